@@ -1,0 +1,1 @@
+"""A source in, records out. This package knows neither the network nor the crawler."""

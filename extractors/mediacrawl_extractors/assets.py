@@ -1,0 +1,32 @@
+"""Writes the files that records point to, named by their content so that writing twice is harmless."""
+
+import hashlib
+import os
+import shutil
+from pathlib import Path
+from typing import BinaryIO
+
+from mediacrawl_extractors.errors import StorageError
+
+ASSETS = "assets"
+# Unfinished files wait here, on the same disk, so that a rename can publish them whole.
+SCRATCH = ".scratch"
+
+
+def save_asset(folder: str, content: BinaryIO, suffix: str) -> str:
+    """Returns the asset's path relative to `folder`."""
+    digest = hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[arg-type]
+    relative = f"{ASSETS}/{digest[:2]}/{digest[:32]}{suffix}"
+    target, unfinished = Path(folder, relative), Path(folder, SCRATCH, f"{os.getpid()}-{digest}")
+    if target.exists():
+        return relative
+    try:
+        for path in (target, unfinished):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        content.seek(0)
+        with unfinished.open("wb") as copy:
+            shutil.copyfileobj(content, copy)
+        unfinished.replace(target)
+    except OSError as error:
+        raise StorageError(f"cannot write to {folder}: {error.strerror}") from error
+    return relative

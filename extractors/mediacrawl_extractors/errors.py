@@ -1,0 +1,36 @@
+"""The ways in which a format gives up on a resource."""
+
+from mediacrawl_extractors.model import Status
+
+
+class ExtractionError(Exception):
+    """Its message goes into the record as it is, so write it for the user."""
+
+    status: Status = "error"
+    code = "corrupt"
+
+
+class Corrupt(ExtractionError):
+    pass
+
+
+class Empty(ExtractionError):
+    code = "empty"
+
+
+class TooLarge(ExtractionError):
+    code = "too_large"
+
+
+class Encrypted(ExtractionError):
+    status = "encrypted"
+    code = "encrypted"
+
+
+class Unsupported(ExtractionError):
+    status = "unsupported"
+    code = "unsupported"
+
+
+class StorageError(Exception):
+    """An asset or a scratch file could not be written. That is no fault of the resource, so it stops the run."""

@@ -1,0 +1,189 @@
+"""The record: the one shape that every resource takes. Docstrings and `about` texts become its JSON Schema."""
+
+import hashlib
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+SCHEMA_VERSION = 1
+
+Status = Literal["ok", "partial", "encrypted", "unsupported", "error"]
+Kind = Literal[
+    "html", "pdf", "document", "spreadsheet", "presentation", "diagram", "email",
+    "text", "feed", "archive", "audio", "video", "image", "other",
+]  # fmt: skip
+AssetRole = Literal["original", "cover", "thumbnail", "screenshot"]
+SegmentKind = Literal["page", "slide", "sheet", "section", "caption"]
+LinkRole = Literal[
+    "link", "download", "frame", "refresh", "canonical", "feed", "image", "audio", "video", "track", "embed"
+]  # fmt: skip
+
+
+def about(description: str) -> Meta:
+    return Meta(description=description)
+
+
+class Problem(Struct):
+    """Why a record is not `ok`."""
+
+    code: Annotated[str, about("A short, stable name for the cause")]
+    message: Annotated[str, about("The cause, for a person")]
+
+
+class Segment(Struct, omit_defaults=True):
+    """A span of `text`, and where in the resource it came from."""
+
+    kind: SegmentKind
+    start: Annotated[int, about("Offset of its first character in `text`, in code points")]
+    end: Annotated[int, about("Offset after its last character")]
+    number: Annotated[int | None, about("Page, slide or sheet number, from 1")] = None
+    name: Annotated[str | None, about("Sheet name, slide title or heading")] = None
+    time: Annotated[float | None, about("When a caption appears")] = None
+    end_time: Annotated[float | None, about("When a caption disappears")] = None
+
+
+class Link(Struct):
+    """Something that the resource points to."""
+
+    url: Annotated[str, about("Absolute, unless a local file gives no base to resolve it against")]
+    text: Annotated[str | None, about("Link or alt text")] = None
+    role: Annotated[LinkRole, about("How the resource uses it")] = "link"
+
+
+class Asset(Struct):
+    """A file written beside the record."""
+
+    role: AssetRole
+    path: Annotated[str | None, about("Relative to the output folder; null without one")]
+    mime: str
+
+
+class Document(Struct):
+    """Facts of a PDF or Office file."""
+
+    pages: Annotated[int | None, about("Pages, slides or sheets")] = None
+
+
+class Chapter(Struct):
+    """A named stretch of a recording."""
+
+    title: str | None
+    start: float
+    end: float | None
+
+
+class Audio(Struct):
+    """Facts of a recording, or of a video's sound."""
+
+    duration: float | None = None
+    bitrate: Annotated[int | None, about("Bits a second")] = None
+    sample_rate: int | None = None
+    channels: int | None = None
+    album: str | None = None
+    album_artist: str | None = None
+    composer: str | None = None
+    track: int | None = None
+    track_total: int | None = None
+    disc: int | None = None
+    genres: list[str] = []
+    chapters: list[Chapter] = []
+
+
+class Shot(Struct):
+    """An unbroken run of frames."""
+
+    start: float
+    end: float
+
+
+class Keyframe(Struct):
+    """A picture that stands for a shot."""
+
+    time: float
+    shot: Annotated[int, about("Index into `shots`")]
+    path: Annotated[str | None, about("Relative to the output folder; null without one")]
+
+
+class Video(Struct):
+    """Facts of a video."""
+
+    duration: float | None = None
+    width: Annotated[int | None, about("As displayed")] = None
+    height: Annotated[int | None, about("As displayed")] = None
+    fps: float | None = None
+    shots: list[Shot] = []
+    keyframes: list[Keyframe] = []
+
+
+class Image(Struct):
+    """Facts of a picture."""
+
+    width: Annotated[int | None, about("As displayed")] = None
+    height: Annotated[int | None, about("As displayed")] = None
+    camera_make: str | None = None
+    camera_model: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+
+
+class Fetch(Struct):
+    """How a crawled resource was found and fetched."""
+
+    status: Annotated[int | None, about("The HTTP status; null if no answer came")] = None
+    fetched_at: str | None = None
+    depth: Annotated[int | None, about("Hops from a seed")] = None
+    redirects: Annotated[list[str], about("The URLs that redirect here")] = []
+    referrer: Annotated[str | None, about("The page it was found on")] = None
+    anchor: Annotated[str | None, about("Its link or alt text there")] = None
+    rendered: Annotated[bool, about("Whether a browser ran the page")] = False
+    gone: Annotated[bool, about("It was there on an earlier run and has been removed since")] = False
+    worker: Annotated[str | None, about("The cluster worker that fetched it")] = None
+
+
+class Record(Struct, kw_only=True):
+    """One resource. Absent facts are null or empty. Times in media are seconds from the start."""
+
+    schema: Annotated[int, about("Format version")] = SCHEMA_VERSION
+    id: Annotated[str, about("Stable across runs for the same source")]
+    source: Annotated[str, about("The canonical URL after redirects, or the file's path")]
+    parent: Annotated[str | None, about("For an attachment or member: the id of what holds it")] = None
+    status: Annotated[Status, about("`partial` means that something is known to be missing")] = "ok"
+    error: Problem | None = None
+    kind: Kind = "other"
+    mime: Annotated[str | None, about("Detected from the content, without parameters")] = None
+    size: Annotated[int | None, about("Bytes of content")] = None
+    sha256: str | None = None
+    title: str | None = None
+    authors: list[str] = []
+    description: str | None = None
+    keywords: list[str] = []
+    language: Annotated[str | None, about("ISO 639-1")] = None
+    created: Annotated[str | None, about("ISO 8601, as precise as the source")] = None
+    modified: Annotated[str | None, about("ISO 8601, as precise as the source")] = None
+    license: str | None = None
+    text: Annotated[str | None, about("Plain NFC text in reading order")] = None
+    segments: list[Segment] = []
+    links: list[Link] = []
+    assets: list[Asset] = []
+    document: Document | None = None
+    audio: Audio | None = None
+    video: Video | None = None
+    image: Image | None = None
+    raw: Annotated[dict[str, Any], about("The format's own metadata under its own names")] = {}
+    fetch: Fetch | None = None
+    duplicate_of: Annotated[str | None, about("The id of the original that this copies")] = None
+    rank: Annotated[float | None, about("PageRank over the link graph")] = None
+    cluster: Annotated[str | None, about("Its topical group")] = None
+    label: Annotated[str | None, about("Its class, given or predicted")] = None
+
+
+def new_record(source: str, parent: str | None = None) -> Record:
+    return Record(id=record_id(source), source=source, parent=parent)
+
+
+def failed_record(source: str, problem: Problem) -> Record:
+    return Record(id=record_id(source), source=source, status="error", error=problem)
+
+
+def record_id(source: str) -> str:
+    return hashlib.sha256(source.encode()).hexdigest()[:24]

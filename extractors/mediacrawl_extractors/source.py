@@ -1,0 +1,56 @@
+"""What an extractor is given: some bytes, and the options of the run."""
+
+import io
+import os
+from pathlib import Path
+from typing import BinaryIO
+
+from msgspec import Struct
+
+
+class Options(Struct, frozen=True):
+    """The settings that bear on extraction."""
+
+    # Where assets are written. Without a folder they are listed with a null path.
+    folder: str | None = None
+    keep_files: bool = False
+    # None leaves each format its own limit.
+    max_size: int | None = None
+    max_keyframes: int = 50
+
+
+class Source(Struct, frozen=True):
+    """The content of one resource: in `data` when it is small, else in the file at `path`."""
+
+    # Becomes the record's `source`. It is only a label: never open it.
+    name: str
+    data: bytes | None = None
+    # Bytes, since a file's name need not be valid text.
+    path: bytes | None = None
+    # A Content-Type header, with its parameters.
+    declared_type: str | None = None
+    # The name that hints at the type, such as "report.pdf".
+    filename: str = ""
+    # What relative links resolve against; None for a local file.
+    url: str | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.data or b"") if self.path is None else self._file().stat().st_size
+
+    @property
+    def suffix(self) -> str:
+        """The file name's ending in lower case, such as ".pdf"."""
+        _, dot, ending = self.filename.rpartition(".")
+        return dot + ending.lower() if dot else ""
+
+    def open(self) -> BinaryIO:
+        return io.BytesIO(self.data or b"") if self.path is None else self._file().open("rb")
+
+    def read(self, count: int = -1) -> bytes:
+        """The first `count` bytes, or all of them."""
+        with self.open() as stream:
+            return stream.read(count)
+
+    def _file(self) -> Path:
+        return Path(os.fsdecode(self.path or b""))
