@@ -33,6 +33,8 @@ class Source(Struct, frozen=True):
     filename: str = ""
     # What relative links resolve against; None for a local file.
     url: str | None = None
+    # Whether this is a page as a browser left it after running its scripts, in UTF-8.
+    rendered: bool = False
 
     @property
     def size(self) -> int:

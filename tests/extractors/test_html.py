@@ -1,0 +1,126 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mediacrawl_extractors.dispatch import extract
+from mediacrawl_extractors.source import Source
+
+PROSE = "The tide turned at noon, and the boats came home one after another with their holds full. " * 3
+SCRIPT = '<script src="/app.js"></script>'
+
+
+def read(markup, encoding="utf-8", url="https://example.org/news/today", **fields):
+    data = f"<!doctype html>{markup}".encode(encoding)
+    return extract(Source("page", data=data, filename="page.html", url=url, **fields))[0]
+
+
+def test_metadata_comes_from_meta_tags():
+    record = read("""<html lang="fr-CA"><title>Marées | Le Port</title><meta property="og:title" content="Marées">
+        <meta name="Author" content="Anne Roy"><meta name="keywords" content="mer, port">
+        <meta name="description" content="Les horaires"><link rel="license" href="https://example.org/by">
+        <meta property="article:published_time" content="2024-03-05">""")
+    assert (record.title, record.authors, record.keywords) == ("Marées", ["Anne Roy"], ["mer", "port"])
+    assert (record.description, record.created, record.language) == ("Les horaires", "2024-03-05", "fr")
+    assert record.license == "https://example.org/by"
+    assert (record.raw["title"], record.raw["meta"]["og:title"]) == ("Marées | Le Port", "Marées")
+
+
+def test_json_ld_describes_the_article_and_stays_in_raw():
+    article = {"@type": "NewsArticle", "headline": "Tides", "author": [{"name": "Bo"}, "Cy"], "dateModified": "2020"}
+    graph = {"@graph": [{"@type": "Organization", "description": "A publisher"}, article]}
+    record = read("".join(f'<script type="application/ld+json">{text}</script>' for text in ("{", json.dumps(graph))))
+    assert (record.status, record.title, record.authors, record.modified) == ("ok", "Tides", ["Bo", "Cy"], "2020")
+    assert (record.description, record.raw["json_ld"]) == (None, [graph])
+
+
+def test_an_icons_title_is_not_the_pages():
+    assert read("<svg><title>Search</title></svg><p>Hello").title is None
+
+
+@pytest.mark.parametrize(
+    ("head", "encoding", "fields"),
+    [
+        ('<meta charset="gb2312">', "gbk", {}),
+        ("", "gbk", {"declared_type": "text/html; charset=GBK"}),
+        ("", "utf-16", {}),
+        ('<meta charset="gbk">', "utf-8", {"rendered": True, "declared_type": "text/html; charset=gbk"}),
+    ],
+)
+def test_encodings(head, encoding, fields):
+    assert read(f"{head}<title>王喆的图书馆</title>", encoding, **fields).title == "王喆的图书馆"
+
+
+def test_main_text_leaves_out_what_surrounds_it():
+    record = read(f"""<body class="has-sidebar"><nav>Menu</nav><div><a href="/a">Home</a> <a href="/b">News</a></div>
+        <article><h1>Tides</h1><p>{PROSE}<p hidden>Secret<p>See <a href="/t">the table</a> for the whole week.</article>
+        <div class="sidebar">Our other stories</div><footer>Copyright</footer>""")
+    assert record.text == f"Tides\n\n{PROSE.strip()}\n\nSee the table for the whole week."
+
+
+def test_text_keeps_its_shape():
+    record = read("<p>un<b>broken</b>\n  line<br> next</p><pre>if x:\n    y</pre><table><tr><td>a<td><td>c</table>")
+    assert record.text == "unbroken line\nnext\n\nif x:\n    y\n\na\t\tc"
+
+
+def test_a_page_of_links_keeps_them_as_its_text():
+    assert read('<h1>Files</h1><ul><li><a href="a">One</a><li><a href="b">Two</a></ul>').text == "Files\n\nOne\n\nTwo"
+
+
+def test_nesting_deeper_than_python_recurses():
+    assert read("<div>" * 2000 + "Deep").text == "Deep"
+
+
+def test_links_have_roles_and_resolve_against_the_base():
+    record = read("""<base href="/m/"><link rel="canonical" href="c"><link rel="stylesheet" href="s.css">
+        <link rel="alternate" type="application/rss+xml" href="rss"><meta http-equiv="Refresh" content="0; URL='r'">
+        <a href="p"><img src="i.png" alt="A gull"></a><a href="d" download>Get</a><a href="http://[bad">x</a>
+        <a href="javascript:go()">x</a><video poster="v.jpg"><source src="v.mp4"><track src="v.vtt"></video>
+        <audio><source src="a.mp3"></audio><iframe src="f"></iframe><object data="o.pdf"></object>""")
+    assert {link.url.removeprefix("https://example.org/m/"): link.role for link in record.links} == {
+        "c": "canonical", "rss": "feed", "r": "refresh", "p": "link", "i.png": "image", "d": "download",
+        "v.jpg": "image", "v.mp4": "video", "v.vtt": "track", "a.mp3": "audio", "f": "frame", "o.pdf": "embed",
+    }  # fmt: skip
+    assert [link.text for link in record.links if link.text] == ["A gull", "A gull", "Get"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<div id="root"></div>',
+        "<app-root></app-root><noscript>Turn scripts on.<img src=pixel.gif></noscript>",
+        "<div>Loading…</div>",
+        f'<h1>Shop</h1><p>Our range:</p><ul id="items"></ul><footer>{PROSE}</footer>',
+    ],
+)
+def test_a_shell_needs_rendering_until_it_is_rendered(body):
+    record = read(body + SCRIPT)
+    assert (record.status, record.error.code) == ("partial", "needs_rendering")
+    assert read(body + SCRIPT, rendered=True).status == "ok"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<div id="root"></div>',
+        '<div id="root"></div><script type="application/json">{}</script>',
+        f"<h1>Contact</h1><p>Call the harbour office.</p>{SCRIPT}",
+        f'<h1>Gulls</h1><img src="gull.jpg">{SCRIPT}',
+        f'<p>{PROSE}</p><div id="widget"></div>{SCRIPT}',
+    ],
+)
+def test_a_static_page_is_not_a_shell(markup):
+    assert read(markup).status == "ok"
+
+
+TAGS = ["div", "p", "a href=x", "pre", "table", "td", "nav", "article", "h1", "li", "div class=menu", "button"]
+
+
+@given(st.lists(st.sampled_from([*(f"<{tag}>" for tag in TAGS), *(f"</{tag}>" for tag in TAGS), " word "])))
+def test_any_tag_soup_gives_text_exactly_when_it_has_words(pieces):
+    record = read("".join(pieces))
+    words = (record.text or "").split()
+    assert record.status == "ok"
+    assert set(words) == ({"word"} if " word " in pieces else set())
+    assert len(words) <= pieces.count(" word ")
