@@ -1,0 +1,81 @@
+"""Finds a source's real MIME type: by content first, then by the declared type and the name."""
+
+import re
+
+from mediacrawl_extractors.detect.containers import OLE_SIGNATURE, ZIP_SIGNATURES, ole_type, zip_type
+from mediacrawl_extractors.detect.hints import SUFFIXES, UNKNOWN, canonical, hinted_type, is_textual
+from mediacrawl_extractors.detect.media import has_mp3_frames, media_type
+from mediacrawl_extractors.detect.textual import as_text, markup_type, text_type
+from mediacrawl_extractors.registry import BUILT_IN, formats
+from mediacrawl_extractors.source import Source
+
+HEAD_SIZE = 8192
+PDF = "application/pdf"
+PDF_HEADER = re.compile(rb"%PDF-\d\.\d")
+PDF_HEADER_LINE = re.compile(rb"%PDF-\d\.\d[ \t]*(?:[\r\n%]|\Z)")
+PDF_OBJECT = re.compile(rb"\d\s+\d+\s+obj\b")
+PDF_END = re.compile(rb"startxref\s+\d+\s+%%EOF[\s\0]*\Z")
+
+
+def detect(source: Source) -> str:
+    """The canonical MIME type. `source` may hold only the first few kB of a file."""
+    head = source.read(HEAD_SIZE)
+    hint = hinted_type(source)
+    for format in formats().values():
+        if format.signature and head.startswith(format.signature):
+            return format.mime
+    if head.startswith(ZIP_SIGNATURES):
+        return _refine(zip_type(source, head, hint), hint)
+    if head.startswith(OLE_SIGNATURE):
+        return ole_type(source, hint)
+
+    text = as_text(head)
+    if text is None and (mime := media_type(source, head, hint) or _by_signature(head)):
+        return _refine(mime, hint)
+    if _is_pdf(source, head, certain=text is None or hint == PDF):
+        return PDF
+    if text is not None:
+        return _refine(text_type(text, hint), hint)
+    if has_mp3_frames(head):
+        return "audio/mpeg"
+    if hint and not is_textual(hint):
+        return hint
+    # Stray control bytes do not stop a browser from showing a page.
+    return markup_type(head.decode("latin-1"), hint) or UNKNOWN
+
+
+def _by_signature(head: bytes) -> str | None:
+    # A tar file starts with a member's name, which can look like any signature.
+    if head[257:262] == b"ustar":
+        return "application/x-tar"
+    import filetype
+
+    mime = canonical(filetype.guess_mime(head) or "")
+    return mime if mime not in ("", PDF) else None
+
+
+def _is_pdf(source: Source, head: bytes, certain: bool) -> bool:
+    """Readers accept junk before the header. Text that quotes a header does not also end as a PDF does."""
+    header = PDF_HEADER.search(head)
+    if header is None:
+        return False
+    if PDF_HEADER_LINE.match(head) and certain:
+        return True
+    if not PDF_OBJECT.search(head, header.end()):
+        return False
+    if certain or header.start() == 0:
+        return True
+    with source.open() as stream:
+        stream.seek(max(source.size - 256, 0))
+        return PDF_END.search(stream.read()) is not None
+
+
+def _refine(mime: str, hint: str | None) -> str:
+    """An installed format with no signature may be built on a general one, and is then known by its label."""
+    general = ("text/plain", "text/csv", "application/json", "application/xml", "application/zip", "application/gzip")
+    format = formats().get(hint) if hint and mime in general else None
+    return format.mime if format and not format.signature and _is_foreign(format.mime) else mime
+
+
+def _is_foreign(mime: str) -> bool:
+    return mime not in SUFFIXES and all(format.mime != mime for format in BUILT_IN)

@@ -1,0 +1,150 @@
+"""Tells text from binary content, and one text format from another."""
+
+import codecs
+import csv
+import json
+import re
+
+CONTROL_BYTES = bytes([*range(8), *range(14, 26), *range(28, 32)])
+NOT_TEXT = re.compile("[\0-\x07\x0e-\x19\x1c-\x1f\ufffd]")
+# Binary formats show a control byte within this many.
+SIGNATURE_SIZE = 32
+WIDE_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+HTML, XHTML, XML = "text/html", "application/xhtml+xml", "application/xml"
+PROLOG = re.compile(r"(?:\s++|<\?[^>]*+>|<!--.*?-->|<!doctype\s(?!\s*html)[^>\[]*+(?:\[[^\]]*+\]\s*)?>)*+", re.I | re.S)
+ROOT = re.compile(r"<(!doctype\s+html|[a-z_][\w.:-]*)(?=[\s/>])", re.I)
+HTML_TAG = re.compile(
+    r"</?(?:html|head|body|title|meta|link|base|script|noscript|style|iframe|frameset|div|span|p|a|b|i|br|hr|h[1-6]"
+    r"|table|tr|td|ul|ol|li|dl|img|font|center|form|pre|em|strong|blockquote|article|section|main|header|footer|nav"
+    r"|figure|video|audio)(?=[\s/>])",
+    re.I,
+)
+XML_ROOTS = {"svg": "image/svg+xml", "rss": "application/rss+xml", "feed": "application/atom+xml"}
+
+OPENINGS = (
+    (re.compile(r"\{\\rtf\d?\s*[\\{]"), "application/rtf"),
+    (re.compile(r"WEBVTT(?:[ \t].*)?\s*\Z|WEBVTT\s(?s:.*)-->"), "text/vtt"),
+    (re.compile(r"\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->"), "application/x-subrip"),
+    (re.compile(r"#EXTM3U\s(?s:.*)#EXT-X-"), "application/vnd.apple.mpegurl"),
+    (re.compile(r"WARC/\d\.\d+\r?\nWARC-", re.I), "application/warc"),
+)
+MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[\w.-]+:.*(?:\n|\Z)(?:[ \t].*\n)*+)++")
+MAIL_FIELD = re.compile(
+    r"^(from|to|subject|date|message-id|mime-version|received|return-path|delivered-to):", re.I | re.M
+)
+# A typed memo has these too.
+MEMO_FIELDS = {"from", "to", "subject", "date"}
+JSON_START = re.compile(r'(?:\[\s*)*+(?:\{\s*"[^"\n]*"\s*:|(?<=[\[\s])(?:"[^"\n]*"|-?[\d.]+)\s*,)')
+MARKDOWN_HEADING = re.compile(r"^#{1,6} \S", re.M)
+MARKDOWN_MARK = re.compile(r"\]\([^\s()]{1,300}\)|^```|\*\*\w[^*\n]{0,200}\*\*", re.M)
+# Formats that look like any other text, so that a label is believed.
+LABELLED = {"text/csv", "text/tab-separated-values", "text/markdown", "text/css", "text/javascript"}
+
+
+def as_text(head: bytes) -> str | None:
+    """The head, decoded well enough to show its ASCII structure. None if it is binary."""
+    if encoding := _wide_encoding(head):
+        text = head.decode(encoding, errors="replace").removesuffix("\ufffd")
+        return text if len(NOT_TEXT.findall(text)) * 100 <= len(text) else None
+    opening, content = head[:SIGNATURE_SIZE], head.rstrip(b"\0")
+    if _count_controls(opening) or _count_controls(content) * 100 > len(content):
+        return None
+    return head.removeprefix(codecs.BOM_UTF8).decode("latin-1")
+
+
+def text_type(text: str, hint: str | None) -> str:
+    text = text.lstrip()
+    if markup := markup_type(text, hint):
+        return markup
+    for opening, mime in OPENINGS:
+        if opening.match(text):
+            return mime
+    if _is_json(text):
+        return "application/json"
+    if _is_mail(text, hint):
+        return "message/rfc822"
+    if hint in LABELLED or hint in (HTML, XHTML, "text/plain"):
+        return hint
+    if MARKDOWN_HEADING.search(text) and MARKDOWN_MARK.search(text):
+        return "text/markdown"
+    return _table_type(text) or "text/plain"
+
+
+def markup_type(text: str, hint: str | None) -> str | None:
+    prolog = PROLOG.match(text)
+    root = ROOT.match(text, prolog.end() if prolog else 0)
+    is_xml = text.startswith("<?xml")
+    html = XHTML if hint == XHTML else HTML
+    if root is None:
+        return XML if is_xml and hint not in (HTML, XHTML) else None
+    name = root[1].lower()
+    if name.startswith("!") or (name == "html" and HTML_TAG.search(text, root.end())):
+        return html
+    # Markdown often opens with a few tags.
+    if hint == "text/markdown":
+        return None
+    if name == "rdf:rdf" and "purl.org/rss/" in text:
+        return "application/rss+xml"
+    if mime := XML_ROOTS.get(name.rpartition(":")[2]):
+        return mime if text.count("<") > 1 or "xmlns" in text or "/>" in text else None
+    is_closed = "</" in text or "/>" in text
+    if is_xml or hint == XML:
+        return html if hint in (HTML, XHTML) and HTML_TAG.match(text, root.start()) else XML
+    if HTML_TAG.match(text, root.start()):
+        return html if is_closed or name in ("script", "style") or HTML_TAG.search(text, root.end()) else None
+    return XML if is_closed and hint not in (HTML, XHTML, "text/plain") else None
+
+
+def _count_controls(content: bytes) -> int:
+    return len(content) - len(content.translate(None, CONTROL_BYTES))
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    for mark, encoding in WIDE_MARKS:
+        if head.startswith(mark):
+            return encoding
+    # Without a mark, UTF-16 shows in the zero that is half of each Latin letter.
+    even, odd = head[0:128:2], head[1:128:2]
+    for low, high, encoding in ((even, odd, "utf-16-le"), (odd, even, "utf-16-be")):
+        if len(high) >= 4 and high.count(0) > len(high) * 0.7 and 0 not in low:
+            return encoding
+    return None
+
+
+def _is_json(text: str) -> bool:
+    if not text.startswith(("{", "[")):
+        return False
+    try:
+        json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        # What is valid for as far as it was read is JSON that was cut short.
+        return JSON_START.match(text) is not None and "Extra data" not in str(error)
+    return True
+
+
+def _is_mail(text: str, hint: str | None) -> bool:
+    headers = MAIL_HEADERS.match(text)
+    fields = {field.lower() for field in MAIL_FIELD.findall(headers[0])} if headers else set()
+    if hint == "message/rfc822":
+        return headers is not None
+    if fields - MEMO_FIELDS:
+        return len(fields) >= 2
+    return len(fields) >= 3 and hint != "text/plain" and headers is not None and "@" in headers[0]
+
+
+def _table_type(text: str) -> str | None:
+    """A table has the same number of cells in each row. Prose has a space after its commas."""
+    for delimiter, mime in (("\t", "text/tab-separated-values"), (";", "text/csv"), (",", "text/csv")):
+        if text.count(delimiter + " ") * 2 >= text.count(delimiter):
+            continue
+        widths = [len(row) for row in csv.reader(text.splitlines(), delimiter=delimiter) if row]
+        # The last row may be cut short.
+        if len(widths) >= 3 and widths[0] > 1 and len(set(widths[:-1])) == 1:
+            return mime
+    return None

@@ -1,0 +1,40 @@
+import pytest
+
+from mediacrawl_extractors.decoding import decode_text
+from mediacrawl_extractors.dispatch import extract
+from mediacrawl_extractors.source import Source
+
+GERMAN = "Schöne Grüße aus Köln.\nDie Fähre fährt um zwölf."
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((GERMAN, encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")),
+        ("Паром отходит в полдень, не опаздывайте.", "cp1251"),
+        ("渡轮中午出发，请大家不要迟到。", "gbk"),
+        ("フェリーは正午に出発します。", "shift_jis"),
+    ],
+)
+def test_text_reads_the_same_in_any_encoding(text, encoding):
+    [record] = extract(Source("note", data=text.replace("\n", "\r\n").encode(encoding)))
+    assert (record.status, record.mime, record.text) == ("ok", "text/plain", text)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "charset"),
+    [
+        ("да", "koi8-r", "KOI8-R"),
+        ("łąka", "cp1250", '"windows-1250"'),
+        ("朱镕基", "gbk", "gb2312"),
+        (GERMAN, "utf-8", "iso-8859-2"),
+        (GERMAN, "cp1252", "utf-8"),
+        (GERMAN, "utf-8", "nonsense"),
+    ],
+)
+def test_a_declared_charset_counts_where_the_bytes_allow_it(text, encoding, charset):
+    assert decode_text(text.encode(encoding), f"text/plain; charset={charset}") == text
+
+
+def test_an_accent_late_in_a_long_file_is_kept():
+    assert decode_text(("plain words\n" * 30_000 + GERMAN).encode()).endswith(GERMAN)
