@@ -12,6 +12,7 @@ SAMPLE_COUNT, SAMPLE_SIZE = 4, 250
 # Evidence is counted in UTF-8 bytes, since a Chinese character says about as much as three Latin letters.
 ENOUGH_TO_GUESS, ENOUGH_TO_OVERRULE = 24, 80
 LIKELY, CERTAIN = 0.6, 0.8
+KANA = re.compile("[\u3041-\u30fa\uff66-\uff9d]")
 NOT_WORDS = re.compile(r"https?://\S+|www\.\S+|[\s\d_|]+")
 
 # Each ISO 639-1 code, with the ISO 639-2 and 639-3 codes, former codes and names that stand for it.
@@ -48,6 +49,9 @@ def settle_language(record: Record) -> None:
         return
     labels, chances = _model().predict(sample, threshold=CERTAIN if declared else LIKELY)
     found = CODES.get(labels[0].removeprefix("__label__")) if chances else None
+    # The model takes some Chinese for Japanese, which is not written without kana.
+    if found == "ja" and declared != "ja" and not KANA.search(sample):
+        found = "zh"
     if found and not any({declared, found} <= relatives for relatives in CLOSE_RELATIVES):
         record.language = found
 

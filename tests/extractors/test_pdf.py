@@ -71,3 +71,9 @@ def test_a_file_that_is_cut_short_is_never_ok():
     whole = make_pdf("First", "Second")
     for size in range(9, whole.index(b"startxref"), 37):
         assert read(whole[:size]).error.code == "corrupt"
+
+
+def test_a_font_without_a_character_map_is_partial():
+    unmapped = b"/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[65/g7/g8/g9]>>"
+    record = read(make_pdf("ABCABC").replace(b"/Subtype/Type1/BaseFont/Helvetica", unmapped))
+    assert (record.status, record.error.code) == ("partial", "garbled")

@@ -38,3 +38,8 @@ def test_a_declared_charset_counts_where_the_bytes_allow_it(text, encoding, char
 
 def test_an_accent_late_in_a_long_file_is_kept():
     assert decode_text(("plain words\n" * 30_000 + GERMAN).encode()).endswith(GERMAN)
+
+
+def test_colour_codes_and_a_stray_nul_are_dropped():
+    [record] = extract(Source("log", data=b"The nightly build has \x1b[32mpassed\x1b[0m again\0\n"))
+    assert (record.status, record.text) == ("ok", "The nightly build has passed again")

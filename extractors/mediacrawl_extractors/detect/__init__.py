@@ -13,7 +13,7 @@ HEAD_SIZE = 8192
 PDF = "application/pdf"
 PDF_HEADER = re.compile(rb"%PDF-\d\.\d")
 PDF_HEADER_LINE = re.compile(rb"%PDF-\d\.\d[ \t]*(?:[\r\n%]|\Z)")
-PDF_OBJECT = re.compile(rb"\d\s+\d+\s+obj\b")
+PDF_OBJECT = re.compile(rb"\d\s+\d+\s+obj\s*<<")
 PDF_END = re.compile(rb"startxref\s+\d+\s+%%EOF[\s\0]*\Z")
 
 

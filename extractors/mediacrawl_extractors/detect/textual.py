@@ -53,7 +53,7 @@ def as_text(head: bytes) -> str | None:
         text = head.decode(encoding, errors="replace").removesuffix("\ufffd")
         return text if len(NOT_TEXT.findall(text)) * 100 <= len(text) else None
     opening, content = head[:SIGNATURE_SIZE], head.rstrip(b"\0")
-    if _count_controls(opening) or _count_controls(content) * 100 > len(content):
+    if _count_controls(opening) or _count_controls(content) > 1 + len(content) // 100:
         return None
     return head.removeprefix(codecs.BOM_UTF8).decode("latin-1")
 

@@ -1,13 +1,18 @@
 """Plain text, in any common encoding."""
 
+import re
+
 from mediacrawl_extractors.decoding import decode_text
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.source import Source
 
+# Saved terminal output is full of these.
+COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
+
 
 def read(source: Source, draft: Draft) -> None:
     text = decode_text(source.read(), source.declared_type)
-    draft.write(text)
+    draft.write(COLOUR_CODE.sub("", text))
     # A replacement character that the file itself holds is no loss of ours.
     if "\ufffd" in text and "\ufffd".encode() not in source.read():
         draft.missing("encoding", "some of its bytes are not valid in its encoding")

@@ -24,7 +24,7 @@ MAX_LISTED_PAGES = 10
 GAPS = {
     "corrupt": "damaged and unreadable",
     "needs_ocr": "a picture without text",
-    "garbled": "set in a font that does not say which letters it draws",
+    "garbled": "set in a font that does not say which letters it draws, so its text may be wrong",
 }
 
 
@@ -85,7 +85,7 @@ def _read_page(document: pdfium.PdfDocument, number: int, draft: Draft) -> str |
         with closing(document[number - 1]) as page, closing(page.get_textpage()) as characters:
             text = page_text(characters)
             read_links(page, characters, draft)
-            gap = "needs_ocr" if is_picture(page, text) else "garbled" if is_garbled(text) else None
+            gap = "needs_ocr" if is_picture(page, text) else "garbled" if is_garbled(characters) else None
     except pdfium.PdfiumError:
         text, gap = "", "corrupt"
     draft.write(text, "page", number=number)

@@ -10,8 +10,7 @@ import pypdfium2.raw as pdfium_c
 LIGATURE = re.compile("[\ufb00-\ufb06]")
 # PDFium's marks for a hyphen at the end of a line.
 BROKEN_WORD = re.compile("[\x02\ufffe](?:\r\n)?")
-UNMAPPED = re.compile("[\0-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
-GARBLED_SHARE, GARBLED_COUNT = 0.2, 8
+GARBLED_SHARE, SAMPLED_CHARACTERS = 0.1, 32
 # A scan may carry this much real text, such as a page number or a stamp.
 STAMP_LENGTH = 40
 SCAN_COVERAGE = 0.7
@@ -25,8 +24,12 @@ def page_text(characters: pdfium.PdfTextPage) -> str:
     return LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
 
 
-def is_garbled(text: str) -> bool:
-    return len(UNMAPPED.findall(text)) > max(len(text) * GARBLED_SHARE, GARBLED_COUNT)
+def is_garbled(characters: pdfium.PdfTextPage) -> bool:
+    """Whether PDFium had to guess at much of the text. Its guess is sometimes right."""
+    count = characters.count_chars()
+    sample = range(0, count, count // SAMPLED_CHARACTERS + 1)
+    guesses = sum(pdfium_c.FPDFText_HasUnicodeMapError(characters, index) == 1 for index in sample)
+    return bool(guesses > len(sample) * GARBLED_SHARE)
 
 
 def is_picture(page: pdfium.PdfPage, text: str) -> bool:
