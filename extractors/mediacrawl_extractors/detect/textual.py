@@ -49,7 +49,7 @@ LABELLED = {"text/csv", "text/tab-separated-values", "text/markdown", "text/css"
 
 def as_text(head: bytes) -> str | None:
     """The head, decoded well enough to show its ASCII structure. None if it is binary."""
-    if encoding := _wide_encoding(head):
+    if encoding := wide_encoding(head):
         text = head.decode(encoding, errors="replace").removesuffix("\ufffd")
         return text if len(NOT_TEXT.findall(text)) * 100 <= len(text) else None
     opening, content = head[:SIGNATURE_SIZE], head.rstrip(b"\0")
@@ -105,7 +105,7 @@ def _count_controls(content: bytes) -> int:
     return len(content) - len(content.translate(None, CONTROL_BYTES))
 
 
-def _wide_encoding(head: bytes) -> str | None:
+def wide_encoding(head: bytes) -> str | None:
     for mark, encoding in WIDE_MARKS:
         if head.startswith(mark):
             return encoding

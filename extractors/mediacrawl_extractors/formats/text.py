@@ -3,6 +3,7 @@
 import re
 
 from mediacrawl_extractors.decoding import decode_text
+from mediacrawl_extractors.detect.textual import wide_encoding
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.source import Source
 
@@ -11,8 +12,10 @@ COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
 def read(source: Source, draft: Draft) -> None:
-    text = decode_text(source.read(), source.declared_type)
+    data = source.read()
+    # A stray NUL would make a short file look like UTF-16.
+    text = decode_text(data if wide_encoding(data) else data.replace(b"\0", b""), source.declared_type)
     draft.write(COLOUR_CODE.sub("", text))
     # A replacement character that the file itself holds is no loss of ours.
-    if "\ufffd" in text and "\ufffd".encode() not in source.read():
+    if "\ufffd" in text and "\ufffd".encode() not in data:
         draft.missing("encoding", "some of its bytes are not valid in its encoding")
