@@ -1,10 +1,11 @@
 """Writes the files that records point to, named by their content so that writing twice is harmless."""
 
 import hashlib
+import io
 import os
 import shutil
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from mediacrawl_extractors.errors import StorageError
 
@@ -13,9 +14,13 @@ ASSETS = "assets"
 SCRATCH = ".scratch"
 
 
+def sha256_of(content: BinaryIO) -> str:
+    return hashlib.file_digest(cast("io.BufferedIOBase", content), "sha256").hexdigest()
+
+
 def save_asset(folder: str, content: BinaryIO, suffix: str) -> str:
     """Returns the asset's path relative to `folder`."""
-    digest = hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[arg-type]
+    digest = sha256_of(content)
     relative = f"{ASSETS}/{digest[:2]}/{digest[:32]}{suffix}"
     target, unfinished = Path(folder, relative), Path(folder, SCRATCH, f"{os.getpid()}-{digest}")
     if target.exists():

@@ -1,16 +1,15 @@
 """Takes a source to its format, and turns whatever happens there into a record."""
 
-import hashlib
 import pkgutil
 from collections.abc import Callable
 
+from mediacrawl_extractors.assets import sha256_of
 from mediacrawl_extractors.detect import detect
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, Empty, ExtractionError, StorageError, TooLarge, Unsupported
 from mediacrawl_extractors.language import settle_language
 from mediacrawl_extractors.model import Problem, Record, new_record
 from mediacrawl_extractors.registry import STREAMED, formats
-from mediacrawl_extractors.sizes import format_size
 from mediacrawl_extractors.source import Options, Source
 
 # Told which record is being worked on, and how many seconds it asks for beyond the usual limit.
@@ -53,10 +52,10 @@ class Dispatcher:
         record.kind = format.kind if format else "other"
         limit = self.options.max_size or (format.max_size if format else STREAMED)
         if record.size > limit:
-            raise TooLarge(f"{format_size(record.size)} is over the limit of {format_size(limit)}; see --max-size")
+            raise TooLarge.over(limit)
         draft.allow(record.size / 1e6)
         with source.open() as content:
-            record.sha256 = hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[arg-type]
+            record.sha256 = sha256_of(content)
             if self.options.keep_files:
                 content.seek(0)
                 draft.attach("original", content, record.mime)

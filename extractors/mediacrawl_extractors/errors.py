@@ -1,6 +1,7 @@
 """The ways in which a format gives up on a resource."""
 
 from mediacrawl_extractors.model import Status
+from mediacrawl_extractors.sizes import format_size
 
 
 class ExtractionError(Exception):
@@ -20,6 +21,10 @@ class Empty(ExtractionError):
 
 class TooLarge(ExtractionError):
     code = "too_large"
+
+    @classmethod
+    def over(cls, limit: int) -> "TooLarge":
+        return cls(f"it is over the size limit of {format_size(limit)}; --max-size sets another")
 
 
 class Encrypted(ExtractionError):

@@ -1,0 +1,5 @@
+import sys
+
+from mediacrawl.cli import main
+
+sys.exit(main())

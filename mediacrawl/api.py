@@ -1,0 +1,63 @@
+"""The Python API. The command line is a thin layer over it."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from mediacrawl.config import Settings
+from mediacrawl.engine.run import Run
+from mediacrawl.errors import UsageError
+from mediacrawl.store.folder import open_to_read
+from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.source import Source
+
+StrPath = str | os.PathLike[str]
+DEFAULTS = Settings()
+
+
+def crawl(seeds: str | Iterable[str], output: StrPath | None = None, settings: Settings = DEFAULTS) -> Run:
+    """Crawls from one URL or several. With `output` the records are kept there, and the same call resumes."""
+    from mediacrawl.engine.crawl import Crawl
+    from mediacrawl.urls import parse_seed
+
+    urls = list(dict.fromkeys(map(parse_seed, [seeds] if isinstance(seeds, str) else seeds)))
+    if not urls:
+        raise UsageError("no URL to start from")
+    return Run(lambda store: Crawl(urls, store, settings), _folder(output, settings), settings)
+
+
+def extract(
+    what: StrPath | Iterable[StrPath] | bytes,
+    output: StrPath | None = None,
+    settings: Settings = DEFAULTS,
+    *,
+    name: str | None = None,
+) -> Run:
+    """Reads files and folders, or bytes, without touching the network.
+
+    With `output` the records are kept there, and the same call again reads only what changed.
+    For bytes, `name` becomes the record's source and hints at the type.
+    """
+    from mediacrawl.engine.batch import Batch
+    from mediacrawl.engine.walk import check_root
+
+    folder = _folder(output, settings)
+    inputs: list[Path | Source]
+    if isinstance(what, bytes):
+        inputs = [Source(name or f"sha256:{hashlib.sha256(what).hexdigest()}", what, filename=name or "")]
+    else:
+        inputs = [check_root(path, folder) for path in ([what] if isinstance(what, str | os.PathLike) else what)]
+    return Run(lambda store: Batch(inputs, store, settings), folder, settings)
+
+
+def read(output: StrPath) -> Iterator[Record]:
+    """Every record in an output folder, even one that a run is writing."""
+    with open_to_read(Path(output)) as store:
+        yield from store.records
+
+
+def _folder(output: StrPath | None, settings: Settings) -> Path | None:
+    if output is None and settings.keep_files:
+        raise UsageError("--keep-files needs an output folder (-o) to keep them in")
+    return None if output is None else Path(output).absolute()

@@ -1,0 +1,46 @@
+"""The command line. Only the parser is imported at start-up; a command's module is imported when it runs."""
+
+import os
+import pkgutil
+import signal
+import sys
+from collections.abc import Sequence
+
+from mediacrawl.cli.parser import make_parser
+from mediacrawl.cli.terminal import say
+from mediacrawl.errors import Error, UsageError
+
+FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = make_parser()
+    arguments = parser.parse_args(argv)
+    if arguments.command is None:
+        parser.print_help(sys.stderr)
+        return WRONG_USAGE
+    if arguments.verbose:
+        import logging
+
+        logging.basicConfig(format="%(name)s: %(message)s")
+        logging.getLogger("mediacrawl").setLevel(logging.DEBUG)
+    # A shell starts a background job with SIGINT ignored, so it is set too.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        pkgutil.resolve_name(f"mediacrawl.cli.{arguments.handler}")(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants. Without this, Python complains again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        if arguments.verbose:
+            import traceback
+
+            traceback.print_exc()
+        known = isinstance(error, Error | OSError)
+        say(f"mediacrawl: {error}" if known else f"mediacrawl: unexpected {error!r}; --verbose shows where")
+        return WRONG_USAGE if isinstance(error, UsageError) else FAILED
+    return 0

@@ -1,0 +1,75 @@
+"""The `demo` command."""
+
+import threading
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from mediacrawl import api
+from mediacrawl.cli.runs import watch
+from mediacrawl.cli.terminal import plural, say, show, table
+from mediacrawl.config import Settings
+from mediacrawl.errors import UsageError
+from mediacrawl.store.folder import open_to_write
+from mediacrawl_extractors.model import Record
+
+PACKAGE = Path(__file__).parent.parent
+# In a wheel the site lies inside the package; in a checkout, beside it.
+SITES = (PACKAGE.parent / "samples" / "site", PACKAGE / "demo_site")
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
+def demo(arguments: Namespace) -> None:
+    output: Path = arguments.output or Path("mediacrawl-demo")
+    with _serving(next(site for site in SITES if (site / "robots.txt").exists())) as url:
+        _start_afresh(output, url)
+        say(f"Crawling the sample site at {url}")
+        watch(api.crawl(url + "index.html", output, Settings(delay=0.1)), output)
+    records = list(api.read(output))
+    rows = [
+        ["/" + record.source.removeprefix(url), record.kind, record.title or "", _gist(record)] for record in records
+    ]
+    show("\n" + table([["source", "kind", "title", "found"], *rows]))
+    frames = [frame.path for record in records if record.video for frame in record.video.keyframes if frame.path]
+    show("\n  ".join(["\nKeyframes:", *(str(output / path) for path in frames)]))
+
+
+def _start_afresh(output: Path, url: str) -> None:
+    """Each demo has another port, so an earlier one cannot be resumed. Nothing but an earlier demo is removed."""
+    with open_to_write(output) as store:
+        earlier = store.fact("demo")
+        if any(not (earlier and record.source.startswith(earlier)) for record in store.records):
+            raise UsageError(f"{output} holds other records; give the demo a folder of its own")
+        store.clear()
+        store.set_fact("demo", url)
+        store.commit()
+
+
+@contextmanager
+def _serving(site: Path) -> Iterator[str]:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=str(site))) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+def _gist(record: Record) -> str:
+    if record.error:
+        return f"{record.status}: {record.error.code}"
+    if record.video:
+        return f"{plural(len(record.video.shots), 'shot')}, {plural(len(record.video.keyframes), 'keyframe')}"
+    if record.audio:
+        return f"{record.audio.duration or 0:.0f} s by {', '.join(record.authors)}"
+    if record.image:
+        return f"{record.image.width} x {record.image.height} pixels"
+    words = plural(len((record.text or "").split()), "word")
+    return f"{words}, rendered" if record.fetch and record.fetch.rendered else words

@@ -1,0 +1,90 @@
+"""The commands and their arguments."""
+
+import argparse
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from mediacrawl import __version__
+from mediacrawl.config import LOCAL_GROUPS, OPTIONS, Option, Settings, flag_of, parse_size
+from mediacrawl.errors import UsageError
+from mediacrawl_extractors.sizes import format_size
+
+DESCRIPTION = "Crawl a site or read a folder, and get one JSON record for each page, document, recording and video."
+EXAMPLES = """examples:
+  mediacrawl demo
+  mediacrawl crawl example.org -o out --depth 2
+  mediacrawl extract ~/Documents > records.jsonl"""
+OUTPUT_HELP = "keep records and assets here, and resume from here (default: JSON Lines on standard output)"
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "mediacrawl", description=DESCRIPTION, epilog=EXAMPLES, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--version", action="version", version=f"mediacrawl {__version__}")
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
+
+    def command(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
+        description = f"{summary[0].upper()}{summary[1:]}."
+        added = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+        added.add_argument("-v", "--verbose", action="store_true", help="show what happens, and tracebacks")
+        added.set_defaults(handler=handler)
+        return added
+
+    demo = command("demo", "demo:demo", "serve the bundled sample site on loopback, crawl it, and show the result")
+    _add_output(demo, "keep the result here (default: mediacrawl-demo)")
+
+    crawl = command("crawl", "runs:crawl", "crawl sites: their pages, and the documents and media that those point to")
+    crawl.add_argument("urls", nargs="*", metavar="URL", help="where to start; the scheme may be left out")
+    crawl.add_argument("--seeds", type=Path, metavar="FILE", help="more URLs, one a line; - is standard input")
+    _add_output(crawl, OUTPUT_HELP)
+    _add_settings(crawl, dict.fromkeys(how.group for how in OPTIONS.values()))
+
+    extract = command("extract", "runs:extract", "read local files and folders, never touching the network")
+    extract.add_argument("paths", nargs="+", metavar="PATH", help="a file, or a folder to read with all below it")
+    _add_output(extract, OUTPUT_HELP)
+    _add_settings(extract, LOCAL_GROUPS)
+
+    status = command("status", "status:status", "count an output folder's records, and say what failed or was skipped")
+    status.add_argument("folder", type=Path, metavar="DIR", help="an output folder")
+    status.add_argument("--all", action="store_true", help="list every URL, not the first few for each reason")
+
+    command("schema", "schema:schema", "print the record's JSON Schema")
+    return parser
+
+
+def settings_from(arguments: argparse.Namespace) -> Settings:
+    return Settings(**{name: value for name, value in vars(arguments).items() if name in OPTIONS})
+
+
+def _add_output(parser: argparse.ArgumentParser, help: str) -> None:
+    parser.add_argument("-o", "--output", type=Path, metavar="DIR", help=help)
+
+
+def _add_settings(parser: argparse.ArgumentParser, groups: Iterable[str]) -> None:
+    sections = {group: parser.add_argument_group(group) for group in groups}
+    for name, how in OPTIONS.items():
+        if how.group in sections:
+            details = _argument_details(how, getattr(Settings, name))
+            sections[how.group].add_argument(flag_of(name), default=argparse.SUPPRESS, **details)
+
+
+def _argument_details(how: Option, default: Any) -> dict[str, Any]:
+    if default is False:
+        return {"action": "store_true", "help": how.help}
+    shown = format_size(default) if default and how.parse is parse_size else default
+    help = how.help if default is None else f"{how.help} (default: {shown})"
+    return {"type": _explained(how.parse), "metavar": how.metavar, "choices": how.choices, "help": help}
+
+
+def _explained(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    def parse_or_explain(text: str) -> Any:
+        try:
+            return parse(text)
+        except UsageError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+        except ValueError:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a {'whole ' if parse is int else ''}number") from None
+
+    return parse_or_explain

@@ -1,0 +1,63 @@
+"""The `crawl` and `extract` commands."""
+
+import shlex
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from msgspec import json
+
+from mediacrawl import api
+from mediacrawl.cli.display import showing
+from mediacrawl.cli.parser import settings_from
+from mediacrawl.cli.status import kinds_table
+from mediacrawl.cli.terminal import plural, say
+from mediacrawl.engine.progress import Progress
+from mediacrawl.engine.run import Run
+from mediacrawl.store.folder import SNAPSHOT
+from mediacrawl_extractors.sizes import format_size
+
+MOST_TROUBLES_SHOWN = 20
+
+
+def crawl(arguments: Namespace) -> None:
+    from mediacrawl.cli.seeds import read_seeds
+
+    seeds = arguments.urls + (read_seeds(arguments.seeds) if arguments.seeds else [])
+    watch(api.crawl(seeds, arguments.output, settings_from(arguments)), arguments.output)
+
+
+def extract(arguments: Namespace) -> None:
+    watch(api.extract(arguments.paths, arguments.output, settings_from(arguments)), arguments.output)
+
+
+def watch(run: Run, output: Path | None) -> None:
+    """Does the run, showing its progress and then its summary."""
+    troubles = 0
+    try:
+        with showing(run.progress, records_on_screen=not output and sys.stdout.isatty()), run:
+            for record in run:
+                if not output:
+                    sys.stdout.buffer.write(json.encode(record) + b"\n")
+                    sys.stdout.buffer.flush()
+                if record.error and (troubles := troubles + 1) <= MOST_TROUBLES_SHOWN:
+                    say(f"{record.status}: {record.source}: {record.error.message}")
+    except KeyboardInterrupt:
+        _summarize(run.progress, output)
+        say("Stopped. The same command resumes it." if output else "Stopped.")
+        raise
+    _summarize(run.progress, output)
+
+
+def _summarize(progress: Progress, output: Path | None) -> None:
+    earlier = f"; the folder held {progress.earlier:,} before" if progress.earlier else ""
+    say(f"{plural(progress.done, 'record')} from {format_size(progress.bytes)} in {progress.seconds:.1f} s{earlier}")
+    if progress.done:
+        say(kinds_table(progress.by_kind_and_status))
+    if progress.skipped:
+        say("Skipped: " + ", ".join(f"{count:,} {reason}" for reason, count in progress.skipped.items()))
+    if progress.queued:
+        say(f"Still queued: {progress.queued:,}")
+    if output:
+        say(f"Records: {output / SNAPSHOT}")
+        say(f"Details: mediacrawl status {shlex.quote(str(output))}")

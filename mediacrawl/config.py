@@ -1,0 +1,111 @@
+"""Every setting, declared once: the command line's options and help are made from these fields."""
+
+import math
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+from mediacrawl.errors import UsageError
+from mediacrawl_extractors.sizes import GB
+
+CHOOSING, MANNERS, ACCESS, RENDERING = "what to fetch", "pace and patience", "access", "rendering"
+EXTRACTION, RESOURCES = "extraction", "resources"
+# The groups that apply to local files too.
+LOCAL_GROUPS = (EXTRACTION, RESOURCES)
+
+When = Literal["auto", "always", "never"]
+WHEN = ("auto", "always", "never")
+
+
+def parse_size(text: str) -> int:
+    """Bytes from "500", "5MB", "1.5 g" or "64KiB"."""
+    found = re.fullmatch(r"(\d+(?:\.\d+)?)\s*(?:([kmgt])(i?))?b?", text.strip().lower())
+    if not found:
+        raise UsageError(f"{text!r} is not a size; write it like 500kB, 5MB or 1.5GB")
+    number, unit, binary = found.groups()
+    factor: int = (1024 if binary else 1000) ** " kmgt".index(unit or " ")
+    return round(float(number) * factor)
+
+
+@dataclass(frozen=True)
+class Option:
+    """How a setting is given on the command line, and which values it takes."""
+
+    group: str
+    help: str
+    metavar: str | None = None
+    parse: Callable[[str], Any] = str
+    least: float | None = None
+    choices: tuple[str, ...] | None = None
+
+
+def option(default: Any, *how: Any, **more: Any) -> Any:
+    return field(default=default, metadata={"option": Option(*how, **more)})
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The options of a run. Each field is the command-line option of the same name; sizes are in bytes."""
+
+    depth: int | None = option(
+        None, CHOOSING, "page hops from a seed, which is 0; a page's files and media are fetched at any depth",
+        "N", int, least=0,
+    )  # fmt: skip
+    limit: int | None = option(None, RESOURCES, "stop at exactly N records, children not counted", "N", int, least=1)
+
+    delay: float = option(
+        0.25, MANNERS, "least seconds between two requests' starts on one host; a longer Crawl-delay wins",
+        "S", float, least=0,
+    )  # fmt: skip
+    per_host: int = option(2, MANNERS, "requests in flight on one host", "N", int, least=1)
+    timeout: float = option(
+        30, MANNERS, "seconds that a request may make no progress, or a page may take to render",
+        "S", float, least=0.01,
+    )  # fmt: skip
+
+    allow_private: bool = option(
+        False, ACCESS, "allow private, loopback and link-local addresses other than a seed's own host and port"
+    )
+
+    render: When = option("auto", RENDERING, "run pages in a browser; auto runs those that need it", choices=WHEN)
+
+    max_size: int | None = option(
+        None, EXTRACTION, "largest resource, after decompression (default: 4GB; less for kinds parsed in memory)",
+        "SIZE", parse_size, least=1,
+    )  # fmt: skip
+    max_keyframes: int = option(50, EXTRACTION, "most keyframes of one video", "M", int, least=0)
+    keep_files: bool = option(False, EXTRACTION, "keep each original in the output folder")
+
+    workers: int | None = option(
+        None, RESOURCES, "extraction processes (default: the cores this process may use)", "N", int, least=1
+    )
+    extract_timeout: float = option(
+        120, RESOURCES, "seconds that an extractor may make no progress; large files get more", "S", float, least=0.01
+    )
+    max_memory: int = option(2 * GB, RESOURCES, "memory of one extraction process", "SIZE", parse_size, least=1)
+
+    def __post_init__(self) -> None:
+        for name, how in OPTIONS.items():
+            value = getattr(self, name)
+            if how.choices and value not in how.choices:
+                raise UsageError(f"{flag_of(name)} must be one of {', '.join(how.choices)}, not {value!r}")
+            if how.least is not None and value is not None and not _is_at_least(value, how.least):
+                raise UsageError(f"{flag_of(name)} must be a number of at least {how.least}, not {value!r}")
+
+    @property
+    def worker_count(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.workers or cores or 1
+
+
+OPTIONS: dict[str, Option] = {setting.name: setting.metadata["option"] for setting in fields(Settings)}
+
+
+def _is_at_least(value: object, least: float) -> bool:
+    return isinstance(value, int | float) and least <= value < math.inf

@@ -1,0 +1,1 @@
+"""The coordinator. It alone owns the frontier, each host's pace and the store."""

@@ -1,0 +1,116 @@
+"""The plan of an `extract`: local files, of which only the new and the changed are read."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from urllib.parse import quote_from_bytes, unquote_to_bytes
+
+from mediacrawl.config import Settings
+from mediacrawl.engine.plan import Claim
+from mediacrawl.engine.walk import Found, walk
+from mediacrawl.jobs import Extracted, Failed, Outcome, ReadLocal
+from mediacrawl.runner import extraction_options
+from mediacrawl.store.folder import Store
+from mediacrawl.store.frontier import LOCAL_HOST, Entry
+from mediacrawl_extractors.model import Fetch, Problem, Record, failed_record
+from mediacrawl_extractors.source import Source
+
+FILES_PER_STEP = 2000
+MEMORY = "bytes:"
+# These depend on the machine rather than on the file, so the next run tries again.
+PASSING_CODES = ("unreadable", "missing_program", "timeout", "memory", "crash")
+
+
+class Batch:
+    seeds: Sequence[str] = ()
+
+    def __init__(self, inputs: Sequence[Path | Source], store: Store, settings: Settings) -> None:
+        self.store, self.frontier = store, store.frontier
+        self.roots = [given for given in inputs if isinstance(given, Path)]
+        self.in_memory = {MEMORY + given.name: given for given in inputs if isinstance(given, Source)}
+        # Other options give other records, so they are part of a file's version.
+        self.options = hashlib.sha256(repr(extraction_options(settings, None)).encode()).hexdigest()[:8]
+
+    def prepare(self) -> Iterator[None]:
+        for url in self.in_memory:
+            self.frontier.queue(self._entry(url))
+        for root in self.roots:
+            for count, found in enumerate(walk(root, self.store.folder), 1):
+                self._admit(found)
+                if count % FILES_PER_STEP == 0:
+                    yield
+            self._mark_removed(root)
+        yield
+
+    def claim(self) -> Claim | None:
+        while entry := self.frontier.first_queued(LOCAL_HOST):
+            source = self.in_memory.get(entry.url) if entry.url.startswith(MEMORY) else _source_at(entry.url)
+            if source:
+                self.frontier.save(entry, "active")
+                return Claim(ReadLocal(source), entry)
+            self.frontier.skip(entry, "not_a_file", "its bytes were given to a run that stopped")
+        return None
+
+    def pause(self) -> float | None:
+        return 0 if self.frontier.first_queued(LOCAL_HOST) else None
+
+    def release(self, claim: Claim) -> None:
+        """Files have no host to be gentle with."""
+
+    def settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
+        assert isinstance(claim.job, ReadLocal) and isinstance(outcome, Extracted | Failed)
+        if isinstance(outcome, Failed):
+            outcome = Extracted([failed_record(claim.job.source.name, Problem(outcome.code, outcome.message))])
+        if any(record.error and record.error.code in PASSING_CODES for record in outcome.records):
+            claim.entry.version = None
+        self.frontier.save(claim.entry, "done")
+        self.store.records.replace(claim.entry, outcome.records)
+        return outcome.records
+
+    def conclude(self) -> None:
+        """A batch has done its job even if no file in it could be read: the records say so."""
+
+    def _entry(self, url: str) -> Entry:
+        return self.frontier.get(url) or Entry(url, LOCAL_HOST, "local")
+
+    def _admit(self, found: Found) -> None:
+        entry = self._entry(_url_of(found.path))
+        if found.objection:
+            self.frontier.skip(entry, "not_a_file", found.objection)
+        elif (version := self._version(found.path)) is None or version != entry.version:
+            entry.version = version
+            self.frontier.queue(entry)
+
+    def _version(self, path: Path) -> str | None:
+        try:
+            facts = path.stat()
+        except OSError:
+            return None
+        # The change time betrays a rewrite that kept the size and put the modification time back.
+        return f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns} {self.options}"
+
+    def _mark_removed(self, root: Path) -> None:
+        """A deleted file's record is kept, as a removed page's is."""
+        prefix = _url_of(root).removesuffix(os.sep) + os.sep
+        for entry in [entry for entry in self.frontier.under(prefix) if not os.path.lexists(path_of(entry.url))]:
+            entry.version = None
+            self.frontier.save(entry, "done")
+            if record := self.store.records.own(entry):
+                record.fetch = Fetch(gone=True)
+                self.store.records.amend(entry, record)
+
+
+def path_of(url: str) -> bytes:
+    return unquote_to_bytes(url.removeprefix("file:"))
+
+
+def _url_of(path: Path) -> str:
+    """Escaped, since a file's name need not be valid text."""
+    return "file:" + quote_from_bytes(os.fsencode(path), safe=os.sep)
+
+
+def _source_at(url: str) -> Source:
+    path = path_of(url)
+    name = path.decode(errors="backslashreplace")
+    return Source(name, path=path, filename=name.rpartition(os.sep)[2])

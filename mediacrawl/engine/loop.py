@@ -1,0 +1,133 @@
+"""The one loop under `crawl` and `extract`: start jobs, settle their outcomes, commit."""
+
+import asyncio
+import time
+from collections import deque
+from typing import Protocol
+
+from mediacrawl.config import Settings
+from mediacrawl.engine.plan import Claim, Plan
+from mediacrawl.engine.progress import Progress
+from mediacrawl.jobs import Outcome, ReadLocal
+from mediacrawl.runner import Runner
+from mediacrawl.store.folder import Store
+from mediacrawl_extractors.model import Record
+
+MAX_LOADING = 200
+# Loaded resources that may wait for each extraction process.
+BACKLOG_PER_WORKER = 4
+# Also the longest that the loop takes to notice a request to stop.
+COMMIT_SECONDS = 0.1
+
+
+class Consumer(Protocol):
+    """Whoever takes the records, in another thread."""
+
+    progress: Progress
+
+    @property
+    def wants_more(self) -> bool: ...
+
+    @property
+    def has_left(self) -> bool: ...
+
+    def deliver(self, records: list[Record]) -> None: ...
+
+
+class Engine:
+    def __init__(self, plan: Plan, runner: Runner, store: Store, settings: Settings, consumer: Consumer) -> None:
+        self.plan, self.runner, self.store, self.settings, self.consumer = plan, runner, store, settings, consumer
+        self._running: dict[asyncio.Task[Outcome], Claim] = {}
+        self._loading: set[Claim] = set()
+        self._ended: deque[asyncio.Task[Outcome]] = deque()
+        self._wake = asyncio.Event()
+        self._uncommitted: list[Record] = []
+        self._last_commit = time.monotonic()
+
+    async def run(self) -> None:
+        self.store.frontier.resume()
+        self.consumer.progress.earlier = self.store.records.roots
+        try:
+            for _ in self.plan.prepare():
+                self._commit()
+                if self.consumer.has_left:
+                    return
+            finished = await self._work()
+            self._commit()
+            self.consumer.progress.skipped.update(self.store.frontier.count_skipped().items())
+            if finished:
+                self.plan.conclude()
+        finally:
+            for task in self._running:
+                task.cancel()
+            await asyncio.gather(*self._running, return_exceptions=True)
+            await self.runner.close()
+
+    async def _work(self) -> bool:
+        """Returns whether the work ran out, rather than being stopped."""
+        while not self.consumer.has_left:
+            self._wake.clear()
+            while self._ended:
+                self._settle(self._ended.popleft())
+            while self._has_room() and (claim := self.plan.claim()):
+                self._start(claim)
+            pause = self.plan.pause()
+            if not self._running and (pause is None or self._at_limit()):
+                return True
+            if time.monotonic() - self._last_commit >= COMMIT_SECONDS:
+                self._commit()
+            await self._sleep(pause if pause is not None and self._has_room() else COMMIT_SECONDS)
+        return False
+
+    async def _sleep(self, seconds: float) -> None:
+        alarm = asyncio.get_running_loop().call_later(min(seconds, COMMIT_SECONDS), self._wake.set)
+        await self._wake.wait()
+        alarm.cancel()
+
+    def _at_limit(self) -> bool:
+        # Each job under way may yet become a record, so the limit is never passed.
+        limit = self.settings.limit
+        return limit is not None and self.store.records.roots + len(self._running) >= limit
+
+    def _has_room(self) -> bool:
+        backlog = len(self._running) - len(self._loading)
+        return (
+            len(self._loading) < MAX_LOADING
+            and backlog < BACKLOG_PER_WORKER * self.settings.worker_count
+            and self.consumer.wants_more
+            and not self._at_limit()
+        )
+
+    def _start(self, claim: Claim) -> None:
+        task = asyncio.create_task(self.runner.run(claim.job, loaded=lambda: self._release(claim)))
+        task.add_done_callback(self._on_end)
+        self._running[task] = claim
+        if not isinstance(claim.job, ReadLocal):
+            self._loading.add(claim)
+
+    def _on_end(self, task: asyncio.Task[Outcome]) -> None:
+        self._ended.append(task)
+        self._wake.set()
+
+    def _release(self, claim: Claim) -> None:
+        if claim in self._loading:
+            self._loading.remove(claim)
+            self.plan.release(claim)
+            self._wake.set()
+
+    def _settle(self, task: asyncio.Task[Outcome]) -> None:
+        claim = self._running.pop(task)
+        self._uncommitted += self.plan.settle(claim, task.result())
+        self._release(claim)
+
+    def _commit(self) -> None:
+        """A record is handed on only once it is safe."""
+        self.store.commit()
+        self._last_commit = time.monotonic()
+        progress = self.consumer.progress
+        progress.queued = self.store.frontier.queued + len(self._running)
+        records, self._uncommitted = self._uncommitted, []
+        for record in records:
+            progress.count(record)
+        if records:
+            self.consumer.deliver(records)

@@ -1,0 +1,42 @@
+"""What the engine's loop asks of a crawl or of a batch of files."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from mediacrawl.jobs import Job, Outcome
+from mediacrawl.store.frontier import Entry
+from mediacrawl_extractors.model import Record
+
+
+@dataclass(eq=False)
+class Claim:
+    """A job that is under way, and the entry that it serves."""
+
+    job: Job
+    entry: Entry
+
+
+class Plan(Protocol):
+    """No method waits for anything, and each leaves the store fit to be committed."""
+
+    # The URLs that the user typed, whose hosts may be private.
+    seeds: Sequence[str]
+
+    def prepare(self) -> Iterator[None]:
+        """Fills the frontier. It yields now and then, so that it can be stopped."""
+
+    def claim(self) -> Claim | None:
+        """The next job that may start now."""
+
+    def pause(self) -> float | None:
+        """Seconds until `claim` may have more, or None if only an outcome can bring more."""
+
+    def release(self, claim: Claim) -> None:
+        """The job needs its host no longer. Called once for each claim that has one."""
+
+    def settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
+        """Stores all that follows from the outcome, and returns the new records."""
+
+    def conclude(self) -> None:
+        """Raises Error if the finished run could not do its job."""

@@ -1,0 +1,34 @@
+"""The running totals of a run."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+
+from mediacrawl_extractors.model import Record
+
+
+@dataclass
+class Progress:
+    """What this run has done so far. It may be read from any thread."""
+
+    done: int = 0
+    # Among those done, the records whose status is `error`.
+    failed: int = 0
+    queued: int = 0
+    bytes: int = 0
+    # Records that the output folder held already.
+    earlier: int = 0
+    # Set at the end: how many URLs or files the folder lists as skipped, by reason.
+    skipped: dict[str, int] = field(default_factory=dict)
+    by_kind_and_status: Counter[tuple[str, str]] = field(default_factory=Counter)
+    _began: float = field(default_factory=time.monotonic, repr=False)
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._began
+
+    def count(self, record: Record) -> None:
+        self.done += 1
+        self.failed += record.status == "error"
+        self.bytes += 0 if record.parent else record.size or 0
+        self.by_kind_and_status[record.kind, record.status] += 1

@@ -1,0 +1,129 @@
+"""A run as its caller sees it. The engine has a thread of its own, so scripts, notebooks and async code are alike."""
+
+import asyncio
+import atexit
+import queue
+import tempfile
+import threading
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+from mediacrawl.config import Settings
+from mediacrawl.engine.loop import Engine
+from mediacrawl.engine.plan import Plan
+from mediacrawl.engine.progress import Progress
+from mediacrawl.errors import Error, UsageError
+from mediacrawl.runner import Runner
+from mediacrawl.store.folder import Store, open_to_write
+from mediacrawl_extractors.errors import StorageError
+from mediacrawl_extractors.model import Record
+
+MOST_BATCHES_WAITING = 4
+
+
+class Mailbox:
+    """Carries records from the engine's thread to the caller's."""
+
+    def __init__(self) -> None:
+        self.progress = Progress()
+        self.has_left = False
+        # None follows the last batch.
+        self.batches: queue.SimpleQueue[list[Record] | None] = queue.SimpleQueue()
+        self.failure: BaseException | None = None
+
+    @property
+    def wants_more(self) -> bool:
+        return self.batches.qsize() < MOST_BATCHES_WAITING
+
+    def deliver(self, records: list[Record]) -> None:
+        self.batches.put(records)
+
+
+class Run:
+    """Iterate over it, with `for` or `async for`, to do the work and get each new record as it comes.
+
+    Leaving the loop early stops the run and leaves its output folder ready to resume.
+    """
+
+    def __init__(self, make_plan: Callable[[Store], Plan], output: Path | None, settings: Settings) -> None:
+        self._make_plan, self._output, self._settings = make_plan, output, settings
+        self._mailbox = Mailbox()
+        self._ended = threading.Event()
+        self._started = False
+
+    @property
+    def progress(self) -> Progress:
+        return self._mailbox.progress
+
+    def __iter__(self) -> Iterator[Record]:
+        self._start()
+        try:
+            while (batch := self._next_batch()) is not None:
+                yield from batch
+        finally:
+            self.close()
+
+    async def __aiter__(self) -> AsyncIterator[Record]:
+        self._start()
+        try:
+            while (batch := await asyncio.to_thread(self._next_batch)) is not None:
+                for record in batch:
+                    yield record
+        finally:
+            self._mailbox.has_left = True
+            await asyncio.to_thread(self.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def wait(self) -> Progress:
+        """Does the whole run without looking at the records."""
+        for _ in self:
+            pass
+        return self.progress
+
+    def close(self) -> None:
+        """Stops the run, and waits until its output folder is up to date."""
+        self._mailbox.has_left = True
+        if self._started:
+            self._ended.wait()
+            atexit.unregister(self.close)
+
+    def _start(self) -> None:
+        if self._started:
+            raise UsageError("a run can be iterated once; mediacrawl.read() gives an output folder's records")
+        self._started = True
+        atexit.register(self.close)
+        threading.Thread(target=self._coordinate, name="mediacrawl", daemon=True).start()
+
+    def _next_batch(self) -> list[Record] | None:
+        batch = self._mailbox.batches.get()
+        if batch is None and self._mailbox.failure:
+            raise self._mailbox.failure
+        return batch
+
+    def _coordinate(self) -> None:
+        try:
+            with ExitStack() as stack:
+                folder = self._output or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mediacrawl-")))
+                store = stack.enter_context(open_to_write(folder))
+                if self._output:
+                    stack.callback(store.write_snapshot)
+                asyncio.run(self._run_engine(store))
+        except StorageError as error:
+            self._mailbox.failure = Error(str(error))
+        except BaseException as error:
+            self._mailbox.failure = error
+        finally:
+            self._ended.set()
+            self._mailbox.batches.put(None)
+
+    async def _run_engine(self, store: Store) -> None:
+        plan = self._make_plan(store)
+        runner = Runner(self._settings, plan.seeds, str(store.folder) if self._output else None, str(store.scratch))
+        await Engine(plan, runner, store, self._settings, self._mailbox).run()

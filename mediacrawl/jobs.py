@@ -1,0 +1,85 @@
+"""What the coordinator asks of a runner, and what comes back. All are plain values that can cross machines."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.source import Source
+
+SkipReason = Literal["scope", "depth", "too_long", "robots", "robots_unavailable", "address", "not_a_file"]
+SKIP_EXPLANATIONS: dict[SkipReason, str] = {
+    "scope": "pages come only from the seeds' hosts",
+    "depth": "it is further from a seed than --depth",
+    "too_long": "the URL is longer than servers accept",
+    "robots": "robots.txt forbids it",
+    "robots_unavailable": "robots.txt could not be read, which forbids the host for now",
+    "address": "the address policy forbids it",
+    "not_a_file": "it is not an ordinary file",
+}
+
+
+def explain_skip(reason: SkipReason, detail: str | None = None) -> str:
+    return SKIP_EXPLANATIONS[reason] + (f" ({detail})" if detail else "")
+
+
+class ReadLocal(Struct, tag=True):
+    """Only `extract` makes this job, so no crawled link can lead to a local file."""
+
+    source: Source
+
+
+class Download(Struct, tag=True):
+    url: str
+    # The spelling to request, which after a redirect is the server's own.
+    request_url: str
+    # False on a host that is out of scope, from which only documents and media are wanted.
+    accept_page: bool = True
+
+
+class ReadRobots(Struct, tag=True):
+    origin: str
+
+
+Job = ReadLocal | Download | ReadRobots
+
+
+class Extracted(Struct, tag=True):
+    """The resource's own record first, then those of what it holds."""
+
+    records: list[Record]
+
+
+class Redirected(Struct, tag=True):
+    location: str
+
+
+class Skipped(Struct, tag=True):
+    reason: SkipReason
+    detail: str | None = None
+
+
+class Failed(Struct, tag=True):
+    """The content could not be had."""
+
+    code: str
+    message: str
+    http_status: int | None = None
+    # Whether another try may go better.
+    passing: bool = False
+    retry_after: float | None = None
+
+
+class RobotsRead(Struct, tag=True):
+    text: str
+
+
+Outcome = Extracted | Redirected | Skipped | Failed | RobotsRead
+
+
+class Halt(Exception):
+    """Ends a job early, from any depth in a loader, with this outcome."""
+
+    def __init__(self, outcome: Redirected | Skipped | Failed) -> None:
+        super().__init__(outcome)
+        self.outcome = outcome

@@ -1,0 +1,1 @@
+"""Loaders bring a resource here, by HTTP or through a browser."""

@@ -1,0 +1,92 @@
+"""One Chromium for the whole run, which can reach nothing by itself."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+from playwright import async_api as playwright
+
+from mediacrawl.programs import BROWSER_ADVICE, find_browser
+
+ARGUMENTS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-gpu",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+CLOSE_SECONDS = 3
+
+
+class RenderError(Exception):
+    """The page could not be rendered; the message says why."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class Browser:
+    """Starts when it is first needed, and again if it dies."""
+
+    def __init__(self, user_agent: str, pages: int) -> None:
+        self._user_agent = user_agent
+        self._pages = asyncio.Semaphore(pages)
+        self._starting = asyncio.Lock()
+        self._driver: playwright.Playwright | None = None
+        self._chromium: playwright.Browser | None = None
+        self._dead_end: asyncio.Server | None = None
+
+    @asynccontextmanager
+    async def context(self) -> AsyncIterator[playwright.BrowserContext]:
+        """A fresh profile for one page."""
+        async with self._pages:
+            chromium = await self._running()
+            context = await chromium.new_context(
+                user_agent=self._user_agent, service_workers="block", accept_downloads=False
+            )
+            try:
+                yield context
+            finally:
+                with suppress(playwright.Error, TimeoutError):
+                    await asyncio.wait_for(context.close(), CLOSE_SECONDS)
+
+    async def close(self) -> None:
+        if self._driver:
+            # The driver takes its browser with it. Ctrl-C may have ended it already, which it reports untyped.
+            with suppress(Exception):
+                await asyncio.wait_for(self._driver.stop(), CLOSE_SECONDS)
+        if self._dead_end:
+            self._dead_end.close()
+
+    async def _running(self) -> playwright.Browser:
+        async with self._starting:
+            if not (self._chromium and self._chromium.is_connected()):
+                self._chromium = await self._launch()
+            return self._chromium
+
+    async def _launch(self) -> playwright.Browser:
+        if (program := find_browser()) is None:
+            raise RenderError("missing_program", f"it needs rendering and no browser was found. {BROWSER_ADVICE}")
+        self._driver = self._driver or await playwright.async_playwright().start()
+        # Prefetches, workers and WebSockets escape interception. They end at this proxy, which hangs up.
+        self._dead_end = self._dead_end or await asyncio.start_server(lambda _, peer: peer.close(), "127.0.0.1")
+        port = self._dead_end.sockets[0].getsockname()[1]
+        launch = partial(
+            self._driver.chromium.launch,
+            executable_path=program,
+            args=ARGUMENTS,
+            proxy={"server": f"http://127.0.0.1:{port}", "bypass": "<-loopback>"},
+            handle_sigint=False,
+        )
+        # Chromium's sandbox cannot start as root, nor in most containers.
+        if not (hasattr(os, "geteuid") and os.geteuid() == 0):
+            with suppress(playwright.Error):
+                return await launch(chromium_sandbox=True)
+        return await launch(chromium_sandbox=False)

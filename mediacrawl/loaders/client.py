@@ -1,0 +1,144 @@
+"""The one HTTP client. Every byte from the network passes its address policy and its pace."""
+
+import asyncio
+import string
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import asynccontextmanager, suppress
+from urllib.parse import quote
+
+import aiohttp
+from ada_url import join_url
+from yarl import URL
+
+from mediacrawl import __version__, robots, urls
+from mediacrawl.config import Settings
+from mediacrawl.jobs import Failed, Halt, Skipped
+from mediacrawl.loaders.addresses import AddressPolicy
+from mediacrawl.loaders.faults import network_fault, status_fault
+
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
+MAX_REDIRECTS = 10
+MAX_HEADER_BYTES = 1 << 16
+
+
+class Gate:
+    """Spaces one host's requests.
+
+    The coordinator paces whole jobs. This also covers what a job requests on its own, such as a page's scripts.
+    """
+
+    def __init__(self, slots: int, delay: float) -> None:
+        self.slots = asyncio.Semaphore(slots)
+        self.delay = delay
+        self._line = asyncio.Lock()
+        self._last_start = -float("inf")
+
+    async def wait_turn(self) -> None:
+        async with self._line:
+            if (wait := self._last_start + self.delay - time.monotonic()) > 0:
+                await asyncio.sleep(wait)
+            self._last_start = time.monotonic()
+
+
+class Client:
+    """Its methods raise Halt for whatever keeps them from an answer."""
+
+    def __init__(self, settings: Settings, seeds: Iterable[str]) -> None:
+        self.settings = settings
+        self.user_agent = f"{robots.AGENT}/{__version__}"
+        self._addresses = AddressPolicy(seeds, settings.allow_private)
+        self._gates: dict[str, Gate] = defaultdict(lambda: Gate(settings.per_host, settings.delay))
+        self._rules: dict[str, robots.Rules] = {}
+        self._reading_rules: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(resolver=self._addresses, limit=0, ttl_dns_cache=300),
+            timeout=aiohttp.ClientTimeout(connect=settings.timeout, sock_read=settings.timeout),
+            headers={"User-Agent": self.user_agent},
+            cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False),  # "unsafe" lets a bare address set cookies.
+            max_line_size=MAX_HEADER_BYTES,
+            max_field_size=MAX_HEADER_BYTES,
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    @asynccontextmanager
+    async def request(
+        self, url: str, headers: Mapping[str, str] | None = None, method: str = "GET", body: bytes | None = None
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        """One hop. The caller has asked robots.txt."""
+        target = URL(url, encoded=True)
+        self._addresses.check_literal(target)
+        gate = self._gates[urls.split(url).host]
+        async with gate.slots:
+            await gate.wait_turn()
+            try:
+                async with self._session.request(
+                    method, target, headers=headers, data=body, allow_redirects=False
+                ) as response:
+                    yield response
+            except (aiohttp.ClientError, OSError) as error:
+                raise Halt(network_fault(error, self.settings.timeout)) from error
+
+    @asynccontextmanager
+    async def follow(
+        self,
+        url: str,
+        headers: Mapping[str, str] | None = None,
+        method: str = "GET",
+        body: bytes | None = None,
+        *,
+        ask_robots: bool = True,
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        """The last answer of a chain of redirects, for what a job needs beside its own resource."""
+        for _ in range(MAX_REDIRECTS + 1):
+            if ask_robots and not (await self._rules_of(urls.split(url).origin)).allow(url):
+                raise Halt(Skipped("robots"))
+            async with self.request(url, headers, method, body) as response:
+                if (location := redirect_target(response)) is None:
+                    yield response
+                    return
+            if response.status not in (307, 308):
+                method, body = "GET", None
+            if urls.split(location).origin != urls.split(url).origin:
+                headers = None  # They may hold credentials.
+            url = location
+        raise Halt(Failed("redirect_loop", f"more than {MAX_REDIRECTS} redirects"))
+
+    async def read_robots(self, origin: str) -> robots.Rules:
+        content = b""
+        try:
+            async with self.follow(origin + "/robots.txt", ask_robots=False) as response:
+                if response.status >= 500 or response.status == 429:
+                    raise Halt(status_fault(response))
+                while response.status < 300 and (chunk := await response.content.read(robots.MAX_BYTES - len(content))):
+                    content += chunk
+        except Halt as halt:
+            # RFC 9309 counts redirects that lead nowhere as a missing file.
+            if not (isinstance(halt.outcome, Failed) and halt.outcome.code in ("redirect_loop", "bad_redirect")):
+                raise
+        rules = self._rules[origin] = robots.Rules(content.decode("utf-8-sig", "replace"))
+        self._gates[urls.split(origin).host].delay = max(self.settings.delay, rules.crawl_delay)
+        return rules
+
+    async def _rules_of(self, origin: str) -> robots.Rules:
+        async with self._reading_rules[origin]:
+            if origin not in self._rules or self._rules[origin].expired:
+                try:
+                    await self.read_robots(origin)
+                except Halt as halt:
+                    self._rules[origin] = robots.Rules(unavailable=str(halt))
+            return self._rules[origin]
+
+
+def redirect_target(response: aiohttp.ClientResponse) -> str | None:
+    if response.status not in REDIRECTS or "Location" not in response.headers:
+        return None
+    # Bytes that are not UTF-8 reach us as surrogates; a browser sends them back escaped.
+    location = quote(response.headers["Location"], safe=string.punctuation, errors="surrogateescape")
+    with suppress(ValueError):
+        if urls.canonical(target := join_url(str(response.url), location)):
+            return urls.exact(target)
+    raise Halt(Failed("bad_redirect", f"it redirects to {location[:200]}, which is no web address", response.status))

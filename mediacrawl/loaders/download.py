@@ -1,0 +1,43 @@
+"""Downloads one resource."""
+
+from typing import NamedTuple
+
+import aiohttp
+
+from mediacrawl import urls
+from mediacrawl.jobs import Download, Failed, Halt, Redirected
+from mediacrawl.loaders.client import Client, redirect_target
+from mediacrawl.loaders.faults import status_fault
+from mediacrawl_extractors.errors import TooLarge
+from mediacrawl_extractors.normalize import clean_line
+from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.spool import Spool
+
+
+class Downloaded(NamedTuple):
+    source: Source
+    http_status: int
+
+
+async def download(client: Client, job: Download, spool: Spool) -> Downloaded:
+    """A redirect ends the job: its target goes through the frontier, where scope, pace and robots.txt are judged."""
+    async with client.request(job.request_url) as response:
+        if location := redirect_target(response):
+            raise Halt(Redirected(location))
+        if response.status >= 300:
+            raise Halt(status_fault(response))
+        await read_body(response, spool)
+    disposition = response.content_disposition
+    filename = clean_line(disposition.filename if disposition else None) or urls.split(job.url).filename
+    source = spool.source(job.url, filename, clean_line(response.headers.get("Content-Type")), job.url)
+    return Downloaded(source, response.status)
+
+
+async def read_body(response: aiohttp.ClientResponse, spool: Spool) -> None:
+    try:
+        if (response.content_length or 0) > spool.limit:
+            raise TooLarge.over(spool.limit)
+        async for chunk in response.content.iter_any():
+            spool.write(chunk)
+    except TooLarge as error:
+        raise Halt(Failed(error.code, str(error), response.status)) from error

@@ -1,0 +1,1 @@
+"""Extraction in supervised processes, so that a hang, a crash or a leak costs one record."""

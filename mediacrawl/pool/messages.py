@@ -1,0 +1,39 @@
+"""What a worker and its supervisor say to each other: MessagePack, each message after its length."""
+
+from msgspec import Struct, msgpack
+
+from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.source import Options, Source
+
+LENGTH_BYTES = 8
+
+
+class Task(Struct):
+    source: Source
+    options: Options
+
+
+class Working(Struct, tag=True):
+    """The worker is alive. Should it die, `record` is what is known of the resource."""
+
+    record: Record
+    extra_seconds: float
+
+
+class Finished(Struct, tag=True):
+    records: list[Record]
+
+
+class CannotStore(Struct, tag=True):
+    message: str
+
+
+Reply = Working | Finished | CannotStore
+
+decode_task = msgpack.Decoder(Task).decode
+decode_reply = msgpack.Decoder(Reply).decode
+
+
+def frame(message: Task | Reply) -> bytes:
+    body = msgpack.encode(message)
+    return len(body).to_bytes(LENGTH_BYTES) + body

@@ -1,0 +1,160 @@
+"""Starts workers, hands them tasks, and ends those that pass their limits."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+import time
+from contextlib import suppress
+from typing import Self
+
+from mediacrawl.config import Settings
+from mediacrawl.pool.messages import LENGTH_BYTES, CannotStore, Finished, Reply, Task, Working, decode_reply, frame
+from mediacrawl_extractors.errors import StorageError
+from mediacrawl_extractors.model import Problem, Record, new_record
+from mediacrawl_extractors.sizes import format_size
+from mediacrawl_extractors.source import Options, Source
+
+log = logging.getLogger(__name__)
+
+CHECK_SECONDS = 0.1
+# A new worker imports its libraries first, which is slow on a cold disk.
+START_SECONDS = 30
+# The pool is the parallelism. Thread pools in numeric libraries would only fight it for the cores.
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
+
+
+class WorkerLost(Exception):
+    """The worker is dead. `record` is the failed record of what it was reading."""
+
+    def __init__(self, record: Record, problem: Problem) -> None:
+        record.status, record.error = "error", problem
+        self.record, self.problem = record, problem
+
+
+class Pool:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._slots = asyncio.Semaphore(settings.worker_count)
+        self._idle: list[Worker] = []
+
+    async def extract(self, source: Source, options: Options) -> list[Record]:
+        async with self._slots:
+            worker = self._idle.pop() if self._idle else await Worker.start(self._settings)
+            while True:
+                try:
+                    records = await worker.perform(Task(source, options))
+                except WorkerLost as lost:
+                    if not worker.used or lost.problem.code == "timeout":
+                        return [lost.record]
+                    # An earlier file may have left it damaged or bloated, so this one gets a clean try.
+                    worker = await Worker.start(self._settings)
+                else:
+                    self._idle.append(worker)
+                    return records
+
+    async def close(self) -> None:
+        await asyncio.gather(*(worker.stop() for worker in self._idle))
+        self._idle.clear()
+
+
+class Worker:
+    def __init__(self, process: asyncio.subprocess.Process, settings: Settings) -> None:
+        self.used = False
+        self._process, self._settings = process, settings
+        self._deadline = 0.0
+        self._breach: Problem | None = None
+        self._next_check: asyncio.TimerHandle | None = None
+
+    @classmethod
+    async def start(cls, settings: Settings) -> Self:
+        # A new interpreter, unlike multiprocessing's, does not import the user's script again.
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "mediacrawl.pool.worker", str(os.getpid())),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=None if log.isEnabledFor(logging.DEBUG) else asyncio.subprocess.DEVNULL,
+            env=ONE_THREAD | dict(os.environ) | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            start_new_session=True,
+            limit=1 << 20,
+        )
+        return cls(process, settings)
+
+    async def perform(self, task: Task) -> list[Record]:
+        """The worker survives only if this returns."""
+        current = new_record(task.source.name)
+        self._allow(0 if self.used else START_SECONDS)
+        self._schedule_check()
+        try:
+            assert self._process.stdin
+            self._process.stdin.write(frame(task))
+            while True:
+                match await self._receive():
+                    case Working(current, extra_seconds):
+                        self._allow(extra_seconds)
+                    case CannotStore(message):
+                        raise StorageError(message)
+                    case Finished(records):
+                        self.used = True
+                        return records
+        except asyncio.IncompleteReadError:
+            status = await self.stop()
+            raise WorkerLost(current, self._breach or _crash(status)) from None
+        except BaseException:
+            await self.stop()
+            raise
+        finally:
+            if self._next_check:
+                self._next_check.cancel()
+
+    async def stop(self) -> int:
+        self._kill()
+        # Reading to the end lets the pipes close.
+        await self._process.communicate()
+        return await self._process.wait()
+
+    async def _receive(self) -> Reply:
+        assert self._process.stdout
+        length = int.from_bytes(await self._process.stdout.readexactly(LENGTH_BYTES))
+        reply: Reply = decode_reply(await self._process.stdout.readexactly(length))
+        return reply
+
+    def _allow(self, extra_seconds: float) -> None:
+        self._deadline = time.monotonic() + self._settings.extract_timeout + extra_seconds
+
+    def _schedule_check(self) -> None:
+        self._next_check = asyncio.get_running_loop().call_later(CHECK_SECONDS, self._check)
+
+    def _check(self) -> None:
+        seconds, memory = self._settings.extract_timeout, self._settings.max_memory
+        if time.monotonic() > self._deadline:
+            self._breach = Problem(
+                "timeout", f"its extractor made no progress for {seconds:g} s; see --extract-timeout"
+            )
+        elif self._memory() > memory:
+            self._breach = Problem("memory", f"its extractor took over {format_size(memory)}; see --max-memory")
+        if self._breach:
+            self._kill()
+        else:
+            self._schedule_check()
+
+    def _memory(self) -> int:
+        import psutil
+
+        try:
+            return int(psutil.Process(self._process.pid).memory_info().rss)
+        except psutil.Error:
+            return 0
+
+    def _kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            if sys.platform == "win32":
+                self._process.kill()
+            else:
+                os.killpg(self._process.pid, signal.SIGKILL)  # The group holds any program that it started.
+
+
+def _crash(status: int) -> Problem:
+    cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+    return Problem("crash", f"its extractor crashed ({cause})")

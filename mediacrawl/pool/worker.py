@@ -1,0 +1,64 @@
+"""The worker process: reads tasks from standard input until that closes. Its argument is its parent's id."""
+
+import ctypes
+import os
+import signal
+import sys
+import time
+from typing import BinaryIO
+
+from mediacrawl.pool.messages import LENGTH_BYTES, CannotStore, Finished, Reply, Working, decode_task, frame
+from mediacrawl_extractors.dispatch import extract
+from mediacrawl_extractors.errors import StorageError
+from mediacrawl_extractors.model import Record
+
+PR_SET_PDEATHSIG = 1
+HEARTBEAT_SECONDS = 0.2
+
+
+class Worker:
+    def __init__(self, tasks: BinaryIO, replies: BinaryIO) -> None:
+        self.tasks, self.replies = tasks, replies
+        self.last_record: Record | None = None
+        self.last_beat = 0.0
+
+    def serve(self) -> None:
+        while length := self.tasks.read(LENGTH_BYTES):
+            task = decode_task(self.tasks.read(int.from_bytes(length)))
+            try:
+                self.send(Finished(extract(task.source, task.options, self.heartbeat)))
+            except StorageError as error:
+                self.send(CannotStore(str(error)))
+            self.last_record = None
+
+    def heartbeat(self, record: Record, seconds: float) -> None:
+        if seconds or record is not self.last_record or time.monotonic() - self.last_beat > HEARTBEAT_SECONDS:
+            self.last_record, self.last_beat = record, time.monotonic()
+            known = Record(id=record.id, source=record.source, kind=record.kind, mime=record.mime, size=record.size)
+            self.send(Working(known, seconds))
+
+    def send(self, reply: Reply) -> None:
+        self.replies.write(frame(reply))
+        self.replies.flush()
+
+
+def die_with(parent: int) -> None:
+    """Elsewhere than on Linux, a worker ends when it next uses its pipes."""
+    if sys.platform == "linux":
+        # A watchdog thread would not do: it cannot run while native code holds the GIL.
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        if os.getppid() != parent:
+            sys.exit()
+
+
+def main() -> None:
+    die_with(int(sys.argv[1]))
+    tasks, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # A library that prints, or a program that it starts, must not get at the pipes.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    Worker(tasks, replies).serve()
+
+
+if __name__ == "__main__":
+    main()

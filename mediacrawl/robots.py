@@ -1,0 +1,38 @@
+"""What a robots.txt allows us."""
+
+import time
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from protego import Protego
+
+AGENT = "mediacrawl"
+# RFC 9309 asks for at least 500 KiB to be read, five redirects to be followed, and a fresh copy each day.
+MAX_BYTES = 1 << 20
+LIFETIME = 24 * 3600
+# How long an origin whose file could not be had stays forbidden before it is asked again.
+UNAVAILABLE_LIFETIME = 300
+
+
+@dataclass
+class Rules:
+    """The rules of one origin. With `unavailable`, which gives the cause, they forbid everything for a while."""
+
+    text: str = ""
+    unavailable: str | None = None
+    _made: float = field(default_factory=time.monotonic)
+
+    @cached_property
+    def _parsed(self) -> Protego:
+        return Protego.parse(self.text)
+
+    @property
+    def expired(self) -> bool:
+        return time.monotonic() - self._made > (UNAVAILABLE_LIFETIME if self.unavailable else LIFETIME)
+
+    @property
+    def crawl_delay(self) -> float:
+        return self._parsed.crawl_delay(AGENT) or 0
+
+    def allow(self, url: str) -> bool:
+        return not self.unavailable and self._parsed.can_fetch(url, AGENT)

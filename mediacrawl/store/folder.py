@@ -1,0 +1,122 @@
+"""Opens an output folder, to write it or only to read it."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from mediacrawl.errors import Error, UsageError
+from mediacrawl.store.frontier import Frontier
+from mediacrawl.store.records import Records
+from mediacrawl_extractors.assets import ASSETS, SCRATCH
+
+FORMAT_VERSION = 1
+DATABASE, SNAPSHOT, LOCK = "store.sqlite", "records.jsonl", ".lock"
+OWN_NAMES = (DATABASE, DATABASE + "-wal", DATABASE + "-shm", SNAPSHOT, LOCK, ASSETS, SCRATCH)
+
+
+class Store:
+    """Changes gather in one transaction until `commit`. Whatever is committed survives kill -9."""
+
+    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.scratch = folder / SCRATCH
+        self.frontier = Frontier(database)
+        self.records = Records(database)
+        self._database = database
+
+    def fact(self, name: str) -> str | None:
+        row = self._database.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else None
+
+    def set_fact(self, name: str, value: str) -> None:
+        self._database.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
+
+    def clear(self) -> None:
+        for table in ("records", "entries", "facts"):
+            self._database.execute(f"DELETE FROM {table}")
+
+    def commit(self) -> None:
+        self._database.commit()
+
+    def write_snapshot(self) -> None:
+        """Replaces records.jsonl, at one stroke, with what has been committed."""
+        self._database.rollback()
+        unfinished = self.scratch / SNAPSHOT
+        with unfinished.open("wb") as snapshot:
+            snapshot.writelines(line + b"\n" for line in self.records.lines())
+            snapshot.flush()
+            os.fsync(snapshot.fileno())
+        unfinished.replace(self.folder / SNAPSHOT)
+
+
+@contextmanager
+def open_to_write(folder: Path) -> Iterator[Store]:
+    """Makes the folder if need be, and holds it against other runs."""
+    with _plain_errors(folder), ExitStack() as stack:
+        if (folder / DATABASE).exists():
+            with _connect_to_read(folder) as database:
+                _version(folder, database)  # Before anything is touched.
+        elif (folder / SNAPSHOT).exists():
+            raise UsageError(f"{folder} has a {SNAPSHOT} but no {DATABASE}, so it cannot be resumed; choose another")
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            stack.enter_context(FileLock(folder / LOCK, timeout=0))
+        except Timeout:
+            raise Error(
+                f"{folder} is in use by another mediacrawl run; wait for it, or choose another folder"
+            ) from None
+        shutil.rmtree(folder / SCRATCH, ignore_errors=True)
+        (folder / SCRATCH).mkdir(exist_ok=True)
+        stack.callback(shutil.rmtree, folder / SCRATCH, ignore_errors=True)
+        database = stack.enter_context(closing(sqlite3.connect(folder / DATABASE)))
+        database.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000;"
+        )
+        if _version(folder, database) == 0:
+            schema = files("mediacrawl.store").joinpath("schema.sql").read_text("utf-8")
+            database.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+        yield Store(folder, database)
+
+
+@contextmanager
+def open_to_read(folder: Path) -> Iterator[Store]:
+    """Works while a run writes the folder."""
+    if not (folder / DATABASE).is_file():
+        raise UsageError(f"{folder} is not a mediacrawl output folder: it has no {DATABASE}")
+    with _plain_errors(folder), _connect_to_read(folder) as database:
+        if _version(folder, database) == 0:
+            raise Error(f"{folder} holds nothing yet")
+        yield Store(folder, database)
+
+
+def _connect_to_read(folder: Path) -> closing[sqlite3.Connection]:
+    # Reading a WAL database makes files beside it, which only "immutable" spares a read-only folder.
+    frozen = not os.access(folder, os.W_OK) and not (folder / f"{DATABASE}-wal").exists()
+    address = (folder / DATABASE).absolute().as_uri() + ("?immutable=1" if frozen else "")
+    database = sqlite3.connect(address, uri=True, check_same_thread=False)
+    database.execute("PRAGMA query_only = ON")
+    return closing(database)
+
+
+def _version(folder: Path, database: sqlite3.Connection) -> int:
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise Error(f"{folder} was written by a newer mediacrawl (format {version}); upgrade to open it")
+    return version
+
+
+@contextmanager
+def _plain_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        raise Error(f"cannot use {folder / DATABASE}: {error}") from error
+    except OSError as error:
+        raise Error(f"cannot use {folder}: {error.strerror or error}") from error

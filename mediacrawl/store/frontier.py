@@ -1,0 +1,128 @@
+"""Every URL and file that a run has met, and how far each has come."""
+
+import sqlite3
+from collections.abc import Collection, Iterator
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from mediacrawl.jobs import SkipReason
+
+# seed: typed by the user, or where that redirects. page: a hop, bound by scope and depth.
+# file: a page's document or media, fetched from any host at any depth. local: a file on disk.
+Role = Literal["seed", "page", "file", "local"]
+# active: claimed, or waiting for another try. failed: its content could not be had, which its record says.
+State = Literal["queued", "active", "done", "failed", "redirected", "skipped"]
+LOCAL_HOST = ""
+
+
+class Entry(Struct):
+    url: str
+    host: str
+    role: Role
+    depth: int = 0
+    state: State = "queued"
+    # A host's highest goes first, and the oldest among equals.
+    priority: float = 0
+    attempts: int = 0
+    referrer: str | None = None
+    anchor: str | None = None
+    # Why it was skipped.
+    reason: SkipReason | None = None
+    detail: str | None = None
+    # After a redirect: the server's spelling of `url`, and the length of the chain so far.
+    request_url: str | None = None
+    hops: int = 0
+    # Where it redirects.
+    target: str | None = None
+    # Identifies the content that its record was made from.
+    version: str | None = None
+    id: int | None = None
+
+
+FIELDS = Entry.__struct_fields__
+SELECT = f"SELECT {', '.join(FIELDS)} FROM entries"
+INSERT = f"INSERT INTO entries ({', '.join(FIELDS)}) VALUES ({', '.join('?' * len(FIELDS))})"
+# Leaving out the URL spares its index.
+UPDATE = f"UPDATE entries SET {', '.join(f'{name} = ?' for name in FIELDS[1:-1])} WHERE id = ?"
+REQUEUE = "UPDATE entries SET state = 'queued', attempts = 0, reason = NULL, detail = NULL WHERE "
+
+
+class Frontier:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        # Kept up as entries move, since counting a million rows for each progress line would show.
+        self.queued = 0
+
+    def get(self, url: str) -> Entry | None:
+        return self._one("WHERE url = ?", url)
+
+    def first_queued(self, host: str) -> Entry | None:
+        return self._one("WHERE state = 'queued' AND host = ? ORDER BY priority DESC, id LIMIT 1", host)
+
+    def save(self, entry: Entry, state: State | None = None) -> None:
+        """Writes a new or changed entry, and moves it to `state`."""
+        self.queued -= entry.id is not None and entry.state == "queued"
+        entry.state = state or entry.state
+        self.queued += entry.state == "queued"
+        if entry.id is None:
+            entry.id = self._database.execute(INSERT, astuple(entry)).lastrowid
+        else:
+            self._database.execute(UPDATE, astuple(entry)[1:])
+
+    def skip(self, entry: Entry, reason: SkipReason, detail: str | None = None) -> None:
+        entry.reason, entry.detail = reason, detail
+        self.save(entry, "skipped")
+
+    def queue(self, entry: Entry) -> None:
+        entry.reason = entry.detail = entry.target = None
+        self.save(entry, "queued")
+
+    def resume(self) -> None:
+        """Takes back what an earlier run had claimed, and gives its failed seeds another chance."""
+        self._database.execute(REQUEUE + "state = 'active' OR (state = 'failed' AND role = 'seed')")
+        self.queued = self._database.execute("SELECT count(*) FROM entries WHERE state = 'queued'").fetchone()[0]
+
+    def reconsider(self, reasons: Collection[SkipReason], host: str | None = None) -> int:
+        """Queues again what was skipped for these reasons, on one host or on all, and counts it."""
+        condition = f"state = 'skipped' AND reason IN ({', '.join('?' * len(reasons))})"
+        values = [*reasons, host] if host else [*reasons]
+        count = self._database.execute(REQUEUE + condition + (" AND host = ?" if host else ""), values).rowcount
+        self.queued += count
+        return count
+
+    def queued_hosts(self) -> list[str]:
+        return [host for (host,) in self._database.execute("SELECT DISTINCT host FROM entries WHERE state = 'queued'")]
+
+    def seeds(self) -> Iterator[Entry]:
+        return self._all("WHERE role = 'seed'")
+
+    def under(self, prefix: str) -> Iterator[Entry]:
+        return self._all("WHERE url >= ? AND url < ?", prefix, prefix + "\U0010ffff")
+
+    def skipped(self, reason: str, limit: int = -1) -> Iterator[Entry]:
+        return self._all("WHERE state = 'skipped' AND reason = ? ORDER BY id LIMIT ?", reason, limit)
+
+    def redirecting_to(self, url: str) -> list[str]:
+        """The URLs that lead to this one, directly or not, in the order in which they were met."""
+        query = """
+            WITH RECURSIVE chain (id, url) AS (
+                SELECT id, url FROM entries WHERE target = ?
+                UNION SELECT entries.id, entries.url FROM entries JOIN chain ON entries.target = chain.url
+            ) SELECT url FROM chain ORDER BY id"""
+        return [source for (source,) in self._database.execute(query, (url,))]
+
+    def count_by_state(self) -> dict[str, int]:
+        return dict(self._database.execute("SELECT state, count(*) FROM entries GROUP BY state"))
+
+    def count_skipped(self) -> dict[SkipReason, int]:
+        query = "SELECT reason, count(*) FROM entries WHERE state = 'skipped' GROUP BY reason ORDER BY 2 DESC"
+        return dict(self._database.execute(query))
+
+    def _one(self, clause: str, *values: object) -> Entry | None:
+        row = self._database.execute(f"{SELECT} {clause}", values).fetchone()
+        return Entry(*row) if row else None
+
+    def _all(self, clause: str, *values: object) -> Iterator[Entry]:
+        return (Entry(*row) for row in self._database.execute(f"{SELECT} {clause}", values))

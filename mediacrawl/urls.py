@@ -1,0 +1,109 @@
+"""One spelling for each URL, and the parts of it that the crawler decides by."""
+
+import ipaddress
+import re
+import string
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ada_url import URL
+
+from mediacrawl.errors import UsageError
+
+MAX_LENGTH = 8000
+UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+ESCAPE = re.compile("%([0-9A-Fa-f]{2})")
+STRAY_PERCENT = re.compile("%(?![0-9A-Fa-f]{2})")
+TRACKING = re.compile(
+    r"(utm_\w+|[gd]clid|[gw]braid|gclsrc|fbclid|msclkid|yclid|twclid|ttclid|igshid|mc_[ce]id|_ga|_gl|_hs(enc|mi)"
+    r"|mkt_tok|srsltid)(=|$)",
+    re.IGNORECASE,
+)
+
+
+class Parts(NamedTuple):
+    scheme: str
+    # With its port, unless that is the scheme's usual one.
+    host: str
+    # The path and the query.
+    target: str
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.host}"
+
+    @property
+    def path(self) -> str:
+        return self.target.partition("?")[0]
+
+    @property
+    def filename(self) -> str:
+        return unquote(self.path.rpartition("/")[2])
+
+
+def split(url: str) -> Parts:
+    """The parts of a canonical URL."""
+    scheme, _, rest = url.partition("://")
+    host, _, target = rest.partition("/")
+    return Parts(scheme, host, "/" + target)
+
+
+def site_of(host: str) -> str:
+    """The same for a host with and without `www.`."""
+    return host.removeprefix("www.")
+
+
+@lru_cache(maxsize=20_000)
+def canonical(url: str) -> str | None:
+    """The URL without fragment, credentials, needless escapes and tracking parameters; None unless it is http(s)."""
+    try:
+        parsed = URL(url)
+    except ValueError:
+        return None
+    if (protocol := parsed.protocol) not in ("http:", "https:"):
+        return None
+    kept = (pair for pair in _settle_escapes(parsed.search[1:]).split("&") if not TRACKING.match(pair))
+    query = "&".join(kept)
+    return f"{protocol}//{parsed.host}{_settle_escapes(parsed.pathname)}{'?' if query else ''}{query}"
+
+
+def exact(url: str) -> str:
+    """An http(s) URL as a browser would request it, with nothing tidied: a signature may cover its spelling."""
+    parsed = URL(url)
+    return f"{parsed.origin}{parsed.pathname}{parsed.search}"
+
+
+def parse_seed(typed: str) -> str:
+    """The canonical URL for what a person typed."""
+    text = typed.strip()
+    is_path = text.startswith(("/", ".", "~")) and not text.startswith("//")
+    if not is_path and not re.match(r"[a-zA-Z][\w+.-]*:/", text):
+        text = text.removeprefix("//")
+        text = ("http://" if _is_usually_plain(text) else "https://") + text
+    if url := canonical(text):
+        return url
+    advice = "; `mediacrawl extract` reads local files" if is_path or text.startswith("file:") else ""
+    raise UsageError(f"{typed!r} is not an http or https URL{advice}")
+
+
+def _is_usually_plain(schemeless: str) -> bool:
+    """Whether it names a development or intranet server: one with a port, a bare address or a one-word name."""
+    try:
+        parsed = URL("https://" + schemeless)
+    except ValueError:
+        return False
+    if re.match(r"[^/?#]*:443(?!\d)", schemeless):
+        return False
+    try:
+        ipaddress.ip_address(parsed.hostname)
+    except ValueError:
+        return bool(parsed.port) or "." not in parsed.hostname or parsed.hostname.endswith((".localhost", ".local"))
+    return True
+
+
+def _settle_escapes(text: str) -> str:
+    if "%" not in text or STRAY_PERCENT.search(text):
+        # Beside a stray percent sign, unescaping could spell a new escape.
+        return text
+    return ESCAPE.sub(lambda found: char if (char := chr(int(found[1], 16))) in UNRESERVED else found[0].upper(), text)

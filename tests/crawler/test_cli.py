@@ -1,0 +1,96 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from mediacrawl import UsageError, __version__
+from mediacrawl.cli.seeds import read_seeds
+from mediacrawl.config import parse_size
+from tests.crawler.commands import run, snapshot
+from tests.crawler.sites import page, sample_path, text
+
+
+def test_the_demo_reads_every_kind_and_can_be_repeated(tmp_path, browser):
+    for _ in range(2):
+        done = run("demo", cwd=tmp_path)
+    records = snapshot(tmp_path / "mediacrawl-demo")
+    assert {record["status"] for record in records} == {"ok"}
+    assert {record["kind"] for record in records} >= {"html", "pdf", "document", "spreadsheet", "audio", "video"}
+    assert sum(record["fetch"]["rendered"] for record in records if record["fetch"]) == 1
+    assert "5 shots, 5 keyframes" in done.stdout
+
+
+def test_the_demo_spares_a_folder_with_other_records(tmp_path):
+    run("extract", sample_path(".txt"), "-o", tmp_path)
+    run("demo", "-o", tmp_path, status=2)
+    assert "1 record" in run("status", tmp_path).stdout
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, mediacrawl.cli; mediacrawl.cli.make_parser(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"asyncio", "aiohttp", "msgspec", "rich", "sqlite3"} & set(loaded)
+    assert __version__ in run("--version").stdout
+
+
+def test_records_go_to_standard_output_and_fit_the_schema(tmp_path):
+    done = run("extract", sample_path(".pdf"), cwd=tmp_path)
+    assert set(json.loads(done.stdout)) == set(json.loads(run("schema").stdout)["properties"])
+    assert "1 record" in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_status_gives_the_reasons(serve):
+    site = serve({"/": page("Home", "/lost", "/private"), "/robots.txt": text("User-agent: *\nDisallow: /private")})
+    run("crawl", site.url.removeprefix("http://"), "-o", site.output, "--delay", 0)
+    report = run("status", site.output).stdout
+    assert f"{site.url}/lost: HTTP 404" in report
+    assert f"robots.txt forbids it)\n  {site.url}/private" in report
+
+
+def test_a_files_name_cannot_steer_the_terminal(tmp_path):
+    (tmp_path / "\x1b[2Jempty").touch()
+    assert "\\x1b[2Jempty" in run("extract", tmp_path).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["crawl"], "no URL"),
+        (["crawl", "127.0.0.1:9", "--max-size", "big"], "like 500kB"),
+        (["crawl", "127.0.0.1:9", "--per-host", "0"], "at least 1"),
+        (["extract", "no-such-file"], "no such file"),
+        (["extract", ".", "--keep-files"], "needs an output folder"),
+        (["status", "."], "not a mediacrawl output folder"),
+    ],
+)
+def test_wrong_usage_is_explained(arguments, message, tmp_path):
+    assert message in run(*arguments, status=2, cwd=tmp_path).stderr
+
+
+@pytest.mark.parametrize(("typed", "size"), [("500", 500), ("5MB", 5_000_000), ("1.5 g", 15 * 10**8), ("2KiB", 2048)])
+def test_sizes(typed, size):
+    assert parse_size(typed) == size
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"a.test\nhttp://b.test/x,y\n",
+        b'My sites\r\nURL\r\n\r\n"a.test",,\r\n# later\r\n  http://b.test/x,y  # the second\r\n',
+        "a.test\r\nhttp://b.test/x,y".encode("utf-16"),
+    ],
+)
+def test_a_seeds_file_as_people_save_it(tmp_path, content):
+    (tmp_path / "seeds").write_bytes(content)
+    assert read_seeds(tmp_path / "seeds") == ["a.test", "http://b.test/x,y"]
+
+
+@pytest.mark.parametrize(
+    "line", ["http://b.test/, http://c.test/", "http://b.test/\tnotes", "not a url", "ftp://b.test"]
+)
+def test_a_doubtful_line_of_seeds_is_named(tmp_path, line):
+    (tmp_path / "seeds").write_text(f"a.test\n{line}\n")
+    with pytest.raises(UsageError, match="line 2"):
+        read_seeds(tmp_path / "seeds")

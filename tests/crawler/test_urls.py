@@ -1,0 +1,59 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mediacrawl import UsageError
+from mediacrawl.urls import canonical, parse_seed, split
+
+
+@pytest.mark.parametrize(
+    ("spelled", "settled"),
+    [
+        ("HTTP://Example.ORG:80", "http://example.org/"),
+        ("https://a.test/x/../Y/./z#part", "https://a.test/Y/z"),
+        ("https://a.test/%7eme/%2f%c3%a9", "https://a.test/~me/%2F%C3%A9"),
+        ("https://a.test/é ü", "https://a.test/%C3%A9%20%C3%BC"),
+        ("https://a.test/?b=2&utm_source=x&a=1&FBCLID=y", "https://a.test/?b=2&a=1"),
+        ("https://a.test/?utm_medium=mail", "https://a.test/"),
+        ("https://a.test/?_gallery=1&q=a%26b", "https://a.test/?_gallery=1&q=a%26b"),
+        ("https://me:secret@bücher.test/", "https://xn--bcher-kva.test/"),
+        ("http://0x7f.1/", "http://127.0.0.1/"),
+        ("mailto:me@a.test", None),
+        ("file:///etc/hostname", None),
+        ("http://[broken", None),
+    ],
+)
+def test_canonical(spelled, settled):
+    assert canonical(spelled) == settled
+
+
+PIECES = ["/", ".", "..", "%2e", "%", "%25", "%41", "4", "1", "?", "&", "=", "#", "a", "é", " ", "\\", "utm_x", "%75"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_a_canonical_url_stays_as_it_is_and_splits_whole(tail):
+    url = canonical("http://a.test/" + tail)
+    assert canonical(url) == url
+    assert split(url).origin + split(url).target == url
+
+
+@pytest.mark.parametrize(
+    ("typed", "seed"),
+    [
+        ("example.org", "https://example.org/"),
+        (" Example.org/Docs ", "https://example.org/Docs"),
+        ("example.org/?next=http://b.test", "https://example.org/?next=http://b.test"),
+        ("example.org:443", "https://example.org/"),
+        ("localhost:8000/a", "http://localhost:8000/a"),
+        ("127.0.0.1", "http://127.0.0.1/"),
+        ("[::1]:81", "http://[::1]:81/"),
+    ],
+)
+def test_a_seed_needs_no_scheme(typed, seed):
+    assert parse_seed(typed) == seed
+
+
+@pytest.mark.parametrize("typed", ["", "ftp://a.test/", "./folder", "file:///tmp", "two words"])
+def test_what_is_no_seed_is_refused(typed):
+    with pytest.raises(UsageError, match="not an http or https URL"):
+        parse_seed(typed)
