@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
@@ -39,6 +39,8 @@ class Option:
     parse: Callable[[str], Any] = str
     least: float | None = None
     choices: tuple[str, ...] | None = None
+    # For a setting that holds several values: what may separate them in one argument. It can always be repeated.
+    separators: str | None = None
 
 
 def option(default: Any, *how: Any, **more: Any) -> Any:
@@ -80,6 +82,14 @@ class Settings:
         "SIZE", parse_size, least=1,
     )  # fmt: skip
     max_keyframes: int = option(50, EXTRACTION, "most keyframes of one video", "M", int, least=0)
+    ocr: When = option(
+        "auto", EXTRACTION, "read text in pictures; auto reads PDF pages that are pictures without text", choices=WHEN
+    )
+    ocr_languages: Sequence[str] = option(
+        (), EXTRACTION, "Tesseract's languages, such as eng,deu (default: by each page's script)", "LIST",
+        separators="[,+ ]",
+    )  # fmt: skip
+    password: Sequence[str] = option((), EXTRACTION, "try this on encrypted files; repeatable", "TEXT")
     keep_files: bool = option(False, EXTRACTION, "keep each original in the output folder")
 
     workers: int | None = option(
@@ -93,8 +103,12 @@ class Settings:
     def __post_init__(self) -> None:
         for name, how in OPTIONS.items():
             value = getattr(self, name)
-            if how.choices and value not in how.choices:
-                raise UsageError(f"{flag_of(name)} must be one of {', '.join(how.choices)}, not {value!r}")
+            values: tuple[Any, ...] = (value,)
+            if getattr(Settings, name) == ():
+                values = _several(value, how.separators)
+                object.__setattr__(self, name, values)
+            if wrong := [each for each in values if how.choices and each not in how.choices]:
+                raise UsageError(f"{flag_of(name)} takes {', '.join(how.choices or ())}, not {wrong[0]!r}")
             if how.least is not None and value is not None and not _is_at_least(value, how.least):
                 raise UsageError(f"{flag_of(name)} must be a number of at least {how.least}, not {value!r}")
 
@@ -105,6 +119,14 @@ class Settings:
 
 
 OPTIONS: dict[str, Option] = {setting.name: setting.metadata["option"] for setting in fields(Settings)}
+
+
+def _several(given: Any, separators: str | None) -> tuple[Any, ...]:
+    """One string counts as one argument, never as its letters."""
+    values = [given] if isinstance(given, str) else given
+    if separators:
+        return tuple(part.strip() for value in values for part in re.split(separators, value) if part.strip())
+    return tuple(values)
 
 
 def _is_at_least(value: object, least: float) -> bool:

@@ -26,9 +26,11 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def extraction_options(settings: Settings, folder: str | None) -> Options:
+def extraction_options(settings: Settings, folder: str | None = None, scratch: str | None = None) -> Options:
     """Each option is the setting of the same name."""
-    return Options(folder, **{name: getattr(settings, name) for name in Options.__struct_fields__ if name in OPTIONS})
+    return Options(
+        folder, scratch, **{name: getattr(settings, name) for name in Options.__struct_fields__ if name in OPTIONS}
+    )
 
 
 class Runner:
@@ -36,7 +38,7 @@ class Runner:
 
     def __init__(self, settings: Settings, seeds: Sequence[str], folder: str | None, scratch: str) -> None:
         self.settings, self.seeds, self.scratch = settings, seeds, scratch
-        self.options = extraction_options(settings, folder)
+        self.options = extraction_options(settings, folder, scratch)
         self.pool = Pool(settings)
 
     @cached_property

@@ -1,80 +1,152 @@
-"""Takes a source to its format, and turns whatever happens there into a record."""
+"""Takes a source, and all that it holds, to their formats, and turns whatever happens there into records."""
 
+import io
 import pkgutil
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
+from mediacrawl_extractors.allowance import MAX_DEPTH, Allowance
 from mediacrawl_extractors.assets import sha256_of
-from mediacrawl_extractors.detect import detect
-from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.detect import HEAD_SIZE, detect
+from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Empty, ExtractionError, StorageError, TooLarge, Unsupported
 from mediacrawl_extractors.language import settle_language
 from mediacrawl_extractors.model import Problem, Record, new_record
-from mediacrawl_extractors.registry import STREAMED, formats
+from mediacrawl_extractors.normalize import clean_line
+from mediacrawl_extractors.registry import formats, size_limit
+from mediacrawl_extractors.sizes import MB
 from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.spool import Spool
 
 # Told which record is being worked on, and how many seconds it asks for beyond the usual limit.
 Heartbeat = Callable[[Record, float], None]
 
 
-def extract(source: Source, options: Options | None = None, heartbeat: Heartbeat | None = None) -> list[Record]:
-    """The source's record, in this process and with no time or memory limit. Only StorageError is raised."""
-    return Dispatcher(options or Options(), heartbeat).extract(source)
+def extract(
+    source: Source,
+    options: Options | None = None,
+    heartbeat: Heartbeat | None = None,
+    fatal: Mapping[str, Problem] | None = None,
+) -> list[Record]:
+    """The source's record and then its children's, in this process and with no time or memory limit.
+
+    Members whose source is in `fatal` get that problem unread. Only StorageError is raised.
+    """
+    return Dispatcher(options or Options(), heartbeat, fatal or {}).extract(source)
 
 
 class Dispatcher:
-    def __init__(self, options: Options, heartbeat: Heartbeat | None) -> None:
-        self.options = options
-        self.heartbeat = heartbeat
+    """Serves one source."""
+
+    def __init__(self, options: Options, heartbeat: Heartbeat | None, fatal: Mapping[str, Problem]) -> None:
+        self.options, self.heartbeat, self.fatal = options, heartbeat, fatal
+        self.records: list[Record] = []
+        self.allowance = Allowance(0, options.max_size)
+        self.depth = 0
+        self.names: Counter[str] = Counter()
 
     def extract(self, source: Source) -> list[Record]:
-        draft = Draft(new_record(source.name), self.options, self, source.url)
-        try:
+        with self._drafting(new_record(source.name), source.url) as draft:
+            self.allowance = Allowance(source.size, self.options.max_size)
             self._read(source, draft)
-        except StorageError:
-            raise
-        except Exception as error:
-            _note_failure(draft, error)
-        draft.finish()
-        settle_language(draft.record)
-        return [draft.record]
+        return self.records
 
     def allow(self, draft: Draft, seconds: float) -> None:
         if self.heartbeat:
             self.heartbeat(draft.record, seconds)
+
+    def embed(self, parent: Draft, member: Member) -> None:
+        self.allowance.admit_member()
+        name = clean_line(member.name) or "unnamed"
+        record = new_record(self._unique(f"{parent.record.source}!/{name}"), parent.record.id)
+        self.depth += 1
+        with self._drafting(record) as draft, Spool(self.options.scratch, 0) as spool:
+            if problem := self.fatal.get(record.source):
+                record.status, record.error = "error", problem
+            elif self.depth > MAX_DEPTH:
+                raise TooLarge(f"it is nested more than {MAX_DEPTH} files deep")
+            else:
+                self._read(self._unpack(member, draft, spool), draft)
+        self.depth -= 1
+        self.allowance.text += len(record.text or "")
+        parent.allow()
+
+    @contextmanager
+    def _drafting(self, record: Record, url: str | None = None) -> Iterator[Draft]:
+        self.records.append(record)
+        draft = Draft(record, self.options, self, url)
+        try:
+            yield draft
+        except StorageError:
+            raise
+        except Exception as error:
+            _note_failure(draft, error, has_children=self.records[-1] is not record)
+        draft.finish()
+        settle_language(record)
+
+    def _unique(self, source: str) -> str:
+        """Containers allow two members of one name."""
+        unique = source
+        while self.names[unique]:
+            self.names[source] += 1
+            unique = f"{source} ({self.names[source]})"
+        self.names[unique] = 1
+        return unique
+
+    def _unpack(self, member: Member, draft: Draft, spool: Spool) -> Source:
+        record, filename = draft.record, member.name.replace("\\", "/").rpartition("/")[2]
+        record.size = member.size
+        with io.BytesIO(member.content) if isinstance(member.content, bytes) else member.content() as content:
+            chunk = content.read(HEAD_SIZE)
+            likely = detect(Source(record.source, chunk, None, member.declared_type, filename)) if chunk else ""
+            spool.limit = size_limit(likely, self.options.max_size)
+            if (member.size or 0) > spool.limit:
+                _set_type(record, likely)
+                raise TooLarge.over(spool.limit)
+            while chunk:
+                self.allowance.expand(len(chunk))
+                spool.write(chunk)
+                draft.allow()
+                chunk = content.read(MB)
+        return spool.source(record.source, filename, member.declared_type)
 
     def _read(self, source: Source, draft: Draft) -> None:
         record = draft.record
         record.size = source.size
         if not record.size:
             raise Empty("it is empty")
-        record.mime = detect(source)
-        format = formats().get(record.mime)
-        record.kind = format.kind if format else "other"
-        limit = self.options.max_size or (format.max_size if format else STREAMED)
-        if record.size > limit:
+        mime = detect(source)
+        _set_type(record, mime)
+        if record.size > (limit := size_limit(mime, self.options.max_size)):
             raise TooLarge.over(limit)
-        draft.allow(record.size / 1e6)
+        draft.allow(record.size / MB)
         with source.open() as content:
             record.sha256 = sha256_of(content)
             if self.options.keep_files:
                 content.seek(0)
-                draft.attach("original", content, record.mime)
-        if format is None:
-            raise Unsupported(f"no extractor reads {record.mime}")
-        pkgutil.resolve_name(format.reader)(source, draft)
+                draft.attach("original", content, mime)
+        if not (mime in formats() and (reader := formats()[mime].reader)):
+            raise Unsupported(f"no extractor reads {mime}")
+        pkgutil.resolve_name(reader)(source, draft)
 
 
-def _note_failure(draft: Draft, error: Exception) -> None:
-    status, code, message = Corrupt.status, Corrupt.code, f"it cannot be read as {draft.record.mime}: {error!r}"
+def _set_type(record: Record, mime: str) -> None:
+    record.mime, record.kind = mime, formats()[mime].kind if mime in formats() else "other"
+
+
+def _note_failure(draft: Draft, error: Exception, has_children: bool) -> None:
+    record = draft.record
+    status, code, message = Corrupt.status, Corrupt.code, f"it cannot be read as {record.mime or 'a file'}: {error!r}"
     if isinstance(error, ExtractionError):
         status, code, message = error.status, error.code, str(error)
     elif isinstance(error, MemoryError):
         code, message = "memory", "reading it took more memory than there is"
     elif isinstance(error, ImportError):
         code, message = "missing_program", f"its extractor cannot be loaded: {error}"
-    elif isinstance(error, OSError) and draft.record.sha256 is None:
+    elif isinstance(error, OSError) and record.sha256 is None and record.parent is None:
         code, message = "unreadable", error.strerror or str(error)
-    if draft.has_text:
+    if draft.has_text or has_children:
         draft.missing(code, message[:500])
     else:
-        draft.record.status, draft.record.error = status, Problem(code, message[:500])
+        record.status, record.error = status, Problem(code, message[:500])

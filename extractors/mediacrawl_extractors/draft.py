@@ -1,8 +1,9 @@
 """The record in the making, as a format sees it."""
 
 import io
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import BinaryIO, Protocol
+from typing import IO, BinaryIO, Protocol
 
 from ada_url import join_url, normalize_url
 
@@ -17,10 +18,25 @@ BLOCK_GAP = "\n\n"
 INLINE_SCHEMES = ("data:", "javascript:", "blob:", "about:", "vbscript:", "cid:")
 
 
+@dataclass(frozen=True)
+class Member:
+    """A file inside another: an archive's member, an attachment or an embedded document."""
+
+    # Only a label, and a hint at the type.
+    name: str
+    # The bytes, or a function that opens a stream of them. What that raises goes into the member's own record.
+    content: bytes | Callable[[], IO[bytes]]
+    # Where the container states it, a member that is too large is refused unread.
+    size: int | None = None
+    declared_type: str | None = None
+
+
 class Supervisor(Protocol):
     """What a draft asks of the dispatcher."""
 
     def allow(self, draft: "Draft", seconds: float) -> None: ...
+
+    def embed(self, parent: "Draft", member: "Member") -> None: ...
 
 
 @dataclass
@@ -79,6 +95,10 @@ class Draft:
         """Saves a file and lists it in `assets`."""
         stream = io.BytesIO(content) if isinstance(content, bytes) else content
         self.record.assets.append(Asset(role, self._save(stream, mime), mime))
+
+    def embed(self, member: Member) -> None:
+        """Makes the member a child record, at once. Raises Overflow when the file as a whole is past a limit."""
+        self.supervisor.embed(self, member)
 
     def missing(self, code: str, message: str) -> None:
         """Makes the record `partial`. The first cause gives the code; later ones add their message."""

@@ -27,6 +27,12 @@ class TooLarge(ExtractionError):
         return cls(f"it is over the size limit of {format_size(limit)}; --max-size sets another")
 
 
+class Overflow(ExtractionError):
+    """All that one file holds, taken together, is past a limit. The rest of its members are left unread."""
+
+    code = "too_large"
+
+
 class Encrypted(ExtractionError):
     status = "encrypted"
     code = "encrypted"

@@ -12,6 +12,7 @@ ENTRY_POINTS = "mediacrawl.formats"
 STREAMED, IN_MEMORY, MARKUP = 4 * GB, 500 * MB, 50 * MB
 
 OOXML = "application/vnd.openxmlformats-officedocument."
+ODF = "application/vnd.oasis.opendocument."
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,8 @@ class Format:
     mime: str
     kind: Kind
     # "module:function", imported when the format first appears and called with a Source and a Draft.
-    reader: str
+    # None for a type that is known but cannot be read.
+    reader: str | None
     # Space-separated file name endings, the usual one first.
     suffixes: str = ""
     max_size: int = IN_MEMORY
@@ -29,25 +31,114 @@ class Format:
     signature: bytes = b""
 
 
-def _built_in(mime: str, kind: Kind, module: str, suffixes: str, max_size: int = IN_MEMORY) -> Format:
-    return Format(mime, kind, f"mediacrawl_extractors.formats.{module}:read", suffixes, max_size)
+def _family(kind: Kind, module: str | None, max_size: int, suffixes_by_mime: dict[str, str]) -> list[Format]:
+    reader = module and f"mediacrawl_extractors.formats.{module}:read"
+    return [Format(mime, kind, reader, suffixes, max_size) for mime, suffixes in suffixes_by_mime.items()]
 
 
+# fmt: off
 BUILT_IN = (
-    _built_in("text/html", "html", "html", ".html .htm", MARKUP),
-    _built_in("application/xhtml+xml", "html", "html", ".xhtml", MARKUP),
-    _built_in("text/plain", "text", "text", ".txt"),
-    _built_in("text/csv", "text", "text", ".csv"),
-    _built_in("text/tab-separated-values", "text", "text", ".tsv"),
-    _built_in("text/markdown", "text", "text", ".md .markdown"),
-    _built_in("application/json", "text", "text", ".json"),
-    _built_in("application/xml", "text", "text", ".xml"),
-    _built_in("application/pdf", "pdf", "pdf", ".pdf", STREAMED),
-    _built_in(OOXML + "wordprocessingml.document", "document", "docx", ".docx"),
-    _built_in(OOXML + "spreadsheetml.sheet", "spreadsheet", "xlsx", ".xlsx"),
-    _built_in("audio/mpeg", "audio", "audio", ".mp3", STREAMED),
-    _built_in("video/mp4", "video", "video", ".mp4 .m4v", STREAMED),
+    *_family("html", "html", MARKUP, {"text/html": ".html .htm", "application/xhtml+xml": ".xhtml"}),
+    *_family("pdf", "pdf", STREAMED, {"application/pdf": ".pdf"}),
+
+    *_family("document", "docx", IN_MEMORY, {
+        OOXML + "wordprocessingml.document": ".docx",
+        OOXML + "wordprocessingml.template": ".dotx",
+        "application/vnd.ms-word.document.macroenabled.12": ".docm",
+        "application/vnd.ms-word.template.macroenabled.12": ".dotm",
+        # An encrypted package with no telling name. Every Office reader says the same of it.
+        "application/x-ooxml-encrypted": "",
+    }),
+    *_family("document", "doc", IN_MEMORY, {"application/msword": ".doc .dot"}),
+    *_family("document", "rtf", IN_MEMORY, {"application/rtf": ".rtf"}),
+    *_family("document", "odf", IN_MEMORY, {ODF + "text": ".odt", ODF + "text-template": ".ott"}),
+    *_family("document", "epub", IN_MEMORY, {"application/epub+zip": ".epub"}),
+    *_family("document", "pub", IN_MEMORY, {"application/x-mspublisher": ".pub"}),
+
+    *_family("spreadsheet", "xlsx", IN_MEMORY, {
+        OOXML + "spreadsheetml.sheet": ".xlsx",
+        OOXML + "spreadsheetml.template": ".xltx",
+        "application/vnd.ms-excel.sheet.macroenabled.12": ".xlsm",
+        "application/vnd.ms-excel.template.macroenabled.12": ".xltm",
+    }),
+    *_family("spreadsheet", "xlsb", IN_MEMORY, {"application/vnd.ms-excel.sheet.binary.macroenabled.12": ".xlsb"}),
+    *_family("spreadsheet", "xls", IN_MEMORY, {"application/vnd.ms-excel": ".xls"}),
+    *_family("spreadsheet", "odf", IN_MEMORY, {ODF + "spreadsheet": ".ods", ODF + "spreadsheet-template": ".ots"}),
+
+    *_family("presentation", "pptx", STREAMED, {
+        OOXML + "presentationml.presentation": ".pptx",
+        OOXML + "presentationml.slideshow": ".ppsx",
+        OOXML + "presentationml.template": ".potx",
+        "application/vnd.ms-powerpoint.presentation.macroenabled.12": ".pptm",
+        "application/vnd.ms-powerpoint.slideshow.macroenabled.12": ".ppsm",
+    }),
+    *_family("presentation", "ppt", IN_MEMORY, {"application/vnd.ms-powerpoint": ".ppt .pps"}),
+    *_family("presentation", "odf", IN_MEMORY, {ODF + "presentation": ".odp", ODF + "presentation-template": ".otp"}),
+
+    *_family("diagram", "vsdx", IN_MEMORY, {"application/vnd.ms-visio.drawing": ".vsdx"}),
+    *_family("diagram", "vsd", IN_MEMORY, {"application/vnd.visio": ".vsd"}),
+    *_family("diagram", "odf", IN_MEMORY, {ODF + "graphics": ".odg"}),
+
+    *_family("email", "eml", IN_MEMORY, {"message/rfc822": ".eml"}),
+    *_family("email", "msg", IN_MEMORY, {"application/vnd.ms-outlook": ".msg"}),
+
+    *_family("text", "text", IN_MEMORY, {
+        "text/plain": ".txt .text .log",
+        "text/csv": ".csv",
+        "text/tab-separated-values": ".tsv",
+        "text/markdown": ".md .markdown",
+        "application/json": ".json",
+        "application/xml": ".xml",
+        "text/css": ".css",
+        "text/javascript": ".js .mjs",
+        "text/vtt": ".vtt",
+        "application/x-subrip": ".srt",
+    }),
+    *_family("feed", None, MARKUP, {"application/rss+xml": ".rss", "application/atom+xml": ".atom"}),
+
+    *_family("archive", "zip", STREAMED, {"application/zip": ".zip"}),
+    *_family("archive", "tar", STREAMED, {"application/x-tar": ".tar"}),
+    *_family("archive", "compressed", STREAMED, {
+        "application/gzip": ".gz .tgz", "application/x-bzip2": ".bz2", "application/x-xz": ".xz",
+    }),
+    *_family("archive", None, STREAMED, {"application/x-7z-compressed": ".7z", "application/x-rar-compressed": ".rar"}),
+
+    *_family("audio", "audio", STREAMED, {"audio/mpeg": ".mp3"}),
+    *_family("audio", None, STREAMED, {
+        "audio/aac": ".aac",
+        "audio/flac": ".flac",
+        "audio/mp4": ".m4a .m4b",
+        "audio/ogg": ".ogg .oga .opus",
+        "audio/wav": ".wav",
+        "audio/aiff": ".aiff .aif",
+        "audio/x-ms-wma": ".wma",
+    }),
+    *_family("video", "video", STREAMED, {
+        "video/mp4": ".mp4 .m4v",
+        "video/quicktime": ".mov",
+        "video/webm": ".webm",
+        "video/x-matroska": ".mkv",
+        "video/x-msvideo": ".avi",
+        "video/x-flv": ".flv",
+        "video/x-ms-wmv": ".wmv",
+        "video/mpeg": ".mpg .mpeg",
+        "video/mp2t": ".ts .m2ts",
+        "video/ogg": ".ogv",
+    }),
+    *_family("video", None, MARKUP, {"application/vnd.apple.mpegurl": ".m3u8"}),
+    *_family("image", None, IN_MEMORY, {
+        "image/jpeg": ".jpg .jpeg",
+        "image/png": ".png",
+        "image/gif": ".gif",
+        "image/webp": ".webp",
+        "image/tiff": ".tif .tiff",
+        "image/bmp": ".bmp",
+        "image/heic": ".heic .heif",
+        "image/avif": ".avif",
+        "image/svg+xml": ".svg",
+    }),
 )
+# fmt: on
 
 
 @cache
@@ -66,4 +157,9 @@ def suffix_of(mime: str) -> str:
     """The ending for a file of this type that we write. It never comes from a fetched name."""
     if (format := formats().get(mime)) and format.suffixes:
         return format.suffixes.split()[0]
-    return {"image/jpeg": ".jpg", "image/png": ".png"}.get(mime, ".bin")
+    return ".bin"
+
+
+def size_limit(mime: str, chosen: int | None) -> int:
+    """The user's limit, or else the format's own."""
+    return chosen or (formats()[mime].max_size if mime in formats() else STREAMED)

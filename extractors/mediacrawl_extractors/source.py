@@ -3,7 +3,7 @@
 import io
 import os
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 from msgspec import Struct
 
@@ -13,10 +13,17 @@ class Options(Struct, frozen=True):
 
     # Where assets are written. Without a folder they are listed with a null path.
     folder: str | None = None
+    # Where large members wait to be read; None is the system's temporary folder.
+    scratch: str | None = None
     keep_files: bool = False
     # None leaves each format its own limit.
     max_size: int | None = None
     max_keyframes: int = 50
+    ocr: Literal["auto", "always", "never"] = "auto"
+    # Tesseract's names, such as "eng" and "deu". With none, each page's script decides.
+    ocr_languages: tuple[str, ...] = ()
+    # Each is tried on a file that is encrypted.
+    password: tuple[str, ...] = ()
 
 
 class Source(Struct, frozen=True):

@@ -73,6 +73,8 @@ def _add_settings(parser: argparse.ArgumentParser, groups: Iterable[str]) -> Non
 def _argument_details(how: Option, default: Any) -> dict[str, Any]:
     if default is False:
         return {"action": "store_true", "help": how.help}
+    if default == ():
+        return {"action": "append", "type": _explained(how.parse), "metavar": how.metavar, "help": how.help}
     shown = format_size(default) if default and how.parse is parse_size else default
     help = how.help if default is None else f"{how.help} (default: {shown})"
     return {"type": _explained(how.parse), "metavar": how.metavar, "choices": how.choices, "help": help}

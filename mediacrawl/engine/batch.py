@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
@@ -18,8 +19,8 @@ from mediacrawl_extractors.source import Source
 
 FILES_PER_STEP = 2000
 MEMORY = "bytes:"
-# These depend on the machine rather than on the file, so the next run tries again.
-PASSING_CODES = ("unreadable", "missing_program", "timeout", "memory", "crash")
+# These depend on the machine or a password rather than on the file, so the next run tries again.
+PASSING_CODES = ("unreadable", "missing_program", "timeout", "memory", "crash", "encrypted")
 
 
 class Batch:
@@ -30,7 +31,7 @@ class Batch:
         self.roots = [given for given in inputs if isinstance(given, Path)]
         self.in_memory = {MEMORY + given.name: given for given in inputs if isinstance(given, Source)}
         # Other options give other records, so they are part of a file's version.
-        self.options = hashlib.sha256(repr(extraction_options(settings, None)).encode()).hexdigest()[:8]
+        self.options = hashlib.sha256(repr(extraction_options(replace(settings, password=()))).encode()).hexdigest()[:8]
 
     def prepare(self) -> Iterator[None]:
         for url in self.in_memory:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct, msgpack
 
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model import Problem, Record
 from mediacrawl_extractors.source import Options, Source
 
 LENGTH_BYTES = 8
@@ -11,6 +11,8 @@ LENGTH_BYTES = 8
 class Task(Struct):
     source: Source
     options: Options
+    # Members that ended an earlier worker, by their source. They are not read again.
+    fatal: dict[str, Problem] = {}
 
 
 class Working(Struct, tag=True):

@@ -19,6 +19,8 @@ from mediacrawl_extractors.source import Options, Source
 log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 0.1
+# After a member ends its worker, the whole file is read again without it.
+MAX_FATAL_MEMBERS = 10
 # A new worker imports its libraries first, which is slow on a cold disk.
 START_SECONDS = 30
 # The pool is the parallelism. Thread pools in numeric libraries would only fight it for the cores.
@@ -26,11 +28,11 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_T
 
 
 class WorkerLost(Exception):
-    """The worker is dead. `record` is the failed record of what it was reading."""
+    """The worker is dead. `record` is its source's failed record, and `member` the child that it was reading."""
 
-    def __init__(self, record: Record, problem: Problem) -> None:
+    def __init__(self, record: Record, member: str | None, problem: Problem) -> None:
         record.status, record.error = "error", problem
-        self.record, self.problem = record, problem
+        self.record, self.member, self.problem = record, member, problem
 
 
 class Pool:
@@ -42,13 +44,16 @@ class Pool:
     async def extract(self, source: Source, options: Options) -> list[Record]:
         async with self._slots:
             worker = self._idle.pop() if self._idle else await Worker.start(self._settings)
+            task = Task(source, options)
             while True:
                 try:
-                    records = await worker.perform(Task(source, options))
+                    records = await worker.perform(task)
                 except WorkerLost as lost:
+                    # An earlier file may have left a used worker damaged or bloated, so this one gets a clean try.
                     if not worker.used or lost.problem.code == "timeout":
-                        return [lost.record]
-                    # An earlier file may have left it damaged or bloated, so this one gets a clean try.
+                        if lost.member is None or lost.member in task.fatal or len(task.fatal) == MAX_FATAL_MEMBERS:
+                            return [lost.record]
+                        task.fatal[lost.member] = lost.problem
                     worker = await Worker.start(self._settings)
                 else:
                     self._idle.append(worker)
@@ -83,7 +88,7 @@ class Worker:
 
     async def perform(self, task: Task) -> list[Record]:
         """The worker survives only if this returns."""
-        current = new_record(task.source.name)
+        own, member = new_record(task.source.name), None
         self._allow(0 if self.used else START_SECONDS)
         self._schedule_check()
         try:
@@ -92,6 +97,7 @@ class Worker:
             while True:
                 match await self._receive():
                     case Working(current, extra_seconds):
+                        own, member = (current, None) if current.id == own.id else (own, current.source)
                         self._allow(extra_seconds)
                     case CannotStore(message):
                         raise StorageError(message)
@@ -100,7 +106,7 @@ class Worker:
                         return records
         except asyncio.IncompleteReadError:
             status = await self.stop()
-            raise WorkerLost(current, self._breach or _crash(status)) from None
+            raise WorkerLost(own, member, self._breach or _crash(status)) from None
         except BaseException:
             await self.stop()
             raise

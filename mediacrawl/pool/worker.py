@@ -26,7 +26,7 @@ class Worker:
         while length := self.tasks.read(LENGTH_BYTES):
             task = decode_task(self.tasks.read(int.from_bytes(length)))
             try:
-                self.send(Finished(extract(task.source, task.options, self.heartbeat)))
+                self.send(Finished(extract(task.source, task.options, self.heartbeat, task.fatal)))
             except StorageError as error:
                 self.send(CannotStore(str(error)))
             self.last_record = None

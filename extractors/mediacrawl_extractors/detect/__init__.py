@@ -3,7 +3,7 @@
 import re
 
 from mediacrawl_extractors.detect.containers import OLE_SIGNATURE, ZIP_SIGNATURES, ole_type, zip_type
-from mediacrawl_extractors.detect.hints import SUFFIXES, UNKNOWN, canonical, hinted_type, is_textual
+from mediacrawl_extractors.detect.hints import UNKNOWN, canonical, hinted_type, is_textual
 from mediacrawl_extractors.detect.media import has_mp3_frames, media_type
 from mediacrawl_extractors.detect.textual import as_text, markup_type, text_type
 from mediacrawl_extractors.registry import BUILT_IN, formats
@@ -78,4 +78,4 @@ def _refine(mime: str, hint: str | None) -> str:
 
 
 def _is_foreign(mime: str) -> bool:
-    return mime not in SUFFIXES and all(format.mime != mime for format in BUILT_IN)
+    return all(format.mime != mime for format in BUILT_IN)

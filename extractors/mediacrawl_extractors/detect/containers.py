@@ -2,8 +2,7 @@
 
 import re
 
-from mediacrawl_extractors.detect.hints import ODF
-from mediacrawl_extractors.registry import OOXML
+from mediacrawl_extractors.registry import ODF, OOXML
 from mediacrawl_extractors.source import Source
 
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
