@@ -2,9 +2,13 @@
 
 import re
 import unicodedata
+from contextlib import closing
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
+
+from mediacrawl_extractors.source import Source
 
 # Only these are expanded: NFKC over all of the text would damage Chinese and Japanese.
 LIGATURE = re.compile("[\ufb00-\ufb06]")
@@ -16,6 +20,20 @@ STAMP_LENGTH = 40
 SCAN_COVERAGE = 0.7
 # More shapes than a blank page's rules and frames: a drawing, or letters turned into outlines.
 DRAWING_SHAPES = 30
+
+
+class PageText(NamedTuple):
+    text: str
+    garbled: bool
+
+
+class TextReader:
+    def __init__(self, source: Source, password: str | None) -> None:
+        self._source, self._password = source, password
+
+    def read(self, page: pdfium.PdfPage, index: int) -> PageText:
+        with closing(page.get_textpage()) as characters:
+            return PageText(page_text(characters), is_garbled(characters))
 
 
 def page_text(characters: pdfium.PdfTextPage) -> str:
