@@ -7,6 +7,7 @@ from typing import IO, BinaryIO, Protocol
 
 from ada_url import join_url, normalize_url
 
+from mediacrawl_extractors.allowance import Allowance
 from mediacrawl_extractors.assets import save_asset
 from mediacrawl_extractors.model import Asset, AssetRole, Link, LinkRole, Problem, Record, Segment, SegmentKind
 from mediacrawl_extractors.normalize import clean_line, clean_text, normalize
@@ -33,6 +34,8 @@ class Member:
 
 class Supervisor(Protocol):
     """What a draft asks of the dispatcher."""
+
+    allowance: Allowance
 
     def allow(self, draft: "Draft", seconds: float) -> None: ...
 
@@ -99,6 +102,11 @@ class Draft:
     def embed(self, member: Member) -> None:
         """Makes the member a child record, at once. Raises Overflow when the file as a whole is past a limit."""
         self.supervisor.embed(self, member)
+
+    def pass_over(self, count: int) -> None:
+        """Counts bytes that must be expanded only to get past them. Raises Overflow as `embed` does."""
+        self.supervisor.allowance.expand(count)
+        self.allow()
 
     def missing(self, code: str, message: str) -> None:
         """Makes the record `partial`. The first cause gives the code; later ones add their message."""

@@ -6,6 +6,7 @@ import pytest
 import mediacrawl
 from tests.crawler.commands import start
 from tests.crawler.sites import wait_until
+from tests.extractors.archives import zipped
 
 pytestmark = pytest.mark.usefixtures("unruly_format")
 
@@ -41,6 +42,14 @@ def test_a_bad_extractor_costs_one_record_and_leaves_no_process(tmp_path, order,
     assert (before.text, after.text) == ("behave", "behave")
     assert (bad.status, bad.error.code, bad.mime) == ("error", code, "application/x-unruly")
     wait_until(lambda: not any(map(is_running, pids_in(report))))
+
+
+def test_a_member_that_kills_its_worker_spares_its_siblings():
+    archive = zipped({name: f"UNRULY\n{name}" for name in ("first", "crash", "hang", "last")})
+    records = mediacrawl.extract(archive, settings=mediacrawl.Settings(extract_timeout=1))
+    assert [record.error.code if record.error else record.text for record in records] == [
+        *(None, "first", "crash", "timeout", "last")
+    ]
 
 
 def test_an_extractor_that_prints_does_not_garble_its_record():

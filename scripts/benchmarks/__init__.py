@@ -1,0 +1,1 @@
+"""Benchmarks. Run one from the checkout: `.venv/bin/python -m scripts.benchmarks.NAME --help`."""
