@@ -6,6 +6,8 @@ from mediacrawl_extractors.formats.ooxml import Package, R
 from mediacrawl_extractors.safe_xml import Element, local_name
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+# These hold no text, and are most of a drawing.
+FORMATTING = frozenset(("spPr", "style", "lstStyle", "bodyPr", "tcPr"))
 
 
 def drawing_lines(package: Package, part: str, element: Element) -> Iterator[str]:
@@ -17,16 +19,19 @@ def drawing_lines(package: Package, part: str, element: Element) -> Iterator[str
                 yield from _graphic_lines(package, target)
     elif element.tag == A + "p":
         yield from _paragraph(package, part, element)
-    elif name == "hlinkClick":
+    elif element.tag == A + "tr":
+        cells = (" ".join(drawing_lines(package, part, cell)) for cell in element.iterfind(A + "tc"))
+        yield "\t".join(" ".join(cell.split()) for cell in cells).rstrip()
+    elif name in ("hlinkClick", "videoFile", "audioFile"):
         link_shape(package, part, element)
-    else:
+    elif name not in FORMATTING:
         # Alternatives show the same thing, so one is enough.
         for child in element[:1] if name == "AlternateContent" else element:
             yield from drawing_lines(package, part, child)
 
 
 def link_shape(package: Package, part: str, click: Element, text: str | None = None) -> None:
-    relationship = package.relationships(part).get(click.get(R + "id"))
+    relationship = package.relationships(part).get(click.get(R + "id") or click.get(R + "link"))
     if relationship and relationship.external:
         package.draft.link(relationship.target, text)
 
