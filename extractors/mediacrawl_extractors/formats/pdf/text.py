@@ -1,66 +1,118 @@
-"""A page's text, and the signs that some of it is missing."""
+"""A page's text: PDFium reads it, and pdfminer.six has a say where that reading looks wrong."""
 
 import re
 import unicodedata
+from collections import Counter
 from contextlib import closing
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
+from mediacrawl_extractors.formats.pdf.characters import Characters
+from mediacrawl_extractors.formats.pdf.compose import LOST_LETTER, compose
+from mediacrawl_extractors.formats.pdf.runs import UNKNOWN, Box, Run
 from mediacrawl_extractors.source import Source
 
-# Only these are expanded: NFKC over all of the text would damage Chinese and Japanese.
-LIGATURE = re.compile("[\ufb00-\ufb06]")
-# PDFium's marks for a hyphen at the end of a line.
-BROKEN_WORD = re.compile("[\x02\ufffe](?:\r\n)?")
-GARBLED_SHARE, SAMPLED_CHARACTERS = 0.1, 32
-# A scan may carry this much real text, such as a page number or a stamp.
-STAMP_LENGTH = 40
-SCAN_COVERAGE = 0.7
-# More shapes than a blank page's rules and frames: a drawing, or letters turned into outlines.
-DRAWING_SHAPES = 30
+if TYPE_CHECKING:
+    from mediacrawl_extractors.formats.pdf.fallback import SecondReader
+
+GARBLED_SHARE, SAMPLED_CHARACTERS = 0.1, 64
+# After this many pages in a row on which pdfminer did no better, it is asked only about plain garbage.
+MAX_FRUITLESS_READINGS = 2
+NONSENSE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+FILLER = re.compile(r"[\s\ufffe._=*-]+")
+LATIN_LETTER = re.compile("[a-zA-Z]")
+VOWEL = re.compile("[aeiouyAEIOUY]")
+FRAGMENT = re.compile(r"(?<!\S)[a-z]{1,2}(?!\S)")
 
 
 class PageText(NamedTuple):
     text: str
+    # Whether there were characters that neither engine could map. They are left out of `text`.
     garbled: bool
 
 
 class TextReader:
+    """Reads the pages of one document."""
+
     def __init__(self, source: Source, password: str | None) -> None:
         self._source, self._password = source, password
+        self._second_reader: SecondReader | None = None
+        self._fruitless_readings = 0
 
     def read(self, page: pdfium.PdfPage, index: int) -> PageText:
-        with closing(page.get_textpage()) as characters:
-            return PageText(page_text(characters), is_garbled(characters))
+        page_box: Box = page.get_bbox()
+        with closing(page.get_textpage()) as textpage:
+            characters = Characters(textpage)
+            guessed = _guessed(characters)
+            is_garbage = bool(guessed) and not _reads_as_text("".join(characters.text[at] for at in guessed))
+            is_doubtful = bool(guessed) or _has_faults(characters.text) or _hides_text(page, characters.text)
+            if is_garbage or (is_doubtful and self._fruitless_readings < MAX_FRUITLESS_READINGS):
+                runs = self._second_reading(index, page_box)
+                second = " ".join(run.text for run in runs)
+                if _is_better(second, characters.text, guessed):
+                    self._fruitless_readings = 0
+                    return PageText(compose(runs), garbled=False)
+                self._fruitless_readings += 1
+            if is_garbage:
+                characters.omit(guessed)
+            return PageText(compose(list(characters.runs(page_box))), garbled=is_garbage)
+
+    def _second_reading(self, index: int, page_box: Box) -> list[Run]:
+        from mediacrawl_extractors.formats.pdf.fallback import SecondReader
+
+        self._second_reader = self._second_reader or SecondReader(self._source, self._password)
+        return self._second_reader.runs(index, page_box)
 
 
-def page_text(characters: pdfium.PdfTextPage) -> str:
-    """What lies within the page's edges, in the order in which it is drawn."""
-    text = BROKEN_WORD.sub("", characters.get_text_bounded())
-    return LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+def _guessed(characters: Characters) -> list[int]:
+    """The characters that PDFium had to guess at, if they are much of the page. Its guess is often right."""
+    count = len(characters.text)
+    step = count // SAMPLED_CHARACTERS + 1
+    if len(characters.guessed(step)) * step <= count * GARBLED_SHARE / 2:
+        return []
+    guessed = characters.guessed()
+    return guessed if len(guessed) > count * GARBLED_SHARE else []
 
 
-def is_garbled(characters: pdfium.PdfTextPage) -> bool:
-    """Whether PDFium had to guess at much of the text. Its guess is sometimes right."""
-    count = characters.count_chars()
-    sample = range(0, count, count // SAMPLED_CHARACTERS + 1)
-    guesses = sum(pdfium_c.FPDFText_HasUnicodeMapError(characters, index) == 1 for index in sample)
-    return bool(guesses > len(sample) * GARBLED_SHARE)
-
-
-def is_picture(page: pdfium.PdfPage, text: str) -> bool:
-    """Whether the page shows something, but has no text for it."""
-    length = len(text.strip())
-    if length > STAMP_LENGTH:
+def _reads_as_text(text: str) -> bool:
+    """Glyph numbers taken for letters give control characters, few vowels, or letters of every case and script."""
+    text = FILLER.sub("", text)
+    if len(NONSENSE.findall(text)) > len(text) * GARBLED_SHARE:
         return False
-    objects = list(page.get_objects())
-    images = [item for item in objects if item.type == pdfium_c.FPDF_PAGEOBJ_IMAGE]
-    if not length:
-        return bool(images) or len(objects) > DRAWING_SHAPES
-    return sum(_area(*image.get_bounds()) for image in images) > _area(*page.get_bbox()) * SCAN_COVERAGE
+    latin = len(LATIN_LETTER.findall(text))
+    if latin > max(12, len(text) * 0.4) and len(VOWEL.findall(text)) < latin / 4:
+        return False
+    scripts = Counter(unicodedata.name(letter, "?").split()[0] for letter in text if letter.isalpha())
+    main = sum(count for _, count in scripts.most_common(3))
+    return main >= scripts.total() * 0.95 and sum(map(str.isalnum, text)) >= len(text) * 0.4
 
 
-def _area(left: float, bottom: float, right: float, top: float) -> float:
-    return (right - left) * (top - bottom)
+def _hides_text(page: pdfium.PdfPage, text: str) -> bool:
+    """PDFium skips text for which it has no glyphs to draw, as when a font is neither embedded nor installed."""
+    return not text.strip() and any(page.get_objects(filter=[pdfium_c.FPDF_PAGEOBJ_TEXT]))
+
+
+def _has_faults(text: str) -> bool:
+    return bool(LOST_LETTER.search(text)) or _is_fragmented(text)
+
+
+def _is_fragmented(text: str) -> bool:
+    """Whether words seem split, as in "so me te xt"."""
+    sample = text[:2000]
+    return len(FRAGMENT.findall(sample)) > max(len(sample.split()) * 0.6, 5)
+
+
+def _is_better(second: str, first: str, guessed: list[int]) -> bool:
+    letters, first_letters = Counter("".join(second.split())), Counter("".join(first.split()))
+    if letters.total() < first_letters.total() * 0.8 or letters[UNKNOWN] > letters.total() * GARBLED_SHARE / 2:
+        return False
+    if not first_letters:
+        return bool(letters) and _reads_as_text(second)
+    if not guessed:
+        is_whole = letters.total() >= first_letters.total() * 0.98
+        finds_letters = len(LOST_LETTER.findall(second)) < len(LOST_LETTER.findall(first))
+        return is_whole and (finds_letters or len(second.split()) < len(first.split()) * 0.7)
+    # Where both make the same guess, pdfminer knows no more than PDFium does.
+    return (letters - first_letters).total() > len(guessed) / 4 and _reads_as_text(second)

@@ -1,0 +1,116 @@
+"""A second reading of a page by pdfminer.six, which knows some font maps that PDFium does not.
+
+Only its interpreter is used: its layout analysis can take half a minute on one page.
+"""
+
+import io
+import logging
+import math
+import time
+from itertools import pairwise
+from typing import Any
+
+from pdfminer.pdfdevice import PDFTextDevice
+from pdfminer.pdffont import PDFFont, PDFUnicodeNotDefined
+from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
+from pdfminer.pdfpage import PDFPage
+from pdfminer.utils import MATRIX_IDENTITY, Matrix, apply_matrix_rect
+
+from mediacrawl_extractors.formats.pdf.runs import (
+    UNKNOWN,
+    WIDE_GAP,
+    WORD_GAP,
+    Box,
+    Run,
+    overlaps,
+    quarter_turns,
+    spanning,
+    upright,
+)
+from mediacrawl_extractors.formats.pdf.scripts import RIGHT_TO_LEFT, right_to_left_runs
+from mediacrawl_extractors.source import Source
+
+SECONDS_PER_PAGE = 3
+
+logging.getLogger("pdfminer").setLevel(logging.CRITICAL)
+
+
+class SecondReader:
+    def __init__(self, source: Source, password: str | None) -> None:
+        content = source.read()
+        stream = io.BytesIO(content[max(content.find(b"%PDF-"), 0) :])
+        self._unread = PDFPage.get_pages(stream, password=password or "")
+        self._pages: list[PDFPage] = []
+        self._resources = PDFResourceManager()
+
+    def runs(self, index: int, page_box: Box) -> list[Run]:
+        """The page's text, or nothing if pdfminer fails or runs out of time."""
+        device = _GlyphCollector(self._resources, page_box)
+        try:
+            while len(self._pages) <= index:
+                self._pages.append(next(self._unread))
+            page = self._pages[index]
+            PDFPageInterpreter(self._resources, device).render_contents(page.resources, page.contents)
+        except Exception:  # A damaged file makes pdfminer raise errors of every kind.
+            return []
+        return [run for line in device.lines for run in _join(line)]
+
+
+class _GlyphCollector(PDFTextDevice):
+    def __init__(self, resources: PDFResourceManager, page_box: Box) -> None:
+        super().__init__(resources)
+        self.lines: list[list[Run]] = []
+        self._page_box = page_box
+        self._outer_matrices: list[Matrix] = []
+        self._deadline = time.process_time() + SECONDS_PER_PAGE
+
+    def _check_time(self) -> None:
+        if time.process_time() > self._deadline:
+            raise TimeoutError
+
+    def paint_path(self, *_: Any, **__: Any) -> None:
+        self._check_time()
+
+    def begin_figure(self, *_: Any, **__: Any) -> None:
+        self._check_time()
+        self._outer_matrices.append(self.ctm or MATRIX_IDENTITY)
+
+    def end_figure(self, name: str) -> None:
+        self.set_ctm(self._outer_matrices.pop())
+
+    def render_char(
+        self, matrix: Matrix, font: PDFFont, fontsize: float, scaling: float, rise: float, cid: int, *_: Any, **__: Any
+    ) -> float:
+        self._check_time()
+        try:
+            text = font.to_unichr(cid)
+        except PDFUnicodeNotDefined:
+            text = UNKNOWN
+        advance = font.char_width(cid) * fontsize * scaling
+        turns = quarter_turns(-math.atan2(matrix[1], matrix[0]))
+        if font.is_vertical():
+            box, turns = apply_matrix_rect(matrix, (-fontsize / 2, advance, fontsize / 2, 0)), (turns + 1) % 4
+        else:
+            box = apply_matrix_rect(matrix, (0, rise - fontsize * 0.2, advance, rise + fontsize * 0.8))
+        if text and overlaps(box, self._page_box):
+            self._add(Run(text, *upright(box, turns), turns))
+        return advance
+
+    def _add(self, glyph: Run) -> None:
+        last = self.lines[-1][-1] if self.lines else None
+        reach = glyph.height * WIDE_GAP
+        if last and last.turns == glyph.turns and last.is_level_with(glyph) and last.gap_to(glyph) < reach:
+            self.lines[-1].append(glyph)
+        else:
+            self.lines.append([glyph])
+
+
+def _join(glyphs: list[Run]) -> list[Run]:
+    if any(RIGHT_TO_LEFT.match(glyph.text) for glyph in glyphs):
+        return list(right_to_left_runs(glyphs))
+    parts = [glyphs[0].text]
+    for before, glyph in pairwise(glyphs):
+        is_apart = glyph.left - before.right > glyph.height * WORD_GAP and before.text != " " != glyph.text
+        parts.append(" " + glyph.text if is_apart else glyph.text)
+    text = "".join(parts).strip()
+    return [spanning(text, glyphs)] if text else []

@@ -1,0 +1,174 @@
+"""Reading order.
+
+Lines that are drawn one below the other make a block, and the page is cut into blocks along its white space.
+The order of drawing settles what geometry cannot: whether blocks side by side are columns or a table's cells.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from statistics import median
+from typing import NamedTuple
+
+from mediacrawl_extractors.formats.pdf.runs import Run, spanning
+from mediacrawl_extractors.formats.pdf.scripts import is_right_to_left
+
+# Runs that share a baseline, in the order in which they are read.
+Row = list[Run]
+# The most space between the lines of a block, in line heights.
+BLOCK_GAP = 0.8
+# Blocks may overlap by this share of a line's height and still be cut apart.
+SLACK = 0.2
+# A column of prose has at least this many lines, of about this many characters or more.
+PROSE_LINES, PROSE_LENGTH = 4, 24
+# Past this many nested cuts, blocks stay as drawn. It keeps the time near linear.
+MAX_DEPTH = 24
+FIGURE = re.compile(r"\W*\d[\W\d]*")
+
+
+class Block(NamedTuple):
+    drawn: int
+    left: float
+    bottom: float
+    right: float
+    top: float
+    rows: list[Row]
+
+
+def reading_order(runs: list[Run]) -> list[Row]:
+    """Orders runs that all have the same direction."""
+    from_right = is_right_to_left("".join(run.text for run in runs))
+    stacks = [column for stack in _stacks(_rows(runs)) for column in _prose_columns(stack, from_right)]
+    blocks = [_block(drawn, rows) for drawn, rows in enumerate(stacks)]
+    return [row for block in _cut(blocks, from_right, MAX_DEPTH) for row in block.rows]
+
+
+def _rows(runs: list[Run]) -> list[Row]:
+    rows: list[Row] = []
+    for run in runs:
+        if rows and run.is_level_with(rows[-1][-1]):
+            rows[-1].append(run)
+        else:
+            rows.append([run])
+    return [_along_the_line(row) if len(row) > 1 else row for row in rows]
+
+
+def _along_the_line(row: Row) -> Row:
+    """Runs that overlap, as in a formula, stay as drawn."""
+    placed = sorted(row, key=lambda run: run.left)
+    if any(before.gap_to(run) < -run.height * SLACK for before, run in pairwise(placed)):
+        return row
+    return placed[::-1] if is_right_to_left("".join(run.text for run in row)) else placed
+
+
+def extent(row: Row) -> Run:
+    return row[0] if len(row) == 1 else spanning("", row)
+
+
+def _stacks(rows: list[Row]) -> list[list[Row]]:
+    stacks = [[row] for row in rows[:1]]
+    for (above, line), row in zip(pairwise(map(extent, rows)), rows[1:], strict=True):
+        gap = above.bottom - line.top
+        if line.top < above.top and gap < min(above.height, line.height) * BLOCK_GAP and above.gap_to(line) < 0:
+            stacks[-1].append(row)
+        else:
+            stacks.append([row])
+    return stacks
+
+
+def _prose_columns(rows: list[Row], from_right: bool) -> Iterator[list[Row]]:
+    """Parts columns of prose that were drawn straight across the page, line by line."""
+    if sum(len(row) > 1 for row in rows) < PROSE_LINES:
+        yield rows
+        return
+    full = [number for number, row in enumerate(rows) if len(row) > 1]
+    # A heading may lie across the columns, above or below them.
+    for start, end in ((0, len(rows)), (full[0], full[-1] + 1)):
+        columns = _columns([_block(number, [[run]]) for number in range(start, end) for run in rows[number]])
+        if len(columns) > 1 and all(_is_prose([block.rows[0][0] for block in column]) for column in columns):
+            yield from filter(None, [rows[:start]])
+            for column in reversed(columns) if from_right else columns:
+                lines = groupby(sorted(column, key=lambda block: block.drawn), key=lambda block: block.drawn)
+                yield [[block.rows[0][0] for block in line] for _, line in lines]
+            yield from filter(None, [rows[end:]])
+            return
+    yield rows
+
+
+def _is_prose(runs: list[Run]) -> bool:
+    """Whether most lines are long and fill the column, as wrapped text does and cells do not."""
+    fills = median(run.width for run in runs) > 0.8 * extent(runs).width
+    return len(runs) >= PROSE_LINES and fills and median(len(run.text) for run in runs) >= PROSE_LENGTH
+
+
+def _block(drawn: int, rows: list[Row]) -> Block:
+    whole = extent([run for row in rows for run in row])
+    slack = min(rows[0][0].height, whole.height, whole.width) * SLACK
+    return Block(drawn, whole.left + slack, whole.bottom + slack, whole.right - slack, whole.top - slack, rows)
+
+
+def _cut(blocks: list[Block], from_right: bool, depth: int) -> list[Block]:
+    if len(blocks) > 1 and depth:
+        parts = _sections(_bands(blocks))
+        if len(parts) == 1:
+            parts = _columns(blocks)[:: -1 if from_right else 1]
+            if table := _table(parts):
+                return [_block(blocks[0].drawn, table)]
+        if len(parts) > 1:
+            return [block for part in parts for block in _cut(part, from_right, depth - 1)]
+    return sorted(blocks, key=lambda block: block.drawn)
+
+
+def _table(columns: list[list[Block]]) -> list[Row]:
+    """The rows of a table that was drawn column by column, if that is what this is: figures beside short labels."""
+    cells = [[run for block in column for row in block.rows for run in row] for column in columns]
+    if len(cells) < 2 or not any(map(_is_figures, cells[1:])) or any(map(_is_prose, cells)):
+        return []
+    rows = _rows(sorted((run for column in cells for run in column), key=lambda run: -run.top - run.bottom))
+    return rows if sum(len(row) >= len(columns) for row in rows) > len(rows) * 0.7 else []
+
+
+def _is_figures(runs: list[Run]) -> bool:
+    return len(runs) > 2 and sum(bool(FIGURE.fullmatch(run.text)) for run in runs) > len(runs) * 0.6
+
+
+def _bands(blocks: list[Block]) -> list[list[Block]]:
+    """Cuts wherever white space runs right across, from the top down."""
+    bands: list[list[Block]] = []
+    floor = float("inf")
+    for block in sorted(blocks, key=lambda block: -block.top):
+        if not bands or block.top < floor:
+            bands.append([])
+        bands[-1].append(block)
+        floor = min(floor, block.bottom)
+    return bands
+
+
+def _columns(blocks: list[Block]) -> list[list[Block]]:
+    """Cuts wherever white space runs right down, from the left."""
+    columns: list[list[Block]] = []
+    edge = float("-inf")
+    for block in sorted(blocks, key=lambda block: block.left):
+        if not columns or block.left > edge:
+            columns.append([])
+        columns[-1].append(block)
+        edge = max(edge, block.right)
+    return columns
+
+
+def _sections(bands: list[list[Block]]) -> list[list[Block]]:
+    """Joins bands that only happen to be apart: columns run through them, and were drawn one after the other."""
+    sections: list[list[Block]] = []
+    outline: list[Block] = []
+    first = last = -1
+    for band in bands:
+        earliest, latest = min(block.drawn for block in band), max(block.drawn for block in band)
+        columns = _columns(outline + band) if earliest < last and first < latest else []
+        if len(columns) > 1:
+            sections[-1] += band
+            first, last = min(first, earliest), max(last, latest)
+        else:
+            sections.append(list(band))
+            first, last, columns = earliest, latest, _columns(band)
+        outline = [column[0]._replace(right=max(block.right for block in column)) for column in columns]
+    return sections
