@@ -16,9 +16,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(ROOT))
+sys.path[:0] = [str(ROOT), str(ROOT / "extractors")]
 
 from mediacrawl import programs  # noqa: E402
+from mediacrawl_extractors import tesseract  # noqa: E402
 
 VENV = ROOT / ".venv"
 PYTHON = VENV / "bin" / "python"
@@ -44,6 +45,14 @@ PROGRAMS = (
         advice=programs.BROWSER_ADVICE,
         debian_packages=("chromium-headless-shell", "chromium"),
         download=("-m", "playwright", "install", "--only-shell", "chromium"),
+    ),
+    Program(
+        name="Tesseract",
+        needed_for="scanned pages",
+        find=tesseract.find_tesseract,
+        variable=tesseract.TESSERACT_VARIABLE,
+        advice=tesseract.TESSERACT_ADVICE,
+        debian_packages=("tesseract-ocr",),
     ),
 )
 

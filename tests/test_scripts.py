@@ -33,6 +33,7 @@ def checkout(tmp_path):
     root = tmp_path / "a checkout"
     shutil.copytree(ROOT / "scripts", root / "scripts")
     shutil.copytree(ROOT / "mediacrawl", root / "mediacrawl")
+    shutil.copytree(ROOT / "extractors", root / "extractors", ignore=shutil.ignore_patterns("formats"))
     for name in ("pyproject.toml", "constraints.txt"):
         shutil.copy(ROOT / name, root)
     venv.create(root / ".venv", symlinks=True)
@@ -43,7 +44,8 @@ def checkout(tmp_path):
 
 
 def call(checkout, script, *arguments, **variables):
-    environment = {"PATH": os.environ["PATH"], "MEDIACRAWL_BROWSER": sys.executable, **variables}
+    programs = {"MEDIACRAWL_BROWSER": sys.executable, "MEDIACRAWL_TESSERACT": sys.executable}
+    environment = {"PATH": os.environ["PATH"], **programs, **variables}
     command = [checkout / "scripts" / script, *arguments]
     return subprocess.run(command, cwd=checkout.parent, env=environment, capture_output=True, text=True)
 
@@ -81,6 +83,13 @@ def test_a_missing_browser_gets_advice_and_fails_only_in_ci(checkout, ci, status
     result = call(checkout, "test", MEDIACRAWL_BROWSER="no-such-browser", CI=ci)
     assert result.returncode == status
     assert ".venv/bin/python' -m playwright install" in result.stderr
+
+
+@pytest.mark.parametrize(("ci", "status"), [("", 0), ("true", 1)])
+def test_a_missing_tesseract_gets_advice_and_fails_only_in_ci(checkout, ci, status):
+    result = call(checkout, "run", MEDIACRAWL_TESSERACT="no-such-program", CI=ci)
+    assert result.returncode == status
+    assert "apt-get install tesseract-ocr" in result.stderr
 
 
 def test_an_old_python_is_named_as_the_cause(checkout, tmp_path):

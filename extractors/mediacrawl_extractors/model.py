@@ -58,10 +58,19 @@ class Asset(Struct):
     mime: str
 
 
+class Heading(Struct):
+    """An entry in a document's outline."""
+
+    title: str
+    level: Annotated[int, about("Its depth in the outline, from 1")]
+    page: Annotated[int | None, about("The page that it leads to, from 1")] = None
+
+
 class Document(Struct):
     """Facts of a PDF or Office file."""
 
     pages: Annotated[int | None, about("Pages, slides or sheets")] = None
+    outline: Annotated[list[Heading], about("A PDF's bookmarks, in order")] = []
 
 
 class Chapter(Struct):

@@ -1,32 +1,82 @@
+import hashlib
 import io
 
+import pypdfium2 as pdfium
+import pytest
+from cryptography.hazmat.decrepit.ciphers.algorithms import ARC4
+from cryptography.hazmat.primitives.ciphers import Cipher
+from pdfminer.pdfdocument import PDFStandardSecurityHandler
 from PIL import Image
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.model import Heading
+from mediacrawl_extractors.source import Options, Source
+from tests.extractors.test_ocr import LINES, photograph, printed
+from tests.extractors.test_xmp import packet
 
 
-def make_pdf(*pages, info="", annotations="", trailer=""):
-    kids = " ".join(f"{4 + 2 * index} 0 R" for index in range(len(pages)))
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>", f"<<{info}>>"]
+def stream(content):
+    return f"<</Length {len(content)}>>\nstream\n{content}\nendstream"
+
+
+def make_pdf(*pages, info="", annotations="", trailer="", catalog="", extra=(), seal=lambda number, text: text):
+    """The objects in `extra` are numbered from 4."""
+    kids = " ".join(f"{4 + len(extra) + 2 * index} 0 R" for index in range(len(pages)))
+    tree = f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"
+    objects = [f"<</Type/Catalog/Pages 2 0 R{catalog}>>", tree, f"<<{info}>>", *extra]
     for text in pages:
         content = f"BT /F 12 Tf 20 100 Td ({text}) Tj ET" if text else ""
         objects.append(
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 200]/Contents {len(objects) + 2} 0 R/Annots[{annotations}]"
             "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>"
         )
-        objects.append(f"<</Length {len(content)}>>\nstream\n{content}\nendstream")
+        objects.append(stream(seal(len(objects) + 1, content)))
     body, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, content in enumerate(objects, 1):
         table += f"{len(body):010} 00000 n \n"
         body += f"{number} 0 obj\n{content}\nendobj\n"
     end = f"trailer\n<</Size {len(objects) + 1}/Root 1 0 R/Info 3 0 R{trailer}>>\nstartxref\n{len(body)}\n%%EOF\n"
-    return (body + table + end).encode()
+    return (body + table + end).encode("latin-1")
 
 
-def read(data):
-    [record] = extract(Source("report", data=data, filename="report.pdf", url="https://example.org/a/report.pdf"))
+def read_all(data, **options):
+    source = Source("report", data=data, filename="report.pdf", url="https://example.org/a/report.pdf")
+    return extract(source, Options(**options))
+
+
+def read(data, **options):
+    [record] = read_all(data, **options)
     return record
+
+
+def locked(password):
+    """Encrypted with 40-bit RC4, and forbidding everything."""
+
+    def rc4(key, data):
+        return Cipher(ARC4(key), None).encryptor().update(data)
+
+    def seal(number, text):
+        own_key = hashlib.md5(key + number.to_bytes(5, "little")).digest()[:10]
+        return rc4(own_key, text.encode()).decode("latin-1")
+
+    padding, owner = PDFStandardSecurityHandler.PASSWORD_PADDING, bytes(32)
+    key = hashlib.md5((password + padding)[:32] + owner + b"\xc0\xff\xff\xff" + b"A").digest()[:5]
+    entries = f"/Filter/Standard/V 1/R 2/P -64/O<{owner.hex()}>/U<{rc4(key, padding).hex()}>"
+    metadata = stream(seal(4, packet("<dc:title>Sealed</dc:title>").decode()))
+    trailer = f"/ID[(A)(A)]/Encrypt<<{entries}>>"
+    return make_pdf("Secret", trailer=trailer, catalog="/Metadata 4 0 R", extra=[metadata], seal=seal)
+
+
+def scan(picture, stamp=" "):
+    """The picture fills the page, under a line of real text at its foot."""
+    document = pdfium.PdfDocument(make_pdf(stamp).replace(b"12 Tf 20 100", b"07 Tf 20 005"))
+    page, image = document[0], pdfium.PdfImage.new(document)
+    image.set_bitmap(pdfium.PdfBitmap.from_pil(picture))
+    image.set_matrix(pdfium.PdfMatrix().scale(400, 200))
+    page.insert_obj(image)
+    page.gen_content()
+    document.save(saved := io.BytesIO())
+    return saved.getvalue()
 
 
 def test_each_page_is_a_segment_even_if_blank():
@@ -54,26 +104,101 @@ def test_junk_before_the_header_is_passed_over():
         assert (record.status, record.text) == ("ok", "Text")
 
 
-def test_a_scan_is_partial():
-    scan = io.BytesIO()
-    Image.new("L", (50, 50)).save(scan, "PDF")
-    record = read(scan.getvalue())
-    assert (record.status, record.error.code) == ("partial", "needs_ocr")
-
-
-def test_a_password_is_reported():
-    key = "ab" * 32
-    record = read(make_pdf("Text", trailer=f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{key}>/U<{key}>>>"))
-    assert record.status == "encrypted"
-
-
 def test_a_file_that_is_cut_short_is_never_ok():
     whole = make_pdf("First", "Second")
     for size in range(9, whole.index(b"startxref"), 37):
         assert read(whole[:size]).error.code == "corrupt"
 
 
-def test_a_font_without_a_character_map_is_partial():
-    unmapped = b"/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[65/g7/g8/g9]>>"
-    record = read(make_pdf("ABCABC").replace(b"/Subtype/Type1/BaseFont/Helvetica", unmapped))
-    assert (record.status, record.error.code) == ("partial", "garbled")
+def test_custom_info_and_further_authors_are_found():
+    creators = packet("<dc:creator><rdf:Seq><rdf:li>Ann</rdf:li><rdf:li>Bo</rdf:li></rdf:Seq></dc:creator>")
+    extra = [stream(creators.decode())]
+    record = read(make_pdf("Text", info="/Author(Ann)/Case#20No(7)", catalog="/Metadata 4 0 R", extra=extra))
+    assert (record.authors, record.raw["Case No"]) == (["Ann", "Bo"], "7")
+
+
+def test_an_outline_that_runs_in_a_circle_is_read_once():
+    extra = ["<</Title(Tides)/First 5 0 R/Next 4 0 R>>", "<</Title(Neaps)/A<</S/GoTo/D[8 0 R/Fit]>>>>"]
+    record = read(make_pdf("One", "Two", catalog="/Outlines<</First 4 0 R>>", extra=extra))
+    assert record.document.outline == [Heading("Tides", 1, None), Heading("Neaps", 2, 2)]
+
+
+def test_comments_and_filled_fields_join_their_page():
+    fields = [
+        "<</Subtype/Widget/FT/Tx/T(f1)/TU(Name:)/V(Ann)>>",
+        "<</Subtype/Widget/FT/Btn/T(Member)/V/Off>>",
+        "<</Subtype/Widget/FT/Ch/Ff 2097152/T(Ports)/Opt[[(a)(Ayr)][(b)(Bude)][(c)(Cork)]]/V[(a)(c)]>>",
+    ]
+    notes = (
+        "<</Subtype/Text/Contents(Check)>><</Subtype/Popup/Contents(Old)>><</Subtype/FreeText/RC(<p>A &amp; B</p>)>>"
+    )
+    widgets = "4 0 R 5 0 R 6 0 R"
+    record = read(
+        make_pdf("Text", annotations=notes + widgets, catalog=f"/AcroForm<</Fields[{widgets}]>>", extra=fields)
+    )
+    assert record.text == "Text\n\nCheck\nA & B\nName: Ann\nPorts: Ayr, Cork"
+    assert record.segments[0].end == len(record.text)
+
+
+def test_a_dynamic_form_gives_its_wording_and_values():
+    template = "<template><field><caption><value><text>Home port</text></value></caption></field></template>"
+    data = '<x:datasets xmlns:x="http://www.xfa.org/schema/xfa-data/1.0/"><x:data><f><port>Ayr</port></f></x:data></x:datasets>'
+    catalog = "/NeedsRendering true/AcroForm<</Fields[]/XFA[(template)4 0 R(datasets)5 0 R]>>"
+    record = read(make_pdf("Wait", catalog=catalog, extra=[stream(template), stream(data)]))
+    assert (record.status, record.text) == ("ok", "Wait\n\nHome port\nport: Ayr")
+    record = read(make_pdf("Wait", catalog=catalog, extra=[stream(template), stream(data[:-5])]))
+    assert (record.status, record.text) == ("partial", "Wait\n\nHome port")
+
+
+def test_embedded_and_attached_files_are_children():
+    files = ["<</F(a.txt)/EF<</F 5 0 R>>>>", stream("Listed"), stream("Pinned")]
+    pins = "<</Subtype/FileAttachment/FS 4 0 R>><</Subtype/FileAttachment/FS<</F(b.txt)/EF<</F 6 0 R>>>>>>"
+    names = "/Names<</EmbeddedFiles<</Names[(a)4 0 R(c)<</F(c.txt)>>]>>>>"
+    parent, *children = read_all(make_pdf("Text", annotations=pins, catalog=names, extra=files))
+    assert parent.status == "ok"
+    assert [(child.source, child.status, child.text) for child in children] == [
+        ("report!/a.txt", "ok", "Listed"),
+        ("report!/c.txt", "error", None),
+        ("report!/b.txt", "ok", "Pinned"),
+    ]
+
+
+def test_the_thumbnail_is_small_and_keeps_its_colours(tmp_path):
+    red = scan(Image.new("RGB", (20, 10), "red"))
+    assert [(asset.role, asset.path) for asset in read(red, ocr="never").assets] == [("thumbnail", None)]
+    with Image.open(tmp_path / read(red, ocr="never", folder=str(tmp_path)).assets[0].path) as thumbnail:
+        assert (thumbnail.format, thumbnail.size) == ("JPEG", (256, 128))
+        assert thumbnail.getpixel((99, 50)) == pytest.approx((255, 0, 0), abs=5)
+
+
+def test_only_a_user_password_keeps_a_file_shut():
+    assert read(locked(b"tide")).status == read(locked(b"tide"), password=("moon",)).status == "encrypted"
+    for record in (read(locked(b"")), read(locked(b"tide"), password=("moon", "tide"))):
+        assert (record.status, record.text, record.title) == ("ok", "Secret", "Sealed")
+
+
+@pytest.mark.parametrize("stamp", [" ", "7", "Case 1:20-cv-01234 Document 12 Filed 01/02/20 Page 1 of 20"])
+def test_a_scan_is_read_or_else_partial(tesseract, monkeypatch, stamp):
+    data = scan(printed(), stamp)
+    record = read(data)
+    assert (record.status, LINES[0] in record.text, record.text.endswith(stamp.strip())) == ("ok", True, True)
+    assert read(data, ocr="never").error.code == "needs_ocr"
+    monkeypatch.setenv("MEDIACRAWL_TESSERACT", "no-such-program")
+    assert read(data).error.code == "missing_program"
+
+
+@pytest.mark.parametrize("ocr", ["auto", "never"])
+def test_a_photograph_or_blank_paper_is_no_fault(monkeypatch, ocr):
+    monkeypatch.setenv("MEDIACRAWL_TESSERACT", "no-such-program")
+    for picture in (photograph(), Image.new("L", (200, 100), 240)):
+        record = read(scan(picture), ocr=ocr)
+        assert (record.status, record.text) == ("ok", None)
+        record = read(scan(picture, "Plate 4: the harbour"), ocr=ocr)
+        assert (record.status, record.text) == ("ok", "Plate 4: the harbour")
+
+
+def test_always_reads_what_a_page_shows_whatever_its_text_says(tesseract):
+    mapping = "1 begincodespacerange <00> <FF> endcodespacerange 1 beginbfchar <65> <0058> endbfchar"
+    data = make_pdf("The keeper sleeps", extra=[stream(mapping)]).replace(b"/Type/Font", b"/ToUnicode 4 0 R")
+    assert read(data).text == "ThX kXXpXr slXXps"
+    assert read(data, ocr="always").text == "The keeper sleeps"

@@ -1,0 +1,177 @@
+"""Reads the text in a picture with Tesseract, and tells print from photographs and blank paper."""
+
+import io
+import re
+from collections.abc import Callable, Iterator
+from functools import reduce
+from itertools import groupby, product
+from typing import NamedTuple
+
+from PIL import Image, ImageChops
+
+from mediacrawl_extractors import tesseract
+from mediacrawl_extractors.model import Problem
+
+# The packs for each script that Tesseract detects, the commonest first.
+SCRIPT_PACKS = {
+    "Arabic": "ara fas urd", "Armenian": "hye", "Bengali": "ben", "Cyrillic": "rus ukr bul srp",
+    "Devanagari": "hin mar nep", "Greek": "ell", "Han": "chi_sim chi_tra", "Hangul": "kor", "Hebrew": "heb",
+    "Hiragana": "jpn", "Japanese": "jpn", "Kannada": "kan", "Katakana": "jpn", "Korean": "kor",
+    "Malayalam": "mal", "Tamil": "tam", "Telugu": "tel", "Thai": "tha",
+}  # fmt: skip
+# Tesseract's confidence runs to 100. Clean print gets over 90; the wrong script or way up, mostly under 50.
+SURE, LEGIBLE = 80, 60
+# Specks and drawings give a few doubtful letters on most scans.
+SPECK_LETTERS, STRAY_LETTERS, STRAY_SHARE = 5, 20, 0.25
+UNSPACED = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
+
+# Print is judged in tiles, on a copy this many pixels long, where a letter's stroke is thinner than STROKE.
+GLANCE_SIZE, TILE, STROKE = 1000, 40, 3
+INK_CONTRAST, INK_SHARE = 50, 0.015
+PAPER_TONES, PAPER_SHARE = 24, 0.45
+PRINTED_TILES = 2
+# A stroke that runs through all these offsets is a rule, or the edge of the paper.
+RULE_OFFSETS = (5, 10, 15, 20)
+
+
+class Reading(NamedTuple):
+    text: str
+    # Why print is missing from the text, if any is.
+    problem: Problem | None = None
+
+
+class Word(NamedTuple):
+    paragraph: tuple[str, str]
+    line: str
+    confidence: float
+    text: str
+
+
+def recognize(picture: Image.Image, languages: tuple[str, ...], allow: Callable[[float], None]) -> Reading:
+    """The legible text, whichever way up it is. `allow` is told how many seconds each step may take."""
+    picture = picture.convert("L")
+    try:
+        reading = _recognize(picture, languages, allow)
+    except tesseract.TesseractError as error:
+        reading = Reading("", Problem("ocr_failed", f"Tesseract failed: {error}"))
+    return Reading(reading.text) if reading.problem and not shows_print(picture) else reading
+
+
+def shows_print(picture: Image.Image) -> bool:
+    """Whether it has thin strokes on an even ground, which blank paper and most photographs lack."""
+    glance = picture.convert("L")
+    glance.thumbnail((GLANCE_SIZE, GLANCE_SIZE))
+    # The smaller copy thins the strokes of large letters.
+    return _has_printed_tiles(glance) or _has_printed_tiles(glance.reduce(3))
+
+
+def _has_printed_tiles(glance: Image.Image) -> bool:
+    strokes = ImageChops.lighter(_dark_strokes(glance), _dark_strokes(ImageChops.invert(glance)))
+    rules = reduce(ImageChops.darker, (ImageChops.offset(strokes, 0, offset) for offset in RULE_OFFSETS))
+    strokes = ImageChops.subtract(strokes, rules)
+    printed = 0
+    for left, top in product(range(0, glance.width, TILE), range(0, glance.height, TILE)):
+        tile = (left, top, left + TILE, top + TILE)
+        if sum(strokes.crop(tile).histogram()[INK_CONTRAST:]) > INK_SHARE * TILE**2:
+            tones = glance.crop(tile).histogram()
+            paper = max(sum(tones[start : start + PAPER_TONES]) for start in range(0, 256, 8))
+            printed += paper > PAPER_SHARE * TILE**2
+            if printed == PRINTED_TILES:
+                return True
+    return False
+
+
+def _dark_strokes(picture: Image.Image) -> Image.Image:
+    """How much darker each pixel is than both its left and its right."""
+    sides = ImageChops.darker(ImageChops.offset(picture, STROKE, 0), ImageChops.offset(picture, -STROKE, 0))
+    return ImageChops.subtract(sides, picture)
+
+
+def _recognize(picture: Image.Image, languages: tuple[str, ...], allow: Callable[[float], None]) -> Reading:
+    if not (program := tesseract.find_tesseract()):
+        return Reading("", Problem("missing_program", f"OCR needs Tesseract. {tesseract.TESSERACT_ADVICE}"))
+    installed = tesseract.installed_languages(program)
+    if absent := [language for language in languages if language not in installed]:
+        return _lacking(absent[0])
+
+    def run(turn: int, *arguments: str) -> str:
+        allow(tesseract.TIME_LIMIT)
+        encoded = io.BytesIO()
+        picture.rotate(-turn, expand=True).save(encoded, "PPM")
+        return tesseract.run(program, "stdin", "stdout", "--dpi", "300", *arguments, picture=encoded.getvalue())
+
+    turns, script = _orientation(run)
+    script_packs = SCRIPT_PACKS.get(script, "eng").split()
+    usable = [pack for pack in script_packs if pack in installed]
+    packs = languages or [pack for pack in dict.fromkeys([*usable, "eng"]) if pack in installed]
+    if not packs:
+        return _lacking(script_packs[0])
+    words: list[Word] = []
+    for turn in turns:
+        attempt = list(_words(run(turn, "-l", "+".join(packs), "-c", "tessedit_create_tsv=1")))
+        words = max(words, attempt, key=lambda found: (_letters(_legible(found)), _letters(found)))
+        if _confidence(words) >= SURE or not shows_print(picture):
+            break
+    # The script is often misjudged, so a sure reading overrules it.
+    if not usable and not languages and _confidence(words) < SURE:
+        return _lacking(script_packs[0])
+    return _judge(words)
+
+
+def _orientation(run: Callable[..., str]) -> tuple[list[int], str]:
+    """The clockwise turns to try, the likeliest first, and the script."""
+    try:
+        report = dict(re.findall(r"(\w[\w ]*): (\w+)", run(0, "--psm", "0", "-l", "osd")))
+    except tesseract.TesseractError:
+        # There are too few letters to tell.
+        return [0, 90, 180, 270], "Latin"
+    turn = int(report.get("Rotate", 0))
+    return list(dict.fromkeys([turn, 0, (turn + 180) % 360])), report.get("Script", "Latin")
+
+
+def _lacking(pack: str) -> Reading:
+    package = "tesseract-ocr-" + pack.replace("_", "-")
+    advice = f"run `sudo apt-get install {package}` (on macOS: `brew install tesseract-lang`)"
+    return Reading("", Problem("missing_program", f"OCR needs Tesseract's language pack {pack}: {advice}"))
+
+
+def _words(table: str) -> Iterator[Word]:
+    for row in table.split("\n")[1:]:
+        match row.split("\t"):
+            case [_, _, block, paragraph, line, *_, confidence, text] if text.strip():
+                yield Word((block, paragraph), line, float(confidence), text.strip())
+
+
+def _letters(words: list[Word]) -> int:
+    return sum(character.isalnum() for word in words for character in word.text)
+
+
+def _confidence(words: list[Word]) -> float:
+    return sum(word.confidence * len(word.text) for word in words) / (sum(len(word.text) for word in words) or 1)
+
+
+def _paragraphs(words: list[Word]) -> list[list[Word]]:
+    return [list(paragraph) for _, paragraph in groupby(words, lambda word: word.paragraph)]
+
+
+def _legible(words: list[Word]) -> list[Word]:
+    """Whole paragraphs stand or fall, since garbage holds some confident words and print some doubtful ones."""
+    bar = LEGIBLE if _confidence(words) >= LEGIBLE else SURE
+    kept = [word for paragraph in _paragraphs(words) if _confidence(paragraph) >= bar for word in paragraph]
+    return kept if any(_letters([word]) > 1 for word in kept) else []
+
+
+def _judge(words: list[Word]) -> Reading:
+    kept = _legible(words)
+    text = "\n\n".join(map(_paragraph_text, _paragraphs(kept)))
+    stray = max(STRAY_LETTERS, _letters(words) * STRAY_SHARE) if kept else SPECK_LETTERS
+    if _letters(words) - _letters(kept) <= stray:
+        return Reading(text)
+    advice = "if it is in another language, name that with --ocr-languages"
+    return Reading(text, Problem("illegible", f"OCR could not make out all that is written; {advice}"))
+
+
+def _paragraph_text(words: list[Word]) -> str:
+    text = "\n".join(" ".join(word.text for word in line) for _, line in groupby(words, lambda word: word.line))
+    text = re.sub(r"(?<=[^\W\d])-\n(\w)", lambda found: found[1] if found[1].islower() else found[0], text)
+    return re.sub(f"(?<={UNSPACED}) (?={UNSPACED})", "", text)

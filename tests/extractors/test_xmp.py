@@ -1,0 +1,40 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mediacrawl_extractors.model import new_record
+from mediacrawl_extractors.xmp import read_xmp
+
+
+def packet(elements, attributes=""):
+    return (
+        '<?xpacket begin=""?><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+        '<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:xap="http://ns.adobe.com/xap/1.0/"'
+        f' {attributes}>{elements}</rdf:Description></rdf:RDF><?xpacket end="w"?>\0\0'
+    ).encode()
+
+
+def read(data, title=None):
+    record = new_record("file")
+    record.title = title
+    read_xmp(data, record)
+    return record
+
+
+TITLES = '<rdf:li xml:lang="de">Ebbe</rdf:li><rdf:li xml:lang="x-default">Ebb</rdf:li>'
+FULL = packet(f"<dc:title><rdf:Alt>{TITLES}</rdf:Alt></dc:title>", 'xap:CreateDate="2004-03"')
+
+
+def test_elements_and_attributes_fill_only_what_is_lacking():
+    record = read(FULL)
+    assert (record.title, record.created) == ("Ebb", "2004-03")
+    assert record.raw == {"dc:title": ["Ebb", "Ebbe"], "xmp:CreateDate": "2004-03"}
+    assert read(FULL, title="Own").title == "Own"
+
+
+def test_a_placeholder_is_no_title():
+    assert read(packet("<dc:title>Untitled</dc:title>")).title is None
+
+
+@given(st.integers(0, len(FULL)))
+def test_a_packet_that_is_cut_short_gives_all_or_nothing(size):
+    assert read(FULL[:size]).raw in ({}, read(FULL).raw)
