@@ -76,6 +76,11 @@ class Package:
         self._note_entities(root, part)
         return root
 
+    def binary(self, part: str) -> bytes:
+        """The content of a part that is not XML."""
+        with self._open(part, MAX_TREE) as (content, size):
+            return content.read(size)
+
     def stream(self, part: str, *names: str) -> Iterator[Element]:
         """The elements with these local names, one at a time, in the namespaces that the file uses."""
         with self._open(part, MAX_EXPANDED) as (content, _):
