@@ -96,13 +96,13 @@ def _embed_packaged(draft: Draft, name: str, native: bytes) -> None:
     if header[3] == b"\x01":
         return  # Only a link to a file.
     rest = io.BytesIO(native[header.end() :])
-    _, content = _counted(rest), _counted(rest)
-    _, _, wide_path = (_counted(rest, 2).decode("utf-16-le", "replace") for _ in range(3))
+    _, content = read_counted(rest), read_counted(rest)
+    _, _, wide_path = (read_counted(rest, 2).decode("utf-16-le", "replace") for _ in range(3))
     path = wide_path or (header[2] or header[1]).decode("cp1252", "replace")
     draft.embed(Member(PureWindowsPath(path).name or name, content))
 
 
-def _counted(stream: BinaryIO, unit: int = 1) -> bytes:
+def read_counted(stream: BinaryIO, unit: int = 1) -> bytes:
     return stream.read(int.from_bytes(stream.read(4), "little") * unit)
 
 

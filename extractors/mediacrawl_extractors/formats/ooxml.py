@@ -11,8 +11,10 @@ from urllib.parse import unquote
 
 from mediacrawl_extractors import safe_xml
 from mediacrawl_extractors.dates import iso_date
+from mediacrawl_extractors.detect.containers import OLE_SIGNATURE
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, Encrypted, TooLarge
+from mediacrawl_extractors.formats.office_passwords import decrypt
 from mediacrawl_extractors.safe_xml import Element, local_name
 from mediacrawl_extractors.sizes import GB, MB, format_size
 from mediacrawl_extractors.source import Source
@@ -25,6 +27,7 @@ MAX_RATIO, RATIO_FROM = 300, 20 * MB
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 STRICT_NAMESPACE = re.compile(rb"""(xmlns(?::\w+)?=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
 ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
+EMBEDDED_PART = re.compile(r"(?:^|/)embeddings/[^/]+(?<!\.rels)$")
 
 
 class Relationship(NamedTuple):
@@ -66,10 +69,22 @@ class Package:
         relationship = self.relationships(part).get(relationship_id or "")
         return relationship.target if relationship else ""
 
+    def read(self, part: str) -> bytes:
+        with self._open(part, MAX_TREE) as (content, size):
+            return content.read(size)
+
+    def embed_documents(self) -> None:
+        for part in filter(EMBEDDED_PART.search, self._parts):
+            from mediacrawl_extractors.formats.ole import embed_object
+
+            try:
+                embed_object(self.draft, posixpath.basename(self._parts[part].filename), self.read(part))
+            except (Corrupt, TooLarge) as error:
+                self.draft.missing(error.code, str(error))
+
     def tree(self, part: str, classes: object = None) -> Element:
         """The part's root, with strict namespaces turned into transitional ones."""
-        with self._open(part, MAX_TREE) as (content, size):
-            data = content.read(size)
+        data = self.read(part)
         if b"//purl.oclc.org/ooxml/" in data:
             data = STRICT_NAMESPACE.sub(rb"\1http://schemas.openxmlformats.org/\2/2006/", data)
         root = safe_xml.parse(data, part, classes)
@@ -133,10 +148,10 @@ class Package:
 
 @contextmanager
 def open_package(source: Source, draft: Draft) -> Iterator[Package]:
-    """Opens the package and puts its properties into the record."""
+    """Opens the package and puts its properties into the record. Embedded documents become children at the end."""
+    if source.read(len(OLE_SIGNATURE)) == OLE_SIGNATURE and ENCRYPTED_STREAM in source.read():
+        source = decrypt(source, draft)
     with source.open() as content:
-        if content.read(4) == b"\xd0\xcf\x11\xe0" and ENCRYPTED_STREAM in content.read():
-            raise Encrypted("it is protected by a password")
         try:
             archive = zipfile.ZipFile(content)
         except zipfile.BadZipFile as error:
@@ -144,6 +159,7 @@ def open_package(source: Source, draft: Draft) -> Iterator[Package]:
         package = Package(archive, draft)
         _read_properties(package, draft)
         yield package
+        package.embed_documents()
 
 
 def _read_properties(package: Package, draft: Draft) -> None:

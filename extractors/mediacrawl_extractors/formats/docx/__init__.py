@@ -1,19 +1,28 @@
 """Word documents: the body in sections, then notes, comments, headers and footers."""
 
+import pkgutil
 from collections.abc import Iterator
 
+from mediacrawl_extractors.detect import detect
+from mediacrawl_extractors.detect.containers import ENCRYPTED_OOXML
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.docx.story import Block, Story
+from mediacrawl_extractors.formats.docx.story import Story
 from mediacrawl_extractors.formats.docx.styles import Styles, W
+from mediacrawl_extractors.formats.office_passwords import decrypt
 from mediacrawl_extractors.formats.ooxml import Package, open_package
+from mediacrawl_extractors.formats.word import write_margin, write_sections
 from mediacrawl_extractors.model import Document
+from mediacrawl_extractors.registry import formats
 from mediacrawl_extractors.source import Source
 
 MARGINS = ("footnotes", "endnotes", "comments", "header", "footer")
 
 
 def read(source: Source, draft: Draft) -> None:
+    if draft.record.mime == ENCRYPTED_OOXML:
+        _read_unlocked(decrypt(source, draft), draft)
+        return
     with open_package(source, draft) as package:
         pages = str(draft.record.raw.get("app", {}).get("Pages", ""))
         draft.record.document = Document(pages=int(pages) or None if pages.isdecimal() else None)
@@ -24,25 +33,20 @@ def read(source: Source, draft: Draft) -> None:
         styles = Styles(package, main)
         marks: dict[str, dict[str, str]] = {"footnote": {}, "endnote": {}}
         story = Story(package, main, styles, marks)
-        _write_sections(story.blocks(body), draft)
+        write_sections(story.blocks(body), draft)
         story.check_fields_closed()
         for kind in MARGINS:
             texts = _margin_texts(package, package.related(main, kind), styles, marks)
-            # First, odd and even pages, and each section, often repeat one header.
-            if text := "\n".join(filter(None, texts if kind == "comments" else dict.fromkeys(texts))):
-                draft.write(text, "section", name=kind.capitalize())
+            write_margin(kind.capitalize(), texts, draft)
 
 
-def _write_sections(blocks: list[Block], draft: Draft) -> None:
-    """A section runs from a heading to the next."""
-    sections: list[list[Block]] = []
-    for block in blocks:
-        if block.is_heading or not sections:
-            sections.append([])
-        sections[-1].append(block)
-    for section in sections:
-        name = section[0].text if section[0].is_heading else None
-        draft.write("\n\n".join(block.text for block in section), "section", name=name)
+def _read_unlocked(source: Source, draft: Draft) -> None:
+    """Only without its password does a package show which program it is from."""
+    format = formats().get(detect(source))
+    if format is None or format.reader is None or format.mime == ENCRYPTED_OOXML:
+        raise Corrupt("its password opens it, but it holds no Office document")
+    draft.record.mime, draft.record.kind = format.mime, format.kind
+    pkgutil.resolve_name(format.reader)(source, draft)
 
 
 def _margin_texts(

@@ -1,13 +1,13 @@
 """Walks one part of a Word document. Unknown elements are entered, so text in a new kind of wrapper is kept."""
 
-import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from mediacrawl_extractors.formats.docx.styles import Styles, W, spell
+from mediacrawl_extractors.formats.docx.imported import imported_blocks
+from mediacrawl_extractors.formats.docx.styles import Styles, W
 from mediacrawl_extractors.formats.drawingml import A, drawing_lines, link_shape
 from mediacrawl_extractors.formats.ooxml import Package, R
+from mediacrawl_extractors.formats.word import SYMBOL_FONT, Block, Field, alt_text, link_target
+from mediacrawl_extractors.formats.word.numbering import note_mark
 from mediacrawl_extractors.safe_xml import Element, local_name
 
 M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
@@ -18,28 +18,6 @@ SKIPPED = frozenset(
 )
 # Without these, a half and twelve would read the same.
 MATH_SIGNS = {M + "den": "/", M + "sup": "^", M + "sub": "_", M + "rad": "√"}
-# The Symbol font has Greek letters in the places of Latin ones.
-SYMBOL_FONT = dict(
-    zip(
-        "abcdefghijklmnopqrstuwxyzDFGLPQSWXY£³±´¸¹»°¥®¬Öå·",
-        "αβχδεφγηιϕκλμνοπθρστυωξψζΔΦΓΛΠΘΣΩΞΨ≤≥±×÷≠≈°∞→←√∑•",
-        strict=True,
-    )
-)
-HYPERLINK_CODE = re.compile(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\"]\S*))(?:.*?\\l\s+"([^"]*)")?', re.IGNORECASE)
-
-
-class Block(NamedTuple):
-    text: str
-    is_heading: bool = False
-
-
-@dataclass
-class Field:
-    """A field is a hidden code followed by a visible result. It can span paragraphs and hold other fields."""
-
-    code: list[str] = field(default_factory=list)
-    result: list[str] | None = None
 
 
 class Story:
@@ -148,8 +126,8 @@ class Story:
             self._package.draft.link(f"{target}#{anchor}" if anchor else target, text)
 
     def _link_field(self, code: str, text: str) -> None:
-        if found := HYPERLINK_CODE.match(code):
-            self._link(found[1] or found[2] or "", found[3], text)
+        if target := link_target(code):
+            self._package.draft.link(target, text)
 
     def _simple_field(self, element: Element) -> None:
         self._link_field(element.get(W + "instr", ""), self._shown(element))
@@ -176,8 +154,7 @@ class Story:
     def _note_mark(self, reference: Element) -> None:
         kind = local_name(reference).removesuffix("Reference")
         marks = self._marks[kind]
-        number = spell(len(marks) + 1, "decimal" if kind == "footnote" else "lowerRoman")
-        self._emit(marks.setdefault(reference.get(W + "id"), f"[{number}]"))
+        self._emit(marks.setdefault(reference.get(W + "id"), note_mark(len(marks) + 1, kind == "endnote")))
 
     def _symbol(self, symbol: Element) -> None:
         """Picture fonts such as Wingdings use private code points, which mean nothing as text."""
@@ -207,8 +184,13 @@ class Story:
     def _word_art(self, path: Element) -> None:
         self._add(path.get("string", ""))
 
-    def _imported(self, _: Element) -> None:
-        self._package.draft.missing("unsupported", "it includes content in another format (altChunk) that is not read")
+    def _picture(self, picture: Element) -> None:
+        self._add(alt_text(picture.get("descr") or picture.get("alt") or picture.get("title") or ""))
+        self._enter(picture)
+
+    def _imported(self, chunk: Element) -> None:
+        with self._package.surviving_damage():
+            self._blocks += imported_blocks(self._package, self._package.target(self._part, chunk.get(R + "id")))
 
 
 def _form_value(boundary: Element) -> str:
@@ -235,6 +217,8 @@ HANDLERS: dict[str, Callable[[Story, Element], None]] = {
     W + "sym": Story._symbol,
     W + "ruby": Story._ruby,
     W + "altChunk": Story._imported,
+    "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}docPr": Story._picture,
+    "{urn:schemas-microsoft-com:vml}shape": Story._picture,
     A + "graphicData": Story._graphic,
     A + "hlinkClick": Story._shape_link,
     "{urn:schemas-microsoft-com:vml}textpath": Story._word_art,

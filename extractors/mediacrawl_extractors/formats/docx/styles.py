@@ -6,15 +6,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from mediacrawl_extractors.formats.ooxml import Package
+from mediacrawl_extractors.formats.word.numbering import Level, next_label
 from mediacrawl_extractors.safe_xml import Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 BODY_LEVEL = "9"
 MAX_INHERITANCE = 20
-NUMERALS = (
-    (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"),
-    (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
-)  # fmt: skip
 
 
 class Look(NamedTuple):
@@ -29,12 +26,6 @@ class Look(NamedTuple):
             found.get(W + "numId") or self.list_id,
             found.get(W + "ilvl") or self.list_level,
         )
-
-
-class Level(NamedTuple):
-    start: int = 1
-    format: str = "decimal"
-    pattern: str = ""
 
 
 class Styles:
@@ -89,20 +80,7 @@ class Styles:
         if look.list_id not in self._levels:
             self._levels[look.list_id] = self._start_list(look.list_id)
         counter, levels = self._levels[look.list_id]
-        depth = _integer(look.list_level)
-        if depth not in levels:
-            return ""
-        counts = self._counts[counter] = {at: count for at, count in self._counts[counter].items() if at <= depth}
-        counts[depth] = counts.get(depth, levels[depth].start - 1) + 1
-        if levels[depth].format == "bullet":
-            return "•"
-
-        def number(placeholder: re.Match[str]) -> str:
-            at = int(placeholder[1]) - 1
-            level = levels.get(at, Level())
-            return spell(counts.get(at, level.start), level.format)
-
-        return re.sub(r"%(\d)", number, levels[depth].pattern)
+        return next_label(levels, self._counts[counter], _integer(look.list_level))
 
     def _start_list(self, list_id: str) -> tuple[str, dict[int, Level]]:
         """Lists of one definition count on from each other, unless one says where it starts."""
@@ -122,19 +100,6 @@ class Styles:
             levels[depth] = levels.get(depth, Level())._replace(start=_integer(start.get(W + "val", "")))
             self._counts[counter].pop(depth, None)
         return counter, levels
-
-
-def spell(number: int, format: str) -> str:
-    """A list or note number. Systems other than letters and Roman numerals are given in digits."""
-    text = "" if format == "none" else f"{number:02}" if format == "decimalZero" else str(number)
-    if format.endswith("Letter") and 0 < number < 4000:
-        text = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
-    elif format.endswith("Roman") and 0 < number < 4000:
-        text = ""
-        for worth, numeral in NUMERALS:
-            times, number = divmod(number, worth)
-            text += numeral * times
-    return text.upper() if format.startswith("upper") else text
 
 
 def _settings(properties: Element) -> list[Element]:
