@@ -1,0 +1,100 @@
+"""Reads the parts of a document that is a ZIP file, within limits on their expanded size."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+from urllib.parse import unquote
+
+from mediacrawl_extractors import safe_xml
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.errors import Corrupt, Encrypted, TooLarge
+from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.sizes import GB, MB, format_size
+
+# Limits after decompression, where the user sets none: on a part that is held in memory, and on all that is read.
+MAX_TREE, MAX_EXPANDED = 200 * MB, 2 * GB
+# Real parts shrink some 5 to 50 times. Small ones are harmless whatever their ratio.
+MAX_RATIO, RATIO_FROM = 300, 20 * MB
+
+
+class ZipParts:
+    """Parts are found whatever the case, slashes or percent-encoding of their names."""
+
+    def __init__(self, content: IO[bytes], draft: Draft) -> None:
+        self.draft = draft
+        try:
+            self._archive = zipfile.ZipFile(content)
+        except zipfile.BadZipFile as error:
+            raise Corrupt("it is cut short or damaged: its ZIP directory cannot be read") from error
+        self._parts = {part_key(info.filename): info for info in self._archive.infolist()}
+        self._expanded = 0
+
+    def __contains__(self, part: str) -> bool:
+        return part_key(part) in self._parts
+
+    def names(self) -> list[str]:
+        return [info.filename for info in self._parts.values() if not info.is_dir()]
+
+    def read(self, part: str) -> bytes:
+        with self._open(part, MAX_TREE) as (content, size):
+            return content.read(size)
+
+    def tree(self, part: str) -> Element:
+        root = safe_xml.parse(self.read(part), part)
+        self._note_entities(root, part)
+        return root
+
+    def stream(self, part: str, *names: str) -> Iterator[Element]:
+        """The elements with these local names, one at a time, in the namespaces that the file uses."""
+        with self._open(part, MAX_EXPANDED) as (content, _):
+            for count, element in enumerate(safe_xml.stream(content, tuple("{*}" + name for name in names), part)):
+                if not count:
+                    self._note_entities(element, part)
+                yield element
+
+    @contextmanager
+    def surviving_damage(self) -> Iterator[None]:
+        """For a part that the others can do without: its damage makes the record partial, and reading goes on."""
+        try:
+            yield
+        except Corrupt as error:
+            self.draft.missing(error.code, str(error))
+
+    @contextmanager
+    def _open(self, part: str, default_limit: int) -> Iterator[tuple[IO[bytes], int]]:
+        info = self._parts.get(part_key(part))
+        if info is None:
+            raise Corrupt(f"the part {part} is missing")
+        if info.flag_bits & 1:
+            raise Encrypted("it is protected by a password")
+        self._admit(info, default_limit)
+        try:
+            with self._archive.open(info) as content:
+                yield content, info.file_size
+        except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+            raise Corrupt(f"the part {part} is damaged: {error}") from error
+
+    def _admit(self, info: zipfile.ZipInfo, default_limit: int) -> None:
+        """The declared size can be trusted, since zipfile never yields more."""
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Corrupt(f"the part {info.filename} is compressed in a way that its format does not allow")
+        chosen, size = self.draft.options.max_size, info.file_size
+        limit = chosen or min(default_limit, max(RATIO_FROM, info.compress_size * MAX_RATIO))
+        if size > limit:
+            sizes = f"{format_size(size)}, over the limit of {format_size(limit)}"
+            raise TooLarge(f"the part {info.filename} expands to {sizes}; see --max-size")
+        self._expanded += size
+        if self._expanded > (total := max(MAX_EXPANDED, chosen or 0)):
+            raise TooLarge(f"its parts expand to more than {format_size(total)}; see --max-size")
+        if size > MB:
+            self.draft.allow(size / MB)
+
+    def _note_entities(self, element: Element, part: str) -> None:
+        if safe_xml.declares_entities(element):
+            self.draft.missing("entities", f"{part} declares XML entities, which are never resolved")
+
+
+def part_key(part: str) -> str:
+    return unquote(part).replace("\\", "/").lstrip("/").lower()

@@ -1,0 +1,101 @@
+import base64
+from email.header import Header
+from email.message import EmailMessage
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.extractors.zipped_files import records_of
+
+HEAD = b"From: Ann <ann@example.org>\nMIME-Version: 1.0\n"
+
+
+def read(data):
+    return records_of(data, "mail.eml")
+
+
+def message(subject, body):
+    mail = EmailMessage()
+    mail["Subject"], mail["From"], mail["Date"] = subject, "Zoë <z@example.org>", "Tue, 3 Mar 2020 10:00:00 +0100"
+    mail.set_content(body)
+    return mail
+
+
+def multipart(subtype, *parts):
+    return HEAD + b"Content-Type: multipart/%s; boundary=b\n\n--b\n%s\n--b--\n" % (subtype, b"\n--b\n".join(parts))
+
+
+def test_body_and_children():
+    inner = message("Inner", "Forwarded")
+    inner.add_attachment("Deep text", filename="ü.txt")
+    mail = message("Grüße", "See the HTML version")
+    mail.add_alternative('<p>Hello <a href="https://example.org/">there</a></p>', subtype="html")
+    mail.add_attachment(inner)
+    outer, child, grandchild = read(mail.as_bytes())
+    assert (outer.title, outer.authors, outer.created) == ("Grüße", ["Zoë"], "2020-03-03T10:00:00+01:00")
+    assert (outer.text, outer.links[0].url) == ("Hello there", "https://example.org/")
+    assert (child.title, child.text, grandchild.text, grandchild.parent) == (
+        "Inner",
+        "Forwarded",
+        "Deep text",
+        child.id,
+    )
+    assert grandchild.source.endswith("ü.txt")
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding", "text"),
+    [
+        ("iso-8859-1", "cp1252", "“5 €”"),
+        ("us-ascii", "utf-8", "Grüße"),
+        ("gb2312", "gbk", "朱镕基"),
+        ("ks_c_5601-1987", "cp949", "안녕하세요"),
+        ("koi8-r", "koi8-r", "Привет"),
+        ("unknown-8bit", "utf-8", "Grüße aus Köln"),
+    ],
+)
+def test_charsets_as_mailers_label_them(label, encoding, text):
+    [record] = read(HEAD + f"Subject: {text}\nContent-Type: text/plain; charset={label}\n\n{text}".encode(encoding))
+    assert (record.title, record.text) == (text, text)
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(st.text("abü語_?", min_size=1, max_size=9), min_size=1, max_size=12).map(" ".join))
+def test_subjects_survive_encoding(subject):
+    encoded = Header(subject, "utf-8").encode()
+    assert read(HEAD + f"Subject: {encoded}\n\n".encode())[0].title == subject
+
+
+@pytest.mark.parametrize(
+    ("data", "status", "text"),
+    [
+        (multipart(b"mixed", b"\nOne", b"\nTwo"), "ok", "One\n\nTwo"),
+        (multipart(b"alternative", b"\nPlain", b"Content-Type: text/html\n\n<p></p>"), "ok", "Plain"),
+        (multipart(b"signed", b"\nSigned", b"Content-Type: application/pgp-signature\n\nx"), "ok", "Signed"),
+        (multipart(b"mixed", b"\nCut")[:-7], "partial", "Cut"),
+        (multipart(b"encrypted", b"\nx"), "encrypted", None),
+        (HEAD + b"Content-Type: application/pkcs7-mime\n\nx", "encrypted", None),
+        (HEAD + b"\n-----BEGIN PGP MESSAGE-----\nx\n-----END PGP MESSAGE-----\n", "encrypted", None),
+        (HEAD + b"Content-Type: text/plain; format=flowed\n\nOne \nline", "ok", "One line"),
+    ],
+)
+def test_structures(data, status, text):
+    [record] = read(data)
+    assert (record.status, record.text) == (status, text)
+
+
+def test_an_attached_message_in_base64():
+    inner = base64.encodebytes(message("Inner", "Forwarded").as_bytes())
+    _, child = read(multipart(b"mixed", b"Content-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n" + inner))
+    assert (child.title, child.text) == ("Inner", "Forwarded")
+
+
+def test_a_saved_page():
+    page = (
+        b'Content-Type: text/html\nContent-Location: https://example.org/a/\n\n<title>Page</title><a href="b">Next</a>'
+    )
+    [record] = records_of(
+        multipart(b"related", page).replace(b"Ann <ann@example.org>", b"<Saved by Blink>"), "page.mht"
+    )
+    assert (record.title, record.authors, record.links[0].url) == ("Page", [], "https://example.org/a/b")

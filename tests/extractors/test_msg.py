@@ -1,0 +1,94 @@
+import struct
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.formats.msg.compressed_rtf import PRELOADED, expand
+from mediacrawl_extractors.formats.ole_writer import compound_file
+from tests.extractors.zipped_files import records_of
+
+
+def storage(values, header=32, ansi=None):
+    streams, table = {}, bytes(header)
+    for tag, value in values.items():
+        if isinstance(value, int):
+            table += struct.pack("<HHIQ", 3, tag, 0, value)
+        elif isinstance(value, bytes):
+            streams[f"__substg1.0_{tag:04X}0102"] = value
+        else:
+            streams[f"__substg1.0_{tag:04X}{'001E' if ansi else '001F'}"] = value.encode(ansi or "utf-16-le")
+    return streams | {"__properties_version1.0": table}
+
+
+def read(streams):
+    return records_of(compound_file(streams), "mail.msg")
+
+
+def compressed(body, size, method=b"LZFu"):
+    return struct.pack("<II4sI", len(body) + 12, size, method, 0) + body
+
+
+def test_envelope_and_nested_attachments():
+    file = {"__attach_version1.0_#00000000": storage({0x3707: "a.txt", 0x3701: b"Deep text"}, 8)}
+    inner = storage({0x0037: "Inner", 0x1000: "Forwarded"}, 24) | file
+    outer, child, grandchild = read(
+        storage({0x0037: "Grüße", 0x0C1A: "Ann", 0x1000: "Hello", 0x0039: 132223104000000000})
+        | {"__recip_version1.0_#00000000": storage({0x3001: "Bo", 0x39FE: "bo@example.org", 0x0C15: 2}, 8)}
+        | {"__attach_version1.0_#00000000": storage({}, 8) | {"__substg1.0_3701000D": inner}}
+    )
+    assert (outer.title, outer.authors, outer.created) == ("Grüße", ["Ann"], "2020-01-01T00:00:00+00:00")
+    assert (outer.text, outer.raw["cc"]) == ("Hello", [{"name": "Bo", "address": "bo@example.org"}])
+    assert (child.title, child.text, grandchild.text, grandchild.parent) == (
+        "Inner",
+        "Forwarded",
+        "Deep text",
+        child.id,
+    )
+
+
+@pytest.mark.parametrize(
+    ("hints", "encoding", "text"),
+    [
+        ({0x3FFD: 1251}, "cp1251", "Тема"),
+        ({0x3FF1: 0x0404, 0x3FDE: 65001}, "cp950", "測試"),
+        ({0x3FDE: 50220}, "cp932", "件名"),
+        ({0x3FF1: 0x0407, 0x3FDE: 65001}, "cp1252", "Grüße"),
+    ],
+)
+def test_ansi_strings(hints, encoding, text):
+    [record] = read(storage({0x0037: text, 0x1000: text} | hints, ansi=encoding))
+    assert (record.title, record.text) == (text, text)
+
+
+@pytest.mark.parametrize(
+    ("values", "status", "text"),
+    [
+        ({0x1013: "<p>Тема</p>".encode("koi8-r"), 0x3FDE: 20866}, "ok", "Тема"),
+        ({0x1009: compressed(rb"{\rtf1 Rich}", 12, b"MELA")}, "ok", "Rich"),
+        ({0x1009: compressed(b"\0{", 500)}, "partial", None),
+    ],
+)
+def test_bodies(values, status, text):
+    [record] = read(storage(values))
+    assert (record.status, record.text) == (status, text)
+
+
+def test_an_enveloped_message_is_encrypted():
+    attachment = {"__attach_version1.0_#00000000": storage({0x3701: b"\x30\x80secret"}, 8)}
+    assert read(storage({0x001A: "IPM.Note.SMIME"}) | attachment)[0].status == "encrypted"
+
+
+def test_runs_copy_from_the_preloaded_window_and_from_themselves():
+    assert len(PRELOADED) == 207
+    body = b"\x19" + struct.pack(">H2sHH", 0 << 4 | 4, b"ab", 213 << 4 | 3, 220 << 4)
+    assert expand(compressed(body, 13)) == rb"{\rtf1abababa"
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.binary(max_size=200), st.integers(0, 2**32 - 1))
+def test_any_bytes_expand_within_bounds(body, size):
+    with suppress(Corrupt):
+        assert len(expand(compressed(body, size))) <= 9 * len(body) + 17

@@ -1,0 +1,135 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.extractors.zipped_files import records_of, zipped
+
+ODF = "application/vnd.oasis.opendocument."
+PREFIXES = {name: name for name in ("office", "text", "table", "style", "presentation", "meta", "manifest")}
+NAMESPACES = 'xmlns:xlink="http://www.w3.org/1999/xlink" xmlns:dc="http://purl.org/dc/elements/1.1/" ' + " ".join(
+    f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+    for prefix, name in (PREFIXES | {"draw": "drawing"}).items()
+)
+
+
+def xml(content):
+    return f"<office:document {NAMESPACES}>{content}</office:document>"
+
+
+def content(kind, body):
+    return xml(f"<office:body><office:{kind}>{body}</office:{kind}></office:body>")
+
+
+def read(kind, body, parts=None):
+    return records_of(zipped(ODF + kind, {"content.xml": content(kind, body), **(parts or {})}))
+
+
+def p(text):
+    return f"<text:p>{text}</text:p>"
+
+
+def cell(text, repeat=1, extra=""):
+    return f'<table:table-cell table:number-columns-repeated="{repeat}">{extra}{text and p(text)}</table:table-cell>'
+
+
+def row(cells, repeat=1):
+    return f'<table:table-row table:number-rows-repeated="{repeat}">{cells}</table:table-row>'
+
+
+def table(rows, name="Data"):
+    return f'<table:table table:name="{name}">{rows}</table:table>'
+
+
+def box(text, role="outline"):
+    return f'<draw:frame presentation:class="{role}"><draw:text-box>{p(text)}</draw:text-box></draw:frame>'
+
+
+COMMENT = f"<office:annotation><dc:creator>Ann</dc:creator><dc:date>2020-01-01</dc:date>{p('Why?')}</office:annotation>"
+NOTE = (
+    f"<text:note><text:note-citation>1</text:note-citation><text:note-body>{p('Source')}</text:note-body></text:note>"
+)
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        (p('a<text:s text:c="2"/>b<text:tab/>c<text:line-break/><text:span>d</text:span>e'), "a  b\tc\nde"),
+        (p(f"Claim{NOTE}."), "Claim[1].\n\n[1] Source"),
+        (p(f"Odd{COMMENT} word"), "Odd word\n\nAnn: Why?"),
+        (p(f"Be{box('Boxed')}fore"), "Before\n\nBoxed"),
+        (f"<text:tracked-changes>{p('Gone')}</text:tracked-changes>{p('Kept')}", "Kept"),
+        (table(row(cell("a") + cell("") + cell("b")) + row(cell("") + cell("c"))), "a\t\tb\n\tc"),
+    ],
+)
+def test_text_is_laid_out_as_it_reads(body, text):
+    [record] = read("text", body)
+    assert (record.status, record.text) == ("ok", text)
+
+
+def test_properties_sections_lists_links_and_footers():
+    styles = (
+        '<text:list-style style:name="L"><text:list-level-style-number text:level="1" style:num-format="a" '
+        f'style:num-suffix=")"/></text:list-style><style:master-page><style:footer>{p("Foot")}</style:footer>'
+        "</style:master-page>"
+    )
+    meta = "<office:meta><dc:title>Plan</dc:title><meta:initial-creator>Ann</meta:initial-creator></office:meta>"
+    item = "<text:list-item>" + p('<text:a xlink:href="https://example.org/">go</text:a>') + "</text:list-item>"
+    body = f'<text:h>Steps</text:h><text:list text:style-name="L">{item * 2}</text:list>'
+    [record] = read("text", body, {"styles.xml": xml(styles), "meta.xml": xml(meta)})
+    assert (record.title, record.authors, record.text) == ("Plan", ["Ann"], "Steps\n\na) go\n\nb) go\n\nFoot")
+    assert [segment.name for segment in record.segments] == ["Steps", "Footer"]
+    assert [(link.url, link.text) for link in record.links] == [("https://example.org/", "go")]
+
+
+def test_charts_are_text_and_embedded_documents_are_children():
+    frames = "".join(f'<draw:frame><draw:object xlink:href="./{name}"/></draw:frame>' for name in "AB")
+    entry = f'<manifest:file-entry manifest:full-path="B/" manifest:media-type="{ODF}spreadsheet"/>'
+    parts = {
+        "META-INF/manifest.xml": xml(entry),
+        "A/content.xml": content("chart", p("Sales")),
+        "B/content.xml": content("spreadsheet", table(row(cell("7")))),
+    }
+    parent, child = read("text", p(frames), parts)
+    assert (parent.text, child.kind, child.text) == ("Sales", "spreadsheet", "Data\n7")
+
+
+def test_sheets_skip_empty_repeats_and_place_comments():
+    rows = row(cell("", 16384), 1_000_000) + row(cell("") + cell("5%", extra=COMMENT) + cell("", 16000))
+    [record] = read("spreadsheet", table(rows) + table(row('<table:table-cell office:value="3"/>'), "Next"))
+    assert record.text == "Data\n\t5%\nB1000001: Ann: Why?\n\nNext\n3"
+    assert [(each.kind, each.number, each.name) for each in record.segments] == [
+        ("sheet", 1, "Data"),
+        ("sheet", 2, "Next"),
+    ]
+
+
+def test_endless_repeats_are_partial():
+    [record] = read("spreadsheet", table(row(cell("x", 10**9), 10**9)))
+    assert (record.status, record.error.code, record.text) == ("partial", "too_large", "Data\nx")
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from(["", "a", "b"]), st.integers(1, 4)), max_size=6), st.integers(1, 3))
+def test_repeats_read_as_if_written_out(cells, times):
+    short = row("".join(cell(*each) for each in cells), times)
+    long = row("".join(cell(text) * count for text, count in cells)) * times
+    assert read("spreadsheet", table(short))[0].text == read("spreadsheet", table(long))[0].text
+
+
+def test_slides_have_their_title_first_and_their_notes():
+    slide = f"<draw:page>{box('Point')}{box('Aims', 'title')}<presentation:notes>{box('Smile')}</presentation:notes>"
+    [record] = read("presentation", slide + "</draw:page><draw:page/>")
+    assert (record.text, record.document.pages) == ("Aims\nPoint\nSmile", 2)
+    assert [(each.kind, each.name) for each in record.segments] == [("slide", "Aims"), ("slide", None)]
+
+
+def test_a_password_is_encrypted():
+    manifest = xml("<manifest:file-entry><manifest:encryption-data/></manifest:file-entry>")
+    assert read("text", "", {"META-INF/manifest.xml": manifest})[0].status == "encrypted"
+
+
+def test_a_part_that_expands_too_far_is_refused():
+    assert (
+        records_of(zipped(ODF + "text", {"content.xml": content("text", " " * 9000)}), max_size=2000)[0].error.code
+        == "too_large"
+    )
