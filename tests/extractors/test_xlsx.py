@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from openpyxl.comments import Comment
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
-from mediacrawl_extractors.formats.xlsx.number_formats import formatter
+from mediacrawl_extractors.formats.excel.number_formats import formatter
 from tests.extractors.ooxml_files import package, record_of, relationships, saved, xml
 
 quick = settings(max_examples=200, derandomize=True, deadline=None)
@@ -110,3 +110,16 @@ def test_any_format_code_gives_text_or_declines_the_value(code, value):
     show = formatter(code)
     with suppress(ValueError, ArithmeticError):
         assert show(value) or value == 0
+
+
+@pytest.mark.parametrize(
+    "mime",
+    [
+        "application/vnd.ms-excel.sheet.macroenabled.12",
+        "application/vnd.openxmlformats-officedocument.spreadsheetml.template",
+    ],
+)
+def test_templates_and_workbooks_with_macros(mime):
+    types = f'<Types><Override PartName="/xl/workbook.xml" ContentType="{mime.removesuffix(".12")}.main+xml"/></Types>'
+    record = sheet_record("<row><c><v>7</v></c></row>", parts={"[Content_Types].xml": types})
+    assert (record.status, record.mime, record.text) == ("ok", mime, "S\n7")

@@ -1,9 +1,10 @@
 """Tells text from binary content, and one text format from another."""
 
 import codecs
-import csv
 import json
 import re
+
+from mediacrawl_extractors.delimiters import SEPARATOR_LINE, is_table, likeliest_delimiter
 
 CONTROL_BYTES = bytes([*range(8), *range(14, 26), *range(28, 32)])
 NOT_TEXT = re.compile("[\0-\x07\x0e-\x19\x1c-\x1f\ufffd]")
@@ -25,6 +26,7 @@ HTML_TAG = re.compile(
     r"|figure|video|audio)(?=[\s/>])",
     re.I,
 )
+HTML_CELL = re.compile(r"<tr\b[^<>]*>\s*<t[dh]\b", re.I)
 XML_ROOTS = {"svg": "image/svg+xml", "rss": "application/rss+xml", "feed": "application/atom+xml"}
 
 OPENINGS = (
@@ -45,6 +47,7 @@ MARKDOWN_HEADING = re.compile(r"^#{1,6} \S", re.M)
 MARKDOWN_MARK = re.compile(r"\]\([^\s()]{1,300}\)|^```|\*\*\w[^*\n]{0,200}\*\*", re.M)
 # Formats that look like any other text, so that a label is believed.
 LABELLED = {"text/csv", "text/tab-separated-values", "text/markdown", "text/css", "text/javascript"}
+SPREADSHEETS = ("application/vnd.ms-excel", "application/vnd.openxmlformats-officedocument.spreadsheetml")
 
 
 def as_text(head: bytes) -> str | None:
@@ -69,11 +72,14 @@ def text_type(text: str, hint: str | None) -> str:
         return "application/json"
     if _is_mail(text, hint):
         return "message/rfc822"
+    # An exported table may come after a bare title.
+    if _is_spreadsheet(hint) and HTML_CELL.search(text):
+        return HTML
     if hint in LABELLED or hint in (HTML, XHTML, "text/plain"):
         return hint
     if MARKDOWN_HEADING.search(text) and MARKDOWN_MARK.search(text):
         return "text/markdown"
-    return _table_type(text) or "text/plain"
+    return _table_type(text, hint) or "text/plain"
 
 
 def markup_type(text: str, hint: str | None) -> str | None:
@@ -138,13 +144,14 @@ def _is_mail(text: str, hint: str | None) -> bool:
     return len(fields) >= 3 and hint != "text/plain" and headers is not None and "@" in headers[0]
 
 
-def _table_type(text: str) -> str | None:
-    """A table has the same number of cells in each row. Prose has a space after its commas."""
-    for delimiter, mime in (("\t", "text/tab-separated-values"), (";", "text/csv"), (",", "text/csv")):
-        if text.count(delimiter + " ") * 2 >= text.count(delimiter):
-            continue
-        widths = [len(row) for row in csv.reader(text.splitlines(), delimiter=delimiter) if row]
-        # The last row may be cut short.
-        if len(widths) >= 3 and widths[0] > 1 and len(set(widths[:-1])) == 1:
-            return mime
+def _is_spreadsheet(hint: str | None) -> bool:
+    """Sites serve CSV and HTML under Excel's name, so that it opens there."""
+    return hint is not None and hint.startswith(SPREADSHEETS)
+
+
+def _table_type(text: str, hint: str | None) -> str | None:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    delimiter = likeliest_delimiter(text)
+    if delimiter and (_is_spreadsheet(hint) or SEPARATOR_LINE.match(text) or is_table(text, delimiter)):
+        return "text/tab-separated-values" if delimiter == "\t" else "text/csv"
     return None

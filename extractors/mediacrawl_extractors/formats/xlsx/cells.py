@@ -3,14 +3,13 @@
 import re
 from datetime import datetime
 
+from mediacrawl_extractors.formats.excel.layout import one_line
+from mediacrawl_extractors.formats.excel.number_formats import BUILT_IN, Formatter, formatter, general
+from mediacrawl_extractors.formats.excel.times import serial_of
 from mediacrawl_extractors.formats.ooxml import Package
-from mediacrawl_extractors.formats.xlsx.number_formats import BUILT_IN, Formatter, formatter, general
-from mediacrawl_extractors.formats.xlsx.times import serial_of
 from mediacrawl_extractors.safe_xml import Element
 
 ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
-# These would pass for the end of a cell or a row.
-SEPARATORS = re.compile("[\t\n\r\x0b\x0c\x85]+")
 
 
 class Cells:
@@ -59,10 +58,6 @@ def rich_text(item: Element) -> str:
     if len(item) == 1 and not len(only := item[0]):
         return _unescape(only.text or "")
     return _unescape("".join(run.text or "" for run in item.iter("{*}t") if not run.getparent().tag.endswith("rPh")))
-
-
-def one_line(text: str) -> str:
-    return text if text.isprintable() else SEPARATORS.sub(" ", text)
 
 
 def _unescape(text: str) -> str:

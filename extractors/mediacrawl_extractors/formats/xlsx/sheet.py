@@ -3,15 +3,12 @@
 import re
 from functools import lru_cache
 
+from mediacrawl_extractors.formats.excel.layout import margin_lines, one_line, row_line
 from mediacrawl_extractors.formats.ooxml import Package
-from mediacrawl_extractors.formats.xlsx.cells import Cells, one_line, rich_text
+from mediacrawl_extractors.formats.xlsx.cells import Cells, rich_text
 from mediacrawl_extractors.safe_xml import Element, local_name
 
 DIGITS = "0123456789"
-# A longer run of empty cells is shortened, so that a stray far column cannot multiply the text.
-MAX_GAP = 256
-# Fonts, colours, sizes, alignment and page numbers in a printed header. "&&" is an ampersand.
-HEADER_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|(.))')
 HYPERLINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,)]', re.IGNORECASE)
 
 
@@ -29,20 +26,20 @@ class Sheet:
             if name == "hyperlink":
                 self._link(element)
             elif name == "headerFooter":
-                self._margins += [_margin_text(margin.text or "") for margin in element]
+                self._margins += [margin.text or "" for margin in element]
             elif line := self._line(element):
                 self._rows.append(line)
                 self._rows_by_number[element.get("r")] = line
 
     def lines(self) -> list[str]:
-        return self._rows + list(dict.fromkeys(filter(None, self._margins)))
+        return self._rows + margin_lines(self._margins)
 
     def _line(self, row: Element) -> str:
         namespace = row.tag.removesuffix("row")
         value_tag, formula_tag, inline_tag = namespace + "v", namespace + "f", namespace + "is"
         shown = self._cells.shown
-        texts: list[str] = []
-        column = last_filled = 0
+        cells: list[tuple[int, str]] = []
+        column = 0
         # One flat walk over the row is much quicker than a loop inside each cell.
         cell, cell_tag, formula = row, namespace + "c", None
         for element in row.iter(cell_tag, value_tag, formula_tag, inline_tag):
@@ -58,12 +55,8 @@ class Sheet:
                 text = one_line(rich_text(element))
             else:
                 formula, text = element, self._formula_cell(cell, element)
-            if text:
-                if column > last_filled + 1:
-                    texts += [""] * min(column - last_filled - 1, MAX_GAP)
-                texts.append(text)
-                last_filled = column
-        return "\t".join(texts).rstrip()
+            cells.append((column - 1, text))
+        return row_line(cells)
 
     def _formula_cell(self, cell: Element, formula: Element) -> str:
         """Its saved result, or the formula itself if the program that wrote the file calculated nothing."""
@@ -106,8 +99,3 @@ def column_number(letters: str) -> int:
     for letter in letters[:3].upper():
         number = number * 26 + ord(letter) - ord("A") + 1
     return number
-
-
-def _margin_text(coded: str) -> str:
-    kept = {"&": "&", "L": " ", "C": " ", "R": " "}
-    return " ".join(HEADER_CODE.sub(lambda code: kept.get(code[1], ""), coded).split())

@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache, partial
 
-from mediacrawl_extractors.formats.xlsx.times import is_time_token, literal, time_formatter
+from mediacrawl_extractors.formats.excel.times import is_time_token, literal, time_formatter
 
 Formatter = Callable[[float], str]
 

@@ -1,21 +1,32 @@
-"""Plain text, in any common encoding."""
+"""Plain text, CSV, Markdown, JSON and XML, in any common encoding."""
 
 import re
 
 from mediacrawl_extractors.decoding import decode_text
 from mediacrawl_extractors.detect.textual import wide_encoding
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.text import delimited, json_text, markdown, xml_text
 from mediacrawl_extractors.source import Source
 
 # Saved terminal output is full of these.
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
+WRITERS = {
+    "text/csv": delimited.write_csv,
+    "text/tab-separated-values": delimited.write_tsv,
+    "text/markdown": markdown.write,
+    "application/json": json_text.write,
+    "application/xml": xml_text.write,
+}
 
 
 def read(source: Source, draft: Draft) -> None:
     data = source.read()
     # A stray NUL would make a short file look like UTF-16.
     text = decode_text(data if wide_encoding(data) else data.replace(b"\0", b""), source.declared_type)
-    draft.write(COLOUR_CODE.sub("", text))
+    if write := WRITERS.get(draft.record.mime or ""):
+        write(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), draft)
+    else:
+        draft.write(COLOUR_CODE.sub("", text))
     # A replacement character that the file itself holds is no loss of ours.
     if "\ufffd" in text and "\ufffd".encode() not in data:
         draft.missing("encoding", "some of its bytes are not valid in its encoding")

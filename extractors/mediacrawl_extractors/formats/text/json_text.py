@@ -1,0 +1,13 @@
+"""JSON as it is written, with its escapes decoded. It is not parsed, so malformed JSON reads as well."""
+
+import json
+import re
+
+from mediacrawl_extractors.draft import Draft
+
+# A run is decoded at once, since one character may take two escapes.
+ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])++')
+
+
+def write(text: str, draft: Draft) -> None:
+    draft.write(ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), text))
