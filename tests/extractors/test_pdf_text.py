@@ -185,3 +185,9 @@ def test_every_run_appears_once_whatever_the_layout(boxes):
 def test_a_ligature_that_no_engine_can_name_leaves_a_mark():
     font = HELVETICA.replace("/WinAnsiEncoding", "<</BaseEncoding/WinAnsiEncoding/Differences[1/made]>>")
     assert read(at(50, 700, "boats lie beside the \\001sh market"), font).text == "boats lie beside the \ufffdsh market"
+
+
+def test_a_line_that_faces_a_gap_in_the_other_column_stays_in_its_own():
+    content = column(50, LEFT[:2]) + column(50, LEFT[2:], 620)
+    content += [*column(300, RIGHT[:2]), at(300, 655, RIGHT[2]), at(300, 620, RIGHT[3])]
+    assert lines_of(content) == LEFT + RIGHT

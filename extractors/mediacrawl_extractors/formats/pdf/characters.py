@@ -13,6 +13,7 @@ import pypdfium2.raw as pdfium_c
 
 from mediacrawl_extractors.formats.pdf.runs import (
     LINE_END_HYPHEN,
+    UNKNOWN,
     WIDE_GAP,
     Box,
     Run,
@@ -24,6 +25,8 @@ from mediacrawl_extractors.formats.pdf.scripts import IDEOGRAPH, RIGHT_TO_LEFT, 
 
 LINE = re.compile("[^\\s\0](?:[^\r\n\ufffe]*[^\\s\0])?")
 WORD = re.compile("[^ \0]+")
+# An unnamed glyph whose number happens to be that of a line break or a tab.
+STRAY_BREAK = re.compile("\r(?!\n)|\n(?<!\r\n)|\t")
 # Word maps each glyph of an equation to its mathematical letter twice over.
 DOUBLED_SYMBOL = re.compile("(\ud835.)\\1")
 # Stands in for a character that is left out, so that the others keep their indexes.
@@ -39,9 +42,12 @@ class Characters:
         self._handle = textpage.raw
         self._rectangle = pdfium_c.FS_RECTF()
         # One code point for each of PDFium's characters, so surrogates are not yet paired.
-        self.text = self._read_text(textpage)
+        self.text = STRAY_BREAK.sub(self._unless_guessed, self._read_text(textpage))
         if echoes := [found.start() for found in DOUBLED_SYMBOL.finditer(self.text) if self._is_echo(found.start())]:
             self.omit([index + half for index in echoes for half in (0, 1)])
+
+    def _unless_guessed(self, found: re.Match[str]) -> str:
+        return UNKNOWN if pdfium_c.FPDFText_HasUnicodeMapError(self._handle, found.start()) == 1 else found[0]
 
     def _is_echo(self, index: int) -> bool:
         return self._box(index) == self._box(index + 2)

@@ -13,8 +13,8 @@ from mediacrawl_extractors.formats.pdf.scripts import join_stacked
 # Latin ligatures and the shaped forms of Hebrew and Arabic. NFKC over all text would damage Chinese and Japanese.
 PRESENTATION_FORMS = re.compile("[\ufb00-\ufdef\ufe70-\ufefc]+")
 UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\xad\uffff]")
-# A glyph without a name within a word, most often a ligature.
-LOST_LETTER = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f](?:(?=[a-z]{2})|(?<=[a-z].)(?=[a-z]))")
+# A glyph without a name within a word, most often a ligature such as "fi" or the "Th" of "The".
+LOST_LETTER = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f](?:(?=[a-z]{2}|e\\b)|(?<=[a-z].)(?=[a-z]))")
 BROKEN_WORD = re.compile(r"(?:[\ufffe\xad]\s*|[-\u2010](?<=[^\W\d]{2}.)\n)(?=(?P<rest>\w{0,40}))")
 COMPOUND = re.compile(r"\b(\w+)-(?=(\w+))")
 LAST_WORD, LONGEST_WORD = re.compile(r"\w*\Z"), 40

@@ -35,6 +35,15 @@ class Block(NamedTuple):
     rows: list[Row]
 
 
+class Section(NamedTuple):
+    blocks: list[Block]
+    # One block for each column, as wide as that column.
+    outline: list[Block]
+    # The span of its blocks in the order of drawing.
+    first: int
+    last: int
+
+
 def reading_order(runs: list[Run]) -> list[Row]:
     """Orders runs that all have the same direction."""
     from_right = is_right_to_left("".join(run.text for run in runs))
@@ -158,17 +167,19 @@ def _columns(blocks: list[Block]) -> list[list[Block]]:
 
 def _sections(bands: list[list[Block]]) -> list[list[Block]]:
     """Joins bands that only happen to be apart: columns run through them, and were drawn one after the other."""
-    sections: list[list[Block]] = []
-    outline: list[Block] = []
-    first = last = -1
+    sections: list[Section] = []
     for band in bands:
-        earliest, latest = min(block.drawn for block in band), max(block.drawn for block in band)
-        columns = _columns(outline + band) if earliest < last and first < latest else []
-        if len(columns) > 1:
-            sections[-1] += band
-            first, last = min(first, earliest), max(last, latest)
-        else:
-            sections.append(list(band))
-            first, last, columns = earliest, latest, _columns(band)
-        outline = [column[0]._replace(right=max(block.right for block in column)) for column in columns]
-    return sections
+        drawn = [block.drawn for block in band]
+        section = Section(list(band), _outline(band), min(drawn), max(drawn))
+        while sections and (above := sections[-1]).first < section.last and section.first < above.last:
+            outline = _outline(above.outline + section.outline)
+            if len(outline) == 1:
+                break
+            sections.pop().blocks.extend(section.blocks)
+            section = Section(above.blocks, outline, min(above.first, section.first), max(above.last, section.last))
+        sections.append(section)
+    return [section.blocks for section in sections]
+
+
+def _outline(blocks: list[Block]) -> list[Block]:
+    return [column[0]._replace(right=max(block.right for block in column)) for column in _columns(blocks)]
