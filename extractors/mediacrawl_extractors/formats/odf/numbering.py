@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from mediacrawl_extractors.formats.docx.styles import spell
 from mediacrawl_extractors.formats.odf.names import STYLE, TEXT
+from mediacrawl_extractors.formats.word.numbering import spell
 from mediacrawl_extractors.safe_xml import Element
 
 OUTLINE = "(outline)"
