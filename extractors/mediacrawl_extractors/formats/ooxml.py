@@ -2,27 +2,19 @@
 
 import posixpath
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, NamedTuple
-from urllib.parse import unquote
 
 from mediacrawl_extractors import safe_xml
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.detect.containers import OLE_SIGNATURE
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.errors import Corrupt, Encrypted, TooLarge
+from mediacrawl_extractors.errors import Corrupt, TooLarge
 from mediacrawl_extractors.formats.office_passwords import decrypt
+from mediacrawl_extractors.formats.zip_parts import ZipParts
 from mediacrawl_extractors.safe_xml import Element, local_name
-from mediacrawl_extractors.sizes import GB, MB, format_size
 from mediacrawl_extractors.source import Source
-
-# Limits after decompression, where the user sets none: on a part that is held as a tree, and on all that is read.
-MAX_TREE, MAX_EXPANDED = 200 * MB, 2 * GB
-# Real parts shrink some 5 to 50 times. Small ones are harmless whatever their ratio.
-MAX_RATIO, RATIO_FROM = 300, 20 * MB
 
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 STRICT_NAMESPACE = re.compile(rb"""(xmlns(?::\w+)?=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
@@ -38,13 +30,10 @@ class Relationship(NamedTuple):
     external: bool
 
 
-class Package:
-    def __init__(self, archive: zipfile.ZipFile, draft: Draft) -> None:
-        self.draft = draft
-        self._archive = archive
-        self._parts = {_key(info.filename): info for info in archive.infolist()}
+class Package(ZipParts):
+    def __init__(self, content: IO[bytes], draft: Draft) -> None:
+        super().__init__(content, draft)
         self._relationships: dict[str, dict[str, Relationship]] = {}
-        self._expanded = 0
 
     def main_part(self) -> str:
         for name in self.related("", "officeDocument"):
@@ -56,7 +45,7 @@ class Package:
         if part not in self._relationships:
             folder, name = posixpath.split(part)
             listing = posixpath.join(folder, "_rels", name + ".rels")
-            entries = self.tree(listing) if _key(listing) in self._parts else ()
+            entries = self.tree(listing) if listing in self else ()
             self._relationships[part] = {entry.get("Id"): _relationship(entry, folder) for entry in entries}
         return self._relationships[part]
 
@@ -68,10 +57,6 @@ class Package:
         """What the id points to, or "" if nothing."""
         relationship = self.relationships(part).get(relationship_id or "")
         return relationship.target if relationship else ""
-
-    def read(self, part: str) -> bytes:
-        with self._open(part, MAX_TREE) as (content, size):
-            return content.read(size)
 
     def embed_documents(self) -> None:
         for part in filter(EMBEDDED_PART.search, self._parts):
@@ -93,57 +78,7 @@ class Package:
 
     def binary(self, part: str) -> bytes:
         """The content of a part that is not XML."""
-        with self._open(part, MAX_TREE) as (content, size):
-            return content.read(size)
-
-    def stream(self, part: str, *names: str) -> Iterator[Element]:
-        """The elements with these local names, one at a time, in the namespaces that the file uses."""
-        with self._open(part, MAX_EXPANDED) as (content, _):
-            for count, element in enumerate(safe_xml.stream(content, tuple("{*}" + name for name in names), part)):
-                if not count:
-                    self._note_entities(element, part)
-                yield element
-
-    @contextmanager
-    def surviving_damage(self) -> Iterator[None]:
-        """For a part that the others can do without: its damage makes the record partial, and reading goes on."""
-        try:
-            yield
-        except Corrupt as error:
-            self.draft.missing(error.code, str(error))
-
-    @contextmanager
-    def _open(self, part: str, default_limit: int) -> Iterator[tuple[IO[bytes], int]]:
-        info = self._parts.get(_key(part))
-        if info is None:
-            raise Corrupt(f"the part {part} is missing")
-        if info.flag_bits & 1:
-            raise Encrypted("it is protected by a password")
-        self._admit(info, default_limit)
-        try:
-            with self._archive.open(info) as content:
-                yield content, info.file_size
-        except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-            raise Corrupt(f"the part {part} is damaged: {error}") from error
-
-    def _admit(self, info: zipfile.ZipInfo, default_limit: int) -> None:
-        """The declared size can be trusted, since zipfile never yields more."""
-        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise Corrupt(f"the part {info.filename} is compressed in a way that Office does not allow")
-        chosen, size = self.draft.options.max_size, info.file_size
-        limit = chosen or min(default_limit, max(RATIO_FROM, info.compress_size * MAX_RATIO))
-        if size > limit:
-            sizes = f"{format_size(size)}, over the limit of {format_size(limit)}"
-            raise TooLarge(f"the part {info.filename} expands to {sizes}; see --max-size")
-        self._expanded += size
-        if self._expanded > (total := max(MAX_EXPANDED, chosen or 0)):
-            raise TooLarge(f"its parts expand to more than {format_size(total)}; see --max-size")
-        if size > MB:
-            self.draft.allow(size / MB)
-
-    def _note_entities(self, element: Element, part: str) -> None:
-        if safe_xml.declares_entities(element):
-            self.draft.missing("entities", f"{part} declares XML entities, which are never resolved")
+        return self.read(part)
 
 
 @contextmanager
@@ -152,11 +87,7 @@ def open_package(source: Source, draft: Draft) -> Iterator[Package]:
     if source.read(len(OLE_SIGNATURE)) == OLE_SIGNATURE and ENCRYPTED_STREAM in source.read():
         source = decrypt(source, draft)
     with source.open() as content:
-        try:
-            archive = zipfile.ZipFile(content)
-        except zipfile.BadZipFile as error:
-            raise Corrupt("it is cut short or damaged: its ZIP directory cannot be read") from error
-        package = Package(archive, draft)
+        package = Package(content, draft)
         _read_properties(package, draft)
         yield package
         package.embed_documents()
@@ -193,7 +124,3 @@ def _relationship(entry: Element, folder: str) -> Relationship:
     if not external and not target.startswith("#"):
         target = posixpath.normpath(posixpath.join("/", folder, target.replace("\\", "/"))).lstrip("/")
     return Relationship(entry.get("Type", "").rpartition("/")[2], target, external)
-
-
-def _key(part: str) -> str:
-    return unquote(part).replace("\\", "/").lstrip("/").lower()
