@@ -23,6 +23,8 @@ SLACK = 0.2
 PROSE_LINES, PROSE_LENGTH = 4, 24
 # Past this many nested cuts, blocks stay as drawn. It keeps the time near linear.
 MAX_DEPTH = 24
+# More columns than this are a table or scattered labels, and are read across.
+MAX_COLUMNS = 12
 FIGURE = re.compile(r"\W*\d[\W\d]*")
 
 
@@ -173,7 +175,7 @@ def _sections(bands: list[list[Block]]) -> list[list[Block]]:
         section = Section(list(band), _outline(band), min(drawn), max(drawn))
         while sections and (above := sections[-1]).first < section.last and section.first < above.last:
             outline = _outline(above.outline + section.outline)
-            if len(outline) == 1:
+            if not 1 < len(outline) <= MAX_COLUMNS:
                 break
             sections.pop().blocks.extend(section.blocks)
             section = Section(above.blocks, outline, min(above.first, section.first), max(above.last, section.last))
