@@ -8,7 +8,7 @@ ODF = "application/vnd.oasis.opendocument."
 PREFIXES = {name: name for name in ("office", "text", "table", "style", "presentation", "meta", "manifest")}
 NAMESPACES = 'xmlns:xlink="http://www.w3.org/1999/xlink" xmlns:dc="http://purl.org/dc/elements/1.1/" ' + " ".join(
     f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-    for prefix, name in (PREFIXES | {"draw": "drawing"}).items()
+    for prefix, name in (PREFIXES | {"draw": "drawing", "svg": "svg-compatible"}).items()
 )
 
 
@@ -54,6 +54,7 @@ NOTE = (
     ("body", "text"),
     [
         (p('a<text:s text:c="2"/>b<text:tab/>c<text:line-break/><text:span>d</text:span>e'), "a  b\tc\nde"),
+        (p("<draw:frame><draw:image/><svg:desc>A heron</svg:desc></draw:frame>"), "A heron"),
         (p(f"Claim{NOTE}."), "Claim[1].\n\n[1] Source"),
         (p(f"Odd{COMMENT} word"), "Odd word\n\nAnn: Why?"),
         (p(f"Be{box('Boxed')}fore"), "Before\n\nBoxed"),
@@ -117,7 +118,7 @@ def test_repeats_read_as_if_written_out(cells, times):
 
 
 def test_slides_have_their_title_first_and_their_notes():
-    slide = f"<draw:page>{box('Point')}{box('Aims', 'title')}<presentation:notes>{box('Smile')}</presentation:notes>"
+    slide = f"<draw:page>{box('Point')}{box('Aims', 'title')}<presentation:notes>{box('Smile')}{box('N', 'page-number')}</presentation:notes>"
     [record] = read("presentation", slide + "</draw:page><draw:page/>")
     assert (record.text, record.document.pages) == ("Aims\nPoint\nSmile", 2)
     assert [(each.kind, each.name) for each in record.segments] == [("slide", "Aims"), ("slide", None)]

@@ -5,7 +5,8 @@ from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.odf.names import DRAW, OFFICE, PRESENTATION, STYLE, TEXT
 from mediacrawl_extractors.formats.odf.package import Package
 from mediacrawl_extractors.formats.odf.sheets import Workbook
-from mediacrawl_extractors.formats.odf.story import Block, Story
+from mediacrawl_extractors.formats.odf.story import Story
+from mediacrawl_extractors.formats.word import write_margin, write_sections
 from mediacrawl_extractors.model import Document, SegmentKind
 from mediacrawl_extractors.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
@@ -35,28 +36,19 @@ def _write_text(body: Element, story: Story, draft: Draft) -> None:
     """The body in sections, each from a heading to the next. Then notes, comments, headers and footers."""
     pages = draft.record.raw["meta"].get("page-count", "")
     draft.record.document = Document(pages=int(pages) or None if pages.isdecimal() else None)
-    sections: list[list[Block]] = []
-    for block in story.blocks(body):
-        if block.is_heading or not sections:
-            sections.append([])
-        sections[-1].append(block)
-    for section in sections:
-        name = section[0].text if section[0].is_heading else None
-        draft.write("\n\n".join(block.text for block in section), "section", name=name)
+    write_sections(story.blocks(body), draft)
     margins = {kind: _margin_texts(story, kind) for kind in ("Header", "Footer")}
     for kind, texts in (story.asides | margins).items():
-        if texts:
-            draft.write("\n".join(texts), "section", name=kind)
+        write_margin(kind, texts, draft)
 
 
 def _margin_texts(story: Story, kind: str) -> list[str]:
-    texts = (
+    return [
         story.text(margin)
         for master in story.package.master_pages.values()
         for margin in master
         if local_name(margin).startswith(kind.lower()) and margin.get(STYLE + "display") != "false"
-    )
-    return list(dict.fromkeys(filter(None, texts)))
+    ]
 
 
 def _write_pages(body: Element, story: Story, draft: Draft) -> None:
@@ -65,7 +57,7 @@ def _write_pages(body: Element, story: Story, draft: Draft) -> None:
     kind: SegmentKind = "slide" if body.tag == OFFICE + "presentation" else "page"
     for number, page in enumerate(pages, 1):
         titles = [shape for shape in page if shape.get(PRESENTATION + "class") == "title"]
-        others = [shape for shape in page if shape.get(PRESENTATION + "class") not in ("title", "page-number")]
+        others = [shape for shape in page if shape.get(PRESENTATION + "class") != "title"]
         title = story.text(*titles)
         texts = [title, *map(story.text, others), *story.asides["Comments"]]
         story.asides["Comments"].clear()

@@ -3,13 +3,13 @@
 import posixpath
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from mediacrawl_extractors.formats.excel.layout import MAX_GAP, one_line
 from mediacrawl_extractors.formats.odf.names import DC, DRAW, FORM, HREF, OFFICE, PRESENTATION, SVG, TABLE, TEXT
 from mediacrawl_extractors.formats.odf.numbering import OUTLINE, Numbering, integer
 from mediacrawl_extractors.formats.odf.package import Package
 from mediacrawl_extractors.formats.ole import embed_object
+from mediacrawl_extractors.formats.word import Block, alt_text
 from mediacrawl_extractors.safe_xml import Element
 from mediacrawl_extractors.sizes import MB
 
@@ -24,11 +24,6 @@ SKIPPED = frozenset({
     TEXT + "index-title-template", OFFICE + "binary-data", OFFICE + "event-listeners",
 })  # fmt: skip
 SOURCE_WHITESPACE = re.compile(r"[ \t\r\n]+")
-
-
-class Block(NamedTuple):
-    text: str
-    is_heading: bool = False
 
 
 class Story:
@@ -201,9 +196,11 @@ class Story:
         return self.text(*root.iterfind(OFFICE + "body"))
 
     def _frame(self, frame: Element) -> None:
-        """An empty placeholder shows a prompt only while the slide is edited."""
-        if frame.get(PRESENTATION + "placeholder") != "true":
+        """An empty placeholder and a page number hold only a prompt, such as "<number>"."""
+        if frame.get(PRESENTATION + "placeholder") != "true" and frame.get(PRESENTATION + "class") != "page-number":
             self._enter(frame)
+            if frame.find(DRAW + "image") is not None:
+                self._add(alt_text(frame.findtext(SVG + "desc") or frame.findtext(SVG + "title", "")))
 
 
 HANDLERS: dict[str, Callable[[Story, Element], None]] = {
