@@ -118,7 +118,8 @@ def test_repeats_read_as_if_written_out(cells, times):
 
 
 def test_slides_have_their_title_first_and_their_notes():
-    slide = f"<draw:page>{box('Point')}{box('Aims', 'title')}<presentation:notes>{box('Smile')}{box('N', 'page-number')}</presentation:notes>"
+    notes = f"<presentation:notes>{box('Smile')}{box('N', 'page-number')}</presentation:notes>"
+    slide = f"<draw:page>{box('Point')}{box('Aims', 'title')}{notes}"
     [record] = read("presentation", slide + "</draw:page><draw:page/>")
     assert (record.text, record.document.pages) == ("Aims\nPoint\nSmile", 2)
     assert [(each.kind, each.name) for each in record.segments] == [("slide", "Aims"), ("slide", None)]
