@@ -33,6 +33,10 @@ def test_an_html_table_under_a_bare_title_is_html():
     assert (record.mime, record.text.splitlines()[-1]) == ("text/html", "00417\t12.50")
 
 
+def test_colour_codes_and_an_early_nul_are_dropped_from_cells():
+    assert record_of(b"a\0,b\n\x1b[32m1\x1b[0m,2\n", "a.csv").text == "a\tb\n1\t2"
+
+
 def test_stray_quotes_alter_no_cell():
     record = record_of(b'size,said\n5" disk,"Hi" she said\n"open,1\nlast,2\n', "a.csv")
     assert record.text == 'size\tsaid\n5" disk\t"Hi" she said\n"open\t1\nlast\t2'

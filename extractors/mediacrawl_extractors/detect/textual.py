@@ -56,7 +56,10 @@ def as_text(head: bytes) -> str | None:
         text = head.decode(encoding, errors="replace").removesuffix("\ufffd")
         return text if len(NOT_TEXT.findall(text)) * 100 <= len(text) else None
     opening, content = head[:SIGNATURE_SIZE], head.rstrip(b"\0")
-    if _count_controls(opening) or _count_controls(content) > 1 + len(content) // 100:
+    controls = _count_controls(content)
+    # Fixed-width exports leave a NUL after a value, which may be their first.
+    is_stray = controls == 1 and content.count(b"\n") > 1
+    if (_count_controls(opening) and not is_stray) or controls > 1 + len(content) // 100:
         return None
     return head.removeprefix(codecs.BOM_UTF8).decode("latin-1")
 

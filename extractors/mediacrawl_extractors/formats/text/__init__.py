@@ -23,10 +23,11 @@ def read(source: Source, draft: Draft) -> None:
     data = source.read()
     # A stray NUL would make a short file look like UTF-16.
     text = decode_text(data if wide_encoding(data) else data.replace(b"\0", b""), source.declared_type)
+    text = COLOUR_CODE.sub("", text)
     if write := WRITERS.get(draft.record.mime or ""):
         write(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), draft)
     else:
-        draft.write(COLOUR_CODE.sub("", text))
+        draft.write(text)
     # A replacement character that the file itself holds is no loss of ours.
     if "\ufffd" in text and "\ufffd".encode() not in data:
         draft.missing("encoding", "some of its bytes are not valid in its encoding")
