@@ -28,8 +28,8 @@ UNSPACED = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
 # Print is judged in tiles, on a copy this many pixels long, where a letter's stroke is thinner than STROKE.
 GLANCE_SIZE, TILE, STROKE = 1000, 40, 3
 INK_CONTRAST, INK_SHARE = 50, 0.015
-PAPER_TONES, PAPER_SHARE = 24, 0.45
-PRINTED_TILES = 2
+PAPER_TONES, PAPER_SHARE = 24, 0.5
+TILES_ON_PAPER, TILES_IN_PICTURE = 2, 16
 # A stroke that runs through all these offsets is a rule, or the edge of the paper.
 RULE_OFFSETS = (5, 10, 15, 20)
 
@@ -61,11 +61,19 @@ def shows_print(picture: Image.Image) -> bool:
     """Whether it has thin strokes on an even ground, which blank paper and most photographs lack."""
     glance = picture.convert("L")
     glance.thumbnail((GLANCE_SIZE, GLANCE_SIZE))
+    if not _is_paper(glance):
+        return _has_printed_tiles(glance, TILES_IN_PICTURE)
     # The smaller copy thins the strokes of large letters.
-    return _has_printed_tiles(glance) or _has_printed_tiles(glance.reduce(3))
+    return _has_printed_tiles(glance, TILES_ON_PAPER) or _has_printed_tiles(glance.reduce(3), TILES_ON_PAPER)
 
 
-def _has_printed_tiles(glance: Image.Image) -> bool:
+def _is_paper(picture: Image.Image) -> bool:
+    """Whether much of it has one tone."""
+    tones = picture.histogram()
+    return max(sum(tones[start : start + PAPER_TONES]) for start in range(0, 256, 8)) > PAPER_SHARE * sum(tones)
+
+
+def _has_printed_tiles(glance: Image.Image, needed: int) -> bool:
     strokes = ImageChops.lighter(_dark_strokes(glance), _dark_strokes(ImageChops.invert(glance)))
     rules = reduce(ImageChops.darker, (ImageChops.offset(strokes, 0, offset) for offset in RULE_OFFSETS))
     strokes = ImageChops.subtract(strokes, rules)
@@ -73,10 +81,8 @@ def _has_printed_tiles(glance: Image.Image) -> bool:
     for left, top in product(range(0, glance.width, TILE), range(0, glance.height, TILE)):
         tile = (left, top, left + TILE, top + TILE)
         if sum(strokes.crop(tile).histogram()[INK_CONTRAST:]) > INK_SHARE * TILE**2:
-            tones = glance.crop(tile).histogram()
-            paper = max(sum(tones[start : start + PAPER_TONES]) for start in range(0, 256, 8))
-            printed += paper > PAPER_SHARE * TILE**2
-            if printed == PRINTED_TILES:
+            printed += _is_paper(glance.crop(tile))
+            if printed == needed:
                 return True
     return False
 

@@ -9,6 +9,7 @@ from pdfminer.pdfdocument import PDFStandardSecurityHandler
 from PIL import Image
 
 from mediacrawl_extractors.dispatch import extract
+from mediacrawl_extractors.formats.pdf.text import PageText, TextReader
 from mediacrawl_extractors.model import Heading
 from mediacrawl_extractors.source import Options, Source
 from tests.extractors.test_ocr import LINES, photograph, printed
@@ -202,3 +203,18 @@ def test_always_reads_what_a_page_shows_whatever_its_text_says(tesseract):
     data = make_pdf("The keeper sleeps", extra=[stream(mapping)]).replace(b"/Type/Font", b"/ToUnicode 4 0 R")
     assert read(data).text == "ThX kXXpXr slXXps"
     assert read(data, ocr="always").text == "The keeper sleeps"
+
+
+def test_a_long_file_keeps_every_page_and_field():
+    texts = [f"Page {number}" for number in range(205)]
+    field = "<</Subtype/Widget/FT/Tx/T(f1)/TU(Name)/V(Ann)>>"
+    record = read(make_pdf(*texts, annotations="4 0 R", catalog="/AcroForm<</Fields[4 0 R]>>", extra=[field]))
+    assert record.text == "\n\n".join(f"{text}\n\nName: Ann" for text in texts)
+
+
+def test_garbled_text_is_read_from_the_picture_or_else_partial(tesseract, monkeypatch):
+    monkeypatch.setattr(TextReader, "read", lambda self, page, index: PageText("#$%", garbled=True))
+    data = make_pdf("The keeper sleeps")
+    record = read(data)
+    assert (record.status, record.text) == ("ok", "The keeper sleeps")
+    assert read(data, ocr="never").error.code == "garbled"

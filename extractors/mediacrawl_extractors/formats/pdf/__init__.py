@@ -9,34 +9,39 @@ import pypdfium2.raw as pdfium_c
 
 from mediacrawl_extractors.detect import HEAD_SIZE
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.errors import Corrupt, Encrypted, ExtractionError
-from mediacrawl_extractors.formats.pdf.annotations import Annotations
-from mediacrawl_extractors.formats.pdf.links import read_links
+from mediacrawl_extractors.errors import Corrupt, Encrypted
 from mediacrawl_extractors.formats.pdf.metadata import read_metadata
 from mediacrawl_extractors.formats.pdf.outline import read_outline
-from mediacrawl_extractors.formats.pdf.pictures import ScanReader, attach_thumbnail
+from mediacrawl_extractors.formats.pdf.pages import PageReader
 from mediacrawl_extractors.formats.pdf.text import TextReader
-from mediacrawl_extractors.formats.pdf.xfa import xfa_lines
-from mediacrawl_extractors.model import Document, Problem
+from mediacrawl_extractors.model import Document
 from mediacrawl_extractors.source import Source
 
 HEADER_WINDOW = 1024
 END_MARKER_WINDOW = 65536
-MAX_LISTED_PAGES = 10
-DAMAGED = Problem("corrupt", "damaged and unreadable")
+# PDFium keeps every font and picture that it has read until the document closes, so a long one is opened afresh.
+PAGES_PER_OPENING, MAX_OPENINGS = 100, 30
 
 
 def read(source: Source, draft: Draft) -> None:
     with source.open() as stream:
         is_complete = _has_end_marker(stream, source.size)
-        document, password = _open(_from_header(stream), draft.options.password)
-        with closing(document), closing(Annotations(document)) as annotations:
-            draft.record.document = Document(len(document), list(read_outline(document)))
+        content = _from_header(stream)
+        document, password = _open(content, draft.options.password)
+        with closing(document):
+            count = len(document)
+            draft.record.document = Document(count, list(read_outline(document)))
             read_metadata(document, source, draft.record)
             if not is_complete:
                 draft.missing("corrupt", "the PDF is cut short")
-            _read_pages(document, TextReader(source, password), annotations, draft)
-            with closing(annotations.files()) as files:
+            pages = PageReader(TextReader(source, password), draft)
+            step = max(PAGES_PER_OPENING, count // MAX_OPENINGS)
+            pages.read(document, range(min(step, count)))
+            for start in range(step, count, step):
+                with closing(pdfium.PdfDocument(content, password)) as reopened:
+                    pages.read(reopened, range(start, min(start + step, count)))
+            pages.report_gaps(count)
+            with closing(pages.annotations.files(document)) as files:
                 for member in files:
                     draft.embed(member)
 
@@ -68,40 +73,3 @@ def _open(stream: BinaryIO, passwords: tuple[str, ...]) -> tuple[pdfium.PdfDocum
             if error.err_code != pdfium_c.FPDF_ERR_PASSWORD:
                 raise Corrupt("the PDF is damaged or cut short") from error
     raise Encrypted("no --password opens the PDF" if passwords else "the PDF needs a password: give it with --password")
-
-
-def _read_pages(document: pdfium.PdfDocument, texts: TextReader, annotations: Annotations, draft: Draft) -> None:
-    scans = ScanReader(draft)
-    gaps: dict[tuple[str, str], list[int]] = {}
-    count = len(document)
-    for index in range(count):
-        draft.allow()
-        text, lines = "", []
-        try:
-            with closing(document[index]) as page:
-                own = texts.read(page, index)
-                text, problem = scans.read(page, own.text, own.garbled)
-                lines = annotations.lines(page, index)
-                read_links(page, draft)
-                if index == 0:
-                    attach_thumbnail(page, draft)
-        except pdfium.PdfiumError:
-            problem = DAMAGED
-        if index == count - 1:
-            try:
-                lines.extend(xfa_lines(document, annotations.field_values))
-            except ExtractionError as error:
-                draft.missing(error.code, str(error))
-        draft.write(text.rstrip() + "\n\n" + "\n".join(lines), "page", number=index + 1)
-        if problem:
-            gaps.setdefault((problem.code, problem.message), []).append(index + 1)
-    if len(gaps.get((DAMAGED.code, DAMAGED.message), ())) == count:
-        raise Corrupt("no page of the PDF can be read")
-    for (code, message), numbers in gaps.items():
-        draft.missing(code, f"{_name_pages(numbers)}: {message}")
-
-
-def _name_pages(numbers: list[int]) -> str:
-    listed = ", ".join(map(str, numbers[:MAX_LISTED_PAGES]))
-    more = len(numbers) - MAX_LISTED_PAGES
-    return f"page{'s' if len(numbers) > 1 else ''} {listed}{f' and {more} more' if more > 0 else ''}"

@@ -5,7 +5,7 @@ import html
 import io
 import re
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
@@ -24,20 +24,24 @@ UNLISTED = -1
 
 
 class Annotations:
-    """Serves one document, and must be closed before it."""
+    """Serves one file, however often it is opened."""
 
-    def __init__(self, document: pdfium.PdfDocument) -> None:
+    def __init__(self) -> None:
         self.field_values: set[str] = set()
-        self._document = document
         self._pages_with_files: set[int] = set()
-        # PDFium keeps a pointer to this.
-        self._callbacks = pdfium_c.FPDF_FORMFILLINFO(version=2)
-        has_form = document.get_formtype() != pdfium_c.FORMTYPE_NONE
-        self._form = pdfium_c.FPDFDOC_InitFormFillEnvironment(document, self._callbacks) if has_form else None
+        self._form = None
 
-    def close(self) -> None:
-        if self._form:
+    @contextmanager
+    def using(self, document: pdfium.PdfDocument) -> Iterator[None]:
+        """Loads the form, which the fields on this document's pages need."""
+        callbacks = pdfium_c.FPDF_FORMFILLINFO(version=2)
+        if document.get_formtype() != pdfium_c.FORMTYPE_NONE:
+            self._form = pdfium_c.FPDFDOC_InitFormFillEnvironment(document, callbacks)
+        try:
+            yield
+        finally:
             pdfium_c.FPDFDOC_ExitFormFillEnvironment(self._form)
+            self._form = None
 
     def lines(self, page: pdfium.PdfPage, index: int) -> list[str]:
         """Each comment, and each filled-in field as "label: value"."""
@@ -52,19 +56,19 @@ class Annotations:
                 self._pages_with_files.add(index)
         return list(dict.fromkeys(filter(None, lines)))
 
-    def files(self) -> Generator[Member, None, None]:
+    def files(self, document: pdfium.PdfDocument) -> Generator[Member, None, None]:
         """The embedded files, and those attached to the pages seen so far. Each is readable until the next."""
         seen = set()
-        for attachment in filter(None, self._attachments()):
+        for attachment in filter(None, self._attachments(document)):
             if (address := ctypes.addressof(attachment.contents)) not in seen:
                 seen.add(address)
                 yield Member(wide_string(pdfium_c.FPDFAttachment_GetName, attachment), partial(_open, attachment))
 
-    def _attachments(self) -> Iterator[Any]:
-        for index in range(pdfium_c.FPDFDoc_GetAttachmentCount(self._document)):
-            yield pdfium_c.FPDFDoc_GetAttachment(self._document, index)
+    def _attachments(self, document: pdfium.PdfDocument) -> Iterator[Any]:
+        for index in range(pdfium_c.FPDFDoc_GetAttachmentCount(document)):
+            yield pdfium_c.FPDFDoc_GetAttachment(document, index)
         for index in sorted(self._pages_with_files):
-            with closing(self._document[index]) as page:
+            with closing(document[index]) as page:
                 yield from map(pdfium_c.FPDFAnnot_GetFileAttachment, _annotations(page))
 
     def _field(self, widget: Any) -> str:
