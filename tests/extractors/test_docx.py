@@ -83,7 +83,9 @@ def test_charts_give_their_data():
     assert record_of(word_file(body, [("chart", "c.xml")], {"word/c.xml": chart}), "a.docx").text == "May\tJune"
 
 
-@pytest.mark.parametrize("unread", ["<w:altChunk/>", f'<w:p><w:fldChar w:fldCharType="begin"/>{run("lost")}</w:p>'])
+@pytest.mark.parametrize(
+    "unread", ['<w:altChunk r:id="gone"/>', f'<w:p><w:fldChar w:fldCharType="begin"/>{run("lost")}</w:p>']
+)
 def test_unread_content_makes_the_record_partial(unread):
     assert record_of(word_file(paragraph("Body") + unread), "a.docx").status == "partial"
 
@@ -105,3 +107,25 @@ def test_every_word_comes_once_and_in_order_however_it_is_nested(nestings):
             content = wrapper.format(content)
         body += content
     assert record_of(word_file(body), "a.docx").text.split() == [str(number) for number in range(len(nestings))]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.html", "<html><body><p>Café</p></body></html>".encode("utf-8-sig")),
+        ("a.rtf", r"{\rtf1 Caf\'e9}"),
+        ("a.txt", "Café".encode("utf-16")),
+        ("a.mht", "Content-Type: text/html; charset=utf-8\nContent-Transfer-Encoding: quoted-printable\n\nCaf=C3=A9"),
+    ],
+)
+def test_imported_content_takes_its_place(name, content):
+    body = paragraph("Before") + '<w:altChunk r:id="r0"/>' + paragraph("After")
+    record = record_of(word_file(body, [("aFChunk", name)], {f"word/{name}": content}), "a.docx")
+    assert (record.status, record.text) == ("ok", "Before\n\nCafé\n\nAfter")
+
+
+@pytest.mark.parametrize(("description", "text"), [("A heron", "Body\n\nA heron"), (r"C:\heron.JPG", "Body")])
+def test_alt_text_is_kept_unless_it_is_a_file_name(description, text):
+    namespace = "http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing"
+    body = f'<w:p>{run("Body")}<docPr xmlns="{namespace}" descr="{description}"/></w:p>'
+    assert record_of(word_file(body), "a.docx").text == text

@@ -12,6 +12,7 @@ from mediacrawl_extractors.formats.ole import read_stream
 STORIES = ("body", "footnotes", "headers", "macros", "comments", "endnotes", "text boxes", "header text boxes")
 LAST_WORD_95_VERSION = 105
 ENCRYPTED, SECOND_TABLE, WIDE_TEXT = 0x100, 0x200, 0x1000
+DROP_DOWN, DEFAULT_ENTRY = 2, 25
 
 
 class Part(IntEnum):
@@ -84,6 +85,23 @@ class WordFile:
         start, end = self.stories[story]
         cuts = split_plex(self.part(part), 0)[0][1:-1] if part else ()
         return list(pairwise([start, *sorted(min(start + cut, end) for cut in cuts), end]))
+
+    def drop_down_value(self, offset: int) -> str:
+        """The chosen entry of the form field (FFData) at this offset, if it is a drop-down list."""
+        start = offset + number(self.data, offset + 4)
+        bits = number(self.data, start + 4)
+        if number(self.data, start, 4) != 0xFFFFFFFF or bits & 3 != DROP_DOWN:
+            return ""
+        at = counted_text(self.data, start + 10)[1] + 2
+        chosen = number(self.data, at) if bits >> 2 & 31 == DEFAULT_ENTRY else bits >> 2 & 31
+        at += 2
+        # Its format, two help texts and two macros.
+        for _ in range(5):
+            at = counted_text(self.data, at)[1] + 2
+        count, at, entry = number(self.data, at + 2), at + 6, ""
+        for _ in range(chosen + 1 if chosen < min(count, DEFAULT_ENTRY) else 0):
+            entry, at = counted_text(self.data, at)
+        return entry
 
     def fonts(self) -> list[tuple[str, int]]:
         """Each font's name and character set."""

@@ -19,7 +19,7 @@ from mediacrawl_extractors.formats.word.flow import Flow
 TOKENS = {1: re.compile(rb"[^\0-\x1f]+|.", re.DOTALL), 2: re.compile(rb"(?:[^\0-\x1f].|.[^\0])++|..", re.DOTALL)}
 CHARACTERS = {"\t": "\t", "\n": "\n", "\x0b": "\n", "\x0e": "\n", "\x1e": "-"}
 FIELD_MARKS = {"\x13": Flow.begin_field, "\x14": Flow.begin_result, "\x15": Flow.end_field}
-NOTE_MARK, CELL_END, PARAGRAPH_ENDS = "\x02", "\x07", ("\r", "\x07", "\x0c")
+ANCHOR, NOTE_MARK, CELL_END, PARAGRAPH_ENDS = "\x01", "\x02", "\x07", ("\r", "\x07", "\x0c")
 NARROW_PIECE = 1 << 30
 MAC_TEXT = 256
 
@@ -61,6 +61,8 @@ class Stories:
                 FIELD_MARKS[text](flow)
             elif text == NOTE_MARK:
                 flow.add(self.marks.get(position, own_mark))
+            elif text == ANCHOR and (own := self._characters.at(offset)).get(sprm.HAS_FORM_DATA):
+                flow.set_value(self._file.drop_down_value(own.get(sprm.DATA_OFFSET, 0)))
             elif text in CHARACTERS:
                 flow.add(CHARACTERS[text])
         if flow.in_field_code:

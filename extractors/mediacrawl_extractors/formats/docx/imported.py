@@ -17,7 +17,7 @@ def imported_blocks(package: Package, part: str) -> list[Block]:
     mime = detect(source) if data else "text/plain"
     if source.suffix in (".mht", ".mhtml") or mime in ("message/rfc822", "multipart/related"):
         return _web_archive(data, package.draft)
-    if mime == "application/rtf":
+    if mime == "application/rtf" or source.suffix == ".rtf":
         from mediacrawl_extractors.formats.rtf import rtf_to_text
 
         return [Block(rtf_to_text(data, package.draft))]

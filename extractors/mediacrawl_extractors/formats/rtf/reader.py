@@ -13,7 +13,10 @@ from mediacrawl_extractors.formats.word.flow import Flow
 from mediacrawl_extractors.formats.word.numbering import note_mark
 
 MAX_DEPTH = 1000
+# Properties are in the document's code page, whatever its default font.
+NO_FONT = -1
 ENDNOTE_AHEAD = re.compile(rb"\\footnote\s*(\\ftnalt)?")
+FORM_ENTRY = re.compile(rb"\\ffl ([^{}]*)")
 SHAPE_TEXT = re.compile(rb"\s*\{\\sn (?:gtextUNICODE|wzDescription)\}")
 
 
@@ -54,12 +57,13 @@ class Reader:
         self._high_surrogate = self._comment_author = ""
 
     def read(self) -> None:
-        optional, last_paragraph = False, self._data.rfind(b"\\par")
+        optional, previous, last_paragraph = False, b"", self._data.rfind(b"\\par")
         while not self.problem and (token := syntax.TOKEN.match(self._data, self._at)):
             self._at = token.end()
             word, value, text, mark = token.groups()
             if text:
                 self._text(text)
+                optional = optional and text.isspace()
                 continue
             self._to_skip = 0
             if mark == b"{":
@@ -71,7 +75,7 @@ class Reader:
                     return
             else:
                 self._word(word or mark, int(value) if value else None, optional)
-            optional = mark == b"\\*"
+            optional, previous = mark == b"\\*" and previous == b"{", mark
         if self._outer and not self.problem:
             self.problem = "corrupt", "it is cut short: its last groups are never closed"
         while self._outer:
@@ -191,9 +195,21 @@ class Reader:
         notes = self.margins["Endnotes" if is_endnote else "Footnotes"]
         return notes, note_mark(len(notes) + 1, is_endnote)
 
+    def _drop_down(self, form: bytes) -> None:
+        entries = FORM_ENTRY.findall(form)
+        chosen = syntax.setting(form, b"ffres") or 0
+        if chosen >= len(entries):
+            chosen = syntax.setting(form, b"ffdefres") or 0
+        if chosen < len(entries):
+            self._group.flow.set_value(syntax.unescape(entries[chosen]).decode(codec_of(self._code_page), "replace"))
+
     def _destination(self, word: bytes) -> None:
         group, flow = self._group, self._group.flow
         match word:
+            case b"field" if group.deleted:
+                self._rest_of_group()
+            case b"formfield":
+                self._drop_down(self._rest_of_group())
             case b"field":
                 flow.begin_field()
                 group.closers.append(flow.end_field)
@@ -235,6 +251,7 @@ class Reader:
             case _ if word in words.TIMES:
                 self.info[word.decode()] = syntax.moment(self._rest_of_group())
             case _:
+                group.font = NO_FONT
                 self._divert(partial(self.info.__setitem__, word.decode()))
 
 

@@ -24,6 +24,6 @@ ENTERED = frozenset(b"fldinst shpinst shppict do nesttableprops ud moMath moMath
 SETTINGS = {*b"u f plain pard intbl itap s outlinelevel deleted uc bin deff ansicpg".split(), *CODE_PAGES}
 BREAKS = {b"par", b"sect", b"page", b"\\\n", b"\\\r", b"cell", b"row", b"nestcell", b"nestrow"}
 DESTINATIONS = {
-    *b"field fldrslt chftn footnote atnauthor annotation shptxt dptxbxtext sp listtext pntext upr".split(),
+    *b"field formfield fldrslt chftn footnote atnauthor annotation shptxt dptxbxtext sp listtext pntext upr".split(),
     *(b"fonttbl", b"stylesheet", b"objdata", b"info", *MARGINS, *TIMES, *PROPERTIES),
 }

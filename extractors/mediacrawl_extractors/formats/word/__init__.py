@@ -18,7 +18,8 @@ SYMBOL_FONT = dict(
 HYPERLINK_CODE = re.compile(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\"]\S*))(?:.*?\\l\s+"([^"]*)")?', re.IGNORECASE)
 # Programs fill in alt text that nobody wrote: the picture's file name or address, or a guess at what it shows.
 AUTOMATIC_ALT_TEXT = re.compile(
-    r"\.(?:jpe?g|png|gif|bmp|tiff?|[we]mf|svg)$|^(?:https?:|cid:|[a-z]:\\)|automatically generated|AI-generated content",
+    r"\.(?:jpe?g|png|gif|bmp|tiff?|[we]mf|svg)$|^(?:https?:|cid:|[a-z]:\\)"
+    r"|automatically generated|AI-generated content",
     re.IGNORECASE,
 )
 
@@ -34,6 +35,8 @@ class Field:
 
     code: list[str] = field(default_factory=list)
     result: list[str] | None = None
+    # The chosen entry of a drop-down list, which has no result text.
+    value: str = ""
 
 
 def link_target(code: str) -> str | None:

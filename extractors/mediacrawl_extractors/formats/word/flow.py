@@ -70,6 +70,10 @@ class Flow:
         if self._fields:
             self._fields[-1].result = []
 
+    def set_value(self, value: str) -> None:
+        if self._fields:
+            self._fields[-1].value = value
+
     def end_field(self) -> None:
         if not self._fields:
             return
@@ -77,6 +81,8 @@ class Flow:
         code, result = "".join(ended.code), "".join(ended.result or ())
         if target := link_target(code):
             self._link(target, result)
+        elif not result and ended.value:
+            self.add(ended.value)
         elif not result and (symbol := SYMBOL_CODE.match(code)):
             self.add(SYMBOL_FONT.get(chr(int(symbol[1])), ""))
 
