@@ -94,6 +94,8 @@ def install_packages(dev: bool) -> None:
     pip = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
     if not succeeds(*pip, "--constraint", "constraints.txt", "--editable", ".[dev]" if dev else "."):
         sys.exit("The packages could not be installed: pip gives the reason above. Run this again to retry.")
+    # pip compiles what it installs, but not an editable project. Where Python may not write caches, every start would.
+    succeeds(PYTHON, "-m", "compileall", "-q", "mediacrawl", "extractors")
     stamp.write_text(f"{key} dev={dev}")
 
 

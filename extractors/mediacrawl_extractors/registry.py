@@ -77,9 +77,9 @@ BUILT_IN = (
 
     *_family("diagram", "vsdx", IN_MEMORY, {"application/vnd.ms-visio.drawing": ".vsdx"}),
     *_family("diagram", "vsd", IN_MEMORY, {"application/vnd.visio": ".vsd"}),
-    *_family("diagram", "odf", IN_MEMORY, {ODF + "graphics": ".odg"}),
+    *_family("diagram", "odf", IN_MEMORY, {ODF + "graphics": ".odg", ODF + "chart": ".odc"}),
 
-    *_family("email", "eml", IN_MEMORY, {"message/rfc822": ".eml"}),
+    *_family("email", "eml", IN_MEMORY, {"message/rfc822": ".eml .mht .mhtml"}),
     *_family("email", "msg", IN_MEMORY, {"application/vnd.ms-outlook": ".msg"}),
 
     *_family("text", "text", IN_MEMORY, {

@@ -30,7 +30,7 @@ HTML_CELL = re.compile(r"<tr\b[^<>]*>\s*<t[dh]\b", re.I)
 XML_ROOTS = {"svg": "image/svg+xml", "rss": "application/rss+xml", "feed": "application/atom+xml"}
 
 OPENINGS = (
-    (re.compile(r"\{\\rtf\d?\s*[\\{]"), "application/rtf"),
+    (re.compile(r"\{\\rtf(?:\d|\s*[\\{])"), "application/rtf"),
     (re.compile(r"WEBVTT(?:[ \t].*)?\s*\Z|WEBVTT\s(?s:.*)-->"), "text/vtt"),
     (re.compile(r"\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->"), "application/x-subrip"),
     (re.compile(r"#EXTM3U\s(?s:.*)#EXT-X-"), "application/vnd.apple.mpegurl"),

@@ -58,14 +58,14 @@ def embed_object(draft: Draft, name: str, data: bytes) -> None:
         embed_streams(draft, name, storage)
 
 
-def embed_storage(draft: Draft, ole: olefile.OleFileIO, path: list[str]) -> None:
+def embed_storage(draft: Draft, ole: olefile.OleFileIO, path: list[str], name: str = "") -> None:
     """The same for an object that is a storage within `ole`, such as ["ObjectPool", "_123"]."""
     try:
         storage = _load(ole, path)
     except Corrupt as error:
         draft.missing(error.code, str(error))
     else:
-        embed_streams(draft, path[-1], storage)
+        embed_streams(draft, name or path[-1], storage)
 
 
 def embed_streams(draft: Draft, name: str, storage: Storage) -> None:

@@ -76,10 +76,6 @@ class Package(ZipParts):
         self._note_entities(root, part)
         return root
 
-    def binary(self, part: str) -> bytes:
-        """The content of a part that is not XML."""
-        return self.read(part)
-
 
 @contextmanager
 def open_package(source: Source, draft: Draft) -> Iterator[Package]:

@@ -75,14 +75,14 @@ def _body(message: Properties, draft: Draft) -> str:
     if compressed := message.binary(RTF_BODY):
         from mediacrawl_extractors.formats.rtf import rtf_to_text
 
-        return rtf_to_text(expand(compressed))
+        return rtf_to_text(expand(compressed), draft)
     return ""
 
 
 def _embed(attachment: Properties, number: int, draft: Draft) -> None:
     name = next(filter(None, map(attachment.text, (FILENAME, SHORT_FILENAME, DISPLAY_NAME))), f"attachment-{number}")
     if nested := attachment.children(NESTED):
-        embed_storage(draft, attachment.ole, list(nested[0].path))
+        embed_storage(draft, attachment.ole, list(nested[0].path), name)
     elif (content := attachment.binary(CONTENT)) is not None:
         draft.embed(Member(name, content, declared_type=attachment.text(MIME_TYPE) or None))
     else:

@@ -30,11 +30,11 @@ def read(source: Source, draft: Draft) -> None:
         list_sheets(draft, ((entry.name, entry.state) for entry in entries))
         for part in package.related(main, "sharedStrings"):
             with surviving_damage(package, part):
-                items = records(package.binary(part))
+                items = records(package.read(part))
                 values.add_strings(string(data, 1) for kind, data in items if kind == SHARED_STRING)
         for part in package.related(main, "styles"):
             with surviving_damage(package, part):
-                _read_styles(package.binary(part), values)
+                _read_styles(package.read(part), values)
         for number, (relationship_id, name, _) in enumerate(entries, 1):
             part = package.target(main, relationship_id) or f"of the sheet {name}"
             # A module of macros is listed as a sheet with no part.
@@ -43,7 +43,7 @@ def read(source: Source, draft: Draft) -> None:
 
 def _read_workbook(package: Package, main: str, values: Values) -> Iterator[Entry]:
     with surviving_damage(package, main):
-        for kind, data in records(package.binary(main)):
+        for kind, data in records(package.read(main)):
             if kind == SETTINGS:
                 values.from_1904 = bool(data[0] & 1)
             elif kind == SHEET:

@@ -30,7 +30,7 @@ def sheet_lines(package: Package, part: str, values: Values) -> Iterator[str]:
     margins: list[str] = []
     row, column = 0, -1
     with surviving_damage(package, part):
-        for kind, data in records(package.binary(part)):
+        for kind, data in records(package.read(part)):
             if kind in SHORT_CELLS:
                 kind, data = kind - SHORT_CELLS.start + BLANK, COUNT.pack(column + 1) + data
             if kind == ROW:
@@ -81,7 +81,7 @@ def _link(package: Package, part: str, data: bytes, grid: Grid) -> None:
 def _comments(package: Package, part: str) -> Iterator[tuple[str, str]]:
     cell = ""
     with surviving_damage(package, part):
-        for kind, data in records(package.binary(part)):
+        for kind, data in records(package.read(part)):
             if kind == COMMENT:
                 cell = cell_name(*FIRST_CELL.unpack_from(data, 4))
             elif kind == COMMENT_TEXT:
