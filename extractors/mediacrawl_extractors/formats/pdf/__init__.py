@@ -1,6 +1,5 @@
 """PDF, read with PDFium."""
 
-import io
 from contextlib import closing
 from typing import BinaryIO
 
@@ -15,10 +14,13 @@ from mediacrawl_extractors.formats.pdf.outline import read_outline
 from mediacrawl_extractors.formats.pdf.pages import PageReader
 from mediacrawl_extractors.formats.pdf.text import TextReader
 from mediacrawl_extractors.model import Document
+from mediacrawl_extractors.sizes import MB
 from mediacrawl_extractors.source import Source
 
 HEADER_WINDOW = 1024
 END_MARKER_WINDOW = 65536
+# PDFium reads memory faster than it reads through Python.
+MAX_LOADED_SIZE = 16 * MB
 # PDFium keeps every font and picture that it has read until the document closes, so a long one is opened afresh.
 PAGES_PER_OPENING, MAX_OPENINGS = 100, 30
 
@@ -26,12 +28,12 @@ PAGES_PER_OPENING, MAX_OPENINGS = 100, 30
 def read(source: Source, draft: Draft) -> None:
     with source.open() as stream:
         is_complete = _has_end_marker(stream, source.size)
-        content = _from_header(stream)
+        content = _from_header(stream, source.size)
         document, password = _open(content, draft.options.password)
         with closing(document):
             count = len(document)
             draft.record.document = Document(count, list(read_outline(document)))
-            read_metadata(document, source, draft.record)
+            read_metadata(document, content, draft.record)
             if not is_complete:
                 draft.missing("corrupt", "the PDF is cut short")
             pages = PageReader(TextReader(source, password), draft)
@@ -52,21 +54,21 @@ def _has_end_marker(stream: BinaryIO, size: int) -> bool:
     return max(tail.rfind(b"%%EOF"), tail.rfind(b"startxref")) > tail.rfind(b"endobj")
 
 
-def _from_header(stream: BinaryIO) -> BinaryIO:
-    """Leaves out junk before the header, where there is more of it than PDFium passes over."""
+def _from_header(stream: BinaryIO, size: int) -> bytes | BinaryIO:
+    """The file without any junk before its header. A large one stays on disk, if PDFium can pass over the junk."""
     stream.seek(0)
     start = stream.read(HEAD_SIZE).find(b"%PDF-")
-    if start < HEADER_WINDOW:
+    if start < HEADER_WINDOW and size > MAX_LOADED_SIZE:
         return stream
-    stream.seek(start)
-    return io.BytesIO(stream.read())
+    stream.seek(max(start, 0))
+    return stream.read()
 
 
-def _open(stream: BinaryIO, passwords: tuple[str, ...]) -> tuple[pdfium.PdfDocument, str | None]:
+def _open(content: bytes | BinaryIO, passwords: tuple[str, ...]) -> tuple[pdfium.PdfDocument, str | None]:
     """The document, and the password that opened it."""
     for password in (None, *passwords):
         try:
-            return pdfium.PdfDocument(stream, password), password
+            return pdfium.PdfDocument(content, password), password
         except pdfium.PdfiumError as error:
             if error.err_code == pdfium_c.FPDF_ERR_SECURITY:
                 raise Encrypted("the PDF is locked with a certificate or a rights scheme") from error

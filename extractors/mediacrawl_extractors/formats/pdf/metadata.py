@@ -7,15 +7,12 @@ from typing import BinaryIO
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
-from pdfminer.pdfdocument import PDFDocument
-from pdfminer.pdfparser import PDFParser
-from pdfminer.pdftypes import PDFStream, resolve1
 
 from mediacrawl_extractors.dates import iso_date
+from mediacrawl_extractors.formats.pdf.objects import Objects
 from mediacrawl_extractors.formats.pdf.strings import wide_string
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.sizes import MB
-from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.xmp import KEYWORD_GAP, read_xmp
 
 INFO_KEYS = ("Title", "Author", "Subject", "Keywords", "Creator", "Producer", "CreationDate", "ModDate")
@@ -25,8 +22,8 @@ MAX_COPIED_SIZE = 64 * MB
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())
 
 
-def read_metadata(document: pdfium.PdfDocument, source: Source, record: Record) -> None:
-    own_keys, packet = _keys_and_packet(document, source)
+def read_metadata(document: pdfium.PdfDocument, content: bytes | BinaryIO, record: Record) -> None:
+    own_keys, packet = _keys_and_packet(document, content)
     info = {
         key: value
         for key in dict.fromkeys([*INFO_KEYS, *own_keys])
@@ -44,20 +41,42 @@ def read_metadata(document: pdfium.PdfDocument, source: Source, record: Record) 
         read_xmp(packet, record)
 
 
-def _keys_and_packet(document: pdfium.PdfDocument, source: Source) -> tuple[list[str], bytes]:
-    """The two things that PDFium does not give. pdfminer raises errors of every type on a file it cannot read."""
-    with suppress(Exception), source.open() as stream:
-        return _parse(stream)
-    if source.size <= MAX_COPIED_SIZE:
-        # PDFium's copy is decrypted and mended.
-        with suppress(Exception), io.BytesIO() as copy:
-            document.save(copy, flags=pdfium_c.FPDF_REMOVE_SECURITY)
-            copy.seek(0)
-            return _parse(copy)
+def _keys_and_packet(document: pdfium.PdfDocument, content: bytes | BinaryIO) -> tuple[list[str], bytes]:
+    """The two things that PDFium does not give. Both readers raise errors of every type on a file they cannot read."""
+    if isinstance(content, bytes):
+        with suppress(Exception):
+            return _look_up(content)
+        with suppress(Exception):
+            return _look_up(_mended_copy(document))
+        content = io.BytesIO(content)
+    with suppress(Exception):
+        content.seek(0)
+        return _parse(content)
+    if content.seek(0, io.SEEK_END) <= MAX_COPIED_SIZE:
+        with suppress(Exception):
+            return _parse(io.BytesIO(_mended_copy(document)))
     return [], b""
 
 
+def _mended_copy(document: pdfium.PdfDocument) -> bytes:
+    """The file as PDFium writes it: decrypted, and with a sound index."""
+    with io.BytesIO() as copy:
+        document.save(copy, flags=pdfium_c.FPDF_REMOVE_SECURITY)
+        return copy.getvalue()
+
+
+def _look_up(data: bytes) -> tuple[list[str], bytes]:
+    objects = Objects(data)
+    packet = objects.resolve(objects.trailer["Root"]).get("Metadata")
+    return list(objects.resolve(objects.trailer.get("Info")) or ()), objects.stream(packet)[1] if packet else b""
+
+
 def _parse(stream: BinaryIO) -> tuple[list[str], bytes]:
+    """Slower than `_look_up`, but knows every filter and needs little of the file in memory."""
+    from pdfminer.pdfdocument import PDFDocument
+    from pdfminer.pdfparser import PDFParser
+    from pdfminer.pdftypes import PDFStream, resolve1
+
     parsed = PDFDocument(PDFParser(stream), fallback=False)
     packet = resolve1(parsed.catalog.get("Metadata"))
     return [key for info in parsed.info for key in info], packet.get_data() if isinstance(packet, PDFStream) else b""
