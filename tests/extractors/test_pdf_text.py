@@ -191,3 +191,28 @@ def test_a_line_that_faces_a_gap_in_the_other_column_stays_in_its_own():
     content = column(50, LEFT[:2]) + column(50, LEFT[2:], 620)
     content += [*column(300, RIGHT[:2]), at(300, 655, RIGHT[2]), at(300, 620, RIGHT[3])]
     assert lines_of(content) == LEFT + RIGHT
+
+
+def read_beside_latin(content, font):
+    data = make_pdf(content + "BT /G 10 Tf 50 600 Td (night ferry) Tj ET", font, "春の海辺")
+    data = data.replace(b"/F 5 0 R", b"/F 5 0 R/G" + HELVETICA.encode())
+    with pdfium.PdfDocument(data) as document:
+        return TextReader(Source("made.pdf", data=data), None).read(document[0], 0)
+
+
+ONE_BY_ONE = "".join(at(40 + 10 * code, 700, [code]) for code in range(1, 5))
+
+
+def test_text_in_a_missing_font_is_read_beside_other_text():
+    text, garbled = read_beside_latin(ONE_BY_ONE, composite_font())
+    assert (text.split(), garbled) == (["春の海辺", "night", "ferry"], False)
+
+
+def test_text_in_a_missing_font_is_reported_if_it_cannot_be_read(monkeypatch):
+    monkeypatch.setattr(fallback, "SECONDS_PER_PAGE", -1)
+    assert read_beside_latin(ONE_BY_ONE, composite_font()) == ("night ferry", True)
+
+
+def test_a_lone_space_is_not_taken_for_lost_text(monkeypatch):
+    monkeypatch.setattr(fallback, "SECONDS_PER_PAGE", -1)
+    assert read_beside_latin(at(50, 700, " "), HELVETICA) == ("night ferry", False)

@@ -11,11 +11,13 @@ from mediacrawl_extractors.formats.pdf.runs import WORD_GAP, Run, without_double
 from mediacrawl_extractors.formats.pdf.scripts import join_stacked
 
 # Latin ligatures and the shaped forms of Hebrew and Arabic. NFKC over all text would damage Chinese and Japanese.
-PRESENTATION_FORMS = re.compile("[\ufb00-\ufdef\ufe70-\ufefc]+")
+PRESENTATION_FORMS = re.compile("[\ufb00-\ufdef\ufe70-\ufefc][\ufb00-\ufdef\ufe70-\ufefc]*")
 UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\xad\uffff]")
 # A glyph without a name within a word, most often a ligature such as "fi" or the "Th" of "The".
 LOST_LETTER = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f](?:(?=[a-z]{2}|e\\b)|(?<=[a-z].)(?=[a-z]))")
-BROKEN_WORD = re.compile(r"(?:[\ufffe\xad]\s*|[-\u2010](?<=[^\W\d]{2}.)\n)(?=(?P<rest>\w{0,40}))")
+BROKEN_WORD = re.compile(
+    r"[-\u2010\ufffe\xad](?:(?<=[\ufffe\xad])\s*|(?<=[^\W\d]{2}[-\u2010])\n)(?=(?P<rest>\w{0,40}))"
+)
 COMPOUND = re.compile(r"\b(\w+)-(?=(\w+))")
 LAST_WORD, LONGEST_WORD = re.compile(r"\w*\Z"), 40
 # Space beyond the page's usual leading that starts a paragraph, in line heights.
@@ -48,6 +50,8 @@ def _paragraphs(rows: list[Row]) -> str:
 
 
 def _line(row: Row) -> str:
+    if len(row) == 1:
+        return row[0].text
     parts = [row[0].text]
     for before, run in pairwise(row):
         touches = abs(before.gap_to(run)) < run.height * WORD_GAP
@@ -59,14 +63,17 @@ def _mend(text: str) -> str:
     text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
     text = _join_broken_words(text)
     text = PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    return UNPRINTABLE.sub("", LOST_LETTER.sub("\ufffd", text)).strip()
+    if UNPRINTABLE.search(text):
+        text = UNPRINTABLE.sub("", LOST_LETTER.sub("\ufffd", text))
+    return text.strip()
 
 
 def _join_broken_words(text: str) -> str:
     """A hyphen stays where it is the word's own: before a capital or digit, or as the page spells it elsewhere."""
     if not BROKEN_WORD.search(text):
         return text
-    compounds = {(found[1].lower(), found[2].lower()) for found in COMPOUND.finditer(text)}
+    hyphenated = " ".join([word for word in text.split() if "-" in word])
+    compounds = {(found[1].lower(), found[2].lower()) for found in COMPOUND.finditer(hyphenated)}
 
     def join(found: re.Match[str]) -> str:
         before = LAST_WORD.findall(text[max(found.start() - LONGEST_WORD, 0) : found.start()])[0]

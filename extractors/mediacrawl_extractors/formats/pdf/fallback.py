@@ -78,10 +78,13 @@ class _GlyphCollector(PDFTextDevice):
     def end_figure(self, name: str) -> None:
         self.set_ctm(self._outer_matrices.pop())
 
+    def render_string(self, *arguments: Any, **options: Any) -> None:
+        self._check_time()
+        super().render_string(*arguments, **options)
+
     def render_char(
         self, matrix: Matrix, font: PDFFont, fontsize: float, scaling: float, rise: float, cid: int, *_: Any, **__: Any
     ) -> float:
-        self._check_time()
         try:
             text = font.to_unichr(cid)
         except PDFUnicodeNotDefined:

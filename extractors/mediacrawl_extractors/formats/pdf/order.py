@@ -7,8 +7,11 @@ The order of drawing settles what geometry cannot: whether blocks side by side a
 import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
+from operator import attrgetter
 from statistics import median
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from mediacrawl_extractors.formats.pdf.runs import Run, spanning
 from mediacrawl_extractors.formats.pdf.scripts import is_right_to_left
@@ -28,7 +31,7 @@ MAX_COLUMNS = 12
 FIGURE = re.compile(r"\W*\d[\W\d]*")
 
 
-class Block(NamedTuple):
+class Block(Struct, gc=False):
     drawn: int
     left: float
     bottom: float
@@ -37,7 +40,7 @@ class Block(NamedTuple):
     rows: list[Row]
 
 
-class Section(NamedTuple):
+class Section(Struct, gc=False):
     blocks: list[Block]
     # One block for each column, as wide as that column.
     outline: list[Block]
@@ -48,7 +51,7 @@ class Section(NamedTuple):
 
 def reading_order(runs: list[Run]) -> list[Row]:
     """Orders runs that all have the same direction."""
-    from_right = is_right_to_left("".join(run.text for run in runs))
+    from_right = is_right_to_left("".join([run.text for run in runs]))
     stacks = [column for stack in _stacks(_rows(runs)) for column in _prose_columns(stack, from_right)]
     blocks = [_block(drawn, rows) for drawn, rows in enumerate(stacks)]
     return [row for block in _cut(blocks, from_right, MAX_DEPTH) for row in block.rows]
@@ -66,7 +69,7 @@ def _rows(runs: list[Run]) -> list[Row]:
 
 def _along_the_line(row: Row) -> Row:
     """Runs that overlap, as in a formula, stay as drawn."""
-    placed = sorted(row, key=lambda run: run.left)
+    placed = sorted(row, key=attrgetter("left"))
     if any(before.gap_to(run) < -run.height * SLACK for before, run in pairwise(placed)):
         return row
     return placed[::-1] if is_right_to_left("".join(run.text for run in row)) else placed
@@ -89,21 +92,27 @@ def _stacks(rows: list[Row]) -> list[list[Row]]:
 
 def _prose_columns(rows: list[Row], from_right: bool) -> Iterator[list[Row]]:
     """Parts columns of prose that were drawn straight across the page, line by line."""
-    if sum(len(row) > 1 for row in rows) < PROSE_LINES:
+    full = [number for number, row in enumerate(rows) if len(row) > 1]
+    if len(full) < PROSE_LINES or not _has_long_lines(rows):
         yield rows
         return
-    full = [number for number, row in enumerate(rows) if len(row) > 1]
     # A heading may lie across the columns, above or below them.
-    for start, end in ((0, len(rows)), (full[0], full[-1] + 1)):
+    for start, end in dict.fromkeys([(0, len(rows)), (full[0], full[-1] + 1)]):
         columns = _columns([_block(number, [[run]]) for number in range(start, end) for run in rows[number]])
         if len(columns) > 1 and all(_is_prose([block.rows[0][0] for block in column]) for column in columns):
             yield from filter(None, [rows[:start]])
             for column in reversed(columns) if from_right else columns:
-                lines = groupby(sorted(column, key=lambda block: block.drawn), key=lambda block: block.drawn)
+                lines = groupby(sorted(column, key=attrgetter("drawn")), key=attrgetter("drawn"))
                 yield [[block.rows[0][0] for block in line] for _, line in lines]
             yield from filter(None, [rows[end:]])
             return
     yield rows
+
+
+def _has_long_lines(rows: list[Row]) -> bool:
+    """Half the lines of prose are long, so most tables can be told from it without finding their columns."""
+    lengths = [len(run.text) for row in rows if len(row) > 1 for run in row]
+    return sum(length >= PROSE_LENGTH for length in lengths) >= len(lengths) / 4
 
 
 def _is_prose(runs: list[Run]) -> bool:
@@ -127,7 +136,7 @@ def _cut(blocks: list[Block], from_right: bool, depth: int) -> list[Block]:
                 return [_block(blocks[0].drawn, table)]
         if len(parts) > 1:
             return [block for part in parts for block in _cut(part, from_right, depth - 1)]
-    return sorted(blocks, key=lambda block: block.drawn)
+    return sorted(blocks, key=attrgetter("drawn"))
 
 
 def _table(columns: list[list[Block]]) -> list[Row]:
@@ -147,7 +156,7 @@ def _bands(blocks: list[Block]) -> list[list[Block]]:
     """Cuts wherever white space runs right across, from the top down."""
     bands: list[list[Block]] = []
     floor = float("inf")
-    for block in sorted(blocks, key=lambda block: -block.top):
+    for block in sorted(blocks, key=attrgetter("top"), reverse=True):
         if not bands or block.top < floor:
             bands.append([])
         bands[-1].append(block)
@@ -159,7 +168,7 @@ def _columns(blocks: list[Block]) -> list[list[Block]]:
     """Cuts wherever white space runs right down, from the left."""
     columns: list[list[Block]] = []
     edge = float("-inf")
-    for block in sorted(blocks, key=lambda block: block.left):
+    for block in sorted(blocks, key=attrgetter("left")):
         if not columns or block.left > edge:
             columns.append([])
         columns[-1].append(block)
@@ -184,4 +193,4 @@ def _sections(bands: list[list[Block]]) -> list[list[Block]]:
 
 
 def _outline(blocks: list[Block]) -> list[Block]:
-    return [column[0]._replace(right=max(block.right for block in column)) for column in _columns(blocks)]
+    return [replace(column[0], right=max(block.right for block in column)) for column in _columns(blocks)]

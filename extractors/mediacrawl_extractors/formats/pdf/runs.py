@@ -1,8 +1,8 @@
 """The unit of layout: some text on one baseline, with its place on the page."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -36,8 +36,9 @@ class Run(Struct, gc=False):
         return self.right - self.left
 
     def is_level_with(self, other: "Run") -> bool:
-        shared = min(self.top, other.top) - max(self.bottom, other.bottom)
-        return shared > min(self.height, other.height) / 2
+        """Whether they share over half the height of the shorter, which puts its middle within the other."""
+        middle, other_middle = (self.top + self.bottom) / 2, (other.top + other.bottom) / 2
+        return other.bottom < middle < other.top or self.bottom < other_middle < self.top
 
     def gap_to(self, other: "Run") -> float:
         """The space between the two along the line; negative where they overlap."""
@@ -60,24 +61,32 @@ def overlaps(box: Box, other: Box) -> bool:
 
 
 def spanning(text: str, runs: list[Run]) -> Run:
-    return Run(
-        text,
-        min(run.left for run in runs),
-        min(run.bottom for run in runs),
-        max(run.right for run in runs),
-        max(run.top for run in runs),
-        runs[0].turns,
-    )
+    first = runs[0]
+    left, bottom, right, top = first.left, first.bottom, first.right, first.top
+    # Several times faster than min and max over the few runs that are usual.
+    for run in runs:
+        left = run.left if run.left < left else left
+        bottom = run.bottom if run.bottom < bottom else bottom
+        right = run.right if run.right > right else right
+        top = run.top if run.top > top else top
+    return Run(text, left, bottom, right, top, first.turns)
 
 
-def without_doubles(runs: Iterable[Run]) -> Iterator[Run]:
+def without_doubles(runs: list[Run]) -> Iterator[Run]:
     """Leaves out text that is drawn again in nearly the same place, for a bold face or a shadow."""
     seen: defaultdict[tuple[str, int], list[Run]] = defaultdict(list)
-    for run in runs:
-        reach = min(run.height / 5, run.width / 3)
-        cell = int((run.left + run.bottom) // 8)
-        text = run.text.strip()
-        nearby = (other for step in (-1, 0, 1) for other in seen.get((text, cell + step), [])[-8:])
-        if not any(abs(run.left - other.left) <= reach >= abs(run.bottom - other.bottom) for other in nearby):
+    texts = [run.text.strip() for run in runs]
+    counts = Counter(texts)
+    for run, text in zip(runs, texts, strict=True):
+        if counts[text] > 1:
+            cell = int((run.left + run.bottom) // 8)
+            nearby = [other for near in (cell - 1, cell, cell + 1) for other in seen.get((text, near), ())[-8:]]
+            if nearby and any(_is_double(run, other) for other in nearby):
+                continue
             seen[text, cell].append(run)
-            yield run
+        yield run
+
+
+def _is_double(run: Run, other: Run) -> bool:
+    reach = min(run.height / 5, run.width / 3)
+    return abs(run.left - other.left) <= reach >= abs(run.bottom - other.bottom)

@@ -21,7 +21,9 @@ BRACKETS = ("()", "[]", "{}")
 
 
 def is_right_to_left(text: str) -> bool:
-    return bool(RIGHT_TO_LEFT.search(text)) and 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
+    if text.isascii() or not RIGHT_TO_LEFT.search(text):
+        return False
+    return 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
 
 
 def right_to_left_runs(characters: list[Run]) -> Iterator[Run]:
@@ -80,6 +82,9 @@ def _mend_brackets(text: str) -> str:
 
 def join_stacked(runs: list[Run]) -> Iterator[Run]:
     """Makes a vertical line of ideographs that were placed one by one, each below the last."""
+    if not any(IDEOGRAPH.match(run.text) for run in runs if len(run.text) == 1):
+        yield from runs
+        return
     stacks: list[list[Run]] = []
     for run in runs:
         if stacks and len(run.text) == 1 and _is_stacked(stacks[-1][-1], run):

@@ -7,11 +7,12 @@ from contextlib import closing
 from typing import TYPE_CHECKING, NamedTuple
 
 import pypdfium2 as pdfium
-import pypdfium2.raw as pdfium_c
 
 from mediacrawl_extractors.formats.pdf.characters import Characters
 from mediacrawl_extractors.formats.pdf.compose import LOST_LETTER, compose
 from mediacrawl_extractors.formats.pdf.runs import UNKNOWN, Box, Run
+from mediacrawl_extractors.formats.pdf.scripts import IDEOGRAPH
+from mediacrawl_extractors.formats.pdf.skipped import has_text_objects, skips_text
 from mediacrawl_extractors.source import Source
 
 if TYPE_CHECKING:
@@ -24,7 +25,8 @@ NONSENSE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 FILLER = re.compile(r"[\s\ufffe._=*-]+")
 LATIN_LETTER = re.compile("[a-zA-Z]")
 VOWEL = re.compile("[aeiouyAEIOUY]")
-FRAGMENT = re.compile(r"(?<!\S)[a-z]{1,2}(?!\S)")
+# The everyday characters of Chinese and Japanese, and how many different ones rule out chance.
+EVERYDAY_CHARSETS, CONVINCING_IDEOGRAPHS = ("gb2312", "shift_jis"), 6
 
 
 class PageText(NamedTuple):
@@ -48,16 +50,18 @@ class TextReader:
             guessed = _guessed(characters)
             is_garbage = bool(guessed) and not _reads_as_text("".join(characters.text[at] for at in guessed))
             is_doubtful = bool(guessed) or _has_faults(characters.text) or _hides_text(page, characters.text)
-            if is_garbage or (is_doubtful and self._fruitless_readings < MAX_FRUITLESS_READINGS):
+            has_skipped = skips_text(page)
+            if is_garbage or has_skipped or (is_doubtful and self._fruitless_readings < MAX_FRUITLESS_READINGS):
                 runs = self._second_reading(index, page_box)
                 second = " ".join(run.text for run in runs)
-                if _is_better(second, characters.text, guessed):
+                if _is_better(second, characters.text, guessed, has_skipped):
                     self._fruitless_readings = 0
                     return PageText(compose(runs), garbled=False)
                 self._fruitless_readings += 1
+                has_skipped = has_skipped and (not runs or UNKNOWN in second)
             if is_garbage:
                 characters.omit(guessed)
-            return PageText(compose(list(characters.runs(page_box))), garbled=is_garbage)
+            return PageText(compose(list(characters.runs(page_box))), garbled=is_garbage or has_skipped)
 
     def _second_reading(self, index: int, page_box: Box) -> list[Run]:
         from mediacrawl_extractors.formats.pdf.fallback import SecondReader
@@ -73,7 +77,16 @@ def _guessed(characters: Characters) -> list[int]:
     if len(characters.guessed(step)) * step <= count * GARBLED_SHARE / 2:
         return []
     guessed = characters.guessed()
-    return guessed if len(guessed) > count * GARBLED_SHARE else []
+    if len(guessed) <= count * GARBLED_SHARE or _is_everyday_cjk("".join(characters.text[at] for at in guessed)):
+        return []
+    return guessed
+
+
+def _is_everyday_cjk(text: str) -> bool:
+    """Glyph numbers taken for ideographs give mostly rare ones, so a guess with none of those is right."""
+    if len(set(IDEOGRAPH.findall(text))) < CONVINCING_IDEOGRAPHS or NONSENSE.search(text):
+        return False
+    return any(text.encode(charset, "ignore").decode(charset) == text for charset in EVERYDAY_CHARSETS)
 
 
 def _reads_as_text(text: str) -> bool:
@@ -90,8 +103,7 @@ def _reads_as_text(text: str) -> bool:
 
 
 def _hides_text(page: pdfium.PdfPage, text: str) -> bool:
-    """PDFium skips text for which it has no glyphs to draw, as when a font is neither embedded nor installed."""
-    return not text.strip() and any(page.get_objects(filter=[pdfium_c.FPDF_PAGEOBJ_TEXT]))
+    return not text.strip() and has_text_objects(page)
 
 
 def _has_faults(text: str) -> bool:
@@ -100,16 +112,19 @@ def _has_faults(text: str) -> bool:
 
 def _is_fragmented(text: str) -> bool:
     """Whether words seem split, as in "so me te xt"."""
-    sample = text[:2000]
-    return len(FRAGMENT.findall(sample)) > max(len(sample.split()) * 0.6, 5)
+    words = text[:2000].split()
+    fragments = [word for word in words if len(word) < 3 and word.isascii() and word.isalpha() and word.islower()]
+    return len(fragments) > max(len(words) * 0.6, 5)
 
 
-def _is_better(second: str, first: str, guessed: list[int]) -> bool:
+def _is_better(second: str, first: str, guessed: list[int], has_skipped: bool) -> bool:
     letters, first_letters = Counter("".join(second.split())), Counter("".join(first.split()))
     if letters.total() < first_letters.total() * 0.8 or letters[UNKNOWN] > letters.total() * GARBLED_SHARE / 2:
         return False
     if not first_letters:
         return bool(letters) and _reads_as_text(second)
+    if has_skipped and not guessed and set(letters - first_letters) - {UNKNOWN}:
+        return True
     if not guessed:
         is_whole = letters.total() >= first_letters.total() * 0.98
         finds_letters = len(LOST_LETTER.findall(second)) < len(LOST_LETTER.findall(first))
