@@ -82,6 +82,10 @@ class Settings:
         "SIZE", parse_size, least=1,
     )  # fmt: skip
     max_keyframes: int = option(50, EXTRACTION, "most keyframes of one video", "M", int, least=0)
+    detector: Literal["coefficient", "content", "adaptive"] = option(
+        "coefficient", EXTRACTION, "how shots are found; content and adaptive are PySceneDetect's detectors",
+        choices=("coefficient", "content", "adaptive"),
+    )  # fmt: skip
     ocr: When = option(
         "auto", EXTRACTION, "read text in pictures; auto reads PDF pages that are pictures without text", choices=WHEN
     )

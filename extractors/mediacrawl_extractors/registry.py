@@ -91,9 +91,8 @@ BUILT_IN = (
         "application/xml": ".xml",
         "text/css": ".css",
         "text/javascript": ".js .mjs",
-        "text/vtt": ".vtt",
-        "application/x-subrip": ".srt",
     }),
+    *_family("text", "subtitles", MARKUP, {"text/vtt": ".vtt", "application/x-subrip": ".srt"}),
     *_family("feed", None, MARKUP, {"application/rss+xml": ".rss", "application/atom+xml": ".atom"}),
 
     *_family("archive", "zip", STREAMED, {"application/zip": ".zip"}),
@@ -103,8 +102,8 @@ BUILT_IN = (
     }),
     *_family("archive", None, STREAMED, {"application/x-7z-compressed": ".7z", "application/x-rar-compressed": ".rar"}),
 
-    *_family("audio", "audio", STREAMED, {"audio/mpeg": ".mp3"}),
-    *_family("audio", None, STREAMED, {
+    *_family("audio", "audio", STREAMED, {
+        "audio/mpeg": ".mp3",
         "audio/aac": ".aac",
         "audio/flac": ".flac",
         "audio/mp4": ".m4a .m4b",
@@ -112,6 +111,9 @@ BUILT_IN = (
         "audio/wav": ".wav",
         "audio/aiff": ".aiff .aif",
         "audio/x-ms-wma": ".wma",
+        "audio/webm": ".weba",
+        "audio/x-matroska": ".mka",
+        "audio/amr": ".amr",
     }),
     *_family("video", "video", STREAMED, {
         "video/mp4": ".mp4 .m4v",
@@ -124,9 +126,10 @@ BUILT_IN = (
         "video/mpeg": ".mpg .mpeg",
         "video/mp2t": ".ts .m2ts",
         "video/ogg": ".ogv",
+        "video/3gpp": ".3gp",
     }),
     *_family("video", None, MARKUP, {"application/vnd.apple.mpegurl": ".m3u8"}),
-    *_family("image", None, IN_MEMORY, {
+    *_family("image", "image", IN_MEMORY, {
         "image/jpeg": ".jpg .jpeg",
         "image/png": ".png",
         "image/gif": ".gif",
@@ -135,8 +138,9 @@ BUILT_IN = (
         "image/bmp": ".bmp",
         "image/heic": ".heic .heif",
         "image/avif": ".avif",
-        "image/svg+xml": ".svg",
+        "image/x-icon": ".ico",
     }),
+    *_family("image", "svg", MARKUP, {"image/svg+xml": ".svg"}),
 )
 # fmt: on
 

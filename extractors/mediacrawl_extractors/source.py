@@ -19,6 +19,7 @@ class Options(Struct, frozen=True):
     # None leaves each format its own limit.
     max_size: int | None = None
     max_keyframes: int = 50
+    detector: Literal["coefficient", "content", "adaptive"] = "coefficient"
     ocr: Literal["auto", "always", "never"] = "auto"
     # Tesseract's names, such as "eng" and "deu". With none, each page's script decides.
     ocr_languages: tuple[str, ...] = ()
