@@ -18,7 +18,14 @@ DURATION_SLACK = 0.5
 class Playback:
     """Times are seconds from the first frame, taken from timestamps."""
 
-    def __init__(self, container: InputContainer, stream: VideoStream, heartbeat: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        container: InputContainer,
+        stream: VideoStream,
+        heartbeat: Callable[[], None],
+        on_packet: Callable[["av.Packet[Any]"], None] | None = None,
+    ) -> None:
+        self._on_packet = on_packet
         if stream.codec_context is None:
             raise Unsupported("its pictures are in a codec that cannot be decoded")
         self._container = container
@@ -69,6 +76,8 @@ class Playback:
                 self.damaged |= packet.is_corrupt
                 if packet.size and packet.stream.index == self._stream.index:
                     yield packet
+                elif packet.size and packet.stream.type == "subtitle" and self._on_packet:
+                    self._on_packet(packet)
         except av.FFmpegError:
             self.damaged = True
         yield None
