@@ -7,7 +7,14 @@ from pathlib import Path
 from string import Template
 
 CONTENT = Path(__file__).parent / "content"
-COPIED = ("style.css", "sky.js", "sky.json", "robots.txt", "library/keepers-notes.txt")
+COPIED = (
+    "style.css",
+    "sky.js",
+    "sky.json",
+    "robots.txt",
+    "library/keepers-notes.txt",
+    "library/one-night-on-skerrow.vtt",
+)
 
 
 @dataclass(frozen=True)

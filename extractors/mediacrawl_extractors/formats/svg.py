@@ -1,0 +1,155 @@
+"""SVG drawings: their size, metadata, text and links, and a thumbnail drawn by resvg."""
+
+import io
+import math
+import re
+from collections.abc import Iterator
+
+import resvg_py
+from lxml import etree
+from PIL import Image
+
+from mediacrawl_extractors import model, safe_xml
+from mediacrawl_extractors.dates import iso_date
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.image import pixels
+from mediacrawl_extractors.safe_xml import Element, local_name
+from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.xmp import LANGUAGE, RDF, read_xmp
+
+DC = "{http://purl.org/dc/elements/1.1/}"
+XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
+NUMBER = r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?"
+PIXELS_PER_UNIT = {
+    "": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "em": 16, "rem": 16, "ex": 8,
+}  # fmt: skip
+MAX_LENGTH = 1e9
+TEXT_HOLDERS = ("text", "flowRoot", "foreignObject", "textArea")
+NOT_SHOWN = ("title", "desc", "metadata", "style", "script")
+BLOCKS = ("flowPara", "tbreak", "p", "div", "br", "li", "tr", "td", "h1", "h2", "h3", "h4", "h5", "h6")
+# The renderer would open any other reference as a file.
+EMBEDDED_PICTURE = re.compile(r"\s*data:image/(?:png|jpe?g|gif|webp);base64,[\w\s+/=%]*")
+
+
+def read(source: Source, draft: Draft) -> None:
+    root = safe_xml.parse(source.read().lstrip(b" \t\r\n"), "the SVG")
+    facts = draft.record.image = model.Image()
+    if size := _size(root):
+        facts.width, facts.height = (max(1, round(length)) for length in size)
+    _read_metadata(root, draft.record)
+    draft.write("\n".join(_lines(root)))
+    for element in root.iter("{*}a", "{*}image"):
+        target = element.get("href") or element.get(XLINK_HREF, "")
+        draft.link(target, _text(element), "link" if local_name(element) == "a" else "image")
+    try:
+        drawn = _render(root, size)
+    except ValueError as error:
+        draft.missing("corrupt", f"it cannot be drawn: {error}")
+    else:
+        pixels.present(pixels.as_displayed(drawn, pixels.THUMBNAIL_SIDE), facts, draft)
+
+
+def _size(root: Element) -> tuple[float, float] | None:
+    width, height = _length(root.get("width", "")), _length(root.get("height", ""))
+    if width and height:
+        return width, height
+    box = [_length(part) for part in root.get("viewBox", "").replace(",", " ").split()[2:]]
+    if len(box) != 2 or not box[0] or not box[1]:
+        return None
+    scale = width / box[0] if width else height / box[1] if height else 1
+    return (box[0] * scale, box[1] * scale) if math.isfinite(max(box[0], box[1]) * scale) else None
+
+
+def _length(text: str) -> float | None:
+    """In CSS pixels. A percentage has no length of its own."""
+    if not (found := re.fullmatch(rf"({NUMBER})\s*([a-z]*)", text.strip().lower())):
+        return None
+    length = float(found[1]) * PIXELS_PER_UNIT.get(found[2], 0)
+    return length if 1 / MAX_LENGTH < length < MAX_LENGTH else None
+
+
+def _read_metadata(root: Element, record: model.Record) -> None:
+    record.raw.update({name: root.get(name) for name in ("width", "height", "viewBox", "version") if root.get(name)})
+    record.title = _content(root.find("{*}title"))
+    record.description = _content(root.find("{*}desc"))
+    record.language = root.get(LANGUAGE) or root.get("lang")
+    for rdf in root.iter(f"{RDF}RDF"):
+        for work in rdf.iterchildren("{*}Work"):
+            _read_work(work, record)
+        read_xmp(etree.tostring(rdf, with_tail=False), record)
+
+
+def _read_work(work: Element, record: model.Record) -> None:
+    """Creative Commons' description of a work, which Inkscape writes."""
+    fields: dict[str, list[str]] = {}
+    for element in work:
+        texts = [text.strip() for text in (*element.itertext(), element.get(f"{RDF}resource", "")) if text.strip()]
+        if texts:
+            fields[local_name(element)] = texts
+            prefix = "dc" if element.tag.startswith(DC) else "cc"
+            record.raw[f"{prefix}:{local_name(element)}"] = texts[0] if len(texts) == 1 else texts
+    first = {name: texts[0] for name, texts in fields.items()}
+    record.title = record.title or first.get("title")
+    record.description = record.description or first.get("description")
+    record.language = record.language or first.get("language")
+    record.license = record.license or first.get("license") or first.get("rights")
+    record.created = record.created or iso_date(first.get("date"))
+    record.authors += fields.get("creator", [])
+    record.keywords += fields.get("subject", [])
+
+
+def _content(element: Element | None) -> str | None:
+    return None if element is None else " ".join("".join(element.itertext()).split()) or None
+
+
+def _lines(element: Element) -> Iterator[str]:
+    for child in element:
+        if local_name(child) in TEXT_HOLDERS:
+            if text := _text(child):
+                yield text
+                # The rest of a switch says the same in another language, or for simpler viewers.
+                if local_name(element) == "switch" and not child.get("systemLanguage"):
+                    return
+        elif local_name(child) not in NOT_SHOWN:
+            yield from _lines(child)
+
+
+def _text(element: Element) -> str:
+    return " ".join("".join(_pieces(element)).split())
+
+
+def _pieces(element: Element) -> Iterator[str]:
+    yield element.text or ""
+    baseline = element.get("y")
+    for child in element:
+        starts_line = child.get("y", baseline) != baseline or (child.get("x") and child.get("dy"))
+        baseline = child.get("y", baseline)
+        gap = " " if local_name(child) in (*BLOCKS, *TEXT_HOLDERS) else ""
+        if local_name(child) not in NOT_SHOWN:
+            yield " " if starts_line else gap
+            yield from _pieces(child)
+        yield gap + (child.tail or "")
+
+
+def _render(root: Element, size: tuple[float, float] | None) -> Image.Image:
+    """Draws it without anything that it refers to outside itself. This changes the tree."""
+    for element in root.iter():
+        for name, value in element.items():
+            is_local = value.startswith("#") and local_name(element) not in ("image", "feImage")
+            if name.rpartition("}")[2] == "href" and not (is_local or EMBEDDED_PICTURE.fullmatch(value)):
+                del element.attrib[name]
+            else:
+                # Written back, it no longer depends on the document's declarations.
+                element.set(name, value)
+    if size:
+        root.set("viewBox", root.get("viewBox") or f"0 0 {size[0]} {size[1]}")
+        for name, length in zip(("width", "height"), size, strict=True):
+            root.set(name, str(max(1, round(length * pixels.THUMBNAIL_SIDE / max(size)))))
+    drawn = resvg_py.svg_to_bytes(
+        etree.tostring(root, encoding="unicode"),
+        width=pixels.THUMBNAIL_SIDE,
+        height=pixels.THUMBNAIL_SIDE,
+        dpi=PIXELS_PER_UNIT["in"],
+        skip_system_fonts=root.find(".//{*}text") is None,
+    )
+    return Image.open(io.BytesIO(drawn))
