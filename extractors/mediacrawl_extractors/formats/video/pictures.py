@@ -1,33 +1,91 @@
 """Turns a decoded frame into the picture that a player shows."""
 
+import io
+import math
+import struct
 from fractions import Fraction
 
-import cv2
-import numpy as np
 from av import VideoFrame
+from av.video.reformatter import ColorPrimaries, Colorspace, ColorTrc, VideoReformatter
+from PIL import Image
 
 JPEG_QUALITY = 90
 # No real format has pixels more oblong than this. A file that claims so would make enormous pictures.
 MAX_PIXEL_ASPECT = 4
+# Where a frame states no colour matrix, players take BT.601 up to this size and BT.709 above it.
+STANDARD_WIDTH, STANDARD_HEIGHT = 1024, 576
+UNSTATED_COLOURSPACE = 2
+HIGH_DYNAMIC_RANGE = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
+
+# The signs of a display matrix's a, b, c and d, which take a pixel at (x, y) to (ax + cy, bx + dy).
+Matrix = tuple[int, int, int, int]
+UPRIGHT = (1, 0, 0, 1)
+TRANSPOSITIONS = {
+    (-1, 0, 0, 1): Image.Transpose.FLIP_LEFT_RIGHT,
+    (1, 0, 0, -1): Image.Transpose.FLIP_TOP_BOTTOM,
+    (-1, 0, 0, -1): Image.Transpose.ROTATE_180,
+    (0, 1, -1, 0): Image.Transpose.ROTATE_270,
+    (0, -1, 1, 0): Image.Transpose.ROTATE_90,
+    (0, 1, 1, 0): Image.Transpose.TRANSPOSE,
+    (0, -1, -1, 0): Image.Transpose.TRANSVERSE,
+}
 
 
-def displayed_size(frame: VideoFrame, pixel_aspect: Fraction | None) -> tuple[int, int]:
-    width = _stretched_width(frame, pixel_aspect)
-    return (frame.height, width) if _quarter_turns(frame) % 2 else (width, frame.height)
+class Display:
+    """How the frames of one stream are shown: stretched, then turned or mirrored."""
+
+    def __init__(self, pixel_aspect: Fraction | None, first_frame: VideoFrame | None) -> None:
+        plausible = pixel_aspect and 1 / MAX_PIXEL_ASPECT <= pixel_aspect <= MAX_PIXEL_ASPECT
+        self._pixel_aspect = pixel_aspect if pixel_aspect and plausible else Fraction(1)
+        self._matrix = _matrix(first_frame) if first_frame else UPRIGHT
+        self._reformatter = VideoReformatter()
+
+    @property
+    def rotation(self) -> int:
+        """Degrees clockwise, after any mirroring from left to right."""
+        _, _, c, d = self._matrix
+        return round(math.degrees(math.atan2(-c, d))) % 360
+
+    def size(self, width: int, height: int) -> tuple[int, int]:
+        return (height, self._stretched(width)) if self.rotation % 180 else (self._stretched(width), height)
+
+    def picture(self, frame: VideoFrame) -> Image.Image:
+        is_large = frame.width > STANDARD_WIDTH or frame.height > STANDARD_HEIGHT
+        is_hdr = frame.color_trc in HIGH_DYNAMIC_RANGE
+        colours = self._reformatter.reformat(
+            frame,
+            self._stretched(frame.width),
+            frame.height,
+            "rgb24",
+            src_colorspace=Colorspace.ITU709 if is_large and frame.colorspace == UNSTATED_COLOURSPACE else None,
+            src_color_range=frame.color_range,
+            dst_color_trc=ColorTrc.BT709 if is_hdr else None,
+            dst_color_primaries=ColorPrimaries.BT709 if is_hdr else None,
+            interpolation="BICUBIC",
+            threads=1,
+        )
+        plane = colours.planes[0]
+        picture = Image.frombytes("RGB", (plane.width, plane.height), memoryview(plane), "raw", "RGB", plane.line_size)
+        return picture.transpose(TRANSPOSITIONS[self._matrix]) if self._matrix in TRANSPOSITIONS else picture
+
+    def _stretched(self, width: int) -> int:
+        return max(1, round(width * self._pixel_aspect))
 
 
-def upright_jpeg(frame: VideoFrame, pixel_aspect: Fraction | None) -> bytes:
-    pixels = frame.reformat(_stretched_width(frame, pixel_aspect), frame.height, "bgr24").to_ndarray()
-    _, jpeg = cv2.imencode(".jpg", np.rot90(pixels, _quarter_turns(frame)), [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])
-    return jpeg.tobytes()
+def jpeg(picture: Image.Image) -> bytes:
+    content = io.BytesIO()
+    picture.save(content, "JPEG", quality=JPEG_QUALITY)
+    return content.getvalue()
 
 
-def _stretched_width(frame: VideoFrame, pixel_aspect: Fraction | None) -> int:
-    if pixel_aspect and 1 / MAX_PIXEL_ASPECT <= pixel_aspect <= MAX_PIXEL_ASPECT:
-        return max(1, round(frame.width * pixel_aspect))
-    return frame.width
+def _matrix(frame: VideoFrame) -> Matrix:
+    """To the nearest quarter turn."""
+    stated = frame.side_data.get("DISPLAYMATRIX")
+    if stated is None:
+        return UPRIGHT
+    a, b, _, c, d = struct.unpack_from("5i", bytes(stated))
+    return (0, _sign(b), _sign(c), 0) if abs(b) > abs(a) else (_sign(a), 0, 0, _sign(d))
 
 
-def _quarter_turns(frame: VideoFrame) -> int:
-    """Anticlockwise."""
-    return round(frame.rotation / 90) % 4
+def _sign(number: int) -> int:
+    return -1 if number < 0 else 1

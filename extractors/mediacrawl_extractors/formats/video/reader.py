@@ -1,0 +1,118 @@
+"""Reads a video: first what its container states, then what its frames show."""
+
+from itertools import chain, islice
+
+import av
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.errors import Corrupt, ExtractionError
+from mediacrawl_extractors.formats.video.container import codec_name, open_container, picture_stream
+from mediacrawl_extractors.formats.video.facts import cover_art, read_chapters, read_sound, read_tags
+from mediacrawl_extractors.formats.video.keyframes import save_keyframes
+from mediacrawl_extractors.formats.video.pictures import Display
+from mediacrawl_extractors.formats.video.retrieval import decoded, packets
+from mediacrawl_extractors.formats.video.scan import Scan, scan
+from mediacrawl_extractors.formats.video.subtitle_tracks import SubtitleTracks
+from mediacrawl_extractors.model import Video
+from mediacrawl_extractors.source import Source
+
+AUDIO_TYPES = {
+    "video/quicktime": "audio/mp4",
+    "video/3gpp": "audio/mp4",
+    "video/x-ms-wmv": "audio/x-ms-wma",
+}
+# A recording from a broadcast may begin this many packets before its first whole frame.
+LONGEST_LEAD_IN = 1000
+# Seconds by which a stated duration may differ from a measured one and still be believed.
+DURATION_SLACK = 0.5
+
+
+def read_video(source: Source, draft: Draft) -> None:
+    record = draft.record
+    with source.open() as content, open_container(content) as container:
+        stream = picture_stream(container)
+        if stream is None:
+            _read_as_audio(source, container, draft)
+            return
+        read_tags(container, record)
+        record.audio = read_sound(container)
+        video = record.video = _stated_facts(container, stream)
+        if cover := cover_art(container):
+            draft.attach("cover", *cover)
+        display = _read_display(container, stream, video, draft)
+        origin = float((stream.start_time or 0) * (stream.time_base or 0))
+        subtitles = SubtitleTracks(container, origin)
+        # These have no duration in their header: FFmpeg guesses it from timestamps, which may jump.
+        is_estimate = bool(av.format.Flags.ts_discont.value & container.format.flags)
+        if video.codec is None:
+            draft.missing("unsupported", "its pictures are in a codec that cannot be decoded")
+    try:
+        found = scan(source, draft, subtitles.take) if video.codec else None
+    except ExtractionError as error:
+        found = None
+        draft.missing(error.code, str(error))
+    if found:
+        _take_measures(found, video, draft, trust_duration=not is_estimate and origin < DURATION_SLACK)
+        video.keyframes = save_keyframes(source, found.picks, display, draft)
+    else:
+        _gather_subtitles(source, subtitles, draft)
+    if video.duration and record.status == "ok":
+        video.bitrate = round(8 * source.size / video.duration)
+    subtitles.write(draft)
+
+
+def _read_as_audio(source: Source, container: InputContainer, draft: Draft) -> None:
+    from mediacrawl_extractors.formats import audio
+
+    if not container.streams.audio:
+        raise Corrupt("it holds neither pictures nor sound")
+    mime = draft.record.mime or ""
+    draft.record.kind, draft.record.mime = "audio", AUDIO_TYPES.get(mime, mime.replace("video/", "audio/"))
+    audio.read(source, draft)
+
+
+def _stated_facts(container: InputContainer, stream: VideoStream) -> Video:
+    return Video(
+        duration=round(max(container.duration or 0, 0) / av.time_base, 3) or None,
+        fps=round(float(stream.average_rate or stream.guessed_rate or 0), 3) or None,
+        codec=codec_name(stream),
+        chapters=read_chapters(container),
+    )
+
+
+def _read_display(container: InputContainer, stream: VideoStream, video: Video, draft: Draft) -> Display:
+    """Sets the size and rotation. PyAV gives the display matrix only with a frame."""
+    if video.codec is None:
+        return Display(None, None)
+    opening = chain(islice(packets(container, [stream], draft.allow), LONGEST_LEAD_IN), [None])
+    frame = next((frame for packet in opening for frame in decoded(stream, packet)), None)
+    display = Display(stream.sample_aspect_ratio, frame)
+    coded = frame or stream.codec_context
+    if coded.width and coded.height:
+        video.width, video.height = display.size(coded.width, coded.height)
+    video.rotation = display.rotation if frame else None
+    return display
+
+
+def _take_measures(found: Scan, video: Video, draft: Draft, trust_duration: bool) -> None:
+    video.shots, video.variable_fps = found.shots, found.variable_fps
+    stated = video.duration or 0
+    if found.damage:
+        is_short = found.duration + DURATION_SLACK < stated and trust_duration
+        draft.missing("truncated" if is_short else "corrupt", found.damage)
+    if not trust_duration or not stated or stated + DURATION_SLACK < found.duration:
+        video.duration = round(found.duration, 3) or None
+    # A stated rate is more exact than a counted one, but some are only the ticks of the container's clock.
+    if found.frames > 1 and (shown := found.shots[-1].end):
+        is_miscounted = abs((video.fps or 0) * shown - found.frames) > 2 + found.frames / 50
+        if not video.fps or found.variable_fps or (is_miscounted and not found.damage):
+            video.fps = round(found.frames / shown, 3)
+
+
+def _gather_subtitles(source: Source, subtitles: SubtitleTracks, draft: Draft) -> None:
+    """For a video whose pictures cannot be scanned. Cues that are taken twice are still written once."""
+    with source.open() as content, open_container(content) as container:
+        for packet in packets(container, list(container.streams.subtitles), draft.allow):
+            subtitles.take(packet)

@@ -1,0 +1,148 @@
+"""Decodes chosen frames again, at full quality and with the least work.
+
+Nothing here seeks. Many files have no index, or a wrong one, or timestamps that repeat, whereas counting packets from
+the start is always exact, and reading them costs next to nothing beside decoding them.
+"""
+
+from array import array
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import av
+from av.container import InputContainer
+from av.stream import Stream
+from av.video.stream import VideoStream
+
+from mediacrawl_extractors.formats.video.container import codec_name, open_container, picture_stream
+from mediacrawl_extractors.formats.video.scan import Pick
+from mediacrawl_extractors.source import Source
+
+# Their decoders can be told, packet by packet, to pass over frames that no other frame refers to.
+SKIPPING_CODECS = ("h264", "mpeg2video")
+# The most frames by which the order of decoding differs from the order of display.
+REORDER_DEPTH = 16
+PACKETS_A_HEARTBEAT = 25
+# Seconds. In a broadcast stream, a longer step between timestamps is a new clock rather than a pause.
+LONGEST_STEP = 10
+UNSTAMPED = -(2**63)
+
+Heartbeat = Callable[[], None]
+
+
+class PacketIndex:
+    """The packets of the picture stream, numbered in the order in which they are decoded."""
+
+    def __init__(self, source: Source, heartbeat: Heartbeat) -> None:
+        self._stamps = array("q")
+        self._times = array("d")
+        self._entry_points = [0]
+        time, previous = 0.0, None
+        with source.open() as content, open_container(content) as container:
+            stream = picture_stream(container)
+            may_jump = av.format.Flags.ts_discont.value & container.format.flags
+            for number, packet in enumerate(packets(container, [stream] if stream else [], heartbeat)):
+                unit = float(packet.time_base or 0)
+                step = -1 if packet.dts is None or previous is None else (packet.dts - previous) * unit
+                jumped = step < 0 or (may_jump and step > LONGEST_STEP)
+                time += (packet.duration or 0) * unit if jumped else step
+                previous = packet.dts
+                self._times.append(time)
+                self._stamps.append(UNSTAMPED if packet.pts is None else packet.pts)
+                if packet.is_keyframe and number:
+                    self._entry_points.append(number)
+
+    def locate(self, picks: Sequence[Pick]) -> dict[int, list[Pick]]:
+        """The picks by the number of their packet. Where timestamps repeat or are absent, the time decides."""
+        namesakes: dict[int | None, list[int]] = {pick.pts: [] for pick in picks}
+        for number, stamp in enumerate(self._stamps):
+            if stamp in namesakes:
+                namesakes[stamp].append(number)
+        located = defaultdict(list)
+        for pick in picks:
+            candidates = namesakes[pick.pts] or range(len(self._times))
+            _, number = min((abs(self._times[each] - self._times[0] - pick.time), each) for each in candidates)
+            located[number].append(pick)
+        return dict(located)
+
+    def stretch(self, number: int) -> range:
+        """The packets that must be decoded for this one's frame."""
+        position = bisect_right(self._entry_points, number) - 1
+        # In an open group of pictures, a frame shown before its key frame also refers to the group before.
+        if position and self._stamps[number] < self._stamps[self._entry_points[position]]:
+            position -= 1
+        # A frame's second field may follow in a packet of its own, with no timestamp.
+        has_second_field = number + 1 < len(self._stamps) and self._stamps[number + 1] == UNSTAMPED
+        return range(self._entry_points[position], number + 1 + has_second_field)
+
+
+def retrieve(source: Source, picks: Sequence[Pick], heartbeat: Heartbeat) -> Iterator[tuple[Pick, av.VideoFrame]]:
+    """Each pick with its frame, leaving out any that cannot be decoded."""
+    if not picks:
+        return
+    index = PacketIndex(source, heartbeat)
+    wanted = index.locate(picks)
+    yield from _decode(source, _merged([index.stretch(number) for number in wanted]), wanted, heartbeat)
+    if wanted:
+        # The file marks key frames at which decoding cannot in fact begin.
+        yield from _decode(source, [range(max(wanted) + REORDER_DEPTH)], wanted, heartbeat)
+
+
+def packets(container: InputContainer, streams: Sequence[Stream], heartbeat: Heartbeat) -> Iterator["av.Packet[Any]"]:
+    """The streams' packets, as far as the file can be read."""
+    # PyAV raises IndexError on meeting a stream that the header did not announce.
+    with suppress(av.FFmpegError, IndexError):
+        for count, packet in enumerate(container.demux(*streams) if streams else ()):
+            if count % PACKETS_A_HEARTBEAT == 0:
+                heartbeat()
+            if packet.size:
+                yield packet
+
+
+def decoded(stream: VideoStream, packet: "av.Packet[Any] | None") -> list[av.VideoFrame]:
+    """The frames that a packet releases, and none if it is damaged. None releases all that the decoder holds."""
+    try:
+        return stream.decode(packet)
+    except av.FFmpegError:
+        return []
+
+
+def _merged(stretches: list[range]) -> list[range]:
+    merged: list[range] = []
+    for stretch in sorted(stretches, key=lambda each: each.start):
+        if merged and stretch.start <= merged[-1].stop:
+            merged[-1] = range(merged[-1].start, max(merged[-1].stop, stretch.stop))
+        else:
+            merged.append(stretch)
+    return merged
+
+
+def _decode(
+    source: Source, stretches: list[range], wanted: dict[int, list[Pick]], heartbeat: Heartbeat
+) -> Iterator[tuple[Pick, av.VideoFrame]]:
+    """Takes what it finds out of `wanted`."""
+    with source.open() as content, open_container(content) as container:
+        if (stream := picture_stream(container)) is None:
+            return
+        may_skip = codec_name(stream) in SKIPPING_CODECS
+        numbered = enumerate(packets(container, [stream], heartbeat))
+
+        def frames(stretch: range) -> Iterator[av.VideoFrame]:
+            for number, packet in numbered:
+                if number in stretch:
+                    needed = number in wanted or packet.pts is None or not may_skip
+                    stream.codec_context.skip_frame = "DEFAULT" if needed else "NONREF"
+                    # A frame comes out bearing its packet's timestamp, so this makes it known by its number.
+                    packet.pts = number
+                    yield from decoded(stream, packet)
+                if number == stretch[-1]:
+                    break
+            yield from decoded(stream, None)
+            stream.codec_context.flush_buffers()
+
+        for stretch in stretches:
+            for frame in frames(stretch):
+                if frame.pts in wanted:
+                    yield from ((pick, frame) for pick in wanted.pop(frame.pts))

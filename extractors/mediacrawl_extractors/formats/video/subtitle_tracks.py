@@ -1,0 +1,68 @@
+"""The subtitles inside a video, gathered from its packets as they go by."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.captions import Cue, plain_lines, write_cues
+from mediacrawl_extractors.formats.video.container import codec_name, language_of
+
+TEXT_CODECS = ("mov_text", "subrip", "srt", "ass", "ssa", "webvtt", "text")
+PICTURE_CODECS = ("dvd_subtitle", "dvb_subtitle", "hdmv_pgs_subtitle", "xsub")
+# In ASS, braces hold styles and comments, and the style \p1 turns what follows into the outline of a shape.
+ASS_DRAWING = re.compile(r"\{[^{}]*\\p[1-9][^{}]*\}[^{]*")
+ASS_BRACES = re.compile(r"\{[^{}]*\}")
+ASS_FIELDS_BEFORE_TEXT = 8
+
+
+@dataclass
+class Track:
+    codec: str | None
+    language: str | None
+    is_default: bool
+    cues: list[Cue] = field(default_factory=list)
+
+
+class SubtitleTracks:
+    def __init__(self, container: InputContainer, origin: float) -> None:
+        """`origin` is the time of the first frame, by the container's clock."""
+        self._origin = origin
+        self._tracks = {
+            stream.index: Track(codec_name(stream), language_of(stream), Disposition.default in stream.disposition)
+            for stream in container.streams.subtitles
+        }
+
+    def take(self, packet: "av.Packet[Any]") -> None:
+        track = self._tracks.get(packet.stream.index)
+        if track and track.codec in TEXT_CODECS and packet.pts is not None and packet.time_base:
+            start = float(packet.pts * packet.time_base) - self._origin
+            end = start + float(packet.duration * packet.time_base) if packet.duration else None
+            track.cues.append(Cue(max(start, 0), end, plain_lines(_text(bytes(packet), track.codec))))
+
+    def write(self, draft: Draft) -> None:
+        for track in sorted(self._tracks.values(), key=lambda track: not track.is_default):
+            if track.codec in PICTURE_CODECS:
+                draft.missing("unsupported", f"its {track.codec} subtitles are pictures, which are not read")
+            elif track.codec not in TEXT_CODECS:
+                draft.missing("unsupported", f"its subtitles in {track.codec or 'an unknown format'} are not read")
+            elif any("\ufffd" in line for cue in track.cues for line in cue.lines):
+                draft.missing("encoding", "some bytes of its subtitles are not valid UTF-8")
+            if track.language and track.cues and not draft.has_text:
+                draft.record.language = track.language
+            write_cues(track.cues, draft, track.language)
+
+
+def _text(payload: bytes, codec: str | None) -> str:
+    if codec == "mov_text":
+        # The text's length comes first, and its styles follow it.
+        payload = payload[2 : 2 + int.from_bytes(payload[:2])]
+    text = payload.decode("utf-16" if payload.startswith((b"\xfe\xff", b"\xff\xfe")) else "utf-8", "replace")
+    if codec in ("ass", "ssa"):
+        dialogue = text.split(",", ASS_FIELDS_BEFORE_TEXT)[-1]
+        return ASS_BRACES.sub("", ASS_DRAWING.sub("", dialogue)).replace("\\n", " ")
+    return text
