@@ -2,55 +2,58 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any, NamedTuple
-
-import av
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.video.container import open_container, picture_stream
-from mediacrawl_extractors.formats.video.cuts import CutDetector
-from mediacrawl_extractors.formats.video.playback import Playback
-from mediacrawl_extractors.model import Shot, Transition
+from mediacrawl_extractors.formats.video.shots.coefficient import Marked, mark_changes
+from mediacrawl_extractors.formats.video.shots.picks import Pick, Picker
+from mediacrawl_extractors.formats.video.shots.playback import Packet, Playback
+from mediacrawl_extractors.formats.video.shots.samples import Sampler
+from mediacrawl_extractors.model import Shot
 from mediacrawl_extractors.source import Source
 
-
-class Pick(NamedTuple):
-    time: float
-    pts: int | None
-    shot: int
-    score: float
+__all__ = ["Pick", "Scan", "scan"]
 
 
 @dataclass
 class Scan:
     shots: list[Shot]
+    # In time order.
     picks: list[Pick]
+    # Of what was really decoded.
     duration: float
     frames: int
     variable_fps: bool
+    # What went wrong, if decoding ended early or met errors.
     damage: str | None
 
 
-def scan(source: Source, draft: Draft, on_packet: Callable[["av.Packet[Any]"], None] | None = None) -> Scan:
+def scan(source: Source, draft: Draft, on_packet: Callable[[Packet], None] | None = None) -> Scan:
+    """`on_packet` is given each subtitle packet, so that the file is read only once."""
+    detector, picker = draft.options.detector, Picker(draft.options.max_keyframes)
+    shots = [Shot(0.0, 0.0)]
     with source.open() as content, open_container(content) as container:
         stream = picture_stream(container)
         if stream is None:
             raise Corrupt("it holds no pictures")
-        playback, detector = Playback(container, stream, draft.allow, on_packet), CutDetector()
-        picks: list[Pick] = []
-        frames = 0
-        for time, frame in playback.frames():
-            frames += 1
-            if strength := detector.boundary(time, frame):
-                picks.append(Pick(time, frame.pts, len(picks), min(1, strength / 255)))
-    if not picks:
-        raise Corrupt("none of its frames can be decoded")
-    spans = pairwise([*(pick.time for pick in picks), playback.end])
-    shots = [Shot(start, end, Transition("cut", start, start) if start else None) for start, end in spans]
-    kept = sorted(sorted(picks, key=lambda pick: -pick.score)[: draft.options.max_keyframes])
-    damage = "some of its frames are damaged or cut off" if playback.damaged else None
-    if playback.ended_early:
-        damage = f"it ends at {playback.end:.1f} s of {playback.duration:.1f} s"
-    return Scan(shots, kept, playback.end, frames, False, damage)
+        playback = Playback(container, stream, draft.allow, skim=detector == "coefficient")
+        for sample, change in _marked(playback, detector, on_packet):
+            picker.see(sample, change)
+            if change:
+                shots[-1].end = middle = round((change.transition.start + change.transition.end) / 2, 3)
+                shots.append(Shot(middle, middle, change.transition))
+        if not playback.frame_count:
+            raise Corrupt("none of its frames can be decoded")
+        shots[-1].end = end = playback.clock.end
+        return Scan(shots, picker.finish(), end, playback.frame_count, playback.pace.is_uneven(), playback.damage)
+
+
+def _marked(playback: Playback, detector: str, on_packet: Callable[[Packet], None] | None) -> Marked:
+    frames = playback.frames(on_packet)
+    if detector == "coefficient":
+        sampler = Sampler()
+        return mark_changes(sampler.sample(time, frame) for time, frame in frames)
+    from mediacrawl_extractors.formats.video.shots.peers import mark_cuts
+
+    return mark_cuts(frames, detector, playback.fps)

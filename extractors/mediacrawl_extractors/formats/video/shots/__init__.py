@@ -1,0 +1,1 @@
+"""Finds where shots begin, and which frames stand for them, from small copies of the frames."""

@@ -1,0 +1,51 @@
+"""Hard cuts: one step far larger than those around it, which neither movement nor light explains."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from mediacrawl_extractors.formats.video.shots.samples import Boundary, Sample, distance, likeness, ramp, unexplained
+
+LEAST_STEP = 2.5
+# Steps on each side that show how much the picture usually changes. Enough to see past repeated frames.
+NEIGHBOURS = 5
+# Added to the usual step, so that noise in a still picture does not stand out.
+NOISE = 0.6
+LONGEST_FLASH = 0.3
+
+
+def find_cuts(samples: list[Sample]) -> Iterator[Boundary]:
+    steps = [0.0, *(distance(one.pixels, other.pixels) for one, other in pairwise(samples))]
+    for at, step in enumerate(steps):
+        if step < LEAST_STEP:
+            continue
+        around = [*range(max(1, at - NEIGHBOURS), at), *range(at + 1, min(len(steps), at + NEIGHBOURS + 1))]
+        around = [each for each in around if abs(samples[each].time - samples[at].time) < 0.6]
+        # The largest two may be another cut or a flash.
+        busy = sorted(around, key=steps.__getitem__, reverse=True)[2:3]
+        usual = steps[busy[0]] if busy else 0
+        if step < 1.3 * (usual + NOISE):
+            continue
+        before, after = samples[at - 1].pixels, samples[at].pixels
+        left = unexplained(before, after)
+        usually_left = unexplained(samples[busy[0] - 1].pixels, samples[busy[0]].pixels) if busy else 0
+        # A small change must stand out more than a change of the whole picture.
+        needed = 1.6 + 3 * ramp(left, 16, 2) + 3 * ramp(likeness(before, after), 0.3, 0.9)
+        prominence = left / (usually_left + NOISE) / needed
+        if prominence > 0.5 and not _is_flash(samples, at, left):
+            yield Boundary(at, at, prominence / (1 + prominence))
+
+
+def _is_flash(samples: list[Sample], at: int, change: float) -> bool:
+    """Whether the same picture is seen on both sides, in other light or after a moment."""
+    before, after = samples[at - 1], samples[at]
+    lit = abs(before.brightness - after.brightness)
+    if lit > 0.6 * distance(before.pixels, after.pixels) and likeness(before.pixels, after.pixels) > 0.7:
+        return True
+    pairs = [(before, later) for later in samples[at + 1 : at + 20] if later.time - after.time <= LONGEST_FLASH]
+    pairs += [
+        (early, after) for early in samples[max(0, at - 20) : at - 1] if before.time - early.time <= LONGEST_FLASH
+    ]
+    if not pairs:
+        return False
+    one, other = min(pairs, key=lambda pair: distance(pair[0].pixels, pair[1].pixels))
+    return unexplained(one.pixels, other.pixels) < 0.45 * change

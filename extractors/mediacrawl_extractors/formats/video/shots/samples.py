@@ -1,0 +1,105 @@
+"""Small copies of frames, and the ways to compare them. Levels run from 0 to 255."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from av import VideoFrame
+from av.video.reformatter import VideoReformatter
+from numpy.typing import NDArray
+
+WIDTH, HEIGHT = 64, 36
+# Each pixel of a sample is the mean of a square of this many points a side.
+POINTS = 4
+BLANK_CONTRAST = 2.5
+BLACK_LEVEL = 28
+# Rows, columns and the channels Y, U and V.
+Pixels = NDArray[Any]
+GRID = np.dstack(np.meshgrid(np.arange(WIDTH), np.arange(HEIGHT))).astype(np.float32)
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    time: float
+    pts: int | None
+    pixels: Pixels
+    brightness: float
+    contrast: float
+    sharpness: float
+
+    @property
+    def blank(self) -> bool:
+        return self.contrast < BLANK_CONTRAST
+
+    @property
+    def black(self) -> bool:
+        return self.blank and self.brightness < BLACK_LEVEL
+
+
+class Boundary(NamedTuple):
+    """Indices into a run of samples: where the change starts, and the first that shows only the new shot."""
+
+    first: int
+    last: int
+    coefficient: float
+
+
+class Sampler:
+    def __init__(self) -> None:
+        self._reformatter = VideoReformatter()
+
+    def sample(self, time: float, frame: VideoFrame) -> Sample:
+        size = WIDTH * POINTS, HEIGHT * POINTS
+        planes = self._reformatter.reformat(frame, *size, "yuv444p", interpolation="POINT", threads=1).to_ndarray()
+        small = [cv2.resize(cv2.pyrDown(plane), (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA) for plane in planes]
+        # The middle only, since black bars would give contrast to an empty picture.
+        mean, deviation = cv2.meanStdDev(small[0][HEIGHT // 7 : -HEIGHT // 7, WIDTH // 7 : -WIDTH // 7])
+        sharpness = cv2.norm(cv2.Laplacian(planes[0], cv2.CV_16S), cv2.NORM_L1) / planes[0].size
+        return Sample(time, frame.pts, cv2.merge(small), mean.item(), deviation.item(), sharpness)
+
+
+def distance(one: Pixels, other: Pixels) -> float:
+    """The mean change of a pixel, summed over its channels."""
+    return cv2.norm(one, other, cv2.NORM_L1) / (WIDTH * HEIGHT)
+
+
+def changed_share(one: Pixels, other: Pixels, level: int = 12) -> float:
+    return float(np.mean(cv2.absdiff(one, other).max(axis=2) > level))
+
+
+def unexplained(one: Pixels, other: Pixels) -> float:
+    """The distance that is left once movement is undone, by optical flow."""
+    flow = _optical_flow().calc(_evened(other), _evened(one), None)
+    columns, rows = cv2.split(GRID + flow)
+    moved = cv2.remap(one, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return min(distance(moved, other), distance(one, other))
+
+
+def likeness(one: Pixels, other: Pixels) -> float:
+    """The correlation of two pictures' detail, which a change of light leaves near 1."""
+    first, second = _detail(one), _detail(other)
+    return float(np.vdot(first, second) / (np.linalg.norm(first) * np.linalg.norm(second) + 1))
+
+
+def ramp(value: float, low: float, high: float) -> float:
+    """0 at `low` and 1 at `high`, and level beyond them."""
+    return min(1.0, max(0.0, (value - low) / (high - low)))
+
+
+def _detail(pixels: Pixels) -> Pixels:
+    luma = pixels[..., 0].astype(np.float32)
+    detail: Pixels = luma - cv2.blur(luma, (7, 7))
+    return detail
+
+
+def _evened(pixels: Pixels) -> Pixels:
+    return cv2.equalizeHist(np.ascontiguousarray(pixels[..., 0]))
+
+
+@cache
+def _optical_flow() -> Any:
+    flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+    flow.setFinestScale(0)
+    return flow
