@@ -6,14 +6,13 @@ from itertools import islice
 from typing import BinaryIO
 from uuid import UUID
 
+from mediacrawl_extractors.detect.frames import first_frame
 from mediacrawl_extractors.source import Source
 
 ID3_HEADER = re.compile(rb"ID3[\x02-\x04]..([\0-\x7f]{4})", re.DOTALL)
 MAX_ID3_TAGS = 8
 AAC_FRAME = re.compile(rb"\xff[\xf0\xf1\xf8\xf9]")
 MP3_FRAME = re.compile(rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb][\x10-\xeb]")
-MPEG1_KILOBITS = (0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320)
-MPEG2_KILOBITS = (0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160)
 
 ASF_HEADER = UUID("75b22630-668e-11cf-a6d9-00aa0062ce6c").bytes_le
 ASF_AUDIO = UUID("f8699e40-5b4d-11cf-a8fd-00805f5c442b").bytes_le
@@ -48,40 +47,38 @@ def media_type(source: Source, head: bytes, hint: str | None) -> str | None:
     # Every transport stream packet starts with "G". Camcorders put four bytes of time before it.
     if head[0:940:188] == b"GGGGG" or head[4:964:192] == b"GGGGG":
         return "video/mp2t"
-    if AAC_FRAME.match(head):
+    if head[:4] in (b"RF64", b"BW64") and head[8:12] == b"WAVE":
+        return "audio/wav"
+    if head[:4] == b"FORM" and head[8:12] in (b"AIFF", b"AIFC"):
+        return "audio/aiff"
+    if head.startswith((b"#!AMR\n", b"#!AMR-WB\n")):
+        return "audio/amr"
+    if AAC_FRAME.match(head) or head.startswith(b"ADIF"):
         return "audio/aac"
     return "audio/mpeg" if MP3_FRAME.match(head.lstrip(b"\0")) else None
 
 
 def has_mp3_frames(head: bytes) -> bool:
-    """Whether three frames follow one another anywhere, as in a recording that starts in the middle of one."""
-    for frame in MP3_FRAME.finditer(head):
-        second = _next_frame(head, frame.start())
-        third = second and _next_frame(head, second)
-        if third and _next_frame(head, third):
-            return True
-    return False
+    """Whether frames follow one another anywhere, as in a recording that starts in the middle of one."""
+    return first_frame(head) is not None
 
 
-def _next_frame(head: bytes, start: int) -> int | None:
-    if not MP3_FRAME.match(head, start) or (rate_index := head[start + 2] >> 2 & 3) == 3:
-        return None
-    version = head[start + 1] >> 3 & 3
-    kilobits, samples = (MPEG1_KILOBITS, 1152) if version == 3 else (MPEG2_KILOBITS, 576)
-    sample_rate = (44100, 48000, 32000)[rate_index] // {3: 1, 2: 2, 0: 4}[version]
-    padding = head[start + 2] >> 1 & 1
-    return start + samples * 125 * kilobits[head[start + 2] >> 4] // sample_rate + padding
+def id3_spans(stream: BinaryIO) -> Iterator[tuple[int, int]]:
+    """Where each of the ID3v2 tags that open a file starts and ends."""
+    start = 0
+    for _ in range(MAX_ID3_TAGS):
+        stream.seek(start)
+        if not (tag := ID3_HEADER.match(stream.read(10))):
+            return
+        end = start + 10 + sum(byte << shift for byte, shift in zip(tag[1], (21, 14, 7, 0), strict=True))
+        yield start, end
+        start = end
 
 
 def _behind_id3(source: Source, hint: str | None) -> str:
     with source.open() as stream:
-        start, content = 0, stream.read(1024)
-        for _ in range(MAX_ID3_TAGS):
-            if not (tag := ID3_HEADER.match(content)):
-                break
-            start += 10 + sum(byte << shift for byte, shift in zip(tag[1], (21, 14, 7, 0), strict=True))
-            stream.seek(start)
-            content = stream.read(1024)
+        stream.seek(max(end for _, end in id3_spans(stream)))
+        content = stream.read(1024)
     if not content and hint in ("audio/flac", "audio/aac"):
         return hint
     if content.lstrip(b"\0").startswith(b"fLaC"):
@@ -100,7 +97,7 @@ def _mp4_type(source: Source, head: bytes, hint: str | None) -> str:
         return image
     with source.open() as stream:
         tracks = set()
-        for start, _ in _boxes(stream, 0, source.size, (b"moov", b"trak", b"mdia", b"hdlr")):
+        for start, _ in boxes(stream, 0, source.size, (b"moov", b"trak", b"mdia", b"hdlr")):
             stream.seek(start + 8)
             tracks.add(stream.read(4))
     if brands.startswith((b"M4A", b"M4B", b"M4P")) or (b"soun" in tracks and b"vide" not in tracks):
@@ -111,14 +108,14 @@ def _mp4_type(source: Source, head: bytes, hint: str | None) -> str:
     return "video/quicktime" if is_quicktime else "video/mp4"
 
 
-def _boxes(stream: BinaryIO, start: int, end: int, path: tuple[bytes, ...]) -> Iterator[tuple[int, int]]:
+def boxes(stream: BinaryIO, start: int, end: int, path: tuple[bytes, ...]) -> Iterator[tuple[int, int]]:
     """Where the content of each box at `path` starts and ends."""
     if not path:
         yield start, end
         return
     for name, content_start, content_end in islice(_children(stream, start, end), MAX_BOXES):
         if name == path[0]:
-            yield from _boxes(stream, content_start, content_end, path[1:])
+            yield from boxes(stream, content_start, content_end, path[1:])
 
 
 def _children(stream: BinaryIO, start: int, end: int) -> Iterator[tuple[bytes, int, int]]:

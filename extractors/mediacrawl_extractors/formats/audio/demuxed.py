@@ -1,0 +1,80 @@
+"""Reads a recording through FFmpeg, for the containers and facts that are beyond mutagen."""
+
+from contextlib import suppress
+from typing import BinaryIO
+
+import av
+from av.audio.stream import AudioStream
+from av.container import InputContainer
+from av.stream import Disposition
+
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.formats.audio.named import keep
+from mediacrawl_extractors.formats.audio.tags import FRONT_COVER, Tags
+from mediacrawl_extractors.formats.video.container import open_container
+from mediacrawl_extractors.model import Audio, Chapter
+
+# Seconds by which the sound of a whole file may fall short of its stated length.
+SLACK = 0.5
+PACKETS_PER_HEARTBEAT = 10_000
+
+
+def read_demuxed(content: BinaryIO, draft: Draft) -> Tags:
+    """Fills in whatever the record's `audio` lacks."""
+    content.seek(0)
+    try:
+        container = open_container(content)
+    except Corrupt as error:
+        raise Corrupt("it cannot be opened as a recording: its header or index is damaged or missing") from error
+    with container:
+        stream = next((each for each in container.streams.audio if each.codec_context), None)
+        if stream is None:
+            raise Corrupt("it holds no sound that can be read")
+        tags = Tags(chapters=_chapters(container))
+        for name, value in (stream.metadata | container.metadata).items():
+            if value != "und":
+                keep(tags, draft.record, "tags", name, [value])
+        audio = draft.record.audio = draft.record.audio or Audio()
+        audio.codec = audio.codec or stream.codec_context.codec.canonical_name
+        audio.sample_rate = audio.sample_rate or stream.sample_rate or None
+        audio.channels = audio.channels or stream.channels or None
+        audio.bitrate = audio.bitrate or stream.bit_rate or None
+        if not audio.duration:
+            _measure(container, stream, audio, tags, draft)
+    return tags
+
+
+def _chapters(container: InputContainer) -> list[Chapter]:
+    return [
+        Chapter(
+            each["metadata"].get("title"), round(float(each["start"] * unit), 3), round(float(each["end"] * unit), 3)
+        )
+        for each in container.chapters()
+        if (unit := each["time_base"])
+    ]
+
+
+def _measure(container: InputContainer, stream: AudioStream, audio: Audio, tags: Tags, draft: Draft) -> None:
+    """Goes through the packets without decoding them, since a live recording states no length."""
+    first, last, size = None, 0.0, 0
+    with suppress(av.FFmpegError):
+        for count, packet in enumerate(container.demux()):
+            if count % PACKETS_PER_HEARTBEAT == 0:
+                draft.allow()
+            if packet.stream.disposition & Disposition.attached_pic:
+                tags.pictures.append((FRONT_COVER, bytes(packet)))
+            elif packet.pts is not None and packet.time_base:
+                first = float(packet.pts * packet.time_base) if first is None else first
+                last = max(last, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+                size += packet.size if packet.stream.index == stream.index else 0
+    measured = last - (first or 0)
+    # Other formats leave FFmpeg to estimate the length.
+    states_length = container.format.name.startswith(("matroska", "mov", "flv", "asf"))
+    stated = (container.duration or 0) / av.time_base if states_length else 0
+    if last < stated - SLACK:
+        draft.missing("truncated", f"it ends after {measured:.1f} s of the {stated:.1f} s that its header states")
+        audio.duration = round(stated, 3)
+    else:
+        audio.duration = round(measured, 3) or None
+    audio.bitrate = audio.bitrate or (round(size * 8 / measured) if measured > 0 else None)
