@@ -92,7 +92,7 @@ def test_thumbnails_keep_their_colours(mode, colour, format, shown, tmp_path):
         assert thumbnail.getpixel((9, 9)) == pytest.approx(shown, abs=3)
 
 
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "GIF", "TIFF", "BMP"])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "GIF", "TIFF", "BMP", "WEBP", "AVIF"])
 def test_a_truncated_picture_is_partial(format):
     data = encoded(scene(), format)
     record = read(data[: len(data) * 2 // 3])

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import sys
 from collections.abc import Iterator
 
 import resvg_py
@@ -27,6 +28,12 @@ MAX_LENGTH = 1e9
 TEXT_HOLDERS = ("text", "flowRoot", "foreignObject", "textArea")
 NOT_SHOWN = ("title", "desc", "metadata", "style", "script")
 BLOCKS = ("flowPara", "tbreak", "p", "div", "br", "li", "tr", "td", "h1", "h2", "h3", "h4", "h5", "h6")
+# The renderer leaves out text whose font is not installed, so its fallbacks must be ones that systems have.
+SERIF, SANS_SERIF, MONOSPACE = (
+    ("DejaVu Serif", "DejaVu Sans", "DejaVu Sans Mono")
+    if sys.platform == "linux"
+    else ("Georgia", "Arial", "Courier New")
+)
 # The renderer would open any other reference as a file.
 EMBEDDED_PICTURE = re.compile(r"\s*data:image/(?:png|jpe?g|gif|webp);base64,[\w\s+/=%]*")
 
@@ -41,6 +48,9 @@ def read(source: Source, draft: Draft) -> None:
     for element in root.iter("{*}a", "{*}image"):
         target = element.get("href") or element.get(XLINK_HREF, "")
         draft.link(target, _text(element), "link" if local_name(element) == "a" else "image")
+    # A sheet of symbols for other drawings to use shows nothing itself.
+    if {root.get("width"), root.get("height")} & {"0", "0px"}:
+        return
     try:
         drawn = _render(root, size)
     except ValueError as error:
@@ -150,6 +160,10 @@ def _render(root: Element, size: tuple[float, float] | None) -> Image.Image:
         width=pixels.THUMBNAIL_SIDE,
         height=pixels.THUMBNAIL_SIDE,
         dpi=PIXELS_PER_UNIT["in"],
+        font_family=SERIF,
+        serif_family=SERIF,
+        sans_serif_family=SANS_SERIF,
+        monospace_family=MONOSPACE,
         skip_system_fonts=root.find(".//{*}text") is None,
     )
     return Image.open(io.BytesIO(drawn))

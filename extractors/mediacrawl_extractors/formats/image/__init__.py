@@ -19,14 +19,16 @@ def read(source: Source, draft: Draft) -> None:
     with decoder.opened(source, draft) as picture:
         facts = draft.record.image = Image()
         # A PNG's metadata may follow its pixels.
-        is_whole = decoder.load(picture, draft) if picture.format == "PNG" and decoder.fits(picture) else True
+        if picture.format == "PNG" and decoder.fits(picture):
+            decoder.load(picture, draft)
+        is_whole = draft.record.status == "ok"
         metadata.read(picture, facts, draft)
         orientation = _orientation(picture)
         facts.width, facts.height = picture.size[::-1] if orientation in SIDEWAYS else picture.size
         decoder.check_size(picture)
         wants_text = draft.options.ocr == "always"
         picture.draft(None, _ocr_size(picture) if wants_text else (pixels.THUMBNAIL_SIDE, pixels.THUMBNAIL_SIDE))
-        is_whole = is_whole and decoder.load(picture, draft)
+        is_whole = decoder.load(picture, draft) and is_whole
         if decoder.has_pixels(picture):
             small = pixels.as_displayed(picture, pixels.THUMBNAIL_SIDE, orientation)
             pixels.present(small, facts, draft, is_whole)

@@ -1,16 +1,19 @@
 """Opens and decodes a picture within the pixel limit, and notices damage."""
 
+import io
 import os
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
+from typing import BinaryIO
 
 from PIL import Image, ImageFile
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, TooLarge
+from mediacrawl_extractors.sizes import MB
 from mediacrawl_extractors.source import Source
 
 MEGAPIXEL = 1_000_000
@@ -23,6 +26,7 @@ MAX_BASELINE_JPEG_PIXELS = 2000 * MEGAPIXEL
 FORMATS = ("JPEG", "PNG", "GIF", "BMP", "ICO", "TIFF", "WEBP", "AVIF")
 # Merely opening these may take room for their pixels, so Pillow's own guard stays on.
 EAGER_TYPES = ("image/gif", "image/x-icon")
+MAX_PADDING, MAX_BOXES = 100 * MB, 64
 END_MARKS = {"GIF": b"\0;", "PNG": b"IEND\xaeB`\x82"}
 # What Pillow's parsers raise at bad data.
 DAMAGE = (
@@ -53,7 +57,7 @@ def opened(source: Source, draft: Draft) -> Iterator[ImageFile.ImageFile]:
     # While it opens a picture, this only makes it pass over damaged metadata.
     ImageFile.LOAD_TRUNCATED_IMAGES = draft.record.mime == "image/png"
     try:
-        with warnings.catch_warnings(action="ignore"), source.open() as stream:
+        with warnings.catch_warnings(action="ignore"), _padded(source, draft) as stream:
             try:
                 picture = Image.open(stream, formats=formats)
             except DAMAGE as error:
@@ -82,6 +86,11 @@ def load(picture: ImageFile.ImageFile, draft: Draft) -> bool:
         picture.load()
     except DAMAGE as error:
         draft.missing("corrupt", f"the picture is cut short or damaged ({error})")
+        if picture.tile:
+            ImageFile.LOAD_TRUNCATED_IMAGES = True
+            with suppress(*DAMAGE):
+                picture.load()
+            ImageFile.LOAD_TRUNCATED_IMAGES = False
         # Without its tiles, Pillow does not try again at each use.
         picture.tile = []
         return False
@@ -113,6 +122,30 @@ def count_frames(picture: ImageFile.ImageFile, source: Source, draft: Draft) -> 
         draft.missing("corrupt", "its later frames are cut short or damaged")
         return None
     return frames
+
+
+def _padded(source: Source, draft: Draft) -> BinaryIO:
+    """WebP, HEIC and AVIF decoders refuse to open a file that is shorter than it says, so zeros fill it up."""
+    lacking = _stated_size(source) - source.size
+    if not 0 < lacking <= MAX_PADDING:
+        return source.open()
+    draft.missing("corrupt", "the picture is cut short")
+    return io.BytesIO(source.read() + bytes(lacking))
+
+
+def _stated_size(source: Source) -> int:
+    head, end = source.read(8), 0
+    if head.startswith(b"RIFF"):
+        return len(head) + int.from_bytes(head[4:], "little")
+    if head.endswith(b"ftyp"):
+        with source.open() as stream:
+            for _ in range(MAX_BOXES):
+                stream.seek(end)
+                box = stream.read(16)
+                end += int.from_bytes(box[8:] if box.startswith(b"\0\0\0\1") else box[:4])
+                if box[4:8] == b"mdat" or end >= source.size:
+                    break
+    return end
 
 
 def _count_pages(picture: ImageFile.ImageFile, source: Source, draft: Draft) -> int:

@@ -95,7 +95,8 @@ def _in_srgb(picture: Image.Image, profile: object) -> Image.Image:
 
 def _flattened(picture: Image.Image) -> Image.Image:
     flat = _on_ground(picture, LIGHT_GROUND)
-    return _on_ground(picture, DARK_GROUND) if np.asarray(flat.convert("L")).min() > LIGHT_TONE else flat
+    is_lost = picture.getbbox() and np.asarray(flat.convert("L")).min() > LIGHT_TONE
+    return _on_ground(picture, DARK_GROUND) if is_lost else flat
 
 
 def _on_ground(picture: Image.Image, colour: str) -> Image.Image:
