@@ -33,3 +33,8 @@ def codec_name(stream: Stream) -> str | None:
 
 def language_of(stream: Stream) -> str | None:
     return None if stream.language in ("", "und") else stream.language
+
+
+def clock_may_jump(container: InputContainer) -> bool:
+    """Whether it is a broadcast stream: these have no header, and can be cut and joined anywhere."""
+    return container.format.name in ("mpegts", "mpeg")

@@ -8,7 +8,7 @@ from av.video.stream import VideoStream
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, ExtractionError
-from mediacrawl_extractors.formats.video.container import codec_name, open_container, picture_stream
+from mediacrawl_extractors.formats.video.container import clock_may_jump, codec_name, open_container, picture_stream
 from mediacrawl_extractors.formats.video.facts import cover_art, read_chapters, read_sound, read_tags
 from mediacrawl_extractors.formats.video.keyframes import save_keyframes
 from mediacrawl_extractors.formats.video.pictures import Display
@@ -27,6 +27,8 @@ AUDIO_TYPES = {
 LONGEST_LEAD_IN = 1000
 # Seconds by which a stated duration may differ from a measured one and still be believed.
 DURATION_SLACK = 0.5
+# A transport stream states no length, but is made of whole packets of one of these sizes.
+TRANSPORT_PACKET_SIZES = (188, 192, 204)
 
 
 def read_video(source: Source, draft: Draft) -> None:
@@ -44,8 +46,8 @@ def read_video(source: Source, draft: Draft) -> None:
         display = _read_display(container, stream, video, draft)
         origin = float((stream.start_time or 0) * (stream.time_base or 0))
         subtitles = SubtitleTracks(container, origin)
-        # These have no duration in their header: FFmpeg guesses it from timestamps, which may jump.
-        is_estimate = bool(av.format.Flags.ts_discont.value & container.format.flags)
+        # FFmpeg's duration is unreliable where the timestamps jump or start late.
+        trust_duration = not clock_may_jump(container) and origin < DURATION_SLACK
         if video.codec is None:
             draft.missing("unsupported", "its pictures are in a codec that cannot be decoded")
     try:
@@ -54,10 +56,12 @@ def read_video(source: Source, draft: Draft) -> None:
         found = None
         draft.missing(error.code, str(error))
     if found:
-        _take_measures(found, video, draft, trust_duration=not is_estimate and origin < DURATION_SLACK)
+        _take_measures(found, video, draft, trust_duration)
         video.keyframes = save_keyframes(source, found.picks, display, draft)
     else:
         _gather_subtitles(source, subtitles, draft)
+    if record.mime == "video/mp2t" and all(source.size % size for size in TRANSPORT_PACKET_SIZES):
+        draft.missing("truncated", "it ends in the middle of a packet")
     if video.duration and record.status == "ok":
         video.bitrate = round(8 * source.size / video.duration)
     subtitles.write(draft)
@@ -74,9 +78,11 @@ def _read_as_audio(source: Source, container: InputContainer, draft: Draft) -> N
 
 
 def _stated_facts(container: InputContainer, stream: VideoStream) -> Video:
+    # An AVI's own rate also counts the empty frames that pad it.
+    rate = stream.guessed_rate if container.format.name == "avi" else stream.average_rate or stream.guessed_rate
     return Video(
         duration=round(max(container.duration or 0, 0) / av.time_base, 3) or None,
-        fps=round(float(stream.average_rate or stream.guessed_rate or 0), 3) or None,
+        fps=round(float(rate or 0), 3) or None,
         codec=codec_name(stream),
         chapters=read_chapters(container),
     )

@@ -16,8 +16,9 @@ from av.container import InputContainer
 from av.stream import Stream
 from av.video.stream import VideoStream
 
-from mediacrawl_extractors.formats.video.container import codec_name, open_container, picture_stream
+from mediacrawl_extractors.formats.video.container import clock_may_jump, codec_name, open_container, picture_stream
 from mediacrawl_extractors.formats.video.scan import Pick
+from mediacrawl_extractors.formats.video.shots.clock import LONGEST_PAUSE
 from mediacrawl_extractors.source import Source
 
 # Their decoders can be told, packet by packet, to pass over frames that no other frame refers to.
@@ -25,8 +26,6 @@ SKIPPING_CODECS = ("h264", "mpeg2video")
 # The most frames by which the order of decoding differs from the order of display.
 REORDER_DEPTH = 16
 PACKETS_A_HEARTBEAT = 25
-# Seconds. In a broadcast stream, a longer step between timestamps is a new clock rather than a pause.
-LONGEST_STEP = 10
 UNSTAMPED = -(2**63)
 
 Heartbeat = Callable[[], None]
@@ -42,11 +41,11 @@ class PacketIndex:
         time, previous = 0.0, None
         with source.open() as content, open_container(content) as container:
             stream = picture_stream(container)
-            may_jump = av.format.Flags.ts_discont.value & container.format.flags
+            may_jump = clock_may_jump(container)
             for number, packet in enumerate(packets(container, [stream] if stream else [], heartbeat)):
                 unit = float(packet.time_base or 0)
                 step = -1 if packet.dts is None or previous is None else (packet.dts - previous) * unit
-                jumped = step < 0 or (may_jump and step > LONGEST_STEP)
+                jumped = step < 0 or (may_jump and step >= LONGEST_PAUSE)
                 time += (packet.duration or 0) * unit if jumped else step
                 previous = packet.dts
                 self._times.append(time)
