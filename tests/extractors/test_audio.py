@@ -1,7 +1,9 @@
 import io
 
 import pytest
-from mutagen import id3
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from mutagen import apev2, id3
 from PIL import Image
 
 from mediacrawl_extractors.dispatch import extract
@@ -83,3 +85,59 @@ def test_a_file_shorter_than_its_header_states_is_partial():
 def test_tags_without_sound_are_corrupt():
     record = read(id3v2(id3.TIT2(text="Nothing")) + bytes(500))
     assert (record.status, record.error.code) == ("error", "corrupt")
+
+
+def test_ape_tags_rank_between_the_versions_of_id3():
+    content, tags = io.BytesIO(id3v2(id3.TIT2(text="Two")) + SOUND), apev2.APEv2()
+    tags.update({"Title": "Ape", "Artist": ["Ana", "Bo"]})
+    tags.save(content)
+    record = read(content.getvalue() + id3v1(b"One", b"Old"))
+    assert (record.status, record.title, record.authors, record.created) == ("ok", "Two", ["Ana", "Bo"], "1997")
+    assert record.audio.duration == 2.4
+
+
+@pytest.mark.parametrize(
+    ("text", "authors"),
+    [
+        ("AC/DC", ["AC/DC"]),
+        ("Ana; Bo", ["Ana", "Bo"]),
+        ("Ana Gil/Bo Ek", ["Ana Gil", "Bo Ek"]),
+        ("Ana w/ Bo Ek", ["Ana w/ Bo Ek"]),
+    ],
+)
+def test_several_artists(text, authors):
+    assert read(id3v2(id3.TPE1(text=text), version=3) + SOUND).authors == authors
+
+
+@pytest.mark.parametrize(
+    "frames",
+    [
+        [id3.SYLT(format=2, type=1, text=[("Row", 0), (" on", 200), ("\nHome", 1500)]), id3.USLT(text="Row on\nHome")],
+        [id3.USLT(text="[ar:Trio]\n[00:00.00]Row on\n[00:01.50]Home")],
+    ],
+)
+def test_synchronized_lyrics_are_timed_segments(frames):
+    record = read(id3v2(*frames) + SOUND)
+    assert record.text == "Row on\n\nHome"
+    assert [(each.time, each.end_time) for each in record.segments] == [(0, 1.5), (1.5, None)]
+
+
+def test_legacy_bytes_are_repaired_in_both_versions():
+    title = id3.TIT2(encoding=0, text="Я".encode("cp1251").decode("latin-1"))
+    record = read(id3v2(title) + SOUND + id3v1(b"", "Иван Петров".encode("cp1251")))
+    assert (record.title, record.authors) == ("Я", ["Иван Петров"])
+
+
+@settings(max_examples=15, derandomize=True, deadline=None)
+@given(st.integers(4, 6000), st.integers(4, 6000), st.binary(max_size=50).filter(lambda junk: 0xFF not in junk))
+def test_frames_are_counted_where_no_header_states_the_length(quiet, loud, junk):
+    small = b"\xff\xfb\x14\x00".ljust(96, b"\0")
+    record = read(small * quiet + junk + FRAME * loud)
+    audio = record.audio
+    assert (record.status, audio.bitrate_mode, audio.mpeg_version) == ("ok", "variable", "1")
+    assert audio.duration == pytest.approx(0.024 * (quiet + loud))
+    assert audio.bitrate == pytest.approx((32000 * quiet + 128000 * loud) / (quiet + loud), abs=1)
+
+
+def test_a_file_that_ends_inside_a_frame_is_partial():
+    assert read(SOUND[:-100]).error.code == "truncated"

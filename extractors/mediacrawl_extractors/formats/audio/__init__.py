@@ -1,9 +1,9 @@
 """Sound recordings."""
 
-from contextlib import suppress
 from typing import Any, BinaryIO
 
 import mutagen
+from mutagen.ogg import OggFileType
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
@@ -11,13 +11,16 @@ from mediacrawl_extractors.formats.audio import chunks, frames, id3, named, stre
 from mediacrawl_extractors.formats.audio.tags import Tags, describe
 from mediacrawl_extractors.source import Source
 
+# An MPEG program stream with only sound has the type of an MP3, but it is a container.
+PROGRAM_STREAM = b"\0\0\1\xba"
+
 
 def read(source: Source, draft: Draft) -> None:
     """Tags are gathered best first, and they are kept even if the sound turns out to be unreadable."""
     found: list[Tags] = []
     with source.open() as content:
         try:
-            if draft.record.mime in ("audio/mpeg", "audio/aac"):
+            if draft.record.mime in ("audio/mpeg", "audio/aac") and source.read(4) != PROGRAM_STREAM:
                 found += id3.read_around(content, draft, named.read_ape(content, draft.record))
                 frames.read_frames(content, draft)
             else:
@@ -30,22 +33,30 @@ def _read_container(content: BinaryIO, draft: Draft, found: list[Tags]) -> None:
     record = draft.record
     if chunks.is_chunked(content):
         found += chunks.read_chunks(content, draft)
-        if record.audio:
-            return
-    elif (recording := _open(content)) is not None:
+        return
+    recording = _open(content)
+    if truncation.is_cut(content, recording):
+        draft.missing("truncated", "it ends in the middle of the sound")
+    if recording is not None:
         record.audio = streams.facts(recording)
         found.append(named.read_tags(recording, record))
         found += id3.read_around(content, draft)
-        if truncation.is_cut(content, recording):
-            draft.missing("truncated", "it ends in the middle of the sound")
-        if record.audio.duration and record.audio.sample_rate and not streams.has_marked_chapters(content):
+        if isinstance(recording, OggFileType):
+            record.raw["ogg"] = {"ends_mid_page": truncation.ends_mid_page(content)}
+        audio = record.audio
+        if all((audio.duration, audio.sample_rate, audio.codec, audio.bitrate)) and not streams.has_marked_chapters(
+            content
+        ):
             return
 
     from mediacrawl_extractors.formats.audio.demuxed import read_demuxed
 
-    # FFmpeg is the only reader left, or else it merely fills gaps.
-    with suppress(*([Corrupt] if record.audio else [])):
+    try:
         found.append(read_demuxed(content, draft))
+    except Corrupt:
+        # FFmpeg only had gaps to fill, unless it was the last reader left.
+        if record.audio is None:
+            raise
 
 
 def _open(content: BinaryIO) -> Any:

@@ -124,7 +124,7 @@ def _wave_facts(header: bytes, fact: bytes, sound_size: int) -> Audio:
     duration = samples / rate if samples and rate else sound_size / byte_rate if byte_rate else 0
     return Audio(
         duration=round(duration, 3) or None,
-        bitrate=byte_rate * 8 or None,
+        bitrate=(round(sound_size * 8 / duration) if samples and duration else byte_rate * 8) or None,
         bitrate_mode="constant" if codec else None,
         codec=codec or WAVE_CODECS.get(coding),
         sample_rate=rate or None,

@@ -32,6 +32,8 @@ def read_demuxed(content: BinaryIO, draft: Draft) -> Tags:
         if stream is None:
             raise Corrupt("it holds no sound that can be read")
         tags = Tags(chapters=_chapters(container))
+        # The video reader may have been here first.
+        draft.record.raw.pop("tags", None)
         for name, value in (stream.metadata | container.metadata).items():
             if value != "und":
                 keep(tags, draft.record, "tags", name, [value])

@@ -17,7 +17,11 @@ STRAY_SIGN = re.compile(
 INNER_SIGN = re.compile(
     r"[\x80-\xff][\xa1-\xaa\xae-\xb3\xb5-\xba\xbc-\xbf][@-~\x80-\xff]|^[\xa5-\xaa\xb0-\xba\xbc-\xbe].[\x80-\xff]"
 )
-ACCENTED_LATIN_IN_UTF8 = re.compile(r"[\xc2-\xc5][\x80-\xbf]|[\xe1\xe2][\x80-\xbf]{2}")
+TELLING_UTF8 = re.compile(r"[\xc2-\xc8][\x80-\xbf]|[\x80-\xff]{3}")
+CLOSING_PUNCTUATION = re.compile(r"(?<=[A-Za-z])[\xdf-\xef][\x85\x92-\x94\xa0\xab\xbb]{2}")
+# Spelled out in a row, as in "ÄÖÜ", they are still Western.
+NORTHERN_LETTERS = "äöüßåæøÄÖÜÅÆØ"
+ALPHABET_PAGES = ("iso8859-3", "iso8859-16", *(f"cp{number}" for number in range(1250, 1259)))
 
 # The two-byte codes of each encoding's everyday characters and punctuation.
 EVERYDAY = {
@@ -33,6 +37,7 @@ CYRILLIC_VOWEL = re.compile("[аеёиоуыэюяієїър]", re.IGNORECASE)
 # An ID3v1 field this long may have been cut inside a character.
 FULL_FIELD = 28
 SAMPLE_SIZE = 2000
+ENOUGH_FOR_HEBREW = 12
 
 
 def repairs(texts: Iterable[str]) -> dict[str, str]:
@@ -51,8 +56,15 @@ def repairs(texts: Iterable[str]) -> dict[str, str]:
 def _as_utf8(text: str) -> str | None:
     """A last letter and a closing quote, as in "Gruß«", are valid UTF-8 by chance."""
     decoded = _decode(text, "utf-8")
-    telling = ACCENTED_LATIN_IN_UTF8.search(text) or re.search(r"[\x80-\xff]{3}", text)
-    return decoded if decoded and telling and not decoded.isascii() else None
+    if not decoded or decoded.isascii() or not TELLING_UTF8.search(CLOSING_PUNCTUATION.sub("", text)):
+        return None
+    # So are some Chinese words, which then come out as letters of no one alphabet.
+    is_odd = max(decoded) < "\u0800" and not any(_can_hold(page, decoded) for page in ALPHABET_PAGES)
+    return None if is_odd and _makes_sense(_decode(text, "gb18030") or "", "gb18030") else decoded
+
+
+def _can_hold(encoding: str, text: str) -> bool:
+    return len(text.encode(encoding, "ignore")) == len(text)
 
 
 def _is_foreign(text: str) -> bool:
@@ -66,6 +78,8 @@ def _is_foreign_word(word: str) -> bool:
     if len(set(high)) < 2 and not (len(word) > 3 and word[0] in "\x82\x83" and word[0] == word[2]):
         return False
     core = word.strip(PUNCTUATION)
+    if not word.strip(NORTHERN_LETTERS):
+        return False
     if STRAY_SIGN.search(word) or INNER_SIGN.search(word):
         return len(word) > 3 and bool(core or len(set(high)) > 3)
     if not re.search("[A-Za-z]", word):
@@ -106,6 +120,12 @@ def _makes_sense(text: str, encoding: str) -> bool:
         codes = [character.encode(encoding, "replace") for character in text if not character.isascii()]
         everyday = sum(bool(re.fullmatch(EVERYDAY[encoding], code, re.DOTALL)) for code in codes)
         return everyday >= max(EVERYDAY_SHARE * len(codes), 2)
+    # CP1251 in capitals, which is far more common, reads as KOI8-R in small letters.
+    if encoding == "koi8-r" and not re.search("[\u0410-\u042f]", text):
+        return False
+    # Any CP1251 word in small letters also reads as Hebrew.
+    if encoding == "cp1255" and len(text) < ENOUGH_FOR_HEBREW:
+        return False
     words = [word for word in re.findall(r"[A-Za-z\x80-\U0010ffff]+", text) if not word.isascii()]
     return sum(len(word) for word in words if _is_spelled(word, encoding)) > 0.75 * sum(map(len, words))
 

@@ -6,7 +6,6 @@ from typing import Any, BinaryIO
 
 from mutagen.asf import ASF
 from mutagen.flac import FLAC
-from mutagen.mp4 import MP4
 
 LARGEST_OGG_PAGE = 65307
 FLAC_TAIL = 1 << 20
@@ -14,14 +13,21 @@ FLAC_FRAME = re.compile(rb"\xff[\xf8\xf9][\x10-\xfe][\x00-\xae](?=..)", re.DOTAL
 
 
 def is_cut(content: BinaryIO, recording: Any) -> bool:
+    """Whether there is less sound than a header states. `recording` is None if mutagen cannot open it."""
     size = content.seek(0, io.SEEK_END)
-    if isinstance(recording, MP4):
+    if _read(content, 4, 4) == b"ftyp":
         return _mp4_is_cut(content, size)
     if isinstance(recording, ASF):
         header_size = int.from_bytes(_read(content, 16, 8), "little")
         return header_size + int.from_bytes(_read(content, min(header_size + 16, size), 8), "little") > size
     if isinstance(recording, FLAC):
         return _flac_is_cut(_read(content, max(size - FLAC_TAIL, 0), FLAC_TAIL), recording.info)
+    return False
+
+
+def ends_mid_page(content: BinaryIO) -> bool:
+    """Ogg states no length, and a capture of a broadcast stops anywhere, so this alone proves no loss."""
+    size = content.seek(0, io.SEEK_END)
     tail = _read(content, max(size - LARGEST_OGG_PAGE, 0), LARGEST_OGG_PAGE)
     _, found, page = tail.rpartition(b"OggS\0")
     return bool(found) and (len(page) < 22 or len(page) < 22 + page[21] + sum(page[22 : 22 + page[21]]))

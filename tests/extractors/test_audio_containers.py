@@ -1,0 +1,163 @@
+import base64
+import io
+from fractions import Fraction
+
+import av
+import mutagen
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from mutagen import asf, flac, id3, mp4
+from PIL import Image
+
+from mediacrawl_extractors.dispatch import extract
+from mediacrawl_extractors.model import Chapter
+from mediacrawl_extractors.source import Source
+
+RATE, SECONDS = 48000, 2
+TAGS = {"title": "Nuit d'été", "artist": "AC/DC", "album": "Été", "genre": "Jazz", "date": "2004", "copyright": "CC0"}
+# FFmpeg's muxer and encoder, and the codec that the record names.
+FORMATS = [
+    ("mp3", "libmp3lame", "mp3"),
+    ("flac", "flac", "flac"),
+    ("ogg", "libopus", "opus"),
+    ("ogg", "flac", "flac"),
+    ("ipod", "aac", "aac"),
+    ("mp4", "alac", "alac"),
+    ("wav", "pcm_s16le", "pcm_s16le"),
+    ("wav", "pcm_s24le", "pcm_s24le"),
+    ("asf", "wmav2", "wmav2"),
+    ("webm", "libopus", "opus"),
+    ("matroska", "flac", "flac"),
+]
+
+
+def recording(muxer, encoder, tags=TAGS, chapters=(), **options):
+    saved = io.BytesIO()
+    with av.open(saved, "w", format=muxer, options=options) as container:
+        container.metadata.update(tags)
+        container.set_chapters(
+            [
+                {
+                    "id": at + 1,
+                    "start": at * 1000,
+                    "end": at * 1000 + 1000,
+                    "time_base": Fraction(1, 1000),
+                    "metadata": {"title": title},
+                }
+                for at, title in enumerate(chapters)
+            ]
+        )
+        stream = container.add_stream(encoder, rate=RATE, layout="mono")
+        stream.bit_rate = 64000
+        noise = np.random.default_rng(0).integers(-9000, 9000, (1, RATE * SECONDS), dtype=np.int16)
+        frame = av.AudioFrame.from_ndarray(noise, format="s16", layout="mono")
+        frame.sample_rate, frame.pts = RATE, 0
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    return saved.getvalue()
+
+
+def retagged(data, tags):
+    content = io.BytesIO(data)
+    opened = mutagen.File(content)
+    opened.update(tags)
+    content.seek(0)
+    opened.save(content)
+    return content.getvalue()
+
+
+def read(data):
+    return extract(Source("song", data=data))[0]
+
+
+@pytest.mark.parametrize(("muxer", "encoder", "codec"), FORMATS)
+def test_every_container_gives_the_same_fields(muxer, encoder, codec):
+    record = read(recording(muxer, encoder))
+    audio = record.audio
+    assert (record.status, record.kind, record.title, record.authors) == ("ok", "audio", "Nuit d'été", ["AC/DC"])
+    assert (record.created, record.license, audio.album, audio.genres) == ("2004", "CC0", "Été", ["Jazz"])
+    assert (audio.codec, audio.sample_rate, audio.channels) == (codec, RATE, 1)
+    assert audio.duration == pytest.approx(SECONDS, abs=0.1)
+
+
+@pytest.mark.parametrize(("muxer", "encoder", "_"), [each for each in FORMATS if each[0] not in ("ogg", "ipod", "mp4")])
+def test_half_a_file_is_partial_and_keeps_its_tags(muxer, encoder, _):
+    data = recording(muxer, encoder)
+    record = read(data[: len(data) // 2])
+    assert (record.status, record.error.code, record.title) == ("partial", "truncated", "Nuit d'été")
+
+
+def test_an_mp4_cut_after_its_index_is_partial():
+    data = recording("ipod", "aac", movflags="empty_moov", frag_duration="500000")
+    assert read(data).audio.duration == pytest.approx(SECONDS, abs=0.1)
+    assert read(data[: len(data) // 2 + 500]).error.code == "truncated"
+
+
+def test_an_ogg_that_stops_inside_a_page_says_so():
+    data = recording("ogg", "libopus")
+    assert [read(each).raw["ogg"]["ends_mid_page"] for each in (data, data[:-99])] == [False, True]
+
+
+def test_aiff_has_text_chunks_of_its_own():
+    record = read(recording("aiff", "pcm_s16be", {"title": "Bell", "author": "Bo Ek"}))
+    assert (record.title, record.authors, record.audio.duration) == ("Bell", ["Bo Ek"], SECONDS)
+
+
+def test_an_id3_chunk_wins_over_info_tags():
+    record = read(retagged(recording("wav", "pcm_s16le"), {"TIT2": id3.TIT2(text="Newer")}))
+    assert (record.title, record.authors) == ("Newer", ["AC/DC"])
+
+
+@pytest.mark.parametrize("options", [{"rf64": "always"}, {"write_bext": "1"}])
+def test_the_studio_forms_of_wav(options):
+    record = read(recording("wav", "pcm_f32le", **options))
+    assert (record.status, record.title, record.audio.duration) == ("ok", "Nuit d'été", SECONDS)
+
+
+def test_raw_aac_is_counted_and_has_id3():
+    record = read(recording("adts", "aac", write_id3v2="1"))
+    assert (record.status, record.mime, record.title, record.audio.codec) == ("ok", "audio/aac", "Nuit d'été", "aac")
+    assert record.audio.duration == pytest.approx(SECONDS, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("muxer", "encoder", "options"),
+    [
+        ("mp3", "libmp3lame", {}),
+        ("ipod", "aac", {}),
+        ("ipod", "aac", {"movflags": "disable_chpl"}),
+        ("ogg", "libopus", {}),
+        ("matroska", "flac", {}),
+    ],
+)
+def test_chapters(muxer, encoder, options):
+    first, second = read(recording(muxer, encoder, chapters=["Début", "Fin"], **options)).audio.chapters
+    assert (first, second.title, second.start) == (Chapter("Début", 0, 1), "Fin", 1)
+    assert second.end == pytest.approx(SECONDS, abs=0.1)
+
+
+def test_cover_art():
+    saved, picture = io.BytesIO(), flac.Picture()
+    Image.new("RGB", (4, 4)).save(saved, "PNG")
+    png = picture.data = saved.getvalue()
+    wma = b"\3" + len(png).to_bytes(4, "little") + "image/png\0\0".encode("utf-16-le") + png
+    for data in (
+        retagged(recording("ogg", "libopus"), {"metadata_block_picture": base64.b64encode(picture.write()).decode()}),
+        retagged(recording("ipod", "aac"), {"covr": [mp4.MP4Cover(png)]}),
+        retagged(recording("asf", "wmav2"), {"WM/Picture": [asf.ASFByteArrayAttribute(wma)]}),
+    ):
+        assert [(asset.role, asset.mime) for asset in read(data).assets] == [("cover", "image/png")]
+
+
+@pytest.mark.parametrize(("muxer", "encoder"), [("wav", "pcm_u8"), ("aiff", "pcm_s8")])
+def test_any_bytes_after_the_format_chunk_leave_the_facts_readable(muxer, encoder):
+    data = recording(muxer, encoder, {})
+
+    @settings(max_examples=30, derandomize=True, deadline=None)
+    @given(st.sampled_from([b"LIST", b"id3 ", b"NAME", b"bext", b"\0"]), st.binary(max_size=40))
+    def check(name, junk):
+        record = read(data + name + junk)
+        assert (record.status in ("ok", "partial"), record.audio.duration) == (True, SECONDS)
+
+    check()
