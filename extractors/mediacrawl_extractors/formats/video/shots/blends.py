@@ -1,7 +1,7 @@
 """Dissolves and wipes: every pixel goes straight from one picture to another, and movement does not explain it."""
 
+import math
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,10 @@ from mediacrawl_extractors.formats.video.shots.samples import (
 WINDOWS = (0.3, 0.6, 1.1, 2.0)
 LEAST_CHANGE = 12
 MOST_DETOUR = 0.55
+# A suspected transition is examined in this many steps.
+STEPS = 6
+# Seconds. Optical flow cannot follow a quick pan for longer.
+LONGEST_STEP = 0.12
 
 
 def find_blends(samples: list[Sample]) -> Iterator[Boundary]:
@@ -28,7 +32,7 @@ def find_blends(samples: list[Sample]) -> Iterator[Boundary]:
     times = np.array([sample.time for sample in samples])
     spans = {_fit_span(samples, times, *window) for length in WINDOWS for window in _suspects(samples, times, length)}
     for first, last in sorted(spans):
-        if last - first >= 2 and (coefficient := _coefficient(samples, times, first, last)):
+        if last - first >= 2 and (coefficient := _coefficient(samples, first, last)):
             yield Boundary(first + 1, last, coefficient)
 
 
@@ -60,7 +64,9 @@ def _fit_span(samples: list[Sample], times: NDArray[Any], first: int, last: int)
         high = int(np.searchsorted(times, times[last] + margin, "right"))
         chosen = np.unique(np.linspace(low, high - 1, 40).round().astype(int))
         pixels = np.array([samples[at].pixels[::2, ::2].ravel() for at in chosen], np.float32)
-        progress = pixels @ (pixels[-2:].mean(axis=0) - pixels[:2].mean(axis=0))
+        old, way = pixels[0], pixels[-1] - pixels[0]
+        # Each pixel that clearly changes has an equal say, or a wipe would seem to rest where the pictures are alike.
+        progress = ((pixels - old) * way / (way**2 + 100)).clip(-0.5, 1.5).mean(axis=1)
         starts, ends = np.triu_indices(len(chosen), 1)
         if not starts.size:
             break
@@ -72,42 +78,44 @@ def _fit_span(samples: list[Sample], times: NDArray[Any], first: int, last: int)
     return first, last
 
 
-def measures(samples: list[Sample], times: NDArray[Any], first: int, last: int) -> dict[str, float]:
+def _coefficient(samples: list[Sample], first: int, last: int) -> float:
+    """Weighs the signs of a dissolve and of a wipe, as log odds. The weights were fitted to labelled spans."""
     old, new = samples[first], samples[last]
+    breadth = ramp(changed_share(old.pixels, new.pixels, 8), 0.4, 0.6)
+    if not breadth or old.blank or new.blank:
+        return 0
+    stops = [samples[at].pixels for at in np.unique(np.linspace(first, last, STEPS + 1).round().astype(int))]
+    moves = np.abs(np.diff(np.array(stops, np.float32), axis=0)).sum(axis=3)
+    steps = moves.mean(axis=(1, 2))
     change, detour = _change_and_detour(old, samples[(first + last) // 2], new)
-    stops = [samples[at].pixels for at in np.unique(np.linspace(first, last, 7).round().astype(int))]
-    steps = [distance(*pair) for pair in pairwise(stops)]
-    lefts = [unexplained(*pair) for pair in pairwise(stops)]
-    reach = max(1, round((last - first) / len(steps)))
-    sides = [
-        (max(0, first - 1 - reach), max(0, first - 1)),
-        (min(last + 1, len(samples) - 1), min(last + 1 + reach, len(samples) - 1)),
-    ]
-    outside = [unexplained(samples[a].pixels, samples[b].pixels) for a, b in sides if b - a == reach]
-    return dict(
-        change=change,
-        detour=detour,
-        left=unexplained(old.pixels, new.pixels),
-        still=sum(lefts) / (sum(steps) + 0.01),
-        like=likeness(old.pixels, new.pixels),
-        share=changed_share(old.pixels, new.pixels, 8),
-        stand=float(np.median(lefts)) / (np.mean(outside) + 0.3) if outside else 0,
-        peak=max(steps) / (sum(steps) + 0.01),
-        length=new.time - old.time,
-        low=min(old.contrast, new.contrast),
-    )
+
+    novelty = math.log1p(unexplained(old.pixels, new.pixels))
+    # How much of its change a pixel makes in one step: nearly all in a wipe, an even part in a dissolve.
+    suddenness = moves.max(axis=0).sum() / moves.sum()
+    unevenness = steps.max() / steps.sum()
+    lighting = abs(old.brightness - new.brightness) / change
+    resemblance = max(0.2, likeness(old.pixels, new.pixels))
+    dissolve = 5.8 * novelty - 25 * suddenness - 7.6 * lighting - 2.7 * detour - 7.7 * resemblance - 4.8
+    wipe = 2.3 * novelty + 24.5 * suddenness - 23.3 * unevenness - 15
+    # The remaining signs are costly, and can only count against it.
+    if max(dissolve, wipe) < 0:
+        return 0
+
+    reach = max(1, round((last - first) * min(1 / len(steps), LONGEST_STEP / (new.time - old.time))))
+    starts = np.linspace(first, last - reach, len(steps)).round().astype(int)
+    pairs = [(samples[start].pixels, samples[start + reach].pixels) for start in starts]
+    residues = [unexplained(*pair) for pair in pairs]
+    dissolve -= 12.7 * (1 - sum(residues) / (sum(distance(*pair) for pair in pairs) + 0.01))
+    if wipe > dissolve:
+        usual = _residue_beside(samples, first, last, reach)
+        prominence = 1 if usual is None else np.median(residues) / (usual + 0.3)
+        wipe -= 2.2 * math.log(4 / np.clip(prominence, 0.5, 4))
+    odds = max(dissolve, wipe)
+    return float(breadth * (0.5 + 0.45 * odds / (abs(odds) + 3)))
 
 
-def _coefficient(samples: list[Sample], times: NDArray[Any], first: int, last: int) -> float:
-    m = measures(samples, times, first, last)
-    return (
-        ramp(m["still"], 0.5, 0.8)
-        * ramp(m["like"], 0.8, 0.5)
-        * ramp(m["share"], 0.4, 0.7)
-        * ramp(m["detour"], 0.7, 0.3)
-        * ramp(m["stand"], 0.9, 1.6)
-        * ramp(m["left"], 6, 14)
-        * ramp(m["peak"], 0.6, 0.4)
-        * 0.9
-        + 1e-6
-    )
+def _residue_beside(samples: list[Sample], first: int, last: int, reach: int) -> float | None:
+    """What movement leaves unexplained in a step of `reach` frames, just before and after the span."""
+    starts = [start for start in (first - 1 - reach, last + 1) if 0 <= start < len(samples) - reach]
+    residues = [unexplained(samples[start].pixels, samples[start + reach].pixels) for start in starts]
+    return sum(residues) / len(residues) if residues else None

@@ -6,11 +6,12 @@ from itertools import pairwise
 from mediacrawl_extractors.formats.video.shots.samples import Boundary, Sample, distance, likeness, ramp, unexplained
 
 LEAST_STEP = 2.5
-# Steps on each side that show how much the picture usually changes. Enough to see past repeated frames.
+# Steps on each side that show how much the picture usually changes.
 NEIGHBOURS = 5
 # Added to the usual step, so that noise in a still picture does not stand out.
 NOISE = 0.6
-LONGEST_FLASH = 0.3
+# Seconds.
+NEARBY, LONGEST_FLASH = 0.65, 0.3
 
 
 def find_cuts(samples: list[Sample]) -> Iterator[Boundary]:
@@ -18,21 +19,38 @@ def find_cuts(samples: list[Sample]) -> Iterator[Boundary]:
     for at, step in enumerate(steps):
         if step < LEAST_STEP:
             continue
-        around = [*range(max(1, at - NEIGHBOURS), at), *range(at + 1, min(len(steps), at + NEIGHBOURS + 1))]
-        around = [each for each in around if abs(samples[each].time - samples[at].time) < 0.6]
-        # The largest two may be another cut or a flash.
-        busy = sorted(around, key=steps.__getitem__, reverse=True)[2:3]
-        usual = steps[busy[0]] if busy else 0
-        if step < 1.3 * (usual + NOISE):
+        usual = _usual_step(samples, steps, at)
+        if step < 1.3 * (steps[usual] + NOISE):
             continue
         before, after = samples[at - 1].pixels, samples[at].pixels
         left = unexplained(before, after)
-        usually_left = unexplained(samples[busy[0] - 1].pixels, samples[busy[0]].pixels) if busy else 0
+        usually_left = unexplained(samples[usual - 1].pixels, samples[usual].pixels) if usual else 0
+        # More moves in a longer interval, as where a frame was dropped or skimmed.
+        usually_left *= min(max(_interval(samples, at) / _interval(samples, usual), 1), 2) if usual else 1
         # A small change must stand out more than a change of the whole picture.
         needed = 1.6 + 3 * ramp(left, 16, 2) + 3 * ramp(likeness(before, after), 0.3, 0.9)
         prominence = left / (usually_left + NOISE) / needed
         if prominence > 0.5 and not _is_flash(samples, at, left):
             yield Boundary(at, at, prominence / (1 + prominence))
+
+
+def _interval(samples: list[Sample], at: int) -> float:
+    return samples[at].time - samples[at - 1].time
+
+
+def _usual_step(samples: list[Sample], steps: list[float], at: int) -> int:
+    """The index of a busy step near this one, or 0. The two largest are passed over: they may be a flash."""
+
+    def ranked(reach: int) -> int:
+        near = range(max(1, at - reach), min(len(steps), at + reach + 1))
+        others = [each for each in near if each != at and abs(samples[each].time - samples[at].time) < NEARBY]
+        return [*sorted(others, key=steps.__getitem__, reverse=True), 0, 0, 0][2]
+
+    usual = ranked(NEIGHBOURS)
+    # Where each picture is repeated many times, the steps that count lie further off.
+    if steps[usual] < steps[at] / 10:
+        return max(usual, ranked(8 * NEIGHBOURS), key=steps.__getitem__)
+    return usual
 
 
 def _is_flash(samples: list[Sample], at: int, change: float) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from av import VideoFrame
 from av.video.reformatter import VideoReformatter
-from scenedetect import AdaptiveDetector, ContentDetector, FrameTimecode
+from scenedetect import AdaptiveDetector, ContentDetector, FrameTimecode  # type: ignore[import-untyped]
 
 from mediacrawl_extractors.formats.video.shots.coefficient import Change, Marked
 from mediacrawl_extractors.formats.video.shots.samples import Sample, Sampler, distance

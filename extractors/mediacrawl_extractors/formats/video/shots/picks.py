@@ -10,8 +10,8 @@ from mediacrawl_extractors.formats.video.shots.samples import Sample, changed_sh
 OPENING, OPENING_FRAMES = 1.0, 120
 # A frame with less than this part of the opening's best sharpness is blurred.
 SHARP_ENOUGH = 0.6
-# A gradual transition's faint tail outlasts its measured span, by up to this part of it.
-TAIL = 0.2
+# A gradual transition with this score ends where it was measured to.
+SURE = 0.9
 # A long shot gets another keyframe after so many seconds, if this share of the picture has changed.
 DRIFT_AT_REST = (10.0, 0.03)
 DRIFT_IN_MOTION = (30.0, 0.5)
@@ -39,11 +39,22 @@ class Picker:
         self._shot = -1
         self._begin(1.0, 0.0)
 
+    def _begin(self, score: float, clear_at: float) -> None:
+        self._shot += 1
+        self._score = score
+        self._clear_at = clear_at
+        self._opening: list[Sample] = []
+        # For a shot that is blank throughout.
+        self._fallback: Sample | None = None
+        self._latest: Sample | None = None
+        self._glance: Sample | None = None
+
     def see(self, sample: Sample, change: Change | None) -> None:
         if change:
             self._close_opening()
             start, end = change.transition.start, change.transition.end
-            self._begin(change.score, end + TAIL * (end - start))
+            # The less sure a gradual transition is, the further it may outlast its measured span.
+            self._begin(change.score, end + 3 * max(0, SURE - change.score) * (end - start))
         if self._latest:
             self._watch_drift(sample, self._latest)
             return
@@ -58,16 +69,6 @@ class Picker:
         self._close_opening()
         picks = [kept[-1] for kept in self._kept] or ([self._black] if self._black and self._limit else [])
         return sorted(picks, key=lambda pick: pick.time)
-
-    def _begin(self, score: float, clear_at: float) -> None:
-        self._shot += 1
-        self._score = score
-        self._clear_at = clear_at
-        self._opening: list[Sample] = []
-        # For a shot that is blank throughout.
-        self._fallback: Sample | None = None
-        self._latest: Sample | None = None
-        self._glance: Sample | None = None
 
     def _close_opening(self) -> None:
         if self._latest or self._fallback is None:

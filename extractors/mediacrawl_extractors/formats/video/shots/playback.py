@@ -100,7 +100,8 @@ class Playback:
                     yield packet
                 elif packet.size and packet.stream.type == "subtitle" and on_subtitle:
                     on_subtitle(packet)
-        except av.FFmpegError:
+        # PyAV raises IndexError on meeting a stream that the header did not announce.
+        except (av.FFmpegError, IndexError):
             self._damaged = True
         yield None
 
