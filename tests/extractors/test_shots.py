@@ -52,7 +52,7 @@ def test_a_transition_is_found_and_the_keyframe_lies_past_it(kind, rate):
     [found], picks = watch(pictures, rate)
     assert found.kind == ("cut" if kind == "cut" else "gradual")
     assert (found.start, found.end) == pytest.approx((truth["start"], truth["end"]), abs=0 if kind == "cut" else 0.2)
-    assert truth["end"] - 0.05 <= picks[1].time <= truth["end"] + 0.4
+    assert truth["end"] - 0.05 <= picks[1].time <= truth["end"] + (truth["end"] - truth["start"]) / 2
 
 
 @pytest.mark.parametrize("move", ["flash", "pan", "zoom", "shake"])

@@ -96,7 +96,7 @@ def _coefficient(samples: list[Sample], first: int, last: int) -> float:
     lighting = abs(old.brightness - new.brightness) / change
     resemblance = max(0.2, likeness(old.pixels, new.pixels))
     dissolve = 5.8 * novelty - 25 * suddenness - 7.6 * lighting - 2.7 * detour - 7.7 * resemblance - 4.8
-    wipe = 2.3 * novelty + 24.5 * suddenness - 23.3 * unevenness - 15
+    wipe = 2.3 * novelty + 24.5 * suddenness - 23.3 * unevenness - 3.5 * detour - 13.8
     # The remaining signs are costly, and can only count against it.
     if max(dissolve, wipe) < 0:
         return 0
@@ -111,7 +111,7 @@ def _coefficient(samples: list[Sample], first: int, last: int) -> float:
         prominence = 1 if usual is None else np.median(residues) / (usual + 0.3)
         wipe -= 2.2 * math.log(4 / np.clip(prominence, 0.5, 4))
     odds = max(dissolve, wipe)
-    return float(breadth * (0.5 + 0.45 * odds / (abs(odds) + 3)))
+    return float(breadth * ramp(detour, 1, MOST_DETOUR) * (0.5 + 0.45 * odds / (abs(odds) + 3)))
 
 
 def _residue_beside(samples: list[Sample], first: int, last: int, reach: int) -> float | None:

@@ -26,7 +26,7 @@ def find_cuts(samples: list[Sample]) -> Iterator[Boundary]:
         left = unexplained(before, after)
         usually_left = unexplained(samples[usual - 1].pixels, samples[usual].pixels) if usual else 0
         # More moves in a longer interval, as where a frame was dropped or skimmed.
-        usually_left *= min(max(_interval(samples, at) / _interval(samples, usual), 1), 2) if usual else 1
+        usually_left *= min(max(_interval(samples, at) / _interval(samples, usual), 1), 4) if usual else 1
         # A small change must stand out more than a change of the whole picture.
         needed = 1.6 + 3 * ramp(left, 16, 2) + 3 * ramp(likeness(before, after), 0.3, 0.9)
         prominence = left / (usually_left + NOISE) / needed
