@@ -10,7 +10,7 @@ from av.video.stream import VideoStream
 from mediacrawl_extractors.errors import Corrupt
 
 # FFmpeg follows the paths and URLs in playlists, so it gets only self-contained formats, and no protocol at all.
-CONFINEMENT = {"format_whitelist": "mov,matroska,avi,flv,mpegts,mpeg,ogg,asf", "protocol_whitelist": "none"}
+CONFINEMENT = {"format_whitelist": "amr,flac,mov,matroska,avi,flv,mpegts,mpeg,ogg,asf", "protocol_whitelist": "none"}
 
 
 def open_container(content: BinaryIO) -> InputContainer:
