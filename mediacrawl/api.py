@@ -60,4 +60,6 @@ def read(output: StrPath) -> Iterator[Record]:
 def _folder(output: StrPath | None, settings: Settings) -> Path | None:
     if output is None and settings.keep_files:
         raise UsageError("--keep-files needs an output folder (-o) to keep them in")
+    if output is None and settings.screenshots:
+        raise UsageError("--screenshots needs an output folder (-o) to keep them in")
     return None if output is None else Path(output).absolute()

@@ -16,6 +16,7 @@ EXTRACTION, RESOURCES = "extraction", "resources"
 LOCAL_GROUPS = (EXTRACTION, RESOURCES)
 
 When = Literal["auto", "always", "never"]
+HEADER = re.compile(r"\s*[\w!#$%&'*+.^`|~-]+\s*:[^\x00-\x08\x0a-\x1f]*", re.ASCII)
 WHEN = ("auto", "always", "never")
 
 
@@ -43,8 +44,8 @@ class Option:
     separators: str | None = None
 
 
-def option(default: Any, *how: Any, **more: Any) -> Any:
-    return field(default=default, metadata={"option": Option(*how, **more)})
+def option(default: Any, *how: Any, secret: bool = False, **more: Any) -> Any:
+    return field(default=default, repr=not secret, metadata={"option": Option(*how, **more)})
 
 
 def flag_of(name: str) -> str:
@@ -71,11 +72,17 @@ class Settings:
         "S", float, least=0.01,
     )  # fmt: skip
 
+    header: Sequence[str] = option(
+        (), ACCESS, "sent to the seeds' origins only, and never stored or logged; repeatable", "'NAME: VALUE'",
+        secret=True,
+    )  # fmt: skip
     allow_private: bool = option(
         False, ACCESS, "allow private, loopback and link-local addresses other than a seed's own host and port"
     )
 
     render: When = option("auto", RENDERING, "run pages in a browser; auto runs those that need it", choices=WHEN)
+
+    screenshots: bool = option(False, RENDERING, "save a picture of each rendered page")
 
     max_size: int | None = option(
         None, EXTRACTION, "largest resource, after decompression (default: 4GB; less for kinds parsed in memory)",
@@ -93,7 +100,7 @@ class Settings:
         (), EXTRACTION, "Tesseract's languages, such as eng,deu (default: by each page's script)", "LIST",
         separators="[,+ ]",
     )  # fmt: skip
-    password: Sequence[str] = option((), EXTRACTION, "try this on encrypted files; repeatable", "TEXT")
+    password: Sequence[str] = option((), EXTRACTION, "try this on encrypted files; repeatable", "TEXT", secret=True)
     keep_files: bool = option(False, EXTRACTION, "keep each original in the output folder")
 
     workers: int | None = option(
@@ -105,6 +112,12 @@ class Settings:
     max_memory: int = option(2 * GB, RESOURCES, "memory of one extraction process", "SIZE", parse_size, least=1)
 
     def __post_init__(self) -> None:
+        self._check_values()
+        if not all(map(HEADER.fullmatch, self.header)):
+            # The message leaves the value out, since it may be a secret.
+            raise UsageError("--header takes one line of the form 'Name: value'")
+
+    def _check_values(self) -> None:
         for name, how in OPTIONS.items():
             value = getattr(self, name)
             values: tuple[Any, ...] = (value,)

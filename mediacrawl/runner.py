@@ -10,14 +10,14 @@ from mediacrawl.config import OPTIONS, Settings
 from mediacrawl.jobs import Download, Extracted, Failed, Halt, Job, Outcome, ReadLocal, ReadRobots, RobotsRead, Skipped
 from mediacrawl.pool.supervisor import Pool
 from mediacrawl_extractors.errors import StorageError
-from mediacrawl_extractors.model import Fetch, Problem, Record
+from mediacrawl_extractors.model import Fetch
 from mediacrawl_extractors.registry import STREAMED
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import Options
 from mediacrawl_extractors.spool import Spool
 
 if TYPE_CHECKING:
-    from mediacrawl.loaders.browser import Browser
     from mediacrawl.loaders.client import Client
+    from mediacrawl.rendering import Renderer
 
 log = logging.getLogger(__name__)
 
@@ -48,14 +48,14 @@ class Runner:
         return Client(self.settings, self.seeds)
 
     @cached_property
-    def browser(self) -> "Browser":
-        from mediacrawl.loaders.browser import Browser
+    def renderer(self) -> "Renderer":
+        from mediacrawl.rendering import Renderer
 
-        return Browser(self.client.user_agent, pages=2 * self.settings.worker_count)
+        return Renderer(self.client, self.pool, self.options)
 
     async def close(self) -> None:
         await self.pool.close()
-        for name in ("browser", "client"):
+        for name in ("renderer", "client"):
             if name in vars(self):
                 await getattr(self, name).close()
 
@@ -87,26 +87,7 @@ class Runner:
             records = await self.pool.extract(source, self.options)
             if records[0].kind == "html" and not job.accept_page:
                 return Skipped("scope")
-            if self._should_render(records[0]):
-                records[0], fetch.rendered = await self._render(source, records[0])
-        records[0].fetch = fetch
+            records[0].fetch = fetch
+            if records[0].kind == "html" and records[0].status != "error" and self.settings.render != "never":
+                records[0] = await self.renderer.complete(source, records[0])
         return Extracted(records)
-
-    def _should_render(self, record: Record) -> bool:
-        if record.kind != "html" or record.status == "error" or self.settings.render == "never":
-            return False
-        return self.settings.render == "always" or bool(record.error and record.error.code == "needs_rendering")
-
-    async def _render(self, source: Source, static: Record) -> tuple[Record, bool]:
-        from mediacrawl.loaders.browser import RenderError
-        from mediacrawl.loaders.render import render
-
-        try:
-            page = await render(self.browser, self.client, source, self.scratch)
-        except RenderError as error:
-            static.status, static.error = "partial", Problem(error.code, str(error))
-            return static, False
-        record = (await self.pool.extract(page, Options()))[0]
-        # These describe what the server sent.
-        record.mime, record.size, record.sha256, record.assets = static.mime, static.size, static.sha256, static.assets
-        return record, True

@@ -15,7 +15,7 @@ Kind = Literal[
 AssetRole = Literal["original", "cover", "thumbnail", "screenshot"]
 SegmentKind = Literal["page", "slide", "sheet", "section", "caption"]
 LinkRole = Literal[
-    "link", "download", "frame", "refresh", "canonical", "feed", "image", "audio", "video", "track", "embed"
+    "link", "download", "frame", "refresh", "canonical", "feed", "sitemap", "image", "audio", "video", "track", "embed"
 ]  # fmt: skip
 
 
@@ -42,12 +42,15 @@ class Segment(Struct, omit_defaults=True):
     end_time: Annotated[float | None, about("When a caption disappears")] = None
 
 
-class Link(Struct):
+class Link(Struct, omit_defaults=True):
     """Something that the resource points to."""
 
     url: Annotated[str, about("Absolute, unless a local file gives no base to resolve it against")]
-    text: Annotated[str | None, about("Link or alt text")] = None
-    role: Annotated[LinkRole, about("How the resource uses it")] = "link"
+    text: Annotated[str | None, about("Link or alt text, or a feed item's title")]
+    role: Annotated[LinkRole, about("How the resource uses it")]
+    caption: Annotated[str | None, about("The caption of its figure")] = None
+    date: Annotated[str | None, about("When a feed or a sitemap says that it was published")] = None
+    track: Annotated[str | None, about("For a video or a recording: the URL of its captions")] = None
 
 
 class Asset(Struct):
@@ -166,7 +169,10 @@ class Fetch(Struct):
     depth: Annotated[int | None, about("Hops from a seed")] = None
     redirects: Annotated[list[str], about("The URLs that redirect here")] = []
     referrer: Annotated[str | None, about("The page it was found on")] = None
-    anchor: Annotated[str | None, about("Its link or alt text there")] = None
+    referrer_title: Annotated[str | None, about("That page's title")] = None
+    anchor: Annotated[str | None, about("Its link or alt text there, or its feed item's title")] = None
+    caption: Annotated[str | None, about("The caption of its figure there")] = None
+    published: Annotated[str | None, about("Its feed item's date")] = None
     rendered: Annotated[bool, about("Whether a browser ran the page")] = False
     gone: Annotated[bool, about("It was there on an earlier run and has been removed since")] = False
     worker: Annotated[str | None, about("The cluster worker that fetched it")] = None

@@ -93,7 +93,7 @@ BUILT_IN = (
         "text/javascript": ".js .mjs",
     }),
     *_family("text", "subtitles", MARKUP, {"text/vtt": ".vtt", "application/x-subrip": ".srt"}),
-    *_family("feed", None, MARKUP, {"application/rss+xml": ".rss", "application/atom+xml": ".atom"}),
+    *_family("feed", "feed", MARKUP, {"application/rss+xml": ".rss", "application/atom+xml": ".atom"}),
 
     *_family("archive", "zip", STREAMED, {"application/zip": ".zip"}),
     *_family("archive", "tar", STREAMED, {"application/x-tar": ".tar"}),
@@ -128,7 +128,7 @@ BUILT_IN = (
         "video/ogg": ".ogv",
         "video/3gpp": ".3gp",
     }),
-    *_family("video", None, MARKUP, {"application/vnd.apple.mpegurl": ".m3u8"}),
+    *_family("video", "playlist", MARKUP, {"application/vnd.apple.mpegurl": ".m3u8"}),
     *_family("image", "image", IN_MEMORY, {
         "image/jpeg": ".jpg .jpeg",
         "image/png": ".png",

@@ -4,12 +4,13 @@ import asyncio
 import string
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from urllib.parse import quote
 
 import aiohttp
 from ada_url import join_url
+from multidict import CIMultiDict
 from yarl import URL
 
 from mediacrawl import __version__, robots, urls
@@ -45,10 +46,16 @@ class Gate:
 class Client:
     """Its methods raise Halt for whatever keeps them from an answer."""
 
-    def __init__(self, settings: Settings, seeds: Iterable[str]) -> None:
+    def __init__(self, settings: Settings, seeds: Sequence[str]) -> None:
         self.settings = settings
         self.user_agent = f"{robots.AGENT}/{__version__}"
         self._addresses = AddressPolicy(seeds, settings.allow_private)
+        pairs = (line.partition(":") for line in settings.header)
+        self._seed_headers = CIMultiDict((name.strip(), value.strip()) for name, _, value in pairs)
+        # A seed's host may move its visitors up to https, which is no less private.
+        self._seed_origins = {
+            origin for seed in map(urls.split, seeds) for origin in (seed.origin, f"https://{seed.host}")
+        }
         self._gates: dict[str, Gate] = defaultdict(lambda: Gate(settings.per_host, settings.delay))
         self._rules: dict[str, robots.Rules] = {}
         self._reading_rules: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -71,7 +78,10 @@ class Client:
         """One hop. The caller has asked robots.txt."""
         target = URL(url, encoded=True)
         self._addresses.check_literal(target)
-        gate = self._gates[urls.split(url).host]
+        parts, headers = urls.split(url), CIMultiDict(headers or {})
+        if parts.origin in self._seed_origins:
+            headers.update(self._seed_headers)
+        gate = self._gates[parts.host]
         async with gate.slots:
             await gate.wait_turn()
             try:

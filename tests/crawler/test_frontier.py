@@ -29,7 +29,7 @@ def answer(site, job):
     if isinstance(node, int):
         return Redirected(url(node))
     record = new_record(job.url)
-    record.kind, record.text, record.links = "html", job.url, [Link(url(target)) for target in node]
+    record.kind, record.text, record.links = "html", job.url, [Link(url(target), None, "link") for target in node]
     return Extracted([record])
 
 

@@ -9,9 +9,9 @@ from playwright import async_api as playwright
 
 from mediacrawl import urls
 from mediacrawl.jobs import Halt
-from mediacrawl.loaders.browser import Browser, RenderError
 from mediacrawl.loaders.client import Client
 from mediacrawl.loaders.download import read_body
+from mediacrawl.rendering.browser import Browser, RenderError
 from mediacrawl_extractors.sizes import MB
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.spool import Spool
