@@ -27,7 +27,9 @@ HTML_TAG = re.compile(
     re.I,
 )
 HTML_CELL = re.compile(r"<tr\b[^<>]*>\s*<t[dh]\b", re.I)
+SITEMAP_ROOTS = ("urlset", "sitemapindex")
 XML_ROOTS = {"svg": "image/svg+xml", "rss": "application/rss+xml", "feed": "application/atom+xml"}
+XML_ROOTS |= dict.fromkeys(SITEMAP_ROOTS, XML)
 
 OPENINGS = (
     (re.compile(r"\{\\rtf(?:\d|\s*[\\{])"), "application/rtf"),
@@ -86,8 +88,7 @@ def text_type(text: str, hint: str | None) -> str:
 
 
 def markup_type(text: str, hint: str | None) -> str | None:
-    prolog = PROLOG.match(text)
-    root = ROOT.match(text, prolog.end() if prolog else 0)
+    root = _root(text)
     is_xml = text.startswith("<?xml")
     html = XHTML if hint == XHTML else HTML
     if root is None:
@@ -98,7 +99,7 @@ def markup_type(text: str, hint: str | None) -> str | None:
     # Markdown often opens with a few tags.
     if hint == "text/markdown":
         return None
-    if name == "rdf:rdf" and "purl.org/rss/" in text:
+    if name == "rdf:rdf" and ("purl.org/rss/" in text or "netscape.com/rdf/simple/" in text):
         return "application/rss+xml"
     if mime := XML_ROOTS.get(name.rpartition(":")[2]):
         return mime if text.count("<") > 1 or "xmlns" in text or "/>" in text else None
@@ -108,6 +109,16 @@ def markup_type(text: str, hint: str | None) -> str | None:
     if HTML_TAG.match(text, root.start()):
         return html if is_closed or name in ("script", "style") or HTML_TAG.search(text, root.end()) else None
     return XML if is_closed and hint not in (HTML, XHTML, "text/plain") else None
+
+
+def is_sitemap(text: str) -> bool:
+    root = _root(text)
+    return root is not None and root[1].lower().rpartition(":")[2] in SITEMAP_ROOTS
+
+
+def _root(text: str) -> re.Match[str] | None:
+    prolog = PROLOG.match(text)
+    return ROOT.match(text, prolog.end() if prolog else 0)
 
 
 def _count_controls(content: bytes) -> int:

@@ -3,19 +3,30 @@
 import re
 
 from mediacrawl_extractors.decoding import decode_text
-from mediacrawl_extractors.detect.textual import wide_encoding
+from mediacrawl_extractors.detect.textual import is_sitemap, wide_encoding
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.text import delimited, json_text, markdown, xml_text
 from mediacrawl_extractors.source import Source
 
 # Saved terminal output is full of these.
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
+
+
+def _write_xml(text: str, draft: Draft) -> None:
+    if is_sitemap(text):
+        from mediacrawl_extractors.formats import sitemap
+
+        sitemap.write(text, draft)
+    else:
+        xml_text.write(text, draft)
+
+
 WRITERS = {
     "text/csv": delimited.write_csv,
     "text/tab-separated-values": delimited.write_tsv,
     "text/markdown": markdown.write,
     "application/json": json_text.write,
-    "application/xml": xml_text.write,
+    "application/xml": _write_xml,
 }
 
 

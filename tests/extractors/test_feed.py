@@ -1,0 +1,84 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mediacrawl_extractors.dispatch import extract
+from mediacrawl_extractors.source import Source
+
+SITE = "https://example.org/"
+NAMESPACES = """xmlns:i="http://www.itunes.com/dtds/podcast-1.0.dtd" xmlns:m="http://search.yahoo.com/mrss/"
+    xmlns:p="https://podcastindex.org/namespace/1.0" xmlns:atom="http://www.w3.org/2005/Atom" """
+
+
+def read(markup, encoding="utf-8"):
+    return extract(Source("feed", data=markup.encode(encoding), url=SITE + "feed"))[0]
+
+
+def rss(content):
+    return f'<rss version="2.0" {NAMESPACES}><channel><title>Talks</title>{content}</channel></rss>'
+
+
+def roles(record):
+    return {link.url.removeprefix(SITE): link.role for link in record.links}
+
+
+def test_a_podcast_gives_its_episodes_with_their_context():
+    record = read(
+        rss("""<language>en-gb</language><managingEditor>a@example.org (Ann Roy)</managingEditor>
+        <atom:link rel="next" href="?page=2"/><atom:link rel="self" href="feed"/><i:image href="cover.jpg"/>
+        <item><title>Tides</title><link>one</link><pubDate>Tue, 05 Mar 2024 10:00:00 GMT</pubDate>
+        <description><![CDATA[<p>Ebb &amp; <a href="flow">flow</a></p>]]></description><enclosure url="1.mp3"/>
+        <p:transcript url="1.json" type="application/json"/><p:transcript url="1.vtt" type="text/vtt"/></item>""")
+    )
+    assert (record.status, record.kind, record.title, record.authors) == ("ok", "feed", "Talks", ["Ann Roy"])
+    assert (record.text, [segment.name for segment in record.segments]) == ("Tides\n\nEbb & flow", ["Tides"])
+    assert roles(record) == {
+        "feed?page=2": "feed", "cover.jpg": "image", "one": "link", "flow": "link", "1.mp3": "audio",
+        "1.vtt": "track", "1.json": "track",
+    }  # fmt: skip
+    episode = next(link for link in record.links if link.role == "audio")
+    assert (episode.text, episode.date, episode.track) == ("Tides", "2024-03-05T10:00:00+00:00", SITE + "1.vtt")
+
+
+def test_a_group_gives_one_rendition():
+    renditions = "".join(f'<m:content url="{height}.mp4" height="{height}"/>' for height in (360, 1080, 720))
+    assert roles(read(rss(f"<item><m:group>{renditions}</m:group></item>"))) == {"1080.mp4": "video"}
+
+
+def test_atom_with_a_base_and_xhtml():
+    record = read("""<feed xmlns="http://www.w3.org/2005/Atom" xml:base="/blog/"><title>Log</title>
+        <author><name>Bo</name><email>bo@example.org</email></author><entry><title>One</title><link href="1"/>
+        <link rel="enclosure" href="1.pdf"/><content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml">
+        <p>First</p><p>Second</p></div></content></entry></feed>""")
+    assert (record.authors, record.text) == (["Bo"], "One\n\nFirst\n\nSecond")
+    assert roles(record) == {"blog/1": "link", "blog/1.pdf": "download"}
+
+
+@pytest.mark.parametrize("namespace", ["http://purl.org/rss/1.0/", "http://my.netscape.com/rdf/simple/0.9/"])
+def test_rdf_feeds(namespace):
+    record = read(f"""<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="{namespace}">
+        <channel><title>Old</title></channel><item><title>One</title><link>1</link></item></rdf:RDF>""")
+    assert (record.title, record.text, roles(record)) == ("Old", "One", {"1": "link"})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "windows-1252"])
+def test_common_slips_lose_nothing(encoding):
+    item = "<item><title>Café & th&eacute; < 5</title><link>p?a=1&copy=2</link></item>"
+    record = read(f'\n <?xml version="1.0" encoding="{encoding}"?>{rss(item)}', encoding)
+    assert (record.status, record.text, roles(record)) == ("ok", "Café & thé < 5", {"p?a=1&copy=2": "link"})
+
+
+def test_a_feed_cut_short_is_partial():
+    record = read(rss("<item><title>One</title></item><item><title>Two</title></item>")[:-30])
+    assert (record.status, record.segments[0].name) == ("partial", "One")
+
+
+def test_entities_are_not_resolved():
+    record = read('<!DOCTYPE rss [<!ENTITY word "hidden">]>' + rss("<item><title>&word;</title></item>"))
+    assert (record.error.code, record.text) == ("entities", "&word;")
+
+
+@given(st.lists(st.sampled_from(["&", "&amp;", "&nbsp;", "&what;", "< ", "a", ";", "\x0b", "é"])))
+def test_no_slip_in_one_item_costs_the_next(pieces):
+    record = read(rss(f"<item><title>{''.join(pieces)}</title></item><item><link>2</link></item>"))
+    assert (record.status, roles(record)) == ("ok", {"2": "link"})
