@@ -9,13 +9,15 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.padding import PKCS7
 
 from mediacrawl.streams.fetching import Fetcher, Unavailable, chunks_of, resolve
-from mediacrawl_extractors.detect.media import id3_spans
+from mediacrawl_extractors.detect.media import boxes, id3_spans
 from mediacrawl_extractors.formats.playlist.hls import MediaSegment, Part, Playlist
 from mediacrawl_extractors.model import Problem
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.spool import Spool
 
 KEY_SIZE = 16
+CLOCK_BOXES = ((b"sidx",), (b"moof", b"traf", b"tfdt"))
+PADDING_BOX = b"free"
 # After so many failures in a row the server is taken to be gone, and is left in peace.
 MAX_FAILURES_IN_A_ROW = 8
 
@@ -57,7 +59,7 @@ class Joiner:
                 if failures == MAX_FAILURES_IN_A_ROW:
                     break
             else:
-                self._append(joined)
+                self._append(joined, drop_clock=segment.is_spliced and header is not None)
                 joined.write(separator)
                 kept, failures = kept + 1, 0
         if first is None:
@@ -103,12 +105,19 @@ class Joiner:
             self._keys[uri] = key
         return self._keys[uri]
 
-    def _append(self, joined: Spool) -> None:
-        """Each segment of bare sound opens with an ID3 tag, which amid a file would be taken for damage."""
-        source = self.part.source("", "")
+    def _append(self, joined: Spool, drop_clock: bool = False) -> None:
+        """With its clock's boxes renamed to padding, a fragment of an MP4 simply follows the one before."""
+        source, size = self.part.source("", ""), self.part.size
         with source.open() as content:
-            start = max((end for _, end in id3_spans(content)), default=0)
-        for chunk in chunks_of(source, start, self.part.size):
+            # Each segment of bare sound opens with an ID3 tag, which amid a file would be taken for damage.
+            position = max((end for _, end in id3_spans(content)), default=0)
+            clocks = [start for path in CLOCK_BOXES if drop_clock for start, _ in boxes(content, 0, size, path)]
+        for start in sorted(clocks):
+            for chunk in chunks_of(source, position, start - len(PADDING_BOX)):
+                joined.write(chunk)
+            joined.write(PADDING_BOX)
+            position = start
+        for chunk in chunks_of(source, position, size):
             joined.write(chunk)
 
 

@@ -105,6 +105,9 @@ class StreamReader:
             raise Unavailable(record.error.code, record.error.message)
         self.used += record.size or 0
         record.raw["hls"] = facts_of(playlist)
+        if record.audio and record.mime == "audio/mp2t" and playlist.segments[-1].is_spliced:
+            # Sound is measured by its first and last timestamps, which here belong to different clocks.
+            record.audio.duration = None if loss else playlist.duration
         facts = record.video or record.audio
         if loss:
             # The cause comes before whatever damage it did to the joined file.

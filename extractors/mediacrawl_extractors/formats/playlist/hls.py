@@ -41,6 +41,8 @@ class MediaSegment:
     header: Part | None
     # The playlist admits that it does not have this one.
     is_gap: bool
+    # A discontinuity lies somewhere before it, so its timestamps do not continue those of the first segment.
+    is_spliced: bool
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,7 @@ class _Parser:
         self.playlist = Playlist()
         self.entries = 0
         self.first_number = 0
+        self.spliced = False
         self.pending: dict[str, str] = {}
         self.header: Part | None = None
         self.plain_key: dict[str, str] = {}
@@ -110,6 +113,8 @@ class _Parser:
         match name:
             case "EXTINF" | "BYTERANGE" | "GAP" | "STREAM-INF":
                 self.pending[name] = value
+            case "DISCONTINUITY":
+                self.spliced = bool(self.playlist.segments)
             case "ENDLIST":
                 self.playlist.ended = True
             case "PLAYLIST-TYPE" if value.upper() == "VOD":
@@ -135,7 +140,7 @@ class _Parser:
             return
         before = segments[-1].part.span if segments and segments[-1].part.uri == uri else None
         part = self._part(uri, tags.get("BYTERANGE"), before.stop if before else 0)
-        segments.append(MediaSegment(part, _number(tags.get("EXTINF", "")), self.header, "GAP" in tags))
+        segments.append(MediaSegment(part, _number(tags.get("EXTINF", "")), self.header, "GAP" in tags, self.spliced))
         if self.protection and not self.plain_key:
             self.playlist.protection = self.protection
 

@@ -1,0 +1,262 @@
+import asyncio
+import io
+import re
+
+import av
+import numpy as np
+import pytest
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+from mediacrawl import Settings
+from mediacrawl.loaders.client import Client
+from mediacrawl.streams import fetching, joining, read_stream
+from mediacrawl.streams.renditions import by_preference
+from mediacrawl_extractors.dispatch import extract
+from mediacrawl_extractors.formats.playlist.hls import parse
+from mediacrawl_extractors.source import Options, Source
+from tests.crawler.sites import HANG_UP, Answer, moved, page, sequence, text
+
+COLOURS = [(220, 0, 0), (0, 0, 220), (255, 255, 255)]
+FRAGMENTED = {"movflags": "frag_keyframe+empty_moov+default_base_moof+skip_trailer"}
+
+
+def film(colours, format="mpegts", start=0, width=64, **options):
+    """Two seconds of each colour."""
+    content = io.BytesIO()
+    with av.open(content, "w", format, options=options) as container:
+        stream = container.add_stream("libx264", rate=10, width=width, height=48, options={"bf": "0", "g": "20"})
+        for tenth in range(20 * len(colours)):
+            frame = av.VideoFrame.from_ndarray(np.full((48, width, 3), colours[tenth // 20], np.uint8), format="rgb24")
+            frame.pts = 10 * start + tenth
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return content.getvalue()
+
+
+def fragments(colours, **options):
+    """The header, and then a fragment for each colour."""
+    return re.split(rb"(?s)(?=....moof)", film(colours, "mp4", **FRAGMENTED, **options))
+
+
+def sound(format):
+    content = io.BytesIO()
+    with av.open(content, "w", format) as container:
+        stream = container.add_stream("aac", rate=16000, layout="mono")
+        frame = av.AudioFrame.from_ndarray(np.sin(np.arange(32000, dtype="f4")[None] / 5), "fltp", "mono")
+        frame.sample_rate, frame.pts = 16000, 0
+        container.mux(stream.encode(frame) + stream.encode())
+    return content.getvalue()
+
+
+def listing(*lines, end="#EXT-X-ENDLIST"):
+    entries = [line if line.startswith("#") else f"#EXTINF:2,\n{line}" for line in lines]
+    return text("\n".join(["#EXTM3U", "#EXT-X-TARGETDURATION:2", *entries, end]))
+
+
+def master(*lines):
+    return text("\n".join(["#EXTM3U", *lines]))
+
+
+def variant(uri, height=720, more=""):
+    return f"#EXT-X-STREAM-INF:BANDWIDTH={height}000,RESOLUTION={height * 2}x{height}{more}\n{uri}"
+
+
+PARTS = [film([colour], start=2 * n) for n, colour in enumerate(COLOURS)]
+SEGMENTS = {f"/{n}.ts": Answer(part) for n, part in enumerate(PARTS)}
+WHOLE = listing("0.ts", "1.ts", "2.ts")
+
+
+class InProcess:
+    async def extract(self, source, options):
+        return extract(source, options)
+
+
+@pytest.fixture
+def read(serve, monkeypatch):
+    """Reads a stream whose first playlist is at the site's root, and keeps the site as `read.site`."""
+    monkeypatch.setattr(fetching, "PAUSES", (0, 0, 0))
+
+    async def fetch(url, playlist, options):
+        client, source = Client(Settings(delay=0), [url]), Source(url, playlist.body, url=url)
+        try:
+            return await read_stream(client, InProcess(), options, source, extract(source)[0])
+        finally:
+            await client.close()
+
+    def read(playlist, routes=None, **options):
+        read.site = serve(SEGMENTS | (routes or {}))
+        return asyncio.run(fetch(read.site.url + "/film.m3u8", playlist, Options(**options)))
+
+    return read
+
+
+def assert_whole(record):
+    assert (record.status, record.error, record.kind) == ("ok", None, "video")
+    assert [(shot.start, shot.end) for shot in record.video.shots] == [(0, 2), (2, 4), (4, 6)]
+    assert [keyframe.shot for keyframe in record.video.keyframes] == [0, 1, 2]
+    assert record.video.duration == 6
+
+
+def test_a_crawl_gives_one_record_for_a_stream(serve):
+    site = serve(SEGMENTS | {"/": page("Home", body='<video src="a.m3u8"></video>'), "/a.m3u8": WHOLE})
+    records = site.crawl(keep_files=True)
+    assert set(records) == {"/", "/a.m3u8"}
+    assert_whole(record := records["/a.m3u8"])
+    assert record.fetch.referrer == site.url + "/"
+    [original] = [asset for asset in record.assets if asset.role == "original"]
+    assert (site.output / original.path).read_bytes() == b"".join(PARTS)
+
+
+def test_renditions_are_ranked_around_720p():
+    only_sound = '#EXT-X-STREAM-INF:BANDWIDTH=64000,CODECS="mp4a.40.2"\nsound'
+    offered = master(only_sound, *(variant(height, height) for height in (2160, 360, 1080, 720)))
+    ranked = by_preference(parse(offered.body.decode()).variants)
+    assert [each.uri for each in ranked] == ["720", "360", "1080", "2160", "sound"]
+
+
+def test_a_missing_rendition_gives_way_and_addresses_follow_redirects(read):
+    offered = master(variant("gone"), variant("hollow", 480), variant("old/low", 360), variant("huge", 2160))
+    assert_whole(record := read(offered, {"/hollow": listing("no.ts"), "/old/low": moved("/low"), "/low": WHOLE}))
+    assert record.raw["hls"]["rendition"]["RESOLUTION"] == "720x360"
+    assert "/huge" not in read.site.paths
+
+
+def test_a_clock_that_starts_again(read):
+    routes = {f"/{n}.ts": Answer(film([colour])) for n, colour in enumerate(COLOURS)}
+    assert_whole(read(listing("0.ts", "#EXT-X-DISCONTINUITY", "1.ts", "#EXT-X-DISCONTINUITY", "2.ts"), routes))
+
+
+def test_fragments_whose_clock_starts_again(read):
+    pieces = [*fragments(COLOURS[:2]), *fragments(COLOURS[2:])]
+    lines = ('#EXT-X-MAP:URI="0"', "1", "2", "#EXT-X-DISCONTINUITY", '#EXT-X-MAP:URI="3"', "4")
+    assert_whole(read(listing(*lines), {f"/{n}": Answer(piece) for n, piece in enumerate(pieces)}))
+
+
+def test_an_insert_in_another_encoding_is_left_out(read):
+    pieces = [*fragments(COLOURS[2:], width=96), *fragments(COLOURS)]
+    lines = ('#EXT-X-MAP:URI="0"', "1", "#EXT-X-DISCONTINUITY", '#EXT-X-MAP:URI="2"', "3", "4", "5")
+    record = read(listing(*lines), {f"/{n}": Answer(piece) for n, piece in enumerate(pieces)})
+    assert (record.status, record.video.width, record.video.duration) == ("partial", 64, 6)
+    assert "segment 1: it is encoded differently" in record.error.message
+
+
+@pytest.mark.parametrize(("honoured", "requests"), [(True, 4), (False, 1)])
+def test_byte_ranges(read, honoured, requests):
+    header, *rest = pieces = fragments(COLOURS)
+    whole = b"".join(pieces)
+
+    def answer(request):
+        first, last = map(int, re.findall(r"\d+", request.headers["Range"]))
+        stated = {"Content-Range": f"bytes {first}-{last}/{len(whole)}"}
+        return Answer(whole[first : last + 1], 206, headers=stated) if honoured else Answer(whole)
+
+    spans = [f"{len(rest[0])}@{len(header)}", len(rest[1]), len(rest[2])]
+    lines = [line for span in spans for line in (f"#EXT-X-BYTERANGE:{span}", "all")]
+    assert_whole(read(listing(f'#EXT-X-MAP:URI="all",BYTERANGE="{len(header)}@0"', *lines), {"/all": answer}))
+    assert len(read.site.asked("/all")) == requests
+
+
+def test_plain_keys(read):
+    def encrypted(content, vector):
+        padding = 16 - len(content) % 16
+        cipher = Cipher(algorithms.AES(b"k" * 16), modes.CBC(vector.to_bytes(16)))
+        return Answer(cipher.encryptor().update(content + bytes([padding]) * padding))
+
+    key = '#EXT-X-KEY:METHOD=AES-128,URI="key"'
+    playlist = listing(
+        "#EXT-X-MEDIA-SEQUENCE:7", key, "0.ts", key + ",IV=0xFF", "1.ts", "#EXT-X-KEY:METHOD=NONE", "2.ts"
+    )
+    routes = {"/0.ts": encrypted(PARTS[0], 7), "/1.ts": encrypted(PARTS[1], 255)}
+    assert_whole(record := read(playlist, routes | {"/key": Answer(b"k" * 16)}))
+    assert (record.size, len(read.site.asked("/key"))) == (len(b"".join(PARTS)), 1)
+    assert "does not decrypt" in read(playlist, routes | {"/key": Answer(b"x" * 16)}).error.message
+
+
+def test_passing_faults_leave_no_trace(read):
+    cut_off = Answer([PARTS[1][:500]], headers={"Content-Length": len(PARTS[1])})
+    assert_whole(record := read(WHOLE, {"/1.ts": sequence(Answer(status=503), cut_off, HANG_UP, SEGMENTS["/1.ts"])}))
+    assert record.size == len(b"".join(PARTS))
+
+
+@pytest.mark.parametrize(
+    ("routes", "code", "requests"),
+    [
+        ({"/1.ts": Answer(status=404)}, "http", 1),
+        ({"/1.ts": Answer(status=503)}, "http", 4),
+        ({"/1.ts": page("Sign in")}, "corrupt", 1),
+        ({"/robots.txt": text("User-agent: *\nDisallow: /1.ts")}, "robots", 0),
+    ],
+)
+def test_a_lost_segment_makes_it_partial(read, routes, code, requests):
+    record = read(WHOLE, routes)
+    assert (record.status, record.error.code, len(record.video.shots)) == ("partial", code, 2)
+    assert "lacks 1 of its 3 segments (segment 2" in record.error.message
+    assert len(read.site.asked("/1.ts")) == requests
+
+
+def test_segments_shorter_than_promised_make_it_partial(read):
+    record = read(master("#EXT-X-VERSION:3", "#EXTINF:60,", "0.ts", "#EXT-X-ENDLIST"))
+    assert (record.status, record.error.message) == ("partial", "only 2 s of its 60 s could be read")
+
+
+def test_no_segments_is_an_error_that_is_found_early(read):
+    record = read(listing(*["no.ts"] * 100))
+    assert (record.status, record.error.code) == ("error", "http")
+    assert "404" in record.error.message
+    assert len(read.site.asked("/no.ts")) == joining.MAX_FAILURES_IN_A_ROW
+
+
+def test_local_files_are_not_segments(read, tmp_path):
+    (tmp_path / "a.ts").write_bytes(PARTS[0])
+    record = read(listing((tmp_path / "a.ts").as_uri()))
+    assert (record.status, record.video) == ("error", None)
+    assert "no web address" in record.error.message
+
+
+def test_the_size_limit_covers_the_whole(read):
+    record = read(WHOLE, max_size=len(b"".join(PARTS)) - 1)
+    assert (record.status, record.error.code) == ("error", "too_large")
+
+
+def test_playlists_that_list_themselves(read):
+    loop = master(*[variant("loop")] * 50)
+    assert "nested" in read(loop, {"/loop": loop}).error.message
+    assert len(read.site.asked("/loop")) <= 12
+
+
+@pytest.mark.parametrize(
+    ("playlist", "status", "code"),
+    [
+        (listing("0.ts", end=""), "unsupported", "live"),
+        (listing('#EXT-X-KEY:METHOD=SAMPLE-AES,URI="skd://a"', "0.ts"), "encrypted", "drm"),
+    ],
+)
+def test_live_and_locked_streams_are_not_fetched(read, playlist, status, code):
+    record = read(master(variant("a"), variant("a", 360)), {"/a": playlist})
+    assert (record.status, record.error.code, read.site.paths) == (status, code, ["/robots.txt", "/a"])
+
+
+@pytest.mark.parametrize("segment", [sound("mpegts"), b"ID3\4\0\0\0\0\0\x0a" + bytes(10) + sound("adts")], ids=len)
+def test_sound_alone_is_audio(read, segment):
+    record = read(listing("a", "#EXT-X-DISCONTINUITY", "a", "#EXT-X-DISCONTINUITY", "a"), {"/a": Answer(segment)})
+    assert (record.error, record.kind, record.audio.codec) == (None, "audio", "aac")
+    assert record.audio.duration == pytest.approx(6, abs=0.5)
+
+
+def test_separate_sound_and_subtitles(read):
+    offered = master(
+        '#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",URI="dubbed"',
+        '#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",DEFAULT=YES,URI="sound"',
+        '#EXT-X-MEDIA:TYPE=SUBTITLES,GROUP-ID="s",URI="words"',
+        variant("pictures", more=',AUDIO="a",SUBTITLES="s"'),
+    )
+    across = "WEBVTT\nX-TIMESTAMP-MAP=MPEGTS:0,LOCAL:00:00:00.000\n\n00:01.000 --> 00:03.000\nHigh tide"
+    routes = {"/pictures": WHOLE, "/sound": listing("a"), "/a": Answer(sound("mpegts")), "/words": listing("v", "w")}
+    routes |= {"/v": text(across), "/w": text(across + "\n\n00:04.000 --> 00:05.000\nLow tide")}
+    assert_whole(record := read(offered, routes))
+    assert (record.audio.sample_rate, record.text) == (16000, "High tide\n\nLow tide")
+    assert [segment.time for segment in record.segments] == [1, 4]
+
+    silent = read(offered, routes | {"/sound": Answer(status=404)})
+    assert (silent.status, silent.text) == ("partial", record.text)
+    assert "its sound could not be read" in silent.error.message

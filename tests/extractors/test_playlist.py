@@ -1,0 +1,77 @@
+from contextlib import suppress
+from itertools import accumulate, pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mediacrawl_extractors import dispatch
+from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.formats.playlist import hls
+from mediacrawl_extractors.source import Source
+
+SEGMENTS = "#EXTINF:2.5,\na.ts\n#EXTINF:3,Title\nb.ts\n"
+LOCKED = '#EXT-X-KEY:METHOD=SAMPLE-AES,URI="skd://a",KEYFORMAT="com.apple.streamingkeydelivery"\n'
+
+
+def read(body, encoding="utf-8", newline="\n"):
+    content = f"#EXTM3U\n{body}".replace("\n", newline).encode(encoding)
+    return dispatch.extract(Source("list", content, url="http://radio.test/lists/a"))[0]
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r")])
+@pytest.mark.parametrize(
+    ("tags", "status", "code"),
+    [
+        ("#EXT-X-ENDLIST\n", "unsupported", "playlist"),
+        ("#EXT-X-PLAYLIST-TYPE:VOD\n", "unsupported", "playlist"),
+        ('#EXT-X-ENDLIST\n#EXT-X-KEY:METHOD=AES-128,URI="key"\n' + LOCKED, "unsupported", "playlist"),
+        ("#EXT-X-PLAYLIST-TYPE:EVENT\n", "unsupported", "live"),
+        ("#EXT-X-ENDLIST\n" + LOCKED, "encrypted", "drm"),
+    ],
+)
+def test_it_says_why_it_has_no_content(tags, status, code, encoding, newline):
+    record = read(tags + SEGMENTS, encoding, newline)
+    assert (record.status, record.error.code, record.links, record.text) == (status, code, [], None)
+    assert record.raw == {"hls": {"segments": 2, "duration": 5.5}}
+
+
+def test_renditions_are_noted_and_not_linked():
+    record = read('#EXT-X-STREAM-INF:BANDWIDTH=9, CODECS="avc1,mp4a"\nlow.m3u8')
+    assert (record.raw, record.links) == ({"hls": {"variants": [{"BANDWIDTH": "9", "CODECS": "avc1,mp4a"}]}}, [])
+
+
+def test_too_many_entries_are_refused(monkeypatch):
+    monkeypatch.setattr(hls, "MAX_ENTRIES", 3)
+    assert read("#EXT-X-ENDLIST\n" + SEGMENTS * 2).error.code == "too_large"
+
+
+def test_a_list_of_songs_is_text_with_links(monkeypatch):
+    monkeypatch.setattr(dispatch, "detect", lambda _: "application/vnd.apple.mpegurl")
+    record = read('#PLAYLIST:Shanties\n#EXTINF:61 group="a,b",Ana - Row, row\nrow.mp3\n\n/b.ogg')
+    assert (record.status, record.kind, record.title) == ("ok", "text", "Shanties")
+    assert record.text == "Ana - Row, row\n/b.ogg"
+    assert [(link.url, link.text, link.role) for link in record.links] == [
+        ("http://radio.test/lists/row.mp3", "Ana - Row, row", "audio"),
+        ("http://radio.test/b.ogg", None, "audio"),
+    ]
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(st.lists(st.integers(1, 10**12), max_size=10))
+def test_ranges_without_a_start_follow_one_another(lengths):
+    playlist = hls.parse("".join(f"#EXT-X-BYTERANGE:{length}\nall.ts\n" for length in lengths))
+    expected = [range(*ends) for ends in pairwise(accumulate(lengths, initial=0))]
+    assert [segment.part.span for segment in playlist.segments] == expected
+
+
+TAGS = ["KEY:METHOD=AES-128,IV=", "MAP:BYTERANGE=", "MEDIA:", "MEDIA-SEQUENCE:", "BYTERANGE:", "STREAM-INF:RESOLUTION="]
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from(TAGS), st.text('019fx@-.,="²', max_size=40)), max_size=6))
+def test_garbled_tags_lose_no_entry(tags):
+    with suppress(Corrupt):
+        playlist = hls.parse("".join(f"#EXT-X-{tag}{value}\n#EXTINF:{value}\na\n" for tag, value in tags))
+        assert len(playlist.segments) + len(playlist.variants) == len(tags)
+        assert all(0 <= each.part.vector < 2**128 and each.duration >= 0 for each in playlist.segments)
