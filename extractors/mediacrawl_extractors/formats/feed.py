@@ -4,12 +4,14 @@ import html
 import re
 
 from lxml import etree
+from selectolax.lexbor import LexborHTMLParser
 
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.decoding import decode_text
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.feed_fields import Fields
 from mediacrawl_extractors.formats.feed_links import link_channel, link_item
+from mediacrawl_extractors.formats.html.links import read_embedded
 from mediacrawl_extractors.formats.html.whole_text import whole_text
 from mediacrawl_extractors.formats.loose_xml import parse_loosely, text_of
 from mediacrawl_extractors.formats.text import xml_text
@@ -91,6 +93,7 @@ def _plain(element: Element | None, draft: Draft) -> str:
         return text
     elif not TAG.search(text):
         return html.unescape(text)
+    read_embedded(LexborHTMLParser(text), draft)
     return whole_text(text, draft, draft.base_url).text
 
 

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.feed_fields import Fields
+from mediacrawl_extractors.formats.html.pointer import MEDIA_ROLES, kind_by_name
 from mediacrawl_extractors.formats.loose_xml import text_of
 from mediacrawl_extractors.model import LinkRole
-from mediacrawl_extractors.registry import formats_by_suffix
 from mediacrawl_extractors.safe_xml import Element
 
-MEDIA_ROLES: dict[str, LinkRole] = {"audio": "audio", "video": "video", "image": "image"}
 # The forms of transcript that have times, the best first.
 TIMED_TEXT = ("vtt", "srt", "subrip")
 
@@ -61,8 +60,7 @@ def _role(file: Element) -> LinkRole:
     declared = file.get("type", "").lower()
     if declared.startswith(("text/html", "application/x-shockwave-flash")):
         return "frame"
-    named = formats_by_suffix().get("." + _target(file).partition("?")[0].rpartition(".")[2].lower())
-    kinds = (file.get("medium", ""), declared.partition("/")[0], named.kind if named else "")
+    kinds = (file.get("medium", ""), declared.partition("/")[0], kind_by_name(_target(file)))
     return next((MEDIA_ROLES[kind] for kind in kinds if kind in MEDIA_ROLES), "download")
 
 

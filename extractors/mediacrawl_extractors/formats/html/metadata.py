@@ -1,49 +1,74 @@
-"""Reads what a page says about itself: JSON-LD, OpenGraph, Dublin Core and plain meta tags."""
+"""Reads what a page says about itself: JSON-LD, microdata, OpenGraph, Dublin Core, meta tags and bylines."""
 
 import html
-import json
 import re
 from collections.abc import Iterable
-from contextlib import suppress
-from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
 from mediacrawl_extractors.dates import iso_date
+from mediacrawl_extractors.formats.html.bylines import shown_authors, shown_date, stated_names
+from mediacrawl_extractors.formats.html.json_ld import Graph, read_documents
+from mediacrawl_extractors.formats.html.titles import choose_title
 from mediacrawl_extractors.model import Record
 
-# The schema.org types that describe the page itself, the most telling first. Others describe its site or publisher.
-SUBJECT_TYPES = (re.compile("Article|Posting|Report|Recipe"), re.compile("Page"))
 KEYWORD_SEPARATOR = re.compile("[,;，、；]")
+DUBLIN_CORE = re.compile(r"\A(?:dc|dcterms?)[.:]")
+# Names of meta tags, the most trusted first. "dc." stands for every spelling of Dublin Core's prefix.
+TITLES = ("citation_title", "og:title", "dc.title", "twitter:title", "parsely-title")
+AUTHORS = ("dc.creator", "author", "parsely-author", "sailthru.author", "byl", "article:author", "og:article:author")
+DESCRIPTIONS = ("description", "og:description", "dc.description", "dc.abstract", "twitter:description")
+KEYWORDS = ("keywords", "citation_keywords", "news_keywords", "article:tag", "dc.subject")
+CREATED = (
+    "article:published_time", "citation_publication_date", "citation_date", "dc.issued", "dc.date.issued",
+    "dc.created", "dc.date.created", "datepublished", "parsely-pub-date", "og:published_time", "article:published",
+    "dc.date", "date", "pubdate", "publishdate", "publish-date", "publish_date", "sailthru.date", "uploaddate",
+)  # fmt: skip
+MODIFIED = (
+    "article:modified_time",
+    "og:updated_time",
+    "dc.modified",
+    "dc.date.modified",
+    "datemodified",
+    "last-modified",
+)
+LICENCES = ("dc.license", "license", "dc.rights")
+LANGUAGES = ("content-language", "dc.language", "citation_language", "language", "og:locale")
 
 
 def read_metadata(page: LexborHTMLParser, record: Record) -> None:
-    tags, documents = _meta_tags(page), _json_ld(page)
-    subject = _subject(documents)
+    tags, documents = _meta_tags(page), read_documents(page)
+    graph = Graph(documents)
+    known = {DUBLIN_CORE.sub("dc.", name): values for name, values in tags.items()}
 
     def meta(*names: str) -> list[str]:
-        return next((tags[name] for name in names if name in tags), [])
+        return [value for name in names for value in known.get(name, ())]
 
-    def linked(name: str) -> list[str]:
-        return _names(subject.get(name))
-
-    title = _text(page, "title:not(svg title)")
-    record.title = _first(meta("og:title"), linked("headline"), title, meta("dc.title")) or _first(_text(page, "h1"))
-    authors = linked("author") or meta("citation_author", "author", "dc.creator", "dcterms.creator", "article:author")
-    record.authors = [author for author in authors if not author.startswith(("http://", "https://"))]
-    record.description = _first(meta("description", "og:description", "dc.description"), linked("description"))
-    keywords = meta("keywords", "article:tag", "dc.subject") or linked("keywords")
+    window = _first(node.text() for node in page.css("title:not(svg title)")) or ""
+    sites = meta("og:site_name", "application-name") + graph.site_names()
+    titles = graph.says("headline")[:1] + [html.unescape(title) for title in meta(*TITLES)]
+    record.title = choose_title(titles, window, _heading(page), sites)
+    root = page.root.attributes if page.root else {}
+    record.language = _first([root.get("lang"), root.get("xml:lang")], meta(*LANGUAGES), graph.says("inLanguage"))
+    credits = [graph.says("author") or graph.says("creator"), *map(meta, AUTHORS)]
+    record.authors = meta("citation_author") or _authors(page, credits, sites, record.language or "")
+    record.description = _first(map(html.unescape, meta(*DESCRIPTIONS)), graph.says("description"))
+    keywords = next(filter(None, map(meta, KEYWORDS)), graph.says("keywords"))
     record.keywords = [keyword for line in keywords for keyword in KEYWORD_SEPARATOR.split(line)]
-    record.created = _date(
-        linked("datePublished"), meta("article:published_time", "dcterms.created", "dc.date", "date")
+    record.created = (
+        _date(graph.says("datePublished"), meta(*CREATED), graph.says("uploadDate"), graph.says("dateCreated"))
+        or shown_date(page, ['[itemprop~="datePublished"]'])
+        or shown_date(page)
     )
-    record.modified = _date(linked("dateModified"), meta("article:modified_time", "dcterms.modified"))
-    record.license = _first(_values(page, "[rel~=license]", "href"), linked("license"), meta("dcterms.license"))
-    record.language = _first(
-        _values(page, "html", "lang"), _values(page, "html", "xml:lang"), meta("content-language", "og:locale")
+    record.modified = _date(graph.says("dateModified"), meta(*MODIFIED)) or shown_date(
+        page, ['[itemprop~="dateModified"], time.updated']
     )
+    licences = (node.attributes.get("href") for node in page.css('[rel~="license" i]'))
+    record.license = _first(licences, graph.says("license"), meta(*LICENCES))
     plain_tags = {name: values[0] if len(values) == 1 else values for name, values in tags.items()}
-    raw = {"title": _first(title), "meta": plain_tags, "json_ld": documents}
+    robots = re.split(r"[,;\s]+", re.sub(r":\s+", ":", ",".join(meta("robots", "mediacrawl")).lower()))
+    directives = list(dict.fromkeys(filter(None, robots)))
+    raw = {"title": window, "meta": plain_tags, "json_ld": documents, "robots": directives}
     record.raw = {name: value for name, value in raw.items() if value}
 
 
@@ -51,53 +76,28 @@ def _meta_tags(page: LexborHTMLParser) -> dict[str, list[str]]:
     tags: dict[str, list[str]] = {}
     for node in page.css("meta[content]"):
         attributes = node.attributes
-        content = (attributes["content"] or "").strip()
-        names = filter(None, map(attributes.get, ("property", "name", "http-equiv", "itemprop")))
-        for name in dict.fromkeys(name.strip().lower() for name in names if content):
-            tags.setdefault(name, []).append(content)
+        if content := (attributes["content"] or "").strip():
+            names = filter(None, map(attributes.get, ("property", "name", "http-equiv", "itemprop")))
+            for name in dict.fromkeys(" ".join(names).lower().split()):
+                tags.setdefault(name, []).append(content)
     return tags
 
 
-def _json_ld(page: LexborHTMLParser) -> list[Any]:
-    documents = []
-    for script in page.css('script[type="application/ld+json" i]'):
-        # Broken JSON-LD is common, and takes nothing from the page that a reader sees.
-        with suppress(ValueError, RecursionError):
-            documents.append(json.loads(script.text(), strict=False))
-    return documents
+def _heading(page: LexborHTMLParser) -> str:
+    """The first main heading, passing over a masthead that links to the home page."""
+    headings = (node for node in page.css("h1") if not node.css_first('a[href="/"], a[rel~="home"]'))
+    return _first(node.text() for node in headings) or ""
 
 
-def _subject(documents: list[Any]) -> dict[str, Any]:
-    tops = [top for document in documents for top in _listed(document) if isinstance(top, dict)]
-    things = [thing for top in tops for thing in (top, *_listed(top.get("@graph"))) if isinstance(thing, dict)]
-    matches = (
-        thing for types in SUBJECT_TYPES for thing in things if types.search(" ".join(_names(thing.get("@type"))))
-    )
-    return next(matches, {})
+def _authors(page: LexborHTMLParser, credits: list[list[str]], sites: list[str], language: str) -> list[str]:
+    """A site that names itself as the author is believed only if no person is named."""
+    stated = list(filter(None, map(stated_names, credits)))
+    people = next((names for names in stated if not set(names) <= set(sites)), None)
+    return people or shown_authors(page, language) or next(iter(stated), [])
 
 
-def _names(value: Any) -> list[str]:
-    """A JSON-LD value is a string, a thing with a name, or a list of either."""
-    names = (item.get("name") if isinstance(item, dict) else item for item in _listed(value))
-    return [html.unescape(name) for name in names if isinstance(name, str)]
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
-def _text(page: LexborHTMLParser, selector: str) -> list[str]:
-    node = page.css_first(selector)
-    return [node.text()] if node else []
-
-
-def _values(page: LexborHTMLParser, selector: str, attribute: str) -> list[str]:
-    node = page.css_first(selector)
-    return [node.attributes.get(attribute) or ""] if node else []
-
-
-def _first(*choices: Iterable[str]) -> str | None:
-    return next((value for values in choices for value in values if value.strip()), None)
+def _first(*choices: Iterable[str | None]) -> str | None:
+    return next((value for values in choices for value in values if value and value.strip()), None)
 
 
 def _date(*choices: Iterable[str]) -> str | None:

@@ -1,0 +1,84 @@
+"""Reads a page's JSON-LD, and finds things in it."""
+
+import html
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser
+
+Thing = dict[str, Any]
+
+# The schema.org types that describe the page itself, the most telling first. Others describe its site or publisher.
+SUBJECT_TYPES = (
+    re.compile("Article|Posting|Report|Recipe"),
+    re.compile("VideoObject|AudioObject|Episode|Dataset|Book|Movie|Course|HowTo|Review|Product|CreativeWork"),
+    re.compile("Page"),
+)
+# It may stand inside a CDATA section or a comment, and be followed by a semicolon.
+OPENING = re.compile(r"\{|\[(?=\s*\{)")
+DECODER = json.JSONDecoder(strict=False)
+
+
+def read_documents(page: LexborHTMLParser) -> list[Any]:
+    documents = []
+    for script in page.css('script[type*="ld+json" i]'):
+        text = script.text()
+        if opening := OPENING.search(text.replace("CDATA[", "CDATA ", 1)):
+            # Broken JSON-LD is common, and takes nothing from the page that a reader sees.
+            with suppress(ValueError, RecursionError):
+                documents.append(DECODER.raw_decode(text, opening.start())[0])
+    return documents
+
+
+class Graph:
+    """The things at the top of a page's documents, which may refer to one another by `@id`."""
+
+    def __init__(self, documents: list[Any]) -> None:
+        tops = [top for document in documents for top in listed(document) if isinstance(top, dict)]
+        self._things = [thing for top in tops for thing in (top, *listed(top.get("@graph"))) if isinstance(thing, dict)]
+        self._things += [main for thing in self._things if isinstance(main := thing.get("mainEntity"), dict)]
+        self._by_id = {thing["@id"]: thing for thing in self._things if isinstance(thing.get("@id"), str)}
+        firsts = (next((thing for thing in self._things if kind.search(types(thing))), None) for kind in SUBJECT_TYPES)
+        self._subjects = list(filter(None, firsts))
+
+    def says(self, name: str) -> list[str]:
+        """The values that the page's subject has for a property."""
+        return next(filter(None, (self._names(subject.get(name)) for subject in self._subjects)), [])
+
+    def site_names(self) -> list[str]:
+        sites = [thing for thing in self._things if "WebSite" in types(thing)]
+        return self._names(sites) + self.says("publisher")
+
+    def _names(self, value: Any) -> list[str]:
+        names = (name for item in listed(value) for name in listed(self._name(item)))
+        return [html.unescape(name) for name in names if isinstance(name, str) and name.strip()]
+
+    def _name(self, item: Any) -> Any:
+        if not isinstance(item, dict):
+            return item
+        thing = self._by_id.get(str(item.get("@id")), {}) | item
+        return thing.get("name") or thing.get("@value") or thing.get("url")
+
+
+def walk(documents: list[Any]) -> Iterator[Thing]:
+    """Every thing, however deep, except those that only stand for a publisher or a person."""
+    waiting = documents[::-1]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, list):
+            waiting += value[::-1]
+        elif isinstance(value, dict) and not re.search("Organization|Person", types(value)):
+            if not str(value.get("@id")).endswith("logo"):
+                yield value
+            waiting += [inner for name, inner in value.items() if name not in ("logo", "publisher", "author")][::-1]
+
+
+def types(thing: Thing) -> str:
+    return " ".join(name for name in listed(thing.get("@type")) if isinstance(name, str))
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
