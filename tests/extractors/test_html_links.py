@@ -33,6 +33,7 @@ def roles(markup):
         '<img src="big" data-lazy="true"><img src="pixel" width="1" height="1"><link rel="icon" href="i">',
         "<p style=\"color:red;BACKGROUND:#fff URL( 'big' )\">",
         "<p style=\"background:image-set(url(s) 1x, url('big') 2x)\">",
+        '<img src="big"><noscript><img src="pixel" width="1" height="1"></noscript>',
         '<p data-bg="url(big)">',
         "<style>@font-face{src:url(f)} /* a{background:url(old)} */ p{background-image:url(b\\69 g)}</style>",
         '<meta property="og:image" content="big"><meta property="og:image:secure_url" content="same">',
@@ -47,6 +48,10 @@ def test_one_picture_is_one_link(markup):
 def test_a_srcset_splits_into_what_it_was_made_of(offers):
     srcset = ",".join(f"{url} {width}w" for url, width in offers)
     assert [(url, width) for url, width, _ in candidates(srcset)] == offers
+
+
+def test_an_unrelated_noscript_picture_replaces_nothing():
+    assert roles('<img src="a"><noscript><img src="b"></noscript>') == {"a": "image", "b": "image"}
 
 
 def test_a_video_has_its_caption_and_best_track():

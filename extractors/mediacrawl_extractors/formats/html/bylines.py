@@ -12,12 +12,15 @@ DATES = ("time[pubdate], time.published, abbr.published, .dt-published", "articl
 # Names and dates in these belong to something else.
 ELSEWHERE = re.compile(r"(?<![a-z-])comment(?!ary)|related|recommend|sidebar-|teaser", re.IGNORECASE)
 LEAD_IN = re.compile(
-    r"\A(?:(?:(?:written|posted|story|words)\s+)?(?:by|par|por|von|door)[\s:]+"
+    r"\A(?:(?:(?:written|posted|story|words|analysis|opinion)\s+)?(?:by|par|por|von|door)[\s:]+"
     r"|(?:authors?|autor|auteur|автор|作者|著者|记者|記者|撰文|文)\s*[:：/|]\s*)",
     re.IGNORECASE,
 )
 CONJUNCTION = re.compile(r"\s(?:and|et|und|&)\s|[;；、]")
-AFTER_NAME = re.compile(r"\s[|•·–—-]\s|\s(?:on|in|for|updated|published)\s|[(（@|\d]", re.IGNORECASE)
+AFTER_NAME = re.compile(
+    r"\s[|•·–—-]\s|\s(?:on|in|for|updated|published)\s|\s(?:mon|tues|wednes|thurs|fri|satur|sun)day,|[(（@|\d]",
+    re.IGNORECASE,
+)
 NOT_A_NAME = re.compile(r"[:：?!]|\b(?:authors?|about|more|all|follow|posts?|profile|share|by)\b", re.IGNORECASE)
 LABELLED_NAME = re.compile(r"(?:作者|撰文|著者)\s*[:：]\s*([\u3040-\u30ff\u4e00-\u9fff、]{2,12})(?![\u4e00-\u9fff：:])")
 MAX_BYLINE, MAX_TRIES = 200, 12
@@ -25,7 +28,7 @@ MAX_BYLINE, MAX_TRIES = 200, 12
 
 def stated_names(values: Iterable[str]) -> list[str]:
     """The names in metadata, which may hold a whole byline or a profile's address."""
-    names = []
+    names: list[str] = []
     for value in values:
         if not value.startswith(("http://", "https://", "/", "@", "www.")) and not value.isdigit():
             line = LEAD_IN.sub("", " ".join(value.split()))

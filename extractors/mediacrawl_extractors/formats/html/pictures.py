@@ -25,7 +25,7 @@ def picture_of(image: LexborNode) -> str | None:
     """None for a tracking pixel, and for one of a pair of which the other says more."""
     attributes = image.attributes
     holder = image.parent
-    offers = [attributes]
+    offers: list[Attributes] = [attributes]
     if holder and holder.tag == "picture":
         offers += [source.attributes for source in holder.iter() if source.tag == "source"]
     if lazy := _lazy(offers):
@@ -87,7 +87,9 @@ def _is_placeholder(image: LexborNode) -> bool:
     real = following.css_first("img") if following and following.tag == "noscript" else None
     if real is None or real.attributes.get("width") in SPECK:
         return False
-    return real.attributes.get("alt") == image.attributes.get("alt")
+    # Without a likeness, the <noscript> may hold something else, such as a counter.
+    ours, theirs = image.attributes, real.attributes
+    return any(ours.get(name) and ours[name] == theirs.get(name) for name in ("alt", "width"))
 
 
 def _neighbour(node: LexborNode, side: str) -> LexborNode | None:
