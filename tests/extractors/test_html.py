@@ -11,9 +11,9 @@ PROSE = "The tide turned at noon, and the boats came home one after another with
 SCRIPT = '<script src="/app.js"></script>'
 
 
-def read(markup, encoding="utf-8", url="https://example.org/news/today", **fields):
+def read(markup, encoding="utf-8", url="https://example.org/news/today", filename="page.html", **fields):
     data = f"<!doctype html>{markup}".encode(encoding)
-    return extract(Source("page", data=data, filename="page.html", url=url, **fields))[0]
+    return extract(Source("page", data=data, filename=filename, url=url, **fields))[0]
 
 
 def test_metadata_comes_from_meta_tags():
@@ -65,7 +65,88 @@ def test_text_keeps_its_shape():
 
 
 def test_a_page_of_links_keeps_them_as_its_text():
-    assert read('<h1>Files</h1><ul><li><a href="a">One</a><li><a href="b">Two</a></ul>').text == "Files\n\nOne\n\nTwo"
+    assert read('<h1>Files</h1><ul><li><a href="a">One</a><li><a href="b">Two</a></ul>').text == "Files\n\nOne\nTwo"
+
+
+def paragraphs(*names):
+    return "".join(f"<p>{name}: {PROSE}</p>" for name in names)
+
+
+def openings(record):
+    return [block.partition(":")[0] for block in record.text.split("\n\n")]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("gbk", "从下个月开始，城市图书馆将把每天的开放时间延长到晚上十点。"),
+        ("shift_jis", "来月から、町の図書館は毎日夜の十時まで開館することになりました。"),
+        ("euc-kr", "다음 달부터 시립 도서관은 매일 밤 열 시까지 문을 엽니다."),
+        ("cp1251", "Городская библиотека будет открыта каждый день до десяти часов вечера."),
+        ("cp1252", "La bibliothèque située au cœur de la ville coûte 12 € par année."),
+    ],
+)
+def test_an_undeclared_encoding_is_detected(encoding, text):
+    assert read(f"<p>{text}", encoding).text == text
+
+
+def test_an_article_loses_its_trimmings_and_its_longer_comments():
+    record = read(f"""<title>Tides turn</title><meta property="og:type" content="article"><div class="has-sidebar">
+        <h1>Tides turn</h1><div class="byline">By Anne Roy</div>{paragraphs("One")}
+        <figure><img src="a.jpg"><figcaption>Boats at rest.</figcaption></figure>
+        <ul><li><a href="a">Another story</a><li><a href="b">And another</a></ul>{paragraphs("Two")}</div>
+        <div id="comments">{paragraphs(*"abcdef")}</div>""")
+    assert openings(record) == ["One", "Two"]
+
+
+def test_an_article_cut_into_parts_is_whole():
+    parts = [f'<div><div class="text">{paragraphs(*names)}</div></div>' for names in ("abcdef", "g")]
+    record = read('<div class="ad">Buy boats</div>'.join(parts))
+    assert openings(record) == list("abcdefg")
+
+
+def test_a_thread_keeps_every_post():
+    posts = "".join(f'<div class="comment"><div>{paragraphs(name)}</div></div>' for name in "abcd")
+    assert openings(read(f"<nav>Forums</nav><div>{paragraphs('Question')}</div>{posts}")) == ["Question", *"abcd"]
+
+
+def test_a_listing_keeps_its_linked_cards():
+    card = '<li><a href="{0}"><div>Oak rowing boat with two pairs of oars, model {0}</div><div>£{0}99</div></a>'
+    record = read(f'<div><a href="/">Home</a></div><main><p>{PROSE}<ul>{"".join(map(card.format, range(9)))}</main>')
+    assert (record.text.count("Oak rowing boat"), "£899" in record.text, "Home" in record.text) == (9, True, False)
+
+
+def test_an_index_with_an_introduction_keeps_its_list():
+    items = "".join(f'<li><a href="{n}">Harbour report {n}</a>' for n in range(9))
+    assert read(f"<h1>Reports</h1><p>Choose one.</p><ul>{items}</ul>").text.count("Harbour report") == 9
+
+
+@pytest.mark.parametrize("filename", ["page.html", "report.xls"])
+def test_rows_are_lines_whatever_their_cells_hold(filename):
+    rows = '<tr><td><p>Oak<p>boat<td>1<br>2<tr><td><td><a href="x">Pine</a>' * 2
+    record = read(f"<table><thead><tr><th>Name<th>Count<tbody>{rows}</table>", filename=filename)
+    assert record.text == "Name\tCount" + "\nOak boat\t1 2\n\tPine" * 2
+
+
+def test_a_table_that_lays_out_the_page_is_not_a_row():
+    record = read(f'<table><tr><td><a href="/">Home</a><td><h2>Tides</h2>{paragraphs("a", "b")}</table>')
+    assert openings(record) == ["Tides", "a", "b"]
+
+
+def test_headings_give_sections():
+    record = read("<p>Hello.<h2>Ebb</h2><p>Out.<h2>Flood</h2><p>In.")
+    sections = [(part.kind, part.name, record.text[part.start : part.end]) for part in record.segments]
+    assert sections == [("section", "Ebb", "Ebb\n\nOut."), ("section", "Flood", "Flood\n\nIn.")]
+
+
+def test_shadow_roots_are_content_but_other_templates_and_hidden_elements_are_not():
+    record = read("""<x-card><template shadowrootmode="open"><p>Shadow</p></template></x-card><template>No</template>
+        <p style="DISPLAY: none">No<p style="visibility: hidden">No<p hidden="until-found">Folded""")
+    assert record.text == "Shadow\n\nFolded"
+
+
+def test_a_text_that_waits_for_a_script_to_show_it_is_read():
+    assert openings(read(f'<div style="visibility: hidden">{paragraphs(*"abcde")}</div>')) == list("abcde")
 
 
 def test_nesting_deeper_than_python_recurses():

@@ -1,31 +1,33 @@
 """Flattens a page into the blocks of text that a reader sees, and notes which elements hold which blocks."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from mediacrawl_extractors.formats.html.marks import Mark, mark_of
+
 UNSEEN = frozenset({
-    "script", "style", "template", "title", "svg", "canvas", "iframe", "object", "audio", "video",
-    "select", "datalist", "textarea", "noframes", "noembed", "rt", "rp",
+    "script", "style", "title", "svg", "canvas", "iframe", "object", "audio", "video", "img", "input", "meta",
+    "link", "source", "select", "datalist", "textarea", "noframes", "noembed", "rt", "rp", "annotation", "-comment",
 })  # fmt: skip
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-CONTAINERS = frozenset({"body", "main", "article", "section", "div", "form", "center", "table"})
-BLOCKS = HEADINGS | CONTAINERS | {
+CELLS = frozenset({"td", "th"})
+CONTAINERS = frozenset({"body", "main", "article", "section", "div", "form", "center", "table", "td", "noscript"})
+BLOCKS = HEADINGS | CONTAINERS | CELLS | {
     "p", "pre", "blockquote", "address", "hr", "ul", "ol", "li", "dl", "dt", "dd", "tr", "caption", "figure",
-    "figcaption", "details", "summary", "fieldset", "legend", "header", "footer", "nav", "aside", "dialog", "noscript",
+    "figcaption", "details", "summary", "fieldset", "legend", "header", "footer", "nav", "aside", "dialog",
 }  # fmt: skip
-FURNITURE_TAGS = frozenset({"nav", "aside", "footer", "dialog", "button", "noscript"})
-FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "menu"})
-# Words that authors commonly use in a class or id for what surrounds the content.
-FURNITURE_NAME = re.compile(
-    r"(?<![a-z])(nav|navbar|menu|sidebar|footer|breadcrumbs?|comments?|related|share|social|cookies?|newsletter"
-    r"|ads?|advert\w*|promo)(?![a-z])"
-)
-HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-SPACES = re.compile(r"\s+")
-SPACES_AT_BREAK = re.compile(r" ?([\n\t]) ?")
-REPEATED_SPACES = re.compile(r"  +")
+HIDING_STYLES = ("display:none", "visibility:hidden")
+BARE_PAGE_SIZE = 300
+FULL_PAGE_SIZE = 1000
+# React streams the late parts of a page in hidden elements with such ids, then moves them into place.
+STREAMED_PART = re.compile(r"S:[0-9a-f]+")
+# Stands for <br> until a block's white space is collapsed. The parser lets no NUL into text.
+BREAK = "\0"
+# A cell with more than this is a column of the page's layout, not a table's datum.
+MAX_CELL_BLOCKS = 4
 
 
 @dataclass(slots=True)
@@ -35,20 +37,36 @@ class Block:
     text: str
     size: int
     linked_size: int
-    heading: bool
+    # How much lies in inline elements that are marked as something other than content.
+    marked_size: int
+    # The innermost block element around it; "tr" for a table's row.
+    tag: str
+    heading: bool = False
+    # The outermost list, or the table, that it is a line of.
+    group: "Region | None" = None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Region:
     """An element, as the run of blocks from `start` up to `end`."""
 
     tag: str
+    mark: Mark
+    classes: str
+    parent: "Region | None" = field(repr=False)
     start: int
     end: int = 0
-    # Marked up as navigation or the like.
-    furniture: bool = False
-    # Only named so, which is weaker evidence.
-    suspect: bool = False
+
+    @property
+    def shape(self) -> "Shape":
+        """The same for siblings that were made from one template."""
+        return self.parent, self.tag, self.classes.strip().partition(" ")[0]
+
+    def holds(self, other: "Region") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+Shape = tuple[Region | None, str, str]
 
 
 @dataclass
@@ -57,69 +75,173 @@ class Layout:
     # Inner elements come before those that hold them.
     regions: list[Region] = field(default_factory=list)
 
+    @property
+    def size(self) -> int:
+        return sum(block.size for block in self.blocks)
+
 
 def lay_out(page: LexborHTMLParser) -> Layout:
-    walker = _Walker()
-    # An explicit stack, since pages nest deeper than Python recurses.
-    pending: list[LexborNode | Region] = [page.body] if page.body else []
-    while pending:
-        step = pending.pop()
-        if isinstance(step, Region):
-            walker.leave(step)
-        elif step.is_text_node:
-            walker.add(step.text_content or "")
-        elif step.is_element_node and (region := walker.enter(step)):
-            pending.append(region)
-            pending.extend(reversed(list(step.iter(include_text=True))))
-    return walker.layout
+    if page.body is None:
+        return Layout()
+    visible = _Walker(HIDING_STYLES).walk(page.body)
+    if visible.size < BARE_PAGE_SIZE and page.css_first("[style*=visibility]"):
+        # Some pages keep their whole text invisible until a script has styled it.
+        revealed = _Walker(HIDING_STYLES[:1]).walk(page.body)
+        if revealed.size > FULL_PAGE_SIZE:
+            return revealed
+    return visible
+
+
+def join_blocks(blocks: Iterable[Block]) -> str:
+    """Paragraphs stand a blank line apart; the rows of a table and the items of a list follow line by line."""
+    pieces, group = [], None
+    for block in blocks:
+        pieces += ["\n" if group and block.group is group else "\n\n", block.text]
+        group = block.group
+    return "".join(pieces[1:])
+
+
+def _is_hidden(tag: str, attributes: dict[str, str | None], styles: tuple[str, ...]) -> bool:
+    if tag == "template":
+        return "shadowrootmode" not in attributes
+    if "hidden" in attributes:
+        return attributes["hidden"] != "until-found" and not STREAMED_PART.fullmatch(attributes.get("id") or "")
+    if "style" not in attributes:
+        return False
+    style = (attributes["style"] or "").lower().replace(" ", "")
+    return any(hiding in style for hiding in styles)
 
 
 class _Walker:
-    def __init__(self) -> None:
+    def __init__(self, hiding_styles: tuple[str, ...]) -> None:
+        self.hiding_styles = hiding_styles
         self.layout = Layout()
+        self.region = Region("html", Mark.NONE, "", None, 0)
         self.pieces: list[str] = []
-        self.linked_size = 0
-        self.open = dict.fromkeys(("a", "pre", *HEADINGS), 0)
+        self.linked_size = self.marked_size = 0
+        self.links = self.marks = self.headings = self.preformatted = 0
+        self.outer_marks: list[int] = []
+        self.lists: list[Region] = []
+        self.cells: list[list[Region]] = []
 
-    def enter(self, node: LexborNode) -> Region | None:
-        tag, attributes = node.tag or "", node.attributes
-        if tag in UNSEEN or "hidden" in attributes or HIDING_STYLE.search(attributes.get("style") or ""):
-            return None
-        if tag == "a" and "href" not in attributes:
-            tag = "span"
-        region = Region(tag, 0, furniture=tag in FURNITURE_TAGS or attributes.get("role") in FURNITURE_ROLES)
-        if tag in BLOCKS or region.furniture:
-            self._end_block()
-            region.suspect = bool(FURNITURE_NAME.search(f"{attributes.get('class')} {attributes.get('id')}".lower()))
-        elif tag == "br":
+    def walk(self, body: LexborNode) -> Layout:
+        # An explicit stack, since pages nest deeper than Python recurses. A body that is hidden waits for a script.
+        self._open("body", Mark.NONE, "")
+        stack: list[tuple[Iterator[LexborNode], bool, bool, bool]] = [
+            (body.iter(include_text=True), True, False, False)
+        ]
+        while stack:
+            for node in stack[-1][0]:
+                tag = node.tag or ""
+                if tag == "-text":
+                    self._add(node.text_content or "")
+                elif tag == "br":
+                    self._break_line()
+                elif tag not in UNSEEN and not _is_hidden(tag, attributes := node.attributes, self.hiding_styles):
+                    parent = node.template_fragments()[0] if tag == "template" else node
+                    stack.append((parent.iter(include_text=True), *self._enter(tag, attributes)))
+                    break
+            else:
+                _, is_block, is_link, is_marked = stack.pop()
+                if is_block:
+                    self._close()
+                self.links -= is_link
+                self.marks -= is_marked
+        return self.layout
+
+    def _enter(self, tag: str, attributes: dict[str, str | None]) -> tuple[bool, bool, bool]:
+        """Returns whether the element is a block, a link, and a marked piece of a line."""
+        # In code, "comment" and the like name colours.
+        mark = Mark.NONE if self.preformatted else mark_of(tag, attributes)
+        if tag in BLOCKS:
+            self._open(tag, mark, attributes.get("class") or "")
+            return True, False, False
+        is_link, is_marked = tag == "a" and "href" in attributes, mark >= Mark.TRIMMING
+        self.links += is_link
+        self.marks += is_marked
+        return False, is_link, is_marked
+
+    def _open(self, tag: str, mark: Mark, classes: str) -> None:
+        self._end_block()
+        self.region = Region(tag, mark, classes, self.region, len(self.layout.blocks))
+        self.headings += tag in HEADINGS
+        # The mark of an inline element speaks for its own words, not for whole blocks that it wraps.
+        self.outer_marks.append(self.marks)
+        self.marks = 0
+        self.preformatted += tag == "pre"
+        if tag in ("ul", "ol"):
+            self.lists.append(self.region)
+        elif tag == "tr":
+            self.cells.append([])
+        elif tag in CELLS and self.cells:
+            self.cells[-1].append(self.region)
+
+    def _close(self) -> None:
+        self._end_block()
+        region = self.region
+        self.marks = self.outer_marks.pop()
+        self.headings -= region.tag in HEADINGS
+        self.preformatted -= region.tag == "pre"
+        if region.tag in ("ul", "ol"):
+            self.lists.pop()
+        elif region.tag == "tr":
+            self._join_cells(region, self.cells.pop())
+        region.end = len(self.layout.blocks)
+        if region.end > region.start:
+            self.layout.regions.append(region)
+        self.region = region.parent or region
+
+    def _add(self, text: str) -> None:
+        if text.isspace():
+            if self.pieces or self.preformatted:
+                self.pieces.append(text)
+            return
+        self.pieces.append(text)
+        if self.links or self.marks:
+            size = len(" ".join(text.split()).encode())
+            self.linked_size += size if self.links else 0
+            self.marked_size += size if self.marks else 0
+
+    def _break_line(self) -> None:
+        if self.preformatted:
             self.pieces.append("\n")
-        if tag in self.open:
-            self.open[tag] += 1
-        region.start = len(self.layout.blocks)
-        return region
-
-    def leave(self, region: Region) -> None:
-        if region.tag in BLOCKS or region.furniture:
+        elif BREAK in self.pieces[-2:] and (self.pieces[-1] == BREAK or self.pieces[-1].isspace()):
             self._end_block()
-            region.end = len(self.layout.blocks)
-            if region.end > region.start:
-                self.layout.regions.append(region)
-        elif region.tag in ("td", "th") and len(self.layout.blocks) == region.start:
-            self.pieces.append("\t")
-        if region.tag in self.open:
-            self.open[region.tag] -= 1
-
-    def add(self, text: str) -> None:
-        self.pieces.append(text if self.open["pre"] else SPACES.sub(" ", text))
-        if self.open["a"]:
-            self.linked_size += len(self.pieces[-1].strip().encode())
+        else:
+            self.pieces.append(BREAK)
 
     def _end_block(self) -> None:
+        if not self.pieces:
+            return
         text = "".join(self.pieces)
-        if text.strip():
-            if not self.open["pre"]:
-                text = SPACES_AT_BREAK.sub(r"\1", REPEATED_SPACES.sub(" ", text)).lstrip(" ")
-            heading = any(self.open[tag] for tag in HEADINGS)
-            self.layout.blocks.append(Block(text, len(text.strip().encode()), self.linked_size, heading))
+        if self.preformatted:
+            text = text.rstrip().lstrip("\n")
+        else:
+            text = "\n".join([" ".join(line.split()) for line in text.split(BREAK)]).strip()
+        if text:
+            tag = "pre" if self.preformatted else self.region.tag
+            group = self.lists[0] if self.lists else None
+            size = len(text.encode())
+            block = Block(text, size, self.linked_size, self.marked_size, tag, self.headings > 0, group)
+            self.layout.blocks.append(block)
         self.pieces.clear()
-        self.linked_size = 0
+        self.linked_size = self.marked_size = 0
+
+    def _join_cells(self, row: Region, cells: list[Region]) -> None:
+        """Makes a row of data one block. A row that lays out the page stays as it is."""
+        blocks, regions = self.layout.blocks, self.layout.regions
+        limit = MAX_CELL_BLOCKS if len(cells) > 1 else 1
+        if len(blocks) == row.start or any(cell.end - cell.start > limit for cell in cells):
+            return
+        parts = blocks[row.start :]
+        if any(part.tag == "tr" or (part.tag == "pre" and "\n" in part.text) for part in parts):
+            return
+        if len(parts) > len(cells) and any(part.heading for part in parts):
+            return
+        texts = [" ".join(part.text for part in blocks[cell.start : cell.end]) for cell in cells]
+        text = "\t".join(texts).rstrip().replace("\n", " ") if len(cells) > 1 else parts[0].text
+        linked, marked = sum(part.linked_size for part in parts), sum(part.marked_size for part in parts)
+        heading = len(parts) == 1 and parts[0].heading
+        blocks[row.start :] = [Block(text, len(text.encode()), linked, marked, "tr", heading, row.parent)]
+        while regions and regions[-1].start >= row.start:
+            regions.pop()

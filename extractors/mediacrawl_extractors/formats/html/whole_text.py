@@ -6,7 +6,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.html.layout import lay_out
+from mediacrawl_extractors.formats.html.layout import join_blocks, lay_out
 
 ABSOLUTE_URL = re.compile(r"\s*[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 
@@ -22,17 +22,10 @@ def whole_text(markup: str, draft: Draft, base_url: str | None = None) -> WholeT
     page = LexborHTMLParser(markup)
     _read_links(page, draft, base_url)
     layout = lay_out(page)
-    rows = {region.start for region in layout.regions if region.tag == "tr" and region.end == region.start + 1}
-    pieces = []
-    for at, block in enumerate(layout.blocks):
-        # Spacer cells and the like leave lines of nothing but blanks.
-        text = "\n".join(line.rstrip() for line in block.text.split("\n")).strip("\n")
-        pieces += ["\n" if at in rows and at - 1 in rows else "\n\n", text]
-    for drawn in page.css("svg text"):
-        pieces += ["\n", drawn.text().strip()]
+    lines = [join_blocks(layout.blocks), *(drawn.text().strip() for drawn in page.css("svg text"))]
     title = page.css_first("head > title")
     heading = next((block.text for block in layout.blocks if block.heading), None)
-    return WholeText("".join(pieces[1:]), title.text() if title else None, heading)
+    return WholeText("\n".join(filter(None, lines)), title.text() if title else None, heading)
 
 
 def _read_links(page: LexborHTMLParser, draft: Draft, base_url: str | None) -> None:
