@@ -20,11 +20,11 @@ MAX_BYLINE = 600
 CARD_WORTH = 0.5
 # Cards, such as products or posts, are so many like siblings, with so many bytes each and in each block.
 MIN_CARDS = 3
-MIN_CARD_SIZE = 50
+MIN_CARD_SIZE = 30
 MIN_CARD_LINE = 10
 MAX_CARD_BLOCKS = 20
 # What each byte of links and furniture counts against an element, where a byte of content counts 1 for it.
-CLUTTER_COST = 0.2
+CLUTTER_COST = 0.3
 # On an index, the links are so many times the size of the other text.
 INDEX_RATIO = 2
 # A longer block that recurs is a second copy, as for another size of screen.

@@ -37,13 +37,13 @@ WORDS = {
         r"nav|navbar|navigation|menu|megamenu|submenu|sidebar|aside|footer|foot|masthead|topbar|toolbar|breadcrumbs?"
         r"|related\w*|recommend\w*|popular|trending|share|sharing|social|cookies?|consent|gdpr|newsletter"
         r"|subscribe|subscription|signup|login|ads?|advert\w*|promo|sponsor\w*|modal|popup|dropdown|pagination"
-        r"|pager|copyright|skip|filters?|facets?|testimonials?|signature"
+        r"|pager|copyright|skip|filters?|facets?|testimonials?|reviews|signature"
         r"|sr only|visually ?hidden|screen reader|editsection"
     ),
     Mark.COMMENTS: r"comments?|commentlist|replies|respond",
     Mark.TRIMMING: (
         r"caption|credits?|byline|author|bio|meta|date|dateline|timestamp|tags|gallery|slideshow|carousel"
-        r"|disclaimer|disclosure|cta|toc|prev|read more|teaser|btn|button|print|reviews?"
+        r"|disclaimer|disclosure|cta|toc|prev|read more|teaser|btn|button|print"
     ),
     Mark.BODY: r"(?:article|entry|post|story) ?(?:body|content|text)",
 }

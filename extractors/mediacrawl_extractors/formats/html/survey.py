@@ -28,7 +28,7 @@ MOST = 0.6
 MAX_TRIMMING = 2000
 # Outside articles, comments with so many times the prose of the core are a discussion.
 DISCUSSION_RATIO = 2.0
-MIN_MAIN_SHARE = 0.4
+MIN_MAIN_SHARE = 0.25
 MIN_POSTS = 3
 POST_NAME = re.compile(r"(?<!\S)(?:post|message|reply|answer)(?!\S)", re.IGNORECASE)
 
