@@ -145,6 +145,21 @@ def test_shadow_roots_are_content_but_other_templates_and_hidden_elements_are_no
     assert record.text == "Shadow\n\nFolded"
 
 
+def test_folded_panels_are_content():
+    record = read('<p>Oars<div role="tabpanel" hidden>Ash</div><div class="accordion-body" style="display:none">2 m')
+    assert record.text == "Oars\n\nAsh\n\n2 m"
+
+
+def test_a_listing_of_titles_keeps_them():
+    items = "".join(f'<li><a href="{n}">What the harbour master said on day {n}</a>' for n in range(20))
+    assert read(f"<h1>Archive</h1><div>{PROSE[:90]}</div><div>{PROSE[:44]}</div><ul>{items}").text.count("said") == 20
+
+
+def test_items_named_like_adverts_are_content_when_they_make_the_page():
+    items = "".join(f'<div class="promo">{paragraphs(name)}</div>' for name in "abcd")
+    assert openings(read(f"<p>Offers</p>{items}")) == ["Offers", *"abcd"]
+
+
 def test_a_text_that_waits_for_a_script_to_show_it_is_read():
     assert openings(read(f'<div style="visibility: hidden">{paragraphs(*"abcde")}</div>')) == list("abcde")
 

@@ -24,6 +24,7 @@ BARE_PAGE_SIZE = 300
 FULL_PAGE_SIZE = 1000
 # React streams the late parts of a page in hidden elements with such ids, then moves them into place.
 STREAMED_PART = re.compile(r"S:[0-9a-f]+")
+FOLDED_NAME = re.compile(r"accordion|faq|\btabs?[-_]*(?:pane|content)", re.IGNORECASE)
 # Stands for <br> until a block's white space is collapsed. The parser lets no NUL into text.
 BREAK = "\0"
 # A cell with more than this is a column of the page's layout, not a table's datum.
@@ -104,12 +105,21 @@ def join_blocks(blocks: Iterable[Block]) -> str:
 def _is_hidden(tag: str, attributes: dict[str, str | None], styles: tuple[str, ...]) -> bool:
     if tag == "template":
         return "shadowrootmode" not in attributes
-    if "hidden" in attributes:
-        return attributes["hidden"] != "until-found" and not STREAMED_PART.fullmatch(attributes.get("id") or "")
-    if "style" not in attributes:
-        return False
-    style = (attributes["style"] or "").lower().replace(" ", "")
-    return any(hiding in style for hiding in styles)
+    if "hidden" not in attributes:
+        style = attributes.get("style")
+        if not style or not any(hiding in style.lower().replace(" ", "") for hiding in styles):
+            return False
+    return not _shows_later(attributes)
+
+
+def _shows_later(attributes: dict[str, str | None]) -> bool:
+    """Whether a hidden element is content that is only folded away, or still on its way into place."""
+    return bool(
+        attributes.get("hidden") == "until-found"
+        or attributes.get("role") in ("tabpanel", "region")
+        or FOLDED_NAME.search(attributes.get("class") or "")
+        or STREAMED_PART.fullmatch(attributes.get("id") or "")
+    )
 
 
 class _Walker:

@@ -18,11 +18,16 @@ DECLARED_BODY_SHARE = 0.5
 MAX_BYLINE = 600
 # What a byte in cards counts for against the body of a page that does not say so.
 CARD_WORTH = 0.5
+# With so many times the body's size in cards, a page is not taken at its word.
+LISTING_RATIO = 3
 # Cards, such as products or posts, are so many like siblings, with so many bytes each and in each block.
 MIN_CARDS = 3
 MIN_CARD_SIZE = 30
 MIN_CARD_LINE = 10
 MAX_CARD_BLOCKS = 20
+# Links of so many bytes are the titles of a listing, if together they outweigh the plain text by this ratio.
+MIN_TITLE = 25
+TITLE_RATIO = 1.0
 # What each byte of links and furniture counts against an element, where a byte of content counts 1 for it.
 CLUTTER_COST = 0.3
 # On an index, the links are so many times the size of the other text.
@@ -72,12 +77,14 @@ def _is_article(survey: Survey, body: Region, cards: list[bool]) -> bool:
         return False
     if survey.clues.is_article and survey.story and survey.story.holds(body):
         return prose >= DECLARED_BODY_SHARE * survey.prose(survey.story)
-    if survey.clues.is_article or body.mark == Mark.BODY or _opens_as_described(survey, body):
-        return prose >= DECLARED_BODY_SHARE * survey.prose(survey.main)
     content = survey.size.without(survey.furniture)
     in_cards = content.without(not inside for inside in cards)
-    rest = survey.prose(survey.main) + CARD_WORTH * (in_cards(survey.main) - in_cards(body))
-    return prose >= BODY_SHARE * rest and prose > content(body) / 2
+    listed = in_cards(survey.main) - in_cards(body)
+    # Shops and blogs call their listings articles too.
+    is_declared = (survey.clues.is_article or body.mark == Mark.BODY) and listed < LISTING_RATIO * survey.size(body)
+    if is_declared or _opens_as_described(survey, body):
+        return prose >= DECLARED_BODY_SHARE * survey.prose(survey.main)
+    return prose >= BODY_SHARE * (survey.prose(survey.main) + CARD_WORTH * listed) and prose > content(body) / 2
 
 
 def _opens_as_described(survey: Survey, body: Region) -> bool:
@@ -106,8 +113,17 @@ def _find_cards(survey: Survey) -> list[bool]:
 
 def _page_blocks(survey: Survey, cards: list[bool]) -> list[Block]:
     blocks = survey.layout.blocks
+    content = survey.size.without(survey.furniture)
+    plain = content.without(map(is_link, blocks))
+    titles = content.without(not is_link(block) or block.size < MIN_TITLE for block in blocks)
+    lists_titles = titles(survey.main) > TITLE_RATIO * plain(survey.main)
+
+    def is_navigation(block: Block) -> bool:
+        is_title = block.heading or (lists_titles and block.size >= MIN_TITLE)
+        return is_link(block) and not is_title and "\t" not in block.text
+
     clutter = [
-        is_furniture or (is_link(block) and not (in_card or block.heading or "\t" in block.text))
+        is_furniture or (is_navigation(block) and not in_card)
         for block, is_furniture, in_card in zip(blocks, survey.furniture, cards, strict=True)
     ]
     gain = Totals(block.size * (-CLUTTER_COST if out else 1) for block, out in zip(blocks, clutter, strict=True))

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 
 from mediacrawl_extractors.formats.html.clues import Clues
-from mediacrawl_extractors.formats.html.layout import CONTAINERS, Layout, Region
+from mediacrawl_extractors.formats.html.layout import CONTAINERS, Layout, Region, Shape
 from mediacrawl_extractors.formats.html.marks import Mark
 from mediacrawl_extractors.formats.html.measures import Totals, covered, is_marked, prose_size
 
@@ -42,6 +42,7 @@ class Survey:
         self.unframed = self.size.without(covered(layout, (r for r in layout.regions if r.mark == Mark.FURNITURE)))
         self.headline = clues.find_headline(layout.blocks)
         self.marks = {region: region.mark for region in layout.regions if region.mark and not self._misnamed(region)}
+        self._unmark_items()
         self.leads = Totals(clues.find_leads(layout.blocks))
         self.story = self._find_story()
         self.core = self._find_core()
@@ -73,6 +74,19 @@ class Survey:
             return self.size(region) > self.size.whole / 10 or self.raw_prose(region) > MIN_STORY
         is_open = self.headline is None or not self.clues.is_article
         return is_open and region.mark == Mark.SUSPECT and self.unframed(region) > MOST * self.unframed.whole
+
+    def _unmark_items(self) -> None:
+        """Like siblings that together hold most of a page are its items, even if named "promo"."""
+        if self.clues.is_article:
+            return
+        siblings: dict[Shape, list[Region]] = defaultdict(list)
+        for region, mark in self.marks.items():
+            if mark == Mark.SUSPECT:
+                siblings[region.shape].append(region)
+        for items in siblings.values():
+            if len(items) >= MIN_POSTS and sum(map(self.unframed, items)) > MOST * self.unframed.whole:
+                for item in items:
+                    del self.marks[item]
 
     def _find_story(self) -> Region | None:
         """The <article> that has the headline and some prose to go with it."""
