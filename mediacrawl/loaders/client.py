@@ -4,8 +4,9 @@ import asyncio
 import string
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from urllib.parse import quote
 
 import aiohttp
@@ -59,38 +60,61 @@ class Client:
         self._gates: dict[str, Gate] = defaultdict(lambda: Gate(settings.per_host, settings.delay))
         self._rules: dict[str, robots.Rules] = {}
         self._reading_rules: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._session = aiohttp.ClientSession(
+        self.cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)  # "unsafe" lets a bare address set cookies.
+        session = partial(
+            aiohttp.ClientSession,
             connector=aiohttp.TCPConnector(resolver=self._addresses, limit=0, ttl_dns_cache=300),
             timeout=aiohttp.ClientTimeout(connect=settings.timeout, sock_read=settings.timeout),
             headers={"User-Agent": self.user_agent},
-            cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False),  # "unsafe" lets a bare address set cookies.
             max_line_size=MAX_HEADER_BYTES,
             max_field_size=MAX_HEADER_BYTES,
+        )
+        self._session = session(cookie_jar=self.cookies)
+        # The browser decides for itself which cookies go with a request.
+        self._browser_session = session(
+            cookie_jar=aiohttp.DummyCookieJar(), skip_auto_headers=["Content-Type"], middlewares=[_upgrade_or_fail]
         )
 
     async def close(self) -> None:
         await self._session.close()
+        await self._browser_session.close()
 
     @asynccontextmanager
     async def request(
         self, url: str, headers: Mapping[str, str] | None = None, method: str = "GET", body: bytes | None = None
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """One hop. The caller has asked robots.txt."""
-        target = URL(url, encoded=True)
-        self._addresses.check_literal(target)
-        parts, headers = urls.split(url), CIMultiDict(headers or {})
-        if parts.origin in self._seed_origins:
-            headers.update(self._seed_headers)
-        gate = self._gates[parts.host]
-        async with gate.slots:
-            await gate.wait_turn()
-            try:
-                async with self._session.request(
-                    method, target, headers=headers, data=body, allow_redirects=False
-                ) as response:
-                    yield response
-            except (aiohttp.ClientError, OSError) as error:
-                raise Halt(network_fault(error, self.settings.timeout)) from error
+        sent = self._with_seed_headers(url, headers or {})
+        async with (
+            self._turn(url) as target,
+            self._session.request(method, target, headers=sent, data=body, allow_redirects=False) as response,
+        ):
+            yield response
+
+    @asynccontextmanager
+    async def relay(
+        self, url: str, headers: Mapping[str, str], method: str, body: bytes | None, started: Callable[[], None]
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        """One hop for the browser, if robots.txt allows it. Calls `started` when the host's pace lets it go."""
+        await self._obey_robots(url)
+        sent = self._with_seed_headers(url, headers)
+        async with self._turn(url) as target:
+            started()
+            async with self._browser_session.request(
+                method, target, headers=sent, data=body, allow_redirects=False
+            ) as response:
+                yield response
+
+    async def open_socket(
+        self, url: str, headers: Mapping[str, str], protocols: Sequence[str]
+    ) -> aiohttp.ClientWebSocketResponse:
+        """A WebSocket for the browser, at its http(s) address. Only the handshake takes one of the host's slots."""
+        await self._obey_robots(url)
+        # CORS does not guard a socket, so a page from elsewhere goes without the user's headers.
+        if headers.get("Origin") in self._seed_origins:
+            headers = self._with_seed_headers(url, headers)
+        async with self._turn(url) as target:
+            return await self._browser_session.ws_connect(target, headers=headers, protocols=protocols)
 
     @asynccontextmanager
     async def follow(
@@ -104,8 +128,8 @@ class Client:
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """The last answer of a chain of redirects, for what a job needs beside its own resource."""
         for _ in range(MAX_REDIRECTS + 1):
-            if ask_robots and not (await self._rules_of(urls.split(url).origin)).allow(url):
-                raise Halt(Skipped("robots"))
+            if ask_robots:
+                await self._obey_robots(url)
             async with self.request(url, headers, method, body) as response:
                 if (location := redirect_target(response)) is None:
                     yield response
@@ -133,6 +157,31 @@ class Client:
         self._gates[urls.split(origin).host].delay = max(self.settings.delay, rules.crawl_delay)
         return rules
 
+    @asynccontextmanager
+    async def _turn(self, url: str) -> AsyncIterator[URL]:
+        target = URL(url, encoded=True)
+        self._addresses.check_literal(target)
+        gate = self._gates[urls.split(url).host]
+        async with gate.slots:
+            await gate.wait_turn()
+            try:
+                yield target
+            except (aiohttp.ClientError, OSError) as error:
+                raise Halt(network_fault(error, self.settings.timeout)) from error
+
+    def _with_seed_headers(self, url: str, headers: Mapping[str, str]) -> CIMultiDict[str]:
+        sent = CIMultiDict(headers)
+        if urls.split(url).origin in self._seed_origins:
+            cookies = sent.getall("Cookie", []) + self._seed_headers.getall("Cookie", [])
+            sent.update(self._seed_headers)
+            if cookies:
+                sent["Cookie"] = "; ".join(cookies)
+        return sent
+
+    async def _obey_robots(self, url: str) -> None:
+        if not (await self._rules_of(urls.split(url).origin)).allow(url):
+            raise Halt(Skipped("robots"))
+
     async def _rules_of(self, origin: str) -> robots.Rules:
         async with self._reading_rules[origin]:
             if origin not in self._rules or self._rules[origin].expired:
@@ -141,6 +190,15 @@ class Client:
                 except Halt as halt:
                     self._rules[origin] = robots.Rules(unavailable=str(halt))
             return self._rules[origin]
+
+
+async def _upgrade_or_fail(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """aiohttp would follow a WebSocket's redirect, past robots.txt and the address policy. Browsers follow none."""
+    response = await send(request)
+    if "Upgrade" in request.headers and response.status != 101:
+        response.close()
+        raise Halt(status_fault(response))
+    return response
 
 
 def redirect_target(response: aiohttp.ClientResponse) -> str | None:

@@ -9,6 +9,7 @@ from functools import partial
 from playwright import async_api as playwright
 
 from mediacrawl.programs import BROWSER_ADVICE, find_browser
+from mediacrawl.rendering.errors import RenderError
 
 ARGUMENTS = [
     "--disable-background-networking",
@@ -22,14 +23,8 @@ ARGUMENTS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 CLOSE_SECONDS = 3
-
-
-class RenderError(Exception):
-    """The page could not be rendered; the message says why."""
-
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(message)
-        self.code = code
+HUNG_SECONDS = 30
+VIEWPORT: playwright.ViewportSize = {"width": 1280, "height": 1024}
 
 
 class Browser:
@@ -47,35 +42,45 @@ class Browser:
     async def context(self) -> AsyncIterator[playwright.BrowserContext]:
         """A fresh profile for one page."""
         async with self._pages:
-            chromium = await self._running()
-            context = await chromium.new_context(
-                user_agent=self._user_agent, service_workers="block", accept_downloads=False
-            )
+            context = await self._new_context()
             try:
                 yield context
             finally:
-                with suppress(playwright.Error, TimeoutError):
+                # Playwright reports the death of its driver untyped.
+                with suppress(Exception):
                     await asyncio.wait_for(context.close(), CLOSE_SECONDS)
 
     async def close(self) -> None:
-        if self._driver:
-            # The driver takes its browser with it. Ctrl-C may have ended it already, which it reports untyped.
-            with suppress(Exception):
-                await asyncio.wait_for(self._driver.stop(), CLOSE_SECONDS)
+        await self._stop()
         if self._dead_end:
             self._dead_end.close()
 
-    async def _running(self) -> playwright.Browser:
+    async def _new_context(self) -> playwright.BrowserContext:
         async with self._starting:
-            if not (self._chromium and self._chromium.is_connected()):
-                self._chromium = await self._launch()
-            return self._chromium
+            if self._chromium:
+                with suppress(Exception):  # The browser or its driver is dead, or hangs.
+                    return await asyncio.wait_for(self._open(self._chromium), HUNG_SECONDS)
+                await self._stop()
+            self._chromium = await self._launch()
+            return await self._open(self._chromium)
+
+    async def _open(self, chromium: playwright.Browser) -> playwright.BrowserContext:
+        return await chromium.new_context(
+            user_agent=self._user_agent, viewport=VIEWPORT, service_workers="block", accept_downloads=False
+        )
+
+    async def _stop(self) -> None:
+        driver, self._driver, self._chromium = self._driver, None, None
+        if driver:
+            # The driver takes its browser with it. Ctrl-C may have ended it already.
+            with suppress(Exception):
+                await asyncio.wait_for(driver.stop(), CLOSE_SECONDS)
 
     async def _launch(self) -> playwright.Browser:
         if (program := find_browser()) is None:
             raise RenderError("missing_program", f"it needs rendering and no browser was found. {BROWSER_ADVICE}")
         self._driver = self._driver or await playwright.async_playwright().start()
-        # Prefetches, workers and WebSockets escape interception. They end at this proxy, which hangs up.
+        # Whatever escapes interception, such as a prefetch or a popup, ends at this proxy, which hangs up.
         self._dead_end = self._dead_end or await asyncio.start_server(lambda _, peer: peer.close(), "127.0.0.1")
         port = self._dead_end.sockets[0].getsockname()[1]
         launch = partial(

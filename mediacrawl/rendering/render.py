@@ -1,99 +1,102 @@
-"""Runs one page in the browser, answering its requests from our own client."""
+"""Runs one page in the browser."""
 
 import asyncio
-import time
+import logging
 from contextlib import suppress
+from dataclasses import dataclass
+from importlib.resources import files
 
 from msgspec.structs import replace
 from playwright import async_api as playwright
 
-from mediacrawl import urls
-from mediacrawl.jobs import Halt
-from mediacrawl.loaders.client import Client
-from mediacrawl.loaders.download import read_body
-from mediacrawl.rendering.browser import Browser, RenderError
-from mediacrawl_extractors.sizes import MB
+from mediacrawl.rendering.browser import VIEWPORT, Browser
+from mediacrawl.rendering.cookies import collect_cookies, lend_cookies
+from mediacrawl.rendering.encoding import document_for
+from mediacrawl.rendering.errors import RenderError
+from mediacrawl.rendering.relay import Relay
+from mediacrawl.rendering.settling import GRACE_SECONDS, Settling
+from mediacrawl.rendering.transfers import Transfers
+from mediacrawl_extractors.model import Link
 from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.spool import Spool
 
-QUIET_SECONDS = 0.2
-MAX_SUBRESOURCE = 50 * MB
-# What text and links can depend on. Pictures and media are fetched as resources of their own.
-NEEDED_TYPES = ("script", "stylesheet", "xhr", "fetch")
-OWN_REQUEST_HEADERS = ("host", "user-agent", "accept-encoding", "content-length", "connection")
-FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
-WATCH_CHANGES = """
-window.mediacrawlChanged = performance.now();
-new MutationObserver(() => { window.mediacrawlChanged = performance.now() })
-    .observe(document, {childList: true, characterData: true, subtree: true});
-"""
+log = logging.getLogger(__name__)
+
+WATCH = files("mediacrawl.rendering").joinpath("watch.js").read_text(encoding="utf-8")
+TRIES = 2
+MAX_SCREENSHOT_HEIGHT = 8000
 
 
-async def render(browser: Browser, client: Client, static: Source, scratch: str) -> Source:
-    """The page as its scripts leave it."""
-    try:
-        async with browser.context() as context:
-            html = await Visit(client, static, scratch).run(context)
-    except TimeoutError:
-        raise RenderError("timeout", f"it did not render in {client.settings.timeout:g} s") from None
-    except playwright.Error as error:
-        raise RenderError("render", f"the browser failed: {error.message.splitlines()[0]}") from error
-    content = html.encode(errors="replace")
-    return replace(static, data=content, path=None, declared_type="text/html; charset=utf-8", rendered=True)
+@dataclass
+class Rendered:
+    """A page as its scripts left it."""
+
+    source: Source
+    # What it asked for that its markup may not show.
+    links: list[Link]
+    # The reason for each script or piece of data that could not be had, by its URL.
+    faults: dict[str, str]
+    shows_placeholder: bool
+    screenshot: bytes | None
 
 
-class Visit:
-    def __init__(self, client: Client, static: Source, scratch: str) -> None:
-        self.client, self.static, self.scratch = client, static, scratch
-        self.opened = False
-        self.pending = 0
-        self.last_answer = 0.0
-
-    async def run(self, context: playwright.BrowserContext) -> str:
-        timeout = self.client.settings.timeout
-        await context.add_init_script(WATCH_CHANGES)
-        await context.route("**/*", self._answer)
-        page = await context.new_page()
-        async with asyncio.timeout(timeout):
-            await page.goto(self.static.name, wait_until="domcontentloaded", timeout=0)
-            with suppress(TimeoutError):  # A page that never settles is read as it is.
-                await asyncio.wait_for(self._settle(page), timeout / 2)
-            return await page.content()
-
-    async def _settle(self, page: playwright.Page) -> None:
-        while True:
-            await asyncio.sleep(QUIET_SECONDS / 2)
-            unchanged = await page.evaluate("(performance.now() - window.mediacrawlChanged) / 1000")
-            if not self.pending and min(unchanged, time.monotonic() - self.last_answer) >= QUIET_SECONDS:
-                return
-
-    async def _answer(self, route: playwright.Route) -> None:
-        request = route.request
-        with suppress(playwright.Error):  # The page may be closed by now.
-            if request.is_navigation_request() and not self.opened:
-                self.opened = True
-                await route.fulfill(body=self.static.read(), content_type=self.static.declared_type or "text/html")
-            elif request.is_navigation_request():
-                await route.fulfill(status=204)  # This leaves the page where it is.
-            elif request.resource_type in NEEDED_TYPES and urls.canonical(request.url):
-                await self._relay(route)
-            else:
-                await route.abort()
-
-    async def _relay(self, route: playwright.Route) -> None:
-        request = route.request
-        headers = {name: value for name, value in request.headers.items() if name not in OWN_REQUEST_HEADERS}
-        self.pending += 1
+async def render(browser: Browser, transfers: Transfers, static: Source, static_text: int) -> Rendered:
+    """`static_text` is the length of the text that the page has without its scripts."""
+    for _ in range(TRIES):
+        relay = Relay(transfers, await asyncio.to_thread(document_for, static))
         try:
-            with Spool(self.scratch, MAX_SUBRESOURCE) as spool:
-                url = urls.exact(request.url)
-                async with self.client.follow(url, headers, request.method, request.post_data_buffer) as response:
-                    await read_body(response, spool)
-                body = spool.source(url, "").read()
-            kept = {name: value for name, value in response.headers.items() if name.lower() not in FRAMING_HEADERS}
-            await route.fulfill(status=response.status, headers=kept, body=body)
-        except Halt:
-            await route.abort()
+            async with browser.context() as context:
+                return await _visit(context, relay, static, static_text)
+        except (TimeoutError, playwright.TimeoutError):
+            raise RenderError("timeout", f"it did not render in {transfers.client.settings.timeout:g} s") from None
+        except RenderError:
+            raise
+        except Exception as error:  # Playwright reports the death of its driver untyped.
+            log.debug("the browser failed on %s", static.name, exc_info=True)
+            reason = str(error).partition("\n")[0]
         finally:
-            self.pending -= 1
-            self.last_answer = time.monotonic()
+            await relay.close()
+    raise RenderError("render", f"the browser failed: {reason}")
+
+
+async def _visit(context: playwright.BrowserContext, relay: Relay, static: Source, static_text: int) -> Rendered:
+    client, faults = relay.transfers.client, relay.traffic.faults
+    timeout = client.settings.timeout
+    context.set_default_timeout(1000 * max(timeout, GRACE_SECONDS))
+    await lend_cookies(client.cookies, context, static.name)
+    await context.add_init_script(WATCH)
+    # Playwright dismisses dialogs as long as nobody listens for them.
+    page = await context.new_page()
+    page.on("popup", _close)
+    thrown: list[str] = []
+    page.on("pageerror", lambda error: thrown.append(error.message) if not thrown else None)
+    await relay.attach(page)
+    await page.goto(static.name, wait_until="commit")
+
+    settling = Settling(page, relay.traffic, timeout, static_text)
+    await settling.run()
+    seen = await settling.ask("read()")
+    await collect_cookies(client.cookies, context)
+    if thrown and not faults:
+        faults[static.name] = f"a script failed with {thrown[0][:200]!r}"
+
+    # Of an element's pictures the extractor chooses the largest, which need not be the browser's choice.
+    shown = set(seen["images"])
+    links = [Link(url, None, role) for url, role in relay.noted.items() if url not in shown and url != static.name]
+    links += [Link(url, None, "link") for url in seen["popups"] if url.startswith(("http:", "https:"))]
+    content = seen["html"].encode(errors="replace")
+    source = replace(static, data=content, path=None, declared_type="text/html; charset=utf-8", rendered=True)
+    screenshot = await _photograph(page) if client.settings.screenshots else None
+    return Rendered(source, links, dict(faults), settling.state.placeholder, screenshot)
+
+
+async def _photograph(page: playwright.Page) -> bytes | None:
+    area: playwright.FloatRect = {"x": 0, "y": 0, "width": VIEWPORT["width"], "height": MAX_SCREENSHOT_HEIGHT}
+    with suppress(TimeoutError, playwright.TimeoutError):
+        await asyncio.wait_for(page.evaluate("scrollTo({top: 0, behavior: 'instant'})"), GRACE_SECONDS)
+        return await page.screenshot(full_page=True, clip=area)
+    return None
+
+
+async def _close(popup: playwright.Page) -> None:
+    with suppress(playwright.Error):
+        await popup.close()

@@ -1,7 +1,64 @@
-from tests.crawler.sites import moved, page, shell, text, words
+import asyncio
+import io
+import signal
+import subprocess
+import sys
+import threading
+from base64 import b64encode
+from contextlib import suppress
+from hashlib import sha1
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+from mediacrawl.rendering import sections, transfers
+from mediacrawl.rendering.scripts import read_scripts
+from tests.crawler.sites import Answer, moved, page, shell, text, wait_until, words
 
 STORY = f"Told by script. {words('story')}"
 FILL = "fetch('/data').then(r => r.text()).then(t => { app.innerHTML = `<p>${t}</p><a href=/next>next</a>` })"
+SHOW = f"app.textContent = '{STORY}';"
+ROBOTS = text("User-agent: *\nDisallow: /priv")
+
+
+def script(code):
+    return text(code, "text/javascript")
+
+
+def framed(title, source):
+    return page(title, body=f'<div id="app"></div><script src="{source}"></script>')
+
+
+def crawl_all(serve, pages, others=None, **options):
+    site = serve({"/": page("Home", *pages)} | pages | (others or {}))
+    return site, site.crawl(**options)
+
+
+def browser_processes(parent=None):
+    found = {}
+    for process in psutil.Process(parent).children(recursive=True):
+        with suppress(psutil.Error):
+            command = " ".join(process.cmdline())
+            if "run-driver" in command or "--headless" in command or "--type=" in command:
+                found[process] = command
+    return found
+
+
+def is_alive(process):
+    with suppress(psutil.Error):
+        return process.status() != psutil.STATUS_ZOMBIE
+
+
+@pytest.fixture
+def held():
+    """A route that does not answer while the test lasts."""
+    release = threading.Event()
+    yield lambda _: release.wait() and text("")
+    release.set()
 
 
 def test_a_shell_is_rendered_and_its_links_are_followed(serve, browser):
@@ -15,11 +72,12 @@ def test_a_shell_is_rendered_and_its_links_are_followed(serve, browser):
     assert len(site.asked("/")) == 1
 
 
-def test_without_a_browser_a_shell_is_partial_and_says_what_to_run(serve, monkeypatch, tmp_path):
+def test_without_a_browser_only_a_shell_is_partial_and_says_what_to_run(serve, monkeypatch, tmp_path):
     monkeypatch.setenv("MEDIACRAWL_BROWSER", str(tmp_path / "none"))
-    record = serve({"/": shell(FILL)}).crawl()["/"]
-    assert (record.status, record.error.code) == ("partial", "missing_program")
-    assert "install" in record.error.message
+    _, records = crawl_all(serve, {"/app": shell(FILL), "/story": framed("Story", "/stats.js")})
+    assert (records["/app"].status, records["/app"].error.code) == ("partial", "missing_program")
+    assert "install" in records["/app"].error.message
+    assert records["/story"].status == "ok"
 
 
 def test_a_shell_that_may_not_be_rendered_is_partial(serve):
@@ -27,11 +85,209 @@ def test_a_shell_that_may_not_be_rendered_is_partial(serve):
     assert (record.status, record.error.code) == ("partial", "needs_rendering")
 
 
+def test_pages_without_executable_scripts_never_start_the_browser(serve, monkeypatch):
+    monkeypatch.setattr("mediacrawl.rendering.Renderer.browser", None)
+    assert (
+        serve({"/": page("Plain", head='<script type="application/ld+json">{}</script>')}).crawl()["/"].status == "ok"
+    )
+
+
+def test_each_section_is_learnt_and_shared_scripts_are_fetched_once(serve, browser):
+    shop = {f"/shop/{n}": framed(f"Item {n}", "/shop.js") for n in range(4)}
+    blog = {f"/blog/{n}": framed(f"Post {n}", "/stats.js") for n in range(8)}
+    others = {"/shop.js": script(f"app.innerHTML = '<p>{STORY}</p>'"), "/stats.js": script("fetch('/seen')")}
+    site, records = crawl_all(serve, shop | blog, others)
+    assert all(records[path].fetch.rendered and STORY in records[path].text for path in shop)
+    assert {(records[path].status, records[path].fetch.rendered) for path in blog} == {("ok", False)}
+    assert [len(site.asked(path)) for path in ("/seen", "/shop.js", "/stats.js")] == [sections.PROBES, 1, 1]
+
+
+def test_a_barren_section_is_probed_again_now_and_then():
+    section, probes = sections.Sections().of("http://site/a/b", suspect=False), 0
+    for _ in range(sections.PROBES + 2 * sections.PROBE_AGAIN_EVERY):
+        if section.wants_probe():
+            probes += 1
+            section.learn(None, None)
+    assert probes == sections.PROBES + 2
+
+
+def test_late_lazy_and_hidden_content_is_read(serve, browser, held):
+    slots = f"""app.innerHTML = '<b slot=who>Ada</b><i slot=none>unshown</i>';
+        app.attachShadow({{mode: 'open'}}).innerHTML = '<p>Dear <slot name=who>nobody</slot>, {STORY}</p>'"""
+    endless = f"""const more = () => app.insertAdjacentHTML('beforeend', '<p style="height:1500px">{STORY}</p>');
+        more(); onscroll = () => scrollY + innerHeight > app.offsetHeight - 50 && app.children.length < 3 && more()"""
+    pages = {
+        "/timer": shell(f"setTimeout(() => {{ {SHOW} }}, 1200)"),
+        "/slots": shell(slots),
+        "/scroll": shell(endless),
+        "/dialogs": shell(f"alert(1); confirm(2); open('/popup'); {SHOW}"),
+        "/poll": shell(f"{SHOW} setInterval(() => fetch('/tick?' + Date.now()), 50); fetch('/held')"),
+        "/away": shell("location.href = '/target'"),
+    }
+    others = {"/held": held, "/target": page("Target"), "/popup": page("Popup")}
+    _, records = crawl_all(serve, pages, others, timeout=600)
+    assert {record.status for record in records.values()} == {"ok"}
+    assert all(STORY in records[path].text for path in pages if path != "/away")
+    assert records["/slots"].text == f"Dear Ada, {STORY}"
+    assert records["/scroll"].text.count(STORY) == 3
+    assert [link.role for link in records["/away"].links] == ["refresh"]
+    assert {"/target", "/popup"} < set(records)
+
+
+def test_waiting_for_the_hosts_pace_does_not_count_against_the_timeout(serve, browser):
+    tags = "".join(f"<script src=/{n}.js></script>" for n in range(16))
+    site = serve({"/": Answer(f"<div id=app></div>{tags}<script>{SHOW}</script>".encode()), "*": script("")})
+    record = site.crawl(delay=0.25, timeout=2.5)["/"]
+    assert (record.status, record.text) == ("ok", STORY)
+
+
+def test_a_shell_whose_content_could_not_be_had_is_partial(serve, browser, held):
+    pages = {f"/needs-{name}": shell(f"fetch('/{name}')") for name in ("private", "missing", "held")}
+    pages["/throws"] = shell("undefined.fill()")
+    _, records = crawl_all(serve, pages, {"/robots.txt": ROBOTS, "/held": held}, timeout=2)
+    assert {records[path].status for path in pages} == {"partial"}
+    assert "robots.txt" in records["/needs-private"].error.message
+    assert "404" in records["/needs-missing"].error.message
+
+
+def test_requested_media_is_noted_and_left_to_the_crawl(serve, browser):
+    code = f"""{SHOW} new Audio('/song.mp3').load(); new Image().src = '/photo.jpg'; new Image().src = '/p.gif?id=1';
+        for (const path of ['/film.m3u8', '/seg1.ts', '/paper.pdf', '/report']) fetch(path).catch(() => 0)"""
+    site = serve({"/": shell(code), "/report": text("%PDF", "application/pdf")})
+    assert {link.url.removeprefix(site.url): link.role for link in site.crawl(limit=1)["/"].links} == {
+        "/song.mp3": "audio", "/photo.jpg": "image", "/film.m3u8": "video", "/paper.pdf": "download",
+        "/report": "download",
+    }  # fmt: skip
+    assert set(site.paths) == {"/robots.txt", "/", "/report"}
+
+
+def test_a_screenshot_shows_the_page_with_its_pictures(serve, browser):
+    red = io.BytesIO()
+    Image.new("RGB", (300, 300), "red").save(red, "PNG")
+    code = f"app.innerHTML = '<img src=/red.png><p>{STORY}</p>'"
+    site = serve({"/": shell(code), "/red.png": Answer(red.getvalue(), type="image/png")})
+    (asset,) = site.crawl(screenshots=True)["/"].assets
+    assert asset.role == "screenshot"
+    with Image.open(site.output / asset.path) as picture:
+        assert picture.convert("RGB").getpixel((100, 100)) == (255, 0, 0)
+
+
 def test_the_browser_keeps_to_robots_txt_and_the_address_policy(serve, browser):
     inside = serve({"*": text("secret")}, host="127.0.0.2")
-    script = f"""app.textContent = '{STORY}'; fetch('/private'); fetch('/hop'); fetch('{inside.url}/a');
-        new WebSocket('{inside.url.replace("http", "ws")}/b'); navigator.sendBeacon('{inside.url}/c');"""
-    site = serve({"/": shell(script), "/hop": moved(inside.url), "/robots.txt": text("User-agent: *\nDisallow: /priv")})
+    code = f"""{SHOW} fetch('/private'); fetch('/hop'); fetch('/turn'); fetch('{inside.url}/a');
+        new WebSocket('{inside.url.replace("http", "ws")}/b'); navigator.sendBeacon('{inside.url}/c');
+        for (const path of ['/private', '/socket']) new WebSocket(`ws://${{location.host}}${{path}}`)"""
+    hops = {"/hop": moved(inside.url), "/socket": moved(inside.url), "/turn": moved("/private")}
+    site = serve({"/": shell(code), "/robots.txt": ROBOTS} | hops)
     assert STORY in site.crawl()["/"].text
-    assert site.asked("/hop")
+    assert all(map(site.asked, hops))
     assert not site.asked("/private") + inside.requests
+
+
+def test_redirects_cookies_bodies_and_sockets_work_as_in_a_browser(serve, browser):
+    def greet(request):
+        key = request.headers["Sec-WebSocket-Key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+        accept = b64encode(sha1(key.encode()).digest()).decode()
+        headers = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": accept}
+        return Answer(b"\x81\x05Hello", 101, headers=headers)
+
+    module = """import story from './story.js'; document.cookie = 'script=2'; await fetch('/login');
+        await fetch('/post', {method: 'POST', body: new Uint8Array([0, 255])});
+        new WebSocket(`ws://${location.host}/socket`).onmessage = e => {
+            app.innerHTML = `<p>${e.data} ${story}</p><a href=/next>next</a>` }"""
+    site = serve({
+        "/": text("<div id=app></div><script type=module src=/app.js></script>", "text/html", Set_Cookie="page=1"),
+        "/app.js": moved("/v2/app.js"), "/v2/app.js": script(module),
+        "/v2/story.js": script(f"export default '{STORY}'"),
+        "/login": moved("/in", Set_Cookie="answer=3"), "/post": moved("/posted", 307), "/socket": greet, "*": text("-"),
+    })  # fmt: skip
+    assert f"Hello {STORY}" in site.crawl()["/"].text
+    assert site.asked("/posted")[0].body == b"\0\xff"
+    for path in ("/posted", "/socket", "/next"):
+        assert sorted(site.asked(path)[0].headers["Cookie"].split("; ")) == ["answer=3", "page=1", "script=2"]
+
+
+def test_another_origin_is_read_only_where_cors_allows(serve, browser):
+    site = serve({"/open": text("shared", Access_Control_Allow_Origin="*"), "/closed": text("secret")})
+    code = f"""const read = (path, how) => fetch('{site.url}' + path, how).then(r => r.text(), () => 'refused');
+        Promise.all([read('/open'), read('/closed'), read('/put', {{method: 'PUT'}})])
+            .then(all => {{ app.textContent = all.join(' ') + ' {STORY}' }})"""
+    other = serve({"/": shell(code)})
+    site.routes["/"] = moved(other.url)
+    records = site.crawl(header="X-Key: 1", allow_private=True)
+    assert records[other.url + "/"].text.startswith("shared refused refused")
+    assert not any(request.headers["X-Key"] for request in other.requests)
+
+
+def test_the_browser_reads_a_page_in_the_encoding_that_the_static_pass_found(serve, browser):
+    samples = {"gbk": "这是一个用脚本写出来的页面。", "shift_jis": "これは①日本語のページです。", "euc-kr": "한국어 문서입니다.",
+               "utf-8": "Grüße aus Köln.", "utf-16": "Grüße aus Köln."}  # fmt: skip
+    pages = {}
+    for name, sample in samples.items():
+        declared = "" if name.startswith("utf") else f"<!--{' ' * 1500}--><meta charset={name}>"
+        markup = f"{declared}<div id=app></div><script>app.textContent = '{sample}'</script>"
+        pages[f"/{name}"] = Answer(markup.encode(name.replace("shift_jis", "cp932")), type="text/html")
+    _, records = crawl_all(serve, pages)
+    assert {name: records[f"/{name}"].text for name in samples} == samples
+
+
+@pytest.mark.parametrize("victim", ["--headless", "run-driver"])
+def test_a_page_is_tried_again_when_the_browser_or_its_driver_dies(serve, browser, victim):
+    def data(_):
+        if len(site.asked("/data")) == 1:
+            for process in [process for process, command in browser_processes().items() if victim in command]:
+                with suppress(psutil.Error):
+                    process.kill()
+        return text(STORY)
+
+    site = serve({"/": shell(FILL), "/data": data})
+    assert STORY in site.crawl()["/"].text
+    assert len(site.asked("/data")) == 2
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_no_browser_outlives_the_crawler(serve, browser, held, stop):
+    site = serve({"/": shell(FILL), "/data": held})
+    with subprocess.Popen([sys.executable, "-m", "mediacrawl", "crawl", site.url], stderr=subprocess.PIPE) as crawler:
+        wait_until(lambda: site.asked("/data"))
+        started = browser_processes(crawler.pid)
+        crawler.send_signal(stop)
+        assert b"Traceback" not in crawler.communicate()[1]
+    assert started
+    wait_until(lambda: not any(map(is_alive, started)))
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(st.lists(st.integers(0, 6), max_size=30))
+def test_the_cache_holds_the_most_lately_used_that_fit(asked):
+    def download(client, request, scratch):
+        downloads.append(request.url)
+        return SimpleNamespace(reply=asyncio.create_task(asyncio.sleep(0, transfers.Reply(200))))
+
+    async def ask():
+        cache, held = transfers.Transfers(None, None, capacity=3 * transfers.ENTRY_BYTES), []
+        for url in map(str, asked):
+            downloads.clear()
+            await asyncio.gather(*(cache.begin(transfers.Request(url, "Script")).reply for _ in range(2)))
+            assert downloads == ([] if url in held else [url])
+            held = [*(other for other in held if other != url), url][-3:]
+
+    downloads = []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(transfers, "Transfer", download)
+        asyncio.run(ask())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    ("markup", "found"),
+    [
+        ("<p>fetch(it)</p><script> </script>", "none"),
+        ("<script type='text/template'>fetch(1)</script>", "none"),
+        ("<SCRIPT SRC=a.js></SCRIPT>", "some"),
+        ("<script type=module>count()</script>", "some"),
+        ("<script src=a.js></script><script>list.innerHTML = rows</script>", "loading"),
+    ],
+)
+def test_scripts_are_judged_unrun(markup, found, encoding):
+    assert read_scripts(markup.encode(encoding)) == found

@@ -1,0 +1,9 @@
+"""Apart from the browser, so that it can be caught without importing Playwright."""
+
+
+class RenderError(Exception):
+    """The page could not be rendered; the message says why."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
