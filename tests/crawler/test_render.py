@@ -220,8 +220,13 @@ def test_another_origin_is_read_only_where_cors_allows(serve, browser):
 
 
 def test_the_browser_reads_a_page_in_the_encoding_that_the_static_pass_found(serve, browser):
-    samples = {"gbk": "这是一个用脚本写出来的页面。", "shift_jis": "これは①日本語のページです。", "euc-kr": "한국어 문서입니다.",
-               "utf-8": "Grüße aus Köln.", "utf-16": "Grüße aus Köln."}  # fmt: skip
+    samples = {
+        "gbk": "这是一个用脚本写出来的页面。",
+        "shift_jis": "これは①日本語のページです。",
+        "euc-kr": "한국어 문서입니다.",
+        "utf-8": "Grüße aus Köln.",
+        "utf-16": "Grüße aus Köln.",
+    }
     pages = {}
     for name, sample in samples.items():
         declared = "" if name.startswith("utf") else f"<!--{' ' * 1500}--><meta charset={name}>"
