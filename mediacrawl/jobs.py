@@ -7,7 +7,7 @@ from msgspec import Struct
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.source import Source
 
-SkipReason = Literal["scope", "depth", "too_long", "robots", "robots_unavailable", "address", "not_a_file"]
+SkipReason = Literal["scope", "depth", "too_long", "robots", "robots_unavailable", "address", "sitemap", "not_a_file"]
 SKIP_EXPLANATIONS: dict[SkipReason, str] = {
     "scope": "pages come only from the seeds' hosts",
     "depth": "it is further from a seed than --depth",
@@ -15,6 +15,7 @@ SKIP_EXPLANATIONS: dict[SkipReason, str] = {
     "robots": "robots.txt forbids it",
     "robots_unavailable": "robots.txt could not be read, which forbids the host for now",
     "address": "the address policy forbids it",
+    "sitemap": "the sitemap could not be read, so what it lists may be missing",
     "not_a_file": "it is not an ordinary file",
 }
 

@@ -34,5 +34,9 @@ class Rules:
     def crawl_delay(self) -> float:
         return self._parsed.crawl_delay(AGENT) or 0
 
+    @property
+    def sitemaps(self) -> list[str]:
+        return list(self._parsed.sitemaps)
+
     def allow(self, url: str) -> bool:
         return not self.unavailable and self._parsed.can_fetch(url, AGENT)

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+PLAYLIST = "application/vnd.apple.mpegurl"
+
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
@@ -88,6 +90,10 @@ class Runner:
             if records[0].kind == "html" and not job.accept_page:
                 return Skipped("scope")
             records[0].fetch = fetch
-            if records[0].kind == "html" and records[0].status != "error" and self.settings.render != "never":
+            if records[0].mime == PLAYLIST:
+                from mediacrawl.streams import read_stream
+
+                records[0] = await read_stream(self.client, self.pool, self.options, source, records[0])
+            elif records[0].kind == "html" and records[0].status != "error" and self.settings.render != "never":
                 records[0] = await self.renderer.complete(source, records[0])
         return Extracted(records)

@@ -128,7 +128,7 @@ BUILT_IN = (
         "video/ogg": ".ogv",
         "video/3gpp": ".3gp",
     }),
-    *_family("video", "playlist", MARKUP, {"application/vnd.apple.mpegurl": ".m3u8"}),
+    *_family("video", "playlist", MARKUP, {"application/vnd.apple.mpegurl": ".m3u8 .m3u"}),
     *_family("image", "image", IN_MEMORY, {
         "image/jpeg": ".jpg .jpeg",
         "image/png": ".png",

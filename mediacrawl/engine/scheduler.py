@@ -14,6 +14,7 @@ from mediacrawl.store.frontier import LOCAL_HOST, Entry, Frontier
 
 MAX_ATTEMPTS = 4
 FIRST_BACKOFF = 1.0
+TRACK_WAIT = 0.5
 
 
 class Scheduler:
@@ -104,11 +105,20 @@ class Scheduler:
                 return Claim(ReadRobots(parts.origin), entry)
             elif not rules.allow(entry.url):
                 self.frontier.skip(entry, "robots_unavailable" if rules.unavailable else "robots", rules.unavailable)
+            elif self._awaits_track(entry):
+                self.frontier.save(entry, "active")
+                heapq.heappush(self._retries, (time.monotonic() + TRACK_WAIT, entry.url))
             else:
                 entry.attempts += 1
                 self.frontier.save(entry, "active")
-                return Claim(Download(entry.url, entry.request_url or entry.url, self.scope.covers(entry)), entry)
+                accept_page = entry.role != "sitemap" and self.scope.covers(entry)
+                return Claim(Download(entry.url, entry.request_url or entry.url, accept_page), entry)
         return None
+
+    def _awaits_track(self, entry: Entry) -> bool:
+        """A video's captions go first, so that its record is whole when it is first handed on."""
+        track = self.frontier.end_of_chain(entry.track) if entry.track else None
+        return track is not None and track.track is None and track.state in ("queued", "active")
 
 
 def _backoff(attempts: int) -> float:

@@ -37,8 +37,10 @@ class Scope:
         return "depth" if self._too_deep(entry) else None
 
     def brings_files(self, entry: Entry, record: Record) -> bool:
-        """Only a page of the crawl does: else documents that cite documents would lead across the web."""
-        return record.kind == "html" and self.covers(entry) and not self._too_deep(entry)
+        """Only the crawl's pages, feeds and sitemaps do: documents citing documents would cross the web."""
+        is_listing = record.kind in ("html", "feed") or record.raw.get("sitemap")
+        is_ours = self.covers(entry) or (entry.role == "feed" and record.kind == "feed")
+        return entry.role == "sitemap" or bool(is_listing and is_ours and not self._too_deep(entry))
 
     def _too_deep(self, entry: Entry) -> bool:
         return self.settings.depth is not None and entry.depth > self.settings.depth
@@ -46,6 +48,8 @@ class Scope:
 
 def role_of(link: Link, url: str) -> Role:
     """What a page's link leads to, as far as its markup and its name tell."""
+    if link.role == "feed" or link.role == "sitemap":
+        return link.role
     if link.role not in MAY_BE_PAGES:
         return "file"
     _, dot, ending = urls.split(url).filename.rpartition(".")

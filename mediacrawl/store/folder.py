@@ -38,7 +38,7 @@ class Store:
         self._database.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
 
     def clear(self) -> None:
-        for table in ("records", "entries", "facts"):
+        for table in ("records", "captions", "entries", "facts"):
             self._database.execute(f"DELETE FROM {table}")
 
     def commit(self) -> None:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Collection, Iterator
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -11,10 +11,22 @@ from mediacrawl.jobs import SkipReason
 
 # seed: typed by the user, or where that redirects. page: a hop, bound by scope and depth.
 # file: a page's document or media, fetched from any host at any depth. local: a file on disk.
-Role = Literal["seed", "page", "file", "local"]
+# feed: a page's own feed, which brings files as a page does. sitemap: read for its links, with no record.
+Role = Literal["seed", "page", "file", "feed", "sitemap", "local"]
 # active: claimed, or waiting for another try. failed: its content could not be had, which its record says.
-State = Literal["queued", "active", "done", "failed", "redirected", "skipped"]
+# later: to be queued when all else is done.
+State = Literal["later", "queued", "active", "done", "failed", "redirected", "skipped"]
 LOCAL_HOST = ""
+
+
+class Finding(NamedTuple):
+    """Where a URL was found, as `Fetch` has it."""
+
+    referrer: str | None = None
+    referrer_title: str | None = None
+    anchor: str | None = None
+    caption: str | None = None
+    published: str | None = None
 
 
 class Entry(Struct):
@@ -26,8 +38,8 @@ class Entry(Struct):
     # A host's highest goes first, and the oldest among equals.
     priority: float = 0
     attempts: int = 0
-    referrer: str | None = None
-    anchor: str | None = None
+    # The URL of a video's captions.
+    track: str | None = None
     # Why it was skipped.
     reason: SkipReason | None = None
     detail: str | None = None
@@ -38,10 +50,20 @@ class Entry(Struct):
     target: str | None = None
     # Identifies the content that its record was made from.
     version: str | None = None
+    found: Finding = Finding()
     id: int | None = None
 
+    def row(self) -> tuple[object, ...]:
+        return (*astuple(self)[:OWN_COLUMNS], *self.found, self.id)
 
-FIELDS = Entry.__struct_fields__
+    @classmethod
+    def of(cls, row: tuple[Any, ...]) -> "Entry":
+        values: tuple[Any, ...] = (*row[:OWN_COLUMNS], Finding(*row[OWN_COLUMNS:-1]), row[-1])
+        return cls(*values)
+
+
+OWN_COLUMNS = Entry.__struct_fields__.index("found")
+FIELDS = (*Entry.__struct_fields__[:OWN_COLUMNS], *Finding._fields, "id")
 SELECT = f"SELECT {', '.join(FIELDS)} FROM entries"
 INSERT = f"INSERT INTO entries ({', '.join(FIELDS)}) VALUES ({', '.join('?' * len(FIELDS))})"
 # Leaving out the URL spares its index.
@@ -67,9 +89,9 @@ class Frontier:
         entry.state = state or entry.state
         self.queued += entry.state == "queued"
         if entry.id is None:
-            entry.id = self._database.execute(INSERT, astuple(entry)).lastrowid
+            entry.id = self._database.execute(INSERT, entry.row()).lastrowid
         else:
-            self._database.execute(UPDATE, astuple(entry)[1:])
+            self._database.execute(UPDATE, entry.row()[1:])
 
     def skip(self, entry: Entry, reason: SkipReason, detail: str | None = None) -> None:
         entry.reason, entry.detail = reason, detail
@@ -92,6 +114,11 @@ class Frontier:
         self.queued += count
         return count
 
+    def queue_later(self) -> int:
+        count = self._database.execute(REQUEUE + "state = 'later'").rowcount
+        self.queued += count
+        return count
+
     def queued_hosts(self) -> list[str]:
         return [host for (host,) in self._database.execute("SELECT DISTINCT host FROM entries WHERE state = 'queued'")]
 
@@ -103,6 +130,17 @@ class Frontier:
 
     def skipped(self, reason: str, limit: int = -1) -> Iterator[Entry]:
         return self._all("WHERE state = 'skipped' AND reason = ? ORDER BY id LIMIT ?", reason, limit)
+
+    def with_track(self, url: str) -> list[Entry]:
+        return list(self._all("WHERE track = ?", url))
+
+    def end_of_chain(self, url: str) -> Entry | None:
+        """The URL's entry, or the last one that its redirects lead to."""
+        entry, passed = self.get(url), {url}
+        while entry and entry.target and entry.target not in passed and (following := self.get(entry.target)):
+            entry = following
+            passed.add(entry.url)
+        return entry
 
     def redirecting_to(self, url: str) -> list[str]:
         """The URLs that lead to this one, directly or not, in the order in which they were met."""
@@ -122,7 +160,7 @@ class Frontier:
 
     def _one(self, clause: str, *values: object) -> Entry | None:
         row = self._database.execute(f"{SELECT} {clause}", values).fetchone()
-        return Entry(*row) if row else None
+        return Entry.of(row) if row else None
 
     def _all(self, clause: str, *values: object) -> Iterator[Entry]:
-        return (Entry(*row) for row in self._database.execute(f"{SELECT} {clause}", values))
+        return (Entry.of(row) for row in self._database.execute(f"{SELECT} {clause}", values))

@@ -64,6 +64,13 @@ class Records:
         query = "UPDATE records SET json = ? WHERE entry = ? AND id = ?"
         self._database.execute(query, (json.encode(record), entry.id, record.id))
 
+    def keep_captions(self, entry: Entry, track: Record) -> None:
+        self._database.execute("REPLACE INTO captions VALUES (?, ?)", (entry.id, json.encode(track)))
+
+    def captions(self, entry: Entry) -> Record | None:
+        row = self._database.execute("SELECT json FROM captions WHERE entry = ?", (entry.id,)).fetchone()
+        return decode_record(row[0]) if row else None
+
     def tally(self) -> list[Tally]:
         query = "SELECT kind, status, count(*), coalesce(sum(size), 0) FROM records GROUP BY kind, status"
         return [Tally(*row) for row in self._database.execute(query)]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from mediacrawl import Settings
 from mediacrawl.engine.crawl import Crawl
-from mediacrawl.jobs import Extracted, ReadRobots, Redirected, RobotsRead
+from mediacrawl.jobs import Extracted, Failed, ReadRobots, Redirected, RobotsRead
 from mediacrawl.store.folder import open_to_write
 from mediacrawl_extractors.model import Link, new_record
 
@@ -25,6 +25,8 @@ def url(node):
 def answer(site, job):
     if isinstance(job, ReadRobots):
         return RobotsRead("")
+    if job.url.endswith("sitemap.xml"):
+        return Failed("http", "HTTP 404", 404)
     node = site[int(job.url.rpartition("/")[2])]
     if isinstance(node, int):
         return Redirected(url(node))

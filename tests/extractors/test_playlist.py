@@ -46,8 +46,7 @@ def test_too_many_entries_are_refused(monkeypatch):
     assert read("#EXT-X-ENDLIST\n" + SEGMENTS * 2).error.code == "too_large"
 
 
-def test_a_list_of_songs_is_text_with_links(monkeypatch):
-    monkeypatch.setattr(dispatch, "detect", lambda _: "application/vnd.apple.mpegurl")
+def test_a_list_of_songs_is_text_with_links():
     record = read('#PLAYLIST:Shanties\n#EXTINF:61 group="a,b",Ana - Row, row\nrow.mp3\n\n/b.ogg')
     assert (record.status, record.kind, record.title) == ("ok", "text", "Shanties")
     assert record.text == "Ana - Row, row\n/b.ogg"

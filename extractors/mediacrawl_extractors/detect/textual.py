@@ -35,7 +35,7 @@ OPENINGS = (
     (re.compile(r"\{\\rtf(?:\d|\s*[\\{])"), "application/rtf"),
     (re.compile(r"WEBVTT(?:[ \t].*)?\s*\Z|WEBVTT\s(?s:.*)-->"), "text/vtt"),
     (re.compile(r"\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->"), "application/x-subrip"),
-    (re.compile(r"#EXTM3U\s(?s:.*)#EXT-X-"), "application/vnd.apple.mpegurl"),
+    (re.compile(r"#EXTM3U\b"), "application/vnd.apple.mpegurl"),
     (re.compile(r"WARC/\d\.\d+\r?\nWARC-", re.I), "application/warc"),
 )
 MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[\w.-]+:.*(?:\n|\Z)(?:[ \t].*\n)*+)++")

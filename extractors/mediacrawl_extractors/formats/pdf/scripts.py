@@ -74,7 +74,7 @@ def _logical(shown: list[str], from_right: bool) -> str:
 
 def _mend_brackets(text: str) -> str:
     """Files differ on whether a mirrored bracket is named by its shape or by its meaning."""
-    for opening, closing in BRACKETS:
+    for opening, closing in map(tuple, BRACKETS):
         if 0 <= text.find(closing) < text.find(opening) and text.rfind(closing) < text.rfind(opening):
             text = text.translate(str.maketrans(opening + closing, closing + opening))
     return text

@@ -1,0 +1,108 @@
+import gzip
+
+import pytest
+
+import mediacrawl
+from tests.crawler.sites import Answer, moved, page, sample, text, wait_until
+
+CAPTIONS = text("WEBVTT\n\n00:01.000 --> 00:02.500\nThe dome opens.\n", "text/vtt")
+
+
+def sitemap(*urls, root="urlset", item="url"):
+    return f"<{root}>{''.join(f'<{item}><loc>{url}</loc></{item}>' for url in urls)}</{root}>"
+
+
+def test_a_file_keeps_the_place_that_says_most_about_it(serve):
+    figure = '<figure><img src="/a.jpg" alt="The dome"><figcaption>At dusk</figcaption></figure>'
+    site = serve({"/": page("Home", "/more", body='<img src="/a.jpg">'), "/a.jpg": sample(".jpg")})
+    site.routes |= {"/more": page("More", "/gallery"), "/gallery": page("Gallery", body=figure)}
+    fetch = site.crawl()["/a.jpg"].fetch
+    assert (fetch.referrer, fetch.referrer_title) == (site.url + "/gallery", "Gallery")
+    assert (fetch.anchor, fetch.caption) == ("The dome", "At dusk")
+    assert len(site.asked("/a.jpg")) == 1
+
+
+def test_a_video_is_handed_on_with_its_captions(serve):
+    video = '<video src="/v.mp4"><track kind="captions" src="/old.vtt"></video>'
+    site = serve(
+        {"/": page("Home", body=video), "/v.mp4": sample(".mp4"), "/old.vtt": moved("/v.vtt"), "/v.vtt": CAPTIONS}
+    )
+    [record] = [each for each in mediacrawl.crawl(site.url, settings=mediacrawl.Settings(delay=0)) if each.video]
+    assert (record.text, record.segments[0].time) == ("The dome opens.", 1.0)
+
+
+def test_captions_that_are_found_later_reach_their_video(serve):
+    def player(_):
+        wait_until(lambda: "/v.mp4" in site.records())
+        return page("Player", body='<video src="/v.mp4"><track src="/v.vtt"></video>')
+
+    site = serve(
+        {"/": page("Home", "/v.mp4", "/player"), "/v.mp4": sample(".mp4"), "/player": player, "/v.vtt": CAPTIONS}
+    )
+    assert site.crawl()["/v.mp4"].text == "The dome opens."
+
+
+def test_a_pages_own_feed_brings_its_enclosures_but_a_strangers_does_not(serve):
+    def feed(name):
+        item = f'<title>Episode 1</title><pubDate>2 Mar 2024 10:00 GMT</pubDate><enclosure url="{other.url}/{name}"/>'
+        return text(f"<rss><channel><title>Talks</title><item>{item}</item></channel></rss>", "application/rss+xml")
+
+    other = serve({"*": sample(".mp3"), "/robots.txt": text("")}, host="127.0.0.2")
+    other.routes |= {"/ours": feed("ours.mp3"), "/theirs.rss": feed("theirs.mp3")}
+    head = f'<link rel="alternate" type="application/rss+xml" href="{other.url}/ours">'
+    site = serve({"/": page("Home", other.url + "/theirs.rss", other.url + "/ours.mp3", head=head)})
+    fetch = site.crawl(allow_private=True)[other.url + "/ours.mp3"].fetch
+    assert (fetch.anchor, fetch.published[:10]) == ("Episode 1", "2024-03-02")
+    assert not other.asked("/theirs.mp3")
+
+
+def test_sitemaps_find_orphans_and_have_no_record(serve):
+    site = serve({"/": page("Home", "/a"), "/a": page("A", "/b"), "/b": page("B"), "/lone": page("Lone")})
+    site.routes |= {
+        "/robots.txt": text(f"Sitemap: {site.url}/index\nSitemap: /lost.xml"),
+        "/index": text(
+            sitemap(site.url + "/1.gz", site.url + "/2.txt", root="sitemapindex", item="sitemap"), "text/xml"
+        ),
+        "/1.gz": Answer(gzip.compress(sitemap(site.url + "/b", site.url + "/lone").encode()), type="application/gzip"),
+        "/2.txt": text(site.url + "/listed\n"),
+        "/listed": page("Listed"),
+    }
+    depths = {path: record.fetch.depth for path, record in site.crawl().items()}
+    assert depths == {"/": 0, "/a": 1, "/b": 2, "/lone": 1, "/listed": 1}
+    assert site.skipped() == {"/lost.xml": "sitemap"}
+
+
+def test_the_usual_address_is_tried_unless_hops_are_counted(serve):
+    site = serve({"/": page("Home"), "/lone": page("Lone")})
+    site.routes["/sitemap.xml"] = text(sitemap(site.url + "/lone"), "text/xml")
+    assert set(site.crawl(depth=1)) == {"/"}
+    assert set(site.crawl()) == {"/", "/lone"}
+
+
+@pytest.mark.parametrize("answer", [page("Not found", "/bait"), moved("/bait"), Answer(status=403)])
+def test_a_wrong_guess_leaves_no_trace(serve, answer):
+    site = serve({"/": page("Home"), "/sitemap.xml": answer})
+    assert (set(site.crawl()), site.skipped(), site.asked("/bait")) == ({"/"}, {}, [])
+
+
+def test_a_sitemap_can_be_the_seed(serve):
+    site = serve({"/lone": page("Lone")})
+    site.routes["/map"] = text(sitemap(site.url + "/lone"), "text/xml")
+    assert set(site.crawl("/map")) == {"/lone"}
+
+
+def test_frames_and_refreshes_are_no_hop(serve):
+    site = serve({"/": page("Home", head='<meta http-equiv="refresh" content="0; url=/new">'), "/inner": page("Inner")})
+    site.routes["/new"] = page("New", body='<iframe src="/inner"></iframe>')
+    assert set(site.crawl(depth=0)) == {"/", "/new", "/inner"}
+
+
+def test_a_header_stays_with_the_seeds_origin(serve):
+    other = serve({"/a.txt": text("A file")}, host="127.0.0.2")
+    site = serve({"/": page("Home", "/a.txt"), "/a.txt": moved(other.url + "/a.txt")})
+    settings = {"allow_private": True, "header": "Authorization: Bearer hush"}
+    assert other.url + "/a.txt" in site.crawl(**settings)
+    assert {request.headers["Authorization"] for request in site.requests} == {"Bearer hush"}
+    assert {request.headers["Authorization"] for request in other.requests} == {None}
+    assert not any(b"hush" in path.read_bytes() for path in site.output.iterdir())
+    assert "hush" not in repr(mediacrawl.Settings(**settings))
