@@ -19,12 +19,12 @@ DEFAULTS = Settings()
 def crawl(seeds: str | Iterable[str], output: StrPath | None = None, settings: Settings = DEFAULTS) -> Run:
     """Crawls from one URL or several. With `output` the records are kept there, and the same call resumes."""
     from mediacrawl.engine.crawl import Crawl
-    from mediacrawl.urls import parse_seed
+    from mediacrawl.seeds import parse_seed
 
-    urls = list(dict.fromkeys(map(parse_seed, [seeds] if isinstance(seeds, str) else seeds)))
-    if not urls:
+    typed = [seeds] if isinstance(seeds, str) else list(seeds)
+    if not list(map(parse_seed, typed)):
         raise UsageError("no URL to start from")
-    return Run(lambda store: Crawl(urls, store, settings), _folder(output, settings), settings)
+    return Run(lambda store: Crawl(typed, store, settings), _folder(output, settings), settings)
 
 
 def extract(

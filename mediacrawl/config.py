@@ -5,10 +5,16 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
 from mediacrawl.errors import UsageError
+from mediacrawl.sites import SiteRule
+from mediacrawl_extractors.kinds import KINDS
 from mediacrawl_extractors.sizes import GB
+
+if TYPE_CHECKING:
+    from mediacrawl.hooks import Hooks
 
 CHOOSING, MANNERS, ACCESS, RENDERING = "what to fetch", "pace and patience", "access", "rendering"
 EXTRACTION, RESOURCES = "extraction", "resources"
@@ -60,6 +66,18 @@ class Settings:
         None, CHOOSING, "page hops from a seed, which is 0; a page's files and media are fetched at any depth",
         "N", int, least=0,
     )  # fmt: skip
+    kinds: Sequence[str] = option(
+        (), EXTRACTION, "keep only these kinds, such as pdf,video; pages are still followed (default: all)", "LIST",
+        str.lower, separators="[, ]", choices=KINDS,
+    )  # fmt: skip
+    include: Sequence[str] = option((), CHOOSING, "fetch only URLs in which this is found; repeatable", "REGEX")
+    exclude: Sequence[str] = option((), CHOOSING, "skip URLs in which this is found; repeatable", "REGEX")
+    topic: str | None = option(
+        None, CHOOSING, "fetch the most relevant links first; weigh words like 'lava:3 ash' (default: breadth first)",
+        "WORDS",
+    )  # fmt: skip
+    refresh: bool = option(False, CHOOSING, "revisit a finished crawl with conditional requests")
+    retry_failed: bool = option(False, RESOURCES, "try the failed and partial resources again")
     limit: int | None = option(None, RESOURCES, "stop at exactly N records, children not counted", "N", int, least=1)
 
     delay: float = option(
@@ -76,6 +94,15 @@ class Settings:
         (), ACCESS, "sent to the seeds' origins only, and never stored or logged; repeatable", "'NAME: VALUE'",
         secret=True,
     )  # fmt: skip
+    user_agent: str | None = option(
+        None, ACCESS, "the User-Agent header; robots.txt is still read under the name mediacrawl", "TEXT"
+    )
+    cookies: str | Path | None = option(None, ACCESS, "a browser's cookies.txt to start with", "FILE")
+    proxy: Sequence[str] = option(
+        (), ACCESS, "an HTTP proxy; several take turns (default: HTTP_PROXY, HTTPS_PROXY and NO_PROXY)", "URL",
+        secret=True,
+    )  # fmt: skip
+    ca_file: str | Path | None = option(None, ACCESS, "also trust the certificate authorities in this file", "FILE")
     allow_private: bool = option(
         False, ACCESS, "allow private, loopback and link-local addresses other than a seed's own host and port"
     )
@@ -111,6 +138,9 @@ class Settings:
     )
     max_memory: int = option(2 * GB, RESOURCES, "memory of one extraction process", "SIZE", parse_size, least=1)
 
+    hooks: "Hooks | str | None" = option(None, CHOOSING, "a Python file with a subclass of mediacrawl.Hooks", "FILE")
+    sites: Sequence[SiteRule] = ()
+
     def __post_init__(self) -> None:
         self._check_values()
         if not all(map(HEADER.fullmatch, self.header)):
@@ -135,7 +165,9 @@ class Settings:
         return self.workers or cores or 1
 
 
-OPTIONS: dict[str, Option] = {setting.name: setting.metadata["option"] for setting in fields(Settings)}
+OPTIONS: dict[str, Option] = {
+    setting.name: setting.metadata["option"] for setting in fields(Settings) if setting.metadata
+}
 
 
 def _several(given: Any, separators: str | None) -> tuple[Any, ...]:

@@ -7,7 +7,20 @@ from msgspec import Struct
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.source import Source
 
-SkipReason = Literal["scope", "depth", "too_long", "robots", "robots_unavailable", "address", "sitemap", "not_a_file"]
+SkipReason = Literal[
+    "scope",
+    "depth",
+    "too_long",
+    "robots",
+    "robots_unavailable",
+    "address",
+    "sitemap",
+    "not_a_file",
+    "pattern",
+    "kind",
+    "trap",
+    "outage",
+]
 SKIP_EXPLANATIONS: dict[SkipReason, str] = {
     "scope": "pages come only from the seeds' hosts",
     "depth": "it is further from a seed than --depth",
@@ -15,6 +28,10 @@ SKIP_EXPLANATIONS: dict[SkipReason, str] = {
     "robots": "robots.txt forbids it",
     "robots_unavailable": "robots.txt could not be read, which forbids the host for now",
     "address": "the address policy forbids it",
+    "pattern": "--include or --exclude rules it out",
+    "kind": "--kinds rules it out",
+    "trap": "it belongs to an endless family of URLs that gives nothing new",
+    "outage": "it could not be had this time; any earlier record is kept, and the next run tries again",
     "sitemap": "the sitemap could not be read, so what it lists may be missing",
     "not_a_file": "it is not an ordinary file",
 }
@@ -30,12 +47,30 @@ class ReadLocal(Struct, tag=True):
     source: Source
 
 
+class Version(Struct, frozen=True):
+    """Identifies the content that a record was made from."""
+
+    etag: str | None = None
+    last_modified: str | None = None
+    sha256: str | None = None
+
+    def conditions(self) -> dict[str, str]:
+        headers = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
+        return {name: value for name, value in headers.items() if value}
+
+
 class Download(Struct, tag=True):
     url: str
     # The spelling to request, which after a redirect is the server's own.
     request_url: str
     # False on a host that is out of scope, from which only documents and media are wanted.
     accept_page: bool = True
+    depth: int = 0
+    # The host's pace, for what the job requests beside its own resource.
+    delay: float = 0
+    slots: int = 1
+    # What the stored record was made from, if it can stand for as long as that does.
+    known: Version | None = None
 
 
 class ReadRobots(Struct, tag=True):
@@ -49,10 +84,18 @@ class Extracted(Struct, tag=True):
     """The resource's own record first, then those of what it holds."""
 
     records: list[Record]
+    version: Version | None = None
+    # Seconds that the host took to answer.
+    wait: float = 0
+
+
+class Unchanged(Struct, tag=True):
+    wait: float = 0
 
 
 class Redirected(Struct, tag=True):
     location: str
+    permanent: bool = False
 
 
 class Skipped(Struct, tag=True):
@@ -75,7 +118,7 @@ class RobotsRead(Struct, tag=True):
     text: str
 
 
-Outcome = Extracted | Redirected | Skipped | Failed | RobotsRead
+Outcome = Extracted | Unchanged | Redirected | Skipped | Failed | RobotsRead
 
 
 class Halt(Exception):

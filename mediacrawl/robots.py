@@ -1,10 +1,14 @@
-"""What a robots.txt allows us."""
+"""What a site allows us: in its robots.txt, and in a resource's own directives."""
 
+import re
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from protego import Protego
+
+from mediacrawl_extractors.model import Record
 
 AGENT = "mediacrawl"
 # RFC 9309 asks for at least 500 KiB to be read, five redirects to be followed, and a fresh copy each day.
@@ -12,6 +16,8 @@ MAX_BYTES = 1 << 20
 LIFETIME = 24 * 3600
 # How long an origin whose file could not be had stays forbidden before it is asked again.
 UNAVAILABLE_LIFETIME = 300
+# "otherbot: noindex" is for one crawler. A few directives have a colon of their own.
+ADDRESSED = re.compile(r"\s*(?!max-|unavailable_after)([a-z][\w-]*)\s*:(.*)")
 
 
 @dataclass
@@ -40,3 +46,20 @@ class Rules:
 
     def allow(self, url: str) -> bool:
         return not self.unavailable and self._parsed.can_fetch(url, AGENT)
+
+
+def add_directives(record: Record, headers: Iterable[str]) -> None:
+    """Adds what X-Robots-Tag headers say to us to the directives of the page's meta tags, in `raw`."""
+    for header in headers:
+        agent = AGENT
+        for part in header.lower().split(","):
+            if addressed := ADDRESSED.match(part):
+                agent, part = addressed.groups()
+            if agent == AGENT and (words := re.findall("[a-z-]+", part)):
+                record.raw["robots"] = [*record.raw.get("robots", ()), *words]
+
+
+def forbids(record: Record, directive: str) -> bool:
+    """Whether the resource says "noindex" or "nofollow"."""
+    given = record.raw.get("robots")
+    return isinstance(given, list) and (directive in given or "none" in given)

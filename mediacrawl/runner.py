@@ -6,22 +6,41 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
+from mediacrawl import urls
 from mediacrawl.config import OPTIONS, Settings
-from mediacrawl.jobs import Download, Extracted, Failed, Halt, Job, Outcome, ReadLocal, ReadRobots, RobotsRead, Skipped
+from mediacrawl.copies import Copies, Lookup
+from mediacrawl.hooks import HookError, Request, Response, blaming_hook, load_hooks
+from mediacrawl.jobs import (
+    Download,
+    Extracted,
+    Failed,
+    Halt,
+    Job,
+    Outcome,
+    ReadLocal,
+    ReadRobots,
+    RobotsRead,
+    Skipped,
+    Unchanged,
+    Version,
+)
 from mediacrawl.pool.supervisor import Pool
+from mediacrawl.robots import add_directives
+from mediacrawl.sites import SiteRule, rule_for
 from mediacrawl_extractors.errors import StorageError
-from mediacrawl_extractors.model import Fetch
-from mediacrawl_extractors.registry import STREAMED
-from mediacrawl_extractors.source import Options
+from mediacrawl_extractors.model import Fetch, Record
+from mediacrawl_extractors.registry import PLAYLIST, STREAMED
+from mediacrawl_extractors.source import Options, Source
 from mediacrawl_extractors.spool import Spool
 
 if TYPE_CHECKING:
     from mediacrawl.loaders.client import Client
+    from mediacrawl.loaders.download import Downloaded
     from mediacrawl.rendering import Renderer
 
 log = logging.getLogger(__name__)
-
-PLAYLIST = "application/vnd.apple.mpegurl"
 
 
 def now() -> str:
@@ -38,10 +57,14 @@ def extraction_options(settings: Settings, folder: str | None = None, scratch: s
 class Runner:
     """The client and the browser are imported on first use: local files need neither."""
 
-    def __init__(self, settings: Settings, seeds: Sequence[str], folder: str | None, scratch: str) -> None:
+    def __init__(
+        self, settings: Settings, seeds: Sequence[str], folder: str | None, scratch: str, lookup: Lookup | None = None
+    ) -> None:
         self.settings, self.seeds, self.scratch = settings, seeds, scratch
         self.options = extraction_options(settings, folder, scratch)
         self.pool = Pool(settings)
+        self.hooks = load_hooks(settings.hooks)
+        self.copies = Copies(lookup)
 
     @cached_property
     def client(self) -> "Client":
@@ -73,6 +96,8 @@ class Runner:
                     return await self._download(job, loaded)
         except Halt as halt:
             return halt.outcome
+        except HookError as error:
+            return Failed("hook", str(error))
         except StorageError:
             raise
         except Exception as error:
@@ -80,20 +105,48 @@ class Runner:
             return Failed("crash", f"mediacrawl itself failed on it: {error!r}")
 
     async def _download(self, job: Download, loaded: Callable[[], None]) -> Outcome:
-        from mediacrawl.loaders.download import download
-
         with Spool(self.scratch, self.settings.max_size or STREAMED) as spool:
-            source, http_status = await download(self.client, job, spool)
-            fetch = Fetch(http_status, now())
+            answer = await self._load(job, spool)
             loaded()
-            records = await self.pool.extract(source, self.options)
+            version = Version(_header(answer, "ETag"), _header(answer, "Last-Modified"), spool.sha256)
+            if job.known and (answer.http_status == 304 or job.known.sha256 == version.sha256):
+                return Unchanged(answer.wait)
+            fetch, rule = Fetch(answer.http_status, now()), rule_for(self.settings.sites, job.url, job.depth)
+            source = replace(answer.source, selectors=dict(rule.fields))
+            records = await self.copies.once(spool.sha256, job.url, lambda: self.pool.extract(source, self.options))
             if records[0].kind == "html" and not job.accept_page:
                 return Skipped("scope")
             records[0].fetch = fetch
-            if records[0].mime == PLAYLIST:
-                from mediacrawl.streams import read_stream
+            records[0] = await self._complete(source, records[0], rule)
+        add_directives(records[0], answer.headers.getall("X-Robots-Tag", ()))
+        return Extracted(records, version, answer.wait)
 
-                records[0] = await read_stream(self.client, self.pool, self.options, source, records[0])
-            elif records[0].kind == "html" and records[0].status != "error" and self.settings.render != "never":
-                records[0] = await self.renderer.complete(source, records[0])
-        return Extracted(records)
+    async def _load(self, job: Download, spool: Spool) -> "Downloaded":
+        from mediacrawl.loaders.download import download
+
+        self.client.set_pace(urls.split(job.url).host, job.delay, job.slots)
+        request = Request(job.request_url, job.known.conditions() if job.known else {})
+        with blaming_hook():
+            self.hooks.prepare_request(request)
+        answer = await download(self.client, job.url, request, spool)
+        response = Response(job.url, answer.http_status, answer.headers, answer.source)
+        with blaming_hook():
+            accepted = answer.http_status == 304 or self.hooks.accept_response(response)
+        if not accepted:
+            raise Halt(Failed("rejected", "a hook rejected the response", answer.http_status, passing=True))
+        return answer
+
+    async def _complete(self, source: Source, record: Record, rule: SiteRule) -> Record:
+        """A stream's content is in its segments, and a page's may be in what its scripts do."""
+        if record.mime == PLAYLIST:
+            from mediacrawl.streams import read_stream
+
+            return await read_stream(self.client, self.pool, self.options, source, record)
+        if record.kind == "html" and record.status != "error" and (rule.render or self.settings.render) != "never":
+            return await self.renderer.complete(source, record, rule)
+        return record
+
+
+def _header(answer: "Downloaded", name: str) -> str | None:
+    value = answer.headers.get(name)
+    return value if value and value.isascii() else None

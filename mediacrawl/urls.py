@@ -1,6 +1,5 @@
 """One spelling for each URL, and the parts of it that the crawler decides by."""
 
-import ipaddress
 import re
 import string
 from functools import lru_cache
@@ -8,8 +7,6 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ada_url import URL
-
-from mediacrawl.errors import UsageError
 
 MAX_LENGTH = 8000
 UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
@@ -40,6 +37,11 @@ class Parts(NamedTuple):
     @property
     def filename(self) -> str:
         return unquote(self.path.rpartition("/")[2])
+
+    @property
+    def suffix(self) -> str:
+        _, dot, ending = self.filename.rpartition(".")
+        return dot + ending.lower() if dot else ""
 
 
 def split(url: str) -> Parts:
@@ -72,34 +74,6 @@ def exact(url: str) -> str:
     """An http(s) URL as a browser would request it, with nothing tidied: a signature may cover its spelling."""
     parsed = URL(url)
     return f"{parsed.origin}{parsed.pathname}{parsed.search}"
-
-
-def parse_seed(typed: str) -> str:
-    """The canonical URL for what a person typed."""
-    text = typed.strip()
-    is_path = text.startswith(("/", ".", "~")) and not text.startswith("//")
-    if not is_path and not re.match(r"[a-zA-Z][\w+.-]*:/", text):
-        text = text.removeprefix("//")
-        text = ("http://" if _is_usually_plain(text) else "https://") + text
-    if url := canonical(text):
-        return url
-    advice = "; `mediacrawl extract` reads local files" if is_path or text.startswith("file:") else ""
-    raise UsageError(f"{typed!r} is not an http or https URL{advice}")
-
-
-def _is_usually_plain(schemeless: str) -> bool:
-    """Whether it names a development or intranet server: one with a port, a bare address or a one-word name."""
-    try:
-        parsed = URL("https://" + schemeless)
-    except ValueError:
-        return False
-    if re.match(r"[^/?#]*:443(?!\d)", schemeless):
-        return False
-    try:
-        ipaddress.ip_address(parsed.hostname)
-    except ValueError:
-        return bool(parsed.port) or "." not in parsed.hostname or parsed.hostname.endswith((".localhost", ".local"))
-    return True
 
 
 def _settle_escapes(text: str) -> str:

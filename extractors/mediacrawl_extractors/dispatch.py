@@ -14,13 +14,15 @@ from mediacrawl_extractors.errors import Corrupt, Empty, ExtractionError, Storag
 from mediacrawl_extractors.language import settle_language
 from mediacrawl_extractors.model import Problem, Record, new_record
 from mediacrawl_extractors.normalize import clean_line
-from mediacrawl_extractors.registry import formats, size_limit
+from mediacrawl_extractors.registry import PLAYLIST, formats, size_limit
 from mediacrawl_extractors.sizes import MB
 from mediacrawl_extractors.source import Options, Source
 from mediacrawl_extractors.spool import Spool
 
 # Told which record is being worked on, and how many seconds it asks for beyond the usual limit.
 Heartbeat = Callable[[Record, float], None]
+# These hold no other files, so they need not be read when they are not wanted.
+MEDIA = ("audio", "video", "image")
 
 
 def extract(
@@ -118,6 +120,8 @@ class Dispatcher:
             raise Empty("it is empty")
         mime = detect(source)
         _set_type(record, mime)
+        if self.options.kinds and record.kind in MEDIA and record.kind not in self.options.kinds and mime != PLAYLIST:
+            raise Unsupported("--kinds rules it out")
         if record.size > (limit := size_limit(mime, self.options.max_size)):
             raise TooLarge.over(limit)
         draft.allow(record.size / MB)

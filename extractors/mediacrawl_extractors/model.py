@@ -5,13 +5,11 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from mediacrawl_extractors.kinds import Kind
+
 SCHEMA_VERSION = 1
 
 Status = Literal["ok", "partial", "encrypted", "unsupported", "error"]
-Kind = Literal[
-    "html", "pdf", "document", "spreadsheet", "presentation", "diagram", "email",
-    "text", "feed", "archive", "audio", "video", "image", "other",
-]  # fmt: skip
 AssetRole = Literal["original", "cover", "thumbnail", "screenshot"]
 SegmentKind = Literal["page", "slide", "sheet", "section", "caption"]
 LinkRole = Literal[
@@ -208,6 +206,7 @@ class Record(Struct, kw_only=True):
     video: Video | None = None
     image: Image | None = None
     raw: Annotated[dict[str, Any], about("The format's own metadata under its own names")] = {}
+    fields: Annotated[dict[str, list[str]], about("What a site rule's selectors found")] = {}
     fetch: Fetch | None = None
     duplicate_of: Annotated[str | None, about("The id of the original that this copies")] = None
     rank: Annotated[float | None, about("PageRank over the link graph")] = None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import entry_points
 
-from mediacrawl_extractors.model import Kind
+from mediacrawl_extractors.kinds import Kind
 from mediacrawl_extractors.sizes import GB, MB
 
 ENTRY_POINTS = "mediacrawl.formats"
@@ -12,6 +12,7 @@ ENTRY_POINTS = "mediacrawl.formats"
 STREAMED, IN_MEMORY, MARKUP = 4 * GB, 500 * MB, 50 * MB
 
 OOXML = "application/vnd.openxmlformats-officedocument."
+PLAYLIST = "application/vnd.apple.mpegurl"
 ODF = "application/vnd.oasis.opendocument."
 
 
@@ -128,7 +129,7 @@ BUILT_IN = (
         "video/ogg": ".ogv",
         "video/3gpp": ".3gp",
     }),
-    *_family("video", "playlist", MARKUP, {"application/vnd.apple.mpegurl": ".m3u8 .m3u"}),
+    *_family("video", "playlist", MARKUP, {PLAYLIST: ".m3u8 .m3u"}),
     *_family("image", "image", IN_MEMORY, {
         "image/jpeg": ".jpg .jpeg",
         "image/png": ".png",

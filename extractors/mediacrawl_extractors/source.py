@@ -20,6 +20,8 @@ class Options(Struct, frozen=True):
     max_size: int | None = None
     max_keyframes: int = 50
     detector: Literal["coefficient", "content", "adaptive"] = "coefficient"
+    # Media of other kinds is named but not read. Empty means all.
+    kinds: tuple[str, ...] = ()
     ocr: Literal["auto", "always", "never"] = "auto"
     # Tesseract's names, such as "eng" and "deu". With none, each page's script decides.
     ocr_languages: tuple[str, ...] = ()
@@ -43,6 +45,8 @@ class Source(Struct, frozen=True):
     url: str | None = None
     # Whether this is a page as a browser left it after running its scripts, in UTF-8.
     rendered: bool = False
+    # Named CSS selectors whose finds go into a page's `fields`.
+    selectors: dict[str, str] = {}
 
     @property
     def size(self) -> int:

@@ -1,5 +1,6 @@
 """Collects a stream of bytes so that memory does not depend on its length."""
 
+import hashlib
 import os
 import tempfile
 from contextlib import suppress
@@ -20,6 +21,7 @@ class Spool:
         self.folder = folder
         self.limit = limit
         self.size = 0
+        self._hash = hashlib.sha256()
         self._chunks: list[bytes] = []
         self._file: IO[bytes] | None = None
 
@@ -29,10 +31,15 @@ class Spool:
     def __exit__(self, *_: object) -> None:
         self.clear()
 
+    @property
+    def sha256(self) -> str:
+        return self._hash.hexdigest()
+
     def write(self, chunk: bytes) -> None:
         self.size += len(chunk)
         if self.size > self.limit:
             raise TooLarge.over(self.limit)
+        self._hash.update(chunk)
         self._chunks.append(chunk)
         if self.size > MOST_IN_MEMORY:
             self._spill()
@@ -43,6 +50,7 @@ class Spool:
 
     def clear(self) -> None:
         file, self._file, self._chunks, self.size = self._file, None, [], 0
+        self._hash = hashlib.sha256()
         if file:
             with suppress(OSError):  # On a full disk, closing fails as the last write did.
                 file.close()

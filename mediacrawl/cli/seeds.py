@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from mediacrawl.errors import UsageError
-from mediacrawl.urls import parse_seed
+from mediacrawl.seeds import parse_seed
 from mediacrawl_extractors.decoding import decode_text
 
 # What a spreadsheet leaves around a column of URLs.

@@ -9,7 +9,8 @@ from mediacrawl.engine.batch import path_of
 from mediacrawl.jobs import SKIP_EXPLANATIONS
 from mediacrawl.store.folder import open_to_read
 from mediacrawl.store.frontier import Entry
-from mediacrawl_extractors.model import Kind, Status
+from mediacrawl_extractors.kinds import KINDS
+from mediacrawl_extractors.model import Status
 
 FIRST_FEW = 10
 
@@ -33,7 +34,7 @@ def status(arguments: Namespace) -> None:
 
 def kinds_table(counts: Mapping[tuple[str, str], int]) -> str:
     """A row for each kind that occurs, and a column for each status."""
-    kinds = [kind for kind in get_args(Kind) if any(kind == found for found, _ in counts)]
+    kinds = [kind for kind in KINDS if any(kind == found for found, _ in counts)]
     statuses = [status for status in get_args(Status) if any(status == found for _, found in counts)]
     rows = [[kind, *(f"{counts.get((kind, status), 0):,}" for status in statuses)] for kind in kinds]
     return table([["kind", *statuses], *rows], numbers_from=1)

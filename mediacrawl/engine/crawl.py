@@ -14,6 +14,7 @@ from mediacrawl.errors import Error
 from mediacrawl.jobs import Extracted, Failed, Outcome, ReadRobots, Redirected, RobotsRead, Skipped, explain_skip
 from mediacrawl.robots import Rules
 from mediacrawl.runner import now
+from mediacrawl.seeds import parse_seed
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry, State
 from mediacrawl_extractors.model import Fetch, Problem, Record, failed_record
@@ -26,6 +27,7 @@ REDIRECT_PRIORITY = 1000
 class Crawl:
     def __init__(self, seeds: Sequence[str], store: Store, settings: Settings) -> None:
         self.seeds, self.store, self.frontier = seeds, store, store.frontier
+        self.start_urls = list(dict.fromkeys(map(parse_seed, seeds)))
         self.scope = scope.Scope(settings)
         self.scheduler = Scheduler(store.frontier, self.scope, settings)
         self.links = Links(store, self.scope, self.scheduler)
@@ -33,13 +35,13 @@ class Crawl:
         self._under_way = 0
 
     def prepare(self) -> Iterator[None]:
-        hosts = [entry.host for entry in self.frontier.seeds()] + [urls.split(seed).host for seed in self.seeds]
+        hosts = [entry.host for entry in self.frontier.seeds()] + [urls.split(seed).host for seed in self.start_urls]
         self.scope.sites.update(map(urls.site_of, hosts))
         self.frontier.reconsider(["robots", "robots_unavailable", "address", "sitemap"])
         if self.store.fact("scope") != self.scope.fingerprint:
             self.frontier.reconsider(scope.REASONS)
             self.store.set_fact("scope", self.scope.fingerprint)
-        for seed in self.seeds:
+        for seed in self.start_urls:
             self.links.admit(Entry(seed, urls.split(seed).host, "seed"))
         self.scheduler.wake_all()
         yield
@@ -89,7 +91,7 @@ class Crawl:
         return []
 
     def conclude(self) -> None:
-        ends = [entry for seed in self.seeds if (entry := self.frontier.end_of_chain(seed))]
+        ends = [entry for seed in self.start_urls if (entry := self.frontier.end_of_chain(seed))]
         # One that is still queued was held back by --limit.
         if not any(entry.state in ("done", "queued") for entry in ends):
             causes = [f"{entry.url}: {self._cause(entry)}" for entry in ends[:5]]

@@ -20,7 +20,7 @@ class Claim:
 class Plan(Protocol):
     """No method waits for anything, and each leaves the store fit to be committed."""
 
-    # The URLs that the user typed, whose hosts may be private.
+    # As the user typed them, with any secrets. Their hosts may be private.
     seeds: Sequence[str]
 
     def prepare(self) -> Iterator[None]:

@@ -19,6 +19,7 @@ from mediacrawl.config import Settings
 from mediacrawl.jobs import Failed, Halt, Skipped
 from mediacrawl.loaders.addresses import AddressPolicy
 from mediacrawl.loaders.faults import network_fault, status_fault
+from mediacrawl.seeds import parse_seed
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 MAX_REDIRECTS = 10
@@ -49,6 +50,7 @@ class Client:
 
     def __init__(self, settings: Settings, seeds: Sequence[str]) -> None:
         self.settings = settings
+        seeds = [parse_seed(seed) for seed in seeds]
         self.user_agent = f"{robots.AGENT}/{__version__}"
         self._addresses = AddressPolicy(seeds, settings.allow_private)
         pairs = (line.partition(":") for line in settings.header)
@@ -74,6 +76,9 @@ class Client:
         self._browser_session = session(
             cookie_jar=aiohttp.DummyCookieJar(), skip_auto_headers=["Content-Type"], middlewares=[_upgrade_or_fail]
         )
+
+    def set_pace(self, host: str, delay: float, slots: int) -> None:
+        self._gates[host].delay = delay
 
     async def close(self) -> None:
         await self._session.close()

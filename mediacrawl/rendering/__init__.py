@@ -10,6 +10,7 @@ from mediacrawl.rendering.errors import RenderError
 from mediacrawl.rendering.scripts import read_scripts
 from mediacrawl.rendering.sections import FILE_ROLES, Section, Sections, new_links, same_site, text_grew
 from mediacrawl.rendering.transfers import Transfers
+from mediacrawl.sites import SiteRule
 from mediacrawl_extractors.assets import save_asset
 from mediacrawl_extractors.formats.html.shell import ENOUGH_TEXT
 from mediacrawl_extractors.model import Asset, Problem, Record
@@ -42,9 +43,11 @@ class Renderer:
         if "browser" in vars(self):
             await self.browser.close()
 
-    async def complete(self, source: Source, static: Record) -> Record:
+    async def complete(self, source: Source, static: Record, rule: SiteRule) -> Record:
         """The page's record: `static`, whose `fetch` is set, unless the page needs rendering."""
-        if self.settings.render == "always" or (static.error and static.error.code == "needs_rendering"):
+        if (rule.render or self.settings.render) == "always" or (
+            static.error and static.error.code == "needs_rendering"
+        ):
             return await self._insist(source, static)
         if (scripts := read_scripts(source.read())) == "none":
             return static

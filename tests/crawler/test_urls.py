@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mediacrawl import UsageError
-from mediacrawl.urls import canonical, parse_seed, split
+from mediacrawl.seeds import parse_seed
+from mediacrawl.urls import canonical, split
 
 
 @pytest.mark.parametrize(
