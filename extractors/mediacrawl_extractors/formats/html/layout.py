@@ -226,8 +226,10 @@ class _Walker:
         text = "".join(self.pieces)
         if self.preformatted:
             text = text.rstrip().lstrip("\n")
-        else:
+        elif BREAK in text:
             text = "\n".join([" ".join(line.split()) for line in text.split(BREAK)]).strip()
+        else:
+            text = " ".join(text.split())
         if text:
             tag = "pre" if self.preformatted else self.region.tag
             group = self.lists[0] if self.lists else None

@@ -103,8 +103,8 @@ def _find_cards(survey: Survey) -> list[bool]:
     for region in survey.layout.regions:
         count = region.end - region.start
         if (
-            details(region)
-            and 1 < count <= MAX_CARD_BLOCKS
+            1 < count <= MAX_CARD_BLOCKS
+            and details(region)
             and size(region) >= max(MIN_CARD_SIZE, MIN_CARD_LINE * count)
         ):
             siblings[region.shape].append(region)

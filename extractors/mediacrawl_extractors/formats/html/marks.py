@@ -55,23 +55,24 @@ MAX_NAME_LENGTH = 300
 
 
 def mark_of(tag: str, attributes: dict[str, str | None]) -> Mark:
-    stated = TAGS.get(tag, Mark.NONE)
     if not attributes or tag == "body":
-        return stated
-    stated = ROLES.get(attributes.get("role") or "", stated)
-    if stated in (Mark.MAIN, Mark.FURNITURE):
-        return stated
-    if attributes.get("itemprop") == "articleBody":
-        return Mark.BODY
+        return _mark(tag)
     names = attributes.get("class") or ""
     # Long ids, and those of headings and sections, are made from the words of a heading.
     identifier = attributes.get("id")
     if identifier and tag in ("div", "ul", "ol", "td", "table", "form") and identifier.count("-") < 3:
         names = f"{names} {identifier}"
-    return max(stated, _named(names[:MAX_NAME_LENGTH]))
+    role = ROLES.get(attributes.get("role") or "")
+    return _mark(tag, role, attributes.get("itemprop") == "articleBody", names[:MAX_NAME_LENGTH])
 
 
-@lru_cache(maxsize=8192)
-def _named(names: str) -> Mark:
+# A site's templates repeat, within a page and from page to page.
+@lru_cache(maxsize=32768)
+def _mark(tag: str, role: Mark | None = None, is_body: bool = False, names: str = "") -> Mark:
+    stated = role or TAGS.get(tag, Mark.NONE)
+    if stated in (Mark.MAIN, Mark.FURNITURE):
+        return stated
+    if is_body:
+        return Mark.BODY
     words = WORD_BREAK.sub(" ", DESCRIBING_CLASS.sub("", names)).lower()
-    return next((mark for mark, pattern in NAMES if pattern.search(words)), Mark.NONE)
+    return max(stated, next((mark for mark, pattern in NAMES if pattern.search(words)), Mark.NONE))

@@ -30,7 +30,7 @@ class Totals:
         return self.before[region.end] - self.before[region.start]
 
     def without(self, excluded: Iterable[bool]) -> "Totals":
-        return Totals(0 if out else value for value, out in zip(self.values, excluded, strict=True))
+        return Totals([0 if out else value for value, out in zip(self.values, excluded, strict=True)])
 
 
 def covered(layout: Layout, regions: Iterable[Region]) -> list[bool]:

@@ -43,6 +43,7 @@ class Survey:
         self.headline = clues.find_headline(layout.blocks)
         self.marks = {region: region.mark for region in layout.regions if region.mark and not self._misnamed(region)}
         self._unmark_items()
+        self._trust = {region: TRUST[mark] for region, mark in self.marks.items() if mark in TRUST}
         self.leads = Totals(clues.find_leads(layout.blocks))
         self.story = self._find_story()
         self.core = self._find_core()
@@ -99,7 +100,7 @@ class Survey:
         regions, thickness = self.layout.regions, self._thickness()
         trust: dict[Region | None, float] = {regions[-1].parent: 1}
         for region in reversed(regions):
-            trust[region] = min(trust[region.parent], self._trust(region))
+            trust[region] = min(trust[region.parent], self._trust.get(region, 1))
 
         def score(region: Region) -> float:
             bonus = LEAD_BONUS if self.leads(region) and region.end - region.start > 1 else 1
@@ -113,15 +114,13 @@ class Survey:
         """Each region's prose, counting for less the more it is scattered over boxes within boxes."""
         thickness: dict[Region | None, float] = defaultdict(float)
         for region in self.layout.regions:
-            thickness[region] += self.raw_prose(region)
-            passed_up = thickness[region] * self._trust(region)
+            prose = self.raw_prose(region)
+            thickness[region] += prose
+            passed_up = thickness[region] * self._trust.get(region, 1)
             if region.parent and region.end - region.start > 1 and not region.holds(region.parent):
                 passed_up *= DECAY.get(region.tag, 1)
-            thickness[region.parent] += passed_up - self.raw_prose(region)
+            thickness[region.parent] += passed_up - prose
         return thickness
-
-    def _trust(self, region: Region) -> float:
-        return TRUST.get(self.marks.get(region, Mark.NONE), 1)
 
     def _nearness(self, region: Region) -> float:
         if self.headline is None:
@@ -154,7 +153,7 @@ class Survey:
 
     def _is_among_posts(self) -> bool:
         """Whether the core lies in one of several like posts, under a headline that they share."""
-        posts = [r for r in self.layout.regions if POST_NAME.search(r.classes) and self.raw_prose(r)]
+        posts = [r for r in self.layout.regions if self.raw_prose(r) and POST_NAME.search(r.classes)]
         counts = Counter(post.shape for post in posts)
         return any(
             counts[post.shape] >= MIN_POSTS and not post.start <= (self.headline or -1) < post.end
