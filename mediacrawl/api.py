@@ -19,11 +19,16 @@ DEFAULTS = Settings()
 def crawl(seeds: str | Iterable[str], output: StrPath | None = None, settings: Settings = DEFAULTS) -> Run:
     """Crawls from one URL or several. With `output` the records are kept there, and the same call resumes."""
     from mediacrawl.engine.crawl import Crawl
+    from mediacrawl.engine.topic import Topic
+    from mediacrawl.hooks import load_hooks
     from mediacrawl.seeds import parse_seed
 
     typed = [seeds] if isinstance(seeds, str) else list(seeds)
     if not list(map(parse_seed, typed)):
         raise UsageError("no URL to start from")
+    # A mistake in these is reported before the output folder is touched.
+    Topic(settings.topic)
+    load_hooks(settings.hooks)
     return Run(lambda store: Crawl(typed, store, settings), _folder(output, settings), settings)
 
 

@@ -90,6 +90,7 @@ class Extracted(Struct, tag=True):
 
 
 class Unchanged(Struct, tag=True):
+    version: Version
     wait: float = 0
 
 

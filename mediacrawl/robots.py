@@ -55,7 +55,7 @@ def add_directives(record: Record, headers: Iterable[str]) -> None:
         for part in header.lower().split(","):
             if addressed := ADDRESSED.match(part):
                 agent, part = addressed.groups()
-            if agent == AGENT and (words := re.findall("[a-z-]+", part)):
+            if agent == AGENT and (words := [part.strip()] if ":" in part else part.split()):
                 record.raw["robots"] = [*record.raw.get("robots", ()), *words]
 
 

@@ -1,5 +1,6 @@
 """Does one job: load, then extract. It never touches the store, so it can run on any machine."""
 
+import hashlib
 import logging
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -52,6 +53,14 @@ def extraction_options(settings: Settings, folder: str | None = None, scratch: s
     return Options(
         folder, scratch, **{name: getattr(settings, name) for name in Options.__struct_fields__ if name in OPTIONS}
     )
+
+
+def fingerprint(settings: Settings) -> str:
+    """Changes with any setting that would give the same bytes another record. No secret goes into it."""
+    options = replace(extraction_options(settings), password=())
+    return hashlib.sha256(repr((options, settings.render, settings.screenshots, settings.sites)).encode()).hexdigest()[
+        :8
+    ]
 
 
 class Runner:
@@ -110,7 +119,7 @@ class Runner:
             loaded()
             version = Version(_header(answer, "ETag"), _header(answer, "Last-Modified"), spool.sha256)
             if job.known and (answer.http_status == 304 or job.known.sha256 == version.sha256):
-                return Unchanged(answer.wait)
+                return Unchanged(job.known if answer.http_status == 304 else version, answer.wait)
             fetch, rule = Fetch(answer.http_status, now()), rule_for(self.settings.sites, job.url, job.depth)
             source = replace(answer.source, selectors=dict(rule.fields))
             records = await self.copies.once(spool.sha256, job.url, lambda: self.pool.extract(source, self.options))

@@ -1,20 +1,20 @@
 """The plan of an `extract`: local files, of which only the new and the changed are read."""
 
-import hashlib
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from mediacrawl.config import Settings
 from mediacrawl.engine.plan import Claim
+from mediacrawl.engine.selection import select
 from mediacrawl.engine.walk import Found, walk
+from mediacrawl.hooks import Hooks
 from mediacrawl.jobs import Extracted, Failed, Outcome, ReadLocal
-from mediacrawl.runner import extraction_options
+from mediacrawl.runner import fingerprint
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import LOCAL_HOST, Entry
-from mediacrawl_extractors.model import Fetch, Problem, Record, failed_record
+from mediacrawl_extractors.model import Problem, Record, failed_record
 from mediacrawl_extractors.source import Source
 
 FILES_PER_STEP = 2000
@@ -31,7 +31,7 @@ class Batch:
         self.roots = [given for given in inputs if isinstance(given, Path)]
         self.in_memory = {MEMORY + given.name: given for given in inputs if isinstance(given, Source)}
         # Other options give other records, so they are part of a file's version.
-        self.options = hashlib.sha256(repr(extraction_options(replace(settings, password=()))).encode()).hexdigest()[:8]
+        self.options, self.settings = fingerprint(settings), settings
 
     def prepare(self) -> Iterator[None]:
         for url in self.in_memory:
@@ -42,7 +42,17 @@ class Batch:
                 if count % FILES_PER_STEP == 0:
                     yield
             self._mark_removed(root)
+        if self.settings.retry_failed:
+            self.frontier.queue_failures(local=True)
+        self.frontier.put_revisits_first()
         yield
+
+    def counted(self) -> int | None:
+        entry = self.frontier.first_queued(LOCAL_HOST)
+        return None if entry and self.store.records.exist_for(entry) else self.store.records.roots
+
+    def twin(self, sha256: str) -> list[Record]:
+        return []
 
     def claim(self) -> Claim | None:
         while entry := self.frontier.first_queued(LOCAL_HOST):
@@ -66,8 +76,9 @@ class Batch:
         if any(record.error and record.error.code in PASSING_CODES for record in outcome.records):
             claim.entry.version = None
         self.frontier.save(claim.entry, "done")
-        self.store.records.replace(claim.entry, outcome.records)
-        return outcome.records
+        kept = select(outcome.records, self.settings.kinds, Hooks())
+        self.store.records.replace(claim.entry, kept)
+        return kept
 
     def conclude(self) -> None:
         """A batch has done its job even if no file in it could be read: the records say so."""
@@ -97,9 +108,7 @@ class Batch:
         for entry in [entry for entry in self.frontier.under(prefix) if not os.path.lexists(path_of(entry.url))]:
             entry.version = None
             self.frontier.save(entry, "done")
-            if record := self.store.records.own(entry):
-                record.fetch = Fetch(gone=True)
-                self.store.records.amend(entry, record)
+            self.store.records.mark_gone(entry, True)
 
 
 def path_of(url: str) -> bytes:

@@ -3,6 +3,7 @@
 from mediacrawl import urls
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry, Finding
+from mediacrawl.store.records import is_track
 from mediacrawl_extractors.model import Fetch, Link, Record
 
 
@@ -28,16 +29,15 @@ def add_context(entry: Entry, record: Record, store: Store) -> None:
     fetch.redirects = [url for url in store.frontier.redirecting_to(entry.url) if url != entry.url]
     if entry.track and record.kind in ("video", "audio") and not record.text:
         track = store.frontier.end_of_chain(entry.track)
-        if track and (captions := store.records.captions(track)):
+        if track and (captions := store.records.own(track)) and is_track(captions):
             record.text, record.segments = captions.text, captions.segments
             record.language = record.language or captions.language
 
 
 def share_captions(entry: Entry, record: Record, store: Store) -> None:
-    """Keeps a caption track for its videos, and gives it to those that were fetched before it."""
-    if record.kind != "text" or not any(segment.kind == "caption" for segment in record.segments):
+    """Gives a caption track to those of its videos that were fetched before it."""
+    if not is_track(record):
         return
-    store.records.keep_captions(entry, record)
     for url in (entry.url, *store.frontier.redirecting_to(entry.url)):
         for video in store.frontier.with_track(url):
             if stored := store.records.own(video):

@@ -1,63 +1,95 @@
-"""The plan of a crawl: what each outcome means for the frontier and the records."""
+"""The plan of a crawl: where it starts, and what each outcome means for the frontier."""
 
 from collections.abc import Iterator, Sequence
 
 from mediacrawl import urls
 from mediacrawl.config import Settings
 from mediacrawl.engine import scope
-from mediacrawl.engine.context import add_context, share_captions
+from mediacrawl.engine.context import add_context
+from mediacrawl.engine.ledger import Ledger
 from mediacrawl.engine.links import Links, successor
 from mediacrawl.engine.plan import Claim
 from mediacrawl.engine.scheduler import Scheduler
 from mediacrawl.engine.sitemaps import Sitemaps, is_sitemap
+from mediacrawl.engine.traps import Traps
 from mediacrawl.errors import Error
-from mediacrawl.jobs import Extracted, Failed, Outcome, ReadRobots, Redirected, RobotsRead, Skipped, explain_skip
+from mediacrawl.hooks import load_hooks
+from mediacrawl.jobs import (
+    Extracted,
+    Failed,
+    Outcome,
+    ReadRobots,
+    Redirected,
+    RobotsRead,
+    Skipped,
+    SkipReason,
+    Unchanged,
+    explain_skip,
+)  # fmt: skip
 from mediacrawl.robots import Rules
-from mediacrawl.runner import now
 from mediacrawl.seeds import parse_seed
 from mediacrawl.store.folder import Store
-from mediacrawl.store.frontier import Entry, State
-from mediacrawl_extractors.model import Fetch, Problem, Record, failed_record
+from mediacrawl.store.frontier import Entry
+from mediacrawl_extractors.model import Record
 
 MAX_REDIRECTS = 10
 # A redirect's target goes first: it may be a signed URL that expires.
 REDIRECT_PRIORITY = 1000
+# Any run may find these lifted.
+PASSING_REASONS: tuple[SkipReason, ...] = ("robots", "robots_unavailable", "address", "sitemap", "outage")
 
 
 class Crawl:
     def __init__(self, seeds: Sequence[str], store: Store, settings: Settings) -> None:
-        self.seeds, self.store, self.frontier = seeds, store, store.frontier
+        self.seeds, self.store, self.frontier, self.settings = seeds, store, store.frontier, settings
         self.start_urls = list(dict.fromkeys(map(parse_seed, seeds)))
-        self.scope = scope.Scope(settings)
-        self.scheduler = Scheduler(store.frontier, self.scope, settings)
-        self.links = Links(store, self.scope, self.scheduler)
+        hooks = load_hooks(settings.hooks)
+        self.scope, self.traps, self.ledger = scope.Scope(settings), Traps(store), Ledger(store, settings, hooks)
+        self.scheduler = Scheduler(store, self.scope, self.traps, self.ledger)
+        self.links = Links(store, self.scope, self.scheduler, hooks)
         self.sitemaps = Sitemaps(store.frontier, self.links)
         self._under_way = 0
+        self._any_later = True
 
     def prepare(self) -> Iterator[None]:
-        hosts = [entry.host for entry in self.frontier.seeds()] + [urls.split(seed).host for seed in self.start_urls]
+        hosts = [entry.host for entry in self.frontier.seeds()] + [urls.split(url).host for url in self.start_urls]
         self.scope.sites.update(map(urls.site_of, hosts))
-        self.frontier.reconsider(["robots", "robots_unavailable", "address", "sitemap"])
-        if self.store.fact("scope") != self.scope.fingerprint:
+        self.frontier.reconsider(PASSING_REASONS)
+        if self.store.swap_fact("scope", self.scope.fingerprint):
             self.frontier.reconsider(scope.REASONS)
-            self.store.set_fact("scope", self.scope.fingerprint)
-        for seed in self.start_urls:
-            self.links.admit(Entry(seed, urls.split(seed).host, "seed"))
+        if self.store.swap_fact("kinds", ",".join(sorted(self.settings.kinds))):
+            self.frontier.queue_unlisted()
+        # A refresh that was stopped goes on, rather than starting over.
+        if self.settings.refresh and self.store.swap_fact("refresh", "begun"):
+            self.frontier.queue_fetched()
+        if self.settings.retry_failed:
+            self.frontier.queue_failures(local=False)
+        for url in self.start_urls:
+            self.links.admit(Entry(url, urls.split(url).host, "seed"))
+        self.scheduler.revisits_only = self.settings.limit is not None and self.store.records.any_queued()
         self.scheduler.wake_all()
         yield
 
+    def counted(self) -> int | None:
+        return None if self.scheduler.revisits_only else self.store.records.roots
+
+    def twin(self, sha256: str) -> list[Record]:
+        return self.ledger.twin(sha256)
+
     def claim(self) -> Claim | None:
         claim = self.scheduler.claim()
-        is_idle = claim is None and not self._under_way and self.pause() is None
-        # A sitemap has no place in a crawl that counts hops.
-        if is_idle and self.scope.settings.depth is None and self.sitemaps.queue_waiting():
-            self.scheduler.wake_all()
-            claim = self.scheduler.claim()
         self._under_way += claim is not None
         return claim
 
     def pause(self) -> float | None:
-        return self.scheduler.pause()
+        pause = self.scheduler.pause()
+        if pause is None and not self._under_way and (self._any_later or self.scheduler.revisits_only):
+            self._any_later = self.scheduler.revisits_only = False
+            # A sitemap has no place in a crawl that counts hops.
+            self.frontier.queue_later(sitemaps=self.settings.depth is None)
+            self.scheduler.wake_all()
+            return self.scheduler.pause()
+        return pause
 
     def release(self, claim: Claim) -> None:
         self.scheduler.release(claim)
@@ -67,22 +99,25 @@ class Crawl:
         if isinstance(claim.job, ReadRobots):
             self.scheduler.settle_robots(claim.job.origin, outcome)
             if isinstance(outcome, RobotsRead) and self.scope.covers(claim.entry):
-                self.sitemaps.note(claim.job.origin, Rules(outcome.text).sitemaps)
+                self._any_later |= self.sitemaps.note(claim.job.origin, Rules(outcome.text).sitemaps)
             return []
         # It may have been found again, nearer a seed, while its job ran.
         entry = self.frontier.get(claim.entry.url) or claim.entry
+        self.scheduler.adapt(entry, outcome)
         match outcome:
             case Extracted(records) if is_sitemap(entry, records):
                 self.sitemaps.read(entry, records)
-            case Extracted(records):
-                self._keep(entry, records, "done")
-                share_captions(entry, records[0], self.store)
+            case Extracted(records, version):
+                self.ledger.close(entry, records, version)
+                self._learn(entry, records[0])
                 self.links.follow(entry, records[0])
-                return records
+                return self.ledger.keep(entry, records)
+            case Unchanged(version):
+                self.ledger.confirm(entry, version)
             case Failed() if not self.scheduler.retry(entry, outcome):
                 return self._fail(entry, outcome)
-            case Redirected(location):
-                return self._redirect(entry, location)
+            case Redirected():
+                return self._redirect(entry, outcome)
             case Skipped("scope") if entry.role == "sitemap":
                 return self._fail(entry, Failed("corrupt", "it is a web page"))
             case Skipped(reason, detail):
@@ -91,9 +126,11 @@ class Crawl:
         return []
 
     def conclude(self) -> None:
-        ends = [entry for seed in self.start_urls if (entry := self.frontier.end_of_chain(seed))]
-        # One that is still queued was held back by --limit.
-        if not any(entry.state in ("done", "queued") for entry in ends):
+        self.store.set_fact("refresh", "ended")
+        self.store.commit()
+        ends = [entry for url in self.start_urls if (entry := self.frontier.end_of_chain(url))]
+        # One that still waits was held back by --limit.
+        if not any(entry.state in ("done", "queued", "later") or entry.reason == "kind" for entry in ends):
             causes = [f"{entry.url}: {self._cause(entry)}" for entry in ends[:5]]
             raise Error("\n  ".join(["no seed could be fetched", *causes]))
 
@@ -101,42 +138,41 @@ class Crawl:
         if entry.reason:
             return explain_skip(entry.reason, entry.detail)
         record = self.store.records.own(entry)
+        if record and record.fetch and record.fetch.gone:
+            return "it is gone"
         return record.error.message if record and record.error else "it redirects in a circle"
 
-    def _keep(self, entry: Entry, records: list[Record], state: State) -> None:
-        add_context(entry, records[0], self.store)
-        entry.target = entry.request_url = None
-        self.frontier.save(entry, state)
-        self.store.records.replace(entry, records)
+    def _learn(self, entry: Entry, record: Record) -> None:
+        for spared in self.traps.observe(entry, record):
+            self.scheduler.queue(spared)
 
     def _fail(self, entry: Entry, failure: Failed) -> list[Record]:
         if entry.role == "sitemap":
             self.sitemaps.give_up(entry, failure)
             return []
-        record = failed_record(entry.url, Problem(failure.code, failure.message))
-        record.fetch = Fetch(failure.http_status, now())
-        entry.hops = 0
-        self._keep(entry, [record], "failed")
-        return [record]
+        if records := self.ledger.fail(entry, failure):
+            self._learn(entry, records[0])
+        return records
 
-    def _redirect(self, entry: Entry, location: str) -> list[Record]:
-        url = urls.canonical(location) or location
+    def _redirect(self, entry: Entry, redirect: Redirected) -> list[Record]:
+        url = urls.canonical(redirect.location) or redirect.location
         if entry.role == "sitemap" and not entry.found.referrer and "sitemap" not in url.lower():
             # Many sites send whatever they lack to their front page.
             return self._fail(entry, Failed("http", "it is not there"))
+        if url != entry.url:
+            self.ledger.vacate(entry, redirect.permanent)
         entry.target = url
         self.frontier.save(entry, "redirected")
-        self.store.records.replace(entry, [])
         sources = self.frontier.redirecting_to(url)
         if entry.hops >= MAX_REDIRECTS:
             first = self.frontier.get(sources[0]) or entry
             return self._fail(first, Failed("redirect_loop", f"more than {MAX_REDIRECTS} redirects"))
         found = successor(entry, url)
-        found.priority, found.request_url, found.hops = REDIRECT_PRIORITY, location, entry.hops + 1
+        found.priority, found.request_url, found.hops = REDIRECT_PRIORITY, redirect.location, entry.hops + 1
         target = self.links.admit(found)
         if url in sources:
             # A circle may yet end: many sites redirect to set a cookie, and then back.
-            target.request_url, target.hops, target.attempts = location, found.hops, 0
+            target.request_url, target.hops, target.attempts = redirect.location, found.hops, 0
             self.scheduler.queue(target)
         elif (end := self.frontier.end_of_chain(url)) and (record := self.store.records.own(end)):
             add_context(end, record, self.store)

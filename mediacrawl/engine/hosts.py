@@ -7,12 +7,24 @@ from dataclasses import dataclass, field
 
 from mediacrawl.robots import Rules
 
+FIRST_STRAIN, MOST_STRAIN = 0.25, 10
+# What is left of the strain after each good answer.
+RECOVERY = 0.8
+SLOW_SECONDS, SLOW_FACTOR = 1.0, 4
+
 
 @dataclass
 class Host:
     name: str
-    delay: float
-    slots: int
+    # What the settings or a site rule allow. `delay` and `slots` may be gentler.
+    chosen_delay: float
+    chosen_slots: int
+    crawl_delay: float = 0
+    # The delay that its troubles have earned it.
+    strain: float = 0
+    usual_wait: float | None = None
+    # Why it is asked no more in this run.
+    closed: str | None = None
     in_flight: int = 0
     last_start: float = -float("inf")
     paused_until: float = 0
@@ -23,12 +35,32 @@ class Host:
     in_line: bool = False
 
     @property
+    def delay(self) -> float:
+        return max(self.chosen_delay, self.crawl_delay, self.strain)
+
+    @property
+    def slots(self) -> int:
+        return 1 if self.strain >= FIRST_STRAIN else self.chosen_slots
+
+    @property
     def ready_at(self) -> float:
         return max(self.last_start + self.delay, self.paused_until)
 
     @property
     def is_busy(self) -> bool:
         return self.reading_robots or self.in_flight >= self.slots
+
+    def strained(self) -> None:
+        self.strain = min(max(2 * self.strain, 2 * self.chosen_delay, FIRST_STRAIN), MOST_STRAIN)
+
+    def answered(self, wait: float) -> None:
+        """An answer that takes far longer than usual is a sign of strain too."""
+        usual = wait if self.usual_wait is None else self.usual_wait
+        if wait > max(SLOW_SECONDS, SLOW_FACTOR * usual):
+            self.strained()
+        else:
+            self.strain = self.strain * RECOVERY if self.strain > 0.01 else 0
+        self.usual_wait = 0.9 * usual + 0.1 * wait
 
     def rest(self, seconds: float) -> None:
         self.paused_until = max(self.paused_until, time.monotonic() + seconds)

@@ -1,6 +1,7 @@
 """The one loop under `crawl` and `extract`: start jobs, settle their outcomes, commit."""
 
 import asyncio
+import logging
 import time
 from collections import deque
 from typing import Protocol
@@ -12,6 +13,8 @@ from mediacrawl.jobs import Outcome, ReadLocal
 from mediacrawl.runner import Runner
 from mediacrawl.store.folder import Store
 from mediacrawl_extractors.model import Record
+
+log = logging.getLogger(__name__)
 
 MAX_LOADING = 200
 # Loaded resources that may wait for each extraction process.
@@ -86,8 +89,9 @@ class Engine:
 
     def _at_limit(self) -> bool:
         # Each job under way may yet become a record, so the limit is never passed.
-        limit = self.settings.limit
-        return limit is not None and self.store.records.roots + len(self._running) >= limit
+        if self.settings.limit is None or (counted := self.plan.counted()) is None:
+            return False
+        return counted + len(self._running) >= self.settings.limit
 
     def _has_room(self) -> bool:
         backlog = len(self._running) - len(self._loading)
@@ -129,5 +133,12 @@ class Engine:
         records, self._uncommitted = self._uncommitted, []
         for record in records:
             progress.count(record)
+            log.info(
+                "%s %s %s%s",
+                record.status,
+                record.kind,
+                record.source,
+                f": {record.error.message}" if record.error else "",
+            )
         if records:
             self.consumer.deliver(records)

@@ -26,6 +26,12 @@ class Plan(Protocol):
     def prepare(self) -> Iterator[None]:
         """Fills the frontier. It yields now and then, so that it can be stopped."""
 
+    def counted(self) -> int | None:
+        """The records that count against --limit; None while jobs can only replace records."""
+
+    def twin(self, sha256: str) -> list[Record]:
+        """The stored records of a resource with this content, if they can be used again."""
+
     def claim(self) -> Claim | None:
         """The next job that may start now."""
 

@@ -125,5 +125,6 @@ class Run:
 
     async def _run_engine(self, store: Store) -> None:
         plan = self._make_plan(store)
-        runner = Runner(self._settings, plan.seeds, str(store.folder) if self._output else None, str(store.scratch))
+        folder = str(store.folder) if self._output else None
+        runner = Runner(self._settings, plan.seeds, folder, str(store.scratch), plan.twin)
         await Engine(plan, runner, store, self._settings, self._mailbox).run()

@@ -14,22 +14,17 @@ USUAL_PATH = "/sitemap.xml"
 class Sitemaps:
     def __init__(self, frontier: Frontier, links: Links) -> None:
         self.frontier, self.links = frontier, links
-        # An earlier run may have left some.
-        self._any_waiting = True
 
-    def note(self, origin: str, named: Sequence[str]) -> None:
-        """Takes those that an origin's robots.txt names, or else its usual address."""
+    def note(self, origin: str, named: Sequence[str]) -> bool:
+        """Takes those that an origin's robots.txt names, or else its usual address. Returns whether any is new."""
+        any_new = False
         found = Finding(origin + "/robots.txt") if named else Finding()
         for address in named or [USUAL_PATH]:
             url = urls.canonical(origin + address if address.startswith("/") else address)
             if url and not self.frontier.get(url):
                 self.frontier.save(Entry(url, urls.split(url).host, "sitemap", found=found), "later")
-                self._any_waiting = True
-
-    def queue_waiting(self) -> bool:
-        """Returns whether there were any."""
-        any_waiting, self._any_waiting = self._any_waiting, False
-        return any_waiting and self.frontier.queue_later() > 0
+                any_new = True
+        return any_new
 
     def read(self, entry: Entry, records: Sequence[Record]) -> None:
         self.frontier.save(entry, "done")

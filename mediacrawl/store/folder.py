@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from mediacrawl.errors import Error, UsageError
+from mediacrawl.store.families import Families
 from mediacrawl.store.frontier import Frontier
 from mediacrawl.store.records import Records
 from mediacrawl_extractors.assets import ASSETS, SCRATCH
@@ -28,6 +29,7 @@ class Store:
         self.scratch = folder / SCRATCH
         self.frontier = Frontier(database)
         self.records = Records(database)
+        self.families = Families(database)
         self._database = database
 
     def fact(self, name: str) -> str | None:
@@ -37,8 +39,14 @@ class Store:
     def set_fact(self, name: str, value: str) -> None:
         self._database.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
 
+    def swap_fact(self, name: str, value: str) -> bool:
+        """Sets it, and returns whether it was otherwise."""
+        was = self.fact(name)
+        self.set_fact(name, value)
+        return was != value
+
     def clear(self) -> None:
-        for table in ("records", "captions", "entries", "facts"):
+        for table in ("records", "unlisted", "entries", "facts"):
             self._database.execute(f"DELETE FROM {table}")
 
     def commit(self) -> None:

@@ -1,13 +1,14 @@
 """Every URL and file that a run has met, and how far each has come."""
 
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
 from mediacrawl.jobs import SkipReason
+from mediacrawl_extractors.kinds import Kind
 
 # seed: typed by the user, or where that redirects. page: a hop, bound by scope and depth.
 # file: a page's document or media, fetched from any host at any depth. local: a file on disk.
@@ -35,8 +36,9 @@ class Entry(Struct):
     role: Role
     depth: int = 0
     state: State = "queued"
-    # A host's highest goes first, and the oldest among equals.
+    # A host's highest goes first. Among equals, the one with most links to it does, and then the oldest.
     priority: float = 0
+    likely_kind: Kind | None = None
     attempts: int = 0
     # The URL of a video's captions.
     track: str | None = None
@@ -50,6 +52,8 @@ class Entry(Struct):
     target: str | None = None
     # Identifies the content that its record was made from.
     version: str | None = None
+    # The fingerprint of the settings that it was made with.
+    options: str | None = None
     found: Finding = Finding()
     id: int | None = None
 
@@ -68,7 +72,7 @@ SELECT = f"SELECT {', '.join(FIELDS)} FROM entries"
 INSERT = f"INSERT INTO entries ({', '.join(FIELDS)}) VALUES ({', '.join('?' * len(FIELDS))})"
 # Leaving out the URL spares its index.
 UPDATE = f"UPDATE entries SET {', '.join(f'{name} = ?' for name in FIELDS[1:-1])} WHERE id = ?"
-REQUEUE = "UPDATE entries SET state = 'queued', attempts = 0, reason = NULL, detail = NULL WHERE "
+REQUEUE = "UPDATE entries SET state = 'queued', attempts = 0, target = NULL, reason = NULL, detail = NULL WHERE "
 
 
 class Frontier:
@@ -81,7 +85,7 @@ class Frontier:
         return self._one("WHERE url = ?", url)
 
     def first_queued(self, host: str) -> Entry | None:
-        return self._one("WHERE state = 'queued' AND host = ? ORDER BY priority DESC, id LIMIT 1", host)
+        return self._one("WHERE state = 'queued' AND host = ? ORDER BY priority DESC, inbound DESC, id LIMIT 1", host)
 
     def save(self, entry: Entry, state: State | None = None) -> None:
         """Writes a new or changed entry, and moves it to `state`."""
@@ -110,14 +114,33 @@ class Frontier:
         """Queues again what was skipped for these reasons, on one host or on all, and counts it."""
         condition = f"state = 'skipped' AND reason IN ({', '.join('?' * len(reasons))})"
         values = [*reasons, host] if host else [*reasons]
-        count = self._database.execute(REQUEUE + condition + (" AND host = ?" if host else ""), values).rowcount
-        self.queued += count
-        return count
+        return self._requeue(condition + (" AND host = ?" if host else ""), *values)
 
-    def queue_later(self) -> int:
-        count = self._database.execute(REQUEUE + "state = 'later'").rowcount
-        self.queued += count
-        return count
+    def queue_later(self, sitemaps: bool) -> None:
+        self._requeue("state = 'later' AND (role != 'sitemap' OR ?)", sitemaps)
+
+    def queue_fetched(self) -> None:
+        self._requeue("state IN ('done', 'failed', 'redirected') AND role NOT IN ('local', 'sitemap')")
+        self._database.execute(
+            "UPDATE entries SET state = 'later', attempts = 0 WHERE role = 'sitemap' AND state = 'done'"
+        )
+
+    def queue_failures(self, local: bool) -> None:
+        troubled = "SELECT entry FROM records WHERE status IN ('error', 'partial', 'encrypted')"
+        self._requeue(f"state IN ('done', 'failed') AND (role = 'local') = ? AND id IN ({troubled})", local)
+
+    def queue_unlisted(self) -> None:
+        """Queues what was fetched but not kept."""
+        self._requeue("state = 'done' AND id IN (SELECT entry FROM unlisted)")
+
+    def put_revisits_first(self) -> None:
+        """Among local files. Reading one again adds no record, so --limit need not stop it."""
+        condition = "state = 'queued' AND host = ? AND id IN (SELECT entry FROM records)"
+        self._database.execute(f"UPDATE entries SET priority = 1 WHERE {condition}", (LOCAL_HOST,))
+
+    def count_inbound(self, urls: Iterable[str]) -> None:
+        query = "UPDATE entries SET inbound = inbound + 1 WHERE url = ? AND state = 'queued'"
+        self._database.executemany(query, ((url,) for url in urls))
 
     def queued_hosts(self) -> list[str]:
         return [host for (host,) in self._database.execute("SELECT DISTINCT host FROM entries WHERE state = 'queued'")]
@@ -157,6 +180,11 @@ class Frontier:
     def count_skipped(self) -> dict[SkipReason, int]:
         query = "SELECT reason, count(*) FROM entries WHERE state = 'skipped' GROUP BY reason ORDER BY 2 DESC"
         return dict(self._database.execute(query))
+
+    def _requeue(self, condition: str, *values: object) -> int:
+        count = self._database.execute(REQUEUE + condition, values).rowcount
+        self.queued += count
+        return count
 
     def _one(self, clause: str, *values: object) -> Entry | None:
         row = self._database.execute(f"{SELECT} {clause}", values).fetchone()

@@ -9,6 +9,8 @@ CREATE TABLE entries (
     depth INTEGER NOT NULL,
     state TEXT NOT NULL,
     priority REAL NOT NULL,
+    inbound INTEGER NOT NULL DEFAULT 0,
+    likely_kind TEXT,
     attempts INTEGER NOT NULL,
     track TEXT,
     reason TEXT,
@@ -17,13 +19,14 @@ CREATE TABLE entries (
     hops INTEGER NOT NULL,
     target TEXT,
     version TEXT,
+    options TEXT,
     referrer TEXT,
     referrer_title TEXT,
     anchor TEXT,
     caption TEXT,
     published TEXT
 );
-CREATE INDEX queue ON entries (host, priority DESC, id) WHERE state = 'queued';
+CREATE INDEX queue ON entries (host, priority DESC, inbound DESC, id) WHERE state = 'queued';
 CREATE INDEX skips ON entries (reason, host) WHERE state = 'skipped';
 CREATE INDEX tracks ON entries (track) WHERE track IS NOT NULL;
 CREATE INDEX redirects ON entries (target) WHERE target IS NOT NULL;
@@ -38,11 +41,15 @@ CREATE TABLE records (
     kind TEXT NOT NULL,
     status TEXT NOT NULL,
     size INTEGER,
+    sha256 TEXT,
+    -- When the record last changed, in seconds since 1970.
+    changed_at REAL NOT NULL,
     error_code TEXT,
     error_message TEXT,
     json BLOB NOT NULL
 );
 CREATE INDEX records_by_entry ON records (entry);
+CREATE INDEX records_by_content ON records (sha256) WHERE parent IS NULL AND kind != 'html';
 
--- Caption tracks, as records, for the videos that name them. They are here even if --kinds leaves them out.
-CREATE TABLE captions (entry INTEGER PRIMARY KEY REFERENCES entries, json BLOB NOT NULL);
+-- What is still needed of a resource that --kinds, noindex or a hook left out: its links, or its captions.
+CREATE TABLE unlisted (entry INTEGER PRIMARY KEY REFERENCES entries, json BLOB NOT NULL);

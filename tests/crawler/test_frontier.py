@@ -50,7 +50,9 @@ def work(site, store, depth, chance):
     store.frontier.resume()
     crawl, running = Crawl([url(0)], store, Settings(delay=0, per_host=4, depth=depth)), []
     list(crawl.prepare())
-    while running := running + list(iter(crawl.claim, None)):
+    while (running := running + list(iter(crawl.claim, None))) or crawl.pause() is not None:
+        if not running:
+            continue
         claim = running.pop(chance.randrange(len(running)))
         crawl.settle(claim, answer(site, claim.job))
         crawl.release(claim)

@@ -1,0 +1,57 @@
+"""Ranks links by how likely they are to lead to a topic."""
+
+import re
+from urllib.parse import unquote
+
+from mediacrawl.errors import UsageError
+from mediacrawl_extractors.model import Link, Record
+
+# A link's own words say most. The page's relevance carries links that say only "next" or "more".
+TEXT_WEIGHT, URL_WEIGHT, PAGE_WEIGHT = 4, 2, 1
+# Small enough that depth decides only among links that are equally relevant.
+DEPTH_WEIGHT = 0.001
+PAGE_SAMPLE = 20_000
+MENTIONS_OF_A_SUBJECT = 4
+TERM = re.compile(r"""(?:"([^"]+)"|([^\s,;:="]+))(?:\s*[:=]\s*([^\s,;]*))?""")
+# Words of scripts from here on are written without spaces between them.
+UNSPACED_SCRIPTS = "\u0e00"
+
+
+class Topic:
+    """Words such as `lava:3 "ash cloud" tours:-1`. Each also matches longer words that start with it."""
+
+    def __init__(self, words: str | None) -> None:
+        terms = [(_pattern(phrase or word), _weight(weight)) for phrase, word, weight in TERM.findall(words or "")]
+        total = sum(abs(weight) for _, weight in terms) or 1
+        self._terms = [(pattern, weight / total) for pattern, weight in terms]
+
+    def relevance(self, page: Record) -> float:
+        if not self._terms:
+            return 0
+        text = (page.text or "")[:PAGE_SAMPLE].casefold()
+        in_text = sum(
+            weight * min(len(pattern.findall(text)) / MENTIONS_OF_A_SUBJECT, 1) for pattern, weight in self._terms
+        )
+        return (self._match(page.title or "") + in_text) / 2
+
+    def priority(self, link: Link, page_relevance: float, depth: int) -> float:
+        score = -DEPTH_WEIGHT * depth
+        if self._terms:
+            score += TEXT_WEIGHT * self._match(f"{link.text or ''} {link.caption or ''}")
+            score += URL_WEIGHT * self._match(unquote(link.url.split("/", 3)[-1])) + PAGE_WEIGHT * page_relevance
+        return score
+
+    def _match(self, text: str) -> float:
+        folded = text.casefold()
+        return sum(weight for pattern, weight in self._terms if pattern.search(folded))
+
+
+def _pattern(term: str) -> re.Pattern[str]:
+    words = r"[\W_]+".join(map(re.escape, term.casefold().split()))
+    return re.compile(words if term >= UNSPACED_SCRIPTS else rf"(?<![^\W\d_]){words}")
+
+
+def _weight(text: str) -> float:
+    if not re.fullmatch(r"([-+]?\d*\.?\d+)?", text):
+        raise UsageError(f"--topic: {text!r} is not a weight; write it like lava:3 or ash:0.5")
+    return float(text or 1)
