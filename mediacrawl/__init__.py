@@ -4,18 +4,28 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
-__all__ = ["Error", "Progress", "Record", "Run", "Settings", "UsageError", "crawl", "extract", "read"]
+__all__ = [
+    "Error", "Hooks", "Link", "Progress", "Record", "Request", "Response", "Run", "Settings", "SiteRule", "UsageError",
+    "crawl", "extract", "load_settings", "read",
+]  # fmt: skip
 
 if TYPE_CHECKING:
     from mediacrawl.api import crawl, extract, read
     from mediacrawl.config import Settings
+    from mediacrawl.config_file import load_settings
     from mediacrawl.engine.progress import Progress
     from mediacrawl.engine.run import Run
     from mediacrawl.errors import Error, UsageError
-    from mediacrawl_extractors.model import Record
+    from mediacrawl.hooks import Hooks, Request, Response
+    from mediacrawl.sites import SiteRule
+    from mediacrawl_extractors.model import Link, Record
 else:
     # Imported on first use, so that `--help` and worker processes start without the engine.
-    _HOMES = {"Error": "errors", "UsageError": "errors", "Settings": "config", "Progress": "engine.progress"}
+    _HOMES = {
+        "Error": "errors", "UsageError": "errors", "Settings": "config", "load_settings": "config_file",
+        "Progress": "engine.progress", "SiteRule": "sites",
+        **dict.fromkeys(("Hooks", "Link", "Record", "Request", "Response"), "hooks"),
+    }  # fmt: skip
 
     def __getattr__(name: str) -> object:
         if name not in __all__:

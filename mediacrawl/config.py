@@ -1,15 +1,14 @@
 """Every setting, declared once: the command line's options and help are made from these fields."""
 
-import math
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from mediacrawl.errors import UsageError
-from mediacrawl.sites import SiteRule
+from mediacrawl.sites import WHEN, SiteRule, When, check_number, check_pattern
 from mediacrawl_extractors.kinds import KINDS
 from mediacrawl_extractors.sizes import GB
 
@@ -21,9 +20,7 @@ EXTRACTION, RESOURCES = "extraction", "resources"
 # The groups that apply to local files too.
 LOCAL_GROUPS = (EXTRACTION, RESOURCES)
 
-When = Literal["auto", "always", "never"]
 HEADER = re.compile(r"\s*[\w!#$%&'*+.^`|~-]+\s*:[^\x00-\x08\x0a-\x1f]*", re.ASCII)
-WHEN = ("auto", "always", "never")
 
 
 def parse_size(text: str) -> int:
@@ -138,26 +135,22 @@ class Settings:
     )
     max_memory: int = option(2 * GB, RESOURCES, "memory of one extraction process", "SIZE", parse_size, least=1)
 
-    hooks: "Hooks | str | None" = option(None, CHOOSING, "a Python file with a subclass of mediacrawl.Hooks", "FILE")
+    hooks: "Hooks | str | Path | None" = option(
+        None, CHOOSING, "a Python file with a subclass of mediacrawl.Hooks", "FILE"
+    )
     sites: Sequence[SiteRule] = ()
 
     def __post_init__(self) -> None:
-        self._check_values()
+        for name, how in OPTIONS.items():
+            object.__setattr__(self, name, _checked(flag_of(name), getattr(self, name), getattr(Settings, name), how))
+        if not isinstance(self.sites, list | tuple) or not all(isinstance(rule, SiteRule) for rule in self.sites):
+            raise UsageError("sites takes a list of SiteRule objects")
+        object.__setattr__(self, "sites", tuple(self.sites))
+        if self.user_agent and not HEADER.fullmatch(f"User-Agent: {self.user_agent}"):
+            raise UsageError("--user-agent takes one line of text")
         if not all(map(HEADER.fullmatch, self.header)):
             # The message leaves the value out, since it may be a secret.
             raise UsageError("--header takes one line of the form 'Name: value'")
-
-    def _check_values(self) -> None:
-        for name, how in OPTIONS.items():
-            value = getattr(self, name)
-            values: tuple[Any, ...] = (value,)
-            if getattr(Settings, name) == ():
-                values = _several(value, how.separators)
-                object.__setattr__(self, name, values)
-            if wrong := [each for each in values if how.choices and each not in how.choices]:
-                raise UsageError(f"{flag_of(name)} takes {', '.join(how.choices or ())}, not {wrong[0]!r}")
-            if how.least is not None and value is not None and not _is_at_least(value, how.least):
-                raise UsageError(f"{flag_of(name)} must be a number of at least {how.least}, not {value!r}")
 
     @property
     def worker_count(self) -> int:
@@ -170,13 +163,56 @@ OPTIONS: dict[str, Option] = {
 }
 
 
-def _several(given: Any, separators: str | None) -> tuple[Any, ...]:
+def _checked(flag: str, value: Any, default: Any, how: Option) -> Any:
+    """The value in its usual form. Text of the wrong type is never quoted, since it may be a secret."""
+    if value is None and default is None:
+        return None
+    if default is False:
+        if not isinstance(value, bool):
+            raise UsageError(f"{flag} takes true or false")
+    elif how.least is not None:
+        value = _size(flag, value) if how.parse is parse_size and isinstance(value, str) else value
+        if value is None:
+            raise UsageError(f"{flag} takes a number")
+        check_number(flag, value, how.least, whole=how.parse is not float)
+    elif how.metavar == "FILE":
+        if not isinstance(value, str | os.PathLike) and not (flag == "--hooks" and _is_hooks(value)):
+            raise UsageError(f"{flag} takes a file's path{' or a Hooks object' if flag == '--hooks' else ''}")
+    elif default == ():
+        return tuple(_text(flag, each, how) for each in _several(flag, value, how))
+    else:
+        return _text(flag, value, how)
+    return value
+
+
+def _size(flag: str, text: str) -> int:
+    try:
+        return parse_size(text)
+    except UsageError as error:
+        raise UsageError(f"{flag}: {error}") from None
+
+
+def _text(flag: str, value: object, how: Option) -> str:
+    if how.choices and value not in how.choices:
+        raise UsageError(f"{flag} takes {', '.join(how.choices)}, not {value!r}")
+    if not isinstance(value, str):
+        raise UsageError(f"{flag} takes text, in quotes")
+    if how.metavar == "REGEX":
+        check_pattern(flag, value)
+    return value
+
+
+def _several(flag: str, given: object, how: Option) -> list[str]:
     """One string counts as one argument, never as its letters."""
-    values = [given] if isinstance(given, str) else given
-    if separators:
-        return tuple(part.strip() for value in values for part in re.split(separators, value) if part.strip())
-    return tuple(values)
+    values: list[Any] = list(given) if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else [given]
+    if not all(isinstance(value, str) for value in values):
+        raise UsageError(f"{flag} takes text in quotes, or a list of texts")
+    if how.separators:
+        return [how.parse(part.strip()) for value in values for part in re.split(how.separators, value) if part.strip()]
+    return values
 
 
-def _is_at_least(value: object, least: float) -> bool:
-    return isinstance(value, int | float) and least <= value < math.inf
+def _is_hooks(value: object) -> bool:
+    from mediacrawl.hooks import Hooks
+
+    return isinstance(value, Hooks)

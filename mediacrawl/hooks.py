@@ -1,9 +1,17 @@
 """Lets a user's own code step into a crawl."""
 
+import inspect
+import sys
+import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+from types import ModuleType
 
+from mediacrawl.errors import UsageError
 from mediacrawl_extractors.model import Link, Record
 from mediacrawl_extractors.source import Source
 
@@ -42,6 +50,9 @@ class Hooks:
         return record
 
 
+HOOK_NAMES = tuple(name for name in vars(Hooks) if not name.startswith("_"))
+
+
 class HookError(Exception):
     pass
 
@@ -54,5 +65,51 @@ def blaming_hook() -> Iterator[None]:
         raise HookError(f"a hook raised {error!r}") from error
 
 
-def load_hooks(given: "Hooks | str | None") -> Hooks:
-    return given if isinstance(given, Hooks) else Hooks()
+def load_hooks(given: Hooks | str | Path | None) -> Hooks:
+    """A file is run once in a process, so all who ask for it share one object and its state."""
+    if given is None:
+        return Hooks()
+    hooks = given if isinstance(given, Hooks) else _from_file(Path(given).resolve())
+    _check_methods(hooks)
+    return hooks
+
+
+@cache
+def _from_file(path: Path) -> Hooks:
+    try:
+        code = path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"cannot read the hooks in {path}: {error.strerror}") from None
+    # Registered, since dataclasses look their module up, under a name that shadows no other.
+    module = ModuleType(f"mediacrawl_hooks_{abs(hash(path))}")
+    module.__file__, sys.modules[module.__name__] = str(path), module
+    try:
+        exec(compile(code, path, "exec"), vars(module))
+        return _hooks_in(module)
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        place = f"{path}, line {lines[-1]}" if lines else path
+        cause = error if isinstance(error, UsageError) else f"{type(error).__name__}: {error}"
+        raise UsageError(f"cannot load the hooks in {place}: {cause}") from error
+
+
+def _hooks_in(module: ModuleType) -> Hooks:
+    """Its one instance, or else one made from the subclass that no other builds on."""
+    values = {id(value): value for value in vars(module).values()}.values()
+    instances = [value for value in values if isinstance(value, Hooks)]
+    classes = [value for value in values if isinstance(value, type) and issubclass(value, Hooks) and value is not Hooks]
+    leaves = [each for each in classes if not any(each in other.__mro__[1:] for other in classes)]
+    if (count := len(instances or leaves)) != 1:
+        raise UsageError(f"it must hold one subclass or instance of mediacrawl.Hooks, and holds {count or 'none'}")
+    return instances[0] if instances else leaves[0]()
+
+
+def _check_methods(hooks: Hooks) -> None:
+    """These mistakes would have a hook do nothing, in silence."""
+    own = [name for name in dir(type(hooks)) if name not in HOOK_NAMES and not name.startswith("_")]
+    for name in HOOK_NAMES:
+        if inspect.iscoroutinefunction(getattr(hooks, name)):
+            raise UsageError(f"the hook {name} must be a plain function, not an async one")
+        is_unused = getattr(type(hooks), name) is getattr(Hooks, name)
+        if is_unused and (alike := get_close_matches(name, own, n=1, cutoff=0.9)):
+            raise UsageError(f"{alike[0]} is not a hook; the nearest is {name}")

@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from mediacrawl.cli.parser import make_parser
+from mediacrawl.cli.parser import complete, make_parser
 from mediacrawl.cli.terminal import say
 from mediacrawl.errors import Error, UsageError
 
@@ -19,16 +19,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     if arguments.command is None:
         parser.print_help(sys.stderr)
         return WRONG_USAGE
-    if arguments.verbose:
-        import logging
+    from mediacrawl.cli.logs import logging_to
 
-        logging.basicConfig(format="%(name)s: %(message)s")
-        logging.getLogger("mediacrawl").setLevel(logging.DEBUG)
     # A shell starts a background job with SIGINT ignored, so it is set too.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     try:
-        pkgutil.resolve_name(f"mediacrawl.cli.{arguments.handler}")(arguments)
+        complete(arguments)
+        with logging_to(arguments.log_file, arguments.verbose):
+            pkgutil.resolve_name(f"mediacrawl.cli.{arguments.handler}")(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED

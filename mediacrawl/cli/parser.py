@@ -29,7 +29,7 @@ def make_parser() -> argparse.ArgumentParser:
         description = f"{summary[0].upper()}{summary[1:]}."
         added = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
         added.add_argument("-v", "--verbose", action="store_true", help="show what happens, and tracebacks")
-        added.set_defaults(handler=handler)
+        added.set_defaults(handler=handler, config=None, log_file=None)
         return added
 
     demo = command("demo", "demo:demo", "serve the bundled sample site on loopback, crawl it, and show the result")
@@ -39,11 +39,13 @@ def make_parser() -> argparse.ArgumentParser:
     crawl.add_argument("urls", nargs="*", metavar="URL", help="where to start; the scheme may be left out")
     crawl.add_argument("--seeds", type=Path, metavar="FILE", help="more URLs, one a line; - is standard input")
     _add_output(crawl, OUTPUT_HELP)
+    _add_files(crawl)
     _add_settings(crawl, dict.fromkeys(how.group for how in OPTIONS.values()))
 
     extract = command("extract", "runs:extract", "read local files and folders, never touching the network")
-    extract.add_argument("paths", nargs="+", metavar="PATH", help="a file, or a folder to read with all below it")
+    extract.add_argument("paths", nargs="*", metavar="PATH", help="a file, or a folder to read with all below it")
     _add_output(extract, OUTPUT_HELP)
+    _add_files(extract)
     _add_settings(extract, LOCAL_GROUPS)
 
     status = command("status", "status:status", "count an output folder's records, and say what failed or was skipped")
@@ -54,8 +56,32 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def complete(arguments: argparse.Namespace) -> None:
+    """Takes from the --config file what the command line leaves open."""
+    if arguments.config:
+        from mediacrawl.config_file import read_config
+
+        config, given = read_config(arguments.config), vars(arguments)
+        has_seeds = given.get("urls") or given.get("seeds")
+        for name, value in config.arguments.items():
+            if name in given and not given[name] and not (has_seeds and name in ("urls", "seeds")):
+                given[name] = value
+        for name, value in config.settings.items():
+            if arguments.command == "crawl" or (name in OPTIONS and OPTIONS[name].group in LOCAL_GROUPS):
+                given.setdefault(name, value)
+    if arguments.command == "extract" and not arguments.paths:
+        raise UsageError("extract needs a PATH: a file or folder to read")
+
+
 def settings_from(arguments: argparse.Namespace) -> Settings:
-    return Settings(**{name: value for name, value in vars(arguments).items() if name in OPTIONS})
+    return Settings(**{name: value for name, value in vars(arguments).items() if name in OPTIONS or name == "sites"})
+
+
+def _add_files(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", help="a TOML file of options and site rules; the command line wins"
+    )
+    parser.add_argument("--log-file", type=Path, metavar="FILE", help="log each outcome here; old logs are rotated")
 
 
 def _add_output(parser: argparse.ArgumentParser, help: str) -> None:
@@ -68,6 +94,10 @@ def _add_settings(parser: argparse.ArgumentParser, groups: Iterable[str]) -> Non
         if how.group in sections:
             details = _argument_details(how, getattr(Settings, name))
             sections[how.group].add_argument(flag_of(name), default=argparse.SUPPRESS, **details)
+            if getattr(Settings, name) is False:
+                # Turns off what a --config file turns on.
+                hidden = argparse.SUPPRESS
+                parser.add_argument(flag_of(f"no_{name}"), dest=name, action="store_false", default=hidden, help=hidden)
 
 
 def _argument_details(how: Option, default: Any) -> dict[str, Any]:

@@ -48,7 +48,7 @@ class Renderer:
         if (rule.render or self.settings.render) == "always" or (
             static.error and static.error.code == "needs_rendering"
         ):
-            return await self._insist(source, static)
+            return await self._insist(source, static, rule.wait_for)
         if (scripts := read_scripts(source.read())) == "none":
             return static
         section = self.sections.of(source.name, suspect=scripts == "loading")
@@ -57,12 +57,15 @@ class Renderer:
                 return await self._try(source, static, section) if section.wants_probe() else static
         return await self._try(source, static, section)
 
-    async def _insist(self, source: Source, static: Record) -> Record:
+    async def _insist(self, source: Source, static: Record, wait_for: str | None) -> Record:
         try:
-            page, record = await self._render(source, static)
+            page, record = await self._render(source, static, wait_for)
         except RenderError as error:
             return _partial(static, error.code, str(error))
-        return self._adopt(page, record, static)
+        record = self._adopt(page, record, static)
+        if not page.is_ready:
+            _partial(record, "timeout", f"{wait_for!r} did not appear in {self.settings.timeout:g} s")
+        return record
 
     async def _try(self, source: Source, static: Record, section: Section) -> Record:
         """For a page that has content as it is. It is partial only where more was to be expected."""
@@ -80,10 +83,10 @@ class Renderer:
             return _lacking(static, page)
         return static
 
-    async def _render(self, source: Source, static: Record) -> "tuple[Rendered, Record]":
+    async def _render(self, source: Source, static: Record, wait_for: str | None = None) -> "tuple[Rendered, Record]":
         from mediacrawl.rendering.render import render
 
-        page = await render(self.browser, self.transfers, source, len(static.text or ""))
+        page = await render(self.browser, self.transfers, source, len(static.text or ""), wait_for)
         record = (await self.pool.extract(page.source, Options()))[0]
         if record.status == "error" and record.error:
             raise RenderError(record.error.code, f"the rendered page could not be read: {record.error.message}")

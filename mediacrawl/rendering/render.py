@@ -37,15 +37,19 @@ class Rendered:
     faults: dict[str, str]
     shows_placeholder: bool
     screenshot: bytes | None
+    # False if a selector was waited for in vain.
+    is_ready: bool
 
 
-async def render(browser: Browser, transfers: Transfers, static: Source, static_text: int) -> Rendered:
+async def render(
+    browser: Browser, transfers: Transfers, static: Source, static_text: int, wait_for: str | None = None
+) -> Rendered:
     """`static_text` is the length of the text that the page has without its scripts."""
     for _ in range(TRIES):
         relay = Relay(transfers, await asyncio.to_thread(document_for, static))
         try:
             async with browser.context() as context:
-                return await _visit(context, relay, static, static_text)
+                return await _visit(context, relay, static, static_text, wait_for)
         except (TimeoutError, playwright.TimeoutError):
             raise RenderError("timeout", f"it did not render in {transfers.client.settings.timeout:g} s") from None
         except RenderError:
@@ -58,7 +62,9 @@ async def render(browser: Browser, transfers: Transfers, static: Source, static_
     raise RenderError("render", f"the browser failed: {reason}")
 
 
-async def _visit(context: playwright.BrowserContext, relay: Relay, static: Source, static_text: int) -> Rendered:
+async def _visit(
+    context: playwright.BrowserContext, relay: Relay, static: Source, static_text: int, wait_for: str | None
+) -> Rendered:
     client, faults = relay.transfers.client, relay.traffic.faults
     timeout = client.settings.timeout
     context.set_default_timeout(1000 * max(timeout, GRACE_SECONDS))
@@ -73,7 +79,7 @@ async def _visit(context: playwright.BrowserContext, relay: Relay, static: Sourc
     await page.goto(static.name, wait_until="commit")
 
     settling = Settling(page, relay.traffic, timeout, static_text)
-    await settling.run()
+    is_ready = await settling.run(wait_for)
     seen = await settling.ask("read()")
     await collect_cookies(client.cookies, context)
     if thrown and not faults:
@@ -86,7 +92,7 @@ async def _visit(context: playwright.BrowserContext, relay: Relay, static: Sourc
     content = seen["html"].encode(errors="replace")
     source = replace(static, data=content, path=None, declared_type="text/html; charset=utf-8", rendered=True)
     screenshot = await _photograph(page) if client.settings.screenshots else None
-    return Rendered(source, links, dict(faults), settling.state.placeholder, screenshot)
+    return Rendered(source, links, dict(faults), settling.state.placeholder, screenshot, is_ready)
 
 
 async def _photograph(page: playwright.Page) -> bytes | None:

@@ -39,7 +39,7 @@ class Section:
         links = {link.url for link in new_links(static, rendered)} - self._gained_links if rendered else set()
         if len(self._gained_links) < MOST_LINKS:
             self._gained_links |= links
-        gained = bool(links or (rendered and text_grew(static, rendered)))
+        gained = bool(links or (rendered and (text_grew(static, rendered) or _fields_grew(static, rendered))))
         self._misses = 0 if gained else self._misses + 1
         self.needs_rendering = gained or (self.needs_rendering and self._misses < PROBES_AFTER_A_SIGN)
         return gained
@@ -64,6 +64,10 @@ def text_grew(static: Record, rendered: Record) -> bool:
     known = set(before.splitlines())
     added = sum(len(line) for line in after.splitlines() if line not in known and line not in before[:10_000])
     return added >= GROWTH and (len(before) < 200 or abs(len(after) - len(before)) >= GROWTH_SHARE * len(before))
+
+
+def _fields_grew(static: Record, rendered: Record) -> bool:
+    return any(set(values) - set(static.fields.get(name, ())) for name, values in rendered.fields.items())
 
 
 def new_links(static: Record, rendered: Record) -> list[Link]:

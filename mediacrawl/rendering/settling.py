@@ -44,17 +44,32 @@ class Settling:
         self._spent = self._paced = 0.0
         self._looked = time.monotonic()
 
-    async def run(self) -> None:
+    async def run(self, wait_for: str | None = None) -> bool:
+        """Whether the selector, if there is one, appeared in time."""
+        await self._load()
+        appeared = wait_for is None or await self._has(wait_for)
+        while wait_for and not appeared and self._spent < self.timeout:
+            await asyncio.sleep(LOOK_SECONDS)
+            self._count_time()
+            if appeared := await self._has(wait_for):
+                await self._load()
+        self.traffic.give_up()
+        return appeared
+
+    async def ask(self, call: str) -> Any:
+        seconds = max(self.timeout - self._spent, GRACE_SECONDS)
+        return await asyncio.wait_for(self.page.evaluate(f"__mediacrawl.{call}"), seconds)
+
+    async def _has(self, selector: str) -> bool:
+        seconds = max(self.timeout - self._spent, GRACE_SECONDS)
+        return await asyncio.wait_for(self.page.locator(f"css={selector}").count(), seconds) > 0
+
+    async def _load(self) -> None:
         await self._settle()
         for _ in range(SCROLLS):
             if self._spent >= self.timeout or not await self.ask(f"scroll({SCREENS_PER_SCROLL})"):
                 break
             await self._settle()
-        self.traffic.give_up()
-
-    async def ask(self, call: str) -> Any:
-        seconds = max(self.timeout - self._spent, GRACE_SECONDS)
-        return await asyncio.wait_for(self.page.evaluate(f"__mediacrawl.{call}"), seconds)
 
     async def _settle(self) -> None:
         changed, waited, patience = time.monotonic(), 0.0, self.timeout

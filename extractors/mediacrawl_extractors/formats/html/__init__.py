@@ -5,6 +5,7 @@ from w3lib.encoding import html_to_unicode
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.html.clues import read_clues
+from mediacrawl_extractors.formats.html.fields import read_fields
 from mediacrawl_extractors.formats.html.layout import Block, join_blocks, lay_out
 from mediacrawl_extractors.formats.html.links import read_links
 from mediacrawl_extractors.formats.html.main_text import main_blocks
@@ -21,6 +22,7 @@ def read(source: Source, draft: Draft) -> None:
     content_type = "text/html; charset=utf-8" if source.rendered else source.declared_type
     _, markup = html_to_unicode(content_type, source.read(), url=source.url)
     page = LexborHTMLParser(markup)
+    read_fields(page, source.selectors, draft)
     read_metadata(page, draft.record)
     read_links(page, draft)
     layout = lay_out(page)
