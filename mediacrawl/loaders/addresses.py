@@ -8,7 +8,7 @@ from aiohttp.abc import ResolveResult
 from aiohttp.resolver import ThreadedResolver
 from yarl import URL
 
-from mediacrawl.jobs import Halt, Skipped
+from mediacrawl.jobs import Failed, Halt, Skipped
 
 WEB_PORTS = (80, 443)
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -42,6 +42,19 @@ class AddressPolicy(ThreadedResolver):
         """A host that is an address already never reaches the resolver."""
         host = url.raw_host or ""
         if (":" in host or host.replace(".", "").isdigit()) and not self._allows(host, url.port, host):
+            raise _refusal(host)
+
+    async def check_name(self, url: URL) -> None:
+        """A proxy resolves the name itself and may pick any of its addresses, so all of them must be allowed."""
+        host = url.raw_host or ""
+        if self.allow_private or (host, url.port) in self.trusted:
+            return
+        try:
+            found = await super().resolve(host, url.port or 0, socket.AF_UNSPEC)
+        except OSError as error:
+            message = f"the host name {host} was not found; --allow-private leaves it to the proxy"
+            raise Halt(Failed("network", message, passing=error.errno == socket.EAI_AGAIN)) from error
+        if not all(is_public(result["host"]) for result in found):
             raise _refusal(host)
 
     async def resolve(

@@ -4,97 +4,85 @@ import asyncio
 import string
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
-from functools import partial
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 from urllib.parse import quote
 
 import aiohttp
 from ada_url import join_url
 from multidict import CIMultiDict
-from yarl import URL
 
 from mediacrawl import __version__, robots, urls
 from mediacrawl.config import Settings
 from mediacrawl.jobs import Failed, Halt, Skipped
-from mediacrawl.loaders.addresses import AddressPolicy
-from mediacrawl.loaders.faults import network_fault, status_fault
-from mediacrawl.seeds import parse_seed
+from mediacrawl.loaders.bodies import chunks
+from mediacrawl.loaders.credentials import Credentials
+from mediacrawl.loaders.faults import network_fault, parse_retry_after, status_fault
+from mediacrawl.loaders.gate import Gate
+from mediacrawl.loaders.sessions import Sessions
+from mediacrawl.loaders.watchdog import Watchdog
+from mediacrawl.seeds import masked, split_seed
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 MAX_REDIRECTS = 10
-MAX_HEADER_BYTES = 1 << 16
-
-
-class Gate:
-    """Spaces one host's requests.
-
-    The coordinator paces whole jobs. This also covers what a job requests on its own, such as a page's scripts.
-    """
-
-    def __init__(self, slots: int, delay: float) -> None:
-        self.slots = asyncio.Semaphore(slots)
-        self.delay = delay
-        self._line = asyncio.Lock()
-        self._last_start = -float("inf")
-
-    async def wait_turn(self) -> None:
-        async with self._line:
-            if (wait := self._last_start + self.delay - time.monotonic()) > 0:
-                await asyncio.sleep(wait)
-            self._last_start = time.monotonic()
+# Multiples of --timeout, for headers and for a robots.txt that trickle in. Connecting may take one.
+HEADERS_TIME, ROBOTS_TIME = 2, 4
 
 
 class Client:
-    """Its methods raise Halt for whatever keeps them from an answer."""
+    """Takes the seeds as they were typed. Its methods raise Halt for whatever keeps them from an answer."""
 
     def __init__(self, settings: Settings, seeds: Sequence[str]) -> None:
         self.settings = settings
-        seeds = [parse_seed(seed) for seed in seeds]
-        self.user_agent = f"{robots.AGENT}/{__version__}"
-        self._addresses = AddressPolicy(seeds, settings.allow_private)
-        pairs = (line.partition(":") for line in settings.header)
-        self._seed_headers = CIMultiDict((name.strip(), value.strip()) for name, _, value in pairs)
-        # A seed's host may move its visitors up to https, which is no less private.
-        self._seed_origins = {
-            origin for seed in map(urls.split, seeds) for origin in (seed.origin, f"https://{seed.host}")
-        }
+        self.user_agent = (settings.user_agent or f"{robots.AGENT}/{__version__}").strip()
+        parsed = [split_seed(seed) for seed in seeds]
+        self._credentials = Credentials(parsed, settings.header)
+        self._sessions = Sessions(settings, [seed.url for seed in parsed], self.user_agent)
+        self.cookies = self._sessions.cookies
         self._gates: dict[str, Gate] = defaultdict(lambda: Gate(settings.per_host, settings.delay))
         self._rules: dict[str, robots.Rules] = {}
         self._reading_rules: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self.cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)  # "unsafe" lets a bare address set cookies.
-        session = partial(
-            aiohttp.ClientSession,
-            connector=aiohttp.TCPConnector(resolver=self._addresses, limit=0, ttl_dns_cache=300),
-            timeout=aiohttp.ClientTimeout(connect=settings.timeout, sock_read=settings.timeout),
-            headers={"User-Agent": self.user_agent},
-            max_line_size=MAX_HEADER_BYTES,
-            max_field_size=MAX_HEADER_BYTES,
-        )
-        self._session = session(cookie_jar=self.cookies)
-        # The browser decides for itself which cookies go with a request.
-        self._browser_session = session(
-            cookie_jar=aiohttp.DummyCookieJar(), skip_auto_headers=["Content-Type"], middlewares=[_upgrade_or_fail]
-        )
 
     def set_pace(self, host: str, delay: float, slots: int) -> None:
-        self._gates[host].delay = delay
+        self._gates[host].set_pace(delay, slots)
 
     async def close(self) -> None:
-        await self._session.close()
-        await self._browser_session.close()
+        await self._sessions.close()
 
     @asynccontextmanager
     async def request(
-        self, url: str, headers: Mapping[str, str] | None = None, method: str = "GET", body: bytes | None = None
+        self,
+        url: str,
+        headers: Mapping[str, str] | None = None,
+        method: str = "GET",
+        body: bytes | None = None,
+        *,
+        decode: bool = False,
+        browser: bool = False,
+        started: Callable[[], None] = lambda: None,
+        answered: Callable[[float], None] = lambda _: None,
     ) -> AsyncIterator[aiohttp.ClientResponse]:
-        """One hop. The caller has asked robots.txt."""
-        sent = self._with_seed_headers(url, headers or {})
-        async with (
-            self._turn(url) as target,
-            self._session.request(method, target, headers=sent, data=body, allow_redirects=False) as response,
-        ):
-            yield response
+        """One hop. The caller has asked robots.txt, and unless it says `decode` reads the body with `bodies.chunks`.
+
+        Calls `started` when the host's pace lets it go, and `answered` with the seconds from then to the headers.
+        """
+        gate, timeout = self._gates[urls.split(url).host], self.settings.timeout
+        sent = self._credentials.add_headers(url, headers or {})
+        with self._naming_faults():
+            session, arguments = await self._sessions.route(self._credentials.restore(url), sent, browser)
+            async with gate:
+                started()
+                start = time.monotonic()
+                async with asyncio.timeout(HEADERS_TIME * timeout):
+                    response = await session.request(
+                        method, data=body, allow_redirects=False, auto_decompress=decode, **arguments
+                    )
+                async with response:
+                    answered(time.monotonic() - start)
+                    if pause := parse_retry_after(response.headers.get("Retry-After")):
+                        gate.pause(pause)
+                    with Watchdog(response, timeout):
+                        yield response
 
     @asynccontextmanager
     async def relay(
@@ -102,13 +90,8 @@ class Client:
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """One hop for the browser, if robots.txt allows it. Calls `started` when the host's pace lets it go."""
         await self._obey_robots(url)
-        sent = self._with_seed_headers(url, headers)
-        async with self._turn(url) as target:
-            started()
-            async with self._browser_session.request(
-                method, target, headers=sent, data=body, allow_redirects=False
-            ) as response:
-                yield response
+        async with self.request(url, headers, method, body, browser=True, started=started) as response:
+            yield response
 
     async def open_socket(
         self, url: str, headers: Mapping[str, str], protocols: Sequence[str]
@@ -116,10 +99,18 @@ class Client:
         """A WebSocket for the browser, at its http(s) address. Only the handshake takes one of the host's slots."""
         await self._obey_robots(url)
         # CORS does not guard a socket, so a page from elsewhere goes without the user's headers.
-        if headers.get("Origin") in self._seed_origins:
-            headers = self._with_seed_headers(url, headers)
-        async with self._turn(url) as target:
-            return await self._browser_session.ws_connect(target, headers=headers, protocols=protocols)
+        is_own = headers.get("Origin") in self._credentials.origins
+        sent = self._credentials.add_headers(url, headers) if is_own else CIMultiDict(headers)
+        with self._naming_faults():
+            session, arguments = await self._sessions.route(url, sent, browser=True)
+            async with self._gates[urls.split(url).host], asyncio.timeout(HEADERS_TIME * self.settings.timeout):
+                socket: aiohttp.ClientWebSocketResponse = await session.ws_connect(protocols=protocols, **arguments)
+                return socket
+
+    def redirect_target(self, response: aiohttp.ClientResponse) -> str | None:
+        """Where it redirects to, in a form that may be stored."""
+        target = redirect_target(response)
+        return target and self._credentials.conceal(target, str(response.url))
 
     @asynccontextmanager
     async def follow(
@@ -130,13 +121,14 @@ class Client:
         body: bytes | None = None,
         *,
         ask_robots: bool = True,
+        decode: bool = True,
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """The last answer of a chain of redirects, for what a job needs beside its own resource."""
         for _ in range(MAX_REDIRECTS + 1):
             if ask_robots:
                 await self._obey_robots(url)
-            async with self.request(url, headers, method, body) as response:
-                if (location := redirect_target(response)) is None:
+            async with self.request(url, headers, method, body, decode=decode) as response:
+                if (location := self.redirect_target(response)) is None:
                     yield response
                     return
             if response.status not in (307, 308):
@@ -149,11 +141,12 @@ class Client:
     async def read_robots(self, origin: str) -> robots.Rules:
         content = b""
         try:
-            async with self.follow(origin + "/robots.txt", ask_robots=False) as response:
-                if response.status >= 500 or response.status == 429:
+            async with self.follow(origin + "/robots.txt", ask_robots=False, decode=False) as response:
+                if response.status >= 500 or response.status in (407, 429):
                     raise Halt(status_fault(response))
-                while response.status < 300 and (chunk := await response.content.read(robots.MAX_BYTES - len(content))):
-                    content += chunk
+                if response.status < 300:
+                    async with asyncio.timeout(ROBOTS_TIME * self.settings.timeout):
+                        content = await _read_start(response, robots.MAX_BYTES)
         except Halt as halt:
             # RFC 9309 counts redirects that lead nowhere as a missing file.
             if not (isinstance(halt.outcome, Failed) and halt.outcome.code in ("redirect_loop", "bad_redirect")):
@@ -162,26 +155,13 @@ class Client:
         self._gates[urls.split(origin).host].delay = max(self.settings.delay, rules.crawl_delay)
         return rules
 
-    @asynccontextmanager
-    async def _turn(self, url: str) -> AsyncIterator[URL]:
-        target = URL(url, encoded=True)
-        self._addresses.check_literal(target)
-        gate = self._gates[urls.split(url).host]
-        async with gate.slots:
-            await gate.wait_turn()
-            try:
-                yield target
-            except (aiohttp.ClientError, OSError) as error:
-                raise Halt(network_fault(error, self.settings.timeout)) from error
-
-    def _with_seed_headers(self, url: str, headers: Mapping[str, str]) -> CIMultiDict[str]:
-        sent = CIMultiDict(headers)
-        if urls.split(url).origin in self._seed_origins:
-            cookies = sent.getall("Cookie", []) + self._seed_headers.getall("Cookie", [])
-            sent.update(self._seed_headers)
-            if cookies:
-                sent["Cookie"] = "; ".join(cookies)
-        return sent
+    @contextmanager
+    def _naming_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (aiohttp.ClientError, OSError) as error:
+            # The cause is left off, since it may quote the request with its secrets.
+            raise Halt(network_fault(error, self.settings.timeout)) from None
 
     async def _obey_robots(self, url: str) -> None:
         if not (await self._rules_of(urls.split(url).origin)).allow(url):
@@ -197,13 +177,13 @@ class Client:
             return self._rules[origin]
 
 
-async def _upgrade_or_fail(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
-    """aiohttp would follow a WebSocket's redirect, past robots.txt and the address policy. Browsers follow none."""
-    response = await send(request)
-    if "Upgrade" in request.headers and response.status != 101:
-        response.close()
-        raise Halt(status_fault(response))
-    return response
+async def _read_start(response: aiohttp.ClientResponse, size: int) -> bytes:
+    content = bytearray()
+    async for chunk in chunks(response):
+        content += chunk
+        if len(content) >= size:
+            break
+    return bytes(content[:size])
 
 
 def redirect_target(response: aiohttp.ClientResponse) -> str | None:
@@ -214,4 +194,5 @@ def redirect_target(response: aiohttp.ClientResponse) -> str | None:
     with suppress(ValueError):
         if urls.canonical(target := join_url(str(response.url), location)):
             return urls.exact(target)
-    raise Halt(Failed("bad_redirect", f"it redirects to {location[:200]}, which is no web address", response.status))
+    shown = masked(location)[:200]
+    raise Halt(Failed("bad_redirect", f"it redirects to {shown}, which is no web address", response.status))

@@ -27,6 +27,11 @@ def network_fault(error: Exception, timeout: float) -> Failed:
         return Failed("tls", f"the certificate of {error.host} is not trusted: {error.certificate_error}")
     if isinstance(error, aiohttp.ClientSSLError):
         return Failed("tls", f"no secure connection to {error.host} could be made: {error.os_error}")
+    if isinstance(error, aiohttp.ClientHttpProxyError):
+        message = f"the proxy answered HTTP {error.status} {responses.get(error.status, '')}".strip()
+        return Failed("network", message, passing=error.status in PASSING_STATUSES)
+    if isinstance(error, aiohttp.ClientProxyConnectionError):
+        return Failed("network", f"cannot connect to the proxy {error.host}, port {error.port}", passing=True)
     if isinstance(error, aiohttp.ClientConnectorDNSError):
         passing = error.os_error.errno == socket.EAI_AGAIN
         return Failed("network", f"the host name {error.host} was not found", passing=passing)

@@ -1,0 +1,46 @@
+"""Holds one host's requests to its pace."""
+
+import asyncio
+import math
+import time
+
+# The coordinator keeps longer pauses, during which no job needs to be held open.
+LONGEST_PAUSE = 120
+
+
+class Gate:
+    """Entered for the length of a request.
+
+    The coordinator paces whole jobs. This also covers what a job requests on its own, such as a page's scripts.
+    """
+
+    def __init__(self, slots: int, delay: float) -> None:
+        self.slots, self.delay = slots, delay
+        self._in_flight = 0
+        self._line = asyncio.Lock()
+        self._room = asyncio.Event()
+        self._last_start = self._paused_until = -math.inf
+
+    def set_pace(self, delay: float, slots: int) -> None:
+        self.slots, self.delay = max(slots, 1), delay
+        self._room.set()
+
+    def pause(self, seconds: float) -> None:
+        self._paused_until = max(self._paused_until, time.monotonic() + min(seconds, LONGEST_PAUSE))
+
+    async def __aenter__(self) -> None:
+        async with self._line:
+            while True:
+                if self._in_flight >= self.slots:
+                    self._room.clear()
+                    await self._room.wait()
+                elif (wait := max(self._last_start + self.delay, self._paused_until) - time.monotonic()) > 0:
+                    await asyncio.sleep(wait)
+                else:
+                    break
+            self._in_flight += 1
+            self._last_start = time.monotonic()
+
+    async def __aexit__(self, *_: object) -> None:
+        self._in_flight -= 1
+        self._room.set()
