@@ -17,6 +17,13 @@ TRACKING = re.compile(
     r"|mkt_tok|srsltid)(=|$)",
     re.IGNORECASE,
 )
+# Names that may also mean a story, a shop or a sitting are dropped only with a value that looks like a secret.
+SESSION_ID = (
+    r"(?:(?:jsessionid|phpsessid|aspsessionid[a-z]*|asp\.net_sessionid|cfid|cftoken|oscsid|zenid)=[^&;/]*"
+    r"|(?:sid|sessid|session_?id)=(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{24,})"
+)
+SESSION_IN_QUERY = re.compile(SESSION_ID + "$", re.IGNORECASE)
+SESSION_IN_PATH = re.compile(rf";{SESSION_ID}(?=[;/]|$)", re.IGNORECASE)
 
 
 class Parts(NamedTuple):
@@ -58,16 +65,20 @@ def site_of(host: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def canonical(url: str) -> str | None:
-    """The URL without fragment, credentials, needless escapes and tracking parameters; None unless it is http(s)."""
+    """The URL without fragment, credentials, needless escapes, trackers and session ids; None unless http(s)."""
     try:
         parsed = URL(url)
     except ValueError:
         return None
     if (protocol := parsed.protocol) not in ("http:", "https:"):
         return None
-    kept = (pair for pair in _settle_escapes(parsed.search[1:]).split("&") if not TRACKING.match(pair))
-    query = "&".join(kept)
-    return f"{protocol}//{parsed.host}{_settle_escapes(parsed.pathname)}{'?' if query else ''}{query}"
+    path = _settle_escapes(parsed.pathname)
+    if ";" in path and (bare := SESSION_IN_PATH.sub("", path)) != path:
+        # What is left may be a dot segment.
+        return canonical(f"{protocol}//{parsed.host}{bare}{parsed.search}")
+    pairs = _settle_escapes(parsed.search[1:]).split("&")
+    query = "&".join(pair for pair in pairs if not (TRACKING.match(pair) or SESSION_IN_QUERY.match(pair)))
+    return f"{protocol}//{parsed.host}{path}{'?' if query else ''}{query}"
 
 
 def exact(url: str) -> str:

@@ -19,6 +19,10 @@ from mediacrawl.urls import canonical, split
         ("https://a.test/?_gallery=1&q=a%26b", "https://a.test/?_gallery=1&q=a%26b"),
         ("https://me:secret@bücher.test/", "https://xn--bcher-kva.test/"),
         ("http://0x7f.1/", "http://127.0.0.1/"),
+        ("https://a.test/shop;jsessionid=A1.node2?PHPSESSID=x&id=2", "https://a.test/shop?id=2"),
+        ("https://a.test/a;JSESSIONID=1;v=2/b", "https://a.test/a;v=2/b"),
+        ("https://a.test/?sid=0123456789abcdef0123456789abcdef", "https://a.test/"),
+        ("https://a.test/?sid=42&session_id=keynote", "https://a.test/?sid=42&session_id=keynote"),
         ("mailto:me@a.test", None),
         ("file:///etc/hostname", None),
         ("http://[broken", None),
@@ -29,6 +33,7 @@ def test_canonical(spelled, settled):
 
 
 PIECES = ["/", ".", "..", "%2e", "%", "%25", "%41", "4", "1", "?", "&", "=", "#", "a", "é", " ", "\\", "utm_x", "%75"]
+PIECES += [";", "jsessionid="]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
