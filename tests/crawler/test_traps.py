@@ -121,7 +121,7 @@ TRAPS = {
     "branching path": (lambda p: (f"You are in {p}", ["left/", "right/", "up/"]), "/maze/"),
     "made-up names": (lambda p: ("Maze", [prose((p, n), 1) for n in range(3)]), "/maze/in"),
     "growing query": (lambda p: ("Search", [p + "&a=1", p + "&b=2"]), "/find?q=x"),
-    "nested query": (lambda p: ("Sign in", ["/in?next=" + quote(p[-200:] + str(len(p)))]), "/in"),
+    "nested query": (lambda p: ("Sign in", ["/in?next=" + quote(p)]), "/in"),
     "past the last page": (series(lambda n: prose(n) if n < 50 else f"Page {n} of 50\nNone"), "/list?page=0"),
     "receding total": (series(lambda n: f"Page {n} of {n + 1}"), "/list?page=0"),
     "changing banner address": (series(lambda n: "None", lambda n: [f"/logo.jpg?t={n}"]), "/list?page=0"),
@@ -146,6 +146,7 @@ LISTINGS = {
 @pytest.mark.parametrize("name", TRAPS)
 def test_a_trap_ends(store, name):
     assert len(walk(store, *TRAPS[name])) < 450
+    assert store.frontier.count_skipped()["trap"]
 
 
 @pytest.mark.parametrize("name", LISTINGS)
