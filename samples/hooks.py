@@ -12,7 +12,7 @@ class Observatory(Hooks):
         return b"Back in a moment" not in response.body.read(2000)
 
     def follow_link(self, link: Link, page: Record) -> bool:
-        return link.text != "Observing log"
+        return not link.url.endswith(".xlsx")
 
     def finish_record(self, record: Record) -> Record | None:
         if record.kind == "text":
