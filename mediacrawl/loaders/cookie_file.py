@@ -12,7 +12,7 @@ HTTP_ONLY = "#httponly_"
 # Tabs become spaces when a file is pasted, and editors trim the tab before an empty value.
 LINE = re.compile(
     r"(?P<domain>[\w.-]+|\[?[\da-f:]+\]?)(?::\d+)?\s+(?P<subdomains>true|false)\s+(?P<path>/[^\t]*?)\s+"
-    r"(?P<secure>true|false)(?:\t(?=\t)|\s+(?P<expiry>-?\d+(?:\.\d*)?))(?:\t| +)(?P<name>[^\s;=]*)"
+    r"(?P<secure>true|false)(?:\t(?=\t)|\s+(?P<expiry>-?\d+(?:\.\d*)?))(?: *\t *| +)(?P<name>[^\x00-\x20\x7f;=]*)"
     r"(?:\s+(?P<value>[^\x00-\x1f\x7f]*))?",
     re.IGNORECASE,
 )
@@ -24,6 +24,8 @@ def read_cookies(path: str | Path) -> list[tuple[str, Morsel[str]]]:
         text = decode_text(Path(path).expanduser().read_bytes())
     except OSError as error:
         raise UsageError(f"--cookies: cannot read {path}: {error.strerror}") from error
+    if not text.strip():
+        raise UsageError(f"--cookies: {path} is empty")
     cookies = []
     for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1):
         http_only = line.lower().startswith(HTTP_ONLY)

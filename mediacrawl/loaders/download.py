@@ -13,7 +13,7 @@ from mediacrawl import urls
 from mediacrawl.hooks import Request
 from mediacrawl.jobs import Failed, Halt, Redirected, Skipped
 from mediacrawl.loaders import ranges, sniffing
-from mediacrawl.loaders.bodies import chunks, stated_size
+from mediacrawl.loaders.bodies import chunks, encodings, stated_size
 from mediacrawl.loaders.client import Client
 from mediacrawl.loaders.faults import status_fault
 from mediacrawl_extractors.detect import HEAD_SIZE
@@ -113,7 +113,7 @@ class _Download:
             span = ranges.span_of(response)
             if not span or span.first or span.last + 1 != span.total:
                 raise Halt(Failed("network", "the server sent only a part of it", response.status, passing=True))
-            self.total = self.total and span.total
+            self.total = None if encodings(response) else span.total
         if sniffing.is_live(response):
             raise Halt(Failed("too_large", "it is a live stream, which has no end", response.status))
 

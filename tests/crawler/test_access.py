@@ -133,7 +133,8 @@ def test_a_browsers_cookies_and_the_user_agent_are_sent(serve, tmp_path, gap, ne
 
 def test_bad_access_settings_are_refused_without_quoting_secrets(tmp_path):
     (wrong := tmp_path / "wrong").write_text(f'[{{"name": "id", "value": "{SECRET}"}}]')
-    files = [(name, path) for name in ("cookies", "ca_file") for path in (wrong, tmp_path / "missing")]
+    (empty := tmp_path / "empty").touch()
+    files = [(name, path) for name in ("cookies", "ca_file") for path in (wrong, empty, tmp_path / "missing")]
     proxies = [("proxy", with_login(url)) for url in ("socks5://a.test", "http://a.test:port")]
     for name, value in [*files, *proxies, ("user_agent", "two\nlines")]:
         with pytest.raises(UsageError, match=name.replace("_", "-")) as raised:

@@ -124,6 +124,7 @@ def test_a_download_that_gets_no_further_is_given_up(get):
         Answer(b"not gzip", headers=GZIP),
         Answer(b"part", 206, headers={"Content-Range": "bytes 0-3/10"}),
         Answer(b"part", 206),
+        Answer([b"part"], 206, headers={"Content-Range": "bytes 0-9/10"}),
     ],
 )
 def test_a_part_is_never_taken_for_the_whole(get, answer):
