@@ -1,5 +1,6 @@
 """The plan of a crawl: where it starts, and what each outcome means for the frontier."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mediacrawl import urls
@@ -48,7 +49,7 @@ class Crawl:
         self.scheduler = Scheduler(store, self.scope, self.traps, self.ledger)
         self.links = Links(store, self.scope, self.scheduler, hooks)
         self.sitemaps = Sitemaps(store.frontier, self.links)
-        self._under_way = 0
+        self._under_way: Counter[str] = Counter()
         self._any_later = True
 
     def prepare(self) -> Iterator[None]:
@@ -78,7 +79,8 @@ class Crawl:
 
     def claim(self) -> Claim | None:
         claim = self.scheduler.claim()
-        self._under_way += claim is not None
+        if claim:
+            self._under_way[claim.entry.host] += 1
         return claim
 
     def pause(self) -> float | None:
@@ -95,7 +97,15 @@ class Crawl:
         self.scheduler.release(claim)
 
     def settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
-        self._under_way -= 1
+        records, host = self._settle(claim, outcome), claim.entry.host
+        self._under_way[host] -= 1
+        if not self._under_way[host]:
+            del self._under_way[host]
+            if self.settings.depth is None and not self.scheduler.revisits_only and self.sitemaps.queue_if_idle(host):
+                self.scheduler.hosts.wake(host)
+        return records
+
+    def _settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
         if isinstance(claim.job, ReadRobots):
             self.scheduler.settle_robots(claim.job.origin, outcome)
             if isinstance(outcome, RobotsRead) and self.scope.covers(claim.entry):
@@ -106,6 +116,7 @@ class Crawl:
         self.scheduler.adapt(entry, outcome)
         match outcome:
             case Extracted(records) if is_sitemap(entry, records):
+                self._learn(entry, records[-1])
                 self.sitemaps.read(entry, records)
             case Extracted(records, version):
                 self.ledger.close(entry, records, version)

@@ -1,5 +1,6 @@
 """Sitemaps lead to what no page links to. They come last, so that pages give files their context first."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from mediacrawl import urls
@@ -14,6 +15,7 @@ USUAL_PATH = "/sitemap.xml"
 class Sitemaps:
     def __init__(self, frontier: Frontier, links: Links) -> None:
         self.frontier, self.links = frontier, links
+        self._waiting: dict[str, list[str]] = defaultdict(list)
 
     def note(self, origin: str, named: Sequence[str]) -> bool:
         """Takes those that an origin's robots.txt names, or else its usual address. Returns whether any is new."""
@@ -23,8 +25,18 @@ class Sitemaps:
             url = urls.canonical(origin + address if address.startswith("/") else address)
             if url and not self.frontier.get(url):
                 self.frontier.save(Entry(url, urls.split(url).host, "sitemap", found=found), "later")
+                self._waiting[urls.split(origin).host].append(url)
                 any_new = True
         return any_new
+
+    def queue_if_idle(self, host: str) -> bool:
+        """Queues a host's own sitemaps once it has nothing else. Those kept elsewhere wait for the crawl's end."""
+        if host not in self._waiting or self.frontier.first_queued(host):
+            return False
+        for entry in map(self.frontier.get, self._waiting.pop(host)):
+            if entry and entry.state == "later" and entry.host == host:
+                self.frontier.queue(entry)
+        return self.frontier.first_queued(host) is not None
 
     def read(self, entry: Entry, records: Sequence[Record]) -> None:
         self.frontier.save(entry, "done")

@@ -48,6 +48,7 @@ class Store:
     def clear(self) -> None:
         for table in ("records", "unlisted", "entries", "facts"):
             self._database.execute(f"DELETE FROM {table}")
+        self.families.clear()
 
     def commit(self) -> None:
         self._database.commit()
