@@ -21,12 +21,14 @@ def crawl(seeds: str | Iterable[str], output: StrPath | None = None, settings: S
     from mediacrawl.engine.crawl import Crawl
     from mediacrawl.engine.topic import Topic
     from mediacrawl.hooks import load_hooks
-    from mediacrawl.seeds import parse_seed
+    from mediacrawl.loaders import check_access
+    from mediacrawl.seeds import parse_seeds
 
     typed = [seeds] if isinstance(seeds, str) else list(seeds)
-    if not list(map(parse_seed, typed)):
+    if not parse_seeds(typed):
         raise UsageError("no URL to start from")
     # A mistake in these is reported before the output folder is touched.
+    check_access(settings)
     Topic(settings.topic)
     load_hooks(settings.hooks)
     return Run(lambda store: Crawl(typed, store, settings), _folder(output, settings), settings)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from mediacrawl.errors import UsageError
-from mediacrawl.seeds import parse_seed
+from mediacrawl.seeds import masked, parse_seed
 from mediacrawl_extractors.decoding import decode_text
 
 # What a spreadsheet leaves around a column of URLs.
@@ -27,7 +27,7 @@ def read_seeds(path: Path) -> list[str]:
             continue
         try:
             if not LOOKS_LIKE_URL.match(cell) or re.search(r'\t|"[,;]|[\s,;]"?https?://', cell):
-                raise UsageError(f"{cell!r} is not one URL; give one a line, with nothing beside it")
+                raise UsageError(f"{masked(cell)!r} is not one URL; give one a line, with nothing beside it")
             parse_seed(cell)
         except UsageError as error:
             raise UsageError(f"{path}, line {number}: {error}") from None

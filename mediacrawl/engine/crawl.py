@@ -28,7 +28,7 @@ from mediacrawl.jobs import (
     explain_skip,
 )  # fmt: skip
 from mediacrawl.robots import Rules
-from mediacrawl.seeds import parse_seed
+from mediacrawl.seeds import parse_seeds
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl_extractors.model import Record
@@ -43,7 +43,7 @@ PASSING_REASONS: tuple[SkipReason, ...] = ("robots", "robots_unavailable", "addr
 class Crawl:
     def __init__(self, seeds: Sequence[str], store: Store, settings: Settings) -> None:
         self.seeds, self.store, self.frontier, self.settings = seeds, store, store.frontier, settings
-        self.start_urls = list(dict.fromkeys(map(parse_seed, seeds)))
+        self.start_urls = parse_seeds(seeds)
         hooks = load_hooks(settings.hooks)
         self.scope, self.traps, self.ledger = scope.Scope(settings), Traps(store), Ledger(store, settings, hooks)
         self.scheduler = Scheduler(store, self.scope, self.traps, self.ledger)
