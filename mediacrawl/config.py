@@ -171,7 +171,6 @@ def _checked(flag: str, value: Any, default: Any, how: Option) -> Any:
         if not isinstance(value, bool):
             raise UsageError(f"{flag} takes true or false")
     elif how.least is not None:
-        value = _size(flag, value) if how.parse is parse_size and isinstance(value, str) else value
         if value is None:
             raise UsageError(f"{flag} takes a number")
         check_number(flag, value, how.least, whole=how.parse is not float)
@@ -183,13 +182,6 @@ def _checked(flag: str, value: Any, default: Any, how: Option) -> Any:
     else:
         return _text(flag, value, how)
     return value
-
-
-def _size(flag: str, text: str) -> int:
-    try:
-        return parse_size(text)
-    except UsageError as error:
-        raise UsageError(f"{flag}: {error}") from None
 
 
 def _text(flag: str, value: object, how: Option) -> str:

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from mediacrawl.config import OPTIONS, Settings
+from mediacrawl.config import OPTIONS, Settings, parse_size
 from mediacrawl.errors import UsageError
 from mediacrawl.sites import RULE_KEYS, SiteRule
 
@@ -16,6 +16,7 @@ from mediacrawl.sites import RULE_KEYS, SiteRule
 COMMAND_KEYS = ("seeds", "paths", "output", "log_file", "verbose")
 KEYS = (*OPTIONS, *COMMAND_KEYS, "site")
 PATH_KEYS = ("output", "log_file", *(name for name, how in OPTIONS.items() if how.metavar == "FILE"))
+SIZE_KEYS = tuple(name for name, how in OPTIONS.items() if how.parse is parse_size)
 
 
 @dataclass
@@ -66,6 +67,9 @@ def _interpret(table: dict[str, Any], folder: Path) -> Config:
     for key in PATH_KEYS:
         if key in values:
             values[key] = _path(key, values[key], folder)
+    for key in SIZE_KEYS:
+        if isinstance(values.get(key), str):
+            values[key] = parse_size(values[key])
     if "site" in values:
         values["sites"] = _rules(values.pop("site"))
     arguments = {key: values.pop(key) for key in COMMAND_KEYS if key in values}
