@@ -10,6 +10,7 @@ from ada_url import join_url
 
 from mediacrawl import urls
 from mediacrawl.jobs import Failed, Halt, Skipped, explain_skip
+from mediacrawl.loaders.bodies import chunks
 from mediacrawl.loaders.client import Client
 from mediacrawl.loaders.faults import status_fault
 from mediacrawl_extractors.errors import ExtractionError, TooLarge
@@ -70,12 +71,12 @@ class Fetcher:
         self.spool.clear()
         self._whole_file = None
         headers = {"Range": f"bytes={span.start}-{span.stop - 1}", "Accept-Encoding": "identity"} if span else None
-        async with self.client.follow(url, headers) as response:
+        async with self.client.follow(url, headers, decode=False) as response:
             if response.status >= 300:
                 raise Halt(status_fault(response))
             if (response.content_length or 0) > self.spool.limit:
                 raise TooLarge.over(self.spool.limit)
-            async for chunk in response.content.iter_any():
+            async for chunk in chunks(response):
                 self.spool.write(chunk)
         self.final_url, self._offset = str(response.url), _offset_of(response, span)
         self._whole_file = None if response.status == 206 else url

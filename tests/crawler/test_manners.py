@@ -3,7 +3,7 @@ from email.utils import formatdate
 
 import pytest
 
-from mediacrawl import robots
+from mediacrawl import SiteRule, robots
 from mediacrawl.engine.hosts import Host
 from mediacrawl_extractors.model import new_record
 from tests.crawler.sites import Answer, binary_tree, moved, page, sample, sequence, text, wait_until
@@ -93,3 +93,9 @@ def test_noindex_hides_a_page_and_nofollow_its_links_but_not_its_pictures(serve)
         "End", "/beyond", body='<img src="/a.jpg">', head='<meta name="robots" content="nofollow">'
     )
     assert set(site.crawl()) == {"/end", "/a.jpg"}
+
+
+def test_a_site_rule_sets_the_pace(serve):
+    site = serve(binary_tree(4))
+    site.crawl(per_host=8, sites=[SiteRule(url=r"/\d$", delay=0.3)])
+    assert site.asked("/4")[0].time - site.asked("/")[0].time >= 0.55
