@@ -69,4 +69,6 @@ def _folder(output: StrPath | None, settings: Settings) -> Path | None:
         raise UsageError("--keep-files needs an output folder (-o) to keep them in")
     if output is None and settings.screenshots:
         raise UsageError("--screenshots needs an output folder (-o) to keep them in")
+    if output is None and settings.warc:
+        raise UsageError("--warc needs an output folder (-o) to write to")
     return None if output is None else Path(output).absolute()

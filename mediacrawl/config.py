@@ -127,6 +127,8 @@ class Settings:
     password: Sequence[str] = option((), EXTRACTION, "try this on encrypted files; repeatable", "TEXT", secret=True)
     keep_files: bool = option(False, EXTRACTION, "keep each original in the output folder")
 
+    warc: bool = option(False, CHOOSING, "also write what is fetched to *.warc.gz in the output folder")
+
     workers: int | None = option(
         None, RESOURCES, "extraction processes (default: the cores this process may use)", "N", int, least=1
     )

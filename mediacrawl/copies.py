@@ -53,7 +53,7 @@ def moved(records: list[Record], url: str) -> list[Record]:
         copy.source = url + copy.source.removeprefix(old_url)
         ids[copy.id] = copy.id = record_id(copy.source)
         copy.parent = ids[copy.parent] if copy.parent else None
-        copy.fetch = copy.duplicate_of = copy.rank = copy.cluster = copy.label = None
+        copy.fetch = copy.duplicate_of = copy.rank = copy.inbound_links = copy.cluster = copy.label = None
     # A directive in a header was for the other URL alone.
     copies[0].raw.pop("robots", None)
     return copies

@@ -71,10 +71,13 @@ class Download(Struct, tag=True):
     slots: int = 1
     # What the stored record was made from, if it can stand for as long as that does.
     known: Version | None = None
+    # Whether it is on the origin of a seed that was added during the run.
+    trusted: bool = False
 
 
 class ReadRobots(Struct, tag=True):
     origin: str
+    trusted: bool = False
 
 
 Job = ReadLocal | Download | ReadRobots

@@ -96,6 +96,8 @@ class Runner:
     async def run(self, job: Job, loaded: Callable[[], None]) -> Outcome:
         """Calls `loaded` once the job needs its host no longer. Only StorageError is raised."""
         try:
+            if not isinstance(job, ReadLocal) and job.trusted:
+                self.client.trust(job.url if isinstance(job, Download) else job.origin)
             match job:
                 case ReadLocal(source):
                     return Extracted(await self.pool.extract(source, self.options))

@@ -59,6 +59,11 @@ def split_seed(typed: str) -> Seed:
     return Seed(address + ("?" + kept if kept else ""), exact(text), tokens, basic_authorization(URL(text)))
 
 
+def has_secrets(typed: str) -> bool:
+    seed = split_seed(typed)
+    return bool(seed.tokens or seed.login)
+
+
 def is_credential(query_pair: str) -> bool:
     name, _, value = query_pair.partition("=")
     return bool(value and CREDENTIAL.fullmatch(unquote(name)))

@@ -210,6 +210,7 @@ class Record(Struct, kw_only=True):
     fetch: Fetch | None = None
     duplicate_of: Annotated[str | None, about("The id of the original that this copies")] = None
     rank: Annotated[float | None, about("PageRank over the link graph")] = None
+    inbound_links: Annotated[int | None, about("How many other records link to it")] = None
     cluster: Annotated[str | None, about("Its topical group")] = None
     label: Annotated[str | None, about("Its class, given or predicted")] = None
 

@@ -49,8 +49,44 @@ def make_parser() -> argparse.ArgumentParser:
     _add_settings(extract, LOCAL_GROUPS)
 
     status = command("status", "status:status", "count an output folder's records, and say what failed or was skipped")
-    status.add_argument("folder", type=Path, metavar="DIR", help="an output folder")
+    _add_folder(status)
     status.add_argument("--all", action="store_true", help="list every URL, not the first few for each reason")
+
+    analyze = command("analyze", "analyze:analyze", "add duplicate_of, rank, cluster and label to a folder's records")
+    _add_folder(analyze)
+    analyze.add_argument(
+        "--labels", type=Path, metavar="FILE", help="a CSV of some sources and their classes; the rest are classified"
+    )
+
+    search = command("search", "search:search", "search a folder's records, best first")
+    _add_folder(search)
+    search.add_argument("query", nargs="+", metavar="QUERY", help='words, or "a phrase"')
+    search.add_argument("--kinds", metavar="LIST", help="only these kinds, such as pdf,video")
+    search.add_argument("--limit", type=int, default=20, metavar="N", help="most hits (default: 20)")
+    search.add_argument("--json", action="store_true", help="print a line of JSON for each hit")
+
+    export = command("export", "export:export", "write a folder's records to one file")
+    _add_folder(export)
+    export.add_argument(
+        "file", type=Path, metavar="FILE", help=".jsonl, .jsonl.gz, .csv, .xlsx or .parquet, by its ending"
+    )
+    export.add_argument("--kinds", metavar="LIST", help="only these kinds, such as pdf,video")
+    export.add_argument("--status", metavar="LIST", help="only these statuses, such as ok,partial")
+    export.add_argument("--language", metavar="LIST", help="only these languages, such as en,de")
+    export.add_argument("--no-duplicates", action="store_true", help="leave out what analyze marked as a duplicate")
+    export.add_argument(
+        "--since", metavar="TIME", help="only records that changed since then, such as 2026-05-01T12:00Z"
+    )
+    export.add_argument("--card", action="store_true", help="also write a dataset card, in Markdown and as Croissant")
+
+    serve = command("serve", "serve:serve", "show a folder on a web page: progress, search, and each record")
+    _add_folder(serve)
+    serve.add_argument(
+        "--host", default="127.0.0.1", metavar="ADDRESS", help="any but loopback needs a token (default: 127.0.0.1)"
+    )
+    serve.add_argument(
+        "--port", type=int, metavar="N", help="0 takes any free one (default: 8765, or any if that is taken)"
+    )
 
     command("schema", "schema:schema", "print the record's JSON Schema")
     return parser
@@ -82,6 +118,10 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
         "--config", type=Path, metavar="FILE", help="a TOML file of options and site rules; the command line wins"
     )
     parser.add_argument("--log-file", type=Path, metavar="FILE", help="log each outcome here; old logs are rotated")
+
+
+def _add_folder(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="an output folder")
 
 
 def _add_output(parser: argparse.ArgumentParser, help: str) -> None:

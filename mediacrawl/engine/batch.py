@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from mediacrawl.config import Settings
+from mediacrawl.engine import recipe
 from mediacrawl.engine.plan import Claim
 from mediacrawl.engine.selection import select
 from mediacrawl.engine.walk import Found, walk
@@ -14,6 +15,7 @@ from mediacrawl.jobs import Extracted, Failed, Outcome, ReadLocal
 from mediacrawl.runner import fingerprint
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import LOCAL_HOST, Entry
+from mediacrawl.store.inbox import AddSeeds, RetryFailures
 from mediacrawl_extractors.model import Problem, Record, failed_record
 from mediacrawl_extractors.source import Source
 
@@ -45,7 +47,14 @@ class Batch:
         if self.settings.retry_failed:
             self.frontier.queue_failures(local=True)
         self.frontier.put_revisits_first()
+        recipe.remember(self.store, [], self.settings)
         yield
+
+    def obey(self, order: AddSeeds | RetryFailures) -> None:
+        """A batch never touches the network, so seeds mean nothing to it."""
+        if isinstance(order, RetryFailures):
+            self.frontier.queue_failures(local=True)
+            self.frontier.put_revisits_first()
 
     def counted(self) -> int | None:
         entry = self.frontier.first_queued(LOCAL_HOST)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from mediacrawl import urls
 from mediacrawl.config import Settings
-from mediacrawl.engine import scope
+from mediacrawl.engine import recipe, scope
 from mediacrawl.engine.context import add_context
 from mediacrawl.engine.ledger import Ledger
 from mediacrawl.engine.links import Links, successor
@@ -28,9 +28,10 @@ from mediacrawl.jobs import (
     explain_skip,
 )  # fmt: skip
 from mediacrawl.robots import Rules
-from mediacrawl.seeds import parse_seeds
+from mediacrawl.seeds import has_secrets, parse_seeds
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
+from mediacrawl.store.inbox import AddSeeds, RetryFailures
 from mediacrawl_extractors.model import Record
 
 MAX_REDIRECTS = 10
@@ -69,7 +70,20 @@ class Crawl:
             self.links.admit(Entry(url, urls.split(url).host, "seed"))
         self.scheduler.revisits_only = self.settings.limit is not None and self.store.records.any_queued()
         self.scheduler.wake_all()
+        recipe.remember(self.store, self.start_urls, self.settings, any(map(has_secrets, self.seeds)))
         yield
+
+    def obey(self, order: AddSeeds | RetryFailures) -> None:
+        if isinstance(order, RetryFailures):
+            self.frontier.queue_failures(local=False)
+            self.frontier.reconsider(["outage"])
+        else:
+            for url in order.urls:
+                self.scheduler.trust(url)
+                self.links.admit(Entry(url, urls.split(url).host, "seed"))
+            self.start_urls = list(dict.fromkeys(self.start_urls + order.urls))
+            recipe.remember(self.store, self.start_urls, self.settings, any(map(has_secrets, self.seeds)))
+        self.scheduler.wake_all()
 
     def counted(self) -> int | None:
         return None if self.scheduler.revisits_only else self.store.records.roots

@@ -11,6 +11,7 @@ from mediacrawl.engine.plan import Claim, Plan
 from mediacrawl.engine.progress import Progress
 from mediacrawl.jobs import Outcome, ReadLocal
 from mediacrawl.runner import Runner
+from mediacrawl.store import inbox
 from mediacrawl.store.folder import Store
 from mediacrawl_extractors.model import Record
 
@@ -44,11 +45,13 @@ class Engine:
         self._loading: set[Claim] = set()
         self._ended: deque[asyncio.Task[Outcome]] = deque()
         self._wake = asyncio.Event()
+        self._paused = False
         self._uncommitted: list[Record] = []
         self._last_commit = time.monotonic()
 
     async def run(self) -> None:
         self.store.frontier.resume()
+        self.store.set_fact("paused", "no")
         self.consumer.progress.earlier = self.store.records.roots
         try:
             for _ in self.plan.prepare():
@@ -68,6 +71,7 @@ class Engine:
 
     async def _work(self) -> bool:
         """Returns whether the work ran out, rather than being stopped."""
+        self._take_orders()
         while not self.consumer.has_left:
             self._wake.clear()
             while self._ended:
@@ -79,8 +83,20 @@ class Engine:
                 return True
             if time.monotonic() - self._last_commit >= COMMIT_SECONDS:
                 self._commit()
+                self._take_orders()
             await self._sleep(pause if pause is not None and self._has_room() else COMMIT_SECONDS)
         return False
+
+    def _take_orders(self) -> None:
+        for order in inbox.take(self.store.folder):
+            if not isinstance(order, inbox.SetPaused):
+                self.plan.obey(order)
+            elif order.paused != self._paused:
+                self._paused = order.paused
+                self.store.set_fact("paused", "yes" if order.paused else "no")
+                log.warning("%s from the web page", "paused" if order.paused else "resumed")
+            self._commit()
+            self._wake.set()
 
     async def _sleep(self, seconds: float) -> None:
         alarm = asyncio.get_running_loop().call_later(min(seconds, COMMIT_SECONDS), self._wake.set)
@@ -98,6 +114,7 @@ class Engine:
         return (
             len(self._loading) < MAX_LOADING
             and backlog < BACKLOG_PER_WORKER * self.settings.worker_count
+            and not self._paused
             and self.consumer.wants_more
             and not self._at_limit()
         )

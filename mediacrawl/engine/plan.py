@@ -6,6 +6,7 @@ from typing import Protocol
 
 from mediacrawl.jobs import Job, Outcome
 from mediacrawl.store.frontier import Entry
+from mediacrawl.store.inbox import AddSeeds, RetryFailures
 from mediacrawl_extractors.model import Record
 
 
@@ -25,6 +26,9 @@ class Plan(Protocol):
 
     def prepare(self) -> Iterator[None]:
         """Fills the frontier. It yields now and then, so that it can be stopped."""
+
+    def obey(self, order: AddSeeds | RetryFailures) -> None:
+        """Takes up more work during the run."""
 
     def counted(self) -> int | None:
         """The records that count against --limit; None while jobs can only replace records."""

@@ -41,6 +41,14 @@ class Scheduler:
         self._second_chances: deque[tuple[float, str]] = deque()
         # Origins that the address policy refuses.
         self._refused: dict[str, Skipped] = {}
+        self._trusted: set[str] = set()
+
+    def trust(self, seed: str) -> None:
+        """For a seed that is added during the run."""
+        parts = urls.split(seed)
+        self._trusted.add(parts.origin)
+        self._refused.pop(parts.origin, None)
+        self.frontier.reconsider(["address"], parts.host)
 
     def wake_all(self) -> None:
         for host in self.frontier.queued_hosts():
@@ -155,7 +163,7 @@ class Scheduler:
                 self.frontier.save(entry, "later")
             elif rules is None or rules.expired:
                 host.reading_robots = True
-                return Claim(ReadRobots(parts.origin), entry)
+                return Claim(ReadRobots(parts.origin, parts.origin in self._trusted), entry)
             elif not rules.allow(entry.url):
                 self.frontier.skip(entry, "robots_unavailable" if rules.unavailable else "robots", rules.unavailable)
             elif self._awaits_track(entry):
@@ -184,7 +192,14 @@ class Scheduler:
         accept_page = entry.role != "sitemap" and self.scope.covers(entry)
         known = self.ledger.known_version(entry)
         return Download(
-            entry.url, entry.request_url or entry.url, accept_page, entry.depth, host.delay, host.slots, known
+            entry.url,
+            entry.request_url or entry.url,
+            accept_page,
+            entry.depth,
+            host.delay,
+            host.slots,
+            known,
+            urls.split(entry.url).origin in self._trusted,
         )
 
     def _awaits_track(self, entry: Entry) -> bool:

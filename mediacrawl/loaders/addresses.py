@@ -32,11 +32,13 @@ class AddressPolicy(ThreadedResolver):
     def __init__(self, seeds: Iterable[str], allow_private: bool) -> None:
         super().__init__()
         self.allow_private = allow_private
-        self.trusted = {
-            (url.raw_host, port)
-            for url in (URL(seed, encoded=True) for seed in seeds)
-            for port in (WEB_PORTS if url.port in WEB_PORTS else [url.port])
-        }
+        self.trusted: set[tuple[str | None, int | None]] = set()
+        for seed in seeds:
+            self.trust(seed)
+
+    def trust(self, seed: str) -> None:
+        url = URL(seed, encoded=True)
+        self.trusted.update((url.raw_host, port) for port in (WEB_PORTS if url.port in WEB_PORTS else [url.port]))
 
     def check_literal(self, url: URL) -> None:
         """A host that is an address already never reaches the resolver."""

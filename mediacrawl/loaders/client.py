@@ -43,6 +43,10 @@ class Client:
         self._rules: dict[str, robots.Rules] = {}
         self._reading_rules: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
+    def trust(self, seed: str) -> None:
+        """Lets a seed that was added later be private. It gets none of the first seeds' headers."""
+        self._sessions.addresses.trust(seed)
+
     def set_pace(self, host: str, delay: float, slots: int) -> None:
         self._gates[host].set_pace(delay, slots)
 

@@ -13,12 +13,27 @@ from filelock import FileLock, Timeout
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.store.families import Families
 from mediacrawl.store.frontier import Frontier
+from mediacrawl.store.inbox import INBOX
 from mediacrawl.store.records import Records
 from mediacrawl_extractors.assets import ASSETS, SCRATCH
 
 FORMAT_VERSION = 1
 DATABASE, SNAPSHOT, LOCK = "store.sqlite", "records.jsonl", ".lock"
-OWN_NAMES = (DATABASE, DATABASE + "-wal", DATABASE + "-shm", SNAPSHOT, LOCK, ASSETS, SCRATCH)
+SEARCH_INDEX, WARCS = ".search", "warc"
+OWN_NAMES = (
+    DATABASE,
+    DATABASE + "-wal",
+    DATABASE + "-shm",
+    SNAPSHOT,
+    LOCK,
+    ASSETS,
+    SCRATCH,
+    INBOX,
+    SEARCH_INDEX,
+    WARCS,
+)
+# `is_in_use` holds the lock for an instant.
+LOCK_PATIENCE = 0.5
 
 
 class Store:
@@ -30,14 +45,15 @@ class Store:
         self.frontier = Frontier(database)
         self.records = Records(database)
         self.families = Families(database)
-        self._database = database
+        # For the other modules of this package alone.
+        self.database = database
 
     def fact(self, name: str) -> str | None:
-        row = self._database.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+        row = self.database.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
         return row[0] if row else None
 
     def set_fact(self, name: str, value: str) -> None:
-        self._database.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
+        self.database.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
 
     def swap_fact(self, name: str, value: str) -> bool:
         """Sets it, and returns whether it was otherwise."""
@@ -47,15 +63,15 @@ class Store:
 
     def clear(self) -> None:
         for table in ("records", "unlisted", "entries", "facts"):
-            self._database.execute(f"DELETE FROM {table}")
+            self.database.execute(f"DELETE FROM {table}")
         self.families.clear()
 
     def commit(self) -> None:
-        self._database.commit()
+        self.database.commit()
 
     def write_snapshot(self) -> None:
         """Replaces records.jsonl, at one stroke, with what has been committed."""
-        self._database.rollback()
+        self.database.rollback()
         unfinished = self.scratch / SNAPSHOT
         with unfinished.open("wb") as snapshot:
             snapshot.writelines(line + b"\n" for line in self.records.lines())
@@ -75,7 +91,7 @@ def open_to_write(folder: Path) -> Iterator[Store]:
             raise UsageError(f"{folder} has a {SNAPSHOT} but no {DATABASE}, so it cannot be resumed; choose another")
         folder.mkdir(parents=True, exist_ok=True)
         try:
-            stack.enter_context(FileLock(folder / LOCK, timeout=0))
+            stack.enter_context(FileLock(folder / LOCK, timeout=LOCK_PATIENCE))
         except Timeout:
             raise Error(
                 f"{folder} is in use by another mediacrawl run; wait for it, or choose another folder"
@@ -103,6 +119,16 @@ def open_to_read(folder: Path) -> Iterator[Store]:
         if _version(folder, database) == 0:
             raise Error(f"{folder} holds nothing yet")
         yield Store(folder, database)
+
+
+def is_in_use(folder: Path) -> bool:
+    try:
+        with FileLock(folder / LOCK, timeout=0.05):
+            return False
+    except Timeout:
+        return True
+    except OSError:
+        return False  # No run can be writing a folder that cannot be written.
 
 
 def _connect_to_read(folder: Path) -> closing[sqlite3.Connection]:

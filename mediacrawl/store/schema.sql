@@ -49,6 +49,7 @@ CREATE TABLE records (
     json BLOB NOT NULL
 );
 CREATE INDEX records_by_entry ON records (entry);
+CREATE INDEX records_by_id ON records (id);
 CREATE INDEX records_by_content ON records (sha256) WHERE parent IS NULL AND kind != 'html';
 
 -- What is still needed of a resource that --kinds, noindex or a hook left out: its links, or its captions.

@@ -1,0 +1,1 @@
+"""From an output folder to a dataset: analysis, search and export."""
