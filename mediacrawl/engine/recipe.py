@@ -23,7 +23,8 @@ class Recipe(Struct):
 
     def to_settings(self, **changes: Any) -> Settings:
         kept = {name: value for name, value in self.settings.items() if name not in NOT_REMEMBERED}
-        return Settings(**kept | {"sites": [SiteRule(**rule) for rule in kept["sites"]]} | changes)
+        kept["sites"] = [SiteRule(**rule) for rule in kept["sites"]]
+        return Settings(**kept | changes)
 
 
 def remember(store: Store, seeds: list[str], settings: Settings, secret_seeds: bool = False) -> None:
