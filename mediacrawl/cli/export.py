@@ -1,0 +1,23 @@
+"""`mediacrawl export`."""
+
+import argparse
+
+from mediacrawl.cli.terminal import plural, say
+from mediacrawl.dataset.export import card_paths
+from mediacrawl.dataset.export import export as export_folder
+
+
+def export(arguments: argparse.Namespace) -> None:
+    count = export_folder(
+        arguments.folder,
+        arguments.file,
+        kinds=arguments.kinds or (),
+        statuses=arguments.status or (),
+        languages=arguments.language or (),
+        duplicates=not arguments.no_duplicates,
+        since=arguments.since,
+        card=arguments.card,
+    )
+    say(f"Wrote {plural(count, 'record')} to {arguments.file}")
+    if arguments.card:
+        say("Its card is in {} and {}".format(*card_paths(arguments.file)))

@@ -1,0 +1,31 @@
+"""`mediacrawl search`."""
+
+import argparse
+import json
+
+from msgspec import to_builtins
+
+from mediacrawl.cli.terminal import say, show
+from mediacrawl.dataset.search import Hit
+from mediacrawl.dataset.search import search as search_folder
+
+
+def search(arguments: argparse.Namespace) -> None:
+    hits = search_folder(
+        arguments.folder, " ".join(arguments.query), kinds=arguments.kinds or (), limit=arguments.limit
+    )
+    if not hits:
+        say("Nothing found.")
+    for hit in hits:
+        show(json.dumps(to_builtins(hit)) if arguments.json else _described(hit))
+
+
+def _described(hit: Hit) -> str:
+    facts = [hit.kind]
+    if hit.page is not None:
+        facts.append(f"{ {'presentation': 'slide', 'spreadsheet': 'sheet'}.get(hit.kind, 'page') } {hit.page}")
+    if hit.time is not None:
+        minutes, seconds = divmod(int(hit.time), 60)
+        facts.append(f"at {minutes // 60}:{minutes % 60:02}:{seconds:02}")
+    lines = [f"{hit.title or 'Untitled'} ({', '.join(facts)})", hit.source, hit.snippet]
+    return "\n  ".join(line.replace("\n", " ") for line in lines if line) + "\n"

@@ -1,0 +1,134 @@
+"""The full-text index: a file derived from the store, which each search first brings up to date."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from filelock import FileLock
+
+from mediacrawl.errors import Error
+from mediacrawl.store.folder import DATABASE, SEARCH_INDEX, Store
+from mediacrawl.store.selection import Selection, change_times, hold_still, record_at
+from mediacrawl.store.words import TOKENIZER, fold
+from mediacrawl_extractors.model import Record
+
+# The number goes up with any change to what is indexed, or how.
+INDEX = "index-1.sqlite"
+# What is searched, how much a match there counts, and where a record has it.
+FIELDS: dict[str, tuple[float, Callable[[Record], str | None]]] = {
+    "text": (1, lambda record: record.text),
+    "description": (3, lambda record: record.description),
+    "caption": (3, lambda record: record.fetch.caption if record.fetch else None),
+    "title": (10, lambda record: record.title),
+    "authors": (5, lambda record: ", ".join(record.authors)),
+    "keywords": (5, lambda record: ", ".join(record.keywords)),
+    "album": (4, lambda record: record.audio.album if record.audio else None),
+    "anchor": (4, lambda record: record.fetch.anchor if record.fetch else None),
+    "source": (2, lambda record: unquote(record.source)),
+}
+SCHEMA = f"""
+    CREATE TABLE IF NOT EXISTS indexed (position INTEGER PRIMARY KEY, id, changed_at, kind, status);
+    CREATE TABLE IF NOT EXISTS seen (fingerprint);
+    CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5({", ".join(FIELDS)}, tokenize = '{TOKENIZER}');"""
+SCORE = f"-bm25(words, {', '.join(str(weight) for weight, _ in FIELDS.values())})"
+RECORDS_PER_COMMIT = 5000
+# A file's time may be this many seconds coarse, so a fresher one does not prove that nothing has changed since.
+CLOCK_GRAIN = 2
+
+
+def find(store: Store, queries: Sequence[str], only: Selection, limit: int, offset: int) -> list[tuple[int, float]]:
+    """Positions and scores, best first, for the first FTS5 query that matches anything. The store is held still."""
+    place = _place(store.folder)
+
+    def attempt() -> list[tuple[int, float]]:
+        with closing(sqlite3.connect(place / INDEX)) as index:
+            index.executescript(SCHEMA)
+            _update(index, store, fingerprint)
+            query = next((query for query in queries if _matches(index, query, only)), None)
+            return _ranked(index, query, only, limit, offset) if query else []
+
+    with FileLock(place / "lock"):
+        fingerprint = _fingerprint(store.folder)
+        hold_still(store)
+        with suppress(sqlite3.DatabaseError):
+            return attempt()
+        for damaged in place.glob(f"{INDEX}*"):
+            damaged.unlink()
+        try:
+            return attempt()
+        except sqlite3.DatabaseError as error:
+            raise Error(f"cannot index {store.folder} in {place}: {error}") from error
+
+
+def _place(folder: Path) -> Path:
+    place = folder / SEARCH_INDEX
+    with suppress(OSError):
+        place.mkdir(exist_ok=True)
+    if place.is_dir() and all(os.access(path, os.W_OK) for path in (place, *place.glob("*.sqlite"))):
+        return place
+    return Path(_stand_in(place.resolve()).name)
+
+
+@cache
+def _stand_in(place: Path) -> tempfile.TemporaryDirectory[str]:
+    """Lasts as long as this process, and starts from the read-only index if there is one."""
+    temporary = tempfile.TemporaryDirectory(prefix="mediacrawl-search-")
+    with suppress(OSError):
+        shutil.copyfile(place / INDEX, Path(temporary.name, INDEX))
+    return temporary
+
+
+def _fingerprint(folder: Path) -> str | None:
+    """Differs after any write to the store. None if that cannot be promised."""
+    states = []
+    for name in (f"{DATABASE}-wal", DATABASE):
+        with suppress(FileNotFoundError):
+            states.append((folder / name).stat())
+    # Readers make an empty log too.
+    states = [state for state in states if state.st_size]
+    if any(time.time() - state.st_mtime < CLOCK_GRAIN for state in states):
+        return None
+    return str([(state.st_mtime_ns, state.st_size) for state in states])
+
+
+def _update(index: sqlite3.Connection, store: Store, fingerprint: str | None) -> None:
+    if index.execute("SELECT 1 FROM seen WHERE fingerprint = ?", (fingerprint,)).fetchone():
+        return
+    index.execute("DELETE FROM seen")
+    current = set(change_times(store))
+    indexed = set(index.execute("SELECT position, id, changed_at FROM indexed"))
+    stale = sorted((position,) for position, _, _ in indexed - current)
+    index.executemany("DELETE FROM indexed WHERE position = ?", stale)
+    index.executemany("DELETE FROM words WHERE rowid = ?", stale)
+    insert = f"INSERT INTO words (rowid, {', '.join(FIELDS)}) VALUES (?{', ?' * len(FIELDS)})"
+    for count, stamp in enumerate(sorted(current - indexed), 1):
+        record = record_at(store, stamp[0])
+        index.execute("INSERT INTO indexed VALUES (?, ?, ?, ?, ?)", (*stamp, record.kind, record.status))
+        index.execute(insert, (stamp[0], *(fold(read(record) or "") for _, read in FIELDS.values())))
+        if count % RECORDS_PER_COMMIT == 0:
+            index.commit()
+    index.execute("INSERT INTO seen VALUES (?)", (fingerprint,))
+    index.commit()
+
+
+def _matching(query: str, only: Selection) -> tuple[str, list[object]]:
+    condition, parameters = only.condition()
+    return f"FROM words(?) CROSS JOIN indexed ON position = words.rowid WHERE {condition}", [query, *parameters]
+
+
+def _matches(index: sqlite3.Connection, query: str, only: Selection) -> bool:
+    rows, parameters = _matching(query, only)
+    return bool(index.execute(f"SELECT 1 {rows} LIMIT 1", parameters).fetchone())
+
+
+def _ranked(index: sqlite3.Connection, query: str, only: Selection, limit: int, offset: int) -> list[tuple[int, float]]:
+    rows, parameters = _matching(query, only)
+    best_first = f"SELECT position, {SCORE} {rows} ORDER BY 2 DESC, 1 LIMIT ? OFFSET ?"
+    return index.execute(best_first, (*parameters, limit, offset)).fetchall()
