@@ -1,5 +1,9 @@
 """The `demo` command."""
 
+import os
+import shlex
+import shutil
+import sys
 import threading
 from argparse import Namespace
 from collections.abc import Iterator
@@ -31,7 +35,7 @@ def demo(arguments: Namespace) -> None:
     with _serving(next(site for site in SITES if (site / "robots.txt").exists())) as url:
         _start_afresh(output, url)
         say(f"Crawling the sample site at {url}")
-        watch(api.crawl(url + "index.html", output, Settings(delay=0.1)), output)
+        watch(api.crawl(url + "index.html", output, Settings(delay=0.1, keep_files=True)), output)
     records = list(api.read(output))
     rows = [
         ["/" + record.source.removeprefix(url), record.kind, record.title or "", _gist(record)] for record in records
@@ -39,6 +43,17 @@ def demo(arguments: Namespace) -> None:
     show("\n" + table([["source", "kind", "title", "found"], *rows]))
     frames = [frame.path for record in records if record.video for frame in record.video.keyframes if frame.path]
     show("\n  ".join(["\nKeyframes:", *(str(output / path) for path in frames)]))
+    show(f"\nTo browse, search and play it all on a web page:\n  {shlex.join([*_program(), 'serve', str(output)])}")
+
+
+def _program() -> list[str]:
+    """This program, as it can be typed in the working folder."""
+    if shutil.which("mediacrawl"):
+        return ["mediacrawl"]
+    script = PACKAGE.parent / "scripts" / "run"
+    if os.name == "posix" and script.is_file():
+        return [str(script.relative_to(Path.cwd()) if script.parent.parent.is_relative_to(Path.cwd()) else script)]
+    return [sys.executable, "-m", "mediacrawl"]
 
 
 def _start_afresh(output: Path, url: str) -> None:

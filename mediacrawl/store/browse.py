@@ -1,0 +1,84 @@
+"""What the web page asks of a store: counts, a page of records, one record and its relatives."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from mediacrawl.store.folder import Store
+from mediacrawl.store.records import decode_record
+from mediacrawl_extractors.model import Record
+
+HOST = "(SELECT coalesce(nullif(host, ''), 'local files') FROM entries WHERE entries.id = entry)"
+CONDITIONS = {
+    "kind": "kind = :kind",
+    "status": "status = :status",
+    "host": f"{HOST} = :host",
+    "error": "error_code = :error",
+    # Children share their parent's entry, which has an index.
+    "parent": "entry IN (SELECT entry FROM records WHERE id = :parent) AND parent = :parent",
+}
+
+
+class Filter(NamedTuple):
+    """What is left empty lets everything through."""
+
+    kind: str = ""
+    status: str = ""
+    host: str = ""
+    error: str = ""
+    parent: str = ""
+
+
+@dataclass
+class Census:
+    """Records by each of their traits."""
+
+    kinds: Counter[str] = field(default_factory=Counter)
+    statuses: Counter[str] = field(default_factory=Counter)
+    hosts: Counter[str] = field(default_factory=Counter)
+    errors: Counter[str] = field(default_factory=Counter)
+    size: int = 0
+
+
+def take_census(store: Store) -> Census:
+    query = f"""
+        SELECT kind, status, {HOST}, error_code, count(*), coalesce(sum(size) FILTER (WHERE parent IS NULL), 0)
+        FROM records GROUP BY 1, 2, 3, 4"""
+    census = Census()
+    for kind, status, host, error, records, size in store.database.execute(query):
+        census.kinds[kind] += records
+        census.statuses[status] += records
+        census.hosts[host] += records
+        census.size += size
+        if error:
+            census.errors[error] += records
+    return census
+
+
+def count(store: Store, wanted: Filter) -> int:
+    found: int = store.database.execute(f"SELECT count(*) FROM records {_where(wanted)}", wanted._asdict()).fetchone()[
+        0
+    ]
+    return found
+
+
+def matching(store: Store, wanted: Filter, limit: int, offset: int = 0) -> Iterator[Record]:
+    query = f"SELECT json FROM records {_where(wanted)} ORDER BY position LIMIT :limit OFFSET :offset"
+    rows = store.database.execute(query, wanted._asdict() | {"limit": limit, "offset": offset})
+    return (decode_record(line) for (line,) in rows)
+
+
+def latest(store: Store, limit: int) -> Iterator[Record]:
+    rows = store.database.execute("SELECT json FROM records ORDER BY position DESC LIMIT ?", (limit,))
+    return (decode_record(line) for (line,) in rows)
+
+
+def find(store: Store, id: str | None) -> Record | None:
+    row = store.database.execute("SELECT json FROM records WHERE id = ? LIMIT 1", (id,)).fetchone()
+    return decode_record(row[0]) if row else None
+
+
+def _where(wanted: Filter) -> str:
+    conditions = [CONDITIONS[name] for name, value in wanted._asdict().items() if value]
+    return "WHERE " + " AND ".join(conditions) if conditions else ""

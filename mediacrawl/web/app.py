@@ -1,0 +1,82 @@
+"""The routes. Whatever reads the store runs in a thread, so that a slow page holds up no other."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from mediacrawl.control import Control
+from mediacrawl.errors import Error, UsageError
+from mediacrawl.web import files
+from mediacrawl.web.guard import add_headers, guard
+from mediacrawl.web.pages import Pages
+
+PAGES = web.AppKey("pages", Pages)
+
+
+def make_app(control: Control, token: str | None = None) -> web.Application:
+    app = web.Application(middlewares=[guard(token), _explain_problems])
+    pages = app[PAGES] = Pages(control)
+    app.on_response_prepare.append(add_headers)
+    app.add_routes(
+        [
+            web.get("/", _showing(pages.overview)),
+            web.get("/live", _showing(pages.live)),
+            web.get("/browse", _showing(pages.browse)),
+            web.get("/skipped/{reason}", _showing(pages.skipped)),
+            web.get("/records/{id}", _showing(pages.record)),
+            web.get("/records/{id}/json", _showing(pages.record_json, "application/json")),
+            web.get("/assets/{name:.+}", _asset),
+            web.post("/actions/{action:seeds|retry|pause|resume}", _act),
+            web.post("/export", _export),
+            web.static("/static", Path(__file__).parent / "static"),
+        ]
+    )
+    return app
+
+
+def _showing(page: Callable[[Mapping[str, str]], str], content_type: str = "text/html") -> Handler:
+    async def handle(request: web.Request) -> web.Response:
+        text = await asyncio.to_thread(page, {**request.query, **request.match_info})
+        return web.Response(text=text, content_type=content_type)
+
+    return handle
+
+
+async def _asset(request: web.Request) -> web.StreamResponse:
+    return files.asset(request.app[PAGES].folder, request.match_info["name"])
+
+
+async def _export(request: web.Request) -> web.StreamResponse:
+    return await files.send_export(request, request.app[PAGES].folder)
+
+
+async def _act(request: web.Request) -> web.Response:
+    pages, name = request.app[PAGES], request.match_info["action"]
+    typed = str((await request.post()).get("seeds", ""))
+    actions: dict[str, Callable[[], None]] = {
+        "seeds": lambda: pages.control.add_seeds(typed.split()),
+        "retry": pages.control.retry_failures,
+        "pause": pages.control.pause,
+        "resume": pages.control.resume,
+    }
+    try:
+        await asyncio.to_thread(actions[name])
+    except UsageError as error:
+        text = await asyncio.to_thread(pages.overview, {}, str(error), typed)
+        return web.Response(text=text, status=400, content_type="text/html")
+    raise web.HTTPSeeOther(f"/?done={name}")
+
+
+@web.middleware
+async def _explain_problems(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except web.HTTPNotFound:
+        status, heading, message = 404, "Nothing is here", "The address is wrong, or its record has left the folder."
+    except Error as error:
+        status, heading, message = 400 if isinstance(error, UsageError) else 500, "That did not work", str(error)
+    text = request.app[PAGES].render("problem", heading=heading, message=message)
+    return web.Response(text=text, status=status, content_type="text/html")

@@ -1,0 +1,77 @@
+"""The little of a record that a gallery or a list of hits shows."""
+
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from mediacrawl.dataset.search import Hit
+from mediacrawl.web.facts import asset_of
+from mediacrawl.web.files import SHOWN_TYPES
+from mediacrawl.web.passages import anchor_of
+from mediacrawl.web.wording import asset_url, clock, counted, link
+from mediacrawl_extractors.model import Record
+
+EXCERPT_LENGTH = 320
+
+
+@dataclass
+class Card:
+    url: str
+    title: str
+    source: str
+    kind: str
+    status: str
+    picture: str | None
+    excerpt: str
+    # A length, or for a hit its place.
+    note: str
+    # A hit's text in runs, every second one being a match.
+    snippet: list[str] = field(default_factory=list)
+
+
+def card_of(record: Record) -> Card:
+    title = record.title or unquote(record.source.rstrip("/").rpartition("/")[2]) or record.source
+    excerpt = record.error.message if record.error and not record.text else record.text or record.description or ""
+    return Card(
+        url=f"/records/{record.id}",
+        title=title[:EXCERPT_LENGTH],
+        source=record.source,
+        kind=record.kind,
+        status=record.status,
+        picture=_picture(record),
+        excerpt=excerpt.removeprefix(title + "\n")[:EXCERPT_LENGTH].strip(),
+        note=_length(record),
+    )
+
+
+def card_of_hit(record: Record, hit: Hit) -> Card:
+    card = card_of(record)
+    cuts = [0, *(edge for mark in hit.marks for edge in mark), len(hit.snippet)]
+    card.snippet = [hit.snippet[start:end] for start, end in pairwise(cuts)]
+    if anchor := anchor_of(hit.page, hit.time):
+        place = f"page {hit.page}" if hit.time is None else f"at {clock(hit.time)}"
+        return replace(card, url=f"{link(card.url, at=anchor)}#{anchor}", note=place)
+    return card
+
+
+def _picture(record: Record) -> str | None:
+    assets = [asset_of(record, "thumbnail"), asset_of(record, "cover"), asset_of(record, "screenshot")]
+    paths = [asset.path for asset in assets if asset]
+    if record.video and (frames := record.video.keyframes):
+        paths.append(frames[len(frames) // 2].path)
+    if record.kind == "image" and (original := asset_of(record, "original")):
+        paths.append(original.path)
+    return next((asset_url(path) for path in paths if path and PurePosixPath(path).suffix in SHOWN_TYPES), None)
+
+
+def _length(record: Record) -> str:
+    if (timed := record.video or record.audio) and timed.duration:
+        return clock(timed.duration)
+    if record.image and record.image.width:
+        return f"{record.image.width} × {record.image.height}"
+    if record.document and record.document.pages:
+        return counted(
+            record.document.pages, {"presentation": "slide", "spreadsheet": "sheet"}.get(record.kind, "page")
+        )
+    return ""

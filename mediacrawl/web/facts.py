@@ -1,0 +1,81 @@
+"""A record's metadata, as rows for a person to read."""
+
+from mediacrawl.web.wording import clock
+from mediacrawl_extractors.model import Asset, AssetRole, Fetch, Record
+from mediacrawl_extractors.sizes import format_size
+
+Rows = dict[str, object]
+
+
+def asset_of(record: Record, role: AssetRole) -> Asset | None:
+    return next((asset for asset in record.assets if asset.role == role and asset.path), None)
+
+
+def facts_of(record: Record) -> dict[str, dict[str, str]]:
+    """Rows under their headings. What is absent is left out."""
+    groups = {
+        "About": _about(record) | _media(record),
+        "Site fields": dict(record.fields),
+        "Analysis": {
+            "Cluster": record.cluster,
+            "Label": record.label,
+            "Rank": record.rank and f"{record.rank:.3g}",
+            "Inbound links": record.inbound_links,
+        },
+        "Fetch": _fetch(record.fetch) if record.fetch else {},
+        "File": {"Type": record.mime, "Size": record.size and format_size(record.size), "SHA-256": record.sha256},
+    }
+    written = {
+        heading: {name: _written(value) for name, value in rows.items() if value not in (None, "", [])}
+        for heading, rows in groups.items()
+    }
+    return {heading: rows for heading, rows in written.items() if rows}
+
+
+def _written(value: object) -> str:
+    return ", ".join(value) if isinstance(value, list) else str(value)
+
+
+def _about(record: Record) -> Rows:
+    return {
+        "Authors": record.authors,
+        "Created": record.created,
+        "Modified": record.modified,
+        "Language": record.language,
+        "Keywords": record.keywords,
+        "Licence": record.license,
+        "Pages": record.document and record.document.pages,
+    }
+
+
+def _media(record: Record) -> Rows:
+    rows: Rows = {}
+    if (timed := record.video or record.audio) and timed.duration:
+        rows["Duration"] = clock(timed.duration)
+    if (picture := record.video or record.image) and picture.width:
+        rows["Dimensions"] = f"{picture.width} × {picture.height}"
+    if video := record.video:
+        rows |= {"Frame rate": video.fps and f"{video.fps:.4g} fps", "Video codec": video.codec}
+    if audio := record.audio:
+        rows |= {"Album": audio.album, "Track": audio.track, "Composer": audio.composer, "Genres": audio.genres}
+        rows |= {"Audio codec": audio.codec, "Bitrate": audio.bitrate and f"{audio.bitrate / 1000:.0f} kbit/s"}
+        rows |= {"Sample rate": audio.sample_rate and f"{audio.sample_rate:,} Hz", "Channels": audio.channels}
+    if image := record.image:
+        rows["Camera"] = " ".join(filter(None, (image.camera_make, image.camera_model)))
+        if image.latitude is not None and image.longitude is not None:
+            rows["Position"] = f"{image.latitude:.5f}, {image.longitude:.5f}"
+    return rows
+
+
+def _fetch(fetch: Fetch) -> Rows:
+    return {
+        "Link text": fetch.anchor,
+        "Caption": fetch.caption,
+        "Published": fetch.published,
+        "Fetched": fetch.fetched_at,
+        "HTTP status": fetch.status,
+        "Depth": fetch.depth,
+        "Redirects": fetch.redirects,
+        "Rendered": "in a browser" if fetch.rendered else None,
+        "Gone": "removed since it was fetched" if fetch.gone else None,
+    }
