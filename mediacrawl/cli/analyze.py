@@ -1,0 +1,39 @@
+"""The `analyze` command."""
+
+import argparse
+
+from mediacrawl.cli.terminal import plural, say, show, table
+from mediacrawl.dataset import analysis
+
+MOST_LISTED = 15
+
+
+def analyze(arguments: argparse.Namespace) -> None:
+    say(f"Analyzing {arguments.folder}")
+    summary = analysis.analyze(arguments.folder, arguments.labels)
+    show(f"{plural(summary.records, 'record')} in {arguments.folder}")
+    _show_counts(plural(sum(summary.duplicates.values()), "duplicate"), summary.duplicates)
+    show(f"\n{plural(summary.links, 'link')} between records")
+    if summary.top_ranked:
+        rows = [(top.source, f"{top.rank:.3g}", f"{top.inbound_links:,}") for top in summary.top_ranked]
+        show(table([("highest ranked", "rank", "inbound"), *rows], numbers_from=1))
+    if summary.clusters is not None:
+        outside = plural(summary.records - sum(summary.clusters.values()), "record")
+        _show_counts(f"{plural(len(summary.clusters), 'cluster')}; {outside} in none", summary.clusters)
+    if labelling := summary.labelling:
+        _show_counts(f"Labels, learnt from {plural(labelling.examples, 'example')}", labelling.classes)
+        show(
+            f"Cross-validated accuracy: {labelling.accuracy:.0%} in {labelling.folds} folds "
+            f"(always guessing the commonest class: {labelling.baseline:.0%})"
+        )
+    for note in summary.notes:
+        say(f"Note: {note}")
+
+
+def _show_counts(heading: str, counts: dict[str, int]) -> None:
+    show(f"\n{heading}")
+    # The count comes first, since names in wide scripts would put it out of line.
+    for name, count in list(counts.items())[:MOST_LISTED]:
+        show(f"  {count:>7,}  {name}")
+    if len(counts) > MOST_LISTED:
+        show(f"  and {len(counts) - MOST_LISTED:,} more")

@@ -1,0 +1,52 @@
+"""The little that is kept in memory of each record."""
+
+from typing import NamedTuple
+
+from mediacrawl import urls
+from mediacrawl.dataset.analysis.words import content_of
+from mediacrawl.store.analysis import Numbered
+from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.registry import PLAYLIST
+
+
+class Item(NamedTuple):
+    id: str
+    source: str
+    kind: str
+    # The hash of its bytes, where those are its content.
+    digest: str | None
+    has_words: bool
+    # Of several copies, the lowest is the original.
+    standing: tuple[bool, bool, int, bool, int]
+
+
+class Catalog:
+    def __init__(self, records: Numbered) -> None:
+        self.items: list[Item] = []
+        # A record's number, by its source and by each URL that redirects to it.
+        self.addresses: dict[str, int] = {}
+        for number, record in enumerate(records):
+            has_words = record.status != "error" and bool(content_of(record))
+            self.items.append(
+                Item(record.id, record.source, record.kind, _digest(record), has_words, _standing(record))
+            )
+            self.addresses[record.source] = number
+            for url in record.fetch.redirects if record.fetch else ():
+                self.addresses.setdefault(urls.canonical(url) or url, number)
+
+
+def is_gone(record: Record) -> bool:
+    return bool(record.fetch and record.fetch.gone)
+
+
+def _digest(record: Record) -> str | None:
+    is_page_shell = record.kind == "html" and (not record.text or bool(record.fetch and record.fetch.rendered))
+    # Two streams may list their segments under the same relative names.
+    is_playlist = record.mime == PLAYLIST or "hls" in record.raw
+    return None if record.status == "error" or not record.size or is_page_shell or is_playlist else record.sha256
+
+
+def _standing(record: Record) -> tuple[bool, bool, int, bool, int]:
+    picture = record.video or record.image
+    pixels = (picture.width or 0) * (picture.height or 0) if picture else 0
+    return is_gone(record), record.status != "ok", -pixels, record.parent is not None, len(record.source)

@@ -1,0 +1,75 @@
+"""The steps of an analysis, in order."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+
+from mediacrawl.dataset.analysis.catalog import Catalog
+from mediacrawl.dataset.analysis.duplicates import find_duplicates
+from mediacrawl.dataset.analysis.label_file import read_labels
+from mediacrawl.dataset.analysis.rank import rank_records
+from mediacrawl.dataset.analysis.summary import Ranked, Summary
+from mediacrawl.errors import Error
+from mediacrawl.store.analysis import Numbered
+from mediacrawl.store.folder import open_to_read, open_to_write
+
+NEEDS_EXTRA = 'clusters and labels need scikit-learn: run pip install ".[analyze]" in the checkout'
+TOP_RANKED = 5
+
+
+def analyze(folder: str | os.PathLike[str], labels: str | os.PathLike[str] | None = None) -> Summary:
+    """Writes its findings into the records. Without `labels`, a CSV of sources and classes, earlier labels stay."""
+    with open_to_read(Path(folder)):
+        pass  # Refuses a folder that opening to write would create.
+    with open_to_write(Path(folder)) as store:
+        summary = _annotate(Numbered(store), None if labels is None else Path(labels))
+        store.commit()
+        store.write_snapshot()
+    if labels is not None and summary.labelling is None:
+        raise Error(f"duplicates and rank were written, but {NEEDS_EXTRA}")
+    return summary
+
+
+def _annotate(records: Numbered, label_file: Path | None) -> Summary:
+    summary, catalog = Summary(len(records)), Catalog(records)
+    given = read_labels(label_file, catalog, summary.notes) if label_file else None
+    originals, summary.duplicates = find_duplicates(records, catalog)
+    ranks, inbound = rank_records(records, catalog)
+    summary.links = sum(inbound)
+    best = sorted((number for number, count in enumerate(inbound) if count), key=lambda number: -ranks[number])
+    summary.top_ranked = [Ranked(catalog.items[at].source, ranks[at], inbound[at]) for at in best[:TOP_RANKED]]
+
+    clusters = labels = None
+    if find_spec("sklearn"):
+        from mediacrawl.dataset.analysis.classifier import classify
+        from mediacrawl.dataset.analysis.clusters import find_clusters
+
+        distinct = [number for number, item in enumerate(catalog.items) if item.has_words and number not in originals]
+        if given:
+            predicted, summary.labelling = classify(records, distinct, given, originals, summary.notes)
+            labels = _with_copies(predicted, originals) | given
+            summary.labelling.classes = _tally(labels.values())
+        clusters = _with_copies(find_clusters(records, distinct), originals)
+        summary.clusters = _tally(clusters.values())
+    else:
+        summary.notes.append(NEEDS_EXTRA)
+
+    for number, record in enumerate(records):
+        record.duplicate_of = catalog.items[originals[number]].id if number in originals else None
+        record.rank, record.inbound_links = ranks[number], inbound[number]
+        if clusters is not None:
+            record.cluster = clusters.get(number)
+        if labels is not None:
+            record.label = labels.get(number)
+        records.annotate(number, record)
+    return summary
+
+
+def _with_copies(names: dict[int, str], originals: dict[int, int]) -> dict[int, str]:
+    return names | {copy: names[original] for copy, original in originals.items() if original in names}
+
+
+def _tally(names: Iterable[str]) -> dict[str, int]:
+    return dict(Counter(names).most_common())
