@@ -1,6 +1,7 @@
 """What the coordinator asks of a runner, and what comes back. All are plain values that can cross machines."""
 
 from typing import Literal
+from urllib.parse import unquote_to_bytes
 
 from msgspec import Struct
 
@@ -41,10 +42,50 @@ def explain_skip(reason: SkipReason, detail: str | None = None) -> str:
     return SKIP_EXPLANATIONS[reason] + (f" ({detail})" if detail else "")
 
 
+class Place(Struct, array_like=True):
+    """Where a WARC record lies."""
+
+    # The "file:" URL of the WARC.
+    file: str
+    offset: int
+    record_id: str
+    # Whether the offset counts unpacked bytes, as in a file that was gzipped whole.
+    unpacked: bool = False
+
+    @property
+    def path(self) -> bytes:
+        return unquote_to_bytes(self.file.removeprefix("file:"))
+
+
+class Capture(Struct, array_like=True):
+    """What a WARC holds of one URL at one time."""
+
+    url: str
+    place: Place
+    # Seconds since 1970.
+    time: float | None = None
+    status: int | None = None
+    # Where it redirects.
+    location: str | None = None
+    digest: str | None = None
+    # Whether its content is that of another capture with this digest.
+    is_revisit: bool = False
+    is_cut: bool = False
+    # The page as a browser left it.
+    rendered: Place | None = None
+    file_version: str = ""
+
+    @property
+    def is_failure(self) -> bool:
+        return self.status is not None and self.status >= 300 and self.status != 304
+
+
 class ReadLocal(Struct, tag=True):
     """Only `extract` makes this job, so no crawled link can lead to a local file."""
 
     source: Source
+    # If set, the content is in a WARC and the source is only a name.
+    capture: Capture | None = None
 
 
 class Version(Struct, frozen=True):

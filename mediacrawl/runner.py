@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from mediacrawl.loaders.client import Client
     from mediacrawl.loaders.download import Downloaded
     from mediacrawl.rendering import Renderer
+    from mediacrawl.warc.replay import Replayer
 
 log = logging.getLogger(__name__)
 
@@ -67,25 +69,38 @@ class Runner:
     """The client and the browser are imported on first use: local files need neither."""
 
     def __init__(
-        self, settings: Settings, seeds: Sequence[str], folder: str | None, scratch: str, lookup: Lookup | None = None
+        self,
+        settings: Settings,
+        seeds: Sequence[str],
+        folder: str | None,
+        scratch: str,
+        lookup: Lookup | None = None,
+        warcs: Path | None = None,
     ) -> None:
         self.settings, self.seeds, self.scratch = settings, seeds, scratch
         self.options = extraction_options(settings, folder, scratch)
         self.pool = Pool(settings)
         self.hooks = load_hooks(settings.hooks)
         self.copies = Copies(lookup)
+        self.warcs = warcs
 
     @cached_property
     def client(self) -> "Client":
         from mediacrawl.loaders.client import Client
 
-        return Client(self.settings, self.seeds)
+        return Client(self.settings, self.seeds, self.warcs)
 
     @cached_property
     def renderer(self) -> "Renderer":
         from mediacrawl.rendering import Renderer
 
         return Renderer(self.client, self.pool, self.options)
+
+    @cached_property
+    def replayer(self) -> "Replayer":
+        from mediacrawl.warc.replay import Replayer
+
+        return Replayer(self.pool.extract, self.options)
 
     async def close(self) -> None:
         await self.pool.close()
@@ -99,6 +114,8 @@ class Runner:
             if not isinstance(job, ReadLocal) and job.trusted:
                 self.client.trust(job.url if isinstance(job, Download) else job.origin)
             match job:
+                case ReadLocal(_, capture) if capture:
+                    return Extracted(await self.replayer.replay(capture))
                 case ReadLocal(source):
                     return Extracted(await self.pool.extract(source, self.options))
                 case ReadRobots(origin):
@@ -119,6 +136,8 @@ class Runner:
         with Spool(self.scratch, self.settings.max_size or STREAMED) as spool:
             answer = await self._load(job, spool)
             loaded()
+            recorder = self.client.recorder
+            kept = await recorder.keep_content(answer.response, answer.source) if recorder else ""
             version = Version(_header(answer, "ETag"), _header(answer, "Last-Modified"), spool.sha256)
             if job.known and (answer.http_status == 304 or job.known.sha256 == version.sha256):
                 return Unchanged(job.known if answer.http_status == 304 else version, answer.wait)
@@ -129,6 +148,8 @@ class Runner:
                 return Skipped("scope")
             records[0].fetch = fetch
             records[0] = await self._complete(source, records[0], rule)
+            if recorder:
+                await recorder.keep_rendering(job.url, kept)
         add_directives(records[0], answer.headers.getall("X-Robots-Tag", ()))
         return Extracted(records, version, answer.wait)
 

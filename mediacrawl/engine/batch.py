@@ -7,6 +7,7 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from mediacrawl.config import Settings
 from mediacrawl.engine import recipe
+from mediacrawl.engine.captures import CAPTURED, Captures
 from mediacrawl.engine.plan import Claim
 from mediacrawl.engine.selection import select
 from mediacrawl.engine.walk import Found, walk
@@ -16,6 +17,7 @@ from mediacrawl.runner import fingerprint
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import LOCAL_HOST, Entry
 from mediacrawl.store.inbox import AddSeeds, RetryFailures
+from mediacrawl.warc.packing import is_warc
 from mediacrawl_extractors.model import Problem, Record, failed_record
 from mediacrawl_extractors.source import Source
 
@@ -34,13 +36,14 @@ class Batch:
         self.in_memory = {MEMORY + given.name: given for given in inputs if isinstance(given, Source)}
         # Other options give other records, so they are part of a file's version.
         self.options, self.settings = fingerprint(settings), settings
+        self.captures = Captures(store, self.options)
 
     def prepare(self) -> Iterator[None]:
         for url in self.in_memory:
             self.frontier.queue(self._entry(url))
         for root in self.roots:
             for count, found in enumerate(walk(root, self.store.folder), 1):
-                self._admit(found)
+                yield from self._admit(found)
                 if count % FILES_PER_STEP == 0:
                     yield
             self._mark_removed(root)
@@ -65,11 +68,14 @@ class Batch:
 
     def claim(self) -> Claim | None:
         while entry := self.frontier.first_queued(LOCAL_HOST):
-            source = self.in_memory.get(entry.url) if entry.url.startswith(MEMORY) else _source_at(entry.url)
-            if source:
+            if entry.likely_kind == "archive":
+                entry.version = None  # A damaged WARC that is to be tried again. The next run lists it anew.
+                self.frontier.save(entry, "done")
+            elif job := self._job_for(entry):
                 self.frontier.save(entry, "active")
-                return Claim(ReadLocal(source), entry)
-            self.frontier.skip(entry, "not_a_file", "its bytes were given to a run that stopped")
+                return Claim(job, entry)
+            else:
+                self.frontier.skip(entry, "not_a_file", "its bytes were given to a run that stopped")
         return None
 
     def pause(self) -> float | None:
@@ -82,7 +88,10 @@ class Batch:
         assert isinstance(claim.job, ReadLocal) and isinstance(outcome, Extracted | Failed)
         if isinstance(outcome, Failed):
             outcome = Extracted([failed_record(claim.job.source.name, Problem(outcome.code, outcome.message))])
-        if any(record.error and record.error.code in PASSING_CODES for record in outcome.records):
+        may_pass = any(record.error and record.error.code in PASSING_CODES for record in outcome.records)
+        if claim.job.capture:
+            self.captures.complete(claim.entry, outcome.records[0], may_pass)
+        elif may_pass:
             claim.entry.version = None
         self.frontier.save(claim.entry, "done")
         kept = select(outcome.records, self.settings.kinds, Hooks())
@@ -95,13 +104,22 @@ class Batch:
     def _entry(self, url: str) -> Entry:
         return self.frontier.get(url) or Entry(url, LOCAL_HOST, "local")
 
-    def _admit(self, found: Found) -> None:
+    def _job_for(self, entry: Entry) -> ReadLocal | None:
+        if entry.url.startswith(CAPTURED):
+            return self.captures.job_for(entry)
+        source = self.in_memory.get(entry.url) if entry.url.startswith(MEMORY) else _source_at(entry.url)
+        return ReadLocal(source) if source else None
+
+    def _admit(self, found: Found) -> Iterator[None]:
         entry = self._entry(_url_of(found.path))
         if found.objection:
             self.frontier.skip(entry, "not_a_file", found.objection)
         elif (version := self._version(found.path)) is None or version != entry.version:
-            entry.version = version
-            self.frontier.queue(entry)
+            if version and is_warc(found.path):
+                yield from self.captures.admit(entry, found.path, _source_at(entry.url).name, version)
+            else:
+                entry.version, entry.likely_kind = version, None
+                self.frontier.queue(entry)
 
     def _version(self, path: Path) -> str | None:
         try:

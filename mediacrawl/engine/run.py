@@ -16,7 +16,8 @@ from mediacrawl.engine.plan import Plan
 from mediacrawl.engine.progress import Progress
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.runner import Runner
-from mediacrawl.store.folder import Store, open_to_write
+from mediacrawl.store.folder import WARCS, Store, open_to_write
+from mediacrawl.warc.packing import mend
 from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Record
 
@@ -126,5 +127,7 @@ class Run:
     async def _run_engine(self, store: Store) -> None:
         plan = self._make_plan(store)
         folder = str(store.folder) if self._output else None
-        runner = Runner(self._settings, plan.seeds, folder, str(store.scratch), plan.twin)
+        mend(store.folder / WARCS)
+        warcs = store.folder / WARCS if self._settings.warc else None
+        runner = Runner(self._settings, plan.seeds, folder, str(store.scratch), plan.twin, warcs)
         await Engine(plan, runner, store, self._settings, self._mailbox).run()

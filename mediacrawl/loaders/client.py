@@ -6,6 +6,8 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import aiohttp
@@ -23,6 +25,9 @@ from mediacrawl.loaders.sessions import Sessions
 from mediacrawl.loaders.watchdog import Watchdog
 from mediacrawl.seeds import masked, split_seed
 
+if TYPE_CHECKING:
+    from mediacrawl.loaders.recording import Recorder
+
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 MAX_REDIRECTS = 10
 # Multiples of --timeout, for headers and for a robots.txt that trickle in. Connecting may take one.
@@ -32,7 +37,7 @@ HEADERS_TIME, ROBOTS_TIME = 2, 4
 class Client:
     """Takes the seeds as they were typed. Its methods raise Halt for whatever keeps them from an answer."""
 
-    def __init__(self, settings: Settings, seeds: Sequence[str]) -> None:
+    def __init__(self, settings: Settings, seeds: Sequence[str], warcs: Path | None = None) -> None:
         self.settings = settings
         self.user_agent = (settings.user_agent or f"{robots.AGENT}/{__version__}").strip()
         parsed = [split_seed(seed) for seed in seeds]
@@ -42,6 +47,11 @@ class Client:
         self._gates: dict[str, Gate] = defaultdict(lambda: Gate(settings.per_host, settings.delay))
         self._rules: dict[str, robots.Rules] = {}
         self._reading_rules: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.recorder: Recorder | None = None
+        if warcs:
+            from mediacrawl.loaders import recording
+
+            self.recorder = recording.Recorder(warcs, self._credentials)
 
     def trust(self, seed: str) -> None:
         """Lets a seed that was added later be private. It gets none of the first seeds' headers."""
@@ -52,6 +62,8 @@ class Client:
 
     async def close(self) -> None:
         await self._sessions.close()
+        if self.recorder:
+            await self.recorder.writer.close()
 
     @asynccontextmanager
     async def request(

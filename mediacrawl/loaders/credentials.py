@@ -53,6 +53,18 @@ class Credentials:
             self._full_urls.pop(urls.canonical(target), None)
         return target
 
+    def is_given(self, header_name: str) -> bool:
+        return header_name in self._headers
+
+    def shows_secret(self, text: str) -> bool:
+        """Whether it repeats a seed's token or login, or the value of a header that the user gave."""
+        values = (*self._headers.values(), *self._logins.values())
+        # A value such as "Bearer abc" may be repeated without its first word.
+        given = [value.rpartition(" ")[2] for value in values] + list(values)
+        secrets = [value for value in given if len(value) >= DISTINCTIVE_LENGTH] + self._distinctive
+        plain = _plain(text)
+        return any(secret in plain for secret in secrets) or any(f"={token}" in plain for token in self._tokens)
+
     def _is_echo(self, pair: str) -> bool:
         return self._holds_token(pair) or (is_credential(pair) and _plain(pair.partition("=")[2]) in self._tokens)
 

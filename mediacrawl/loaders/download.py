@@ -37,6 +37,8 @@ class Downloaded(NamedTuple):
     # 304 comes with an empty source.
     http_status: int
     headers: CIMultiDictProxy[str]
+    # The answer with which the content began.
+    response: aiohttp.ClientResponse
     # Seconds from sending the request to the answer's headers.
     wait: float = 0
 
@@ -71,7 +73,7 @@ class _Download:
         while True:
             try:
                 await self._fetch()
-                return Downloaded(self._source(), self.first.status, self.first.headers, self.wait)
+                return Downloaded(self._source(), self.first.status, self.first.headers, self.first, self.wait)
             except Halt as halt:
                 is_passing = isinstance(halt.outcome, Failed) and halt.outcome.passing
                 if is_passing and self.validator and self.spool.size >= furthest + LEAST_PROGRESS:
@@ -91,15 +93,21 @@ class _Download:
             headers.update(rest | {"Accept-Encoding": "identity"})
         async with self.client.request(self.request.url, headers, answered=self._note_wait) as response:
             if location := self.client.redirect_target(response):
+                await self._keep_refusal(response, location)
                 raise Halt(Redirected(location, permanent=response.status in (301, 308)))
             if resuming and response.status in (206, 416):
                 self._continue_with(response)
             elif response.status < 300 or (response.status == 304 and any(name in headers for name in CONDITIONS)):
                 self._begin_with(response)
             else:
+                await self._keep_refusal(response)
                 raise Halt(status_fault(response))
             if response.status != 304:
                 await self._read(response)
+
+    async def _keep_refusal(self, response: aiohttp.ClientResponse, location: str | None = None) -> None:
+        if self.client.recorder:
+            await self.client.recorder.keep_refusal(self.url, response, location)
 
     def _note_wait(self, seconds: float) -> None:
         self.wait = seconds

@@ -1,0 +1,151 @@
+"""Makes the records of one capture."""
+
+import asyncio
+import io
+import os
+import threading
+import zlib
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from email.message import Message
+from http.client import responses
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from msgspec.structs import replace
+from warcio.bufferedreaders import BufferedReader, ChunkedDataReader
+
+from mediacrawl import urls
+from mediacrawl.jobs import Capture, Place
+from mediacrawl.robots import add_directives
+from mediacrawl.warc.packing import GZIP_SIGNATURE, PIECE_SIZE, Inflated
+from mediacrawl.warc.scanning import has_http_head, id_of, read_head, read_record
+from mediacrawl_extractors.errors import Corrupt, ExtractionError, Unsupported
+from mediacrawl_extractors.model import Fetch, Problem, Record, failed_record
+from mediacrawl_extractors.normalize import clean_line
+from mediacrawl_extractors.registry import STREAMED
+from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.spool import Spool
+
+Extract = Callable[[Source, Options], Awaitable[list[Record]]]
+# A WARC that was gzipped whole may unpack to this many times its size.
+MOST_INFLATION = 200
+
+
+class Payload(NamedTuple):
+    source: Source
+    is_whole: bool
+    robots_tags: list[str]
+
+
+class Replayer:
+    def __init__(self, extract: Extract, options: Options) -> None:
+        self.extract, self.options = extract, options
+        # These go with the scratch folder, when the run ends.
+        self._copies: dict[str, Spool] = {}
+        self._unpacking = threading.Lock()
+
+    async def replay(self, capture: Capture) -> list[Record]:
+        try:
+            records = await self._read(capture)
+        except ExtractionError as error:
+            records = [failed_record(capture.url, Problem(error.code, str(error)))]
+        except OSError as error:
+            records = [failed_record(capture.url, Problem("unreadable", f"its WARC: {error.strerror or error}"))]
+        fetch = records[0].fetch = records[0].fetch or Fetch()
+        fetch.status = capture.status
+        if capture.time is not None:
+            fetch.fetched_at = datetime.fromtimestamp(capture.time, UTC).isoformat(timespec="seconds")
+        return records
+
+    async def _read(self, capture: Capture) -> list[Record]:
+        if capture.is_failure:
+            message = f"HTTP {capture.status} {responses.get(capture.status or 0, '')}".strip()
+            return [failed_record(capture.url, Problem("http", message))]
+        if capture.is_revisit:
+            message = "it was captured as unchanged; name the earlier WARC too, which holds its content"
+            return [failed_record(capture.url, Problem("unreadable", message))]
+        with Spool(self.options.scratch, self.options.max_size or STREAMED) as spool:
+            payload = await asyncio.to_thread(self._load, capture.url, capture.place, spool)
+            records = await self.extract(payload.source, self.options)
+            if capture.rendered:
+                spool.clear()
+                page = await asyncio.to_thread(self._load, capture.url, capture.rendered, spool)
+                records[0] = await self._rendered(page.source, records[0])
+        if (capture.is_cut or not payload.is_whole) and records[0].status == "ok":
+            records[0].status, records[0].error = "partial", Problem("corrupt", "only a part of it was captured")
+        add_directives(records[0], payload.robots_tags)
+        return records
+
+    async def _rendered(self, page: Source, static: Record) -> Record:
+        record = (await self.extract(replace(page, rendered=True), Options()))[0]
+        record.mime, record.size, record.sha256, record.assets = static.mime, static.size, static.sha256, static.assets
+        record.fetch = Fetch(rendered=True)
+        if not record.text:
+            record.text, record.segments = static.text, static.segments
+            if static.error:
+                record.status, record.error = static.status, static.error
+        return record
+
+    def _load(self, url: str, place: Place, spool: Spool) -> Payload:
+        with self._opened(place) as (fields, block):
+            head = (has_http_head(fields) and read_head(block)) or fields
+            is_chunked = "chunked" in head.get_header("Transfer-Encoding", "").lower()
+            body = _decoded(ChunkedDataReader(block) if is_chunked else block, head.get_header("Content-Encoding", ""))
+            stated = head.get_header("Content-Length", "")
+            is_whole = is_chunked or not (stated.isdecimal() and int(stated[:19]) > block.limit)
+            try:
+                while chunk := body.read(PIECE_SIZE):
+                    spool.write(chunk)
+            except Corrupt:
+                if not spool.size:
+                    raise
+                is_whole = False
+        disposition = Message()
+        disposition["Content-Disposition"] = head.get_header("Content-Disposition", "")
+        filename = clean_line(disposition.get_filename()) or urls.split(url).filename
+        source = spool.source(url, filename, clean_line(head.get_header("Content-Type")), url)
+        return Payload(source, is_whole, [value for name, value in head.headers if name.lower() == "x-robots-tag"])
+
+    @contextmanager
+    def _opened(self, place: Place) -> Iterator[tuple[Any, Any]]:
+        path = Path(os.fsdecode(place.path))
+        with self._unpacked(place.file, path).open() if place.unpacked else path.open("rb") as file:
+            file.seek(place.offset)
+            is_packed = file.read(2) == GZIP_SIGNATURE
+            file.seek(place.offset)
+            fields, block = read_record(io.BufferedReader(Inflated(file)) if is_packed else file)
+            if id_of(fields) != place.record_id:
+                raise OSError("it has changed since it was listed")
+            yield fields, block
+
+    def _unpacked(self, name: str, path: Path) -> Source:
+        """A file that was gzipped whole cannot be entered in the middle, so it is unpacked once."""
+        with self._unpacking:
+            if name not in self._copies:
+                copy = self._copies[name] = Spool(
+                    self.options.scratch, max(STREAMED, MOST_INFLATION * path.stat().st_size)
+                )
+                with path.open("rb") as file, suppress(Corrupt):  # The WARC's own record tells of the damage.
+                    content = Inflated(file)
+                    while chunk := content.read(io.DEFAULT_BUFFER_SIZE):
+                        copy.write(chunk)
+            return self._copies[name].source(name, "")
+
+
+def _decoded(body: Any, encodings: str) -> BinaryIO:
+    """Some archivers decode a body and leave its header, so the bytes have the last word."""
+    for name in reversed(encodings.lower().replace(",", " ").split()):
+        start = body.read(2)
+        body = BufferedReader(body, starting_data=start)
+        if name in ("gzip", "x-gzip") and start == GZIP_SIGNATURE:
+            body = Inflated(body)
+        elif name == "deflate" and start:
+            body = Inflated(body, zlib.MAX_WBITS if start[0] & 15 == zlib.DEFLATED else -zlib.MAX_WBITS)
+        elif name == "br" and name in BufferedReader.get_supported_decompressors():
+            body = BufferedReader(body, decomp_type=name)
+        elif name in ("br", "zstd", "compress"):
+            raise Unsupported(f"it was captured in the encoding {name}, which cannot be decoded")
+    decoded: BinaryIO = body
+    return decoded
