@@ -17,6 +17,7 @@ IGNORED = re.compile(
 )
 # Letters that Unicode does not take apart.
 PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
+VOICED_HALF_WIDTH_KANA = re.compile("[\uff66-\uff9d][\uff9e\uff9f]")
 
 
 class _Folds(dict[int, str]):
@@ -36,12 +37,19 @@ _FOLDS = _Folds()
 
 def fold(text: str) -> str:
     """Without case, accents or punctuation. Each character is folded alone, so offsets can be traced back."""
-    return text.translate(_FOLDS)
+    return _composed(text).translate(_FOLDS)
 
 
 def origins(text: str) -> list[int]:
     """For each character of `fold(text)`, the offset in `text` that it came from."""
-    return [offset for offset, character in enumerate(text) for _ in _FOLDS[ord(character)]]
+    return [offset for offset, character in enumerate(_composed(text)) for _ in _FOLDS[ord(character)]]
+
+
+def _composed(text: str) -> str:
+    """Joins each half-width kana with its voicing mark. A soft hyphen keeps the offsets as they were."""
+    if text.isascii():
+        return text
+    return VOICED_HALF_WIDTH_KANA.sub(lambda pair: unicodedata.normalize("NFKC", pair[0]).ljust(2, "\u00ad"), text)
 
 
 def expression(phrases: Iterable[str], operator: str) -> str:

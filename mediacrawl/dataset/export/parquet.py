@@ -1,5 +1,6 @@
 """Parquet. Its schema follows from the record's types, and so is the same for any folder."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -18,12 +19,18 @@ except ImportError:
 # A row group ends at whichever comes first. The bytes are those of its records as JSON.
 GROUP_ROWS, GROUP_BYTES = 10_000, 16_000_000
 
+log = logging.getLogger(__name__)
+
 
 def write_parquet(records: Iterable[Record], path: Path) -> None:
     schema = arrow.schema(list(_arrow_type(inspect.type_info(Record))))
     with path.open("wb") as file, ParquetWriter(file, schema, compression="zstd") as writer:
         for rows in _groups(records):
-            writer.write_table(arrow.Table.from_pylist(rows, schema))
+            try:
+                table = arrow.Table.from_pylist(rows, schema)
+            except (OverflowError, arrow.ArrowInvalid):
+                table = arrow.Table.from_pylist([_within_range(row, row["source"]) for row in rows], schema)
+            writer.write_table(table)
             rows.clear()
 
 
@@ -37,6 +44,19 @@ def _groups(records: Iterable[Record]) -> Iterator[list[dict[str, Any]]]:
             rows, size = [], 0
     if rows:
         yield rows
+
+
+def _within_range(value: Any, source: str) -> Any:
+    """A file's tags can claim any number at all."""
+    match value:
+        case dict():
+            return {name: _within_range(each, source) for name, each in value.items()}
+        case list():
+            return [_within_range(each, source) for each in value]
+        case int() if value.bit_length() > 63:
+            log.warning("%s has a number too large for Parquet, which is left null: %d", source, value)
+            return None
+    return value
 
 
 def _arrow_type(of: inspect.Type) -> Any:
