@@ -15,7 +15,8 @@ class Format(NamedTuple):
 
 FORMATS = {
     ".jsonl": Format("lines:write_lines", "application/jsonlines"),
-    ".jsonl.gz": Format("lines:write_gzipped", "application/gzip"),
+    # Readers of Croissant want the type of what is inside.
+    ".jsonl.gz": Format("lines:write_gzipped", "application/jsonlines"),
     ".csv": Format("tables:write_csv", "text/csv", is_flat=True),
     ".xlsx": Format(
         "workbook:write_workbook", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", is_flat=True
