@@ -18,6 +18,8 @@ LEAST_RECORDS = 4
 COMMON = 0.8
 # Members of a topic are this many times as like each other as they are like the other records.
 LEAST_CONTRAST = 1.5
+# Some term of a topic is in this share of its members.
+LEAST_COVERAGE = 0.4
 NAME_TERMS = 3
 
 
@@ -46,7 +48,8 @@ def find_clusters(records: Numbered, numbers: list[int]) -> dict[int, str]:
     centres, reaches = [], []
     vocabulary = vectorizer.get_feature_names_out()
     for members, emphasis in _topics(points, weights):
-        names.append(_name(vocabulary[np.argsort(-emphasis, kind="stable")], names))
+        telling = np.argsort(-emphasis, kind="stable")[: np.count_nonzero(emphasis > 0)]
+        names.append(_name(vocabulary[telling], names))
         found |= dict.fromkeys(sample[members].tolist(), names[-1])
         centres.append(normalize(points[members].mean(axis=0, keepdims=True))[0])
         reaches.append(np.quantile(points[members] @ centres[-1], 0.01))
@@ -77,7 +80,8 @@ def _topics(points: np.ndarray, weights: Any) -> Iterator[tuple[np.ndarray, np.n
         size, summed = members.sum(), np.asarray(weights[members].sum(axis=0)).ravel()
         inside, outside = summed / size, (total - summed) / max(1, len(points) - size)
         cohesion = (summed @ summed - size) / (size * (size - 1))
-        if cohesion > LEAST_CONTRAST * (inside @ outside):
+        coverage = weights[members].getnnz(axis=0)[inside > outside].max(initial=0) / size
+        if cohesion > LEAST_CONTRAST * (inside @ outside) and coverage >= LEAST_COVERAGE:
             yield members, inside - outside
 
 

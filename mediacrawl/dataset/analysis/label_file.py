@@ -81,12 +81,10 @@ def _tables(path: Path) -> list[Table]:
     for separator in SEPARATORS:
         reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
         try:
-            rows = {
-                reader.line_num: {at: cell.strip() for at, cell in enumerate(row) if cell.strip()} for row in reader
-            }
+            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
         except csv.Error as error:
             raise UsageError(f"{path}, line {reader.line_num}: {error}; keep only its sources and classes") from None
-        tables.append({line: row for line, row in rows.items() if row})
+        tables.append({line: {at: cell for at, cell in enumerate(row) if cell} for line, row in rows if any(row)})
     return tables
 
 

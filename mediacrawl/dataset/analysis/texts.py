@@ -55,7 +55,7 @@ class Text:
     @cached_property
     def shingle_set(self) -> NDArray[np.uint64]:
         ordered = np.sort(self.shingles)
-        return ordered[np.append(True, ordered[1:] != ordered[:-1])]
+        return np.compress(np.append(True, ordered[1:] != ordered[:-1]), ordered)
 
     def signature(self) -> NDArray[np.uint16]:
         """The low bits of each MinHash, which are enough to tell whether two agree."""
