@@ -50,7 +50,7 @@ def card_of_hit(record: Record, hit: Hit) -> Card:
     cuts = [0, *(edge for mark in hit.marks for edge in mark), len(hit.snippet)]
     card.snippet = [hit.snippet[start:end] for start, end in pairwise(cuts)]
     if anchor := anchor_of(hit.page, hit.time):
-        place = f"page {hit.page}" if hit.time is None else f"at {clock(hit.time)}"
+        place = f"{_unit(record)} {hit.page}" if hit.time is None else f"at {clock(hit.time)}"
         return replace(card, url=f"{link(card.url, at=anchor)}#{anchor}", note=place)
     return card
 
@@ -59,7 +59,8 @@ def _picture(record: Record) -> str | None:
     assets = [asset_of(record, "thumbnail"), asset_of(record, "cover"), asset_of(record, "screenshot")]
     paths = [asset.path for asset in assets if asset]
     if record.video and (frames := record.video.keyframes):
-        paths.append(frames[len(frames) // 2].path)
+        # A video's own thumbnail is a contact sheet, too busy for a card.
+        paths.insert(0, frames[len(frames) // 2].path)
     if record.kind == "image" and (original := asset_of(record, "original")):
         paths.append(original.path)
     return next((asset_url(path) for path in paths if path and PurePosixPath(path).suffix in SHOWN_TYPES), None)
@@ -71,7 +72,9 @@ def _length(record: Record) -> str:
     if record.image and record.image.width:
         return f"{record.image.width} × {record.image.height}"
     if record.document and record.document.pages:
-        return counted(
-            record.document.pages, {"presentation": "slide", "spreadsheet": "sheet"}.get(record.kind, "page")
-        )
+        return counted(record.document.pages, _unit(record))
     return ""
+
+
+def _unit(record: Record) -> str:
+    return {"presentation": "slide", "spreadsheet": "sheet"}.get(record.kind, "page")

@@ -13,7 +13,7 @@ def asset_of(record: Record, role: AssetRole) -> Asset | None:
 
 def facts_of(record: Record) -> dict[str, dict[str, str]]:
     """Rows under their headings. What is absent is left out."""
-    groups = {
+    groups: dict[str, Rows] = {
         "About": _about(record) | _media(record),
         "Site fields": dict(record.fields),
         "Analysis": {
@@ -36,11 +36,15 @@ def _written(value: object) -> str:
     return ", ".join(value) if isinstance(value, list) else str(value)
 
 
+def _date(iso: str | None) -> str | None:
+    return iso and iso.replace("T", " ").replace("+00:00", " UTC")
+
+
 def _about(record: Record) -> Rows:
     return {
         "Authors": record.authors,
-        "Created": record.created,
-        "Modified": record.modified,
+        "Created": _date(record.created),
+        "Modified": _date(record.modified),
         "Language": record.language,
         "Keywords": record.keywords,
         "Licence": record.license,
@@ -71,8 +75,8 @@ def _fetch(fetch: Fetch) -> Rows:
     return {
         "Link text": fetch.anchor,
         "Caption": fetch.caption,
-        "Published": fetch.published,
-        "Fetched": fetch.fetched_at,
+        "Published": _date(fetch.published),
+        "Fetched": _date(fetch.fetched_at),
         "HTTP status": fetch.status,
         "Depth": fetch.depth,
         "Redirects": fetch.redirects,

@@ -1,0 +1,53 @@
+"""The web page, served on loopback from a thread of the test's process."""
+
+import asyncio
+import http.client
+import threading
+from contextlib import closing, contextmanager
+from types import SimpleNamespace
+from urllib.parse import urlencode
+
+from aiohttp import web
+
+from mediacrawl.control import Control
+from mediacrawl.web.app import make_app
+
+
+class Client:
+    def __init__(self, port):
+        self.port, self.url = port, f"http://127.0.0.1:{port}"
+
+    def get(self, path, **headers):
+        return self.ask("GET", path, None, headers)
+
+    def post(self, path, **form):
+        headers = {"Origin": self.url, "Content-Type": "application/x-www-form-urlencoded"}
+        return self.ask("POST", path, urlencode(form), headers)
+
+    def ask(self, method, path, body, headers):
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            connection.request(method, path, body, headers)
+            answer = connection.getresponse()
+            content = answer.read()
+        text = content.decode(errors="replace")
+        return SimpleNamespace(status=answer.status, headers=answer.headers, body=content, text=text)
+
+
+@contextmanager
+def showing(folder, token=None):
+    with closing(asyncio.new_event_loop()) as loop, closing(Control(folder)) as control:
+
+        def run(coroutine):
+            return asyncio.run_coroutine_threadsafe(coroutine, loop).result()
+
+        runner = web.AppRunner(make_app(control, token), shutdown_timeout=0.2)
+        thread = threading.Thread(target=loop.run_forever, daemon=True)
+        thread.start()
+        run(runner.setup())
+        run(web.TCPSite(runner, "127.0.0.1", 0).start())
+        try:
+            yield Client(runner.addresses[0][1])
+        finally:
+            run(runner.cleanup())
+            loop.call_soon_threadsafe(loop.stop)
+            thread.join()
