@@ -101,6 +101,8 @@ class Renderer:
         record.mime, record.size, record.sha256, record.assets = static.mime, static.size, static.sha256, static.assets
         assert static.fetch
         record.fetch, static.fetch.rendered = static.fetch, True
+        if self.client.recorder:
+            self.client.recorder.note_rendering(page.source)
         if _stayed_a_shell(page, record, static):
             _lacking(record, page)
         if static.text and not record.text:

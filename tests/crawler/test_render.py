@@ -15,6 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+import mediacrawl
 from mediacrawl.rendering import sections, transfers
 from mediacrawl.rendering.scripts import read_scripts
 from tests.crawler.sites import Answer, moved, page, shell, text, wait_until, words
@@ -296,3 +297,10 @@ def test_the_cache_holds_the_most_lately_used_that_fit(asked):
 )
 def test_scripts_are_judged_unrun(markup, found, encoding):
     assert read_scripts(markup.encode(encoding)) == found
+
+
+def test_a_rendered_page_replays_from_its_warc_as_rendered(serve, browser):
+    site = serve({"/": shell(f"app.textContent = 'Built ' + 'late. {words('late')}'")})
+    crawled = site.crawl(warc=True)["/"]
+    replayed = {record.source: record for record in mediacrawl.extract(site.output / "warc")}[site.url + "/"]
+    assert "Built late" in replayed.text == crawled.text
