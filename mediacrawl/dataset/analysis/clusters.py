@@ -71,9 +71,9 @@ def _topic_terms(text: str) -> list[str]:
 def _topics(points: np.ndarray, weights: Any) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Each dense group's members, and how much more each term weighs among them than elsewhere."""
     least = max(2, round(len(points) ** 0.5 / 4))
-    groups = HDBSCAN(min_cluster_size=least, min_samples=min(least, 5), algorithm="brute", copy=True).fit_predict(
-        points
-    )
+    # Unlike brute force, a tree needs no table of all distances in memory.
+    density = HDBSCAN(min_cluster_size=least, min_samples=min(least, 5), algorithm="kd_tree", copy=True)
+    groups = density.fit_predict(points)
     total = np.asarray(weights.sum(axis=0)).ravel()
     for group in range(groups.max() + 1):
         members = groups == group
