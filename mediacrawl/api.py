@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from mediacrawl.config import Settings
+from mediacrawl.config import Settings, flag_of
 from mediacrawl.engine.run import Run
 from mediacrawl.errors import UsageError
 from mediacrawl.store.folder import open_to_read
@@ -65,10 +65,7 @@ def read(output: StrPath) -> Iterator[Record]:
 
 
 def _folder(output: StrPath | None, settings: Settings) -> Path | None:
-    if output is None and settings.keep_files:
-        raise UsageError("--keep-files needs an output folder (-o) to keep them in")
-    if output is None and settings.screenshots:
-        raise UsageError("--screenshots needs an output folder (-o) to keep them in")
-    if output is None and settings.warc:
-        raise UsageError("--warc needs an output folder (-o) to write to")
+    for name in ("warc",) if settings.assets else ("warc", "keep_files", "screenshots"):
+        if output is None and getattr(settings, name):
+            raise UsageError(f"{flag_of(name)} needs an output folder (-o) to write to")
     return None if output is None else Path(output).absolute()

@@ -137,6 +137,11 @@ class Settings:
     )
     max_memory: int = option(2 * GB, RESOURCES, "memory of one extraction process", "SIZE", parse_size, least=1)
 
+    cluster: str | None = option(None, RESOURCES, "run on the workers of the Dask cluster at this address", "ADDRESS")
+    assets: str | None = option(
+        None, RESOURCES, "send assets and kept originals to S3-compatible storage, such as s3://bucket/prefix", "URL"
+    )
+
     hooks: "Hooks | str | Path | None" = option(
         None, CHOOSING, "a Python file with a subclass of mediacrawl.Hooks", "FILE"
     )
@@ -148,6 +153,12 @@ class Settings:
         if not isinstance(self.sites, list | tuple) or not all(isinstance(rule, SiteRule) for rule in self.sites):
             raise UsageError("sites takes a list of SiteRule objects")
         object.__setattr__(self, "sites", tuple(self.sites))
+        if self.assets and not re.match(r"s3://[^/:@?]+(/|$)", self.assets):
+            raise UsageError("--assets takes a URL like s3://bucket/prefix; keys go in the usual AWS variables")
+        if self.cluster and self.warc:
+            raise UsageError("--warc cannot be used with --cluster, where no body reaches this machine")
+        if self.cluster and self.keep_files and not self.assets:
+            raise UsageError("with --cluster, --keep-files needs --assets: no body reaches this machine")
         if self.user_agent and not HEADER.fullmatch(f"User-Agent: {self.user_agent}"):
             raise UsageError("--user-agent takes one line of text")
         if not all(map(HEADER.fullmatch, self.header)):

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from msgspec import msgpack
 
 from mediacrawl import urls
+from mediacrawl.shipping import staged_folder
 from mediacrawl_extractors.model import Record, record_id
 from mediacrawl_extractors.registry import PLAYLIST
 
@@ -19,7 +20,8 @@ class Copies:
         self._under_way: dict[str, asyncio.Future[list[Record]]] = {}
 
     async def once(self, sha256: str, url: str, extract: Callable[[], Awaitable[list[Record]]]) -> list[Record]:
-        if sha256 in self._under_way:
+        # A staged twin takes its assets away with it.
+        if sha256 in self._under_way and not staged_folder():
             twin = await asyncio.shield(self._under_way[sha256])
         else:
             twin = self._lookup(sha256) if self._lookup else []

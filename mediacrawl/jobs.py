@@ -87,6 +87,10 @@ class ReadLocal(Struct, tag=True):
     # If set, the content is in a WARC and the source is only a name.
     capture: Capture | None = None
 
+    @property
+    def path(self) -> bytes | None:
+        return self.capture.place.path if self.capture else self.source.path
+
 
 class Version(Struct, frozen=True):
     """Identifies the content that a record was made from."""

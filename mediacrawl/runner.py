@@ -30,6 +30,7 @@ from mediacrawl.jobs import (
 )
 from mediacrawl.pool.supervisor import Pool
 from mediacrawl.robots import add_directives
+from mediacrawl.shipping import Bucket, staging
 from mediacrawl.sites import SiteRule, rule_for
 from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Fetch, Record
@@ -60,9 +61,8 @@ def extraction_options(settings: Settings, folder: str | None = None, scratch: s
 def fingerprint(settings: Settings) -> str:
     """Changes with any setting that would give the same bytes another record. No secret goes into it."""
     options = replace(extraction_options(settings), password=())
-    return hashlib.sha256(repr((options, settings.render, settings.screenshots, settings.sites)).encode()).hexdigest()[
-        :8
-    ]
+    described = repr((options, settings.render, settings.screenshots, settings.sites, settings.assets))
+    return hashlib.sha256(described.encode()).hexdigest()[:8]
 
 
 class Runner:
@@ -83,6 +83,10 @@ class Runner:
         self.hooks = load_hooks(settings.hooks)
         self.copies = Copies(lookup)
         self.warcs = warcs
+        self.bucket = Bucket(settings.assets) if settings.assets else None
+
+    def capacity(self) -> int:
+        return self.settings.worker_count
 
     @cached_property
     def client(self) -> "Client":
@@ -110,6 +114,15 @@ class Runner:
 
     async def run(self, job: Job, loaded: Callable[[], None]) -> Outcome:
         """Calls `loaded` once the job needs its host no longer. Only StorageError is raised."""
+        if self.bucket is None:
+            return await self._run(job, loaded)
+        with staging(self.scratch) as folder:
+            outcome = await self._run(job, loaded)
+            if isinstance(outcome, Extracted):
+                await self.bucket.ship(outcome.records, folder)
+        return outcome
+
+    async def _run(self, job: Job, loaded: Callable[[], None]) -> Outcome:
         try:
             if not isinstance(job, ReadLocal) and job.trusted:
                 self.client.trust(job.url if isinstance(job, Download) else job.origin)

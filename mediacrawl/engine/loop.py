@@ -4,13 +4,13 @@ import asyncio
 import logging
 import time
 from collections import deque
+from collections.abc import Callable
 from typing import Protocol
 
 from mediacrawl.config import Settings
 from mediacrawl.engine.plan import Claim, Plan
 from mediacrawl.engine.progress import Progress
-from mediacrawl.jobs import Outcome, ReadLocal
-from mediacrawl.runner import Runner
+from mediacrawl.jobs import Job, Outcome, ReadLocal
 from mediacrawl.store import inbox
 from mediacrawl.store.folder import Store
 from mediacrawl_extractors.model import Record
@@ -38,8 +38,19 @@ class Consumer(Protocol):
     def deliver(self, records: list[Record]) -> None: ...
 
 
+class Executor(Protocol):
+    """The runner in this process, or its stand-in for a cluster."""
+
+    def capacity(self) -> int:
+        """How many extractions can run at once. Raises Error if none ever will."""
+
+    async def run(self, job: Job, loaded: Callable[[], None]) -> Outcome: ...
+
+    async def close(self) -> None: ...
+
+
 class Engine:
-    def __init__(self, plan: Plan, runner: Runner, store: Store, settings: Settings, consumer: Consumer) -> None:
+    def __init__(self, plan: Plan, runner: Executor, store: Store, settings: Settings, consumer: Consumer) -> None:
         self.plan, self.runner, self.store, self.settings, self.consumer = plan, runner, store, settings, consumer
         self._running: dict[asyncio.Task[Outcome], Claim] = {}
         self._loading: set[Claim] = set()
@@ -112,8 +123,8 @@ class Engine:
     def _has_room(self) -> bool:
         backlog = len(self._running) - len(self._loading)
         return (
-            len(self._loading) < MAX_LOADING
-            and backlog < BACKLOG_PER_WORKER * self.settings.worker_count
+            backlog < BACKLOG_PER_WORKER * self.runner.capacity()
+            and len(self._loading) < MAX_LOADING
             and not self._paused
             and self.consumer.wants_more
             and not self._at_limit()

@@ -9,8 +9,8 @@ from mediacrawl.config import Settings, flag_of
 from mediacrawl.sites import SiteRule
 from mediacrawl.store.folder import Store
 
-# Secrets are never stored, and a folder from someone else must not be able to name code to run or files to read.
-NOT_REMEMBERED = ("header", "proxy", "password", "cookies", "ca_file", "hooks")
+# Secrets are never stored, and a folder from someone else must not be able to name code, files or machines to use.
+NOT_REMEMBERED = ("header", "proxy", "password", "cookies", "ca_file", "hooks", "cluster", "assets")
 ONE_RUN_ONLY = ("refresh", "retry_failed")
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from mediacrawl.config import Settings
-from mediacrawl.engine.loop import Engine
+from mediacrawl.engine.loop import Engine, Executor
 from mediacrawl.engine.plan import Plan
 from mediacrawl.engine.progress import Progress
 from mediacrawl.errors import Error, UsageError
@@ -126,8 +126,16 @@ class Run:
 
     async def _run_engine(self, store: Store) -> None:
         plan = self._make_plan(store)
-        folder = str(store.folder) if self._output else None
         mend(store.folder / WARCS)
-        warcs = store.folder / WARCS if self._settings.warc else None
-        runner = Runner(self._settings, plan.seeds, folder, str(store.scratch), plan.twin, warcs)
-        await Engine(plan, runner, store, self._settings, self._mailbox).run()
+        await Engine(plan, self._executor(plan, store), store, self._settings, self._mailbox).run()
+
+    def _executor(self, plan: Plan, store: Store) -> Executor:
+        settings, folder = self._settings, str(store.folder) if self._output else None
+        if not settings.cluster:
+            warcs = store.folder / WARCS if settings.warc else None
+            return Runner(settings, plan.seeds, folder, str(store.scratch), plan.twin, warcs)
+        try:
+            from mediacrawl.cluster.remote import RemoteRunner
+        except ImportError as error:
+            raise Error('--cluster needs Dask: run `pip install ".[cluster]"` in the checkout') from error
+        return RemoteRunner(settings, plan.seeds, folder)

@@ -14,6 +14,7 @@ from mediacrawl.loaders.addresses import AddressPolicy
 from mediacrawl.loaders.bodies import ACCEPTED_ENCODINGS
 from mediacrawl.loaders.cookie_file import read_cookies
 from mediacrawl.loaders.faults import status_fault
+from mediacrawl.loaders.jar import Jar
 from mediacrawl.loaders.proxies import Proxies
 
 MAX_HEADER_BYTES = 1 << 16
@@ -23,7 +24,7 @@ class Sessions:
     """aiohttp is never told to trust the environment, since it would then send the passwords in ~/.netrc."""
 
     def __init__(self, settings: Settings, seeds: Sequence[str], user_agent: str) -> None:
-        self.cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)  # "unsafe" lets a bare address set cookies.
+        self.cookies = Jar()
         for host, cookie in read_cookies(settings.cookies) if settings.cookies else ():
             self.cookies.update_cookies({cookie.key: cookie}, URL.build(scheme="https", host=host))
         self.addresses = AddressPolicy(seeds, settings.allow_private)

@@ -9,8 +9,11 @@ import time
 from contextlib import suppress
 from typing import Self
 
+from msgspec.structs import replace
+
 from mediacrawl.config import Settings
 from mediacrawl.pool.messages import LENGTH_BYTES, CannotStore, Finished, Reply, Task, Working, decode_reply, frame
+from mediacrawl.shipping import staged_folder
 from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Problem, Record, new_record
 from mediacrawl_extractors.sizes import format_size
@@ -44,7 +47,7 @@ class Pool:
     async def extract(self, source: Source, options: Options) -> list[Record]:
         async with self._slots:
             worker = self._idle.pop() if self._idle else await Worker.start(self._settings)
-            task = Task(source, options)
+            task = Task(source, replace(options, folder=staged_folder() or options.folder))
             while True:
                 try:
                     records = await worker.perform(task)

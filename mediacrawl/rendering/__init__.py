@@ -10,6 +10,7 @@ from mediacrawl.rendering.errors import RenderError
 from mediacrawl.rendering.scripts import read_scripts
 from mediacrawl.rendering.sections import FILE_ROLES, Section, Sections, new_links, same_site, text_grew
 from mediacrawl.rendering.transfers import Transfers
+from mediacrawl.shipping import staged_folder
 from mediacrawl.sites import SiteRule
 from mediacrawl_extractors.assets import save_asset
 from mediacrawl_extractors.formats.html.shell import ENOUGH_TEXT
@@ -108,7 +109,7 @@ class Renderer:
         if static.text and not record.text:
             record.text, record.segments = static.text, static.segments
         if page.screenshot:
-            folder = self.options.folder
+            folder = staged_folder() or self.options.folder
             path = save_asset(folder, io.BytesIO(page.screenshot), ".png") if folder else None
             record.assets.append(Asset("screenshot", path, "image/png"))
         elif self.settings.screenshots and not record.error:

@@ -5,7 +5,10 @@ import pytest
 
 from mediacrawl.engine import scheduler
 from mediacrawl.programs import BROWSER_ADVICE, find_browser
+from scripts.benchmarks.dask_nodes import Cluster
 from tests.crawler.sites import Site
+
+PLUGIN = str(Path(__file__).parent / "plugin")
 
 
 @pytest.fixture
@@ -36,6 +39,25 @@ def browser():
 @pytest.fixture
 def unruly_format(monkeypatch):
     """Installs, by its entry point, a format whose reader does what the file says."""
-    folder = str(Path(__file__).parent / "plugin")
-    monkeypatch.syspath_prepend(folder)
-    monkeypatch.setenv("PYTHONPATH", folder)
+    monkeypatch.syspath_prepend(PLUGIN)
+    monkeypatch.setenv("PYTHONPATH", PLUGIN)
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """A real Dask scheduler and the workers "one" and "two", which know the unruly format."""
+    with Cluster() as nodes:
+        nodes.start_scheduler()
+        for name in ("one", "two"):
+            nodes.start_worker(name, variables={"PYTHONPATH": PLUGIN})
+        nodes.wait_for_workers(2)
+        yield nodes
+
+
+@pytest.fixture(params=["embedded", "cluster"])
+def both_modes(request, monkeypatch):
+    """Runs a test twice: its `Site.crawl` uses this machine's own runner, then a cluster."""
+    if request.param == "cluster":
+        if request.node.get_closest_marker("embedded_only"):
+            pytest.skip("it uses what only one machine has")
+        monkeypatch.setattr(Site, "settings", {"delay": 0, "cluster": request.getfixturevalue("cluster").address})

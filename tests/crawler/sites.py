@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from types import SimpleNamespace
+from types import MappingProxyType, SimpleNamespace
 
 import mediacrawl
 from mediacrawl.store.folder import open_to_read
@@ -115,6 +115,7 @@ class Site(ThreadingHTTPServer):
     """`routes` maps a path, or "*" for any other, to an Answer or to a function from the request to one."""
 
     request_queue_size = 256
+    settings = MappingProxyType({"delay": 0})
 
     def __init__(self, routes, output, host="127.0.0.1", tls=None):
         super().__init__((host, 0), Handler)
@@ -135,7 +136,7 @@ class Site(ThreadingHTTPServer):
         return [request for request in self.requests if request.path == path]
 
     def crawl(self, seed="/", **settings):
-        mediacrawl.crawl(self.url + seed, self.output, mediacrawl.Settings(**{"delay": 0} | settings)).wait()
+        mediacrawl.crawl(self.url + seed, self.output, mediacrawl.Settings(**self.settings | settings)).wait()
         return self.records()
 
     def records(self):

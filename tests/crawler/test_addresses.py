@@ -3,6 +3,8 @@ import pytest
 from mediacrawl.loaders.addresses import is_public
 from tests.crawler.sites import moved, page, text
 
+pytestmark = pytest.mark.usefixtures("both_modes")
+
 
 @pytest.mark.parametrize(
     "address",

@@ -6,6 +6,8 @@ import pytest
 import mediacrawl
 from tests.crawler.sites import HANG_UP, Answer, binary_tree, moved, page, sample, sequence, text
 
+pytestmark = pytest.mark.usefixtures("both_modes")
+
 
 def test_pages_come_breadth_first(serve):
     site = serve(binary_tree(15))
@@ -108,6 +110,7 @@ def test_size_is_judged_after_decompression(serve):
     assert site.crawl(max_size=1_000_000)["/packed"].error.code == "too_large"
 
 
+@pytest.mark.embedded_only
 def test_a_large_body_goes_through_a_file_that_is_then_removed(serve):
     body = b"A line of a long log file.\n" * 200_000
     site = serve({"/": Answer(body, type="text/plain")})

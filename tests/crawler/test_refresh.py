@@ -7,6 +7,8 @@ from tests.crawler.commands import run, snapshot
 from tests.crawler.sites import NOT_FOUND, Answer, binary_tree, moved, page, sequence, shell, text, words
 from tests.extractors.archives import zipped
 
+pytestmark = pytest.mark.usefixtures("both_modes")
+
 
 def tagged(answer, **validator):
     """Answers 304 to a request that names its ETag or its Last-Modified."""
@@ -95,6 +97,7 @@ def test_retry_failed_asks_only_for_failures(serve):
     assert (site.records()["/a"].status, len(site.asked("/b"))) == ("ok", 1)
 
 
+@pytest.mark.embedded_only
 def test_the_same_bytes_are_extracted_once(serve, unruly_format, tmp_path):
     site = serve({"/": page("Home", "/a"), "/a": counted(tmp_path), "/b": counted(tmp_path)})
     first = site.crawl()["/a"]

@@ -6,6 +6,8 @@ from mediacrawl_extractors.model import Link
 from tests.crawler.sites import page, sample, sample_path, text, wait_until
 from tests.extractors.archives import zipped
 
+pytestmark = pytest.mark.usefixtures("both_modes")
+
 
 def test_kinds_spare_downloads_and_can_be_widened(serve):
     site = serve({"/": page("Home", "/a.mp4", "/more", body='<img src="/picture">'), "/more": page("More", "/get")})

@@ -1,0 +1,194 @@
+"""What only a cluster can show. The behaviour tests that use the `both_modes` fixture run on one too."""
+
+import os
+import socket
+import subprocess
+import sys
+import threading
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import mediacrawl
+from mediacrawl.cluster import connection
+from mediacrawl.cluster.placement import choose
+from scripts.benchmarks.dask_nodes import Cluster
+from tests.crawler.commands import run, snapshot, start
+from tests.crawler.sites import Answer, binary_tree, page, sample, sample_path, wait_until
+
+
+@pytest.fixture
+def own_cluster():
+    with Cluster() as cluster:
+        cluster.scheduler = cluster.start_scheduler()
+        yield cluster
+
+
+@pytest.fixture
+def bucket(monkeypatch):
+    """A real S3 server. Gives a function that reads an object by its URL."""
+    import boto3
+
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    keys = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_REGION": "us-east-1"}
+    for name, value in (
+        keys | {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}", "AWS_EC2_METADATA_DISABLED": "true"}
+    ).items():
+        monkeypatch.setenv(name, value)
+    command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as server:
+        try:
+            wait_until(lambda: is_listening(port))
+            s3 = boto3.client("s3", region_name="us-east-1")
+            s3.create_bucket(Bucket="media")
+            yield lambda url: s3.get_object(Bucket="media", Key=url.removeprefix("s3://media/"))["Body"].read()
+        finally:
+            server.kill()
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def slow_file(name):
+    return Answer(f"UNRULY\nplod\n{os.devnull}\n{name}".encode(), type="application/octet-stream")
+
+
+@given(st.lists(st.integers(1, 8), min_size=1, max_size=6), st.text(max_size=5))
+def test_a_host_keeps_its_worker_until_that_is_full_and_then_fills_the_others(sizes, host):
+    cores, jobs = {f"w{n}": size for n, size in enumerate(sizes)}, Counter()
+    first = choose(host, cores, jobs)
+    assert all(
+        choose(host, {w: c for w, c in cores.items() if w != gone}, jobs) == first for gone in cores.keys() - {first}
+    )
+    for count in range(sum(sizes)):
+        worker = choose(host, cores, jobs)
+        assert worker == first or count >= cores[first]
+        jobs[worker] += 1
+    assert all(jobs[worker] <= 1.25 * cores[worker] + 1 for worker in cores)
+
+
+def test_keyframes_come_back_and_one_site_busies_every_worker(serve, cluster, unruly_format):
+    site = serve(
+        {"/": page("Home", "/a", "/b", "/v.mp4"), "/a": slow_file("a"), "/b": slow_file("b"), "/v.mp4": sample(".mp4")}
+    )
+    records = site.crawl(cluster=cluster.address, per_host=1)
+    assert {records["/a"].fetch.worker, records["/b"].fetch.worker} == {"one", "two"}
+    assert all(
+        (site.output / frame.path).read_bytes()[:2] == b"\xff\xd8" for frame in records["/v.mp4"].video.keyframes
+    )
+
+
+def test_a_cookie_set_on_one_worker_is_sent_by_the_other(serve, cluster, unruly_format):
+    site = serve({"/": page("Home", "/a", "/b"), "/a": slow_file("a"), "/b": slow_file("b")})
+    site.routes["/"].headers["Set-Cookie"] = "visitor=7"
+    site.routes["/a"].headers["Set-Cookie"] = "step=2"
+    records = site.crawl(cluster=cluster.address, per_host=1)
+    assert records["/a"].fetch.worker != records["/b"].fetch.worker
+    assert sorted(site.asked("/b")[0].headers["Cookie"].split("; ")) == ["step=2", "visitor=7"]
+
+
+def test_workers_and_the_coordinator_may_die(serve, own_cluster):
+    site = serve(binary_tree(150))
+    first = own_cluster.start_worker("first")
+    command = ("crawl", site.url, "-o", site.output, "--delay", 0.04, "--cluster", own_cluster.address)
+    process = start(*command)
+    try:
+        wait_until(lambda: len(site.requests) > 15)
+        own_cluster.kill(first)
+        own_cluster.start_worker("second")
+        wait_until(lambda: len(site.requests) > 60)
+    finally:
+        process.kill()
+        process.wait()
+    run(*command)
+    records = snapshot(site.output)
+    assert sorted((r["source"], r["status"]) for r in records) == sorted((site.url + p, "ok") for p in site.routes)
+    assert {record["fetch"]["worker"] for record in records} == {"first", "second"}
+
+
+def test_a_crawl_outlives_a_restart_of_the_scheduler(serve, own_cluster):
+    site, worker = serve(binary_tree(40)), own_cluster.start_worker("first")
+
+    def restart():
+        wait_until(lambda: len(site.requests) > 10)
+        own_cluster.kill(own_cluster.scheduler)
+        own_cluster.kill(worker)
+        own_cluster.start_scheduler()
+        own_cluster.start_worker("second")
+
+    threading.Thread(target=restart).start()
+    records = site.crawl(cluster=own_cluster.address, delay=0.05)
+    assert [record.status for record in records.values()] == ["ok"] * 40
+
+
+def test_a_file_that_kills_workers_is_given_up(serve, monkeypatch, tmp_path):
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "1")
+    hooks = tmp_path / "hooks.py"
+    hooks.write_text(
+        "import os, mediacrawl\nclass Deadly(mediacrawl.Hooks):\n"
+        "    def accept_response(self, response): return 'deadly' not in response.url or os._exit(1)\n"
+    )
+    site = serve({"/": page("Home", "/deadly", "/fine"), "/deadly": page("Deadly"), "/fine": page("Fine")})
+    with Cluster() as cluster:
+        cluster.start_scheduler()
+        for name in "abc":
+            cluster.start_worker(name)
+        cluster.wait_for_workers(3)
+        records = site.crawl(cluster=cluster.address, hooks=hooks, per_host=1)
+    assert (records["/deadly"].error.code, records["/fine"].status) == ("crash", "ok")
+    assert len(site.asked("/deadly")) == 2
+
+
+@pytest.mark.parametrize("lacking", ["no Dask scheduler", "has no worker"])
+def test_without_a_cluster_the_user_is_told_and_the_run_stops(serve, monkeypatch, caplog, lacking):
+    monkeypatch.setattr(connection, "GRACE_SECONDS", 0.5)
+    with Cluster() as cluster:
+        if "worker" in lacking:
+            cluster.start_scheduler()
+            cluster.wait_for_workers(0)
+        site = serve({"/": page("Home")})
+        with pytest.raises(mediacrawl.Error, match=lacking):
+            site.crawl(cluster=cluster.address)
+    assert lacking in caplog.text
+    assert site.crawl()["/"].status == "ok"
+
+
+def test_a_worker_with_another_version_is_refused(serve, own_cluster, tmp_path):
+    (tmp_path / "mediacrawl.py").write_text("__version__ = '0.0.1'")
+    own_cluster.start_worker("old", variables={"PYTHONPATH": str(tmp_path)})
+    with pytest.raises(mediacrawl.Error, match=r"has mediacrawl 0\.0\.1"):
+        serve({"/": page("Home")}).crawl(cluster=own_cluster.address)
+
+
+def test_local_files_are_read_where_workers_can_see_them(cluster):
+    [record] = mediacrawl.extract(sample_path(".pdf"), settings=mediacrawl.Settings(cluster=cluster.address))
+    assert (record.status, record.fetch.worker in ("one", "two")) == ("ok", True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs a path that differs between processes")
+def test_a_path_that_workers_cannot_see_is_named(cluster, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "only-here.txt").write_text("Some words")
+    with pytest.raises(mediacrawl.Error, match=r"cannot see .*only-here\.txt"):
+        mediacrawl.extract("/proc/self/cwd/only-here.txt", settings=mediacrawl.Settings(cluster=cluster.address)).wait()
+
+
+@pytest.mark.parametrize("on_workers", [False, True])
+def test_assets_go_straight_to_s3(serve, bucket, on_workers):
+    site = serve({"/": page("Home", "/v.mp4", "/copy.mp4"), "/v.mp4": sample(".mp4"), "/copy.mp4": sample(".mp4")})
+    with Cluster() as cluster:
+        if on_workers:
+            cluster.start_scheduler()
+            cluster.start_worker("one")
+        records = site.crawl(assets="s3://media/run", keep_files=True, cluster=cluster.address if on_workers else None)
+    for video in (records["/v.mp4"], records["/copy.mp4"]):
+        assert bucket(video.assets[0].path) == sample(".mp4").body
+        assert bucket(video.video.keyframes[0].path)[:2] == b"\xff\xd8"
+    assert not (site.output / "assets").exists()
+    with pytest.raises(mediacrawl.Error, match="cannot write to s3://absent"):
+        mediacrawl.extract(b"Some words", settings=mediacrawl.Settings(assets="s3://absent", keep_files=True)).wait()
