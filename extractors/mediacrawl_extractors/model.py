@@ -55,7 +55,7 @@ class Asset(Struct):
     """A file written beside the record."""
 
     role: AssetRole
-    path: Annotated[str | None, about("Relative to the output folder; null without one")]
+    path: Annotated[str | None, about("Relative to the output folder, or a URL with --assets; null with neither")]
     mime: str
 
 
@@ -125,7 +125,7 @@ class Keyframe(Struct):
 
     time: float
     shot: Annotated[int, about("Index into `shots`")]
-    path: Annotated[str | None, about("Relative to the output folder; null without one")]
+    path: Annotated[str | None, about("As an asset's path")]
     score: Annotated[float, about("The boundary coefficient that earned it its place, from 0 to 1")] = 0
     phash: Annotated[str | None, about("A 64-bit perceptual hash, in hexadecimal")] = None
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from mediacrawl.shipping import asset_holders
 from mediacrawl.store.folder import Store
 from mediacrawl.store.records import decode_record
 from mediacrawl_extractors.model import Record
@@ -66,19 +67,27 @@ def count(store: Store, wanted: Filter) -> int:
 def matching(store: Store, wanted: Filter, limit: int, offset: int = 0) -> Iterator[Record]:
     query = f"SELECT json FROM records {_where(wanted)} ORDER BY position LIMIT :limit OFFSET :offset"
     rows = store.database.execute(query, wanted._asdict() | {"limit": limit, "offset": offset})
-    return (decode_record(line) for (line,) in rows)
+    return (_with_local_assets(line) for (line,) in rows)
 
 
 def latest(store: Store, limit: int) -> Iterator[Record]:
     rows = store.database.execute("SELECT json FROM records ORDER BY position DESC LIMIT ?", (limit,))
-    return (decode_record(line) for (line,) in rows)
+    return (_with_local_assets(line) for (line,) in rows)
 
 
 def find(store: Store, id: str | None) -> Record | None:
     row = store.database.execute("SELECT json FROM records WHERE id = ? LIMIT 1", (id,)).fetchone()
-    return decode_record(row[0]) if row else None
+    return _with_local_assets(row[0]) if row else None
 
 
 def _where(wanted: Filter) -> str:
     conditions = [CONDITIONS[name] for name, value in wanted._asdict().items() if value]
     return "WHERE " + " AND ".join(conditions) if conditions else ""
+
+
+def _with_local_assets(line: bytes) -> Record:
+    """What --assets sent elsewhere cannot be shown."""
+    record = decode_record(line)
+    for holder in asset_holders([record]):
+        holder.path = None if "://" in (holder.path or "") else holder.path
+    return record
