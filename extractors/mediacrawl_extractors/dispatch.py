@@ -141,15 +141,21 @@ def _set_type(record: Record, mime: str) -> None:
 
 def _note_failure(draft: Draft, error: Exception, has_children: bool) -> None:
     record = draft.record
-    status, code, message = Corrupt.status, Corrupt.code, f"it cannot be read as {record.mime or 'a file'}: {error!r}"
+    status, code = Corrupt.status, Corrupt.code
+    message = f"it cannot be read as {record.mime or 'a file'}: it is damaged, or laid out in an unknown way"
     if isinstance(error, ExtractionError):
         status, code, message = error.status, error.code, str(error)
     elif isinstance(error, MemoryError):
         code, message = "memory", "reading it took more memory than there is"
     elif isinstance(error, ImportError):
         code, message = "missing_program", f"its extractor cannot be loaded: {error}"
+    elif isinstance(error, EOFError):
+        message = "it is cut short"
     elif isinstance(error, OSError) and record.sha256 is None and record.parent is None:
         code, message = "unreadable", error.strerror or str(error)
+    else:
+        # For whoever looks into it, since the fault may be the reader's.
+        record.raw["exception"] = repr(error)[:500]
     if draft.has_text or has_children:
         draft.missing(code, message[:500])
     else:

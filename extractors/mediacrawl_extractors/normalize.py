@@ -14,6 +14,7 @@ from mediacrawl_extractors.model import Record
 # Control characters, lone surrogates and noncharacters: no one reads them, and encoders or terminals choke on them.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 LINE_BREAKS = frozenset("\r\x0b\x0c\x85")
+KEYWORD_GAP = re.compile(r"[,;\r\n，；、]")
 MAX_RAW_DEPTH = 64
 
 

@@ -13,6 +13,8 @@ STREAMED, IN_MEMORY, MARKUP = 4 * GB, 500 * MB, 50 * MB
 
 OOXML = "application/vnd.openxmlformats-officedocument."
 PLAYLIST = "application/vnd.apple.mpegurl"
+SPREADSHEET_XML = "application/vnd.ms-spreadsheetml"
+TNEF = "application/vnd.ms-tnef"
 ODF = "application/vnd.oasis.opendocument."
 
 
@@ -53,6 +55,7 @@ BUILT_IN = (
     *_family("document", "doc", IN_MEMORY, {"application/msword": ".doc .dot"}),
     *_family("document", "rtf", IN_MEMORY, {"application/rtf": ".rtf"}),
     *_family("document", "odf", IN_MEMORY, {ODF + "text": ".odt", ODF + "text-template": ".ott"}),
+    *_family("document", "odf.flat", IN_MEMORY, {ODF + "flat.text": ".fodt"}),
     *_family("document", "epub", IN_MEMORY, {"application/epub+zip": ".epub"}),
     *_family("document", "pub", IN_MEMORY, {"application/x-mspublisher": ".pub"}),
 
@@ -65,6 +68,9 @@ BUILT_IN = (
     *_family("spreadsheet", "xlsb", IN_MEMORY, {"application/vnd.ms-excel.sheet.binary.macroenabled.12": ".xlsb"}),
     *_family("spreadsheet", "xls", IN_MEMORY, {"application/vnd.ms-excel": ".xls"}),
     *_family("spreadsheet", "odf", IN_MEMORY, {ODF + "spreadsheet": ".ods", ODF + "spreadsheet-template": ".ots"}),
+    *_family("spreadsheet", "odf.flat", IN_MEMORY, {ODF + "flat.spreadsheet": ".fods"}),
+    # Of two formats with one ending, the later is what a name suggests.
+    *_family("spreadsheet", "text", IN_MEMORY, {SPREADSHEET_XML: ".xml"}),
 
     *_family("presentation", "pptx", STREAMED, {
         OOXML + "presentationml.presentation": ".pptx",
@@ -75,13 +81,16 @@ BUILT_IN = (
     }),
     *_family("presentation", "ppt", IN_MEMORY, {"application/vnd.ms-powerpoint": ".ppt .pps"}),
     *_family("presentation", "odf", IN_MEMORY, {ODF + "presentation": ".odp", ODF + "presentation-template": ".otp"}),
+    *_family("presentation", "odf.flat", IN_MEMORY, {ODF + "flat.presentation": ".fodp"}),
 
     *_family("diagram", "vsdx", IN_MEMORY, {"application/vnd.ms-visio.drawing": ".vsdx"}),
     *_family("diagram", "vsd", IN_MEMORY, {"application/vnd.visio": ".vsd"}),
     *_family("diagram", "odf", IN_MEMORY, {ODF + "graphics": ".odg", ODF + "chart": ".odc"}),
+    *_family("diagram", "odf.flat", IN_MEMORY, {ODF + "flat.graphics": ".fodg"}),
 
     *_family("email", "eml", IN_MEMORY, {"message/rfc822": ".eml .mht .mhtml"}),
     *_family("email", "msg", IN_MEMORY, {"application/vnd.ms-outlook": ".msg"}),
+    Format(TNEF, "email", "mediacrawl_extractors.formats.msg.tnef:read", signature=b"\x78\x9f\x3e\x22"),
 
     *_family("text", "text", IN_MEMORY, {
         "text/plain": ".txt .text .log",

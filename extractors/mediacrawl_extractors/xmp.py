@@ -1,11 +1,10 @@
 """XMP, the metadata packet that PDFs and pictures share."""
 
-import re
-
 from mediacrawl_extractors import safe_xml
 from mediacrawl_extractors.dates import iso_date
-from mediacrawl_extractors.errors import ExtractionError
+from mediacrawl_extractors.errors import Corrupt, ExtractionError
 from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.normalize import KEYWORD_GAP
 from mediacrawl_extractors.safe_xml import Element
 
 RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
@@ -21,16 +20,17 @@ PREFIXES = {
 }
 # What some programs write where there is no title or author.
 PLACEHOLDERS = ("untitled", "'untitled'", "unknown", "()")
-KEYWORD_GAP = re.compile(r"[,;\r\n，；、]")
 
 
 def read_xmp(packet: bytes, record: Record) -> None:
-    """Fills in what the record lacks, and keeps the properties in `raw`. A malformed packet is passed over."""
+    """Fills in what the record lacks, and keeps the properties in `raw`. Raises Corrupt for a malformed packet."""
+    if b"<" not in packet:
+        return
     try:
         # Padding may follow the packet.
         properties = _properties(safe_xml.parse(packet[: packet.rfind(b">") + 1].lstrip()))
-    except ExtractionError:
-        return
+    except ExtractionError as error:
+        raise Corrupt("its XMP metadata is damaged") from error
     record.raw.update({name: values[0] if len(values) == 1 else values for name, values in properties.items()})
 
     def every(*names: str) -> list[str]:

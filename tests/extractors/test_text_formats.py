@@ -119,3 +119,4 @@ def test_a_workbook_in_xml_reads_as_any_other():
     record = record_of(text.encode("utf-16"), "a.xls")
     assert (record.status, record.text) == ("ok", "S\nR & D\t\t50.00%\t2024-02-29\nA1: Note")
     assert ([each.name for each in record.segments], record.links[0].text) == (["S"], "R & D")
+    assert (record.kind, record.mime) == ("spreadsheet", "application/vnd.ms-spreadsheetml")

@@ -69,6 +69,11 @@ def test_a_field_is_filled_in_or_reported(unit, status, text):
     assert (record.status, record.text) == (status, text)
 
 
+def test_a_link_on_a_shape_is_reported_as_unread():
+    record = read(drawing_stream(6, [shape(b"Home", extra=chunk(0xC4, bytes(8)))]))
+    assert (record.text, record.error.message) == ("Home", "the links on its shapes are not read")
+
+
 def test_version_5():
     data = bytearray(b"Visio (TM) Drawing\r\n".ljust(0x1A, b"\0") + b"\5" + bytes(27))
     body = struct.pack("<Hh4xI", 0x48, 1, 16) + bytes(16) + struct.pack("<Hh4xI8x", 0x0E, 0, 12) + b"Old\0"

@@ -1,6 +1,9 @@
+from contextlib import suppress
+
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.model import new_record
 from mediacrawl_extractors.xmp import read_xmp
 
@@ -36,5 +39,6 @@ def test_a_placeholder_is_no_title():
 
 
 @given(st.integers(0, len(FULL)))
-def test_a_packet_that_is_cut_short_gives_all_or_nothing(size):
-    assert read(FULL[:size]).raw in ({}, read(FULL).raw)
+def test_a_packet_that_is_cut_short_gives_all_or_is_refused(size):
+    with suppress(Corrupt):
+        assert read(FULL[:size]).raw == (read(FULL).raw if size else {})

@@ -5,6 +5,7 @@ import json
 import re
 
 from mediacrawl_extractors.delimiters import SEPARATOR_LINE, is_table, likeliest_delimiter
+from mediacrawl_extractors.registry import ODF, SPREADSHEET_XML
 
 CONTROL_BYTES = bytes([*range(8), *range(14, 26), *range(28, 32)])
 NOT_TEXT = re.compile("[\0-\x07\x0e-\x19\x1c-\x1f\ufffd]")
@@ -30,6 +31,8 @@ HTML_CELL = re.compile(r"<tr\b[^<>]*>\s*<t[dh]\b", re.I)
 SITEMAP_ROOTS = ("urlset", "sitemapindex")
 XML_ROOTS = {"svg": "image/svg+xml", "rss": "application/rss+xml", "feed": "application/atom+xml"}
 XML_ROOTS |= dict.fromkeys(SITEMAP_ROOTS, XML)
+FLAT_ODF = re.compile(rf"<office:document\s[^<>]*{re.escape(ODF)}(text|spreadsheet|presentation|graphics)")
+WORKBOOK = re.compile(r"<(?:\w+:)?Workbook\s[^<>]*urn:schemas-microsoft-com:office:spreadsheet")
 
 OPENINGS = (
     (re.compile(r"\{\\rtf(?:\d|\s*[\\{])"), "application/rtf"),
@@ -99,6 +102,10 @@ def markup_type(text: str, hint: str | None) -> str | None:
     # Markdown often opens with a few tags.
     if hint == "text/markdown":
         return None
+    if flat := FLAT_ODF.match(text, root.start()):
+        return f"{ODF}flat.{flat[1]}"
+    if WORKBOOK.match(text, root.start()):
+        return SPREADSHEET_XML
     if name == "rdf:rdf" and ("purl.org/rss/" in text or "netscape.com/rdf/simple/" in text):
         return "application/rss+xml"
     if mime := XML_ROOTS.get(name.rpartition(":")[2]):

@@ -21,10 +21,14 @@ DOCUMENT_STREAMS = {name.lower() for name in (*OLE_STREAMS, "EncryptedPackage")}
 # Each holds a whole file: Office Open XML, OpenDocument (two spellings) and PDF.
 FILE_STREAMS = ("package", "package_stream", "embeddedodf", "contents")
 PACKAGER_STREAM, CLASS_STREAM = "\x01ole10native", "\x01compobj"
-# Equations, form controls and pictures are parts of a page, not documents.
-DECORATION_STREAMS = {"equation native", "\x03ocxname", "\x03ocxdata"}
-DECORATION_CLASS = re.compile(rb"Equation|Forms\.|PBrush|Paint\.|Picture|MSGraph|WordArt|ClipArt|MSPhotoEd|Static")
+EQUATION_STREAM = "equation native"
+# Form controls and pictures are parts of a page, not documents.
+DECORATION_STREAMS = {"\x03ocxname", "\x03ocxdata"}
+DECORATION_CLASS = re.compile(rb"Forms\.|PBrush|Paint\.|Picture|WordArt|ClipArt|MSPhotoEd|Static")
+UNREAD_CLASSES = {b"Equation": "Equation Editor formulas", b"MSGraph": "Microsoft Graph charts"}
 PACKAGED_FILE = re.compile(rb"....\x02\0([^\0]*)\0([^\0]*)\0..([\x01\x03])\0", re.DOTALL)
+# Of the defects that olefile reads past, these leave a stream short or unlisted.
+LOSS = re.compile("index out of range|incomplete OLE stream|less than declared")
 MAX_STORAGE_DEPTH = 32
 
 
@@ -34,6 +38,8 @@ def open_ole(source: Source, draft: Draft) -> Iterator[olefile.OleFileIO]:
     with source.open() as content, _open(content) as ole:
         read_properties(ole, draft.record)
         yield ole
+        if any(LOSS.search(message) for _, message in ole.parsing_issues):
+            draft.missing("corrupt", "it is cut short or damaged: parts of its OLE container are lost")
 
 
 def read_stream(ole: olefile.OleFileIO, path: str | list[str]) -> bytes:
@@ -72,7 +78,8 @@ def embed_streams(draft: Draft, name: str, storage: Storage) -> None:
     """The same for an object given as its streams and storages by name."""
     streams = {key.lower(): value for key, value in storage.items() if isinstance(value, bytes)}
     names = {key.lower() for key in storage}
-    if names & DECORATION_STREAMS or DECORATION_CLASS.search(streams.get(CLASS_STREAM, b"")):
+    object_class = b"Equation" if EQUATION_STREAM in names else streams.get(CLASS_STREAM, b"")
+    if pass_over_object(draft, object_class) or names & DECORATION_STREAMS:
         return
     if not names & DOCUMENT_STREAMS:
         if PACKAGER_STREAM in streams:
@@ -84,6 +91,15 @@ def embed_streams(draft: Draft, name: str, storage: Storage) -> None:
     # Names that start with a control character are OLE's own. An object with no others is a link or a preview.
     if any(key >= " " for key in names):
         draft.embed(Member(name, compound_file(storage)))
+
+
+def pass_over_object(draft: Draft, object_class: bytes) -> bool:
+    """Whether objects of this class make no child. Those that show text make the record partial."""
+    for name, description in UNREAD_CLASSES.items():
+        if name in object_class:
+            draft.missing("unsupported", f"the text of its {description} is not read")
+            return True
+    return DECORATION_CLASS.search(object_class) is not None
 
 
 def _embed_packaged(draft: Draft, name: str, native: bytes) -> None:
@@ -110,7 +126,7 @@ def _open(content: BinaryIO) -> olefile.OleFileIO:
     try:
         return olefile.OleFileIO(content)
     except (OSError, ValueError, IndexError, OverflowError, RecursionError, struct.error) as error:
-        raise Corrupt(f"it is cut short or damaged: its OLE directory cannot be read ({error})") from error
+        raise Corrupt("it is cut short or damaged: its OLE directory cannot be read") from error
 
 
 def _load(ole: olefile.OleFileIO, path: list[str]) -> Storage:

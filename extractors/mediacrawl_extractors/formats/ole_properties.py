@@ -1,6 +1,5 @@
 """The property sets of an OLE file. olefile's own reader leaves strings undecoded and skips custom properties."""
 
-import re
 import struct
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -11,6 +10,7 @@ import olefile
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.formats.code_pages import codec_of
 from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.normalize import KEYWORD_GAP
 
 SUMMARY = dict(enumerate(olefile.OleMetadata.SUMMARY_ATTRIBS, 1))
 DOCUMENT_SUMMARY = dict(enumerate(olefile.OleMetadata.DOCSUM_ATTRIBS, 1))
@@ -36,7 +36,7 @@ def read_properties(ole: olefile.OleFileIO, record: Record) -> None:
     record.title = summary.get("title")
     record.authors = summary.get("author", "").split(";")
     record.description = summary.get("subject") or summary.get("comments")
-    record.keywords = re.split("[,;，；、]", summary.get("keywords", ""))
+    record.keywords = KEYWORD_GAP.split(summary.get("keywords", ""))
     record.created = iso_date(summary.get("create_time"))
     record.modified = iso_date(summary.get("last_saved_time"))
 

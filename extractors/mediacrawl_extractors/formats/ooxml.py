@@ -13,6 +13,7 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, TooLarge
 from mediacrawl_extractors.formats.office_passwords import decrypt
 from mediacrawl_extractors.formats.zip_parts import ZipParts
+from mediacrawl_extractors.normalize import KEYWORD_GAP
 from mediacrawl_extractors.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
 
@@ -101,7 +102,7 @@ def _read_properties(package: Package, draft: Draft) -> None:
     record.authors = core.get("creator", "").split(";")
     # Office shows `description` as "Comments", and it often holds a note from the program that wrote the file.
     record.description = core.get("subject") or core.get("description")
-    record.keywords = re.split("[,;，；、]", core.get("keywords", ""))
+    record.keywords = KEYWORD_GAP.split(core.get("keywords", ""))
     record.language = core.get("language")
     record.created = iso_date(core.get("created"))
     record.modified = iso_date(core.get("modified"))

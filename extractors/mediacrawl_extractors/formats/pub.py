@@ -36,6 +36,8 @@ def read(source: Source, draft: Draft) -> None:
         raise Corrupt("its text stream is cut short or damaged") from error
     finally:
         _write_stories(draft, text, lengths)
+    if 2 * sum(lengths) > len(text):
+        raise Corrupt("its text is shorter than its stories are said to be")
 
 
 def _chunks(quill: bytes) -> Iterator[tuple[bytes, bytes]]:

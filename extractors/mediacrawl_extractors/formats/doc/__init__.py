@@ -13,6 +13,7 @@ from mediacrawl_extractors.formats.office_passwords import decrypt
 from mediacrawl_extractors.formats.ole import embed_storage, open_ole, read_stream
 from mediacrawl_extractors.formats.word import write_margin, write_sections
 from mediacrawl_extractors.formats.word.numbering import note_mark
+from mediacrawl_extractors.formats.xls.links import shape_links
 from mediacrawl_extractors.model import Document
 from mediacrawl_extractors.source import Source
 
@@ -52,9 +53,18 @@ def _read_document(ole: olefile.OleFileIO, draft: Draft) -> None:
         write_margin(name.capitalize(), notes, draft)
     write_margin("Comments", _comments(file, stories), draft)
     _write_headers(file, stories, draft)
+    _link_shapes(file, draft)
     if pool := ole.root.kids_dict.get("objectpool"):
         for entry in pool.kids:
             embed_storage(draft, ole, [pool.name, entry.name])
+
+
+def _link_shapes(file: WordFile, draft: Draft) -> None:
+    try:
+        for target in shape_links(file.part(Part.DRAWINGS)):
+            draft.link(target)
+    except IndexError:
+        draft.missing("corrupt", "the link of a shape is damaged")
 
 
 def _comments(file: WordFile, stories: Stories) -> Iterator[str]:

@@ -22,6 +22,8 @@ FIELD_MARKS = {"\x13": Flow.begin_field, "\x14": Flow.begin_result, "\x15": Flow
 ANCHOR, NOTE_MARK, CELL_END, PARAGRAPH_ENDS = "\x01", "\x02", "\x07", ("\r", "\x07", "\x0c")
 NARROW_PIECE = 1 << 30
 MAC_TEXT = 256
+# More than this is text that was wiped out, as by a download that reserved its space and stopped.
+MAX_STRAY_ZEROS = 16
 
 
 class Piece(NamedTuple):
@@ -51,7 +53,7 @@ class Stories:
         self.marks: dict[int, str] = {}
 
     def read(self, start: int, end: int, own_mark: str = "") -> Flow:
-        flow = Flow(self._draft.link)
+        flow, zeros = Flow(self._draft.link), 0
         for position, offset, text, piece in self._tokens(start, end):
             if text >= " ":
                 flow.add(text)
@@ -65,6 +67,10 @@ class Stories:
                 flow.set_value(self._file.drop_down_value(own.get(sprm.DATA_OFFSET, 0)))
             elif text in CHARACTERS:
                 flow.add(CHARACTERS[text])
+            elif text == "\0":
+                zeros += 1
+        if zeros > MAX_STRAY_ZEROS or end > max(start, self._pieces[-1].end):
+            self._draft.missing("corrupt", "it is damaged: some of its text is not there")
         if flow.in_field_code:
             self._draft.missing("corrupt", "a field code never ends, and hides the text after it")
         return flow

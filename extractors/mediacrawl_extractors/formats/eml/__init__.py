@@ -7,6 +7,9 @@ from mediacrawl_extractors.source import Source
 
 
 def read(source: Source, draft: Draft) -> None:
-    message = parse(source.read())
+    data = source.read()
+    message = parse(data)
     read_headers(message, draft.record)
     read_parts(message, draft)
+    if not message.get_payload() and not data.endswith((b"\n", b"\r")):
+        draft.missing("corrupt", "it is cut short: it ends within its headers")

@@ -9,9 +9,11 @@ from PIL import Image, ImageFile, IptcImagePlugin
 from mediacrawl_extractors import model
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.image import exif
 from mediacrawl_extractors.formats.image.decoder import DAMAGE
-from mediacrawl_extractors.xmp import KEYWORD_GAP, read_xmp
+from mediacrawl_extractors.normalize import KEYWORD_GAP
+from mediacrawl_extractors.xmp import read_xmp
 
 IPTC_APPLICATION_RECORD = 2
 IPTC_NAMES = {
@@ -49,7 +51,7 @@ def read(picture: ImageFile.ImageFile, facts: model.Image, draft: Draft) -> None
     for name, gather in (("XMP", _gather_xmp), ("EXIF", _gather_exif), ("IPTC", _gather_iptc), ("text", _gather_text)):
         try:
             gather(picture, record.raw)
-        except DAMAGE:
+        except (Corrupt, *DAMAGE):
             draft.missing("corrupt", f"its {name} metadata is damaged")
     _settle(record, facts)
 

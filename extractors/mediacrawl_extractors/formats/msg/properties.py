@@ -10,6 +10,8 @@ from mediacrawl_extractors.formats.mail_text import decode_labelled
 from mediacrawl_extractors.formats.ole import read_stream
 
 MESSAGE_CODE_PAGE, LOCALE, INTERNET_CODE_PAGE = 0x3FFD, 0x3FF1, 0x3FDE
+TEXT, WIDE_TEXT, BINARY = 0x1E, 0x1F, 0x102
+NUMBERS = "__properties_version1.0"
 ENTRY = struct.Struct("<HH4xQ")
 # The Windows code page for each language that does not use 1252, by the low bits of its locale id.
 LANGUAGES = {
@@ -26,12 +28,16 @@ WIRE_PAGES = {
 }  # fmt: skip
 
 
+def stream_name(tag: int, kind: int) -> str:
+    return f"__substg1.0_{tag:04x}{kind:04x}"
+
+
 class Properties:
     def __init__(self, ole: Any, storage: Any, path: tuple[str, ...] = (), charset: str | None = None) -> None:
         """`storage` is olefile's directory entry at `path`."""
         self.ole, self.path = ole, path
         self._entries = {entry.name.lower(): entry for entry in storage.kids}
-        table = self._stream("__properties_version1.0") or b""
+        table = self._stream(NUMBERS) or b""
         # The header is 8, 24 or 32 bytes long. Beyond its first 8 it holds counts, which match no property read here.
         table = table[len(table) % ENTRY.size :]
         self._numbers: dict[int, int] = {tag: value for _, tag, value in ENTRY.iter_unpack(table)}
@@ -47,12 +53,12 @@ class Properties:
             return None
 
     def binary(self, tag: int) -> bytes | None:
-        return self._stream(f"__substg1.0_{tag:04x}0102")
+        return self._stream(stream_name(tag, BINARY))
 
     def text(self, tag: int) -> str:
-        if data := self._stream(f"__substg1.0_{tag:04x}001f"):
+        if data := self._stream(stream_name(tag, WIDE_TEXT)):
             return data.decode("utf-16-le", errors="replace").rstrip("\0")
-        data = self._stream(f"__substg1.0_{tag:04x}001e")
+        data = self._stream(stream_name(tag, TEXT))
         return decode_labelled(data.rstrip(b"\0"), self.charset) if data else ""
 
     def children(self, prefix: str) -> list["Properties"]:

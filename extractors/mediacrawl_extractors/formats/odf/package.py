@@ -1,7 +1,6 @@
 """An OpenDocument file's manifest, properties, styles and embedded objects."""
 
 import io
-import re
 import zipfile
 from functools import cached_property
 from typing import IO
@@ -11,6 +10,7 @@ from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Encrypted
 from mediacrawl_extractors.formats.odf.names import MANIFEST, META, OFFICE, STYLE
 from mediacrawl_extractors.formats.zip_parts import ZipParts
+from mediacrawl_extractors.normalize import KEYWORD_GAP
 from mediacrawl_extractors.safe_xml import Element, local_name
 
 MANIFEST_PART = "META-INF/manifest.xml"
@@ -56,7 +56,7 @@ class Package(ZipParts):
         # `creator` is whoever saved it last.
         record.authors = (found.get("initial-creator") or found.get("creator", "")).split(";")
         record.description = found.get("description") or found.get("subject")
-        record.keywords = re.split("[,;，；、]", ",".join(keywords))
+        record.keywords = KEYWORD_GAP.split(",".join(keywords))
         record.created, record.modified = iso_date(found.get("creation-date")), iso_date(found.get("date"))
 
     def embed_folder(self, folder: str) -> None:

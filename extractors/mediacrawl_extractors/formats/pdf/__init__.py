@@ -33,7 +33,7 @@ def read(source: Source, draft: Draft) -> None:
         with closing(document):
             count = len(document)
             draft.record.document = Document(count, list(read_outline(document)))
-            read_metadata(document, content, draft.record)
+            read_metadata(document, content, draft)
             if not is_complete:
                 draft.missing("corrupt", "the PDF is cut short")
             pages = PageReader(TextReader(source, password), draft)
@@ -42,7 +42,7 @@ def read(source: Source, draft: Draft) -> None:
             for start in range(step, count, step):
                 with closing(pdfium.PdfDocument(content, password)) as reopened:
                     pages.read(reopened, range(start, min(start + step, count)))
-            pages.report_gaps(count)
+            pages.report_gaps(count, content)
             with closing(pages.annotations.files(document)) as files:
                 for member in files:
                     draft.embed(member)

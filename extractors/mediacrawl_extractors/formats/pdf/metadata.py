@@ -9,11 +9,13 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
 from mediacrawl_extractors.dates import iso_date
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.pdf.objects import Objects
 from mediacrawl_extractors.formats.pdf.strings import wide_string
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.normalize import KEYWORD_GAP
 from mediacrawl_extractors.sizes import MB
-from mediacrawl_extractors.xmp import KEYWORD_GAP, read_xmp
+from mediacrawl_extractors.xmp import read_xmp
 
 INFO_KEYS = ("Title", "Author", "Subject", "Keywords", "Creator", "Producer", "CreationDate", "ModDate")
 MAX_COPIED_SIZE = 64 * MB
@@ -22,7 +24,8 @@ MAX_COPIED_SIZE = 64 * MB
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())
 
 
-def read_metadata(document: pdfium.PdfDocument, content: bytes | BinaryIO, record: Record) -> None:
+def read_metadata(document: pdfium.PdfDocument, content: bytes | BinaryIO, draft: Draft) -> None:
+    record = draft.record
     own_keys, packet = _keys_and_packet(document, content)
     info = {
         key: value
@@ -37,8 +40,10 @@ def read_metadata(document: pdfium.PdfDocument, content: bytes | BinaryIO, recor
     record.keywords = KEYWORD_GAP.split(info["Keywords"]) if "Keywords" in info else []
     record.created = iso_date(info.get("CreationDate"))
     record.modified = iso_date(info.get("ModDate"))
-    if packet:
+    try:
         read_xmp(packet, record)
+    except Corrupt as error:
+        draft.missing(error.code, str(error))
 
 
 def _keys_and_packet(document: pdfium.PdfDocument, content: bytes | BinaryIO) -> tuple[list[str], bytes]:

@@ -1,12 +1,15 @@
 """Puts together all that belongs to each page."""
 
 from contextlib import closing
+from typing import BinaryIO
 
 import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_c
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, ExtractionError
 from mediacrawl_extractors.formats.pdf.annotations import Annotations
+from mediacrawl_extractors.formats.pdf.damage import has_broken_stream
 from mediacrawl_extractors.formats.pdf.links import read_links
 from mediacrawl_extractors.formats.pdf.pictures import ScanReader, attach_thumbnail
 from mediacrawl_extractors.formats.pdf.text import TextReader
@@ -22,6 +25,7 @@ class PageReader:
 
     def __init__(self, texts: TextReader, draft: Draft) -> None:
         self.annotations = Annotations()
+        self._blank: list[int] = []
         self._texts, self._scans, self._draft = texts, ScanReader(draft), draft
         self._gaps: dict[tuple[str, str], list[int]] = {}
 
@@ -37,9 +41,11 @@ class PageReader:
                         self._draft.missing(error.code, str(error))
                 self._draft.write(text.rstrip() + "\n\n" + "\n".join(lines), "page", number=index + 1)
 
-    def report_gaps(self, page_count: int) -> None:
+    def report_gaps(self, page_count: int, content: bytes | BinaryIO) -> None:
         if len(self._gaps.get((DAMAGED.code, DAMAGED.message), ())) == page_count:
             raise Corrupt("no page of the PDF can be read")
+        if self._blank and isinstance(content, bytes) and has_broken_stream(content):
+            self._draft.missing("corrupt", f"{_name_pages(self._blank)}: blank, in a file with damaged content")
         for (code, message), numbers in self._gaps.items():
             self._draft.missing(code, f"{_name_pages(numbers)}: {message}")
 
@@ -52,6 +58,8 @@ class PageReader:
                 text, problem = self._scans.read(page, own.text, own.garbled)
                 lines = self.annotations.lines(page, index)
                 read_links(page, self._draft)
+                if not pdfium_c.FPDFPage_CountObjects(page):
+                    self._blank.append(index + 1)
                 if index == 0:
                     attach_thumbnail(page, self._draft)
         except pdfium.PdfiumError:

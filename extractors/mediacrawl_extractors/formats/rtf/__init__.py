@@ -1,7 +1,6 @@
 """Rich Text Format: the body in sections, then notes, comments, headers and footers."""
 
 import io
-import re
 
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.detect.containers import OLE_SIGNATURE
@@ -9,6 +8,7 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.rtf.reader import Reader
 from mediacrawl_extractors.formats.word import write_margin, write_sections
+from mediacrawl_extractors.normalize import KEYWORD_GAP
 from mediacrawl_extractors.source import Source
 
 MARGINS = ("Footnotes", "Endnotes", "Comments", "Header", "Footer")
@@ -26,7 +26,7 @@ def read(source: Source, draft: Draft) -> None:
     record.title = info.get("title")
     record.authors = info.get("author", "").split(";")
     record.description = info.get("subject") or info.get("doccomm")
-    record.keywords = re.split("[,;，；、]", info.get("keywords", ""))
+    record.keywords = KEYWORD_GAP.split(info.get("keywords", ""))
     record.created, record.modified = iso_date(info.get("creatim")), iso_date(info.get("revtim"))
     write_sections(reader.body.blocks(), draft)
     for name in MARGINS:
@@ -63,7 +63,7 @@ def _embed_objects(reader: Reader, draft: Draft) -> None:
 
         stream = io.BytesIO(data[8:])
         kind, _, _, content = (ole.read_counted(stream) for _ in range(4))
-        if ole.DECORATION_CLASS.search(kind):
+        if ole.pass_over_object(draft, kind):
             continue
         if content.startswith(OLE_SIGNATURE):
             ole.embed_object(draft, f"object{count}", content)

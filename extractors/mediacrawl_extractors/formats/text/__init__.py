@@ -5,7 +5,9 @@ import re
 from mediacrawl_extractors.decoding import decode_text
 from mediacrawl_extractors.detect.textual import is_sitemap, wide_encoding
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.text import delimited, json_text, markdown, xml_text
+from mediacrawl_extractors.registry import SPREADSHEET_XML
 from mediacrawl_extractors.source import Source
 
 # Saved terminal output is full of these.
@@ -21,7 +23,19 @@ def _write_xml(text: str, draft: Draft) -> None:
         xml_text.write(text, draft)
 
 
+def _write_workbook(text: str, draft: Draft) -> None:
+    from mediacrawl_extractors.formats.text.spreadsheet_xml import write_workbook
+
+    xml_text.note_entities(text, draft)
+    try:
+        write_workbook(text, draft)
+    except Corrupt as error:
+        draft.missing(error.code, f"{error}, so its cells are given without their rows and formats")
+        xml_text.write(text, draft)
+
+
 WRITERS = {
+    SPREADSHEET_XML: _write_workbook,
     "text/csv": delimited.write_csv,
     "text/tab-separated-values": delimited.write_tsv,
     "text/markdown": markdown.write,

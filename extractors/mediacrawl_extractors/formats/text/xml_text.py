@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.errors import Corrupt
 
 MARKUP = re.compile(
     r"""<!\[CDATA\[(?P<literal>.*?)(?:\]\]>|\Z)
@@ -19,24 +18,19 @@ ATTRIBUTE = re.compile(r"""\s([\w.:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
 CHARACTER = re.compile(r"&(?:#\d{1,7}|#x[0-9a-fA-F]{1,6}|amp|lt|gt|quot|apos);")
 # Elements that style part of a sentence, or of a word, in the common vocabularies.
 INLINE = {"a", "b", "i", "u", "em", "strong", "span", "sub", "sup", "bold", "italic", "emphasis", "hi", "link", "xref"}
-SPREADSHEET = re.compile(r"<(?:\w+:)?Workbook\s[^<>]*urn:schemas-microsoft-com:office:spreadsheet")
 BLANKS = re.compile(r"[ \t\n]+")
 
 
 def write(text: str, draft: Draft) -> None:
-    if "<!ENTITY" in text:
-        draft.missing("entities", "it declares XML entities, which are never resolved")
-    if SPREADSHEET.search(text, 0, 8192):
-        from mediacrawl_extractors.formats.text.spreadsheet_xml import write_workbook
-
-        try:
-            write_workbook(text, draft)
-            return
-        except Corrupt as error:
-            draft.missing(error.code, f"{error}, so its cells are given without their rows and formats")
+    note_entities(text, draft)
     lines = (line.strip() for line in "".join(_pieces(text, draft)).split("\n"))
     # Some files keep all their data in attributes.
     draft.write("\n".join(filter(None, lines)) or "\n".join(filter(None, _attribute_rows(text))))
+
+
+def note_entities(text: str, draft: Draft) -> None:
+    if "<!ENTITY" in text:
+        draft.missing("entities", "it declares XML entities, which are never resolved")
 
 
 def _pieces(text: str, draft: Draft) -> Iterator[str]:

@@ -58,6 +58,8 @@ class Drawing:
             lines = filter(None, map(self._text, shapes))
             self.draft.write("\n".join(lines), "page", number=number, name=names.get(page.id))
             for shape in shapes:
+                if shape.has_link:
+                    self.draft.missing("unsupported", "the links on its shapes are not read")
                 if shape.embedded.startswith(OLE_SIGNATURE):
                     embed_object(self.draft, f"page{number}-object{shape.id}", bytes(shape.embedded))
             self.draft.allow()

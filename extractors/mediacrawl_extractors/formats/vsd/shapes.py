@@ -9,6 +9,7 @@ from mediacrawl_extractors.formats.vsd.streams import Chunk
 
 SHAPES = (0x47, 0x48, 0x4E)
 TEXT, OBJECT_DATA, NAME, CHARACTERS, FIELD, MISCELLANY = 0x0E, 0x1F, 0x2D, 0x94, 0xA1, 0xA4
+LINK = 0xC4
 HIDES_TEXT = 0x20
 NUMBER_UNIT, DATE_UNIT, STRING_UNIT = 0x20, 0x28, 0xE8
 FIRST_DAY = datetime.fromisoformat("1899-12-30")
@@ -24,6 +25,7 @@ class Shape:
     text: bytes | None = None
     font: int | None = None
     hides_text: bool | None = None
+    has_link: bool = False
     fields: dict[int, Chunk] = field(default_factory=dict)
     names: dict[int, bytes] = field(default_factory=dict)
     embedded: bytearray = field(default_factory=bytearray)
@@ -67,6 +69,8 @@ def shapes_in(chunks: Iterable[Chunk], version: int) -> list[Shape]:
             shape.fields[chunk.id] = chunk
         elif chunk.type == NAME:
             shape.names[chunk.id] = chunk.body
+        elif chunk.type == LINK:
+            shape.has_link = True
         elif chunk.type == OBJECT_DATA:
             shape.embedded += chunk.body
     return shapes

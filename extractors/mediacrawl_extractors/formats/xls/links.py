@@ -1,5 +1,7 @@
 """Reads the hyperlink objects of [MS-OSHARED], which cells and shapes hold."""
 
+from collections.abc import Iterator
+
 from mediacrawl_extractors.formats.xls.records import Cursor
 
 LINK_CLASS = bytes.fromhex("d0c9ea79f9bace118c8200aa004ba90b")
@@ -9,7 +11,7 @@ HAS_TARGET, HAS_LOCATION, HAS_LABEL, HAS_FRAME, TARGET_IS_TEXT = 0x01, 0x08, 0x1
 
 
 def hyperlink(data: bytes) -> str:
-    """The target of the object that `data` starts with, or "" if it is a place in the workbook."""
+    """The target of the object that `data` starts with, or "" if it is a place in the same file."""
     cursor = Cursor([data], 20)
     flags = cursor.integer(4)
     if not flags & HAS_TARGET:
@@ -19,6 +21,11 @@ def hyperlink(data: bytes) -> str:
             _text(cursor)
     target = _text(cursor) if flags & TARGET_IS_TEXT else _moniker(cursor)
     return f"{target}#{_text(cursor)}" if target and flags & HAS_LOCATION else target
+
+
+def shape_links(drawing: bytes) -> Iterator[str]:
+    """Found by their class, since the outline that comes before a link often misstates its size."""
+    return (hyperlink(LINK_CLASS + link) for link in drawing.split(LINK_CLASS)[1:])
 
 
 def _moniker(cursor: Cursor) -> str:

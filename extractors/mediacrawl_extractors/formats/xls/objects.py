@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mediacrawl_extractors.formats.excel.layout import cell_name
 from mediacrawl_extractors.formats.xls.book import Book
-from mediacrawl_extractors.formats.xls.links import LINK_CLASS, hyperlink
+from mediacrawl_extractors.formats.xls.links import shape_links
 from mediacrawl_extractors.formats.xls.records import Cursor, word
 
 NOTE, OBJECT, DRAWING, OBJECT_TEXT = 0x1C, 0x5D, 0xEC, 0x1B6
@@ -67,9 +67,8 @@ class Objects:
         for number, value in _complex_properties(drawing):
             if number == WORD_ART:
                 self.texts.append(value.decode("utf-16-le", "replace").rstrip("\0"))
-        # Found by their class, since the outline that comes before a link often misstates its size.
-        for link in drawing.split(LINK_CLASS)[1:]:
-            self._book.draft.link(hyperlink(LINK_CLASS + link))
+        for target in shape_links(drawing):
+            self._book.draft.link(target)
 
 
 def _complex_properties(drawing: bytes) -> Iterator[tuple[int, bytes]]:

@@ -1,0 +1,89 @@
+"""Content that is damaged or not read never leaves a record `ok`."""
+
+import io
+import struct
+import zlib
+
+import pytest
+from PIL import Image
+
+from mediacrawl_extractors.formats.doc.file import Part
+from mediacrawl_extractors.formats.ole_writer import compound_file
+from mediacrawl_extractors.formats.xls.links import LINK_CLASS, URL_CLASS
+from tests.extractors.ooxml_files import record_of
+from tests.extractors.word_files import counted, doc_file, integers, word_streams
+
+
+def assert_reported(data, name, cause):
+    record = record_of(data, name)
+    assert record.status != "ok"
+    assert cause in record.error.message
+
+
+@pytest.mark.parametrize(
+    ("streams", "cause"),
+    [({"Equation Native": b"x"}, "formulas"), ({"\x01CompObj": b"MSGraph.Chart.8", "Workbook": b"x"}, "charts")],
+)
+def test_an_object_whose_text_is_not_read(streams, cause):
+    assert_reported(compound_file(word_streams(body=["Outer\r"]) | {"ObjectPool": {"_1": streams}}), "a.doc", cause)
+
+
+def test_the_link_of_a_word_shape_is_read_or_reported():
+    link = LINK_CLASS + integers(2, 3) + URL_CLASS + counted("https://a.example/\0".encode("utf-16-le"))
+    record = record_of(doc_file(body=["Text\r"], parts={Part.DRAWINGS: link}), "a.doc")
+    assert [each.url for each in record.links] == ["https://a.example/"]
+    assert_reported(doc_file(body=["Text\r"], parts={Part.DRAWINGS: link[:-9]}), "a.doc", "link of a shape")
+
+
+def test_word_text_that_was_wiped_out():
+    lost = "A sentence that never arrived"
+    assert_reported(doc_file(body=[f"Kept\r{lost}\r"]).replace(lost.encode(), bytes(len(lost))), "a.doc", "not there")
+
+
+def test_a_compound_file_whose_directory_points_nowhere():
+    data = bytearray(compound_file({"__substg1.0_0037001F": b"A\0", "__properties_version1.0": bytes(32)}))
+    left_sibling = data.index("__substg1.0_0037".encode("utf-16-le")) + 68
+    struct.pack_into("<I", data, left_sibling, 999)
+    assert_reported(bytes(data), "a.msg", "OLE container")
+
+
+def test_publisher_stories_without_their_text():
+    index = struct.pack("<2xHI2x4s10xII", 1, 0xFFFFFFFF, b"STRS", 56, 12)
+    quill = b"CHNKINK ".ljust(24, b"\0") + index + integers(1, 4, 20)
+    assert_reported(compound_file({"Quill": {"QuillSub": {"CONTENTS": quill}}}), "a.pub", "shorter")
+
+
+def test_mail_that_ends_within_its_headers():
+    assert_reported(b"From: ana@a.example\nSubject: Tides\nMessage-ID: <12", "a.eml", "cut short")
+
+
+def test_a_drawing_that_makes_the_renderer_panic():
+    drawing = b'<svg xmlns="http://www.w3.org/2000/svg" width="1in" height="36pt"><circle r="999999999"/></svg>'
+    assert_reported(drawing, "a.svg", "cannot be drawn")
+
+
+def test_a_malformed_xmp_packet():
+    picture = io.BytesIO()
+    Image.new("RGB", (8, 8)).save(picture, "WEBP", xmp=b"<x:xmpmeta><title>Ebb</x:xmpmeta>")
+    assert_reported(picture.getvalue(), "a.webp", "XMP")
+
+
+def test_a_lost_pdf_page_is_told_from_a_blank_one():
+    def pdf(content):
+        return (
+            b"%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
+            b"2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
+            b"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]/Contents 4 0 R>>endobj\n"
+            b"4 0 obj<</Length %d/Filter/FlateDecode>>stream\n%b\nendstream endobj\n"
+            b"trailer<</Root 1 0 R>>\n%%%%EOF" % (len(content), content)
+        )
+
+    assert record_of(pdf(zlib.compress(b"q Q")), "a.pdf").status == "ok"
+    assert_reported(pdf(b"x\x9c" + b"\xff" * 20), "a.pdf", "page 1: blank")
+
+
+def test_an_unforeseen_fault_is_a_sentence_with_its_detail_in_raw(monkeypatch):
+    monkeypatch.setattr("mediacrawl_extractors.formats.text.read", lambda source, draft: [][0])
+    record = record_of(b"Text", "a.txt")
+    assert (record.error.code, "IndexError" in record.error.message) == ("corrupt", False)
+    assert "IndexError" in record.raw["exception"]
