@@ -1,4 +1,4 @@
-"""Find the outside programs that mediacrawl uses.
+"""Find the outside programs that mediacrawl uses, and say how to get what is missing.
 
 Standard library only: scripts/prepare.py asks these questions before anything is installed.
 """
@@ -9,6 +9,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
 BROWSER_VARIABLE = "MEDIACRAWL_BROWSER"
@@ -45,6 +46,15 @@ _PLAYWRIGHT_LAYOUTS = (
     "chromium-*/*/chrome.exe",
     "chromium-*/*/*.app/Contents/MacOS/*",
 )
+
+
+def install_advice(*packages: str) -> str:
+    """How to add an extra's packages to this very environment, with or without a checkout at hand."""
+    # An environment made by uv has no pip.
+    pip = (
+        [sys.executable, "-m", "pip", "install"] if find_spec("pip") else ["uv", "pip", "install", "-p", sys.executable]
+    )
+    return f"run `{shlex.join([*pip, *packages])}`"
 
 
 def find_browser() -> str | None:

@@ -81,22 +81,26 @@ def make_environment() -> None:
         sys.exit(f"Could not make {VENV}. If it is left from a Python that is gone, remove it and run this again.")
 
 
-def install_packages(dev: bool) -> None:
+def install_packages(extra: str | None) -> None:
     # An editable install records where the checkout is, so a moved checkout needs a new one.
     inputs = bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes() + (ROOT / "constraints.txt").read_bytes()
     key = hashlib.sha256(inputs).hexdigest()
     stamp = VENV / "installed.stamp"
-    if PYTHON.exists() and stamp.exists() and stamp.read_text() in (f"{key} dev=True", f"{key} dev={dev}"):
+    # The stamp holds the key, and then the extras that were installed under it. `dev` includes all the others.
+    installed = stamp.read_text().split() if PYTHON.exists() and stamp.exists() else []
+    is_current = key in installed
+    if is_current and (extra is None or extra in installed or "dev" in installed):
         return
-    say(f"Installing mediacrawl's packages in {VENV}. This takes a minute or so, once.")
+    what = f"the {extra} extra" if is_current else "mediacrawl's packages"
+    say(f"Installing {what} in {VENV}. This takes a minute or so, once.")
     stamp.unlink(missing_ok=True)
     make_environment()
     pip = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
-    if not succeeds(*pip, "--constraint", "constraints.txt", "--editable", ".[dev]" if dev else "."):
+    if not succeeds(*pip, "--constraint", "constraints.txt", "--editable", f".[{extra}]" if extra else "."):
         sys.exit("The packages could not be installed: pip gives the reason above. Run this again to retry.")
     # pip compiles what it installs, but not an editable project. Where Python may not write caches, every start would.
     succeeds(PYTHON, "-m", "compileall", "-q", "mediacrawl", "extractors")
-    stamp.write_text(f"{key} dev={dev}")
+    stamp.write_text(" ".join([*(installed if is_current else [key]), extra or ""]))
 
 
 def is_debian_root() -> bool:
@@ -137,11 +141,11 @@ def provide(program: Program, required: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--dev", action="store_true", help="also install the tools for tests and linting")
-    dev = parser.parse_args().dev
+    parser.add_argument("extra", nargs="?", help="also install this extra of pyproject.toml, such as dev")
+    extra = parser.parse_args().extra
     with Path(__file__).open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # Two first runs must not install into .venv at once.
-        install_packages(dev)
+        install_packages(extra)
         if Path(sys.prefix).resolve() != VENV.resolve():
             # Advice names the running Python, which must be the one that has the packages.
             os.execv(PYTHON, [str(PYTHON), *sys.argv])

@@ -71,6 +71,12 @@ def test_packages_are_installed_only_when_more_are_needed(checkout):
     assert installs(checkout) == [".", ".[dev]", "."]
 
 
+def test_an_extra_is_installed_by_the_first_command_that_needs_it(checkout):
+    for command in ("export out a.csv", "analyze out", "export out a.parquet --card", "crawl a --cluster=b") * 2:
+        assert call(checkout, "run", *command.split()).returncode == 0
+    assert installs(checkout) == [".", ".[analyze]", ".[parquet]", ".[cluster]"]
+
+
 def test_a_failed_installation_is_redone(checkout):
     failed = call(checkout, "run", PIP_STATUS="1")
     assert (failed.returncode, failed.stdout) == (1, "")

@@ -15,7 +15,11 @@ FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = make_parser()
-    arguments = parser.parse_args(argv)
+    arguments, unknown = parser.parse_known_args(argv)
+    if unknown:
+        parser.error(
+            f"unrecognized arguments: {' '.join(unknown)}; see `mediacrawl {arguments.command or 'COMMAND'} --help`"
+        )
     if arguments.command is None:
         parser.print_help(sys.stderr)
         return WRONG_USAGE

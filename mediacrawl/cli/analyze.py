@@ -2,6 +2,7 @@
 
 import argparse
 
+from mediacrawl.cli.display import working
 from mediacrawl.cli.terminal import plural, say, show, table
 from mediacrawl.dataset import analysis
 
@@ -9,8 +10,8 @@ MOST_LISTED = 15
 
 
 def analyze(arguments: argparse.Namespace) -> None:
-    say(f"Analyzing {arguments.folder}")
-    summary = analysis.analyze(arguments.folder, arguments.labels)
+    with working(f"Analyzing {arguments.folder}") as reach:
+        summary = analysis.analyze(arguments.folder, arguments.labels, on_step=reach)
     show(f"{plural(summary.records, 'record')} in {arguments.folder}")
     _show_counts(plural(sum(summary.duplicates.values()), "duplicate"), summary.duplicates)
     show(f"\n{plural(summary.links, 'link')} between records")

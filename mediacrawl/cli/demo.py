@@ -1,9 +1,5 @@
 """The `demo` command."""
 
-import os
-import shlex
-import shutil
-import sys
 import threading
 from argparse import Namespace
 from collections.abc import Iterator
@@ -13,6 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from mediacrawl import api
+from mediacrawl.cli.invocation import command_line
 from mediacrawl.cli.runs import watch
 from mediacrawl.cli.terminal import plural, say, show, table
 from mediacrawl.config import Settings
@@ -43,17 +40,7 @@ def demo(arguments: Namespace) -> None:
     show("\n" + table([["source", "kind", "title", "found"], *rows]))
     frames = [frame.path for record in records if record.video for frame in record.video.keyframes if frame.path]
     show("\n  ".join(["\nKeyframes:", *(str(output / path) for path in frames)]))
-    show(f"\nTo browse, search and play it all on a web page:\n  {shlex.join([*_program(), 'serve', str(output)])}")
-
-
-def _program() -> list[str]:
-    """This program, as it can be typed in the working folder."""
-    if shutil.which("mediacrawl"):
-        return ["mediacrawl"]
-    script = PACKAGE.parent / "scripts" / "run"
-    if os.name == "posix" and script.is_file():
-        return [str(script.relative_to(Path.cwd()) if script.parent.parent.is_relative_to(Path.cwd()) else script)]
-    return [sys.executable, "-m", "mediacrawl"]
+    show(f"\nTo browse, search and play it all on a web page:\n  {command_line('serve', output)}")
 
 
 def _start_afresh(output: Path, url: str) -> None:

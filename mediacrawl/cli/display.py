@@ -1,23 +1,43 @@
-"""Shows a run's progress: live on a terminal, in plain lines elsewhere."""
+"""Shows progress: live on a terminal, in plain lines elsewhere."""
 
 import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING
 
-from mediacrawl.cli.terminal import say
-from mediacrawl.engine.progress import Progress
+from mediacrawl.cli.terminal import harmless, say
 from mediacrawl_extractors.sizes import format_size
+
+if TYPE_CHECKING:
+    from mediacrawl.engine.progress import Progress
 
 PLAIN_LINE_SECONDS = 5
 
 
-def showing(progress: Progress, records_on_screen: bool) -> AbstractContextManager[None]:
+def showing(progress: "Progress", records_on_screen: bool) -> AbstractContextManager[None]:
     # A line that redraws itself would cut through records that are printed to the same screen.
-    return _live(progress) if sys.stderr.isatty() and not records_on_screen else _plain(progress)
+    if records_on_screen or not sys.stderr.isatty():
+        return _plain(lambda: describe(progress))
+    return _live(lambda: describe(progress), lambda: progress.done / (progress.done + progress.queued or 1))
 
 
-def describe(progress: Progress) -> str:
+@contextmanager
+def working(task: str) -> Iterator[Callable[[str], None]]:
+    """For work of unknown length. Yields a function that takes the step it has come to."""
+    began, doing = time.monotonic(), task
+
+    def reach(step: str) -> None:
+        nonlocal doing
+        doing = f"{task}: {step}"
+
+    display = _live if sys.stderr.isatty() else _plain
+    with display(lambda: f"{doing} ({time.monotonic() - began:.0f} s)"):
+        yield reach
+
+
+def describe(progress: "Progress") -> str:
     seconds = max(progress.seconds, 0.001)
     return (
         f"{progress.done:,} done, {progress.queued:,} queued, {progress.failed:,} failed, "
@@ -26,12 +46,12 @@ def describe(progress: Progress) -> str:
 
 
 @contextmanager
-def _plain(progress: Progress) -> Iterator[None]:
+def _plain(words: Callable[[], str]) -> Iterator[None]:
     ended = threading.Event()
 
     def report() -> None:
         while not ended.wait(PLAIN_LINE_SECONDS):
-            say(describe(progress))
+            say(words())
 
     threading.Thread(target=report, daemon=True).start()
     try:
@@ -41,19 +61,20 @@ def _plain(progress: Progress) -> Iterator[None]:
 
 
 @contextmanager
-def _live(progress: Progress) -> Iterator[None]:
+def _live(words: Callable[[], str], share_done: Callable[[], float] | None = None) -> Iterator[None]:
     from rich.console import Console
     from rich.live import Live
     from rich.progress_bar import ProgressBar
     from rich.spinner import Spinner
     from rich.table import Table
+    from rich.text import Text
 
     spinner = Spinner("dots", style="cyan")
 
     def line() -> Table:
         grid = Table.grid(padding=(0, 1))
-        bar = ProgressBar(progress.done + progress.queued or None, progress.done, width=20, complete_style="cyan")
-        grid.add_row(spinner, bar, describe(progress))
+        bars = [ProgressBar(1, share_done(), width=20, complete_style="cyan")] if share_done else []
+        grid.add_row(spinner, *bars, Text(harmless(words())))
         return grid
 
     console = Console(stderr=True)

@@ -10,11 +10,18 @@ from mediacrawl.config import LOCAL_GROUPS, OPTIONS, Option, Settings, flag_of, 
 from mediacrawl.errors import UsageError
 from mediacrawl_extractors.sizes import format_size
 
-DESCRIPTION = "Crawl a site or read a folder, and get one JSON record for each page, document, recording and video."
+DESCRIPTION = (
+    "Crawl a site or read a folder, and get one JSON record for each page,\ndocument, picture, recording and video."
+)
 EXAMPLES = """examples:
   mediacrawl demo
   mediacrawl crawl example.org -o out --depth 2
-  mediacrawl extract ~/Documents > records.jsonl"""
+  mediacrawl extract ~/Documents > records.jsonl
+  mediacrawl search out solar eclipse
+  mediacrawl export out dataset.parquet
+
+`mediacrawl COMMAND --help` lists a command's options."""
+FILE_ENDINGS = (".json", ".jsonl", ".jsonl.gz", ".csv", ".xlsx", ".parquet")
 OUTPUT_HELP = "keep records and assets here, and resume from here (default: JSON Lines on standard output)"
 
 
@@ -25,53 +32,62 @@ def make_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"mediacrawl {__version__}")
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
 
-    def command(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
+    def command(name: str, handler: str, operands: str, summary: str) -> argparse.ArgumentParser:
         description = f"{summary[0].upper()}{summary[1:]}."
-        added = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+        usage = f"%(prog)s [options] {operands}".rstrip()
+        added = commands.add_parser(name, help=summary, usage=usage, description=description, allow_abbrev=False)
         added.add_argument("-v", "--verbose", action="store_true", help="show what happens, and tracebacks")
         added.set_defaults(handler=handler, config=None, log_file=None)
         return added
 
-    demo = command("demo", "demo:demo", "serve the bundled sample site on loopback, crawl it, and show the result")
+    demo = command("demo", "demo:demo", "", "serve the bundled sample site on loopback, crawl it, and show the result")
     _add_output(demo, "keep the result here (default: mediacrawl-demo)")
 
-    crawl = command("crawl", "runs:crawl", "crawl sites: their pages, and the documents and media that those point to")
+    crawl = command(
+        "crawl", "runs:crawl", "URL...", "crawl sites: their pages, and the documents and media that those point to"
+    )
     crawl.add_argument("urls", nargs="*", metavar="URL", help="where to start; the scheme may be left out")
     crawl.add_argument("--seeds", type=Path, metavar="FILE", help="more URLs, one a line; - is standard input")
     _add_output(crawl, OUTPUT_HELP)
     _add_files(crawl)
     _add_settings(crawl, dict.fromkeys(how.group for how in OPTIONS.values()))
 
-    extract = command("extract", "runs:extract", "read local files and folders, never touching the network")
+    extract = command("extract", "runs:extract", "PATH...", "read local files and folders, never touching the network")
     extract.add_argument("paths", nargs="*", metavar="PATH", help="a file, or a folder to read with all below it")
     _add_output(extract, OUTPUT_HELP)
     _add_files(extract)
     _add_settings(extract, LOCAL_GROUPS)
 
-    status = command("status", "status:status", "count an output folder's records, and say what failed or was skipped")
+    status = command(
+        "status", "status:status", "DIR", "count an output folder's records, and say what failed or was skipped"
+    )
     _add_folder(status)
     status.add_argument("--all", action="store_true", help="list every URL, not the first few for each reason")
 
-    analyze = command("analyze", "analyze:analyze", "add duplicate_of, rank, cluster and label to a folder's records")
+    analyze = command(
+        "analyze",
+        "analyze:analyze",
+        "DIR",
+        "find duplicates in an output folder, and rank, cluster and label its records",
+    )
     _add_folder(analyze)
     analyze.add_argument(
         "--labels", type=Path, metavar="FILE", help="a CSV of some sources and their classes; the rest are classified"
     )
 
-    search = command("search", "search:search", "search a folder's records, best first")
+    search = command("search", "search:search", "DIR QUERY...", "search an output folder's records, best first")
     _add_folder(search)
     search.add_argument("query", nargs="+", metavar="QUERY", help='words, or "a phrase"')
-    search.add_argument("--kinds", metavar="LIST", help="only these kinds, such as pdf,video")
+    _add_filters(search)
     search.add_argument("--limit", type=int, default=20, metavar="N", help="most hits (default: 20)")
     search.add_argument("--json", action="store_true", help="print a line of JSON for each hit")
 
-    export = command("export", "export:export", "write a folder's records to one file")
+    export = command("export", "export:export", "DIR FILE", "write an output folder's records to one file")
     _add_folder(export)
     export.add_argument(
         "file", type=Path, metavar="FILE", help=".jsonl, .jsonl.gz, .csv, .xlsx or .parquet, by its ending"
     )
-    export.add_argument("--kinds", metavar="LIST", help="only these kinds, such as pdf,video")
-    export.add_argument("--status", metavar="LIST", help="only these statuses, such as ok,partial")
+    _add_filters(export)
     export.add_argument("--language", metavar="LIST", help="only these languages, such as en,de")
     export.add_argument("--no-duplicates", action="store_true", help="leave out what analyze marked as a duplicate")
     export.add_argument(
@@ -79,7 +95,9 @@ def make_parser() -> argparse.ArgumentParser:
     )
     export.add_argument("--card", action="store_true", help="also write a dataset card, in Markdown and as Croissant")
 
-    serve = command("serve", "serve:serve", "show a folder on a web page: progress, search, and each record")
+    serve = command(
+        "serve", "serve:serve", "DIR", "show an output folder on a web page: progress, search, and each record"
+    )
     _add_folder(serve)
     serve.add_argument(
         "--host", default="127.0.0.1", metavar="ADDRESS", help="any but loopback needs a token (default: 127.0.0.1)"
@@ -88,7 +106,7 @@ def make_parser() -> argparse.ArgumentParser:
         "--port", type=int, metavar="N", help="0 takes any free one (default: 8765, or any if that is taken)"
     )
 
-    command("schema", "schema:schema", "print the record's JSON Schema")
+    command("schema", "schema:schema", "", "print the record's JSON Schema")
     return parser
 
 
@@ -105,6 +123,14 @@ def complete(arguments: argparse.Namespace) -> None:
         for name, value in config.settings.items():
             if arguments.command == "crawl" or (name in OPTIONS and OPTIONS[name].group in LOCAL_GROUPS):
                 given.setdefault(name, value)
+    output = vars(arguments).get("output")
+    if output and output.name.lower().endswith(FILE_ENDINGS) and not output.is_dir():
+        raise UsageError(
+            f"-o names a folder, and {output} looks like a file. For one file, leave -o out and add "
+            "`> records.jsonl`, or give -o a folder and then run `mediacrawl export`"
+        )
+    if arguments.command == "crawl" and not (arguments.urls or arguments.seeds):
+        raise UsageError("no URL to start from: give one, or a file of them with --seeds")
     if arguments.command == "extract" and not arguments.paths:
         raise UsageError("extract needs a PATH: a file or folder to read")
 
@@ -120,8 +146,13 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--log-file", type=Path, metavar="FILE", help="log each outcome here; old logs are rotated")
 
 
+def _add_filters(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--kinds", metavar="LIST", help="only these kinds, such as pdf,video")
+    parser.add_argument("--status", metavar="LIST", help="only these statuses, such as ok,partial")
+
+
 def _add_folder(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="an output folder")
+    parser.add_argument("folder", type=Path, metavar="DIR", help="an output folder: the -o of a crawl or an extract")
 
 
 def _add_output(parser: argparse.ArgumentParser, help: str) -> None:

@@ -1,6 +1,5 @@
 """The `crawl` and `extract` commands."""
 
-import shlex
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -9,6 +8,7 @@ from msgspec import json
 
 from mediacrawl import api
 from mediacrawl.cli.display import showing
+from mediacrawl.cli.invocation import command_line
 from mediacrawl.cli.parser import settings_from
 from mediacrawl.cli.status import kinds_table
 from mediacrawl.cli.terminal import plural, say
@@ -24,7 +24,10 @@ def crawl(arguments: Namespace) -> None:
     from mediacrawl.cli.seeds import read_seeds
 
     seeds = arguments.urls + (read_seeds(arguments.seeds) if arguments.seeds else [])
-    watch(api.crawl(seeds, arguments.output, settings_from(arguments)), arguments.output)
+    run = api.crawl(seeds, arguments.output, settings := settings_from(arguments))
+    watch(run, arguments.output)
+    if run.progress.earlier and not (run.progress.done or run.progress.queued or settings.refresh):
+        say("Nothing was left to fetch. --refresh looks for changes, and --retry-failed tries failures again.")
 
 
 def extract(arguments: Namespace) -> None:
@@ -40,8 +43,12 @@ def watch(run: Run, output: Path | None) -> None:
                 if not output:
                     sys.stdout.buffer.write(json.encode(record) + b"\n")
                     sys.stdout.buffer.flush()
-                if record.error and (troubles := troubles + 1) <= MOST_TROUBLES_SHOWN:
-                    say(f"{record.status}: {record.source}: {record.error.message}")
+                if record.error:
+                    troubles += 1
+                    if troubles <= MOST_TROUBLES_SHOWN:
+                        say(f"{record.status}: {record.source}: {record.error.message}")
+                    elif troubles == MOST_TROUBLES_SHOWN + 1:
+                        say("Further problems are not shown here; each is in its record.")
     except KeyboardInterrupt:
         _summarize(run.progress, output)
         say("Stopped. The same command resumes it." if output else "Stopped.")
@@ -50,7 +57,7 @@ def watch(run: Run, output: Path | None) -> None:
 
 
 def _summarize(progress: Progress, output: Path | None) -> None:
-    earlier = f"; the folder held {progress.earlier:,} before" if progress.earlier else ""
+    earlier = f"; the folder held {plural(progress.earlier, 'resource')} before" if progress.earlier else ""
     say(f"{plural(progress.done, 'record')} from {format_size(progress.bytes)} in {progress.seconds:.1f} s{earlier}")
     if progress.done:
         say(kinds_table(progress.by_kind_and_status))
@@ -60,4 +67,4 @@ def _summarize(progress: Progress, output: Path | None) -> None:
         say(f"Still queued: {progress.queued:,}")
     if output:
         say(f"Records: {output / SNAPSHOT}")
-        say(f"Details: mediacrawl status {shlex.quote(str(output))}")
+        say(f"Details: {command_line('status', output)}")

@@ -1,19 +1,25 @@
-"""`mediacrawl search`."""
+"""The `search` command."""
 
 import argparse
 import json
 
 from msgspec import to_builtins
 
+from mediacrawl.cli.display import working
 from mediacrawl.cli.terminal import say, show
 from mediacrawl.dataset.search import Hit
 from mediacrawl.dataset.search import search as search_folder
 
 
 def search(arguments: argparse.Namespace) -> None:
-    hits = search_folder(
-        arguments.folder, " ".join(arguments.query), kinds=arguments.kinds or (), limit=arguments.limit
-    )
+    with working("Indexing new records; the next search will be quick"):
+        hits = search_folder(
+            arguments.folder,
+            " ".join(arguments.query),
+            kinds=arguments.kinds or (),
+            statuses=arguments.status or (),
+            limit=arguments.limit,
+        )
     if not hits:
         say("Nothing found.")
     for hit in hits:

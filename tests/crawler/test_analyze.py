@@ -209,7 +209,7 @@ def test_unusable_labels_are_explained(tmp_path, rows, cause):
 def test_without_scikit_learn_the_rest_is_written(tmp_path, monkeypatch):
     monkeypatch.setattr("mediacrawl.dataset.analysis.run.find_spec", lambda name: None)
     summary = analyze(fill(tmp_path, topical(2)))
-    assert ".[analyze]" in summary.notes[0] and all(field(tmp_path, "rank").values())
+    assert summary.notes[0].endswith(" scikit-learn`") and all(field(tmp_path, "rank").values())
 
 
 def test_folders_that_are_missing_busy_or_empty(tmp_path):

@@ -1,12 +1,15 @@
 import json
 import subprocess
 import sys
+import threading
 
 import pytest
 
 from mediacrawl import UsageError, __version__
+from mediacrawl.cli import display
 from mediacrawl.cli.seeds import read_seeds
 from mediacrawl.config import parse_size
+from mediacrawl.programs import install_advice
 from tests.crawler.commands import run, snapshot
 from tests.crawler.sites import page, sample_path, text
 
@@ -49,6 +52,37 @@ def test_status_gives_the_reasons(serve):
     assert f"robots.txt forbids it)\n  {site.url}/private" in report
 
 
+def test_a_finished_crawl_says_how_to_go_on(serve):
+    site = serve({"/": page("Home")})
+    command = ("crawl", site.url, "-o", site.output, "--delay", 0)
+    assert "--refresh" not in run(*command).stderr
+    assert "--refresh" in run(*command).stderr
+
+
+def test_many_problems_are_cut_short_and_can_be_searched_for(tmp_path):
+    for number in range(23):
+        (tmp_path / f"hollow {number}").touch()
+    report = run("extract", *tmp_path.iterdir(), "-o", tmp_path / "out").stderr
+    assert (report.count("it is empty"), report.count("Further problems")) == (20, 1)
+    assert run("search", tmp_path / "out", "hollow", "--status", "error").stdout
+    assert not run("search", tmp_path / "out", "hollow", "--status", "ok").stdout
+
+
+def test_long_work_names_its_step(monkeypatch):
+    heard = threading.Event()
+    monkeypatch.setattr(display, "PLAIN_LINE_SECONDS", 0.01)
+    monkeypatch.setattr(display, "say", lambda line: line.startswith("Analyzing: ranking (") and heard.set())
+    with display.working("Analyzing") as reach:
+        reach("ranking")
+        assert heard.wait(60)
+
+
+@pytest.mark.parametrize(("pip", "command"), [(True, " -m pip install pyarrow`"), (None, "`uv pip install -p ")])
+def test_advice_fits_the_environment(monkeypatch, pip, command):
+    monkeypatch.setattr("mediacrawl.programs.find_spec", lambda name: pip)
+    assert command in install_advice("pyarrow")
+
+
 def test_a_files_name_cannot_steer_the_terminal(tmp_path):
     (tmp_path / "\x1b[2Jempty").touch()
     assert "\\x1b[2Jempty" in run("extract", tmp_path).stderr
@@ -62,6 +96,8 @@ def test_a_files_name_cannot_steer_the_terminal(tmp_path):
         (["crawl", "127.0.0.1:9", "--per-host", "0"], "at least 1"),
         (["extract", "no-such-file"], "no such file"),
         (["extract", ".", "--keep-files"], "needs an output folder"),
+        (["extract", ".", "-o", "all.jsonl"], "looks like a file"),
+        (["extract", ".", "--dept", "2"], "mediacrawl extract --help"),
         (["status", "."], "not a mediacrawl output folder"),
     ],
 )

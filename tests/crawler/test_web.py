@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mediacrawl
-from mediacrawl.cli import demo
+from mediacrawl.cli import invocation
 from mediacrawl.cli.serve import address_of
 from mediacrawl.store.folder import open_to_write
 from mediacrawl.web import passages
@@ -186,9 +186,9 @@ def test_the_command_explains_a_wrong_folder_or_a_taken_port(folder, tmp_path):
 
 def test_the_demo_names_a_command_that_can_be_typed(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.chdir(demo.PACKAGE.parent)
-    assert demo._program() == ["scripts/run"]
+    monkeypatch.chdir(invocation.CHECKOUT)
+    assert invocation._program() == ["scripts/run"]
     monkeypatch.chdir(tmp_path)
-    assert demo._program() == [str(demo.PACKAGE.parent / "scripts" / "run")]
+    assert invocation._program() == [str(invocation.CHECKOUT / "scripts" / "run")]
     (tmp_path / "mediacrawl").touch(0o755)
-    assert demo._program() == ["mediacrawl"]
+    assert invocation._program() == ["mediacrawl"]

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,19 +12,25 @@ from mediacrawl.dataset.analysis.label_file import read_labels
 from mediacrawl.dataset.analysis.rank import rank_records
 from mediacrawl.dataset.analysis.summary import Ranked, Summary
 from mediacrawl.errors import Error
+from mediacrawl.programs import install_advice
 from mediacrawl.store.analysis import Numbered
 from mediacrawl.store.folder import open_to_read, open_to_write
 
-NEEDS_EXTRA = 'clusters and labels need scikit-learn: run pip install ".[analyze]" in the checkout'
+NEEDS_EXTRA = f"clusters and labels need the analyze extra: {install_advice('scikit-learn')}"
 TOP_RANKED = 5
 
 
-def analyze(folder: str | os.PathLike[str], labels: str | os.PathLike[str] | None = None) -> Summary:
+def analyze(
+    folder: str | os.PathLike[str],
+    labels: str | os.PathLike[str] | None = None,
+    *,
+    on_step: Callable[[str], None] = lambda step: None,
+) -> Summary:
     """Writes its findings into the records. Without `labels`, a CSV of sources and classes, earlier labels stay."""
     with open_to_read(Path(folder)):
         pass  # Refuses a folder that opening to write would create.
     with open_to_write(Path(folder)) as store:
-        summary = _annotate(Numbered(store), None if labels is None else Path(labels))
+        summary = _annotate(Numbered(store), None if labels is None else Path(labels), on_step)
         store.commit()
         store.write_snapshot()
     if labels is not None and summary.labelling is None:
@@ -32,10 +38,13 @@ def analyze(folder: str | os.PathLike[str], labels: str | os.PathLike[str] | Non
     return summary
 
 
-def _annotate(records: Numbered, label_file: Path | None) -> Summary:
+def _annotate(records: Numbered, label_file: Path | None, on_step: Callable[[str], None]) -> Summary:
+    on_step("reading the records")
     summary, catalog = Summary(len(records)), Catalog(records)
     given = read_labels(label_file, catalog, summary.notes) if label_file else None
+    on_step("finding duplicates")
     originals, summary.duplicates = find_duplicates(records, catalog)
+    on_step("ranking")
     ranks, inbound = rank_records(records, catalog)
     summary.links = sum(inbound)
     best = sorted((number for number, count in enumerate(inbound) if count), key=lambda number: -ranks[number])
@@ -43,6 +52,7 @@ def _annotate(records: Numbered, label_file: Path | None) -> Summary:
 
     clusters = labels = None
     if find_spec("sklearn"):
+        on_step("labelling and clustering" if given else "clustering")
         from mediacrawl.dataset.analysis.classifier import classify
         from mediacrawl.dataset.analysis.clusters import find_clusters
 
@@ -56,6 +66,7 @@ def _annotate(records: Numbered, label_file: Path | None) -> Summary:
     else:
         summary.notes.append(NEEDS_EXTRA)
 
+    on_step("writing the records")
     for number, record in enumerate(records):
         record.duplicate_of = catalog.items[originals[number]].id if number in originals else None
         record.rank, record.inbound_links = ranks[number], inbound[number]

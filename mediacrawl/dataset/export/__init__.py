@@ -3,7 +3,7 @@
 import os
 import pkgutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
 
@@ -25,6 +25,7 @@ def export(
     duplicates: bool = True,
     since: str | datetime | None = None,
     card: bool = False,
+    on_count: Callable[[int], None] = lambda count: None,
 ) -> int:
     """Returns how many records were written. The file appears whole or not at all."""
     folder, file = Path(folder), Path(file)
@@ -42,7 +43,7 @@ def export(
             for record in selected(store, only)
             if (not codes or record.language in codes) and (duplicates or not record.duplicate_of)
         )
-        census = Census()
+        census = Census(on_count)
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(prefix=".export-", dir=file.parent) as scratch:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -45,7 +45,8 @@ class Field(NamedTuple):
 class Census:
     """Counts the records as they pass into the export."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_count: Callable[[int], None]) -> None:
+        self._on_count = on_count
         self.records = 0
         self.groups: dict[str, Counter[str | None]] = defaultdict(Counter)
         self.filled_fields: Counter[str] = Counter()
@@ -54,6 +55,7 @@ class Census:
     def counting(self, records: Iterable[Record], in_detail: bool) -> Iterator[Record]:
         for record in records:
             self.records += 1
+            self._on_count(self.records)
             if in_detail:
                 self._note(record)
             yield record

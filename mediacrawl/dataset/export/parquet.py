@@ -8,13 +8,14 @@ from typing import Any
 from msgspec import inspect, json, to_builtins
 
 from mediacrawl.errors import Error
+from mediacrawl.programs import install_advice
 from mediacrawl_extractors.model import Record
 
 try:
     import pyarrow as arrow
     from pyarrow.parquet import ParquetWriter
 except ImportError:
-    raise Error('Parquet needs pyarrow: run `pip install ".[parquet]"` in the checkout') from None
+    raise Error(f"Parquet needs the parquet extra: {install_advice('pyarrow')}") from None
 
 # A row group ends at whichever comes first. The bytes are those of its records as JSON.
 GROUP_ROWS, GROUP_BYTES = 10_000, 16_000_000
