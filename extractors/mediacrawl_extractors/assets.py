@@ -33,5 +33,7 @@ def save_asset(folder: str, content: BinaryIO, suffix: str) -> str:
             shutil.copyfileobj(content, copy)
         unfinished.replace(target)
     except OSError as error:
-        raise StorageError(f"cannot write to {folder}: {error.strerror}") from error
+        # Another worker may have saved the same content, and Windows will not replace a file that is open.
+        if not target.exists():
+            raise StorageError(f"cannot write to {folder}: {error.strerror}") from error
     return relative

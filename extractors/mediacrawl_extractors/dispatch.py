@@ -34,6 +34,7 @@ def extract(
     """The source's record and then its children's, in this process and with no time or memory limit.
 
     Members whose source is in `fatal` get that problem unread. Only StorageError is raised.
+    Call it from one thread at a time: PDFium is not thread-safe, even across documents.
     """
     return Dispatcher(options or Options(), heartbeat, fatal or {}).extract(source)
 
@@ -82,7 +83,10 @@ class Dispatcher:
             yield draft
         except StorageError:
             raise
-        except Exception as error:
+        except BaseException as error:
+            # A panic in a library written in Rust is no Exception, and its class cannot be imported.
+            if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+                raise
             _note_failure(draft, error, has_children=self.records[-1] is not record)
         draft.finish()
         settle_language(record)
@@ -139,7 +143,7 @@ def _set_type(record: Record, mime: str) -> None:
     record.mime, record.kind = mime, formats()[mime].kind if mime in formats() else "other"
 
 
-def _note_failure(draft: Draft, error: Exception, has_children: bool) -> None:
+def _note_failure(draft: Draft, error: BaseException, has_children: bool) -> None:
     record = draft.record
     status, code = Corrupt.status, Corrupt.code
     message = f"it cannot be read as {record.mime or 'a file'}: it is damaged, or laid out in an unknown way"

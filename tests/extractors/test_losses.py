@@ -2,6 +2,7 @@
 
 import io
 import struct
+import tracemalloc
 import zlib
 
 import pytest
@@ -10,7 +11,7 @@ from PIL import Image
 from mediacrawl_extractors.formats.doc.file import Part
 from mediacrawl_extractors.formats.ole_writer import compound_file
 from mediacrawl_extractors.formats.xls.links import LINK_CLASS, URL_CLASS
-from tests.extractors.ooxml_files import record_of
+from tests.extractors.ooxml_files import paragraph, record_of, word_file
 from tests.extractors.word_files import counted, doc_file, integers, word_streams
 
 
@@ -35,6 +36,14 @@ def test_the_link_of_a_word_shape_is_read_or_reported():
     assert_reported(doc_file(body=["Text\r"], parts={Part.DRAWINGS: link[:-9]}), "a.doc", "link of a shape")
 
 
+def test_a_package_that_has_lost_an_embedded_file():
+    assert_reported(word_file(paragraph("Text"), [("package", "embeddings/a.xlsx")]), "a.docx", "a.xlsx is missing")
+
+
+def test_a_package_that_has_lost_its_relationships():
+    assert_reported(word_file('<w:p><w:hyperlink r:id="r0"/></w:p>'), "a.docx", "refers to")
+
+
 def test_word_text_that_was_wiped_out():
     lost = "A sentence that never arrived"
     assert_reported(doc_file(body=[f"Kept\r{lost}\r"]).replace(lost.encode(), bytes(len(lost))), "a.doc", "not there")
@@ -50,16 +59,39 @@ def test_a_compound_file_whose_directory_points_nowhere():
 def test_publisher_stories_without_their_text():
     index = struct.pack("<2xHI2x4s10xII", 1, 0xFFFFFFFF, b"STRS", 56, 12)
     quill = b"CHNKINK ".ljust(24, b"\0") + index + integers(1, 4, 20)
-    assert_reported(compound_file({"Quill": {"QuillSub": {"CONTENTS": quill}}}), "a.pub", "shorter")
+    assert_reported(compound_file({"Quill": {"QuillSub": {"CONTENTS": quill}}}), "a.pub", "not there")
 
 
-def test_mail_that_ends_within_its_headers():
-    assert_reported(b"From: ana@a.example\nSubject: Tides\nMessage-ID: <12", "a.eml", "cut short")
+@pytest.mark.parametrize(
+    ("data", "name", "cause"),
+    [
+        (b"From: ana@a.example\nSubject: Tides\nMessage-ID: <12", "a.eml", "cut short"),
+        (b'{"tide": "hi', "a.json", "cut short"),
+        (b"1\n00:00:01,000 --> 00:00:02", "a.srt", "cut short"),
+        (rb"{\rtf1\ansi\colortbl; Hidden\par}", "a.rtf", "brace"),
+    ],
+)
+def test_text_that_is_cut_or_unbalanced(data, name, cause):
+    assert_reported(data, name, cause)
+
+
+def test_an_aiff_rate_past_all_bounds():
+    chunks = b"AIFFCOMM" + struct.pack(">IHIH", 18, 1, 2, 8) + b"\x7f" * 10 + b"SSND" + struct.pack(">I10x", 10)
+    assert_reported(b"FORM" + struct.pack(">I", len(chunks)) + chunks, "a.aiff", "sample rate")
 
 
 def test_a_drawing_that_makes_the_renderer_panic():
     drawing = b'<svg xmlns="http://www.w3.org/2000/svg" width="1in" height="36pt"><circle r="999999999"/></svg>'
-    assert_reported(drawing, "a.svg", "cannot be drawn")
+    assert_reported(drawing, "a.svg", "cannot be read")
+
+
+def test_the_size_that_an_id3_tag_states_takes_no_memory():
+    record_of(b"ID3\4\0\0\0\0\0\0", "a.mp3")
+    tracemalloc.start()
+    assert_reported(b"ID3\4\0\0\x3f\x7f\x7f\x7f" + bytes(99), "a.mp3", "")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 30_000_000
 
 
 def test_a_malformed_xmp_packet():
@@ -79,7 +111,7 @@ def test_a_lost_pdf_page_is_told_from_a_blank_one():
         )
 
     assert record_of(pdf(zlib.compress(b"q Q")), "a.pdf").status == "ok"
-    assert_reported(pdf(b"x\x9c" + b"\xff" * 20), "a.pdf", "page 1: blank")
+    assert_reported(pdf(b"x\x9c" + b"\xff" * 20), "a.pdf", "page 1: no text")
 
 
 def test_an_unforeseen_fault_is_a_sentence_with_its_detail_in_raw(monkeypatch):

@@ -45,7 +45,7 @@ def open_ole(source: Source, draft: Draft) -> Iterator[olefile.OleFileIO]:
 def read_stream(ole: olefile.OleFileIO, path: str | list[str]) -> bytes:
     try:
         return bytes(ole.openstream(path).read())
-    except OSError as error:
+    except (OSError, ValueError, OverflowError) as error:
         name = path if isinstance(path, str) else "/".join(path)
         raise Corrupt(f"the stream {name} is missing or damaged") from error
 

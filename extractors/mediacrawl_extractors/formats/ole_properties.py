@@ -29,7 +29,7 @@ def read_properties(ole: olefile.OleFileIO, record: Record) -> None:
         ("custom", "\x05DocumentSummaryInformation", 1, {}),
     ):
         # Many programs write none, or malformed ones, in documents that are otherwise whole.
-        with suppress(OSError, struct.error):
+        with suppress(OSError, ValueError, OverflowError, struct.error):
             if found := _section(ole.openstream(stream).read(), index, names):
                 record.raw[group] = found
     summary = {name: value for name, value in record.raw.get("summary", {}).items() if isinstance(value, str)}

@@ -57,9 +57,15 @@ class Package(ZipParts):
     def target(self, part: str, relationship_id: str | None) -> str:
         """What the id points to, or "" if nothing."""
         relationship = self.relationships(part).get(relationship_id or "")
+        if relationship_id and not self.relationships(part):
+            self.draft.missing("corrupt", f"the list of what {part} refers to is missing")
         return relationship.target if relationship else ""
 
     def embed_documents(self) -> None:
+        for listing in self._relationships.values():
+            for _, target, external in listing.values():
+                if not external and EMBEDDED_PART.search(target) and target not in self:
+                    self.draft.missing("corrupt", f"the part {target} is missing")
         for part in filter(EMBEDDED_PART.search, self._parts):
             from mediacrawl_extractors.formats.ole import embed_object
 

@@ -11,6 +11,7 @@ from mediacrawl_extractors.source import Source
 QUILL = "Quill/QuillSub/CONTENTS"
 FIRST_INDEX, NO_INDEX = 0x18, 0xFFFFFFFF
 INDEX_HEADER, INDEX_ENTRY = struct.Struct("<2xHI"), struct.Struct("<2x4s10xII")
+WIPED = bytes(32)
 LINK_STARTS = tuple(scheme.encode("utf-16-le") for scheme in ("http://", "https://", "ftp://", "mailto:"))
 
 
@@ -36,8 +37,8 @@ def read(source: Source, draft: Draft) -> None:
         raise Corrupt("its text stream is cut short or damaged") from error
     finally:
         _write_stories(draft, text, lengths)
-    if 2 * sum(lengths) > len(text):
-        raise Corrupt("its text is shorter than its stories are said to be")
+    if 2 * sum(lengths) > len(text) or WIPED in text:
+        raise Corrupt("some of its text is not there")
 
 
 def _chunks(quill: bytes) -> Iterator[tuple[bytes, bytes]]:

@@ -3,10 +3,9 @@
 import re
 from itertools import pairwise
 
-from mediacrawl_extractors.decoding import decode_text
-from mediacrawl_extractors.detect.textual import wide_encoding
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.captions import Cue, plain_lines, write_cues
+from mediacrawl_extractors.formats.text_file import BAD_ENCODING, read_text
 from mediacrawl_extractors.source import Source
 
 # Hours, minutes, seconds and their fraction. The first and last may be left out.
@@ -20,9 +19,7 @@ HEADER_FIELD = re.compile(r"^([\w-]+) ?[:=](.+)", re.MULTILINE)
 
 
 def read(source: Source, draft: Draft) -> None:
-    data = source.read()
-    # A stray NUL would make a short file look like UTF-16.
-    decoded = decode_text(data if wide_encoding(data) else data.replace(b"\0", b""), source.declared_type)
+    decoded, is_decoded = read_text(source)
     text = re.sub(r"\r\r\n|\r\n?", "\n", decoded.replace("\ufeff", ""))
     if header := SIGNATURE.search(text):
         _read_header(header[0], draft)
@@ -32,11 +29,13 @@ def read(source: Source, draft: Draft) -> None:
     write_cues(cues, draft)
     if broken := [line for line in lines if BROKEN_TIMING.match(line) and not TIMING.match(line)]:
         draft.missing("corrupt", f"the times of a caption cannot be read: {broken[0].strip()[:60]}")
+    if cues and not cues[-1].lines and not text.endswith("\n"):
+        draft.missing("corrupt", "it is cut short: its last caption has no text")
     if not cues and text.strip():
         draft.write(text)
         draft.missing("corrupt", "it has no line of times, such as 00:00:01,000 --> 00:00:02,500")
-    if "\ufffd" in text and "\ufffd".encode() not in data:
-        draft.missing("encoding", "some of its bytes are not valid in its encoding")
+    if not is_decoded:
+        draft.missing(*BAD_ENCODING)
 
 
 def _read_header(header: str, draft: Draft) -> None:

@@ -55,11 +55,6 @@ def read(source: Source, draft: Draft) -> None:
         drawn = _render(root, size)
     except ValueError as error:
         draft.missing("corrupt", f"it cannot be drawn: {error}")
-    except BaseException as error:
-        # A panic in Rust is no Exception, and its class cannot be imported.
-        if type(error).__name__ != "PanicException":
-            raise
-        draft.missing("corrupt", "it cannot be drawn: the renderer fails on it")
     else:
         pixels.present(pixels.as_displayed(drawn, pixels.THUMBNAIL_SIDE), facts, draft)
 

@@ -16,6 +16,8 @@ def read(source: Source, draft: Draft) -> None:
         drawing = Drawing(package, main)
         # A stencil has no pages with shapes: its masters are its content.
         sheets = _listed(package, main, "pages") or list(drawing.masters.values())
+        if not sheets:
+            raise Corrupt("its list of pages is missing")
         draft.record.document = Document(pages=len(sheets))
         for number, (entry, part) in enumerate(sheets, 1):
             lines: list[str] = []

@@ -41,6 +41,8 @@ AIFF_CODECS = {
     b"ulaw": "pcm_mulaw",
     b"ima4": "adpcm_ima_qt",
 }
+# An AIFF rate is an 80-bit float. With a higher sign and exponent it is negative, or past 32 bits.
+MAX_RATE_EXPONENT = 0x401E
 IMA4_PACKET_SAMPLES = 64
 
 
@@ -135,6 +137,8 @@ def _wave_facts(header: bytes, fact: bytes, sound_size: int) -> Audio:
 
 def _aiff_facts(header: bytes, sound_size: int) -> Audio:
     channels, samples, bits, coded_rate = struct.unpack_from(">HIH10s", header)
+    if int.from_bytes(coded_rate[:2]) > MAX_RATE_EXPONENT:
+        raise Corrupt("its sample rate is damaged")
     rate, coding = round(read_float(coded_rate)), header[18:22].lower()
     is_pcm = coding in (b"", b"none", b"twos", b"sowt")
     pcm = "pcm_s8" if bits == 8 else f"pcm_s{bits}{'le' if coding == b'sowt' else 'be'}"

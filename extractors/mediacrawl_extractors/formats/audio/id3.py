@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from mutagen import MutagenError
-from mutagen.id3 import ID3, Encoding, ParseID3v1
+from mutagen.id3 import ID3, BitPaddedInt, Encoding, ParseID3v1
 
 from mediacrawl_extractors.detect.media import id3_spans
 from mediacrawl_extractors.draft import Draft
@@ -14,7 +14,7 @@ from mediacrawl_extractors.formats.audio.lyrics import join_syllables
 from mediacrawl_extractors.formats.audio.tags import Tags
 from mediacrawl_extractors.model import Chapter
 
-V1_SIZE = 128
+V1_SIZE, SIZE_AT, HEADER_SIZE = 128, 6, 10
 # Comments described like this are players' private data, such as volume levels.
 PRIVATE_COMMENTS = ("itun", "musicmatch", "songs-db", "mediamonkey", "catalog")
 MILLISECONDS, UNSET_TIME = 2, 0xFFFFFFFF
@@ -46,8 +46,10 @@ def _parse(data: bytes, draft: Draft) -> list[Any]:
     size = next((end for _, end in id3_spans(io.BytesIO(data))), 0)
     if size > len(data):
         draft.missing("truncated", "it ends in the middle of its ID3 tag")
+        # mutagen refuses a tag that is shorter than it states.
+        data = data[:SIZE_AT] + BitPaddedInt.to_str(len(data[HEADER_SIZE:])) + data[HEADER_SIZE:]
     try:
-        tag = ID3(io.BytesIO(data.ljust(size, b"\0")), load_v1=False)
+        tag = ID3(io.BytesIO(data), load_v1=False)
     except MutagenError:
         draft.missing("corrupt", "its ID3 tag cannot be read")
         return []

@@ -93,7 +93,7 @@ class Stories:
             index += 1
             first = piece.offset + (max(start, piece.start) - piece.start) * piece.width
             last = piece.offset + (min(end, piece.end) - piece.start) * piece.width
-            if last > len(self._file.main):
+            if last > len(self._file.main) or not piece.offset:
                 self._draft.missing("corrupt", "it is cut short: some of its text is not there")
             for run_start, run_end, own in self._characters.between(first, min(last, len(self._file.main))):
                 properties = own | piece.changes
@@ -128,7 +128,7 @@ def _pieces(file: WordFile) -> list[Piece]:
         at = end
     positions, descriptors = split_plex(data[at + 5 : at + 5 + number(data, at + 1, 4)], 8)
     # Pieces that share their bytes could add up to far more than the file.
-    if not descriptors or list(positions) != sorted(positions) or length > 4 * len(file.main):
+    if not descriptors or positions[0] or list(positions) != sorted(positions) or length > 4 * len(file.main):
         raise Corrupt("its table of text pieces is damaged")
     pieces = []
     for start, end, descriptor in zip(positions, positions[1:], descriptors, strict=False):

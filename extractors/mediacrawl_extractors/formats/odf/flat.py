@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from mediacrawl_extractors.decoding import decode_text
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats import odf
 from mediacrawl_extractors.formats.loose_xml import parse_loosely
 from mediacrawl_extractors.formats.odf.names import DRAW, HREF, OFFICE
+from mediacrawl_extractors.formats.text_file import BAD_ENCODING, read_text
 from mediacrawl_extractors.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
 
@@ -24,7 +24,10 @@ SECTIONS = {
 
 
 def read(source: Source, draft: Draft) -> None:
-    root = parse_loosely(decode_text(source.read(), source.declared_type), draft)
+    text, is_decoded = read_text(source)
+    if not is_decoded:
+        draft.missing(*BAD_ENCODING)
+    root = parse_loosely(text, draft)
     package = io.BytesIO()
     with zipfile.ZipFile(package, "w") as archive:
         for name, content in _objects(root):

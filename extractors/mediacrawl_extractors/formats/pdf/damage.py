@@ -4,7 +4,7 @@ import re
 import zlib
 
 DEFLATED_STREAM = re.compile(rb"/Filter\s*+\[?\s*+/FlateDecode[^<>]{0,200}+>>\s*+stream\r?\n(?!\s*+endstream)")
-# A stream that breaks later than this has drawn something by then.
+# A stream that breaks later than this has most likely given some text by then.
 TRIED_SIZE = 4096
 
 

@@ -4,7 +4,6 @@ from contextlib import closing
 from typing import BinaryIO
 
 import pypdfium2 as pdfium
-import pypdfium2.raw as pdfium_c
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, ExtractionError
@@ -45,7 +44,7 @@ class PageReader:
         if len(self._gaps.get((DAMAGED.code, DAMAGED.message), ())) == page_count:
             raise Corrupt("no page of the PDF can be read")
         if self._blank and isinstance(content, bytes) and has_broken_stream(content):
-            self._draft.missing("corrupt", f"{_name_pages(self._blank)}: blank, in a file with damaged content")
+            self._draft.missing("corrupt", f"{_name_pages(self._blank)}: no text, in a file with damaged content")
         for (code, message), numbers in self._gaps.items():
             self._draft.missing(code, f"{_name_pages(numbers)}: {message}")
 
@@ -58,7 +57,7 @@ class PageReader:
                 text, problem = self._scans.read(page, own.text, own.garbled)
                 lines = self.annotations.lines(page, index)
                 read_links(page, self._draft)
-                if not pdfium_c.FPDFPage_CountObjects(page):
+                if not text.strip():
                     self._blank.append(index + 1)
                 if index == 0:
                     attach_thumbnail(page, self._draft)

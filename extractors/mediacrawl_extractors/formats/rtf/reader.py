@@ -16,6 +16,7 @@ MAX_DEPTH = 1000
 # Properties are in the document's code page, whatever its default font.
 NO_FONT = -1
 ENDNOTE_AHEAD = re.compile(rb"\\footnote\s*(\\ftnalt)?")
+PARAGRAPH = re.compile(rb"\\par\b")
 FORM_ENTRY = re.compile(rb"\\ffl ([^{}]*)")
 SHAPE_TEXT = re.compile(rb"\s*\{\\sn (?:gtextUNICODE|wzDescription)\}")
 
@@ -95,6 +96,8 @@ class Reader:
 
     def _rest_of_group(self) -> bytes:
         start, self._at = self._at, syntax.group_end(self._data, self._at)
+        if len(self._outer) <= 1 and PARAGRAPH.search(self._data, start, self._at):
+            self.problem = "corrupt", "a brace is missing, which hides the text after it"
         return self._data[start : self._at]
 
     def _add(self, text: str) -> None:

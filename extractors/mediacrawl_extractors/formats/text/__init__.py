@@ -2,11 +2,11 @@
 
 import re
 
-from mediacrawl_extractors.decoding import decode_text
-from mediacrawl_extractors.detect.textual import is_sitemap, wide_encoding
+from mediacrawl_extractors.detect.textual import is_sitemap
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.text import delimited, json_text, markdown, xml_text
+from mediacrawl_extractors.formats.text_file import BAD_ENCODING, read_text
 from mediacrawl_extractors.registry import SPREADSHEET_XML
 from mediacrawl_extractors.source import Source
 
@@ -45,14 +45,11 @@ WRITERS = {
 
 
 def read(source: Source, draft: Draft) -> None:
-    data = source.read()
-    # A stray NUL would make a short file look like UTF-16.
-    text = decode_text(data if wide_encoding(data) else data.replace(b"\0", b""), source.declared_type)
+    text, is_decoded = read_text(source)
     text = COLOUR_CODE.sub("", text)
     if write := WRITERS.get(draft.record.mime or ""):
         write(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), draft)
     else:
         draft.write(text)
-    # A replacement character that the file itself holds is no loss of ours.
-    if "\ufffd" in text and "\ufffd".encode() not in data:
-        draft.missing("encoding", "some of its bytes are not valid in its encoding")
+    if not is_decoded:
+        draft.missing(*BAD_ENCODING)

@@ -11,3 +11,5 @@ ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])++')
 
 def write(text: str, draft: Draft) -> None:
     draft.write(ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), text))
+    if not text.rstrip().endswith(("}", "]")):
+        draft.missing("corrupt", "it is cut short: its last bracket is missing")
