@@ -159,7 +159,7 @@ def test_a_missing_extra_is_named(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     monkeypatch.delitem(sys.modules, "mediacrawl.dataset.export.parquet", raising=False)
     monkeypatch.delattr("mediacrawl.dataset.export.parquet", raising=False)
-    with pytest.raises(Error, match="pip install .*pyarrow`"):
+    with pytest.raises(Error, match=r"pip install .*pyarrow`"):
         export(folder, folder / "a.parquet")
 
 
