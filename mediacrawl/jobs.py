@@ -1,5 +1,6 @@
 """What the coordinator asks of a runner, and what comes back. All are plain values that can cross machines."""
 
+from datetime import UTC, datetime
 from typing import Literal
 from urllib.parse import unquote_to_bytes
 
@@ -161,6 +162,8 @@ class Failed(Struct, tag=True):
     # Whether another try may go better.
     passing: bool = False
     retry_after: float | None = None
+    # Whether nothing took the connection.
+    unreachable: bool = False
 
 
 class RobotsRead(Struct, tag=True):
@@ -168,6 +171,11 @@ class RobotsRead(Struct, tag=True):
 
 
 Outcome = Extracted | Unchanged | Redirected | Skipped | Failed | RobotsRead
+
+
+def now() -> str:
+    """As `fetch.fetched_at` has it."""
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 class Halt(Exception):

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from protego import Protego
 
@@ -20,6 +20,12 @@ UNAVAILABLE_LIFETIME = 300
 ADDRESSED = re.compile(r"\s*(?!max-|unavailable_after)([a-z][\w-]*)\s*:(.*)")
 
 
+@lru_cache(maxsize=16)
+def _parse(text: str) -> Protego:
+    """The client and the scheduler each keep an origin's rules. This lets them share one copy."""
+    return Protego.parse(text)
+
+
 @dataclass
 class Rules:
     """The rules of one origin. With `unavailable`, which gives the cause, they forbid everything for a while."""
@@ -30,7 +36,7 @@ class Rules:
 
     @cached_property
     def _parsed(self) -> Protego:
-        return Protego.parse(self.text)
+        return _parse(self.text)
 
     @property
     def expired(self) -> bool:
@@ -52,7 +58,8 @@ def add_directives(record: Record, headers: Iterable[str]) -> None:
     """Adds what X-Robots-Tag headers say to us to the directives of the page's meta tags, in `raw`."""
     for header in headers:
         agent = AGENT
-        for part in header.lower().split(","):
+        # Bytes that are not UTF-8 reach us as surrogates, which could not be stored.
+        for part in header.encode(errors="replace").decode().lower().split(","):
             if addressed := ADDRESSED.match(part):
                 agent, part = addressed.groups()
             if agent == AGENT and (words := [part.strip()] if ":" in part else part.split()):

@@ -1,9 +1,7 @@
 """Does one job: load, then extract. It never touches the store, so it can run on any machine."""
 
-import hashlib
 import logging
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,8 +9,9 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from mediacrawl import urls
-from mediacrawl.config import OPTIONS, Settings
+from mediacrawl.config import Settings
 from mediacrawl.copies import Copies, Lookup
+from mediacrawl.extraction import extraction_options
 from mediacrawl.hooks import HookError, Request, Response, blaming_hook, load_hooks
 from mediacrawl.jobs import (
     Download,
@@ -27,6 +26,7 @@ from mediacrawl.jobs import (
     Skipped,
     Unchanged,
     Version,
+    now,
 )
 from mediacrawl.pool.supervisor import Pool
 from mediacrawl.robots import add_directives
@@ -35,7 +35,7 @@ from mediacrawl.sites import SiteRule, rule_for
 from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Fetch, Record
 from mediacrawl_extractors.registry import PLAYLIST, STREAMED
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.spool import Spool
 
 if TYPE_CHECKING:
@@ -45,24 +45,6 @@ if TYPE_CHECKING:
     from mediacrawl.warc.replay import Replayer
 
 log = logging.getLogger(__name__)
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
-
-
-def extraction_options(settings: Settings, folder: str | None = None, scratch: str | None = None) -> Options:
-    """Each option is the setting of the same name."""
-    return Options(
-        folder, scratch, **{name: getattr(settings, name) for name in Options.__struct_fields__ if name in OPTIONS}
-    )
-
-
-def fingerprint(settings: Settings) -> str:
-    """Changes with any setting that would give the same bytes another record. No secret goes into it."""
-    options = replace(extraction_options(settings), password=())
-    described = repr((options, settings.render, settings.screenshots, settings.sites, settings.assets))
-    return hashlib.sha256(described.encode()).hexdigest()[:8]
 
 
 class Runner:

@@ -19,6 +19,8 @@ CREDENTIAL = re.compile(
     r"|password|passwd|pwd|jwt|authorization|x-(amz|goog)-(signature|credential)",
     re.IGNORECASE,
 )
+SCHEME = re.compile(r"[a-zA-Z][\w+.-]*:/")
+HTTPS_PORT = re.compile(r"(//)?[^/?#]*:443(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,13 @@ def split_seed(typed: str) -> Seed:
     return Seed(address + ("?" + kept if kept else ""), exact(text), tokens, basic_authorization(URL(text)))
 
 
+def plain_alternative(typed: str) -> str | None:
+    """The http URL of a seed whose https was only our guess. A seed with secrets has none."""
+    url = parse_seed(typed)
+    is_guess = url.startswith("https:") and not SCHEME.match(typed.strip()) and not HTTPS_PORT.match(typed.strip())
+    return "http" + url.removeprefix("https") if is_guess and not has_secrets(typed) else None
+
+
 def has_secrets(typed: str) -> bool:
     seed = split_seed(typed)
     return bool(seed.tokens or seed.login)
@@ -89,7 +98,7 @@ def masked(text: str) -> str:
 def _with_scheme(typed: str) -> str:
     text = typed.strip()
     is_path = text.startswith(("/", ".", "~")) and not text.startswith("//")
-    if not is_path and not re.match(r"[a-zA-Z][\w+.-]*:/", text):
+    if not is_path and not SCHEME.match(text):
         text = text.removeprefix("//")
         text = ("http://" if _is_usually_plain(text) else "https://") + text
     if canonical(text):
@@ -104,7 +113,7 @@ def _is_usually_plain(schemeless: str) -> bool:
         parsed = URL("https://" + schemeless)
     except ValueError:
         return False
-    if re.match(r"[^/?#]*:443(?!\d)", schemeless):
+    if HTTPS_PORT.match(schemeless):
         return False
     try:
         ipaddress.ip_address(parsed.hostname)

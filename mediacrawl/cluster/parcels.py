@@ -26,7 +26,8 @@ class Setup:
     @classmethod
     def pack(cls, settings: Settings, seeds: list[str], has_folder: bool) -> "Setup":
         paths = {name: path for name in FILE_SETTINGS if isinstance(path := getattr(settings, name), str | Path)}
-        return cls(settings, seeds, has_folder, {name: Path(path).read_bytes() for name, path in paths.items()})
+        files = {name: Path(path).expanduser().read_bytes() for name, path in paths.items()}
+        return cls(settings, seeds, has_folder, files)
 
     def unpack(self, scratch: Path, cores: int) -> Settings:
         changes: dict[str, Any] = {"workers": self.settings.workers or cores}

@@ -11,9 +11,9 @@ from mediacrawl.engine.captures import CAPTURED, Captures
 from mediacrawl.engine.plan import Claim
 from mediacrawl.engine.selection import select
 from mediacrawl.engine.walk import Found, walk
+from mediacrawl.extraction import fingerprint
 from mediacrawl.hooks import Hooks
 from mediacrawl.jobs import Extracted, Failed, Outcome, ReadLocal
-from mediacrawl.runner import fingerprint
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import LOCAL_HOST, Entry
 from mediacrawl.store.inbox import AddSeeds, RetryFailures

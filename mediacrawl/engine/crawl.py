@@ -1,19 +1,19 @@
-"""The plan of a crawl: where it starts, and what each outcome means for the frontier."""
+"""The plan of a crawl: what each outcome means for the frontier."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mediacrawl import urls
 from mediacrawl.config import Settings
-from mediacrawl.engine import recipe, scope
+from mediacrawl.engine import scope
 from mediacrawl.engine.context import add_context
 from mediacrawl.engine.ledger import Ledger
 from mediacrawl.engine.links import Links, successor
 from mediacrawl.engine.plan import Claim
 from mediacrawl.engine.scheduler import Scheduler
 from mediacrawl.engine.sitemaps import Sitemaps, is_sitemap
+from mediacrawl.engine.starts import Starts
 from mediacrawl.engine.traps import Traps
-from mediacrawl.errors import Error
 from mediacrawl.hooks import load_hooks
 from mediacrawl.jobs import (
     Extracted,
@@ -25,16 +25,13 @@ from mediacrawl.jobs import (
     Skipped,
     SkipReason,
     Unchanged,
-    explain_skip,
-)  # fmt: skip
+)
 from mediacrawl.robots import Rules
-from mediacrawl.seeds import has_secrets, parse_seeds
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.inbox import AddSeeds, RetryFailures
 from mediacrawl_extractors.model import Record
 
-MAX_REDIRECTS = 10
 # A redirect's target goes first: it may be a signed URL that expires.
 REDIRECT_PRIORITY = 1000
 # Any run may find these lifted.
@@ -44,17 +41,17 @@ PASSING_REASONS: tuple[SkipReason, ...] = ("robots", "robots_unavailable", "addr
 class Crawl:
     def __init__(self, seeds: Sequence[str], store: Store, settings: Settings) -> None:
         self.seeds, self.store, self.frontier, self.settings = seeds, store, store.frontier, settings
-        self.start_urls = parse_seeds(seeds)
         hooks = load_hooks(settings.hooks)
         self.scope, self.traps, self.ledger = scope.Scope(settings), Traps(store), Ledger(store, settings, hooks)
         self.scheduler = Scheduler(store, self.scope, self.traps, self.ledger)
         self.links = Links(store, self.scope, self.scheduler, hooks)
         self.sitemaps = Sitemaps(store.frontier, self.links)
+        self.starts = Starts(seeds, store, settings, self.links)
         self._under_way: Counter[str] = Counter()
         self._any_later = True
 
     def prepare(self) -> Iterator[None]:
-        hosts = [entry.host for entry in self.frontier.seeds()] + [urls.split(url).host for url in self.start_urls]
+        hosts = [entry.host for entry in self.frontier.seeds()] + [urls.split(url).host for url in self.starts.urls]
         self.scope.sites.update(map(urls.site_of, hosts))
         self.frontier.reconsider(PASSING_REASONS)
         if self.store.swap_fact("scope", self.scope.fingerprint):
@@ -66,11 +63,9 @@ class Crawl:
             self.frontier.queue_fetched()
         if self.settings.retry_failed:
             self.frontier.queue_failures(local=False)
-        for url in self.start_urls:
-            self.links.admit(Entry(url, urls.split(url).host, "seed"))
+        self.starts.admit(self.starts.urls)
         self.scheduler.revisits_only = self.settings.limit is not None and self.store.records.any_queued()
         self.scheduler.wake_all()
-        recipe.remember(self.store, self.start_urls, self.settings, any(map(has_secrets, self.seeds)))
         yield
 
     def obey(self, order: AddSeeds | RetryFailures) -> None:
@@ -79,10 +74,8 @@ class Crawl:
             self.frontier.reconsider(["outage"])
         else:
             for url in order.urls:
-                self.scheduler.trust(url)
-                self.links.admit(Entry(url, urls.split(url).host, "seed"))
-            self.start_urls = list(dict.fromkeys(self.start_urls + order.urls))
-            recipe.remember(self.store, self.start_urls, self.settings, any(map(has_secrets, self.seeds)))
+                self.scheduler.manners.trust(url)
+            self.starts.admit(order.urls)
         self.scheduler.wake_all()
 
     def counted(self) -> int | None:
@@ -121,9 +114,7 @@ class Crawl:
 
     def _settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
         if isinstance(claim.job, ReadRobots):
-            self.scheduler.settle_robots(claim.job.origin, outcome)
-            if isinstance(outcome, RobotsRead) and self.scope.covers(claim.entry):
-                self._any_later |= self.sitemaps.note(claim.job.origin, Rules(outcome.text).sitemaps)
+            self._settle_robots(claim.job.origin, claim.entry, outcome)
             return []
         # It may have been found again, nearer a seed, while its job ran.
         entry = self.frontier.get(claim.entry.url) or claim.entry
@@ -131,6 +122,7 @@ class Crawl:
         match outcome:
             case Extracted(records) if is_sitemap(entry, records):
                 self._learn(entry, records[-1])
+                self.ledger.forget_failure(entry)
                 self.sitemaps.read(entry, records)
             case Extracted(records, version):
                 self.ledger.close(entry, records, version)
@@ -147,25 +139,21 @@ class Crawl:
                 return self._fail(entry, Failed("corrupt", "it is a web page"))
             case Skipped(reason, detail):
                 entry.hops = 0
+                self.ledger.forget_failure(entry)
                 self.frontier.skip(entry, reason, detail)
         return []
+
+    def _settle_robots(self, origin: str, entry: Entry, outcome: Outcome) -> None:
+        is_final = self.scheduler.manners.settle_robots(origin, outcome)
+        if isinstance(outcome, RobotsRead) and self.scope.covers(entry):
+            self._any_later |= self.sitemaps.note(origin, Rules(outcome.text).sitemaps)
+        elif isinstance(outcome, Failed) and outcome.unreachable and is_final:
+            self.starts.fall_back(origin)
 
     def conclude(self) -> None:
         self.store.set_fact("refresh", "ended")
         self.store.commit()
-        ends = [entry for url in self.start_urls if (entry := self.frontier.end_of_chain(url))]
-        # One that still waits was held back by --limit.
-        if not any(entry.state in ("done", "queued", "later") or entry.reason == "kind" for entry in ends):
-            causes = [f"{entry.url}: {self._cause(entry)}" for entry in ends[:5]]
-            raise Error("\n  ".join(["no seed could be fetched", *causes]))
-
-    def _cause(self, entry: Entry) -> str:
-        if entry.reason:
-            return explain_skip(entry.reason, entry.detail)
-        record = self.store.records.own(entry)
-        if record and record.fetch and record.fetch.gone:
-            return "it is gone"
-        return record.error.message if record and record.error else "it redirects in a circle"
+        self.starts.check_any_fetched()
 
     def _learn(self, entry: Entry, record: Record) -> None:
         for spared in self.traps.observe(entry, record):
@@ -189,9 +177,9 @@ class Crawl:
         entry.target = url
         self.frontier.save(entry, "redirected")
         sources = self.frontier.redirecting_to(url)
-        if entry.hops >= MAX_REDIRECTS:
+        if entry.hops >= urls.MAX_REDIRECTS:
             first = self.frontier.get(sources[0]) or entry
-            return self._fail(first, Failed("redirect_loop", f"more than {MAX_REDIRECTS} redirects"))
+            return self._fail(first, Failed("redirect_loop", f"more than {urls.MAX_REDIRECTS} redirects"))
         found = successor(entry, url)
         found.priority, found.request_url, found.hops = REDIRECT_PRIORITY, redirect.location, entry.hops + 1
         target = self.links.admit(found)

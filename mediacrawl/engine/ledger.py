@@ -5,10 +5,10 @@ from msgspec import json
 from mediacrawl.config import Settings
 from mediacrawl.engine.context import add_context, share_captions
 from mediacrawl.engine.selection import select
+from mediacrawl.extraction import fingerprint
 from mediacrawl.hooks import Hooks
-from mediacrawl.jobs import Failed, Version
+from mediacrawl.jobs import Failed, Version, now
 from mediacrawl.robots import forbids
-from mediacrawl.runner import fingerprint, now
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry, State
 from mediacrawl_extractors.model import Fetch, Problem, Record, failed_record
@@ -65,7 +65,7 @@ class Ledger:
         if failure.http_status in GONE_STATUSES:
             self._end(entry, "failed")
             return self._mark(entry, failure.http_status, gone=True)
-        entry.hops, entry.target = 0, None
+        entry.hops, entry.target = min(entry.hops, 1), None
         self.store.frontier.skip(entry, "outage", failure.message)
         return []
 
@@ -78,9 +78,15 @@ class Ledger:
             else:
                 self._mark(entry, 302, gone=True)
 
+    def forget_failure(self, entry: Entry) -> None:
+        """The entry has answered at last, with something that gets no record."""
+        if (earlier := self.store.records.own(entry)) and earlier.status == "error":
+            self.store.records.replace(entry, [])
+
     def _end(self, entry: Entry, state: State) -> None:
         entry.target = entry.request_url = None
-        entry.hops = 0
+        # Only the redirect that led to it may have brought it into scope, which another try needs too.
+        entry.hops = min(entry.hops, 1) if state == "failed" else 0
         self.store.frontier.save(entry, state)
 
     def _mark(self, entry: Entry, http_status: int | None, gone: bool) -> list[Record]:

@@ -114,7 +114,7 @@ class Run:
                 folder = self._output or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mediacrawl-")))
                 store = stack.enter_context(open_to_write(folder))
                 if self._output:
-                    stack.callback(store.write_snapshot)
+                    stack.enter_context(store.ending_in_snapshot())
                 asyncio.run(self._run_engine(store))
         except StorageError as error:
             self._mailbox.failure = Error(str(error))

@@ -3,28 +3,23 @@
 import heapq
 import logging
 import time
-from collections import deque
 
-from mediacrawl import robots, urls
+from mediacrawl import urls
 from mediacrawl.engine.hosts import Host, Hosts
 from mediacrawl.engine.ledger import Ledger
+from mediacrawl.engine.manners import MAX_ATTEMPTS, Manners
 from mediacrawl.engine.plan import Claim
 from mediacrawl.engine.scope import Scope
 from mediacrawl.engine.traps import Traps
-from mediacrawl.jobs import Download, Extracted, Failed, Outcome, ReadRobots, RobotsRead, Skipped, Unchanged
+from mediacrawl.jobs import Download, Failed, Outcome, ReadRobots, Skipped
 from mediacrawl.sites import rule_for
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import LOCAL_HOST, Entry
 
 log = logging.getLogger(__name__)
 
-MAX_ATTEMPTS = 4
 FIRST_BACKOFF = 1.0
 TRACK_WAIT = 0.5
-STRAIN_STATUSES = (429, 502, 503, 504)
-# A host that asks for a longer pause is left until the next run.
-LONGEST_PAUSE = 3600
-NOTEWORTHY_PAUSE = 10
 # Skipping is quick, but a million skips in a row would keep the loop from everything else.
 MOST_SKIPS_AT_ONCE = 2000
 
@@ -34,21 +29,10 @@ class Scheduler:
         self.store, self.frontier, self.scope, self.traps, self.ledger = store, store.frontier, scope, traps, ledger
         self.settings = scope.settings
         self.hosts = Hosts(self.settings.delay, self.settings.per_host)
+        self.manners = Manners(self.frontier, self.hosts, _backoff)
         # While this is set, an entry without a record waits for later.
         self.revisits_only = False
         self._retries: list[tuple[float, str]] = []
-        # When to ask again for a robots.txt that could not be had. The run does not wait for these.
-        self._second_chances: deque[tuple[float, str]] = deque()
-        # Origins that the address policy refuses.
-        self._refused: dict[str, Skipped] = {}
-        self._trusted: set[str] = set()
-
-    def trust(self, seed: str) -> None:
-        """For a seed that is added during the run."""
-        parts = urls.split(seed)
-        self._trusted.add(parts.origin)
-        self._refused.pop(parts.origin, None)
-        self.frontier.reconsider(["address"], parts.host)
 
     def wake_all(self) -> None:
         for host in self.frontier.queued_hosts():
@@ -83,16 +67,8 @@ class Scheduler:
         self._wake_if_needed(host)
 
     def adapt(self, entry: Entry, outcome: Outcome) -> None:
-        """Slows down for a host that strains, and speeds up again as it recovers."""
-        host = self.hosts[entry.host]
-        if isinstance(outcome, Extracted | Unchanged):
-            host.answered(outcome.wait)
-        elif isinstance(outcome, Failed) and outcome.passing:
-            self._obey_retry_after(host, outcome)
-            # One URL that fails again says nothing new about its host.
-            if entry.attempts == 1 and (outcome.http_status in STRAIN_STATUSES or outcome.code == "timeout"):
-                host.strained()
-        self._wake_if_needed(host)
+        self.manners.adapt(entry, outcome)
+        self._wake_if_needed(self.hosts[entry.host])
 
     def retry(self, entry: Entry, failure: Failed) -> bool:
         """Plans another try, if the failure deserves one."""
@@ -102,47 +78,12 @@ class Scheduler:
         heapq.heappush(self._retries, (time.monotonic() + _backoff(entry.attempts), entry.url))
         return True
 
-    def settle_robots(self, origin: str, outcome: Outcome) -> None:
-        scheme, name, _ = urls.split(origin)
-        host = self.hosts[name]
-        host.reading_robots = False
-        host.robots_attempts += 1
-        match outcome:
-            case Failed(passing=True) if host.robots_attempts < MAX_ATTEMPTS:
-                host.rest(_backoff(host.robots_attempts))
-                self._obey_retry_after(host, outcome)
-                return
-            case Failed():
-                host.rules[scheme] = robots.Rules(unavailable=outcome.message)
-                self._second_chances.append((time.monotonic() + robots.UNAVAILABLE_LIFETIME, name))
-            case Skipped():
-                self._refused[origin] = Skipped("address", outcome.detail)
-            case RobotsRead(text):
-                if scheme in host.rules:
-                    self.frontier.reconsider(["robots", "robots_unavailable"], name)
-                host.rules[scheme] = robots.Rules(text)
-                host.crawl_delay = host.rules[scheme].crawl_delay
-                if host.crawl_delay >= NOTEWORTHY_PAUSE:
-                    log.warning("%s asks for %g s between requests", name, host.crawl_delay)
-        host.robots_attempts = 0
-
-    def _obey_retry_after(self, host: Host, failure: Failed) -> None:
-        seconds = failure.retry_after or 0
-        if seconds >= NOTEWORTHY_PAUSE:
-            log.warning("%s asks to be left alone for %.0f s", host.name, seconds)
-        if seconds > LONGEST_PAUSE:
-            host.closed = f"{host.name} asked to be left alone for {seconds / 3600:.0f} hours"
-        else:
-            host.rest(seconds)
-
     def _queue_due(self) -> None:
         now = time.monotonic()
         while self._retries and self._retries[0][0] <= now:
             if entry := self.frontier.get(heapq.heappop(self._retries)[1]):
                 self.queue(entry)
-        while self._second_chances and self._second_chances[0][0] < now:
-            if self.frontier.reconsider(["robots_unavailable"], name := self._second_chances.popleft()[1]):
-                self.hosts.wake(name)
+        self.manners.give_second_chances(now)
 
     def _wake_if_needed(self, host: Host) -> bool:
         # An idle host in the line would keep a finished crawl waiting for its delay.
@@ -163,7 +104,7 @@ class Scheduler:
                 self.frontier.save(entry, "later")
             elif rules is None or rules.expired:
                 host.reading_robots = True
-                return Claim(ReadRobots(parts.origin, parts.origin in self._trusted), entry)
+                return Claim(ReadRobots(parts.origin, parts.origin in self.manners.trusted), entry)
             elif not rules.allow(entry.url):
                 self.frontier.skip(entry, "robots_unavailable" if rules.unavailable else "robots", rules.unavailable)
             elif self._awaits_track(entry):
@@ -181,7 +122,7 @@ class Scheduler:
         # An entry has options once it has been fetched, and then it is only being revisited.
         if entry.options is None and (trap := self.traps.objection(entry)):
             return Skipped("trap", trap)
-        return self._refused.get(urls.split(entry.url).origin)
+        return self.manners.refused.get(urls.split(entry.url).origin)
 
     def _download(self, entry: Entry, host: Host) -> Download:
         entry.attempts += 1
@@ -199,7 +140,7 @@ class Scheduler:
             host.delay,
             host.slots,
             known,
-            urls.split(entry.url).origin in self._trusted,
+            urls.split(entry.url).origin in self.manners.trusted,
         )
 
     def _awaits_track(self, entry: Entry) -> bool:

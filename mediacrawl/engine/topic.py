@@ -52,6 +52,6 @@ def _pattern(term: str) -> re.Pattern[str]:
 
 
 def _weight(text: str) -> float:
-    if not re.fullmatch(r"([-+]?\d*\.?\d+)?", text):
+    if not re.fullmatch(r"([-+]?\d{0,9}\.?\d{1,9})?", text):
         raise UsageError(f"--topic: {text!r} is not a weight; write it like lava:3 or ash:0.5")
     return float(text or 1)

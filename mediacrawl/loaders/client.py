@@ -28,8 +28,6 @@ from mediacrawl.seeds import masked, split_seed
 if TYPE_CHECKING:
     from mediacrawl.loaders.recording import Recorder
 
-REDIRECTS = frozenset({301, 302, 303, 307, 308})
-MAX_REDIRECTS = 10
 # Multiples of --timeout, for headers and for a robots.txt that trickle in. Connecting may take one.
 HEADERS_TIME, ROBOTS_TIME = 2, 4
 
@@ -140,7 +138,7 @@ class Client:
         decode: bool = True,
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """The last answer of a chain of redirects, for what a job needs beside its own resource."""
-        for _ in range(MAX_REDIRECTS + 1):
+        for _ in range(urls.MAX_REDIRECTS + 1):
             if ask_robots:
                 await self._obey_robots(url)
             async with self.request(url, headers, method, body, decode=decode) as response:
@@ -152,7 +150,7 @@ class Client:
             if urls.split(location).origin != urls.split(url).origin:
                 headers = None  # They may hold credentials.
             url = location
-        raise Halt(Failed("redirect_loop", f"more than {MAX_REDIRECTS} redirects"))
+        raise Halt(Failed("redirect_loop", f"more than {urls.MAX_REDIRECTS} redirects"))
 
     async def read_robots(self, origin: str) -> robots.Rules:
         content = b""
@@ -203,7 +201,7 @@ async def _read_start(response: aiohttp.ClientResponse, size: int) -> bytes:
 
 
 def redirect_target(response: aiohttp.ClientResponse) -> str | None:
-    if response.status not in REDIRECTS or "Location" not in response.headers:
+    if response.status not in urls.REDIRECT_STATUSES or "Location" not in response.headers:
         return None
     # Bytes that are not UTF-8 reach us as surrogates; a browser sends them back escaped.
     location = quote(response.headers["Location"], safe=string.punctuation, errors="surrogateescape")

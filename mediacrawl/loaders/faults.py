@@ -22,7 +22,8 @@ def status_fault(response: aiohttp.ClientResponse) -> Failed:
 
 def network_fault(error: Exception, timeout: float) -> Failed:
     if isinstance(error, TimeoutError):
-        return Failed("timeout", f"no progress for {timeout:g} s", passing=True)
+        unreachable = isinstance(error, aiohttp.ConnectionTimeoutError)
+        return Failed("timeout", f"no progress for {timeout:g} s", passing=True, unreachable=unreachable)
     if isinstance(error, aiohttp.ClientConnectorCertificateError):
         return Failed("tls", f"the certificate of {error.host} is not trusted: {error.certificate_error}")
     if isinstance(error, aiohttp.ClientSSLError):
@@ -36,7 +37,7 @@ def network_fault(error: Exception, timeout: float) -> Failed:
         passing = error.os_error.errno == socket.EAI_AGAIN
         return Failed("network", f"the host name {error.host} was not found", passing=passing)
     if isinstance(error, aiohttp.ClientConnectorError):
-        return Failed("network", f"cannot connect to {error.host}, port {error.port}", passing=True)
+        return Failed("network", f"cannot connect to {error.host}, port {error.port}", passing=True, unreachable=True)
     if isinstance(error, aiohttp.ClientPayloadError):
         return Failed("network", "the body was cut off or garbled on the way", passing=True)
     if isinstance(error, aiohttp.ClientResponseError):

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import signal
+import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -84,7 +85,9 @@ class Worker:
             stdout=asyncio.subprocess.PIPE,
             stderr=None if log.isEnabledFor(logging.DEBUG) else asyncio.subprocess.DEVNULL,
             env=ONE_THREAD | dict(os.environ) | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            # Either keeps Ctrl-C from the worker, whose death would be blamed on its file.
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             limit=1 << 20,
         )
         return cls(process, settings)

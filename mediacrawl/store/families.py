@@ -41,11 +41,6 @@ class Families:
             self._database.execute(f"CREATE TABLE IF NOT EXISTS {table} {columns}")
         self._database.execute("CREATE INDEX IF NOT EXISTS standing_cuts ON family_cuts (family) WHERE NOT pardoned")
 
-    def clear(self) -> None:
-        self.prepare()
-        for table in TABLES:
-            self._database.execute(f"DELETE FROM {table}")
-
     def tally(self, name: str) -> Tally:
         row = self._database.execute("SELECT * FROM families WHERE name = ?", (name,)).fetchone()
         return Tally(*row) if row else Tally(name)

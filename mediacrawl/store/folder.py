@@ -4,7 +4,7 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -62,9 +62,10 @@ class Store:
         return was != value
 
     def clear(self) -> None:
-        for table in ("records", "unlisted", "entries", "facts"):
-            self.database.execute(f"DELETE FROM {table}")
-        self.families.clear()
+        """Some tables are made only when first needed, so the database is asked which there are."""
+        query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+        for (table,) in self.database.execute(query).fetchall():
+            self.database.execute(f'DELETE FROM "{table}"')
 
     def commit(self) -> None:
         self.database.commit()
@@ -78,6 +79,17 @@ class Store:
             snapshot.flush()
             os.fsync(snapshot.fileno())
         unfinished.replace(self.folder / SNAPSHOT)
+
+    @contextmanager
+    def ending_in_snapshot(self) -> Iterator[None]:
+        """After a failure the snapshot may well fail too, which must not hide the cause."""
+        try:
+            yield
+        except BaseException:
+            with suppress(OSError, sqlite3.Error):
+                self.write_snapshot()
+            raise
+        self.write_snapshot()
 
 
 @contextmanager

@@ -18,7 +18,6 @@ from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.sizes import MB
 
 HEAD_LIMIT = MB
-REDIRECTS = (301, 302, 303, 307, 308)
 PARSER = StatusAndHeadersParser([], verify=False)
 
 
@@ -82,7 +81,7 @@ def _capture(fields: Any, block: BinaryIO, place: Place) -> Capture | None:
     if has_http_head(fields) and (head := read_head(block)):
         code = head.get_statuscode()
         capture.status = int(code) if code.isdecimal() and len(code) == 3 else None
-        if capture.status in REDIRECTS and (location := head.get_header("Location")):
+        if capture.status in urls.REDIRECT_STATUSES and (location := head.get_header("Location")):
             with suppress(ValueError):
                 capture.location = urls.canonical(join_url(target, location))
         capture.is_cut = capture.status == 206 and not _spans_all(head.get_header("Content-Range", ""))

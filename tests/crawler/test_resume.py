@@ -1,6 +1,7 @@
 import random
 import signal
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
@@ -62,3 +63,15 @@ def test_someone_elses_records_are_not_overwritten(tmp_path):
     (tmp_path / "records.jsonl").write_text("mine")
     run("extract", __file__, "-o", tmp_path, status=2)
     assert (tmp_path / "records.jsonl").read_text() == "mine"
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_second_signal_does_not_cut_the_snapshot_short(serve, stop):
+    site = serve(binary_tree(2000))
+    process = start(*crawl_command(site, 0.005))
+    wait_until(lambda: len(site.requests) >= 50)
+    for _ in range(2):
+        process.send_signal(stop)
+        time.sleep(0.005)
+    assert process.wait() == 130
+    assert 0 < len(snapshot(site.output)) == len(site.records())
