@@ -220,3 +220,51 @@ def test_any_tag_soup_gives_text_exactly_when_it_has_words(pieces):
     assert record.status == "ok"
     assert set(words) == ({"word"} if " word " in pieces else set())
     assert len(words) <= pieces.count(" word ")
+
+
+@pytest.mark.parametrize(("span", "gap"), [("2", "\t\t"), (" 3 ", "\t\t\t"), ("0", "\t"), ("x", "\t"), ("9999", "\t")])
+def test_a_cell_that_spans_columns_keeps_the_next_in_its_place(span, gap):
+    assert read(f'<table><tr><td colspan="{span}">Total<td>9<td colspan=2>kg</table>').text == f"Total{gap}9\tkg"
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<span>Oak boat</span><span>Sale</span><b><i>$9</i></b>", "Oak boat Sale $9"),
+        ("<span>B</span><span>oat</span> <b>20</b><b>24</b> <b>U</b><b>K</b> i<b>Boat</b>", "Boat 2024 UK iBoat"),
+        ("<pre><span>boat.</span><span>Row</span></pre>", "boat.Row"),
+    ],
+)
+def test_neighbouring_elements_are_parted_only_between_words(markup, text):
+    assert read(markup).text == text
+
+
+def test_a_frame_left_open_in_noscript_does_not_swallow_the_page():
+    assert read('<body><noscript><iframe src="count" /></noscript><p>Oars</p>').text == "Oars"
+
+
+def test_a_collapsed_panel_is_content():
+    assert read('<p>Oars<div class="collapse" style="display: none">Ash</div>').text == "Oars\n\nAsh"
+
+
+@pytest.mark.parametrize("tag", ["footer", "dialog"])
+def test_wordy_small_print_does_not_displace_a_page_of_short_lines(tag):
+    lines = "".join(f"<div>Oak rowing boat, model {n}</div>" for n in range(50))
+    text = read(f"<div>{lines}</div><{tag}><div>{paragraphs(*'abcdef')}</div></{tag}>").text
+    assert (text.count("Oak rowing boat"), "tide" in text) == (50, False)
+
+
+def test_a_listing_in_an_articles_body_keeps_its_linked_names():
+    card = '<div><div><a href="{0}">The oak rowing boat, model {0}</a></div><p>Built at the yard on quay {0}</div>'
+    record = read(f'<div class="entry-content"><p>{PROSE}</p>{"".join(map(card.format, range(30)))}</div>')
+    assert record.text.count("oak rowing boat") == 30
+
+
+def test_posts_lose_their_badges():
+    post = '<div class="comment"><div class="meta">Joined in May</div><div>{}</div></div>'
+    assert openings(read("".join(post.format(paragraphs(name)) for name in "abcd"))) == list("abcd")
+
+
+@pytest.mark.parametrize("name", ["review", "overlay", "cart-drawer", "upsell"])
+def test_a_product_loses_what_is_laid_around_it(name):
+    assert openings(read(f'{paragraphs("a", "b")}<div class="{name}">{paragraphs("c")}</div>')) == ["a", "b"]

@@ -11,6 +11,8 @@ SHELLS = {
     "custom element": f"<app-root></app-root>{SCRIPT}",
     "placeholder": f"<p>Loading…</p>{SCRIPT}",
     "menu only": f"{MENU}<main></main>{SCRIPT}",
+    "notice beside an empty root": f"{PROSE}<div id=root></div>{SCRIPT}",
+    "deferred script": "<div id=root></div><script type=4f2a-text/javascript src=app.js></script>",
     "noscript": f"<noscript>{PROSE}</noscript><div id=app></div><script type=module>start()</script>",
 }
 PAGES = {
@@ -18,6 +20,7 @@ PAGES = {
     "data only": '<div id=root></div><script type="application/ld+json">{}</script>',
     "article": f"{PROSE}<div id=advert></div>{SCRIPT}",
     "short": f"<p>We are closed on Monday.</p>{SCRIPT}",
+    "long article beside an empty root": f"{PROSE * 3}<div id=app></div>{SCRIPT}",
     "picture": f"<h1>Dawn</h1><img src=dawn.jpg>{SCRIPT}",
 }
 

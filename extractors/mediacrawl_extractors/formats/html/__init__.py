@@ -1,5 +1,7 @@
 """Web pages."""
 
+import re
+
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
@@ -15,13 +17,15 @@ from mediacrawl_extractors.source import Source
 
 # HTML under such a name is a report that some program exported. All of it is content.
 EXPORT_SUFFIXES = (".xls", ".xlsx", ".doc")
+# A browser that runs scripts skips a <noscript>. Our parser reads it, and an open frame there would swallow the page.
+UNCLOSED_FRAME = re.compile(r"<iframe\b[^<>]*>(?=\s*</noscript>)")
 
 
 def read(source: Source, draft: Draft) -> None:
     # A rendered page still carries the <meta charset> of the bytes that it came from.
     content_type = "text/html; charset=utf-8" if source.rendered else source.declared_type
     _, markup = html_to_unicode(content_type, source.read(), url=source.url)
-    page = LexborHTMLParser(markup)
+    page = LexborHTMLParser(UNCLOSED_FRAME.sub(r"\g<0></iframe>", markup))
     read_fields(page, source.selectors, draft)
     read_metadata(page, draft.record)
     read_links(page, draft)

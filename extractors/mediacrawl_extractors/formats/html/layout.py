@@ -24,11 +24,16 @@ BARE_PAGE_SIZE = 300
 FULL_PAGE_SIZE = 1000
 # React streams the late parts of a page in hidden elements with such ids, then moves them into place.
 STREAMED_PART = re.compile(r"S:[0-9a-f]+")
-FOLDED_NAME = re.compile(r"accordion|faq|\btabs?[-_]*(?:pane|content)", re.IGNORECASE)
+FOLDED_NAME = re.compile(r"accordion|collaps|faq|\btabs?[-_]*(?:pane|content)", re.IGNORECASE)
 # Stands for <br> until a block's white space is collapsed. The parser lets no NUL into text.
 BREAK = "\0"
 # A cell with more than this is a column of the page's layout, not a table's datum.
 MAX_CELL_BLOCKS = 4
+# Spans have up to two digits. A wider one only says "the rest of the row".
+COLUMN_SPAN = re.compile(r"\s*([1-9][0-9]?)\s*")
+# Neighbouring elements, which styles set apart, are two words if they meet like "Oak|Sale" or "Oak|$9".
+WORD_ENDS = frozenset(".!?:%)")
+CURRENCIES = frozenset("$£€¥₹")
 
 
 @dataclass(slots=True)
@@ -57,6 +62,8 @@ class Region:
     parent: "Region | None" = field(repr=False)
     start: int
     end: int = 0
+    # How many columns of its table a cell takes up.
+    columns: int = 1
 
     @property
     def shape(self) -> "Shape":
@@ -122,6 +129,11 @@ def _shows_later(attributes: dict[str, str | None]) -> bool:
     )
 
 
+def _starts_word(before: str, after: str) -> bool:
+    ends = before.islower() or before.isdigit() or before in WORD_ENDS
+    return ends and (after.isupper() or after in CURRENCIES)
+
+
 class _Walker:
     def __init__(self, hiding_styles: tuple[str, ...]) -> None:
         self.hiding_styles = hiding_styles
@@ -130,6 +142,8 @@ class _Walker:
         self.pieces: list[str] = []
         self.linked_size = self.marked_size = 0
         self.links = self.marks = self.headings = self.preformatted = 0
+        # Whether an element has ended since the last text, and whether another has then begun.
+        self.after_element = self.between_elements = False
         self.outer_marks: list[int] = []
         self.lists: list[Region] = []
         self.cells: list[list[Region]] = []
@@ -155,6 +169,7 @@ class _Walker:
                 _, is_block, is_link, is_marked = stack.pop()
                 if is_block:
                     self._close()
+                self.after_element = True
                 self.links -= is_link
                 self.marks -= is_marked
         return self.layout
@@ -165,7 +180,10 @@ class _Walker:
         mark = Mark.NONE if self.preformatted else mark_of(tag, attributes)
         if tag in BLOCKS:
             self._open(tag, mark, attributes.get("class") or "")
+            if tag in CELLS and (span := COLUMN_SPAN.fullmatch(attributes.get("colspan") or "")):
+                self.region.columns = int(span[1])
             return True, False, False
+        self.between_elements = self.after_element
         is_link, is_marked = tag == "a" and "href" in attributes, mark >= Mark.TRIMMING
         self.links += is_link
         self.marks += is_marked
@@ -202,6 +220,10 @@ class _Walker:
         self.region = region.parent or region
 
     def _add(self, text: str) -> None:
+        is_seam = self.between_elements and not self.preformatted
+        if is_seam and self.pieces and _starts_word(self.pieces[-1][-1:], text[:1]):
+            self.pieces.append(" ")
+        self.after_element = self.between_elements = False
         if text.isspace():
             if self.pieces or self.preformatted:
                 self.pieces.append(text)
@@ -251,7 +273,8 @@ class _Walker:
         if len(parts) > len(cells) and any(part.heading for part in parts):
             return
         texts = [" ".join(part.text for part in blocks[cell.start : cell.end]) for cell in cells]
-        text = "\t".join(texts).rstrip().replace("\n", " ") if len(cells) > 1 else parts[0].text
+        padded = "".join(text + "\t" * cell.columns for text, cell in zip(texts, cells, strict=True))
+        text = padded.rstrip().replace("\n", " ") if len(cells) > 1 else parts[0].text
         linked, marked = sum(part.linked_size for part in parts), sum(part.marked_size for part in parts)
         heading = len(parts) == 1 and parts[0].heading
         blocks[row.start :] = [Block(text, len(text.encode()), linked, marked, "tr", heading, row.parent)]

@@ -20,16 +20,19 @@ MAX_BYLINE = 600
 CARD_WORTH = 0.5
 # With so many times the body's size in cards, a page is not taken at its word.
 LISTING_RATIO = 3
+# A body is itself a listing if more than this share of it is cards, and less than that share is prose.
+CARD_SHARE = 0.6
+LISTING_PROSE = 0.3
 # Cards, such as products or posts, are so many like siblings, with so many bytes each and in each block.
 MIN_CARDS = 3
 MIN_CARD_SIZE = 30
-MIN_CARD_LINE = 10
-MAX_CARD_BLOCKS = 20
+MIN_CARD_LINE = 6
+MAX_CARD_BLOCKS = 40
 # Links of so many bytes are the titles of a listing, if together they outweigh the plain text by this ratio.
 MIN_TITLE = 25
 TITLE_RATIO = 1.0
 # What each byte of links and furniture counts against an element, where a byte of content counts 1 for it.
-CLUTTER_COST = 0.3
+CLUTTER_COST = 0.5
 # On an index, the links are so many times the size of the other text.
 INDEX_RATIO = 2
 # A longer block that recurs is a second copy, as for another size of screen.
@@ -75,10 +78,12 @@ def _is_article(survey: Survey, body: Region, cards: list[bool]) -> bool:
     prose = survey.prose(body)
     if survey.is_thread or prose < MIN_BODY:
         return False
-    if survey.clues.is_article and survey.story and survey.story.holds(body):
-        return prose >= DECLARED_BODY_SHARE * survey.prose(survey.story)
     content = survey.size.without(survey.furniture)
     in_cards = content.without(not inside for inside in cards)
+    if in_cards(body) > CARD_SHARE * content(body) and prose < LISTING_PROSE * content(body):
+        return False
+    if survey.clues.is_article and survey.story and survey.story.holds(body):
+        return prose >= DECLARED_BODY_SHARE * survey.prose(survey.story)
     listed = in_cards(survey.main) - in_cards(body)
     # Shops and blogs call their listings articles too.
     is_declared = (survey.clues.is_article or body.mark == Mark.BODY) and listed < LISTING_RATIO * survey.size(body)
@@ -126,6 +131,10 @@ def _page_blocks(survey: Survey, cards: list[bool]) -> list[Block]:
         is_furniture or (is_navigation(block) and not in_card)
         for block, is_furniture, in_card in zip(blocks, survey.furniture, cards, strict=True)
     ]
+    if survey.is_thread:
+        # Every post repeats its badges, dates and buttons.
+        trimmed = zip(blocks, clutter, survey.trimming, strict=True)
+        clutter = [out or (is_trimming and not block.heading) for block, out, is_trimming in trimmed]
     gain = Totals(block.size * (-CLUTTER_COST if out else 1) for block, out in zip(blocks, clutter, strict=True))
     best = max((region for region in survey.around_core if survey.main.holds(region)), key=gain)
     return [blocks[at] for at in range(best.start, best.end) if not clutter[at]]

@@ -37,7 +37,7 @@ WORDS = {
         r"nav|navbar|navigation|menu|megamenu|submenu|sidebar|aside|footer|foot|masthead|topbar|toolbar|breadcrumbs?"
         r"|related\w*|recommend\w*|popular|trending|share|sharing|social|cookies?|consent|gdpr|newsletter"
         r"|subscribe|subscription|signup|login|ads?|advert\w*|promo|sponsor\w*|modal|popup|dropdown|pagination"
-        r"|pager|copyright|skip|filters?|facets?|testimonials?|reviews|signature"
+        r"|pager|copyright|skip|filters?|facets?|testimonials?|reviews?|signature|overlay|drawer|upsell"
         r"|sr only|visually ?hidden|screen reader|editsection"
     ),
     Mark.COMMENTS: r"comments?|commentlist|replies|respond",

@@ -28,6 +28,8 @@ MOST = 0.6
 MAX_TRIMMING = 2000
 # Outside articles, comments with so many times the prose of the core are a discussion.
 DISCUSSION_RATIO = 2.0
+# With so much text outside its furniture, a page has its core there, however wordy its footer or cookie notice.
+MIN_UNFRAMED = 1000
 MIN_MAIN_SHARE = 0.25
 MIN_POSTS = 3
 POST_NAME = re.compile(r"(?<!\S)(?:post|message|reply|answer)(?!\S)", re.IGNORECASE)
@@ -100,7 +102,7 @@ class Survey:
         regions, thickness = self.layout.regions, self._thickness()
         trust: dict[Region | None, float] = {regions[-1].parent: 1}
         for region in reversed(regions):
-            trust[region] = min(trust[region.parent], self._trust.get(region, 1))
+            trust[region] = 0 if self._is_frame(region) else min(trust[region.parent], self._trust.get(region, 1))
 
         def score(region: Region) -> float:
             bonus = LEAD_BONUS if self.leads(region) and region.end - region.start > 1 else 1
@@ -108,7 +110,13 @@ class Survey:
             return thickness[region] * trust[region] * bonus * self._nearness(region)
 
         best = max((region for region in regions if region.tag in CONTAINERS), key=score)
-        return best if self.raw_prose(best) else regions[-1]
+        return best if score(best) else regions[-1]
+
+    def _is_frame(self, region: Region) -> bool:
+        """Whether it is furniture beyond doubt. A <noscript> may hold the page as served to those without scripts."""
+        if region.mark != Mark.FURNITURE or region.tag == "noscript" or self.unframed.whole < MIN_UNFRAMED:
+            return False
+        return self.headline is None or not region.start <= self.headline < region.end
 
     def _thickness(self) -> dict[Region | None, float]:
         """Each region's prose, counting for less the more it is scattered over boxes within boxes."""
@@ -139,7 +147,7 @@ class Survey:
             region
             for region, mark in self.marks.items()
             if mark in marks and not region.holds(self.core)
-            if not (self.core.holds(region) and self.raw_prose(region) > most)
+            if self._is_frame(region) or not (self.core.holds(region) and self.raw_prose(region) > most)
         )
         return covered(self.layout, regions)
 
