@@ -5,14 +5,17 @@ from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 __all__ = [
-    "Error", "Hooks", "Link", "Progress", "Record", "Request", "Response", "Run", "Settings", "SiteRule", "UsageError",
-    "crawl", "extract", "load_settings", "read",
+    "Error", "Hit", "Hooks", "Link", "Progress", "Record", "Request", "Response", "Run", "Settings", "SiteRule",
+    "Summary", "UsageError", "analyze", "crawl", "export", "extract", "load_settings", "read", "search",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
     from mediacrawl.api import crawl, extract, read
     from mediacrawl.config import Settings
     from mediacrawl.config_file import load_settings
+    from mediacrawl.dataset.analysis import Summary, analyze
+    from mediacrawl.dataset.export import export
+    from mediacrawl.dataset.search import Hit, search
     from mediacrawl.engine.progress import Progress
     from mediacrawl.engine.run import Run
     from mediacrawl.errors import Error, UsageError
@@ -20,17 +23,27 @@ if TYPE_CHECKING:
     from mediacrawl.sites import SiteRule
     from mediacrawl_extractors.model import Link, Record
 else:
-    # Imported on first use, so that `--help` and worker processes start without the engine.
-    _HOMES = {
-        "Error": "errors", "UsageError": "errors", "Settings": "config", "load_settings": "config_file",
-        "Progress": "engine.progress", "SiteRule": "sites",
-        **dict.fromkeys(("Hooks", "Link", "Record", "Request", "Response"), "hooks"),
-    }  # fmt: skip
+    # The same again, imported on first use, so that `--help` and worker processes start without the engine.
+    _EXPORTS = {
+        "mediacrawl.api": ("crawl", "extract", "read"),
+        "mediacrawl.config": ("Settings",),
+        "mediacrawl.config_file": ("load_settings",),
+        "mediacrawl.dataset.analysis": ("Summary", "analyze"),
+        "mediacrawl.dataset.export": ("export",),
+        "mediacrawl.dataset.search": ("Hit", "search"),
+        "mediacrawl.engine.progress": ("Progress",),
+        "mediacrawl.engine.run": ("Run",),
+        "mediacrawl.errors": ("Error", "UsageError"),
+        "mediacrawl.hooks": ("Hooks", "Request", "Response"),
+        "mediacrawl.sites": ("SiteRule",),
+        "mediacrawl_extractors.model": ("Link", "Record"),
+    }
 
     def __getattr__(name: str) -> object:
-        if name not in __all__:
-            raise AttributeError(f"module 'mediacrawl' has no attribute {name!r}")
-        return getattr(import_module(f"mediacrawl.{_HOMES.get(name, 'api')}"), name)
+        for module, names in _EXPORTS.items():
+            if name in names:
+                return getattr(import_module(module), name)
+        raise AttributeError(f"module 'mediacrawl' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -48,3 +48,9 @@ def test_a_script_needs_no_main_guard_and_may_abandon_its_run(tmp_path):
 def test_wrong_settings_are_refused_at_once(wrong):
     with pytest.raises(mediacrawl.UsageError, match=next(iter(wrong)).replace("_", "-")):
         mediacrawl.Settings(**wrong)
+
+
+def test_every_exported_name_is_there_and_none_is_imported_early():
+    assert [getattr(mediacrawl, name).__name__ for name in mediacrawl.__all__] == mediacrawl.__all__
+    code = "import sys, mediacrawl; print(*(name for name in sys.modules if name.startswith('mediacrawl')))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["mediacrawl"]
