@@ -1,0 +1,89 @@
+"""Folders that users already have must open, and those of a newer version must be left alone."""
+
+import hashlib
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+import pytest
+
+import mediacrawl
+from mediacrawl.store.folder import FORMAT_VERSION
+from tests.crawler.commands import run, snapshot
+from tests.crawler.fixtures.format_1 import HOME, routes, settings
+
+FIXTURE = Path(__file__).parent / "fixtures" / "format-1"
+STORED = snapshot(FIXTURE)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(FIXTURE, tmp_path / "out")
+
+
+def holds(now, then):
+    """Fields may have been added since, but none lost or changed."""
+    if isinstance(then, dict):
+        return all(name in now and holds(now[name], value) for name, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+def contents(folder):
+    return {path: path.is_file() and hashlib.sha256(path.read_bytes()).digest() for path in folder.rglob("*")}
+
+
+def test_every_record_is_read_whole(folder):
+    records = list(mediacrawl.read(folder))
+    assert holds(msgspec.to_builtins(records), STORED)
+    found = {record.source.removeprefix(HOME): record for record in records}
+    assert found.keys() == {"", "lost.html", "chart.png", "tables.zip", "tables.zip!/tides.txt", "ferries.html"}
+    assert found["tables.zip!/tides.txt"].parent == found["tables.zip"].id
+    assert (folder / found["chart.png"].assets[0].path).read_bytes().startswith(b"\xff\xd8")
+
+
+def test_status_shows_the_failure_and_the_queue(folder):
+    shown = run("status", folder).stdout
+    assert "6 records, 1 still queued" in shown
+    assert f"{HOME}lost.html: HTTP 404" in shown
+
+
+def test_it_is_searched_exported_and_analyzed(folder, tmp_path):
+    assert [hit.source for hit in mediacrawl.search(folder, "breakwater")] == [HOME + "tables.zip!/tides.txt"]
+    assert mediacrawl.export(folder, tmp_path / "all.jsonl") == 6
+    assert holds([json.loads(line) for line in (tmp_path / "all.jsonl").read_bytes().splitlines()], STORED)
+    assert mediacrawl.analyze(folder).links == 5
+
+
+def test_its_crawl_resumes_with_what_was_queued(folder, serve):
+    proxy = serve(routes())
+    assert [record.title for record in mediacrawl.crawl(HOME, folder, settings(proxy))] == ["Fares"]
+    assert set(proxy.paths) - {HOME + "robots.txt", HOME + "sitemap.xml"} == {HOME + "fares.html"}
+    assert holds(snapshot(folder)[:-1], STORED)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "crawl SITE -o out",
+        "extract note.txt -o out",
+        "demo -o out",
+        "status out",
+        "analyze out",
+        "search out tide",
+        "export out all.csv",
+        "serve out --port 0",
+    ],
+)
+def test_a_folder_from_a_newer_version_is_refused_and_left_untouched(command, folder, serve, tmp_path):
+    with closing(sqlite3.connect(folder / "store.sqlite")) as database:
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
+    (tmp_path / "note.txt").write_text("Some words")
+    site, before = serve({}), contents(tmp_path)
+    assert "newer mediacrawl" in run(*command.replace("SITE", site.url).split(), status=1, cwd=tmp_path).stderr
+    assert contents(tmp_path) == before
+    assert not site.requests
