@@ -1,0 +1,1 @@
+"""Makes the pages of the manual that follow from the code: docs/commands.md and docs/record.md."""
