@@ -50,9 +50,8 @@ def ceiling() -> None:
         done = mediacrawl.crawl(origin, output, settings).wait().done
         ended = time.monotonic(), own_cpu(), sum(scheduler.cpu_times()[:2])
     wall, coordinator, dask = (done / (end - start) for start, end in zip(began, ended, strict=True))
-    print(
-        f"{done} resources, {wall:.0f} a second here. For each second of CPU: coordinator {coordinator:.0f}, scheduler {dask:.0f}"
-    )
+    print(f"{done} resources, {wall:.0f} a second on this machine")
+    print(f"For each second of CPU time: coordinator {coordinator:.0f}, scheduler {dask:.0f}")
 
 
 def main() -> None:
