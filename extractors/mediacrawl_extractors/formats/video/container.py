@@ -1,6 +1,6 @@
 """Opens a video file, and nothing that it points to."""
 
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import av
 from av.container import InputContainer
@@ -11,11 +11,13 @@ from mediacrawl_extractors.errors import Corrupt
 
 # FFmpeg follows the paths and URLs in playlists, so it gets only self-contained formats, and no protocol at all.
 CONFINEMENT = {"format_whitelist": "amr,flac,mov,matroska,avi,flv,mpegts,mpeg,ogg,asf", "protocol_whitelist": "none"}
+# PyAV 18, the last for Python 3.11, refuses tags that are not UTF-8 unless told. PyAV 19 has no such option.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
 
 def open_container(content: BinaryIO) -> InputContainer:
     try:
-        return av.open(content, "r", container_options=dict(CONFINEMENT), metadata_errors="replace")
+        return av.open(content, "r", container_options=dict(CONFINEMENT), **LENIENT_TAGS)
     except (av.FFmpegError, OSError) as error:
         raise Corrupt("it cannot be opened as a video: its header or index is damaged or missing") from error
 
