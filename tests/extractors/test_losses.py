@@ -85,6 +85,11 @@ def test_a_drawing_that_makes_the_renderer_panic():
     assert_reported(drawing, "a.svg", "cannot be read")
 
 
+def test_an_aiff_that_ends_before_its_sound():
+    chunks = b"AIFFCOMM" + struct.pack(">IHIH", 18, 1, 8000, 8) + b"\x40\x0b\xfa" + bytes(7)
+    assert_reported(b"FORM" + struct.pack(">I", 8046) + chunks, "a.aiff", "no sound")
+
+
 def test_the_size_that_an_id3_tag_states_takes_no_memory():
     record_of(b"ID3\4\0\0\0\0\0\0", "a.mp3")
     tracemalloc.start()

@@ -45,3 +45,9 @@ def test_the_rows_before_damage_survive():
 @given(st.lists(st.tuples(st.integers(0, 16383), st.integers(0, 20_000).map(bytes)), max_size=5))
 def test_records_are_read_back(written):
     assert list(records(b"".join(brt(*each) for each in written))) == written
+
+
+def test_a_sheet_that_stops_between_two_records_is_partial():
+    start, end = b"\x81\x01\0", b"\x82\x01\0"
+    assert record_of(xlsb_file(start + end), "a.xlsb").status == "ok"
+    assert record_of(xlsb_file(start), "a.xlsb").status == "partial"

@@ -74,7 +74,7 @@ def read_chunks(content: BinaryIO, draft: Draft) -> list[Tags]:
         draft.record.audio = _aiff_facts(chunks[b"COMM"], sound_size)
     else:
         raise Corrupt("the chunk that describes its sound is damaged or missing")
-    if not sound_size and size > 4096 and not draft.record.audio.duration:
+    if not sound_size and (size > 4096 or draft.record.audio.duration):
         draft.missing("corrupt", "no sound was found in it")
 
     own = Tags()

@@ -1,9 +1,13 @@
 """Internet mail, and web pages saved as MHTML."""
 
+import re
+
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.eml.headers import parse, read_headers
 from mediacrawl_extractors.formats.eml.parts import read_parts
 from mediacrawl_extractors.source import Source
+
+HEADERS_END = re.compile(rb"\n\r?\n|\r\r|[\r\n]\Z")
 
 
 def read(source: Source, draft: Draft) -> None:
@@ -11,5 +15,5 @@ def read(source: Source, draft: Draft) -> None:
     message = parse(data)
     read_headers(message, draft.record)
     read_parts(message, draft)
-    if not message.get_payload() and not data.endswith((b"\n", b"\r")):
+    if not HEADERS_END.search(data) and not draft.has_text:
         draft.missing("corrupt", "it is cut short: it ends within its headers")

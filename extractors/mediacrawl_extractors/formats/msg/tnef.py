@@ -61,6 +61,8 @@ def read(source: Source, draft: Draft) -> None:
 
 
 def _attributes(data: bytes) -> Iterator[tuple[int, int, bytes]]:
+    if len(data) <= HEADER_SIZE:
+        raise Corrupt("it is cut short or damaged")
     stream = io.BytesIO(data[HEADER_SIZE:])
     # Some mailers add a line end.
     while (header := stream.read(ATTRIBUTE.size)).strip(b"\r\n\0"):

@@ -29,7 +29,7 @@ def read_metadata(document: pdfium.PdfDocument, content: bytes | BinaryIO, draft
     own_keys, packet = _keys_and_packet(document, content)
     info = {
         key: value
-        for key in dict.fromkeys([*INFO_KEYS, *own_keys])
+        for key in dict.fromkeys([*INFO_KEYS, *map(str, own_keys)])
         if (value := wide_string(pdfium_c.FPDF_GetMetaText, document, key.encode() + b"\0").strip())
     }
     record.raw.update(info)

@@ -21,6 +21,7 @@ STRING_FORMULA, NUMBER_FORMULA, BOOLEAN_FORMULA, ERROR_FORMULA = range(8, 12)
 # The kinds from BLANK to SHARED_STRING again, for a cell that follows the last and so states no column.
 SHORT_CELLS = range(12, 19)
 RICH_STRING, HEADER_FOOTER, HYPERLINK, COMMENT, COMMENT_TEXT = 62, 479, 494, 635, 637
+SHEET_START, SHEET_END = 129, 130
 CELL, SIGNED, FIRST_CELL = struct.Struct("<IH"), struct.Struct("<i"), struct.Struct("<I4xI")
 VALUE_AT = 8
 
@@ -28,7 +29,7 @@ VALUE_AT = 8
 def sheet_lines(package: Package, part: str, values: Values) -> Iterator[str]:
     grid = Grid()
     margins: list[str] = []
-    row, column = 0, -1
+    row, column, is_open = 0, -1, False
     with surviving_damage(package, part):
         for kind, data in records(package.read(part)):
             if kind in SHORT_CELLS:
@@ -45,6 +46,10 @@ def sheet_lines(package: Package, part: str, values: Values) -> Iterator[str]:
                 margins = strings(data, 2, 6)
             elif kind == HYPERLINK:
                 _link(package, part, data, grid)
+            elif kind in (SHEET_START, SHEET_END):
+                is_open = kind == SHEET_START
+    if is_open:
+        package.draft.missing("corrupt", f"the part {part} is cut short or damaged")
     yield from grid.lines()
     yield from margin_lines(margins)
     yield from attached_lines(package, part, _comments)
