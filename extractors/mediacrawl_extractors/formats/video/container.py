@@ -17,9 +17,10 @@ LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.
 
 def open_container(content: BinaryIO) -> InputContainer:
     try:
-        return av.open(content, "r", container_options=dict(CONFINEMENT), **LENIENT_TAGS)
+        container: InputContainer = av.open(content, "r", container_options=dict(CONFINEMENT), **LENIENT_TAGS)
     except (av.FFmpegError, OSError) as error:
         raise Corrupt("it cannot be opened as a video: its header or index is damaged or missing") from error
+    return container
 
 
 def picture_stream(container: InputContainer) -> VideoStream | None:
