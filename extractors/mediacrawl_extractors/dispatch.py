@@ -131,7 +131,9 @@ class Dispatcher:
         draft.allow(record.size / MB)
         with source.open() as content:
             record.sha256 = sha256_of(content)
-            if self.options.keep_files:
+            # A crawl passes through many pages on its way to the kinds that are wanted.
+            is_passed = record.kind == "html" and self.options.kinds and "html" not in self.options.kinds
+            if self.options.keep_files and not is_passed:
                 content.seek(0)
                 draft.attach("original", content, mime)
         if not (mime in formats() and (reader := formats()[mime].reader)):

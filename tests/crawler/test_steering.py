@@ -67,3 +67,10 @@ def test_links_rank_by_text_url_page_and_weight():
 def test_a_wrong_weight_is_refused():
     with pytest.raises(mediacrawl.UsageError, match="not a weight"):
         Topic("lava:much")
+
+
+@pytest.mark.embedded_only
+def test_pages_that_are_only_passed_through_leave_no_original(serve):
+    site = serve({"/": page("Home", "/a.pdf"), "/a.pdf": sample(".pdf")})
+    site.crawl(kinds="pdf", keep_files=True)
+    assert {path.suffix for path in site.output.glob("assets/*/*")} == {".pdf", ".jpg"}
