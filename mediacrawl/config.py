@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 __all__ = ["LOCAL_GROUPS", "OPTIONS", "Option", "Settings", "flag_of", "parse_size"]
 
 CHOOSING, MANNERS, ACCESS, RENDERING = "what to fetch", "pace and patience", "access", "rendering"
-EXTRACTION, RESOURCES = "extraction", "resources"
+RUN, EXTRACTION, RESOURCES = "this run", "extraction", "machine resources"
 # The groups that apply to local files too.
-LOCAL_GROUPS = (EXTRACTION, RESOURCES)
+LOCAL_GROUPS = (RUN, EXTRACTION, RESOURCES)
 
 HEADER = re.compile(r"\s*[\w!#$%&'*+.^`|~-]+\s*:[^\x00-\x08\x0a-\x1f]*", re.ASCII)
 
@@ -49,8 +49,8 @@ class Settings:
         "WORDS",
     )  # fmt: skip
     refresh: bool = option(False, CHOOSING, "revisit a finished crawl with conditional requests")
-    retry_failed: bool = option(False, RESOURCES, "try the failed and partial resources again")
-    limit: int | None = option(None, RESOURCES, "stop at exactly N records, children not counted", "N", int, least=1)
+    retry_failed: bool = option(False, RUN, "try the failed and partial resources again")
+    limit: int | None = option(None, RUN, "stop at exactly N records, children not counted", "N", int, least=1)
 
     delay: float = option(
         0.25, MANNERS, "least seconds between two requests' starts on one host; a longer Crawl-delay wins",

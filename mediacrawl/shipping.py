@@ -9,6 +9,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from mediacrawl.errors import Error, UsageError
+from mediacrawl.programs import install_advice
 from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Asset, Keyframe, Record
 
@@ -46,7 +47,7 @@ class Bucket:
         try:
             from obstore.store import S3Store
         except ImportError as error:
-            raise Error('--assets needs obstore: run `pip install ".[cluster]"` in the checkout') from error
+            raise Error(f"--assets needs the cluster extra: {install_advice('obstore')}") from error
         self.url = url.rstrip("/")
         is_plain = any(os.environ.get(name, "").startswith("http:") for name in ("AWS_ENDPOINT_URL", "AWS_ENDPOINT"))
         try:

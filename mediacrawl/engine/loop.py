@@ -157,7 +157,7 @@ class Engine:
         self.store.commit()
         self._last_commit = time.monotonic()
         progress = self.consumer.progress
-        progress.queued = self.store.frontier.queued + len(self._running)
+        progress.queued = self.store.frontier.queued
         records, self._uncommitted = self._uncommitted, []
         for record in records:
             progress.count(record)

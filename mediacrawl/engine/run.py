@@ -15,6 +15,7 @@ from mediacrawl.engine.loop import Engine, Executor
 from mediacrawl.engine.plan import Plan
 from mediacrawl.engine.progress import Progress
 from mediacrawl.errors import Error, UsageError
+from mediacrawl.programs import install_advice
 from mediacrawl.runner import Runner
 from mediacrawl.store.folder import WARCS, Store, open_to_write
 from mediacrawl.warc.packing import mend
@@ -137,5 +138,5 @@ class Run:
         try:
             from mediacrawl.cluster.remote import RemoteRunner
         except ImportError as error:
-            raise Error('--cluster needs Dask: run `pip install ".[cluster]"` in the checkout') from error
+            raise Error(f"--cluster needs the cluster extra: {install_advice('distributed', 'obstore')}") from error
         return RemoteRunner(settings, plan.seeds, folder)

@@ -17,6 +17,7 @@ Role = Literal["seed", "page", "file", "feed", "sitemap", "local"]
 # active: claimed, or waiting for another try. failed: its content could not be had, which its record says.
 # later: to be queued when all else is done.
 State = Literal["later", "queued", "active", "done", "failed", "redirected", "skipped"]
+UNFINISHED = ("queued", "active")
 LOCAL_HOST = ""
 
 
@@ -78,7 +79,7 @@ REQUEUE = "UPDATE entries SET state = 'queued', attempts = 0, target = NULL, rea
 class Frontier:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        # Kept up as entries move, since counting a million rows for each progress line would show.
+        # The unfinished entries. Kept up as they move, since counting a million rows for each progress line would show.
         self.queued = 0
 
     def get(self, url: str) -> Entry | None:
@@ -89,9 +90,9 @@ class Frontier:
 
     def save(self, entry: Entry, state: State | None = None) -> None:
         """Writes a new or changed entry, and moves it to `state`."""
-        self.queued -= entry.id is not None and entry.state == "queued"
+        self.queued -= entry.id is not None and entry.state in UNFINISHED
         entry.state = state or entry.state
-        self.queued += entry.state == "queued"
+        self.queued += entry.state in UNFINISHED
         if entry.id is None:
             entry.id = self._database.execute(INSERT, entry.row()).lastrowid
         else:
