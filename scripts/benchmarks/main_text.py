@@ -55,9 +55,7 @@ def score(folder: Path, part: slice) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument(
-        "--held-out", action="store_true", help="only every third page, so that a change can be tuned on the others"
-    )
+    parser.add_argument("--held-out", action="store_true", help="only every third page; tune on the others")
     arguments = parser.parse_args()
     for folder in arguments.folders:
         print(f"{folder.name}: {score(folder, slice(2, None, 3) if arguments.held_out else slice(None))}")
