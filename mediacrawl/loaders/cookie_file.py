@@ -11,7 +11,7 @@ from mediacrawl_extractors.decoding import decode_text
 HTTP_ONLY = "#httponly_"
 # Tabs become spaces when a file is pasted, and editors trim the tab before an empty value.
 LINE = re.compile(
-    r"(?P<domain>[\w.-]+|\[?[\da-f:]+\]?)(?::\d+)?\s+(?P<subdomains>true|false)\s+(?P<path>/[^\t]*?)\s+"
+    r"(?P<domain>[\w.-]+|\[?[\da-f:]+\]?)(?::\d+)?\s+(?P<subdomains>true|false)\s+(?P<path>/[^\x00-\x1f\x7f]*?)\s+"
     r"(?P<secure>true|false)(?:\t(?=\t)|\s+(?P<expiry>-?\d+(?:\.\d*)?))(?: *\t *| +)(?P<name>[^\x00-\x20\x7f;=]*)"
     r"(?:\s+(?P<value>[^\x00-\x1f\x7f]*))?",
     re.IGNORECASE,
