@@ -2,10 +2,10 @@
 
 from datetime import UTC, datetime
 from typing import Literal
-from urllib.parse import unquote_to_bytes
 
 from msgspec import Struct
 
+from mediacrawl.file_urls import path_of
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.source import Source
 
@@ -55,7 +55,7 @@ class Place(Struct, array_like=True):
 
     @property
     def path(self) -> bytes:
-        return unquote_to_bytes(self.file.removeprefix("file:"))
+        return path_of(self.file)
 
 
 class Capture(Struct, array_like=True):

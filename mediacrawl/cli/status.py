@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import get_args
 
 from mediacrawl.cli.terminal import plural, show, table
-from mediacrawl.engine.batch import path_of
+from mediacrawl.file_urls import name_of
 from mediacrawl.jobs import SKIP_EXPLANATIONS
 from mediacrawl.store.folder import open_to_read
 from mediacrawl.store.frontier import Entry
@@ -41,7 +41,7 @@ def kinds_table(counts: Mapping[tuple[str, str], int]) -> str:
 
 
 def _skipped_line(entry: Entry) -> str:
-    name = path_of(entry.url).decode(errors="backslashreplace") if entry.role == "local" else entry.url
+    name = name_of(entry.url) if entry.role == "local" else entry.url
     return f"{name}: {entry.detail}" if entry.detail else name
 
 

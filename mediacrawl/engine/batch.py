@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from mediacrawl.config import Settings
 from mediacrawl.engine import recipe
@@ -12,6 +11,7 @@ from mediacrawl.engine.plan import Claim
 from mediacrawl.engine.selection import select
 from mediacrawl.engine.walk import Found, walk
 from mediacrawl.extraction import fingerprint
+from mediacrawl.file_urls import file_url, name_of, path_of
 from mediacrawl.hooks import Hooks
 from mediacrawl.jobs import Extracted, Failed, Outcome, ReadLocal
 from mediacrawl.store.folder import Store
@@ -111,12 +111,12 @@ class Batch:
         return ReadLocal(source) if source else None
 
     def _admit(self, found: Found) -> Iterator[None]:
-        entry = self._entry(_url_of(found.path))
+        entry = self._entry(file_url(found.path))
         if found.objection:
             self.frontier.skip(entry, "not_a_file", found.objection)
         elif (version := self._version(found.path)) is None or version != entry.version:
             if version and is_warc(found.path):
-                yield from self.captures.admit(entry, found.path, _source_at(entry.url).name, version)
+                yield from self.captures.admit(entry, found.path, name_of(entry.url), version)
             else:
                 entry.version, entry.likely_kind = version, None
                 self.frontier.queue(entry)
@@ -131,23 +131,13 @@ class Batch:
 
     def _mark_removed(self, root: Path) -> None:
         """A deleted file's record is kept, as a removed page's is."""
-        prefix = _url_of(root).removesuffix(os.sep) + os.sep
+        prefix = file_url(root).removesuffix(os.sep) + os.sep
         for entry in [entry for entry in self.frontier.under(prefix) if not os.path.lexists(path_of(entry.url))]:
             entry.version = None
             self.frontier.save(entry, "done")
             self.store.records.mark_gone(entry, True)
 
 
-def path_of(url: str) -> bytes:
-    return unquote_to_bytes(url.removeprefix("file:"))
-
-
-def _url_of(path: Path) -> str:
-    """Escaped, since a file's name need not be valid text."""
-    return "file:" + quote_from_bytes(os.fsencode(path), safe=os.sep)
-
-
 def _source_at(url: str) -> Source:
-    path = path_of(url)
-    name = path.decode(errors="backslashreplace")
-    return Source(name, path=path, filename=name.rpartition(os.sep)[2])
+    name = name_of(url)
+    return Source(name, path=path_of(url), filename=name.rpartition(os.sep)[2])
