@@ -11,8 +11,6 @@ __all__ = [
 
 if TYPE_CHECKING:
     from mediacrawl.api import crawl, extract, read
-    from mediacrawl.config import Settings
-    from mediacrawl.config_file import load_settings
     from mediacrawl.dataset.analysis import Summary, analyze
     from mediacrawl.dataset.export import export
     from mediacrawl.dataset.search import Hit, search
@@ -20,14 +18,16 @@ if TYPE_CHECKING:
     from mediacrawl.engine.run import Run
     from mediacrawl.errors import Error, UsageError
     from mediacrawl.hooks import Hooks, Request, Response
-    from mediacrawl.sites import SiteRule
+    from mediacrawl.settings import Settings
+    from mediacrawl.settings.site_rules import SiteRule
+    from mediacrawl.settings.toml_file import load_settings
     from mediacrawl_extractors.model import Link, Record
 else:
     # The same again, imported on first use, so that `--help` and worker processes start without the engine.
     _EXPORTS = {
         "mediacrawl.api": ("crawl", "extract", "read"),
-        "mediacrawl.config": ("Settings",),
-        "mediacrawl.config_file": ("load_settings",),
+        "mediacrawl.settings": ("Settings",),
+        "mediacrawl.settings.toml_file": ("load_settings",),
         "mediacrawl.dataset.analysis": ("Summary", "analyze"),
         "mediacrawl.dataset.export": ("export",),
         "mediacrawl.dataset.search": ("Hit", "search"),
@@ -35,7 +35,7 @@ else:
         "mediacrawl.engine.run": ("Run",),
         "mediacrawl.errors": ("Error", "UsageError"),
         "mediacrawl.hooks": ("Hooks", "Request", "Response"),
-        "mediacrawl.sites": ("SiteRule",),
+        "mediacrawl.settings.site_rules": ("SiteRule",),
         "mediacrawl_extractors.model": ("Link", "Record"),
     }
 

@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from mediacrawl.config import Settings, flag_of
 from mediacrawl.engine.run import Run
 from mediacrawl.errors import UsageError
+from mediacrawl.settings import Settings, flag_of
 from mediacrawl.store.folder import open_to_read
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.source import Source
@@ -19,10 +19,10 @@ DEFAULTS = Settings()
 def crawl(seeds: str | Iterable[str], output: StrPath | None = None, settings: Settings = DEFAULTS) -> Run:
     """Crawls from one URL or several. With `output` the records are kept there, and the same call resumes."""
     from mediacrawl.engine.crawl import Crawl
-    from mediacrawl.engine.topic import Topic
+    from mediacrawl.engine.crawl.topic import Topic
     from mediacrawl.hooks import load_hooks
     from mediacrawl.loaders import check_access
-    from mediacrawl.seeds import parse_seeds
+    from mediacrawl.urls.seeds import parse_seeds
 
     typed = [seeds] if isinstance(seeds, str) else list(seeds)
     if not parse_seeds(typed):
@@ -46,8 +46,8 @@ def extract(
     With `output` the records are kept there, and the same call again reads only what changed.
     For bytes, `name` becomes the record's source and hints at the type.
     """
-    from mediacrawl.engine.batch import Batch
-    from mediacrawl.engine.walk import check_root
+    from mediacrawl.engine.files import Batch
+    from mediacrawl.engine.files.walk import check_root
 
     folder = _folder(output, settings)
     inputs: list[Path | Source]

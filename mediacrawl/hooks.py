@@ -38,7 +38,7 @@ class Hooks:
         """Changes a resource's request before it is sent."""
 
     def accept_response(self, response: Response) -> bool:
-        """False has the resource fetched again, as after a passing fault."""
+        """False has the resource fetched again, as after a transient fault."""
         return True
 
     def follow_link(self, link: Link, page: Record) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from mediacrawl.file_urls import path_of
+from mediacrawl.urls.files import path_of
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.source import Source
 
@@ -160,7 +160,7 @@ class Failed(Struct, tag=True):
     message: str
     http_status: int | None = None
     # Whether another try may go better.
-    passing: bool = False
+    transient: bool = False
     retry_after: float | None = None
     # Whether nothing took the connection.
     unreachable: bool = False

@@ -4,10 +4,12 @@ import hashlib
 import io
 import os
 import shutil
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, cast
 
 from mediacrawl_extractors.errors import StorageError
+from mediacrawl_extractors.model import Asset, Keyframe, Record
 
 ASSETS = "assets"
 # Unfinished files wait here, on the same disk, so that a rename can publish them whole.
@@ -37,3 +39,9 @@ def save_asset(folder: str, content: BinaryIO, suffix: str) -> str:
         if not target.exists():
             raise StorageError(f"cannot write to {folder}: {error.strerror}") from error
     return relative
+
+
+def asset_holders(records: Sequence[Record]) -> Iterator[Asset | Keyframe]:
+    for record in records:
+        yield from record.assets
+        yield from record.video.keyframes if record.video else ()

@@ -16,7 +16,7 @@ from mediacrawl_extractors.model import Problem, Record, new_record
 from mediacrawl_extractors.normalize import clean_line
 from mediacrawl_extractors.registry import PLAYLIST, formats, size_limit
 from mediacrawl_extractors.sizes import MB
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 from mediacrawl_extractors.spool import Spool
 
 # Told which record is being worked on, and how many seconds it asks for beyond the usual limit.
@@ -27,7 +27,7 @@ MEDIA = ("audio", "video", "image")
 
 def extract(
     source: Source,
-    options: Options | None = None,
+    options: ReadOptions | None = None,
     heartbeat: Heartbeat | None = None,
     fatal: Mapping[str, Problem] | None = None,
 ) -> list[Record]:
@@ -36,13 +36,13 @@ def extract(
     Members whose source is in `fatal` get that problem unread. Only StorageError is raised.
     Call it from one thread at a time: PDFium is not thread-safe, even across documents.
     """
-    return Dispatcher(options or Options(), heartbeat, fatal or {}).extract(source)
+    return Dispatcher(options or ReadOptions(), heartbeat, fatal or {}).extract(source)
 
 
 class Dispatcher:
     """Serves one source."""
 
-    def __init__(self, options: Options, heartbeat: Heartbeat | None, fatal: Mapping[str, Problem]) -> None:
+    def __init__(self, options: ReadOptions, heartbeat: Heartbeat | None, fatal: Mapping[str, Problem]) -> None:
         self.options, self.heartbeat, self.fatal = options, heartbeat, fatal
         self.records: list[Record] = []
         self.allowance = Allowance(0, options.max_size)

@@ -12,7 +12,7 @@ from mediacrawl_extractors.assets import save_asset
 from mediacrawl_extractors.model import Asset, AssetRole, Link, LinkRole, Problem, Record, Segment, SegmentKind
 from mediacrawl_extractors.normalize import clean_line, clean_text, normalize
 from mediacrawl_extractors.registry import suffix_of
-from mediacrawl_extractors.source import Options
+from mediacrawl_extractors.source import ReadOptions
 
 BLOCK_GAP = "\n\n"
 # These carry their content, or code, in the URL itself: they point to nothing.
@@ -32,7 +32,7 @@ class Member:
     declared_type: str | None = None
 
 
-class Supervisor(Protocol):
+class Dispatch(Protocol):
     """What a draft asks of the dispatcher."""
 
     allowance: Allowance
@@ -50,8 +50,8 @@ class Draft:
     """
 
     record: Record
-    options: Options
-    supervisor: Supervisor
+    options: ReadOptions
+    dispatch: Dispatch
     base_url: str | None = None
     _blocks: list[str] = field(default_factory=list)
     _length: int = 0
@@ -101,11 +101,11 @@ class Draft:
 
     def embed(self, member: Member) -> None:
         """Makes the member a child record, at once. Raises Overflow when the file as a whole is past a limit."""
-        self.supervisor.embed(self, member)
+        self.dispatch.embed(self, member)
 
     def pass_over(self, count: int) -> None:
         """Counts bytes that must be expanded only to get past them. Raises Overflow as `embed` does."""
-        self.supervisor.allowance.expand(count)
+        self.dispatch.allowance.expand(count)
         self.allow()
 
     def missing(self, code: str, message: str) -> None:
@@ -118,7 +118,7 @@ class Draft:
 
     def allow(self, seconds: float = 0) -> None:
         """Says that long work is advancing: the time limit starts again, lengthened by `seconds`."""
-        self.supervisor.allow(self, seconds)
+        self.dispatch.allow(self, seconds)
 
     def finish(self) -> None:
         self.record.text = BLOCK_GAP.join(self._blocks) or None

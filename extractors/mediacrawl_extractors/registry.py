@@ -44,7 +44,7 @@ BUILT_IN = (
     *_family("html", "html", MARKUP, {"text/html": ".html .htm", "application/xhtml+xml": ".xhtml"}),
     *_family("pdf", "pdf", STREAMED, {"application/pdf": ".pdf"}),
 
-    *_family("document", "docx", IN_MEMORY, {
+    *_family("document", "office.docx", IN_MEMORY, {
         OOXML + "wordprocessingml.document": ".docx",
         OOXML + "wordprocessingml.template": ".dotx",
         "application/vnd.ms-word.document.macroenabled.12": ".docm",
@@ -52,45 +52,51 @@ BUILT_IN = (
         # An encrypted package with no telling name. Every Office reader says the same of it.
         "application/x-ooxml-encrypted": "",
     }),
-    *_family("document", "doc", IN_MEMORY, {"application/msword": ".doc .dot"}),
-    *_family("document", "rtf", IN_MEMORY, {"application/rtf": ".rtf"}),
-    *_family("document", "odf", IN_MEMORY, {ODF + "text": ".odt", ODF + "text-template": ".ott"}),
-    *_family("document", "odf.flat", IN_MEMORY, {ODF + "flat.text": ".fodt"}),
-    *_family("document", "epub", IN_MEMORY, {"application/epub+zip": ".epub"}),
-    *_family("document", "pub", IN_MEMORY, {"application/x-mspublisher": ".pub"}),
+    *_family("document", "office.doc", IN_MEMORY, {"application/msword": ".doc .dot"}),
+    *_family("document", "office.rtf", IN_MEMORY, {"application/rtf": ".rtf"}),
+    *_family("document", "office.odf", IN_MEMORY, {ODF + "text": ".odt", ODF + "text-template": ".ott"}),
+    *_family("document", "office.odf.flat", IN_MEMORY, {ODF + "flat.text": ".fodt"}),
+    *_family("document", "html.epub", IN_MEMORY, {"application/epub+zip": ".epub"}),
+    *_family("document", "office.pub", IN_MEMORY, {"application/x-mspublisher": ".pub"}),
 
-    *_family("spreadsheet", "xlsx", IN_MEMORY, {
+    *_family("spreadsheet", "office.xlsx", IN_MEMORY, {
         OOXML + "spreadsheetml.sheet": ".xlsx",
         OOXML + "spreadsheetml.template": ".xltx",
         "application/vnd.ms-excel.sheet.macroenabled.12": ".xlsm",
         "application/vnd.ms-excel.template.macroenabled.12": ".xltm",
     }),
-    *_family("spreadsheet", "xlsb", IN_MEMORY, {"application/vnd.ms-excel.sheet.binary.macroenabled.12": ".xlsb"}),
-    *_family("spreadsheet", "xls", IN_MEMORY, {"application/vnd.ms-excel": ".xls"}),
-    *_family("spreadsheet", "odf", IN_MEMORY, {ODF + "spreadsheet": ".ods", ODF + "spreadsheet-template": ".ots"}),
-    *_family("spreadsheet", "odf.flat", IN_MEMORY, {ODF + "flat.spreadsheet": ".fods"}),
+    *_family("spreadsheet", "office.xlsb", IN_MEMORY, {
+        "application/vnd.ms-excel.sheet.binary.macroenabled.12": ".xlsb",
+    }),
+    *_family("spreadsheet", "office.xls", IN_MEMORY, {"application/vnd.ms-excel": ".xls"}),
+    *_family("spreadsheet", "office.odf", IN_MEMORY, {
+        ODF + "spreadsheet": ".ods", ODF + "spreadsheet-template": ".ots",
+    }),
+    *_family("spreadsheet", "office.odf.flat", IN_MEMORY, {ODF + "flat.spreadsheet": ".fods"}),
     # Of two formats with one ending, the later is what a name suggests.
     *_family("spreadsheet", "text", IN_MEMORY, {SPREADSHEET_XML: ".xml"}),
 
-    *_family("presentation", "pptx", STREAMED, {
+    *_family("presentation", "office.pptx", STREAMED, {
         OOXML + "presentationml.presentation": ".pptx",
         OOXML + "presentationml.slideshow": ".ppsx",
         OOXML + "presentationml.template": ".potx",
         "application/vnd.ms-powerpoint.presentation.macroenabled.12": ".pptm",
         "application/vnd.ms-powerpoint.slideshow.macroenabled.12": ".ppsm",
     }),
-    *_family("presentation", "ppt", IN_MEMORY, {"application/vnd.ms-powerpoint": ".ppt .pps"}),
-    *_family("presentation", "odf", IN_MEMORY, {ODF + "presentation": ".odp", ODF + "presentation-template": ".otp"}),
-    *_family("presentation", "odf.flat", IN_MEMORY, {ODF + "flat.presentation": ".fodp"}),
+    *_family("presentation", "office.ppt", IN_MEMORY, {"application/vnd.ms-powerpoint": ".ppt .pps"}),
+    *_family("presentation", "office.odf", IN_MEMORY, {
+        ODF + "presentation": ".odp", ODF + "presentation-template": ".otp",
+    }),
+    *_family("presentation", "office.odf.flat", IN_MEMORY, {ODF + "flat.presentation": ".fodp"}),
 
-    *_family("diagram", "vsdx", IN_MEMORY, {"application/vnd.ms-visio.drawing": ".vsdx"}),
-    *_family("diagram", "vsd", IN_MEMORY, {"application/vnd.visio": ".vsd"}),
-    *_family("diagram", "odf", IN_MEMORY, {ODF + "graphics": ".odg", ODF + "chart": ".odc"}),
-    *_family("diagram", "odf.flat", IN_MEMORY, {ODF + "flat.graphics": ".fodg"}),
+    *_family("diagram", "office.vsdx", IN_MEMORY, {"application/vnd.ms-visio.drawing": ".vsdx"}),
+    *_family("diagram", "office.vsd", IN_MEMORY, {"application/vnd.visio": ".vsd"}),
+    *_family("diagram", "office.odf", IN_MEMORY, {ODF + "graphics": ".odg", ODF + "chart": ".odc"}),
+    *_family("diagram", "office.odf.flat", IN_MEMORY, {ODF + "flat.graphics": ".fodg"}),
 
-    *_family("email", "eml", IN_MEMORY, {"message/rfc822": ".eml .mht .mhtml"}),
-    *_family("email", "msg", IN_MEMORY, {"application/vnd.ms-outlook": ".msg"}),
-    Format(TNEF, "email", "mediacrawl_extractors.formats.msg.tnef:read", signature=b"\x78\x9f\x3e\x22"),
+    *_family("email", "mail.eml", IN_MEMORY, {"message/rfc822": ".eml .mht .mhtml"}),
+    *_family("email", "mail.msg", IN_MEMORY, {"application/vnd.ms-outlook": ".msg"}),
+    Format(TNEF, "email", "mediacrawl_extractors.formats.mail.msg.tnef:read", signature=b"\x78\x9f\x3e\x22"),
 
     *_family("text", "text", IN_MEMORY, {
         "text/plain": ".txt .text .log",
@@ -103,11 +109,11 @@ BUILT_IN = (
         "text/javascript": ".js .mjs",
     }),
     *_family("text", "subtitles", MARKUP, {"text/vtt": ".vtt", "application/x-subrip": ".srt"}),
-    *_family("feed", "feed", MARKUP, {"application/rss+xml": ".rss", "application/atom+xml": ".atom"}),
+    *_family("feed", "feeds.feed", MARKUP, {"application/rss+xml": ".rss", "application/atom+xml": ".atom"}),
 
-    *_family("archive", "zip", STREAMED, {"application/zip": ".zip"}),
-    *_family("archive", "tar", STREAMED, {"application/x-tar": ".tar"}),
-    *_family("archive", "compressed", STREAMED, {
+    *_family("archive", "archives.zip", STREAMED, {"application/zip": ".zip"}),
+    *_family("archive", "archives.tar", STREAMED, {"application/x-tar": ".tar"}),
+    *_family("archive", "archives.compressed", STREAMED, {
         "application/gzip": ".gz .tgz", "application/x-bzip2": ".bz2", "application/x-xz": ".xz",
     }),
     *_family("archive", None, STREAMED, {"application/x-7z-compressed": ".7z", "application/x-rar-compressed": ".rar"}),
@@ -138,7 +144,7 @@ BUILT_IN = (
         "video/ogg": ".ogv",
         "video/3gpp": ".3gp",
     }),
-    *_family("video", "playlist", MARKUP, {PLAYLIST: ".m3u8 .m3u"}),
+    *_family("video", "video.playlist", MARKUP, {PLAYLIST: ".m3u8 .m3u"}),
     *_family("image", "image", IN_MEMORY, {
         "image/jpeg": ".jpg .jpeg",
         "image/png": ".png",
@@ -150,7 +156,7 @@ BUILT_IN = (
         "image/avif": ".avif",
         "image/x-icon": ".ico",
     }),
-    *_family("image", "svg", MARKUP, {"image/svg+xml": ".svg"}),
+    *_family("image", "image.svg", MARKUP, {"image/svg+xml": ".svg"}),
 )
 # fmt: on
 

@@ -8,7 +8,7 @@ from typing import BinaryIO, Literal
 from msgspec import Struct
 
 
-class Options(Struct, frozen=True):
+class ReadOptions(Struct, frozen=True):
     """The settings that bear on extraction."""
 
     # Where assets are written. Without a folder they are listed with a null path.

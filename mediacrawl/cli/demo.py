@@ -12,8 +12,8 @@ from mediacrawl import api
 from mediacrawl.cli.invocation import command_line
 from mediacrawl.cli.runs import watch
 from mediacrawl.cli.terminal import plural, say, show, table
-from mediacrawl.config import Settings
 from mediacrawl.errors import UsageError
+from mediacrawl.settings import Settings
 from mediacrawl.store.folder import open_to_write
 from mediacrawl_extractors.model import Record
 

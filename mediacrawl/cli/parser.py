@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from mediacrawl import __version__
-from mediacrawl.config import LOCAL_GROUPS, OPTIONS, Option, Settings, flag_of, parse_size
 from mediacrawl.errors import UsageError
+from mediacrawl.settings import LOCAL_GROUPS, OPTIONS, Option, Settings, flag_of, parse_size
 from mediacrawl_extractors.sizes import format_size
 
 DESCRIPTION = (
@@ -113,7 +113,7 @@ def make_parser() -> argparse.ArgumentParser:
 def complete(arguments: argparse.Namespace) -> None:
     """Takes from the --config file what the command line leaves open."""
     if arguments.config:
-        from mediacrawl.config_file import read_config
+        from mediacrawl.settings.toml_file import read_config
 
         config, given = read_config(arguments.config), vars(arguments)
         has_seeds = given.get("urls") or given.get("seeds")

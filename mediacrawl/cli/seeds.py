@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from mediacrawl.errors import UsageError
-from mediacrawl.seeds import masked, parse_seed
+from mediacrawl.urls.seeds import masked, parse_seed
 from mediacrawl_extractors.decoding import decode_text
 
 # What a spreadsheet leaves around a column of URLs.

@@ -9,10 +9,10 @@ from contextlib import closing, suppress
 from aiohttp import web
 
 from mediacrawl.cli.terminal import say, show
-from mediacrawl.control import Control
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.store.folder import open_to_read
 from mediacrawl.web.app import make_app
+from mediacrawl.web.control import Control
 from mediacrawl.web.guard import is_loopback
 
 USUAL_PORT, LAST_PORT = 8765, 65535

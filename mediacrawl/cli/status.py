@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import get_args
 
 from mediacrawl.cli.terminal import plural, show, table
-from mediacrawl.file_urls import name_of
 from mediacrawl.jobs import SKIP_EXPLANATIONS
 from mediacrawl.store.folder import open_to_read
 from mediacrawl.store.frontier import Entry
+from mediacrawl.urls.files import name_of
 from mediacrawl_extractors.kinds import KINDS
 from mediacrawl_extractors.model import Status
 

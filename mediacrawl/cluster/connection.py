@@ -14,8 +14,8 @@ import distributed
 from msgspec import msgpack
 
 from mediacrawl import __version__
-from mediacrawl.cluster.parcels import Order, Setup
-from mediacrawl.cluster.station import dismiss
+from mediacrawl.cluster.messages import JobMessage, Setup
+from mediacrawl.cluster.worker import dismiss
 from mediacrawl.errors import Error, UsageError
 
 log = logging.getLogger(__name__)
@@ -47,13 +47,13 @@ class Connection:
         if self._lack and time.monotonic() - self._lack[1] > GRACE_SECONDS:
             raise Error(f"{self._lack[0]}; the same command resumes the run")
 
-    async def submit(self, order: Order, worker: str) -> bytes:
+    async def submit(self, message: JobMessage, worker: str) -> bytes:
         """If that worker is lost, Dask gives the task to another."""
         if self._client is None:
             raise ConnectionError
-        arguments = (self._task, self.run, self._shared_setup, msgpack.encode(order))
-        receipt: bytes = await self._client.submit(*arguments, workers=[worker], allow_other_workers=True, pure=False)
-        return receipt
+        arguments = (self._task, self.run, self._shared_setup, msgpack.encode(message))
+        result: bytes = await self._client.submit(*arguments, workers=[worker], allow_other_workers=True, pure=False)
+        return result
 
     async def close(self) -> None:
         for task in (self._watching, *self._greetings.values()):
@@ -117,7 +117,7 @@ class Connection:
             version = (await client.run(pkgutil.resolve_name, "mediacrawl:__version__", workers=[worker]))[worker]
             if version != __version__:
                 return self._refuse(worker, f"has mediacrawl {version}, and this is {__version__}")
-            await self.submit(Order(0, None), worker)
+            await self.submit(JobMessage(0, None), worker)
             self.workers[worker] = cores
         except (*CONNECTION_LOST, KeyError, distributed.KilledWorker):
             self._greetings.pop(worker, None)  # If it is still there, it is greeted again.
@@ -140,6 +140,6 @@ def _portable_task(version: str) -> Callable[..., Any]:
     def perform(*arguments: Any) -> Any:
         if pkgutil.resolve_name("mediacrawl:__version__") != version:
             raise RuntimeError("it has another version of mediacrawl")
-        return pkgutil.resolve_name("mediacrawl.cluster.station:perform")(*arguments)
+        return pkgutil.resolve_name("mediacrawl.cluster.worker:perform")(*arguments)
 
     return perform

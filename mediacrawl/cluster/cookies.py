@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from mediacrawl import urls
-from mediacrawl.cluster.parcels import CookieChange
+from mediacrawl.cluster.messages import CookieChange
 
 SCOPE_ATTRIBUTE = re.compile(r";\s*((?:domain|path)\s*=[^;]*)", re.IGNORECASE)
 # Browsers keep about as many.

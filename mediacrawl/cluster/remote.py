@@ -18,14 +18,14 @@ from msgspec import msgpack
 from mediacrawl import urls
 from mediacrawl.cluster.connection import CONNECTION_LOST, POLL_SECONDS, Connection
 from mediacrawl.cluster.cookies import CookieJournal
-from mediacrawl.cluster.parcels import Order, Receipt, Setup
+from mediacrawl.cluster.messages import JobMessage, ResultMessage, Setup
 from mediacrawl.cluster.placement import choose
-from mediacrawl.config import Settings
 from mediacrawl.errors import Error
 from mediacrawl.jobs import Download, Failed, Job, Outcome, ReadLocal
+from mediacrawl.settings import Settings
 from mediacrawl_extractors.assets import save_asset
 
-decode_receipt = msgpack.Decoder(Receipt).decode
+decode_result = msgpack.Decoder(ResultMessage).decode
 
 
 class RemoteRunner:
@@ -54,17 +54,17 @@ class RemoteRunner:
         number = next(self._numbers)
         self._loaded[number] = loaded
         try:
-            receipt = await self._send(number, job)
+            result = await self._send(number, job)
         except distributed.KilledWorker as error:
             return Failed("crash", f"it was given up after {error.allowed_failures + 1} workers died while they had it")
         except Exception as error:
             # Dask may have passed it from a lost worker to one that cannot run it.
-            return Failed("crash", f"a worker failed on it: {error!r}", passing=True)
+            return Failed("crash", f"a worker failed on it: {error!r}", transient=True)
         finally:
             del self._loaded[number]
-        return self._unpack(job, receipt)
+        return self._unpack(job, result)
 
-    async def _send(self, number: int, job: Job) -> Receipt:
+    async def _send(self, number: int, job: Job) -> ResultMessage:
         """An outage of the scheduler is no fault of the job, which waits."""
         host = (
             "" if isinstance(job, ReadLocal) else urls.split(job.url if isinstance(job, Download) else job.origin).host
@@ -73,8 +73,8 @@ class RemoteRunner:
             worker = await self._place(host)
             self._jobs[worker] += 1
             try:
-                return decode_receipt(
-                    await self.connection.submit(Order(number, job, self._cookies.for_host(host)), worker)
+                return decode_result(
+                    await self.connection.submit(JobMessage(number, job, self._cookies.for_host(host)), worker)
                 )
             except CONNECTION_LOST:
                 await asyncio.sleep(POLL_SECONDS)
@@ -98,14 +98,14 @@ class RemoteRunner:
         if loaded := self._loaded.get(number):
             loaded()
 
-    def _unpack(self, job: Job, receipt: Receipt) -> Outcome:
-        if receipt.outcome is None:
+    def _unpack(self, job: Job, result: ResultMessage) -> Outcome:
+        if result.outcome is None:
             if isinstance(job, ReadLocal) and job.path and not os.path.lexists(job.path):
                 return Failed("unreadable", "it was removed during the run")
-            raise Error(receipt.failure)
-        self._cookies.note(receipt.cookies)
-        for path, content in receipt.assets.items():
+            raise Error(result.failure)
+        self._cookies.note(result.cookies)
+        for path, content in result.assets.items():
             assert self.folder
             # Its name follows from its content, so a worker cannot choose where it goes.
             save_asset(self.folder, io.BytesIO(content), PurePosixPath(path).suffix)
-        return receipt.outcome
+        return result.outcome

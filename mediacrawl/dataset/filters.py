@@ -6,13 +6,13 @@ from datetime import datetime
 from typing import get_args
 
 from mediacrawl.errors import UsageError
-from mediacrawl.store.selection import Selection
+from mediacrawl.store.queries import Query
 from mediacrawl_extractors.kinds import KINDS
 from mediacrawl_extractors.model import Status
 
 
-def selection_of(kinds: Iterable[str], statuses: Iterable[str], since: str | datetime | None = None) -> Selection:
-    return Selection(_among(kinds, KINDS, "kind"), _among(statuses, get_args(Status), "status"), _seconds(since))
+def query_of(kinds: Iterable[str], statuses: Iterable[str], since: str | datetime | None = None) -> Query:
+    return Query(_among(kinds, KINDS, "kind"), _among(statuses, get_args(Status), "status"), _seconds(since))
 
 
 def languages_of(languages: Iterable[str]) -> list[str]:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from mediacrawl.dataset.filters import selection_of
+from mediacrawl.dataset.filters import query_of
 from mediacrawl.errors import UsageError
 from mediacrawl.store.folder import open_to_read
 from mediacrawl.store.passages import Span, best_matches
+from mediacrawl.store.queries import record_at
 from mediacrawl.store.search_index import FIELDS, find
-from mediacrawl.store.selection import record_at
 from mediacrawl.store.words import HAN, HANGUL, expression, fold
 from mediacrawl_extractors.model import Record
 
@@ -49,7 +49,7 @@ def search(
     offset: int = 0,
 ) -> list[Hit]:
     """The records with all the query's words, best first. If there are none, those with some."""
-    only = selection_of(kinds, statuses)
+    only = query_of(kinds, statuses)
     if limit < 1 or offset < 0:
         raise UsageError("the limit must be at least 1" if limit < 1 else "the offset cannot be negative")
     if len(query) > LONGEST_QUERY:

@@ -7,10 +7,10 @@ from collections import deque
 from collections.abc import Callable
 from typing import Protocol
 
-from mediacrawl.config import Settings
 from mediacrawl.engine.plan import Claim, Plan
 from mediacrawl.engine.progress import Progress
 from mediacrawl.jobs import Job, Outcome, ReadLocal
+from mediacrawl.settings import Settings
 from mediacrawl.store import inbox
 from mediacrawl.store.folder import Store
 from mediacrawl_extractors.model import Record

@@ -10,13 +10,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-from mediacrawl.config import Settings
 from mediacrawl.engine.loop import Engine, Executor
 from mediacrawl.engine.plan import Plan
 from mediacrawl.engine.progress import Progress
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.programs import install_advice
 from mediacrawl.runner import Runner
+from mediacrawl.settings import Settings
 from mediacrawl.store.folder import WARCS, Store, open_to_write
 from mediacrawl.warc.packing import mend
 from mediacrawl_extractors.errors import StorageError

@@ -3,10 +3,10 @@
 import ssl
 from pathlib import Path
 
-from mediacrawl.config import Settings
 from mediacrawl.errors import UsageError
 from mediacrawl.loaders.cookie_file import read_cookies
 from mediacrawl.loaders.proxies import Proxies
+from mediacrawl.settings import Settings
 
 
 def check_access(settings: Settings) -> None:

@@ -55,7 +55,7 @@ class AddressPolicy(ThreadedResolver):
             found = await super().resolve(host, url.port or 0, socket.AF_UNSPEC)
         except OSError as error:
             message = f"the host name {host} was not found; --allow-private leaves it to the proxy"
-            raise Halt(Failed("network", message, passing=error.errno == socket.EAI_AGAIN)) from error
+            raise Halt(Failed("network", message, transient=error.errno == socket.EAI_AGAIN)) from error
         if not all(is_public(result["host"]) for result in found):
             raise _refusal(host)
 

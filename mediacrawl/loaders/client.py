@@ -14,8 +14,7 @@ import aiohttp
 from ada_url import join_url
 from multidict import CIMultiDict
 
-from mediacrawl import __version__, robots, urls
-from mediacrawl.config import Settings
+from mediacrawl import __version__, urls
 from mediacrawl.jobs import Failed, Halt, Skipped
 from mediacrawl.loaders.bodies import chunks
 from mediacrawl.loaders.credentials import Credentials
@@ -23,7 +22,9 @@ from mediacrawl.loaders.faults import network_fault, parse_retry_after, status_f
 from mediacrawl.loaders.gate import Gate
 from mediacrawl.loaders.sessions import Sessions
 from mediacrawl.loaders.watchdog import Watchdog
-from mediacrawl.seeds import masked, split_seed
+from mediacrawl.settings import Settings
+from mediacrawl.urls import robots
+from mediacrawl.urls.seeds import masked, split_seed
 
 if TYPE_CHECKING:
     from mediacrawl.loaders.recording import Recorder

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from multidict import CIMultiDict
 
 from mediacrawl import urls
-from mediacrawl.seeds import Seed, is_credential
+from mediacrawl.urls.seeds import Seed, is_credential
 
 # A shorter secret could be part of a URL by chance.
 DISTINCTIVE_LENGTH = 8

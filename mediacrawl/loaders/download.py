@@ -75,10 +75,10 @@ class _Download:
                 await self._fetch()
                 return Downloaded(self._source(), self.first.status, self.first.headers, self.first, self.wait)
             except Halt as halt:
-                is_passing = isinstance(halt.outcome, Failed) and halt.outcome.passing
-                if is_passing and self.validator and self.spool.size >= furthest + LEAST_PROGRESS:
+                is_transient = isinstance(halt.outcome, Failed) and halt.outcome.transient
+                if is_transient and self.validator and self.spool.size >= furthest + LEAST_PROGRESS:
                     furthest, pauses = self.spool.size, iter(PAUSES)
-                elif is_passing and furthest and (pause := next(pauses, None)) is not None:
+                elif is_transient and furthest and (pause := next(pauses, None)) is not None:
                     await asyncio.sleep(pause)
                 else:
                     raise
@@ -120,7 +120,7 @@ class _Download:
         if response.status == 206:
             span = ranges.span_of(response)
             if not span or span.first or span.last + 1 != span.total:
-                raise Halt(Failed("network", "the server sent only a part of it", response.status, passing=True))
+                raise Halt(Failed("network", "the server sent only a part of it", response.status, transient=True))
             self.total = None if encodings(response) else span.total
         if sniffing.is_live(response):
             raise Halt(Failed("too_large", "it is a live stream, which has no end", response.status))
@@ -131,7 +131,7 @@ class _Download:
             span and response.status == 206 and ranges.continues(self.first, response, self.spool.size, self.total)
         ):
             self.validator = None
-            raise Halt(Failed("network", "it was cut off, and the rest did not match what had come", passing=True))
+            raise Halt(Failed("network", "it was cut off, and the rest did not match what had come", transient=True))
         self.total = span.total
 
     async def _read(self, response: aiohttp.ClientResponse) -> None:
@@ -146,7 +146,7 @@ class _Download:
                 if self.spool.size > INFLATED_SIZE and response is self.first and not self.settings.max_size:
                     self._check_inflation(response.content.total_raw_bytes)
         if self.total not in (None, self.spool.size):
-            raise Halt(Failed("network", "the body was cut off or garbled on the way", passing=True))
+            raise Halt(Failed("network", "the body was cut off or garbled on the way", transient=True))
 
     def _sniff(self) -> None:
         self.sniffed = True

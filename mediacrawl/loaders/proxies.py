@@ -10,7 +10,7 @@ from ada_url import URL
 
 from mediacrawl import urls
 from mediacrawl.errors import UsageError
-from mediacrawl.seeds import basic_authorization
+from mediacrawl.urls.seeds import basic_authorization
 
 
 class Proxy(NamedTuple):

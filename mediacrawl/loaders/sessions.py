@@ -7,7 +7,6 @@ import aiohttp
 from multidict import CIMultiDict
 from yarl import URL
 
-from mediacrawl.config import Settings
 from mediacrawl.jobs import Halt
 from mediacrawl.loaders.access import tls_context
 from mediacrawl.loaders.addresses import AddressPolicy
@@ -16,6 +15,7 @@ from mediacrawl.loaders.cookie_file import read_cookies
 from mediacrawl.loaders.faults import status_fault
 from mediacrawl.loaders.jar import Jar
 from mediacrawl.loaders.proxies import Proxies
+from mediacrawl.settings import Settings
 
 MAX_HEADER_BYTES = 1 << 16
 

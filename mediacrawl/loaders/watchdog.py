@@ -47,7 +47,7 @@ class Watchdog:
 
     def _fault(self, received: int) -> Failed | None:
         if received - self._received < TRICKLE_RATE * CHECK_INTERVAL * self.timeout:
-            return Failed("timeout", f"it trickles in at under {TRICKLE_RATE} bytes a second", passing=True)
+            return Failed("timeout", f"it trickles in at under {TRICKLE_RATE} bytes a second", transient=True)
         allowed = LONGEST_TIME * self.timeout
         if self.response.content_length is None:
             allowed = min(allowed, OPEN_ENDED_TIME * self.timeout + received / OPEN_ENDED_RATE)

@@ -3,14 +3,14 @@
 from msgspec import Struct, msgpack
 
 from mediacrawl_extractors.model import Problem, Record
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 
 LENGTH_BYTES = 8
 
 
 class Task(Struct):
     source: Source
-    options: Options
+    options: ReadOptions
     # Members that ended an earlier worker, by their source. They are not read again.
     fatal: dict[str, Problem] = {}
 

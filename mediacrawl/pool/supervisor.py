@@ -12,13 +12,13 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from mediacrawl.config import Settings
 from mediacrawl.pool.messages import LENGTH_BYTES, CannotStore, Finished, Reply, Task, Working, decode_reply, frame
-from mediacrawl.shipping import staged_folder
+from mediacrawl.pool.staging import staged_folder
+from mediacrawl.settings import Settings
 from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Problem, Record, new_record
 from mediacrawl_extractors.sizes import format_size
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ class Pool:
         self._slots = asyncio.Semaphore(settings.worker_count)
         self._idle: list[Worker] = []
 
-    async def extract(self, source: Source, options: Options) -> list[Record]:
+    async def extract(self, source: Source, options: ReadOptions) -> list[Record]:
         async with self._slots:
             worker = self._idle.pop() if self._idle else await Worker.start(self._settings)
             task = Task(source, replace(options, folder=staged_folder() or options.folder))

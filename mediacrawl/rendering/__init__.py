@@ -5,17 +5,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mediacrawl.loaders.client import Client
+from mediacrawl.pool.staging import staged_folder
 from mediacrawl.pool.supervisor import Pool
 from mediacrawl.rendering.errors import RenderError
 from mediacrawl.rendering.scripts import read_scripts
 from mediacrawl.rendering.sections import FILE_ROLES, Section, Sections, new_links, same_site, text_grew
 from mediacrawl.rendering.transfers import Transfers
-from mediacrawl.shipping import staged_folder
-from mediacrawl.sites import SiteRule
+from mediacrawl.settings.site_rules import SiteRule
 from mediacrawl_extractors.assets import save_asset
 from mediacrawl_extractors.formats.html.shell import ENOUGH_TEXT
 from mediacrawl_extractors.model import Asset, Problem, Record
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 
 if TYPE_CHECKING:
     from mediacrawl.rendering.browser import Browser
@@ -28,7 +28,7 @@ MOST_PAGES = 8
 class Renderer:
     """Playwright is imported, and the browser started, only when a page needs them."""
 
-    def __init__(self, client: Client, pool: Pool, options: Options) -> None:
+    def __init__(self, client: Client, pool: Pool, options: ReadOptions) -> None:
         self.client, self.pool, self.options, self.settings = client, pool, options, client.settings
         self.transfers = Transfers(client, options.scratch)
         self.sections = Sections()
@@ -88,7 +88,7 @@ class Renderer:
         from mediacrawl.rendering.render import render
 
         page = await render(self.browser, self.transfers, source, len(static.text or ""), wait_for)
-        record = (await self.pool.extract(page.source, Options()))[0]
+        record = (await self.pool.extract(page.source, ReadOptions()))[0]
         if record.status == "error" and record.error:
             raise RenderError(record.error.code, f"the rendered page could not be read: {record.error.message}")
         # Scripts may also take links away, as a carousel does.

@@ -30,7 +30,7 @@ class Traffic:
 
     @property
     def is_paced(self) -> bool:
-        """Whether our own manners hold the page up, and not a slow answer."""
+        """Whether our own politeness hold the page up, and not a slow answer."""
         starts = [transfer.started for transfer in self.pending]
         return None in starts and all(time.monotonic() - start < SLOW_SECONDS for start in starts if start)
 

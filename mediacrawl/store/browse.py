@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mediacrawl.shipping import asset_holders
 from mediacrawl.store.folder import Store
 from mediacrawl.store.records import decode_record
+from mediacrawl_extractors.assets import asset_holders
 from mediacrawl_extractors.model import Record
 
 HOST = "(SELECT coalesce(nullif(host, ''), 'local files') FROM entries WHERE entries.id = entry)"

@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from mediacrawl.errors import Error
 from mediacrawl.store.folder import DATABASE, SEARCH_INDEX, Store
-from mediacrawl.store.selection import Selection, change_times, hold_still, record_at
+from mediacrawl.store.queries import Query, change_times, hold_still, record_at
 from mediacrawl.store.words import TOKENIZER, fold
 from mediacrawl_extractors.model import Record
 
@@ -43,7 +43,7 @@ RECORDS_PER_COMMIT = 5000
 CLOCK_GRAIN = 2
 
 
-def find(store: Store, queries: Sequence[str], only: Selection, limit: int, offset: int) -> list[tuple[int, float]]:
+def find(store: Store, queries: Sequence[str], only: Query, limit: int, offset: int) -> list[tuple[int, float]]:
     """Positions and scores, best first, for the first FTS5 query that matches anything. The store is held still."""
     place = _place(store.folder)
 
@@ -118,17 +118,17 @@ def _update(index: sqlite3.Connection, store: Store, fingerprint: str | None) ->
     index.commit()
 
 
-def _matching(query: str, only: Selection) -> tuple[str, list[object]]:
+def _matching(query: str, only: Query) -> tuple[str, list[object]]:
     condition, parameters = only.condition()
     return f"FROM words(?) CROSS JOIN indexed ON position = words.rowid WHERE {condition}", [query, *parameters]
 
 
-def _matches(index: sqlite3.Connection, query: str, only: Selection) -> bool:
+def _matches(index: sqlite3.Connection, query: str, only: Query) -> bool:
     rows, parameters = _matching(query, only)
     return bool(index.execute(f"SELECT 1 {rows} LIMIT 1", parameters).fetchone())
 
 
-def _ranked(index: sqlite3.Connection, query: str, only: Selection, limit: int, offset: int) -> list[tuple[int, float]]:
+def _ranked(index: sqlite3.Connection, query: str, only: Query, limit: int, offset: int) -> list[tuple[int, float]]:
     rows, parameters = _matching(query, only)
     best_first = f"SELECT position, {SCORE} {rows} ORDER BY 2 DESC, 1 LIMIT ? OFFSET ?"
     return index.execute(best_first, (*parameters, limit, offset)).fetchall()

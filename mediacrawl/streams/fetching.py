@@ -63,7 +63,7 @@ class Fetcher:
                 raise Unavailable(fault.reason, explain_skip(fault.reason, fault.detail))
             assert isinstance(fault, Failed), "the client follows redirects"
             pause, asked = next(pauses, None), fault.retry_after or 0
-            if not fault.passing or pause is None or asked > LONGEST_PAUSE:
+            if not fault.transient or pause is None or asked > LONGEST_PAUSE:
                 raise Unavailable(fault.code, fault.message)
             await asyncio.sleep(max(pause, asked))
 

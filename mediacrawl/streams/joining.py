@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.padding import PKCS7
 
 from mediacrawl.streams.fetching import Fetcher, Unavailable, chunks_of, resolve
 from mediacrawl_extractors.detect.media import boxes, id3_spans
-from mediacrawl_extractors.formats.playlist.hls import MediaSegment, Part, Playlist
+from mediacrawl_extractors.formats.video.playlist.hls import MediaSegment, Part, Playlist
 from mediacrawl_extractors.model import Problem
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.spool import Spool

@@ -12,11 +12,11 @@ from mediacrawl.streams.joining import Joiner
 from mediacrawl.streams.renditions import alternative, by_preference, has_only_sound
 from mediacrawl_extractors.decoding import decode_text
 from mediacrawl_extractors.errors import Corrupt, ExtractionError, TooLarge
-from mediacrawl_extractors.formats.playlist import SegmentsElsewhere, facts_of
-from mediacrawl_extractors.formats.playlist.hls import Playlist, Rendition, parse
+from mediacrawl_extractors.formats.video.playlist import SegmentsElsewhere, facts_of
+from mediacrawl_extractors.formats.video.playlist.hls import Playlist, Rendition, parse
 from mediacrawl_extractors.model import Problem, Record
 from mediacrawl_extractors.registry import MARKUP, STREAMED
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 from mediacrawl_extractors.spool import Spool
 
 # The standard allows one level of playlists below the first. Some services put a further one in front.
@@ -26,7 +26,7 @@ MAX_VARIANTS_TRIED = 12
 ROUNDING, SLACK = 0.1, 1.0
 
 
-async def read_stream(client: Client, pool: Pool, options: Options, playlist: Source, record: Record) -> Record:
+async def read_stream(client: Client, pool: Pool, options: ReadOptions, playlist: Source, record: Record) -> Record:
     """`record` is that of the playlist on its own. Only StorageError is raised."""
     if record.error is None or record.error.code != SegmentsElsewhere.code:
         return record
@@ -45,7 +45,7 @@ class StreamReader:
 
     client: Client
     pool: Pool
-    options: Options
+    options: ReadOptions
     name: str
     # For the pictures, sound and subtitles together.
     limit: int

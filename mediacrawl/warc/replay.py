@@ -18,17 +18,17 @@ from warcio.bufferedreaders import BufferedReader, ChunkedDataReader
 
 from mediacrawl import urls
 from mediacrawl.jobs import Capture, Place
-from mediacrawl.robots import add_directives
+from mediacrawl.urls.robots import add_directives
 from mediacrawl.warc.packing import GZIP_SIGNATURE, PIECE_SIZE, Inflated
 from mediacrawl.warc.scanning import has_http_head, id_of, read_head, read_record
 from mediacrawl_extractors.errors import Corrupt, ExtractionError, Unsupported
 from mediacrawl_extractors.model import Fetch, Problem, Record, failed_record
 from mediacrawl_extractors.normalize import clean_line
 from mediacrawl_extractors.registry import STREAMED
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 from mediacrawl_extractors.spool import Spool
 
-Extract = Callable[[Source, Options], Awaitable[list[Record]]]
+Extract = Callable[[Source, ReadOptions], Awaitable[list[Record]]]
 # A WARC that was gzipped whole may unpack to this many times its size.
 MOST_INFLATION = 200
 
@@ -40,7 +40,7 @@ class Payload(NamedTuple):
 
 
 class Replayer:
-    def __init__(self, extract: Extract, options: Options) -> None:
+    def __init__(self, extract: Extract, options: ReadOptions) -> None:
         self.extract, self.options = extract, options
         # These go with the scratch folder, when the run ends.
         self._copies: dict[str, Spool] = {}
@@ -79,7 +79,7 @@ class Replayer:
         return records
 
     async def _rendered(self, page: Source, static: Record) -> Record:
-        record = (await self.extract(replace(page, rendered=True), Options()))[0]
+        record = (await self.extract(replace(page, rendered=True), ReadOptions()))[0]
         record.mime, record.size, record.sha256, record.assets = static.mime, static.size, static.sha256, static.assets
         record.fetch = Fetch(rendered=True)
         if not record.text:

@@ -7,9 +7,9 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from mediacrawl.control import Control
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.web import files
+from mediacrawl.web.control import Control
 from mediacrawl.web.guard import add_headers, guard
 from mediacrawl.web.pages import Pages
 

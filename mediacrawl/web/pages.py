@@ -10,7 +10,6 @@ from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from msgspec import json
 
-from mediacrawl.control import Control
 from mediacrawl.dataset.search import search
 from mediacrawl.jobs import SKIP_EXPLANATIONS
 from mediacrawl.store import browse
@@ -18,6 +17,7 @@ from mediacrawl.store.browse import Filter
 from mediacrawl.store.folder import open_to_read
 from mediacrawl.web import wording
 from mediacrawl.web.cards import card_of, card_of_hit
+from mediacrawl.web.control import Control
 from mediacrawl.web.facts import asset_of, facts_of
 from mediacrawl.web.files import EXPORT_FORMATS
 from mediacrawl.web.passages import parts_of

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 from scripts.benchmarks.clips import make_clips
 
 Detector = Literal["coefficient", "content", "adaptive"]
@@ -32,7 +32,7 @@ def score(folder: Path, prefix: str, detector: Detector) -> str:
     for clip in map(json.loads, (folder / "truth.jsonl").read_text().splitlines()):
         if clip["file"].startswith(prefix):
             source = Source(clip["file"], path=bytes(folder / clip["file"]), filename=clip["file"])
-            video = extract(source, Options(detector=detector, max_keyframes=0))[0].video
+            video = extract(source, ReadOptions(detector=detector, max_keyframes=0))[0].video
             starts = [shot.start for shot in video.shots[1:]] if video else []
             hits += count_hits(starts, clip["boundaries"])
             labelled += len(clip["boundaries"])

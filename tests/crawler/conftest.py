@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from mediacrawl.engine import scheduler
+from mediacrawl.engine.crawl import scheduler
 from mediacrawl.programs import BROWSER_ADVICE, find_browser
 from scripts.benchmarks.dask_nodes import Cluster
 from tests.crawler.sites import Site

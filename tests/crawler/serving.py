@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 
 from aiohttp import web
 
-from mediacrawl.control import Control
 from mediacrawl.web.app import make_app
+from mediacrawl.web.control import Control
 
 
 class Client:

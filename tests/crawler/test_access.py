@@ -18,7 +18,7 @@ import mediacrawl
 from mediacrawl import Settings
 from mediacrawl.errors import UsageError
 from mediacrawl.loaders import check_access
-from mediacrawl.seeds import parse_seed, parse_seeds
+from mediacrawl.urls.seeds import parse_seed, parse_seeds
 from tests.crawler.sites import Answer, moved, page
 from tests.crawler.test_faults import fetch, with_client
 

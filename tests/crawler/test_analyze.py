@@ -151,7 +151,7 @@ def test_the_command_ranks_local_files(tmp_path):
 
 @pytest.mark.parametrize("each", [2, 40])
 def test_topics_are_found_and_named(tmp_path, each, monkeypatch):
-    monkeypatch.setattr("mediacrawl.dataset.analysis.clusters.SAMPLE", 90)
+    monkeypatch.setattr("mediacrawl.dataset.analysis.topical_groups.SAMPLE", 90)
     summary = analyze(fill(tmp_path, [*topical(each), record("odd", prose(0))]))
     clusters = field(tmp_path, "cluster")
     assert len(summary.clusters) == 3 and clusters.pop("odd") is None

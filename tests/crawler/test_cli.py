@@ -8,8 +8,8 @@ import pytest
 from mediacrawl import UsageError, __version__
 from mediacrawl.cli import display
 from mediacrawl.cli.seeds import read_seeds
-from mediacrawl.config import parse_size
 from mediacrawl.programs import install_advice
+from mediacrawl.settings import parse_size
 from tests.crawler.commands import run, snapshot
 from tests.crawler.sites import page, sample_path, text
 

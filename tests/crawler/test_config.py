@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from mediacrawl import Settings, SiteRule, UsageError, load_settings
 from mediacrawl.cli import logs
 from mediacrawl.cli.demo import _serving
-from mediacrawl.config import OPTIONS
-from mediacrawl.sites import RULE_KEYS, rule_for
+from mediacrawl.settings import OPTIONS
+from mediacrawl.settings.site_rules import RULE_KEYS, rule_for
 from tests.crawler.commands import run, snapshot
 from tests.crawler.sites import Answer, page, shell, words
 

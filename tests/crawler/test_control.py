@@ -3,7 +3,7 @@ import time
 import pytest
 
 import mediacrawl
-from mediacrawl.control import Control
+from mediacrawl.web.control import Control
 from tests.crawler.commands import start
 from tests.crawler.sites import NOT_FOUND, binary_tree, page, sequence, wait_until
 

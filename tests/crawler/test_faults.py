@@ -109,7 +109,7 @@ def test_two_versions_are_never_joined(get, then):
 @pytest.mark.parametrize("validators", [{}, {"ETag": 'W/"1"'}])
 def test_without_a_strong_validator_no_range_is_asked_for(serve, validators):
     site = serve({"/": flaky(OLD, validators)})
-    assert fetch(site.url + "/").passing
+    assert fetch(site.url + "/").transient
     assert len(site.requests) == 1
 
 

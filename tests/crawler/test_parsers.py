@@ -9,12 +9,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from mediacrawl import UsageError, urls
-from mediacrawl.config import parse_size
-from mediacrawl.engine.topic import Topic
+from mediacrawl.engine.crawl.topic import Topic
 from mediacrawl.loaders.cookie_file import read_cookies
 from mediacrawl.loaders.faults import parse_retry_after
-from mediacrawl.robots import Rules, add_directives, forbids
-from mediacrawl.seeds import parse_seed
+from mediacrawl.settings import parse_size
+from mediacrawl.urls.robots import Rules, add_directives, forbids
+from mediacrawl.urls.seeds import parse_seed
 from mediacrawl.warc.scanning import scan
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.model import Link, new_record

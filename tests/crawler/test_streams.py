@@ -12,8 +12,8 @@ from mediacrawl.loaders.client import Client
 from mediacrawl.streams import fetching, joining, read_stream
 from mediacrawl.streams.renditions import by_preference
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.formats.playlist.hls import parse
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.formats.video.playlist.hls import parse
+from mediacrawl_extractors.source import ReadOptions, Source
 from tests.crawler.sites import HANG_UP, Answer, moved, page, sequence, text
 
 COLOURS = [(220, 0, 0), (0, 0, 220), (255, 255, 255)]
@@ -85,7 +85,7 @@ def read(serve, monkeypatch):
 
     def read(playlist, routes=None, **options):
         read.site = serve(SEGMENTS | (routes or {}))
-        return asyncio.run(fetch(read.site.url + "/film.m3u8", playlist, Options(**options)))
+        return asyncio.run(fetch(read.site.url + "/film.m3u8", playlist, ReadOptions(**options)))
 
     return read
 

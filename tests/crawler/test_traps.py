@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, quote, urlencode, urljoin
 
 import pytest
 
-from mediacrawl.engine.traps import Traps
+from mediacrawl.engine.crawl.traps import Traps
 from mediacrawl.store.folder import open_to_write
 from mediacrawl.store.frontier import Entry, Finding
 from mediacrawl_extractors.model import Link, new_record

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mediacrawl import UsageError
-from mediacrawl.seeds import parse_seed
 from mediacrawl.urls import canonical, split
+from mediacrawl.urls.seeds import parse_seed
 
 
 @pytest.mark.parametrize(

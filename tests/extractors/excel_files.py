@@ -4,7 +4,7 @@ import io
 import zipfile
 from struct import pack
 
-from mediacrawl_extractors.formats.ole_writer import compound_file
+from mediacrawl_extractors.formats.office.ole.writer import compound_file
 from tests.extractors.ooxml_files import relationships
 
 

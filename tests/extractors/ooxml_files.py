@@ -4,7 +4,7 @@ import io
 import zipfile
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 
 BASE = "http://schemas.openxmlformats.org"
 RELATIONSHIPS = f"{BASE}/officeDocument/2006/relationships"
@@ -69,4 +69,4 @@ def saved(document):
 
 
 def record_of(data, filename, **options):
-    return extract(Source(filename, data=data, filename=filename), Options(**options))[0]
+    return extract(Source(filename, data=data, filename=filename), ReadOptions(**options))[0]

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 
 from mediacrawl_extractors import allowance
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 from tests.extractors.archives import tarred, zipped
 
 NOTES = {"a.txt": b"First note", "deep/b.txt": b"Second note"}
 
 
 def records_of(data, name="box", **options):
-    return extract(Source(name, data, filename=name), Options(**options))
+    return extract(Source(name, data, filename=name), ReadOptions(**options))
 
 
 def outcomes(records):

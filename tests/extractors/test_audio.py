@@ -7,7 +7,7 @@ from mutagen import apev2, id3
 from PIL import Image
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 
 # MPEG-1 layer 3 at 128 kbit/s and 48 kHz in stereo: 24 ms of silence.
 FRAME = b"\xff\xfb\x94\x00".ljust(384, b"\0")
@@ -30,7 +30,7 @@ def id3v2(*frames, version=4):
 
 
 def read(data, **options):
-    return extract(Source("song", data=data, filename="song.mp3"), Options(**options))[0]
+    return extract(Source("song", data=data, filename="song.mp3"), ReadOptions(**options))[0]
 
 
 def test_stream_facts_without_tags():

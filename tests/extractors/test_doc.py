@@ -3,7 +3,7 @@ import struct
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mediacrawl_extractors.formats.ole_writer import compound_file
+from mediacrawl_extractors.formats.office.ole.writer import compound_file
 from tests.extractors.ooxml_files import record_of
 from tests.extractors.word_files import (
     DELETED,

@@ -2,14 +2,14 @@ import pytest
 
 from mediacrawl_extractors.dispatch import extract
 from mediacrawl_extractors.formats.html import fields
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 
 PAGE = b"""<!doctype html><title>Shop</title><h1 class=name> Tea<b>pot</b>\n</h1><script id=data>{"a": 1}</script>
 <ul><li>red<li>blue<script>x()</script><li></ul><a href="/a?x=1&amp;y=2" data-ID=7>A</a><a>B</a>"""
 
 
 def read(selector, page=PAGE):
-    return extract(Source("page.html", page, filename="page.html", selectors={"it": selector}), Options())[0]
+    return extract(Source("page.html", page, filename="page.html", selectors={"it": selector}), ReadOptions())[0]
 
 
 @pytest.mark.parametrize(

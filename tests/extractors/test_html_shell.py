@@ -1,7 +1,7 @@
 import pytest
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 
 SCRIPT = "<script src=app.js></script>"
 MENU = "<nav>" + "".join(f"<a href=/{n}>Department number {n}</a> " for n in range(30)) + "</nav>"
@@ -27,7 +27,7 @@ PAGES = {
 
 def problem(body, rendered=False):
     source = Source("page.html", f"<!doctype html><body>{body}".encode(), filename="page.html", rendered=rendered)
-    record = extract(source, Options())[0]
+    record = extract(source, ReadOptions())[0]
     return record.error and record.error.code
 
 

@@ -11,7 +11,7 @@ from PIL.ExifTags import GPS, IFD, Base
 
 from mediacrawl_extractors.dispatch import extract
 from mediacrawl_extractors.perceptual import phash
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 
 
 def scene():
@@ -24,7 +24,7 @@ def encoded(picture, format, **settings):
 
 
 def read(data, **options):
-    return extract(Source("picture", data), Options(**options))[0]
+    return extract(Source("picture", data), ReadOptions(**options))[0]
 
 
 def distance(one, other):

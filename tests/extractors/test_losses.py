@@ -8,9 +8,9 @@ import zlib
 import pytest
 from PIL import Image
 
-from mediacrawl_extractors.formats.doc.file import Part
-from mediacrawl_extractors.formats.ole_writer import compound_file
-from mediacrawl_extractors.formats.xls.links import LINK_CLASS, URL_CLASS
+from mediacrawl_extractors.formats.office.doc.file import Part
+from mediacrawl_extractors.formats.office.ole.writer import compound_file
+from mediacrawl_extractors.formats.office.xls.links import LINK_CLASS, URL_CLASS
 from tests.extractors.ooxml_files import paragraph, record_of, word_file
 from tests.extractors.word_files import counted, doc_file, integers, word_streams
 

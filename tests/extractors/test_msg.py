@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.msg.compressed_rtf import PRELOADED, expand
-from mediacrawl_extractors.formats.ole_writer import compound_file
+from mediacrawl_extractors.formats.mail.msg.compressed_rtf import PRELOADED, expand
+from mediacrawl_extractors.formats.office.ole.writer import compound_file
 from tests.extractors.zipped_files import records_of
 
 

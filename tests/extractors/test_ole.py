@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msoffcrypto.format.ooxml import OOXMLFile
 
-from mediacrawl_extractors.formats.ole_writer import compound_file
+from mediacrawl_extractors.formats.office.ole.writer import compound_file
 from tests.extractors.ooxml_files import paragraph, record_of, saved, word_file
 from tests.extractors.word_files import counted, doc_file, packaged, records_of, summary, word_streams
 

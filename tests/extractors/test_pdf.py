@@ -11,7 +11,7 @@ from PIL import Image
 from mediacrawl_extractors.dispatch import extract
 from mediacrawl_extractors.formats.pdf.text import PageText, TextReader
 from mediacrawl_extractors.model import Heading
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 from tests.extractors.test_ocr import LINES, photograph, printed
 from tests.extractors.test_xmp import packet
 
@@ -42,7 +42,7 @@ def make_pdf(*pages, info="", annotations="", trailer="", catalog="", extra=(), 
 
 def read_all(data, **options):
     source = Source("report", data=data, filename="report.pdf", url="https://example.org/a/report.pdf")
-    return extract(source, Options(**options))
+    return extract(source, ReadOptions(**options))
 
 
 def read(data, **options):

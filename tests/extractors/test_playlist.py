@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from mediacrawl_extractors import dispatch
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.playlist import hls
+from mediacrawl_extractors.formats.video.playlist import hls
 from mediacrawl_extractors.source import Source
 
 SEGMENTS = "#EXTINF:2.5,\na.ts\n#EXTINF:3,Title\nb.ts\n"

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.formats.ole_writer import compound_file
-from mediacrawl_extractors.formats.ppt.records import Type
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.formats.office.ole.writer import compound_file
+from mediacrawl_extractors.formats.office.ppt.records import Type
+from mediacrawl_extractors.source import ReadOptions, Source
 from tests.extractors.ooxml_files import paragraph, word_file
 
 
@@ -58,7 +58,7 @@ def saved(*edits, key=b""):
 
 
 def read(streams, **options):
-    return extract(Source("deck.ppt", data=compound_file(streams), filename="deck.ppt"), Options(**options))
+    return extract(Source("deck.ppt", data=compound_file(streams), filename="deck.ppt"), ReadOptions(**options))
 
 
 def one_slide(slide, *document, others=None):

@@ -1,6 +1,6 @@
 import struct
 
-from mediacrawl_extractors.formats.ole_writer import compound_file
+from mediacrawl_extractors.formats.office.ole.writer import compound_file
 from tests.extractors.ooxml_files import record_of
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mediacrawl_extractors.formats.rtf import rtf_to_text
+from mediacrawl_extractors.formats.office.rtf import rtf_to_text
 from tests.extractors.ooxml_files import record_of
 from tests.extractors.word_files import counted, doc_file, integers, packaged, records_of
 

@@ -12,7 +12,7 @@ from mediacrawl_extractors.formats.video.shots import coefficient, playback
 from mediacrawl_extractors.formats.video.shots.clock import Clock, Pace
 from mediacrawl_extractors.formats.video.shots.picks import Picker
 from mediacrawl_extractors.formats.video.shots.samples import Sampler
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 from scripts.benchmarks.clips import drawn_scene, edit, encode, filmed
 
 BLACK = np.zeros((180, 320, 3), np.uint8)
@@ -42,7 +42,7 @@ def times(picks):
 
 
 def read(path, **options):
-    return extract(Source("clip", path=bytes(path), filename=path.name), Options(**options))[0]
+    return extract(Source("clip", path=bytes(path), filename=path.name), ReadOptions(**options))[0]
 
 
 @pytest.mark.parametrize("rate", [12, 30])

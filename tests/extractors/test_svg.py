@@ -2,7 +2,7 @@ import pytest
 from PIL import Image
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 
 WORK = """<metadata><r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:c="http://creativecommons.org/ns#"
 xmlns:d="http://purl.org/dc/elements/1.1/"><c:Work><d:creator><c:Agent><d:title>Ana</d:title></c:Agent></d:creator>
@@ -11,7 +11,7 @@ xmlns:d="http://purl.org/dc/elements/1.1/"><c:Work><d:creator><c:Agent><d:title>
 
 def read(body="", attributes='width="40" height="20"', prolog="", folder=None):
     drawing = f'{prolog}<svg xmlns="http://www.w3.org/2000/svg" {attributes}>{body}</svg>'
-    return extract(Source("drawing", drawing.encode(), filename="a.svg"), Options(folder=folder and str(folder)))[0]
+    return extract(Source("drawing", drawing.encode(), filename="a.svg"), ReadOptions(folder=folder and str(folder)))[0]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from PIL import Image
 from mediacrawl_extractors.dispatch import extract
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.video.container import open_container
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 from tests.extractors.test_video_frames import panning
 
 RED, BLUE, WHITE = (220, 0, 0), (0, 0, 220), (255, 255, 255)
@@ -36,7 +36,7 @@ def film(folder, colours, tenths=None, rotation=0, mirrored=False, pixel_aspect=
 
 
 def read(data, heartbeat=None, **options):
-    return extract(Source("film", data=data, filename="film.mp4"), Options(**options), heartbeat)[0]
+    return extract(Source("film", data=data, filename="film.mp4"), ReadOptions(**options), heartbeat)[0]
 
 
 def test_facts_shots_and_keyframes(tmp_path):

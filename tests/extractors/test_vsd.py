@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mediacrawl_extractors.formats.ole_writer import compound_file
-from mediacrawl_extractors.formats.vsd.streams import decompress
+from mediacrawl_extractors.formats.office.ole.writer import compound_file
+from mediacrawl_extractors.formats.office.vsd.streams import decompress
 from tests.extractors.ooxml_files import record_of
 
 BLOB, LIST, CHUNKS = 0x40, 0x50, 0xD2

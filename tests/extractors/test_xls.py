@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.formats.xls.links import LINK_CLASS, URL_CLASS
-from mediacrawl_extractors.formats.xls.records import Cursor
+from mediacrawl_extractors.formats.office.xls.links import LINK_CLASS, URL_CLASS
+from mediacrawl_extractors.formats.office.xls.records import Cursor
 from mediacrawl_extractors.source import Source
 from tests.extractors.excel_files import biff, cell, counted, substream, wide, workbook_stream, xls_file
 from tests.extractors.ooxml_files import record_of

@@ -3,7 +3,7 @@ from struct import pack
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mediacrawl_extractors.formats.xlsb.records import records
+from mediacrawl_extractors.formats.office.xlsb.records import records
 from tests.extractors.excel_files import brt, counted, xlsb_file
 from tests.extractors.ooxml_files import record_of
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from openpyxl.comments import Comment
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
-from mediacrawl_extractors.formats.excel.number_formats import formatter
+from mediacrawl_extractors.formats.office.excel.number_formats import formatter
 from tests.extractors.ooxml_files import package, record_of, relationships, saved, xml
 
 quick = settings(max_examples=200, derandomize=True, deadline=None)

@@ -3,8 +3,8 @@
 import struct
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.formats.ole_writer import compound_file
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.formats.office.ole.writer import compound_file
+from mediacrawl_extractors.source import ReadOptions, Source
 
 STORIES = ("body", "footnotes", "headers", "macros", "comments", "endnotes", "boxes")
 DELETED, IN_TABLE, HEADING = b"\x00\x08\x01", b"\x16\x24\x01", b"\x40\x26\x00"
@@ -13,7 +13,7 @@ TEXT_START, CHARACTER_PAGE, PARAGRAPH_PAGE = 2048, 2, 3
 
 
 def records_of(data, filename, **options):
-    return extract(Source(filename, data=data, filename=filename), Options(**options))
+    return extract(Source(filename, data=data, filename=filename), ReadOptions(**options))
 
 
 def integers(*numbers):

@@ -4,7 +4,7 @@ import io
 import zipfile
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.source import Options, Source
+from mediacrawl_extractors.source import ReadOptions, Source
 
 
 def zipped(mime, parts):
@@ -16,4 +16,4 @@ def zipped(mime, parts):
 
 
 def records_of(data, filename="file", **options):
-    return extract(Source(filename, data, filename=filename), Options(**options))
+    return extract(Source(filename, data, filename=filename), ReadOptions(**options))

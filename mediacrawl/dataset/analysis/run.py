@@ -54,7 +54,7 @@ def _annotate(records: Numbered, label_file: Path | None, on_step: Callable[[str
     if find_spec("sklearn"):
         on_step("labelling and clustering" if given else "clustering")
         from mediacrawl.dataset.analysis.classifier import classify
-        from mediacrawl.dataset.analysis.clusters import find_clusters
+        from mediacrawl.dataset.analysis.topical_groups import find_clusters
 
         distinct = [number for number, item in enumerate(catalog.items) if item.has_words and number not in originals]
         if given:

@@ -24,7 +24,7 @@ class Labelling(Struct):
 
 class Summary(Struct):
     records: int
-    # Copies, by what they share with their original.
+    # Reuse, by what they share with their original.
     duplicates: dict[str, int] = {}
     links: int = 0
     top_ranked: list[Ranked] = []

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from mediacrawl.dataset.export.card import Census, write_cards
 from mediacrawl.dataset.export.formats import format_of
-from mediacrawl.dataset.filters import languages_of, selection_of
+from mediacrawl.dataset.filters import languages_of, query_of
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.store.folder import DATABASE, OWN_NAMES, Store, open_to_read
-from mediacrawl.store.selection import hold_still, selected
+from mediacrawl.store.queries import hold_still, selected
 
 
 def export(
@@ -29,7 +29,7 @@ def export(
 ) -> int:
     """Returns how many records were written. The file appears whole or not at all."""
     folder, file = Path(folder), Path(file)
-    form, only, codes = format_of(file), selection_of(kinds, statuses, since), languages_of(languages)
+    form, only, codes = format_of(file), query_of(kinds, statuses, since), languages_of(languages)
     targets = [file, *card_paths(file)] if card else [file]
     for target in targets:
         _check_target(target)

@@ -6,7 +6,7 @@ from mediacrawl_extractors.detect.textual import is_sitemap
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.text import delimited, json_text, markdown, xml_text
-from mediacrawl_extractors.formats.text_file import BAD_ENCODING, read_text
+from mediacrawl_extractors.formats.text.whole_file import BAD_ENCODING, read_text
 from mediacrawl_extractors.registry import SPREADSHEET_XML
 from mediacrawl_extractors.source import Source
 
@@ -16,7 +16,7 @@ COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 def _write_xml(text: str, draft: Draft) -> None:
     if is_sitemap(text):
-        from mediacrawl_extractors.formats import sitemap
+        from mediacrawl_extractors.formats.feeds import sitemap
 
         sitemap.write(text, draft)
     else:

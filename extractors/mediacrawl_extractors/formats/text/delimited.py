@@ -2,7 +2,7 @@
 
 from mediacrawl_extractors.delimiters import SEPARATOR_LINE, likeliest_delimiter, rows
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.excel.layout import one_line
+from mediacrawl_extractors.formats.office.excel.layout import one_line
 
 
 def write_csv(text: str, draft: Draft) -> None:

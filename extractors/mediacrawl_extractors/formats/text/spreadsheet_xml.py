@@ -8,7 +8,7 @@ from datetime import datetime
 from mediacrawl_extractors import safe_xml
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.excel.layout import (
+from mediacrawl_extractors.formats.office.excel.layout import (
     cell_name,
     list_sheets,
     margin_lines,
@@ -16,9 +16,9 @@ from mediacrawl_extractors.formats.excel.layout import (
     row_line,
     write_sheet,
 )
-from mediacrawl_extractors.formats.excel.number_formats import BUILT_IN, formatter
-from mediacrawl_extractors.formats.excel.times import serial_of
-from mediacrawl_extractors.formats.excel.values import truth
+from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN, formatter
+from mediacrawl_extractors.formats.office.excel.times import serial_of
+from mediacrawl_extractors.formats.office.excel.values import truth
 from mediacrawl_extractors.safe_xml import Element, local_name
 
 SS = "{urn:schemas-microsoft-com:office:spreadsheet}"

@@ -9,7 +9,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.captions import Cue, plain_lines, write_cues
+from mediacrawl_extractors.formats.subtitles.captions import Cue, plain_lines, write_cues
 from mediacrawl_extractors.formats.video.container import codec_name, language_of
 
 TEXT_CODECS = ("mov_text", "subrip", "srt", "ass", "ssa", "webvtt", "text")

@@ -1,0 +1,38 @@
+"""gzip, bzip2 and xz: the one file inside becomes a child, or each member if that is a tar archive."""
+
+import bz2
+import gzip
+import lzma
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+from mediacrawl_extractors.draft import Draft, Member
+from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.formats.archives import tar
+from mediacrawl_extractors.sizes import MB
+from mediacrawl_extractors.source import Source
+
+OPENERS: dict[str | None, Callable[..., Any]] = {
+    "application/gzip": gzip.open,
+    "application/x-bzip2": bz2.open,
+    "application/x-xz": lzma.open,
+}
+TAR_MARK = slice(257, 262)
+
+
+def read(source: Source, draft: Draft) -> None:
+    with source.open() as packed, OPENERS[draft.record.mime](packed) as content:
+        try:
+            is_tar = content.read(TAR_MARK.stop)[TAR_MARK] == b"ustar"
+            content.seek(0)
+            if is_tar:
+                tar.read_stream(content, draft)
+                # The checksum comes last.
+                while rest := content.read(MB):
+                    draft.pass_over(len(rest))
+            else:
+                name = source.filename[: -len(source.suffix)] if source.suffix in (".gz", ".bz2", ".xz") else ""
+                draft.embed(Member(name or source.filename, lambda: content))
+        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+            raise Corrupt(f"it is cut short or damaged: {error}") from error

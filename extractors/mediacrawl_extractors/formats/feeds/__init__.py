@@ -1,0 +1,1 @@
+"""Feeds and sitemaps: XML that lists other resources."""

@@ -1,0 +1,102 @@
+"""RSS 0.9x, 1.0 and 2.0 and Atom, with the podcast and Media RSS extensions."""
+
+import html
+import re
+
+from lxml import etree
+from selectolax.lexbor import LexborHTMLParser
+
+from mediacrawl_extractors.dates import iso_date
+from mediacrawl_extractors.decoding import decode_text
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.feeds.fields import Fields
+from mediacrawl_extractors.formats.feeds.links import link_channel, link_item
+from mediacrawl_extractors.formats.feeds.loose_xml import parse_loosely, text_of
+from mediacrawl_extractors.formats.html.links import read_embedded
+from mediacrawl_extractors.formats.html.whole_text import whole_text
+from mediacrawl_extractors.formats.text import xml_text
+from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.source import Source
+
+XML = "{http://www.w3.org/XML/1998/namespace}"
+BODIES = ("content:encoded", "content", "description", "summary", "itunes:summary", "dc:description")
+TAG = re.compile(r"</[a-z][a-z0-9]*>|<(?:br|p|img|hr|li)\b[^<>]*+>", re.IGNORECASE)
+# RSS spells an author as "address (Name)".
+ADDRESS_AND_NAME = re.compile(r"[^\s@]++@\S++\s++\((.+)\)")
+
+
+def read(source: Source, draft: Draft) -> None:
+    text = decode_text(source.read(), source.declared_type)
+    root = parse_loosely(text, draft)
+    channel = Fields(next(root.iter("{*}channel"), root))
+    items = [Fields(item) for item in root.iter("{*}item", "{*}entry")]
+    if not items and not channel.text("title"):
+        # Other vocabularies call their root "feed" too.
+        xml_text.write(text, draft)
+        return
+    _describe(channel, root, draft)
+    address = draft.base_url
+    draft.base_url = channel.base(address)
+    link_channel(channel, draft)
+    for item in items:
+        draft.base_url = item.base(address)
+        _read_item(item, draft)
+        draft.allow()
+    if "\ufffd" in text:
+        draft.missing("encoding", "some of its characters were lost in its encoding")
+
+
+def _describe(channel: Fields, root: Element, draft: Draft) -> None:
+    record = draft.record
+    record.title = _plain(channel.first("title", "dc:title"), draft)
+    record.description = _plain(channel.first("description", "subtitle", "tagline", "itunes:summary"), draft)
+    people = channel.all("author", "dc:creator", "itunes:author") or channel.all("managingeditor")
+    record.authors = [_person(person) for person in people]
+    topics = channel.all("category", "dc:subject", "itunes:category")
+    record.keywords = [
+        topic.get("label") or topic.get("term") or topic.get("text") or text_of(topic) for topic in topics
+    ]
+    record.keywords += channel.text("itunes:keywords").split(",")
+    record.language = channel.text("language", "dc:language") or root.get(XML + "lang")
+    record.created = iso_date(channel.text("pubdate", "dc:date"))
+    record.modified = iso_date(channel.text("lastbuilddate", "updated", "modified"))
+    licence = next((link.get("href") for link in channel.related("license")), None)
+    record.license = licence or channel.text("license", "podcast:license", "copyright", "rights", "dc:rights")
+    record.raw = channel.plain_values()
+
+
+def _read_item(item: Fields, draft: Draft) -> None:
+    title = _plain(item.first("title", "dc:title", "itunes:title", "media:title"), draft)
+    date = iso_date(item.text("pubdate", "published", "issued", "dc:date")) or iso_date(
+        item.text("updated", "modified")
+    )
+    link_item(item, title, date, draft)
+    bodies = [_plain(body, draft) for body in item.all(*BODIES) or item.within("media:description")]
+    # A summary is often the opening of the full text, or a copy of it.
+    whole = max(bodies, key=len, default="")
+    flat = " ".join(whole.split())
+    summaries = [body for body in bodies if " ".join(body.split())[:60] not in flat]
+    draft.write("\n\n".join(filter(None, dict.fromkeys([title, *summaries, whole]))), "section", name=title)
+
+
+def _plain(element: Element | None, draft: Draft) -> str:
+    """Text, whether it came as such, as escaped HTML or as XHTML. The links in it are listed."""
+    if element is None:
+        return ""
+    text = text_of(element)
+    if len(element):
+        for inner in element.iter("{*}*"):
+            inner.tag = str(inner.tag).rpartition("}")[2].rpartition(":")[2]
+        element.tag = "div"
+        text = etree.tostring(element, encoding="unicode", method="html", with_tail=False)
+    elif element.get("type") in ("text", "text/plain"):
+        return text
+    elif not TAG.search(text):
+        return html.unescape(text)
+    read_embedded(LexborHTMLParser(text), draft)
+    return whole_text(text, draft, draft.base_url).text
+
+
+def _person(element: Element) -> str:
+    name = Fields(element).text("name") or text_of(element)
+    return found[1] if (found := ADDRESS_AND_NAME.fullmatch(name)) else name

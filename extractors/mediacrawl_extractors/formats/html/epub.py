@@ -1,0 +1,122 @@
+"""EPUB 2 and 3: a section for each chapter, in the order of the spine."""
+
+import posixpath
+import re
+from collections import defaultdict
+
+from w3lib.encoding import html_to_unicode
+
+from mediacrawl_extractors.dates import iso_date
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.errors import Corrupt, Encrypted
+from mediacrawl_extractors.formats.archives.zip_parts import ZipParts, part_key
+from mediacrawl_extractors.formats.html.whole_text import whole_text
+from mediacrawl_extractors.safe_xml import Element, local_name
+from mediacrawl_extractors.source import Source
+
+CONTAINER, ENCRYPTION = "META-INF/container.xml", "META-INF/encryption.xml"
+OPF = "{http://www.idpf.org/2007/opf}"
+FONT_OBFUSCATION = ("http://www.idpf.org/2008/embedding", "http://ns.adobe.com/pdf/enc#RC")
+COVER_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
+# An HTML parser takes XHTML's <title/> or <script/> for a start tag, which then swallows the chapter.
+SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*)(\s[^<>]*)?/>")
+
+
+def read(source: Source, draft: Draft) -> None:
+    with source.open() as content:
+        parts = ZipParts(content, draft)
+        name = _package_name(parts)
+        package = parts.tree(name)
+        _read_metadata(package, draft)
+        book = _Book(parts, package, posixpath.dirname(name))
+        book.read_chapters()
+        with parts.surviving_damage():
+            book.attach_cover()
+
+
+class _Book:
+    def __init__(self, parts: ZipParts, package: Element, folder: str) -> None:
+        self.parts, self.draft, self.package, self.folder = parts, parts.draft, package, folder
+        self.items = {item.get("id"): item for item in package.iterfind("{*}manifest/{*}item")}
+        self.locked = _locked_parts(parts)
+
+    def read_chapters(self) -> None:
+        spine = dict.fromkeys(entry.get("idref") for entry in self.package.iterfind("{*}spine/{*}itemref"))
+        refusal = None
+        for key in spine or self.items:
+            item = self._readable(key)
+            if key not in self.items:
+                self.draft.missing("corrupt", f"the chapter {key} is not in its manifest")
+            elif item is not None and part_key(self._path(item)) in self.locked:
+                refusal = Encrypted("it is protected by DRM")
+            elif item is not None:
+                with self.parts.surviving_damage():
+                    self._write_chapter(self.parts.read(self._path(item)))
+            elif spine:
+                self.draft.missing("unsupported", "some of its pages are pictures or other media, which are not read")
+        if refusal:
+            raise refusal
+        if not self.draft.has_text:
+            self.draft.missing("unsupported", "its pages hold no text, and pictures of text are not read")
+
+    def attach_cover(self) -> None:
+        named = [meta.get("content") for meta in self.package.iter("{*}meta") if meta.get("name") == "cover"]
+        for key, item in self.items.items():
+            is_cover = "cover-image" in item.get("properties", "") or key in named or item.get("href") in named
+            if is_cover and item.get("media-type") in COVER_TYPES and part_key(self._path(item)) not in self.locked:
+                self.draft.attach("cover", self.parts.read(self._path(item)), item.get("media-type"))
+                return
+
+    def _readable(self, key: str) -> Element:
+        """The item or its fallback, whichever is markup."""
+        item = self.items.get(key)
+        for each in () if item is None else (item, self.items.get(item.get("fallback"))):
+            if each is not None and re.search("html|svg|dtbook|oeb1-document|/xml", each.get("media-type", "html")):
+                return each
+        return None
+
+    def _path(self, item: Element) -> str:
+        return posixpath.normpath(posixpath.join(self.folder, item.get("href", "").partition("#")[0]))
+
+    def _write_chapter(self, data: bytes) -> None:
+        _, markup = html_to_unicode(None, data)
+        chapter = whole_text(SELF_CLOSED.sub(r"<\1\2></\1>", markup), self.draft)
+        if chapter.text:
+            self.draft.write(chapter.text, "section", name=chapter.first_heading or chapter.title)
+
+
+def _package_name(parts: ZipParts) -> str:
+    listed = parts.tree(CONTAINER).iter("{*}rootfile") if CONTAINER in parts else ()
+    for name in (*(each.get("full-path", "") for each in listed), *parts.names()):
+        if name.lower().endswith((".opf", "package.xml")) and name in parts:
+            return str(name)
+    raise Corrupt("it holds no package document")
+
+
+def _locked_parts(parts: ZipParts) -> set[str]:
+    entries = parts.tree(ENCRYPTION).iter("{*}EncryptedData") if ENCRYPTION in parts else ()
+    return {
+        part_key(reference.get("URI", ""))
+        for entry in entries
+        if not any(method.get("Algorithm") in FONT_OBFUSCATION for method in entry.iterfind("{*}EncryptionMethod"))
+        for reference in entry.iter("{*}CipherReference")
+    }
+
+
+def _read_metadata(package: Element, draft: Draft) -> None:
+    found: defaultdict[str, list[str]] = defaultdict(list)
+    for element in package.iterfind("{*}metadata//*"):
+        name = element.get("property") or element.get("name") or local_name(element).lower()
+        if name == "date" and element.get(OPF + "event") == "modification":
+            name = "dcterms:modified"
+        if value := (element.get("content") or element.text or "").strip():
+            found[name].append(value)
+    first = {name: values[0] for name, values in found.items()}
+    record = draft.record
+    record.raw["opf"] = {name: values if len(values) > 1 else values[0] for name, values in found.items()}
+    record.title, record.language, record.license = first.get("title"), first.get("language"), first.get("rights")
+    record.authors, record.keywords = found["creator"], found["subject"]
+    record.created, record.modified = iso_date(first.get("date")), iso_date(first.get("dcterms:modified"))
+    # Shops and library programs write the blurb in HTML.
+    blurb = first.get("description", "")
+    record.description = whole_text(blurb, draft).text if "</" in blurb else blurb

@@ -1,0 +1,1 @@
+"""Internet mail and Outlook messages."""

@@ -1,0 +1,19 @@
+"""Internet mail, and web pages saved as MHTML."""
+
+import re
+
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.mail.eml.headers import parse, read_headers
+from mediacrawl_extractors.formats.mail.eml.parts import read_parts
+from mediacrawl_extractors.source import Source
+
+HEADERS_END = re.compile(rb"\n\r?\n|\r\r|[\r\n]\Z")
+
+
+def read(source: Source, draft: Draft) -> None:
+    data = source.read()
+    message = parse(data)
+    read_headers(message, draft.record)
+    read_parts(message, draft)
+    if not HEADERS_END.search(data) and not draft.has_text:
+        draft.missing("corrupt", "it is cut short: it ends within its headers")

@@ -1,0 +1,89 @@
+"""Outlook messages, and the appointments, contacts and notes that are saved in the same way."""
+
+from mediacrawl_extractors.draft import Draft, Member
+from mediacrawl_extractors.errors import Corrupt, Encrypted
+from mediacrawl_extractors.formats.html.whole_text import whole_text
+from mediacrawl_extractors.formats.mail.eml.headers import parse, read_headers
+from mediacrawl_extractors.formats.mail.eml.parts import read_parts, read_smime
+from mediacrawl_extractors.formats.mail.msg.compressed_rtf import expand
+from mediacrawl_extractors.formats.mail.msg.properties import Properties
+from mediacrawl_extractors.formats.mail.plain_text import decode_html, write_plain
+from mediacrawl_extractors.formats.office.ole import embed_storage, open_ole
+from mediacrawl_extractors.source import Source
+
+MESSAGE_CLASS, SUBJECT, TOPIC, TRANSPORT_HEADERS = 0x001A, 0x0037, 0x0070, 0x007D
+SUBMITTED, DELIVERED, CREATED, MODIFIED = 0x0039, 0x0E06, 0x3007, 0x3008
+PLAIN_BODY, RTF_BODY, HTML_BODY = 0x1000, 0x1009, 0x1013
+DISPLAY_NAME, ADDRESS, SMTP_ADDRESS, RECIPIENT_TYPE = 0x3001, 0x3003, 0x39FE, 0x0C15
+CONTENT, SHORT_FILENAME, FILENAME, MIME_TYPE = 0x3701, 0x3704, 0x3707, 0x370E
+# Whom it was sent for and by: their names, then their addresses.
+SENDER = (0x0042, 0x0C1A, 0x5D02, 0x5D01, 0x0065, 0x0C1F)
+RECIPIENT_TYPES = {1: "to", 2: "cc", 3: "bcc"}
+# A contact's name, title, company, department, telephones and address.
+CONTACT = (DISPLAY_NAME, 0x3A17, 0x3A16, 0x3A18, 0x3A08, 0x3A09, 0x3A1C, 0x3A15)
+ATTACHMENTS, RECIPIENTS, NESTED = "__attach_version1.0_", "__recip_version1.0_", "__substg1.0_3701000d"
+
+
+def read(source: Source, draft: Draft) -> None:
+    with open_ole(source, draft) as ole:
+        message = Properties(ole, ole.root)
+        _read_envelope(message, draft)
+        message_class, attachments = message.text(MESSAGE_CLASS).lower(), message.children(ATTACHMENTS)
+        if ".smime" in message_class and len(attachments) == 1 and (content := attachments[0].binary(CONTENT)):
+            # The one attachment is the whole message: in ASN.1, which starts with a sequence, or else in MIME.
+            if content.startswith(b"\x30"):
+                read_smime(content, draft)
+            else:
+                read_parts(parse(content), draft)
+            return
+        if any(each.text(FILENAME).lower().endswith(".rpmsg") for each in attachments):
+            raise Encrypted("it is protected by rights management")
+        if message_class.startswith("ipm.contact"):
+            draft.write("\n".join(filter(None, map(message.text, CONTACT))))
+        try:
+            write_plain(_body(message, draft), draft)
+        except Corrupt as error:
+            draft.missing(error.code, str(error))
+        for number, attachment in enumerate(attachments, 1):
+            _embed(attachment, number, draft)
+
+
+def _read_envelope(message: Properties, draft: Draft) -> None:
+    record = draft.record
+    if headers := message.text(TRANSPORT_HEADERS):
+        # Exchange puts a line of its own before them.
+        headers = headers.removeprefix("Microsoft Mail Internet Headers Version 2.0")
+        read_headers(parse(headers.encode()), record)
+    record.title = message.text(SUBJECT) or record.title or message.text(TOPIC)
+    if sender := next(filter(None, map(message.text, SENDER)), None):
+        record.authors = [sender]
+    record.created = record.created or next(filter(None, map(message.time, (SUBMITTED, DELIVERED, CREATED))), None)
+    record.modified = message.time(MODIFIED)
+    record.raw["message_class"] = message.text(MESSAGE_CLASS) or None
+    for recipient in message.children(RECIPIENTS):
+        name, address = recipient.text(DISPLAY_NAME), recipient.text(SMTP_ADDRESS) or recipient.text(ADDRESS)
+        kind = RECIPIENT_TYPES.get(recipient.number(RECIPIENT_TYPE) & 3, "to")
+        record.raw.setdefault(kind, []).append({"name": name or None, "address": address or None})
+
+
+def _body(message: Properties, draft: Draft) -> str:
+    markup = message.text(HTML_BODY) or decode_html(message.binary(HTML_BODY) or b"", message.internet_charset())
+    if markup and (text := whole_text(markup, draft).text):
+        return text
+    if (text := message.text(PLAIN_BODY)).strip():
+        return text
+    if compressed := message.binary(RTF_BODY):
+        from mediacrawl_extractors.formats.office.rtf import rtf_to_text
+
+        return rtf_to_text(expand(compressed), draft)
+    return ""
+
+
+def _embed(attachment: Properties, number: int, draft: Draft) -> None:
+    name = next(filter(None, map(attachment.text, (FILENAME, SHORT_FILENAME, DISPLAY_NAME))), f"attachment-{number}")
+    if nested := attachment.children(NESTED):
+        embed_storage(draft, attachment.ole, list(nested[0].path), name)
+    elif (content := attachment.binary(CONTENT)) is not None:
+        draft.embed(Member(name, content, declared_type=attachment.text(MIME_TYPE) or None))
+    else:
+        draft.missing("external", f"the attachment {name} is not stored in the message")

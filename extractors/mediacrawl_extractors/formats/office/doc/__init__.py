@@ -1,0 +1,95 @@
+"""Binary Word documents, from Word 6 to 2003: the body in sections, then text boxes, notes, comments and headers."""
+
+from collections.abc import Iterator
+
+import olefile
+
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.errors import Unsupported
+from mediacrawl_extractors.formats.office.doc.drawings import shape_texts
+from mediacrawl_extractors.formats.office.doc.file import ENCRYPTED, Part, WordFile, counted_text, number, split_plex
+from mediacrawl_extractors.formats.office.doc.story import Stories
+from mediacrawl_extractors.formats.office.ole import embed_storage, open_ole, read_stream
+from mediacrawl_extractors.formats.office.passwords import decrypt
+from mediacrawl_extractors.formats.office.word import write_margin, write_sections
+from mediacrawl_extractors.formats.office.word.numbering import note_mark
+from mediacrawl_extractors.formats.office.xls.links import shape_links
+from mediacrawl_extractors.model import Document
+from mediacrawl_extractors.source import Source
+
+# Word for DOS, Word 1 and 2 for Windows, and Word for the Macintosh.
+EARLY_SIGNATURES = (b"\x31\xbe", b"\x9b\xa5", b"\xdb\xa5", b"\xfe\x37")
+NOTES = {"footnotes": (Part.FOOTNOTE_MARKS, Part.FOOTNOTES), "endnotes": (Part.ENDNOTE_MARKS, Part.ENDNOTES)}
+# Six note separators come first, and then six stories for each section. These of the six are footers.
+FOOTERS = (2, 3, 5)
+COMMENT_MARK_SIZE = 30
+
+
+def read(source: Source, draft: Draft) -> None:
+    if source.read(2) in EARLY_SIGNATURES:
+        raise Unsupported("it is from a version of Word before 6.0, which is not read")
+    with open_ole(source, draft) as ole:
+        if not number(read_stream(ole, "WordDocument"), 10) & ENCRYPTED:
+            _read_document(ole, draft)
+            return
+    with open_ole(decrypt(source, draft), draft) as ole:
+        _read_document(ole, draft)
+
+
+def _read_document(ole: olefile.OleFileIO, draft: Draft) -> None:
+    pages = draft.record.raw.get("summary", {}).get("num_pages")
+    draft.record.document = Document(pages=pages if isinstance(pages, int) and pages > 0 else None)
+    file = WordFile(ole)
+    stories = Stories(file, draft)
+    for name, (references, _) in NOTES.items():
+        positions = split_plex(file.part(references), 2)[0][:-1]
+        stories.marks |= {at: note_mark(count, name == "endnotes") for count, at in enumerate(positions, 1)}
+    write_sections(stories.read(*file.stories["body"]).blocks(), draft)
+    boxes = [stories.read(*file.stories[name]).text() for name in ("text boxes", "header text boxes")]
+    write_margin("Text boxes", [*boxes, *dict.fromkeys(shape_texts(file))], draft)
+    for name, (_, part) in NOTES.items():
+        spans = enumerate(file.spans(name, part), 1)
+        notes = (stories.read(*span, note_mark(count, name == "endnotes")).text() for count, span in spans)
+        write_margin(name.capitalize(), notes, draft)
+    write_margin("Comments", _comments(file, stories), draft)
+    _write_headers(file, stories, draft)
+    _link_shapes(file, draft)
+    if pool := ole.root.kids_dict.get("objectpool"):
+        for entry in pool.kids:
+            embed_storage(draft, ole, [pool.name, entry.name])
+
+
+def _link_shapes(file: WordFile, draft: Draft) -> None:
+    try:
+        for target in shape_links(file.part(Part.DRAWINGS)):
+            draft.link(target)
+    except IndexError:
+        draft.missing("corrupt", "the link of a shape is damaged")
+
+
+def _comments(file: WordFile, stories: Stories) -> Iterator[str]:
+    authors = _comment_authors(file)
+    for index, span in enumerate(file.spans("comments", Part.COMMENTS)):
+        text = stories.read(*span).text()
+        yield f"{author}: {text}" if text and (author := authors.get(index)) else text
+
+
+def _comment_authors(file: WordFile) -> dict[int, str]:
+    if file.is_old:
+        return {}
+    data, at = file.part(Part.COMMENT_AUTHORS), 0
+    names: dict[int, str] = {}
+    while at < len(data):
+        names[len(names)], at = counted_text(data, at)
+    marks = split_plex(file.part(Part.COMMENT_MARKS), COMMENT_MARK_SIZE)[1]
+    return {index: names.get(number(mark, 20), "") for index, mark in enumerate(marks)}
+
+
+def _write_headers(file: WordFile, stories: Stories, draft: Draft) -> None:
+    """Word 6 and 95 list only the stories that exist, so their footers count as headers."""
+    texts: dict[str, list[str]] = {"Header": [], "Footer": []}
+    for index, span in enumerate(file.spans("headers", Part.HEADERS)):
+        name = "Footer" if index % 6 in FOOTERS and not file.is_old else "Header"
+        texts[name].append(stories.read(*span).text())
+    for name, found in texts.items():
+        write_margin(name, found, draft)

@@ -1,0 +1,120 @@
+"""The few properties of characters and paragraphs that bear on the text."""
+
+import struct
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from mediacrawl_extractors.formats.office.doc.file import Part, WordFile, number, split_plex
+
+# Operands by the code of their Sprm.
+Properties = dict[int, int]
+
+DELETED, SYMBOL, FONT = 0x0800, 0x6A09, 0x4A4F
+HAS_FORM_DATA, DATA_OFFSET = 0x0806, 0x6A03
+STYLE, OUTLINE_LEVEL, LIST, LIST_LEVEL = 0x4600, 0x2640, 0x460B, 0x260A
+IN_TABLE, ROW_END, TABLE_DEPTH, INNER_CELL_END, INNER_ROW_END = 0x2416, 0x2417, 0x6649, 0x244B, 0x244C
+KEPT_ELSEWHERE = 0x6646
+WANTED = {
+    DELETED, SYMBOL, HAS_FORM_DATA, DATA_OFFSET, STYLE, OUTLINE_LEVEL, LIST, LIST_LEVEL,
+    IN_TABLE, ROW_END, TABLE_DEPTH, INNER_CELL_END, INNER_ROW_END, KEPT_ELSEWHERE,
+}  # fmt: skip
+TABLE_DEFINITION = 0xD608
+# By the top three bits of the code. None is a size that the operand itself states.
+SIZES = (1, 1, 2, 4, 2, 2, None, 3)
+
+# Word 6 and 95 have one-byte codes, which say nothing of the size.
+OLD_CODES = {2: STYLE, 24: IN_TABLE, 25: ROW_END, 65: DELETED, 93: FONT}
+OLD_SIZES = {
+    **dict.fromkeys((0, 83), 0),
+    **dict.fromkeys((*range(4, 12), 13, 14, 24, 25, 29, 37, 44, 50, 51, 65, 66, 67, 71, 75), 1),
+    **dict.fromkeys((*range(85, 93), 94, 98, 100, 102, 104, 117, 118), 1),
+    **dict.fromkeys((2, *range(16, 20), 21, 22, 26, 27, 28, *range(30, 37), *range(38, 44), *range(45, 50)), 2),
+    **dict.fromkeys((69, 72, 80, 93, 96, 97, 99, 101, 107, 109, 110), 2),
+    73: 3,
+    95: 3,
+    20: 4,
+    70: 4,
+}
+OLD_FIRST_TABLE_CODE = 182
+PAGE_SIZE = 512
+
+
+def parse(data: bytes, is_old: bool) -> Properties:
+    found, at = {}, 0
+    while at < len(data):
+        if is_old:
+            if data[at] >= OLD_FIRST_TABLE_CODE:
+                break
+            code, size, at = OLD_CODES.get(data[at], 0), OLD_SIZES.get(data[at]), at + 1
+        else:
+            code = number(data, at)
+            size, at = SIZES[code >> 13], at + 2
+        if size is None:
+            size = 1 + number(data, at, 2 if code == TABLE_DEFINITION else 1)
+        if code in WANTED or (is_old and code):
+            found[code] = number(data, at, size)
+        at += size
+    return found
+
+
+class Runs:
+    """Properties by position in the main stream."""
+
+    def __init__(self, file: WordFile, part: Part) -> None:
+        self._starts: list[int] = [0]
+        self._properties: list[Properties] = [{}]
+        parsed: dict[bytes, Properties] = {}
+        for page in _pages(file, part):
+            for start, data in _page_runs(page, part, file.is_old):
+                if data not in parsed:
+                    parsed[data] = _paragraph(data, file) if part == Part.PARAGRAPH_PAGES else parse(data, file.is_old)
+                if start >= self._starts[-1] and parsed[data] != self._properties[-1]:
+                    self._starts.append(start)
+                    self._properties.append(parsed[data])
+
+    def at(self, position: int) -> Properties:
+        return self._properties[bisect_right(self._starts, position) - 1]
+
+    def between(self, start: int, end: int) -> Iterator[tuple[int, int, Properties]]:
+        while start < end:
+            following = bisect_right(self._starts, start)
+            stop = min(end, self._starts[following]) if following < len(self._starts) else end
+            yield start, stop, self._properties[following - 1]
+            start = stop
+
+
+def _pages(file: WordFile, part: Part) -> Iterator[bytes]:
+    numbers = [number(item, 0, 4) & 0x3FFFFF for item in split_plex(file.part(part), 2 if file.is_old else 4)[1]]
+    if file.is_old:
+        # The list may stop early: the other pages then follow its last.
+        at = 0x18A if part == Part.CHARACTER_PAGES else 0x18C
+        following = numbers[-1] + 1 if numbers else number(file.main, at)
+        numbers += range(following, following + number(file.main, at + 4) - len(numbers))
+    for index in dict.fromkeys(numbers):
+        if len(page := file.main[index * PAGE_SIZE : (index + 1) * PAGE_SIZE]) == PAGE_SIZE:
+            yield page
+
+
+def _page_runs(page: bytes, part: Part, is_old: bool) -> Iterator[tuple[int, bytes]]:
+    """An Fkp: where each run starts, and its unparsed properties."""
+    step = 1 if part == Part.CHARACTER_PAGES else 7 if is_old else 13
+    count = min(page[-1], (PAGE_SIZE - 5) // (4 + step))
+    for index, start in enumerate(struct.unpack_from(f"<{count}I", page)):
+        at = 2 * page[4 * (count + 1) + step * index]
+        if part == Part.CHARACTER_PAGES:
+            size = page[at]
+        elif is_old:
+            size = 2 * page[at]
+        elif page[at]:
+            size = 2 * page[at] - 1
+        else:
+            at += 1
+            size = 2 * page[at]
+        yield start, page[at + 1 : at + 1 + size] if at > 1 else b""
+
+
+def _paragraph(data: bytes, file: WordFile) -> Properties:
+    found = {STYLE: number(data)} | parse(data[2:], file.is_old)
+    if (at := found.pop(KEPT_ELSEWHERE, None)) is not None:
+        found |= parse(file.data[at + 2 : at + 2 + number(file.data, at)], file.is_old)
+    return found

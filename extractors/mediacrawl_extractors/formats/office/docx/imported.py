@@ -1,0 +1,51 @@
+"""Content in another format that Word merges into a document as it opens it (an altChunk)."""
+
+import posixpath
+
+from mediacrawl_extractors.decoding import decode_text
+from mediacrawl_extractors.detect import detect
+from mediacrawl_extractors.draft import Draft, Member
+from mediacrawl_extractors.formats.office.ooxml import Package
+from mediacrawl_extractors.formats.office.word import Block
+from mediacrawl_extractors.source import Source
+
+
+def imported_blocks(package: Package, part: str) -> list[Block]:
+    """Web pages, RTF and plain text take their place in the text. A whole document becomes a child."""
+    data, name = package.read(part), posixpath.basename(part)
+    source = Source(name, data, filename=name)
+    mime = detect(source) if data else "text/plain"
+    if source.suffix in (".mht", ".mhtml") or mime in ("message/rfc822", "multipart/related"):
+        return _web_archive(data, package.draft)
+    if mime == "application/rtf" or source.suffix == ".rtf":
+        from mediacrawl_extractors.formats.office.rtf import rtf_to_text
+
+        return [Block(rtf_to_text(data, package.draft))]
+    if "html" in mime or "htm" in source.suffix:
+        return _web_page(data, None, package.draft)
+    if mime.startswith("text/"):
+        return [Block(decode_text(data))]
+    package.draft.embed(Member(name, data))
+    return []
+
+
+def _web_archive(data: bytes, draft: Draft) -> list[Block]:
+    import email
+
+    for part in email.message_from_bytes(data).walk():
+        if part.get_content_maintype() == "text" and isinstance(page := part.get_payload(decode=True), bytes):
+            return _web_page(page, f"text/html; charset={part.get_content_charset('')}", draft)
+    draft.missing("corrupt", "a web archive in it holds no page")
+    return []
+
+
+def _web_page(data: bytes, content_type: str | None, draft: Draft) -> list[Block]:
+    from selectolax.lexbor import LexborHTMLParser
+    from w3lib.encoding import html_to_unicode
+
+    from mediacrawl_extractors.formats.html.layout import lay_out
+
+    page = LexborHTMLParser(html_to_unicode(content_type, data)[1])
+    for anchor in page.css("a[href]"):
+        draft.link(anchor.attributes["href"] or "", anchor.text())
+    return [Block(block.text, block.heading) for block in lay_out(page).blocks]

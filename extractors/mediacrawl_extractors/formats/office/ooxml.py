@@ -1,0 +1,129 @@
+"""What all Office Open XML formats share: a ZIP of parts, their relationships, and the document's properties."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, NamedTuple
+
+from mediacrawl_extractors import safe_xml
+from mediacrawl_extractors.dates import iso_date
+from mediacrawl_extractors.detect.containers import OLE_SIGNATURE
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.errors import Corrupt, TooLarge
+from mediacrawl_extractors.formats.archives.zip_parts import ZipParts
+from mediacrawl_extractors.formats.office.passwords import decrypt
+from mediacrawl_extractors.normalize import KEYWORD_GAP
+from mediacrawl_extractors.safe_xml import Element, local_name
+from mediacrawl_extractors.source import Source
+
+R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+STRICT_NAMESPACE = re.compile(rb"""(xmlns(?::\w+)?=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
+ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
+EMBEDDED_PART = re.compile(r"(?:^|/)embeddings/[^/]+(?<!\.rels)$")
+
+
+class Relationship(NamedTuple):
+    # The last word of its type, which strict and transitional files share, such as "header".
+    kind: str
+    # A part's name, or a URL if it is external.
+    target: str
+    external: bool
+
+
+class Package(ZipParts):
+    def __init__(self, content: IO[bytes], draft: Draft) -> None:
+        super().__init__(content, draft)
+        self._relationships: dict[str, dict[str, Relationship]] = {}
+
+    def main_part(self) -> str:
+        for name in self.related("", "officeDocument"):
+            return name
+        raise Corrupt("it names no main part")
+
+    def relationships(self, part: str) -> dict[str, Relationship]:
+        """A part's relationships by id. The package's own are those of the part ""."""
+        if part not in self._relationships:
+            folder, name = posixpath.split(part)
+            listing = posixpath.join(folder, "_rels", name + ".rels")
+            entries = self.tree(listing) if listing in self else ()
+            self._relationships[part] = {entry.get("Id"): _relationship(entry, folder) for entry in entries}
+        return self._relationships[part]
+
+    def related(self, part: str, kind: str) -> list[str]:
+        found = self.relationships(part).values()
+        return list(dict.fromkeys(each.target for each in found if each.kind == kind and not each.external))
+
+    def target(self, part: str, relationship_id: str | None) -> str:
+        """What the id points to, or "" if nothing."""
+        relationship = self.relationships(part).get(relationship_id or "")
+        if relationship_id and not self.relationships(part):
+            self.draft.missing("corrupt", f"the list of what {part} refers to is missing")
+        return relationship.target if relationship else ""
+
+    def embed_documents(self) -> None:
+        for listing in self._relationships.values():
+            for _, target, external in listing.values():
+                if not external and EMBEDDED_PART.search(target) and target not in self:
+                    self.draft.missing("corrupt", f"the part {target} is missing")
+        for part in filter(EMBEDDED_PART.search, self._parts):
+            from mediacrawl_extractors.formats.office.ole import embed_object
+
+            try:
+                embed_object(self.draft, posixpath.basename(self._parts[part].filename), self.read(part))
+            except (Corrupt, TooLarge) as error:
+                self.draft.missing(error.code, str(error))
+
+    def tree(self, part: str, classes: object = None) -> Element:
+        """The part's root, with strict namespaces turned into transitional ones."""
+        data = self.read(part)
+        if b"//purl.oclc.org/ooxml/" in data:
+            data = STRICT_NAMESPACE.sub(rb"\1http://schemas.openxmlformats.org/\2/2006/", data)
+        root = safe_xml.parse(data, part, classes)
+        self._note_entities(root, part)
+        return root
+
+
+@contextmanager
+def open_package(source: Source, draft: Draft) -> Iterator[Package]:
+    """Opens the package and puts its properties into the record. Embedded documents become children at the end."""
+    if source.read(len(OLE_SIGNATURE)) == OLE_SIGNATURE and ENCRYPTED_STREAM in source.read():
+        source = decrypt(source, draft)
+    with source.open() as content:
+        package = Package(content, draft)
+        _read_properties(package, draft)
+        yield package
+        package.embed_documents()
+
+
+def _read_properties(package: Package, draft: Draft) -> None:
+    record = draft.record
+    for relationship in package.relationships("").values():
+        group = relationship.kind.lower().removesuffix("properties").rstrip("-")
+        if group in ("core", "extended", "custom"):
+            with package.surviving_damage():
+                record.raw["app" if group == "extended" else group] = _properties(package.tree(relationship.target))
+    core = {name: value for name, value in record.raw.get("core", {}).items() if isinstance(value, str)}
+    record.title = core.get("title")
+    record.authors = core.get("creator", "").split(";")
+    # Office shows `description` as "Comments", and it often holds a note from the program that wrote the file.
+    record.description = core.get("subject") or core.get("description")
+    record.keywords = KEYWORD_GAP.split(core.get("keywords", ""))
+    record.language = core.get("language")
+    record.created = iso_date(core.get("created"))
+    record.modified = iso_date(core.get("modified"))
+
+
+def _properties(root: Element) -> dict[str, str | list[str]]:
+    found: dict[str, str | list[str]] = {}
+    for element in root:
+        if values := [text.strip() for text in element.itertext() if text.strip()]:
+            found[element.get("name") or local_name(element)] = values if len(values) > 1 else values[0]
+    return found
+
+
+def _relationship(entry: Element, folder: str) -> Relationship:
+    target, external = entry.get("Target", ""), entry.get("TargetMode") == "External"
+    if not external and not target.startswith("#"):
+        target = posixpath.normpath(posixpath.join("/", folder, target.replace("\\", "/"))).lstrip("/")
+    return Relationship(entry.get("Type", "").rpartition("/")[2], target, external)

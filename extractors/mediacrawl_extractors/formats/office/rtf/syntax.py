@@ -1,0 +1,86 @@
+"""RTF's tokens, and the groups that are read whole: fonts, styles, times and objects."""
+
+import re
+from datetime import datetime
+
+from mediacrawl_extractors.formats.office.code_pages import CHARSET_PAGES
+
+TOKEN = re.compile(
+    rb"\\(?P<word>[a-zA-Z]+)(?P<value>-?\d{1,10})? ?"
+    rb"|(?P<text>(?:[^\\{}]++|\\'[0-9a-fA-F]{2}|\\[\\{}])++)"
+    rb"|(?P<mark>[{}]|\\.?)",
+    re.DOTALL,
+)
+ESCAPE = re.compile(rb"\\'(..)|\\(.)|[\r\n\0]+")
+BRACE = re.compile(rb"[{}]|\\(?:bin(\d{1,10}) ?|[\\{}])")
+FONT = re.compile(rb"\\f(\d{1,10})((?:(?!\\f\d)[^;])*+)")
+STYLE = re.compile(rb"\\s(\d{1,10})((?:(?!\\s\d)[^;])*+)")
+HEADING_STYLE = re.compile(rb"\\outlinelevel[0-8]|[ }](?:heading \d|title)$", re.IGNORECASE)
+SYMBOL_CHARSET = 2
+# Stand-ins for a code page: the Symbol font, and fonts of pictures such as Wingdings.
+SYMBOLS, PICTURES = -1, -2
+# Fonts from before character sets had numbers name theirs, as in "Arial Cyr".
+NAMED_PAGES = {b" CE": 1250, b" Cyr": 1251, b" Greek": 1253, b" Tur": 1254, b" Baltic": 1257}
+
+
+def unescape(text: bytes) -> bytes:
+    return ESCAPE.sub(lambda found: bytes([int(found[1], 16)]) if found[1] else found[2] or b"", text)
+
+
+def group_end(data: bytes, at: int) -> int:
+    """Where the brace is that closes the group around `at`."""
+    depth = 0
+    while found := BRACE.search(data, at):
+        at = found.end() + int(found[1] or 0)
+        depth += (found[0] == b"{") - (found[0] == b"}")
+        if depth < 0:
+            return found.start()
+    return len(data)
+
+
+def setting(group: bytes, word: bytes) -> int | None:
+    found = re.search(rb"\\%b(\d{1,10})" % word, group)
+    return int(found[1]) if found else None
+
+
+def font_pages(table: bytes) -> dict[int, int | None]:
+    """Each font's code page, or None where it is the document's."""
+    return {int(number): _font_page(font) for number, font in FONT.findall(table)}
+
+
+def _font_page(font: bytes) -> int | None:
+    charset = setting(font, b"fcharset")
+    if charset == SYMBOL_CHARSET:
+        return SYMBOLS if b"Symbol" in font else PICTURES
+    if charset is None:
+        return setting(font, b"cpg") or next((page for name, page in NAMED_PAGES.items() if font.endswith(name)), None)
+    return setting(font, b"cpg") or CHARSET_PAGES.get(charset)
+
+
+def heading_styles(sheet: bytes) -> set[int]:
+    return {int(number) for number, style in STYLE.findall(sheet) if HEADING_STYLE.search(style)}
+
+
+def moment(group: bytes) -> str | None:
+    year, month, day, hour, minute, second = (setting(group, word) for word in b"yr mo dy hr min sec".split())
+    try:
+        time = datetime(year or 0, month or 0, day or 0, hour or 0, minute or 0, second or 0)
+    except (ValueError, OverflowError):
+        return None
+    if hour is None and minute is None:
+        return time.date().isoformat()
+    return time.isoformat(timespec="minutes" if second is None else "seconds")
+
+
+def object_bytes(group: bytes) -> bytes:
+    """The content of an `objdata` group, which is in hexadecimal, binary or both."""
+    content, at = bytearray(), 0
+    while token := TOKEN.search(group, at):
+        at = token.end()
+        if token["word"] == b"bin":
+            size = max(int(token["value"] or 0), 0)
+            content += group[at : at + size].hex().encode()
+            at += size
+        elif token["text"]:
+            content += re.sub(rb"[^0-9a-fA-F]+", b"", token["text"])
+    return bytes.fromhex(content[: len(content) // 2 * 2].decode())

@@ -1,0 +1,76 @@
+"""Gathers a page's chunks into shapes, and gives each its text."""
+
+import struct
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from mediacrawl_extractors.formats.office.vsd.streams import Chunk
+
+SHAPES = (0x47, 0x48, 0x4E)
+TEXT, OBJECT_DATA, NAME, CHARACTERS, FIELD, MISCELLANY = 0x0E, 0x1F, 0x2D, 0x94, 0xA1, 0xA4
+LINK = 0xC4
+HIDES_TEXT = 0x20
+NUMBER_UNIT, DATE_UNIT, STRING_UNIT = 0x20, 0x28, 0xE8
+FIRST_DAY = datetime.fromisoformat("1899-12-30")
+
+
+@dataclass
+class Shape:
+    """What is None comes from its master."""
+
+    id: int = 0
+    # The ids of the master and of the shape in it.
+    master: tuple[int, int] = (-1, -1)
+    text: bytes | None = None
+    font: int | None = None
+    hides_text: bool | None = None
+    has_link: bool = False
+    fields: dict[int, Chunk] = field(default_factory=dict)
+    names: dict[int, bytes] = field(default_factory=dict)
+    embedded: bytearray = field(default_factory=bytearray)
+
+    def inherit(self, master: "Shape") -> None:
+        # Masters carry spare labels that stay hidden until they are asked for.
+        if self.text is None and not (master.hides_text if self.hides_text is None else self.hides_text):
+            self.text = master.text
+        self.font = master.font if self.font is None else self.font
+        self.fields, self.names = master.fields | self.fields, master.names | self.names
+
+    def field_values(self, encoding: str) -> list[str | None]:
+        """None for a measurement, whose shown value depends on units and formats that are not read."""
+        return [self._value(self.fields[key], encoding) for key in sorted(self.fields)]
+
+    def _value(self, chunk: Chunk, encoding: str) -> str | None:
+        unit = chunk.number(7, 1)
+        if unit == STRING_UNIT:
+            return self.names.get(chunk.number(8), b"").decode(encoding, "replace").rstrip("\0")
+        (value,) = struct.unpack_from("<d", chunk.body, 8)
+        if unit == DATE_UNIT and 0 < value < 1_000_000:
+            return (FIRST_DAY + timedelta(days=value)).isoformat(" ", "minutes").removesuffix(" 00:00")
+        return f"{value:.15g}" if unit == NUMBER_UNIT else None
+
+
+def shapes_in(chunks: Iterable[Chunk], version: int) -> list[Shape]:
+    shapes: list[Shape] = []
+    # What comes before the first shape belongs to the page.
+    shape = Shape()
+    for chunk in chunks:
+        if chunk.type in SHAPES:
+            master = (chunk.number(6, 2), chunk.number(8, 2)) if version == 5 else (chunk.number(18), chunk.number(26))
+            shapes.append(shape := Shape(chunk.id, master))
+        elif chunk.type == TEXT:
+            shape.text = chunk.body[8:]
+        elif chunk.type == CHARACTERS and shape.font is None:
+            shape.font = chunk.number(4, 2)
+        elif chunk.type == MISCELLANY:
+            shape.hides_text = bool(chunk.number(0, 1) & HIDES_TEXT)
+        elif chunk.type == FIELD:
+            shape.fields[chunk.id] = chunk
+        elif chunk.type == NAME:
+            shape.names[chunk.id] = chunk.body
+        elif chunk.type == LINK:
+            shape.has_link = True
+        elif chunk.type == OBJECT_DATA:
+            shape.embedded += chunk.body
+    return shapes

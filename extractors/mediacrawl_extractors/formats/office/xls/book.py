@@ -1,0 +1,89 @@
+"""What a workbook's sheets share: its version, code page, strings, number formats and list of sheets."""
+
+import codecs
+from contextlib import suppress
+from typing import NamedTuple
+
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.office.excel.values import STATES, Values
+from mediacrawl_extractors.formats.office.xls.records import Cursor, word
+
+DATE_SYSTEM, CODE_PAGE, SHEET, SHEET_NAME_4, STRINGS = 0x22, 0x42, 0x85, 0x8F, 0xFC
+FORMAT_2, FORMAT, STYLE_3, STYLE_4, STYLE = 0x1E, 0x41E, 0x243, 0x443, 0xE0
+FONT = 0x31
+CODE_PAGES = {367: "cp1252", 1200: "cp1252", 10000: "mac_roman", 10007: "mac_cyrillic", 32768: "mac_roman"}
+# By a font's character set.
+FONT_ENCODINGS = {
+    128: "cp932", 129: "cp949", 134: "cp936", 136: "cp950", 161: "cp1253", 162: "cp1254", 163: "cp1258",
+    177: "cp1255", 178: "cp1256", 186: "cp1257", 204: "cp1251", 222: "cp874", 238: "cp1250",
+}  # fmt: skip
+MACRO_MODULE = 6
+
+
+class Entry(NamedTuple):
+    # Where its records begin, if that is stated.
+    offset: int | None
+    name: str
+    state: str = "visible"
+    is_module: bool = False
+
+
+class Book:
+    def __init__(self, draft: Draft, version: int) -> None:
+        self.draft, self.version = draft, version
+        self.values = Values(draft)
+        self.entries: list[Entry] = []
+        self._encoding: str | None = None
+        self._format_count = 0
+
+    def string(self, pieces: list[bytes], at: int, length_size: int = 2) -> str:
+        cursor = Cursor(pieces, at)
+        length = cursor.integer(length_size)
+        return cursor.unicode(length) if self.version == 8 else self.decode(cursor.take(length))
+
+    def decode(self, text: bytes) -> str:
+        return text.decode(self._encoding or "cp1252", "replace")
+
+    def restart_styles(self) -> None:
+        """Before version 5, each sheet has its own."""
+        from_1904, self.values, self._format_count = self.values.from_1904, Values(self.draft), 0
+        self.values.from_1904 = from_1904
+
+    def read(self, kind: int, data: bytes, more: list[bytes]) -> None:
+        values = self.values
+        if kind == STYLE:
+            values.styles.append(word(data, 2))
+        elif kind in (STYLE_3, STYLE_4):
+            values.styles.append(data[1])
+        elif kind in (FORMAT, FORMAT_2):
+            number = word(data) if self.version >= 5 and kind == FORMAT else self._format_count
+            values.codes[number] = self.string([data], 2 if kind == FORMAT else 0, 2 if self.version == 8 else 1)
+            self._format_count += 1
+        elif kind == STRINGS:
+            self._read_strings(Cursor([data, *more], 8))
+        elif kind == SHEET and self.version >= 5:
+            offset, state = int.from_bytes(data[:4], "little"), STATES.get(data[4] & 3, "visible")
+            self.entries.append(Entry(offset, self.string([data], 6, 1), state, data[5] == MACRO_MODULE))
+        elif kind == SHEET_NAME_4 and self.version == 4:
+            self.entries.append(Entry(None, self.string([data], 4, 1)))
+        elif kind == DATE_SYSTEM:
+            values.from_1904 = data[0] == 1
+        elif kind == CODE_PAGE:
+            self._encoding = _encoding_of(word(data))
+        elif kind == FONT and self.version == 5 and self._encoding in (None, "cp1252"):
+            # Programs that export reports leave the code page out or wrong, and Excel goes by the font.
+            self._encoding = FONT_ENCODINGS.get(data[12], self._encoding)
+
+    def _read_strings(self, cursor: Cursor) -> None:
+        # The stated count is often wrong, so the strings run to the end of the record.
+        # Damage here matters only if a cell refers to what follows it, and is reported then.
+        with suppress(IndexError):
+            while not cursor.at_end:
+                self.values.add_strings([cursor.unicode(cursor.integer(2))])
+
+
+def _encoding_of(code_page: int) -> str | None:
+    try:
+        return codecs.lookup(CODE_PAGES.get(code_page, f"cp{code_page}")).name
+    except LookupError:
+        return None

@@ -1,0 +1,66 @@
+"""Excel's binary workbooks (.xlsb): the package of an .xlsx, with records in place of most XML."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.formats.office.excel.layout import list_sheets, write_sheet
+from mediacrawl_extractors.formats.office.excel.values import STATES, Values
+from mediacrawl_extractors.formats.office.ooxml import Package, open_package
+from mediacrawl_extractors.formats.office.xlsb.records import records, string, strings, surviving_damage
+from mediacrawl_extractors.formats.office.xlsb.sheet import sheet_lines
+from mediacrawl_extractors.source import Source
+
+SHARED_STRING, NUMBER_FORMAT, STYLE, SETTINGS, SHEET, CELL_STYLES = 19, 44, 47, 153, 156, 617
+
+
+class Entry(NamedTuple):
+    relationship_id: str
+    name: str
+    state: str
+
+
+def read(source: Source, draft: Draft) -> None:
+    with open_package(source, draft) as package:
+        main, values = package.main_part(), Values(draft)
+        entries = list(_read_workbook(package, main, values))
+        if not entries:
+            raise Corrupt(f"{main} lists no sheet")
+        list_sheets(draft, ((entry.name, entry.state) for entry in entries))
+        for part in package.related(main, "sharedStrings"):
+            with surviving_damage(package, part):
+                items = records(package.read(part))
+                values.add_strings(string(data, 1) for kind, data in items if kind == SHARED_STRING)
+        for part in package.related(main, "styles"):
+            with surviving_damage(package, part):
+                _read_styles(package.read(part), values)
+        for number, (relationship_id, name, _) in enumerate(entries, 1):
+            part = package.target(main, relationship_id) or f"of the sheet {name}"
+            # A module of macros is listed as a sheet with no part.
+            write_sheet(draft, number, name, sheet_lines(package, part, values) if relationship_id else ())
+
+
+def _read_workbook(package: Package, main: str, values: Values) -> Iterator[Entry]:
+    with surviving_damage(package, main):
+        for kind, data in records(package.read(main)):
+            if kind == SETTINGS:
+                values.from_1904 = bool(data[0] & 1)
+            elif kind == SHEET:
+                try:
+                    relationship_id, name = strings(data, 8, 2)
+                except IndexError:
+                    # Previews of Excel 2007 wrote one more field first.
+                    relationship_id, name = strings(data, 12, 2)
+                yield Entry(relationship_id, name, STATES.get(data[0], "visible"))
+
+
+def _read_styles(content: bytes, values: Values) -> None:
+    for kind, data in records(content):
+        if kind == NUMBER_FORMAT:
+            values.codes[int.from_bytes(data[:2], "little")] = string(data, 2)
+        elif kind == CELL_STYLES:
+            # Those so far were named styles, which cells do not refer to.
+            values.styles.clear()
+        elif kind == STYLE:
+            values.styles.append(int.from_bytes(data[2:4], "little"))

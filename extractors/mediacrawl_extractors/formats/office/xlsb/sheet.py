@@ -1,0 +1,93 @@
+"""One sheet of a binary workbook: its rows, links, printed header and footer, and comments."""
+
+import struct
+from collections.abc import Iterator
+
+from mediacrawl_extractors.formats.office.excel.attachments import attached_lines
+from mediacrawl_extractors.formats.office.excel.layout import Grid, cell_name, margin_lines, one_line
+from mediacrawl_extractors.formats.office.excel.values import (
+    DOUBLE,
+    Values,
+    error_name,
+    links_to_literal,
+    packed_number,
+    truth,
+)
+from mediacrawl_extractors.formats.office.ooxml import Package
+from mediacrawl_extractors.formats.office.xlsb.records import COUNT, records, string, strings, surviving_damage
+
+ROW, BLANK, PACKED, ERROR, BOOLEAN, NUMBER, STRING, SHARED_STRING = range(8)
+STRING_FORMULA, NUMBER_FORMULA, BOOLEAN_FORMULA, ERROR_FORMULA = range(8, 12)
+# The kinds from BLANK to SHARED_STRING again, for a cell that follows the last and so states no column.
+SHORT_CELLS = range(12, 19)
+RICH_STRING, HEADER_FOOTER, HYPERLINK, COMMENT, COMMENT_TEXT = 62, 479, 494, 635, 637
+SHEET_START, SHEET_END = 129, 130
+CELL, SIGNED, FIRST_CELL = struct.Struct("<IH"), struct.Struct("<i"), struct.Struct("<I4xI")
+VALUE_AT = 8
+
+
+def sheet_lines(package: Package, part: str, values: Values) -> Iterator[str]:
+    grid = Grid()
+    margins: list[str] = []
+    row, column, is_open = 0, -1, False
+    with surviving_damage(package, part):
+        for kind, data in records(package.read(part)):
+            if kind in SHORT_CELLS:
+                kind, data = kind - SHORT_CELLS.start + BLANK, COUNT.pack(column + 1) + data
+            if kind == ROW:
+                row, column = COUNT.unpack_from(data)[0], -1
+            elif kind <= ERROR_FORMULA or kind == RICH_STRING:
+                column, style = CELL.unpack_from(data)
+                if kind != BLANK:
+                    text = grid.rows[row][column] = _shown(kind, data, style, values)
+                    if kind == STRING_FORMULA:
+                        package.draft.link(_formula_target(data), text)
+            elif kind == HEADER_FOOTER:
+                margins = strings(data, 2, 6)
+            elif kind == HYPERLINK:
+                _link(package, part, data, grid)
+            elif kind in (SHEET_START, SHEET_END):
+                is_open = kind == SHEET_START
+    if is_open:
+        package.draft.missing("corrupt", f"the part {part} is cut short or damaged")
+    yield from grid.lines()
+    yield from margin_lines(margins)
+    yield from attached_lines(package, part, _comments)
+
+
+def _shown(kind: int, data: bytes, style: int, values: Values) -> str:
+    if kind == SHARED_STRING:
+        return values.string(COUNT.unpack_from(data, VALUE_AT)[0])
+    if kind == PACKED:
+        return values.number(packed_number(SIGNED.unpack_from(data, VALUE_AT)[0]), style)
+    if kind in (NUMBER, NUMBER_FORMULA):
+        return values.number(DOUBLE.unpack_from(data, VALUE_AT)[0], style)
+    if kind in (BOOLEAN, BOOLEAN_FORMULA):
+        return truth(data[VALUE_AT])
+    if kind in (ERROR, ERROR_FORMULA):
+        return error_name(data[VALUE_AT])
+    return one_line(string(data, VALUE_AT + (kind == RICH_STRING)))
+
+
+def _formula_target(data: bytes) -> str:
+    """Where a HYPERLINK formula leads, if it spells that out."""
+    size_at = VALUE_AT + 4 + 2 * COUNT.unpack_from(data, VALUE_AT)[0] + 2
+    tokens = data[size_at + 4 :][: int.from_bytes(data[size_at : size_at + 4], "little")]
+    end = 3 + 2 * int.from_bytes(tokens[1:3], "little")
+    return tokens[3:end].decode("utf-16-le", "replace") if links_to_literal(tokens, end) else ""
+
+
+def _link(package: Package, part: str, data: bytes, grid: Grid) -> None:
+    relationship_id, location = strings(data, 16, 2)
+    if target := package.target(part, relationship_id):
+        package.draft.link(f"{target}#{location}" if location else target, grid.text_at(*FIRST_CELL.unpack_from(data)))
+
+
+def _comments(package: Package, part: str) -> Iterator[tuple[str, str]]:
+    cell = ""
+    with surviving_damage(package, part):
+        for kind, data in records(package.read(part)):
+            if kind == COMMENT:
+                cell = cell_name(*FIRST_CELL.unpack_from(data, 4))
+            elif kind == COMMENT_TEXT:
+                yield cell, string(data, 1)

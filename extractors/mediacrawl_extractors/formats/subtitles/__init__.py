@@ -1,0 +1,75 @@
+"""WebVTT and SubRip files."""
+
+import re
+from itertools import pairwise
+
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.subtitles.captions import Cue, plain_lines, write_cues
+from mediacrawl_extractors.formats.text.whole_file import BAD_ENCODING, read_text
+from mediacrawl_extractors.source import Source
+
+# Hours, minutes, seconds and their fraction. The first and last may be left out.
+CLOCK = r"(?:(\d{1,4}): ?)?(\d{1,3}): ?(\d{1,2})(?:[.,:](\d{1,9}))?"
+TIMING = re.compile(rf"\s*(?:\d+\s+)?{CLOCK}\s*(?:-{{1,3}}|[–—]) ?>\s*{CLOCK}(?!\S)")
+BROKEN_TIMING = re.compile(r"\s*-?\d+:\S*\s*-->")
+# WebVTT's comments and settings, each of which runs to an empty line.
+ASIDE = re.compile(r"(?<=\n\n)(?:NOTE(?=\s)|(?:STYLE|REGION)[ \t]*(?=\n)).*(?:\n(?!.*-->).+)*")
+SIGNATURE = re.compile(r"^[ \t]*WEBVTT\b.*(?:\n(?!.*-->).+)*", re.MULTILINE | re.IGNORECASE)
+HEADER_FIELD = re.compile(r"^([\w-]+) ?[:=](.+)", re.MULTILINE)
+
+
+def read(source: Source, draft: Draft) -> None:
+    decoded, is_decoded = read_text(source)
+    text = re.sub(r"\r\r\n|\r\n?", "\n", decoded.replace("\ufeff", ""))
+    if header := SIGNATURE.search(text):
+        _read_header(header[0], draft)
+        text = ASIDE.sub("", SIGNATURE.sub("", text))
+    lines = text.split("\n")
+    cues = _cues(lines, named=header is not None)
+    write_cues(cues, draft)
+    if broken := [line for line in lines if BROKEN_TIMING.match(line) and not TIMING.match(line)]:
+        draft.missing("corrupt", f"the times of a caption cannot be read: {broken[0].strip()[:60]}")
+    if cues and not cues[-1].lines and not text.endswith("\n"):
+        draft.missing("corrupt", "it is cut short: its last caption has no text")
+    if not cues and text.strip():
+        draft.write(text)
+        draft.missing("corrupt", "it has no line of times, such as 00:00:01,000 --> 00:00:02,500")
+    if not is_decoded:
+        draft.missing(*BAD_ENCODING)
+
+
+def _read_header(header: str, draft: Draft) -> None:
+    if fields := {name.lower(): value.strip() for name, value in HEADER_FIELD.findall(header)}:
+        draft.record.raw["header"] = fields
+        draft.record.language = fields.get("language")
+
+
+def _cues(lines: list[str], named: bool) -> list[Cue]:
+    """A cue runs from one line of times to the next: real files both drop and double the empty lines."""
+    timings = {index: timing for index, line in enumerate(lines) if (timing := TIMING.match(line))}
+    numbered = _last_line(lines[: min(timings, default=0)]).isdecimal()
+    cues = []
+    for first, following in pairwise([*timings, len(lines)]):
+        body = lines[first + 1 : following]
+        if following < len(lines):
+            body = _without_label(body, numbered, named)
+        clocks = timings[first].groups("0")
+        cues.append(Cue(_seconds(*clocks[:4]), _seconds(*clocks[4:]), plain_lines("\n".join(body))))
+    return cues
+
+
+def _without_label(body: list[str], numbered: bool, named: bool) -> list[str]:
+    """Drops the next cue's number or, in WebVTT, its name."""
+    last = max((index for index, line in enumerate(body) if line.strip()), default=0)
+    set_apart = last > 0 and not body[last - 1].strip()
+    leads_on = set_apart and last == len(body) - 1
+    is_number = _last_line(body).isdecimal() and (leads_on or (numbered and (set_apart or last == len(body) - 1)))
+    return body[:last] if is_number or (named and leads_on) else body
+
+
+def _last_line(lines: list[str]) -> str:
+    return next((line.strip() for line in reversed(lines) if line.strip()), "")
+
+
+def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
+    return int(hours) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}")

@@ -1,0 +1,193 @@
+"""The plan of a crawl: what each outcome means for the frontier."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from mediacrawl import urls
+from mediacrawl.engine.crawl import scope
+from mediacrawl.engine.crawl.context import add_context
+from mediacrawl.engine.crawl.links import Links, successor
+from mediacrawl.engine.crawl.results import Results
+from mediacrawl.engine.crawl.scheduler import Scheduler
+from mediacrawl.engine.crawl.seeds import Seeds
+from mediacrawl.engine.crawl.sitemaps import Sitemaps, is_sitemap
+from mediacrawl.engine.crawl.traps import Traps
+from mediacrawl.engine.plan import Claim
+from mediacrawl.hooks import load_hooks
+from mediacrawl.jobs import (
+    Extracted,
+    Failed,
+    Outcome,
+    ReadRobots,
+    Redirected,
+    RobotsRead,
+    Skipped,
+    SkipReason,
+    Unchanged,
+)
+from mediacrawl.settings import Settings
+from mediacrawl.store.folder import Store
+from mediacrawl.store.frontier import Entry
+from mediacrawl.store.inbox import AddSeeds, RetryFailures
+from mediacrawl.urls.robots import Rules
+from mediacrawl_extractors.model import Record
+
+# A redirect's target goes first: it may be a signed URL that expires.
+REDIRECT_PRIORITY = 1000
+# Any run may find these lifted.
+TRANSIENT_REASONS: tuple[SkipReason, ...] = ("robots", "robots_unavailable", "address", "sitemap", "outage")
+
+
+class Crawl:
+    def __init__(self, seeds: Sequence[str], store: Store, settings: Settings) -> None:
+        self.seeds, self.store, self.frontier, self.settings = seeds, store, store.frontier, settings
+        hooks = load_hooks(settings.hooks)
+        self.scope, self.traps, self.results = scope.Scope(settings), Traps(store), Results(store, settings, hooks)
+        self.scheduler = Scheduler(store, self.scope, self.traps, self.results)
+        self.links = Links(store, self.scope, self.scheduler, hooks)
+        self.sitemaps = Sitemaps(store.frontier, self.links)
+        self.start_urls = Seeds(seeds, store, settings, self.links)
+        self._under_way: Counter[str] = Counter()
+        self._any_later = True
+
+    def prepare(self) -> Iterator[None]:
+        hosts = [entry.host for entry in self.frontier.seeds()] + [urls.split(url).host for url in self.start_urls.urls]
+        self.scope.sites.update(map(urls.site_of, hosts))
+        self.frontier.reconsider(TRANSIENT_REASONS)
+        if self.store.swap_fact("scope", self.scope.fingerprint):
+            self.frontier.reconsider(scope.REASONS)
+        if self.store.swap_fact("kinds", ",".join(sorted(self.settings.kinds))):
+            self.frontier.queue_unlisted()
+        # A refresh that was stopped goes on, rather than starting over.
+        if self.settings.refresh and self.store.swap_fact("refresh", "begun"):
+            self.frontier.queue_fetched()
+        if self.settings.retry_failed:
+            self.frontier.queue_failures(local=False)
+        self.start_urls.admit(self.start_urls.urls)
+        self.scheduler.revisits_only = self.settings.limit is not None and self.store.records.any_queued()
+        self.scheduler.wake_all()
+        yield
+
+    def obey(self, order: AddSeeds | RetryFailures) -> None:
+        if isinstance(order, RetryFailures):
+            self.frontier.queue_failures(local=False)
+            self.frontier.reconsider(["outage"])
+        else:
+            for url in order.urls:
+                self.scheduler.politeness.trust(url)
+            self.start_urls.admit(order.urls)
+        self.scheduler.wake_all()
+
+    def counted(self) -> int | None:
+        return None if self.scheduler.revisits_only else self.store.records.roots
+
+    def twin(self, sha256: str) -> list[Record]:
+        return self.results.twin(sha256)
+
+    def claim(self) -> Claim | None:
+        claim = self.scheduler.claim()
+        if claim:
+            self._under_way[claim.entry.host] += 1
+        return claim
+
+    def pause(self) -> float | None:
+        pause = self.scheduler.pause()
+        if pause is None and not self._under_way and (self._any_later or self.scheduler.revisits_only):
+            self._any_later = self.scheduler.revisits_only = False
+            # A sitemap has no place in a crawl that counts hops.
+            self.frontier.queue_later(sitemaps=self.settings.depth is None)
+            self.scheduler.wake_all()
+            return self.scheduler.pause()
+        return pause
+
+    def release(self, claim: Claim) -> None:
+        self.scheduler.release(claim)
+
+    def settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
+        records, host = self._settle(claim, outcome), claim.entry.host
+        self._under_way[host] -= 1
+        if not self._under_way[host]:
+            del self._under_way[host]
+            if self.settings.depth is None and not self.scheduler.revisits_only and self.sitemaps.queue_if_idle(host):
+                self.scheduler.hosts.wake(host)
+        return records
+
+    def _settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
+        if isinstance(claim.job, ReadRobots):
+            self._settle_robots(claim.job.origin, claim.entry, outcome)
+            return []
+        # It may have been found again, nearer a seed, while its job ran.
+        entry = self.frontier.get(claim.entry.url) or claim.entry
+        self.scheduler.adapt(entry, outcome)
+        match outcome:
+            case Extracted(records) if is_sitemap(entry, records):
+                self._learn(entry, records[-1])
+                self.results.forget_failure(entry)
+                self.sitemaps.read(entry, records)
+            case Extracted(records, version):
+                self.results.close(entry, records, version)
+                self._learn(entry, records[0])
+                self.links.follow(entry, records[0])
+                return self.results.keep(entry, records)
+            case Unchanged(version):
+                self.results.confirm(entry, version)
+            case Failed() if not self.scheduler.retry(entry, outcome):
+                return self._fail(entry, outcome)
+            case Redirected():
+                return self._redirect(entry, outcome)
+            case Skipped("scope") if entry.role == "sitemap":
+                return self._fail(entry, Failed("corrupt", "it is a web page"))
+            case Skipped(reason, detail):
+                entry.hops = 0
+                self.results.forget_failure(entry)
+                self.frontier.skip(entry, reason, detail)
+        return []
+
+    def _settle_robots(self, origin: str, entry: Entry, outcome: Outcome) -> None:
+        is_final = self.scheduler.politeness.settle_robots(origin, outcome)
+        if isinstance(outcome, RobotsRead) and self.scope.covers(entry):
+            self._any_later |= self.sitemaps.note(origin, Rules(outcome.text).sitemaps)
+        elif isinstance(outcome, Failed) and outcome.unreachable and is_final:
+            self.start_urls.fall_back(origin)
+
+    def conclude(self) -> None:
+        self.store.set_fact("refresh", "ended")
+        self.store.commit()
+        self.start_urls.check_any_fetched()
+
+    def _learn(self, entry: Entry, record: Record) -> None:
+        for spared in self.traps.observe(entry, record):
+            self.scheduler.queue(spared)
+
+    def _fail(self, entry: Entry, failure: Failed) -> list[Record]:
+        if entry.role == "sitemap":
+            self.sitemaps.give_up(entry, failure)
+            return []
+        if records := self.results.fail(entry, failure):
+            self._learn(entry, records[0])
+        return records
+
+    def _redirect(self, entry: Entry, redirect: Redirected) -> list[Record]:
+        url = urls.canonical(redirect.location) or redirect.location
+        if entry.role == "sitemap" and not entry.found.referrer and "sitemap" not in url.lower():
+            # Many sites send whatever they lack to their front page.
+            return self._fail(entry, Failed("http", "it is not there"))
+        if url != entry.url:
+            self.results.vacate(entry, redirect.permanent)
+        entry.target = url
+        self.frontier.save(entry, "redirected")
+        sources = self.frontier.redirecting_to(url)
+        if entry.hops >= urls.MAX_REDIRECTS:
+            first = self.frontier.get(sources[0]) or entry
+            return self._fail(first, Failed("redirect_loop", f"more than {urls.MAX_REDIRECTS} redirects"))
+        found = successor(entry, url)
+        found.priority, found.request_url, found.hops = REDIRECT_PRIORITY, redirect.location, entry.hops + 1
+        target = self.links.admit(found)
+        if url in sources:
+            # A circle may yet end: many sites redirect to set a cookie, and then back.
+            target.request_url, target.hops, target.attempts = redirect.location, found.hops, 0
+            self.scheduler.queue(target)
+        elif (end := self.frontier.end_of_chain(url)) and (record := self.store.records.own(end)):
+            add_context(end, record, self.store)
+            self.store.records.amend(end, record)
+        return []

@@ -1,0 +1,153 @@
+"""Brings seeds, links and the targets of redirects into the frontier."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from mediacrawl import urls
+from mediacrawl.engine.crawl.context import add_context, describe, offer_context
+from mediacrawl.engine.crawl.scheduler import Scheduler
+from mediacrawl.engine.crawl.scope import Scope, likely_kind, role_of
+from mediacrawl.engine.crawl.topic import Topic
+from mediacrawl.hooks import HookError, Hooks, blaming_hook
+from mediacrawl.settings.site_rules import rule_for
+from mediacrawl.store.folder import Store
+from mediacrawl.store.frontier import Entry
+from mediacrawl.urls.robots import forbids
+from mediacrawl_extractors.model import Link, Problem, Record
+
+# Where one URL is met in two roles, the one with more right to be fetched stays.
+RIGHT_TO_BE_FETCHED = {"sitemap": 0, "page": 1, "file": 2, "feed": 3, "seed": 4}
+# What these lead to is part of the page or sitemap, or stands in for it.
+NO_HOP = ("frame", "refresh", "sitemap")
+# These are part of the page, so they are fetched even if it asks that its links be left alone.
+EMBEDDED = ("image", "audio", "video", "track")
+# A page with less text than this that refreshes to another is a redirect in all but name.
+SIGNPOST_LENGTH = 300
+MOST_REMEMBERED = 100_000
+
+
+class Links:
+    def __init__(self, store: Store, scope: Scope, scheduler: Scheduler, hooks: Hooks) -> None:
+        self.store, self.scope, self.scheduler = store, scope, scheduler
+        self.hooks, self.topic = hooks, Topic(scope.settings.topic)
+        # The depth and priority at which each link was met. Menus repeat on every page: this keeps them from SQLite.
+        self._met: dict[int, tuple[int, float]] = {}
+        # Fetched entries of which more is known now: that they are nearer a seed, or better described.
+        self._revised: deque[Entry] = deque()
+
+    def follow(self, entry: Entry, record: Record) -> None:
+        self.store.frontier.count_inbound(set(self._follow(entry, record)))
+        self._pass_on_revisions()
+
+    def admit(self, found: Entry) -> Entry:
+        """Returns the frontier's entry for the URL, which may be an older one."""
+        entry = self._admit(found)
+        self._pass_on_revisions()
+        return entry
+
+    def _follow(self, entry: Entry, record: Record) -> list[str]:
+        """Returns the URLs that were taken up."""
+        brings_files, relevance = self.scope.brings_files(entry, record), self.topic.relevance(record)
+        if len(self._met) > MOST_REMEMBERED:
+            self._met.clear()
+        followed = []
+        for link, url in self._wanted_links(entry, record):
+            role = role_of(link, url) if brings_files else "page"
+            if _is_moved_seed(entry, record, link):
+                role = "seed"
+            depth = entry.depth + (link.role not in NO_HOP)
+            priority = self.topic.priority(link, relevance, depth)
+            followed.append(url)
+            key = hash((url, role, bool(link.text), bool(link.caption), bool(link.date), bool(link.track)))
+            if (met := self._met.get(key)) and met[0] <= depth and met[1] >= priority:
+                continue
+            # A sitemap lists everything, so it says nothing of how near a seed a known URL is.
+            if entry.role == "sitemap" and (known := self.store.frontier.get(url)):
+                depth = known.depth
+            self._met[key] = depth, priority
+            found = Entry(url, urls.split(url).host, role, depth, priority=priority, likely_kind=likely_kind(link, url))
+            self._admit(describe(found, link, record))
+        return followed
+
+    def _wanted_links(self, entry: Entry, record: Record) -> Iterator[tuple[Link, str]]:
+        """Each with its canonical URL."""
+        settings = self.scope.settings
+        rule, nofollow = rule_for(settings.sites, entry.url, entry.depth), forbids(record, "nofollow")
+        keeps_embedded = not forbids(record, "noindex")
+        for link in record.links:
+            url = urls.canonical(link.url)
+            if url is None or (nofollow and not (link.role in EMBEDDED and keeps_embedded)):
+                continue
+            if link.role == "sitemap" and record.kind == "html" and settings.depth is not None:
+                continue
+            if (rule.follows(url) or role_of(link, url) == "file") and self._hook_allows(link, record):
+                yield link, url
+
+    def _hook_allows(self, link: Link, page: Record) -> bool:
+        if not self.scope.settings.hooks:
+            return True
+        try:
+            with blaming_hook():
+                return self.hooks.follow_link(link, page)
+        except HookError as error:
+            page.status, page.error = "error", Problem("hook", str(error))
+            return False
+
+    def _admit(self, found: Entry) -> Entry:
+        if found.role == "seed":
+            self._widen_scope(found.host)
+        entry = self.store.frontier.get(found.url)
+        if entry is None:
+            self.scheduler.queue(found)
+            return found
+        nearer = found.depth < entry.depth
+        stronger = RIGHT_TO_BE_FETCHED[found.role] > RIGHT_TO_BE_FETCHED[entry.role]
+        redirected = found.hops > 0 and entry.state in ("queued", "skipped", "later")
+        sooner = found.priority > entry.priority and entry.state == "queued"
+        if not (offer_context(entry, found) or nearer or stronger or redirected or sooner):
+            return entry
+        entry.depth, entry.priority = min(entry.depth, found.depth), max(entry.priority, found.priority)
+        entry.role = found.role if stronger else entry.role
+        if redirected:
+            entry.hops, entry.request_url = found.hops, found.request_url
+        if entry.state in ("skipped", "later"):
+            self.scheduler.queue(entry)
+        else:
+            self.store.frontier.save(entry)
+            if entry.state in ("done", "redirected"):
+                self._revised.append(entry)
+        return entry
+
+    def _pass_on_revisions(self) -> None:
+        while self._revised:
+            entry = self._revised.popleft()
+            if entry.target:
+                self._admit(successor(entry, entry.target))
+            elif record := self.store.records.own(entry):
+                add_context(entry, record, self.store)
+                self.store.records.amend(entry, record)
+                self._follow(entry, record)
+
+    def _widen_scope(self, host: str) -> None:
+        if (site := urls.site_of(host)) not in self.scope.sites:
+            self.scope.sites.add(site)
+            for spelling in (site, "www." + site):
+                if self.store.frontier.reconsider(["scope"], spelling):
+                    self.scheduler.hosts.wake(spelling)
+
+
+def successor(entry: Entry, url: str) -> Entry:
+    """A new entry for where this one redirects, which inherits how it was found."""
+    return Entry(
+        url,
+        urls.split(url).host,
+        entry.role,
+        entry.depth,
+        priority=entry.priority,
+        found=entry.found,
+        track=entry.track,
+    )
+
+
+def _is_moved_seed(entry: Entry, record: Record, link: Link) -> bool:
+    return link.role == "refresh" and entry.role == "seed" and len(record.text or "") < SIGNPOST_LENGTH

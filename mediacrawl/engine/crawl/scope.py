@@ -1,0 +1,89 @@
+"""Which links belong to the crawl."""
+
+import re
+
+from mediacrawl import urls
+from mediacrawl.jobs import SkipReason
+from mediacrawl.settings import Settings
+from mediacrawl.store.frontier import Entry, Role
+from mediacrawl_extractors.kinds import Kind
+from mediacrawl_extractors.model import Link, Record
+from mediacrawl_extractors.registry import PLAYLIST, formats_by_suffix
+
+# The reasons that `objection` gives, which other seeds or settings can lift.
+REASONS: tuple[SkipReason, ...] = ("scope", "depth", "pattern", "kind")
+MAY_BE_PAGES = ("link", "frame", "refresh", "canonical")
+# Feeds and sitemaps go by these names.
+MAY_BE_LISTINGS = ("application/xml", "application/gzip")
+
+
+class Scope:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.sites: set[str] = set()
+        self._include = [re.compile(pattern) for pattern in settings.include]
+        self._exclude = [re.compile(pattern) for pattern in settings.exclude]
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes whenever `objection` might."""
+        return repr(
+            (sorted(self.sites), self.settings.depth, self.settings.include, self.settings.exclude, self.settings.kinds)
+        )
+
+    def covers(self, entry: Entry) -> bool:
+        """Whether pages are wanted from the entry's host."""
+        return urls.site_of(entry.host) in self.sites
+
+    def objection(self, entry: Entry) -> SkipReason | None:
+        if len(entry.url) > urls.MAX_LENGTH:
+            return "too_long"
+        if entry.role in ("seed", "sitemap"):
+            return None
+        if not self._fits_patterns(entry):
+            return "pattern"
+        if self.settings.kinds and entry.likely_kind and entry.likely_kind not in self.settings.kinds:
+            return "kind"
+        if entry.role != "page":
+            return None
+        # A link of the site's own that redirects elsewhere is often a download. Only asking can tell.
+        if not self.covers(entry) and not entry.hops:
+            return "scope"
+        return "depth" if self._too_deep(entry) else None
+
+    def brings_files(self, entry: Entry, record: Record) -> bool:
+        """Only the crawl's pages, feeds and sitemaps do: documents citing documents would cross the web."""
+        is_listing = record.kind in ("html", "feed") or record.raw.get("sitemap")
+        is_ours = self.covers(entry) or (entry.role == "feed" and record.kind == "feed")
+        return entry.role == "sitemap" or bool(is_listing and is_ours and not self._too_deep(entry))
+
+    def _fits_patterns(self, entry: Entry) -> bool:
+        if any(pattern.search(entry.url) for pattern in self._exclude):
+            return False
+        # Where an included link redirects is included too.
+        return not self._include or entry.hops > 0 or any(pattern.search(entry.url) for pattern in self._include)
+
+    def _too_deep(self, entry: Entry) -> bool:
+        return self.settings.depth is not None and entry.depth > self.settings.depth
+
+
+def role_of(link: Link, url: str) -> Role:
+    """What a page's link leads to, as far as its markup and its name tell."""
+    if link.role == "feed" or link.role == "sitemap":
+        return link.role
+    if link.role not in MAY_BE_PAGES:
+        return "file"
+    format = formats_by_suffix().get(urls.split(url).suffix)
+    return "file" if format and format.kind != "html" else "page"
+
+
+def likely_kind(link: Link, url: str) -> Kind | None:
+    """What the link plainly leads to. None also for what may lead on, and for captions, which others need."""
+    format = formats_by_suffix().get(urls.split(url).suffix)
+    if link.role in ("feed", "sitemap", "track") or (format and (format.kind == "feed" or format.mime == PLAYLIST)):
+        return None
+    if link.role == "image" or link.role == "audio":
+        return link.role
+    if format is None or format.kind == "html" or format.mime in MAY_BE_LISTINGS:
+        return "video" if link.role == "video" else None
+    return format.kind

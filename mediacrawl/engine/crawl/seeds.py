@@ -1,0 +1,64 @@
+"""Where a crawl starts, and whether it could."""
+
+import logging
+from collections.abc import Iterable, Sequence
+
+from mediacrawl import urls
+from mediacrawl.engine import last_command
+from mediacrawl.engine.crawl.links import Links
+from mediacrawl.errors import Error
+from mediacrawl.jobs import explain_skip
+from mediacrawl.settings import Settings
+from mediacrawl.store.folder import Store
+from mediacrawl.store.frontier import Entry
+from mediacrawl.urls.seeds import has_secrets, parse_seed, parse_seeds, plain_alternative
+
+log = logging.getLogger(__name__)
+
+MOST_CAUSES_SHOWN = 5
+
+
+class Seeds:
+    def __init__(self, seeds: Sequence[str], store: Store, settings: Settings, links: Links) -> None:
+        self.store, self.settings, self.links = store, settings, links
+        self.urls = parse_seeds(seeds)
+        self._has_secrets = any(map(has_secrets, seeds))
+        # By origin: each seed whose https was a guess, with its http form. Secrets are never sent on a second guess.
+        self._guesses: dict[str, dict[str, str]] = {}
+        for typed in () if settings.header or settings.cookies else seeds:
+            if plain := plain_alternative(typed):
+                url = parse_seed(typed)
+                self._guesses.setdefault(urls.split(url).origin, {})[url] = plain
+
+    def admit(self, seeds: Sequence[str]) -> None:
+        self._queue(seeds)
+        self.urls = list(dict.fromkeys([*self.urls, *seeds]))
+        last_command.remember(self.store, self.urls, self.settings, self._has_secrets)
+
+    def fall_back(self, origin: str) -> None:
+        """Nothing takes connections at the origin, so its guessed seeds that it never served are tried over http."""
+        guesses = self._guesses.pop(origin, {})
+        entries = {plain: self.store.frontier.get(url) for url, plain in guesses.items()}
+        if alternatives := [plain for plain, entry in entries.items() if entry and entry.options is None]:
+            log.warning("%s takes no connection; trying http", origin)
+            self._queue(alternatives)
+            self.urls += alternatives
+
+    def check_any_fetched(self) -> None:
+        ends = [entry for url in self.urls if (entry := self.store.frontier.end_of_chain(url))]
+        # One that still waits was held back by --limit.
+        if not any(entry.state in ("done", "queued", "later") or entry.reason == "kind" for entry in ends):
+            causes = [f"{entry.url}: {self._cause(entry)}" for entry in ends[:MOST_CAUSES_SHOWN]]
+            raise Error("\n  ".join(["no seed could be fetched", *causes]))
+
+    def _queue(self, seeds: Iterable[str]) -> None:
+        for url in seeds:
+            self.links.admit(Entry(url, urls.split(url).host, "seed"))
+
+    def _cause(self, entry: Entry) -> str:
+        if entry.reason:
+            return explain_skip(entry.reason, entry.detail)
+        record = self.store.records.own(entry)
+        if record and record.fetch and record.fetch.gone:
+            return "it is gone"
+        return record.error.message if record and record.error else "it redirects in a circle"

@@ -1,0 +1,110 @@
+"""The WARCs of a batch. Each captured URL is a frontier entry, whose `request_url` holds its best capture."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import json
+from msgspec.structs import replace
+
+from mediacrawl.jobs import Capture, ReadLocal
+from mediacrawl.store.folder import Store
+from mediacrawl.store.frontier import LOCAL_HOST, Entry
+from mediacrawl.store.payloads import Payloads
+from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.model import Problem, Record, failed_record
+from mediacrawl_extractors.source import Source
+
+CAPTURED = "warc:"
+RECORDS_PER_STEP = 2000
+
+
+class Captures:
+    def __init__(self, store: Store, options: str) -> None:
+        self.store, self.frontier, self.options = store, store.frontier, options
+
+    @cached_property
+    def payloads(self) -> Payloads:
+        return Payloads(self.store)
+
+    def admit(self, warc: Entry, path: Path, name: str, version: str) -> Iterator[None]:
+        """Queues the file's captures. The file itself gets a record only if it cannot be read to its end."""
+        from mediacrawl.warc.scanning import scan
+
+        count, problem = 0, None
+        try:
+            with path.open("rb") as file:
+                for count, capture in enumerate(scan(file, warc.url), 1):
+                    if capture:
+                        self._offer(replace(capture, file_version=version))
+                    if count % RECORDS_PER_STEP == 0:
+                        yield
+        except Corrupt as error:
+            problem = Problem(error.code, f"{error}; nothing after WARC record {count:,} could be read")
+        except OSError as error:
+            problem = Problem("unreadable", error.strerror or str(error))
+        warc.likely_kind, warc.version = "archive", None if problem and problem.code == "unreadable" else version
+        self.frontier.save(warc, "done")
+        records = [replace(failed_record(name, problem), kind="archive", mime="application/warc")] if problem else []
+        self.store.records.replace(warc, records)
+
+    def job_for(self, entry: Entry) -> ReadLocal:
+        capture = _held(entry)
+        entry.version = None
+        return ReadLocal(Source(capture.url), self._resolved(capture))
+
+    def complete(self, entry: Entry, record: Record, is_transient: bool) -> None:
+        entry.version = None if is_transient else self._version(_held(entry))
+        if record.fetch:
+            sources = self.frontier.redirecting_to(entry.url)
+            record.fetch.redirects = [url.removeprefix(CAPTURED) for url in sources]
+        if is_transient and (warc := self.frontier.get(_held(entry).place.file)):
+            warc.version = None  # The next run lists the file again, and so tries this capture again.
+            self.frontier.save(warc)
+
+    def _offer(self, capture: Capture) -> None:
+        entry = self.frontier.get(CAPTURED + capture.url) or Entry(CAPTURED + capture.url, LOCAL_HOST, "local")
+        held = _held(entry) if entry.request_url else None
+        if capture.rendered:
+            if held and held.place.record_id == capture.place.record_id:
+                self._hold(entry, replace(held, rendered=capture.rendered))
+            return
+        if capture.digest and not (capture.is_revisit or capture.is_failure):
+            self.payloads.add(capture)
+        is_outdated = held and held.place.file == capture.place.file and held.file_version != capture.file_version
+        if not held or is_outdated or self._merit(capture) >= self._merit(held):
+            self._hold(entry, capture)
+
+    def _hold(self, entry: Entry, capture: Capture) -> None:
+        entry.request_url = json.encode(capture).decode()
+        entry.target = capture.location and CAPTURED + capture.location
+        if capture.location:
+            entry.version = None
+            self.frontier.save(entry, "redirected")
+            self.store.records.replace(entry, [])
+        else:
+            self.frontier.save(entry, "done" if entry.version == self._version(capture) else "queued")
+
+    def _merit(self, capture: Capture) -> tuple[int, float]:
+        """The latest wins among equals. A temporary redirect, as to a login, no more replaces content than a 503."""
+        capture = self._resolved(capture)
+        if capture.location:
+            grade = 3 if capture.status in (301, 308) else 0
+        elif capture.is_failure:
+            grade = 0
+        else:
+            grade = 1 if capture.is_revisit else 2 if capture.is_cut else 3
+        return grade, capture.time or 0
+
+    def _resolved(self, capture: Capture) -> Capture:
+        """A revisit becomes the capture that it repeats, if that is known."""
+        if capture.is_revisit and not capture.is_failure and (original := self.payloads.find(capture.digest)):
+            return replace(original, url=capture.url, time=capture.time)
+        return capture
+
+    def _version(self, capture: Capture) -> str:
+        return f"{capture.place.record_id} {capture.time} {capture.digest} {bool(capture.rendered)} {self.options}"
+
+
+def _held(entry: Entry) -> Capture:
+    return json.decode(entry.request_url or "", type=Capture)

@@ -1,0 +1,180 @@
+"""Does one job: load, then extract. It never touches the store, so it can run on any machine."""
+
+import logging
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from mediacrawl import urls
+from mediacrawl.hooks import HookError, Request, Response, blaming_hook, load_hooks
+from mediacrawl.jobs import (
+    Download,
+    Extracted,
+    Failed,
+    Halt,
+    Job,
+    Outcome,
+    ReadLocal,
+    ReadRobots,
+    RobotsRead,
+    Skipped,
+    Unchanged,
+    Version,
+    now,
+)
+from mediacrawl.pool.staging import staging
+from mediacrawl.pool.supervisor import Pool
+from mediacrawl.runner.reuse import Lookup, Reuse
+from mediacrawl.runner.s3 import Bucket
+from mediacrawl.settings import Settings
+from mediacrawl.settings.site_rules import SiteRule, rule_for
+from mediacrawl.settings.staleness import extraction_options
+from mediacrawl.urls.robots import add_directives
+from mediacrawl_extractors.errors import StorageError
+from mediacrawl_extractors.model import Fetch, Record
+from mediacrawl_extractors.registry import PLAYLIST, STREAMED
+from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.spool import Spool
+
+if TYPE_CHECKING:
+    from mediacrawl.loaders.client import Client
+    from mediacrawl.loaders.download import Downloaded
+    from mediacrawl.rendering import Renderer
+    from mediacrawl.warc.replay import Replayer
+
+log = logging.getLogger(__name__)
+
+
+class Runner:
+    """The client and the browser are imported on first use: local files need neither."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        seeds: Sequence[str],
+        folder: str | None,
+        scratch: str,
+        lookup: Lookup | None = None,
+        warcs: Path | None = None,
+    ) -> None:
+        self.settings, self.seeds, self.scratch = settings, seeds, scratch
+        self.options = extraction_options(settings, folder, scratch)
+        self.pool = Pool(settings)
+        self.hooks = load_hooks(settings.hooks)
+        self.reuse = Reuse(lookup)
+        self.warcs = warcs
+        self.bucket = Bucket(settings.assets) if settings.assets else None
+
+    def capacity(self) -> int:
+        return self.settings.worker_count
+
+    @cached_property
+    def client(self) -> "Client":
+        from mediacrawl.loaders.client import Client
+
+        return Client(self.settings, self.seeds, self.warcs)
+
+    @cached_property
+    def renderer(self) -> "Renderer":
+        from mediacrawl.rendering import Renderer
+
+        return Renderer(self.client, self.pool, self.options)
+
+    @cached_property
+    def replayer(self) -> "Replayer":
+        from mediacrawl.warc.replay import Replayer
+
+        return Replayer(self.pool.extract, self.options)
+
+    async def close(self) -> None:
+        await self.pool.close()
+        for name in ("renderer", "client"):
+            if name in vars(self):
+                await getattr(self, name).close()
+
+    async def run(self, job: Job, loaded: Callable[[], None]) -> Outcome:
+        """Calls `loaded` once the job needs its host no longer. Only StorageError is raised."""
+        if self.bucket is None:
+            return await self._run(job, loaded)
+        with staging(self.scratch) as folder:
+            outcome = await self._run(job, loaded)
+            if isinstance(outcome, Extracted):
+                await self.bucket.upload(outcome.records, folder)
+        return outcome
+
+    async def _run(self, job: Job, loaded: Callable[[], None]) -> Outcome:
+        try:
+            if not isinstance(job, ReadLocal) and job.trusted:
+                self.client.trust(job.url if isinstance(job, Download) else job.origin)
+            match job:
+                case ReadLocal(_, capture) if capture:
+                    return Extracted(await self.replayer.replay(capture))
+                case ReadLocal(source):
+                    return Extracted(await self.pool.extract(source, self.options))
+                case ReadRobots(origin):
+                    return RobotsRead((await self.client.read_robots(origin)).text)
+                case Download():
+                    return await self._download(job, loaded)
+        except Halt as halt:
+            return halt.outcome
+        except HookError as error:
+            return Failed("hook", str(error))
+        except StorageError:
+            raise
+        except Exception as error:
+            log.debug("a job crashed", exc_info=True)
+            return Failed("crash", f"mediacrawl itself failed on it: {error!r}")
+
+    async def _download(self, job: Download, loaded: Callable[[], None]) -> Outcome:
+        with Spool(self.scratch, self.settings.max_size or STREAMED) as spool:
+            answer = await self._load(job, spool)
+            loaded()
+            recorder = self.client.recorder
+            kept = await recorder.keep_content(answer.response, answer.source) if recorder else ""
+            version = Version(_header(answer, "ETag"), _header(answer, "Last-Modified"), spool.sha256)
+            if job.known and (answer.http_status == 304 or job.known.sha256 == version.sha256):
+                return Unchanged(job.known if answer.http_status == 304 else version, answer.wait)
+            fetch, rule = Fetch(answer.http_status, now()), rule_for(self.settings.sites, job.url, job.depth)
+            source = replace(answer.source, selectors=dict(rule.fields))
+            records = await self.reuse.once(spool.sha256, job.url, lambda: self.pool.extract(source, self.options))
+            if records[0].kind == "html" and not job.accept_page:
+                return Skipped("scope")
+            records[0].fetch = fetch
+            records[0] = await self._complete(source, records[0], rule)
+            if recorder:
+                await recorder.keep_rendering(job.url, kept)
+        add_directives(records[0], answer.headers.getall("X-Robots-Tag", ()))
+        return Extracted(records, version, answer.wait)
+
+    async def _load(self, job: Download, spool: Spool) -> "Downloaded":
+        from mediacrawl.loaders.download import download
+
+        self.client.set_pace(urls.split(job.url).host, job.delay, job.slots)
+        request = Request(job.request_url, job.known.conditions() if job.known else {})
+        with blaming_hook():
+            self.hooks.prepare_request(request)
+        answer = await download(self.client, job.url, request, spool)
+        response = Response(job.url, answer.http_status, answer.headers, answer.source)
+        with blaming_hook():
+            accepted = answer.http_status == 304 or self.hooks.accept_response(response)
+        if not accepted:
+            raise Halt(Failed("rejected", "a hook rejected the response", answer.http_status, transient=True))
+        return answer
+
+    async def _complete(self, source: Source, record: Record, rule: SiteRule) -> Record:
+        """A stream's content is in its segments, and a page's may be in what its scripts do."""
+        if record.mime == PLAYLIST:
+            from mediacrawl.streams import read_stream
+
+            return await read_stream(self.client, self.pool, self.options, source, record)
+        if record.kind == "html" and record.status != "error" and (rule.render or self.settings.render) != "never":
+            return await self.renderer.complete(source, record, rule)
+        return record
+
+
+def _header(answer: "Downloaded", name: str) -> str | None:
+    value = answer.headers.get(name)
+    return value if value and value.isascii() else None
