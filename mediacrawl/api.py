@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mediacrawl.engine.run import Run
 from mediacrawl.errors import UsageError
+from mediacrawl.hooks import load_hooks
 from mediacrawl.settings import Settings, flag_of
 from mediacrawl.store.folder import open_to_read
 from mediacrawl_extractors.model import Record
@@ -20,7 +21,6 @@ def crawl(seeds: str | Iterable[str], output: StrPath | None = None, settings: S
     """Crawls from one URL or several. With `output` the records are kept there, and the same call resumes."""
     from mediacrawl.engine.crawl import Crawl
     from mediacrawl.engine.crawl.topic import Topic
-    from mediacrawl.hooks import load_hooks
     from mediacrawl.loaders import check_access
     from mediacrawl.urls.seeds import parse_seeds
 
@@ -50,6 +50,7 @@ def extract(
     from mediacrawl.engine.files.walk import check_root
 
     folder = _folder(output, settings)
+    load_hooks(settings.hooks)
     inputs: list[Path | Source]
     if isinstance(what, bytes):
         inputs = [Source(name or f"sha256:{hashlib.sha256(what).hexdigest()}", what, filename=name or "")]

@@ -5,5 +5,9 @@ class Error(Exception):
     """The run could not do its job. The message is meant for the user."""
 
 
+class Unfinished(Error):
+    """A host was down. Its queue is kept, and the same run again continues it."""
+
+
 class UsageError(Error, ValueError):
     """An argument or a setting is wrong."""

@@ -1,4 +1,4 @@
-"""Lets a user's own code step into a crawl."""
+"""Lets a user's own code step into a run."""
 
 import inspect
 import sys
@@ -51,6 +51,10 @@ class Hooks:
 
 
 HOOK_NAMES = tuple(name for name in vars(Hooks) if not name.startswith("_"))
+
+
+def edits_records(hooks: Hooks) -> bool:
+    return type(hooks).finish_record is not Hooks.finish_record
 
 
 class HookError(Exception):

@@ -22,6 +22,8 @@ SkipReason = Literal[
     "kind",
     "trap",
     "outage",
+    "hidden",
+    "repeat",
 ]
 SKIP_EXPLANATIONS: dict[SkipReason, str] = {
     "scope": "pages come only from the seeds' hosts",
@@ -36,6 +38,8 @@ SKIP_EXPLANATIONS: dict[SkipReason, str] = {
     "outage": "it could not be had this time; any earlier record is kept, and the next run tries again",
     "sitemap": "the sitemap could not be read, so what it lists may be missing",
     "not_a_file": "it is not an ordinary file",
+    "hidden": "it is hidden, or a lock file; --hidden reads it",
+    "repeat": "an earlier run had the same content under this URL with another timestamp or token",
 }
 
 
@@ -87,6 +91,8 @@ class ReadLocal(Struct, tag=True):
     source: Source
     # If set, the content is in a WARC and the source is only a name.
     capture: Capture | None = None
+    # The hash of the content that the stored record was made from, if that record can stand.
+    known_sha256: str | None = None
 
     @property
     def path(self) -> bytes | None:
@@ -119,14 +125,27 @@ class Download(Struct, tag=True):
     known: Version | None = None
     # Whether it is on the origin of a seed that was added during the run.
     trusted: bool = False
+    # For a page that a browser ran last time: how much text that gave.
+    rendered_length: int | None = None
+
+
+class Probe(Struct, tag=True):
+    """Asks whether a host is up, at a URL that it has served before. The outcome is `Unchanged` if it is."""
+
+    url: str
+    trusted: bool = False
 
 
 class ReadRobots(Struct, tag=True):
     origin: str
     trusted: bool = False
 
+    @property
+    def url(self) -> str:
+        return self.origin + "/robots.txt"
 
-Job = ReadLocal | Download | ReadRobots
+
+Job = ReadLocal | Download | Probe | ReadRobots
 
 
 class Extracted(Struct, tag=True):
@@ -139,7 +158,7 @@ class Extracted(Struct, tag=True):
 
 
 class Unchanged(Struct, tag=True):
-    version: Version
+    version: Version | None = None
     wait: float = 0
 
 

@@ -1,7 +1,10 @@
 """Takes a source, and all that it holds, to their formats, and turns whatever happens there into records."""
 
 import io
+import logging
 import pkgutil
+import re
+import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -14,10 +17,12 @@ from mediacrawl_extractors.errors import Corrupt, Empty, ExtractionError, Storag
 from mediacrawl_extractors.language import settle_language
 from mediacrawl_extractors.model import Problem, Record, new_record
 from mediacrawl_extractors.normalize import clean_line
-from mediacrawl_extractors.registry import PLAYLIST, formats, size_limit
+from mediacrawl_extractors.registry import PLAYLIST, formats, installed_formats, size_limit
 from mediacrawl_extractors.sizes import MB
 from mediacrawl_extractors.source import ReadOptions, Source
 from mediacrawl_extractors.spool import Spool
+
+log = logging.getLogger(__name__)
 
 # Told which record is being worked on, and how many seconds it asks for beyond the usual limit.
 Heartbeat = Callable[[Record, float], None]
@@ -160,9 +165,24 @@ def _note_failure(draft: Draft, error: BaseException, has_children: bool) -> Non
     elif isinstance(error, OSError) and record.sha256 is None and record.parent is None:
         code, message = "unreadable", error.strerror or str(error)
     else:
-        # For whoever looks into it, since the fault may be the reader's.
+        log.debug("the reader of %s failed", record.source, exc_info=error)
         record.raw["exception"] = repr(error)[:500]
+        if culprit := _package_at_fault(error):
+            code = "crash"
+            message = f"a bug in {culprit} stopped its reading ({type(error).__name__}); --verbose shows where"
     if draft.has_text or has_children:
         draft.missing(code, message[:500])
     else:
         record.status, record.error = status, Problem(code, message[:500])
+
+
+def _package_at_fault(error: BaseException) -> str | None:
+    """Libraries and codecs raise what they like at damage. A reader says `Corrupt`, so anything else is a slip."""
+    if type(error).__module__ != "builtins" or isinstance(error, OSError | UnicodeError):
+        return None
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    package = frame.f_globals.get("__name__", "").partition(".")[0]
+    if package == __package__:
+        return "mediacrawl"
+    plugins = {re.split("[.:]", format.reader or "")[0] for format in installed_formats()}
+    return f"the plug-in {package}" if package in plugins else None

@@ -1,6 +1,6 @@
 """Which MIME types can be read, and by what."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import entry_points
 
@@ -16,6 +16,9 @@ PLAYLIST = "application/vnd.apple.mpegurl"
 SPREADSHEET_XML = "application/vnd.ms-spreadsheetml"
 TNEF = "application/vnd.ms-tnef"
 ODF = "application/vnd.oasis.opendocument."
+SIGNATURES = {TNEF: b"\x78\x9f\x3e\x22"}
+# An installed format may be built on one of these.
+GENERAL = ("text/plain", "text/csv", "application/json", "application/xml", "application/zip", "application/gzip")
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,56 @@ class Format:
     max_size: int = IN_MEMORY
     # What every such file starts with, for a format that detection does not know.
     signature: bytes = b""
+    # Raise it when the reader would give other records. Those that it made earlier are then made again.
+    version: int | str = 1
+    # Space-separated names of the settings that bear on its records. None means any that a reader is given.
+    options: str | None = None
+
+
+# Raise it with a change to detection, the draft or anything else that all readers share.
+COMMON_VERSION = 1
+# Each reader's version, and the settings that bear on it. Raise a version also for a change in a reader that it uses.
+READERS = {
+    "html": (1, "render screenshots sites"),
+    "html.epub": (1, ""),
+    "pdf": (1, "ocr ocr_languages"),
+    "office.doc": (1, ""),
+    "office.docx": (1, ""),
+    "office.odf": (1, ""),
+    "office.odf.flat": (1, ""),
+    "office.ppt": (1, ""),
+    "office.pptx": (1, ""),
+    "office.pub": (1, ""),
+    "office.rtf": (1, ""),
+    "office.vsd": (1, ""),
+    "office.vsdx": (1, ""),
+    "office.xls": (1, ""),
+    "office.xlsb": (1, ""),
+    "office.xlsx": (1, ""),
+    "mail.eml": (1, ""),
+    "mail.msg": (1, ""),
+    "mail.msg.tnef": (1, ""),
+    "text": (1, ""),
+    "subtitles": (1, ""),
+    "feeds.feed": (1, ""),
+    "archives.compressed": (1, ""),
+    "archives.tar": (1, ""),
+    "archives.zip": (1, ""),
+    "audio": (1, ""),
+    "video": (1, "detector max_keyframes"),
+    "video.playlist": (1, ""),
+    "image": (1, "ocr ocr_languages"),
+    "image.svg": (1, ""),
+}
 
 
 def _family(kind: Kind, module: str | None, max_size: int, suffixes_by_mime: dict[str, str]) -> list[Format]:
     reader = module and f"mediacrawl_extractors.formats.{module}:read"
-    return [Format(mime, kind, reader, suffixes, max_size) for mime, suffixes in suffixes_by_mime.items()]
+    version, options = READERS[module] if module else (0, "")
+    return [
+        Format(mime, kind, reader, suffixes, max_size, SIGNATURES.get(mime, b""), version, options)
+        for mime, suffixes in suffixes_by_mime.items()
+    ]
 
 
 # fmt: off
@@ -96,7 +144,7 @@ BUILT_IN = (
 
     *_family("email", "mail.eml", IN_MEMORY, {"message/rfc822": ".eml .mht .mhtml"}),
     *_family("email", "mail.msg", IN_MEMORY, {"application/vnd.ms-outlook": ".msg"}),
-    Format(TNEF, "email", "mediacrawl_extractors.formats.mail.msg.tnef:read", signature=b"\x78\x9f\x3e\x22"),
+    *_family("email", "mail.msg.tnef", IN_MEMORY, {TNEF: ""}),
 
     *_family("text", "text", IN_MEMORY, {
         "text/plain": ".txt .text .log",
@@ -162,10 +210,25 @@ BUILT_IN = (
 
 
 @cache
+def installed_formats() -> list[Format]:
+    """A new release of its package counts as a new version of a format."""
+    found = [(point.load(), point.dist and point.dist.version) for point in entry_points(group=ENTRY_POINTS)]
+    return [replace(format, version=f"{format.version} in {release}") for format, release in found]
+
+
+@cache
 def formats() -> dict[str, Format]:
     """Every format by its MIME type. An installed one replaces a built-in one."""
-    installed = [point.load() for point in entry_points(group=ENTRY_POINTS)]
-    return {format.mime: format for format in (*BUILT_IN, *installed)}
+    return {format.mime: format for format in (*BUILT_IN, *installed_formats())}
+
+
+def version_of(mime: str) -> str:
+    """Changes whenever what was read as this type might be read otherwise."""
+    format = formats().get(mime)
+    own = f"{COMMON_VERSION} {format.reader} {format.version}" if format else str(COMMON_VERSION)
+    if format and format.reader and mime not in GENERAL:
+        return own
+    return " ".join([own, *sorted(f"{other.mime} {other.signature.hex()}" for other in installed_formats())])
 
 
 @cache

@@ -11,7 +11,7 @@ MOST_LISTED = 15
 
 def analyze(arguments: argparse.Namespace) -> None:
     with working(f"Analyzing {arguments.folder}") as reach:
-        summary = analysis.analyze(arguments.folder, arguments.labels, on_step=reach)
+        summary = analysis.analyze(arguments.folder, arguments.labels, gone=arguments.gone, on_step=reach)
     show(f"{plural(summary.records, 'record')} in {arguments.folder}")
     _show_counts(plural(sum(summary.duplicates.values()), "duplicate"), summary.duplicates)
     show(f"\n{plural(summary.links, 'link')} between records")

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from mediacrawl import __version__
+from mediacrawl.dataset import VIEWS
 from mediacrawl.errors import UsageError
-from mediacrawl.settings import LOCAL_GROUPS, OPTIONS, Option, Settings, flag_of, parse_size
+from mediacrawl.settings import CRAWL_GROUPS, LOCAL_GROUPS, OPTIONS, Option, Settings, flag_of, parse_size
 from mediacrawl_extractors.sizes import format_size
 
 DESCRIPTION = (
@@ -50,7 +51,7 @@ def make_parser() -> argparse.ArgumentParser:
     crawl.add_argument("--seeds", type=Path, metavar="FILE", help="more URLs, one a line; - is standard input")
     _add_output(crawl, OUTPUT_HELP)
     _add_files(crawl)
-    _add_settings(crawl, dict.fromkeys(how.group for how in OPTIONS.values()))
+    _add_settings(crawl, CRAWL_GROUPS)
 
     extract = command("extract", "runs:extract", "PATH...", "read local files and folders, never touching the network")
     extract.add_argument("paths", nargs="*", metavar="PATH", help="a file, or a folder to read with all below it")
@@ -71,6 +72,7 @@ def make_parser() -> argparse.ArgumentParser:
         "find duplicates in an output folder, and rank, cluster and label its records",
     )
     _add_folder(analyze)
+    _add_gone(analyze)
     analyze.add_argument(
         "--labels", type=Path, metavar="FILE", help="a CSV of some sources and their classes; the rest are classified"
     )
@@ -87,11 +89,12 @@ def make_parser() -> argparse.ArgumentParser:
     export.add_argument(
         "file", type=Path, metavar="FILE", help=".jsonl, .jsonl.gz, .csv, .xlsx or .parquet, by its ending"
     )
+    export.add_argument("--view", choices=VIEWS, default="records", help="what a row stands for (default: records)")
     _add_filters(export)
     export.add_argument("--language", metavar="LIST", help="only these languages, such as en,de")
     export.add_argument("--no-duplicates", action="store_true", help="leave out what analyze marked as a duplicate")
     export.add_argument(
-        "--since", metavar="TIME", help="only records that changed since then, such as 2026-05-01T12:00Z"
+        "--since", metavar="TIME", help="only records whose content changed since then, such as 2026-05-01T12:00Z"
     )
     export.add_argument("--card", action="store_true", help="also write a dataset card, in Markdown and as Croissant")
 
@@ -149,6 +152,11 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
 def _add_filters(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--kinds", metavar="LIST", help="only these kinds, such as pdf,video")
     parser.add_argument("--status", metavar="LIST", help="only these statuses, such as ok,partial")
+    _add_gone(parser)
+
+
+def _add_gone(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--gone", action="store_true", help="include records whose resource has been removed")
 
 
 def _add_folder(parser: argparse.ArgumentParser) -> None:

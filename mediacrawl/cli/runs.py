@@ -14,6 +14,7 @@ from mediacrawl.cli.status import kinds_table
 from mediacrawl.cli.terminal import plural, say
 from mediacrawl.engine.progress import Progress
 from mediacrawl.engine.run import Run
+from mediacrawl.errors import Unfinished
 from mediacrawl.store.folder import SNAPSHOT
 from mediacrawl_extractors.sizes import format_size
 
@@ -53,6 +54,9 @@ def watch(run: Run, output: Path | None) -> None:
         _summarize(run.progress, output)
         say("Stopped. The same command resumes it." if output else "Stopped.")
         raise
+    except Unfinished:
+        _summarize(run.progress, output)
+        raise
     _summarize(run.progress, output)
 
 
@@ -61,6 +65,8 @@ def _summarize(progress: Progress, output: Path | None) -> None:
     say(f"{plural(progress.done, 'record')} from {format_size(progress.bytes)} in {progress.seconds:.1f} s{earlier}")
     if progress.done:
         say(kinds_table(progress.by_kind_and_status))
+    if progress.earlier and any(progress.changes):
+        say(f"Changes: {progress.changes}")
     if progress.skipped:
         say("Skipped: " + ", ".join(f"{count:,} {reason}" for reason, count in progress.skipped.items()))
     if progress.queued:

@@ -18,6 +18,7 @@ def search(arguments: argparse.Namespace) -> None:
             " ".join(arguments.query),
             kinds=arguments.kinds or (),
             statuses=arguments.status or (),
+            gone=arguments.gone,
             limit=arguments.limit,
         )
     if not hits:

@@ -1,5 +1,6 @@
 """The `status` command."""
 
+import time
 from argparse import Namespace
 from collections.abc import Iterable, Mapping
 from typing import get_args
@@ -21,7 +22,12 @@ def status(arguments: Namespace) -> None:
         counts = {(row.kind, row.status): row.records for row in store.records.tally()}
         states = store.frontier.count_by_state()
         queued = states.get("queued", 0) + states.get("active", 0)
-        show(f"{plural(sum(counts.values()), 'record')}, {f'{queued:,} still' if queued else 'nothing'} queued")
+        gone = f" ({count:,} of them gone)" if (count := store.records.count_gone()) else ""
+        show(f"{plural(sum(counts.values()), 'record')}{gone}, {f'{queued:,} still' if queued else 'nothing'} queued")
+        if run := store.history.last_run():
+            began = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.began_at))
+            state = "finished" if run.state == "finished" else "not finished"
+            show(f"Last run, begun {began} and {state}: {store.history.count()}")
         if counts:
             show(kinds_table(counts))
         for code, count in store.records.count_troubles().items():

@@ -21,7 +21,7 @@ from mediacrawl.cluster.cookies import CookieJournal
 from mediacrawl.cluster.messages import JobMessage, ResultMessage, Setup
 from mediacrawl.cluster.placement import choose
 from mediacrawl.errors import Error
-from mediacrawl.jobs import Download, Failed, Job, Outcome, ReadLocal
+from mediacrawl.jobs import Failed, Job, Outcome, ReadLocal
 from mediacrawl.settings import Settings
 from mediacrawl_extractors.assets import save_asset
 
@@ -66,9 +66,7 @@ class RemoteRunner:
 
     async def _send(self, number: int, job: Job) -> ResultMessage:
         """An outage of the scheduler is no fault of the job, which waits."""
-        host = (
-            "" if isinstance(job, ReadLocal) else urls.split(job.url if isinstance(job, Download) else job.origin).host
-        )
+        host = "" if isinstance(job, ReadLocal) else urls.split(job.url).host
         while True:
             worker = await self._place(host)
             self._jobs[worker] += 1

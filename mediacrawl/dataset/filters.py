@@ -11,8 +11,8 @@ from mediacrawl_extractors.kinds import KINDS
 from mediacrawl_extractors.model import Status
 
 
-def query_of(kinds: Iterable[str], statuses: Iterable[str], since: str | datetime | None = None) -> Query:
-    return Query(_among(kinds, KINDS, "kind"), _among(statuses, get_args(Status), "status"), _seconds(since))
+def query_of(kinds: Iterable[str], statuses: Iterable[str], gone: bool, since: str | datetime | None = None) -> Query:
+    return Query(_among(kinds, KINDS, "kind"), _among(statuses, get_args(Status), "status"), _seconds(since), gone)
 
 
 def languages_of(languages: Iterable[str]) -> list[str]:

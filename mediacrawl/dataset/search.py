@@ -45,11 +45,12 @@ def search(
     *,
     kinds: Iterable[str] = (),
     statuses: Iterable[str] = (),
+    gone: bool = False,
     limit: int = 20,
     offset: int = 0,
 ) -> list[Hit]:
     """The records with all the query's words, best first. If there are none, those with some."""
-    only = query_of(kinds, statuses)
+    only = query_of(kinds, statuses, gone)
     if limit < 1 or offset < 0:
         raise UsageError("the limit must be at least 1" if limit < 1 else "the offset cannot be negative")
     if len(query) > LONGEST_QUERY:

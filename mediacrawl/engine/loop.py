@@ -13,6 +13,7 @@ from mediacrawl.jobs import Job, Outcome, ReadLocal
 from mediacrawl.settings import Settings
 from mediacrawl.store import inbox
 from mediacrawl.store.folder import Store
+from mediacrawl.store.history import RunState
 from mediacrawl_extractors.model import Record
 
 log = logging.getLogger(__name__)
@@ -61,6 +62,7 @@ class Engine:
         self._last_commit = time.monotonic()
 
     async def run(self) -> None:
+        self.store.history.begin()
         self.store.frontier.resume()
         self.store.set_fact("paused", "no")
         self.consumer.progress.earlier = self.store.records.roots
@@ -72,13 +74,23 @@ class Engine:
             finished = await self._work()
             self._commit()
             self.consumer.progress.skipped.update(self.store.frontier.count_skipped().items())
+            self.consumer.progress.changes = self.store.history.count()
             if finished:
-                self.plan.conclude()
+                self._conclude()
         finally:
             for task in self._running:
                 task.cancel()
             await asyncio.gather(*self._running, return_exceptions=True)
             await self.runner.close()
+
+    def _conclude(self) -> None:
+        state: RunState = "unfinished"
+        try:
+            self.plan.conclude()
+            state = "finished"
+        finally:
+            self.store.history.end(state)
+            self.store.commit()
 
     async def _work(self) -> bool:
         """Returns whether the work ran out, rather than being stopped."""

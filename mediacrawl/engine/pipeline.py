@@ -1,41 +1,148 @@
-"""Which of a resource's records are kept, by --kinds and by the user's hook."""
+"""Takes a resource's records into the store: by --kinds, through the user's hook, and never at the cost of better."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 
-import msgspec
+from msgspec import json
 
-from mediacrawl.hooks import HookError, Hooks, blaming_hook
+from mediacrawl.engine.setbacks import is_setback, is_worth_retrying
+from mediacrawl.hooks import HookError, blaming_hook, edits_records, load_hooks
+from mediacrawl.settings import Settings
+from mediacrawl.settings.staleness import Staleness
+from mediacrawl.store.folder import Store
+from mediacrawl.store.frontier import Entry
+from mediacrawl.store.layers import Layer
+from mediacrawl.store.stored import StoredRecord, decode_record, differing_fields
 from mediacrawl_extractors.model import Problem, Record, failed_record
 
-
-def select(records: list[Record], kinds: Collection[str], hooks: Hooks) -> list[Record]:
-    """A kept child's containers are always kept, so that `parent` never dangles."""
-    kept: dict[str, Record] = {}
-    for record in _of_kinds(records, kinds) if kinds else records:
-        if (record.parent is None or record.parent in kept) and (finished := _finish(record, hooks)):
-            kept[record.id] = finished
-    return list(kept.values())
+# The crawl steers by these, whatever a hook makes of them.
+STEERING_FIELDS = frozenset({"links", "robots", "title", "kind"})
+# Assets that a run makes only when it is asked to.
+OPTIONAL_ASSETS = ("original", "screenshot")
 
 
-def _of_kinds(records: list[Record], kinds: Collection[str]) -> list[Record]:
-    wanted: set[str | None] = set()
-    for record in reversed(records):
-        # What failed before its kind was known may have been wanted.
-        is_unknown = record.mime is None and record.status == "error"
-        if record.kind in kinds or record.id in wanted or is_unknown:
-            wanted.update((record.id, record.parent))
-    return [record for record in records if record.id in wanted]
+class Pipeline:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self.store, self.kinds = store, settings.kinds
+        self.hooks, self.staleness = load_hooks(settings.hooks), Staleness(settings)
 
+    def keep(
+        self, entry: Entry, records: list[Record], layers: Sequence[Layer] = (), listed: bool = True
+    ) -> list[Record]:
+        """Stores what a job read, saves its entry, and returns the records to hand on. `layers` are the first one's."""
+        earlier = {old.findings.source: old for old in self.store.records.of(entry)}
+        wanted, left_out = self._of_wanted_kinds(records, earlier) if listed else ([], set())
+        reading = self.staleness.reading_of(records, left_out)
+        fresh = self._finished(wanted, layers, earlier)
+        if any(is_worth_retrying(stored.findings) for stored in fresh):
+            entry.version = entry.fingerprint = None
+        kept = self._sparing_earlier(entry, fresh, earlier)
+        if kept and kept[0] is not fresh[0]:
+            self.store.frontier.save(entry)
+            return []
+        entry.reading = reading.encoded()
+        self.store.frontier.save(entry)
+        as_before = [(old.findings, old.gone) for old in earlier.values()] == [(new.findings, False) for new in kept]
+        self.store.records.replace(entry, kept)
+        if entry.role != "local" and (not kept or STEERING_FIELDS.intersection(kept[0].edited)):
+            self.store.records.set_aside(entry, records[0])
+        is_news = not as_before or records[0].error or entry.role != "local"
+        return [stored.merged() for stored in kept] if is_news else []
 
-def _finish(record: Record, hooks: Hooks) -> Record | None:
-    if type(hooks).finish_record is Hooks.finish_record:
-        return record
-    try:
+    def add_content(self, stored: StoredRecord, layer: Layer, is_change: bool = False) -> list[Record]:
+        """Gives a stored record a layer that brings text, which the hook sees too. Returns the record if it differs."""
+        unedited = StoredRecord(stored.findings, stored.layers)
+        before, shown = unedited.merged(), stored.merged()
+        stored.put(layer)
+        unedited.put(layer)
+        gained = differing_fields(before, after := unedited.merged())
+        if gained and edits_records(self.hooks):
+            try:
+                edited = self._hooked(after) or after
+            except HookError:
+                edited = before  # What the hook could not vet is not shown.
+            stored.take_edits(edited, set(gained).intersection(differing_fields(after, edited)))
+        differs = (merged := stored.merged()) != shown
+        self.store.records.revise(stored, is_change and differs)
+        return [merged] if differs else []
+
+    def _of_wanted_kinds(
+        self, records: list[Record], earlier: dict[str, StoredRecord]
+    ) -> tuple[list[Record], set[str]]:
+        """With the kinds that are left out. What the folder holds stays, and so do the containers of what is wanted."""
+        if not self.kinds:
+            return records, set()
+        wanted: set[str | None] = set()
+        held = {source for source, old in earlier.items() if old.findings.mime}
+        for record in reversed(records):
+            # What failed before its kind was known may have been wanted.
+            is_unknown = record.mime is None and record.status == "error"
+            if record.kind in self.kinds or record.id in wanted or record.source in held or is_unknown:
+                wanted.update((record.id, record.parent))
+        left_out = {record.kind for record in records if record.id not in wanted or self._is_unread(record)}
+        return [record for record in records if record.id in wanted], set(left_out)
+
+    def _is_unread(self, record: Record) -> bool:
+        return bool(self.kinds) and record.kind not in self.kinds and record.status == "unsupported"
+
+    def _finished(
+        self, records: list[Record], layers: Sequence[Layer], earlier: dict[str, StoredRecord]
+    ) -> list[StoredRecord]:
+        """A child goes with its container, so that `parent` never dangles."""
+        kept: dict[str, StoredRecord] = {}
+        for record in records:
+            if record.parent is None or record.parent in kept:
+                if old := earlier.get(record.source):
+                    _inherit_assets(old.findings, record)
+                if stored := self._finish(StoredRecord(record, [] if record.parent else list(layers))):
+                    kept[record.id] = stored
+        return list(kept.values())
+
+    def _finish(self, stored: StoredRecord) -> StoredRecord | None:
+        if not edits_records(self.hooks):
+            return stored
+        record = stored.merged()
+        try:
+            edited = self._hooked(record)
+        except HookError as error:
+            failed = failed_record(record.source, Problem("hook", str(error)))
+            failed.parent, failed.fetch = record.parent, stored.findings.fetch
+            return StoredRecord(failed, stored.layers)
+        if edited is None:
+            return None
+        stored.findings = decode_record(json.encode(stored.findings))
+        stored.take_edits(edited, differing_fields(record, edited))
+        return stored
+
+    def _hooked(self, record: Record) -> Record | None:
         with blaming_hook():
-            finished = hooks.finish_record(msgspec.structs.replace(record))
+            edited = self.hooks.finish_record(decode_record(json.encode(record)))
             # The round trip refuses now what could not be stored, or read back later.
-            return None if finished is None else msgspec.json.decode(msgspec.json.encode(finished), type=Record)
-    except HookError as error:
-        failed = failed_record(record.source, Problem("hook", str(error)))
-        failed.parent, failed.fetch = record.parent, record.fetch
-        return failed
+            return None if edited is None else decode_record(json.encode(edited))
+
+    def _sparing_earlier(
+        self, entry: Entry, fresh: list[StoredRecord], earlier: dict[str, StoredRecord]
+    ) -> list[StoredRecord]:
+        """Where an earlier record is better, it stays with its children, and `status` says why."""
+        kept: list[StoredRecord] = []
+        spared: tuple[str, ...] = ()
+        for stored in fresh:
+            record, old = stored.findings, earlier.get(stored.findings.source)
+            if record.source.startswith(spared):
+                continue
+            is_unread = self._is_unread(record)
+            if old and record.error and (is_unread or is_setback(old, record, entry.role != "local")):
+                spared += (inside := record.source + "!/",)
+                kept += [old, *(child for source, child in earlier.items() if source.startswith(inside))]
+                entry.version = entry.fingerprint = None
+                cause = f"{record.source}: {record.error.message}" if record.parent else record.error.message
+                self.store.frontier.skip(entry, "kind" if is_unread else "outage", None if is_unread else cause)
+            else:
+                kept.append(stored)
+        return kept
+
+
+def _inherit_assets(old: Record, new: Record) -> None:
+    """A run without --keep-files leaves the original that an earlier run kept of the same bytes."""
+    if old.sha256 == new.sha256:
+        lacking = set(OPTIONAL_ASSETS) - {asset.role for asset in new.assets}
+        new.assets = [*(asset for asset in old.assets if asset.role in lacking), *new.assets]

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 
+from mediacrawl.store.history import Changes
 from mediacrawl_extractors.model import Record
 
 
@@ -20,6 +21,8 @@ class Progress:
     earlier: int = 0
     # Set at the end: how many URLs or files the folder lists as skipped, by reason.
     skipped: dict[str, int] = field(default_factory=dict)
+    # Set at the end: how many records are new, changed, gone and unchanged.
+    changes: Changes = field(default_factory=Changes)
     by_kind_and_status: Counter[tuple[str, str]] = field(default_factory=Counter)
     _began: float = field(default_factory=time.monotonic, repr=False)
 

@@ -153,6 +153,12 @@ class Client:
             url = location
         raise Halt(Failed("redirect_loop", f"more than {urls.MAX_REDIRECTS} redirects"))
 
+    async def probe(self, url: str) -> None:
+        """Raises Halt unless the host answers. The caller has asked robots.txt."""
+        async with self.request(url) as response:
+            if (fault := status_fault(response)).transient:
+                raise Halt(fault)
+
     async def read_robots(self, origin: str) -> robots.Rules:
         content = b""
         try:

@@ -30,7 +30,13 @@ class CannotStore(Struct, tag=True):
     message: str
 
 
-Reply = Working | Finished | CannotStore
+class Logged(Struct, tag=True):
+    """What a reader has to say under --verbose."""
+
+    text: str
+
+
+Reply = Working | Finished | CannotStore | Logged
 
 decode_task = msgpack.Decoder(Task).decode
 decode_reply = msgpack.Decoder(Reply).decode

@@ -12,7 +12,17 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from mediacrawl.pool.messages import LENGTH_BYTES, CannotStore, Finished, Reply, Task, Working, decode_reply, frame
+from mediacrawl.pool.messages import (
+    LENGTH_BYTES,
+    CannotStore,
+    Finished,
+    Logged,
+    Reply,
+    Task,
+    Working,
+    decode_reply,
+    frame,
+)
 from mediacrawl.pool.staging import staged_folder
 from mediacrawl.settings import Settings
 from mediacrawl_extractors.errors import StorageError
@@ -105,6 +115,9 @@ class Worker:
                     case Working(current, extra_seconds):
                         own, member = (current, None) if current.id == own.id else (own, current.source)
                         self._allow(extra_seconds)
+                    case Logged(text):
+                        for line in text.splitlines():
+                            log.debug("%s", line)
                     case CannotStore(message):
                         raise StorageError(message)
                     case Finished(records):

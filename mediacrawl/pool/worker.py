@@ -1,13 +1,14 @@
 """The worker process: reads tasks from standard input until that closes. Its argument is its parent's id."""
 
 import ctypes
+import logging
 import os
 import signal
 import sys
 import time
 from typing import BinaryIO
 
-from mediacrawl.pool.messages import LENGTH_BYTES, CannotStore, Finished, Reply, Working, decode_task, frame
+from mediacrawl.pool.messages import LENGTH_BYTES, CannotStore, Finished, Logged, Reply, Working, decode_task, frame
 from mediacrawl_extractors.dispatch import extract
 from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Record
@@ -42,6 +43,15 @@ class Worker:
         self.replies.flush()
 
 
+class LogRelay(logging.Handler):
+    def __init__(self, worker: Worker) -> None:
+        super().__init__()
+        self.worker = worker
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.worker.send(Logged(self.format(record).encode(errors="replace").decode()))
+
+
 def die_with(parent: int) -> None:
     """Elsewhere than on Linux, a worker ends when it next uses its pipes."""
     if sys.platform == "linux":
@@ -57,7 +67,10 @@ def main() -> None:
     # A library that prints, or a program that it starts, must not get at the pipes.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    Worker(tasks, replies).serve()
+    worker, log = Worker(tasks, replies), logging.getLogger("mediacrawl_extractors")
+    log.setLevel(logging.DEBUG)
+    log.addHandler(LogRelay(worker))
+    worker.serve()
 
 
 if __name__ == "__main__":

@@ -44,21 +44,25 @@ class Renderer:
         if "browser" in vars(self):
             await self.browser.close()
 
-    async def complete(self, source: Source, static: Record, rule: SiteRule) -> Record:
-        """The page's record: `static`, whose `fetch` is set, unless the page needs rendering."""
-        if (rule.render or self.settings.render) == "always" or (
-            static.error and static.error.code == "needs_rendering"
-        ):
-            return await self._insist(source, static, rule.wait_for)
+    async def complete(self, source: Source, static: Record, rule: SiteRule, earlier_length: int | None) -> Record:
+        """The page's record: `static`, whose `fetch` is set, unless the page needs rendering.
+
+        `earlier_length` is that of its text in an earlier run, if it was rendered then.
+        """
+        is_shell = static.error is not None and static.error.code == "needs_rendering"
+        if is_shell or (rule.render or self.settings.render) == "always":
+            return await self._insist(source, static, rule.wait_for, earlier_length or 0)
         if (scripts := read_scripts(source.read())) == "none":
             return static
+        if earlier_length is not None:
+            return await self._insist(source, static, rule.wait_for, earlier_length)
         section = self.sections.of(source.name, suspect=scripts == "loading")
         async with section.probing:
             if not section.needs_rendering:
                 return await self._try(source, static, section) if section.wants_probe() else static
         return await self._try(source, static, section)
 
-    async def _insist(self, source: Source, static: Record, wait_for: str | None) -> Record:
+    async def _insist(self, source: Source, static: Record, wait_for: str | None, earlier_length: int) -> Record:
         try:
             page, record = await self._render(source, static, wait_for)
         except RenderError as error:
@@ -66,6 +70,8 @@ class Renderer:
         record = self._adopt(page, record, static)
         if not page.is_ready:
             _partial(record, "timeout", f"{wait_for!r} did not appear in {self.settings.timeout:g} s")
+        elif not record.error and _lost_text_to_a_fault(page, record, earlier_length):
+            _lacking(record, page)
         return record
 
     async def _try(self, source: Source, static: Record, section: Section) -> Record:
@@ -127,6 +133,12 @@ def _stayed_a_shell(page: "Rendered", record: Record, static: Record) -> bool:
     # A few words may be the whole page, or only its apology. Another site's failure is likely an advert's.
     was_shell = static.error is not None and static.error.code == "needs_rendering"
     return was_shell and (_failed_at_home(page) or not record.text or record.text == static.text)
+
+
+def _lost_text_to_a_fault(page: "Rendered", record: Record, earlier_length: int) -> bool:
+    """Another site's failure is likely an advert's, so it counts only where much is missing."""
+    share = 1 if _failed_at_home(page) else 0.7
+    return bool(page.faults) and len(record.text or "") < share * earlier_length
 
 
 def _failed_at_home(page: "Rendered") -> bool:

@@ -1,7 +1,8 @@
 """One Chromium for the whole run, which can reach nothing by itself."""
 
 import asyncio
-import os
+import logging
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -10,6 +11,8 @@ from playwright import async_api as playwright
 
 from mediacrawl.programs import BROWSER_ADVICE, find_browser
 from mediacrawl.rendering.errors import RenderError
+
+log = logging.getLogger(__name__)
 
 ARGUMENTS = [
     "--disable-background-networking",
@@ -22,6 +25,8 @@ ARGUMENTS = [
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+# What Playwright and Chromium say when the sandbox is what failed.
+SANDBOX_FAILURE = re.compile("sandboxing failed|No usable sandbox|SUID sandbox|without --no-sandbox|to new namespace")
 CLOSE_SECONDS = 3
 HUNG_SECONDS = 30
 VIEWPORT: playwright.ViewportSize = {"width": 1280, "height": 1024}
@@ -34,6 +39,7 @@ class Browser:
         self._user_agent = user_agent
         self._pages = asyncio.Semaphore(pages)
         self._starting = asyncio.Lock()
+        self._sandboxed = True
         self._driver: playwright.Playwright | None = None
         self._chromium: playwright.Browser | None = None
         self._dead_end: asyncio.Server | None = None
@@ -90,8 +96,12 @@ class Browser:
             proxy={"server": f"http://127.0.0.1:{port}", "bypass": "<-loopback>"},
             handle_sigint=False,
         )
-        # Chromium's sandbox cannot start as root, nor in most containers.
-        if not (hasattr(os, "geteuid") and os.geteuid() == 0):
-            with suppress(playwright.Error):
+        if self._sandboxed:
+            try:
                 return await launch(chromium_sandbox=True)
+            except playwright.Error as error:
+                if not SANDBOX_FAILURE.search(error.message):
+                    raise
+            self._sandboxed = False
+            log.warning("Chromium's sandbox cannot start here (as root, or in a container), so pages run without it")
         return await launch(chromium_sandbox=False)

@@ -1,5 +1,6 @@
 """Does one job: load, then extract. It never touches the store, so it can run on any machine."""
 
+import asyncio
 import logging
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -17,6 +18,7 @@ from mediacrawl.jobs import (
     Halt,
     Job,
     Outcome,
+    Probe,
     ReadLocal,
     ReadRobots,
     RobotsRead,
@@ -33,8 +35,9 @@ from mediacrawl.settings import Settings
 from mediacrawl.settings.site_rules import SiteRule, rule_for
 from mediacrawl.settings.staleness import extraction_options
 from mediacrawl.urls.robots import add_directives
+from mediacrawl_extractors.assets import sha256_of
 from mediacrawl_extractors.errors import StorageError
-from mediacrawl_extractors.model import Fetch, Record
+from mediacrawl_extractors.model import Fetch, Problem, Record
 from mediacrawl_extractors.registry import PLAYLIST, STREAMED
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.spool import Spool
@@ -108,10 +111,15 @@ class Runner:
     async def _run(self, job: Job, loaded: Callable[[], None]) -> Outcome:
         try:
             if not isinstance(job, ReadLocal) and job.trusted:
-                self.client.trust(job.url if isinstance(job, Download) else job.origin)
+                self.client.trust(job.url)
             match job:
                 case ReadLocal(_, capture) if capture:
                     return Extracted(await self.replayer.replay(capture))
+                case ReadLocal(source, _, known) if known and known == await asyncio.to_thread(_sha256, source):
+                    return Unchanged()
+                case Probe(url):
+                    await self.client.probe(url)
+                    return Unchanged()
                 case ReadLocal(source):
                     return Extracted(await self.pool.extract(source, self.options))
                 case ReadRobots(origin):
@@ -143,7 +151,7 @@ class Runner:
             if records[0].kind == "html" and not job.accept_page:
                 return Skipped("scope")
             records[0].fetch = fetch
-            records[0] = await self._complete(source, records[0], rule)
+            records[0] = await self._complete(source, records[0], rule, job.rendered_length)
             if recorder:
                 await recorder.keep_rendering(job.url, kept)
         add_directives(records[0], answer.headers.getall("X-Robots-Tag", ()))
@@ -164,17 +172,30 @@ class Runner:
             raise Halt(Failed("rejected", "a hook rejected the response", answer.http_status, transient=True))
         return answer
 
-    async def _complete(self, source: Source, record: Record, rule: SiteRule) -> Record:
+    async def _complete(self, source: Source, record: Record, rule: SiteRule, rendered_length: int | None) -> Record:
         """A stream's content is in its segments, and a page's may be in what its scripts do."""
         if record.mime == PLAYLIST:
             from mediacrawl.streams import read_stream
 
             return await read_stream(self.client, self.pool, self.options, source, record)
-        if record.kind == "html" and record.status != "error" and (rule.render or self.settings.render) != "never":
-            return await self.renderer.complete(source, record, rule)
+        if record.kind != "html" or record.status == "error":
+            return record
+        if (rule.render or self.settings.render) != "never":
+            return await self.renderer.complete(source, record, rule, rendered_length)
+        if rendered_length and len(record.text or "") < rendered_length and not record.error:
+            record.status = "partial"
+            record.error = Problem("needs_rendering", "it had more content when it was rendered, and now it was not")
         return record
 
 
 def _header(answer: "Downloaded", name: str) -> str | None:
     value = answer.headers.get(name)
     return value if value and value.isascii() else None
+
+
+def _sha256(source: Source) -> str | None:
+    try:
+        with source.open() as content:
+            return sha256_of(content)
+    except OSError:
+        return None  # Its reader will say why.

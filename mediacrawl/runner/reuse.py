@@ -39,7 +39,7 @@ class Reuse:
 
 def can_stand_for(record: Record, url: str) -> bool:
     """A page depends on its address through its scripts and site rules, and anything else through relative links."""
-    if record.status != "ok" or record.kind == "html" or record.mime == PLAYLIST or "hls" in record.raw:
+    if record.status != "ok" or record.kind == "html" or record.mime == PLAYLIST or record.stream is not None:
         return False
     origin = urls.split(record.source).origin
     # Plain text is told from CSV or Markdown by its name.
@@ -57,5 +57,5 @@ def moved(records: list[Record], url: str) -> list[Record]:
         copy.parent = ids[copy.parent] if copy.parent else None
         copy.fetch = copy.duplicate_of = copy.rank = copy.inbound_links = copy.cluster = copy.label = None
     # A directive in a header was for the other URL alone.
-    copies[0].raw.pop("robots", None)
+    copies[0].robots = []
     return copies

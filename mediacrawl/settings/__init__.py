@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from mediacrawl.errors import UsageError
 from mediacrawl.settings.options import Option, checked, flag_of, option, parse_size
@@ -16,12 +16,13 @@ from mediacrawl_extractors.sizes import GB
 if TYPE_CHECKING:
     from mediacrawl.hooks import Hooks
 
-__all__ = ["LOCAL_GROUPS", "OPTIONS", "Option", "Settings", "flag_of", "parse_size"]
+__all__ = ["CRAWL_GROUPS", "LOCAL_GROUPS", "OPTIONS", "Option", "Settings", "flag_of", "parse_size"]
 
 CHOOSING, POLITENESS, ACCESS, RENDERING = "what to fetch", "pace and patience", "access", "rendering"
 RUN, EXTRACTION, RESOURCES = "this run", "extraction", "machine resources"
-# The groups that apply to local files too.
-LOCAL_GROUPS = (RUN, EXTRACTION, RESOURCES)
+FILES = "local files"
+CRAWL_GROUPS = (CHOOSING, EXTRACTION, RUN, POLITENESS, ACCESS, RENDERING, RESOURCES)
+LOCAL_GROUPS = (FILES, RUN, EXTRACTION, RESOURCES)
 
 HEADER = re.compile(r"\s*[\w!#$%&'*+.^`|~-]+\s*:[^\x00-\x08\x0a-\x1f]*", re.ASCII)
 
@@ -38,8 +39,9 @@ class Settings:
         (), EXTRACTION, "keep only these kinds, such as pdf,video; pages are still followed (default: all)", "LIST",
         str.lower, separators="[, ]", choices=KINDS,
     )  # fmt: skip
-    include: Sequence[str] = option((), CHOOSING, "fetch only URLs in which this is found; repeatable", "REGEX")
-    exclude: Sequence[str] = option((), CHOOSING, "skip URLs in which this is found; repeatable", "REGEX")
+    include: Sequence[str] = option((), RUN, "take only URLs or paths in which this is found; repeatable", "REGEX")
+    exclude: Sequence[str] = option((), RUN, "skip URLs or paths in which this is found; repeatable", "REGEX")
+    hidden: bool = option(False, FILES, "also read hidden files and folders, and Office's lock files")
     topic: str | None = option(
         None, CHOOSING, "fetch the most relevant links first; weigh words like 'lava:3 ash' (default: breadth first)",
         "WORDS",
@@ -56,6 +58,10 @@ class Settings:
     timeout: float = option(
         30, POLITENESS, "seconds that a request may make no progress, or a page may take to render",
         "S", float, least=0.01,
+    )  # fmt: skip
+    patience: float = option(
+        90, POLITENESS, "seconds to wait for a host that has gone down, before leaving its queue to the next run",
+        "S", float, least=0,
     )  # fmt: skip
 
     header: Sequence[str] = option(
@@ -113,9 +119,7 @@ class Settings:
         None, RESOURCES, "send assets and kept originals to S3-compatible storage, such as s3://bucket/prefix", "URL"
     )
 
-    hooks: "Hooks | str | Path | None" = option(
-        None, CHOOSING, "a Python file with a subclass of mediacrawl.Hooks", "FILE"
-    )
+    hooks: "Hooks | str | Path | None" = option(None, RUN, "a Python file with a subclass of mediacrawl.Hooks", "FILE")
     sites: Sequence[SiteRule] = ()
 
     def __post_init__(self) -> None:

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from msgspec import json
-
 from mediacrawl.store.folder import Store
-from mediacrawl.store.records import decode_record
+from mediacrawl.store.layers import Analysis
+from mediacrawl.store.queries import record_at
 from mediacrawl_extractors.model import Record
 
 
 class Numbered:
     """Numbered in the order of their ids, so that nothing depends on the order in which they were fetched."""
 
-    def __init__(self, store: Store) -> None:
-        self._database = store.database
-        self._positions = [at for (at,) in self._database.execute("SELECT position FROM records ORDER BY id, position")]
+    def __init__(self, store: Store, gone: bool = False) -> None:
+        self._store = store
+        rows = store.database.execute("SELECT position FROM records WHERE ? OR NOT gone ORDER BY id", (gone,))
+        self._positions = [position for (position,) in rows]
 
     def __len__(self) -> int:
         return len(self._positions)
@@ -23,10 +23,12 @@ class Numbered:
         return (self[number] for number in range(len(self)))
 
     def __getitem__(self, number: int) -> Record:
-        query = "SELECT json FROM records WHERE position = ?"
-        return decode_record(self._database.execute(query, (self._positions[number],)).fetchone()[0])
+        return record_at(self._store, self._positions[number])
 
-    def annotate(self, number: int, record: Record) -> None:
-        """Rewrites the record. The resource is as it was, so its time of change is too."""
-        query = "UPDATE records SET json = :json WHERE position = :position AND json != :json"
-        self._database.execute(query, {"json": json.encode(record), "position": self._positions[number]})
+    def annotate(self, id: str, analysis: Analysis) -> None:
+        self._store.records.put_layer(id, analysis)
+
+
+def forget_analysis_of_gone(store: Store) -> None:
+    query = "DELETE FROM layers WHERE name = 'Analysis' AND record IN (SELECT id FROM records WHERE gone)"
+    store.database.execute(query)

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mediacrawl.store.folder import Store
-from mediacrawl.store.records import decode_record
+from mediacrawl.store.stored import PARTS, merged_record
 from mediacrawl_extractors.assets import asset_holders
 from mediacrawl_extractors.model import Record
 
@@ -58,26 +58,24 @@ def take_census(store: Store) -> Census:
 
 
 def count(store: Store, wanted: Filter) -> int:
-    found: int = store.database.execute(f"SELECT count(*) FROM records {_where(wanted)}", wanted._asdict()).fetchone()[
-        0
-    ]
-    return found
+    query = f"SELECT count(*) FROM records {_where(wanted)}"
+    return int(store.database.execute(query, wanted._asdict()).fetchone()[0])
 
 
 def matching(store: Store, wanted: Filter, limit: int, offset: int = 0) -> Iterator[Record]:
-    query = f"SELECT json FROM records {_where(wanted)} ORDER BY position LIMIT :limit OFFSET :offset"
+    query = f"SELECT {PARTS} FROM records {_where(wanted)} ORDER BY position LIMIT :limit OFFSET :offset"
     rows = store.database.execute(query, wanted._asdict() | {"limit": limit, "offset": offset})
-    return (_with_local_assets(line) for (line,) in rows)
+    return map(_with_local_assets, rows)
 
 
 def latest(store: Store, limit: int) -> Iterator[Record]:
-    rows = store.database.execute("SELECT json FROM records ORDER BY position DESC LIMIT ?", (limit,))
-    return (_with_local_assets(line) for (line,) in rows)
+    rows = store.database.execute(f"SELECT {PARTS} FROM records ORDER BY position DESC LIMIT ?", (limit,))
+    return map(_with_local_assets, rows)
 
 
 def find(store: Store, id: str | None) -> Record | None:
-    row = store.database.execute("SELECT json FROM records WHERE id = ? LIMIT 1", (id,)).fetchone()
-    return _with_local_assets(row[0]) if row else None
+    row = store.database.execute(f"SELECT {PARTS} FROM records WHERE id = ? LIMIT 1", (id,)).fetchone()
+    return _with_local_assets(row) if row else None
 
 
 def _where(wanted: Filter) -> str:
@@ -85,9 +83,9 @@ def _where(wanted: Filter) -> str:
     return "WHERE " + " AND ".join(conditions) if conditions else ""
 
 
-def _with_local_assets(line: bytes) -> Record:
+def _with_local_assets(row: tuple[Any, ...]) -> Record:
     """What --assets sent elsewhere cannot be shown."""
-    record = decode_record(line)
+    record = merged_record(row)
     for holder in asset_holders([record]):
         holder.path = None if "://" in (holder.path or "") else holder.path
     return record

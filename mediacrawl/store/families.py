@@ -10,12 +10,6 @@ from msgspec.structs import astuple
 
 # fresh: it gave something new. index: it only listed new items. listed: a fresh page or an index led to it.
 Verdict = Literal["fresh", "index", "listed", "dull"]
-TABLES = {
-    "families": "(name TEXT PRIMARY KEY, pages INTEGER, fresh INTEGER, dull INTEGER, waste REAL) WITHOUT ROWID",
-    "family_pages": "(url_digest INTEGER PRIMARY KEY, family TEXT NOT NULL, verdict TEXT NOT NULL)",
-    "family_marks": "(digest INTEGER PRIMARY KEY)",
-    "family_cuts": "(url TEXT PRIMARY KEY, family TEXT NOT NULL, pardoned INTEGER NOT NULL)",
-}
 
 
 class Tally(Struct):
@@ -35,11 +29,6 @@ class Page(NamedTuple):
 class Families:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-
-    def prepare(self) -> None:
-        for table, columns in TABLES.items():
-            self._database.execute(f"CREATE TABLE IF NOT EXISTS {table} {columns}")
-        self._database.execute("CREATE INDEX IF NOT EXISTS standing_cuts ON family_cuts (family) WHERE NOT pardoned")
 
     def tally(self, name: str) -> Tally:
         row = self._database.execute("SELECT * FROM families WHERE name = ?", (name,)).fetchone()

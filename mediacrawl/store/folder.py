@@ -1,5 +1,6 @@
 """Opens an output folder, to write it or only to read it."""
 
+import logging
 import os
 import shutil
 import sqlite3
@@ -9,15 +10,20 @@ from importlib.resources import files
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from msgspec import json
 
 from mediacrawl.errors import Error, UsageError
+from mediacrawl.store.assets import Assets
 from mediacrawl.store.families import Families
 from mediacrawl.store.frontier import Frontier
+from mediacrawl.store.history import History
 from mediacrawl.store.inbox import INBOX
 from mediacrawl.store.records import Records
 from mediacrawl_extractors.assets import ASSETS, SCRATCH
 
-FORMAT_VERSION = 1
+log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 2
 DATABASE, SNAPSHOT, LOCK = "store.sqlite", "records.jsonl", ".lock"
 SEARCH_INDEX, WARCS = ".search", "warc"
 OWN_NAMES = (
@@ -43,7 +49,8 @@ class Store:
         self.folder = folder
         self.scratch = folder / SCRATCH
         self.frontier = Frontier(database)
-        self.records = Records(database)
+        self.history, self.assets = History(database), Assets(database)
+        self.records = Records(database, self.history, self.assets)
         self.families = Families(database)
         # For the other modules of this package alone.
         self.database = database
@@ -62,7 +69,6 @@ class Store:
         return was != value
 
     def clear(self) -> None:
-        """Some tables are made only when first needed, so the database is asked which there are."""
         query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
         for (table,) in self.database.execute(query).fetchall():
             self.database.execute(f'DELETE FROM "{table}"')
@@ -75,7 +81,7 @@ class Store:
         self.database.rollback()
         unfinished = self.scratch / SNAPSHOT
         with unfinished.open("wb") as snapshot:
-            snapshot.writelines(line + b"\n" for line in self.records.lines())
+            snapshot.writelines(json.encode(record) + b"\n" for record in self.records)
             snapshot.flush()
             os.fsync(snapshot.fileno())
         unfinished.replace(self.folder / SNAPSHOT)
@@ -90,6 +96,13 @@ class Store:
                 self.write_snapshot()
             raise
         self.write_snapshot()
+        # Until now the snapshot pointed to them.
+        self._remove_unused_assets()
+
+    def _remove_unused_assets(self) -> None:
+        # Once the log is on the disk, not even a power cut brings back a record that needs one.
+        self.database.execute("PRAGMA wal_checkpoint")
+        self.assets.remove_unused(self.folder)
 
 
 @contextmanager
@@ -116,9 +129,16 @@ def open_to_write(folder: Path) -> Iterator[Store]:
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
             "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000;"
         )
-        if _version(folder, database) == 0:
-            schema = files("mediacrawl.store").joinpath("schema.sql").read_text("utf-8")
-            database.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+        if (version := _version(folder, database)) < FORMAT_VERSION:
+            if version == 0:
+                database.executescript(f"BEGIN; {_schema()}")
+            else:
+                from mediacrawl.store.format_1 import migrate
+
+                log.warning("Bringing %s to format %d, which mediacrawl 0.1 cannot open", folder, FORMAT_VERSION)
+                migrate(database, _schema())
+            database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            database.commit()
         yield Store(folder, database)
 
 
@@ -128,8 +148,13 @@ def open_to_read(folder: Path) -> Iterator[Store]:
     if not (folder / DATABASE).is_file():
         raise UsageError(f"{folder} is not a mediacrawl output folder: it has no {DATABASE}")
     with _plain_errors(folder), _connect_to_read(folder) as database:
-        if _version(folder, database) == 0:
+        if (version := _version(folder, database)) == 0:
             raise Error(f"{folder} holds nothing yet")
+        if version == 1:
+            from mediacrawl.store.format_1 import disguise
+
+            disguise(database, _schema())
+        database.execute("PRAGMA query_only = ON")
         yield Store(folder, database)
 
 
@@ -147,9 +172,11 @@ def _connect_to_read(folder: Path) -> closing[sqlite3.Connection]:
     # Reading a WAL database makes files beside it, which only "immutable" spares a read-only folder.
     frozen = not os.access(folder, os.W_OK) and not (folder / f"{DATABASE}-wal").exists()
     address = (folder / DATABASE).absolute().as_uri() + ("?immutable=1" if frozen else "")
-    database = sqlite3.connect(address, uri=True, check_same_thread=False)
-    database.execute("PRAGMA query_only = ON")
-    return closing(database)
+    return closing(sqlite3.connect(address, uri=True, check_same_thread=False))
+
+
+def _schema() -> str:
+    return files("mediacrawl.store").joinpath("schema.sql").read_text("utf-8")
 
 
 def _version(folder: Path, database: sqlite3.Connection) -> int:
@@ -163,6 +190,8 @@ def _version(folder: Path, database: sqlite3.Connection) -> int:
 def _plain_errors(folder: Path) -> Iterator[None]:
     try:
         yield
+    except BrokenPipeError:
+        raise  # That is standard output's, not the folder's.
     except sqlite3.DatabaseError as error:
         raise Error(f"cannot use {folder / DATABASE}: {error}") from error
     except OSError as error:

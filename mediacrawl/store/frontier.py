@@ -1,7 +1,7 @@
 """Every URL and file that a run has met, and how far each has come."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
@@ -51,10 +51,19 @@ class Entry(Struct):
     hops: int = 0
     # Where it redirects.
     target: str | None = None
-    # Identifies the content that its record was made from.
+    # The content that its records were made from: a `Version`, as JSON. None where another try may go better.
     version: str | None = None
-    # The fingerprint of the settings that it was made with.
-    options: str | None = None
+    # The readers and settings that it was read with: a `Reading`, as JSON.
+    reading: str | None = None
+    # Whether it has ever been fetched, or failed for good.
+    visited: bool = False
+    # The URL without its timestamps and tokens, if it has any.
+    steady_url: str | None = None
+    # For a local file or a capture: what changes with its content, and can be had without reading that.
+    fingerprint: str | None = None
+    # For a URL in a WARC: its best `Capture`, as JSON.
+    capture: str | None = None
+    is_warc: bool = False
     found: Finding = Finding()
     id: int | None = None
 
@@ -109,6 +118,7 @@ class Frontier:
     def resume(self) -> None:
         """Takes back what an earlier run had claimed, and gives its failed seeds another chance."""
         self._database.execute(REQUEUE + "state = 'active' OR (state = 'failed' AND role = 'seed')")
+        self._database.execute("UPDATE entries SET attempts = 0 WHERE state = 'queued' AND attempts")
         self.queued = self._database.execute("SELECT count(*) FROM entries WHERE state = 'queued'").fetchone()[0]
 
     def reconsider(self, reasons: Collection[SkipReason], host: str | None = None) -> int:
@@ -116,6 +126,10 @@ class Frontier:
         condition = f"state = 'skipped' AND reason IN ({', '.join('?' * len(reasons))})"
         values = [*reasons, host] if host else [*reasons]
         return self._requeue(condition + (" AND host = ?" if host else ""), *values)
+
+    def reconsider_repeats(self, entry: Entry) -> None:
+        """Queues what was skipped as a repeat of this entry."""
+        self._requeue("steady_url = ? AND state = 'skipped' AND reason = 'repeat'", entry.steady_url)
 
     def queue_later(self, sitemaps: bool) -> None:
         self._requeue("state = 'later' AND (role != 'sitemap' OR ?)", sitemaps)
@@ -128,11 +142,19 @@ class Frontier:
 
     def queue_failures(self, local: bool) -> None:
         troubled = "SELECT entry FROM records WHERE status IN ('error', 'partial', 'encrypted')"
-        self._requeue(f"state IN ('done', 'failed') AND (role = 'local') = ? AND id IN ({troubled})", local)
+        condition = f"state IN ('done', 'failed') AND (role = 'local') = ? AND id IN ({troubled})"
+        self._database.execute(f"UPDATE entries SET version = NULL WHERE {condition}", (local,))
+        self._requeue(condition, local)
 
-    def queue_unlisted(self) -> None:
-        """Queues what was fetched but not kept."""
-        self._requeue("state = 'done' AND id IN (SELECT entry FROM unlisted)")
+    def queue_by_reading(self, is_wanted: Callable[[str], bool]) -> None:
+        """Queues the fetched URLs whose `reading` passes the test."""
+        self._database.create_function("is_wanted", 1, is_wanted)
+        self._requeue("state = 'done' AND role != 'local' AND reading IS NOT NULL AND is_wanted(reading)")
+
+    def forget_skipped(self, url: str, prefix: str) -> None:
+        """Forgets the skipped entries, at the URL or under the prefix, that were never read."""
+        query = "DELETE FROM entries WHERE (url = ? OR url >= ? AND url < ?) AND state = 'skipped' AND NOT visited"
+        self._database.execute(query, (url, prefix, prefix + "\U0010ffff"))
 
     def put_revisits_first(self) -> None:
         """Among local files. Reading one again adds no record, so --limit need not stop it."""
@@ -158,6 +180,9 @@ class Frontier:
     def with_track(self, url: str) -> list[Entry]:
         return list(self._all("WHERE track = ?", url))
 
+    def first_with_steady_url(self, steady_url: str) -> Entry | None:
+        return self._one("WHERE steady_url = ? AND state != 'skipped' AND visited ORDER BY id LIMIT 1", steady_url)
+
     def end_of_chain(self, url: str) -> Entry | None:
         """The URL's entry, or the last one that its redirects lead to."""
         entry, passed = self.get(url), {url}
@@ -174,6 +199,10 @@ class Frontier:
                 UNION SELECT entries.id, entries.url FROM entries JOIN chain ON entries.target = chain.url
             ) SELECT url FROM chain ORDER BY id"""
         return [source for (source,) in self._database.execute(query, (url,))]
+
+    def count_queued(self, host: str) -> int:
+        query = "SELECT count(*) FROM entries WHERE state = 'queued' AND host = ?"
+        return int(self._database.execute(query, (host,)).fetchone()[0])
 
     def count_by_state(self) -> dict[str, int]:
         return dict(self._database.execute("SELECT state, count(*) FROM entries GROUP BY state"))

@@ -9,9 +9,6 @@ from mediacrawl.store.folder import Store
 class Payloads:
     def __init__(self, store: Store) -> None:
         self._database = store.database
-        self._database.execute(
-            "CREATE TABLE IF NOT EXISTS payloads (digest TEXT PRIMARY KEY, capture BLOB NOT NULL) WITHOUT ROWID"
-        )
 
     def add(self, capture: Capture) -> None:
         self._database.execute("REPLACE INTO payloads VALUES (?, ?)", (capture.digest, json.encode(capture)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mediacrawl.store.folder import Store
-from mediacrawl.store.records import decode_record
+from mediacrawl.store.stored import PARTS, merged_record
 from mediacrawl_extractors.model import Record
 
 
@@ -15,6 +15,8 @@ class Query(NamedTuple):
     kinds: Sequence[str] = ()
     statuses: Sequence[str] = ()
     since: float | None = None
+    # Whether what is gone is wanted too.
+    gone: bool = False
 
     def condition(self) -> tuple[str, list[object]]:
         """SQL for any table with these columns, and its parameters."""
@@ -24,7 +26,7 @@ class Query(NamedTuple):
                 tests[f"{column} IN (SELECT value FROM json_each(?))"] = json.dumps(list(values))
         if self.since is not None:
             tests["changed_at >= ?"] = self.since
-        return " AND ".join(tests) or "1", list(tests.values())
+        return " AND ".join([*tests, "1" if self.gone else "NOT gone"]), list(tests.values())
 
 
 def hold_still(store: Store) -> None:
@@ -33,18 +35,17 @@ def hold_still(store: Store) -> None:
         store.database.execute("BEGIN")
 
 
-def selected(store: Store, selection: Query) -> Iterator[Record]:
-    condition, parameters = selection.condition()
-    rows = store.database.execute(f"SELECT json FROM records WHERE {condition} ORDER BY position", parameters)
-    return (decode_record(line) for (line,) in rows)
+def selected(store: Store, query: Query) -> Iterator[Record]:
+    condition, parameters = query.condition()
+    rows = store.database.execute(f"SELECT {PARTS} FROM records WHERE {condition} ORDER BY position", parameters)
+    return map(merged_record, rows)
 
 
 def record_at(store: Store, position: int) -> Record:
-    return decode_record(
-        store.database.execute("SELECT json FROM records WHERE position = ?", (position,)).fetchone()[0]
-    )
+    query = f"SELECT {PARTS} FROM records WHERE position = ?"
+    return merged_record(store.database.execute(query, (position,)).fetchone())
 
 
-def change_times(store: Store) -> Iterator[tuple[int, str, float]]:
-    """Each record's position, its id, and when it last changed."""
-    return store.database.execute("SELECT position, id, changed_at FROM records ORDER BY position")
+def revisions(store: Store) -> Iterator[tuple[int, str, float, bool]]:
+    """Each record's position, its id, when it was last written, and whether it is gone."""
+    return store.database.execute("SELECT position, id, revised_at, gone FROM records ORDER BY position")

@@ -7,14 +7,20 @@ from typing import NamedTuple
 
 from msgspec import json
 
+from mediacrawl.store.assets import Assets, asset_names
+from mediacrawl.store.content import has_same_content
 from mediacrawl.store.frontier import Entry
-from mediacrawl_extractors.model import Fetch, Record
+from mediacrawl.store.history import History
+from mediacrawl.store.layers import Layer
+from mediacrawl.store.stored import PARTS, StoredRecord, decode_record, merged_record
+from mediacrawl_extractors.model import Record, record_id
 
-decode_record = json.Decoder(Record).decode
 INSERT = """
     INSERT INTO records (
-        entry, id, parent, source, kind, status, size, sha256, changed_at, error_code, error_message, json
-    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+        position, entry, id, parent, source, kind, status, size, sha256, gone, changed_at, revised_at,
+        error_code, error_message, edited, json
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+MOST_TWINS_TRIED = 20
 
 
 class Tally(NamedTuple):
@@ -31,15 +37,12 @@ class Trouble(NamedTuple):
 
 
 class Records:
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(self, database: sqlite3.Connection, history: History, assets: Assets) -> None:
+        self._database, self._history, self._assets = database, history, assets
         self._roots: int | None = None
 
     def __iter__(self) -> Iterator[Record]:
-        return map(decode_record, self.lines())
-
-    def lines(self) -> Iterator[bytes]:
-        return (line for (line,) in self._database.execute("SELECT json FROM records ORDER BY position"))
+        return map(merged_record, self._database.execute(f"SELECT {PARTS} FROM records ORDER BY position"))
 
     @property
     def roots(self) -> int:
@@ -48,51 +51,87 @@ class Records:
             self._roots = self._database.execute("SELECT count(DISTINCT entry) FROM records").fetchone()[0]
         return self._roots
 
-    def replace(self, entry: Entry, records: Sequence[Record]) -> None:
-        """Makes these the entry's only records: its own, then its children's."""
-        roots = self.roots
-        had_some = self._database.execute("DELETE FROM records WHERE entry = ?", (entry.id,)).rowcount > 0
+    def of(self, entry: Entry) -> list[StoredRecord]:
+        """The entry's own record, then its children's."""
+        return self._all("entry = ? ORDER BY position", entry.id)
+
+    def own(self, entry: Entry) -> StoredRecord | None:
+        return next(iter(self._all("entry = ? ORDER BY position LIMIT 1", entry.id)), None)
+
+    def own_id(self, entry: Entry) -> str | None:
+        row = self._database.execute("SELECT id FROM records WHERE entry = ? ORDER BY position", (entry.id,)).fetchone()
+        return row[0] if row else None
+
+    def findings(self, entry: Entry) -> Record | None:
+        """What the crawl steers by: the reader's record, or as much of it as was set aside."""
+        query = "SELECT json FROM unlisted WHERE entry = ?1 UNION ALL SELECT json FROM records WHERE entry = ?1 LIMIT 1"
+        row = self._database.execute(query, (entry.id,)).fetchone()
+        return decode_record(row[0]) if row else None
+
+    def replace(self, entry: Entry, records: Sequence[StoredRecord]) -> None:
+        """Makes these the entry's only records, and notes what has changed. Their ids and layers may be amended."""
+        roots, earlier = self.roots, {old.findings.id: old for old in self.of(entry)}
+        self._roots = roots + bool(records) - bool(earlier)
         self._database.execute("DELETE FROM unlisted WHERE entry = ?", (entry.id,))
-        self._database.executemany(INSERT, ((entry.id, *_columns(record)) for record in records))
-        self._roots = roots + bool(records) - had_some
+        for id in earlier:
+            self._delete(id)
+        new_ids: dict[str | None, str] = {}
+        for stored in records:
+            record = stored.findings
+            record.parent = new_ids.get(record.parent, record.parent)
+            new_ids[record.id] = record.id = self._free_id(entry, record, earlier)
+            self._succeed(earlier.pop(record.id, None), stored)
+            self.insert(entry.id, stored)
+        for old in earlier.values():
+            self._unmark_copies(old.findings.id)
+            # A failure that has ceased was never content.
+            if not old.gone and (old.findings.status != "error" or self._history.is_new(old.findings.id)):
+                self._history.note(old.findings, "gone", is_removed=True)
+
+    def insert(self, entry_id: int | None, stored: StoredRecord, position: int | None = None) -> None:
+        record = stored.findings
+        facts = (record.id, record.parent, record.source, record.kind, record.status, record.size, record.sha256)
+        error = (record.error.code, record.error.message) if record.error else (None, None)
+        content = (" ".join(stored.edited) or None, json.encode(record))
+        times = (stored.changed_at, time.time())
+        self._database.execute(INSERT, (position, entry_id, *facts, stored.gone, *times, *error, *content))
+        for layer in stored.layers:
+            self.put_layer(record.id, layer)
+        self._assets.add_uses(record.id, asset_names(record))
 
     def set_aside(self, entry: Entry, record: Record) -> None:
-        """Remembers a record that is no part of the output, as far as the crawl needs it."""
+        """Remembers what the crawl needs of a record that is left out of the output, or was edited for it."""
         needed = Record(id=record.id, source=record.source, kind=record.kind, status=record.status, title=record.title)
-        needed.links, needed.fetch, needed.raw = record.links, record.fetch, {"robots": record.raw.get("robots")}
+        needed.sha256 = record.sha256
+        needed.links, needed.fetch, needed.robots = record.links, record.fetch, record.robots
         self._database.execute(
             "REPLACE INTO unlisted VALUES (?, ?)", (entry.id, json.encode(record if is_track(record) else needed))
         )
 
-    def own(self, entry: Entry) -> Record | None:
-        """Even if it was set aside."""
-        query = """
-            SELECT json FROM records WHERE entry = ? AND parent IS NULL
-            UNION ALL SELECT json FROM unlisted WHERE entry = ? LIMIT 1"""
-        row = self._database.execute(query, (entry.id, entry.id)).fetchone()
-        return decode_record(row[0]) if row else None
+    def put_layer(self, id: str, layer: Layer) -> None:
+        """For a layer that holds nothing to search for. Others go through `revise`."""
+        row = (id, type(layer).__name__, json.encode(layer).decode())
+        self._database.execute("REPLACE INTO layers VALUES (?, ?, ?)", row)
 
-    def amend(self, entry: Entry, record: Record, is_change: bool = True) -> None:
-        """Rewrites the entry's own record, with its status as it was."""
-        line, changed_at = json.encode(record), time.time() if is_change else None
-        query = "UPDATE records SET json = ?, changed_at = coalesce(?, changed_at) WHERE entry = ? AND parent IS NULL"
-        if not self._database.execute(query, (line, changed_at, entry.id)).rowcount:
-            self._database.execute("UPDATE unlisted SET json = ? WHERE entry = ?", (line, entry.id))
+    def revise(self, stored: StoredRecord, is_change: bool = False) -> None:
+        """Writes a record back whose layers or edits have changed."""
+        id = stored.findings.id
+        entry, position = self._database.execute("SELECT entry, position FROM records WHERE id = ?", (id,)).fetchone()
+        if is_change and not stored.gone:
+            stored.changed_at = time.time()
+            self._history.note(stored.findings, "changed")
+        self._delete(id)
+        self.insert(entry, stored, position)
 
     def mark_gone(self, entry: Entry, gone: bool) -> list[Record]:
         """Marks the entry's records, children too, and returns those that were not so marked already."""
-        changed = []
-        for position, line in self._database.execute(
-            "SELECT position, json FROM records WHERE entry = ?", (entry.id,)
-        ).fetchall():
-            record = decode_record(line)
-            record.fetch = record.fetch or Fetch()
-            if record.fetch.gone != gone:
-                record.fetch.gone = gone
-                query = "UPDATE records SET json = ?, changed_at = ? WHERE position = ?"
-                self._database.execute(query, (json.encode(record), time.time(), position))
-                changed.append(record)
-        return changed
+        changed = self._all("entry = ? AND gone != ? ORDER BY position", entry.id, gone)
+        for stored in changed:
+            stored.gone, id = gone, stored.findings.id
+            self._database.execute("UPDATE records SET gone = ?, changed_at = ? WHERE id = ?", (gone, time.time(), id))
+            self._history.note(stored.findings, "gone" if gone else "new")
+            self._unmark_copies(id)
+        return [stored.merged() for stored in changed]
 
     def exist_for(self, entry: Entry) -> bool:
         return bool(self._database.execute("SELECT 1 FROM records WHERE entry = ? LIMIT 1", (entry.id,)).fetchone())
@@ -102,15 +141,16 @@ class Records:
         query = "SELECT 1 FROM entries JOIN records ON entry = entries.id WHERE state = 'queued' LIMIT 1"
         return bool(self._database.execute(query).fetchone())
 
-    def with_content(self, sha256: str, options: str) -> list[Record]:
-        """The records of a file with this content and these options, which owe nothing to a caption track."""
+    def with_content(self, sha256: str) -> Iterator[tuple[str, list[Record]]]:
+        """Files with this content that were read for good: each one's `reading`, and its reader's findings."""
         query = """
-            SELECT json FROM records WHERE entry = (
-                SELECT entry FROM records JOIN entries ON entry = entries.id
-                WHERE sha256 = ? AND parent IS NULL AND kind != 'html'
-                    AND options = ? AND version IS NOT NULL AND track IS NULL LIMIT 1
-            ) ORDER BY position"""
-        return [decode_record(line) for (line,) in self._database.execute(query, (sha256, options))]
+            SELECT entry, reading FROM records JOIN entries ON entry = entries.id
+            WHERE sha256 = ? AND parent IS NULL AND kind != 'html' AND version IS NOT NULL LIMIT ?"""
+        for entry, reading in self._database.execute(query, (sha256, MOST_TWINS_TRIED)).fetchall():
+            yield reading, [stored.findings for stored in self._all("entry = ? ORDER BY position", entry)]
+
+    def count_gone(self) -> int:
+        return int(self._database.execute("SELECT count(*) FROM records WHERE gone").fetchone()[0])
 
     def tally(self) -> list[Tally]:
         query = "SELECT kind, status, count(*), coalesce(sum(size), 0) FROM records GROUP BY kind, status"
@@ -125,12 +165,45 @@ class Records:
         query = "SELECT source, status, error_message FROM records WHERE error_code = ? ORDER BY position LIMIT ?"
         return (Trouble(*row) for row in self._database.execute(query, (code, limit)))
 
+    def _all(self, condition: str, *values: object) -> list[StoredRecord]:
+        rows = self._database.execute(f"SELECT {PARTS} FROM records WHERE {condition}", values)
+        return list(map(StoredRecord.of, rows))
+
+    def _delete(self, id: str) -> None:
+        self._database.execute("DELETE FROM records WHERE id = ?", (id,))
+        self._database.execute("DELETE FROM layers WHERE record = ?", (id,))
+        self._assets.forget_uses(id)
+
+    def _free_id(self, entry: Entry, record: Record, earlier: dict[str, StoredRecord]) -> str:
+        """Two resources can have one source, as a page and its capture do. The later one then keeps another id."""
+        other = distinct_id(entry.url, record.source)
+        is_taken = self._database.execute("SELECT 1 FROM records WHERE id = ?", (record.id,)).fetchone()
+        return other if is_taken or other in earlier else record.id
+
+    def _succeed(self, old: StoredRecord | None, new: StoredRecord) -> None:
+        """Where the content is as it was, so is all that others have added."""
+        if old and not old.gone and has_same_content(old.findings, new.findings):
+            given = set(map(type, new.layers))
+            new.layers += [layer for layer in old.layers if layer.outlasts_reading and type(layer) not in given]
+            new.changed_at = old.changed_at
+        elif not new.gone:
+            new.changed_at = time.time()
+            had_content = old and not old.gone and old.findings.size is not None
+            self._history.note(new.findings, "changed" if had_content else "new")
+            if old:
+                self._unmark_copies(new.findings.id)
+
+    def _unmark_copies(self, id: str) -> None:
+        """A copy of what has changed or gone is a copy no more, and must not be left out as one."""
+        query = """
+            UPDATE layers SET json = json_remove(json, '$.duplicate_of')
+            WHERE name = 'Analysis' AND json_extract(json, '$.duplicate_of') = ?"""
+        self._database.execute(query, (id,))
+
+
+def distinct_id(entry_url: str, source: str) -> str:
+    return record_id(f"{entry_url}\n{source}")
+
 
 def is_track(record: Record) -> bool:
     return record.kind == "text" and any(segment.kind == "caption" for segment in record.segments)
-
-
-def _columns(record: Record) -> tuple[object, ...]:
-    error = (record.error.code, record.error.message) if record.error else (None, None)
-    facts = (record.id, record.parent, record.source, record.kind, record.status, record.size, record.sha256)
-    return (*facts, time.time(), *error, json.encode(record))

@@ -19,7 +19,12 @@ CREATE TABLE entries (
     hops INTEGER NOT NULL,
     target TEXT,
     version TEXT,
-    options TEXT,
+    reading TEXT,
+    visited INTEGER NOT NULL DEFAULT 0,
+    steady_url TEXT,
+    fingerprint TEXT,
+    capture TEXT,
+    is_warc INTEGER NOT NULL DEFAULT 0,
     referrer TEXT,
     referrer_title TEXT,
     anchor TEXT,
@@ -30,27 +35,61 @@ CREATE INDEX queue ON entries (host, priority DESC, inbound DESC, id) WHERE stat
 CREATE INDEX skips ON entries (reason, host) WHERE state = 'skipped';
 CREATE INDEX tracks ON entries (track) WHERE track IS NOT NULL;
 CREATE INDEX redirects ON entries (target) WHERE target IS NOT NULL;
+CREATE INDEX steady_urls ON entries (steady_url) WHERE steady_url IS NOT NULL;
 
--- An entry's own record and those of its children, each as the JSON that goes into records.jsonl.
+-- What a reader found: an entry's own record, and those of its children. `StoredRecord` explains the columns.
 CREATE TABLE records (
     position INTEGER PRIMARY KEY,
     entry INTEGER NOT NULL REFERENCES entries,
-    id TEXT NOT NULL,
+    id TEXT NOT NULL UNIQUE,
     parent TEXT,
     source TEXT NOT NULL,
     kind TEXT NOT NULL,
     status TEXT NOT NULL,
     size INTEGER,
     sha256 TEXT,
-    -- When the record last changed, in seconds since 1970.
+    gone INTEGER NOT NULL DEFAULT 0,
+    -- In seconds since 1970: when its content last changed, and when anything that can be searched for did.
     changed_at REAL NOT NULL,
+    revised_at REAL NOT NULL,
     error_code TEXT,
     error_message TEXT,
+    edited TEXT,
     json BLOB NOT NULL
 );
 CREATE INDEX records_by_entry ON records (entry);
-CREATE INDEX records_by_id ON records (id);
 CREATE INDEX records_by_content ON records (sha256) WHERE parent IS NULL AND kind != 'html';
 
--- What is still needed of a resource that --kinds, noindex or a hook left out: its links, or its captions.
+-- What others have added to a record, each a `Layer`.
+CREATE TABLE layers (record TEXT NOT NULL, name TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (record, name));
+CREATE INDEX duplicates ON layers (json_extract(json, '$.duplicate_of')) WHERE name = 'Analysis';
+
+-- The names of the files under assets/ that each record needs.
+CREATE TABLE asset_uses (record TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (record, name)) WITHOUT ROWID;
+CREATE INDEX asset_uses_by_name ON asset_uses (name);
+
+-- What the crawl still needs of a resource, where --kinds, noindex or a hook kept it from the record: links, captions.
 CREATE TABLE unlisted (entry INTEGER PRIMARY KEY REFERENCES entries, json BLOB NOT NULL);
+
+-- A run that is stopped and resumed is one row.
+CREATE TABLE runs (id INTEGER PRIMARY KEY, began_at REAL NOT NULL, ended_at REAL, state TEXT NOT NULL);
+
+CREATE TABLE changes (
+    run INTEGER NOT NULL REFERENCES runs,
+    record TEXT NOT NULL,
+    change TEXT NOT NULL,
+    at REAL NOT NULL,
+    -- For a record that the folder holds no more: enough of it to tell what it was.
+    remains BLOB,
+    PRIMARY KEY (run, record)
+) WITHOUT ROWID;
+
+-- Where in the WARCs each payload lies.
+CREATE TABLE payloads (digest TEXT PRIMARY KEY, capture BLOB NOT NULL) WITHOUT ROWID;
+
+-- What a crawl has learnt about families of URLs. `Families` explains them.
+CREATE TABLE families (name TEXT PRIMARY KEY, pages INTEGER, fresh INTEGER, dull INTEGER, waste REAL) WITHOUT ROWID;
+CREATE TABLE family_pages (url_digest INTEGER PRIMARY KEY, family TEXT NOT NULL, verdict TEXT NOT NULL);
+CREATE TABLE family_marks (digest INTEGER PRIMARY KEY);
+CREATE TABLE family_cuts (url TEXT PRIMARY KEY, family TEXT NOT NULL, pardoned INTEGER NOT NULL);
+CREATE INDEX standing_cuts ON family_cuts (family) WHERE NOT pardoned;

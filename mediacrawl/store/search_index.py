@@ -15,12 +15,12 @@ from filelock import FileLock
 
 from mediacrawl.errors import Error
 from mediacrawl.store.folder import DATABASE, SEARCH_INDEX, Store
-from mediacrawl.store.queries import Query, change_times, hold_still, record_at
+from mediacrawl.store.queries import Query, hold_still, record_at, revisions
 from mediacrawl.store.words import TOKENIZER, fold
 from mediacrawl_extractors.model import Record
 
 # The number goes up with any change to what is indexed, or how.
-INDEX = "index-1.sqlite"
+INDEX = "index-2.sqlite"
 # What is searched, how much a match there counts, and where a record has it.
 FIELDS: dict[str, tuple[float, Callable[[Record], str | None]]] = {
     "text": (1, lambda record: record.text),
@@ -34,7 +34,7 @@ FIELDS: dict[str, tuple[float, Callable[[Record], str | None]]] = {
     "source": (2, lambda record: unquote(record.source)),
 }
 SCHEMA = f"""
-    CREATE TABLE IF NOT EXISTS indexed (position INTEGER PRIMARY KEY, id, changed_at, kind, status);
+    CREATE TABLE IF NOT EXISTS indexed (position INTEGER PRIMARY KEY, id, revised_at, gone, kind, status);
     CREATE TABLE IF NOT EXISTS seen (fingerprint);
     CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5({", ".join(FIELDS)}, tokenize = '{TOKENIZER}');"""
 SCORE = f"-bm25(words, {', '.join(str(weight) for weight, _ in FIELDS.values())})"
@@ -55,6 +55,9 @@ def find(store: Store, queries: Sequence[str], only: Query, limit: int, offset: 
             return _ranked(index, query, only, limit, offset) if query else []
 
     with FileLock(place / "lock"):
+        for outdated in place.glob("index-*.sqlite"):
+            if outdated.name != INDEX:
+                outdated.unlink()
         fingerprint = _fingerprint(store.folder)
         hold_still(store)
         with suppress(sqlite3.DatabaseError):
@@ -102,15 +105,15 @@ def _update(index: sqlite3.Connection, store: Store, fingerprint: str | None) ->
     if index.execute("SELECT 1 FROM seen WHERE fingerprint = ?", (fingerprint,)).fetchone():
         return
     index.execute("DELETE FROM seen")
-    current = set(change_times(store))
-    indexed = set(index.execute("SELECT position, id, changed_at FROM indexed"))
-    stale = sorted((position,) for position, _, _ in indexed - current)
+    current = set(revisions(store))
+    indexed = set(index.execute("SELECT position, id, revised_at, gone FROM indexed"))
+    stale = sorted((position,) for position, *_ in indexed - current)
     index.executemany("DELETE FROM indexed WHERE position = ?", stale)
     index.executemany("DELETE FROM words WHERE rowid = ?", stale)
     insert = f"INSERT INTO words (rowid, {', '.join(FIELDS)}) VALUES (?{', ?' * len(FIELDS)})"
     for count, stamp in enumerate(sorted(current - indexed), 1):
         record = record_at(store, stamp[0])
-        index.execute("INSERT INTO indexed VALUES (?, ?, ?, ?, ?)", (*stamp, record.kind, record.status))
+        index.execute("INSERT INTO indexed VALUES (?, ?, ?, ?, ?, ?)", (*stamp, record.kind, record.status))
         index.execute(insert, (stamp[0], *(fold(read(record) or "") for _, read in FIELDS.values())))
         if count % RECORDS_PER_COMMIT == 0:
             index.commit()

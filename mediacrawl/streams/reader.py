@@ -36,7 +36,7 @@ async def read_stream(client: Client, pool: Pool, options: ReadOptions, playlist
     except ExtractionError as error:
         return replace(record, status=error.status, error=Problem(error.code, str(error)))
     stream.raw["hls"] = record.raw["hls"] | stream.raw["hls"]
-    return replace(stream, id=record.id, source=record.source, fetch=record.fetch)
+    return replace(stream, id=record.id, source=record.source, stream=record.stream, fetch=record.fetch)
 
 
 @dataclass

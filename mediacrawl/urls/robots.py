@@ -55,7 +55,7 @@ class Rules:
 
 
 def add_directives(record: Record, headers: Iterable[str]) -> None:
-    """Adds what X-Robots-Tag headers say to us to the directives of the page's meta tags, in `raw`."""
+    """Adds what X-Robots-Tag headers say to us to the directives of the page's meta tags."""
     for header in headers:
         agent = AGENT
         # Bytes that are not UTF-8 reach us as surrogates, which could not be stored.
@@ -63,10 +63,9 @@ def add_directives(record: Record, headers: Iterable[str]) -> None:
             if addressed := ADDRESSED.match(part):
                 agent, part = addressed.groups()
             if agent == AGENT and (words := [part.strip()] if ":" in part else part.split()):
-                record.raw["robots"] = [*record.raw.get("robots", ()), *words]
+                record.robots += words
 
 
 def forbids(record: Record, directive: str) -> bool:
     """Whether the resource says "noindex" or "nofollow"."""
-    given = record.raw.get("robots")
-    return isinstance(given, list) and (directive in given or "none" in given)
+    return directive in record.robots or "none" in record.robots

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from mediacrawl.store.folder import open_to_write
 from mediacrawl.store.frontier import Entry
+from mediacrawl.store.stored import StoredRecord
 from mediacrawl_extractors.model import Audio, Document, Fetch, Image, Link, Problem, Record, Segment, new_record
 
 HOSTS, TOPICS, WORDS_PER_TOPIC, LINKS_PER_PAGE = 20, 25, 200, 20
@@ -32,7 +33,7 @@ def make_folder(path: Path, count: int) -> None:
                 " VALUES (?, ?, ?, ?, 0, ?, 0, 0, 0)",
                 (entry.id, entry.url, entry.host, entry.role, entry.state),
             )
-            store.records.replace(entry, [record])
+            store.records.replace(entry, [StoredRecord(record)])
             if number % 1000 == 0:
                 store.commit()
         store.commit()

@@ -8,7 +8,7 @@ from scripts.reference.markdown import document, table
 
 EXIT_STATUSES = (
     ("0", "The command did its job, even if some resources failed"),
-    ("1", "It could not: no seed could be fetched, say, or the disk is full"),
+    ("1", "It could not: no seed could be fetched, say, a host stayed down, or the disk is full"),
     ("2", "Wrong usage"),
     ("130", "Stopped by Ctrl-C or SIGTERM"),
 )

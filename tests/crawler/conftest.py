@@ -60,4 +60,4 @@ def both_modes(request, monkeypatch):
     if request.param == "cluster":
         if request.node.get_closest_marker("embedded_only"):
             pytest.skip("it uses what only one machine has")
-        monkeypatch.setattr(Site, "settings", {"delay": 0, "cluster": request.getfixturevalue("cluster").address})
+        monkeypatch.setattr(Site, "settings", Site.settings | {"cluster": request.getfixturevalue("cluster").address})

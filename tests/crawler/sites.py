@@ -1,5 +1,6 @@
 """A real web server on loopback whose answers a test scripts, and which remembers what it was asked."""
 
+import json
 import random
 import string
 import threading
@@ -76,6 +77,12 @@ def binary_tree(size):
     }
 
 
+def changes_in(folder, **filters):
+    file = folder.with_name(folder.name + "-changes.jsonl")
+    mediacrawl.export(folder, file, view="changes", **filters)
+    return {row["source"]: row["change"] for row in map(json.loads, file.read_bytes().splitlines())}
+
+
 def wait_until(condition, seconds=40):
     give_up = time.monotonic() + seconds
     while not condition():
@@ -115,7 +122,7 @@ class Site(ThreadingHTTPServer):
     """`routes` maps a path, or "*" for any other, to an Answer or to a function from the request to one."""
 
     request_queue_size = 256
-    settings = MappingProxyType({"delay": 0})
+    settings = MappingProxyType({"delay": 0, "patience": 0.3})
 
     def __init__(self, routes, output, host="127.0.0.1", tls=None):
         super().__init__((host, 0), Handler)
@@ -145,6 +152,10 @@ class Site(ThreadingHTTPServer):
         by_path = {record.source.removeprefix(self.url): record for record in own}
         assert len(by_path) == len(own), "a URL has two records"
         return by_path
+
+    def changes(self, **filters):
+        """By path."""
+        return {source.removeprefix(self.url): change for source, change in changes_in(self.output, **filters).items()}
 
     def skipped(self):
         with open_to_read(self.output) as store:

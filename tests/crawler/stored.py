@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from mediacrawl.store.folder import open_to_write
 from mediacrawl.store.frontier import Entry
+from mediacrawl.store.stored import StoredRecord
 from mediacrawl_extractors.model import new_record
 
 
@@ -14,7 +15,7 @@ def record(name, **facts):
 def put(store, *records):
     """Each takes the place of any record with its source."""
     for each in records:
-        store.records.replace(Entry(each.source, "example.org", "page", id=int(each.id[:12], 16)), [each])
+        store.records.replace(Entry(each.source, "example.org", "page", id=int(each.id[:12], 16)), [StoredRecord(each)])
     store.commit()
 
 

@@ -11,6 +11,7 @@ from mediacrawl.dataset.analysis import analyze, buckets
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.store.folder import open_to_write
 from mediacrawl.store.frontier import Entry
+from mediacrawl.store.stored import StoredRecord
 from mediacrawl_extractors.model import Fetch, Image, Keyframe, Link, Record, Video, record_id
 from tests.crawler.commands import run, snapshot
 
@@ -36,7 +37,7 @@ def record(name, text=None, links=(), **facts):
 def fill(folder, records):
     with open_to_write(folder) as store:
         for number, one in enumerate(records):
-            store.records.replace(Entry(one.source, "", "page", id=number), [one])
+            store.records.replace(Entry(one.source, "", "page", id=number), [StoredRecord(one)])
         store.commit()
     return folder
 

@@ -40,9 +40,9 @@ def test_what_is_passed_over_is_counted(folder):
     (folder / "circle").symlink_to(folder)
     (folder / ".git").mkdir()
     (folder / ".git" / "HEAD").write_text("ref")
-    (folder / ".hidden").write_text("read all the same")
+    (folder / ".hidden").write_text("a secret")
     progress = mediacrawl.extract(folder).wait()
-    assert (progress.done, progress.skipped) == (1, {"not_a_file": 3})
+    assert (progress.done, progress.skipped) == (0, {"not_a_file": 3, "hidden": 1})
 
 
 def test_a_second_run_reads_only_what_changed(folder, tmp_path):

@@ -144,7 +144,7 @@ def test_wrong_usage_is_explained(folder, name, options, message):
 
 
 def test_a_failed_export_leaves_the_old_file(folder, tmp_path, monkeypatch):
-    def fill_the_disk(records, path):
+    def fill_the_disk(records, view, path):
         path.write_text("half")
         raise OSError(28, "No space left on device")
 

@@ -5,7 +5,6 @@ import pytest
 import mediacrawl
 from mediacrawl.errors import Error
 from mediacrawl.store.folder import Store, open_to_write
-from mediacrawl.store.payloads import Payloads
 from mediacrawl_extractors.errors import StorageError
 from tests.crawler.sites import NOT_FOUND, Answer, moved, page, sample, sequence, text
 
@@ -83,7 +82,6 @@ def test_clearing_a_store_empties_every_table(serve):
     site = serve({"/": page("Home")})
     site.crawl()
     with open_to_write(site.output) as store:
-        Payloads(store)
         store.database.execute("INSERT INTO payloads VALUES ('digest', 'capture')")
         store.clear()
         for (table,) in store.database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():

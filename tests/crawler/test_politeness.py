@@ -3,7 +3,7 @@ from email.utils import formatdate
 
 import pytest
 
-from mediacrawl import SiteRule
+from mediacrawl import Error, SiteRule
 from mediacrawl.engine.crawl.hosts import Host
 from mediacrawl.urls import robots
 from mediacrawl_extractors.model import new_record
@@ -25,8 +25,9 @@ def test_retry_after_pauses_the_whole_host(serve, when):
 def test_a_host_that_wants_a_day_is_left_for_the_next_run(serve):
     site = serve({"/": page("Home", "/a", "/b"), "/b": page("B")})
     site.routes["/a"] = sequence(Answer(status=503, headers={"Retry-After": "86400"}), page("A"))
-    assert set(site.crawl(per_host=1, delay=0.1)) == {"/"}
-    assert set(site.skipped().values()) == {"outage"}
+    with pytest.raises(Error, match=r"unfinished(.|\n)*24 hours \(3 still queued"):
+        site.crawl(per_host=1, delay=0.1)
+    assert set(site.records()) == {"/"}
     assert set(site.crawl()) == {"/", "/a", "/b"}
 
 

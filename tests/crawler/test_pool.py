@@ -65,7 +65,8 @@ def test_work_that_advances_outlasts_the_time_limit():
 def test_what_was_read_before_an_exception_is_kept_as_partial():
     [record] = mediacrawl.extract(b"UNRULY\nstumble")
     assert (record.status, record.text) == ("partial", "the first half")
-    assert record.error.code == "corrupt"
+    assert record.error.code == "crash"
+    assert "a bug in the plug-in unruly" in record.error.message
     assert "second half" in record.raw["exception"]
 
 

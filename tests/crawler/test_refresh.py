@@ -45,9 +45,8 @@ def test_a_removed_resource_is_gone_until_it_returns(serve):
     site.crawl()
     for gone in (True, False):
         site.crawl(refresh=True)
-        assert [(r.status, r.fetch.gone) for r in mediacrawl.read(site.output) if "box" in r.source] == [
-            ("ok", gone)
-        ] * 2
+        records = [record for record in mediacrawl.read(site.output) if "box" in record.source]
+        assert [(record.status, bool(record.fetch and record.fetch.gone)) for record in records] == [("ok", gone)] * 2
 
 
 @pytest.mark.parametrize("trouble", [Answer(status=500), Answer(status=403), moved("/sign-in")])

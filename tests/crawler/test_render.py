@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import mediacrawl
+from mediacrawl.programs import find_browser
 from mediacrawl.rendering import sections, transfers
 from mediacrawl.rendering.scripts import read_scripts
 from tests.crawler.sites import Answer, moved, page, shell, text, wait_until, words
@@ -304,3 +305,16 @@ def test_a_rendered_page_replays_from_its_warc_as_rendered(serve, browser):
     crawled = site.crawl(warc=True)["/"]
     replayed = {record.source: record for record in mediacrawl.extract(site.output / "warc")}[site.url + "/"]
     assert "Built late" in replayed.text == crawled.text
+
+
+@pytest.mark.parametrize(("complaint", "renders"), [("No usable sandbox!", True), ("Out of memory", False)])
+def test_the_sandbox_is_given_up_only_when_it_is_what_failed(serve, tmp_path, monkeypatch, caplog, complaint, renders):
+    program = tmp_path / "fussy"
+    program.write_text(
+        f'#!/bin/sh\ncase "$*" in *--no-sandbox*) exec {find_browser()} "$@";; esac\necho "{complaint}" >&2; exit 1\n'
+    )
+    program.chmod(0o755)
+    monkeypatch.setenv("MEDIACRAWL_BROWSER", str(program))
+    site = serve({"/": shell(f"app.append('{words(1)}')")})
+    assert (site.crawl()["/"].status == "ok") == renders
+    assert caplog.text.count("run without it") == renders

@@ -30,9 +30,7 @@ def site(serve, monkeypatch):
     """Stands in for port 80 of any seed, which is taken for a public one."""
     site = serve({"/": page("Home", "/a"), "/a": page("A")})
     monkeypatch.setattr(seeds, "_is_usually_plain", lambda _: False)
-    monkeypatch.setattr(
-        crawl_seeds, "plain_alternative", lambda typed: seeds.plain_alternative(typed) and site.url + "/"
-    )
+    monkeypatch.setattr(crawl_seeds, "plain_alternative", lambda url: seeds.plain_alternative(url) and site.url + "/")
     return site
 
 

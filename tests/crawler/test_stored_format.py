@@ -2,8 +2,11 @@
 
 import hashlib
 import json
+import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -11,9 +14,10 @@ import msgspec
 import pytest
 
 import mediacrawl
-from mediacrawl.store.folder import FORMAT_VERSION
+from mediacrawl.store.folder import FORMAT_VERSION, open_to_write
 from tests.crawler.commands import run, snapshot
 from tests.crawler.fixtures.format_1 import HOME, routes, settings
+from tests.crawler.sites import changes_in
 
 FIXTURE = Path(__file__).parent / "fixtures" / "format-1"
 STORED = snapshot(FIXTURE)
@@ -64,6 +68,53 @@ def test_its_crawl_resumes_with_what_was_queued(folder, serve):
     assert [record.title for record in mediacrawl.crawl(HOME, folder, settings(proxy))] == ["Fares"]
     assert set(proxy.paths) - {HOME + "robots.txt", HOME + "sitemap.xml"} == {HOME + "fares.html"}
     assert holds(snapshot(folder)[:-1], STORED)
+
+
+def format_of(folder):
+    with closing(sqlite3.connect(folder / "store.sqlite")) as database:
+        return database.execute("PRAGMA user_version").fetchone()[0]
+
+
+@pytest.mark.parametrize("read_only", [False, True])
+def test_commands_that_only_read_leave_it_as_it_is(folder, tmp_path, monkeypatch, read_only):
+    before = (folder / "store.sqlite").read_bytes()
+    if read_only:
+        # Root may write anything, so permissions would prove nothing.
+        monkeypatch.setattr(os, "access", lambda path, mode: not Path(path).is_relative_to(folder))
+    assert len(list(mediacrawl.read(folder))) == 6
+    assert mediacrawl.search(folder, "breakwater")
+    assert mediacrawl.export(folder, tmp_path / "changes.csv", view="changes") == 0
+    assert (folder / "store.sqlite").read_bytes() == before
+
+
+def test_it_migrates_whole_and_to_the_schema_of_a_new_folder(folder, tmp_path):
+    def schema_of(path):
+        with open_to_write(path) as store:
+            return set(store.database.execute("SELECT name, sql FROM sqlite_master"))
+
+    assert schema_of(folder) == schema_of(tmp_path / "new")
+    mediacrawl.extract([], folder).wait()
+    assert format_of(folder) == FORMAT_VERSION
+    assert holds(snapshot(folder), STORED)
+    assert all((folder / asset["path"]).exists() for row in STORED for asset in row["assets"])
+
+
+@pytest.mark.parametrize("step", ["_move_records", "_taken_apart", "_mend_unlisted"])
+def test_a_migration_that_is_killed_leaves_it_as_it_was(folder, step):
+    code = f"""
+import os, sys, mediacrawl, mediacrawl.store.format_1 as migration
+migration.{step} = lambda *_: os.kill(os.getpid(), 9)
+mediacrawl.analyze(sys.argv[1])"""
+    assert subprocess.run([sys.executable, "-c", code, folder], capture_output=True).returncode == -9
+    assert format_of(folder) == 1
+    assert holds(msgspec.to_builtins(list(mediacrawl.read(folder))), STORED)
+    assert mediacrawl.analyze(folder).records == 6
+
+
+def test_its_first_refresh_reads_all_again_and_finds_no_change(folder, serve):
+    run = mediacrawl.crawl(HOME, folder, settings(serve(routes()), refresh=True))
+    assert len(list(run)) == 7
+    assert changes_in(folder) == {HOME + "fares.html": "new"}
 
 
 @pytest.mark.parametrize(

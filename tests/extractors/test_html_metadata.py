@@ -52,5 +52,5 @@ def test_a_date_from_microdata():
 
 def test_robots_directives():
     record = read('<meta name="ROBOTS" content="NoIndex, follow"><meta name="mediacrawl" content="noimageindex">')
-    assert record.raw["robots"] == ["noindex", "follow", "noimageindex"]
-    assert "robots" not in read('<meta name="otherbot" content="noindex">').raw
+    assert record.robots == ["noindex", "follow", "noimageindex"]
+    assert not read('<meta name="otherbot" content="noindex">').robots

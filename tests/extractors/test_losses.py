@@ -119,7 +119,13 @@ def test_a_lost_pdf_page_is_told_from_a_blank_one():
     assert_reported(pdf(b"x\x9c" + b"\xff" * 20), "a.pdf", "page 1: no text")
 
 
-def test_an_unforeseen_fault_is_a_sentence_with_its_detail_in_raw(monkeypatch):
+def test_a_slip_in_our_own_reader_is_reported_as_ours(monkeypatch):
+    monkeypatch.setattr("mediacrawl_extractors.formats.text.is_sitemap", None)
+    record = record_of(b"Text", "a.txt")
+    assert (record.error.code, "a bug in mediacrawl" in record.error.message) == ("crash", True)
+
+
+def test_what_a_library_raises_is_a_sentence_with_its_detail_in_raw(monkeypatch):
     monkeypatch.setattr("mediacrawl_extractors.formats.text.read", lambda source, draft: [][0])
     record = record_of(b"Text", "a.txt")
     assert (record.error.code, "IndexError" in record.error.message) == ("corrupt", False)

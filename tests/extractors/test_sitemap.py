@@ -19,7 +19,7 @@ def test_pages_and_their_media(namespace, declared_type):
         <v:video><v:title>Tides</v:title><v:content_loc>v.mp4</v:content_loc><v:player_loc>play</v:player_loc>
         <v:publication_date>2023</v:publication_date></v:video></url><url><loc>http://[bad</loc></url></urlset>"""
     record = read(markup, declared_type=declared_type)
-    assert (record.status, record.mime, record.raw) == ("ok", "application/xml", {"sitemap": True})
+    assert (record.status, record.mime, record.sitemap) == ("ok", "application/xml", True)
     assert record.links == [
         Link(SITE + "p?a=1&b=2", None, "link", date="2024-03-05"),
         Link(SITE + "i.jpg", None, "image", caption="A gull"),

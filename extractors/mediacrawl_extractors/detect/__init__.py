@@ -6,7 +6,7 @@ from mediacrawl_extractors.detect.containers import OLE_SIGNATURE, ZIP_SIGNATURE
 from mediacrawl_extractors.detect.hints import UNKNOWN, canonical, hinted_type, is_textual
 from mediacrawl_extractors.detect.media import has_mp3_frames, media_type
 from mediacrawl_extractors.detect.textual import as_text, markup_type, text_type
-from mediacrawl_extractors.registry import BUILT_IN, formats
+from mediacrawl_extractors.registry import BUILT_IN, GENERAL, formats
 from mediacrawl_extractors.source import Source
 
 HEAD_SIZE = 8192
@@ -72,8 +72,7 @@ def _is_pdf(source: Source, head: bytes, certain: bool) -> bool:
 
 def _refine(mime: str, hint: str | None) -> str:
     """An installed format with no signature may be built on a general one, and is then known by its label."""
-    general = ("text/plain", "text/csv", "application/json", "application/xml", "application/zip", "application/gzip")
-    format = formats().get(hint) if hint and mime in general else None
+    format = formats().get(hint) if hint and mime in GENERAL else None
     return format.mime if format and not format.signature and _is_foreign(format.mime) else mime
 
 

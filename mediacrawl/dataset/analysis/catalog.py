@@ -42,7 +42,7 @@ def is_gone(record: Record) -> bool:
 def _digest(record: Record) -> str | None:
     is_page_shell = record.kind == "html" and (not record.text or bool(record.fetch and record.fetch.rendered))
     # Two streams may list their segments under the same relative names.
-    is_playlist = record.mime == PLAYLIST or "hls" in record.raw
+    is_playlist = record.mime == PLAYLIST or record.stream is not None
     return None if record.status == "error" or not record.size or is_page_shell or is_playlist else record.sha256
 
 

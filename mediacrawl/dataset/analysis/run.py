@@ -13,8 +13,9 @@ from mediacrawl.dataset.analysis.rank import rank_records
 from mediacrawl.dataset.analysis.summary import Ranked, Summary
 from mediacrawl.errors import Error
 from mediacrawl.programs import install_advice
-from mediacrawl.store.analysis import Numbered
+from mediacrawl.store.analysis import Numbered, forget_analysis_of_gone
 from mediacrawl.store.folder import open_to_read, open_to_write
+from mediacrawl.store.layers import Analysis
 
 NEEDS_EXTRA = f"clusters and labels need the analyze extra: {install_advice('scikit-learn')}"
 TOP_RANKED = 5
@@ -24,13 +25,16 @@ def analyze(
     folder: str | os.PathLike[str],
     labels: str | os.PathLike[str] | None = None,
     *,
+    gone: bool = False,
     on_step: Callable[[str], None] = lambda step: None,
 ) -> Summary:
     """Writes its findings into the records. Without `labels`, a CSV of sources and classes, earlier labels stay."""
     with open_to_read(Path(folder)):
         pass  # Refuses a folder that opening to write would create.
     with open_to_write(Path(folder)) as store:
-        summary = _annotate(Numbered(store), None if labels is None else Path(labels), on_step)
+        if not gone:
+            forget_analysis_of_gone(store)
+        summary = _annotate(Numbered(store, gone), None if labels is None else Path(labels), on_step)
         store.commit()
         store.write_snapshot()
     if labels is not None and summary.labelling is None:
@@ -68,13 +72,14 @@ def _annotate(records: Numbered, label_file: Path | None, on_step: Callable[[str
 
     on_step("writing the records")
     for number, record in enumerate(records):
-        record.duplicate_of = catalog.items[originals[number]].id if number in originals else None
-        record.rank, record.inbound_links = ranks[number], inbound[number]
-        if clusters is not None:
-            record.cluster = clusters.get(number)
-        if labels is not None:
-            record.label = labels.get(number)
-        records.annotate(number, record)
+        analysis = Analysis(
+            duplicate_of=catalog.items[originals[number]].id if number in originals else None,
+            rank=ranks[number],
+            inbound_links=inbound[number],
+            cluster=record.cluster if clusters is None else clusters.get(number),
+            label=record.label if labels is None else labels.get(number),
+        )
+        records.annotate(record.id, analysis)
     return summary
 
 

@@ -3,33 +3,41 @@
 import os
 import pkgutil
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 
+from msgspec import Struct
+
 from mediacrawl.dataset.export.card import Census, write_cards
 from mediacrawl.dataset.export.formats import format_of
+from mediacrawl.dataset.export.views import view_named
 from mediacrawl.dataset.filters import languages_of, query_of
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.store.folder import DATABASE, OWN_NAMES, Store, open_to_read
-from mediacrawl.store.queries import hold_still, selected
+from mediacrawl.store.queries import hold_still
 
 
 def export(
     folder: Path | str,
     file: Path | str,
     *,
+    view: str = "records",
     kinds: Iterable[str] = (),
     statuses: Iterable[str] = (),
     languages: Iterable[str] = (),
     duplicates: bool = True,
+    gone: bool = False,
     since: str | datetime | None = None,
     card: bool = False,
     on_count: Callable[[int], None] = lambda count: None,
 ) -> int:
-    """Returns how many records were written. The file appears whole or not at all."""
+    """Returns how many rows were written. The file appears whole or not at all."""
     folder, file = Path(folder), Path(file)
-    form, only, codes = format_of(file), query_of(kinds, statuses, since), languages_of(languages)
+    form, only, codes = format_of(file), query_of(kinds, statuses, gone, since), languages_of(languages)
+    table = view_named(view)
+    if card and view != "records":
+        raise UsageError("a card describes the view `records` alone")
     targets = [file, *card_paths(file)] if card else [file]
     for target in targets:
         _check_target(target)
@@ -40,15 +48,26 @@ def export(
             raise UsageError(f"duplicates are not known yet: run `mediacrawl analyze {folder}` first")
         records = (
             record
-            for record in selected(store, only)
+            for record in table.records(store, only)
             if (not codes or record.language in codes) and (duplicates or not record.duplicate_of)
         )
-        census = Census(on_count)
+        census, count = Census(), 0
+
+        def rows() -> Iterator[Struct]:
+            nonlocal count
+            for record in records:
+                if card:
+                    census.note(record)
+                for row in table.rows_of(record):
+                    count += 1
+                    on_count(count)
+                    yield row
+
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(prefix=".export-", dir=file.parent) as scratch:
                 drafts = [Path(scratch, target.name) for target in targets]
-                write(census.counting(records, in_detail=card), drafts[0])
+                write(rows(), table, drafts[0])
                 if card:
                     write_cards(census, form, *drafts)
                 for draft, target in zip(drafts, targets, strict=True):
@@ -57,7 +76,7 @@ def export(
                     draft.replace(target)
         except OSError as error:
             raise Error(f"cannot write {file}: {error.strerror or error}") from error
-    return census.records
+    return count
 
 
 def card_paths(file: Path) -> tuple[Path, Path]:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -45,22 +45,14 @@ class Field(NamedTuple):
 class Census:
     """Counts the records as they pass into the export."""
 
-    def __init__(self, on_count: Callable[[int], None]) -> None:
-        self._on_count = on_count
+    def __init__(self) -> None:
         self.records = 0
         self.groups: dict[str, Counter[str | None]] = defaultdict(Counter)
         self.filled_fields: Counter[str] = Counter()
         self.filled_columns: Counter[str] = Counter()
 
-    def counting(self, records: Iterable[Record], in_detail: bool) -> Iterator[Record]:
-        for record in records:
-            self.records += 1
-            self._on_count(self.records)
-            if in_detail:
-                self._note(record)
-            yield record
-
-    def _note(self, record: Record) -> None:
+    def note(self, record: Record) -> None:
+        self.records += 1
         host = HOST.match(record.source)
         self.groups["Kind"][record.kind] += 1
         self.groups["Status"][record.status] += 1

@@ -2,12 +2,10 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from msgspec import json
-
-from mediacrawl_extractors.model import Record
+from msgspec import Struct, json
 
 Value = str | int | float | bool | None
 # The most that Excel holds in a cell, in UTF-16 units, less one for an apostrophe.
@@ -25,7 +23,7 @@ class Column(NamedTuple):
     paths: tuple[str, ...]
     convert: Callable[[Any], Value] | None = None
 
-    def read(self, record: Record) -> Value:
+    def read(self, record: Struct) -> Value:
         for path in self.paths:
             part, _, name = path.rpartition(".")
             holder = getattr(record, part) if part else record
@@ -76,16 +74,15 @@ COLUMNS = {
     **_plain(int, "", "inbound_links"),
     **_plain(str, "", "cluster label duplicate_of id parent sha256 text"),
 }
-HEADER = (*COLUMNS, CUT)
 
 
-def fitted_rows(records: Iterable[Record]) -> Iterator[list[Value]]:
+def fitted_rows(records: Iterable[Struct], columns: Mapping[str, Column]) -> Iterator[list[Value]]:
     """What a spreadsheet's cell cannot hold is cut, and the last column names the columns that were."""
     shortened = 0
     for record in records:
         row: list[Value] = []
         cut = []
-        for name, column in COLUMNS.items():
+        for name, column in columns.items():
             value = column.read(record)
             if isinstance(value, str):
                 whole = UNWRITABLE.sub("\ufffd", value)

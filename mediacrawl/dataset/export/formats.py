@@ -7,7 +7,7 @@ from mediacrawl.errors import UsageError
 
 
 class Format(NamedTuple):
-    # A function of this package that takes records and a path. It is imported when needed.
+    # A function of this package that takes rows, their view and a path. It is imported when needed.
     writer: str
     mime: str
     is_flat: bool = False

@@ -1,15 +1,15 @@
-"""Parquet. Its schema follows from the record's types, and so is the same for any folder."""
+"""Parquet. Its schema follows from the row's types, and so is the same for any folder."""
 
 import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from msgspec import inspect, json, to_builtins
+from msgspec import Struct, inspect, json, to_builtins
 
+from mediacrawl.dataset.export.views import View
 from mediacrawl.errors import Error
 from mediacrawl.programs import install_advice
-from mediacrawl_extractors.model import Record
 
 try:
     import pyarrow as arrow
@@ -23,28 +23,31 @@ GROUP_ROWS, GROUP_BYTES = 10_000, 16_000_000
 log = logging.getLogger(__name__)
 
 
-def write_parquet(records: Iterable[Record], path: Path) -> None:
-    schema = arrow.schema(list(_arrow_type(inspect.type_info(Record))))
+def write_parquet(rows: Iterable[Struct], view: View, path: Path) -> None:
+    schema = arrow.schema(list(_arrow_type(inspect.type_info(view.row))))
     with path.open("wb") as file, ParquetWriter(file, schema, compression="zstd") as writer:
-        for rows in _groups(records):
+        for group in _groups(rows):
             try:
-                table = arrow.Table.from_pylist(rows, schema)
+                table = arrow.Table.from_pylist(group, schema)
             except (OverflowError, arrow.ArrowInvalid):
-                table = arrow.Table.from_pylist([_within_range(row, row["source"]) for row in rows], schema)
+                table = arrow.Table.from_pylist([_within_range(row, row["source"]) for row in group], schema)
             writer.write_table(table)
-            rows.clear()
+            group.clear()
 
 
-def _groups(records: Iterable[Record]) -> Iterator[list[dict[str, Any]]]:
-    rows, size = [], 0
-    for record in records:
-        rows.append({**to_builtins(record), "raw": json.encode(record.raw).decode()})
-        size += len(json.encode(record))
-        if len(rows) >= GROUP_ROWS or size >= GROUP_BYTES:
-            yield rows
-            rows, size = [], 0
-    if rows:
-        yield rows
+def _groups(rows: Iterable[Struct]) -> Iterator[list[dict[str, Any]]]:
+    group, size = [], 0
+    for row in rows:
+        values = to_builtins(row)
+        if "raw" in values:
+            values["raw"] = json.encode(values["raw"]).decode()
+        group.append(values)
+        size += len(json.encode(row))
+        if len(group) >= GROUP_ROWS or size >= GROUP_BYTES:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
 
 
 def _within_range(value: Any, source: str) -> Any:

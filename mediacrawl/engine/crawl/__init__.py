@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from mediacrawl import urls
 from mediacrawl.engine.crawl import scope
-from mediacrawl.engine.crawl.context import add_context
 from mediacrawl.engine.crawl.links import Links, successor
 from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scheduler import Scheduler
@@ -13,11 +12,12 @@ from mediacrawl.engine.crawl.seeds import Seeds
 from mediacrawl.engine.crawl.sitemaps import Sitemaps, is_sitemap
 from mediacrawl.engine.crawl.traps import Traps
 from mediacrawl.engine.plan import Claim
-from mediacrawl.hooks import load_hooks
+from mediacrawl.errors import Unfinished
 from mediacrawl.jobs import (
     Extracted,
     Failed,
     Outcome,
+    Probe,
     ReadRobots,
     Redirected,
     RobotsRead,
@@ -34,6 +34,7 @@ from mediacrawl_extractors.model import Record
 
 # A redirect's target goes first: it may be a signed URL that expires.
 REDIRECT_PRIORITY = 1000
+MOST_SHOWN = 10
 # Any run may find these lifted.
 TRANSIENT_REASONS: tuple[SkipReason, ...] = ("robots", "robots_unavailable", "address", "sitemap", "outage")
 
@@ -41,10 +42,9 @@ TRANSIENT_REASONS: tuple[SkipReason, ...] = ("robots", "robots_unavailable", "ad
 class Crawl:
     def __init__(self, seeds: Sequence[str], store: Store, settings: Settings) -> None:
         self.seeds, self.store, self.frontier, self.settings = seeds, store, store.frontier, settings
-        hooks = load_hooks(settings.hooks)
-        self.scope, self.traps, self.results = scope.Scope(settings), Traps(store), Results(store, settings, hooks)
+        self.scope, self.traps, self.results = scope.Scope(settings), Traps(store), Results(store, settings)
         self.scheduler = Scheduler(store, self.scope, self.traps, self.results)
-        self.links = Links(store, self.scope, self.scheduler, hooks)
+        self.links = Links(store, self.scope, self.scheduler, self.results)
         self.sitemaps = Sitemaps(store.frontier, self.links)
         self.start_urls = Seeds(seeds, store, settings, self.links)
         self._under_way: Counter[str] = Counter()
@@ -56,14 +56,16 @@ class Crawl:
         self.frontier.reconsider(TRANSIENT_REASONS)
         if self.store.swap_fact("scope", self.scope.fingerprint):
             self.frontier.reconsider(scope.REASONS)
-        if self.store.swap_fact("kinds", ",".join(sorted(self.settings.kinds))):
-            self.frontier.queue_unlisted()
+        self.frontier.queue_by_reading(self.results.staleness.lacks_wanted)
         # A refresh that was stopped goes on, rather than starting over.
         if self.settings.refresh and self.store.swap_fact("refresh", "begun"):
             self.frontier.queue_fetched()
         if self.settings.retry_failed:
             self.frontier.queue_failures(local=False)
+        self._add_seeds(self.start_urls.added)
         self.start_urls.admit(self.start_urls.urls)
+        for url in self.start_urls.served_before():
+            self.scheduler.hosts[urls.split(url).host].health.served(url, is_page=True)
         self.scheduler.revisits_only = self.settings.limit is not None and self.store.records.any_queued()
         self.scheduler.wake_all()
         yield
@@ -73,10 +75,13 @@ class Crawl:
             self.frontier.queue_failures(local=False)
             self.frontier.reconsider(["outage"])
         else:
-            for url in order.urls:
-                self.scheduler.politeness.trust(url)
-            self.start_urls.admit(order.urls)
+            self._add_seeds(order.urls)
         self.scheduler.wake_all()
+
+    def _add_seeds(self, seeds: Sequence[str]) -> None:
+        for url in seeds:
+            self.scheduler.politeness.trust(url)
+        self.start_urls.add(seeds)
 
     def counted(self) -> int | None:
         return None if self.scheduler.revisits_only else self.store.records.roots
@@ -116,6 +121,9 @@ class Crawl:
         if isinstance(claim.job, ReadRobots):
             self._settle_robots(claim.job.origin, claim.entry, outcome)
             return []
+        if isinstance(claim.job, Probe):
+            self.scheduler.politeness.settle_probe(self.scheduler.hosts[claim.entry.host], outcome)
+            return []
         # It may have been found again, nearer a seed, while its job ran.
         entry = self.frontier.get(claim.entry.url) or claim.entry
         self.scheduler.adapt(entry, outcome)
@@ -125,14 +133,18 @@ class Crawl:
                 self.results.forget_failure(entry)
                 self.sitemaps.read(entry, records)
             case Extracted(records, version):
-                self.results.close(entry, records, version)
+                is_revisit = entry.visited
+                self.start_urls.any_fetched |= entry.role == "seed"
+                self.results.close(entry, records[0], version)
                 self._learn(entry, records[0])
-                self.links.follow(entry, records[0])
+                self.links.follow(entry, records[0], is_revisit)
                 return self.results.keep(entry, records)
             case Unchanged(version):
                 self.results.confirm(entry, version)
             case Failed() if not self.scheduler.retry(entry, outcome):
                 return self._fail(entry, outcome)
+            case Redirected(location) if self.results.is_turned_away(entry, outcome):
+                return self._fail(entry, Failed("http", f"it redirects to {location.partition('?')[0]} for now"))
             case Redirected():
                 return self._redirect(entry, outcome)
             case Skipped("scope") if entry.role == "sitemap":
@@ -154,6 +166,10 @@ class Crawl:
         self.store.set_fact("refresh", "ended")
         self.store.commit()
         self.start_urls.check_any_fetched()
+        waiting = {host.closed: self.frontier.count_queued(host.name) for host in self.scheduler.hosts.closed()}
+        if causes := [f"{cause} ({count:,} still queued)" for cause, count in waiting.items() if count]:
+            summary = "the crawl is unfinished; the same command continues it"
+            raise Unfinished("\n  ".join([summary, *causes[:MOST_SHOWN]]))
 
     def _learn(self, entry: Entry, record: Record) -> None:
         for spared in self.traps.observe(entry, record):
@@ -187,7 +203,6 @@ class Crawl:
             # A circle may yet end: many sites redirect to set a cookie, and then back.
             target.request_url, target.hops, target.attempts = redirect.location, found.hops, 0
             self.scheduler.queue(target)
-        elif (end := self.frontier.end_of_chain(url)) and (record := self.store.records.own(end)):
-            add_context(end, record, self.store)
-            self.store.records.amend(end, record)
+        elif end := self.frontier.end_of_chain(url):
+            return self.results.contexts.renew(end)
         return []

@@ -1,10 +1,14 @@
 """What the page around a link says of the file behind it, and how that reaches the file's record."""
 
 from mediacrawl import urls
+from mediacrawl.engine.pipeline import Pipeline
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry, Finding
+from mediacrawl.store.layers import Captions, Context, Layer
 from mediacrawl.store.records import is_track
-from mediacrawl_extractors.model import Fetch, Link, Record
+from mediacrawl_extractors.model import Link, Record
+
+RECORDINGS = ("video", "audio")
 
 
 def describe(entry: Entry, link: Link, page: Record) -> Entry:
@@ -15,35 +19,52 @@ def describe(entry: Entry, link: Link, page: Record) -> Entry:
 
 def offer_context(entry: Entry, other: Entry) -> bool:
     """A file that is met twice keeps the place that says most about it. Returns whether the entry changed."""
-    is_richer = other.role == "file" and _richness(other.found) > _richness(entry.found)
+    is_richer = other.role == "file" and richness(other.found) > richness(entry.found)
     gains_track = bool(other.track and not entry.track)
     entry.found = other.found if is_richer else entry.found
     entry.track = entry.track or other.track
     return is_richer or gains_track
 
 
-def add_context(entry: Entry, record: Record, store: Store) -> None:
-    fetch = record.fetch = record.fetch or Fetch()
-    fetch.depth = entry.depth
-    fetch.referrer, fetch.referrer_title, fetch.anchor, fetch.caption, fetch.published = entry.found
-    fetch.redirects = [url for url in store.frontier.redirecting_to(entry.url) if url != entry.url]
-    if entry.track and record.kind in ("video", "audio") and not record.text:
-        track = store.frontier.end_of_chain(entry.track)
-        if track and (captions := store.records.own(track)) and is_track(captions):
-            record.text, record.segments = captions.text, captions.segments
-            record.language = record.language or captions.language
-
-
-def share_captions(entry: Entry, record: Record, store: Store) -> None:
-    """Gives a caption track to those of its videos that were fetched before it."""
-    if not is_track(record):
-        return
-    for url in (entry.url, *store.frontier.redirecting_to(entry.url)):
-        for video in store.frontier.with_track(url):
-            if stored := store.records.own(video):
-                add_context(video, stored, store)
-                store.records.amend(video, stored)
-
-
-def _richness(found: Finding) -> tuple[bool, bool, bool]:
+def richness(found: Finding) -> tuple[bool, bool, bool]:
     return bool(found.published and found.anchor), bool(found.caption), bool(found.anchor)
+
+
+class Contexts:
+    """Keeps the layers `Context` and `Captions` true to the frontier."""
+
+    def __init__(self, store: Store, pipeline: Pipeline) -> None:
+        self.store, self.frontier, self.pipeline = store, store.frontier, pipeline
+
+    def layers_for(self, entry: Entry, record: Record) -> list[Layer]:
+        captions = self._captions(entry) if record.kind in RECORDINGS else None
+        return [self._context(entry), captions] if captions else [self._context(entry)]
+
+    def renew(self, entry: Entry) -> list[Record]:
+        """More is known of a fetched entry now. Returns its record if its captions have changed."""
+        if (stored := self.store.records.own(entry)) is None:
+            return []
+        if (context := self._context(entry)) not in stored.layers:
+            stored.put(context)
+            self.store.records.revise(stored)
+        captions = self._captions(entry) if stored.findings.kind in RECORDINGS else None
+        if captions is None or captions in stored.layers:
+            return []
+        return self.pipeline.add_content(stored, captions, is_change=True)
+
+    def share_captions(self, entry: Entry, record: Record) -> list[Record]:
+        """Gives a caption track to those of its recordings that were fetched before it."""
+        if not is_track(record):
+            return []
+        addresses = (entry.url, *self.frontier.redirecting_to(entry.url))
+        return [new for url in addresses for video in self.frontier.with_track(url) for new in self.renew(video)]
+
+    def _context(self, entry: Entry) -> Context:
+        redirects = [url for url in self.frontier.redirecting_to(entry.url) if url != entry.url]
+        return Context(entry.depth, redirects, **entry.found._asdict())
+
+    def _captions(self, entry: Entry) -> Captions | None:
+        track = self.frontier.end_of_chain(entry.track) if entry.track else None
+        if track and (record := self.store.records.findings(track)) and is_track(record):
+            return Captions(record.text, record.segments, record.language)
+        return None

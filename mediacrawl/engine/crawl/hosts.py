@@ -5,6 +5,7 @@ import itertools
 import time
 from dataclasses import dataclass, field
 
+from mediacrawl.engine.crawl.health import Health
 from mediacrawl.urls.robots import Rules
 
 FIRST_STRAIN, MOST_STRAIN = 0.25, 10
@@ -23,14 +24,16 @@ class Host:
     # The delay that its troubles have earned it.
     strain: float = 0
     usual_wait: float | None = None
-    # Why it is asked no more in this run.
+    health: Health = field(default_factory=Health)
+    # Why it is asked no more in this run. Its queue stays for the next.
     closed: str | None = None
     in_flight: int = 0
     last_start: float = -float("inf")
     paused_until: float = 0
     # By scheme: http and https have a robots.txt each.
     rules: dict[str, Rules] = field(default_factory=dict)
-    reading_robots: bool = False
+    # Whether a job is under way that all its others wait for: robots.txt, or a probe.
+    held: bool = False
     robots_attempts: int = 0
     in_line: bool = False
 
@@ -48,7 +51,7 @@ class Host:
 
     @property
     def is_busy(self) -> bool:
-        return self.reading_robots or self.in_flight >= self.slots
+        return self.held or bool(self.closed) or self.in_flight >= self.slots
 
     def strained(self) -> None:
         self.strain = min(max(2 * self.strain, 2 * self.chosen_delay, FIRST_STRAIN), MOST_STRAIN)
@@ -104,6 +107,9 @@ class Hosts:
 
     def release(self, host: Host) -> None:
         host.in_flight -= 1
+
+    def closed(self) -> list[Host]:
+        return [host for host in self._hosts.values() if host.closed]
 
     def next_time(self) -> float | None:
         return self._line[0][0] if self._line else None

@@ -4,11 +4,12 @@ from collections import deque
 from collections.abc import Iterator
 
 from mediacrawl import urls
-from mediacrawl.engine.crawl.context import add_context, describe, offer_context
+from mediacrawl.engine.crawl.context import describe, offer_context, richness
+from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scheduler import Scheduler
 from mediacrawl.engine.crawl.scope import Scope, likely_kind, role_of
 from mediacrawl.engine.crawl.topic import Topic
-from mediacrawl.hooks import HookError, Hooks, blaming_hook
+from mediacrawl.hooks import HookError, blaming_hook
 from mediacrawl.settings.site_rules import rule_for
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
@@ -27,15 +28,17 @@ MOST_REMEMBERED = 100_000
 
 
 class Links:
-    def __init__(self, store: Store, scope: Scope, scheduler: Scheduler, hooks: Hooks) -> None:
+    def __init__(self, store: Store, scope: Scope, scheduler: Scheduler, results: Results) -> None:
         self.store, self.scope, self.scheduler = store, scope, scheduler
-        self.hooks, self.topic = hooks, Topic(scope.settings.topic)
+        self.contexts, self.hooks, self.topic = results.contexts, results.pipeline.hooks, Topic(scope.settings.topic)
         # The depth and priority at which each link was met. Menus repeat on every page: this keeps them from SQLite.
         self._met: dict[int, tuple[int, float]] = {}
         # Fetched entries of which more is known now: that they are nearer a seed, or better described.
         self._revised: deque[Entry] = deque()
 
-    def follow(self, entry: Entry, record: Record) -> None:
+    def follow(self, entry: Entry, record: Record, is_revisit: bool = False) -> None:
+        if is_revisit:
+            self._correct_contexts(record)
         self.store.frontier.count_inbound(set(self._follow(entry, record)))
         self._pass_on_revisions()
 
@@ -44,6 +47,21 @@ class Links:
         entry = self._admit(found)
         self._pass_on_revisions()
         return entry
+
+    def _correct_contexts(self, page: Record) -> None:
+        """What the page says of its files now takes the place of what it said before."""
+        said: dict[str, list[Entry]] = {}
+        for link in page.links:
+            if (url := urls.canonical(link.url)) and role_of(link, url) == "file":
+                said.setdefault(url, []).append(describe(Entry(url, "", "file"), link, page))
+        for url, mentions in said.items():
+            entry = self.store.frontier.get(url)
+            found = max((mention.found for mention in mentions), key=richness)
+            track = next((mention.track for mention in mentions if mention.track), None)
+            if entry and entry.found.referrer == page.source and (entry.found, entry.track) != (found, track):
+                entry.found, entry.track = found, track or entry.track
+                self.store.frontier.save(entry)
+                self.contexts.renew(entry)
 
     def _follow(self, entry: Entry, record: Record) -> list[str]:
         """Returns the URLs that were taken up."""
@@ -110,12 +128,14 @@ class Links:
         entry.role = found.role if stronger else entry.role
         if redirected:
             entry.hops, entry.request_url = found.hops, found.request_url
-        if entry.state in ("skipped", "later"):
+        if entry.state in ("skipped", "later") and entry.reason != "repeat":
             self.scheduler.queue(entry)
         else:
             self.store.frontier.save(entry)
             if entry.state in ("done", "redirected"):
                 self._revised.append(entry)
+            elif entry.visited:
+                self.contexts.renew(entry)  # It waits for a refresh, which may find it unchanged.
         return entry
 
     def _pass_on_revisions(self) -> None:
@@ -123,9 +143,8 @@ class Links:
             entry = self._revised.popleft()
             if entry.target:
                 self._admit(successor(entry, entry.target))
-            elif record := self.store.records.own(entry):
-                add_context(entry, record, self.store)
-                self.store.records.amend(entry, record)
+            elif record := self.store.records.findings(entry):
+                self.contexts.renew(entry)
                 self._follow(entry, record)
 
     def _widen_scope(self, host: str) -> None:

@@ -1,99 +1,125 @@
 """Turns what a download gave into stored records, with regard to what an earlier run had stored."""
 
+import re
+
 from msgspec import json
 
-from mediacrawl.engine.crawl.context import add_context, share_captions
-from mediacrawl.engine.pipeline import select
-from mediacrawl.hooks import Hooks
-from mediacrawl.jobs import Failed, Version, now
+from mediacrawl.engine.crawl.context import Contexts
+from mediacrawl.engine.pipeline import Pipeline
+from mediacrawl.jobs import Failed, Redirected, Version, now
 from mediacrawl.settings import Settings
-from mediacrawl.settings.staleness import fingerprint
+from mediacrawl.settings.staleness import is_whole
+from mediacrawl.store.content import has_same_content
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry, State
+from mediacrawl.store.layers import Visit
 from mediacrawl.urls.robots import forbids
+from mediacrawl.urls.volatile import steady_form
 from mediacrawl_extractors.model import Fetch, Problem, Record, failed_record
 
 GONE_STATUSES = (404, 410)
-# Reading the same bytes again would give these again.
-LASTING_STATUSES = ("ok", "unsupported")
+# Where a site sends visitors whom it cannot serve just now.
+WAITING_ROOM = re.compile(r"log-?[io]n|sign[-_]?in|auth|sso|maintenance|unavailable|captcha|\b50[0-4]\b", re.I)
 
 
 class Results:
-    def __init__(self, store: Store, settings: Settings, hooks: Hooks) -> None:
-        self.store, self.settings, self.hooks = store, settings, hooks
-        self.options = fingerprint(settings)
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self.store, self.frontier, self.settings = store, store.frontier, settings
+        self.pipeline = Pipeline(store, settings)
+        self.staleness, self.contexts = self.pipeline.staleness, Contexts(store, self.pipeline)
 
     def known_version(self, entry: Entry) -> Version | None:
-        return json.decode(entry.version, type=Version) if entry.version and entry.options == self.options else None
+        if entry.version and not self.staleness.is_stale(entry.reading):
+            return json.decode(entry.version, type=Version)
+        return None
+
+    def rendered_length(self, entry: Entry) -> int | None:
+        """How much text a browser found on the page last time, if one ran it."""
+        old = self.store.records.findings(entry) if entry.visited and not entry.version else None
+        return len(old.text or "") if old and old.fetch and old.fetch.rendered else None
 
     def twin(self, sha256: str) -> list[Record]:
         """What a hook has changed cannot stand for another resource."""
-        return [] if self.settings.hooks else self.store.records.with_content(sha256, self.options)
+        twins = () if self.settings.hooks else self.store.records.with_content(sha256)
+        return next((found for how, found in twins if not self.staleness.is_stale(how) and is_whole(how)), [])
 
-    def close(self, entry: Entry, records: list[Record], version: Version | None, state: State = "done") -> None:
+    def close(self, entry: Entry, record: Record, version: Version | None, state: State = "done") -> None:
         """Ends the entry's job. `keep` follows."""
-        add_context(entry, records[0], self.store)
         # A rendered page can change while its bytes stay the same.
-        is_rendered = records[0].fetch and records[0].fetch.rendered
-        is_lasting = version and not is_rendered and all(record.status in LASTING_STATUSES for record in records)
-        entry.version, entry.options = json.encode(version).decode() if is_lasting else None, self.options
+        is_lasting = version and not (record.fetch and record.fetch.rendered)
+        entry.version = json.encode(version).decode() if is_lasting else None
+        entry.steady_url = steady if (steady := steady_form(entry.url)) != entry.url else None
         self._end(entry, state)
 
     def keep(self, entry: Entry, records: list[Record]) -> list[Record]:
         own = records[0]
-        kept = [] if forbids(own, "noindex") else select(records, self.settings.kinds, self.hooks)
-        self.store.records.replace(entry, kept)
-        if not kept:
-            self.store.records.set_aside(entry, own)
-        share_captions(entry, own, self.store)
-        return kept
+        if entry.reading is None and (first := self._met_before(entry, own)):
+            self.frontier.skip(entry, "repeat", first.url)
+            return []
+        layers = self.contexts.layers_for(entry, own)
+        kept = self.pipeline.keep(entry, records, layers, listed=not forbids(own, "noindex"))
+        return kept + self.contexts.share_captions(entry, own)
 
-    def confirm(self, entry: Entry, version: Version) -> None:
+    def confirm(self, entry: Entry, version: Version | None) -> None:
         """The resource is as it was, though its ETag may be new."""
-        entry.version = json.encode(version).decode()
+        entry.version = json.encode(version).decode() if version else None
         self._end(entry, "done")
         self._mark(entry, 200, gone=False)
 
     def fail(self, entry: Entry, failure: Failed) -> list[Record]:
         """A failure never replaces a record that has content."""
-        earlier = self.store.records.own(entry)
-        if earlier is None or earlier.status == "error":
+        earlier = self.store.records.findings(entry)
+        if earlier is None or (earlier.status == "error" and earlier.sha256 is None):
             record = failed_record(entry.url, Problem(failure.code, failure.message))
             record.fetch = Fetch(failure.http_status, now())
-            self.close(entry, [record], None, "failed")
+            self.close(entry, record, None, "failed")
             return self.keep(entry, [record])
         if failure.http_status in GONE_STATUSES:
             self._end(entry, "failed")
+            self.frontier.reconsider_repeats(entry)
             return self._mark(entry, failure.http_status, gone=True)
         entry.hops, entry.target = min(entry.hops, 1), None
-        self.store.frontier.skip(entry, "outage", failure.message)
+        self.frontier.skip(entry, "outage", failure.message)
         return []
 
+    def is_turned_away(self, entry: Entry, redirect: Redirected) -> bool:
+        """Whether what had content now leads, for the time being, to a page such as one for signing in."""
+        if redirect.permanent or not (found := WAITING_ROOM.search(redirect.location)) or found[0] in entry.url:
+            return False
+        earlier = self.store.records.findings(entry)
+        return earlier is not None and earlier.status != "error"
+
     def vacate(self, entry: Entry, permanently: bool) -> None:
-        """The entry redirects now. For the time being that may be to a sign-in page, so its content is not dropped."""
-        if earlier := self.store.records.own(entry):
+        """The entry redirects now. That may not last, and then its content is not dropped."""
+        if earlier := self.store.records.findings(entry):
             if permanently or earlier.status == "error":
-                entry.version = None
+                entry.version = entry.reading = None
                 self.store.records.replace(entry, [])
             else:
                 self._mark(entry, 302, gone=True)
 
     def forget_failure(self, entry: Entry) -> None:
         """The entry has answered at last, with something that gets no record."""
-        if (earlier := self.store.records.own(entry)) and earlier.status == "error":
+        if (earlier := self.store.records.findings(entry)) and earlier.status == "error":
             self.store.records.replace(entry, [])
+
+    def _met_before(self, entry: Entry, record: Record) -> Entry | None:
+        """Where an earlier run had this content, under the same URL but for a timestamp or a token."""
+        first = self.frontier.first_with_steady_url(entry.steady_url) if entry.steady_url else None
+        old = self.store.records.own(first) if first and first.id != entry.id else None
+        if old is None or old.gone or self.store.history.is_new(old.findings.id):
+            return None
+        return first if has_same_content(old.findings, record) else None
 
     def _end(self, entry: Entry, state: State) -> None:
         entry.target = entry.request_url = None
         # Only the redirect that led to it may have brought it into scope, which another try needs too.
-        entry.hops = min(entry.hops, 1) if state == "failed" else 0
-        self.store.frontier.save(entry, state)
+        entry.hops, entry.visited = min(entry.hops, 1) if state == "failed" else 0, True
+        self.frontier.save(entry, state)
 
     def _mark(self, entry: Entry, http_status: int | None, gone: bool) -> list[Record]:
         """Notes a visit that brought no new content. Returns the records for which `gone` changed."""
-        own = self.store.records.own(entry)
-        if not (own and own.fetch):
+        if (id := self.store.records.own_id(entry)) is None:
             return []
-        own.fetch.status, own.fetch.fetched_at = http_status, now()
-        self.store.records.amend(entry, own, is_change=False)
-        return self.store.records.mark_gone(entry, gone) if own.fetch.gone != gone else []
+        self.store.records.put_layer(id, Visit(http_status, now()))
+        return self.store.records.mark_gone(entry, gone)

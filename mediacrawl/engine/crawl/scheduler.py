@@ -11,7 +11,7 @@ from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scope import Scope
 from mediacrawl.engine.crawl.traps import Traps
 from mediacrawl.engine.plan import Claim
-from mediacrawl.jobs import Download, Failed, Outcome, ReadRobots, Skipped
+from mediacrawl.jobs import Download, Failed, Outcome, Probe, ReadRobots, Skipped
 from mediacrawl.settings.site_rules import rule_for
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import LOCAL_HOST, Entry
@@ -29,7 +29,7 @@ class Scheduler:
         self.store, self.frontier, self.scope, self.traps, self.results = store, store.frontier, scope, traps, results
         self.settings = scope.settings
         self.hosts = Hosts(self.settings.delay, self.settings.per_host)
-        self.politeness = Politeness(self.frontier, self.hosts, _backoff)
+        self.politeness = Politeness(self.frontier, self.hosts, _backoff, self.settings.patience)
         # While this is set, an entry without a record waits for later.
         self.revisits_only = False
         self._retries: list[tuple[float, str]] = []
@@ -98,15 +98,18 @@ class Scheduler:
                 break
             parts = urls.split(entry.url)
             rules = host.rules.get(parts.scheme)
-            if objection := self._objection(entry, host):
+            if objection := self._objection(entry):
                 self.frontier.skip(entry, objection.reason, objection.detail)
             elif self.revisits_only and not self.store.records.exist_for(entry):
                 self.frontier.save(entry, "later")
             elif rules is None or rules.expired:
-                host.reading_robots = True
+                host.held = True
                 return Claim(ReadRobots(parts.origin, parts.origin in self.politeness.trusted), entry)
             elif not rules.allow(entry.url):
                 self.frontier.skip(entry, "robots_unavailable" if rules.unavailable else "robots", rules.unavailable)
+            elif host.health.needs_probe(is_last_try=entry.attempts >= MAX_ATTEMPTS - 1):
+                host.held = True
+                return Claim(self._probe(host, parts.origin), entry)
             elif self._awaits_track(entry):
                 self.frontier.save(entry, "active")
                 heapq.heappush(self._retries, (time.monotonic() + TRACK_WAIT, entry.url))
@@ -114,15 +117,18 @@ class Scheduler:
                 return Claim(self._download(entry, host), entry)
         return None
 
-    def _objection(self, entry: Entry, host: Host) -> Skipped | None:
+    def _objection(self, entry: Entry) -> Skipped | None:
         if reason := self.scope.objection(entry):  # An earlier run, with other settings, may have queued it.
             return Skipped(reason)
-        if host.closed:
-            return Skipped("outage", host.closed)
-        # An entry has options once it has been fetched, and then it is only being revisited.
-        if entry.options is None and (trap := self.traps.objection(entry)):
+        if not entry.visited and (trap := self.traps.objection(entry)):
             return Skipped("trap", trap)
         return self.politeness.refused.get(urls.split(entry.url).origin)
+
+    def _probe(self, host: Host, origin: str) -> Probe:
+        url = host.health.canary
+        rules = host.rules.get(urls.split(url).scheme) if url else None
+        url = url if url and rules and rules.allow(url) else origin + "/robots.txt"
+        return Probe(url, urls.split(url).origin in self.politeness.trusted)
 
     def _download(self, entry: Entry, host: Host) -> Download:
         entry.attempts += 1
@@ -141,12 +147,15 @@ class Scheduler:
             host.slots,
             known,
             urls.split(entry.url).origin in self.politeness.trusted,
+            self.results.rendered_length(entry),
         )
 
     def _awaits_track(self, entry: Entry) -> bool:
         """A video's captions go first, so that its record is whole when it is first handed on."""
         track = self.frontier.end_of_chain(entry.track) if entry.track else None
-        return track is not None and track.track is None and track.state in ("queued", "active")
+        if track is None or track.track or self.hosts[track.host].closed:
+            return False
+        return track.state in ("queued", "active")
 
 
 def _backoff(attempts: int) -> float:

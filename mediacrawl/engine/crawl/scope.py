@@ -53,7 +53,7 @@ class Scope:
 
     def brings_files(self, entry: Entry, record: Record) -> bool:
         """Only the crawl's pages, feeds and sitemaps do: documents citing documents would cross the web."""
-        is_listing = record.kind in ("html", "feed") or record.raw.get("sitemap")
+        is_listing = record.kind in ("html", "feed") or record.sitemap
         is_ours = self.covers(entry) or (entry.role == "feed" and record.kind == "feed")
         return entry.role == "sitemap" or bool(is_listing and is_ours and not self._too_deep(entry))
 

@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Iterable, Sequence
 
+from msgspec import json
+
 from mediacrawl import urls
 from mediacrawl.engine import last_command
 from mediacrawl.engine.crawl.links import Links
@@ -22,6 +24,9 @@ class Seeds:
     def __init__(self, seeds: Sequence[str], store: Store, settings: Settings, links: Links) -> None:
         self.store, self.settings, self.links = store, settings, links
         self.urls = parse_seeds(seeds)
+        # Those that came from the web page during a run, which no later command line names.
+        self.added = json.decode(store.fact("added_seeds") or "[]", type=list[str])
+        self.any_fetched = False
         self._has_secrets = any(map(has_secrets, seeds))
         # By origin: each seed whose https was a guess, with its http form. Secrets are never sent on a second guess.
         self._guesses: dict[str, dict[str, str]] = {}
@@ -35,16 +40,28 @@ class Seeds:
         self.urls = list(dict.fromkeys([*self.urls, *seeds]))
         last_command.remember(self.store, self.urls, self.settings, self._has_secrets)
 
+    def add(self, seeds: Sequence[str]) -> None:
+        self.added = list(dict.fromkeys([*self.added, *seeds]))
+        self.store.set_fact("added_seeds", json.encode(self.added).decode())
+        self.admit(seeds)
+
+    def served_before(self) -> list[str]:
+        """The seeds, or where they lead, that have given content in an earlier run."""
+        own = ((entry, self.store.records.findings(entry)) for entry in self.store.frontier.seeds() if entry.visited)
+        return [entry.url for entry, record in own if record and record.sha256]
+
     def fall_back(self, origin: str) -> None:
         """Nothing takes connections at the origin, so its guessed seeds that it never served are tried over http."""
         guesses = self._guesses.pop(origin, {})
         entries = {plain: self.store.frontier.get(url) for url, plain in guesses.items()}
-        if alternatives := [plain for plain, entry in entries.items() if entry and entry.options is None]:
+        if alternatives := [plain for plain, entry in entries.items() if entry and not entry.visited]:
             log.warning("%s takes no connection; trying http", origin)
             self._queue(alternatives)
             self.urls += alternatives
 
     def check_any_fetched(self) -> None:
+        if self.any_fetched:
+            return
         ends = [entry for url in self.urls if (entry := self.store.frontier.end_of_chain(url))]
         # One that still waits was held back by --limit.
         if not any(entry.state in ("done", "queued", "later") or entry.reason == "kind" for entry in ends):
@@ -58,7 +75,7 @@ class Seeds:
     def _cause(self, entry: Entry) -> str:
         if entry.reason:
             return explain_skip(entry.reason, entry.detail)
-        record = self.store.records.own(entry)
-        if record and record.fetch and record.fetch.gone:
+        if (stored := self.store.records.own(entry)) and stored.gone:
             return "it is gone"
+        record = self.store.records.findings(entry)
         return record.error.message if record and record.error else "it redirects in a circle"

@@ -59,4 +59,4 @@ class Sitemaps:
 
 def is_sitemap(entry: Entry, records: Sequence[Record]) -> bool:
     is_wrapped = len(records) == 2 and records[0].mime == "application/gzip"
-    return entry.role == "sitemap" or bool(records[is_wrapped].raw.get("sitemap"))
+    return entry.role == "sitemap" or records[is_wrapped].sitemap

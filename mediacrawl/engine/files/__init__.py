@@ -2,20 +2,23 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
+
+from msgspec import json
 
 from mediacrawl.engine import last_command
 from mediacrawl.engine.files.captures import CAPTURED, Captures
 from mediacrawl.engine.files.walk import Found, walk
-from mediacrawl.engine.pipeline import select
+from mediacrawl.engine.pipeline import Pipeline
 from mediacrawl.engine.plan import Claim
-from mediacrawl.hooks import Hooks
-from mediacrawl.jobs import Extracted, Failed, Outcome, ReadLocal
+from mediacrawl.engine.setbacks import is_worth_retrying
+from mediacrawl.jobs import Extracted, Failed, Outcome, ReadLocal, Unchanged, Version
 from mediacrawl.settings import Settings
-from mediacrawl.settings.staleness import fingerprint
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import LOCAL_HOST, Entry
 from mediacrawl.store.inbox import AddSeeds, RetryFailures
+from mediacrawl.store.layers import Context
 from mediacrawl.urls.files import file_url, name_of, path_of
 from mediacrawl.warc.packing import is_warc
 from mediacrawl_extractors.model import Problem, Record, failed_record
@@ -23,8 +26,6 @@ from mediacrawl_extractors.source import Source
 
 FILES_PER_STEP = 2000
 MEMORY = "bytes:"
-# These depend on the machine or a password rather than on the file, so the next run tries again.
-TRANSIENT_CODES = ("unreadable", "missing_program", "timeout", "memory", "crash", "encrypted")
 
 
 class Batch:
@@ -34,15 +35,16 @@ class Batch:
         self.store, self.frontier = store, store.frontier
         self.roots = [given for given in inputs if isinstance(given, Path)]
         self.in_memory = {MEMORY + given.name: given for given in inputs if isinstance(given, Source)}
-        # Other options give other records, so they are part of a file's version.
-        self.options, self.settings = fingerprint(settings), settings
-        self.captures = Captures(store, self.options)
+        self.settings, self.pipeline = settings, Pipeline(store, settings)
+        self.staleness = self.pipeline.staleness
+        self.captures = Captures(store, self.staleness)
 
     def prepare(self) -> Iterator[None]:
         for url in self.in_memory:
             self.frontier.queue(self._entry(url))
         for root in self.roots:
-            for count, found in enumerate(walk(root, self.store.folder), 1):
+            self.frontier.forget_skipped(file_url(root), _prefix(root))
+            for count, found in enumerate(walk(root, self.store.folder, self.settings), 1):
                 yield from self._admit(found)
                 if count % FILES_PER_STEP == 0:
                     yield
@@ -68,8 +70,8 @@ class Batch:
 
     def claim(self) -> Claim | None:
         while entry := self.frontier.first_queued(LOCAL_HOST):
-            if entry.likely_kind == "archive":
-                entry.version = None  # A damaged WARC that is to be tried again. The next run lists it anew.
+            if entry.is_warc:
+                entry.fingerprint = None  # A damaged WARC that is to be tried again. The next run lists it anew.
                 self.frontier.save(entry, "done")
             elif job := self._job_for(entry):
                 self.frontier.save(entry, "active")
@@ -85,18 +87,21 @@ class Batch:
         """Files have no host to be gentle with."""
 
     def settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
-        assert isinstance(claim.job, ReadLocal) and isinstance(outcome, Extracted | Failed)
+        assert isinstance(claim.job, ReadLocal) and isinstance(outcome, Extracted | Failed | Unchanged)
+        entry = claim.entry
+        entry.visited = True
+        self.frontier.save(entry, "done")
+        if isinstance(outcome, Unchanged):
+            return self.store.records.mark_gone(entry, False)
         if isinstance(outcome, Failed):
             outcome = Extracted([failed_record(claim.job.source.name, Problem(outcome.code, outcome.message))])
-        is_transient = any(record.error and record.error.code in TRANSIENT_CODES for record in outcome.records)
+        records, layers = outcome.records, []
         if claim.job.capture:
-            self.captures.complete(claim.entry, outcome.records[0], is_transient)
-        elif is_transient:
-            claim.entry.version = None
-        self.frontier.save(claim.entry, "done")
-        kept = select(outcome.records, self.settings.kinds, Hooks())
-        self.store.records.replace(claim.entry, kept)
-        return kept
+            self.captures.complete(entry, is_for_good=not any(map(is_worth_retrying, records)))
+            layers.append(Context(redirects=self.captures.redirecting_to(entry)))
+        else:
+            entry.version = json.encode(Version(sha256=records[0].sha256)).decode()
+        return self.pipeline.keep(entry, records, layers)
 
     def conclude(self) -> None:
         """A batch has done its job even if no file in it could be read: the records say so."""
@@ -108,34 +113,65 @@ class Batch:
         if entry.url.startswith(CAPTURED):
             return self.captures.job_for(entry)
         source = self.in_memory.get(entry.url) if entry.url.startswith(MEMORY) else _source_at(entry.url)
-        return ReadLocal(source) if source else None
+        is_current = entry.version and not self.staleness.is_stale(entry.reading) and entry.url.startswith("file:")
+        known = json.decode(entry.version or "", type=Version).sha256 if is_current else None
+        return ReadLocal(source, known_sha256=known) if source else None
 
     def _admit(self, found: Found) -> Iterator[None]:
         entry = self._entry(file_url(found.path))
         if found.objection:
-            self.frontier.skip(entry, "not_a_file", found.objection)
-        elif (version := self._version(found.path)) is None or version != entry.version:
-            if version and is_warc(found.path):
-                yield from self.captures.admit(entry, found.path, name_of(entry.url), version)
+            self.frontier.skip(entry, found.objection.reason, found.objection.detail)
+            return
+        fingerprint = _fingerprint(found.path)
+        if fingerprint is None or not self._is_current(entry, fingerprint):
+            entry.is_warc = fingerprint is not None and is_warc(found.path)
+            if entry.is_warc:
+                yield from self.captures.admit(entry, found.path, name_of(entry.url), fingerprint or "")
             else:
-                entry.version, entry.likely_kind = version, None
+                entry.fingerprint = fingerprint
                 self.frontier.queue(entry)
 
-    def _version(self, path: Path) -> str | None:
-        try:
-            facts = path.stat()
-        except OSError:
-            return None
-        # The change time betrays a rewrite that kept the size and put the modification time back.
-        return f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns} {self.options}"
+    def _is_current(self, entry: Entry, fingerprint: str) -> bool:
+        if entry.state == "skipped":
+            return False
+        if entry.is_warc:
+            return entry.fingerprint == self.captures.listed_as(fingerprint)
+        return entry.fingerprint == fingerprint and not self.staleness.is_stale(entry.reading)
 
     def _mark_removed(self, root: Path) -> None:
         """A deleted file's record is kept, as a removed page's is."""
-        prefix = file_url(root).removesuffix(os.sep) + os.sep
-        for entry in [entry for entry in self.frontier.under(prefix) if not os.path.lexists(path_of(entry.url))]:
-            entry.version = None
+        entries = filter(None, chain([self.frontier.get(file_url(root))], self.frontier.under(_prefix(root))))
+        for entry in [entry for entry in entries if _is_removed(entry)]:
+            entry.fingerprint = entry.reason = entry.detail = None
             self.frontier.save(entry, "done")
-            self.store.records.mark_gone(entry, True)
+            if (own := self.store.records.own(entry)) and own.findings.size is None:
+                self.store.records.replace(entry, [])  # It only said that the path could not be read.
+            else:
+                self.store.records.mark_gone(entry, True)
+
+
+def _prefix(root: Path) -> str:
+    return file_url(root).removesuffix(os.sep) + os.sep
+
+
+def _fingerprint(path: Path) -> str | None:
+    try:
+        facts = path.stat()
+    except OSError:
+        return None
+    # The change time betrays a rewrite that kept the size and put the modification time back.
+    return f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
+
+
+def _is_removed(entry: Entry) -> bool:
+    """Only on evidence: a folder that cannot be entered says nothing of its files."""
+    path = Path(os.fsdecode(path_of(entry.url)))
+    try:
+        path.lstat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    # A folder is queued only if it could not be listed.
+    return entry.visited and entry.state != "queued" and os.path.isdir(path)  # noqa: PTH112 - it never raises.
 
 
 def _source_at(url: str) -> Source:

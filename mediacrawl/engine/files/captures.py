@@ -1,18 +1,19 @@
-"""The WARCs of a batch. Each captured URL is a frontier entry, whose `request_url` holds its best capture."""
+"""The WARCs of a batch. Each captured URL is a frontier entry, which holds its best capture."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 
 from msgspec import json
 from msgspec.structs import replace
 
 from mediacrawl.jobs import Capture, ReadLocal
+from mediacrawl.settings.staleness import Staleness
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import LOCAL_HOST, Entry
 from mediacrawl.store.payloads import Payloads
+from mediacrawl.store.stored import StoredRecord
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.model import Problem, Record, failed_record
+from mediacrawl_extractors.model import Problem, failed_record
 from mediacrawl_extractors.source import Source
 
 CAPTURED = "warc:"
@@ -20,12 +21,13 @@ RECORDS_PER_STEP = 2000
 
 
 class Captures:
-    def __init__(self, store: Store, options: str) -> None:
-        self.store, self.frontier, self.options = store, store.frontier, options
+    def __init__(self, store: Store, staleness: Staleness) -> None:
+        self.store, self.frontier, self.staleness = store, store.frontier, staleness
+        self.payloads = Payloads(store)
 
-    @cached_property
-    def payloads(self) -> Payloads:
-        return Payloads(self.store)
+    def listed_as(self, file_fingerprint: str) -> str:
+        """A WARC is listed again when it changes, and when any of its captures may have become stale."""
+        return f"{file_fingerprint} {self.staleness.fingerprint}"
 
     def admit(self, warc: Entry, path: Path, name: str, version: str) -> Iterator[None]:
         """Queues the file's captures. The file itself gets a record only if it cannot be read to its end."""
@@ -43,28 +45,29 @@ class Captures:
             problem = Problem(error.code, f"{error}; nothing after WARC record {count:,} could be read")
         except OSError as error:
             problem = Problem("unreadable", error.strerror or str(error))
-        warc.likely_kind, warc.version = "archive", None if problem and problem.code == "unreadable" else version
+        warc.fingerprint = None if problem and problem.code == "unreadable" else self.listed_as(version)
+        warc.visited, warc.reason, warc.detail = True, None, None
         self.frontier.save(warc, "done")
         records = [replace(failed_record(name, problem), kind="archive", mime="application/warc")] if problem else []
-        self.store.records.replace(warc, records)
+        self.store.records.replace(warc, list(map(StoredRecord, records)))
 
     def job_for(self, entry: Entry) -> ReadLocal:
         capture = _held(entry)
-        entry.version = None
+        entry.fingerprint = None
         return ReadLocal(Source(capture.url), self._resolved(capture))
 
-    def complete(self, entry: Entry, record: Record, is_transient: bool) -> None:
-        entry.version = None if is_transient else self._version(_held(entry))
-        if record.fetch:
-            sources = self.frontier.redirecting_to(entry.url)
-            record.fetch.redirects = [url.removeprefix(CAPTURED) for url in sources]
-        if is_transient and (warc := self.frontier.get(_held(entry).place.file)):
-            warc.version = None  # The next run lists the file again, and so tries this capture again.
+    def complete(self, entry: Entry, is_for_good: bool) -> None:
+        entry.fingerprint = _fingerprint(_held(entry))
+        if not is_for_good and (warc := self.frontier.get(_held(entry).place.file)):
+            warc.fingerprint = None  # The next run lists the file again, and so tries this capture again.
             self.frontier.save(warc)
+
+    def redirecting_to(self, entry: Entry) -> list[str]:
+        return [url.removeprefix(CAPTURED) for url in self.frontier.redirecting_to(entry.url)]
 
     def _offer(self, capture: Capture) -> None:
         entry = self.frontier.get(CAPTURED + capture.url) or Entry(CAPTURED + capture.url, LOCAL_HOST, "local")
-        held = _held(entry) if entry.request_url else None
+        held = _held(entry) if entry.capture else None
         if capture.rendered:
             if held and held.place.record_id == capture.place.record_id:
                 self._hold(entry, replace(held, rendered=capture.rendered))
@@ -76,14 +79,16 @@ class Captures:
             self._hold(entry, capture)
 
     def _hold(self, entry: Entry, capture: Capture) -> None:
-        entry.request_url = json.encode(capture).decode()
+        entry.capture = json.encode(capture).decode()
         entry.target = capture.location and CAPTURED + capture.location
         if capture.location:
-            entry.version = None
+            entry.fingerprint = None
             self.frontier.save(entry, "redirected")
             self.store.records.replace(entry, [])
         else:
-            self.frontier.save(entry, "done" if entry.version == self._version(capture) else "queued")
+            is_current = entry.fingerprint == _fingerprint(capture) and not self.staleness.is_stale(entry.reading)
+            entry.reason = entry.detail = None
+            self.frontier.save(entry, "done" if is_current else "queued")
 
     def _merit(self, capture: Capture) -> tuple[int, float]:
         """The latest wins among equals. A temporary redirect, as to a login, no more replaces content than a 503."""
@@ -102,9 +107,10 @@ class Captures:
             return replace(original, url=capture.url, time=capture.time)
         return capture
 
-    def _version(self, capture: Capture) -> str:
-        return f"{capture.place.record_id} {capture.time} {capture.digest} {bool(capture.rendered)} {self.options}"
+
+def _fingerprint(capture: Capture) -> str:
+    return f"{capture.place.record_id} {capture.time} {capture.digest} {bool(capture.rendered)}"
 
 
 def _held(entry: Entry) -> Capture:
-    return json.decode(entry.request_url or "", type=Capture)
+    return json.decode(entry.capture or "", type=Capture)

@@ -1,20 +1,28 @@
 """Finds the files under the paths that the user gave."""
 
 import os
+import re
+import stat
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from mediacrawl.errors import UsageError
+from mediacrawl.jobs import Skipped
+from mediacrawl.settings import Settings
 from mediacrawl.store.folder import OWN_NAMES
 
 VERSION_CONTROL = (".git", ".hg", ".svn")
+# Word and its kin leave "~$" files beside open documents. Windows hides the two names, until they are copied elsewhere.
+HIDDEN_STARTS, HIDDEN_NAMES = (".", "~$"), ("thumbs.db", "desktop.ini")
 
 
 class Found(NamedTuple):
     path: Path
     # Why it is passed over, if it is.
-    objection: str | None = None
+    objection: Skipped | None = None
 
 
 def check_root(path: str | os.PathLike[str], output: Path | None) -> Path:
@@ -30,20 +38,46 @@ def check_root(path: str | os.PathLike[str], output: Path | None) -> Path:
     return root
 
 
-def walk(root: Path, output: Path) -> Iterator[Found]:
+def walk(root: Path, output: Path, settings: Settings) -> Iterator[Found]:
     """In name order. What cannot be opened is yielded too, so that its record can say why."""
     own, waiting = output.resolve(), [root]
     while waiting:
         path = waiting.pop()
-        if not os.path.isdir(path):  # noqa: PTH112 - unlike Path's, these tests never raise.
-            is_special = os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113
-            yield Found(path, "it is a pipe, socket or device" if is_special else None)
-        elif path != root and path.is_symlink():
-            yield Found(path, "it is a link to a folder; name it to have it read")
-        elif path != root and path.name in VERSION_CONTROL:
-            yield Found(path, "it is a version control system's own folder; name it to have it read")
-        elif path.resolve() != own:
+        is_folder = os.path.isdir(path)  # noqa: PTH112 - unlike Path's, these tests never raise.
+        if is_folder and path.resolve() == own:
+            continue
+        if objection := None if path == root else _objection(path, is_folder, settings):
+            yield Found(path, objection)
+        elif is_folder:
             try:
                 waiting += sorted(path.iterdir(), reverse=True)
             except OSError:
                 yield Found(path)
+        else:
+            is_special = os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113
+            yield Found(path, Skipped("not_a_file", "it is a pipe, socket or device") if is_special else None)
+
+
+def _objection(path: Path, is_folder: bool, settings: Settings) -> Skipped | None:
+    """Against what the user did not name."""
+    if is_folder and path.is_symlink():
+        return Skipped("not_a_file", "it is a link to a folder; name it to have it read")
+    if is_folder and path.name in VERSION_CONTROL:
+        return Skipped("not_a_file", "it is a version control system's own folder; name it to have it read")
+    if not settings.hidden and _is_hidden(path):
+        return Skipped("hidden")
+    return None if is_folder or _fits_patterns(path.as_posix(), settings) else Skipped("pattern")
+
+
+def _is_hidden(path: Path) -> bool:
+    if path.name.startswith(HIDDEN_STARTS) or path.name.lower() in HIDDEN_NAMES:
+        return True
+    if sys.platform == "win32":
+        with suppress(OSError):
+            return bool(path.lstat().st_file_attributes & stat.FILE_ATTRIBUTE_HIDDEN)
+    return False
+
+
+def _fits_patterns(path: str, settings: Settings) -> bool:
+    is_included = not settings.include or any(re.search(pattern, path) for pattern in settings.include)
+    return is_included and not any(re.search(pattern, path) for pattern in settings.exclude)

@@ -11,7 +11,7 @@ Fields = dict[str, str]
 
 
 def write(text: str, draft: Draft) -> None:
-    draft.record.raw["sitemap"] = True
+    draft.record.sitemap = True
     lister = _Lister(draft)
     for entry in parse_loosely(text, draft).iter("{*}url", "{*}sitemap"):
         lister.add_entry(entry)

@@ -11,6 +11,7 @@ from mediacrawl_extractors.formats.html.bylines import shown_authors, shown_date
 from mediacrawl_extractors.formats.html.json_ld import Graph, read_documents
 from mediacrawl_extractors.formats.html.titles import choose_title
 from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.normalize import clean_lines
 
 KEYWORD_SEPARATOR = re.compile("[,;，、；]")
 DUBLIN_CORE = re.compile(r"\A(?:dc|dcterms?)[.:]")
@@ -67,8 +68,8 @@ def read_metadata(page: LexborHTMLParser, record: Record) -> None:
     record.license = _first(licences, graph.says("license"), meta(*LICENCES))
     plain_tags = {name: values[0] if len(values) == 1 else values for name, values in tags.items()}
     robots = re.split(r"[,;\s]+", re.sub(r":\s+", ":", ",".join(meta("robots", "mediacrawl")).lower()))
-    directives = list(dict.fromkeys(filter(None, robots)))
-    raw = {"title": window, "meta": plain_tags, "json_ld": documents, "robots": directives}
+    record.robots = clean_lines(robots)
+    raw = {"title": window, "meta": plain_tags, "json_ld": documents}
     record.raw = {name: value for name, value in raw.items() if value}
 
 

@@ -31,7 +31,6 @@ LOOKS: dict[Trait, str] = {
 class Traps:
     def __init__(self, store: Store) -> None:
         self.frontier, self.families = store.frontier, store.families
-        self.families.prepare()
         self._memory = Memory(self.families)
         self._has_cuts = self.families.has_cuts()
 
@@ -80,7 +79,7 @@ class Traps:
         has_content, is_vouched_for = novelty.has_content(), _is_vouched_for(shape, referrer)
         if has_content and shape.trait == "looping" and referrer and referrer.family == shape.family:
             return "dull", LOOP_COST
-        if has_content or entry.role == "seed" or record.raw.get("sitemap"):
+        if has_content or entry.role == "seed" or record.sitemap:
             return "fresh", 0
         # An index's items cannot be indexes in turn, or two families could vouch for each other for ever.
         may_be_index = referrer is None or referrer.verdict == "fresh" or referrer.family == shape.family

@@ -24,7 +24,7 @@ def read(source: Source, draft: Draft) -> None:
         _read_songs(text, draft)
         return
     playlist = parse(text)
-    draft.record.raw["hls"] = facts_of(playlist)
+    draft.record.stream, draft.record.raw["hls"] = "hls", facts_of(playlist)
     playlist.check_readable()
     raise SegmentsElsewhere("it only lists a stream's parts, which `mediacrawl crawl` fetches from the playlist's URL")
 

@@ -1,0 +1,29 @@
+"""The tables that can be exported. Each is a module here with a `VIEW`."""
+
+import pkgutil
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from mediacrawl.dataset import VIEWS
+from mediacrawl.dataset.export.columns import Column
+from mediacrawl.errors import UsageError
+from mediacrawl.store.folder import Store
+from mediacrawl.store.queries import Query, selected
+from mediacrawl_extractors.model import Record
+
+
+class View(NamedTuple):
+    row: type[Struct]
+    # For CSV and .xlsx.
+    columns: Mapping[str, Column]
+    rows_of: Callable[[Any], Iterable[Struct]] = lambda record: [record]
+    records: Callable[[Store, Query], Iterable[Record]] = selected
+
+
+def view_named(name: str) -> View:
+    if name not in VIEWS:
+        raise UsageError(f"{name!r} is not a view; choose from {', '.join(VIEWS)}")
+    view: View = pkgutil.resolve_name(f"{__name__}.{name}:VIEW")
+    return view

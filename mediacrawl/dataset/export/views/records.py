@@ -1,0 +1,7 @@
+"""A row for each record."""
+
+from mediacrawl.dataset.export.columns import COLUMNS
+from mediacrawl.dataset.export.views import View
+from mediacrawl_extractors.model import Record
+
+VIEW = View(Record, COLUMNS)

@@ -1,0 +1,108 @@
+"""The runs on a folder, and what each found new, changed and gone."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from msgspec import json
+
+from mediacrawl.store.stored import PARTS, StoredRecord, decode_record
+from mediacrawl_extractors.model import Fetch, Record
+
+Change = Literal["new", "changed", "gone"]
+# begun: under way, or stopped from outside. unfinished: it ended with work left on a host that was down.
+RunState = Literal["begun", "unfinished", "finished"]
+# Seconds in which an unfinished run is continued. A host that is down for good must not make one run of all later ones.
+CONTINUED_WITHIN = 12 * 3600
+
+
+class RunInfo(NamedTuple):
+    id: int
+    began_at: float
+    ended_at: float | None
+    state: RunState
+
+
+class Changes(NamedTuple):
+    """Counts of records. `unchanged` is every other record that is not gone."""
+
+    new: int = 0
+    changed: int = 0
+    gone: int = 0
+    unchanged: int = 0
+
+    def __str__(self) -> str:
+        return ", ".join(f"{count:,} {name}" for name, count in self._asdict().items())
+
+
+class History:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self._run: int | None = None
+
+    def last_run(self) -> RunInfo | None:
+        row = self._database.execute("SELECT * FROM runs ORDER BY id DESC LIMIT 1").fetchone()
+        return RunInfo(*row) if row else None
+
+    def begin(self) -> None:
+        """Continues a run that did not finish, so that none of its changes is missed."""
+        last, now = self.last_run(), time.time()
+        if last and (last.state == "begun" or (last.state == "unfinished" and now - last.began_at < CONTINUED_WITHIN)):
+            self._database.execute("UPDATE runs SET state = 'begun', ended_at = NULL WHERE id = ?", (last.id,))
+            self._run = last.id
+        else:
+            self._run = self._database.execute("INSERT INTO runs VALUES (NULL, ?, NULL, 'begun')", (now,)).lastrowid
+
+    def end(self, state: RunState) -> None:
+        self._database.execute("UPDATE runs SET state = ?, ended_at = ? WHERE id = ?", (state, time.time(), self._run))
+
+    def note(self, record: Record, change: Change, is_removed: bool = False) -> None:
+        """Within a run, only the net change counts."""
+        if self._run is None:
+            return
+        key = (self._run, record.id)
+        row = self._database.execute("SELECT change FROM changes WHERE run = ? AND record = ?", key).fetchone()
+        if net := _net(row[0], change) if row else change:
+            remains = json.encode(_remains(record)) if is_removed else None
+            self._database.execute("REPLACE INTO changes VALUES (?, ?, ?, ?, ?)", (*key, net, time.time(), remains))
+        else:
+            self._database.execute("DELETE FROM changes WHERE run = ? AND record = ?", key)
+
+    def is_new(self, record_id: str) -> bool:
+        """Whether the current run brought it."""
+        query = "SELECT 1 FROM changes WHERE run = ? AND record = ? AND change = 'new'"
+        return self._database.execute(query, (self._run, record_id)).fetchone() is not None
+
+    def count(self) -> Changes:
+        """For the last run."""
+        query = "SELECT change, count(*) FROM changes WHERE run = (SELECT max(id) FROM runs) GROUP BY change"
+        counts = Changes(**dict(self._database.execute(query)))
+        present = self._database.execute("SELECT count(*) FROM records WHERE NOT gone").fetchone()[0]
+        return counts._replace(unchanged=present - counts.new - counts.changed)
+
+    def changes(self, since: float | None) -> Iterator[tuple[Change, Record]]:
+        """Those of the last run, or all since then. A record that changed several times comes once."""
+        condition = "run = (SELECT max(id) FROM runs)" if since is None else "at >= :since"
+        query = f"""
+            WITH latest AS (
+                SELECT record, change, remains, max(run), sum(change = 'new') AS arrivals
+                FROM changes WHERE {condition} GROUP BY record
+            ) SELECT change, arrivals, remains, {PARTS} FROM latest LEFT JOIN records ON records.id = latest.record"""
+        for change, arrivals, remains, *parts in self._database.execute(query, {"since": since}):
+            if parts[0] or remains:
+                record = StoredRecord.of(tuple(parts)).merged() if parts[0] else decode_record(remains)
+                yield "new" if arrivals and change != "gone" else change, record
+
+
+def _net(first: Change, then: Change) -> Change | None:
+    if first == "new":
+        return None if then == "gone" else "new"
+    return "changed" if then == "new" else then
+
+
+def _remains(record: Record) -> Record:
+    remains = Record(id=record.id, source=record.source, parent=record.parent, fetch=Fetch(gone=True))
+    remains.kind, remains.mime = record.kind, record.mime
+    remains.title, remains.language = record.title, record.language
+    return remains

@@ -1,0 +1,19 @@
+"""The parts of a URL that a site makes anew for each visit: timestamps, random numbers and tokens."""
+
+import re
+
+VOLATILE_NAME = re.compile(
+    r"_|t|ts|cb|time|timestamp|r|rand|random|rnd|nocache|cachebuster|sid|sectok|expires|signature"
+    r"|.*(?:csrf|xsrf|token|nonce|sessid|sessionid).*",
+    re.IGNORECASE,
+)
+# Seconds or milliseconds since 1970, or what Math.random() gives.
+MOMENT = re.compile(r"(?<![\d.])(?:[12]\d{9}(?:\d{3})?(?:\.\d+)?|0\.\d{8,})(?!\d)")
+
+
+def steady_form(url: str) -> str:
+    """The same for two URLs that differ only in such parts. It is a guess, and no address."""
+    path, mark, query = url.partition("?")
+    pairs = (pair.partition("=") for pair in query.split("&"))
+    kept = (name + "=*" if VOLATILE_NAME.fullmatch(name) else name + equals + value for name, equals, value in pairs)
+    return MOMENT.sub("*", path + mark + re.sub(r"^[\d.]+$", "*", "&".join(kept)))
