@@ -125,7 +125,7 @@ class Download(Struct, tag=True):
     known: Version | None = None
     # Whether it is on the origin of a seed that was added during the run.
     trusted: bool = False
-    # For a page that a browser ran last time: how much text that gave.
+    # For a page that a browser ran last time: how much text that gave. 0 for one that is yet to be rendered.
     rendered_length: int | None = None
 
 
@@ -155,6 +155,8 @@ class Extracted(Struct, tag=True):
     version: Version | None = None
     # Seconds that the host took to answer.
     wait: float = 0
+    # Pages that were taken as they came, and are now known to need rendering.
+    to_render: list[str] = []
 
 
 class Unchanged(Struct, tag=True):

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from mediacrawl_extractors.errors import StorageError
-from mediacrawl_extractors.model import Asset, Keyframe, Record
+from mediacrawl_extractors.model import Asset, Record
+from mediacrawl_extractors.model.blocks import Block
+from mediacrawl_extractors.model.media import Keyframe
 
 ASSETS = "assets"
 # Unfinished files wait here, on the same disk, so that a rename can publish them whole.
@@ -41,7 +43,8 @@ def save_asset(folder: str, content: BinaryIO, suffix: str) -> str:
     return relative
 
 
-def asset_holders(records: Sequence[Record]) -> Iterator[Asset | Keyframe]:
+def asset_holders(records: Sequence[Record]) -> Iterator[Asset | Keyframe | Block]:
     for record in records:
         yield from record.assets
         yield from record.video.keyframes if record.video else ()
+        yield from (block for block in record.blocks if block.path)

@@ -64,7 +64,7 @@ class Dispatcher:
         if self.heartbeat:
             self.heartbeat(draft.record, seconds)
 
-    def embed(self, parent: Draft, member: Member) -> None:
+    def embed(self, parent: Draft, member: Member) -> Record:
         self.allowance.admit_member()
         name = clean_line(member.name) or "unnamed"
         record = new_record(self._unique(f"{parent.record.source}!/{name}"), parent.record.id)
@@ -75,10 +75,11 @@ class Dispatcher:
             elif self.depth > MAX_DEPTH:
                 raise TooLarge(f"it is nested more than {MAX_DEPTH} files deep")
             else:
-                self._read(self._unpack(member, draft, spool), draft)
+                self._read(self._unpack(member, draft, spool), draft, member.is_kept)
         self.depth -= 1
         self.allowance.text += len(record.text or "")
         parent.allow()
+        return record
 
     @contextmanager
     def _drafting(self, record: Record, url: str | None = None) -> Iterator[Draft]:
@@ -122,7 +123,7 @@ class Dispatcher:
                 chunk = content.read(MB)
         return spool.source(record.source, filename, member.declared_type)
 
-    def _read(self, source: Source, draft: Draft) -> None:
+    def _read(self, source: Source, draft: Draft, is_kept: bool = False) -> None:
         record = draft.record
         record.size = source.size
         if not record.size:
@@ -138,7 +139,7 @@ class Dispatcher:
             record.sha256 = sha256_of(content)
             # A crawl passes through many pages on its way to the kinds that are wanted.
             is_passed = record.kind == "html" and self.options.kinds and "html" not in self.options.kinds
-            if self.options.keep_files and not is_passed:
+            if is_kept or (self.options.keep_files and not is_passed):
                 content.seek(0)
                 draft.attach("original", content, mime)
         if not (mime in formats() and (reader := formats()[mime].reader)):

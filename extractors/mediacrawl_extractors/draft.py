@@ -1,7 +1,8 @@
 """The record in the making, as a format sees it."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import IO, BinaryIO, Protocol
 
@@ -9,12 +10,14 @@ from ada_url import join_url, normalize_url
 
 from mediacrawl_extractors.allowance import Allowance
 from mediacrawl_extractors.assets import save_asset
-from mediacrawl_extractors.model import Asset, AssetRole, Link, LinkRole, Problem, Record, Segment, SegmentKind
-from mediacrawl_extractors.normalize import clean_line, clean_text, normalize
+from mediacrawl_extractors.blocks import Element, Part, Picture, Table, plain
+from mediacrawl_extractors.blocks.writer import GAP, Writer
+from mediacrawl_extractors.model import Asset, AssetRole, Problem, Record, Segment, SegmentKind
+from mediacrawl_extractors.model.links import Link, LinkRole
+from mediacrawl_extractors.normalize import clean_line, normalize
 from mediacrawl_extractors.registry import suffix_of
 from mediacrawl_extractors.source import ReadOptions
 
-BLOCK_GAP = "\n\n"
 # These carry their content, or code, in the URL itself: they point to nothing.
 INLINE_SCHEMES = ("data:", "javascript:", "blob:", "about:", "vbscript:", "cid:")
 
@@ -30,6 +33,8 @@ class Member:
     # Where the container states it, a member that is too large is refused unread.
     size: int | None = None
     declared_type: str | None = None
+    # Whether its bytes are kept as an asset even without --keep-files.
+    is_kept: bool = False
 
 
 class Dispatch(Protocol):
@@ -39,7 +44,7 @@ class Dispatch(Protocol):
 
     def allow(self, draft: "Draft", seconds: float) -> None: ...
 
-    def embed(self, parent: "Draft", member: "Member") -> None: ...
+    def embed(self, parent: "Draft", member: "Member") -> Record: ...
 
 
 @dataclass
@@ -53,13 +58,58 @@ class Draft:
     options: ReadOptions
     dispatch: Dispatch
     base_url: str | None = None
-    _blocks: list[str] = field(default_factory=list)
-    _length: int = 0
-    _links: dict[tuple[str, LinkRole], Link] = field(default_factory=dict)
+    _links: dict[tuple[str, LinkRole], tuple[int, Link]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._writer = Writer(self._number_link)
 
     @property
     def has_text(self) -> bool:
-        return bool(self._blocks)
+        return self._writer.length > 0
+
+    def add(self, *parts: Part) -> None:
+        """Appends blocks to the text."""
+        for part in parts:
+            if isinstance(part, Table):
+                self._writer.add_table(part)
+            elif part.kind == "figure":
+                self._add_figure(part)
+            else:
+                self._writer.add_element(part)
+
+    def add_sections(self, parts: Iterable[Part], with_opening: bool = True) -> None:
+        """Appends blocks, with a segment from each heading to the next. `with_opening` gives what precedes one too."""
+        sections: list[tuple[str | None, list[Part]]] = [(None, [])]
+        for part in parts:
+            if isinstance(part, Element) and part.kind == "heading" and (title := plain(part.content).strip()):
+                sections.append((f"{part.marker} {title}" if part.marker else title, []))
+            sections[-1][1].append(part)
+        for name, section in sections:
+            with self.segment("section", name=name) if name or (section and with_opening) else nullcontext():
+                self.add(*section)
+
+    @contextmanager
+    def segment(
+        self,
+        kind: SegmentKind,
+        *,
+        number: int | None = None,
+        name: str | None = None,
+        time: float | None = None,
+        end_time: float | None = None,
+    ) -> Iterator[None]:
+        """What is added inside becomes a segment, even if that is nothing, and its blocks get its number and time."""
+        writer = self._writer
+        outer, before = (writer.page, writer.time), writer.length
+        segment = Segment(kind, before, before, number, clean_line(name), time, end_time)
+        self.record.segments.append(segment)
+        writer.enter(number or writer.page, time)
+        try:
+            yield
+        finally:
+            writer.enter(*outer)
+            if writer.length > before:
+                segment.start, segment.end = before and before + len(GAP), writer.length
 
     def write(
         self,
@@ -71,24 +121,14 @@ class Draft:
         time: float | None = None,
         end_time: float | None = None,
     ) -> None:
-        """Appends a block to the text, after a blank line. With `kind` it is also a segment, even if empty."""
-        # Leading tabs stay: they are a table's empty cells.
-        block = clean_text(text).rstrip().lstrip("\n")
-        start = self._length + (len(BLOCK_GAP) if block and self._blocks else 0)
-        self._length = start + len(block)
-        if block:
-            self._blocks.append(block)
-        if kind:
-            self.record.segments.append(Segment(kind, start, self._length, number, clean_line(name), time, end_time))
+        """Appends plain paragraphs to the text, after a blank line. With `kind` they are also a segment."""
+        with self.segment(kind, number=number, name=name, time=time, end_time=end_time) if kind else nullcontext():
+            self._writer.add_plain(text)
 
     def link(self, target: str, text: str | None = None, role: LinkRole = "link") -> Link | None:
         """Resolves `target` as a browser does and lists it once. A malformed one is left out."""
-        url = self._resolve(target.strip())
-        if url is None:
-            return None
-        link = self._links.setdefault((url, role), Link(url, None, role))
-        link.text = link.text or clean_line(text)
-        return link
+        listed = self._list_link(target, text, role)
+        return listed[1] if listed else None
 
     def save(self, content: bytes, mime: str) -> str | None:
         """Writes a file to the output folder and returns its path there, or None if there is no folder."""
@@ -99,9 +139,9 @@ class Draft:
         stream = io.BytesIO(content) if isinstance(content, bytes) else content
         self.record.assets.append(Asset(role, self._save(stream, mime), mime))
 
-    def embed(self, member: Member) -> None:
+    def embed(self, member: Member) -> Record:
         """Makes the member a child record, at once. Raises Overflow when the file as a whole is past a limit."""
-        self.dispatch.embed(self, member)
+        return self.dispatch.embed(self, member)
 
     def pass_over(self, count: int) -> None:
         """Counts bytes that must be expanded only to get past them. Raises Overflow as `embed` does."""
@@ -121,16 +161,46 @@ class Draft:
         self.dispatch.allow(self, seconds)
 
     def finish(self) -> None:
-        self.record.text = BLOCK_GAP.join(self._blocks) or None
-        self.record.links = list(self._links.values())
-        self._blocks.clear()
+        self.record.text, self.record.blocks = self._writer.text() or None, self._writer.blocks
+        self.record.links = [link for _, link in self._links.values()]
+        self._writer = Writer(self._number_link)
         normalize(self.record)
+
+    def _add_figure(self, figure: Element) -> None:
+        picture = figure.picture
+        if isinstance(picture, Picture) and not self.options.figures and not plain(figure.content).strip():
+            return
+        if not (block := self._writer.add_element(figure)):
+            return
+        if isinstance(picture, str):
+            block.link = self._number_link(picture, None, "image")
+        elif picture and self.options.figures:
+            child = self.embed(Member(picture.name, picture.content, is_kept=True))
+            child.description = clean_line(plain(figure.content)) or child.description
+            block.name = child.source.removeprefix(self.record.source + "!/")
+            block.path = next((asset.path for asset in child.assets if asset.role == "original"), None)
+
+    def _list_link(self, target: str, text: str | None, role: LinkRole) -> tuple[int, Link] | None:
+        """With its index among the links."""
+        if (url := self._resolve(target.strip())) is None:
+            return None
+        if (listed := self._links.get((url, role))) is None:
+            listed = self._links[url, role] = len(self._links), Link(url, None, role)
+        listed[1].text = listed[1].text or clean_line(text)
+        return listed
+
+    def _number_link(self, target: str, text: str | None, role: LinkRole = "link") -> int | None:
+        """A link in the text may have been listed already, as a download."""
+        url = self._resolve(target.strip())
+        listed = self._links.get((url or "", "download")) or self._list_link(target, text, role)
+        return listed[0] if listed else None
 
     def _save(self, content: BinaryIO, mime: str) -> str | None:
         return save_asset(self.options.folder, content, suffix_of(mime)) if self.options.folder else None
 
     def _resolve(self, target: str) -> str | None:
-        if not target or target.startswith("#") or target[:11].lower().startswith(INLINE_SCHEMES):
+        is_anchor = target.startswith("#") and not target.startswith(("#/", "#!"))
+        if not target or is_anchor or target[:11].lower().startswith(INLINE_SCHEMES):
             return None
         try:
             return join_url(self.base_url, target) if self.base_url else normalize_url(target)

@@ -25,6 +25,10 @@ class ReadOptions(Struct, frozen=True):
     ocr: Literal["auto", "always", "never"] = "auto"
     # Tesseract's names, such as "eng" and "deu". With none, each page's script decides.
     ocr_languages: tuple[str, ...] = ()
+    # Whether pictures inside documents become child records.
+    figures: bool = False
+    # Whether a page's text has all its regions, and not only the main one.
+    whole_page: bool = False
     # Each is tried on a file that is encrypted.
     password: tuple[str, ...] = ()
 

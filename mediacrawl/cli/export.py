@@ -21,6 +21,7 @@ def export(arguments: argparse.Namespace) -> None:
             languages=arguments.language or (),
             duplicates=not arguments.no_duplicates,
             since=arguments.since,
+            chunk_size=arguments.chunk_size,
             card=arguments.card,
             on_count=lambda count: reach(plural(count, noun)),
         )

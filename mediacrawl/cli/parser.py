@@ -90,6 +90,9 @@ def make_parser() -> argparse.ArgumentParser:
         "file", type=Path, metavar="FILE", help=".jsonl, .jsonl.gz, .csv, .xlsx or .parquet, by its ending"
     )
     export.add_argument("--view", choices=VIEWS, default="records", help="what a row stands for (default: records)")
+    export.add_argument(
+        "--chunk-size", type=int, default=2000, metavar="N", help="most characters in a chunk (default: 2000)"
+    )
     _add_filters(export)
     export.add_argument("--language", metavar="LIST", help="only these languages, such as en,de")
     export.add_argument("--no-duplicates", action="store_true", help="leave out what analyze marked as a duplicate")

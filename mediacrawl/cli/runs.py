@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from pathlib import Path
+from urllib.parse import quote
 
 from msgspec import json
 
@@ -16,6 +17,7 @@ from mediacrawl.engine.progress import Progress
 from mediacrawl.engine.run import Run
 from mediacrawl.errors import Unfinished
 from mediacrawl.store.folder import SNAPSHOT
+from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.sizes import format_size
 
 MOST_TROUBLES_SHOWN = 20
@@ -26,23 +28,24 @@ def crawl(arguments: Namespace) -> None:
 
     seeds = arguments.urls + (read_seeds(arguments.seeds) if arguments.seeds else [])
     run = api.crawl(seeds, arguments.output, settings := settings_from(arguments))
-    watch(run, arguments.output)
+    watch(run, arguments.output, settings.format)
     if run.progress.earlier and not (run.progress.done or run.progress.queued or settings.refresh):
         say("Nothing was left to fetch. --refresh looks for changes, and --retry-failed tries failures again.")
 
 
 def extract(arguments: Namespace) -> None:
-    watch(api.extract(arguments.paths, arguments.output, settings_from(arguments)), arguments.output)
+    settings = settings_from(arguments)
+    watch(api.extract(arguments.paths, arguments.output, settings), arguments.output, settings.format)
 
 
-def watch(run: Run, output: Path | None) -> None:
+def watch(run: Run, output: Path | None, format: str = "jsonl") -> None:
     """Does the run, showing its progress and then its summary."""
     troubles = 0
     try:
         with showing(run.progress, records_on_screen=not output and sys.stdout.isatty()), run:
             for record in run:
                 if not output:
-                    sys.stdout.buffer.write(json.encode(record) + b"\n")
+                    sys.stdout.buffer.write(json.encode(record) + b"\n" if format == "jsonl" else _markdown(record))
                     sys.stdout.buffer.flush()
                 if record.error:
                     troubles += 1
@@ -58,6 +61,13 @@ def watch(run: Run, output: Path | None) -> None:
         _summarize(run.progress, output)
         raise
     _summarize(run.progress, output)
+
+
+def _markdown(record: Record) -> bytes:
+    """A comment above it tells the records apart, and shows nowhere."""
+    markdown = record.markdown()
+    source = quote(record.source, safe="%/:=&?~#+!$,;'@*[] ").replace("--", "-%2D")
+    return f"<!-- {source} -->\n\n{markdown}\n\n".encode() if markdown else b""
 
 
 def _summarize(progress: Progress, output: Path | None) -> None:

@@ -12,7 +12,7 @@ from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.layers import Layer
 from mediacrawl.store.stored import StoredRecord, decode_record, differing_fields
-from mediacrawl_extractors.model import Problem, Record, failed_record
+from mediacrawl_extractors.model import Problem, Record, failed_record, take_text
 
 # The crawl steers by these, whatever a hook makes of them.
 STEERING_FIELDS = frozenset({"links", "robots", "title", "kind"})
@@ -117,7 +117,14 @@ class Pipeline:
         with blaming_hook():
             edited = self.hooks.finish_record(decode_record(json.encode(record)))
             # The round trip refuses now what could not be stored, or read back later.
-            return None if edited is None else decode_record(json.encode(edited))
+            edited = None if edited is None else decode_record(json.encode(edited))
+        if edited and edited.blocks == record.blocks:
+            # Blocks point into the text and the links, and would now point astray.
+            if edited.text != record.text:
+                edited.blocks = []
+            elif [link.url for link in edited.links] != [link.url for link in record.links]:
+                take_text(edited, edited)
+        return edited
 
     def _sparing_earlier(
         self, entry: Entry, fresh: list[StoredRecord], earlier: dict[str, StoredRecord]

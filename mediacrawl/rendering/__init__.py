@@ -14,7 +14,7 @@ from mediacrawl.rendering.transfers import Transfers
 from mediacrawl.settings.site_rules import SiteRule
 from mediacrawl_extractors.assets import save_asset
 from mediacrawl_extractors.formats.html.shell import ENOUGH_TEXT
-from mediacrawl_extractors.model import Asset, Problem, Record
+from mediacrawl_extractors.model import Asset, Problem, Record, take_text
 from mediacrawl_extractors.source import ReadOptions, Source
 
 if TYPE_CHECKING:
@@ -113,7 +113,7 @@ class Renderer:
         if _stayed_a_shell(page, record, static):
             _lacking(record, page)
         if static.text and not record.text:
-            record.text, record.segments = static.text, static.segments
+            take_text(record, static)
         if page.screenshot:
             folder = staged_folder() or self.options.folder
             path = save_asset(folder, io.BytesIO(page.screenshot), ".png") if folder else None

@@ -17,7 +17,7 @@ from mediacrawl.rendering import media
 from mediacrawl.rendering.sockets import relay_socket
 from mediacrawl.rendering.traffic import Traffic
 from mediacrawl.rendering.transfers import DATA_TYPES, Reply, Request, Transfers, is_shared
-from mediacrawl_extractors.model import LinkRole
+from mediacrawl_extractors.model.links import LinkRole
 
 MAX_REQUESTS = 2000
 # What text and links can depend on. A worker's script is "Other".

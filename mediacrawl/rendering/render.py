@@ -16,7 +16,7 @@ from mediacrawl.rendering.errors import RenderError
 from mediacrawl.rendering.relay import Relay
 from mediacrawl.rendering.settling import GRACE_SECONDS, Settling
 from mediacrawl.rendering.transfers import Transfers
-from mediacrawl_extractors.model import Link
+from mediacrawl_extractors.model.links import Link
 from mediacrawl_extractors.source import Source
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from mediacrawl import urls
-from mediacrawl_extractors.model import Link, Record
+from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model.links import Link
 
 # How many pages in a row may gain nothing: in a section that has shown no sign of needing scripts, and in one that has.
 PROBES, PROBES_AFTER_A_SIGN = 3, 10

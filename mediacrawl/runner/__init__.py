@@ -36,6 +36,7 @@ from mediacrawl.settings.site_rules import SiteRule, rule_for
 from mediacrawl.settings.staleness import extraction_options
 from mediacrawl.urls.robots import add_directives
 from mediacrawl_extractors.assets import sha256_of
+from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Fetch, Problem, Record
 from mediacrawl_extractors.registry import PLAYLIST, STREAMED
@@ -146,6 +147,7 @@ class Runner:
             if job.known and (answer.http_status == 304 or job.known.sha256 == version.sha256):
                 return Unchanged(job.known if answer.http_status == 304 else version, answer.wait)
             fetch, rule = Fetch(answer.http_status, now()), rule_for(self.settings.sites, job.url, job.depth)
+            fetch.last_modified = iso_date(version.last_modified or "")
             source = replace(answer.source, selectors=dict(rule.fields))
             records = await self.reuse.once(spool.sha256, job.url, lambda: self.pool.extract(source, self.options))
             if records[0].kind == "html" and not job.accept_page:

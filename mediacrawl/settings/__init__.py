@@ -35,6 +35,10 @@ class Settings:
         None, CHOOSING, "page hops from a seed, which is 0; a page's files and media are fetched at any depth",
         "N", int, least=0,
     )  # fmt: skip
+    scope: Literal["host", "path", "domain"] = option(
+        "host", CHOOSING, "which pages belong to a seed: its host's, those under its folder, or its subdomains' too",
+        choices=("host", "path", "domain"),
+    )  # fmt: skip
     kinds: Sequence[str] = option(
         (), EXTRACTION, "keep only these kinds, such as pdf,video; pages are still followed (default: all)", "LIST",
         str.lower, separators="[, ]", choices=KINDS,
@@ -46,6 +50,14 @@ class Settings:
         None, CHOOSING, "fetch the most relevant links first; weigh words like 'lava:3 ash' (default: breadth first)",
         "WORDS",
     )  # fmt: skip
+    like: Sequence[str] = option(
+        (), CHOOSING, "learn the topic from this page or local file; repeatable", "URL_OR_PATH"
+    )
+    follow_traps: bool = option(False, CHOOSING, "never cut off a family of URLs that seems endless")
+    follow_actions: bool = option(False, CHOOSING, "also follow links that act, such as edit, log out or add to cart")
+    format: Literal["jsonl", "markdown"] = option(
+        "jsonl", RUN, "what goes to standard output without -o", choices=("jsonl", "markdown")
+    )
     refresh: bool = option(False, CHOOSING, "revisit a finished crawl with conditional requests")
     retry_failed: bool = option(False, RUN, "try the failed and partial resources again")
     limit: int | None = option(None, RUN, "stop at exactly N records, children not counted", "N", int, least=1)
@@ -95,12 +107,19 @@ class Settings:
         choices=("coefficient", "content", "adaptive"),
     )  # fmt: skip
     ocr: When = option(
-        "auto", EXTRACTION, "read text in pictures; auto reads PDF pages that are pictures without text", choices=WHEN
+        "auto", EXTRACTION, "read text in pictures; auto reads scans, in PDF and Office files and as TIFF", choices=WHEN
     )
     ocr_languages: Sequence[str] = option(
         (), EXTRACTION, "Tesseract's languages, such as eng,deu (default: by each page's script)", "LIST",
         separators="[,+ ]",
     )  # fmt: skip
+    figures: bool = option(False, EXTRACTION, "make child records of the pictures inside documents")
+    whole_page: bool = option(False, EXTRACTION, "give a web page's whole text, with menus, sidebars and comments")
+    transcribe: bool = option(False, EXTRACTION, "recognize speech where there are no captions, on this machine")
+    speech_model: str = option(
+        "openai/whisper-base", EXTRACTION, "a Whisper model on the Hugging Face hub, or a folder with one", "NAME"
+    )
+    picture_text: bool = option(False, EXTRACTION, "read the text in keyframes, photographs and figures")
     password: Sequence[str] = option((), EXTRACTION, "try this on encrypted files; repeatable", "TEXT", secret=True)
     keep_files: bool = option(False, EXTRACTION, "keep each original in the output folder")
 

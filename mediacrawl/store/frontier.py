@@ -29,6 +29,8 @@ class Finding(NamedTuple):
     anchor: str | None = None
     caption: str | None = None
     published: str | None = None
+    # What else the page says of the file, as JSON.
+    description: str | None = None
 
 
 class Entry(Struct):
@@ -64,6 +66,8 @@ class Entry(Struct):
     # For a URL in a WARC: its best `Capture`, as JSON.
     capture: str | None = None
     is_warc: bool = False
+    # Whether pages like it have turned out to gain from rendering since it was first fetched.
+    needs_rendering: bool = False
     found: Finding = Finding()
     id: int | None = None
 

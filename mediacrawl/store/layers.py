@@ -5,6 +5,8 @@ from typing import Any, ClassVar, get_args
 from msgspec import Struct, json
 
 from mediacrawl_extractors.model import Fetch, Record, Segment
+from mediacrawl_extractors.model.blocks import Block
+from mediacrawl_extractors.model.media import Transcript
 
 
 class Layer(Struct, tag=True, omit_defaults=True):
@@ -47,11 +49,13 @@ class Captions(Layer):
 
     text: str | None
     segments: list[Segment]
+    blocks: list[Block]
     language: str | None
 
     def apply(self, record: Record) -> None:
         if not record.text:
-            record.text, record.segments = self.text, self.segments
+            record.text, record.segments, record.blocks = self.text, self.segments, self.blocks
+            record.transcript = Transcript("captions")
             record.language = record.language or self.language
 
 
@@ -63,6 +67,9 @@ class Analysis(Layer):
     inbound_links: int | None = None
     cluster: str | None = None
     label: str | None = None
+    hub: float | None = None
+    authority: float | None = None
+    template: str | None = None
 
     def apply(self, record: Record) -> None:
         _copy_fields(self, record)

@@ -25,11 +25,13 @@ CREATE TABLE entries (
     fingerprint TEXT,
     capture TEXT,
     is_warc INTEGER NOT NULL DEFAULT 0,
+    needs_rendering INTEGER NOT NULL DEFAULT 0,
     referrer TEXT,
     referrer_title TEXT,
     anchor TEXT,
     caption TEXT,
-    published TEXT
+    published TEXT,
+    description TEXT
 );
 CREATE INDEX queue ON entries (host, priority DESC, inbound DESC, id) WHERE state = 'queued';
 CREATE INDEX skips ON entries (reason, host) WHERE state = 'skipped';

@@ -14,7 +14,7 @@ from mediacrawl_extractors.decoding import decode_text
 from mediacrawl_extractors.errors import Corrupt, ExtractionError, TooLarge
 from mediacrawl_extractors.formats.video.playlist import SegmentsElsewhere, facts_of
 from mediacrawl_extractors.formats.video.playlist.hls import Playlist, Rendition, parse
-from mediacrawl_extractors.model import Problem, Record
+from mediacrawl_extractors.model import Problem, Record, take_text
 from mediacrawl_extractors.registry import MARKUP, STREAMED
 from mediacrawl_extractors.source import ReadOptions, Source
 from mediacrawl_extractors.spool import Spool
@@ -125,7 +125,8 @@ class StreamReader:
             record.assets += found.assets
         subtitles = alternative(master, variant, "SUBTITLES")
         if subtitles and (found := await self._read_alternative(record, url, subtitles, "subtitles")) and found.text:
-            record.text, record.segments, record.language = found.text, found.segments, found.language
+            take_text(record, found)
+            record.language = found.language
 
     async def _read_alternative(self, record: Record, base: str, rendition: Rendition, what: str) -> Record | None:
         """Whatever goes wrong only makes `record` partial."""

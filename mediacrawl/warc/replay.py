@@ -22,7 +22,7 @@ from mediacrawl.urls.robots import add_directives
 from mediacrawl.warc.packing import GZIP_SIGNATURE, PIECE_SIZE, Inflated
 from mediacrawl.warc.scanning import has_http_head, id_of, read_head, read_record
 from mediacrawl_extractors.errors import Corrupt, ExtractionError, Unsupported
-from mediacrawl_extractors.model import Fetch, Problem, Record, failed_record
+from mediacrawl_extractors.model import Fetch, Problem, Record, failed_record, take_text
 from mediacrawl_extractors.normalize import clean_line
 from mediacrawl_extractors.registry import STREAMED
 from mediacrawl_extractors.source import ReadOptions, Source
@@ -83,7 +83,7 @@ class Replayer:
         record.mime, record.size, record.sha256, record.assets = static.mime, static.size, static.sha256, static.assets
         record.fetch = Fetch(rendered=True)
         if not record.text:
-            record.text, record.segments = static.text, static.segments
+            take_text(record, static)
             if static.error:
                 record.status, record.error = static.status, static.error
         return record

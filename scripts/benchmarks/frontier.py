@@ -13,7 +13,8 @@ from mediacrawl.engine.crawl import Crawl
 from mediacrawl.engine.plan import Claim
 from mediacrawl.jobs import Extracted, Outcome, ReadRobots, RobotsRead
 from mediacrawl.store.folder import Store, open_to_write
-from mediacrawl_extractors.model import Link, new_record
+from mediacrawl_extractors.model import new_record
+from mediacrawl_extractors.model.links import Link
 from scripts.benchmarks.measure import peak_memory
 from scripts.benchmarks.server import prose
 

@@ -12,7 +12,9 @@ from pathlib import Path
 from mediacrawl.store.folder import open_to_write
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.stored import StoredRecord
-from mediacrawl_extractors.model import Audio, Document, Fetch, Image, Link, Problem, Record, Segment, new_record
+from mediacrawl_extractors.model import Document, Fetch, Problem, Record, Segment, new_record
+from mediacrawl_extractors.model.links import Link
+from mediacrawl_extractors.model.media import Audio, Image
 
 HOSTS, TOPICS, WORDS_PER_TOPIC, LINKS_PER_PAGE = 20, 25, 200, 20
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]

@@ -12,7 +12,9 @@ from mediacrawl.errors import Error, UsageError
 from mediacrawl.store.folder import open_to_write
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.stored import StoredRecord
-from mediacrawl_extractors.model import Fetch, Image, Keyframe, Link, Record, Video, record_id
+from mediacrawl_extractors.model import Fetch, Record, record_id
+from mediacrawl_extractors.model.links import Link
+from mediacrawl_extractors.model.media import Image, Keyframe, Video
 from tests.crawler.commands import run, snapshot
 
 SITE = "https://example.org/"

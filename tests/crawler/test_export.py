@@ -12,7 +12,9 @@ from pyarrow import parquet
 
 from mediacrawl.dataset.export import card_paths, export, lines, workbook
 from mediacrawl.errors import Error, UsageError
-from mediacrawl_extractors.model import Audio, Fetch, Image, Keyframe, Link, Problem, Shot, Transition, Video
+from mediacrawl_extractors.model import Fetch, Problem
+from mediacrawl_extractors.model.links import Link
+from mediacrawl_extractors.model.media import Audio, Image, Keyframe, Shot, Transition, Video
 from tests.crawler.commands import run, snapshot
 from tests.crawler.stored import fill, record
 

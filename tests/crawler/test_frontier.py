@@ -10,7 +10,8 @@ from mediacrawl import Settings
 from mediacrawl.engine.crawl import Crawl
 from mediacrawl.jobs import Extracted, Failed, ReadRobots, Redirected, RobotsRead
 from mediacrawl.store.folder import open_to_write
-from mediacrawl_extractors.model import Link, new_record
+from mediacrawl_extractors.model import new_record
+from mediacrawl_extractors.model.links import Link
 
 SIZE = 8
 NODES = st.integers(0, SIZE - 1)

@@ -17,7 +17,8 @@ from mediacrawl.urls.robots import Rules, add_directives, forbids
 from mediacrawl.urls.seeds import parse_seed
 from mediacrawl.warc.scanning import scan
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.model import Link, new_record
+from mediacrawl_extractors.model import new_record
+from mediacrawl_extractors.model.links import Link
 
 HUGE = "9" * 400
 

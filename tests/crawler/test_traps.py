@@ -11,7 +11,8 @@ import pytest
 from mediacrawl.engine.crawl.traps import Traps
 from mediacrawl.store.folder import open_to_write
 from mediacrawl.store.frontier import Entry, Finding
-from mediacrawl_extractors.model import Link, new_record
+from mediacrawl_extractors.model import new_record
+from mediacrawl_extractors.model.links import Link
 
 ORIGIN = "http://site.test"
 

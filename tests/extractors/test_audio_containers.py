@@ -12,7 +12,7 @@ from mutagen import asf, flac, id3, mp4
 from PIL import Image
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.model import Chapter
+from mediacrawl_extractors.model.media import Chapter
 from mediacrawl_extractors.source import Source
 
 RATE, SECONDS = 48000, 2

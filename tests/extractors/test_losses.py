@@ -120,7 +120,7 @@ def test_a_lost_pdf_page_is_told_from_a_blank_one():
 
 
 def test_a_slip_in_our_own_reader_is_reported_as_ours(monkeypatch):
-    monkeypatch.setattr("mediacrawl_extractors.formats.text.is_sitemap", None)
+    monkeypatch.setattr("mediacrawl_extractors.draft.Draft.write", None)
     record = record_of(b"Text", "a.txt")
     assert (record.error.code, "a bug in mediacrawl" in record.error.message) == ("crash", True)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.model import Link
+from mediacrawl_extractors.model.links import Link
 from mediacrawl_extractors.source import Source
 
 SITE = "https://example.org/"

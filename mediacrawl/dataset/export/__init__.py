@@ -11,11 +11,13 @@ from msgspec import Struct
 
 from mediacrawl.dataset.export.card import Census, write_cards
 from mediacrawl.dataset.export.formats import format_of
-from mediacrawl.dataset.export.views import view_named
+from mediacrawl.dataset.export.views import ViewOptions, view_named
 from mediacrawl.dataset.filters import languages_of, query_of
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.store.folder import DATABASE, OWN_NAMES, Store, open_to_read
 from mediacrawl.store.queries import hold_still
+from mediacrawl_extractors.blocks.chunks import SMALLEST
+from mediacrawl_extractors.model import CHUNK_SIZE
 
 
 def export(
@@ -29,6 +31,7 @@ def export(
     duplicates: bool = True,
     gone: bool = False,
     since: str | datetime | None = None,
+    chunk_size: int = CHUNK_SIZE,
     card: bool = False,
     on_count: Callable[[int], None] = lambda count: None,
 ) -> int:
@@ -36,6 +39,8 @@ def export(
     folder, file = Path(folder), Path(file)
     form, only, codes = format_of(file), query_of(kinds, statuses, gone, since), languages_of(languages)
     table = view_named(view)
+    if chunk_size < SMALLEST:
+        raise UsageError(f"the chunk size must be at least {SMALLEST}")
     if card and view != "records":
         raise UsageError("a card describes the view `records` alone")
     targets = [file, *card_paths(file)] if card else [file]
@@ -58,7 +63,7 @@ def export(
             for record in records:
                 if card:
                     census.note(record)
-                for row in table.rows_of(record):
+                for row in table.rows_of(record, ViewOptions(chunk_size)):
                     count += 1
                     on_count(count)
                     yield row

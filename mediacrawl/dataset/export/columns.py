@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from msgspec import Struct, json
+from msgspec.structs import fields
 
 Value = str | int | float | bool | None
 # The most that Excel holds in a cell, in UTF-16 units, less one for an apostrophe.
@@ -105,3 +106,16 @@ def _fitted(text: str) -> str:
     if len(text) <= CELL_LIMIT // 2:
         return text
     return text[:CELL_LIMIT].encode("utf-16-le")[: 2 * CELL_LIMIT].decode("utf-16-le", "ignore")
+
+
+def columns_of(row: type[Struct]) -> dict[str, Column]:
+    """A column for each field. Lists become JSON."""
+    columns = {}
+    for field in fields(row):
+        plain = next((each for each in (str, int, float, bool) if field.type in (each, each | None)), None)
+        columns[field.name] = Column(plain or str, (field.name,), None if plain else _as_json)
+    return columns
+
+
+def _as_json(value: object) -> str:
+    return json.encode(value).decode()

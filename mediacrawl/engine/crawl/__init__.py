@@ -14,6 +14,7 @@ from mediacrawl.engine.crawl.traps import Traps
 from mediacrawl.engine.plan import Claim
 from mediacrawl.errors import Unfinished
 from mediacrawl.jobs import (
+    Download,
     Extracted,
     Failed,
     Outcome,
@@ -133,9 +134,12 @@ class Crawl:
                 self.results.forget_failure(entry)
                 self.sitemaps.read(entry, records)
             case Extracted(records, version):
+                self._queue_to_render(outcome.to_render)
                 is_revisit = entry.visited
                 self.start_urls.any_fetched |= entry.role == "seed"
                 self.results.close(entry, records[0], version)
+                if entry.needs_rendering and isinstance(claim.job, Download) and claim.job.rendered_length is None:
+                    self._queue_to_render([entry.url])  # That became known while its job ran.
                 self._learn(entry, records[0])
                 self.links.follow(entry, records[0], is_revisit)
                 return self.results.keep(entry, records)
@@ -154,6 +158,15 @@ class Crawl:
                 self.results.forget_failure(entry)
                 self.frontier.skip(entry, reason, detail)
         return []
+
+    def _queue_to_render(self, pages: Sequence[str]) -> None:
+        for entry in filter(None, map(self.frontier.get, pages)):
+            entry.version, entry.needs_rendering = None, True
+            if entry.state == "done":
+                entry.attempts = 0
+                self.scheduler.queue(entry)
+            else:
+                self.frontier.save(entry)
 
     def _settle_robots(self, origin: str, entry: Entry, outcome: Outcome) -> None:
         is_final = self.scheduler.politeness.settle_robots(origin, outcome)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from mediacrawl import urls
-from mediacrawl.engine.crawl.context import describe, offer_context, richness
+from mediacrawl.engine.crawl.context import describe, offer_context, what_it_tells
 from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scheduler import Scheduler
 from mediacrawl.engine.crawl.scope import Scope, likely_kind, role_of
@@ -14,7 +14,8 @@ from mediacrawl.settings.site_rules import rule_for
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl.urls.robots import forbids
-from mediacrawl_extractors.model import Link, Problem, Record
+from mediacrawl_extractors.model import Problem, Record
+from mediacrawl_extractors.model.links import Link
 
 # Where one URL is met in two roles, the one with more right to be fetched stays.
 RIGHT_TO_BE_FETCHED = {"sitemap": 0, "page": 1, "file": 2, "feed": 3, "seed": 4}
@@ -37,9 +38,8 @@ class Links:
         self._revised: deque[Entry] = deque()
 
     def follow(self, entry: Entry, record: Record, is_revisit: bool = False) -> None:
-        if is_revisit:
-            self._correct_contexts(record)
         self.store.frontier.count_inbound(set(self._follow(entry, record)))
+        self.contexts.note_page(entry, record, is_revisit)
         self._pass_on_revisions()
 
     def admit(self, found: Entry) -> Entry:
@@ -47,21 +47,6 @@ class Links:
         entry = self._admit(found)
         self._pass_on_revisions()
         return entry
-
-    def _correct_contexts(self, page: Record) -> None:
-        """What the page says of its files now takes the place of what it said before."""
-        said: dict[str, list[Entry]] = {}
-        for link in page.links:
-            if (url := urls.canonical(link.url)) and role_of(link, url) == "file":
-                said.setdefault(url, []).append(describe(Entry(url, "", "file"), link, page))
-        for url, mentions in said.items():
-            entry = self.store.frontier.get(url)
-            found = max((mention.found for mention in mentions), key=richness)
-            track = next((mention.track for mention in mentions if mention.track), None)
-            if entry and entry.found.referrer == page.source and (entry.found, entry.track) != (found, track):
-                entry.found, entry.track = found, track or entry.track
-                self.store.frontier.save(entry)
-                self.contexts.renew(entry)
 
     def _follow(self, entry: Entry, record: Record) -> list[str]:
         """Returns the URLs that were taken up."""
@@ -76,7 +61,7 @@ class Links:
             depth = entry.depth + (link.role not in NO_HOP)
             priority = self.topic.priority(link, relevance, depth)
             followed.append(url)
-            key = hash((url, role, bool(link.text), bool(link.caption), bool(link.date), bool(link.track)))
+            key = hash((url, role, what_it_tells(link)))
             if (met := self._met.get(key)) and met[0] <= depth and met[1] >= priority:
                 continue
             # A sitemap lists everything, so it says nothing of how near a seed a known URL is.

@@ -36,7 +36,9 @@ class Results:
     def rendered_length(self, entry: Entry) -> int | None:
         """How much text a browser found on the page last time, if one ran it."""
         old = self.store.records.findings(entry) if entry.visited and not entry.version else None
-        return len(old.text or "") if old and old.fetch and old.fetch.rendered else None
+        if old and old.fetch and old.fetch.rendered:
+            return len(old.text or "")
+        return 0 if entry.needs_rendering else None
 
     def twin(self, sha256: str) -> list[Record]:
         """What a hook has changed cannot stand for another resource."""

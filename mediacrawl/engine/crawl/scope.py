@@ -7,7 +7,8 @@ from mediacrawl.jobs import SkipReason
 from mediacrawl.settings import Settings
 from mediacrawl.store.frontier import Entry, Role
 from mediacrawl_extractors.kinds import Kind
-from mediacrawl_extractors.model import Link, Record
+from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model.links import Link
 from mediacrawl_extractors.registry import PLAYLIST, formats_by_suffix
 
 # The reasons that `objection` gives, which other seeds or settings can lift.

@@ -7,7 +7,8 @@ from mediacrawl import urls
 from mediacrawl.engine.crawl.links import Links
 from mediacrawl.jobs import Failed
 from mediacrawl.store.frontier import Entry, Finding, Frontier
-from mediacrawl_extractors.model import Link, Record
+from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model.links import Link
 
 USUAL_PATH = "/sitemap.xml"
 

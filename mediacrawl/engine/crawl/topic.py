@@ -4,7 +4,8 @@ import re
 from urllib.parse import unquote
 
 from mediacrawl.errors import UsageError
-from mediacrawl_extractors.model import Link, Record
+from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model.links import Link
 
 # A link's own words say most. The page's relevance carries links that say only "next" or "more".
 TEXT_WEIGHT, URL_WEIGHT, PAGE_WEIGHT = 4, 2, 1

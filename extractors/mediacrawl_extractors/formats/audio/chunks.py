@@ -14,7 +14,7 @@ from mediacrawl_extractors.formats.audio.id3 import read_embedded
 from mediacrawl_extractors.formats.audio.legacy import repairs
 from mediacrawl_extractors.formats.audio.named import keep
 from mediacrawl_extractors.formats.audio.tags import Tags
-from mediacrawl_extractors.model import Audio
+from mediacrawl_extractors.model.media import Audio
 from mediacrawl_extractors.sizes import MB
 
 ByteOrder = Literal["little", "big"]

@@ -13,7 +13,7 @@ from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.audio.named import keep
 from mediacrawl_extractors.formats.audio.tags import FRONT_COVER, Tags
 from mediacrawl_extractors.formats.video.container import open_container
-from mediacrawl_extractors.model import Audio, Chapter
+from mediacrawl_extractors.model.media import Audio, Chapter
 
 # Seconds by which the sound of a whole file may fall short of its stated length.
 SLACK = 0.5

@@ -13,7 +13,7 @@ from mediacrawl_extractors.detect.frames import HEADER_SIZE, Frame, first_frame,
 from mediacrawl_extractors.detect.media import id3_spans
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.model import Audio
+from mediacrawl_extractors.model.media import Audio
 from mediacrawl_extractors.sizes import MB
 
 BLOCK_SIZE = MB

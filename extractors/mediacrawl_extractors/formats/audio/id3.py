@@ -12,7 +12,7 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.audio.legacy import repairs
 from mediacrawl_extractors.formats.audio.lyrics import join_syllables
 from mediacrawl_extractors.formats.audio.tags import Tags
-from mediacrawl_extractors.model import Chapter
+from mediacrawl_extractors.model.media import Chapter
 
 V1_SIZE, SIZE_AT, HEADER_SIZE = 128, 6, 10
 # Comments described like this are players' private data, such as volume levels.

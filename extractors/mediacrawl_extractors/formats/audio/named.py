@@ -12,7 +12,8 @@ from mutagen.flac import Picture
 from mutagen.mp4 import MP4, AtomDataType, MP4FreeForm
 
 from mediacrawl_extractors.formats.audio.tags import FRONT_COVER, Tags
-from mediacrawl_extractors.model import Chapter, Record
+from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model.media import Chapter
 
 CHAPTER_NAME = re.compile(r"chapter\d+")
 CHAPTER_TIME = re.compile(r"(\d{1,4}):(\d\d?):(\d\d?(?:\.\d{1,9})?)")

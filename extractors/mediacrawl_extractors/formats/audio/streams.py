@@ -13,7 +13,7 @@ from mutagen.oggspeex import OggSpeex
 from mutagen.oggvorbis import OggVorbis
 
 from mediacrawl_extractors.detect.media import ASF_HEADER, ASF_HEADER_LIMIT, boxes
-from mediacrawl_extractors.model import Audio
+from mediacrawl_extractors.model.media import Audio
 
 CODECS: dict[type, str] = {FLAC: "flac", OggFLAC: "flac", OggOpus: "opus", OggSpeex: "speex", OggVorbis: "vorbis"}
 CONTAINERS = [*CODECS, MP4, ASF]

@@ -6,7 +6,7 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.feeds.fields import Fields
 from mediacrawl_extractors.formats.feeds.loose_xml import text_of
 from mediacrawl_extractors.formats.html.pointer import MEDIA_ROLES, kind_by_name
-from mediacrawl_extractors.model import LinkRole
+from mediacrawl_extractors.model.links import LinkRole
 from mediacrawl_extractors.safe_xml import Element
 
 # The forms of transcript that have times, the best first.

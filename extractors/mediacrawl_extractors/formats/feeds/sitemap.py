@@ -3,7 +3,7 @@
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.feeds.loose_xml import parse_loosely, text_of
-from mediacrawl_extractors.model import LinkRole
+from mediacrawl_extractors.model.links import LinkRole
 from mediacrawl_extractors.normalize import clean_line
 from mediacrawl_extractors.safe_xml import Element
 

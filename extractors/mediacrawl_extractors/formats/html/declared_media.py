@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.formats.html.json_ld import Thing, listed, types, walk
 from mediacrawl_extractors.formats.html.pointer import Pointer, kind_by_name
-from mediacrawl_extractors.model import LinkRole
+from mediacrawl_extractors.model.links import LinkRole
 
 TAG_ROLES: dict[str, LinkRole] = {
     "og:image": "image", "og:video": "video", "og:audio": "audio", "twitter:image": "image",

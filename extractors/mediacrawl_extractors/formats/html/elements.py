@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from mediacrawl_extractors.formats.html.pictures import SPECK, Attributes, lazy_source, picture_of
 from mediacrawl_extractors.formats.html.pointer import MEDIA_ROLES, Pointer, kind_by_name
-from mediacrawl_extractors.model import LinkRole
+from mediacrawl_extractors.model.links import LinkRole
 
 FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 PAGE_TYPES = ("text/html", "application/xhtml+xml")

@@ -11,7 +11,7 @@ from mediacrawl_extractors.formats.html.backgrounds import backgrounds
 from mediacrawl_extractors.formats.html.declared_media import linked_media, tagged_media
 from mediacrawl_extractors.formats.html.elements import READERS
 from mediacrawl_extractors.formats.html.pointer import Pointer
-from mediacrawl_extractors.model import Link, LinkRole
+from mediacrawl_extractors.model.links import Link, LinkRole
 from mediacrawl_extractors.normalize import clean_line
 
 POINTING = ", ".join(READERS)

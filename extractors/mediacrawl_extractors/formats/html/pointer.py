@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mediacrawl_extractors.model import LinkRole
+from mediacrawl_extractors.model.links import LinkRole
 from mediacrawl_extractors.registry import formats_by_suffix
 
 MEDIA_ROLES: dict[str, LinkRole] = {"audio": "audio", "video": "video", "image": "image"}

@@ -7,7 +7,7 @@ from PIL import ExifTags, ImageFile
 from mediacrawl_extractors import ocr
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.image import decoder, metadata, pixels
-from mediacrawl_extractors.model import Image
+from mediacrawl_extractors.model.media import Image
 from mediacrawl_extractors.source import Source
 
 # In pixels: an A4 page at 600 dots an inch fits.

@@ -6,12 +6,12 @@ from typing import Any
 
 from PIL import Image, ImageFile, IptcImagePlugin
 
-from mediacrawl_extractors import model
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.image import exif
 from mediacrawl_extractors.formats.image.decoder import DAMAGE
+from mediacrawl_extractors.model import Record, media
 from mediacrawl_extractors.normalize import KEYWORD_GAP
 from mediacrawl_extractors.xmp import read_xmp
 
@@ -46,7 +46,7 @@ PLACEHOLDER = re.compile(
 )
 
 
-def read(picture: ImageFile.ImageFile, facts: model.Image, draft: Draft) -> None:
+def read(picture: ImageFile.ImageFile, facts: media.Image, draft: Draft) -> None:
     record = draft.record
     for name, gather in (("XMP", _gather_xmp), ("EXIF", _gather_exif), ("IPTC", _gather_iptc), ("text", _gather_text)):
         try:
@@ -73,7 +73,7 @@ def _gather_xmp(picture: ImageFile.ImageFile, raw: dict[str, Any]) -> None:
     if isinstance(packet, tuple):
         packet = packet[0]
     if isinstance(packet, str | bytes):
-        read_xmp(packet.encode() if isinstance(packet, str) else packet, model.Record(id="", source="", raw=raw))
+        read_xmp(packet.encode() if isinstance(packet, str) else packet, Record(id="", source="", raw=raw))
 
 
 def _gather_iptc(picture: ImageFile.ImageFile, raw: dict[str, Any]) -> None:
@@ -92,7 +92,7 @@ def _gather_text(picture: ImageFile.ImageFile, raw: dict[str, Any]) -> None:
             raw[f"png:{name}"] = str(value)
 
 
-def _settle(record: model.Record, facts: model.Image) -> None:
+def _settle(record: Record, facts: media.Image) -> None:
     raw = record.raw
     folded = {name.lower(): value for name, value in raw.items()}
 

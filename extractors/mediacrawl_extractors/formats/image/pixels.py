@@ -6,8 +6,8 @@ import math
 import numpy as np
 from PIL import Image, ImageCms
 
-from mediacrawl_extractors import model
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.model import media
 from mediacrawl_extractors.perceptual import phash
 
 THUMBNAIL_SIDE, JPEG_QUALITY = 512, 85
@@ -38,7 +38,7 @@ def as_displayed(picture: Image.Image, side: int, orientation: object = None) ->
     return small.transpose(TURNS[orientation]) if orientation in TURNS else small
 
 
-def present(small: Image.Image, facts: model.Image, draft: Draft, is_whole: bool = True) -> None:
+def present(small: Image.Image, facts: media.Image, draft: Draft, is_whole: bool = True) -> None:
     """Gives the record its thumbnail and hash. Part of a picture gets no hash, since it would match the wrong ones."""
     if is_whole:
         facts.phash = phash(small)

@@ -10,10 +10,11 @@ import resvg_py
 from lxml import etree
 from PIL import Image
 
-from mediacrawl_extractors import model, safe_xml
+from mediacrawl_extractors import safe_xml
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.image import pixels
+from mediacrawl_extractors.model import Record, media
 from mediacrawl_extractors.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.xmp import LANGUAGE, RDF, read_xmp
@@ -40,7 +41,7 @@ EMBEDDED_PICTURE = re.compile(r"\s*data:image/(?:png|jpe?g|gif|webp);base64,[\w\
 
 def read(source: Source, draft: Draft) -> None:
     root = safe_xml.parse(source.read().lstrip(b" \t\r\n"), "the SVG")
-    facts = draft.record.image = model.Image()
+    facts = draft.record.image = media.Image()
     if size := _size(root):
         facts.width, facts.height = (max(1, round(length)) for length in size)
     _read_metadata(root, draft.record)
@@ -78,7 +79,7 @@ def _length(text: str) -> float | None:
     return length if 1 / MAX_LENGTH < length < MAX_LENGTH else None
 
 
-def _read_metadata(root: Element, record: model.Record) -> None:
+def _read_metadata(root: Element, record: Record) -> None:
     record.raw.update({name: root.get(name) for name in ("width", "height", "viewBox", "version") if root.get(name)})
     record.title = _content(root.find("{*}title"))
     record.description = _content(root.find("{*}desc"))
@@ -89,7 +90,7 @@ def _read_metadata(root: Element, record: model.Record) -> None:
         read_xmp(etree.tostring(rdf, with_tail=False), record)
 
 
-def _read_work(work: Element, record: model.Record) -> None:
+def _read_work(work: Element, record: Record) -> None:
     """Creative Commons' description of a work, which Inkscape writes."""
     fields: dict[str, list[str]] = {}
     for element in work:

@@ -8,7 +8,8 @@ from av.stream import Disposition, Stream
 
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.formats.video.container import codec_name, language_of
-from mediacrawl_extractors.model import Audio, Chapter, Record
+from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model.media import Audio, Chapter
 
 # Cameras and phones write their tags under these.
 VENDOR_PREFIX = re.compile(r"^com\.(?:apple\.quicktime|android)\.")

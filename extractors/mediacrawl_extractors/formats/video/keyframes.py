@@ -5,7 +5,7 @@ from mediacrawl_extractors.formats.video.contact_sheet import ContactSheet
 from mediacrawl_extractors.formats.video.pictures import Display, jpeg
 from mediacrawl_extractors.formats.video.retrieval import retrieve
 from mediacrawl_extractors.formats.video.scan import Pick
-from mediacrawl_extractors.model import Keyframe
+from mediacrawl_extractors.model.media import Keyframe
 from mediacrawl_extractors.perceptual import phash
 from mediacrawl_extractors.source import Source
 

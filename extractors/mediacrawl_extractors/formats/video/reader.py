@@ -15,7 +15,7 @@ from mediacrawl_extractors.formats.video.pictures import Display
 from mediacrawl_extractors.formats.video.retrieval import decoded, packets
 from mediacrawl_extractors.formats.video.scan import Scan, scan
 from mediacrawl_extractors.formats.video.subtitle_tracks import SubtitleTracks
-from mediacrawl_extractors.model import Video
+from mediacrawl_extractors.model.media import Video
 from mediacrawl_extractors.source import Source
 
 AUDIO_TYPES = {

@@ -10,7 +10,7 @@ from mediacrawl_extractors.formats.video.shots.coefficient import Marked, mark_c
 from mediacrawl_extractors.formats.video.shots.picks import Pick, Picker
 from mediacrawl_extractors.formats.video.shots.playback import Packet, Playback
 from mediacrawl_extractors.formats.video.shots.samples import Sampler
-from mediacrawl_extractors.model import Shot
+from mediacrawl_extractors.model.media import Shot
 from mediacrawl_extractors.source import Source
 
 __all__ = ["Pick", "Scan", "scan"]

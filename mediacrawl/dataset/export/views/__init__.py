@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -14,11 +14,15 @@ from mediacrawl.store.queries import Query, selected
 from mediacrawl_extractors.model import Record
 
 
+class ViewOptions(NamedTuple):
+    chunk_size: int
+
+
 class View(NamedTuple):
     row: type[Struct]
     # For CSV and .xlsx.
     columns: Mapping[str, Column]
-    rows_of: Callable[[Any], Iterable[Struct]] = lambda record: [record]
+    rows_of: Callable[[Record, ViewOptions], Iterable[Struct]] = lambda record, options: [record]
     records: Callable[[Store, Query], Iterable[Record]] = selected
 
 

@@ -8,7 +8,7 @@ from mediacrawl_extractors.formats.video.shots.blends import find_blends
 from mediacrawl_extractors.formats.video.shots.cuts import find_cuts
 from mediacrawl_extractors.formats.video.shots.fades import find_fades
 from mediacrawl_extractors.formats.video.shots.samples import Boundary, Sample
-from mediacrawl_extractors.model import Transition
+from mediacrawl_extractors.model.media import Transition
 
 THRESHOLD = 0.5
 # Seconds. Of two boundaries closer than this, the weaker is suppressed.

@@ -9,7 +9,7 @@ from scenedetect import AdaptiveDetector, ContentDetector, FrameTimecode  # type
 
 from mediacrawl_extractors.formats.video.shots.coefficient import Change, Marked
 from mediacrawl_extractors.formats.video.shots.samples import Sample, Sampler, distance
-from mediacrawl_extractors.model import Transition
+from mediacrawl_extractors.model.media import Transition
 
 # About the size that PySceneDetect's command scales frames to.
 WIDTH, HEIGHT = 256, 144

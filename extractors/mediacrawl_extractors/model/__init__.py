@@ -1,24 +1,27 @@
 """The record: the one shape that every resource takes. Docstrings and `about` texts become its JSON Schema."""
 
 import hashlib
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
+from msgspec.structs import replace
 
 from mediacrawl_extractors.kinds import Kind
+from mediacrawl_extractors.model.blocks import Block
+from mediacrawl_extractors.model.describing import about
+from mediacrawl_extractors.model.links import Link
+from mediacrawl_extractors.model.media import Audio, Image, Transcript, Video
+
+if TYPE_CHECKING:
+    from mediacrawl_extractors.blocks.chunks import Chunk
+    from mediacrawl_extractors.blocks.tables import TableData
 
 SCHEMA_VERSION = 1
+CHUNK_SIZE = 2000
 
 Status = Literal["ok", "partial", "encrypted", "unsupported", "error"]
 AssetRole = Literal["original", "cover", "thumbnail", "screenshot"]
 SegmentKind = Literal["page", "slide", "sheet", "section", "caption"]
-LinkRole = Literal[
-    "link", "download", "frame", "refresh", "canonical", "feed", "sitemap", "image", "audio", "video", "track", "embed"
-]  # fmt: skip
-
-
-def about(description: str) -> Meta:
-    return Meta(description=description)
 
 
 class Problem(Struct):
@@ -38,17 +41,6 @@ class Segment(Struct, omit_defaults=True):
     name: Annotated[str | None, about("Sheet name, slide title or heading")] = None
     time: Annotated[float | None, about("When a caption appears")] = None
     end_time: Annotated[float | None, about("When a caption disappears")] = None
-
-
-class Link(Struct, omit_defaults=True):
-    """Something that the resource points to."""
-
-    url: Annotated[str, about("Absolute, unless a local file gives no base to resolve it against")]
-    text: Annotated[str | None, about("Link or alt text, or a feed item's title")]
-    role: Annotated[LinkRole, about("How the resource uses it")]
-    caption: Annotated[str | None, about("The caption of its figure")] = None
-    date: Annotated[str | None, about("When a feed or a sitemap says that it was published")] = None
-    track: Annotated[str | None, about("For a video or a recording: the URL of its captions")] = None
 
 
 class Asset(Struct):
@@ -74,91 +66,6 @@ class Document(Struct):
     outline: Annotated[list[Heading], about("A PDF's bookmarks, in order")] = []
 
 
-class Chapter(Struct):
-    """A named stretch of a recording."""
-
-    title: str | None
-    start: float
-    end: float | None
-
-
-class Audio(Struct):
-    """Facts of a recording, or of a video's sound."""
-
-    duration: float | None = None
-    bitrate: Annotated[int | None, about("Bits a second")] = None
-    bitrate_mode: Literal["constant", "variable", "average"] | None = None
-    codec: Annotated[str | None, about("FFmpeg's name for it, such as mp3, aac or flac")] = None
-    mpeg_version: Annotated[str | None, about("For MPEG audio: 1, 2 or 2.5")] = None
-    sample_rate: int | None = None
-    bits_per_sample: int | None = None
-    channels: int | None = None
-    album: str | None = None
-    album_artist: str | None = None
-    composer: str | None = None
-    track: int | None = None
-    track_total: int | None = None
-    disc: int | None = None
-    disc_total: int | None = None
-    genres: list[str] = []
-    chapters: list[Chapter] = []
-
-
-class Transition(Struct):
-    """How one shot gives way to the next. A cut starts and ends at the same time."""
-
-    kind: Literal["cut", "gradual"]
-    start: float
-    end: float
-
-
-class Shot(Struct):
-    """An unbroken run of frames."""
-
-    start: float
-    end: float
-    transition: Annotated[Transition | None, about("How it begins; null for the first")] = None
-
-
-class Keyframe(Struct):
-    """A picture that stands for a shot."""
-
-    time: float
-    shot: Annotated[int, about("Index into `shots`")]
-    path: Annotated[str | None, about("As an asset's path")]
-    score: Annotated[float, about("The boundary coefficient that earned it its place, from 0 to 1")] = 0
-    phash: Annotated[str | None, about("A 64-bit perceptual hash, in hexadecimal")] = None
-
-
-class Video(Struct):
-    """Facts of a video."""
-
-    duration: float | None = None
-    width: Annotated[int | None, about("As displayed")] = None
-    height: Annotated[int | None, about("As displayed")] = None
-    fps: float | None = None
-    variable_fps: Annotated[bool | None, about("Whether frames come at uneven times; `fps` is then the mean")] = None
-    codec: Annotated[str | None, about("FFmpeg's name for it, such as h264 or vp9")] = None
-    bitrate: Annotated[int | None, about("Bits a second, of the whole file")] = None
-    rotation: Annotated[int | None, about("Degrees clockwise that a player turns it")] = None
-    chapters: list[Chapter] = []
-    shots: list[Shot] = []
-    keyframes: list[Keyframe] = []
-
-
-class Image(Struct):
-    """Facts of a picture."""
-
-    width: Annotated[int | None, about("As displayed")] = None
-    height: Annotated[int | None, about("As displayed")] = None
-    camera_make: str | None = None
-    camera_model: str | None = None
-    latitude: float | None = None
-    longitude: float | None = None
-    frames: Annotated[int | None, about("Frames of an animation, or pages of a TIFF")] = None
-    phash: Annotated[str | None, about("A 64-bit perceptual hash, in hexadecimal")] = None
-
-
 class Fetch(Struct):
     """How a crawled resource was found and fetched."""
 
@@ -174,6 +81,7 @@ class Fetch(Struct):
     rendered: Annotated[bool, about("Whether a browser ran the page")] = False
     gone: Annotated[bool, about("It was there on an earlier run and has been removed since")] = False
     worker: Annotated[str | None, about("The cluster worker that fetched it")] = None
+    last_modified: Annotated[str | None, about("The server's Last-Modified, in ISO 8601")] = None
 
 
 class Record(Struct, kw_only=True):
@@ -187,6 +95,7 @@ class Record(Struct, kw_only=True):
     error: Problem | None = None
     kind: Kind = "other"
     mime: Annotated[str | None, about("Detected from the content, without parameters")] = None
+    filename: Annotated[str | None, about("The name that a browser would save it under, with its real ending")] = None
     size: Annotated[int | None, about("Bytes of content")] = None
     sha256: str | None = None
     title: str | None = None
@@ -199,15 +108,20 @@ class Record(Struct, kw_only=True):
     license: str | None = None
     text: Annotated[str | None, about("Plain NFC text in reading order")] = None
     segments: list[Segment] = []
+    blocks: Annotated[list[Block], about("The structure of `text`")] = []
+    comments: Annotated[str | None, about("What readers have written under a web page")] = None
+    transcript: Transcript | None = None
     links: list[Link] = []
     assets: list[Asset] = []
     document: Document | None = None
     audio: Audio | None = None
     video: Video | None = None
     image: Image | None = None
+    decoration: Annotated[bool, about("A picture that is a site's furniture, such as a logo or an icon")] = False
+    borrowed: Annotated[dict[str, str], about("For each field that a page or a feed supplied: that one's source")] = {}
     robots: Annotated[list[str], about("What it asks of crawlers, such as nofollow, in a meta tag or a header")] = []
     sitemap: Annotated[bool, about("Whether it is a sitemap. In a crawl those have no record")] = False
-    stream: Annotated[Literal["hls"] | None, about("For a stream or its playlist: the protocol")] = None
+    stream: Annotated[Literal["hls", "dash"] | None, about("For a stream or its playlist: the protocol")] = None
     raw: Annotated[dict[str, Any], about("The format's own metadata under its own names")] = {}
     fields: Annotated[dict[str, list[str]], about("What a site rule's selectors found")] = {}
     fetch: Fetch | None = None
@@ -216,6 +130,34 @@ class Record(Struct, kw_only=True):
     inbound_links: Annotated[int | None, about("How many other records link to it")] = None
     cluster: Annotated[str | None, about("Its topical group")] = None
     label: Annotated[str | None, about("Its class, given or predicted")] = None
+    hub: Annotated[float | None, about("How well it points to authorities, by HITS")] = None
+    authority: Annotated[float | None, about("How well hubs point to it, by HITS")] = None
+    template: Annotated[str | None, about("Shared by the pages that one generator made")] = None
+
+    def markdown(self) -> str:
+        """The content as GitHub's Markdown, without running heads and feet."""
+        from mediacrawl_extractors.blocks.markdown import markdown_of
+
+        return markdown_of(self)
+
+    def tables(self) -> "list[TableData]":
+        """Each table or sheet, as rows."""
+        from mediacrawl_extractors.blocks.tables import tables_of
+
+        return tables_of(self)
+
+    def chunks(self, size: int = CHUNK_SIZE) -> "list[Chunk]":
+        """Passages for retrieval, each of at most `size` characters of Markdown."""
+        from mediacrawl_extractors.blocks.chunks import chunks_of
+
+        return chunks_of(self, size)
+
+
+def take_text(record: Record, other: Record) -> None:
+    """Gives the record the other's text, with its structure."""
+    record.text, record.segments = other.text, other.segments
+    # The other's links are numbered otherwise.
+    record.blocks = [replace(block, marks=[], link=None) for block in other.blocks]
 
 
 def new_record(source: str, parent: str | None = None) -> Record:

@@ -1,0 +1,144 @@
+"""Cuts a record into passages for retrieval, along its headings, pages, rows and sentences."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from mediacrawl_extractors.blocks.flow import Passage, passages_of
+from mediacrawl_extractors.blocks.markdown import Renderer
+from mediacrawl_extractors.blocks.tables import rows_of
+from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model.blocks import Block
+
+SMALLEST = 20
+SENTENCE_END = re.compile(r"""(?:[.!?…]["'”’»)\]]*\s+(?![a-z])|[。！？؟।]["”’」』）]*\s*|\n\s*\n\s*)""")
+LINE_END, WORD_END = re.compile(r"\n"), re.compile(r"\s+")
+
+
+class Chunk(Struct):
+    # The same for as long as its record, headings and text are.
+    id: str
+    # Markdown.
+    text: str
+    # Outermost first.
+    headings: list[str]
+    page: int | None
+    time: float | None
+
+
+def chunks_of(record: Record, size: int) -> list[Chunk]:
+    if size < SMALLEST:
+        raise ValueError(f"a chunk must have room for {SMALLEST} characters")
+    cutter = _Cutter(Renderer(record), size)
+    chunks: list[Chunk] = []
+    outline: list[tuple[int, str]] = []
+    # Whether the last chunk holds more than headings and a caption, which belong with what follows.
+    has_body, before = True, None
+    for passage in passages_of(record):
+        block, is_lead = passage.block, passage.block.kind in ("heading", "caption")
+        if block.kind == "heading":
+            level = block.level or 1
+            is_sibling = bool(outline) and outline[-1][0] >= level
+            has_body |= is_sibling
+            title = f"{block.marker} {passage.text}" if block.marker else passage.text
+            outline = [*(entry for entry in outline if entry[0] < level), (level, title)]
+        gap = "\n" if before and before.kind == block.kind == "item" else "\n\n"
+        for text in cutter.pieces(passage):
+            last = chunks[-1] if chunks else None
+            starts_anew = has_body and last is not None and (block.kind == "heading" or block.page != last.page)
+            if last is None or starts_anew or len(last.text) + len(gap) + len(text) > size:
+                chunks.append(last := Chunk("", text, [], block.page, block.time))
+                has_body = False
+            else:
+                last.text += gap + text
+            if not has_body:
+                last.headings, last.page = [title for _, title in outline], block.page
+            has_body |= not is_lead
+        before = block
+    return _with_ids(chunks, record.id)
+
+
+class _Cutter:
+    def __init__(self, renderer: Renderer, size: int) -> None:
+        self._renderer, self._size = renderer, size
+
+    def pieces(self, passage: Passage) -> Iterator[str]:
+        """The block's Markdown, in pieces that fit."""
+        if passage.block.kind == "table":
+            return self._table(passage)
+        is_code = passage.block.kind == "code"
+        return self._cut(passage, [LINE_END, WORD_END] if is_code else [SENTENCE_END, LINE_END, WORD_END])
+
+    def _cut(self, passage: Passage, boundaries: list[re.Pattern[str]]) -> Iterator[str]:
+        """At the first sort of boundary, and at the next only within what is still too long."""
+        if len(passage.text) <= self._size and len(whole := self._render(passage)) <= self._size:
+            yield from [whole] if whole else []
+            return
+        plain = Passage(Block("paragraph", 0, 0), passage.text)
+        if len(passage.text) <= self._size and len(self._render(plain)) <= self._size:
+            # It is only an address or a formula that does not fit.
+            yield from filter(None, [self._render(plain)])
+            return
+        if not boundaries:
+            step = self._size // 2
+            yield from (self._render(plain.cut(at, at + step)) for at in range(0, len(plain.text), step))
+            return
+        passage = replace(passage, block=replace(passage.block, latex=None))
+        ends = sorted({found.end() for found in boundaries[0].finditer(passage.text)} | {len(passage.text)})
+        start = index = 0
+        while index < len(ends):
+            last = index
+            while last + 1 < len(ends) and ends[last + 1] - start <= self._size:
+                last += 1
+            while last > index and len(self._render(passage.cut(start, ends[last]))) > self._size:
+                last -= 1
+            yield from self._cut(passage.cut(start, ends[last]), boundaries[1:])
+            start, index = ends[last], last + 1
+            if passage.block.kind in ("item", "note"):
+                passage = replace(passage, block=Block("paragraph", 0, 0))
+
+    def _render(self, passage: Passage) -> str:
+        return self._renderer.block(replace(passage, text=passage.text.rstrip()))
+
+    def _table(self, table: Passage) -> Iterator[str]:
+        """Each piece has the header. A row that does not fit under it is given as named values."""
+        lines, values = self._renderer.table_lines(table), rows_of(table, lambda cell: cell.text)
+        count = min(max(table.block.header_rows, 1), table.text.count("\n") + 1)
+        header = "\n".join(next(lines) for _ in range(count + 1))
+        header_rows = [next(values) for _ in range(count)]
+        names = [
+            " ".join(dict.fromkeys(row[column] for row in header_rows if row[column:])).strip()
+            for column in range(max(map(len, header_rows)))
+        ]
+        piece, is_shown = header, False
+        for line, row in zip(lines, values, strict=True):
+            if len(piece) + 1 + len(line) > self._size and piece != header:
+                yield piece
+                piece = header
+            if len(piece) + 1 + len(line) <= self._size:
+                piece, is_shown = f"{piece}\n{line}", True
+            else:
+                yield from self._named_values(names, row)
+        if piece != header or (not is_shown and len(header) <= self._size):
+            yield piece
+        elif not is_shown:
+            yield from self._named_values([], names)
+
+    def _named_values(self, names: list[str], row: list[str]) -> Iterator[str]:
+        for column, value in enumerate(row):
+            if value:
+                text = f"{names[column]}: {value}" if any(names[column : column + 1]) else value
+                yield from self.pieces(Passage(Block("paragraph", 0, 0), text))
+
+
+def _with_ids(chunks: list[Chunk], record_id: str) -> list[Chunk]:
+    seen: Counter[bytes] = Counter()
+    for chunk in chunks:
+        digest = hashlib.sha256("\0".join([record_id, *chunk.headings, chunk.text]).encode()).digest()
+        chunk.id = hashlib.sha256(digest + str(seen[digest]).encode()).hexdigest()[:24]
+        seen[digest] += 1
+    return chunks

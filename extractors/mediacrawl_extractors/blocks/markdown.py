@@ -1,0 +1,109 @@
+"""A record as GitHub's Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from mediacrawl_extractors.blocks.escaping import destination, escaped, escaped_lines, fence_for, is_safe_latex
+from mediacrawl_extractors.blocks.flow import Passage, passages_of
+from mediacrawl_extractors.blocks.tables import rows_of, width_of
+from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model.blocks import Mark
+
+NUMBER = re.compile(r"(\d{1,9})[.)]?")
+DEEPEST_HEADING = 6
+
+
+def markdown_of(record: Record) -> str:
+    renderer, pieces = Renderer(record), []
+    # The width of the bullet or number of each list that is open.
+    widths: list[int] = []
+    before = None
+    for passage in passages_of(record):
+        if not (text := renderer.block(passage)):
+            continue
+        block = passage.block
+        depth = 0 if block.kind == "heading" else block.level or 0
+        del widths[max(depth - (block.kind == "item"), 0) :]
+        indent = " " * sum(widths)
+        if block.kind == "item":
+            widths.append(text.index(" ") + 1)
+        # A number other than 1 cannot start a list right under a line of text.
+        starts_sublist = before is not None and depth > (before.level or 0) and not text.startswith(("- ", "1. "))
+        is_tight = before is not None and before.kind == block.kind == "item" and not starts_sublist
+        pieces += ["\n" if is_tight else "\n\n", indent + text.replace("\n", "\n" + indent) if indent else text]
+        before = block
+    return "".join(pieces[1:])
+
+
+class Renderer:
+    def __init__(self, record: Record) -> None:
+        self._links = record.links
+
+    def block(self, passage: Passage) -> str:
+        block = passage.block
+        match block.kind:
+            case "table":
+                return "\n".join(self.table_lines(passage))
+            case "code":
+                fence, language = fence_for(passage.text, 3), re.sub(r"[^\w+#.-]", "", block.language or "")
+                return f"{fence}{language}\n{passage.text}\n{fence}"
+            case "formula" if block.latex and is_safe_latex(block.latex):
+                return f"$${block.latex}$$"
+            case "figure":
+                return self._figure(passage)
+        words = self.inline(passage)
+        number = NUMBER.fullmatch(block.marker or "") if block.kind == "item" else None
+        if block.marker and not number:
+            words = f"{escaped(block.marker)} {words}"
+        if block.kind == "heading":
+            return "#" * min(block.level or 1, DEEPEST_HEADING) + " " + re.sub(r"#+$", r"\\\g<0>", words)
+        words = escaped_lines(words)
+        if block.kind == "item":
+            lead = f"{number[1]}. " if number else "- "
+            return lead + words.replace("\n", "\n" + " " * len(lead))
+        return "> " + words.replace("\n", "\n> ") if block.kind == "quote" else words
+
+    def table_lines(self, table: Passage) -> Iterator[str]:
+        """The first row, the rule under it, and the other rows."""
+        width = width_of(table)
+        rows = rows_of(table, lambda cell: self.inline(cell).replace("|", r"\|"))
+        for first in islice(rows, 1):
+            yield _row(first + [""] * (width - len(first)))
+            yield _row(["---"] * width)
+        # Short rows are filled up, unless the table is so wide that this would multiply it.
+        yield from (_row(row + [""] * min(width - len(row), 32)) for row in rows)
+
+    def inline(self, passage: Passage) -> str:
+        if not passage.marks:
+            return escaped(passage.text)
+        pieces, at = [], 0
+        for mark in passage.marks:
+            # An exclamation mark would make a picture of the link after it.
+            pieces.append(re.sub("!$", r"\\!", escaped(passage.text[at : mark.start])))
+            pieces.append(self._marked(passage.text[mark.start : mark.end].replace("\n", " "), mark))
+            at = mark.end
+        return "".join(pieces) + escaped(passage.text[at:])
+
+    def _marked(self, text: str, mark: Mark) -> str:
+        if mark.kind == "code":
+            fence = fence_for(text, 1)
+            return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
+        if mark.latex and is_safe_latex(mark.latex):
+            return f"${mark.latex}$"
+        target = self._target(mark.link)
+        return f"[{escaped(text)}]({target})" if target else escaped(text)
+
+    def _figure(self, figure: Passage) -> str:
+        block = figure.block
+        target = destination(place) if (place := block.path or block.name) else self._target(block.link)
+        if not target:
+            return escaped_lines(self.inline(figure))
+        return f"![{escaped(' '.join(figure.text.split()))}]({target})"
+
+    def _target(self, link: int | None) -> str | None:
+        return destination(self._links[link].url) if link is not None and link < len(self._links) else None
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"

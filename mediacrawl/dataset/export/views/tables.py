@@ -1,0 +1,28 @@
+"""A row for each table or sheet."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from mediacrawl.dataset.export.columns import columns_of
+from mediacrawl.dataset.export.views import View, ViewOptions
+from mediacrawl_extractors.model import Record
+
+
+class Row(Struct):
+    id: str
+    source: str
+    # Its place among the record's tables, from 1.
+    number: int
+    name: str | None
+    page: int | None
+    header_rows: int
+    rows: list[list[str]]
+
+
+def _rows(record: Record, options: ViewOptions) -> Iterator[Row]:
+    for number, table in enumerate(record.tables(), 1):
+        yield Row(record.id, record.source, number, table.name, table.page, table.header_rows, table.rows)
+
+
+VIEW = View(Row, columns_of(Row), _rows)
