@@ -1,26 +1,60 @@
-"""Turns bytes into text."""
+"""Turns bytes into text. This is the one place that asks chardet which encoding they have."""
 
-import re
+from collections.abc import Sequence
+
+from w3lib.encoding import http_content_type_encoding, resolve_encoding
 
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
-# Only charsets that someone chose. Servers put UTF-8 or Latin-1 on every file, whatever it holds.
-CHOSEN_CHARSET = re.compile(
-    r"charset=\W?(windows-125[013-8]|iso-8859-(?:1[03-6]|[2-9])|koi8-[ru]|gb(?:k|2312|18030)|big5|euc-jp|euc-kr)\b",
-    re.IGNORECASE,
-)
+# What a computer writes when nobody chose an encoding, the likeliest first.
+SYSTEM_ENCODINGS = (
+    "cp1252", "utf-8", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "cp932", "cp949",
+    "gb18030", "big5", "koi8-r", "iso8859-2", "iso2022_jp_ext",
+)  # fmt: skip
+# Labels under which mailers write another encoding than Python means by them.
+ALIASES = {"iso-2022-jp": "iso2022_jp_ext", "unicode-1-1-utf-7": "utf-7"}
+# A few words fit many encodings about equally well. To beat the expected one, another must score so many times as
+# much, and so much more.
+LEAD_FACTOR, LEAD_MARGIN = 2, 0.01
 
 
 def decode_text(data: bytes, declared_type: str | None = None) -> str:
-    """The text, in the encoding that the bytes turn out to have. A declared charset narrows the choice."""
+    """A file's text. Servers declare UTF-8 or Latin-1 for every file, so only another charset narrows the choice."""
+    declared = _named(http_content_type_encoding(declared_type))
+    chosen = (declared, *UNICODE) if declared and declared not in ("utf-8", "cp1252") else ()
+    return data.decode(encoding_of(data, chosen), errors="replace")
+
+
+def decode_labelled(data: bytes, label: str | None) -> str:
+    """Text that its writer labelled, as in mail. The label holds unless the bytes are plainly Unicode."""
+    named = _named(label)
+    chosen = (named, *UNICODE) if named and named != "utf-8" else SYSTEM_ENCODINGS
+    # Encodings of seven bits, such as UTF-7, would pass for UTF-8.
+    return data.decode(chosen[0] if named and data.isascii() else encoding_of(data, chosen), errors="replace")
+
+
+def encoding_of(data: bytes, candidates: Sequence[str] = ()) -> str:
+    """The encoding that fits best: any at all, or one of the candidates, of which the first is expected."""
     import chardet
 
-    declared = CHOSEN_CHARSET.search(declared_type or "")
-    found = chardet.detect(
+    expected = candidates[0] if candidates else None
+    ranked = chardet.detect_all(
         data,
+        ignore_threshold=True,
         max_bytes=max(len(data), 1),
-        include_encodings=(declared[1], *UNICODE) if declared else None,
-        no_match_encoding=declared[1] if declared else "cp1252",
+        include_encodings=candidates or None,
+        no_match_encoding=expected or "cp1252",
+        empty_input_encoding=expected or "utf-8",
         prefer_superset=True,
         compat_names=False,
     )
-    return data.decode(found["encoding"] or "utf-8", errors="replace")
+    best, score = ranked[0]["encoding"] or expected or "utf-8", ranked[0]["confidence"]
+    rival = next((each["confidence"] for each in ranked if each["encoding"] == expected), 0)
+    return expected if expected and score < LEAD_FACTOR * rival + LEAD_MARGIN else best
+
+
+def _named(label: str | None) -> str | None:
+    """The encoding that a browser takes the label to mean, or else Python."""
+    from chardet.registry import lookup_encoding
+
+    name = (label or "").lower()
+    return ALIASES.get(name) or lookup_encoding(resolve_encoding(name) or name) or lookup_encoding(name)
