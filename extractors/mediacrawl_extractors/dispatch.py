@@ -16,8 +16,9 @@ from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Empty, ExtractionError, StorageError, TooLarge, Unsupported
 from mediacrawl_extractors.language import settle_language
 from mediacrawl_extractors.model import Problem, Record, new_record
+from mediacrawl_extractors.naming import saved_name
 from mediacrawl_extractors.normalize import clean_line
-from mediacrawl_extractors.registry import PLAYLIST, formats, installed_formats, size_limit
+from mediacrawl_extractors.registry import MANIFESTS, formats, installed_formats, size_limit
 from mediacrawl_extractors.sizes import MB
 from mediacrawl_extractors.source import ReadOptions, Source
 from mediacrawl_extractors.spool import Spool
@@ -55,9 +56,12 @@ class Dispatcher:
         self.names: Counter[str] = Counter()
 
     def extract(self, source: Source) -> list[Record]:
-        with self._drafting(new_record(source.name), source.url) as draft:
+        with self._drafting(new_record(source.name), source.filename, source.url) as draft:
             self.allowance = Allowance(source.size, self.options.max_size)
-            self._read(source, draft)
+            if source.reader:
+                pkgutil.resolve_name(source.reader)(source, draft)
+            else:
+                self._read(source, draft)
         return self.records
 
     def allow(self, draft: Draft, seconds: float) -> None:
@@ -69,7 +73,7 @@ class Dispatcher:
         name = clean_line(member.name) or "unnamed"
         record = new_record(self._unique(f"{parent.record.source}!/{name}"), parent.record.id)
         self.depth += 1
-        with self._drafting(record) as draft, Spool(self.options.scratch, 0) as spool:
+        with self._drafting(record, name) as draft, Spool(self.options.scratch, 0) as spool:
             if problem := self.fatal.get(record.source):
                 record.status, record.error = "error", problem
             elif self.depth > MAX_DEPTH:
@@ -82,7 +86,7 @@ class Dispatcher:
         return record
 
     @contextmanager
-    def _drafting(self, record: Record, url: str | None = None) -> Iterator[Draft]:
+    def _drafting(self, record: Record, filename: str, url: str | None = None) -> Iterator[Draft]:
         self.records.append(record)
         draft = Draft(record, self.options, self, url)
         try:
@@ -95,6 +99,7 @@ class Dispatcher:
                 raise
             _note_failure(draft, error, has_children=self.records[-1] is not record)
         draft.finish()
+        record.filename = saved_name(filename, record.mime)
         settle_language(record)
 
     def _unique(self, source: str) -> str:
@@ -130,13 +135,14 @@ class Dispatcher:
             raise Empty("it is empty")
         mime = detect(source)
         _set_type(record, mime)
-        if self.options.kinds and record.kind in MEDIA and record.kind not in self.options.kinds and mime != PLAYLIST:
+        is_media = record.kind in MEDIA and mime not in MANIFESTS
+        if is_media and self.options.kinds and record.kind not in self.options.kinds:
             raise Unsupported("--kinds rules it out")
         if record.size > (limit := size_limit(mime, self.options.max_size)):
             raise TooLarge.over(limit)
         draft.allow(record.size / MB)
         with source.open() as content:
-            record.sha256 = sha256_of(content)
+            record.sha256 = source.sha256 if source.sha256 and not source.rendered else sha256_of(content)
             # A crawl passes through many pages on its way to the kinds that are wanted.
             is_passed = record.kind == "html" and self.options.kinds and "html" not in self.options.kinds
             if is_kept or (self.options.keep_files and not is_passed):

@@ -12,7 +12,9 @@ ENTRY_POINTS = "mediacrawl.formats"
 STREAMED, IN_MEMORY, MARKUP = 4 * GB, 500 * MB, 50 * MB
 
 OOXML = "application/vnd.openxmlformats-officedocument."
-PLAYLIST = "application/vnd.apple.mpegurl"
+PLAYLIST, DASH = "application/vnd.apple.mpegurl", "application/dash+xml"
+# These list the parts of a stream.
+MANIFESTS = (PLAYLIST, DASH)
 SPREADSHEET_XML = "application/vnd.ms-spreadsheetml"
 TNEF = "application/vnd.ms-tnef"
 ODF = "application/vnd.oasis.opendocument."

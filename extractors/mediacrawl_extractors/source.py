@@ -51,6 +51,10 @@ class Source(Struct, frozen=True):
     rendered: bool = False
     # Named CSS selectors whose finds go into a page's `fields`.
     selectors: dict[str, str] = {}
+    # Of the content as it was received, if that was hashed on the way.
+    sha256: str | None = None
+    # For content of our own making: the "module:function" that takes it, in place of detection and a format.
+    reader: str | None = None
 
     @property
     def size(self) -> int:

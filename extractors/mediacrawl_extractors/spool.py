@@ -17,9 +17,10 @@ MOST_IN_MEMORY = 2 * MB
 class Spool:
     """Holds its bytes in memory while they are few, then in a file under `folder` until it is closed."""
 
-    def __init__(self, folder: str | None, limit: int) -> None:
+    def __init__(self, folder: str | None, limit: int, hashed: bool = True) -> None:
         self.folder = folder
         self.limit = limit
+        self.hashed = hashed
         self.size = 0
         self._hash = hashlib.sha256()
         self._chunks: list[bytes] = []
@@ -39,14 +40,15 @@ class Spool:
         self.size += len(chunk)
         if self.size > self.limit:
             raise TooLarge.over(self.limit)
-        self._hash.update(chunk)
+        if self.hashed:
+            self._hash.update(chunk)
         self._chunks.append(chunk)
         if self.size > MOST_IN_MEMORY:
             self._spill()
 
     def source(self, name: str, filename: str, declared_type: str | None = None, url: str | None = None) -> Source:
         data, path = (None, os.fsencode(self._file.name)) if self._file else (b"".join(self._chunks), None)
-        return Source(name, data, path, declared_type, filename, url)
+        return Source(name, data, path, declared_type, filename, url, sha256=self.sha256 if self.hashed else None)
 
     def clear(self) -> None:
         file, self._file, self._chunks, self.size = self._file, None, [], 0

@@ -24,6 +24,7 @@ from mediacrawl.loaders.sessions import Sessions
 from mediacrawl.loaders.watchdog import Watchdog
 from mediacrawl.settings import Settings
 from mediacrawl.urls import robots
+from mediacrawl.urls.headers import refresh_target
 from mediacrawl.urls.seeds import masked, split_seed
 
 if TYPE_CHECKING:
@@ -126,6 +127,13 @@ class Client:
         """Where it redirects to, in a form that may be stored."""
         target = redirect_target(response)
         return target and self._credentials.conceal(target, str(response.url))
+
+    def refresh_target(self, response: aiohttp.ClientResponse) -> str | None:
+        """Where its Refresh header leads, in a form that may be stored."""
+        if "Refresh" not in response.headers:
+            return None
+        target = refresh_target(str(response.url), response.headers["Refresh"])
+        return target and self._credentials.conceal(urls.exact(target), str(response.url))
 
     @asynccontextmanager
     async def follow(

@@ -9,13 +9,13 @@ import aiohttp
 from msgspec.structs import replace
 from multidict import CIMultiDict, CIMultiDictProxy
 
-from mediacrawl import urls
 from mediacrawl.hooks import Request
 from mediacrawl.jobs import Failed, Halt, Redirected, Skipped
 from mediacrawl.loaders import ranges, sniffing
 from mediacrawl.loaders.bodies import chunks, encodings, stated_size
 from mediacrawl.loaders.client import Client
 from mediacrawl.loaders.faults import status_fault
+from mediacrawl.urls.headers import given_name
 from mediacrawl_extractors.detect import HEAD_SIZE
 from mediacrawl_extractors.errors import TooLarge
 from mediacrawl_extractors.normalize import clean_line
@@ -41,6 +41,8 @@ class Downloaded(NamedTuple):
     response: aiohttp.ClientResponse
     # Seconds from sending the request to the answer's headers.
     wait: float = 0
+    # Where its Refresh header leads.
+    refresh: str | None = None
 
 
 async def download(client: Client, url: str, request: Request, spool: Spool) -> Downloaded:
@@ -73,7 +75,7 @@ class _Download:
         while True:
             try:
                 await self._fetch()
-                return Downloaded(self._source(), self.first.status, self.first.headers, self.first, self.wait)
+                break
             except Halt as halt:
                 is_transient = isinstance(halt.outcome, Failed) and halt.outcome.transient
                 if is_transient and self.validator and self.spool.size >= furthest + LEAST_PROGRESS:
@@ -82,6 +84,12 @@ class _Download:
                     await asyncio.sleep(pause)
                 else:
                     raise
+        first, refresh = self.first, self.client.refresh_target(self.first)
+        if refresh and not self.spool.size and first.status != 304:
+            if self.client.recorder:
+                await self.client.recorder.keep_refusal(self.url, first)
+            raise Halt(Redirected(refresh))
+        return Downloaded(self._source(), first.status, first.headers, first, self.wait, refresh)
 
     async def _fetch(self) -> None:
         headers = CIMultiDict(self.request.headers)
@@ -151,7 +159,7 @@ class _Download:
     def _sniff(self) -> None:
         self.sniffed = True
         source = self._source()
-        head = replace(source, data=source.read(HEAD_SIZE), path=None)
+        head = replace(source, data=source.read(HEAD_SIZE), path=None, sha256=None)
         if self.settings.kinds and (kinds := sniffing.possible_kinds(head)) and kinds.isdisjoint(self.settings.kinds):
             raise Halt(Skipped("kind"))
         self.spool.limit = min(self.limit, self.settings.max_size or sniffing.limit_for(head))
@@ -162,8 +170,7 @@ class _Download:
             raise TooLarge(f"it unpacks to over {MOST_INFLATION} times what was sent; --max-size allows that")
 
     def _source(self) -> Source:
-        disposition = self.first.content_disposition
-        filename = clean_line(disposition.filename if disposition else None) or urls.split(self.url).filename
+        filename = given_name(self.url, self.first.headers.get("Content-Disposition"))
         return self.spool.source(self.url, filename, clean_line(self.first.headers.get("Content-Type")), self.url)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import aiohttp
 
 from mediacrawl import urls
-from mediacrawl.jobs import Halt
+from mediacrawl.jobs import Halt, Version
 from mediacrawl.loaders.bodies import chunks, encodings
 from mediacrawl.loaders.credentials import Credentials
 from mediacrawl.warc.writer import Exchange, Head, Writer
@@ -28,8 +28,11 @@ class Recorder:
         self.writer, self.credentials = Writer(folder), credentials
         self._renderings: dict[str, Source] = {}
 
-    async def keep_content(self, response: aiohttp.ClientResponse, body: Source) -> str:
-        """`body` is decoded, and joined if it came in ranges. Returns the record's id."""
+    async def keep_content(self, response: aiohttp.ClientResponse, body: Source, known: Version | None = None) -> str:
+        """`body` is decoded, and joined if it came in ranges. A 304 refers to `known`. Returns the record's id."""
+        if response.status == 304:
+            request, _ = self._heads(response, body)
+            return await self.writer.add_revisit(body.name, request, known.sha256 if known else None)
         return await self.writer.add_exchange(Exchange(*self._heads(response, body), body))
 
     async def keep_refusal(self, url: str, response: aiohttp.ClientResponse, location: str | None = None) -> None:

@@ -19,11 +19,19 @@ UNAVAILABLE_LIFETIME = 300
 # "otherbot: noindex" is for one crawler. A few directives have a colon of their own.
 ADDRESSED = re.compile(r"\s*(?!max-|unavailable_after)([a-z][\w-]*)\s*:(.*)")
 
+AGENT_LINE = re.compile(r"^\s*+user[ _-]?agent(?:\s*+:|\s)\s*+(?=[^\s#])([a-z_*-]*+).*", re.IGNORECASE)
+
 
 @lru_cache(maxsize=16)
 def _parse(text: str) -> Protego:
     """The client and the scheduler each keep an origin's rules. This lets them share one copy."""
-    return Protego.parse(text)
+    return Protego.parse("\n".join(AGENT_LINE.sub(_whole_name, line) for line in text.splitlines()))
+
+
+def _whole_name(line: re.Match[str]) -> str:
+    """RFC 9309 compares whole product tokens. Protego would bind us by "media", and not by "mediacrawl/1.0"."""
+    name = line[1].lower()
+    return "User-agent: " + ("*" if name == "*" else AGENT if name.strip("*") == AGENT else "other")
 
 
 @dataclass

@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from email.message import Message
 from http.client import responses
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -16,8 +15,8 @@ from typing import Any, BinaryIO, NamedTuple
 from msgspec.structs import replace
 from warcio.bufferedreaders import BufferedReader, ChunkedDataReader
 
-from mediacrawl import urls
 from mediacrawl.jobs import Capture, Place
+from mediacrawl.urls.headers import given_name
 from mediacrawl.urls.robots import add_directives
 from mediacrawl.warc.packing import GZIP_SIGNATURE, PIECE_SIZE, Inflated
 from mediacrawl.warc.scanning import has_http_head, id_of, read_head, read_record
@@ -102,9 +101,7 @@ class Replayer:
                 if not spool.size:
                     raise
                 is_whole = False
-        disposition = Message()
-        disposition["Content-Disposition"] = head.get_header("Content-Disposition", "")
-        filename = clean_line(disposition.get_filename()) or urls.split(url).filename
+        filename = given_name(url, head.get_header("Content-Disposition"))
         source = spool.source(url, filename, clean_line(head.get_header("Content-Type")), url)
         return Payload(source, is_whole, [value for name, value in head.headers if name.lower() == "x-robots-tag"])
 

@@ -1,6 +1,7 @@
 """Appends records to the WARC files of an output folder."""
 
 import asyncio
+import hashlib
 import io
 import os
 import uuid
@@ -25,6 +26,9 @@ from mediacrawl_extractors.source import Source
 FILE_SIZE = GB
 SAMPLE_SIZE = 1 << 16
 USUAL_LEVEL = 6
+# The hash that a record has anyway, so that a later run can name the content which a 304 stands for.
+DIGEST = "sha256:"
+NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 
 
 class Head(NamedTuple):
@@ -57,8 +61,20 @@ class Writer:
 
     async def add_exchange(self, exchange: Exchange) -> str:
         """Returns the response record's id."""
-        record_id = f"<urn:uuid:{uuid.uuid4()}>"
-        await self._in_thread(lambda: self._put_exchange(exchange, record_id))
+        body, record_id = exchange.body, _new_id()
+        fields = {"WARC-Truncated": exchange.truncated} if exchange.truncated else {}
+        fields["WARC-Payload-Digest"] = DIGEST + (body.sha256 or hashlib.sha256(body.read()).hexdigest())
+        await self._in_thread(
+            lambda: self._put_pair(exchange.request, "response", body, fields, exchange.response, record_id)
+        )
+        return record_id
+
+    async def add_revisit(self, url: str, request: Head, sha256: str | None) -> str:
+        """For a 304. Its own head is left out, since pywb would replay that in place of the original's."""
+        fields, record_id = {"WARC-Profile": NOT_MODIFIED, "WARC-Refers-To-Target-URI": url}, _new_id()
+        if sha256:
+            fields["WARC-Payload-Digest"] = DIGEST + sha256
+        await self._in_thread(lambda: self._put_pair(request, "revisit", Source(url, b""), fields, None, record_id))
         return record_id
 
     async def add_rendering(self, page: Source, response_id: str) -> None:
@@ -126,12 +142,12 @@ class Writer:
                     Path(file.name).unlink()
                 Path(file.name + OPEN_MARK).unlink()
 
-    def _put_exchange(self, exchange: Exchange, record_id: str) -> None:
+    def _put_pair(
+        self, request: Head, kind: str, body: Source, fields: dict[str, str], head: Head | None, record_id: str
+    ) -> None:
         date = {"WARC-Date": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"}
-        cut = {"WARC-Truncated": exchange.truncated} if exchange.truncated else {}
-        nothing = Source(exchange.body.name, b"")
-        self._put_record("request", nothing, date | {"WARC-Concurrent-To": record_id}, exchange.request)
-        self._put_record("response", exchange.body, date | cut | {"WARC-Record-ID": record_id}, exchange.response)
+        self._put_record("request", Source(body.name, b""), date | {"WARC-Concurrent-To": record_id}, request)
+        self._put_record(kind, body, date | fields | {"WARC-Record-ID": record_id}, head)
 
     def _put_record(self, kind: str, body: Source, fields: dict[str, str], head: Head | None = None) -> None:
         with body.open() as payload:
@@ -141,7 +157,7 @@ class Writer:
                 kind,
                 payload,
                 size,
-                warc_content_type="" if head else body.declared_type,
+                warc_content_type="" if head else body.declared_type or "",
                 warc_headers_dict=fields,
                 http_headers=StatusAndHeaders(head.line, list(head.headers)) if head else None,
             )
@@ -150,6 +166,10 @@ class Writer:
     def _put(self, record: Any, level: int) -> None:
         self._deflater = zlib.compressobj(level, wbits=GZIP_BITS)
         self._builder.write_record(record)
+
+
+def _new_id() -> str:
+    return f"<urn:uuid:{uuid.uuid4()}>"
 
 
 def _size_and_level(payload: BinaryIO) -> tuple[int, int]:
