@@ -8,6 +8,7 @@ from pathlib import Path
 from mediacrawl.engine.run import Run
 from mediacrawl.errors import UsageError
 from mediacrawl.hooks import load_hooks
+from mediacrawl.runner.stages import prepare_stages
 from mediacrawl.settings import Settings, flag_of
 from mediacrawl.store.folder import open_to_read
 from mediacrawl_extractors.model import Record
@@ -31,7 +32,9 @@ def crawl(seeds: str | Iterable[str], output: StrPath | None = None, settings: S
     check_access(settings)
     Topic(settings.topic)
     load_hooks(settings.hooks)
-    return Run(lambda store: Crawl(typed, store, settings), _folder(output, settings), settings)
+    folder = _folder(output, settings)
+    _prepare_stages(settings)
+    return Run(lambda store: Crawl(typed, store, settings), folder, settings)
 
 
 def extract(
@@ -56,6 +59,7 @@ def extract(
         inputs = [Source(name or f"sha256:{hashlib.sha256(what).hexdigest()}", what, filename=name or "")]
     else:
         inputs = [check_root(path, folder) for path in ([what] if isinstance(what, str | os.PathLike) else what)]
+    _prepare_stages(settings)
     return Run(lambda store: Batch(inputs, store, settings), folder, settings)
 
 
@@ -63,6 +67,12 @@ def read(output: StrPath) -> Iterator[Record]:
     """Every record in an output folder, even one that a run is writing."""
     with open_to_read(Path(output)) as store:
         yield from store.records
+
+
+def _prepare_stages(settings: Settings) -> None:
+    """Before any work, so that a missing model stops the run at once. A cluster's workers get their own."""
+    if not settings.cluster:
+        prepare_stages(settings)
 
 
 def _folder(output: StrPath | None, settings: Settings) -> Path | None:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from mediacrawl.urls.files import path_of
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.stages import StageRequest, StageResult
 
 SkipReason = Literal[
     "scope",
@@ -145,7 +146,16 @@ class ReadRobots(Struct, tag=True):
         return self.origin + "/robots.txt"
 
 
-Job = ReadLocal | Download | Probe | ReadRobots
+class RunStage(Struct, tag=True):
+    """One step of a slow stage. Only the coordinator names its input, which is a file of ours or of the user's."""
+
+    source: Source
+    request: StageRequest
+    # Whether the input lies in the output folder, which a cluster's workers cannot see.
+    is_ours: bool = False
+
+
+Job = ReadLocal | Download | Probe | ReadRobots | RunStage
 
 
 class Extracted(Struct, tag=True):
@@ -191,7 +201,7 @@ class RobotsRead(Struct, tag=True):
     text: str
 
 
-Outcome = Extracted | Unchanged | Redirected | Skipped | Failed | RobotsRead
+Outcome = Extracted | Unchanged | Redirected | Skipped | Failed | RobotsRead | StageResult
 
 
 def now() -> str:

@@ -16,6 +16,12 @@ from mediacrawl_extractors.model.media import Keyframe
 ASSETS = "assets"
 # Unfinished files wait here, on the same disk, so that a rename can publish them whole.
 SCRATCH = ".scratch"
+# The inputs of slow stages wait here. Unlike scratch files, they outlast a kill.
+PENDING = ".pending"
+
+
+def pending_folder(scratch: str | Path) -> Path:
+    return Path(scratch).with_name(PENDING)
 
 
 def sha256_of(content: BinaryIO) -> str:

@@ -22,6 +22,7 @@ from mediacrawl_extractors.registry import MANIFESTS, formats, installed_formats
 from mediacrawl_extractors.sizes import MB
 from mediacrawl_extractors.source import ReadOptions, Source
 from mediacrawl_extractors.spool import Spool
+from mediacrawl_extractors.stages.inputs import leave_inputs
 
 log = logging.getLogger(__name__)
 
@@ -151,6 +152,8 @@ class Dispatcher:
         if not (mime in formats() and (reader := formats()[mime].reader)):
             raise Unsupported(f"no extractor reads {mime}")
         pkgutil.resolve_name(reader)(source, draft)
+        if self.options.transcribe or self.options.picture_text:
+            leave_inputs(source, draft)
 
 
 def _set_type(record: Record, mime: str) -> None:

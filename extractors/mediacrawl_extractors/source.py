@@ -29,6 +29,10 @@ class ReadOptions(Struct, frozen=True):
     figures: bool = False
     # Whether a page's text has all its regions, and not only the main one.
     whole_page: bool = False
+    # With these, what the slow stages will need is left in the folder `pending`.
+    transcribe: bool = False
+    picture_text: bool = False
+    pending: str | None = None
     # Each is tried on a file that is encrypted.
     password: tuple[str, ...] = ()
 

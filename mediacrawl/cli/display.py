@@ -20,7 +20,7 @@ def showing(progress: "Progress", records_on_screen: bool) -> AbstractContextMan
     # A line that redraws itself would cut through records that are printed to the same screen.
     if records_on_screen or not sys.stderr.isatty():
         return _plain(lambda: describe(progress))
-    return _live(lambda: describe(progress), lambda: progress.done / (progress.done + progress.queued or 1))
+    return _live(lambda: describe(progress), lambda: _share_done(progress))
 
 
 @contextmanager
@@ -37,11 +37,17 @@ def working(task: str) -> Iterator[Callable[[str], None]]:
         yield reach
 
 
+def _share_done(progress: "Progress") -> float:
+    return progress.done / (progress.done + progress.queued + progress.in_stages or 1)
+
+
 def describe(progress: "Progress") -> str:
     seconds = max(progress.seconds, 0.001)
+    steps = "".join(f", {count:,} steps of {name} done" for name, count in list(progress.stage_steps.items()))
+    stages = f"; {progress.in_stages:,} in slow stages{steps}" if progress.in_stages else ""
     return (
         f"{progress.done:,} done, {progress.queued:,} queued, {progress.failed:,} failed, "
-        f"{format_size(progress.bytes)}, {progress.done / seconds:,.1f}/s"
+        f"{format_size(progress.bytes)}, {progress.done / seconds:,.1f}/s{stages}"
     )
 
 

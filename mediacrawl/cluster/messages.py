@@ -50,6 +50,8 @@ class ResultMessage(Struct):
     outcome: Outcome | None = None
     # Small assets, by their paths in the output folder.
     assets: dict[str, bytes] = {}
+    # What the slow stages will need, by its name in the folder of pending inputs.
+    stage_inputs: dict[str, bytes] = {}
     cookies: list[CookieChange] = []
     # Why the run cannot go on.
     failure: str | None = None

@@ -5,15 +5,17 @@ import io
 import itertools
 import logging
 import os
+import re
 import uuid
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import distributed
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from mediacrawl import urls
 from mediacrawl.cluster.connection import CONNECTION_LOST, POLL_SECONDS, Connection
@@ -21,20 +23,23 @@ from mediacrawl.cluster.cookies import CookieJournal
 from mediacrawl.cluster.messages import JobMessage, ResultMessage, Setup
 from mediacrawl.cluster.placement import choose
 from mediacrawl.errors import Error
-from mediacrawl.jobs import Failed, Job, Outcome, ReadLocal
+from mediacrawl.jobs import Failed, Job, Outcome, ReadLocal, RunStage
 from mediacrawl.settings import Settings
 from mediacrawl_extractors.assets import save_asset
+from mediacrawl_extractors.source import Source
+
+STAGE_INPUT = re.compile(r"[0-9a-f]{64}(\.\w+){1,2}")
 
 decode_result = msgpack.Decoder(ResultMessage).decode
 
 
 class RemoteRunner:
-    def __init__(self, settings: Settings, seeds: Sequence[str], folder: str | None) -> None:
+    def __init__(self, settings: Settings, seeds: Sequence[str], folder: str | None, pending: Path) -> None:
         assert settings.cluster
         if not logging.getLogger("mediacrawl").isEnabledFor(logging.DEBUG):
             # What matters is said here, in our own words and without tracebacks.
             logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        self.folder = folder
+        self.folder, self.pending = folder, pending
         setup = Setup.pack(settings, list(seeds), folder is not None)
         self.connection = Connection(settings.cluster, f"mediacrawl-{uuid.uuid4().hex}", setup, self._on_loaded)
         self._cookies = CookieJournal()
@@ -52,6 +57,8 @@ class RemoteRunner:
 
     async def run(self, job: Job, loaded: Callable[[], None]) -> Outcome:
         number = next(self._numbers)
+        if isinstance(job, RunStage) and job.is_ours:
+            job = replace(job, source=Source(job.source.name, await asyncio.to_thread(job.source.read)))
         self._loaded[number] = loaded
         try:
             result = await self._send(number, job)
@@ -66,7 +73,7 @@ class RemoteRunner:
 
     async def _send(self, number: int, job: Job) -> ResultMessage:
         """An outage of the scheduler is no fault of the job, which waits."""
-        host = "" if isinstance(job, ReadLocal) else urls.split(job.url).host
+        host = "" if isinstance(job, ReadLocal | RunStage) else urls.split(job.url).host
         while True:
             worker = await self._place(host)
             self._jobs[worker] += 1
@@ -106,4 +113,9 @@ class RemoteRunner:
             assert self.folder
             # Its name follows from its content, so a worker cannot choose where it goes.
             save_asset(self.folder, io.BytesIO(content), PurePosixPath(path).suffix)
+        for name, content in result.stage_inputs.items():
+            if STAGE_INPUT.fullmatch(name):
+                self.pending.mkdir(exist_ok=True)
+                (self.pending / "unfinished").write_bytes(content)
+                (self.pending / "unfinished").replace(self.pending / name)
         return result.outcome

@@ -18,7 +18,7 @@ from mediacrawl.cluster.messages import CookieChange, JobMessage, ResultMessage,
 from mediacrawl.jobs import Extracted, Job, ReadLocal
 from mediacrawl.pool.staging import staging
 from mediacrawl.runner import Runner
-from mediacrawl_extractors.assets import asset_holders
+from mediacrawl_extractors.assets import asset_holders, pending_folder
 from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Fetch
 
@@ -103,10 +103,19 @@ class WorkerRun:
                 own = result.outcome.records[0]
                 own.fetch = own.fetch or Fetch()
                 own.fetch.worker = self.name
+                result.stage_inputs = self._take_stage_inputs(result.outcome)
                 paths = (holder.path for holder in asset_holders(result.outcome.records))
                 result.assets = {path: Path(folder, path).read_bytes() for path in paths if path} if folder else {}
         result.cookies = self._new_cookies()
         return result
+
+    def _take_stage_inputs(self, outcome: Extracted) -> dict[str, bytes]:
+        contents, taken = {record.sha256 for record in outcome.records}, {}
+        for path in pending_folder(self.scratch).glob("*"):
+            if path.name.partition(".")[0] in contents:
+                taken[path.name] = path.read_bytes()
+                path.unlink()
+        return taken
 
     def _get_ready(self) -> None:
         """Loading the client takes long enough to push a first request up against the next."""

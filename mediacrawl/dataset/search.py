@@ -13,7 +13,7 @@ from mediacrawl.errors import UsageError
 from mediacrawl.store.folder import open_to_read
 from mediacrawl.store.passages import Span, best_matches
 from mediacrawl.store.queries import record_at
-from mediacrawl.store.search_index import FIELDS, find
+from mediacrawl.store.search_index import FIELDS, find, frames_with_text
 from mediacrawl.store.words import HAN, HANGUL, expression, fold
 from mediacrawl_extractors.model import Record
 
@@ -83,6 +83,8 @@ def _hit(record: Record, score: float, terms: Sequence[str], parts: Sequence[str
                 hit.snippet, hit.marks = _snippet(text, spans)
                 if name == "text":
                     _locate(hit, record, spans[0][0])
+                elif name == "screen":
+                    hit.time = _time_on_screen(record, spans[0][0])
                 return hit
     hit.snippet, _ = _snippet(record.text or "", [(0, 0)])
     return hit
@@ -120,3 +122,12 @@ def _locate(hit: Hit, record: Record, offset: int) -> None:
         if segment.start <= offset < segment.end:
             hit.page = segment.number if hit.page is None else hit.page
             hit.time = segment.time if hit.time is None else hit.time
+
+
+def _time_on_screen(record: Record, offset: int) -> float | None:
+    """The keyframe's own time: a slide that builds up may not show the words at its start."""
+    for frame in frames_with_text(record):
+        offset -= len(frame.text or "") + len("\n\n")
+        if offset < 0:
+            return frame.time
+    return None

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from mediacrawl.engine.plan import Claim, Plan
 from mediacrawl.engine.progress import Progress
+from mediacrawl.engine.stages import StageClaim, Stages
 from mediacrawl.jobs import Job, Outcome, ReadLocal
 from mediacrawl.settings import Settings
 from mediacrawl.store import inbox
@@ -54,6 +55,8 @@ class Engine:
     def __init__(self, plan: Plan, runner: Executor, store: Store, settings: Settings, consumer: Consumer) -> None:
         self.plan, self.runner, self.store, self.settings, self.consumer = plan, runner, store, settings, consumer
         self._running: dict[asyncio.Task[Outcome], Claim] = {}
+        self.stages = Stages(store, settings, consumer.progress, is_crawl=bool(plan.seeds))
+        self._in_stages: dict[asyncio.Task[Outcome], StageClaim] = {}
         self._loading: set[Claim] = set()
         self._ended: deque[asyncio.Task[Outcome]] = deque()
         self._wake = asyncio.Event()
@@ -67,6 +70,7 @@ class Engine:
         self.store.set_fact("paused", "no")
         self.consumer.progress.earlier = self.store.records.roots
         try:
+            self.stages.prepare()
             for _ in self.plan.prepare():
                 self._commit()
                 if self.consumer.has_left:
@@ -78,14 +82,16 @@ class Engine:
             if finished:
                 self._conclude()
         finally:
-            for task in self._running:
+            tasks = [*self._running, *self._in_stages]
+            for task in tasks:
                 task.cancel()
-            await asyncio.gather(*self._running, return_exceptions=True)
+            await asyncio.gather(*tasks, return_exceptions=True)
             await self.runner.close()
 
     def _conclude(self) -> None:
         state: RunState = "unfinished"
         try:
+            self.stages.conclude()
             self.plan.conclude()
             state = "finished"
         finally:
@@ -102,7 +108,9 @@ class Engine:
             while self._has_room() and (claim := self.plan.claim()):
                 self._start(claim)
             pause = self.plan.pause()
-            if not self._running and (pause is None or self._at_limit()):
+            is_through = not self._running and (pause is None or self._at_limit())
+            self._start_stages(is_through)
+            if is_through and not self.stages.has_work:
                 return True
             if time.monotonic() - self._last_commit >= COMMIT_SECONDS:
                 self._commit()
@@ -149,6 +157,14 @@ class Engine:
         if not isinstance(claim.job, ReadLocal):
             self._loading.add(claim)
 
+    def _start_stages(self, is_last_work: bool) -> None:
+        while self.stages.has_work and not self._paused and len(self._in_stages) < self.runner.capacity():
+            if not self.consumer.wants_more or (claim := self.stages.claim(is_last_work)) is None:
+                break
+            task = asyncio.create_task(self.runner.run(claim.job, loaded=lambda: None))
+            task.add_done_callback(self._on_end)
+            self._in_stages[task] = claim
+
     def _on_end(self, task: asyncio.Task[Outcome]) -> None:
         self._ended.append(task)
         self._wake.set()
@@ -160,8 +176,11 @@ class Engine:
             self._wake.set()
 
     def _settle(self, task: asyncio.Task[Outcome]) -> None:
+        if task in self._in_stages:
+            self.stages.settle(self._in_stages.pop(task), task.result())
+            return
         claim = self._running.pop(task)
-        self._uncommitted += self.plan.settle(claim, task.result())
+        self._uncommitted += self.stages.withhold(self.plan.settle(claim, task.result()))
         self._release(claim)
 
     def _commit(self) -> None:
@@ -170,7 +189,7 @@ class Engine:
         self._last_commit = time.monotonic()
         progress = self.consumer.progress
         progress.queued = self.store.frontier.queued
-        records, self._uncommitted = self._uncommitted, []
+        records, self._uncommitted = self._uncommitted + self.stages.take_finished(), []
         for record in records:
             progress.count(record)
             log.info(

@@ -10,7 +10,7 @@ from mediacrawl.settings import Settings
 from mediacrawl.settings.staleness import Staleness
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
-from mediacrawl.store.layers import Layer
+from mediacrawl.store.layers import Edits, Layer
 from mediacrawl.store.stored import StoredRecord, decode_record, differing_fields
 from mediacrawl_extractors.model import Problem, Record, failed_record, take_text
 
@@ -50,17 +50,15 @@ class Pipeline:
 
     def add_content(self, stored: StoredRecord, layer: Layer, is_change: bool = False) -> list[Record]:
         """Gives a stored record a layer that brings text, which the hook sees too. Returns the record if it differs."""
-        unedited = StoredRecord(stored.findings, stored.layers)
-        before, shown = unedited.merged(), stored.merged()
+        shown, before = stored.merged(), stored.without(Edits, type(layer)).merged()
         stored.put(layer)
-        unedited.put(layer)
-        gained = differing_fields(before, after := unedited.merged())
-        if gained and edits_records(self.hooks):
+        after = stored.without(Edits).merged()
+        if edits_records(self.hooks) and (gained := set(differing_fields(before, after)) - {"status", "error"}):
             try:
                 edited = self._hooked(after) or after
             except HookError:
                 edited = before  # What the hook could not vet is not shown.
-            stored.take_edits(edited, set(gained).intersection(differing_fields(after, edited)))
+            stored.take_edits(after, edited, gained)
         differs = (merged := stored.merged()) != shown
         self.store.records.revise(stored, is_change and differs)
         return [merged] if differs else []
@@ -110,7 +108,7 @@ class Pipeline:
         if edited is None:
             return None
         stored.findings = decode_record(json.encode(stored.findings))
-        stored.take_edits(edited, differing_fields(record, edited))
+        stored.take_edits(record, edited)
         return stored
 
     def _hooked(self, record: Record) -> Record | None:

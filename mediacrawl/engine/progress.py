@@ -23,6 +23,9 @@ class Progress:
     skipped: dict[str, int] = field(default_factory=dict)
     # Set at the end: how many records are new, changed, gone and unchanged.
     changes: Changes = field(default_factory=Changes)
+    # Records that wait for a slow stage, and the steps that each stage has done.
+    in_stages: int = 0
+    stage_steps: Counter[str] = field(default_factory=Counter)
     by_kind_and_status: Counter[tuple[str, str]] = field(default_factory=Counter)
     _began: float = field(default_factory=time.monotonic, repr=False)
 

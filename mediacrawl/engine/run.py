@@ -19,6 +19,7 @@ from mediacrawl.runner import Runner
 from mediacrawl.settings import Settings
 from mediacrawl.store.folder import WARCS, Store, open_to_write
 from mediacrawl.warc.packing import mend
+from mediacrawl_extractors.assets import pending_folder
 from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Record
 
@@ -139,4 +140,4 @@ class Run:
             from mediacrawl.cluster.remote import RemoteRunner
         except ImportError as error:
             raise Error(f"--cluster needs the cluster extra: {install_advice('distributed', 'obstore')}") from error
-        return RemoteRunner(settings, plan.seeds, folder)
+        return RemoteRunner(settings, plan.seeds, folder, pending_folder(store.scratch))

@@ -4,6 +4,7 @@ from msgspec import Struct, msgpack
 
 from mediacrawl_extractors.model import Problem, Record
 from mediacrawl_extractors.source import ReadOptions, Source
+from mediacrawl_extractors.stages import StageRequest, StageResult
 
 LENGTH_BYTES = 8
 
@@ -13,6 +14,8 @@ class Task(Struct):
     options: ReadOptions
     # Members that ended an earlier worker, by their source. They are not read again.
     fatal: dict[str, Problem] = {}
+    # Asks for this instead of the source's records.
+    stage: StageRequest | None = None
 
 
 class Working(Struct, tag=True):
@@ -24,6 +27,7 @@ class Working(Struct, tag=True):
 
 class Finished(Struct, tag=True):
     records: list[Record]
+    stage: StageResult | None = None
 
 
 class CannotStore(Struct, tag=True):

@@ -29,6 +29,7 @@ from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Problem, Record, new_record
 from mediacrawl_extractors.sizes import format_size
 from mediacrawl_extractors.source import ReadOptions, Source
+from mediacrawl_extractors.stages import StageRequest, StageResult
 
 log = logging.getLogger(__name__)
 
@@ -56,22 +57,28 @@ class Pool:
         self._idle: list[Worker] = []
 
     async def extract(self, source: Source, options: ReadOptions) -> list[Record]:
+        return (await self._perform(Task(source, replace(options, folder=staged_folder() or options.folder)))).records
+
+    async def run_stage(self, source: Source, request: StageRequest) -> StageResult:
+        finished = await self._perform(Task(source, ReadOptions(), stage=request))
+        return finished.stage or StageResult(problem=finished.records[0].error)
+
+    async def _perform(self, task: Task) -> Finished:
         async with self._slots:
             worker = self._idle.pop() if self._idle else await Worker.start(self._settings)
-            task = Task(source, replace(options, folder=staged_folder() or options.folder))
             while True:
                 try:
-                    records = await worker.perform(task)
+                    finished = await worker.perform(task)
                 except WorkerLost as lost:
                     # An earlier file may have left a used worker damaged or bloated, so this one gets a clean try.
                     if not worker.used or lost.problem.code == "timeout":
                         if lost.member is None or lost.member in task.fatal or len(task.fatal) == MAX_FATAL_MEMBERS:
-                            return [lost.record]
+                            return Finished([lost.record])
                         task.fatal[lost.member] = lost.problem
                     worker = await Worker.start(self._settings)
                 else:
                     self._idle.append(worker)
-                    return records
+                    return finished
 
     async def close(self) -> None:
         await asyncio.gather(*(worker.stop() for worker in self._idle))
@@ -102,7 +109,7 @@ class Worker:
         )
         return cls(process, settings)
 
-    async def perform(self, task: Task) -> list[Record]:
+    async def perform(self, task: Task) -> Finished:
         """The worker survives only if this returns."""
         own, member = new_record(task.source.name), None
         self._allow(0 if self.used else START_SECONDS)
@@ -120,9 +127,9 @@ class Worker:
                             log.debug("%s", line)
                     case CannotStore(message):
                         raise StorageError(message)
-                    case Finished(records):
+                    case Finished() as finished:
                         self.used = True
-                        return records
+                        return finished
         except asyncio.IncompleteReadError:
             status = await self.stop()
             raise WorkerLost(own, member, self._breach or _crash(status)) from None

@@ -6,15 +6,27 @@ import os
 import signal
 import sys
 import time
+from functools import partial
 from typing import BinaryIO
 
-from mediacrawl.pool.messages import LENGTH_BYTES, CannotStore, Finished, Logged, Reply, Working, decode_task, frame
+from mediacrawl.pool.messages import (
+    LENGTH_BYTES,
+    CannotStore,
+    Finished,
+    Logged,
+    Reply,
+    Task,
+    Working,
+    decode_task,
+    frame,
+)
 from mediacrawl_extractors.dispatch import extract
 from mediacrawl_extractors.errors import StorageError
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model import Record, new_record
 
 PR_SET_PDEATHSIG = 1
 HEARTBEAT_SECONDS = 0.2
+STAGE_NICENESS = 5
 
 
 class Worker:
@@ -27,10 +39,20 @@ class Worker:
         while length := self.tasks.read(LENGTH_BYTES):
             task = decode_task(self.tasks.read(int.from_bytes(length)))
             try:
-                self.send(Finished(extract(task.source, task.options, self.heartbeat, task.fatal)))
+                self.send(self.perform(task))
             except StorageError as error:
                 self.send(CannotStore(str(error)))
             self.last_record = None
+
+    def perform(self, task: Task) -> Finished:
+        if task.stage is None:
+            return Finished(extract(task.source, task.options, self.heartbeat, task.fatal))
+        from mediacrawl_extractors.stages.run import run_stage
+
+        if sys.platform != "win32":
+            # Slow stages have processes of their own, which give way to the readers.
+            os.nice(max(STAGE_NICENESS - os.nice(0), 0))
+        return Finished([], run_stage(task.source, task.stage, partial(self.heartbeat, new_record(task.source.name))))
 
     def heartbeat(self, record: Record, seconds: float) -> None:
         if seconds or record is not self.last_record or time.monotonic() - self.last_beat > HEARTBEAT_SECONDS:

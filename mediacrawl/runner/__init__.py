@@ -22,6 +22,7 @@ from mediacrawl.jobs import (
     ReadLocal,
     ReadRobots,
     RobotsRead,
+    RunStage,
     Skipped,
     Unchanged,
     Version,
@@ -31,6 +32,7 @@ from mediacrawl.pool.staging import staging
 from mediacrawl.pool.supervisor import Pool
 from mediacrawl.runner.reuse import Lookup, Reuse
 from mediacrawl.runner.s3 import Bucket
+from mediacrawl.runner.stages import StageRunner
 from mediacrawl.settings import Settings
 from mediacrawl.settings.site_rules import SiteRule, rule_for
 from mediacrawl.settings.staleness import extraction_options
@@ -66,7 +68,7 @@ class Runner:
     ) -> None:
         self.settings, self.seeds, self.scratch = settings, seeds, scratch
         self.options = extraction_options(settings, folder, scratch)
-        self.pool = Pool(settings)
+        self.pool, self.stages = Pool(settings), StageRunner(settings)
         self.hooks = load_hooks(settings.hooks)
         self.reuse = Reuse(lookup)
         self.warcs = warcs
@@ -95,6 +97,7 @@ class Runner:
 
     async def close(self) -> None:
         await self.pool.close()
+        await self.stages.pool.close()
         for name in ("renderer", "client"):
             if name in vars(self):
                 await getattr(self, name).close()
@@ -111,13 +114,15 @@ class Runner:
 
     async def _run(self, job: Job, loaded: Callable[[], None]) -> Outcome:
         try:
-            if not isinstance(job, ReadLocal) and job.trusted:
+            if not isinstance(job, ReadLocal | RunStage) and job.trusted:
                 self.client.trust(job.url)
             match job:
                 case ReadLocal(_, capture) if capture:
                     return Extracted(await self.replayer.replay(capture))
                 case ReadLocal(source, _, known) if known and known == await asyncio.to_thread(_sha256, source):
                     return Unchanged()
+                case RunStage():
+                    return await self.stages.run(job)
                 case Probe(url):
                     await self.client.probe(url)
                     return Unchanged()

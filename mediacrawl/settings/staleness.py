@@ -10,22 +10,24 @@ from msgspec import Struct, json
 
 from mediacrawl.hooks import edits_records, load_hooks
 from mediacrawl.settings import OPTIONS, Settings
-from mediacrawl_extractors.assets import asset_holders
+from mediacrawl_extractors.assets import asset_holders, pending_folder
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.registry import formats, version_of
 from mediacrawl_extractors.source import ReadOptions
 
 READ_OPTIONS = [name for name in ReadOptions.__struct_fields__ if name in OPTIONS]
-# What bears on a reader that does not say. The others are the dispatcher's, and a password is never stored.
-ANY_READERS_OPTIONS = [name for name in READ_OPTIONS if name not in ("kinds", "max_size", "keep_files", "password")]
+# These are the dispatcher's or a slow stage's, and a password is never stored. Any other may bear on a reader.
+NO_READERS_OPTIONS = ("kinds", "max_size", "keep_files", "password", "transcribe", "picture_text")
+ANY_READERS_OPTIONS = [name for name in READ_OPTIONS if name not in NO_READERS_OPTIONS]
 # A setting that is turned off asks for less, so what was made with it stays.
 TURNED_OFF = ("False", "never")
 TURNED_ON = "True"
 
 
-def extraction_options(settings: Settings, folder: str | None = None, scratch: str | None = None) -> ReadOptions:
+def extraction_options(settings: Settings, folder: str | None, scratch: str) -> ReadOptions:
     """Each option is the setting of the same name."""
-    return ReadOptions(folder, scratch, **{name: getattr(settings, name) for name in READ_OPTIONS})
+    chosen = {name: getattr(settings, name) for name in READ_OPTIONS}
+    return ReadOptions(folder, scratch, pending=str(pending_folder(scratch)), **chosen)
 
 
 class Reading(Struct, array_like=True, omit_defaults=True):

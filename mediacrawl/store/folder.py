@@ -19,7 +19,7 @@ from mediacrawl.store.frontier import Frontier
 from mediacrawl.store.history import History
 from mediacrawl.store.inbox import INBOX
 from mediacrawl.store.records import Records
-from mediacrawl_extractors.assets import ASSETS, SCRATCH
+from mediacrawl_extractors.assets import ASSETS, PENDING, SCRATCH
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +34,7 @@ OWN_NAMES = (
     LOCK,
     ASSETS,
     SCRATCH,
+    PENDING,
     INBOX,
     SEARCH_INDEX,
     WARCS,

@@ -11,7 +11,7 @@ from mediacrawl.store.assets import Assets, asset_names
 from mediacrawl.store.content import has_same_content
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.history import History
-from mediacrawl.store.layers import Layer
+from mediacrawl.store.layers import Layer, StageLayer
 from mediacrawl.store.stored import PARTS, StoredRecord, decode_record, merged_record
 from mediacrawl_extractors.model import Record, record_id
 
@@ -90,8 +90,9 @@ class Records:
 
     def insert(self, entry_id: int | None, stored: StoredRecord, position: int | None = None) -> None:
         record = stored.findings
-        facts = (record.id, record.parent, record.source, record.kind, record.status, record.size, record.sha256)
-        error = (record.error.code, record.error.message) if record.error else (None, None)
+        shown = stored.merged() if any(isinstance(layer, StageLayer) for layer in stored.layers) else record
+        facts = (record.id, record.parent, record.source, record.kind, shown.status, record.size, record.sha256)
+        error = (shown.error.code, shown.error.message) if shown.error else (None, None)
         content = (" ".join(stored.edited) or None, json.encode(record))
         times = (stored.changed_at, time.time())
         self._database.execute(INSERT, (position, entry_id, *facts, stored.gone, *times, *error, *content))

@@ -60,7 +60,7 @@ CREATE TABLE records (
     json BLOB NOT NULL
 );
 CREATE INDEX records_by_entry ON records (entry);
-CREATE INDEX records_by_content ON records (sha256) WHERE parent IS NULL AND kind != 'html';
+CREATE INDEX records_by_content ON records (sha256) WHERE kind != 'html';
 
 -- What others have added to a record, each a `Layer`.
 CREATE TABLE layers (record TEXT NOT NULL, name TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (record, name));

@@ -18,12 +18,15 @@ from mediacrawl.store.folder import DATABASE, SEARCH_INDEX, Store
 from mediacrawl.store.queries import Query, hold_still, record_at, revisions
 from mediacrawl.store.words import TOKENIZER, fold
 from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model.media import Keyframe
 
 # The number goes up with any change to what is indexed, or how.
 INDEX = "index-2.sqlite"
 # What is searched, how much a match there counts, and where a record has it.
 FIELDS: dict[str, tuple[float, Callable[[Record], str | None]]] = {
     "text": (1, lambda record: record.text),
+    "screen": (1, lambda record: "\n\n".join(frame.text for frame in frames_with_text(record) if frame.text)),
+    "comments": (0.5, lambda record: record.comments),
     "description": (3, lambda record: record.description),
     "caption": (3, lambda record: record.fetch.caption if record.fetch else None),
     "title": (10, lambda record: record.title),
@@ -41,6 +44,10 @@ SCORE = f"-bm25(words, {', '.join(str(weight) for weight, _ in FIELDS.values())}
 RECORDS_PER_COMMIT = 5000
 # A file's time may be this many seconds coarse, so a fresher one does not prove that nothing has changed since.
 CLOCK_GRAIN = 2
+
+
+def frames_with_text(record: Record) -> list[Keyframe]:
+    return [frame for frame in record.video.keyframes if frame.text] if record.video else []
 
 
 def find(store: Store, queries: Sequence[str], only: Query, limit: int, offset: int) -> list[tuple[int, float]]:

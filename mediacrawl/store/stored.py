@@ -1,12 +1,12 @@
 """A record as it is stored, in its separate parts, and their merge."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
 from msgspec import Struct, json
 from msgspec.structs import replace
 
-from mediacrawl.store.layers import ORDER, Layer, decode_layers, fetch_of
+from mediacrawl.store.layers import ORDER, Edits, Layer, copy_named, decode_layers, fetch_of, value_named
 from mediacrawl_extractors.model import Fetch, Record
 
 decode_record = json.Decoder(Record).decode
@@ -25,7 +25,7 @@ class StoredRecord(Struct):
     # What the reader found, with the edits of the user's hook.
     findings: Record
     layers: list[Layer] = []
-    # The fields that the hook edited, which no layer may undo. Those of `fetch` are named like "fetch.anchor".
+    # The fields that the hook edited, which no layer may undo.
     edited: list[str] = []
     gone: bool = False
     changed_at: float = 0
@@ -40,7 +40,7 @@ class StoredRecord(Struct):
         record = replace(self.findings, fetch=self.findings.fetch and replace(self.findings.fetch))
         for layer in sorted(self.layers, key=lambda layer: ORDER[type(layer)]):
             layer.apply(record)
-        _copy(self.edited, self.findings, record)
+        copy_named(self.edited, self.findings, record)
         if self.gone:
             fetch_of(record).gone = True
         return record
@@ -49,10 +49,20 @@ class StoredRecord(Struct):
         """It takes the place of any other of its type."""
         self.layers = [other for other in self.layers if type(other) is not type(layer)] + [layer]
 
-    def take_edits(self, edited: Record, fields: Iterable[str]) -> None:
-        names = list(fields)
-        _copy(names, edited, self.findings)
-        self.edited = list(dict.fromkeys(self.edited + names))
+    def without(self, *kinds: type[Layer]) -> "StoredRecord":
+        return StoredRecord(self.findings, [layer for layer in self.layers if not isinstance(layer, kinds)])
+
+    def take_edits(self, shown: Record, edited: Record, fields: Collection[str] = (*FIELDS, "fetch")) -> None:
+        """Notes what a hook made of these fields. What it took out of the reader's findings is not stored at all."""
+        names = [name for name in differing_fields(shown, edited) if name in fields]
+        own = [name for name in names if value_named(self.findings, name) == value_named(shown, name)]
+        copy_named(own, edited, self.findings)
+        self.edited = [name for name in self.edited if name not in fields] + own
+        edits = next((layer for layer in self.layers if isinstance(layer, Edits)), Edits([], Record(id="", source="")))
+        supplied = [name for name in names if name not in own]
+        copy_named(supplied, edited, edits.values)
+        edits.fields = [name for name in edits.fields if name not in fields] + supplied
+        self.layers = self.without(Edits).layers + [edits] * bool(edits.fields)
 
 
 def merged_record(row: tuple[Any, ...]) -> Record:
@@ -60,16 +70,5 @@ def merged_record(row: tuple[Any, ...]) -> Record:
 
 
 def differing_fields(one: Record, other: Record) -> list[str]:
-    names = [name for name in FIELDS if _value(one, name) != _value(other, name)]
+    names = [name for name in FIELDS if value_named(one, name) != value_named(other, name)]
     return [*names, "fetch"] if one.fetch and not other.fetch else names
-
-
-def _value(record: Record, name: str) -> object:
-    part, _, field = name.rpartition(".")
-    return getattr((record.fetch or Fetch()) if part else record, field)
-
-
-def _copy(names: Iterable[str], origin: Record, target: Record) -> None:
-    for name in names:
-        part, _, field = name.rpartition(".")
-        setattr(fetch_of(target) if part else target, field, _value(origin, name))

@@ -37,6 +37,7 @@ MEANINGS = {
     "too_large": "It, or a part of it, is past a [limit](limits.md)",
     "truncated": "A recording or a video ends early",
     "uncalculated": "Formulas were saved without their results, and are given as written",
+    "unfinished": "A slow stage, such as `--transcribe`, has not got to its end",
     "unreadable": "A local file could not be opened, or a WARC lacks the content that it refers to",
     "unsupported": "Its type, or that of a part of it, has no reader",
 }

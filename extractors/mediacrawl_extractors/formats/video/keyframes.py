@@ -8,6 +8,7 @@ from mediacrawl_extractors.formats.video.scan import Pick
 from mediacrawl_extractors.model.media import Keyframe
 from mediacrawl_extractors.perceptual import phash
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.stages.inputs import leave_frame
 
 
 def save_keyframes(source: Source, picks: list[Pick], display: Display, draft: Draft) -> list[Keyframe]:
@@ -16,6 +17,8 @@ def save_keyframes(source: Source, picks: list[Pick], display: Display, draft: D
     for pick, frame in retrieve(source, picks, draft.allow):
         picture = display.picture(frame)
         path = draft.save(jpeg(picture), "image/jpeg") if draft.options.folder else None
+        if draft.options.picture_text:
+            leave_frame(draft, pick.time, jpeg(picture))
         keyframes.append(Keyframe(pick.time, pick.shot, path, round(pick.score, 3), phash(picture)))
         sheet.add(pick.time, picture)
         draft.allow()
