@@ -94,9 +94,7 @@ def _decoded(container: InputContainer, start: float, origin: float) -> Iterator
         raise Corrupt("its sound cannot be decoded")
 
 
-def _packets(
-    container: InputContainer, start: float, origin: float
-) -> Iterator[tuple[float, Packet]]:
+def _packets(container: InputContainer, start: float, origin: float) -> Iterator[tuple[float, Packet]]:
     stream = _main_sound(container)
     tick, is_indexed = _tick(stream), container.format.name.startswith(INDEXED)
     if is_indexed and start > RUN_UP:
