@@ -1,35 +1,15 @@
-"""What mail in every format shares: its charsets, and plain-text bodies."""
+"""What mail in every format shares: plain-text bodies, and the charset of HTML ones."""
 
 import re
-from contextlib import suppress
 
-from w3lib.encoding import html_body_declared_encoding, resolve_encoding
+from w3lib.encoding import html_body_declared_encoding
 
-from mediacrawl_extractors.decoding import decode_text
+from mediacrawl_extractors.decoding import decode_labelled
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Encrypted
 
 BARE_URL = re.compile(r"""\bhttps?://[^\s<>"\[\]]*[^\s<>"\[\].,;:!?')]""")
 PGP_MESSAGE = re.compile(r"^-----BEGIN PGP MESSAGE-----.*?(?:^-----END PGP MESSAGE-----|\Z)", re.DOTALL | re.MULTILINE)
-# Labels that Python does not know, or for which mailers write a larger character set.
-ALIASES = {
-    "iso-2022-jp": "iso2022_jp_ext",
-    "windows-874": "cp874",
-    "unicode-1-1-utf-7": "utf-7",
-    "iso-8859-8-i": "cp1255",
-}
-
-
-def decode_labelled(data: bytes, label: str | None) -> str:
-    """The label is believed if the bytes fit it. Mailers put ASCII or Latin-1 on UTF-8 too."""
-    label = (label or "ascii").lower()
-    with suppress(ValueError, LookupError):
-        encoding = ALIASES.get(label) or resolve_encoding(label) or "ascii"
-        if encoding == "cp1252":
-            with suppress(UnicodeDecodeError):
-                return data.decode()
-        return data.decode(encoding)
-    return decode_text(data, f"charset={label}")
 
 
 def decode_html(data: bytes, label: str | None) -> str:

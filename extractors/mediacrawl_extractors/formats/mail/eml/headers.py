@@ -9,8 +9,8 @@ from email.policy import Compat32
 from email.utils import getaddresses, parsedate_to_datetime
 
 from mediacrawl_extractors.dates import iso_date
+from mediacrawl_extractors.decoding import decode_labelled
 from mediacrawl_extractors.errors import TooLarge
-from mediacrawl_extractors.formats.mail.plain_text import decode_labelled
 from mediacrawl_extractors.model import Record
 
 ENCODED_WORD = r"=\?[^?\s]+\?[bq]\?[^?]*\?="

@@ -10,11 +10,12 @@ from typing import IO, cast
 
 from selectolax.lexbor import LexborHTMLParser
 
+from mediacrawl_extractors.decoding import decode_labelled
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Encrypted
 from mediacrawl_extractors.formats.html.whole_text import whole_text
 from mediacrawl_extractors.formats.mail.eml.headers import header_text
-from mediacrawl_extractors.formats.mail.plain_text import decode_html, decode_labelled, write_plain
+from mediacrawl_extractors.formats.mail.plain_text import decode_html, write_plain
 from mediacrawl_extractors.registry import suffix_of
 
 BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/rfc822-headers")

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from mediacrawl_extractors.dates import iso_date
-from mediacrawl_extractors.formats.mail.plain_text import decode_labelled
+from mediacrawl_extractors.decoding import decode_labelled
 from mediacrawl_extractors.formats.office.code_pages import codec_of
 from mediacrawl_extractors.formats.office.ole import read_stream
 
