@@ -28,9 +28,9 @@ def sha256_of(content: BinaryIO) -> str:
     return hashlib.file_digest(cast("io.BufferedIOBase", content), "sha256").hexdigest()
 
 
-def save_asset(folder: str, content: BinaryIO, suffix: str) -> str:
+def save_asset(folder: str, content: BinaryIO, suffix: str, sha256: str | None = None) -> str:
     """Returns the asset's path relative to `folder`."""
-    digest = sha256_of(content)
+    digest = sha256 or sha256_of(content)
     relative = f"{ASSETS}/{digest[:2]}/{digest[:32]}{suffix}"
     target, unfinished = Path(folder, relative), Path(folder, SCRATCH, f"{os.getpid()}-{digest}")
     if target.exists():

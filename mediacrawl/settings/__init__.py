@@ -149,8 +149,8 @@ class Settings:
         object.__setattr__(self, "sites", tuple(self.sites))
         if self.assets and not re.match(r"s3://[^/:@?]+(/|$)", self.assets):
             raise UsageError("--assets takes a URL like s3://bucket/prefix; keys go in the usual AWS variables")
-        if self.cluster and self.warc:
-            raise UsageError("--warc cannot be used with --cluster, where no body reaches this machine")
+        if self.cluster and self.warc and not self.assets:
+            raise UsageError("with --cluster, --warc needs --assets: no body reaches this machine")
         if self.cluster and self.keep_files and not self.assets:
             raise UsageError("with --cluster, --keep-files needs --assets: no body reaches this machine")
         if self.user_agent and not HEADER.fullmatch(f"User-Agent: {self.user_agent}"):
