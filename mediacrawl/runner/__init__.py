@@ -36,12 +36,14 @@ from mediacrawl.runner.stages import StageRunner
 from mediacrawl.settings import Settings
 from mediacrawl.settings.site_rules import SiteRule, rule_for
 from mediacrawl.settings.staleness import extraction_options
+from mediacrawl.urls.headers import add_refresh
 from mediacrawl.urls.robots import add_directives
 from mediacrawl_extractors.assets import sha256_of
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Fetch, Problem, Record
-from mediacrawl_extractors.registry import PLAYLIST, STREAMED
+from mediacrawl_extractors.naming import saved_name
+from mediacrawl_extractors.registry import STREAMED
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.spool import Spool
 
@@ -147,7 +149,7 @@ class Runner:
             answer = await self._load(job, spool)
             loaded()
             recorder = self.client.recorder
-            kept = await recorder.keep_content(answer.response, answer.source) if recorder else ""
+            kept = await recorder.keep_content(answer.response, answer.source, job.known) if recorder else ""
             version = Version(_header(answer, "ETag"), _header(answer, "Last-Modified"), spool.sha256)
             if job.known and (answer.http_status == 304 or job.known.sha256 == version.sha256):
                 return Unchanged(job.known if answer.http_status == 304 else version, answer.wait)
@@ -161,6 +163,8 @@ class Runner:
             records[0] = await self._complete(source, records[0], rule, job.rendered_length)
             if recorder:
                 await recorder.keep_rendering(job.url, kept)
+        records[0].filename = saved_name(source.filename, records[0].mime)  # A twin's bytes came under another name.
+        add_refresh(records[0], answer.refresh)
         add_directives(records[0], answer.headers.getall("X-Robots-Tag", ()))
         return Extracted(records, version, answer.wait)
 
@@ -181,7 +185,7 @@ class Runner:
 
     async def _complete(self, source: Source, record: Record, rule: SiteRule, rendered_length: int | None) -> Record:
         """A stream's content is in its segments, and a page's may be in what its scripts do."""
-        if record.mime == PLAYLIST:
+        if record.stream:
             from mediacrawl.streams import read_stream
 
             return await read_stream(self.client, self.pool, self.options, source, record)
