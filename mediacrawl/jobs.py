@@ -57,6 +57,8 @@ class Place(Struct, array_like=True):
     record_id: str
     # Whether the offset counts unpacked bytes, as in a file that was gzipped whole.
     unpacked: bool = False
+    # In a WACZ: the name of the WARC that holds it.
+    member: str | None = None
 
     @property
     def path(self) -> bytes:
@@ -80,6 +82,8 @@ class Capture(Struct, array_like=True):
     # The page as a browser left it.
     rendered: Place | None = None
     file_version: str = ""
+    # It is not what a visitor to the URL gets: the answer to a POST, or only the text that a WET file has.
+    is_stand_in: bool = False
 
     @property
     def is_failure(self) -> bool:

@@ -9,7 +9,7 @@ from mediacrawl.store.frontier import Entry, Role
 from mediacrawl_extractors.kinds import Kind
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.model.links import Link
-from mediacrawl_extractors.registry import PLAYLIST, formats_by_suffix
+from mediacrawl_extractors.registry import MANIFESTS, formats_by_suffix
 
 # The reasons that `objection` gives, which other seeds or settings can lift.
 REASONS: tuple[SkipReason, ...] = ("scope", "depth", "pattern", "kind")
@@ -81,7 +81,7 @@ def role_of(link: Link, url: str) -> Role:
 def likely_kind(link: Link, url: str) -> Kind | None:
     """What the link plainly leads to. None also for what may lead on, and for captions, which others need."""
     format = formats_by_suffix().get(urls.split(url).suffix)
-    if link.role in ("feed", "sitemap", "track") or (format and (format.kind == "feed" or format.mime == PLAYLIST)):
+    if link.role in ("feed", "sitemap", "track") or (format and (format.kind == "feed" or format.mime in MANIFESTS)):
         return None
     if link.role == "image" or link.role == "audio":
         return link.role
