@@ -21,6 +21,7 @@ from mediacrawl.jobs import (
     Probe,
     ReadLocal,
     ReadRobots,
+    Redirected,
     RobotsRead,
     RunStage,
     Skipped,
@@ -172,10 +173,15 @@ class Runner:
         from mediacrawl.loaders.download import download
 
         self.client.set_pace(urls.split(job.url).host, job.delay, job.slots)
-        request = Request(job.request_url, job.known.conditions() if job.known else {})
+        request = Request(urls.without_route(job.request_url), job.known.conditions() if job.known else {})
         with blaming_hook():
             self.hooks.prepare_request(request)
-        answer = await download(self.client, job.url, request, spool)
+        try:
+            answer = await download(self.client, job.url, request, spool)
+        except Halt as halt:
+            if isinstance(halt.outcome, Redirected):
+                halt.outcome.location += urls.route_of(job.url)  # As a browser keeps it.
+            raise
         response = Response(job.url, answer.http_status, answer.headers, answer.source)
         with blaming_hook():
             accepted = answer.http_status == 304 or self.hooks.accept_response(response)

@@ -26,6 +26,8 @@ SESSION_ID = (
 )
 SESSION_IN_QUERY = re.compile(SESSION_ID + "$", re.IGNORECASE)
 SESSION_IN_PATH = re.compile(rf";{SESSION_ID}(?=[;/]|$)", re.IGNORECASE)
+# A fragment that a script reads as the address of a page: "#/a", "#!/a" or "#!a". It ends at an anchor of its own.
+ROUTE = re.compile(r"#(?:!?/|!(?!/))[^#]+")
 
 
 class Parts(NamedTuple):
@@ -54,10 +56,19 @@ class Parts(NamedTuple):
 
 
 def split(url: str) -> Parts:
-    """The parts of a canonical URL."""
-    scheme, _, rest = url.partition("://")
+    """The parts of a canonical URL that its server sees, which a route is not among."""
+    scheme, _, rest = without_route(url).partition("://")
     host, _, target = rest.partition("/")
     return Parts(scheme, host, "/" + target)
+
+
+def without_route(url: str) -> str:
+    return url.partition("#")[0]
+
+
+def route_of(url: str) -> str:
+    """Of a canonical URL: its route with the "#", or nothing."""
+    return url[len(without_route(url)) :]
 
 
 def site_of(host: str) -> str:
@@ -67,7 +78,7 @@ def site_of(host: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def canonical(url: str) -> str | None:
-    """The URL without fragment, credentials, needless escapes, trackers and session ids; None unless http(s)."""
+    """The URL without anchor, credentials, needless escapes, trackers and session ids; None unless http(s)."""
     try:
         parsed = URL(url)
     except ValueError:
@@ -77,16 +88,28 @@ def canonical(url: str) -> str | None:
     path = _settle_escapes(parsed.pathname)
     if ";" in path and (bare := SESSION_IN_PATH.sub("", path)) != path:
         # What is left may be a dot segment.
-        return canonical(f"{protocol}//{parsed.host}{bare}{parsed.search}")
-    pairs = _settle_escapes(parsed.search[1:]).split("&")
-    query = "&".join(pair for pair in pairs if not (TRACKING.match(pair) or SESSION_IN_QUERY.match(pair)))
-    return f"{protocol}//{parsed.host}{path}{'?' if query else ''}{query}"
+        return canonical(f"{protocol}//{parsed.host}{bare}{parsed.search}{parsed.hash}")
+    route = _settle_route(parsed.hash) if "#" in url else ""
+    return f"{protocol}//{parsed.host}{path}{_settle_query(parsed.search[1:])}{route}"
 
 
 def exact(url: str) -> str:
     """An http(s) URL as a browser would request it, with nothing tidied: a signature may cover its spelling."""
     parsed = URL(url)
     return f"{parsed.origin}{parsed.pathname}{parsed.search}"
+
+
+def _settle_query(query: str) -> str:
+    pairs = _settle_escapes(query).split("&")
+    kept = "&".join(pair for pair in pairs if not (TRACKING.match(pair) or SESSION_IN_QUERY.match(pair)))
+    return "?" + kept if kept else ""
+
+
+def _settle_route(fragment: str) -> str:
+    path, _, query = (found[0] if (found := ROUTE.match(fragment)) else "").partition("?")
+    route = _settle_escapes(path) + _settle_query(query)
+    # The route to the top is the page itself.
+    return route if ROUTE.match(route) else ""
 
 
 def _settle_escapes(text: str) -> str:

@@ -10,7 +10,7 @@ from urllib.parse import unquote, unquote_to_bytes
 from ada_url import URL
 
 from mediacrawl.errors import UsageError
-from mediacrawl.urls import canonical, exact, split
+from mediacrawl.urls import canonical, exact, route_of, split, without_route
 
 # Names such as "key" and "page_token" are left out: they often say which resource is meant.
 CREDENTIAL = re.compile(
@@ -54,11 +54,11 @@ def parse_seeds(typed: Iterable[str]) -> list[str]:
 
 def split_seed(typed: str) -> Seed:
     text = _with_scheme(typed)
-    address, _, query = (canonical(text) or "").partition("?")
-    pairs = query.split("&")
-    kept = "&".join(pair for pair in pairs if not is_credential(pair))
-    tokens = tuple(pair.partition("=")[2] for pair in pairs if is_credential(pair))
-    return Seed(address + ("?" + kept if kept else ""), exact(text), tokens, basic_authorization(URL(text)))
+    url = canonical(text) or ""
+    document = without_route(url)
+    tokens = tuple(pair.partition("=")[2] for pair in document.partition("?")[2].split("&") if is_credential(pair))
+    bare = canonical(_without_credentials(document) + _without_credentials(route_of(url))) or ""
+    return Seed(bare, exact(text), tokens, basic_authorization(URL(text)))
 
 
 def plain_alternative(typed: str) -> str | None:
@@ -93,6 +93,12 @@ def masked(text: str) -> str:
     rest = re.sub(r"(?s)([?#=]).+", r"\1***", rest)
     # What follows a colon and is no port may be a password whose "@" was left out.
     return scheme + ("***@" if at else "") + re.sub(r"(?s)^([^/:\[]*:)(?!\d+(/|$)).+", r"\1***", rest)
+
+
+def _without_credentials(address: str) -> str:
+    path, _, query = address.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if not is_credential(pair))
+    return path + ("?" + kept if kept else "")
 
 
 def _with_scheme(typed: str) -> str:

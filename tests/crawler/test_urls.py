@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mediacrawl import UsageError
-from mediacrawl.urls import canonical, split
+from mediacrawl.urls import canonical, route_of, split
 from mediacrawl.urls.seeds import parse_seed
 
 
@@ -23,6 +23,10 @@ from mediacrawl.urls.seeds import parse_seed
         ("https://a.test/a;JSESSIONID=1;v=2/b", "https://a.test/a;v=2/b"),
         ("https://a.test/?sid=0123456789abcdef0123456789abcdef", "https://a.test/"),
         ("https://a.test/?sid=42&session_id=keynote", "https://a.test/?sid=42&session_id=keynote"),
+        ("https://a.test/#/kiln/%66iring?utm_source=x&cone=6#top", "https://a.test/#/kiln/firing?cone=6"),
+        ("https://a.test/app?v=2#!/glazes", "https://a.test/app?v=2#!/glazes"),
+        ("https://a.test/#!glazes", "https://a.test/#!glazes"),
+        *((f"https://a.test/{top}", "https://a.test/") for top in ("#/", "#!", "#!/", "#/?utm_source=x", "#a/b")),
         ("mailto:me@a.test", None),
         ("file:///etc/hostname", None),
         ("http://[broken", None),
@@ -33,14 +37,14 @@ def test_canonical(spelled, settled):
 
 
 PIECES = ["/", ".", "..", "%2e", "%", "%25", "%41", "4", "1", "?", "&", "=", "#", "a", "é", " ", "\\", "utm_x", "%75"]
-PIECES += [";", "jsessionid="]
+PIECES += [";", "jsessionid=", "#/", "#!"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_a_canonical_url_stays_as_it_is_and_splits_whole(tail):
     url = canonical("http://a.test/" + tail)
     assert canonical(url) == url
-    assert split(url).origin + split(url).target == url
+    assert split(url).origin + split(url).target + route_of(url) == url
 
 
 @pytest.mark.parametrize(
@@ -51,6 +55,7 @@ def test_a_canonical_url_stays_as_it_is_and_splits_whole(tail):
         ("example.org/?next=http://b.test", "https://example.org/?next=http://b.test"),
         ("example.org:443", "https://example.org/"),
         ("localhost:8000/a", "http://localhost:8000/a"),
+        ("example.org/?token=1#/firing?access_token=2&cone=6", "https://example.org/#/firing?cone=6"),
         ("127.0.0.1", "http://127.0.0.1/"),
         ("[::1]:81", "http://[::1]:81/"),
     ],
