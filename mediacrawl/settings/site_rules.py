@@ -12,6 +12,7 @@ from mediacrawl.errors import UsageError
 
 When = Literal["auto", "always", "never"]
 WHEN: tuple[str, ...] = get_args(When)
+BROWSER_KEYS = ("wait_for", "click")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +27,8 @@ class SiteRule:
     render: When | None = None
     # A CSS selector that must appear before a rendered page is read.
     wait_for: str | None = None
+    # A CSS selector for what to press on a rendered page, beside its pagers and buttons for more.
+    click: str | None = None
     # Patterns for the pages that a matching page may lead to.
     follow: Sequence[str] | None = None
     # Names for the record's `fields`, each with its CSS selector.
@@ -78,15 +81,22 @@ class SiteRule:
     def _check_rendering(self) -> None:
         if self.render is not None and self.render not in WHEN:
             raise UsageError(f"render takes {', '.join(WHEN)}, not {self.render!r}")
-        if self.wait_for is None:
-            return
-        from mediacrawl_extractors.formats.html.fields import is_css
+        for key in BROWSER_KEYS:
+            if (selector := getattr(self, key)) is None:
+                continue
+            from mediacrawl_extractors.formats.html.fields import is_css
 
-        if not isinstance(self.wait_for, str) or not is_css(self.wait_for):
-            raise UsageError(f"wait_for takes a CSS selector, not {self.wait_for!r}")
-        if self.render == "never":
-            raise UsageError("wait_for needs a browser, but render is never")
-        object.__setattr__(self, "render", "always")
+            if (
+                key == "click"
+                and isinstance(selector, list | tuple)
+                and all(isinstance(each, str) for each in selector)
+            ):
+                object.__setattr__(self, key, selector := ", ".join(selector))
+            if not isinstance(selector, str) or not is_css(selector):
+                raise UsageError(f"{key} takes a CSS selector, not {selector!r}")
+            if self.render == "never":
+                raise UsageError(f"{key} needs a browser, but render is never")
+            object.__setattr__(self, "render", "always")
 
 
 def check_number(name: str, value: object, least: float, *, whole: bool) -> None:
@@ -108,7 +118,7 @@ def check_pattern(name: str, pattern: object) -> None:
 
 NO_RULE = SiteRule()
 RULE_KEYS = tuple(key.name for key in dataclasses.fields(SiteRule))
-MERGED_KEYS = ("delay", "per_host", "render", "wait_for", "follow")
+MERGED_KEYS = ("delay", "per_host", "render", "follow", *BROWSER_KEYS)
 
 
 def rule_for(rules: Sequence[SiteRule], url: str, depth: int) -> SiteRule:
@@ -124,7 +134,7 @@ def _merged(*rules: SiteRule) -> SiteRule:
     values: dict[str, Any] = {"fields": {}}
     for rule in rules:
         if rule.render in ("auto", "never"):
-            values["wait_for"] = None
+            values |= dict.fromkeys(BROWSER_KEYS)
         values |= {key: getattr(rule, key) for key in MERGED_KEYS if getattr(rule, key) is not None}
         values["fields"].update(rule.fields)
     return SiteRule(**values)
