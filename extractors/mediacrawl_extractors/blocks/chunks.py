@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -47,7 +48,8 @@ def chunks_of(record: Record, size: int) -> list[Chunk]:
             title = f"{block.marker} {passage.text}" if block.marker else passage.text
             outline = [*(entry for entry in outline if entry[0] < level), (level, title)]
         gap = "\n" if before and before.kind == block.kind == "item" else "\n\n"
-        for text in cutter.pieces(passage):
+        room = size if has_body else size - len(chunks[-1].text) - len(gap)
+        for text in cutter.pieces(passage, room):
             last = chunks[-1] if chunks else None
             starts_anew = has_body and last is not None and (block.kind == "heading" or block.page != last.page)
             if last is None or starts_anew or len(last.text) + len(gap) + len(text) > size:
@@ -66,12 +68,17 @@ class _Cutter:
     def __init__(self, renderer: Renderer, size: int) -> None:
         self._renderer, self._size = renderer, size
 
-    def pieces(self, passage: Passage) -> Iterator[str]:
-        """The block's Markdown, in pieces that fit."""
+    def pieces(self, passage: Passage, room: int) -> Iterator[str]:
+        """The block's Markdown, in pieces that fit. The first fits `room`, if its first row or sentence does."""
         if passage.block.kind == "table":
-            return self._table(passage)
-        is_code = passage.block.kind == "code"
-        return self._cut(passage, [LINE_END, WORD_END] if is_code else [SENTENCE_END, LINE_END, WORD_END])
+            return self._table(passage, room)
+        boundaries = [LINE_END, WORD_END] if passage.block.kind == "code" else [SENTENCE_END, LINE_END, WORD_END]
+        if room < self._size and len(self._render(passage.cut(0, self._size))) > room:
+            ends = [found.end() for found in boundaries[0].finditer(passage.text, 0, max(room, 0))]
+            for end in reversed(ends):
+                if not passage.block.latex and 0 < len(opening := self._render(passage.cut(0, end))) <= room:
+                    return chain([opening], self._cut(_as_sequel(passage.cut(end, len(passage.text))), boundaries))
+        return self._cut(passage, boundaries)
 
     def _cut(self, passage: Passage, boundaries: list[re.Pattern[str]]) -> Iterator[str]:
         """At the first sort of boundary, and at the next only within what is still too long."""
@@ -98,13 +105,12 @@ class _Cutter:
                 last -= 1
             yield from self._cut(passage.cut(start, ends[last]), boundaries[1:])
             start, index = ends[last], last + 1
-            if passage.block.kind in ("item", "note"):
-                passage = replace(passage, block=Block("paragraph", 0, 0))
+            passage = _as_sequel(passage)
 
     def _render(self, passage: Passage) -> str:
         return self._renderer.block(replace(passage, text=passage.text.rstrip()))
 
-    def _table(self, table: Passage) -> Iterator[str]:
+    def _table(self, table: Passage, room: int) -> Iterator[str]:
         """Each piece has the header. A row that does not fit under it is given as named values."""
         lines, values = self._renderer.table_lines(table), rows_of(table, lambda cell: cell.text)
         count = min(max(table.block.header_rows, 1), table.text.count("\n") + 1)
@@ -116,9 +122,9 @@ class _Cutter:
         ]
         piece, is_shown = header, False
         for line, row in zip(lines, values, strict=True):
-            if len(piece) + 1 + len(line) > self._size and piece != header:
+            if len(piece) + 1 + len(line) > room and piece != header:
                 yield piece
-                piece = header
+                piece, room = header, self._size
             if len(piece) + 1 + len(line) <= self._size:
                 piece, is_shown = f"{piece}\n{line}", True
             else:
@@ -132,7 +138,12 @@ class _Cutter:
         for column, value in enumerate(row):
             if value:
                 text = f"{names[column]}: {value}" if any(names[column : column + 1]) else value
-                yield from self.pieces(Passage(Block("paragraph", 0, 0), text))
+                yield from self.pieces(Passage(Block("paragraph", 0, 0), text), self._size)
+
+
+def _as_sequel(passage: Passage) -> Passage:
+    """The rest of an item or a note does not have its number again."""
+    return replace(passage, block=Block("paragraph", 0, 0)) if passage.block.kind in ("item", "note") else passage
 
 
 def _with_ids(chunks: list[Chunk], record_id: str) -> list[Chunk]:

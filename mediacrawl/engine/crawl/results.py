@@ -41,8 +41,9 @@ class Results:
         return 0 if entry.needs_rendering else None
 
     def twin(self, sha256: str) -> list[Record]:
-        """What a hook has changed cannot stand for another resource."""
-        twins = () if self.settings.hooks else self.store.records.with_content(sha256)
+        """What a hook has changed cannot stand for another resource, and only a reader leaves a stage its input."""
+        is_off = self.settings.hooks or self.settings.transcribe or self.settings.picture_text
+        twins = () if is_off else self.store.records.with_content(sha256)
         return next((found for how, found in twins if not self.staleness.is_stale(how) and is_whole(how)), [])
 
     def close(self, entry: Entry, record: Record, version: Version | None, state: State = "done") -> None:
