@@ -6,8 +6,6 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import IO, BinaryIO, Protocol
 
-from ada_url import join_url, normalize_url
-
 from mediacrawl_extractors.allowance import Allowance
 from mediacrawl_extractors.assets import save_asset
 from mediacrawl_extractors.blocks import Element, Part, Picture, Table, plain
@@ -16,10 +14,8 @@ from mediacrawl_extractors.model import Asset, AssetRole, Problem, Record, Segme
 from mediacrawl_extractors.model.links import Link, LinkRole
 from mediacrawl_extractors.normalize import clean_line, normalize
 from mediacrawl_extractors.registry import suffix_of
+from mediacrawl_extractors.resolving import resolve
 from mediacrawl_extractors.source import ReadOptions
-
-# These carry their content, or code, in the URL itself: they point to nothing.
-INLINE_SCHEMES = ("data:", "javascript:", "blob:", "about:", "vbscript:", "cid:")
 
 
 @dataclass(frozen=True)
@@ -182,27 +178,19 @@ class Draft:
 
     def _list_link(self, target: str, text: str | None, role: LinkRole) -> tuple[int, Link] | None:
         """With its index among the links."""
-        if (url := self._resolve(target.strip())) is None:
+        if (url := resolve(self.base_url, target)) is None:
             return None
         if (listed := self._links.get((url, role))) is None:
             listed = self._links[url, role] = len(self._links), Link(url, None, role)
-        listed[1].text = listed[1].text or clean_line(text)
+        if text and not listed[1].text:
+            listed[1].text = clean_line(text)
         return listed
 
     def _number_link(self, target: str, text: str | None, role: LinkRole = "link") -> int | None:
         """A link in the text may have been listed already, as a download."""
-        url = self._resolve(target.strip())
+        url = resolve(self.base_url, target)
         listed = self._links.get((url or "", "download")) or self._list_link(target, text, role)
         return listed[0] if listed else None
 
     def _save(self, content: BinaryIO, mime: str) -> str | None:
         return save_asset(self.options.folder, content, suffix_of(mime)) if self.options.folder else None
-
-    def _resolve(self, target: str) -> str | None:
-        is_anchor = target.startswith("#") and not target.startswith(("#/", "#!"))
-        if not target or is_anchor or target[:11].lower().startswith(INLINE_SCHEMES):
-            return None
-        try:
-            return join_url(self.base_url, target) if self.base_url else normalize_url(target)
-        except ValueError:
-            return None if self.base_url else clean_line(target)

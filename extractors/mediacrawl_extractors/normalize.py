@@ -26,7 +26,9 @@ def clean_text(text: str) -> str:
 
 def clean_line(text: str | None) -> str | None:
     """One line with single spaces, or None if nothing is left."""
-    return " ".join(clean_text(text).split()) or None if text else None
+    if not text:
+        return None
+    return " ".join((text if text.isascii() and text.isprintable() else clean_text(text)).split()) or None
 
 
 def clean_lines(texts: Iterable[str]) -> list[str]:

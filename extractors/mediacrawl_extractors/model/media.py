@@ -96,5 +96,7 @@ class Image(Struct):
 class Transcript(Struct):
     """Where the text of a recording or a video comes from."""
 
-    origin: Annotated[Literal["captions", "speech"], about("`speech` means that a model recognized it")]
+    origin: Annotated[
+        Literal["captions", "speech", "page"], about("`speech`: a model heard it. `page`: a page gave it")
+    ]
     model: Annotated[str | None, about("That model")] = None
