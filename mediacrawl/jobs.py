@@ -169,7 +169,9 @@ class Extracted(Struct, tag=True):
     version: Version | None = None
     # Seconds that the host took to answer.
     wait: float = 0
-    # Pages that were taken as they came, and are now known to need rendering.
+    # For a page whose scripts were not run: the names of its template and its empty places.
+    passed_over: list[str] = []
+    # Such names that rendering has now been seen to fill. The pages that were passed over with one need it too.
     to_render: list[str] = []
 
 

@@ -23,6 +23,9 @@ def is_setback(earlier: StoredRecord, new: Record, is_download: bool) -> bool:
     had, has = len(old.text or ""), len(new.text or "")
     if old.status == new.status == "partial" and has >= had:
         return False
+    was_passed_over = old.kind == "html" and old.fetch and not old.fetch.rendered and old.sha256 == new.sha256
+    if was_passed_over and new.status == "partial" and (has >= had or (new.fetch and new.fetch.rendered)):
+        return False  # The earlier record lacked the same, and did not say so.
     if new.error.code in WITHOUT_MEANS:
         # Of a resource that has changed, most of the new content is worth more than all of the old.
         return new.sha256 == old.sha256 or has <= had / 2

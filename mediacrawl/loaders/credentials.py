@@ -21,7 +21,9 @@ class Credentials:
         self._tokens = {_plain(token) for seed in seeds for token in seed.tokens if token}
         self._distinctive = [token for token in self._tokens if len(token) >= DISTINCTIVE_LENGTH]
         # What to request in place of a URL that is stored without its secrets.
-        self._full_urls: dict[str | None, str] = {seed.url: seed.full_url for seed in seeds if seed.tokens}
+        self._full_urls: dict[str | None, str] = {
+            urls.without_route(seed.url): seed.full_url for seed in seeds if seed.tokens
+        }
 
     def add_headers(self, url: str, headers: Mapping[str, str]) -> CIMultiDict[str]:
         sent = CIMultiDict(headers)

@@ -49,7 +49,7 @@ class Staleness:
         self._kinds = settings.kinds
         self._values = {name: str(getattr(settings, name)) for name in (*READ_OPTIONS, "render", "screenshots")}
         del self._values["password"]
-        rules = [(r.url, r.min_depth, r.max_depth, r.render, r.wait_for, r.fields) for r in settings.sites]
+        rules = [(r.url, r.min_depth, r.max_depth, r.render, r.wait_for, r.click, r.fields) for r in settings.sites]
         self._values["sites"] = _digest(repr([rule for rule in rules if any(rule[3:])]))
         self._values["assets"], self._values["hooks"] = str(settings.assets), _record_hook(settings)
         # A folder holds few different readings, however many resources.

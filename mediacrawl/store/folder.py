@@ -18,6 +18,7 @@ from mediacrawl.store.families import Families
 from mediacrawl.store.frontier import Frontier
 from mediacrawl.store.history import History
 from mediacrawl.store.inbox import INBOX
+from mediacrawl.store.passed_over import PassedOver
 from mediacrawl.store.records import Records
 from mediacrawl_extractors.assets import ASSETS, PENDING, SCRATCH
 
@@ -53,6 +54,7 @@ class Store:
         self.history, self.assets = History(database), Assets(database)
         self.records = Records(database, self.history, self.assets)
         self.families = Families(database)
+        self.passed_over = PassedOver(database)
         # For the other modules of this package alone.
         self.database = database
 

@@ -86,6 +86,9 @@ CREATE TABLE changes (
     PRIMARY KEY (run, record)
 ) WITHOUT ROWID;
 
+-- The pages with scripts that were not rendered. `PassedOver` explains them.
+CREATE TABLE passed_over (host TEXT NOT NULL, url TEXT NOT NULL, names TEXT NOT NULL, PRIMARY KEY (host, url));
+
 -- Where in the WARCs each payload lies.
 CREATE TABLE payloads (digest TEXT PRIMARY KEY, capture BLOB NOT NULL) WITHOUT ROWID;
 

@@ -59,7 +59,7 @@ class Rules:
         return list(self._parsed.sitemaps)
 
     def allow(self, url: str) -> bool:
-        return not self.unavailable and self._parsed.can_fetch(url, AGENT)
+        return not self.unavailable and self._parsed.can_fetch(url.partition("#")[0], AGENT)
 
 
 def add_directives(record: Record, headers: Iterable[str]) -> None:

@@ -134,7 +134,8 @@ class Crawl:
                 self.results.forget_failure(entry)
                 self.sitemaps.read(entry, records)
             case Extracted(records, version):
-                self._queue_to_render(outcome.to_render)
+                self.store.passed_over.note(entry, outcome.passed_over)
+                self._queue_to_render(self.store.passed_over.take(entry.host, outcome.to_render))
                 is_revisit = entry.visited
                 self.start_urls.any_fetched |= entry.role == "seed"
                 self.results.close(entry, records[0], version)
