@@ -1,4 +1,5 @@
 import io
+import re
 import socket
 from fractions import Fraction
 
@@ -11,7 +12,6 @@ from mediacrawl_extractors.dispatch import extract
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.video.container import open_container
 from mediacrawl_extractors.source import ReadOptions, Source
-from tests.extractors.test_video_frames import panning
 
 RED, BLUE, WHITE = (220, 0, 0), (0, 0, 220), (255, 255, 255)
 TENTH = Fraction(1, 10)
@@ -96,6 +96,7 @@ def test_chapters_sound_and_subtitles(tmp_path):
     record = read(subtitled(tmp_path))
     assert (record.status, record.video.codec, record.text) == ("ok", "h264", "Tag,\nAna\n\nGood day")
     assert [(each.name, each.time, each.end_time) for each in record.segments] == [("ger", 0.1, 0.8), ("eng", 0.2, 0.9)]
+    assert record.transcript.origin == "captions"
     assert [(each.title, each.start, each.end) for each in record.video.chapters] == [("Dawn", 0, 0.5)]
     assert (record.audio.codec, record.audio.sample_rate, record.audio.duration) == ("pcm_s16le", 8000, 1)
 
@@ -110,6 +111,75 @@ def test_an_unknown_codec_keeps_facts_and_subtitles(tmp_path):
     record = read(subtitled(tmp_path).replace(b"V_MPEG4/ISO/AVC", b"V_MPEG4/ISO/XYZ"))
     assert (record.status, record.error.code, record.video.duration) == ("partial", "unsupported", 1)
     assert "Good day" in record.text
+
+
+@pytest.mark.parametrize("muxer", ["mp4", "matroska", "mpegts", "flv"])
+def test_times_count_from_the_start_of_the_sound(tmp_path, muxer):
+    content = io.BytesIO()
+    with av.open(content, "w", muxer) as container:
+        pictures = container.add_stream("libx264", rate=10, width=64, height=48)
+        sound = container.add_stream("aac", rate=8000, layout="mono")
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 6 * 8000), np.int16), layout="mono")
+        silence.sample_rate, silence.pts = 8000, 0
+        container.mux([*sound.encode(silence), *sound.encode()])
+        for tenth, colour in enumerate([RED] * 10 + [BLUE] * 10, 20):
+            frame = av.VideoFrame.from_ndarray(np.full((48, 64, 3), colour, np.uint8), format="rgb24")
+            frame.pts, frame.time_base = tenth, TENTH
+            container.mux(pictures.encode(frame))
+        container.mux(pictures.encode())
+    record = read(content.getvalue(), folder=str(tmp_path))
+    video = record.video
+    assert (record.status, video.fps) == ("ok", 10)
+    assert [video.duration, *(each.time for each in video.keyframes)] == pytest.approx([6, 2, 3], abs=0.25)
+    with Image.open(tmp_path / video.keyframes[1].path) as picture:
+        assert picture.getpixel((9, 9)) == pytest.approx(BLUE, abs=10)
+
+
+def test_the_default_track_is_the_one_that_is_read():
+    content = io.BytesIO()
+    with av.open(content, "w", "matroska") as container:
+        streams = [container.add_stream("libx264", rate=10, width=width, height=48) for width in (32, 64)]
+        streams[1].disposition = av.stream.Disposition.default.value
+        for stream in streams:
+            container.mux([*stream.encode(av.VideoFrame(stream.width, 48)), *stream.encode()])
+    assert read(content.getvalue()).video.width == 64
+
+
+def captioned(triples):
+    """A broadcast whose pictures, stored out of order, carry one triple of closed captions each."""
+    content = io.BytesIO()
+    with av.open(content, "w", "mpegts") as container:
+        stream = container.add_stream("libx264", rate=25, width=64, height=48, options={"x264-params": "b-adapt=0"})
+        frames = [av.VideoFrame.from_ndarray(np.full((48, 64, 3), RED, np.uint8), format="rgb24") for _ in triples]
+        for packet in [packet for frame in (*frames, None) for packet in stream.encode(frame)]:
+            message = b"\xb5\0\x31GA94\x03\x41\xff" + triples[packet.pts] + b"\xff"
+            start = re.search(b"\0\0\1[\x01\x21\x41\x61\x65]", data := bytes(packet)).start()
+            marked = av.Packet(data[:start] + b"\0\0\1\6\4%c%b\x80" % (len(message), message) + data[start:])
+            marked.stream, marked.time_base, marked.pts, marked.dts = stream, packet.time_base, packet.pts, packet.dts
+            marked.is_keyframe = packet.is_keyframe
+            container.mux(marked)
+    return content.getvalue()
+
+
+def pop_on(words, frames):
+    """CEA-608: load the words out of sight, and show them on the last of so many frames."""
+    codes = (b"\x14\x20\x14\x2e\x14\x70" + words).ljust(2 * frames - 2, b"\0") + b"\x14\x2f"
+    with_parity = bytes(code | (0 if code.bit_count() % 2 else 0x80) for code in codes)
+    return [b"\xfc" + with_parity[at : at + 2] for at in range(0, len(codes), 2)]
+
+
+def test_closed_captions_are_read_even_where_frames_would_be_skimmed(monkeypatch):
+    monkeypatch.setattr("mediacrawl_extractors.formats.video.shots.playback.SKIM_PIXELS", 0)
+    record = read(captioned(pop_on(b"Fog at dawn", 26) + pop_on(b"Clear by noon", 25) + [b"\xfc\x80\x80"] * 24))
+    assert (record.status, record.text, record.transcript.origin) == ("ok", "Fog at dawn\n\nClear by noon", "captions")
+    assert [(each.time, each.end_time) for each in record.segments] == [(1, 2), (2, 3)]
+
+
+def test_closed_captions_that_are_only_digital_are_reported_and_padding_is_not():
+    record = read(captioned([b"\xff\x04\x26", b"\xfeHe", b"\xfell", b"\xfeo!"]))
+    assert (record.status, record.error.code) == ("partial", "unsupported")
+    record = read(captioned([b"\xfc\x80\x80", b"\xfa\0\0"] * 3))
+    assert (record.status, record.transcript) == ("ok", None)
 
 
 def test_times_come_from_timestamps(tmp_path):
@@ -153,11 +223,6 @@ def test_a_truncated_video_keeps_what_could_be_read(tmp_path):
 
 def test_a_video_that_lacks_only_its_last_bytes_is_partial(tmp_path):
     assert read(film(tmp_path, [RED] * 10)[:-3]).status == "partial"
-
-
-def test_a_transport_stream_that_is_cut_short_is_partial():
-    whole = panning("mpegts")
-    assert [read(data).status for data in (whole, whole[:-1001])] == ["ok", "partial"]
 
 
 def test_a_video_container_with_only_sound_is_audio():

@@ -81,6 +81,10 @@ def test_close_picks_share_their_decoding(monkeypatch):
         (64, "yuv444p", 1, 1, (86, 113, 194)),
         (64, "yuv444p", 1, 2, (82, 111, 203)),
         (64, "yuv444p10le", 1, 1, (345, 451, 776)),
+        (64, "yuv444p", 3, 0, (97, 106, 194)),
+        (64, "yuv444p", 8, 1, (91, 95, 194)),
+        (64, "yuv444p", 8, 2, (88, 90, 203)),
+        (64, "yuv444p", 10, 1, (93, 110, 194)),
     ],
 )
 def test_colours(width, pixel_format, colorspace, color_range, yuv):
@@ -90,6 +94,25 @@ def test_colours(width, pixel_format, colorspace, color_range, yuv):
         np.frombuffer(plane, depth)[:] = level
     frame.colorspace, frame.color_range = colorspace, color_range
     assert Display(Fraction(1), frame).picture(frame).getpixel((8, 8)) == pytest.approx((200, 50, 50), abs=4)
+
+
+def test_grey_stays_grey_in_ictcp():
+    frame = av.VideoFrame.from_ndarray(np.full((3, 16, 16), 128, np.uint8), "yuv444p")
+    frame.colorspace = 14
+    assert Display(Fraction(1), frame).picture(frame).getpixel((8, 8)) == pytest.approx((130, 130, 130), abs=2)
+
+
+def test_an_interlaced_frame_loses_its_comb():
+    fields = np.zeros((64, 64, 3), np.uint8)
+    fields[0::2, :24] = fields[1::2, :40] = 255
+    content = io.BytesIO()
+    with av.open(content, "w", "mp4") as container:
+        stream = container.add_stream("libx264", rate=25, width=64, height=64, options={"flags": "+ildct", "qp": "4"})
+        container.mux([*stream.encode(av.VideoFrame.from_ndarray(fields, "rgb24")), *stream.encode()])
+    with av.open(io.BytesIO(content.getvalue())) as container:
+        frame = next(container.decode())
+    shown = np.array(Display(Fraction(1), frame).picture(frame), int)
+    assert np.abs(shown - fields[:1]).max() < 20
 
 
 def test_clock():

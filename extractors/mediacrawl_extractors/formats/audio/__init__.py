@@ -3,12 +3,16 @@
 from typing import Any, BinaryIO
 
 import mutagen
+from mutagen.flac import FLAC
 from mutagen.ogg import OggFileType
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.audio import chunks, frames, id3, named, streams, truncation
+from mediacrawl_extractors.formats.audio import chunks, frames, id3, named, streams
 from mediacrawl_extractors.formats.audio.tags import Tags, describe
+from mediacrawl_extractors.formats.audio.truncation import flac_is_cut
+from mediacrawl_extractors.formats.video.truncation import is_cut
+from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.source import Source
 
 # An MPEG program stream with only sound has the type of an MP3, but it is a container.
@@ -35,14 +39,12 @@ def _read_container(content: BinaryIO, draft: Draft, found: list[Tags]) -> None:
         found += chunks.read_chunks(content, draft)
         return
     recording = _open(content)
-    if truncation.is_cut(content, recording):
+    if _is_cut(content, recording, record):
         draft.missing("truncated", "it ends in the middle of the sound")
     if recording is not None:
         record.audio = streams.facts(recording)
         found.append(named.read_tags(recording, record))
         found += id3.read_around(content, draft)
-        if isinstance(recording, OggFileType):
-            record.raw["ogg"] = {"ends_mid_page": truncation.ends_mid_page(content)}
         audio = record.audio
         if all((audio.duration, audio.sample_rate, audio.codec, audio.bitrate)) and not streams.has_marked_chapters(
             content
@@ -57,6 +59,16 @@ def _read_container(content: BinaryIO, draft: Draft, found: list[Tags]) -> None:
         # FFmpeg only had gaps to fill, unless it was the last reader left.
         if record.audio is None:
             raise
+
+
+def _is_cut(content: BinaryIO, recording: Any, record: Record) -> bool:
+    if isinstance(recording, FLAC):
+        return flac_is_cut(content, recording.info)
+    if isinstance(recording, OggFileType):
+        # Ogg states no length, and a capture of a broadcast stops anywhere, so this alone proves no loss.
+        record.raw["ogg"] = {"ends_mid_page": is_cut(content)}
+        return False
+    return is_cut(content)
 
 
 def _open(content: BinaryIO) -> Any:

@@ -12,7 +12,8 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.audio.named import keep
 from mediacrawl_extractors.formats.audio.tags import FRONT_COVER, Tags
-from mediacrawl_extractors.formats.video.container import open_container
+from mediacrawl_extractors.formats.video.container import open_container, sound_stream
+from mediacrawl_extractors.formats.video.subtitle_tracks import SubtitleTracks
 from mediacrawl_extractors.model.media import Audio, Chapter
 
 # Seconds by which the sound of a whole file may fall short of its stated length.
@@ -28,7 +29,8 @@ def read_demuxed(content: BinaryIO, draft: Draft) -> Tags:
     except Corrupt as error:
         raise Corrupt("it cannot be opened as a recording: its header or index is damaged or missing") from error
     with container:
-        stream = next((each for each in container.streams.audio if each.codec_context), None)
+        playable = (each for each in (sound_stream(container), *container.streams.audio) if each and each.codec_context)
+        stream = next(playable, None)
         if stream is None:
             raise Corrupt("it holds no sound that can be read")
         tags = Tags(chapters=_chapters(container))
@@ -60,12 +62,16 @@ def _chapters(container: InputContainer) -> list[Chapter]:
 def _measure(container: InputContainer, stream: AudioStream, audio: Audio, tags: Tags, draft: Draft) -> None:
     """Goes through the packets without decoding them, since a live recording states no length."""
     first, last, size = None, 0.0, 0
-    with suppress(av.FFmpegError):
+    subtitles = SubtitleTracks(container)
+    # PyAV raises IndexError on meeting a stream that the header did not announce.
+    with suppress(av.FFmpegError, IndexError):
         for count, packet in enumerate(container.demux()):
             if count % PACKETS_PER_HEARTBEAT == 0:
                 draft.allow()
             if packet.stream.disposition & Disposition.attached_pic:
                 tags.pictures.append((FRONT_COVER, bytes(packet)))
+            elif packet.stream.type == "subtitle":
+                subtitles.take(packet)
             elif packet.pts is not None and packet.time_base:
                 first = float(packet.pts * packet.time_base) if first is None else first
                 last = max(last, float((packet.pts + (packet.duration or 0)) * packet.time_base))
@@ -80,3 +86,4 @@ def _measure(container: InputContainer, stream: AudioStream, audio: Audio, tags:
     else:
         audio.duration = round(measured, 3) or None
     audio.bitrate = audio.bitrate or (round(size * 8 / measured) if measured > 0 else None)
+    subtitles.write(draft, audio.duration)

@@ -19,11 +19,10 @@ from mediacrawl_extractors.sizes import MB
 BLOCK_SIZE = MB
 # Holds a few of the largest frames.
 OVERLAP = 32_768
-# The share of its promised bytes that a whole file has at least. Encoders round the figures behind the promise.
-WHOLE = 0.98
 # A file this many times longer than its header states was joined from several.
 JOINED = 1.1
-LENGTH_HEADER = re.compile(rb"Xing|Info|VBRI")
+# Xing's flags must say that both counts follow. VBRI has them the other way round.
+LENGTH_HEADER = re.compile(rb"(?:Xing|Info)...[\x03\x07\x0b\x0f](....)(....)|VBRI.{6}(....)(....)", re.DOTALL)
 MODES: dict[Any, Literal["constant", "variable", "average"]] = {
     BitrateMode.CBR: "constant",
     BitrateMode.VBR: "variable",
@@ -34,7 +33,7 @@ MODES: dict[Any, Literal["constant", "variable", "average"]] = {
 def read_frames(content: BinaryIO, draft: Draft) -> None:
     start = max((end for _, end in id3_spans(content)), default=0)
     size = content.seek(0, io.SEEK_END) - start
-    stream = _stated(content, start)
+    stream, frame_count, byte_count = _stated(content, start) or (None, 0, 0)
     promised = stream.length * stream.bitrate / 8 if stream else 0
     if stream and size < JOINED * promised + OVERLAP:
         draft.record.audio = Audio(
@@ -46,7 +45,8 @@ def read_frames(content: BinaryIO, draft: Draft) -> None:
             sample_rate=stream.sample_rate,
             channels=stream.channels,
         )
-        if size < WHOLE * promised:
+        # Some encoders count the tags among the bytes, so the frames have the last word.
+        if stream.frame_offset + byte_count > start + size and _lacks_frames(content, start, frame_count, draft):
             draft.missing("truncated", f"it ends before the {stream.length:.1f} s that its header states")
     else:
         draft.record.audio = _counted(content, start, draft)
@@ -54,17 +54,22 @@ def read_frames(content: BinaryIO, draft: Draft) -> None:
         draft.record.raw["mpeg"] = {"encoder": stream.encoder_info or None, "settings": stream.encoder_settings or None}
 
 
-def _stated(content: BinaryIO, start: int) -> Any:
-    """What a Xing or VBRI header says. Without one, mutagen guesses the length from the first frame."""
+def _lacks_frames(content: BinaryIO, start: int, frame_count: int, draft: Draft) -> bool:
+    counts, is_cut = _walk(content, start, draft)
+    return is_cut or counts.total() < frame_count
+
+
+def _stated(content: BinaryIO, start: int) -> tuple[Any, int, int] | None:
+    """What a Xing or VBRI header says, with its counts of frames and bytes. Without one, mutagen only guesses."""
     try:
         stream: Any = MPEGInfo(content, start)
     except MutagenError:
         return None
     content.seek(stream.frame_offset)
-    header = content.read(48)
-    found = LENGTH_HEADER.search(header)
-    has_counts = found and (found[0] == b"VBRI" or int.from_bytes(header[found.end() :][:4]) & 3 == 3)
-    return stream if has_counts and stream.length > 0 and stream.bitrate else None
+    found = LENGTH_HEADER.search(content.read(64))
+    if not (found and stream.length > 0 and stream.bitrate):
+        return None
+    return stream, int.from_bytes(found[1] or found[4]), int.from_bytes(found[2] or found[3])
 
 
 def _counted(content: BinaryIO, start: int, draft: Draft) -> Audio:
@@ -123,5 +128,5 @@ def _walk(content: BinaryIO, start: int, draft: Draft) -> tuple[Counter[Frame], 
                 found = first_frame(block, at, is_last)
                 in_step, at = found is not None, limit if found is None else found
         if is_last:
-            return counts, at > len(block)
+            return counts, at > len(block) or (in_step and block[at : at + 1] == b"\xff")
         start += at

@@ -24,8 +24,20 @@ def open_container(content: BinaryIO) -> InputContainer:
 
 
 def picture_stream(container: InputContainer) -> VideoStream | None:
-    """The first video stream that is not just cover art."""
-    return next((each for each in container.streams.video if not each.disposition & Disposition.attached_pic), None)
+    """The one that a player shows: the default, or else the first. Cover art does not count."""
+    moving = [each for each in container.streams.video if not each.disposition & Disposition.attached_pic]
+    return min(moving, key=_is_alternative, default=None)
+
+
+def sound_stream(container: InputContainer) -> av.AudioStream | None:
+    """The one that a player plays."""
+    return min(container.streams.audio, key=_is_alternative, default=None)
+
+
+def origin_of(container: InputContainer) -> float:
+    """The timestamp that a player shows as 0:00, in seconds. Sound that starts before zero only warms up a decoder."""
+    start = (container.start_time or 0) / av.time_base
+    return start if clock_may_jump(container) else max(start, 0)
 
 
 def codec_name(stream: Stream) -> str | None:
@@ -41,3 +53,13 @@ def language_of(stream: Stream) -> str | None:
 def clock_may_jump(container: InputContainer) -> bool:
     """Whether it is a broadcast stream: these have no header, and can be cut and joined anywhere."""
     return container.format.name in ("mpegts", "mpeg")
+
+
+def stated_duration(container: InputContainer) -> float:
+    """0 if the header states none. An AVI that was written to a pipe claims all the frames that it could hold."""
+    is_open_ended = container.format.name == "avi" and any(each.frames >= 1 << 30 for each in container.streams)
+    return 0 if is_open_ended else max(container.duration or 0, 0) / av.time_base
+
+
+def _is_alternative(stream: Stream) -> bool:
+    return Disposition.default not in stream.disposition

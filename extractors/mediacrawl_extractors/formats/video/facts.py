@@ -2,12 +2,11 @@
 
 import re
 
-import av
 from av.container import InputContainer
 from av.stream import Disposition, Stream
 
 from mediacrawl_extractors.dates import iso_date
-from mediacrawl_extractors.formats.video.container import codec_name, language_of
+from mediacrawl_extractors.formats.video.container import codec_name, language_of, sound_stream
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.model.media import Audio, Chapter
 
@@ -32,7 +31,7 @@ def read_tags(container: InputContainer, record: Record) -> None:
     record.keywords = re.split("[,;]", first("keywords", "ikey"))
     record.created = next(filter(None, (iso_date(tags.get(name)) for name in DATE_TAGS)), None)
     record.license = first("license") or (first("copyright") if LICENCE.search(first("copyright")) else None)
-    sound = _main_sound(container)
+    sound = sound_stream(container)
     record.language = (language_of(sound) if sound else None) or first("language") or None
     record.raw["tags"] = dict(container.metadata)
     record.raw["streams"] = [
@@ -52,7 +51,7 @@ def read_chapters(container: InputContainer) -> list[Chapter]:
 
 
 def read_sound(container: InputContainer) -> Audio | None:
-    stream = _main_sound(container)
+    stream = sound_stream(container)
     if stream is None:
         return None
     audio = Audio(duration=_duration(stream), codec=codec_name(stream))
@@ -73,10 +72,6 @@ def cover_art(container: InputContainer) -> tuple[bytes, str] | None:
             packet = next(container.demux(stream), None)
             return (bytes(packet), mime) if packet and packet.size else None
     return None
-
-
-def _main_sound(container: InputContainer) -> av.AudioStream | None:
-    return min(container.streams.audio, key=lambda stream: Disposition.default not in stream.disposition, default=None)
 
 
 def _duration(stream: Stream) -> float | None:

@@ -4,17 +4,17 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.video.contact_sheet import ContactSheet
 from mediacrawl_extractors.formats.video.pictures import Display, jpeg
 from mediacrawl_extractors.formats.video.retrieval import retrieve
-from mediacrawl_extractors.formats.video.scan import Pick
+from mediacrawl_extractors.formats.video.scan import Scan
 from mediacrawl_extractors.model.media import Keyframe
 from mediacrawl_extractors.perceptual import phash
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.stages.inputs import leave_frame
 
 
-def save_keyframes(source: Source, picks: list[Pick], display: Display, draft: Draft) -> list[Keyframe]:
-    keyframes = []
+def save_keyframes(source: Source, found: Scan, display: Display, draft: Draft) -> list[Keyframe]:
+    picks, keyframes = found.picks, []
     sheet = ContactSheet(len(picks))
-    for pick, frame in retrieve(source, picks, draft.allow):
+    for pick, frame in retrieve(source, picks, draft.allow, found.lead):
         picture = display.picture(frame)
         path = draft.save(jpeg(picture), "image/jpeg") if draft.options.folder else None
         if draft.options.picture_text:

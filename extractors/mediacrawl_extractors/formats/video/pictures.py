@@ -5,16 +5,18 @@ import math
 import struct
 from fractions import Fraction
 
+import numpy as np
 from av import VideoFrame
 from av.video.reformatter import ColorPrimaries, Colorspace, ColorTrc, VideoReformatter
 from PIL import Image
+
+from mediacrawl_extractors.formats.video.colour_matrices import UNSTATED, convertible
 
 JPEG_QUALITY = 90
 # No real format has pixels more oblong than this. A file that claims so would make enormous pictures.
 MAX_PIXEL_ASPECT = 4
 # Where a frame states no colour matrix, players take BT.601 up to this size and BT.709 above it.
 STANDARD_WIDTH, STANDARD_HEIGHT = 1024, 576
-UNSTATED_COLOURSPACE = 2
 HIGH_DYNAMIC_RANGE = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 
 # The signs of a display matrix's a, b, c and d, which take a pixel at (x, y) to (ax + cy, bx + dy).
@@ -50,6 +52,8 @@ class Display:
         return (height, self._stretched(width)) if self.rotation % 180 else (self._stretched(width), height)
 
     def picture(self, frame: VideoFrame) -> Image.Image:
+        is_interlaced = frame.interlaced_frame
+        frame = convertible(frame)
         is_large = frame.width > STANDARD_WIDTH or frame.height > STANDARD_HEIGHT
         is_hdr = frame.color_trc in HIGH_DYNAMIC_RANGE
         colours = self._reformatter.reformat(
@@ -57,7 +61,7 @@ class Display:
             self._stretched(frame.width),
             frame.height,
             "rgb24",
-            src_colorspace=Colorspace.ITU709 if is_large and frame.colorspace == UNSTATED_COLOURSPACE else None,
+            src_colorspace=Colorspace.ITU709 if is_large and frame.colorspace == UNSTATED else None,
             src_color_range=frame.color_range,
             dst_color_trc=ColorTrc.BT709 if is_hdr else None,
             dst_color_primaries=ColorPrimaries.BT709 if is_hdr else None,
@@ -66,6 +70,7 @@ class Display:
         )
         plane = colours.planes[0]
         picture = Image.frombytes("RGB", (plane.width, plane.height), memoryview(plane), "raw", "RGB", plane.line_size)
+        picture = _combed_out(picture) if is_interlaced else picture
         return picture.transpose(TRANSPOSITIONS[self._matrix]) if self._matrix in TRANSPOSITIONS else picture
 
     def _stretched(self, width: int) -> int:
@@ -76,6 +81,16 @@ def jpeg(picture: Image.Image) -> bytes:
     content = io.BytesIO()
     picture.save(content, "JPEG", quality=JPEG_QUALITY)
     return content.getvalue()
+
+
+def _combed_out(picture: Image.Image) -> Image.Image:
+    """Holds each row of the second field between its neighbours. That removes the comb and keeps still detail."""
+    rows = np.array(picture)
+    padded = np.concatenate([rows[::2], rows[::2][-1:]])
+    count = len(rows) // 2
+    above, below = padded[:count], padded[1 : count + 1]
+    rows[1::2] = rows[1::2].clip(np.minimum(above, below), np.maximum(above, below))
+    return Image.fromarray(rows)
 
 
 def _matrix(frame: VideoFrame) -> Matrix:

@@ -2,19 +2,26 @@
 
 from itertools import chain, islice
 
-import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, ExtractionError
-from mediacrawl_extractors.formats.video.container import clock_may_jump, codec_name, open_container, picture_stream
+from mediacrawl_extractors.formats.video.container import (
+    clock_may_jump,
+    codec_name,
+    open_container,
+    origin_of,
+    picture_stream,
+    stated_duration,
+)
 from mediacrawl_extractors.formats.video.facts import cover_art, read_chapters, read_sound, read_tags
 from mediacrawl_extractors.formats.video.keyframes import save_keyframes
 from mediacrawl_extractors.formats.video.pictures import Display
 from mediacrawl_extractors.formats.video.retrieval import decoded, packets
 from mediacrawl_extractors.formats.video.scan import Scan, scan
 from mediacrawl_extractors.formats.video.subtitle_tracks import SubtitleTracks
+from mediacrawl_extractors.formats.video.truncation import is_cut
 from mediacrawl_extractors.model.media import Video
 from mediacrawl_extractors.source import Source
 
@@ -27,8 +34,6 @@ AUDIO_TYPES = {
 LONGEST_LEAD_IN = 1000
 # Seconds by which a stated duration may differ from a measured one and still be believed.
 DURATION_SLACK = 0.5
-# A transport stream states no length, but is made of whole packets of one of these sizes.
-TRANSPORT_PACKET_SIZES = (188, 192, 204)
 
 
 def read_video(source: Source, draft: Draft) -> None:
@@ -44,27 +49,27 @@ def read_video(source: Source, draft: Draft) -> None:
         if cover := cover_art(container):
             draft.attach("cover", *cover)
         display = _read_display(container, stream, video, draft)
-        origin = float((stream.start_time or 0) * (stream.time_base or 0))
-        subtitles = SubtitleTracks(container, origin)
+        subtitles = SubtitleTracks(container)
         # FFmpeg's duration is unreliable where the timestamps jump or start late.
-        trust_duration = not clock_may_jump(container) and origin < DURATION_SLACK
+        trust_duration = not clock_may_jump(container) and origin_of(container) < DURATION_SLACK
         if video.codec is None:
             draft.missing("unsupported", "its pictures are in a codec that cannot be decoded")
+    with source.open() as content:
+        if is_cut(content):
+            draft.missing("truncated", "its end is cut off")
     try:
-        found = scan(source, draft, subtitles.take) if video.codec else None
+        found = scan(source, draft, subtitles) if video.codec else None
     except ExtractionError as error:
         found = None
         draft.missing(error.code, str(error))
     if found:
         _take_measures(found, video, draft, trust_duration)
-        video.keyframes = save_keyframes(source, found.picks, display, draft)
+        video.keyframes = save_keyframes(source, found, display, draft)
     else:
         _gather_subtitles(source, subtitles, draft)
-    if record.mime == "video/mp2t" and all(source.size % size for size in TRANSPORT_PACKET_SIZES):
-        draft.missing("truncated", "it ends in the middle of a packet")
     if video.duration and record.status == "ok":
         video.bitrate = round(8 * source.size / video.duration)
-    subtitles.write(draft)
+    subtitles.write(draft, video.duration)
 
 
 def _read_as_audio(source: Source, container: InputContainer, draft: Draft) -> None:
@@ -81,7 +86,7 @@ def _stated_facts(container: InputContainer, stream: VideoStream) -> Video:
     # An AVI's own rate also counts the empty frames that pad it.
     rate = stream.guessed_rate if container.format.name == "avi" else stream.average_rate or stream.guessed_rate
     return Video(
-        duration=round(max(container.duration or 0, 0) / av.time_base, 3) or None,
+        duration=round(stated_duration(container), 3) or None,
         fps=round(float(rate or 0), 3) or None,
         codec=codec_name(stream),
         chapters=read_chapters(container),
@@ -111,7 +116,7 @@ def _take_measures(found: Scan, video: Video, draft: Draft, trust_duration: bool
     if not trust_duration or not stated or stated + DURATION_SLACK < found.duration:
         video.duration = round(found.duration, 3) or None
     # A stated rate is more exact than a counted one, but some are only the ticks of the container's clock.
-    if found.frames > 1 and (shown := found.shots[-1].end):
+    if found.frames > 1 and (shown := found.shots[-1].end - found.lead) > 0:
         is_miscounted = abs((video.fps or 0) * shown - found.frames) > 2 + found.frames / 50
         if not video.fps or found.variable_fps or (is_miscounted and not found.damage):
             video.fps = round(found.frames / shown, 3)

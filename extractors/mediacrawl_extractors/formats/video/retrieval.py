@@ -53,7 +53,7 @@ class PacketIndex:
                 if packet.is_keyframe and number:
                     self._entry_points.append(number)
 
-    def locate(self, picks: Sequence[Pick]) -> dict[int, list[Pick]]:
+    def locate(self, picks: Sequence[Pick], lead: float) -> dict[int, list[Pick]]:
         """The picks by the number of their packet. Where timestamps repeat or are absent, the time decides."""
         namesakes: dict[int | None, list[int]] = {pick.pts: [] for pick in picks}
         for number, stamp in enumerate(self._stamps):
@@ -62,7 +62,7 @@ class PacketIndex:
         located = defaultdict(list)
         for pick in picks:
             candidates = namesakes[pick.pts] or range(len(self._times))
-            _, number = min((abs(self._times[each] - self._times[0] - pick.time), each) for each in candidates)
+            _, number = min((abs(self._times[each] - self._times[0] + lead - pick.time), each) for each in candidates)
             located[number].append(pick)
         return dict(located)
 
@@ -77,12 +77,14 @@ class PacketIndex:
         return range(self._entry_points[position], number + 1 + has_second_field)
 
 
-def retrieve(source: Source, picks: Sequence[Pick], heartbeat: Heartbeat) -> Iterator[tuple[Pick, av.VideoFrame]]:
-    """Each pick with its frame, leaving out any that cannot be decoded."""
+def retrieve(
+    source: Source, picks: Sequence[Pick], heartbeat: Heartbeat, lead: float = 0
+) -> Iterator[tuple[Pick, av.VideoFrame]]:
+    """Each pick with its frame, leaving out any that cannot be decoded. `lead` is the time of the first frame."""
     if not picks:
         return
     index = PacketIndex(source, heartbeat)
-    wanted = index.locate(picks)
+    wanted = index.locate(picks, lead)
     yield from _decode(source, _merged([index.stretch(number) for number in wanted]), wanted, heartbeat)
     if wanted:
         # The file marks key frames at which decoding cannot in fact begin.

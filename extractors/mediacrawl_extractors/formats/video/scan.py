@@ -1,6 +1,5 @@
 """One pass over a video's frames, which finds its shots and chooses the times of its keyframes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from mediacrawl_extractors.draft import Draft
@@ -8,8 +7,9 @@ from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.video.container import open_container, picture_stream
 from mediacrawl_extractors.formats.video.shots.coefficient import Marked, mark_changes
 from mediacrawl_extractors.formats.video.shots.picks import Pick, Picker
-from mediacrawl_extractors.formats.video.shots.playback import Packet, Playback
+from mediacrawl_extractors.formats.video.shots.playback import Playback
 from mediacrawl_extractors.formats.video.shots.samples import Sampler
+from mediacrawl_extractors.formats.video.subtitle_tracks import SubtitleTracks
 from mediacrawl_extractors.model.media import Shot
 from mediacrawl_extractors.source import Source
 
@@ -21,6 +21,8 @@ class Scan:
     shots: list[Shot]
     # In time order.
     picks: list[Pick]
+    # When the first picture comes.
+    lead: float
     # Of what was really decoded.
     duration: float
     frames: int
@@ -29,8 +31,7 @@ class Scan:
     damage: str | None
 
 
-def scan(source: Source, draft: Draft, on_packet: Callable[[Packet], None] | None = None) -> Scan:
-    """`on_packet` is given each subtitle packet, so that the file is read only once."""
+def scan(source: Source, draft: Draft, subtitles: SubtitleTracks) -> Scan:
     detector, picker = draft.options.detector, Picker(draft.options.max_keyframes)
     shots = [Shot(0.0, 0.0)]
     with source.open() as content, open_container(content) as container:
@@ -38,19 +39,20 @@ def scan(source: Source, draft: Draft, on_packet: Callable[[Packet], None] | Non
         if stream is None:
             raise Corrupt("it holds no pictures")
         playback = Playback(container, stream, draft.allow, skim=detector == "coefficient")
-        for sample, change in _marked(playback, detector, on_packet):
+        for sample, change in _marked(playback, detector, subtitles):
             picker.see(sample, change)
             if change:
                 shots[-1].end = middle = round((change.transition.start + change.transition.end) / 2, 3)
                 shots.append(Shot(middle, middle, change.transition))
         if not playback.frame_count:
             raise Corrupt("none of its frames can be decoded")
-        shots[-1].end = end = playback.clock.end
-        return Scan(shots, picker.finish(), end, playback.frame_count, playback.pace.is_uneven(), playback.damage)
+        shots[-1].end = playback.clock.end
+        measures = playback.clock.lead, playback.duration, playback.frame_count, playback.pace.is_uneven()
+        return Scan(shots, picker.finish(), *measures, playback.damage)
 
 
-def _marked(playback: Playback, detector: str, on_packet: Callable[[Packet], None] | None) -> Marked:
-    frames = playback.frames(on_packet)
+def _marked(playback: Playback, detector: str, subtitles: SubtitleTracks) -> Marked:
+    frames = playback.frames(subtitles)
     if detector == "coefficient":
         sampler = Sampler()
         return mark_changes(sampler.sample(time, frame) for time, frame in frames)

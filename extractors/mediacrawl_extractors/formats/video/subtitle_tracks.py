@@ -10,9 +10,12 @@ from av.stream import Disposition
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.subtitles.captions import Cue, plain_lines, write_cues
-from mediacrawl_extractors.formats.video.container import codec_name, language_of
+from mediacrawl_extractors.formats.video.closed_captions import ClosedCaptions
+from mediacrawl_extractors.formats.video.container import codec_name, language_of, origin_of
+from mediacrawl_extractors.model.media import Transcript
 
 TEXT_CODECS = ("mov_text", "subrip", "srt", "ass", "ssa", "webvtt", "text")
+CLOSED_CAPTIONS = "eia_608"
 PICTURE_CODECS = ("dvd_subtitle", "dvb_subtitle", "hdmv_pgs_subtitle", "xsub")
 # In ASS, braces hold styles and comments, and the style \p1 turns what follows into the outline of a shape.
 ASS_DRAWING = re.compile(r"\{[^{}]*\\p[1-9][^{}]*\}[^{]*")
@@ -29,9 +32,9 @@ class Track:
 
 
 class SubtitleTracks:
-    def __init__(self, container: InputContainer, origin: float) -> None:
-        """`origin` is the time of the first frame, by the container's clock."""
-        self._origin = origin
+    def __init__(self, container: InputContainer) -> None:
+        self._origin = origin_of(container)
+        self.closed_captions = ClosedCaptions()
         self._tracks = {
             stream.index: Track(codec_name(stream), language_of(stream), Disposition.default in stream.disposition)
             for stream in container.streams.subtitles
@@ -39,22 +42,35 @@ class SubtitleTracks:
 
     def take(self, packet: "av.Packet[Any]") -> None:
         track = self._tracks.get(packet.stream.index)
-        if track and track.codec in TEXT_CODECS and packet.pts is not None and packet.time_base:
-            start = float(packet.pts * packet.time_base) - self._origin
+        if not track or packet.pts is None or not packet.time_base:
+            return
+        start = float(packet.pts * packet.time_base) - self._origin
+        if track.codec == CLOSED_CAPTIONS:
+            self.closed_captions.take(max(start, 0), bytes(packet))
+        elif track.codec in TEXT_CODECS:
             end = start + float(packet.duration * packet.time_base) if packet.duration else None
             track.cues.append(Cue(max(start, 0), end, plain_lines(_text(bytes(packet), track.codec))))
 
-    def write(self, draft: Draft) -> None:
+    def write(self, draft: Draft, duration: float | None) -> None:
         for track in sorted(self._tracks.values(), key=lambda track: not track.is_default):
             if track.codec in PICTURE_CODECS:
                 draft.missing("unsupported", f"its {track.codec} subtitles are pictures, which are not read")
-            elif track.codec not in TEXT_CODECS:
+            elif track.codec not in (*TEXT_CODECS, CLOSED_CAPTIONS):
                 draft.missing("unsupported", f"its subtitles in {track.codec or 'an unknown format'} are not read")
             elif any("\ufffd" in line for cue in track.cues for line in cue.lines):
                 draft.missing("encoding", "some bytes of its subtitles are not valid UTF-8")
             if track.language and track.cues and not draft.has_text:
                 draft.record.language = track.language
             write_cues(track.cues, draft, track.language)
+        self._write_closed_captions(draft, duration or 0)
+        if draft.has_text:
+            draft.record.transcript = Transcript("captions")
+
+    def _write_closed_captions(self, draft: Draft, duration: float) -> None:
+        for shown in self.closed_captions.finish(duration):
+            write_cues((Cue(start, end, plain_lines(_text(line, "ass"))) for start, end, line in shown), draft)
+        if self.closed_captions.has_digital_words and not draft.has_text:
+            draft.missing("unsupported", "its closed captions are only in CEA-708, which is not read")
 
 
 def _text(payload: bytes, codec: str | None) -> str:

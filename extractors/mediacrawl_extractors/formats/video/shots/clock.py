@@ -10,15 +10,15 @@ REORDERING = 16
 
 
 class Clock:
-    """Seconds from the first frame, always rising."""
+    """Seconds from the start of the file, always rising. The first frame comes `lead` seconds after that."""
 
-    def __init__(self, interval: float, joinable: bool) -> None:
+    def __init__(self, interval: float, joinable: bool, lead: float = 0) -> None:
         self._interval = interval
         self._joinable = joinable
         self._origin: float | None = None
         self._time = -1.0
         # When the last frame so far leaves the screen.
-        self.end = 0.0
+        self.lead = self.end = lead
 
     def tell(self, stamp: float | None, shown_for: float) -> float:
         time = self.end

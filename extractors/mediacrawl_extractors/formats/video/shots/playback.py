@@ -1,5 +1,6 @@
 """Decodes a video from start to end, quickly and past any damage, and notes how far it got."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -8,16 +9,21 @@ from typing import Any, TypeAlias
 
 import av
 from av.container import InputContainer
+from av.sidedata.sidedata import SideDataContainer
 from av.video.stream import VideoStream
 
 from mediacrawl_extractors.errors import Unsupported
+from mediacrawl_extractors.formats.video.closed_captions import MARKER, MARKER_REACH
+from mediacrawl_extractors.formats.video.container import clock_may_jump, origin_of, stated_duration
 from mediacrawl_extractors.formats.video.shots.clock import Clock, Pace
+from mediacrawl_extractors.formats.video.subtitle_tracks import SubtitleTracks
 
 Packet: TypeAlias = "av.Packet[Any]"
 
 HEARTBEAT_SECONDS = 1.0
 # How many seconds short of its stated duration a whole file may end.
 DURATION_SLACK = 0.5
+LONGEST_LEAD = 600
 # Each thread holds frames of its own.
 MOST_THREADS = 4
 # These spoil only detail that is too fine to show in a sample.
@@ -44,13 +50,15 @@ class Playback:
         self._heartbeat = heartbeat
         self.fps = float(stream.average_rate or stream.guessed_rate or 0)
         self._interval = 1 / self.fps if self.fps else 0.0
-        self._joinable = container.format.name in ("mpegts", "mpeg")
+        self._joinable = clock_may_jump(container)
         # AVI stores only the order of decoding.
         self._stamped = container.format.name != "avi"
         self.clock = Clock(self._interval, self._joinable)
         self.pace = Pace()
-        # The latest time in any stream: the sound may outlast the pictures.
+        # The latest timestamp in any stream, and how far the pictures and the sound have got.
         self._reached = 0.0
+        self._ends: dict[str, float] = {}
+        self._has_captions = False
         self._damaged = False
         self._decoded = 0
         self._sizes: deque[int] = deque(maxlen=8)
@@ -67,21 +75,40 @@ class Playback:
         return self.pace.packets if self._skims and self._decoded else self._decoded
 
     @property
+    def duration(self) -> float:
+        """The sound may outlast the pictures."""
+        tail = self._ends.get("audio", -math.inf) - self._ends.get("video", 0)
+        return self.clock.end + (tail if tail > DURATION_SLACK else 0)
+
+    @property
     def damage(self) -> str | None:
-        stated = 0 if self._joinable else (self._container.duration or 0) / av.time_base
+        stated = 0 if self._joinable else stated_duration(self._container)
         if self._reached + self._interval + DURATION_SLACK < stated:
             return f"it ends at {self.clock.end:.1f} s of {stated:.1f} s"
         return "some of its frames are damaged or cut off" if self._damaged else None
 
-    def frames(self, on_subtitle: Callable[[Packet], None] | None = None) -> Iterator[tuple[float, av.VideoFrame]]:
-        for packet in self._packets(on_subtitle):
+    def frames(self, subtitles: SubtitleTracks | None = None) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Each with its time. Subtitles are gathered on the way, so that the file is read only once."""
+        for packet in self._packets(subtitles):
             for frame in self._decode(packet):
+                stamp = self._seconds(frame.pts if self._stamped else frame.dts)
+                if not self._decoded:
+                    self.clock = Clock(self._interval, self._joinable, self._lead(stamp))
                 self._decoded += 1
                 self._damaged |= frame.is_corrupt
-                stamp = self._seconds(frame.pts if self._stamped else frame.dts)
-                yield self.clock.tell(stamp, self._seconds(frame.duration) or 0), frame
+                time = self.clock.tell(stamp, self._seconds(frame.duration) or 0)
+                if self._has_captions and subtitles and (data := _side_data(frame).get("A53_CC")):
+                    subtitles.closed_captions.take(time, bytes(data))
+                yield time, frame
 
-    def _packets(self, on_subtitle: Callable[[Packet], None] | None) -> Iterator["Packet | None"]:
+    def _lead(self, first_stamp: float | None) -> float:
+        """How long the file has played when its first picture comes."""
+        stamp = first_stamp if self._stamped else self._seconds(self._stream.start_time)
+        lead = 0 if stamp is None else stamp - origin_of(self._container)
+        # A stream of a broadcast may have a clock of its own.
+        return round(lead, 3) if 0 < lead < (LONGEST_LEAD if self._joinable else math.inf) else 0.0
+
+    def _packets(self, subtitles: SubtitleTracks | None) -> Iterator["Packet | None"]:
         """The video stream's packets, then None, which drains the decoder."""
         next_heartbeat = monotonic()
         try:
@@ -91,26 +118,36 @@ class Playback:
                     next_heartbeat = monotonic() + HEARTBEAT_SECONDS
                 stamp = packet.dts if packet.pts is None else packet.pts
                 if stamp is not None and packet.time_base:
-                    self._reached = max(self._reached, float((stamp + (packet.duration or 0)) * packet.time_base))
+                    self._note_end(packet.stream.type, float((stamp + (packet.duration or 0)) * packet.time_base))
                 # A joint breaks the transport stream's packet count, and nothing else.
                 self._damaged |= packet.is_corrupt and not self._joinable
                 if packet.size and packet.stream.index == self._stream.index:
                     if not packet.is_discard:
                         self.pace.note(self._seconds(stamp if self._stamped else packet.dts))
                     yield packet
-                elif packet.size and packet.stream.type == "subtitle" and on_subtitle:
-                    on_subtitle(packet)
+                elif packet.size and packet.stream.type == "subtitle" and subtitles:
+                    subtitles.take(packet)
         # PyAV raises IndexError on meeting a stream that the header did not announce.
         except (av.FFmpegError, IndexError):
             self._damaged = True
         yield None
 
+    def _note_end(self, kind: str, end: float) -> None:
+        self._reached = max(self._reached, end)
+        before = self._ends.get(kind, end)
+        # Pictures come a little out of order, whereas a clock that restarts falls far behind.
+        self._ends[kind] = before if 0 < before - end < DURATION_SLACK else end
+
     def _decode(self, packet: "Packet | None") -> list[av.VideoFrame]:
+        if packet is not None and not self._has_captions:
+            self._has_captions = bool(MARKER.search(memoryview(packet)[:MARKER_REACH]))
         if self._skims and packet is not None:
             surges = packet.is_keyframe or packet.size > SURGE * max(self._sizes, default=0)
             self._since_surge = 0 if surges else self._since_surge + 1
             self._sizes.append(packet.size)
-            self._stream.codec_context.skip_frame = "NONREF" if self._since_surge > AFTER_SURGE else "DEFAULT"
+            # Every frame holds a few letters of the closed captions.
+            may_skip = self._since_surge > AFTER_SURGE and not self._has_captions
+            self._stream.codec_context.skip_frame = "NONREF" if may_skip else "DEFAULT"
         try:
             return self._stream.decode(packet)
         except av.FFmpegError:
@@ -119,6 +156,11 @@ class Playback:
 
     def _seconds(self, ticks: int | None) -> float | None:
         return None if ticks is None or not self._stream.time_base else float(ticks * self._stream.time_base)
+
+
+def _side_data(frame: av.VideoFrame) -> SideDataContainer:
+    """`frame.side_data` would tie the frame into a cycle, and so keep its memory."""
+    return SideDataContainer(frame)  # type: ignore[call-arg]
 
 
 def _usable_cores() -> int:

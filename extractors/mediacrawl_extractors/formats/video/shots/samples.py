@@ -10,6 +10,8 @@ from av import VideoFrame
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
+from mediacrawl_extractors.formats.video.colour_matrices import relabelled
+
 WIDTH, HEIGHT = 64, 36
 # Each pixel of a sample is the mean of a square of this many points a side.
 POINTS = 4
@@ -52,7 +54,9 @@ class Sampler:
 
     def sample(self, time: float, frame: VideoFrame) -> Sample:
         size = WIDTH * POINTS, HEIGHT * POINTS
-        planes = self._reformatter.reformat(frame, *size, "yuv444p", interpolation="POINT", threads=1).to_ndarray()
+        planes = self._reformatter.reformat(
+            relabelled(frame), *size, "yuv444p", interpolation="POINT", threads=1
+        ).to_ndarray()
         small = [cv2.resize(cv2.pyrDown(plane), (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA) for plane in planes]
         # The middle only, since black bars would give contrast to an empty picture.
         mean, deviation = cv2.meanStdDev(small[0][HEIGHT // 7 : -HEIGHT // 7, WIDTH // 7 : -WIDTH // 7])
