@@ -1,12 +1,8 @@
 import struct
-from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from compressed_rtf import compress
 
-from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.mail.msg.compressed_rtf import PRELOADED, expand
 from mediacrawl_extractors.formats.office.ole.writer import compound_file
 from tests.extractors.zipped_files import records_of
 
@@ -68,6 +64,8 @@ def test_ansi_strings(hints, encoding, text):
     [
         ({0x1013: "<p>Тема</p>".encode("koi8-r"), 0x3FDE: 20866}, "ok", "Тема"),
         ({0x1009: compressed(rb"{\rtf1 Rich}", 12, b"MELA")}, "ok", "Rich"),
+        ({0x1009: compress(rb"{\rtf1 Rich rich rich}")}, "ok", "Rich rich rich"),
+        ({0x1009: compress(rb"{\rtf1 Rich rich rich}")[:-4]}, "partial", None),
         ({0x1009: compressed(b"\0{", 500)}, "partial", None),
     ],
 )
@@ -79,16 +77,3 @@ def test_bodies(values, status, text):
 def test_an_enveloped_message_is_encrypted():
     attachment = {"__attach_version1.0_#00000000": storage({0x3701: b"\x30\x80secret"}, 8)}
     assert read(storage({0x001A: "IPM.Note.SMIME"}) | attachment)[0].status == "encrypted"
-
-
-def test_runs_copy_from_the_preloaded_window_and_from_themselves():
-    assert len(PRELOADED) == 207
-    body = b"\x19" + struct.pack(">H2sHH", 0 << 4 | 4, b"ab", 213 << 4 | 3, 220 << 4)
-    assert expand(compressed(body, 13)) == rb"{\rtf1abababa"
-
-
-@settings(derandomize=True, max_examples=100, deadline=None)
-@given(st.binary(max_size=200), st.integers(0, 2**32 - 1))
-def test_any_bytes_expand_within_bounds(body, size):
-    with suppress(Corrupt):
-        assert len(expand(compressed(body, size))) <= 9 * len(body) + 17

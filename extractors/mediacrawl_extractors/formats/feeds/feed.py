@@ -4,16 +4,19 @@ import html
 import re
 
 from lxml import etree
-from selectolax.lexbor import LexborHTMLParser
 
+from mediacrawl_extractors import blocks
+from mediacrawl_extractors.blocks import Part
+from mediacrawl_extractors.blocks.writer import PARAGRAPH
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.decoding import decode_text
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.feeds.fields import Fields
 from mediacrawl_extractors.formats.feeds.links import link_channel, link_item
 from mediacrawl_extractors.formats.feeds.loose_xml import parse_loosely, text_of
+from mediacrawl_extractors.formats.html import fragments
 from mediacrawl_extractors.formats.html.links import read_embedded
-from mediacrawl_extractors.formats.html.whole_text import whole_text
+from mediacrawl_extractors.formats.html.parsing import parse
 from mediacrawl_extractors.formats.text import xml_text
 from mediacrawl_extractors.safe_xml import Element
 from mediacrawl_extractors.source import Source
@@ -71,18 +74,26 @@ def _read_item(item: Fields, draft: Draft) -> None:
         item.text("updated", "modified")
     )
     link_item(item, title, date, draft)
-    bodies = [_plain(body, draft) for body in item.all(*BODIES) or item.within("media:description")]
+    bodies = [_parts(body, draft) for body in item.all(*BODIES) or item.within("media:description")]
+    by_text = {" ".join(fragments.text_of(body).split()): body for body in bodies}
     # A summary is often the opening of the full text, or a copy of it.
-    whole = max(bodies, key=len, default="")
-    flat = " ".join(whole.split())
-    summaries = [body for body in bodies if " ".join(body.split())[:60] not in flat]
-    draft.write("\n\n".join(filter(None, dict.fromkeys([title, *summaries, whole]))), "section", name=title)
+    whole = max(by_text, key=len, default="")
+    kept = [text for text in by_text if text[:60] not in whole] + [whole]
+    with draft.segment("section", name=title):
+        draft.add(blocks.Element("heading", title, level=1))
+        for part in (part for text in kept if text != title for part in by_text.get(text, ())):
+            # The item's own headings come under its title.
+            if isinstance(part, blocks.Element) and part.kind == "heading":
+                part.level = max(part.level or 1, 2)
+            draft.add(part)
 
 
 def _plain(element: Element | None, draft: Draft) -> str:
-    """Text, whether it came as such, as escaped HTML or as XHTML. The links in it are listed."""
-    if element is None:
-        return ""
+    return "" if element is None else fragments.text_of(_parts(element, draft))
+
+
+def _parts(element: Element, draft: Draft) -> list[Part]:
+    """Its content, whether that came as text, as escaped HTML or as XHTML. The links in it are listed."""
     text = text_of(element)
     if len(element):
         for inner in element.iter("{*}*"):
@@ -90,11 +101,16 @@ def _plain(element: Element | None, draft: Draft) -> str:
         element.tag = "div"
         text = etree.tostring(element, encoding="unicode", method="html", with_tail=False)
     elif element.get("type") in ("text", "text/plain"):
-        return text
+        return _paragraphs(text)
     elif not TAG.search(text):
-        return html.unescape(text)
-    read_embedded(LexborHTMLParser(text), draft)
-    return whole_text(text, draft, draft.base_url).text
+        return _paragraphs(html.unescape(text))
+    page = parse(text)
+    read_embedded(page, draft)
+    return fragments.read_fragment(page, draft, draft.base_url).parts
+
+
+def _paragraphs(text: str) -> list[Part]:
+    return [blocks.Element("paragraph", paragraph) for paragraph in PARAGRAPH.findall(text)]
 
 
 def _person(element: Element) -> str:

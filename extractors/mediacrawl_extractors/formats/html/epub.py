@@ -1,16 +1,17 @@
 """EPUB 2 and 3: a section for each chapter, in the order of the spine."""
 
+import io
 import posixpath
 import re
 from collections import defaultdict
 
-from w3lib.encoding import html_to_unicode
-
+from mediacrawl_extractors.blocks import Picture
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, Encrypted
 from mediacrawl_extractors.formats.archives.zip_parts import ZipParts, part_key
-from mediacrawl_extractors.formats.html.whole_text import whole_text
+from mediacrawl_extractors.formats.html.fragments import first_heading, html_parts, read_fragment, text_of
+from mediacrawl_extractors.formats.html.parsing import decode_page, is_unclosed, parse
 from mediacrawl_extractors.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
 
@@ -18,8 +19,6 @@ CONTAINER, ENCRYPTION = "META-INF/container.xml", "META-INF/encryption.xml"
 OPF = "{http://www.idpf.org/2007/opf}"
 FONT_OBFUSCATION = ("http://www.idpf.org/2008/embedding", "http://ns.adobe.com/pdf/enc#RC")
 COVER_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
-# An HTML parser takes XHTML's <title/> or <script/> for a start tag, which then swallows the chapter.
-SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*)(\s[^<>]*)?/>")
 
 
 def read(source: Source, draft: Draft) -> None:
@@ -39,6 +38,8 @@ class _Book:
         self.parts, self.draft, self.package, self.folder = parts, parts.draft, package, folder
         self.items = {item.get("id"): item for item in package.iterfind("{*}manifest/{*}item")}
         self.locked = _locked_parts(parts)
+        # An ornament may stand on every page, and is one child.
+        self.shown: set[str] = set()
 
     def read_chapters(self) -> None:
         spine = dict.fromkeys(entry.get("idref") for entry in self.package.iterfind("{*}spine/{*}itemref"))
@@ -51,7 +52,7 @@ class _Book:
                 refusal = Encrypted("it is protected by DRM")
             elif item is not None:
                 with self.parts.surviving_damage():
-                    self._write_chapter(self.parts.read(self._path(item)))
+                    self._write_chapter(self._path(item))
             elif spine:
                 self.draft.missing("unsupported", "some of its pages are pictures or other media, which are not read")
         if refusal:
@@ -78,11 +79,24 @@ class _Book:
     def _path(self, item: Element) -> str:
         return posixpath.normpath(posixpath.join(self.folder, item.get("href", "").partition("#")[0]))
 
-    def _write_chapter(self, data: bytes) -> None:
-        _, markup = html_to_unicode(None, data)
-        chapter = whole_text(SELF_CLOSED.sub(r"<\1\2></\1>", markup), self.draft)
-        if chapter.text:
-            self.draft.write(chapter.text, "section", name=chapter.first_heading or chapter.title)
+    def _write_chapter(self, path: str) -> None:
+        markup = decode_page(self.parts.read(path))
+        page = parse(markup, is_xhtml=True)
+        parts, title = read_fragment(page, self.draft, picture=lambda address: self._picture(path, address))
+        if text_of(parts):
+            with self.draft.segment("section", name=first_heading(parts) or title):
+                self.draft.add(*parts)
+        else:
+            self.draft.add(*parts)
+        if is_unclosed(markup) or not markup.strip():
+            self.draft.missing("corrupt", f"the chapter {path} is cut short")
+
+    def _picture(self, chapter: str, address: str) -> Picture | None:
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(chapter), address.partition("#")[0]))
+        if path not in self.parts or (key := part_key(path)) in self.locked or key in self.shown:
+            return None
+        self.shown.add(key)
+        return Picture(posixpath.basename(path), lambda: io.BytesIO(self.parts.read(path)))
 
 
 def _package_name(parts: ZipParts) -> str:
@@ -119,4 +133,4 @@ def _read_metadata(package: Element, draft: Draft) -> None:
     record.created, record.modified = iso_date(first.get("date")), iso_date(first.get("dcterms:modified"))
     # Shops and library programs write the blurb in HTML.
     blurb = first.get("description", "")
-    record.description = whole_text(blurb, draft).text if "</" in blurb else blurb
+    record.description = text_of(html_parts(blurb)) if "</" in blurb else blurb

@@ -1,4 +1,4 @@
-"""What mail in every format shares: plain-text bodies, and the charset of HTML ones."""
+"""What mail in every format shares: bodies in plain text and in HTML."""
 
 import re
 
@@ -7,6 +7,8 @@ from w3lib.encoding import html_body_declared_encoding
 from mediacrawl_extractors.decoding import decode_labelled
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Encrypted
+from mediacrawl_extractors.formats.html.fragments import read_fragment, text_of
+from mediacrawl_extractors.formats.html.parsing import parse
 
 BARE_URL = re.compile(r"""\bhttps?://[^\s<>"\[\]]*[^\s<>"\[\].,;:!?')]""")
 PGP_MESSAGE = re.compile(r"^-----BEGIN PGP MESSAGE-----.*?(?:^-----END PGP MESSAGE-----|\Z)", re.DOTALL | re.MULTILINE)
@@ -14,6 +16,16 @@ PGP_MESSAGE = re.compile(r"^-----BEGIN PGP MESSAGE-----.*?(?:^-----END PGP MESSA
 
 def decode_html(data: bytes, label: str | None) -> str:
     return decode_labelled(data, label or html_body_declared_encoding(data))
+
+
+def write_html(markup: str, draft: Draft, base_url: str | None = None) -> str | None:
+    """Returns its title."""
+    parts, title = read_fragment(parse(markup), draft, base_url)
+    if PGP_MESSAGE.search(text := text_of(parts)):
+        write_plain(text, draft)
+    draft.add(*parts)
+    link_bare_urls(text, draft)
+    return title
 
 
 def write_plain(text: str, draft: Draft) -> None:

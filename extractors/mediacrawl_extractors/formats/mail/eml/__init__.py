@@ -4,7 +4,7 @@ import re
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.mail.eml.headers import parse, read_headers
-from mediacrawl_extractors.formats.mail.eml.parts import read_parts
+from mediacrawl_extractors.formats.mail.eml.parts import ends_early, read_parts
 from mediacrawl_extractors.source import Source
 
 HEADERS_END = re.compile(rb"\n\r?\n|\r\r|[\r\n]\Z")
@@ -17,3 +17,5 @@ def read(source: Source, draft: Draft) -> None:
     read_parts(message, draft)
     if not HEADERS_END.search(data) and not draft.has_text:
         draft.missing("corrupt", "it is cut short: it ends within its headers")
+    elif ends_early(message):
+        draft.missing("corrupt", "it is cut short: its body never ends")

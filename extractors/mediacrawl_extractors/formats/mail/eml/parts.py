@@ -8,14 +8,12 @@ from email import errors
 from email.message import Message
 from typing import IO, cast
 
-from selectolax.lexbor import LexborHTMLParser
-
 from mediacrawl_extractors.decoding import decode_labelled
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Encrypted
-from mediacrawl_extractors.formats.html.whole_text import whole_text
+from mediacrawl_extractors.formats.html.parsing import is_unclosed, parse
 from mediacrawl_extractors.formats.mail.eml.headers import header_text
-from mediacrawl_extractors.formats.mail.plain_text import decode_html, write_plain
+from mediacrawl_extractors.formats.mail.plain_text import decode_html, write_html, write_plain
 from mediacrawl_extractors.registry import suffix_of
 
 BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/rfc822-headers")
@@ -33,6 +31,22 @@ def read_parts(message: Message, draft: Draft) -> None:
     finally:
         for number, part in enumerate(reader.attachments, 1):
             _embed(part, number, draft)
+
+
+def ends_early(message: Message) -> bool:
+    """Whether a message of one part, which has no boundary to end it, shows in some other way that it was cut."""
+    if message.is_multipart():
+        return False
+    content, written = _content(message), str(message.get_payload())
+    # Sloppy mailers leave their HTML open too, but every mailer ends its last line.
+    if written.endswith(("\n", "\r")):
+        return False
+    encoding = message.get("content-transfer-encoding", "")
+    return (
+        (encoding == "base64" and len("".join(written.split())) % 4 > 0)
+        or (encoding == "quoted-printable" and "=" in written[-2:])
+        or (message.get_content_type() == "text/html" and is_unclosed(content.decode("latin-1")))
+    )
 
 
 def read_smime(content: bytes, draft: Draft) -> None:
@@ -101,10 +115,9 @@ class _Reader:
         if part.get_content_type() == "text/html":
             location = part.get("content-location", "").strip()
             base_url = location if location.startswith(("http://", "https://")) else None
-            page = whole_text(decode_html(content, charset), self.draft, base_url)
+            title = write_html(decode_html(content, charset), self.draft, base_url)
             if location:
-                self.draft.record.title = self.draft.record.title or page.title
-            write_plain(page.text, self.draft)
+                self.draft.record.title = self.draft.record.title or title
             return
         text = decode_labelled(content, charset)
         if str(part.get_param("format")).lower() == "flowed":
@@ -118,7 +131,7 @@ def _richness(alternative: Message) -> int:
     for part in filter(_is_body, alternative.walk()):
         if part.get_content_type() != "text/html":
             best = max(best, bool(_content(part).strip()))
-        elif (body := LexborHTMLParser(_content(part).decode("latin-1")).body) and body.text().strip():
+        elif (body := parse(_content(part).decode("latin-1")).body) and body.text().strip():
             return 2
     return best
 

@@ -1,13 +1,14 @@
 """Outlook messages, and the appointments, contacts and notes that are saved in the same way."""
 
+from compressed_rtf import decompress
+
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Encrypted
-from mediacrawl_extractors.formats.html.whole_text import whole_text
+from mediacrawl_extractors.formats.html.fragments import html_parts, text_of
 from mediacrawl_extractors.formats.mail.eml.headers import parse, read_headers
 from mediacrawl_extractors.formats.mail.eml.parts import read_parts, read_smime
-from mediacrawl_extractors.formats.mail.msg.compressed_rtf import expand
 from mediacrawl_extractors.formats.mail.msg.properties import Properties
-from mediacrawl_extractors.formats.mail.plain_text import decode_html, write_plain
+from mediacrawl_extractors.formats.mail.plain_text import decode_html, write_html, write_plain
 from mediacrawl_extractors.formats.office.ole import embed_storage, open_ole
 from mediacrawl_extractors.source import Source
 
@@ -41,7 +42,7 @@ def read(source: Source, draft: Draft) -> None:
         if message_class.startswith("ipm.contact"):
             draft.write("\n".join(filter(None, map(message.text, CONTACT))))
         try:
-            write_plain(_body(message, draft), draft)
+            _write_body(message, draft)
         except Corrupt as error:
             draft.missing(error.code, str(error))
         for number, attachment in enumerate(attachments, 1):
@@ -66,17 +67,24 @@ def _read_envelope(message: Properties, draft: Draft) -> None:
         record.raw.setdefault(kind, []).append({"name": name or None, "address": address or None})
 
 
-def _body(message: Properties, draft: Draft) -> str:
+def _write_body(message: Properties, draft: Draft) -> None:
     markup = message.text(HTML_BODY) or decode_html(message.binary(HTML_BODY) or b"", message.internet_charset())
-    if markup and (text := whole_text(markup, draft).text):
-        return text
-    if (text := message.text(PLAIN_BODY)).strip():
-        return text
-    if compressed := message.binary(RTF_BODY):
+    if markup and text_of(html_parts(markup)):
+        write_html(markup, draft)
+    elif (text := message.text(PLAIN_BODY)).strip():
+        write_plain(text, draft)
+    elif compressed := message.binary(RTF_BODY):
         from mediacrawl_extractors.formats.office.rtf import rtf_to_text
 
-        return rtf_to_text(expand(compressed), draft)
-    return ""
+        write_plain(rtf_to_text(_expanded(compressed), draft), draft)
+
+
+def _expanded(compressed: bytes) -> bytes:
+    try:
+        return bytes(decompress(compressed))
+    except Exception as error:
+        # The library raises nothing more particular.
+        raise Corrupt("its RTF body is cut short or damaged") from error
 
 
 def _embed(attachment: Properties, number: int, draft: Draft) -> None:

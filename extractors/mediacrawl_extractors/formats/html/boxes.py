@@ -1,0 +1,74 @@
+"""A page as the blocks of text that a reader sees, and the elements that hold them."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from mediacrawl_extractors.formats.html.names import Name
+from mediacrawl_extractors.model.blocks import BlockKind
+
+# Stands for <br> until a block's white space is collapsed. The parser lets no NUL into text.
+BREAK = "\0"
+
+# The address that a piece of text links to, its LaTeX, and whether it is code.
+Style = tuple[str | None, str | None, bool]
+
+
+@dataclass(slots=True)
+class Block:
+    """A paragraph, a heading, a list's item or a whole table."""
+
+    kind: BlockKind
+    text: str
+    # The text as the markup has it, and the style of each piece that has one. Most blocks never need them.
+    pieces: list[str]
+    styles: dict[int, Style]
+    # The shares of its text that lie in links, and in links to places on the same page.
+    linked: float = 0
+    anchored: float = 0
+    level: int | None = None
+    marker: str | None = None
+    # The language of code, or the LaTeX of a formula.
+    notation: str | None = None
+    picture: LexborNode | None = None
+    grid: "Grid | None" = None
+
+
+class Box(NamedTuple):
+    """An element, as the run of blocks from `start` up to `end`."""
+
+    start: int
+    end: int
+    name: Name
+
+
+class GridCell(NamedTuple):
+    blocks: list[Block]
+    rows: int
+    columns: int
+    is_header: bool
+
+
+@dataclass(slots=True)
+class Grid:
+    rows: list[list[GridCell]] = field(default_factory=list)
+    header_rows: int = 0
+    caption: list[Block] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Image:
+    """A picture without a caption. It stands before the block `at`, and `box` is the least that holds it and text."""
+
+    node: LexborNode
+    at: int
+    box: Box | None = None
+
+
+@dataclass(slots=True)
+class Layout:
+    blocks: list[Block] = field(default_factory=list)
+    # Inner elements come before those that hold them.
+    boxes: list[Box] = field(default_factory=list)
+    images: list[Image] = field(default_factory=list)

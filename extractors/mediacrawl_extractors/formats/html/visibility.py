@@ -1,0 +1,61 @@
+"""Which elements are no part of what a page says: hidden ones, and the aids that generators add."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+UNSEEN = frozenset({
+    "script", "style", "title", "svg", "canvas", "iframe", "object", "audio", "video", "input", "meta", "link",
+    "source", "select", "datalist", "textarea", "noframes", "noembed", "rt", "rp", "mjx-math", "-comment",
+})  # fmt: skip
+HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+REMOVING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+# React streams the late parts of a page in hidden elements with such ids, then moves them into place.
+STREAMED_PART = re.compile(r"S:[0-9a-f]+")
+FOLDED_NAME = re.compile(r"accordion|collaps|faq|mathml|\btabs?[-_]*(?:pane|content)", re.IGNORECASE)
+# Edit links, links to source code, and the drawn copy of a formula whose MathML stands beside it.
+AIDS = frozenset({
+    "mw-editsection", "editsection", "secedit", "viewcode-link", "mw-cite-backlink", "katex-html", "MathJax_Preview",
+    "copybtn",
+})  # fmt: skip
+# These are aids only if they hold no word: the same names are given to the code that has line numbers.
+NUMBERING = frozenset({
+    "linenos", "lineno", "linenodiv", "line-number", "line-numbers", "linenumber", "line-numbers-rows", "gutter", "ln",
+    "lnt", "rouge-gutter", "hljs-ln-numbers", "blob-num", "crayon-nums", "react-syntax-highlighter-line-number",
+})  # fmt: skip
+LINE_NUMBERS = re.compile(r"[\d\s.:]*")
+ANCHOR_SIGNS = "¶#§🔗⚓︎\u200b\uf0c1 \n\t\xa0"
+
+
+def is_hidden(attributes: dict[str, str | None], hiding: re.Pattern[str]) -> bool:
+    if "hidden" not in attributes and not hiding.search(attributes.get("style") or ""):
+        return False
+    # What is only folded away, or still on its way into place, is content.
+    return not (
+        attributes.get("hidden") == "until-found"
+        or attributes.get("role") in ("tabpanel", "region")
+        or FOLDED_NAME.search(attributes.get("class") or "")
+        or STREAMED_PART.fullmatch(attributes.get("id") or "")
+    )
+
+
+def is_aid(node: LexborNode, classes: list[str]) -> bool:
+    if not AIDS.isdisjoint(classes):
+        return True
+    return not NUMBERING.isdisjoint(classes) and bool(LINE_NUMBERS.fullmatch(node.text())) and _is_by_code(node)
+
+
+def is_heading_anchor(link: LexborNode) -> bool:
+    """Whether a link to a place on the page shows only a sign such as ¶."""
+    text = link.text()
+    return bool(text.strip()) and not text.strip(ANCHOR_SIGNS)
+
+
+def _is_by_code(node: LexborNode) -> bool:
+    """The numbers of a poem's or a law's lines are content."""
+    holder = node.parent
+    for _ in range(3):
+        if holder is None or holder.tag in ("pre", "code") or node.tag in ("td", "pre", "div"):
+            return True
+        holder = holder.parent
+    return False
