@@ -10,7 +10,7 @@ from mediacrawl.settings.site_rules import SiteRule
 from mediacrawl.store.folder import Store
 
 # Secrets are never stored, and a folder from someone else must not be able to name code, files or machines to use.
-NOT_REMEMBERED = ("header", "proxy", "password", "cookies", "ca_file", "hooks", "cluster", "assets")
+NOT_REMEMBERED = ("header", "proxy", "password", "cookies", "ca_file", "hooks", "cluster", "assets", "like")
 ONE_RUN_ONLY = ("refresh", "retry_failed")
 
 
