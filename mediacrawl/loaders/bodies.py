@@ -5,13 +5,15 @@ import zlib
 from collections.abc import AsyncIterator
 
 import aiohttp
+import brotli
 
 from mediacrawl.jobs import Failed, Halt
 
-ACCEPTED_ENCODINGS = "gzip, deflate"
-DECODED = ("gzip", "x-gzip", "deflate")
-UNDECODED = ("br", "zstd", "compress")
+ACCEPTED_ENCODINGS = "gzip, deflate, br"
+DECODED = ("gzip", "x-gzip", "deflate", "br")
+UNDECODED = ("zstd", "compress")
 PIECE_SIZE = 1 << 18
+MOST_STRAY_BYTES = 64
 GZIP_SIGNATURE = b"\x1f\x8b"
 
 
@@ -31,7 +33,7 @@ def chunks(response: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
     for name in reversed(encodings(response)):
         if name in UNDECODED:
             raise Halt(Failed("network", f"it came in the encoding {name}, which was not asked for", response.status))
-        stream = _inflate(stream, is_gzip=name != "deflate")
+        stream = _unbrotli(stream) if name == "br" else _inflate(stream, is_gzip=name != "deflate")
     return stream
 
 
@@ -66,3 +68,31 @@ def _window_bits(first_byte: int, is_gzip: bool) -> int:
         return 16 + zlib.MAX_WBITS
     # Some servers send "deflate" without its zlib header.
     return zlib.MAX_WBITS if first_byte & 15 == zlib.DEFLATED else -zlib.MAX_WBITS
+
+
+async def _unbrotli(stream: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    decompressor, is_empty = brotli.Decompressor(), True
+    async for chunk in _ending_bytewise(stream):
+        is_empty &= not chunk
+        while not decompressor.is_finished():
+            try:
+                piece, chunk = decompressor.process(chunk, output_buffer_limit=PIECE_SIZE), b""
+            except brotli.error as error:
+                raise aiohttp.ClientPayloadError("the compressed body is garbled") from error
+            if not piece and decompressor.can_accept_more_data():
+                break
+            yield piece
+            await asyncio.sleep(0)
+    if not (is_empty or decompressor.is_finished()):
+        raise aiohttp.ClientPayloadError("the compressed body is cut off")
+
+
+async def _ending_bytewise(stream: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    """Browsers ignore stray bytes after the end. The Brotli library refuses any piece that holds some."""
+    held = b""
+    async for chunk in stream:
+        held += chunk
+        yield held[:-MOST_STRAY_BYTES]
+        held = held[-MOST_STRAY_BYTES:]
+    for byte in held:
+        yield bytes([byte])

@@ -44,7 +44,8 @@ class Client:
         self._credentials = Credentials(parsed, settings.header)
         self._sessions = Sessions(settings, [seed.url for seed in parsed], self.user_agent)
         self.cookies = self._sessions.cookies
-        self._gates: dict[str, Gate] = defaultdict(lambda: Gate(settings.per_host, settings.delay))
+        sockets = asyncio.Semaphore(self._sessions.most_requests)
+        self._gates: dict[str, Gate] = defaultdict(lambda: Gate(settings.per_host, settings.delay, sockets))
         self._rules: dict[str, robots.Rules] = {}
         self._reading_rules: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.recorder: Recorder | None = None

@@ -14,8 +14,9 @@ class Gate:
     The coordinator paces whole jobs. This also covers what a job requests on its own, such as a page's scripts.
     """
 
-    def __init__(self, slots: int, delay: float) -> None:
-        self.slots, self.delay = slots, delay
+    def __init__(self, slots: int, delay: float, sockets: asyncio.Semaphore) -> None:
+        """All hosts share `sockets`."""
+        self.slots, self.delay, self._sockets = slots, delay, sockets
         self._in_flight = 0
         self._line = asyncio.Lock()
         self._room = asyncio.Event()
@@ -38,9 +39,11 @@ class Gate:
                     await asyncio.sleep(wait)
                 else:
                     break
+            await self._sockets.acquire()
             self._in_flight += 1
             self._last_start = time.monotonic()
 
     async def __aexit__(self, *_: object) -> None:
+        self._sockets.release()
         self._in_flight -= 1
         self._room.set()

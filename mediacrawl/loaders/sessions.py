@@ -11,13 +11,13 @@ from mediacrawl.jobs import Halt
 from mediacrawl.loaders.access import tls_context
 from mediacrawl.loaders.addresses import AddressPolicy
 from mediacrawl.loaders.bodies import ACCEPTED_ENCODINGS
+from mediacrawl.loaders.connections import Connector, most_requests
 from mediacrawl.loaders.cookie_file import read_cookies
 from mediacrawl.loaders.faults import status_fault
 from mediacrawl.loaders.jar import Jar
+from mediacrawl.loaders.mending import MAX_HEAD_BYTES
 from mediacrawl.loaders.proxies import Proxies
 from mediacrawl.settings import Settings
-
-MAX_HEADER_BYTES = 1 << 16
 
 
 class Sessions:
@@ -28,20 +28,22 @@ class Sessions:
         for host, cookie in read_cookies(settings.cookies) if settings.cookies else ():
             self.cookies.update_cookies({cookie.key: cookie}, URL.build(scheme="https", host=host))
         self.addresses = AddressPolicy(seeds, settings.allow_private)
+        self.most_requests = most_requests(settings.worker_count)
         self._proxies = Proxies(settings.proxy)
         tls = tls_context(settings.ca_file) if settings.ca_file else True
         self._sessions: dict[tuple[bool, bool], aiohttp.ClientSession] = {}
         for proxied in (False, True):
             # Through a proxy, the only name that the connector resolves is the proxy's own, which may be private.
             resolver = aiohttp.ThreadedResolver() if proxied else self.addresses
-            connector = aiohttp.TCPConnector(resolver=resolver, limit=0, ttl_dns_cache=300, ssl=tls)
+            connector = Connector(self.most_requests, resolver=resolver, ttl_dns_cache=300, ssl=tls)
             for browser in (False, True):
                 self._sessions[proxied, browser] = aiohttp.ClientSession(
                     connector=connector,
                     timeout=aiohttp.ClientTimeout(connect=settings.timeout, sock_read=settings.timeout),
                     headers={"User-Agent": user_agent, "Accept-Encoding": ACCEPTED_ENCODINGS},
-                    max_line_size=MAX_HEADER_BYTES,
-                    max_field_size=MAX_HEADER_BYTES,
+                    max_line_size=MAX_HEAD_BYTES,
+                    max_field_size=MAX_HEAD_BYTES,
+                    max_headers=MAX_HEAD_BYTES,
                     # The browser decides for itself which cookies go with a request.
                     cookie_jar=aiohttp.DummyCookieJar() if browser else self.cookies,
                     skip_auto_headers=["Content-Type"] if browser else None,

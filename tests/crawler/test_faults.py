@@ -219,7 +219,7 @@ def test_retry_after_pauses_the_host_but_is_not_counted_as_its_wait(serve, monke
 
 def test_a_gate_follows_a_change_of_slots():
     async def run():
-        one = gate.Gate(1, 0)
+        one = gate.Gate(1, 0, asyncio.Semaphore(9))
         async with one:
             second = asyncio.create_task(one.__aenter__())
             await asyncio.sleep(0.01)
