@@ -10,15 +10,15 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from mediacrawl_extractors.allowance import MAX_DEPTH, Allowance
-from mediacrawl_extractors.assets import sha256_of
+from mediacrawl_extractors.assets import save_asset, sha256_of
 from mediacrawl_extractors.detect import HEAD_SIZE, detect
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Empty, ExtractionError, StorageError, TooLarge, Unsupported
 from mediacrawl_extractors.language import settle_language
-from mediacrawl_extractors.model import Problem, Record, new_record
+from mediacrawl_extractors.model import Asset, Problem, Record, new_record
 from mediacrawl_extractors.naming import saved_name
 from mediacrawl_extractors.normalize import clean_line
-from mediacrawl_extractors.registry import MANIFESTS, formats, installed_formats, size_limit
+from mediacrawl_extractors.registry import MANIFESTS, formats, installed_formats, size_limit, suffix_of
 from mediacrawl_extractors.sizes import MB
 from mediacrawl_extractors.source import ReadOptions, Source
 from mediacrawl_extractors.spool import Spool
@@ -147,8 +147,9 @@ class Dispatcher:
             # A crawl passes through many pages on its way to the kinds that are wanted.
             is_passed = record.kind == "html" and self.options.kinds and "html" not in self.options.kinds
             if is_kept or (self.options.keep_files and not is_passed):
-                content.seek(0)
-                draft.attach("original", content, mime)
+                folder = self.options.folder
+                path = save_asset(folder, content, suffix_of(mime), record.sha256) if folder else None
+                record.assets.append(Asset("original", path, mime))
         if not (mime in formats() and (reader := formats()[mime].reader)):
             raise Unsupported(f"no extractor reads {mime}")
         pkgutil.resolve_name(reader)(source, draft)

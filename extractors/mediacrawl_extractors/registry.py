@@ -194,7 +194,7 @@ BUILT_IN = (
         "video/ogg": ".ogv",
         "video/3gpp": ".3gp",
     }),
-    *_family("video", "video.playlist", MARKUP, {PLAYLIST: ".m3u8 .m3u"}),
+    *_family("video", "video.playlist", MARKUP, {PLAYLIST: ".m3u8 .m3u", DASH: ".mpd"}),
     *_family("image", "image", IN_MEMORY, {
         "image/jpeg": ".jpg .jpeg",
         "image/png": ".png",

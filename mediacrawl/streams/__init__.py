@@ -1,5 +1,6 @@
-"""Reads an on-demand HLS stream as one recording."""
+"""Reads an on-demand HLS or DASH stream as one recording."""
 
+from mediacrawl.streams.playable import Playable, fetch_stream
 from mediacrawl.streams.reader import read_stream
 
-__all__ = ["read_stream"]
+__all__ = ["Playable", "fetch_stream", "read_stream"]

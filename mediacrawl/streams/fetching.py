@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import aiohttp
 from ada_url import join_url
+from w3lib.url import parse_data_uri
 
 from mediacrawl import urls
 from mediacrawl.jobs import Failed, Halt, Skipped, explain_skip
@@ -45,12 +46,22 @@ class Fetcher:
 
     async def fetch(self, url: str, span: range | None = None) -> Iterator[bytes]:
         """The content in chunks, to be read before the next call."""
-        if url != self._whole_file:
+        if url.startswith("data:"):
+            self._unpack(url)
+        elif url != self._whole_file:
             await self._download(url, span)
         start, stop = (span.start - self._offset, span.stop - self._offset) if span else (0, self.spool.size)
         if not 0 <= start < stop <= self.spool.size:
             raise Unavailable("truncated", "the server sent only part of it" if self.spool.size else "it is empty")
         return chunks_of(self.spool.source(url, ""), start, stop)
+
+    def _unpack(self, url: str) -> None:
+        self.spool.clear()
+        self._whole_file, self._offset = None, 0
+        try:
+            self.spool.write(parse_data_uri(url).data)
+        except ValueError as error:
+            raise Unavailable("corrupt", "its data: address cannot be decoded") from error
 
     async def _download(self, url: str, span: range | None) -> None:
         pauses = iter(PAUSES)
@@ -97,6 +108,8 @@ def chunks_of(source: Source, start: int, stop: int) -> Iterator[bytes]:
 
 
 def resolve(base: str, uri: str) -> str:
+    if uri.startswith("data:"):
+        return uri
     with suppress(ValueError):
         if uri and urls.canonical(url := join_url(base, uri)):
             return urls.exact(url)

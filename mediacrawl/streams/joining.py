@@ -1,7 +1,5 @@
-"""Joins the segments of one rendition into one file."""
+"""Joins the segments of one rendition into pieces, each of which can be played as a file."""
 
-import hashlib
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -9,15 +7,17 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.padding import PKCS7
 
 from mediacrawl.streams.fetching import Fetcher, Unavailable, chunks_of, resolve
-from mediacrawl_extractors.detect.media import boxes, id3_spans
-from mediacrawl_extractors.formats.video.playlist.hls import MediaSegment, Part, Playlist
+from mediacrawl_extractors.detect.media import id3_spans
+from mediacrawl_extractors.formats.video.playlist.manifest import MediaSegment, Part
+from mediacrawl_extractors.formats.video.playlist.pieces import Piece
 from mediacrawl_extractors.model import Problem
+from mediacrawl_extractors.sizes import MB, format_size
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.spool import Spool
 
 KEY_SIZE = 16
-CLOCK_BOXES = ((b"sidx",), (b"moof", b"traf", b"tfdt"))
-PADDING_BOX = b"free"
+TS_PACKET = 188
+MAX_HEADER_SIZE = 50 * MB
 # After so many failures in a row the server is taken to be gone, and is left in peace.
 MAX_FAILURES_IN_A_ROW = 8
 
@@ -37,54 +37,57 @@ class Joiner:
 
     def __post_init__(self) -> None:
         self._keys: dict[str, bytes] = {}
-        self._header_digests: dict[Part | None, bytes] = {None: b""}
+        self._header: tuple[Part | None, bytes] = None, b""
 
-    async def join(self, playlist: Playlist, joined: Spool, separator: bytes = b"") -> Problem | None:
-        """Returns what was lost, if anything. Raises Unavailable if everything was."""
-        header = _main_header(playlist)
-        if header:
-            try:
-                await self._digest_of(header)
-            except Unavailable as fault:
-                raise Unavailable(fault.code, f"the header of its segments could not be had: {fault}") from fault
-            self._append(joined)
+    async def join(
+        self, segments: list[MediaSegment], joined: Spool, apart: bool
+    ) -> tuple[list[Piece], Problem | None]:
+        """Appends to `joined`; `apart` makes each segment a piece. Also returns what was lost, if not everything."""
+        pieces: list[Piece] = []
         kept = failures = 0
         first: Problem | None = None
-        for number, segment in enumerate(playlist.segments, 1):
+        # What the next segment must share with the last one to continue its piece.
+        last: tuple[int, float, Part | None, bytes] | None = None
+        for number, segment in enumerate(segments, 1):
             try:
-                await self._load_segment(segment, header)
+                header = await self._header_of(segment)
+                content = await self._load_segment(segment)
             except Unavailable as fault:
                 first = first or Problem(fault.code, f"segment {number}: {fault}")
                 failures += not isinstance(fault, LeftOut)
                 if failures == MAX_FAILURES_IN_A_ROW:
                     break
-            else:
-                self._append(joined, drop_clock=segment.is_spliced and header is not None)
-                joined.write(separator)
-                kept, failures = kept + 1, 0
-        if first is None:
-            return None
-        if not kept:
+                continue
+            programme = _programme(content) or (last[3] if last else b"")
+            if apart or last != (number - 1, segment.period, segment.header, programme):
+                pieces.append(Piece(joined.size, joined.size, segment.start, segment.start, segment.period))
+                joined.write(header)
+            _append(content, joined)
+            pieces[-1].stop, pieces[-1].end_time = joined.size, segment.start + segment.duration
+            kept, failures, last = kept + 1, 0, (number, segment.period, segment.header, programme)
+        if first and not kept:
             raise Unavailable(first.code, f"none of its segments could be had ({first.message})")
-        total = len(playlist.segments)
-        return Problem(first.code, f"it lacks {total - kept} of its {total} segments ({first.message})")
+        lack = f"it lacks {len(segments) - kept} of its {len(segments)} segments"
+        return pieces, first and Problem(first.code, f"{lack} ({first.message})")
 
-    async def _load_segment(self, segment: MediaSegment, header: Part | None) -> None:
+    async def _header_of(self, segment: MediaSegment) -> bytes:
         if segment.is_gap:
             raise LeftOut("truncated", "the playlist marks it as a gap")
-        # A file has one header, so an insert that needs another, such as an advert, could not be decoded.
-        if await self._digest_of(segment.header) != self._header_digests[header]:
-            raise LeftOut("unsupported", "it is encoded differently from the rest")
-        if (await self._load(segment.part)).read(100).lstrip().lower().startswith((b"<!doctype", b"<html")):
-            raise Unavailable("corrupt", "the server sent a web page in its place")
+        if segment.header != self._header[0]:
+            try:
+                content = (await self._load(segment.header)).read(MAX_HEADER_SIZE + 1) if segment.header else b""
+            except Unavailable as fault:
+                raise Unavailable(fault.code, f"its header could not be had: {fault}") from fault
+            if len(content) > MAX_HEADER_SIZE:
+                raise Unavailable("too_large", f"its header is over {format_size(MAX_HEADER_SIZE)}")
+            self._header = segment.header, content
+        return self._header[1]
 
-    async def _digest_of(self, header: Part | None) -> bytes:
-        if header and header not in self._header_digests:
-            digest = hashlib.sha256()
-            for chunk in chunks_of(await self._load(header), 0, self.part.size):
-                digest.update(chunk)
-            self._header_digests[header] = digest.digest()
-        return self._header_digests[header]
+    async def _load_segment(self, segment: MediaSegment) -> Source:
+        content = await self._load(segment.part)
+        if content.read(100).lstrip().lower().startswith((b"<!doctype html", b"<html")):
+            raise Unavailable("corrupt", "the server sent a web page in its place")
+        return content
 
     async def _load(self, part: Part) -> Source:
         key = None if part.key is None else await self._key(part.key)
@@ -105,27 +108,26 @@ class Joiner:
             self._keys[uri] = key
         return self._keys[uri]
 
-    def _append(self, joined: Spool, drop_clock: bool = False) -> None:
-        """With its clock's boxes renamed to padding, a fragment of an MP4 simply follows the one before."""
-        source, size = self.part.source("", ""), self.part.size
-        with source.open() as content:
-            # Each segment of bare sound opens with an ID3 tag, which amid a file would be taken for damage.
-            position = max((end for _, end in id3_spans(content)), default=0)
-            clocks = [start for path in CLOCK_BOXES if drop_clock for start, _ in boxes(content, 0, size, path)]
-        for start in sorted(clocks):
-            for chunk in chunks_of(source, position, start - len(PADDING_BOX)):
-                joined.write(chunk)
-            joined.write(PADDING_BOX)
-            position = start
-        for chunk in chunks_of(source, position, size):
-            joined.write(chunk)
+
+def _append(segment: Source, joined: Spool) -> None:
+    with segment.open() as content:
+        # Each segment of bare sound opens with an ID3 tag, which amid a file would be taken for damage.
+        start = max((end for _, end in id3_spans(content)), default=0)
+    for chunk in chunks_of(segment, start, segment.size):
+        joined.write(chunk)
 
 
-def _main_header(playlist: Playlist) -> Part | None:
-    seconds: dict[Part | None, float] = defaultdict(float)
-    for segment in playlist.segments:
-        seconds[segment.header] += segment.duration
-    return max(seconds, key=seconds.__getitem__)
+def _programme(segment: Source) -> bytes:
+    """The list of tracks that opens a transport stream. An advert may bring another without the playlist saying so."""
+    head = segment.read(16 * TS_PACKET)
+    for start in range(0, len(head) - TS_PACKET + 1, TS_PACKET):
+        packet = head[start : start + TS_PACKET]
+        if packet[0] != 0x47:
+            break
+        payload = packet[5 + packet[4] :] if packet[3] & 0x20 else packet[4:]
+        if packet[1] & 0x40 and payload.startswith(b"\0\2") and len(payload) > 12:
+            return payload[9 : payload[3]]  # Without the table's version and checksum.
+    return b""
 
 
 def _decrypted(chunks: Iterable[bytes], key: bytes, vector: int) -> Iterator[bytes]:

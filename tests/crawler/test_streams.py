@@ -1,6 +1,7 @@
 import asyncio
 import io
 import re
+from base64 import b64encode
 
 import av
 import numpy as np
@@ -9,22 +10,23 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from mediacrawl import Settings
 from mediacrawl.loaders.client import Client
-from mediacrawl.streams import fetching, joining, read_stream
+from mediacrawl.streams import fetch_stream, fetching, joining, read_stream
 from mediacrawl.streams.renditions import by_preference
 from mediacrawl_extractors.dispatch import extract
 from mediacrawl_extractors.formats.video.playlist.hls import parse
 from mediacrawl_extractors.source import ReadOptions, Source
 from tests.crawler.sites import HANG_UP, Answer, moved, page, sequence, text
+from tests.crawler.test_faults import with_client
 
 COLOURS = [(220, 0, 0), (0, 0, 220), (255, 255, 255)]
 FRAGMENTED = {"movflags": "frag_keyframe+empty_moov+default_base_moof+skip_trailer"}
 
 
-def film(colours, format="mpegts", start=0, width=64, **options):
+def film(colours, format="mpegts", start=0, width=64, codec="libx264", **options):
     """Two seconds of each colour."""
     content = io.BytesIO()
     with av.open(content, "w", format, options=options) as container:
-        stream = container.add_stream("libx264", rate=10, width=width, height=48, options={"bf": "0", "g": "20"})
+        stream = container.add_stream(codec, rate=10, width=width, height=48, options={"bf": "0", "g": "20"})
         for tenth in range(20 * len(colours)):
             frame = av.VideoFrame.from_ndarray(np.full((48, width, 3), colours[tenth // 20], np.uint8), format="rgb24")
             frame.pts = 10 * start + tenth
@@ -38,14 +40,24 @@ def fragments(colours, **options):
     return re.split(rb"(?s)(?=....moof)", film(colours, "mp4", **FRAGMENTED, **options))
 
 
-def sound(format):
+def sound(format, rate=16000, start=0, loudness=1):
+    """Two seconds of a tone."""
     content = io.BytesIO()
     with av.open(content, "w", format) as container:
-        stream = container.add_stream("aac", rate=16000, layout="mono")
-        frame = av.AudioFrame.from_ndarray(np.sin(np.arange(32000, dtype="f4")[None] / 5), "fltp", "mono")
-        frame.sample_rate, frame.pts = 16000, 0
+        stream = container.add_stream("aac", rate=rate, layout="mono")
+        frame = av.AudioFrame.from_ndarray(loudness * np.sin(np.arange(2 * rate, dtype="f4")[None] / 5), "fltp", "mono")
+        frame.sample_rate, frame.pts = rate, round(start * rate)
         container.mux(stream.encode(frame) + stream.encode())
     return content.getvalue()
+
+
+def played(file):
+    """Seconds from the first picture to the first sound that can be heard, and the count of pictures."""
+    with av.open(file) as container:
+        frames = list(container.decode())
+    pictures = [frame.time for frame in frames if isinstance(frame, av.VideoFrame)]
+    heard = next(each.time for each in frames if isinstance(each, av.AudioFrame) and each.to_ndarray().max() > 0.2)
+    return heard - pictures[0], len(pictures)
 
 
 def listing(*lines, end="#EXT-X-ENDLIST"):
@@ -111,7 +123,7 @@ def test_renditions_are_ranked_around_720p():
     only_sound = '#EXT-X-STREAM-INF:BANDWIDTH=64000,CODECS="mp4a.40.2"\nsound'
     offered = master(only_sound, *(variant(height, height) for height in (2160, 360, 1080, 720)))
     ranked = by_preference(parse(offered.body.decode()).variants)
-    assert [each.uri for each in ranked] == ["720", "360", "1080", "2160", "sound"]
+    assert [each.listing for each in ranked] == ["720", "360", "1080", "2160", "sound"]
 
 
 def test_a_missing_rendition_gives_way_and_addresses_follow_redirects(read):
@@ -132,12 +144,31 @@ def test_fragments_whose_clock_starts_again(read):
     assert_whole(read(listing(*lines), {f"/{n}": Answer(piece) for n, piece in enumerate(pieces)}))
 
 
-def test_an_insert_in_another_encoding_is_left_out(read):
-    pieces = [*fragments(COLOURS[2:], width=96), *fragments(COLOURS)]
-    lines = ('#EXT-X-MAP:URI="0"', "1", "#EXT-X-DISCONTINUITY", '#EXT-X-MAP:URI="2"', "3", "4", "5")
-    record = read(listing(*lines), {f"/{n}": Answer(piece) for n, piece in enumerate(pieces)})
-    assert (record.status, record.video.width, record.video.duration) == ("partial", 64, 6)
-    assert "segment 1: it is encoded differently" in record.error.message
+def test_an_insert_of_another_size_is_kept(read):
+    pieces = [*fragments(COLOURS[:1], width=96), *fragments(COLOURS[1:])]
+    lines = ('#EXT-X-MAP:URI="0"', "1", "#EXT-X-DISCONTINUITY", '#EXT-X-MAP:URI="2"', "3", "4")
+    assert_whole(record := read(listing(*lines), {f"/{n}": Answer(piece) for n, piece in enumerate(pieces)}))
+    assert record.video.width == 64
+
+
+@pytest.mark.parametrize("tag", ["#EXT-X-DISCONTINUITY", "#"])
+@pytest.mark.parametrize("place", [0, 1])
+def test_an_advert_with_other_pids_costs_nothing(read, tag, place):
+    advert = film([COLOURS[place]], start=500, width=96, mpegts_start_pid="700", mpegts_pmt_start_pid="900")
+    assert_whole(read(listing("0.ts", tag, "1.ts", tag, "2.ts"), {f"/{place}.ts": Answer(advert)}))
+
+
+def test_an_insert_in_another_codec_is_named(read):
+    insert = Answer(film(COLOURS[:1], codec="mpeg2video"))
+    record = read(listing("ad", "#EXT-X-DISCONTINUITY", "0.ts", "1.ts", "2.ts"), {"/ad": insert})
+    assert (record.status, record.video.duration) == ("partial", 6)
+    assert "another codec (mpeg2video)" in record.error.message
+
+
+def test_variables_are_defined_imported_and_taken_from_the_query(read):
+    offered = master('#EXT-X-DEFINE:NAME="end",VALUE=".ts"', variant("low?n=2&kind={$end}"))
+    low = listing('#EXT-X-DEFINE:IMPORT="end"', '#EXT-X-DEFINE:QUERYPARAM="n"', "0{$end}", "1.ts", "{$n}{$end}")
+    assert_whole(read(offered, {"/low?n=2&kind=.ts": low}))
 
 
 @pytest.mark.parametrize(("honoured", "requests"), [(True, 4), (False, 1)])
@@ -169,6 +200,8 @@ def test_plain_keys(read):
     routes = {"/0.ts": encrypted(PARTS[0], 7), "/1.ts": encrypted(PARTS[1], 255)}
     assert_whole(record := read(playlist, routes | {"/key": Answer(b"k" * 16)}))
     assert (record.size, len(read.site.asked("/key"))) == (len(b"".join(PARTS)), 1)
+    inline = playlist.body.replace(b'"key"', b'"data:text/plain;base64,%s"' % b64encode(b"k" * 16))
+    assert_whole(read(Answer(inline), routes))
     assert "does not decrypt" in read(playlist, routes | {"/key": Answer(b"x" * 16)}).error.message
 
 
@@ -260,3 +293,123 @@ def test_separate_sound_and_subtitles(read):
     silent = read(offered, routes | {"/sound": Answer(status=404)})
     assert (silent.status, silent.text) == ("partial", record.text)
     assert "its sound could not be read" in silent.error.message
+
+
+ALTERNATIVES = master(
+    '#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",URI="sound"',
+    '#EXT-X-MEDIA:TYPE=SUBTITLES,GROUP-ID="s",URI="words"',
+    variant("pictures", more=',AUDIO="a",SUBTITLES="s"'),
+)
+SPLICED = ("a", "b", "#EXT-X-DISCONTINUITY", "c")
+
+
+def spliced(cues=("", "", ""), sounds=None, starts=(100, 102, 7)):
+    """Routes for pictures, sound and subtitles whose clock starts anew after four seconds."""
+    sounds = sounds or [sound("mpegts", start=start, loudness=n == 2) for n, start in enumerate(starts)]
+    kinds = {"pictures": [film([colour], start=start) for colour, start in zip(COLOURS, starts, strict=True)]}
+    kinds |= {"sound": sounds, "words": [cue.encode() if "<tt" in cue else f"WEBVTT\n{cue}".encode() for cue in cues]}
+    routes = {f"/{kind}": listing(*(line if "#" in line else kind + line for line in SPLICED)) for kind in kinds}
+    return routes | {f"/{kind}{n}": Answer(body) for kind in kinds for n, body in zip("abc", kinds[kind], strict=True)}
+
+
+@pytest.mark.parametrize(
+    "sounds",
+    [
+        None,
+        [sound("adts", loudness=n == 2) for n in range(3)],
+        [sound("mpegts", rate, start, start == 7) for rate, start in ((16000, 100), (16000, 102), (44100, 7))],
+    ],
+    ids=["on the same clock", "without a clock", "in two encodings"],
+)
+def test_the_kept_original_is_one_file_with_its_sound_in_step(read, tmp_path, sounds):
+    records = [read(ALTERNATIVES, spliced(sounds=sounds), keep_files=True, folder=str(tmp_path)) for _ in range(2)]
+    [original] = [asset for asset in records[0].assets if asset.role == "original"]
+    assert (records[0].error, original.mime, records[0].sha256) == (None, "video/mp4", records[1].sha256)
+    assert played(tmp_path / original.path) == (pytest.approx(4, abs=0.2), 60)
+
+
+def mapped(clock, local, start):
+    return f"X-TIMESTAMP-MAP=MPEGTS:{clock * 90_000},LOCAL:{local}\n\n{start}.000 --> {start}.900\nAt {start}"
+
+
+def plain(start):
+    return f"\n00:0{start}.000 --> 00:0{start}.900\nAt {start}"
+
+
+def ttml(timing):
+    paragraph = f"<p {timing}>At<br/><span>{timing[7]}</span></p>"
+    return f'<tt xmlns="http://www.w3.org/ns/ttml"><body><div>{paragraph}</div></body></tt>'
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        (mapped(100, "00:00:00.000", "00:01"), "", mapped(7, "00:00:00.000", "00:00:01")),
+        (mapped(101, "01:00:00.000", "01:00:00"), "", mapped(0, "00:00.000", "00:08")),
+        (plain(1), "", plain(5)),
+        (plain(1), "", plain(1)),
+        (ttml('begin="1s" dur="900ms"'), "", ttml('begin="00:00:05:00" end="00:00:05.9"')),
+    ],
+    ids=["mapped", "mapped from afar", "from the start", "from the splice", "TTML"],
+)
+def test_subtitles_follow_the_pictures_clock(read, cues):
+    record = read(ALTERNATIVES, spliced(cues))
+    assert record.error is None
+    assert [(each.time, each.end_time) for each in record.segments] == [(1, 1.9), (5, 5.9)]
+
+
+def test_sound_can_be_fetched_without_the_pictures(serve):
+    site = serve(spliced() | {"/": ALTERNATIVES})
+
+    async def use(client):
+        async with fetch_stream(client, InProcess(), ReadOptions(), site.url + "/", only_sound=True) as stream:
+            return extract(stream.source)[0]
+
+    record = with_client(use, site.url)
+    assert (record.mime, record.audio.duration) == ("audio/mp4", pytest.approx(6, abs=0.3))
+    assert not [path for path in site.paths if path.startswith(("/pictures", "/words"))]
+
+
+def packaged(folder, colours, width=64, **options):
+    """Routes for FFmpeg's own DASH packaging of a film whose sound is heard from the second colour on."""
+    folder.mkdir()
+    with av.open(str(folder / "film.mpd"), "w", "dash", options={"seg_duration": "2"} | options) as container:
+        pictures = container.add_stream("libx264", rate=10, width=width, height=48, options={"g": "20"})
+        tone = container.add_stream("aac", rate=16000, layout="mono")
+        for tenth in range(20 * len(colours)):
+            frame = av.VideoFrame.from_ndarray(np.full((48, width, 3), colours[tenth // 20], np.uint8), format="rgb24")
+            samples = av.AudioFrame.from_ndarray(
+                np.sin(np.arange(1600, dtype="f4")[None]) * (tenth >= 20), "fltp", "mono"
+            )
+            frame.pts, samples.sample_rate, samples.pts = tenth, 16000, 1600 * tenth
+            container.mux(pictures.encode(frame) + tone.encode(samples))
+        container.mux(pictures.encode() + tone.encode())
+    return {f"/{folder.name}/{path.name}": Answer(path.read_bytes()) for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("options", [{}, {"use_timeline": "0"}, {"use_template": "0"}, {"single_file": "1"}], ids=str)
+def test_dash_is_read_as_hls_is(serve, tmp_path, options):
+    routes = packaged(tmp_path / "dash", COLOURS, **options)
+    site = serve(routes | {"/": page("Home", body='<video src="dash/film.mpd"></video>')})
+    records = site.crawl(keep_files=True, kinds="video", workers=1)
+    assert set(records) == {"/dash/film.mpd"}
+    assert_whole(record := records["/dash/film.mpd"])
+    assert (record.stream, record.filename, record.audio.codec) == ("dash", "film.mp4", "aac")
+    [original] = [asset for asset in record.assets if asset.role == "original"]
+    assert played(site.output / original.path) == (pytest.approx(2, abs=0.15), 60)
+
+
+def test_dash_periods_follow_one_another(read, tmp_path):
+    routes = packaged(tmp_path / "ad", COLOURS[:1], width=96) | packaged(tmp_path / "main", COLOURS[1:])
+    words = (
+        '<AdaptationSet mimeType="text/vtt"><Representation><BaseURL>../w</BaseURL></Representation></AdaptationSet>'
+    )
+
+    def period(name, seconds, more=""):
+        sets = re.search(r"(?s)<AdaptationSet.*</AdaptationSet>", routes[f"/{name}/film.mpd"].body.decode())[0]
+        return f'<Period duration="PT{seconds}S"><BaseURL>{name}/</BaseURL>{sets}{more}</Period>'
+
+    manifest = text(f"<MPD>{period('ad', 2)}{period('main', 4, words)}</MPD>")
+    record = read(manifest, routes | {"/w": text("WEBVTT\n" + plain(3))})
+    assert (record.error, record.video.width, [each.time for each in record.segments]) == (None, 64, [5])
+    assert [shot.start for shot in record.video.shots] == [0, 2, 4]

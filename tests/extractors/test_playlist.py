@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mediacrawl_extractors import dispatch
-from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.video.playlist import hls
+from mediacrawl_extractors.errors import Corrupt, TooLarge
+from mediacrawl_extractors.formats.video.playlist import dash, hls, manifest
 from mediacrawl_extractors.source import Source
 
 SEGMENTS = "#EXTINF:2.5,\na.ts\n#EXTINF:3,Title\nb.ts\n"
@@ -42,7 +42,7 @@ def test_renditions_are_noted_and_not_linked():
 
 
 def test_too_many_entries_are_refused(monkeypatch):
-    monkeypatch.setattr(hls, "MAX_ENTRIES", 3)
+    monkeypatch.setattr(manifest, "MAX_ENTRIES", 3)
     assert read("#EXT-X-ENDLIST\n" + SEGMENTS * 2).error.code == "too_large"
 
 
@@ -74,3 +74,78 @@ def test_garbled_tags_lose_no_entry(tags):
         playlist = hls.parse("".join(f"#EXT-X-{tag}{value}\n#EXTINF:{value}\na\n" for tag, value in tags))
         assert len(playlist.segments) + len(playlist.variants) == len(tags)
         assert all(0 <= each.part.vector < 2**128 and each.duration >= 0 for each in playlist.segments)
+
+
+def test_variables_cannot_multiply_without_end():
+    doubling = "".join(f'#EXT-X-DEFINE:NAME="v{n + 1}",VALUE="{{$v{n}}}{{$v{n}}}"\n' for n in range(60))
+    assert read('#EXT-X-DEFINE:NAME="v0",VALUE="a"\n' + doubling).error.code == "too_large"
+
+
+def mpd(inner, own="", attributes='mediaPresentationDuration="PT0H0M5.0S"'):
+    return (
+        f'<?xml version="1.0"?><MPD xmlns="urn:mpeg:dash:schema:mpd:2011" {attributes}><BaseURL>cdn/</BaseURL><Period>'
+        f'<AdaptationSet mimeType="video/mp4">{inner}<Representation id="v" bandwidth="9">{own}</Representation>'
+        "</AdaptationSet></Period></MPD>"
+    )
+
+
+TIMELINE = '<SegmentTimeline><S t="100" d="10" r="-1"/><S t="130" d="5" r="1"/><S d="10" r="-1"/></SegmentTimeline>'
+
+
+@pytest.mark.parametrize(
+    ("inner", "own", "expected"),
+    [
+        ("", "<BaseURL>all.mp4</BaseURL><SegmentBase indexRange='0-9'/>", [("all.mp4", 0, 5)]),
+        (
+            '<SegmentTemplate media="$RepresentationID$-$Bandwidth$-$Number%03d$$$" duration="2"/>',
+            '<SegmentTemplate startNumber="0"/>',
+            [("v-9-000$", 0, 2), ("v-9-001$", 2, 2), ("v-9-002$", 4, 1)],
+        ),
+        ('<SegmentTemplate media="$Number$" duration="2" endNumber="1"/>', "", [("1", 0, 2)]),
+        (
+            f'<SegmentTemplate media="$Time$" timescale="10" presentationTimeOffset="100">{TIMELINE}</SegmentTemplate>',
+            "",
+            [("100", 0, 1), ("110", 1, 1), ("120", 2, 1), ("130", 3, 0.5), ("135", 3.5, 0.5), ("140", 4, 1)],
+        ),
+        (
+            "",
+            '<SegmentList timescale="10"><SegmentURL media="a"/><SegmentURL media="b"/></SegmentList>',
+            [("a", 0, 2.5), ("b", 2.5, 2.5)],
+        ),
+    ],
+)
+def test_dash_names_its_segments_in_several_ways(inner, own, expected):
+    segments = dash.parse(mpd(inner, own), "http://a.test/x/film.mpd").variants[0].listing().segments
+    assert [
+        (each.part.uri.removeprefix("http://a.test/x/cdn/"), each.start, each.duration) for each in segments
+    ] == expected
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("manifest", "code"),
+    [
+        (mpd(""), "playlist"),
+        (mpd("", attributes='type="dynamic"'), "live"),
+        (mpd('<ContentProtection schemeIdUri="urn:mpeg:dash:mp4protection:2011" value="cenc"/>'), "drm"),
+        (mpd("")[:-9], "corrupt"),
+    ],
+)
+def test_a_dash_manifest_says_why_it_has_no_content(manifest, code, encoding):
+    record = dispatch.extract(Source("list", manifest.encode(encoding)))[0]
+    assert (record.mime, record.error.code, record.text) == ("application/dash+xml", code, None)
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(
+    st.lists(st.sampled_from(["0", "-1", "1", "7", "2.5", "x", "", "9" * 19]), min_size=6, max_size=6), st.booleans()
+)
+def test_any_dash_numbers_give_segments_or_a_refusal(numbers, has_timeline):
+    steps = '<SegmentTimeline><S t="{}" d="{}" r="{}"/></SegmentTimeline>' if has_timeline else ""
+    rule = (
+        f'<SegmentTemplate media="$Time$" timescale="{{}}" duration="{{}}" startNumber="{{}}">{steps}</SegmentTemplate>'
+    )
+    with pytest.MonkeyPatch.context() as patch, suppress(Corrupt, TooLarge):
+        patch.setattr(manifest, "MAX_ENTRIES", 50)
+        segments = dash.parse(mpd(rule.format(*numbers))).variants[0].listing().segments
+        assert all(each.duration >= 0 and each.start <= following.start for each, following in pairwise(segments))

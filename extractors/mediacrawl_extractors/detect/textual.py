@@ -5,7 +5,7 @@ import json
 import re
 
 from mediacrawl_extractors.delimiters import SEPARATOR_LINE, is_table, likeliest_delimiter
-from mediacrawl_extractors.registry import ODF, SPREADSHEET_XML
+from mediacrawl_extractors.registry import DASH, ODF, SPREADSHEET_XML
 
 CONTROL_BYTES = bytes([*range(8), *range(14, 26), *range(28, 32)])
 NOT_TEXT = re.compile("[\0-\x07\x0e-\x19\x1c-\x1f\ufffd]")
@@ -29,7 +29,7 @@ HTML_TAG = re.compile(
 )
 HTML_CELL = re.compile(r"<tr\b[^<>]*>\s*<t[dh]\b", re.I)
 SITEMAP_ROOTS = ("urlset", "sitemapindex")
-XML_ROOTS = {"svg": "image/svg+xml", "rss": "application/rss+xml", "feed": "application/atom+xml"}
+XML_ROOTS = {"svg": "image/svg+xml", "rss": "application/rss+xml", "feed": "application/atom+xml", "mpd": DASH}
 XML_ROOTS |= dict.fromkeys(SITEMAP_ROOTS, XML)
 FLAT_ODF = re.compile(rf"<office:document\s[^<>]*{re.escape(ODF)}(text|spreadsheet|presentation|graphics)")
 WORKBOOK = re.compile(r"<(?:\w+:)?Workbook\s[^<>]*urn:schemas-microsoft-com:office:spreadsheet")

@@ -1,12 +1,13 @@
-"""A playlist on its own: an HLS stream without its segments, or a list of songs. What it names is never opened."""
+"""A playlist on its own: a stream without its segments, or a list of songs. What it names is never opened."""
 
 import re
-from typing import Any
 
 from mediacrawl_extractors.decoding import decode_text
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.errors import Unsupported
-from mediacrawl_extractors.formats.video.playlist.hls import Playlist, parse
+from mediacrawl_extractors.errors import Corrupt, Unsupported
+from mediacrawl_extractors.formats.video.playlist import dash, hls
+from mediacrawl_extractors.formats.video.playlist.manifest import Manifest
+from mediacrawl_extractors.registry import DASH
 from mediacrawl_extractors.source import Source
 
 HLS_TAG = re.compile(r"(?:^|\r)[ \t]*#EXT-X-", re.MULTILINE | re.IGNORECASE)
@@ -19,24 +20,22 @@ class SegmentsElsewhere(Unsupported):
 
 
 def read(source: Source, draft: Draft) -> None:
-    text = decode_text(source.read(), source.declared_type)
-    if not HLS_TAG.search(text):
+    if draft.record.mime != DASH and not HLS_TAG.search(text := decode_text(source.read(), source.declared_type)):
         _read_songs(text, draft)
         return
-    playlist = parse(text)
-    draft.record.stream, draft.record.raw["hls"] = "hls", facts_of(playlist)
-    playlist.check_readable()
+    manifest, record = parse(source), draft.record
+    record.stream, record.title, record.raw[manifest.protocol] = manifest.protocol, manifest.title, manifest.facts()
+    manifest.check_readable()
     raise SegmentsElsewhere("it only lists a stream's parts, which `mediacrawl crawl` fetches from the playlist's URL")
 
 
-def facts_of(playlist: Playlist) -> dict[str, Any]:
-    facts = {
-        "variants": [variant.attributes for variant in playlist.variants],
-        "media": [alternative.attributes for alternative in playlist.alternatives],
-        "segments": len(playlist.segments),
-        "duration": playlist.duration,
-    }
-    return {name: value for name, value in facts.items() if value}
+def parse(source: Source, variables: dict[str, str] | None = None) -> Manifest:
+    text = decode_text(source.read(), source.declared_type).lstrip()
+    if text.startswith("<"):
+        return dash.parse(text, source.url or "")
+    if "#EXT" not in text[:1000]:
+        raise Corrupt("it is no playlist")
+    return hls.parse(text, source.url or "", variables)
 
 
 def _read_songs(text: str, draft: Draft) -> None:

@@ -1,148 +1,129 @@
 """Parses an HLS playlist (RFC 8216). Addresses stay as they are written: nothing is resolved or opened."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import replace
+from urllib.parse import unquote
 
-from mediacrawl_extractors.errors import Corrupt, Encrypted, TooLarge, Unsupported
+from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.formats.video.playlist.manifest import Manifest, MediaSegment, Part, Rendition, Tally
 
-# More than two days, at two seconds each.
-MAX_ENTRIES = 100_000
 LINE = re.compile(r"[^\r\n]+")
 ATTRIBUTE = re.compile(r'(?<![\w-])([\w-]++) *= *(?:"([^"]*)"|([^,]*))')
 NUMBER = re.compile(r"\d{1,20}(?:\.\d+)?")
 BYTE_RANGE = re.compile(r"(\d{1,18})(?:@(\d{1,18}))?")
 VECTOR = re.compile(r"(?:0x)?([0-9a-f]{1,32})", re.IGNORECASE)
+VARIABLE = re.compile(r"\{\$([\w-]++)\}")
+SOUND_CODECS = ("mp4a", "ac-3", "ec-3", "ac-4", "opus", "flac", "alac", "mp3")
 
 
-class Live(Unsupported):
-    code = "live"
-
-
-class Protected(Encrypted):
-    code = "drm"
-
-
-@dataclass(frozen=True)
-class Part:
-    """A file, or a range of its bytes."""
-
-    uri: str
-    span: range | None = None
-    # Where its AES-128 key is, if it is encrypted.
-    key: str | None = None
-    vector: int = 0
-
-
-@dataclass(frozen=True)
-class MediaSegment:
-    part: Part
-    duration: float
-    # What a decoder must read first: the header of a fragmented MP4.
-    header: Part | None
-    # The playlist admits that it does not have this one.
-    is_gap: bool
-    # A discontinuity lies somewhere before it, so its timestamps do not continue those of the first segment.
-    is_spliced: bool
-
-
-@dataclass(frozen=True)
-class Rendition:
-    """A further playlist: the stream in one quality, or its sound or subtitles in one language."""
-
-    uri: str
-    attributes: dict[str, str]
-
-    @property
-    def bandwidth(self) -> float:
-        return _number(self.attributes.get("BANDWIDTH", ""))
-
-    @property
-    def lines(self) -> float:
-        """The picture's shorter side, so 720 for 720p even when upright; 0 if it is not stated."""
-        return min(map(_number, self.attributes.get("RESOLUTION", "").lower().split("x")))
-
-
-@dataclass
-class Playlist:
-    segments: list[MediaSegment] = field(default_factory=list)
-    variants: list[Rendition] = field(default_factory=list)
-    alternatives: list[Rendition] = field(default_factory=list)
-    ended: bool = False
-    # The scheme that locks it, unless a plain key opens it.
-    protection: str | None = None
-
-    @property
-    def duration(self) -> float:
-        return round(sum(segment.duration for segment in self.segments), 3)
-
-    def check_readable(self) -> None:
-        if self.protection:
-            raise Protected(f"the stream is protected by DRM ({self.protection[:100]})")
-        if not self.variants and not self.segments:
-            raise Corrupt("the playlist lists no segments")
-        if not self.variants and not self.ended:
-            raise Live("it is a live stream: its playlist has no end")
-
-
-def parse(text: str) -> Playlist:
-    parser = _Parser()
+def parse(text: str, url: str = "", imported: dict[str, str] | None = None) -> Manifest:
+    """Variables may come from the query of its own `url`, and be `imported` from the playlist that listed it."""
+    parser = _Parser(url, imported or {})
     for found in LINE.finditer(text):
-        line = found[0].strip().lstrip("\ufeff")
+        line = parser.substitute(found[0].strip().lstrip("\ufeff"))
         if line.startswith("#"):
             name, _, value = line.partition(":")
             parser.read_tag(name.upper().removeprefix("#").removeprefix("EXT-X-"), value.strip())
         elif line:
             parser.read_address(line)
+    _pair_alternatives(parser.playlist)
     return parser.playlist
+
+
+def _pair_alternatives(playlist: Manifest) -> None:
+    first: dict[tuple[str | None, str | None], Rendition] = {}
+    for each in sorted(playlist.alternatives, key=_rank):
+        first.setdefault((each.attributes.get("TYPE"), each.attributes.get("GROUP-ID")), each)
+
+    def chosen(variant: Rendition, kind: str) -> Rendition | None:
+        found = first.get((kind, variant.attributes.get(kind)))
+        return found if found and found.listing not in ("", variant.listing) else None
+
+    playlist.variants = [
+        replace(each, sound=None if each.has_only_sound else chosen(each, "AUDIO"), subtitles=chosen(each, "SUBTITLES"))
+        for each in playlist.variants
+    ]
+
+
+def _rank(alternative: Rendition) -> tuple[bool, bool]:
+    """Forced subtitles hold only the odd line in a foreign language."""
+    return alternative.attributes.get("FORCED") == "YES", alternative.attributes.get("DEFAULT") != "YES"
+
+
+def _variant(uri: str, stated: dict[str, str]) -> Rendition:
+    lines = min(map(_number, stated.get("RESOLUTION", "").lower().split("x")))
+    is_sound = all(codec.strip().startswith(SOUND_CODECS) for codec in stated.get("CODECS", "").lower().split(","))
+    return Rendition(uri, stated, _number(stated.get("BANDWIDTH", "")), lines, is_sound and not lines)
 
 
 class _Parser:
     """A tag describes the next address or, like a key, all that follow."""
 
-    def __init__(self) -> None:
-        self.playlist = Playlist()
-        self.entries = 0
+    def __init__(self, url: str, imported: dict[str, str]) -> None:
+        self.playlist, self.tally, self.imported = Manifest("hls"), Tally(), imported
+        pairs = (pair.partition("=") for pair in reversed(url.partition("?")[2].split("&")))
+        self.query = {name: unquote(value) for name, _, value in pairs}
         self.first_number = 0
-        self.spliced = False
+        self.time = self.period = 0.0
         self.pending: dict[str, str] = {}
         self.header: Part | None = None
         self.plain_key: dict[str, str] = {}
         self.protection: str | None = None
+
+    def substitute(self, line: str) -> str:
+        def value(reference: re.Match[str]) -> str:
+            text = self.playlist.variables.get(reference[1], reference[0])
+            self.tally.add(len(text), entries=0)
+            return text
+
+        return VARIABLE.sub(value, line)
 
     def read_tag(self, name: str, value: str) -> None:
         match name:
             case "EXTINF" | "BYTERANGE" | "GAP" | "STREAM-INF":
                 self.pending[name] = value
             case "DISCONTINUITY":
-                self.spliced = bool(self.playlist.segments)
+                self.period = self.time
             case "ENDLIST":
                 self.playlist.ended = True
             case "PLAYLIST-TYPE" if value.upper() == "VOD":
                 self.playlist.ended = True
             case "MEDIA-SEQUENCE":
                 self.first_number = int(value) if re.fullmatch(r"\d{1,20}", value) else 0
+            case "DEFINE":
+                self._define(_attributes(value))
             case "KEY":
                 self._read_key(_attributes(value))
             case "MAP":
                 stated = _attributes(value)
                 self.header = self._part(stated.get("URI", ""), stated.get("BYTERANGE"), 0)
             case "MEDIA":
-                self._count_entry()
+                self.tally.add(0)
                 stated = _attributes(value)
-                self.playlist.alternatives.append(Rendition(stated.pop("URI", ""), stated))
+                uri = stated.pop("URI", "")
+                self.playlist.alternatives.append(Rendition(uri, stated))
 
     def read_address(self, uri: str) -> None:
-        self._count_entry()
+        self.tally.add(0)
         tags, self.pending = self.pending, {}
         segments = self.playlist.segments
         if "STREAM-INF" in tags:
-            self.playlist.variants.append(Rendition(uri, _attributes(tags["STREAM-INF"])))
+            self.playlist.variants.append(_variant(uri, _attributes(tags["STREAM-INF"])))
             return
         before = segments[-1].part.span if segments and segments[-1].part.uri == uri else None
         part = self._part(uri, tags.get("BYTERANGE"), before.stop if before else 0)
-        segments.append(MediaSegment(part, _number(tags.get("EXTINF", "")), self.header, "GAP" in tags, self.spliced))
+        duration = _number(tags.get("EXTINF", ""))
+        segments.append(MediaSegment(part, self.time, duration, self.header, self.period, "GAP" in tags))
+        self.time += duration
         if self.protection and not self.plain_key:
             self.playlist.protection = self.protection
+
+    def _define(self, stated: dict[str, str]) -> None:
+        for attribute, values in (("IMPORT", self.imported), ("QUERYPARAM", self.query)):
+            if (name := stated.get(attribute, "")) in values:
+                self.playlist.variables[name] = values[name]
+        if "NAME" in stated:
+            self.playlist.variables[stated["NAME"]] = stated.get("VALUE", "")
 
     def _read_key(self, key: dict[str, str]) -> None:
         """The same segments may be offered under a plain key and under DRM."""
@@ -166,11 +147,6 @@ class _Parser:
         stated = VECTOR.fullmatch(self.plain_key.get("IV", ""))
         vector = int(stated[1], 16) if stated else self.first_number + len(self.playlist.segments)
         return Part(uri, span, self.plain_key.get("URI", ""), vector)
-
-    def _count_entry(self) -> None:
-        self.entries += 1
-        if self.entries > MAX_ENTRIES:
-            raise TooLarge(f"the playlist has more than {MAX_ENTRIES:,} entries")
 
 
 def _attributes(text: str) -> dict[str, str]:

@@ -1,0 +1,74 @@
+"""Makes one playable file of a stream's pieces, and reads its subtitles. It runs in an extraction process."""
+
+import errno
+import os
+from collections import Counter
+
+import av
+from msgspec import msgpack
+
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.errors import Corrupt, StorageError
+from mediacrawl_extractors.formats.subtitles.captions import write_cues
+from mediacrawl_extractors.formats.video.playlist.captions import read_cues
+from mediacrawl_extractors.formats.video.playlist.muxing import longest, mux
+from mediacrawl_extractors.formats.video.playlist.pieces import Assembly, Piece
+from mediacrawl_extractors.formats.video.playlist.runs import Kind, Run, Timeline, find_run
+from mediacrawl_extractors.model.media import Video
+from mediacrawl_extractors.source import Source
+
+# A manifest's durations may be rounded up: by this share, and by this many seconds more.
+ROUNDING, SLACK = 0.1, 1.0
+
+
+def assemble(source: Source, draft: Draft) -> None:
+    plan, record = msgpack.decode(source.read(), type=Assembly), draft.record
+
+    def runs(pieces: list[Piece], kind: Kind) -> list[Run]:
+        return [run for piece in pieces if (run := find_run(plan.media, piece, kind, draft.allow))]
+
+    pictures, separate = _in_main_codec(runs(plan.main, "video"), draft), runs(plan.sound, "audio")
+    sound = separate or runs(plan.main, "audio")
+    if not (leading := pictures or (not separate and sound)):
+        raise Corrupt("its segments hold nothing that can be played")
+    _check_length(leading, plan.main, "its", draft)
+    if plan.sound and (separate or not sound):
+        _check_length(separate, plan.sound, "its sound's", draft)
+    timeline = Timeline(leading)
+    for run in sound if pictures else ():
+        timeline.place(run)
+    if not plan.is_playable:
+        _write(pictures, sound, os.fsdecode(plan.target), draft)
+    if len({run.encoding[:2] for run in pictures}) > 1:
+        with longest(pictures).opened() as stream:
+            assert isinstance(stream, av.VideoStream)
+            record.video = Video(width=round(stream.width * (stream.sample_aspect_ratio or 1)), height=stream.height)
+    write_cues(read_cues(plan.texts, plan.subtitles, timeline, draft), draft)
+
+
+def _in_main_codec(pictures: list[Run], draft: Draft) -> list[Run]:
+    """A track has one codec, so an insert in another is left out."""
+    seconds: Counter[str] = Counter()
+    for run in pictures:
+        seconds[run.codec] += round(1000 * (run.end - run.first))
+    for codec, _ in seconds.most_common()[1:]:
+        draft.missing(
+            "unsupported", f"the pictures of an insert are left out, since they are in another codec ({codec})"
+        )
+    main = max(seconds, key=seconds.__getitem__, default=None)
+    return [run for run in pictures if run.codec == main]
+
+
+def _check_length(runs: list[Run], pieces: list[Piece], whose: str, draft: Draft) -> None:
+    found, stated = sum(run.end - run.first for run in runs), sum(piece.end_time - piece.time for piece in pieces)
+    if found < stated * (1 - ROUNDING) - SLACK or len(runs) < len(pieces):
+        draft.missing("truncated", f"only {round(found, 1):g} s of {whose} {round(stated, 1):g} s could be read")
+
+
+def _write(pictures: list[Run], sound: list[Run], path: str, draft: Draft) -> None:
+    try:
+        mux(pictures, sound, path, draft.allow)
+    except (av.FFmpegError, ValueError) as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise StorageError(f"cannot write to {draft.options.scratch}: {error.strerror}") from error
+        raise Corrupt("its segments cannot be joined into one file") from error

@@ -1,0 +1,109 @@
+"""Writes runs of pictures and sound to one file. Packets are copied; only sound in mixed encodings is encoded anew."""
+
+import heapq
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any
+
+import av
+from av.bitstream import BitStreamFilterContext
+from av.container import OutputContainer
+from av.stream import Stream
+
+from mediacrawl_extractors.formats.video.playlist.runs import OVERLAP, Packet, Run, length_of, timed_packets
+
+# The first container that takes all the codecs is chosen, and Matroska if none does.
+CONTAINERS = {
+    "mp4": {"h264", "hevc", "av1", "vp9", "aac", "mp3", "ac3", "eac3", "opus", "flac"},
+    "webm": {"vp8", "vp9", "av1", "vorbis", "opus"},
+}
+# With these, each keyframe states its own size and settings, so that they can change within a file.
+SELF_DESCRIBING = {"h264": "h264_mp4toannexb", "hevc": "hevc_mp4toannexb"}
+PICTURE_TICKS, AAC_RATE = 90_000, 48_000
+
+# Seconds on the stream's clock, and what is due then.
+Timed = Iterator[tuple[float, Packet]]
+
+
+def mux(pictures: list[Run], sound: list[Run], path: str, heartbeat: Callable[[], None]) -> None:
+    """The pictures must all be in one codec."""
+    is_mixed = len({run.encoding for run in sound}) > 1
+    codecs = {run.codec for run in pictures} | ({"aac"} if is_mixed else {run.codec for run in sound})
+    format = next((name for name, taken in CONTAINERS.items() if codecs <= taken), "matroska")
+    # The same stream must give the same bytes, or each refresh would find it changed.
+    options = {"fflags": "+bitexact"} | ({"movflags": "+faststart"} if format == "mp4" else {})
+    with av.open(path, "w", format, container_options=options) as output:
+        tracks = [_copied(pictures, output)] if pictures else []
+        if sound:
+            tracks.append(_encoded(sound, output) if is_mixed else _copied(sound, output))
+        for _, packet in heapq.merge(*tracks, key=lambda timed: timed[0]):
+            heartbeat()
+            output.mux(packet)
+
+
+def longest(runs: list[Run]) -> Run:
+    return max(runs, key=lambda run: run.end - run.first)
+
+
+def _copied(runs: list[Run], output: OutputContainer) -> Timed:
+    is_sound = runs[0].kind == "audio"
+    filter = SELF_DESCRIBING.get(runs[0].codec) if len({run.encoding for run in runs}) > 1 else None
+    with longest(runs).opened() as model:
+        if filter:
+            BitStreamFilterContext(filter, model, model)  # This rewrites the model's header as it will the packets.
+        track = output.add_stream_from_template(model, opaque=True)
+        track.metadata.update({"language": model.language} if model.language else {})
+        rate = model.codec_context.sample_rate if is_sound else PICTURE_TICKS  # type: ignore[attr-defined]
+        track.time_base = Fraction(1, rate)
+
+    def packets() -> Timed:
+        last = None
+        for run in runs:
+            with run.opened() as stream:
+                rewriter, shift = BitStreamFilterContext(filter or "null", stream), run.shift
+                for packet, decoded, shown in timed_packets(stream):
+                    length, stamp = round(length_of(packet) * rate), round((decoded + shift) * rate)
+                    if last is not None and is_sound and stamp < last + length // 2:
+                        if last - stamp < OVERLAP * rate:
+                            continue  # Sound often outlasts its pictures by a moment.
+                        shift, stamp = shift + (last + length - stamp) / rate, last + length
+                    last = stamp if last is None else max(stamp, last + 1)
+                    for copy in rewriter.filter(packet):
+                        copy.stream, copy.time_base, copy.duration = track, Fraction(1, rate), length
+                        copy.dts, copy.pts = last, max(round((shown + shift) * rate), last)
+                        yield last / rate, copy
+
+    return packets()
+
+
+def _encoded(runs: list[Run], output: OutputContainer) -> Timed:
+    layout = "mono" if all(run.encoding[1] == 1 for run in runs) else "stereo"
+    track = output.add_stream("aac", rate=AAC_RATE, layout=layout)
+
+    def packets() -> Timed:
+        position = 0
+        for run in runs:
+            with run.opened() as stream:
+                resampler = av.AudioResampler("fltp", layout, AAC_RATE)
+                for frame, time in _frames(stream, resampler):
+                    late = position / AAC_RATE - (time + run.shift)
+                    if 0.05 < late < OVERLAP:
+                        continue
+                    # What was lost before it leaves a pause.
+                    position += round(-late * AAC_RATE) if late < -0.05 else 0
+                    frame.pts, frame.time_base = position, Fraction(1, AAC_RATE)
+                    position += frame.samples
+                    yield from ((position / AAC_RATE, packet) for packet in track.encode(frame))
+        yield from ((position / AAC_RATE, packet) for packet in track.encode())
+
+    return packets()
+
+
+def _frames(stream: Stream, resampler: av.AudioResampler) -> Iterator[tuple[av.AudioFrame, float]]:
+    for packet, _, shown in timed_packets(stream):
+        try:
+            decoded: list[Any] = packet.decode()
+            frames = [each for frame in decoded for each in resampler.resample(frame)]
+        except (av.InvalidDataError, ValueError):
+            continue  # A damaged packet is a moment's silence, as it is in a player.
+        yield from ((frame, shown) for frame in frames)

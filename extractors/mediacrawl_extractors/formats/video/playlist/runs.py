@@ -1,0 +1,130 @@
+"""The pictures or the sound of each piece of a stream, and their place on the stream's one clock."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import av
+from av.container import InputContainer
+from av.stream import Stream
+
+from mediacrawl_extractors.formats.video.container import CONFINEMENT, LENIENT_TAGS, codec_name, picture_stream
+from mediacrawl_extractors.formats.video.playlist.pieces import Piece
+from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.window import Window
+
+Packet: TypeAlias = "av.Packet[Any]"
+Kind = Literal["video", "audio"]
+# Bare sound, which has no timestamps.
+CLOCKLESS = ("aac", "mp3", "ac3", "eac3")
+# Seconds. A clock has jumped if it goes back by more than the first or, in a broadcast, on by more than the second.
+OVERLAP, LONGEST_PAUSE = 0.25, 10
+# Seconds by which two manifests may disagree on when something happens.
+ROUNDING = 1.0
+
+
+@dataclass
+class Run:
+    media: Source
+    piece: Piece
+    kind: Kind
+    codec: str
+    # Runs can share a decoder if these are the same.
+    encoding: tuple[object, ...]
+    has_clock: bool
+    # By its own clock.
+    first: float = 0
+    end: float = 0
+    # What takes its own clock to the stream's.
+    shift: float = 0
+
+    @contextmanager
+    def opened(self) -> Iterator[Stream]:
+        with open_piece(self.media, self.piece) as container:
+            stream = _stream(container, self.kind)
+            assert stream, "it was there when the run was found"
+            yield stream
+
+
+@contextmanager
+def open_piece(media: Source, piece: Piece) -> Iterator[InputContainer]:
+    options = CONFINEMENT | {"format_whitelist": ",".join(["mov,matroska,mpegts,ogg", *CLOCKLESS])}
+    with (
+        media.open() as file,
+        av.open(Window(file, piece.start, piece.stop), "r", container_options=options, **LENIENT_TAGS) as container,
+    ):
+        yield container
+
+
+def find_run(media: Source, piece: Piece, kind: Kind, heartbeat: Callable[[], None]) -> Run | None:
+    """None if the piece has nothing of this kind that can be read."""
+    with suppress(av.FFmpegError), open_piece(media, piece) as container:
+        if not ((stream := _stream(container, kind)) and (codec := codec_name(stream))):
+            return None
+        context: Any = stream.codec_context
+        shape = (context.width, context.height) if kind == "video" else (context.sample_rate, context.channels)
+        encoding = (*shape, codec, context.profile, bytes(context.extradata or b""))
+        run = Run(
+            media, piece, kind, codec, encoding, container.format.name not in CLOCKLESS, float("inf"), -float("inf")
+        )
+        for packet, _, shown in timed_packets(stream):
+            heartbeat()
+            run.first, run.end = min(run.first, shown), max(run.end, shown + length_of(packet))
+        return run if all(shape) and run.first <= run.end else None
+    return None
+
+
+def timed_packets(stream: Stream) -> Iterator[tuple[Packet, float, float]]:
+    """Each with when it is decoded and when it is shown, on a clock that runs on where the piece's own jumps."""
+    container, unit = stream.container, float(stream.time_base or 0)
+    assert isinstance(container, InputContainer)
+    longest_pause = LONGEST_PAUSE if container.format.name == "mpegts" else float("inf")
+    due: float | None = None
+    correction = 0.0
+    # PyAV raises IndexError for a track that appears midway. What damage costs shows in the run's length.
+    with suppress(av.FFmpegError, IndexError):
+        for packet in container.demux(stream):
+            if not packet.size:
+                continue
+            stamp = packet.pts if packet.dts is None else packet.dts
+            decoded = due or 0 if stamp is None else stamp * unit + correction
+            if due is not None and not -OVERLAP - length_of(packet) < decoded - due < longest_pause:
+                correction, decoded = correction + due - decoded, due
+            due = decoded + length_of(packet)
+            yield (
+                packet,
+                decoded,
+                decoded + (packet.pts - stamp) * unit if packet.pts is not None and stamp is not None else decoded,
+            )
+
+
+def length_of(packet: Packet) -> float:
+    return float((packet.duration or 0) * (packet.time_base or 0))
+
+
+class Timeline:
+    """Lays the leading runs end to end, with room for what was lost. Sound and subtitles keep in step with them."""
+
+    def __init__(self, leading: list[Run]) -> None:
+        self.runs, self._times = leading, [run.piece.time for run in leading]
+        end, stated_end = 0.0, leading[0].piece.time
+        for run in leading:
+            run.shift = end + max(run.piece.time - stated_end, 0) - run.first
+            end, stated_end = run.end + run.shift, run.piece.end_time
+
+    def run_at(self, time: float, slack: float = ROUNDING) -> Run:
+        return self.runs[max(bisect_right(self._times, time + slack) - 1, 0)]
+
+    def place(self, run: Run) -> None:
+        """By the clock that it shares with the pictures or, if it has none or another, by the manifest."""
+        piece = run.piece
+        leader = self.run_at(piece.time, min(ROUNDING, (piece.end_time - piece.time) / 2))
+        expected = leader.first + piece.time - leader.piece.time
+        shares_clock = leader.piece is piece or (run.has_clock and abs(run.first - expected) < ROUNDING)
+        run.shift = leader.shift + (0 if shares_clock else expected - run.first)
+
+
+def _stream(container: InputContainer, kind: Kind) -> Stream | None:
+    return picture_stream(container) if kind == "video" else next(iter(container.streams.audio), None)
