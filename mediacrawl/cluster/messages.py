@@ -7,11 +7,10 @@ from typing import Any
 from msgspec import Struct
 
 from mediacrawl.jobs import Job, Outcome
+from mediacrawl.loaders.jar import Cookie
 from mediacrawl.settings import Settings
 
 FILE_SETTINGS = ("cookies", "ca_file", "hooks")
-# The URL that set a cookie, and its Set-Cookie line.
-CookieChange = tuple[str, str]
 
 
 @dataclass
@@ -42,7 +41,7 @@ class JobMessage(Struct):
     # None only has the worker get ready.
     job: Job | None
     # The site's cookies, each with its place in the order in which they were set.
-    cookies: list[tuple[int, CookieChange]] = []
+    cookies: list[tuple[int, Cookie]] = []
 
 
 class ResultMessage(Struct):
@@ -52,6 +51,6 @@ class ResultMessage(Struct):
     assets: dict[str, bytes] = {}
     # What the slow stages will need, by its name in the folder of pending inputs.
     stage_inputs: dict[str, bytes] = {}
-    cookies: list[CookieChange] = []
+    cookies: list[Cookie] = []
     # Why the run cannot go on.
     failure: str | None = None

@@ -24,6 +24,7 @@ from mediacrawl.cluster.messages import JobMessage, ResultMessage, Setup
 from mediacrawl.cluster.placement import choose
 from mediacrawl.errors import Error
 from mediacrawl.jobs import Failed, Job, Outcome, ReadLocal, RunStage
+from mediacrawl.loaders.jar import Cookie
 from mediacrawl.settings import Settings
 from mediacrawl_extractors.assets import save_asset
 from mediacrawl_extractors.source import Source
@@ -99,7 +100,7 @@ class RemoteRunner:
 
     def _on_loaded(self, event: Any) -> None:
         number, cookies = event
-        self._cookies.note(cookies)
+        self._cookies.note(msgpack.decode(cookies, type=list[Cookie]))
         if loaded := self._loaded.get(number):
             loaded()
 

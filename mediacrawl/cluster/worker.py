@@ -14,8 +14,9 @@ from pathlib import Path
 import distributed
 from msgspec import msgpack
 
-from mediacrawl.cluster.messages import CookieChange, JobMessage, ResultMessage, Setup
+from mediacrawl.cluster.messages import JobMessage, ResultMessage, Setup
 from mediacrawl.jobs import Extracted, Job, ReadLocal
+from mediacrawl.loaders.jar import Cookie
 from mediacrawl.pool.staging import staging
 from mediacrawl.runner import Runner
 from mediacrawl_extractors.assets import asset_holders, pending_folder
@@ -43,8 +44,8 @@ def perform(run: str, pickled_setup: bytes, packed_message: bytes) -> bytes:
         served = _runs[run]
         served.last_used = time.monotonic()
 
-    def announce(cookies: list[CookieChange]) -> None:
-        worker.loop.add_callback(worker.log_event, run, [message.number, cookies])
+    def announce(cookies: list[Cookie]) -> None:
+        worker.loop.add_callback(worker.log_event, run, [message.number, msgpack.encode(cookies)])
 
     return msgpack.encode(asyncio.run_coroutine_threadsafe(served.serve(message, announce), served.loop).result())
 
@@ -66,7 +67,7 @@ class WorkerRun:
         self._cookies_seen: set[int] = set()
         threading.Thread(target=self.loop.run_until_complete, args=(self._stay_open(),), daemon=True).start()
 
-    async def serve(self, message: JobMessage, announce: Callable[[list[CookieChange]], None]) -> ResultMessage:
+    async def serve(self, message: JobMessage, announce: Callable[[list[Cookie]], None]) -> ResultMessage:
         task = asyncio.current_task()
         assert task
         self._serving.add(task)
@@ -87,7 +88,7 @@ class WorkerRun:
             self._serving.remove(task)
             self.last_used = time.monotonic()
 
-    async def _do(self, job: Job, announce: Callable[[list[CookieChange]], None]) -> ResultMessage:
+    async def _do(self, job: Job, announce: Callable[[list[Cookie]], None]) -> ResultMessage:
         timers: list[asyncio.TimerHandle] = []
 
         def loaded() -> None:
@@ -126,12 +127,12 @@ class WorkerRun:
         self._get_ready()
         if len(self._cookies_seen) > MOST_COOKIES_REMEMBERED:
             self._cookies_seen.clear()
-        for number, change in message.cookies:
+        for number, cookie in message.cookies:
             if number not in self._cookies_seen:
                 self._cookies_seen.add(number)
-                self.runner.client.cookies.replay(*change)
+                self.runner.client.cookies.add(cookie, is_news=False)
 
-    def _new_cookies(self) -> list[CookieChange]:
+    def _new_cookies(self) -> list[Cookie]:
         return self.runner.client.cookies.take_changes() if self.runner.seeds else []
 
     async def _stay_open(self) -> None:

@@ -17,9 +17,11 @@ from multidict import CIMultiDict
 from mediacrawl import __version__, urls
 from mediacrawl.jobs import Failed, Halt, Skipped
 from mediacrawl.loaders.bodies import chunks
+from mediacrawl.loaders.cookie_file import read_cookies
 from mediacrawl.loaders.credentials import Credentials
 from mediacrawl.loaders.faults import network_fault, parse_retry_after, status_fault
 from mediacrawl.loaders.gate import Gate
+from mediacrawl.loaders.jar import Jar
 from mediacrawl.loaders.sessions import Sessions
 from mediacrawl.loaders.watchdog import Watchdog
 from mediacrawl.settings import Settings
@@ -43,7 +45,9 @@ class Client:
         parsed = [split_seed(seed) for seed in seeds]
         self._credentials = Credentials(parsed, settings.header)
         self._sessions = Sessions(settings, [seed.url for seed in parsed], self.user_agent)
-        self.cookies = self._sessions.cookies
+        self.cookies = Jar()
+        for cookie in read_cookies(settings.cookies) if settings.cookies else ():
+            self.cookies.add(cookie)
         sockets = asyncio.Semaphore(self._sessions.most_requests)
         self._gates: dict[str, Gate] = defaultdict(lambda: Gate(settings.per_host, settings.delay, sockets))
         self._rules: dict[str, robots.Rules] = {}
@@ -84,11 +88,14 @@ class Client:
         Calls `started` when the host's pace lets it go, and `answered` with the seconds from then to the headers.
         """
         gate, timeout = self._gates[urls.split(url).host], self.settings.timeout
-        sent = self._credentials.add_headers(url, headers or {})
+        sent, full_url = self._credentials.add_headers(url, headers or {}), self._credentials.restore(url)
         with self._naming_faults():
-            session, arguments = await self._sessions.route(self._credentials.restore(url), sent, browser)
+            session, arguments = await self._sessions.route(full_url, sent, browser)
             async with gate:
                 started()
+                # The browser decides for itself which cookies go with a request.
+                if not browser and (cookies := self.cookies.header_for(full_url, sent.get("Cookie", ""))):
+                    sent["Cookie"] = cookies
                 start = time.monotonic()
                 async with asyncio.timeout(HEADERS_TIME * timeout):
                     response = await session.request(
@@ -96,6 +103,8 @@ class Client:
                     )
                 async with response:
                     answered(time.monotonic() - start)
+                    for line in () if browser else response.headers.getall("Set-Cookie", ()):
+                        self.cookies.receive(full_url, line)
                     if pause := parse_retry_after(response.headers.get("Retry-After")):
                         gate.pause(pause)
                     with Watchdog(response, timeout):

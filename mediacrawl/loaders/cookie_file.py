@@ -2,10 +2,10 @@
 
 import re
 import time
-from http.cookies import Morsel
 from pathlib import Path
 
 from mediacrawl.errors import UsageError
+from mediacrawl.loaders.jar import Cookie
 from mediacrawl_extractors.decoding import decode_text
 
 HTTP_ONLY = "#httponly_"
@@ -18,8 +18,8 @@ LINE = re.compile(
 )
 
 
-def read_cookies(path: str | Path) -> list[tuple[str, Morsel[str]]]:
-    """Each cookie that has not expired, with its host. No message quotes the file, which is a secret."""
+def read_cookies(path: str | Path) -> list[Cookie]:
+    """Each cookie that has not expired. No message quotes the file, which is a secret."""
     try:
         text = decode_text(Path(path).expanduser().read_bytes())
     except OSError as error:
@@ -38,16 +38,13 @@ def read_cookies(path: str | Path) -> list[tuple[str, Morsel[str]]]:
             )
         # A session cookie has no expiry, or 0, or -1.
         if fields["name"] and not 0 < float(fields["expiry"] or 0) < time.time():
-            cookies.append((fields["domain"].strip(".[]").lower(), _morsel(fields, http_only)))
+            cookies.append(_cookie(fields, http_only))
     return cookies
 
 
-def _morsel(fields: re.Match[str], http_only: bool) -> Morsel[str]:
-    cookie: Morsel[str] = Morsel()
-    value = fields["value"] or ""
-    # Morsel.set refuses names that browsers accept, such as "version" and "cart[1]".
-    vars(cookie).update(_key=fields["name"], _value=value, _coded_value=value)
-    cookie["path"], cookie["secure"], cookie["httponly"] = fields["path"], fields["secure"].upper() == "TRUE", http_only
-    if fields["subdomains"].upper() == "TRUE":
-        cookie["domain"] = fields["domain"].lower()
-    return cookie
+def _cookie(fields: re.Match[str], http_only: bool) -> Cookie:
+    host = fields["domain"].strip(".[]").lower()
+    domain = f"[{host}]" if ":" in host else "." + host if fields["subdomains"].upper() == "TRUE" else host
+    return Cookie(
+        fields["name"], fields["value"] or "", domain, fields["path"], fields["secure"].upper() == "TRUE", http_only
+    )

@@ -12,9 +12,7 @@ from mediacrawl.loaders.access import tls_context
 from mediacrawl.loaders.addresses import AddressPolicy
 from mediacrawl.loaders.bodies import ACCEPTED_ENCODINGS
 from mediacrawl.loaders.connections import Connector, most_requests
-from mediacrawl.loaders.cookie_file import read_cookies
 from mediacrawl.loaders.faults import status_fault
-from mediacrawl.loaders.jar import Jar
 from mediacrawl.loaders.mending import MAX_HEAD_BYTES
 from mediacrawl.loaders.proxies import Proxies
 from mediacrawl.settings import Settings
@@ -24,9 +22,6 @@ class Sessions:
     """aiohttp is never told to trust the environment, since it would then send the passwords in ~/.netrc."""
 
     def __init__(self, settings: Settings, seeds: Sequence[str], user_agent: str) -> None:
-        self.cookies = Jar()
-        for host, cookie in read_cookies(settings.cookies) if settings.cookies else ():
-            self.cookies.update_cookies({cookie.key: cookie}, URL.build(scheme="https", host=host))
         self.addresses = AddressPolicy(seeds, settings.allow_private)
         self.most_requests = most_requests(settings.worker_count)
         self._proxies = Proxies(settings.proxy)
@@ -44,8 +39,7 @@ class Sessions:
                     max_line_size=MAX_HEAD_BYTES,
                     max_field_size=MAX_HEAD_BYTES,
                     max_headers=MAX_HEAD_BYTES,
-                    # The browser decides for itself which cookies go with a request.
-                    cookie_jar=aiohttp.DummyCookieJar() if browser else self.cookies,
+                    cookie_jar=aiohttp.DummyCookieJar(),
                     skip_auto_headers=["Content-Type"] if browser else None,
                     middlewares=[_upgrade_or_fail] if browser else (),
                 )

@@ -74,7 +74,7 @@ def test_a_cookie_can_be_sent_or_is_refused(tmp_path_factory, fields):
     path = tmp_path_factory.getbasetemp() / "cookies.txt"
     path.write_text(f".a.test\tTRUE\t/{fields[0]}\tFALSE\t0\t{fields[1]}\t{fields[2]}", "utf-8")
     with suppress(UsageError):
-        assert not any(set(cookie.key + cookie.value) & set("\r\n\0") for _, cookie in read_cookies(path))
+        assert not any(set(cookie.pair) & set("\r\n\0") for cookie in read_cookies(path))
 
 
 BLOCK = b"HTTP/1.1 301 Moved\r\nLocation: /b\r\n\r\n"
