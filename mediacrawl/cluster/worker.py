@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import threading
 import time
+import uuid
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
@@ -19,6 +20,7 @@ from mediacrawl.jobs import Extracted, Job, ReadLocal
 from mediacrawl.loaders.jar import Cookie
 from mediacrawl.pool.staging import staging
 from mediacrawl.runner import Runner
+from mediacrawl.store.folder import WARCS
 from mediacrawl_extractors.assets import asset_holders, pending_folder
 from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Fetch
@@ -60,7 +62,10 @@ class WorkerRun:
     def __init__(self, run: str, setup: Setup, worker: distributed.Worker) -> None:
         self.run, self.name, self.has_folder = run, str(worker.name), setup.has_folder
         self.scratch = Path(tempfile.mkdtemp(prefix="mediacrawl-", dir=worker.local_directory))
-        self.runner = Runner(setup.unpack(self.scratch, worker.state.nthreads), setup.seeds, None, str(self.scratch))
+        settings = setup.unpack(self.scratch, worker.state.nthreads)
+        warcs = self.scratch / WARCS if settings.warc else None
+        self.runner = Runner(settings, setup.seeds, None, str(self.scratch), warcs=warcs)
+        self._sending_warcs = asyncio.Lock()
         self.loop = asyncio.new_event_loop()
         self.last_used, self.dismissed = time.monotonic(), False
         self._serving: set[asyncio.Task[object]] = set()
@@ -107,8 +112,20 @@ class WorkerRun:
                 result.stage_inputs = self._take_stage_inputs(result.outcome)
                 paths = (holder.path for holder in asset_holders(result.outcome.records))
                 result.assets = {path: Path(folder, path).read_bytes() for path in paths if path} if folder else {}
+        await self._send_warcs()
         result.cookies = self._new_cookies()
         return result
+
+    async def _send_warcs(self) -> None:
+        """A worker may be lost at any time, so what a job wrote is in the bucket before its record is committed."""
+        if not (self.runner.seeds and self.runner.bucket and (recorder := self.runner.client.recorder)):
+            return
+        async with self._sending_warcs:
+            for path in await recorder.writer.take_files():
+                # Two workers may begin a file in the same instant.
+                name = path.name.replace(".", f"-{uuid.uuid4().hex[:8]}.", 1)
+                await self.runner.bucket.put(f"{WARCS}/{name}", path, "application/warc")
+                path.unlink()
 
     def _take_stage_inputs(self, outcome: Extracted) -> dict[str, bytes]:
         contents, taken = {record.sha256 for record in outcome.records}, {}

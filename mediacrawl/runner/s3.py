@@ -8,8 +8,10 @@ from pathlib import Path
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.programs import install_advice
 from mediacrawl_extractors.assets import asset_holders
+from mediacrawl_extractors.detect.hints import UNKNOWN
 from mediacrawl_extractors.errors import StorageError
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model import Asset, Record
+from mediacrawl_extractors.registry import formats_by_suffix
 
 KEY_VARIABLES = "AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION and AWS_ENDPOINT_URL"
 
@@ -37,13 +39,16 @@ class Bucket:
         """Uploads what the records point to in `folder`, and points them to its URL instead."""
         for holder in asset_holders(records):
             if holder.path and not holder.path.startswith(self.url):
-                try:
-                    await self._store.put_async(holder.path, Path(folder, holder.path), max_concurrency=4)
-                except Exception as error:
-                    raise StorageError(
-                        f"cannot write to {self.url}: {_first_line(error)}; see {KEY_VARIABLES}"
-                    ) from error
+                format = formats_by_suffix().get(Path(holder.path).suffix)
+                mime = holder.mime if isinstance(holder, Asset) else format.mime if format else UNKNOWN
+                await self.put(holder.path, Path(folder, holder.path), mime)
                 holder.path = f"{self.url}/{holder.path}"
+
+    async def put(self, key: str, file: Path, mime: str) -> None:
+        try:
+            await self._store.put_async(key, file, attributes={"Content-Type": mime}, max_concurrency=4)
+        except Exception as error:
+            raise StorageError(f"cannot write to {self.url}: {_first_line(error)}; see {KEY_VARIABLES}") from error
 
 
 def _first_line(error: Exception) -> str:

@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
+import brotli
+
 from mediacrawl_extractors.errors import Corrupt
 
 if TYPE_CHECKING:
@@ -16,6 +18,9 @@ if TYPE_CHECKING:
 
 GZIP_SIGNATURE, GZIP_BITS = b"\x1f\x8b", 16 + zlib.MAX_WBITS
 WARC_START = re.compile(rb"WARC/\d\.\d+\r?\n[\w-]+:")
+ZIP_SIGNATURE = b"PK\3\4"
+# A WACZ opens with one of these members.
+WACZ_START = re.compile(rb"PK\x03\x04.{26}(?:archive/|indexes/|pages/|logs/|datapackage)", re.DOTALL)
 PIECE_SIZE = 1 << 14
 # An empty file with this added to a WARC's name says that the WARC is being written.
 OPEN_MARK = ".open"
@@ -81,15 +86,59 @@ class Inflated(io.RawIOBase):
             self._taken += len(self._pending)
 
 
+class Unbrotlied(io.RawIOBase):
+    """The content of a Brotli stream. Raises Corrupt where it is damaged or cut off."""
+
+    def __init__(self, packed: BinaryIO) -> None:
+        self._packed, self._decompressor, self._ready = packed, brotli.Decompressor(), io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        while not (count := self._ready.readinto(buffer)) and not self._decompressor.is_finished():
+            is_hungry = self._decompressor.can_accept_more_data()
+            chunk = self._packed.read(PIECE_SIZE) if is_hungry else b""
+            try:
+                content = self._decompressor.process(chunk, output_buffer_limit=PIECE_SIZE)
+            except brotli.error as error:
+                raise Corrupt("its compressed data is damaged") from error
+            if is_hungry and not (chunk or content):
+                raise Corrupt("it is cut off")
+            self._ready = io.BytesIO(content)
+        return count
+
+
+def is_brotli(start: bytes) -> bool:
+    """Brotli has no signature, but other bytes soon break its rules."""
+    try:
+        brotli.Decompressor().process(start, output_buffer_limit=PIECE_SIZE)
+    except brotli.error:
+        return False
+    return bool(start)
+
+
 def is_warc(path: Path) -> bool:
+    """Or a WACZ."""
     try:
         with path.open("rb") as file:
             head = file.read(2048)
+        if head.startswith(ZIP_SIGNATURE):
+            return path.suffix.lower() == ".wacz" or bool(WACZ_START.match(head) and _lists_warcs(path))
         if head.startswith(GZIP_SIGNATURE):
             head = zlib.decompressobj(GZIP_BITS).decompress(head, 64)
     except (OSError, zlib.error):
         return False
     return bool(WARC_START.match(head))
+
+
+def _lists_warcs(path: Path) -> bool:
+    import zipfile
+
+    with suppress(zipfile.BadZipFile, ValueError, NotImplementedError), zipfile.ZipFile(path) as package:
+        names = package.namelist()
+        return "datapackage.json" in names and any(name.endswith((".warc", ".warc.gz", ".wacz")) for name in names)
+    return False
 
 
 def mend(folder: Path) -> None:

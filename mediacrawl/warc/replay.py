@@ -6,7 +6,7 @@ import os
 import threading
 import zlib
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from http.client import responses
 from pathlib import Path
@@ -16,12 +16,15 @@ from msgspec.structs import replace
 from warcio.bufferedreaders import BufferedReader, ChunkedDataReader
 
 from mediacrawl.jobs import Capture, Place
-from mediacrawl.urls.headers import given_name
+from mediacrawl.urls.headers import add_refresh, given_name, refresh_target
 from mediacrawl.urls.robots import add_directives
-from mediacrawl.warc.packing import GZIP_SIGNATURE, PIECE_SIZE, Inflated
-from mediacrawl.warc.scanning import has_http_head, id_of, read_head, read_record
+from mediacrawl.warc import RENDERED, wacz
+from mediacrawl.warc.packing import GZIP_SIGNATURE, PIECE_SIZE, Inflated, Unbrotlied, is_brotli
+from mediacrawl.warc.scanning import has_http_head, id_of, read_answer, read_record
+from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.errors import Corrupt, ExtractionError, Unsupported
 from mediacrawl_extractors.model import Fetch, Problem, Record, failed_record, take_text
+from mediacrawl_extractors.naming import saved_name
 from mediacrawl_extractors.normalize import clean_line
 from mediacrawl_extractors.registry import STREAMED
 from mediacrawl_extractors.source import ReadOptions, Source
@@ -35,14 +38,15 @@ MOST_INFLATION = 200
 class Payload(NamedTuple):
     source: Source
     is_whole: bool
-    robots_tags: list[str]
+    # The answer's headers, or else the WARC record's fields.
+    head: Any
 
 
 class Replayer:
     def __init__(self, extract: Extract, options: ReadOptions) -> None:
         self.extract, self.options = extract, options
         # These go with the scratch folder, when the run ends.
-        self._copies: dict[str, Spool] = {}
+        self._copies: dict[tuple[str, str | None, bool], Spool] = {}
         self._unpacking = threading.Lock()
 
     async def replay(self, capture: Capture) -> list[Record]:
@@ -74,13 +78,16 @@ class Replayer:
                 records[0] = await self._rendered(page.source, records[0])
         if (capture.is_cut or not payload.is_whole) and records[0].status == "ok":
             records[0].status, records[0].error = "partial", Problem("corrupt", "only a part of it was captured")
-        add_directives(records[0], payload.robots_tags)
+        head, fetch = payload.head, records[0].fetch or Fetch()
+        records[0].fetch = replace(fetch, last_modified=iso_date(head.get_header("Last-Modified", "")))
+        add_refresh(records[0], refresh_target(capture.url, head.get_header("Refresh")))
+        add_directives(records[0], [value for name, value in head.headers if name.lower() == "x-robots-tag"])
         return records
 
     async def _rendered(self, page: Source, static: Record) -> Record:
         record = (await self.extract(replace(page, rendered=True), ReadOptions()))[0]
         record.mime, record.size, record.sha256, record.assets = static.mime, static.size, static.sha256, static.assets
-        record.fetch = Fetch(rendered=True)
+        record.filename, record.fetch = static.filename, Fetch(rendered=True)
         if not record.text:
             take_text(record, static)
             if static.error:
@@ -89,11 +96,11 @@ class Replayer:
 
     def _load(self, url: str, place: Place, spool: Spool) -> Payload:
         with self._opened(place) as (fields, block):
-            head = (has_http_head(fields) and read_head(block)) or fields
+            head = (has_http_head(fields) and read_answer(block)) or fields
             is_chunked = "chunked" in head.get_header("Transfer-Encoding", "").lower()
-            body = _decoded(ChunkedDataReader(block) if is_chunked else block, head.get_header("Content-Encoding", ""))
             stated = head.get_header("Content-Length", "")
             is_whole = is_chunked or not (stated.isdecimal() and int(stated[:19]) > block.limit)
+            body = _decoded(ChunkedDataReader(block) if is_chunked else block, head.get_header("Content-Encoding", ""))
             try:
                 while chunk := body.read(PIECE_SIZE):
                     spool.write(chunk)
@@ -102,13 +109,20 @@ class Replayer:
                     raise
                 is_whole = False
         filename = given_name(url, head.get_header("Content-Disposition"))
-        source = spool.source(url, filename, clean_line(head.get_header("Content-Type")), url)
-        return Payload(source, is_whole, [value for name, value in head.headers if name.lower() == "x-robots-tag"])
+        if fields.get_header("WARC-Type") == "conversion" and not fields.get_header(RENDERED):
+            filename = saved_name(filename or "index", fields.get_header("Content-Type", "").partition(";")[0])
+        return Payload(spool.source(url, filename, clean_line(head.get_header("Content-Type")), url), is_whole, head)
 
     @contextmanager
     def _opened(self, place: Place) -> Iterator[tuple[Any, Any]]:
-        path = Path(os.fsdecode(place.path))
-        with self._unpacked(place.file, path).open() if place.unpacked else path.open("rb") as file:
+        with ExitStack() as stack:
+            path = Path(os.fsdecode(place.path))
+            file: BinaryIO = stack.enter_context(path.open("rb"))
+            is_direct = True
+            if place.member:
+                file, is_direct = stack.enter_context(wacz.open_member(file, place.member))
+            if place.unpacked or not is_direct:
+                file = stack.enter_context(self._copy(place, file, path.stat().st_size).open())
             file.seek(place.offset)
             is_packed = file.read(2) == GZIP_SIGNATURE
             file.seek(place.offset)
@@ -117,32 +131,33 @@ class Replayer:
                 raise OSError("it has changed since it was listed")
             yield fields, block
 
-    def _unpacked(self, name: str, path: Path) -> Source:
-        """A file that was gzipped whole cannot be entered in the middle, so it is unpacked once."""
+    def _copy(self, place: Place, warc: BinaryIO, size: int) -> Source:
+        """A WARC that was compressed whole cannot be entered in the middle, so it is unpacked once."""
+        key = place.file, place.member, place.unpacked
         with self._unpacking:
-            if name not in self._copies:
-                copy = self._copies[name] = Spool(
-                    self.options.scratch, max(STREAMED, MOST_INFLATION * path.stat().st_size)
+            if key not in self._copies:
+                copy = self._copies[key] = Spool(
+                    self.options.scratch, max(STREAMED, MOST_INFLATION * size), hashed=False
                 )
-                with path.open("rb") as file, suppress(Corrupt):  # The WARC's own record tells of the damage.
-                    content = Inflated(file)
+                content = Inflated(warc) if place.unpacked else warc
+                with suppress(Corrupt):  # The WARC's own record tells of the damage.
                     while chunk := content.read(io.DEFAULT_BUFFER_SIZE):
                         copy.write(chunk)
-            return self._copies[name].source(name, "")
+            return self._copies[key].source(place.file, "")
 
 
 def _decoded(body: Any, encodings: str) -> BinaryIO:
     """Some archivers decode a body and leave its header, so the bytes have the last word."""
     for name in reversed(encodings.lower().replace(",", " ").split()):
-        start = body.read(2)
+        start = body.read(PIECE_SIZE)
         body = BufferedReader(body, starting_data=start)
-        if name in ("gzip", "x-gzip") and start == GZIP_SIGNATURE:
+        if name in ("gzip", "x-gzip") and start.startswith(GZIP_SIGNATURE):
             body = Inflated(body)
         elif name == "deflate" and start:
             body = Inflated(body, zlib.MAX_WBITS if start[0] & 15 == zlib.DEFLATED else -zlib.MAX_WBITS)
-        elif name == "br" and name in BufferedReader.get_supported_decompressors():
-            body = BufferedReader(body, decomp_type=name)
-        elif name in ("br", "zstd", "compress"):
+        elif name == "br" and is_brotli(start):
+            body = Unbrotlied(body)
+        elif name in ("zstd", "compress"):
             raise Unsupported(f"it was captured in the encoding {name}, which cannot be decoded")
     decoded: BinaryIO = body
     return decoded

@@ -81,6 +81,15 @@ class Writer:
         fields = {"WARC-Refers-To": response_id, RENDERED: "yes"}
         await self._in_thread(lambda: self._put_record("conversion", page, fields))
 
+    async def take_files(self) -> list[Path]:
+        """Ends the file in hand, and gives all that are whole. What comes next goes into a new one."""
+
+        def take() -> list[Path]:
+            self._finish_file()
+            return sorted(self.folder.glob("*.warc.gz"))
+
+        return await asyncio.wrap_future(self._thread.submit(take))
+
     async def close(self) -> None:
         self._closing = True
         await asyncio.wrap_future(self._thread.submit(self._finish_file))

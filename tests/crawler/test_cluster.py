@@ -28,7 +28,7 @@ def own_cluster():
 
 @pytest.fixture
 def bucket(monkeypatch):
-    """A real S3 server. Gives a function that reads an object by its URL."""
+    """A real S3 server. Gives a function from the start of a URL to the type and content of each object there."""
     import boto3
 
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -44,7 +44,13 @@ def bucket(monkeypatch):
             wait_until(lambda: is_listening(port))
             s3 = boto3.client("s3", region_name="us-east-1")
             s3.create_bucket(Bucket="media")
-            yield lambda url: s3.get_object(Bucket="media", Key=url.removeprefix("s3://media/"))["Body"].read()
+
+            def read(url):
+                listed = s3.list_objects_v2(Bucket="media", Prefix=url.removeprefix("s3://media/"))["Contents"]
+                found = [s3.get_object(Bucket="media", Key=each["Key"]) for each in listed]
+                return [(each["ContentType"], each["Body"].read()) for each in found]
+
+            yield read
         finally:
             server.kill()
 
@@ -179,16 +185,22 @@ def test_a_path_that_workers_cannot_see_is_named(cluster, tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize("on_workers", [False, True])
-def test_assets_go_straight_to_s3(serve, bucket, on_workers):
+def test_assets_go_straight_to_s3(serve, bucket, on_workers, tmp_path):
     site = serve({"/": page("Home", "/v.mp4", "/copy.mp4"), "/v.mp4": sample(".mp4"), "/copy.mp4": sample(".mp4")})
     with Cluster() as cluster:
         if on_workers:
             cluster.start_scheduler()
             cluster.start_worker("one")
-        records = site.crawl(assets="s3://media/run", keep_files=True, cluster=cluster.address if on_workers else None)
+        address = cluster.address if on_workers else None
+        records = site.crawl(assets="s3://media/run", keep_files=True, warc=on_workers, cluster=address)
     for video in (records["/v.mp4"], records["/copy.mp4"]):
-        assert bucket(video.assets[0].path) == sample(".mp4").body
-        assert bucket(video.video.keyframes[0].path)[:2] == b"\xff\xd8"
+        assert bucket(video.assets[0].path) == [("video/mp4", sample(".mp4").body)]
+        [(mime, picture)] = bucket(video.video.keyframes[0].path)
+        assert (mime, picture[:2]) == ("image/jpeg", b"\xff\xd8")
+    if on_workers:
+        (warc := tmp_path / "all.warc.gz").write_bytes(b"".join(content for _, content in bucket("run/warc/")))
+        replayed = {each.source: each.sha256 for each in mediacrawl.extract(warc)}
+        assert replayed == {each.source: each.sha256 for each in records.values()}
     assert not (site.output / "assets").exists()
     with pytest.raises(mediacrawl.Error, match="cannot write to s3://absent"):
         mediacrawl.extract(b"Some words", settings=mediacrawl.Settings(assets="s3://absent", keep_files=True)).wait()

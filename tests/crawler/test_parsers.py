@@ -16,7 +16,7 @@ from mediacrawl.settings import parse_size
 from mediacrawl.urls.robots import Rules, add_directives, forbids
 from mediacrawl.urls.seeds import parse_seed
 from mediacrawl.warc.scanning import scan
-from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.errors import Corrupt, Empty
 from mediacrawl_extractors.model import new_record
 from mediacrawl_extractors.model.links import Link
 
@@ -89,6 +89,6 @@ def test_a_damaged_warc_is_listed_or_called_corrupt(packed, edits):
     content = bytearray((gzip.compress(WARC, mtime=0) if packed else WARC) * 2)
     for start, length, replacement in edits:
         content[start : start + length] = replacement
-    with suppress(Corrupt):
+    with suppress(Corrupt, Empty):
         for capture in scan(io.BufferedReader(io.BytesIO(content)), "file:a"):
             assert capture is None or urls.canonical(capture.url) == capture.url

@@ -2,8 +2,10 @@ import gzip
 import io
 import os
 import resource
+import zipfile
 import zlib
 
+import brotli
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -108,9 +110,32 @@ def test_a_full_disk_stops_the_run_and_leaves_a_valid_file(site):
     assert "response" in checked_types(site.output / "warc")
 
 
-@pytest.mark.parametrize(
-    "pack", [b"".join, lambda parts: gzip.compress(b"".join(parts)), lambda parts: b"".join(map(gzip.compress, parts))]
-)
+def gzipped_whole(parts):
+    return gzip.compress(b"".join(parts))
+
+
+def gzipped(parts):
+    return b"".join(map(gzip.compress, parts))
+
+
+def zipped(members, method=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", method) as package:
+        for name, member in ({"datapackage.json": b"{}"} | members).items():
+            package.writestr(name, member)
+    return content.getvalue()
+
+
+def wacz(parts, method=zipfile.ZIP_STORED):
+    return zipped({"archive/a.warc.gz": gzipped(parts[:4]), "archive/b.warc.gz": gzipped_whole(parts[4:])}, method)
+
+
+def collection(parts):
+    return zipped(
+        {"a.wacz": wacz(parts[:6]), "b.wacz": zipped({"archive/a.warc": b"".join(parts[6:])}, zipfile.ZIP_DEFLATED)}
+    )
+
+
+@pytest.mark.parametrize("pack", [b"".join, gzipped_whole, gzipped, wacz, collection])
 def test_the_warcs_of_other_programs(tmp_path, pack):
     packed, digest = gzip.compress(b"chunked words"), "WARC-Payload-Digest: sha1:A\r\n"
     chunked = b"%x\r\n%s\r\n0\r\n\r\n" % (len(packed), packed)
@@ -124,6 +149,12 @@ def test_the_warcs_of_other_programs(tmp_path, pack):
         record("request", "asked", b"GET /asked HTTP/1.1\r\n\r\n"),
         response("chunked", chunked, headers="Transfer-Encoding: Chunked\r\nContent-Encoding: gzip\r\n"),
         response("deflated", zlib.compress(b"deflated words"), headers="Content-Encoding: deflate\r\n"),
+        response("gzip", packed, headers=f"Content-Encoding: gzip\r\nContent-Length: {len(packed)}\r\n"),
+        response("brotli", brotli.compress(b"word " * 9000), headers="Content-Encoding: br\r\n"),
+        response("decoded", b"Already decoded", headers="Content-Encoding: br\r\n"),
+        record("response", "continued", b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\n\r\nat last"),
+        record("conversion", "wet.html", b"Only its words", fields="Content-Type: text/plain\r\n"),
+        record("conversion", "twice", b"Only its words", 4, "Content-Type: text/plain\r\n"),
         response("short", b"the start", headers="Content-Length: 99\r\n"),
         record("resource", "plain", b"no HTTP", fields="Content-Type: text/plain\r\n"),
     ]
@@ -135,10 +166,60 @@ def test_the_warcs_of_other_programs(tmp_path, pack):
         "twice": ("ok", "later"),
         "chunked": ("ok", "chunked words"),
         "deflated": ("ok", "deflated words"),
+        "gzip": ("ok", "chunked words"),
+        "brotli": ("ok", "word " * 8999 + "word"),
+        "decoded": ("ok", "Already decoded"),
+        "continued": ("ok", "at last"),
+        "wet.html": ("ok", "Only its words"),
         "short": ("partial", "the start"),
         "plain": ("ok", "no HTTP"),
     }
     assert records["twice"].fetch.fetched_at == "2020-01-02T00:00:00+00:00"
+
+
+@pytest.mark.parametrize("request_first", [True, False])
+@pytest.mark.parametrize("linked", [True, False])
+def test_only_the_answer_to_a_get_is_the_page(tmp_path, request_first, linked):
+    def exchange(method, path, body, day, status=200):
+        link = f"WARC-Concurrent-To: <urn:x:response{path}{day}>\r\n" if linked else ""
+        asked = record("request", path, f"{method} /{path} HTTP/1.1\r\n\r\n".encode(), day, link)
+        answer = response(path, body, status, day, "Location: /elsewhere\r\n")
+        return asked + answer if request_first else answer + asked
+
+    exchanges = [
+        ("POST", "a", b"sent", 1),
+        ("GET", "a", b"the page", 2),
+        ("HEAD", "a", b"", 3),
+        ("POST", "a", b"ok", 4),
+    ]
+    exchanges += [("POST", "a", b"", 5, 301), ("HEAD", "b", b"", 1), ("POST", "c", b"results", 1)]
+    (path := tmp_path / "a.warc").write_bytes(b"".join(exchange(*each) for each in exchanges))
+    assert {name: found.text for name, found in replay(path, tmp_path / "out").items()} == {
+        "a": "the page",
+        "c": "results",
+    }
+
+
+def test_a_file_that_gives_nothing_says_why(tmp_path):
+    (tmp_path / "a.wat").write_bytes(record("metadata", "a", b"{}"))
+    (tmp_path / "b.wacz").write_bytes(wacz([response("a", b"one")])[:-30])
+    (tmp_path / "c.wacz").write_bytes(zipped({"archive/a.warc": b"junk", "archive/b.warc": response("b", b"two")}))
+    found = {each.filename: each.error and each.error.code for each in replay(tmp_path, tmp_path / "out").values()}
+    assert found == {"a.wat": "empty", "b.wacz": "corrupt", "c.wacz": "corrupt", "b.txt": None}
+
+
+def test_an_unchanged_page_is_a_revisit_of_its_content(site, tmp_path):
+    fresh = Answer(page("Home").body, headers={"ETag": '"1"'})
+    site.routes["/"] = lambda request: Answer(status=304) if request.headers["If-None-Match"] else fresh
+    site.crawl(warc=True)
+    site.crawl(warc=True, refresh=True)
+    digests = []
+    for path in sorted((site.output / "warc").iterdir()):
+        with path.open("rb") as file:
+            answers = (each for each in ArchiveIterator(file) if each.rec_headers["WARC-Target-URI"] == site.url + "/")
+            digests += [(each.rec_type, each.rec_headers["WARC-Payload-Digest"]) for each in answers][1:]
+    assert digests == [(kind, "sha256:" + site.records()["/"].sha256) for kind in ("response", "revisit")]
+    assert replay(site.output / "warc", tmp_path / "again", site.url)["/"].title == "Home"
 
 
 def test_only_what_changed_is_read_again_and_damage_is_told(tmp_path):

@@ -12,8 +12,9 @@ from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import LOCAL_HOST, Entry
 from mediacrawl.store.payloads import Payloads
 from mediacrawl.store.stored import StoredRecord
-from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.errors import Corrupt, Empty
 from mediacrawl_extractors.model import Problem, failed_record
+from mediacrawl_extractors.naming import saved_name
 from mediacrawl_extractors.source import Source
 
 CAPTURED = "warc:"
@@ -30,7 +31,7 @@ class Captures:
         return f"{file_fingerprint} {self.staleness.fingerprint}"
 
     def admit(self, warc: Entry, path: Path, name: str, version: str) -> Iterator[None]:
-        """Queues the file's captures. The file itself gets a record only if it cannot be read to its end."""
+        """Queues the file's captures. The file itself gets a record only if it is damaged or has none."""
         from mediacrawl.warc.scanning import scan
 
         count, problem = 0, None
@@ -42,13 +43,19 @@ class Captures:
                     if count % RECORDS_PER_STEP == 0:
                         yield
         except Corrupt as error:
-            problem = Problem(error.code, f"{error}; nothing after WARC record {count:,} could be read")
+            problem = Problem(error.code, f"{error}; {count:,} WARC records could be read")
+        except Empty as error:
+            problem = Problem(error.code, str(error))
         except OSError as error:
             problem = Problem("unreadable", error.strerror or str(error))
         warc.fingerprint = None if problem and problem.code == "unreadable" else self.listed_as(version)
         warc.visited, warc.reason, warc.detail = True, None, None
         self.frontier.save(warc, "done")
-        records = [replace(failed_record(name, problem), kind="archive", mime="application/warc")] if problem else []
+        filename = saved_name(path.name, None)
+        mime = "application/wacz" if filename.lower().endswith(".wacz") else "application/warc"
+        records = (
+            [replace(failed_record(name, problem), kind="archive", mime=mime, filename=filename)] if problem else []
+        )
         self.store.records.replace(warc, list(map(StoredRecord, records)))
 
     def job_for(self, entry: Entry) -> ReadLocal:
@@ -94,17 +101,17 @@ class Captures:
         """The latest wins among equals. A temporary redirect, as to a login, no more replaces content than a 503."""
         capture = self._resolved(capture)
         if capture.location:
-            grade = 3 if capture.status in (301, 308) else 0
+            grade = 4 if capture.status in (301, 308) else 0
         elif capture.is_failure:
             grade = 0
         else:
-            grade = 1 if capture.is_revisit else 2 if capture.is_cut else 3
+            grade = 1 if capture.is_stand_in else 2 if capture.is_revisit else 3 if capture.is_cut else 4
         return grade, capture.time or 0
 
     def _resolved(self, capture: Capture) -> Capture:
         """A revisit becomes the capture that it repeats, if that is known."""
         if capture.is_revisit and not capture.is_failure and (original := self.payloads.find(capture.digest)):
-            return replace(original, url=capture.url, time=capture.time)
+            return replace(original, url=capture.url, time=capture.time, is_stand_in=capture.is_stand_in)
         return capture
 
 
