@@ -29,6 +29,11 @@ UNSPACED = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
 GLANCE_SIZE, TILE, STROKE = 1000, 40, 3
 INK_CONTRAST, INK_SHARE = 50, 0.015
 PAPER_TONES, PAPER_SHARE = 24, 0.5
+# In a much smaller copy, print darkens the paper around it.
+BLURRED_PAPER_SHARE = 0.3
+# In all its upright strips but one, a page of print has this many lines, which fill this share of the height.
+STRIPS, PRINTED_LINES, PRINTED_SHARE = 4, 3, 0.15
+BUSY_ROWS = bytes(ord("#" if tone > 255 * 0.05 else " ") for tone in range(256))
 TILES_ON_PAPER, TILES_IN_PICTURE = 2, 16
 # A stroke that runs through all these offsets is a rule, or the edge of the paper.
 RULE_OFFSETS = (5, 10, 15, 20)
@@ -45,32 +50,69 @@ class Word(NamedTuple):
     line: str
     confidence: float
     text: str
+    # Left, top, right and bottom, in the pixels of the picture once it is turned upright.
+    box: tuple[int, int, int, int]
+
+
+class Words(NamedTuple):
+    words: list[Word]
+    problem: Problem | None = None
+    # By how many degrees clockwise the picture was turned to read them.
+    turn: int = 0
 
 
 def recognize(picture: Image.Image, languages: tuple[str, ...], allow: Callable[[float], None]) -> Reading:
     """The legible text, whichever way up it is. `allow` is told how many seconds each step may take."""
+    found = read_words(picture, languages, allow)
+    return Reading("\n\n".join(map(_paragraph_text, _paragraphs(found.words))), found.problem)
+
+
+def read_words(picture: Image.Image, languages: tuple[str, ...], allow: Callable[[float], None]) -> Words:
+    """As `recognize`, with the place of each word."""
     picture = picture.convert("L")
     try:
-        reading = _recognize(picture, languages, allow)
+        found = _recognize(picture, languages, allow)
     except tesseract.TesseractError as error:
-        reading = Reading("", Problem("ocr_failed", f"Tesseract failed: {error}"))
-    return Reading(reading.text) if reading.problem and not shows_print(picture) else reading
+        found = Words([], Problem("ocr_failed", f"Tesseract failed: {error}"))
+    return found._replace(problem=None) if found.problem and not shows_print(picture) else found
 
 
 def shows_print(picture: Image.Image) -> bool:
     """Whether it has thin strokes on an even ground, which blank paper and most photographs lack."""
     glance = picture.convert("L")
     glance.thumbnail((GLANCE_SIZE, GLANCE_SIZE))
-    if not _is_paper(glance):
+    if not is_paper(glance):
         return _has_printed_tiles(glance, TILES_IN_PICTURE)
     # The smaller copy thins the strokes of large letters.
     return _has_printed_tiles(glance, TILES_ON_PAPER) or _has_printed_tiles(glance.reduce(3), TILES_ON_PAPER)
 
 
-def _is_paper(picture: Image.Image) -> bool:
+def is_page_of_print(picture: Image.Image) -> bool:
+    """Whether it is mainly lines of text, either way up. A chart or a map with some labels is not."""
+    if not is_paper(picture):
+        return False
+    ground = max(range(256), key=picture.histogram().__getitem__)
+    ink = picture.point([255 * (abs(tone - ground) > INK_CONTRAST) for tone in range(256)])
+    ink = ink.crop(ink.getbbox())
+    return _has_printed_lines(ink) or _has_printed_lines(ink.transpose(Image.Transpose.TRANSPOSE))
+
+
+def _has_printed_lines(ink: Image.Image) -> bool:
+    """A line of print goes from paper to ink very often. Strips are judged apart, since a scan may slant."""
+    edges = ImageChops.subtract(ink, ImageChops.offset(ink, 1, 0))
+    profiles = edges.resize((STRIPS, ink.height), Image.Resampling.BOX).tobytes()
+    printed = 0
+    for strip in range(STRIPS):
+        rows = profiles[strip::STRIPS].translate(BUSY_ROWS)
+        lines = [len(line) for line in rows.split(b" ") if 3 <= len(line) <= ink.height / 8]
+        printed += len(lines) >= PRINTED_LINES and sum(lines) > ink.height * PRINTED_SHARE
+    return printed >= STRIPS - 1
+
+
+def is_paper(picture: Image.Image, share: float = PAPER_SHARE) -> bool:
     """Whether much of it has one tone."""
     tones = picture.histogram()
-    return max(sum(tones[start : start + PAPER_TONES]) for start in range(0, 256, 8)) > PAPER_SHARE * sum(tones)
+    return max(sum(tones[start : start + PAPER_TONES]) for start in range(0, 256, 8)) > share * sum(tones)
 
 
 def _has_printed_tiles(glance: Image.Image, needed: int) -> bool:
@@ -81,7 +123,7 @@ def _has_printed_tiles(glance: Image.Image, needed: int) -> bool:
     for left, top in product(range(0, glance.width, TILE), range(0, glance.height, TILE)):
         tile = (left, top, left + TILE, top + TILE)
         if sum(strokes.crop(tile).histogram()[INK_CONTRAST:]) > INK_SHARE * TILE**2:
-            printed += _is_paper(glance.crop(tile))
+            printed += is_paper(glance.crop(tile))
             if printed == needed:
                 return True
     return False
@@ -93,9 +135,9 @@ def _dark_strokes(picture: Image.Image) -> Image.Image:
     return ImageChops.subtract(sides, picture)
 
 
-def _recognize(picture: Image.Image, languages: tuple[str, ...], allow: Callable[[float], None]) -> Reading:
+def _recognize(picture: Image.Image, languages: tuple[str, ...], allow: Callable[[float], None]) -> Words:
     if not (program := tesseract.find_tesseract()):
-        return Reading("", Problem("missing_program", f"OCR needs Tesseract. {tesseract.TESSERACT_ADVICE}"))
+        return Words([], Problem("missing_program", f"OCR needs Tesseract. {tesseract.TESSERACT_ADVICE}"))
     installed = tesseract.installed_languages(program)
     if absent := [language for language in languages if language not in installed]:
         return _lacking(absent[0])
@@ -113,15 +155,17 @@ def _recognize(picture: Image.Image, languages: tuple[str, ...], allow: Callable
     if not packs:
         return _lacking(script_packs[0])
     words: list[Word] = []
+    best_turn = 0
     for turn in turns:
         attempt = list(_words(run(turn, "-l", "+".join(packs), "-c", "tessedit_create_tsv=1")))
-        words = max(words, attempt, key=lambda found: (_letters(_legible(found)), _letters(found)))
+        if (_letters(_legible(attempt)), _letters(attempt)) > (_letters(_legible(words)), _letters(words)):
+            words, best_turn = attempt, turn
         if _confidence(words) >= SURE or not shows_print(picture):
             break
     # The script is often misjudged, so a sure reading overrules it.
     if not usable and not languages and _confidence(words) < SURE:
         return _lacking(script_packs[0])
-    return _judge(words)
+    return Words(_legible(words), _illegible(words), best_turn)
 
 
 def _orientation(run: Callable[..., str]) -> tuple[list[int], str]:
@@ -135,17 +179,18 @@ def _orientation(run: Callable[..., str]) -> tuple[list[int], str]:
     return list(dict.fromkeys([turn, 0, (turn + 180) % 360])), report.get("Script", "Latin")
 
 
-def _lacking(pack: str) -> Reading:
+def _lacking(pack: str) -> Words:
     package = "tesseract-ocr-" + pack.replace("_", "-")
     advice = f"run `sudo apt-get install {package}` (on macOS: `brew install tesseract-lang`)"
-    return Reading("", Problem("missing_program", f"OCR needs Tesseract's language pack {pack}: {advice}"))
+    return Words([], Problem("missing_program", f"OCR needs Tesseract's language pack {pack}: {advice}"))
 
 
 def _words(table: str) -> Iterator[Word]:
     for row in table.split("\n")[1:]:
         match row.split("\t"):
-            case [_, _, block, paragraph, line, *_, confidence, text] if text.strip():
-                yield Word((block, paragraph), line, float(confidence), text.strip())
+            case [_, _, block, paragraph, line, _, left, top, width, height, confidence, text] if text.strip():
+                box = int(left), int(top), int(left) + int(width), int(top) + int(height)
+                yield Word((block, paragraph), line, float(confidence), text.strip(), box)
 
 
 def _letters(words: list[Word]) -> int:
@@ -167,14 +212,13 @@ def _legible(words: list[Word]) -> list[Word]:
     return kept if any(_letters([word]) > 1 for word in kept) else []
 
 
-def _judge(words: list[Word]) -> Reading:
+def _illegible(words: list[Word]) -> Problem | None:
     kept = _legible(words)
-    text = "\n\n".join(map(_paragraph_text, _paragraphs(kept)))
     stray = max(STRAY_LETTERS, _letters(words) * STRAY_SHARE) if kept else SPECK_LETTERS
     if _letters(words) - _letters(kept) <= stray:
-        return Reading(text)
+        return None
     advice = "if it is in another language, name that with --ocr-languages"
-    return Reading(text, Problem("illegible", f"OCR could not make out all that is written; {advice}"))
+    return Problem("illegible", f"OCR could not make out all that is written; {advice}")
 
 
 def _paragraph_text(words: list[Word]) -> str:

@@ -213,7 +213,7 @@ def test_a_long_file_keeps_every_page_and_field():
 
 
 def test_garbled_text_is_read_from_the_picture_or_else_partial(tesseract, monkeypatch):
-    monkeypatch.setattr(TextReader, "read", lambda self, page, index: PageText("#$%", garbled=True))
+    monkeypatch.setattr(TextReader, "read", lambda *_: PageText([], garbled=True))
     data = make_pdf("The keeper sleeps")
     record = read(data)
     assert (record.status, record.text) == ("ok", "The keeper sleeps")

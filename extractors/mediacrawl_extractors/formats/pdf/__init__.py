@@ -12,6 +12,7 @@ from mediacrawl_extractors.errors import Corrupt, Encrypted
 from mediacrawl_extractors.formats.pdf.metadata import read_metadata
 from mediacrawl_extractors.formats.pdf.outline import read_outline
 from mediacrawl_extractors.formats.pdf.pages import PageReader
+from mediacrawl_extractors.formats.pdf.structure import add_sheets
 from mediacrawl_extractors.formats.pdf.text import TextReader
 from mediacrawl_extractors.model import Document
 from mediacrawl_extractors.sizes import MB
@@ -36,12 +37,17 @@ def read(source: Source, draft: Draft) -> None:
             read_metadata(document, content, draft)
             if not is_complete:
                 draft.missing("corrupt", "the PDF is cut short")
-            pages = PageReader(TextReader(source, password), draft)
+            pages = PageReader(document, TextReader(source, password), draft)
             step = max(PAGES_PER_OPENING, count // MAX_OPENINGS)
-            pages.read(document, range(min(step, count)))
-            for start in range(step, count, step):
-                with closing(pdfium.PdfDocument(content, password)) as reopened:
-                    pages.read(reopened, range(start, min(start + step, count)))
+            try:
+                pages.read(document, range(min(step, count)))
+                for start in range(step, count, step):
+                    with closing(pdfium.PdfDocument(content, password)) as reopened:
+                        pages.read(reopened, range(start, min(start + step, count)))
+            finally:
+                add_sheets(pages.sheets, draft.record.document.outline, draft)
+            for target in pages.link_targets:
+                draft.link(target)
             pages.report_gaps(count, content)
             with closing(pages.annotations.files(document)) as files:
                 for member in files:

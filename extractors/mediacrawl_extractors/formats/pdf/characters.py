@@ -1,28 +1,40 @@
 """PDFium's characters, gathered into runs.
 
-A call into PDFium costs more than anything done with its answer, so ordinary lines are measured by the word.
+A call into PDFium costs more than anything done with its answer. So the characters' origins are fetched in one sweep,
+widths are asked for once a word, and fonts once or twice a run.
 """
 
 import ctypes
 import math
 import re
 import struct
-from collections.abc import Iterator
+from collections import deque
+from functools import cache
+from itertools import pairwise, repeat
+from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
+from msgspec.structs import replace
 
+from mediacrawl_extractors.formats.pdf.accents import accented
+from mediacrawl_extractors.formats.pdf.fonts import Fonts
 from mediacrawl_extractors.formats.pdf.runs import (
+    DESCENT,
     LINE_END_HYPHEN,
     UNKNOWN,
+    UNTAGGED,
     WIDE_GAP,
     Box,
     Run,
+    Style,
+    box_of,
     overlaps,
     quarter_turns,
+    spanning,
     upright,
 )
-from mediacrawl_extractors.formats.pdf.scripts import IDEOGRAPH, RIGHT_TO_LEFT, right_to_left_runs
+from mediacrawl_extractors.formats.pdf.scripts import IDEOGRAPH, RIGHT_TO_LEFT, right_to_left_runs, runs_of_glyphs
 from mediacrawl_extractors.formats.pdf.unchecked import unchecked
 
 LINE = re.compile("[^\\s\0](?:[^\r\n\ufffe]*[^\\s\0])?")
@@ -30,31 +42,43 @@ LINE = re.compile("[^\\s\0](?:[^\r\n\ufffe]*[^\\s\0])?")
 STRAY_BREAK = re.compile("[\r\n\t](?<!\r\n)(?!(?<=\r)\n)")
 # Word maps each glyph of an equation to its mathematical letter twice over.
 DOUBLED_SYMBOL = re.compile("(\ud835.)\\1")
+SPACE_AFTER_LIGATURE = re.compile(" (?:(?<=f[filt] )|(?<=[\ufb00-\ufb06] )|(?<=Th )|(?<=t[ti] ))(?=[a-z])")
 # Stands in for a character that is left out, so that the others keep their indexes.
 OMITTED = "\0"
-# The width of a narrow letter, in line heights. Words that start further apart may have a wide gap between them.
-NARROW_LETTER = 0.4
 # A line at more of an angle than this, such as a watermark, is kept whole.
 SLANT = 0.1
+# A step of the baseline by this share of the type's size starts raised or lowered text, or another line.
+SHIFT = 0.09
+SWEEP = 1024
+# The letters that stand for bullets in Courier and Wingdings.
+LETTER_BULLETS = "o§Øü"
 
-# Where a stretch of a line starts and ends, and the boxes of its first and last characters.
-Piece = tuple[int, int, Box, Box]
-
+_origin = unchecked(pdfium_c.FPDFText_GetCharOrigin)
 _loose_box = unchecked(pdfium_c.FPDFText_GetLooseCharBox)
 _angle = unchecked(pdfium_c.FPDFText_GetCharAngle)
 _has_map_error = unchecked(pdfium_c.FPDFText_HasUnicodeMapError)
+_unicode = unchecked(pdfium_c.FPDFText_GetUnicode)
+_is_generated = unchecked(pdfium_c.FPDFText_IsGenerated)
 _unpack_rectangle = struct.Struct("4f").unpack
 
 
 class Characters:
     def __init__(self, textpage: pdfium.PdfTextPage) -> None:
-        self._handle = textpage.raw
+        self._handle = ctypes.byref(textpage.raw.contents)
         self._rectangle = pdfium_c.FS_RECTF()
         self._rectangle_pointer = ctypes.byref(self._rectangle)
+        self._fonts = Fonts(self._handle)
+        self._is_tagged = False
         # One code point for each of PDFium's characters, so surrogates are not yet paired.
-        self.text = STRAY_BREAK.sub(self._unless_guessed, self._read_text(textpage))
+        self.text = self._read_text(textpage)
+        if "\t" in self.text or not self.text.count("\r") == self.text.count("\n") == self.text.count("\r\n"):
+            self.text = STRAY_BREAK.sub(self._unless_guessed, self.text)
         if echoes := [found.start() for found in DOUBLED_SYMBOL.finditer(self.text) if self._is_echo(found.start())]:
             self.omit([index + half for index in echoes for half in (0, 1)])
+        # The characters' origins, for each direction of writing.
+        self._origins = {0: _origins(self._handle, len(self.text))}
+        # Marks that follow a letter, where the two have no single code point.
+        self._marks: dict[int, str] = {}
 
     def _unless_guessed(self, found: re.Match[str]) -> str:
         return UNKNOWN if _has_map_error(self._handle, found.start()) == 1 else found[0]
@@ -67,9 +91,9 @@ class Characters:
         text: str = textpage.get_text_range(errors="surrogatepass")
         if len(text) == count:
             return text
-        codes = (pdfium_c.FPDFText_GetUnicode(self._handle, index) for index in range(count))
+        codes = map(_unicode, repeat(self._handle), range(count))
         return "".join(
-            LINE_END_HYPHEN if code == 2 and pdfium_c.FPDFText_IsHyphen(self._handle, index) else chr(code % 0x110000)
+            LINE_END_HYPHEN if code == 2 and pdfium_c.FPDFText_IsHyphen(textpage, index) else chr(code % 0x110000)
             for index, code in enumerate(codes)
         )
 
@@ -79,34 +103,77 @@ class Characters:
         return [index for index in indexes if _has_map_error(self._handle, index) == 1]
 
     def omit(self, indexes: list[int]) -> None:
-        letters = list(self.text)
-        for index in indexes:
-            letters[index] = OMITTED
-        self.text = "".join(letters)
+        self._rewrite(dict.fromkeys(indexes, OMITTED))
 
-    def runs(self, page_box: Box) -> Iterator[Run]:
+    def _rewrite(self, changes: dict[int, str]) -> None:
+        if changes:
+            letters = list(self.text)
+            for index, letter in changes.items():
+                letters[index] = letter
+            self.text = "".join(letters)
+
+    def runs(self, page_box: Box, is_tagged: bool) -> list[Run]:
         """What lies within the page's edges, in the order in which it is drawn."""
-        has_right_to_left, has_ideographs = RIGHT_TO_LEFT.search(self.text), IDEOGRAPH.search(self.text)
+        self._is_tagged = is_tagged
+        self._join_accents()
+        self.omit(
+            [found.start() for found in SPACE_AFTER_LIGATURE.finditer(self.text) if self._is_covered(found.start())]
+        )
+        is_plain = self.text.isascii()
+        has_right_to_left = not is_plain and RIGHT_TO_LEFT.search(self.text)
+        has_ideographs = not is_plain and IDEOGRAPH.search(self.text)
+        runs: list[Run] = []
         for line in LINE.finditer(self.text):
             start, end = line.span()
             angle = _angle(self._handle, start)
             turns = quarter_turns(angle) if angle else 0
             if has_ideographs and self._is_vertical(start, end, turns):
                 turns = (turns + 1) % 4
-            edges = upright(page_box, turns) if turns else page_box
-            if has_right_to_left and RIGHT_TO_LEFT.search(line[0]):
-                yield from right_to_left_runs(self._glyphs(start, end, turns, edges))
-                continue
-            whole = start, end, self._box(start, turns), self._box(end - 1, turns)
-            is_slanted = abs(math.sin(2 * angle)) > SLANT and not _is_level(whole[2], whole[3])
-            for piece in [whole] if is_slanted else self._pieces(whole, turns):
-                if run := self._clipped(piece, turns, edges):
-                    yield run
+                runs += runs_of_glyphs(self._glyphs(start, end, turns, page_box, is_vertical=True))
+            elif has_right_to_left and RIGHT_TO_LEFT.search(line[0]):
+                runs += right_to_left_runs(self._glyphs(start, end, turns, page_box))
+            elif angle and abs(math.sin(2 * angle)) > SLANT and self._climbs(start, end, turns):
+                if glyphs := self._glyphs(start, end, turns, page_box):
+                    runs.append(spanning(line[0], [glyphs[len(glyphs) // 2]]))
+            else:
+                self._add_line(runs, start, end, turns, upright(page_box, turns) if turns else page_box)
+        return runs
+
+    def _join_accents(self) -> None:
+        changes: dict[int, str] = {}
+        for accent, letter, both in accented(self.text, self._box):
+            changes[accent], changes[letter] = OMITTED, both[0]
+            if both[1:]:
+                self._marks[letter] = both[1:]
+            # PDFium takes the step to an accent and back for a space or a new line.
+            for step in (-1, 1):
+                at = accent + step
+                while 0 <= at < len(self.text) and self.text[at] in " \r\n":
+                    at += step
+                if at == letter or (0 <= at < len(self.text) and self._touch(*sorted((at, letter)))):
+                    changes.update(dict.fromkeys(range(accent + step, at, step), OMITTED))
+        self._rewrite(changes)
+
+    def _touch(self, first: int, second: int) -> bool:
+        before, after = self._box(first), self._box(second)
+        return abs(after[0] - before[2]) < (before[3] - before[1]) / 12 and abs(after[1] - before[1]) < 1
+
+    def _is_covered(self, space: int) -> bool:
+        """Whether a ligature stands before the space and reaches up to the next letter."""
+        xs = self._origins[0][0]
+        is_ligature = not self.text[space - 1].isascii() or xs[space - 1] == xs[space - 2]
+        return is_ligature and self._touch(space - 1, space + 1)
 
     def _box(self, index: int, turns: int = 0) -> Box:
         _loose_box(self._handle, index, self._rectangle_pointer)
         left, top, right, bottom = _unpack_rectangle(self._rectangle)
         return upright((left, bottom, right, top), turns) if turns else (left, bottom, right, top)
+
+    def _turned_origins(self, turns: int) -> tuple[list[float], list[float]]:
+        if turns not in self._origins:
+            xs, ys = self._turned_origins(turns - 1)
+            self._origins[turns] = [-y for y in ys], xs
+        return self._origins[turns]
 
     def _is_vertical(self, start: int, end: int, turns: int) -> bool:
         if not IDEOGRAPH.search(self.text, start, end):
@@ -114,74 +181,119 @@ class Characters:
         first, last = self._box(start, turns), self._box(end - 1, turns)
         return first[3] - last[3] > max(abs(last[0] - first[0]) * 2, (first[2] - first[0]) / 2)
 
-    def _pieces(self, line: Piece, turns: int) -> list[Piece]:
-        """Splits a line at wide gaps, and where it jumps back or to another height."""
-        start, end, first, last = line
-        pieces = []
-        words = self.text[start:end].replace(OMITTED, " ").split(" ")
-        left, bottom, _, top = first
-        length = len(words[0])
-        word_end = start + length
-        at = word_end + 1
-        for word in words[1:]:
-            if word:
-                box = self._box(at, turns)
-                advance, height = box[0] - left, top - bottom
-                is_apart = advance <= 0 or box[1] > top or box[3] < bottom
-                if is_apart or advance > height * (NARROW_LETTER * length + WIDE_GAP / 2):
-                    before = self._box(word_end - 1, turns)
-                    if is_apart or box[0] - before[2] > height * WIDE_GAP:
-                        pieces += self._split_words((start, word_end, first, before), turns)
-                        start, first = at, box
-                left, bottom, _, top = box
-                length = len(word)
-                at = word_end = at + length
-            at += 1
-        return pieces + self._split_words((start, end, first, last), turns)
+    def _climbs(self, start: int, end: int, turns: int) -> bool:
+        """Type that is only sheared, for want of an italic, has an angle too."""
+        ys = self._turned_origins(turns)[1]
+        return abs(ys[end - 1] - ys[start]) > self._fonts.style(start).size * 0.75
 
-    def _split_words(self, piece: Piece, turns: int) -> list[Piece]:
-        """PDFium sometimes runs on into another line with no space, as down a column of short figures."""
-        start, end, first, last = piece
-        if _is_level(first, last):
-            return [piece]
-        pieces, previous, previous_end = [], first, start + 1
-        for index in range(start + 1, end):
-            if self.text[index] in (" ", OMITTED):
-                continue
-            box = self._box(index, turns)
-            if not _is_level(previous, box):
-                pieces.append((start, previous_end, first, previous))
-                start, first = index, box
-            previous, previous_end = box, index + 1
-        return [*pieces, (start, end, first, last)]
+    def _add_line(self, runs: list[Run], start: int, end: int, turns: int, edges: Box) -> None:
+        """Splits a line where its baseline steps."""
+        ys, style = self._turned_origins(turns)[1], self._fonts.style(start)
+        if ys[start:end].count(ys[start]) < end - start:
+            step, text = style.size * SHIFT, self.text
+            shown = [index for index in range(start, end) if text[index] not in " \0"]
+            for before, index in pairwise(shown):
+                if abs(ys[index] - ys[before]) > step:
+                    self._add_level(runs, start, before + 1, turns, edges, style)
+                    start, style = index, self._fonts.style(index)
+        self._add_level(runs, start, end, turns, edges, style)
 
-    def _clipped(self, piece: Piece, turns: int, edges: Box) -> Run | None:
-        start, end, first, last = piece
-        if not (overlaps(first, edges) and overlaps(last, edges)):
+    def _add_level(self, runs: list[Run], start: int, end: int, turns: int, edges: Box, style: Style) -> None:
+        """Splits at wide gaps, where the text jumps back, and where another tag starts."""
+        text, xs = self.text, self._turned_origins(turns)[0]
+        handle, pointer, rectangle = self._handle, self._rectangle_pointer, self._rectangle
+        tag = self._fonts.tag(start) if self._is_tagged else UNTAGGED
+        has_tags = self._is_tagged and tag != self._fonts.tag(end - 1)
+        wide = style.size * WIDE_GAP
+        space = text.find(" ", start, end)
+        while space > 0:
+            last, after = space - 1, space + 1
+            while text[after] in " \0":
+                after += 1
+            while text[last] == OMITTED:
+                last -= 1
+            _loose_box(handle, last, pointer)
+            xs[space] = right = self._box(last, turns)[2] if turns else rectangle.right
+            if not -wide < xs[after] - right < wide or (has_tags and tag != self._fonts.tag(after)):
+                self._add_run(runs, start, last + 1, right, turns, edges, style, tag)
+                start, style = after, self._fonts.style(after)
+                tag, wide = self._fonts.tag(start) if has_tags else tag, style.size * WIDE_GAP
+            space = text.find(" ", after, end)
+        self._add_run(runs, start, end, self._box(end - 1, turns)[2], turns, edges, style, tag)
+
+    def _add_run(
+        self, runs: list[Run], start: int, end: int, right: float, turns: int, edges: Box, style: Style, tag: int
+    ) -> None:
+        xs, ys = self._origins[turns]
+        if end - start > 3:
+            style = self._main_style(start, end, style)
+        left, bottom = xs[start], ys[start] - style.size * DESCENT
+        if right < left:
+            left, right = right, left
+        run = Run(self.text[start:end], left, bottom, right, bottom + style.size, turns, style, xs[start:end], tag)
+        if not (edges[0] <= left <= right <= edges[2] and edges[1] <= bottom <= edges[3]):
             shown = [index for index in range(start, end) if overlaps(self._box(index, turns), edges)]
-            if not shown:
-                return None
+            if not shown or not math.isfinite(left + bottom + right):
+                return
             start, end = shown[0], shown[-1] + 1
-            first, last = self._box(start, turns), self._box(end - 1, turns)
-        # The middle character stands for the line's height: the first may be a bullet, the last a footnote mark.
-        middle = (start + end) // 2
-        _, bottom, _, top = self._box(middle - 1 if self.text[middle] == " " and middle > start else middle, turns)
-        if first[3] - first[1] > top - bottom < last[3] - last[1]:
-            bottom, top = first[1], first[3]
-        return Run(self.text[start:end], min(first[0], last[0]), bottom, max(first[2], last[2]), top, turns)
+            run.text, run.starts = self.text[start:end], xs[start:end]
+            run.left, run.right = xs[start], self._box(end - 1, turns)[2]
+        if run.text[0] in LETTER_BULLETS and run.text[1:2] in " ":
+            run.opens_with_symbol = self._fonts.font(start) != self._fonts.font(start + 2)
+        if OMITTED in run.text:
+            marks = self._marks
+            letters = [(self.text[at] + marks.get(at, ""), xs[at]) for at in range(start, end) if self.text[at] != "\0"]
+            run.text, run.starts = "".join(text for text, _ in letters), [x for text, x in letters for _ in text]
+        if run.text.strip():
+            runs.append(run)
 
-    def _glyphs(self, start: int, end: int, turns: int, edges: Box) -> list[Run]:
+    def _main_style(self, start: int, end: int, first: Style) -> Style:
+        """A run may open with a bullet or a few bold words, so places further on have a say."""
+        fonts = self._fonts
+        middle, late = (start + end) // 2, end - 2
+        middle, late = middle - (self.text[middle] == " "), late + (self.text[late] == " ")
+        if fonts.font(start) == fonts.font(late) and not first.is_bold:
+            return first
+        style, last = fonts.style(middle), fonts.style(late)
+        if style.font == first.font and style.size < first.size < style.size * 1.5:
+            # Small capitals.
+            style = first
+        if style.is_bold and not (last.is_bold and (first.is_bold or not self.text[start].isalpha())):
+            return replace(style, is_bold=False)
+        return style if style.size else first
+
+    def _glyphs(self, start: int, end: int, turns: int, page_box: Box, is_vertical: bool = False) -> list[Run]:
         """A run for each character, without the spaces that PDFium inferred."""
-        return [
-            Run(letter, *box, turns)
-            for index, letter in enumerate(self.text[start:end], start)
-            if letter != " " or not pdfium_c.FPDFText_IsGenerated(self._handle, index)
-            if overlaps(box := self._box(index, turns), edges)
-        ]
+        ys, style, edges = self._turned_origins(turns)[1], self._fonts.style(start), upright(page_box, turns)
+        glyphs = []
+        for index, letter in enumerate(self.text[start:end], start):
+            if letter != OMITTED and (letter != " " or not _is_generated(self._handle, index)):
+                glyph = Run(letter, *self._box(index, turns), turns, style)
+                if not is_vertical:
+                    glyph.bottom = ys[index] - style.size * DESCENT
+                    glyph.top = glyph.bottom + style.size
+                if self._is_tagged:
+                    glyph.tag = self._fonts.tag(index)
+                if overlaps(box_of(glyph), edges) and math.isfinite(glyph.width + glyph.height):
+                    glyphs.append(glyph)
+        return glyphs
 
 
-def _is_level(box: Box, other: Box) -> bool:
-    if box[1] == other[1] and box[3] == other[3]:
-        return True
-    shared = min(box[3], other[3]) - max(box[1], other[1])
-    return shared >= min(box[3] - box[1], other[3] - other[1]) / 4
+@cache
+def _sweep_buffer() -> tuple[memoryview, list[Any], list[Any]]:
+    """Room for the origins of one sweep, with a pointer to each x and each y. PDFium is used by one thread only."""
+    buffer = (ctypes.c_double * (2 * SWEEP))()
+    pointers = [ctypes.byref(buffer, offset) for offset in range(0, 16 * SWEEP, 8)]
+    return memoryview(buffer).cast("B").cast("d"), pointers[:SWEEP], pointers[SWEEP:]  # type: ignore[return-value]
+
+
+def _origins(handle: Any, count: int) -> tuple[list[float], list[float]]:
+    values, x_pointers, y_pointers = _sweep_buffer()
+    xs: list[float] = []
+    ys: list[float] = []
+    for start in range(0, count, SWEEP):
+        length = min(SWEEP, count - start)
+        deque(map(_origin, repeat(handle), range(start, start + length), x_pointers, y_pointers), maxlen=0)
+        xs += values[:length].tolist()
+        ys += values[SWEEP : SWEEP + length].tolist()
+    return xs, ys

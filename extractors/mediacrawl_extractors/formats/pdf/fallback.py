@@ -4,10 +4,8 @@ Only its interpreter is used: its layout analysis can take half a minute on one 
 """
 
 import io
-import logging
 import math
 import time
-from itertools import pairwise
 from typing import Any
 
 from pdfminer.pdfdevice import PDFTextDevice
@@ -16,23 +14,12 @@ from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
 from pdfminer.utils import MATRIX_IDENTITY, Matrix, apply_matrix_rect
 
-from mediacrawl_extractors.formats.pdf.runs import (
-    UNKNOWN,
-    WIDE_GAP,
-    WORD_GAP,
-    Box,
-    Run,
-    overlaps,
-    quarter_turns,
-    spanning,
-    upright,
-)
-from mediacrawl_extractors.formats.pdf.scripts import RIGHT_TO_LEFT, right_to_left_runs
+from mediacrawl_extractors.formats.pdf.fonts import style_of
+from mediacrawl_extractors.formats.pdf.runs import UNKNOWN, Box, Run, overlaps, quarter_turns, upright
+from mediacrawl_extractors.formats.pdf.scripts import runs_of_glyphs
 from mediacrawl_extractors.source import Source
 
 SECONDS_PER_PAGE = 3
-
-logging.getLogger("pdfminer").setLevel(logging.CRITICAL)
 
 
 class SecondReader:
@@ -53,13 +40,13 @@ class SecondReader:
             PDFPageInterpreter(self._resources, device).render_contents(page.resources, page.contents)
         except Exception:  # A damaged file makes pdfminer raise errors of every kind.
             return []
-        return [run for line in device.lines for run in _join(line)]
+        return list(runs_of_glyphs(device.glyphs))
 
 
 class _GlyphCollector(PDFTextDevice):
     def __init__(self, resources: PDFResourceManager, page_box: Box) -> None:
         super().__init__(resources)
-        self.lines: list[list[Run]] = []
+        self.glyphs: list[Run] = []
         self._page_box = page_box
         self._outer_matrices: list[Matrix] = []
         self._deadline = time.process_time() + SECONDS_PER_PAGE
@@ -96,24 +83,6 @@ class _GlyphCollector(PDFTextDevice):
         else:
             box = apply_matrix_rect(matrix, (0, rise - fontsize * 0.2, advance, rise + fontsize * 0.8))
         if text and overlaps(box, self._page_box):
-            self._add(Run(text, *upright(box, turns), turns))
+            left, bottom, right, top = upright(box, turns)
+            self.glyphs.append(Run(text, left, bottom, right, top, turns, style_of(str(font.fontname), top - bottom)))
         return advance
-
-    def _add(self, glyph: Run) -> None:
-        last = self.lines[-1][-1] if self.lines else None
-        reach = glyph.height * WIDE_GAP
-        if last and last.turns == glyph.turns and last.is_level_with(glyph) and last.gap_to(glyph) < reach:
-            self.lines[-1].append(glyph)
-        else:
-            self.lines.append([glyph])
-
-
-def _join(glyphs: list[Run]) -> list[Run]:
-    if any(RIGHT_TO_LEFT.match(glyph.text) for glyph in glyphs):
-        return list(right_to_left_runs(glyphs))
-    parts = [glyphs[0].text]
-    for before, glyph in pairwise(glyphs):
-        is_apart = glyph.left - before.right > glyph.height * WORD_GAP and before.text != " " != glyph.text
-        parts.append(" " + glyph.text if is_apart else glyph.text)
-    text = "".join(parts).strip()
-    return [spanning(text, glyphs)] if text else []

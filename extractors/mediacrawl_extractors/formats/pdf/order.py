@@ -13,13 +13,11 @@ from statistics import median
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mediacrawl_extractors.formats.pdf.runs import Run, spanning
+from mediacrawl_extractors.formats.pdf.runs import Row, Run, extent
 from mediacrawl_extractors.formats.pdf.scripts import is_right_to_left
 
-# Runs that share a baseline, in the order in which they are read.
-Row = list[Run]
 # The most space between the lines of a block, in line heights.
-BLOCK_GAP = 0.8
+BLOCK_GAP = 1.05
 # Blocks may overlap by this share of a line's height and still be cut apart.
 SLACK = 0.2
 # A column of prose has at least this many lines, of about this many characters or more.
@@ -50,7 +48,7 @@ class Section(Struct, gc=False):
 
 
 def reading_order(runs: list[Run]) -> list[Row]:
-    """Orders runs that all have the same direction."""
+    """Orders runs that all have the same direction. One without text stands for a table, and has a row to itself."""
     from_right = is_right_to_left("".join([run.text for run in runs]))
     stacks = [column for stack in _stacks(_rows(runs)) for column in _prose_columns(stack, from_right)]
     blocks = [_block(drawn, rows) for drawn, rows in enumerate(stacks)]
@@ -60,7 +58,7 @@ def reading_order(runs: list[Run]) -> list[Row]:
 def _rows(runs: list[Run]) -> list[Row]:
     rows: list[Row] = []
     for run in runs:
-        if rows and run.is_level_with(rows[-1][-1]):
+        if rows and run.text and rows[-1][-1].text and run.is_level_with(rows[-1][-1]):
             rows[-1].append(run)
         else:
             rows.append([run])
@@ -75,15 +73,17 @@ def _along_the_line(row: Row) -> Row:
     return placed[::-1] if is_right_to_left("".join(run.text for run in row)) else placed
 
 
-def extent(row: Row) -> Run:
-    return row[0] if len(row) == 1 else spanning("", row)
-
-
 def _stacks(rows: list[Row]) -> list[list[Row]]:
     stacks = [[row] for row in rows[:1]]
     for (above, line), row in zip(pairwise(map(extent, rows)), rows[1:], strict=True):
         gap = above.bottom - line.top
-        if line.top < above.top and gap < min(above.height, line.height) * BLOCK_GAP and above.gap_to(line) < 0:
+        is_text = row[0].text and stacks[-1][-1][0].text
+        if (
+            is_text
+            and line.top < above.top
+            and gap < min(above.height, line.height) * BLOCK_GAP
+            and above.gap_to(line) < 0
+        ):
             stacks[-1].append(row)
         else:
             stacks.append([row])
@@ -123,7 +123,7 @@ def _is_prose(runs: list[Run]) -> bool:
 
 def _block(drawn: int, rows: list[Row]) -> Block:
     whole = extent([run for row in rows for run in row])
-    slack = min(rows[0][0].height, whole.height, whole.width) * SLACK
+    slack = min(rows[0][0].height if rows[0][0].text else 10, whole.height, whole.width) * SLACK
     return Block(drawn, whole.left + slack, whole.bottom + slack, whole.right - slack, whole.top - slack, rows)
 
 
@@ -142,6 +142,8 @@ def _cut(blocks: list[Block], from_right: bool, depth: int) -> list[Block]:
 def _table(columns: list[list[Block]]) -> list[Row]:
     """The rows of a table that was drawn column by column, if that is what this is: figures beside short labels."""
     cells = [[run for block in column for row in block.rows for run in row] for column in columns]
+    if not all(run.text for column in cells for run in column):
+        return []
     if len(cells) < 2 or not any(map(_is_figures, cells[1:])) or any(map(_is_prose, cells)):
         return []
     rows = _rows(sorted((run for column in cells for run in column), key=lambda run: -run.top - run.bottom))

@@ -1,10 +1,13 @@
-"""The unit of layout: some text on one baseline, with its place on the page."""
+"""The unit of layout: some text on one baseline, with its place on the page and its type."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 # Left, bottom, right, top.
 Box = tuple[float, float, float, float]
@@ -14,6 +17,19 @@ LINE_END_HYPHEN = "\ufffe"
 UNKNOWN = "\x1a"
 # Gaps, in line heights: the least that parts words, and the least that parts cells or columns.
 WORD_GAP, WIDE_GAP = 0.15, 0.9
+# A run is as high as its type is large, and this share of it lies below the baseline.
+DESCENT = 0.2
+UNTAGGED = -1
+LEFT = attrgetter("left")
+
+
+class Style(Struct, frozen=True, gc=False, cache_hash=True):
+    size: float = 0
+    font: str = ""
+    is_bold: bool = False
+    is_italic: bool = False
+    is_monospaced: bool = False
+    colour: bytes = b""
 
 
 class Run(Struct, gc=False):
@@ -26,6 +42,14 @@ class Run(Struct, gc=False):
     top: float
     # The direction of writing, in clockwise quarter turns. Vertical Japanese is 1.
     turns: int = 0
+    style: Style = Style()
+    # Where each character starts, if that is known. A space starts where the word before it ends.
+    starts: Sequence[float] = ()
+    # The number by which a tagged PDF's structure tree refers to it.
+    tag: int = UNTAGGED
+    url: str | None = None
+    # Whether its first character is a word in a font of its own, as a bullet is.
+    opens_with_symbol: bool = False
 
     @property
     def height(self) -> float:
@@ -44,6 +68,29 @@ class Run(Struct, gc=False):
         """The space between the two along the line; negative where they overlap."""
         return max(other.left - self.right, self.left - other.right)
 
+    def cut(self, indexes: Iterable[int]) -> list["Run"]:
+        """Its parts, each of which starts at one of these characters. Needs `starts`."""
+        parts = []
+        for start, end in pairwise([0, *indexes, len(self.text)]):
+            if text := (whole := self.text[start:end]).strip():
+                start += len(whole) - len(whole.lstrip())
+                end = start + len(text)
+                left, right = self.starts[start], self.starts[end] if end < len(self.text) else self.right
+                parts.append(replace(self, text=text, left=left, right=right, starts=self.starts[start:end]))
+        return parts
+
+    def spaces(self) -> list[tuple[int, float, float]]:
+        """The index and the edges of each space."""
+        found, at = [], self.text.find(" ") if self.starts else -1
+        while 0 <= at < len(self.text) - 1:
+            found.append((at, self.starts[at], self.starts[at + 1]))
+            at = self.text.find(" ", at + 1)
+        return found
+
+
+# Runs that share a baseline, in the order in which they are read.
+Row = list[Run]
+
 
 def quarter_turns(clockwise_radians: float) -> int:
     return round(clockwise_radians / (math.pi / 2)) % 4 if math.isfinite(clockwise_radians) else 0
@@ -60,6 +107,43 @@ def overlaps(box: Box, other: Box) -> bool:
     return box[0] <= other[2] and other[0] <= box[2] and box[1] <= other[3] and other[1] <= box[3]
 
 
+def holds(box: Box, run: Run) -> bool:
+    """Whether the run's middle lies in the box."""
+    return box[1] <= (run.top + run.bottom) / 2 <= box[3] and box[0] <= (run.left + run.right) / 2 <= box[2]
+
+
+def box_of(run: Run) -> Box:
+    return run.left, run.bottom, run.right, run.top
+
+
+def union(boxes: Iterable[Box]) -> Box:
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
+
+
+def area(box: Box) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])
+
+
+def extent(row: Row) -> Run:
+    return row[0] if len(row) == 1 else spanning("", row)
+
+
+def level_rows(runs: Iterable[Run]) -> list[Row]:
+    """Rows from the top down, each from the left, whatever the order of drawing."""
+    rows: list[Row] = []
+    floor = middle = math.inf
+    for run in sorted(runs, key=lambda run: -run.top - run.bottom):
+        if (run.top + run.bottom) / 2 > floor or run.top > middle + (run.top - run.bottom) / 10:
+            rows[-1].append(run)
+        else:
+            rows.append([run])
+            floor, middle = run.bottom + (run.top - run.bottom) / 10, (run.top + run.bottom) / 2
+    for row in rows:
+        row.sort(key=LEFT)
+    return rows
+
+
 def spanning(text: str, runs: list[Run]) -> Run:
     first = runs[0]
     left, bottom, right, top = first.left, first.bottom, first.right, first.top
@@ -69,22 +153,25 @@ def spanning(text: str, runs: list[Run]) -> Run:
         bottom = run.bottom if run.bottom < bottom else bottom
         right = run.right if run.right > right else right
         top = run.top if run.top > top else top
-    return Run(text, left, bottom, right, top, first.turns)
+    return Run(text, left, bottom, right, top, first.turns, first.style, (), first.tag)
 
 
-def without_doubles(runs: list[Run]) -> Iterator[Run]:
+def without_doubles(runs: list[Run]) -> list[Run]:
     """Leaves out text that is drawn again in nearly the same place, for a bold face or a shadow."""
+    counts = Counter([run.text for run in runs])
+    if len(counts) == len(runs):
+        return runs
     seen: defaultdict[tuple[str, int], list[Run]] = defaultdict(list)
-    texts = [run.text.strip() for run in runs]
-    counts = Counter(texts)
-    for run, text in zip(runs, texts, strict=True):
-        if counts[text] > 1:
+    kept = []
+    for run in runs:
+        if counts[text := run.text] > 1:
             cell = int((run.left + run.bottom) // 8)
             nearby = [other for near in (cell - 1, cell, cell + 1) for other in seen.get((text, near), ())[-8:]]
             if nearby and any(_is_double(run, other) for other in nearby):
                 continue
             seen[text, cell].append(run)
-        yield run
+        kept.append(run)
+    return kept
 
 
 def _is_double(run: Run, other: Run) -> bool:

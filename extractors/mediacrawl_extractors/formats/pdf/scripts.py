@@ -6,7 +6,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from mediacrawl_extractors.formats.pdf.runs import WIDE_GAP, WORD_GAP, Run, spanning, upright
+from mediacrawl_extractors.formats.pdf.runs import WIDE_GAP, WORD_GAP, Run, box_of, spanning, upright
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 IDEOGRAPH = re.compile("[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]")
@@ -40,6 +40,40 @@ def right_to_left_runs(characters: list[Run]) -> Iterator[Run]:
             shown += [" ", glyph.text] if glyph.left - before.right > glyph.height * WORD_GAP else [glyph.text]
         if text := _logical(shown, from_right).strip():
             yield spanning(_mend_brackets(text), piece)
+
+
+def runs_of_glyphs(glyphs: list[Run]) -> Iterator[Run]:
+    """Joins single characters, or words, in the order in which they are drawn."""
+    lines: list[list[Run]] = []
+    for glyph in glyphs:
+        last = lines[-1][-1] if lines else None
+        reach = glyph.height * WIDE_GAP
+        if last and last.turns == glyph.turns and last.is_level_with(glyph) and last.gap_to(glyph) < reach:
+            lines[-1].append(glyph)
+        else:
+            lines.append([glyph])
+    for line in lines:
+        if any(RIGHT_TO_LEFT.match(glyph.text) for glyph in line):
+            yield from right_to_left_runs(line)
+        elif shown := [glyph for glyph in line if not glyph.text.isspace()]:
+            yield _joined(line, shown)
+
+
+def _joined(line: list[Run], shown: list[Run]) -> Run:
+    text, starts, end, is_spaced = "", [], shown[0].left, False
+    for glyph in line:
+        if glyph.text.isspace():
+            is_spaced = True
+            continue
+        if text and (is_spaced or glyph.left - end > glyph.height * WORD_GAP):
+            text += " "
+            starts.append(end)
+        text += glyph.text
+        starts += [glyph.left] * len(glyph.text)
+        end, is_spaced = glyph.right, False
+    run = spanning(text, shown)
+    run.starts = starts
+    return run
 
 
 def _glyphs(characters: list[Run]) -> list[Run]:
@@ -95,7 +129,7 @@ def join_stacked(runs: list[Run]) -> Iterator[Run]:
         text = "".join(run.text for run in stack)
         if len(stack) > 2 and 2 * len(IDEOGRAPH.findall(text)) > len(text):
             whole = spanning(text, stack)
-            yield Run(text, *upright((whole.left, whole.bottom, whole.right, whole.top), 1), (whole.turns + 1) % 4)
+            yield Run(text, *upright(box_of(whole), 1), (whole.turns + 1) % 4, whole.style)
         else:
             yield from stack
 

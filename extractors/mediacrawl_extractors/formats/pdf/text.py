@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import pypdfium2 as pdfium
 
 from mediacrawl_extractors.formats.pdf.characters import Characters
-from mediacrawl_extractors.formats.pdf.compose import LOST_LETTER, compose
+from mediacrawl_extractors.formats.pdf.graphics import Graphics
+from mediacrawl_extractors.formats.pdf.lines import LOST_LETTER
 from mediacrawl_extractors.formats.pdf.runs import UNKNOWN, Box, Run
 from mediacrawl_extractors.formats.pdf.scripts import IDEOGRAPH
-from mediacrawl_extractors.formats.pdf.skipped import has_text_objects, skips_text
+from mediacrawl_extractors.formats.pdf.skipped import skips_text
 from mediacrawl_extractors.source import Source
 
 if TYPE_CHECKING:
@@ -30,8 +31,8 @@ EVERYDAY_CHARSETS, CONVINCING_IDEOGRAPHS = ("gb2312", "shift_jis"), 6
 
 
 class PageText(NamedTuple):
-    text: str
-    # Whether there were characters that neither engine could map. They are left out of `text`.
+    runs: list[Run]
+    # Whether there were characters that neither engine could map. They are left out.
     garbled: bool
 
 
@@ -43,25 +44,26 @@ class TextReader:
         self._second_reader: SecondReader | None = None
         self._fruitless_readings = 0
 
-    def read(self, page: pdfium.PdfPage, index: int) -> PageText:
+    def read(self, page: pdfium.PdfPage, index: int, graphics: Graphics, is_tagged: bool) -> PageText:
         page_box: Box = page.get_bbox()
         with closing(page.get_textpage()) as textpage:
             characters = Characters(textpage)
             guessed = _guessed(characters)
             is_garbage = bool(guessed) and not _reads_as_text("".join(characters.text[at] for at in guessed))
-            is_doubtful = bool(guessed) or _has_faults(characters.text) or _hides_text(page, characters.text)
-            has_skipped = skips_text(page)
+            hides_text = bool(graphics.texts) and not characters.text.strip()
+            is_doubtful = bool(guessed) or _has_faults(characters.text) or hides_text
+            has_skipped = skips_text(graphics.texts)
             if is_garbage or has_skipped or (is_doubtful and self._fruitless_readings < MAX_FRUITLESS_READINGS):
                 runs = self._second_reading(index, page_box)
                 second = " ".join(run.text for run in runs)
                 if _is_better(second, characters.text, guessed, has_skipped):
                     self._fruitless_readings = 0
-                    return PageText(compose(runs), garbled=False)
+                    return PageText(runs, garbled=False)
                 self._fruitless_readings += 1
                 has_skipped = has_skipped and (not runs or UNKNOWN in second)
             if is_garbage:
                 characters.omit(guessed)
-            return PageText(compose(list(characters.runs(page_box))), garbled=is_garbage or has_skipped)
+            return PageText(characters.runs(page_box, is_tagged), garbled=is_garbage or has_skipped)
 
     def _second_reading(self, index: int, page_box: Box) -> list[Run]:
         from mediacrawl_extractors.formats.pdf.fallback import SecondReader
@@ -100,10 +102,6 @@ def _reads_as_text(text: str) -> bool:
     scripts = Counter(unicodedata.name(letter, "?").split()[0] for letter in text if letter.isalpha())
     main = sum(count for _, count in scripts.most_common(3))
     return main >= scripts.total() * 0.95 and sum(map(str.isalnum, text)) >= len(text) * 0.4
-
-
-def _hides_text(page: pdfium.PdfPage, text: str) -> bool:
-    return not text.strip() and has_text_objects(page)
 
 
 def _has_faults(text: str) -> bool:

@@ -1,12 +1,12 @@
+import io
 import zlib
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from pdfminer.pdfdocument import PDFDocument
+from pdfminer.pdfparser import PDFParser
 
 from mediacrawl_extractors.formats import pdf
-from mediacrawl_extractors.formats.pdf.objects import Objects
-from mediacrawl_extractors.formats.pdf.syntax import Reference, parse_value
+from mediacrawl_extractors.formats.pdf.catalog import QuickDocument
 from tests.extractors.test_pdf import make_pdf, read, stream
 from tests.extractors.test_xmp import packet
 
@@ -40,12 +40,6 @@ def updated(data):
 ORIGINAL = make_pdf("Text", catalog="/Metadata 4 0 R", extra=[titled("Old"), titled("A picture")])
 
 
-def test_objects_come_from_the_newest_revision_that_has_them():
-    objects = Objects(updated(ORIGINAL))
-    assert list(objects.resolve(objects.trailer["Info"])) == ["Case number"]
-    assert b"New" in objects.stream(objects.resolve(objects.trailer["Root"])["Metadata"])[1]
-
-
 @pytest.mark.parametrize("loaded_size", [0, pdf.MAX_LOADED_SIZE])
 def test_small_and_large_files_give_the_same_metadata(monkeypatch, loaded_size):
     monkeypatch.setattr(pdf, "MAX_LOADED_SIZE", loaded_size)
@@ -55,14 +49,11 @@ def test_small_and_large_files_give_the_same_metadata(monkeypatch, loaded_size):
 
 def test_a_wrong_index_is_not_believed():
     shifted = ORIGINAL.replace(b"\n", b"\n% moved along\n", 1)
-    with pytest.raises(ValueError, match="unexpected"):
-        Objects(shifted)
     assert read(shifted).title == "Old"
 
 
-@settings(derandomize=True, max_examples=50)
-@given(st.text(alphabet="()\\/<>[]% \nR1"), st.integers(0, 10**9))
-def test_nothing_in_a_string_disturbs_the_entries_around_it(text, number):
-    escaped = text.replace("\\", "\\\\").replace("(", "\\(").replace(")", "\\)")
-    data = f"<</A(({escaped}))/B {number} 0 R%note\n/C[{number} -1.5<41>/D]>>".encode()
-    assert parse_value(data, 0) == ({"A": None, "B": Reference(number), "C": [number, None, None, "D"]}, len(data))
+def test_the_quick_reading_of_the_index_agrees_with_the_full_one():
+    data = updated(ORIGINAL)
+    quick, full = (kind(PDFParser(io.BytesIO(data))) for kind in (QuickDocument, PDFDocument))
+    for number in (1, 2, 3, 4, 5, 6, 7):
+        assert repr(quick.getobj(number)) == repr(full.getobj(number))

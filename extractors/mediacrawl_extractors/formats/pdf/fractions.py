@@ -1,0 +1,70 @@
+"""Fractions that are set one part above the other, which would otherwise fall into separate lines."""
+
+import re
+from bisect import bisect
+
+from mediacrawl_extractors.formats.pdf.lines import line_of
+from mediacrawl_extractors.formats.pdf.runs import DESCENT, LEFT, Box, Run
+
+# In points.
+LONGEST_BAR, THICKEST_BAR, REACH = 400, 2, 24
+MAX_BARS = 300
+SINGLE_TERM = re.compile(r"[\w.′]+")
+
+
+def with_fractions(runs: list[Run], rules: list[Box]) -> list[Run]:
+    """Each becomes one run, such as "(a + b)/2", on the line that it stands in."""
+    bars = [rule for rule in rules if rule[3] - rule[1] < THICKEST_BAR and 3 < rule[2] - rule[0] < LONGEST_BAR]
+    if not 0 < len(bars) <= MAX_BARS:
+        return runs
+    ordered = sorted(runs, key=lambda run: run.bottom)
+    bottoms = [run.bottom for run in ordered]
+    # By the id of each part: the fraction for the first, and nothing for the rest.
+    replaced: dict[int, Run | None] = {}
+    for left, bottom, right, top in sorted(bars, key=lambda bar: bar[2] - bar[0]):
+        y = (bottom + top) / 2
+        near = ordered[bisect(bottoms, y - REACH) : bisect(bottoms, y + REACH)]
+        near = [
+            kept
+            for run in near
+            if run.left < right + REACH and run.right > left - REACH and (kept := replaced.get(id(run), run))
+        ]
+        inside = [run for run in near if left - 1 <= run.left and run.right <= right + 1]
+        above = [run for run in inside if -0.05 < (run.bottom - y) / run.height < 0.9]
+        below = [run for run in inside if -0.15 < (y - run.top) / run.height < 0.9]
+        if not (above and below and _fills(above, below, left, right)):
+            continue
+        line = _line_beside(near, left, right, y)
+        if line and not any(id(run) in replaced or run.url for run in above + below):
+            # The margins keep it from joining a digit or a letter beside it.
+            margin = min(line.height / 5, (right - left) / 3)
+            fraction = Run(f"{_term(above)}/{_term(below)}", left + margin, line.bottom, right - margin, line.top)
+            fraction.turns, fraction.style, fraction.tag = line.turns, line.style, above[0].tag
+            replaced.update(dict.fromkeys(map(id, above + below)))
+            replaced[id(above[0])] = fraction
+    return [kept for run in runs if (kept := replaced.get(id(run), run))] if replaced else runs
+
+
+def _fills(above: list[Run], below: list[Run], left: float, right: float) -> bool:
+    """Both parts are centred on the bar, which is as long as the longer."""
+    spans = [(min(run.left for run in part), max(run.right for run in part)) for part in (above, below)]
+    is_centred = all(abs(start + end - left - right) < 4 for start, end in spans)
+    return is_centred and max(end - start for start, end in spans) > right - left - 5
+
+
+def _line_beside(near: list[Run], left: float, right: float, y: float) -> Run | None:
+    """A bar stands at the height of a minus sign, which an underline or a table's rule does not."""
+    for run in near:
+        gap = max(run.left - right, left - run.right)
+        if -1 < gap < run.height and 0.15 < (y - run.bottom) / run.height - DESCENT < 0.4:
+            return run
+    return None
+
+
+def _term(runs: list[Run]) -> str:
+    text = line_of(sorted(runs, key=LEFT)).content.text
+    return (
+        text
+        if SINGLE_TERM.fullmatch(text) and (len(text) < 3 or not text[0].isdigit() or text[-1].isdigit())
+        else f"({text})"
+    )

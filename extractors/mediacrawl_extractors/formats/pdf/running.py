@@ -1,0 +1,120 @@
+"""Running heads and feet, page numbers and footnotes: what stands at a page's edge, outside the flow of the text."""
+
+import re
+from collections import defaultdict
+
+from mediacrawl_extractors.formats.pdf.layout import Figure
+from mediacrawl_extractors.formats.pdf.paragraphs import Paragraph
+from mediacrawl_extractors.formats.pdf.sheet import Sheet
+from mediacrawl_extractors.formats.pdf.tags import HEADINGS
+from mediacrawl_extractors.formats.pdf.wording import is_caption
+
+# The share of the page's height, at its head and at its foot, in which they may stand.
+MARGIN = 0.16
+# A head is on at least every second page, but a chapter's first page or a plate may lack it.
+NEARBY_PAGES = 4
+DIGITS = re.compile(r"\d+")
+PAGE_NUMBER = re.compile(
+    r"(?i:[-–—|\[( ]*(?:(?:page|p\.|seite|página|pagina|第) ?)?(?:\d{1,4}|[ivx]{1,6})"
+    r"(?: ?(?:of|/|von|de|sur) ?\d{1,4})? ?页?[-–—|\]) ]*)"
+)
+NUMBERED_LINE = re.compile(r"\d{1,4}\s+\D+|\D+\s\d{1,4}")
+NOTE_MARK = re.compile(r"([⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3}|[*†‡]{1,3}) ?(?=\S)|(\d{1,3})\.? (?=\D)")
+PLAIN_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
+
+
+def mark_running(sheets: list[Sheet], body_size: float) -> None:
+    """Text at the edge that comes again in the same place on a page nearby, or holds the page's number."""
+    places: defaultdict[tuple[str, bool], list[tuple[int, float, Paragraph]]] = defaultdict(list)
+    for sheet in sheets:
+        for paragraph, is_apart in _at_the_edges(sheet):
+            share, text = sheet.height_share(paragraph)[0], paragraph.text
+            is_small = paragraph.style.size < body_size * 1.15
+            if (
+                is_apart
+                and paragraph.style.size < body_size * 1.5
+                and PAGE_NUMBER.fullmatch(text)
+                and len(sheet.items) > 1
+            ):
+                paragraph.kind = "running"
+            places[DIGITS.sub("#", text), share > 0.5].append((sheet.number, share, paragraph))
+            if is_apart and is_small and NUMBERED_LINE.fullmatch(text):
+                places[f"#{int(DIGITS.findall(text)[0]) - sheet.number}", share > 0.5].append(
+                    (sheet.number, share, paragraph)
+                )
+    for found in places.values():
+        for index, (number, share, paragraph) in enumerate(found):
+            for other_number, other_share, other in found[index + 1 : index + 5]:
+                if (
+                    0 < other_number - number <= NEARBY_PAGES
+                    and abs(other_share - share) < 0.012
+                    and _is_repeat(paragraph, other, other_number - number, body_size)
+                ):
+                    paragraph.kind = other.kind = "running"
+    _keep_lone_content(sheets)
+
+
+def _is_repeat(first: Paragraph, second: Paragraph, pages_apart: int, body_size: float) -> bool:
+    """Only the page's number may differ. Slides repeat their titles, which are large."""
+    if first.style.size > body_size * 1.3 or abs(first.style.size - second.style.size) > first.style.size / 5:
+        return False
+    steps = {
+        int(b[-6:]) - int(a[-6:]) for a, b in zip(DIGITS.findall(first.text), DIGITS.findall(second.text), strict=False)
+    }
+    return steps <= {0, pages_apart, pages_apart * 2}
+
+
+def _at_the_edges(sheet: Sheet) -> list[tuple[Paragraph, bool]]:
+    """The short paragraphs in the margins with nothing else beyond them, and whether each is outermost."""
+    items = [item for item in sheet.items if not isinstance(item, Figure)]
+    items = [item for item in items if item.turns == items[0].turns]
+    spans = [sheet.height_share(item) for item in items]
+    found = []
+    for edge in (spans, [(1 - top, 1 - bottom) for bottom, top in spans]):
+        outermost = min((far for _, far in edge), default=0)
+        for (near, far), item in sorted(zip(edge, items, strict=True), key=lambda pair: pair[0]):
+            if far > MARGIN or not isinstance(item, Paragraph) or item.lines > 4:
+                break
+            if item.role not in HEADINGS and not is_caption(item.text):
+                found.append((item, near < outermost))
+    return found
+
+
+def _keep_lone_content(sheets: list[Sheet]) -> None:
+    """A document of labels or tickets has nothing else on its pages."""
+    if all(isinstance(item, Paragraph) and item.kind == "running" for sheet in sheets for item in sheet.items):
+        for paragraph in (paragraph for sheet in sheets for paragraph in sheet.paragraphs):
+            paragraph.kind = "paragraph"
+
+
+def mark_notes(sheet: Sheet, body_size: float) -> None:
+    """Small paragraphs that start with a mark, and that only other small ones follow down to the foot of the column."""
+    paragraphs = [paragraph for paragraph in sheet.paragraphs if paragraph.kind != "running"]
+    small = [
+        paragraph
+        for paragraph in paragraphs
+        if paragraph.style.size < body_size * 0.95 or paragraph.role in ("Note", "FENote")
+    ]
+    large = [paragraph.box for paragraph in paragraphs if paragraph.style.size >= body_size * 0.95] if small else []
+    last = None
+    for paragraph in small[-60:]:
+        left, bottom, right, top = paragraph.box
+        mark = NOTE_MARK.match(paragraph.text)
+        follows = (
+            last is not None
+            and 0 <= last.box[1] - top < paragraph.style.size
+            and last.box[0] < right
+            and left < last.box[2]
+        )
+        if paragraph.role in ("Note", "FENote") or (
+            (mark or follows)
+            and sheet.height_share(paragraph)[0] < 0.4
+            and len(paragraph.text) > 8
+            and not any(box[3] < bottom and box[0] < right and left < box[2] and box[2] - box[0] > 100 for box in large)
+        ):
+            paragraph.kind, last = "note", paragraph
+            if mark:
+                paragraph.marker, paragraph.content = (
+                    (mark[1] or mark[2]).translate(PLAIN_DIGITS),
+                    paragraph.content.after(mark.end()),
+                )

@@ -1,0 +1,139 @@
+"""Turns a picture of a page into runs and rules, so that it is laid out as any other page is."""
+
+import re
+from collections.abc import Callable
+from itertools import groupby
+from statistics import median
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from mediacrawl_extractors import ocr
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.pdf.graphics import Drawing
+from mediacrawl_extractors.formats.pdf.runs import DESCENT, WIDE_GAP, Box, Run, Style, spanning, upright
+from mediacrawl_extractors.formats.pdf.scripts import RIGHT_TO_LEFT
+from mediacrawl_extractors.model import Problem
+
+# The slants that are tried, in degrees, and the least that is worth mending.
+SLANTS, LEAST_SLANT = np.arange(-3, 3.01, 0.1), 0.15
+# In points: a rule is longer than any letter, and thinner than a bar.
+SHORTEST_RULE, THICKEST_RULE = 28, 3.5
+# How far letters reach above and below the baseline, in their size.
+TALL, SMALL, DEEP = 0.72, 0.5, 0.21
+TALL_LETTER, DEEP_LETTER = re.compile(r"[^acegmnopqrsuvwxyz.,:;\-]"), re.compile(r"[gjpqy()\[\]/]")
+UNSPACED = re.compile(ocr.UNSPACED)
+# Measured sizes that differ by less than this are one size.
+SAME_SIZE = 0.17
+
+
+def read_scan(picture: Image.Image, box: Box, turns: int, draft: Draft) -> tuple[list[Run], Drawing, Problem | None]:
+    """`box` is where the picture lies when the page is turned by `turns`."""
+    scale = picture.width / (box[2] - box[0])
+    picture = _straightened(picture)
+    pixels = np.array(picture)
+    rules = _lift_rules(pixels, max(scale, max(picture.size) / 1200))
+    found = ocr.read_words(Image.fromarray(pixels), draft.options.ocr_languages, draft.allow)
+    drawing = Drawing([_placed(rule, box, scale) for rule in rules]).turned(-turns % 4)
+    quarters = -found.turn // 90 % 4
+    box, turns = upright(box, quarters), (turns + quarters) % 4
+    return _runs(found.words, lambda word: _placed(word.box, box, scale), turns), drawing, found.problem
+
+
+def _placed(pixels: Box, box: Box, scale: float) -> Box:
+    left, top, right, bottom = (edge / scale for edge in pixels)
+    return box[0] + left, box[3] - bottom, box[0] + right, box[3] - top
+
+
+def _straightened(picture: Image.Image) -> Image.Image:
+    """The slant at which the ink falls most sharply into lines is that of the scan."""
+    small = np.asarray(picture.reduce(max(max(picture.size) // 900, 1)))
+    ys, xs = np.nonzero(small < np.median(small) - 50)
+    if len(xs) < 200:
+        return picture
+
+    def sharpness(slant: float) -> float:
+        slope = np.tan(np.radians(slant))
+        sums = [
+            np.bincount((places - places.min()).astype(int))
+            for places in (ys + 0.5 - xs * slope, xs + 0.5 + ys * slope)
+        ]
+        return float(sum(np.square(np.diff(counts), dtype=float).sum() for counts in sums))
+
+    slant = max(sorted(SLANTS, key=abs), key=sharpness)
+    if abs(slant) < LEAST_SLANT or sharpness(slant) < sharpness(0) * 1.1:
+        return picture
+    return picture.rotate(slant, Image.Resampling.BILINEAR, fillcolor=int(np.median(small)))
+
+
+def _lift_rules(pixels: np.ndarray, scale: float) -> list[Box]:
+    """Finds the rules and paints them out, since Tesseract loses the words that they fence in."""
+    paper = int(np.median(pixels[::8, ::8]))
+    ink = (pixels < paper - 70).astype(np.uint8)
+    length, thickness = int(SHORTEST_RULE * scale) | 1, int(THICKEST_RULE * scale) | 1
+    solid = cv2.dilate(
+        cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((thickness, thickness), np.uint8)), np.ones((5, 5), np.uint8)
+    )
+    # Light letters on a dark bar leave strips above and below them, which are no rules.
+    solid = cv2.morphologyEx(solid, cv2.MORPH_CLOSE, np.ones((length, length), np.uint8))
+    rules: list[Box] = []
+    for shape in ((1, length), (length, 1)):
+        lines = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
+        lines[solid > 0] = 0
+        for left, top, width, height, _ in cv2.connectedComponentsWithStats(lines)[2][1:].tolist():
+            rules.append((left, top, left + width, top + height))
+        pixels[cv2.dilate(lines, np.ones((5, 5), np.uint8)) > 0] = paper
+    return rules
+
+
+def _runs(words: list[ocr.Word], place: Callable[[ocr.Word], Box], turns: int) -> list[Run]:
+    lines = [list(line) for _, line in groupby(words, lambda word: (word.paragraph, word.line))]
+    measures = [_measure(line, place) for line in lines]
+    sizes = _common_sizes([size for line, (size, _) in zip(lines, measures, strict=True) for _ in line])
+    runs: list[Run] = []
+    for line, (size, baseline) in zip(lines, measures, strict=True):
+        style = Style(sizes[size])
+        bottom = baseline - style.size * DESCENT
+        pieces: list[list[Run]] = []
+        for word in line:
+            left, _, right, _ = place(word)
+            run = Run(word.text, left, bottom, right, bottom + style.size, turns, style)
+            if not pieces or pieces[-1][-1].gap_to(run) > style.size * WIDE_GAP * 1.2:
+                pieces.append([])
+            pieces[-1].append(run)
+        runs += map(_joined, pieces)
+    return runs
+
+
+def _measure(line: list[ocr.Word], place: Callable[[ocr.Word], Box]) -> tuple[float, float]:
+    """The size of a line's type, and its baseline."""
+    sizes, baselines = [], []
+    for word in [word for word in line if any(map(str.isalnum, word.text))] or line:
+        _, bottom, _, top = place(word)
+        depth = DEEP if DEEP_LETTER.search(word.text) else 0
+        sizes.append(size := (top - bottom) / ((TALL if TALL_LETTER.search(word.text) else SMALL) + depth))
+        baselines.append(bottom + size * depth)
+    return max(round(median(sizes), 1), 1), median(baselines)
+
+
+def _common_sizes(measured: list[float]) -> dict[float, float]:
+    """The size that each measured one stands for."""
+    common: dict[float, float] = {}
+    while rest := sorted(size for size in measured if size not in common):
+        middle = rest[len(rest) // 2]
+        common |= {size: middle for size in rest if abs(size - middle) <= middle * SAME_SIZE}
+    return common
+
+
+def _joined(words: list[Run]) -> Run:
+    text, starts = "", []
+    for before, word in zip([None, *words], words, strict=False):
+        if before and not (UNSPACED.match(before.text[-1]) and UNSPACED.match(word.text)):
+            text += " "
+            starts.append(before.right)
+        text += word.text
+        starts += [word.left + word.width * index / len(word.text) for index in range(len(word.text))]
+    run = spanning(text, words)
+    run.starts = () if RIGHT_TO_LEFT.search(text) else starts
+    return run

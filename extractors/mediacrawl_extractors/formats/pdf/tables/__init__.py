@@ -1,0 +1,116 @@
+"""Finds a page's tables: from its tags first, then from its rules, then from its white space."""
+
+from itertools import pairwise
+
+from mediacrawl_extractors.formats.pdf.graphics import Drawing
+from mediacrawl_extractors.formats.pdf.runs import Box, Run, area, box_of, holds, level_rows, union
+from mediacrawl_extractors.formats.pdf.tables.grid import Grid, grid_of
+from mediacrawl_extractors.formats.pdf.tables.phrases import PhraseLine, phrase_lines
+from mediacrawl_extractors.formats.pdf.tables.plausible import is_aligned_table, is_chart, is_ruled_table, is_table
+from mediacrawl_extractors.formats.pdf.tables.ruled import ruled_boxes, stacks_of
+from mediacrawl_extractors.formats.pdf.tables.rules import frames_of, rules_of, within
+from mediacrawl_extractors.formats.pdf.tables.tagged import tagged_grids
+from mediacrawl_extractors.formats.pdf.tables.unruled import LEAST_ROWS, aligned_lines, following, prose_of
+from mediacrawl_extractors.formats.pdf.tags import Tag
+
+# On a page with more runs, or beyond this many tries, what is left stays plain lines.
+MAX_RUNS, MAX_TRIES = 30_000, 100
+
+
+def find_tables(runs: list[Run], drawing: Drawing, tags: dict[int, Tag]) -> tuple[list[Run], dict[int, Grid]]:
+    """Each table's runs give way to one without text, where the first of them was. Its id finds the table."""
+    if not 3 <= len(runs) <= MAX_RUNS:
+        return runs, {}
+    finder = _Finder(runs, drawing)
+    for grid in tagged_grids(runs, tags) if tags else ():
+        if is_table(grid):
+            finder.take(grid, [run for cell in grid.cells for run in cell.runs])
+    finder.find_ruled()
+    finder.find_unruled()
+    return finder.result()
+
+
+class _Finder:
+    def __init__(self, runs: list[Run], drawing: Drawing) -> None:
+        self._runs, self._free, self._drawing = runs, runs, drawing
+        self._across, self._down = rules_of(drawing)
+        # By the id of each run that a table has taken.
+        self._taken: dict[int, Grid] = {}
+
+    def take(self, grid: Grid, runs: list[Run]) -> None:
+        self._taken.update(dict.fromkeys(map(id, runs), grid))
+        self._free = [run for run in self._free if id(run) not in self._taken]
+
+    def result(self) -> tuple[list[Run], dict[int, Grid]]:
+        if not self._taken:
+            return self._runs, {}
+        runs, grids, placed = [], {}, set()
+        for run in self._runs:
+            if (grid := self._taken.get(id(run))) is None:
+                runs.append(run)
+            elif id(grid) not in placed:
+                placed.add(id(grid))
+                runs.append(Run("", *grid.box, run.turns))
+                grids[id(runs[-1])] = grid
+        return runs, grids
+
+    def find_ruled(self) -> None:
+        stacks = stacks_of(frames_of(self._across, self._down))
+        boxes = [box for stack in stacks[:MAX_TRIES] for box in ruled_boxes(stack, self._free)]
+        for box in sorted(boxes, key=area, reverse=True)[:MAX_TRIES]:
+            self._try_ruled(box)
+
+    def _try_ruled(self, box: Box) -> None:
+        inside = [run for run in self._free if holds(box, run)]
+        across, down = within(self._across, self._down, box)
+        if not (lines := phrase_lines(inside, down)):
+            return
+        if not down or len(lines) < 3:
+            # The header may stand above the first rule, and the last rule may be missing.
+            beside = [run for run in self._free if box[0] - 5 < run.left and run.right < box[2] + 5]
+            above = following(lines, phrase_lines([run for run in beside if 0 < _y(run) - box[3] < 40], [])[::-1])
+            below = following(lines, phrase_lines([run for run in beside if _y(run) < box[1]], []))
+            if above or below:
+                lines = [*reversed(above), *lines, *below]
+                box = union([box, _box(lines)])
+                inside = [run for run in self._free if holds(box, run)]
+                across, down = within(self._across, self._down, box)
+                lines = phrase_lines(inside, down)
+        if (grid := grid_of(lines, across, down)) and is_ruled_table(grid, box, self._drawing, bool(down)):
+            self.take(grid, inside)
+
+    def find_unruled(self) -> None:
+        if len(self._free) < 2 * LEAST_ROWS or not _has_parted_rows(self._free):
+            return
+        in_prose = prose_of(self._free)
+        prose = [run for run in self._free if id(run) in in_prose]
+        loose = [run for run in self._free if id(run) not in in_prose]
+        for lines in aligned_lines(phrase_lines(loose, []), prose):
+            box = _box(lines)
+            inside = [run for run in self._free if holds(box, run)]
+            if any(id(run) in in_prose for run in inside):
+                lines = phrase_lines(inside, [])
+            across, _ = within(self._across, [], box)
+            grid = grid_of(lines, across, [])
+            around = (box[0] - 10, box[1] - 10, box[2] + 10, box[3] + 10)
+            if grid and is_aligned_table(grid) and not is_chart(grid, around, self._drawing):
+                self.take(grid, inside)
+
+
+def _y(run: Run) -> float:
+    return (run.top + run.bottom) / 2
+
+
+def _box(lines: list[PhraseLine]) -> Box:
+    return union(box_of(run) for line in lines for phrase in line for run in phrase.runs)
+
+
+def _has_parted_rows(runs: list[Run]) -> bool:
+    """The cheap test that most pages fail: several lines with a short run that stands apart."""
+    parted = 0
+    for row in level_rows(runs):
+        parted += len(row) > 1 and any(
+            after.left - before.right > after.height * 0.6 and (len(after.text) < 32 or 3 < len(before.text) < 32)
+            for before, after in pairwise(row)
+        )
+    return parted >= LEAST_ROWS

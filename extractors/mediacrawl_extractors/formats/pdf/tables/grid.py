@@ -1,0 +1,185 @@
+"""Makes cells of the text in a table's box."""
+
+from bisect import bisect
+from itertools import pairwise
+
+from msgspec import Struct
+
+from mediacrawl_extractors.formats.pdf.runs import Box, Run, box_of, union
+from mediacrawl_extractors.formats.pdf.tables.columns import place, separators
+from mediacrawl_extractors.formats.pdf.tables.phrases import Phrase, PhraseLine
+from mediacrawl_extractors.formats.pdf.tables.rows import TableRow, rows_of
+from mediacrawl_extractors.formats.pdf.tables.rules import NEAR, Rule
+
+MAX_COLUMNS = 100
+
+
+class GridCell(Struct, gc=False):
+    row: int
+    column: int
+    runs: list[Run]
+    rows: int = 1
+    columns: int = 1
+    is_quantity: bool = False
+
+
+class Grid(Struct):
+    box: Box
+    # Only those with text, row by row.
+    cells: list[GridCell]
+    rows: int
+    columns: int
+    header_rows: int
+    # The share of its phrases that a rule runs through, as none does in a table.
+    struck: float = 0
+
+
+def grid_of(lines: list[PhraseLine], across: list[Rule], down: list[Rule]) -> Grid | None:
+    """Takes the rules inside the table."""
+    found = separators(lines, down)
+    if not 0 < len(found) < MAX_COLUMNS:
+        return None
+    place(lines, found)
+    box = union(box_of(run) for line in lines for phrase in line for run in phrase.runs)
+    across = _without_underlines(across, down, box)
+    rows = rows_of(lines, across, bool(down))
+    ruling = _Ruling([box[0], *found, box[2]], box, across, down)
+    cells: list[GridCell] = []
+    # The lowest cell so far in each column.
+    lowest: dict[int, GridCell] = {}
+    # The first row that no rule parts from this one, for each column.
+    open_from = [0] * (len(found) + 1)
+    for number, row in enumerate(rows):
+        is_open = [
+            number > 0 and ruling.is_open_above(row, rows[number - 1], column) for column in range(len(open_from))
+        ]
+        open_from = [start if is_open[column] else number for column, start in enumerate(open_from)]
+        for cell in _cells(number, row, ruling):
+            span = range(cell.column, cell.column + cell.columns)
+            start, above = max(open_from[column] for column in span), lowest.get(cell.column)
+            if above and above.row >= start and _is_same_cell(above, cell, bool(down) or row.is_header):
+                above.runs += cell.runs
+                above.rows = number - above.row + 1
+                continue
+            taken = [other.row + other.rows for column in span if (other := lowest.get(column))]
+            if down or row.is_header:
+                cell.row = max([start, *taken])
+                cell.rows = number - cell.row + 1
+            lowest.update(dict.fromkeys(span, cell))
+            cells.append(cell)
+        for cell in lowest.values() if down else ():
+            span = range(cell.column, cell.column + cell.columns)
+            if cell.row + cell.rows == number and all(is_open[column] and lowest[column] is cell for column in span):
+                cell.rows += 1
+    cells.sort(key=lambda cell: (cell.row, cell.column))
+    return Grid(box, cells, len(rows), len(found) + 1, sum(row.is_header for row in rows), _struck(lines, across, down))
+
+
+def _without_underlines(across: list[Rule], down: list[Rule], box: Box) -> list[Rule]:
+    """Between walls, a rule runs from one to another."""
+    walls = sorted({rule.at for rule in down})
+
+    def is_at_wall(x: float) -> bool:
+        return not box[0] < x < box[2] or bisect(walls, x - NEAR) != bisect(walls, x + NEAR)
+
+    return [
+        rule
+        for rule in across
+        if not walls
+        or (is_at_wall(rule.start) and is_at_wall(rule.end))
+        or rule.end - rule.start > (box[2] - box[0]) / 2
+    ]
+
+
+def _is_same_cell(above: GridCell, cell: GridCell, may_span: bool) -> bool:
+    is_aligned = (above.column, above.columns) == (cell.column, cell.columns)
+    return may_span and is_aligned and not (above.is_quantity and cell.is_quantity)
+
+
+def _struck(lines: list[PhraseLine], across: list[Rule], down: list[Rule]) -> float:
+    levels, walls = [rule.at for rule in across], [rule.at for rule in down]
+    phrases = [phrase for line in lines for phrase in line][:200]
+    count = 0
+    for phrase in phrases:
+        x, y, reach = (
+            (phrase.left + phrase.right) / 2,
+            (phrase.top + phrase.bottom) / 2,
+            (phrase.top - phrase.bottom) / 5,
+        )
+        count += any(
+            start < x < end for _, start, end in across[bisect(levels, y - reach) : bisect(levels, y + reach)]
+        ) or any(
+            start < y < end
+            for _, start, end in down[bisect(walls, phrase.left + NEAR) : bisect(walls, phrase.right - NEAR)]
+        )
+    return count / len(phrases)
+
+
+def _cells(number: int, row: TableRow, ruling: "_Ruling") -> list[GridCell]:
+    groups: list[tuple[int, int, list[Phrase]]] = []
+    for phrase in sorted((phrase for line in row.lines for phrase in line), key=lambda phrase: phrase.first):
+        if groups and phrase.first <= groups[-1][1]:
+            groups[-1] = groups[-1][0], max(groups[-1][1], phrase.last), groups[-1][2]
+            groups[-1][2].append(phrase)
+        else:
+            groups.append((phrase.first, phrase.last, [phrase]))
+    cells: list[GridCell] = []
+    for index, (first, last, phrases) in enumerate(groups):
+        least = cells[-1].column + cells[-1].columns if cells else 0
+        most = groups[index + 1][0] - 1 if index + 1 < len(groups) else len(ruling.edges) - 2
+        if least < first or last < most:
+            first, last = ruling.span(phrases[-1], first, last, least, most, row.is_header)
+        runs = [run for phrase in phrases for run in phrase.runs]
+        cells.append(GridCell(number, first, runs, 1, last - first + 1, len(phrases) == 1 and phrases[0].is_quantity))
+    return cells
+
+
+class _Ruling:
+    def __init__(self, edges: list[float], box: Box, across: list[Rule], down: list[Rule]) -> None:
+        self.edges = edges
+        self._middles = [(left + right) / 2 for left, right in pairwise(edges)]
+        self._levels: dict[float, list[Rule]] = {}
+        for rule in across:
+            self._levels.setdefault(rule.at, []).append(rule)
+        self._heights = sorted(self._levels)
+        self._walls = [[rule for rule in down if abs(rule.at - x) < 0.1] for x in edges]
+        self._is_walled = [sum(end - start for _, start, end in wall) > (box[3] - box[1]) / 2 for wall in self._walls]
+        self._has_walls = bool(down)
+
+    def is_open_above(self, row: TableRow, above: TableRow, column: int) -> bool:
+        """Whether the rule between two rows leaves this column out, so that a cell may lie in both."""
+        if row.rule is None:
+            return row.is_header
+        if not (row.is_header or self._has_walls):
+            return False
+        floor, ceiling = row.rule, (above.lines[-1][0].top + above.lines[-1][0].bottom) / 2
+        levels = self._heights[bisect(self._heights, floor) - 1 : bisect(self._heights, ceiling)]
+        x = self._middles[column]
+        return not any(rule.start <= x <= rule.end for level in levels for rule in self._levels[level])
+
+    def span(self, phrase: Phrase, first: int, last: int, least: int, most: int, is_header: bool) -> tuple[int, int]:
+        """Widens a cell over empty places: up to the next wall, or as far as the short rule under a heading goes."""
+        y = (phrase.top + phrase.bottom) / 2
+
+        def is_open(edge: int) -> bool:
+            wall = self._walls[edge]
+            return (self._is_walled[edge] or (is_header and bool(wall))) and not any(
+                start <= y <= end for _, start, end in wall
+            )
+
+        while first > least and is_open(first):
+            first -= 1
+        while last < most and is_open(last + 1):
+            last += 1
+        below = bisect(self._heights, y) - 1
+        if (
+            is_header
+            and not self._has_walls
+            and below >= 0
+            and y - self._heights[below] < 2 * (phrase.top - phrase.bottom)
+        ):
+            for _, start, end in self._levels[self._heights[below]]:
+                covered = range(bisect(self._middles, start), bisect(self._middles, end))
+                if first in covered and last in covered and max(least, 1) <= covered[0] and covered[-1] <= most:
+                    return covered[0], covered[-1]
+        return first, last

@@ -1,0 +1,91 @@
+"""Finds the boxes that rules mark out as tables."""
+
+from bisect import bisect
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Literal
+
+from mediacrawl_extractors.formats.pdf.runs import Box, Run, holds, level_rows, union
+from mediacrawl_extractors.formats.pdf.tables.rules import NEAR, Frame
+from mediacrawl_extractors.formats.pdf.wording import LONE_MARKER, SOURCE_NOTE, is_caption
+
+# The rules of one table start and end within this many points of each other.
+SAME_WIDTH = 8
+NARROWEST, MAX_FRAMES = 50, 300
+
+Content = Literal["walled", "cells", "label", "nothing", "prose"]
+
+
+def stacks_of(frames: list[Frame]) -> list[list[Frame]]:
+    """Frames of one width, from the top down."""
+    stacks: list[list[Frame]] = []
+    wide = [frame for frame in frames if frame.box[2] - frame.box[0] >= NARROWEST]
+    for frame in sorted(wide, key=lambda frame: -frame.box[3])[:MAX_FRAMES]:
+        for stack in stacks:
+            if abs(stack[-1].box[0] - frame.box[0]) < SAME_WIDTH > abs(stack[-1].box[2] - frame.box[2]):
+                stack.append(frame)
+                break
+        else:
+            stacks.append([frame])
+    return [stack for stack in stacks if len(stack) > 1 or stack[0].down]
+
+
+def ruled_boxes(stack: list[Frame], runs: list[Run]) -> Iterator[Box]:
+    """A stack may hold several tables, with captions, notes and prose between them."""
+    left, bottom, right, top = whole = union(frame.box for frame in stack)
+    width = right - left
+    walls = [rule for frame in stack for rule in frame.down if left + SAME_WIDTH < rule.at < right - SAME_WIDTH]
+    long = {rule.at for frame in stack for rule in frame.across if rule.end - rule.start > width * 0.6}
+    levels = sorted(long | {frame.box[edge] for frame in stack for edge in (1, 3)})
+    levels = [y for before, y in pairwise([bottom - 2 * NEAR, *levels]) if y - before > NEAR]
+    bands: list[list[Run]] = [[] for _ in range(len(levels) + 1)]
+    for run in runs:
+        if run.left < right and run.right > left and bottom < (middle := (run.top + run.bottom) / 2) < top:
+            bands[bisect(levels, middle)].append(run)
+    kept: list[tuple[Content, float, float]] = []
+    for (low, high), band in reversed(list(zip(pairwise(levels), bands[1:], strict=False))):
+        is_walled = any(min(rule.end, high) - max(rule.start, low) > min((high - low) / 2, 8) for rule in walls)
+        content = "walled" if is_walled else _content(band, whole, high - low)
+        is_framed = any(frame.box[1] - NEAR <= low and high <= frame.box[3] + NEAR for frame in stack)
+        follows_grid = bool(kept) and kept[-1][0] == "walled" and len(kept) > 1
+        if content == "prose" or (follows_grid and not is_framed and content != "cells"):
+            yield from _trimmed(kept, left, right)
+            kept = []
+        else:
+            kept.append((content, low, high))
+    yield from _trimmed(kept, left, right)
+
+
+def _trimmed(bands: list[tuple[Content, float, float]], left: float, right: float) -> Iterator[Box]:
+    filled = [index for index, band in enumerate(bands) if band[0] in ("walled", "cells")]
+    if filled:
+        yield left, bands[filled[-1]][1], right, bands[filled[0]][2]
+
+
+def _content(runs: list[Run], table: Box, height: float) -> Content:
+    """What lies between two rules."""
+    if not runs:
+        return "nothing" if height < 30 else "prose"
+    rows, width = level_rows(runs), table[2] - table[0]
+    if any(run.left < table[0] - 15 or run.right > table[2] + 15 for run in runs):
+        return "prose"
+    if any(is_caption(row[0].text) or SOURCE_NOTE.match(row[0].text) for row in (rows[0], rows[-1])):
+        return "prose"
+    parted = sum(map(_is_parted, rows))
+    long = sum(max(run.width for run in row) > width * 0.7 and not _is_parted(row) for row in rows)
+    gaps = [above[0].bottom - row[0].top for above, row in pairwise(rows)]
+    if max(gaps, default=0) > rows[0][0].height * 6 or (long > 1 and long > parted / 3):
+        return "prose"
+    if parted and parted >= len(rows) / 5:
+        return "cells"
+    return "label" if len(rows) <= 2 and height < rows[0][0].height * (len(rows) + 2.2) else "prose"
+
+
+def _is_parted(row: list[Run]) -> bool:
+    if len(row) > 1 and LONE_MARKER.fullmatch(row[0].text):
+        row = row[1:]
+    return any(run.left - before.right > run.height * 0.6 for before, run in pairwise(row))
+
+
+def runs_in(box: Box, runs: list[Run]) -> list[Run]:
+    return [run for run in runs if holds(box, run)]

@@ -1,0 +1,140 @@
+"""The lines that a reader sees on a page, and the frames that they make."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from operator import itemgetter
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from mediacrawl_extractors.formats.pdf.graphics import Drawing
+from mediacrawl_extractors.formats.pdf.runs import Box, union
+
+# Lines that come this near, in points, are one line or meet.
+NEAR = 3
+SHORTEST = 6
+# More lines than this in one direction are hatching.
+MAX_RULES, MAX_SHADES = 1500, 5000
+
+
+class Rule(NamedTuple):
+    # The y of a rule across the page, or the x of one down it.
+    at: float
+    start: float
+    end: float
+
+
+class Frame(Struct):
+    """Rules that meet."""
+
+    box: Box
+    across: list[Rule]
+    down: list[Rule]
+
+
+def rules_of(drawing: Drawing) -> tuple[list[Rule], list[Rule]]:
+    """Those across and those down, each sorted. The edges of shading count too."""
+    across, down = [], []
+    for left, bottom, right, top in [*drawing.rules, *_shade_edges(drawing)]:
+        if right - left >= top - bottom:
+            across.append(Rule((bottom + top) / 2, left, right))
+        else:
+            down.append(Rule((left + right) / 2, bottom, top))
+    across, down = _merged(across), _merged(down)
+    return (across, down) if max(len(across), len(down)) <= MAX_RULES else ([], [])
+
+
+def _shade_edges(drawing: Drawing) -> Iterator[Box]:
+    """A cell's shading is often drawn in many pieces, whose inner edges do not show."""
+    if sum(map(len, drawing.shades.values())) > MAX_SHADES:
+        return
+    for boxes in drawing.shades.values():
+        strips: defaultdict[int, list[Box]] = defaultdict(list)
+        for box in boxes:
+            for strip in range(int(box[1] // 16), min(int(box[3] // 16), int(box[1] // 16) + 200) + 1):
+                strips[strip].append(box)
+        for left, bottom, right, top in boxes:
+            x, y = (left + right) / 2, (bottom + top) / 2
+            for beyond_x, beyond_y, edge in (
+                (left - 0.3, y, (left, bottom, left, top)),
+                (right + 0.3, y, (right, bottom, right, top)),
+                (x, bottom - 0.3, (left, bottom, right, bottom)),
+                (x, top + 0.3, (left, top, right, top)),
+            ):
+                for box in strips.get(int(beyond_y // 16), ())[:200]:
+                    if box[0] <= beyond_x <= box[2] and box[1] <= beyond_y <= box[3]:
+                        break
+                else:
+                    yield edge
+
+
+def _merged(rules: list[Rule]) -> list[Rule]:
+    levels: list[list[Rule]] = []
+    for rule in sorted(rules):
+        if not levels or rule.at - levels[-1][0].at > NEAR:
+            levels.append([])
+        levels[-1].append(rule)
+    merged = []
+    for level in levels:
+        at = (level[0].at + level[-1].at) / 2
+        level.sort(key=itemgetter(1))
+        _, start, end = level[0]
+        for _, next_start, next_end in level:
+            if next_start > end + NEAR:
+                merged.append(Rule(at, start, end))
+                start = next_start
+            if next_end > end:
+                end = next_end
+        merged.append(Rule(at, start, end))
+    return [rule for rule in merged if rule.end - rule.start >= SHORTEST]
+
+
+def frames_of(across: list[Rule], down: list[Rule]) -> list[Frame]:
+    """Every rule across is in one. Those that meet no other, and are level, make one frame if they nearly touch."""
+    leaders = list(range(len(across) + len(down)))
+
+    def leader(index: int) -> int:
+        while leaders[index] != index:
+            leaders[index] = index = leaders[leaders[index]]
+        return index
+
+    levels = [rule.at for rule in across]
+    for number, (x, bottom, top) in enumerate(down, len(across)):
+        for index in range(bisect_left(levels, bottom - NEAR), bisect_right(levels, top + NEAR)):
+            if across[index].start - NEAR <= x <= across[index].end + NEAR:
+                leaders[leader(index)] = leader(number)
+    for index in range(1, len(across)):
+        before, rule = across[index - 1], across[index]
+        if (
+            before.at == rule.at
+            and rule.start - before.end < 4 * NEAR
+            and leader(index) == index
+            and leader(index - 1) < len(across)
+        ):
+            leaders[index] = leader(index - 1)
+    groups: dict[int, tuple[list[Rule], list[Rule]]] = {}
+    for index, rule in enumerate([*across, *down]):
+        groups.setdefault(leader(index), ([], []))[index >= len(across)].append(rule)
+    return [
+        Frame(union([(a, y, b, y) for y, a, b in flat] + [(x, a, x, b) for x, a, b in upright]), flat, upright)
+        for flat, upright in groups.values()
+        if flat
+    ]
+
+
+def within(across: list[Rule], down: list[Rule], box: Box) -> tuple[list[Rule], list[Rule]]:
+    """The rules that reach into a box, without those along its edges."""
+    left, bottom, right, top = box
+    return (
+        [
+            rule
+            for rule in across
+            if bottom + 1 < rule.at < top - 1 and rule.start < right - NEAR and rule.end > left + NEAR
+        ],
+        [
+            rule
+            for rule in down
+            if left + NEAR < rule.at < right - NEAR and rule.start < top - NEAR and rule.end > bottom + NEAR
+        ],
+    )

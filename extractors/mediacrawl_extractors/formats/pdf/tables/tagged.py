@@ -1,0 +1,53 @@
+"""Tables as a tagged PDF states them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from mediacrawl_extractors.formats.pdf.runs import Run, box_of, union
+from mediacrawl_extractors.formats.pdf.tables.grid import MAX_COLUMNS, Grid, GridCell
+from mediacrawl_extractors.formats.pdf.tags import Tag, TaggedCell, TaggedTable
+
+
+def tagged_grids(runs: list[Run], tags: dict[int, Tag]) -> Iterator[Grid]:
+    tables: defaultdict[TaggedTable, defaultdict[TaggedCell, list[Run]]] = defaultdict(lambda: defaultdict(list))
+    for run in runs:
+        if (tag := tags.get(run.tag)) and tag.table and tag.cell:
+            tables[tag.table][tag.cell].append(run)
+    for table, contents in tables.items():
+        if (grid := _grid(table, contents)) and _is_aligned(grid):
+            yield grid
+
+
+def _grid(table: TaggedTable, contents: dict[TaggedCell, list[Run]]) -> Grid | None:
+    cells = []
+    # For each column, the first row that no cell from above covers.
+    free_from = [0] * MAX_COLUMNS
+    header_rows = 0
+    for number, row in enumerate(table.rows):
+        column = 0
+        for cell in row:
+            while column < MAX_COLUMNS and free_from[column] > number:
+                column += 1
+            if column + cell.columns > MAX_COLUMNS:
+                return None
+            free_from[column : column + cell.columns] = [number + cell.rows] * cell.columns
+            if cell in contents:
+                cells.append(GridCell(number, column, contents[cell], cell.rows, cell.columns))
+            column += cell.columns
+        header_rows += header_rows == number and bool(row) and all(cell.is_header for cell in row if cell in contents)
+    box = union(box_of(run) for cell in cells for run in cell.runs)
+    return Grid(
+        box, cells, len(table.rows), max(cell.column + cell.columns for cell in cells), header_rows % len(table.rows)
+    )
+
+
+def _is_aligned(grid: Grid) -> bool:
+    """Many programs do not tag empty or merged cells, which shifts their neighbours. The page shows that."""
+    middles: defaultdict[int, list[float]] = defaultdict(list)
+    for cell in grid.cells:
+        if cell.columns == 1:
+            left, _, right, _ = union(map(box_of, cell.runs))
+            middles[cell.column] += [(left * 3 + right) / 4, (left + right * 3) / 4]
+    spans = sorted((min(found), max(found)) for found in middles.values())
+    return all(before[1] < after[0] for before, after in pairwise(spans))
