@@ -71,7 +71,8 @@ class Engine:
         self.consumer.progress.earlier = self.store.records.roots
         try:
             self.stages.prepare()
-            for _ in self.plan.prepare():
+            for records in self.plan.prepare():
+                self._uncommitted += records or ()
                 self._commit()
                 if self.consumer.has_left:
                     return

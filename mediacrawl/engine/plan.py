@@ -24,8 +24,8 @@ class Plan(Protocol):
     # As the user typed them, with any secrets. Their hosts may be private.
     seeds: Sequence[str]
 
-    def prepare(self) -> Iterator[None]:
-        """Fills the frontier. It yields now and then, so that it can be stopped."""
+    def prepare(self) -> Iterator[list[Record] | None]:
+        """Fills the frontier. It yields now and then, so that it can be stopped, with any records that it stored."""
 
     def obey(self, order: AddSeeds | RetryFailures) -> None:
         """Takes up more work during the run."""

@@ -204,7 +204,7 @@ def test_a_file_that_gives_nothing_says_why(tmp_path):
     (tmp_path / "a.wat").write_bytes(record("metadata", "a", b"{}"))
     (tmp_path / "b.wacz").write_bytes(wacz([response("a", b"one")])[:-30])
     (tmp_path / "c.wacz").write_bytes(zipped({"archive/a.warc": b"junk", "archive/b.warc": response("b", b"two")}))
-    found = {each.filename: each.error and each.error.code for each in replay(tmp_path, tmp_path / "out").values()}
+    found = {each.filename: each.error and each.error.code for each in mediacrawl.extract(tmp_path)}
     assert found == {"a.wat": "empty", "b.wacz": "corrupt", "c.wacz": "corrupt", "b.txt": None}
 
 

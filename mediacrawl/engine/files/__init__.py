@@ -39,7 +39,7 @@ class Batch:
         self.staleness = self.pipeline.staleness
         self.captures = Captures(store, self.staleness)
 
-    def prepare(self) -> Iterator[None]:
+    def prepare(self) -> Iterator[list[Record] | None]:
         for url in self.in_memory:
             self.frontier.queue(self._entry(url))
         for root in self.roots:
@@ -47,13 +47,13 @@ class Batch:
             for count, found in enumerate(walk(root, self.store.folder, self.settings), 1):
                 yield from self._admit(found)
                 if count % FILES_PER_STEP == 0:
-                    yield
+                    yield None
             self._mark_removed(root)
         if self.settings.retry_failed:
             self.frontier.queue_failures(local=True)
         self.frontier.put_revisits_first()
         last_command.remember(self.store, [], self.settings)
-        yield
+        yield None
 
     def obey(self, order: AddSeeds | RetryFailures) -> None:
         """A batch never touches the network, so seeds mean nothing to it."""
@@ -117,7 +117,7 @@ class Batch:
         known = json.decode(entry.version or "", type=Version).sha256 if is_current else None
         return ReadLocal(source, known_sha256=known) if source else None
 
-    def _admit(self, found: Found) -> Iterator[None]:
+    def _admit(self, found: Found) -> Iterator[list[Record] | None]:
         entry = self._entry(file_url(found.path))
         if found.objection:
             self.frontier.skip(entry, found.objection.reason, found.objection.detail)

@@ -13,7 +13,7 @@ from mediacrawl.store.frontier import LOCAL_HOST, Entry
 from mediacrawl.store.payloads import Payloads
 from mediacrawl.store.stored import StoredRecord
 from mediacrawl_extractors.errors import Corrupt, Empty
-from mediacrawl_extractors.model import Problem, failed_record
+from mediacrawl_extractors.model import Problem, Record, failed_record
 from mediacrawl_extractors.naming import saved_name
 from mediacrawl_extractors.source import Source
 
@@ -30,7 +30,7 @@ class Captures:
         """A WARC is listed again when it changes, and when any of its captures may have become stale."""
         return f"{file_fingerprint} {self.staleness.fingerprint}"
 
-    def admit(self, warc: Entry, path: Path, name: str, version: str) -> Iterator[None]:
+    def admit(self, warc: Entry, path: Path, name: str, version: str) -> Iterator[list[Record] | None]:
         """Queues the file's captures. The file itself gets a record only if it is damaged or has none."""
         from mediacrawl.warc.scanning import scan
 
@@ -41,7 +41,7 @@ class Captures:
                     if capture:
                         self._offer(replace(capture, file_version=version))
                     if count % RECORDS_PER_STEP == 0:
-                        yield
+                        yield None
         except Corrupt as error:
             problem = Problem(error.code, f"{error}; {count:,} WARC records could be read")
         except Empty as error:
@@ -57,6 +57,7 @@ class Captures:
             [replace(failed_record(name, problem), kind="archive", mime=mime, filename=filename)] if problem else []
         )
         self.store.records.replace(warc, list(map(StoredRecord, records)))
+        yield records
 
     def job_for(self, entry: Entry) -> ReadLocal:
         capture = _held(entry)
