@@ -29,7 +29,10 @@ BODIES = [
     (f"<w:p><w:del>{run('a')}</w:del><w:moveFrom>{run('b')}</w:moveFrom><w:ins>{run('new')}</w:ins></w:p>", "new"),
     (f"<w:p>{field(code('IF') + field(code('PAGE'), run('7')), run('shown'))}</w:p>", "shown"),
     (f"<w:tbl>{row('', 'b')}{row('x', properties='<w:trPr><w:del/></w:trPr>')}{row('c', 'd')}</w:tbl>", "\tb\nc\td"),
-    ("<w:p><m:f><m:num><m:t>a+1</m:t></m:num><m:den><m:t>2</m:t></m:den></m:f></w:p>", "(a+1)/2"),
+    (
+        "<w:p><m:oMath><m:f><m:num><m:r><m:t>a+1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath></w:p>",
+        "(a+1)/2",
+    ),
     ('<w:p><w:r><w:sym w:font="Symbol" w:char="F06D"/><w:noBreakHyphen/><w:t>g</w:t></w:r></w:p>', "μ-g"),
 ]
 
@@ -52,7 +55,7 @@ def test_sections_lists_and_margins():
     record = record_of(saved(document), "a.docx")
     assert [(each.name, record.text[each.start : each.end]) for each in record.segments] == [
         (None, "Preface"),
-        ("Method", "Method\n\n1. Mix\n\n2. Bake"),
+        ("Method", "Method\n\n1. Mix\n2. Bake"),
         ("Comments", "Ann: How long?"),
         ("Header", "Top"),
         ("Footer", "Bottom"),
@@ -127,5 +130,5 @@ def test_imported_content_takes_its_place(name, content):
 @pytest.mark.parametrize(("description", "text"), [("A heron", "Body\n\nA heron"), (r"C:\heron.JPG", "Body")])
 def test_alt_text_is_kept_unless_it_is_a_file_name(description, text):
     namespace = "http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing"
-    body = f'<w:p>{run("Body")}<docPr xmlns="{namespace}" descr="{description}"/></w:p>'
+    body = f'<w:p>{run("Body")}<inline xmlns="{namespace}"><docPr descr="{description}"/></inline></w:p>'
     assert record_of(word_file(body), "a.docx").text == text

@@ -77,7 +77,7 @@ def test_properties_sections_lists_links_and_footers():
     item = "<text:list-item>" + p('<text:a xlink:href="https://example.org/">go</text:a>') + "</text:list-item>"
     body = f'<text:h>Steps</text:h><text:list text:style-name="L">{item * 2}</text:list>'
     [record] = read("text", body, {"styles.xml": xml(styles), "meta.xml": xml(meta)})
-    assert (record.title, record.authors, record.text) == ("Plan", ["Ann"], "Steps\n\na) go\n\nb) go\n\nFoot")
+    assert (record.title, record.authors, record.text) == ("Plan", ["Ann"], "Steps\n\na) go\nb) go\n\nFoot")
     assert [segment.name for segment in record.segments] == ["Steps", "Footer"]
     assert [(link.url, link.text) for link in record.links] == [("https://example.org/", "go")]
 
@@ -91,13 +91,13 @@ def test_charts_are_text_and_embedded_documents_are_children():
         "B/content.xml": content("spreadsheet", table(row(cell("7")))),
     }
     parent, child = read("text", p(frames), parts)
-    assert (parent.text, child.kind, child.text) == ("Sales", "spreadsheet", "Data\n7")
+    assert (parent.text, child.kind, child.text) == ("Sales", "spreadsheet", "Data\n\n7")
 
 
 def test_sheets_skip_empty_repeats_and_place_comments():
     rows = row(cell("", 16384), 1_000_000) + row(cell("") + cell("5%", extra=COMMENT) + cell("", 16000))
     [record] = read("spreadsheet", table(rows) + table(row('<table:table-cell office:value="3"/>'), "Next"))
-    assert record.text == "Data\n\t5%\nB1000001: Ann: Why?\n\nNext\n3"
+    assert record.text == "Data\n\n\t5%\n\nB1000001: Ann: Why?\n\nNext\n\n3"
     assert [(each.kind, each.number, each.name) for each in record.segments] == [
         ("sheet", 1, "Data"),
         ("sheet", 2, "Next"),
@@ -106,7 +106,7 @@ def test_sheets_skip_empty_repeats_and_place_comments():
 
 def test_endless_repeats_are_partial():
     [record] = read("spreadsheet", table(row(cell("x", 10**9), 10**9)))
-    assert (record.status, record.error.code, record.text) == ("partial", "too_large", "Data\nx")
+    assert (record.status, record.error.code, record.text) == ("partial", "too_large", "Data\n\nx")
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
@@ -121,7 +121,7 @@ def test_slides_have_their_title_first_and_their_notes():
     notes = f"<presentation:notes>{box('Smile')}{box('N', 'page-number')}</presentation:notes>"
     slide = f"<draw:page>{box('Point')}{box('Aims', 'title')}{notes}"
     [record] = read("presentation", slide + "</draw:page><draw:page/>")
-    assert (record.text, record.document.pages) == ("Aims\nPoint\nSmile", 2)
+    assert (record.text, record.document.pages) == ("Aims\n\nPoint\n\nSmile", 2)
     assert [(each.kind, each.name) for each in record.segments] == [("slide", "Aims"), ("slide", None)]
 
 

@@ -31,4 +31,4 @@ def test_a_spreadsheet_has_rows_even_when_cut_short():
     data = flat("spreadsheet", f'<table:table table:name="S"><table:table-row>{cells}</table:table-row></table:table>')
     for content, status in ((data, "ok"), (data[:-30], "partial")):
         (record,) = records_of(content, "a.fods")
-        assert (record.status, record.kind, record.text) == (status, "spreadsheet", "S\n7\t7")
+        assert (record.status, record.kind, record.text) == (status, "spreadsheet", "S\n\n7\t7")

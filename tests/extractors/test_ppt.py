@@ -75,7 +75,7 @@ def test_only_the_last_edit_counts():
 def test_the_title_comes_first_from_the_outline():
     slide = page(shape(text("Box")), shape(node(Type.OUTLINE_REFERENCE, numbers(0))))
     (record,) = read(saved({1: node(Type.DOCUMENT, listing(2, outline=text("Heading", 0))), 2: slide}))
-    assert (record.text, record.segments[0].name, record.title) == ("Heading\nBox", "Heading", None)
+    assert (record.text, record.segments[0].name, record.title) == ("Heading\n\nBox", "Heading", None)
 
 
 def test_a_table_is_rows():
@@ -95,7 +95,7 @@ def test_master_footer_notes_and_comments_without_prompts_or_field_marks():
     margins = node(Type.HEADERS_FOOTERS, flags, string("Off", 0), string("Footer", 2), instance=3)
     others = {3: master, 4: page(shape(text("Say this", 2)))}
     (record,) = read(one_slide(slide, listing(3, instance=1), listing(4, instance=2), margins, others=others))
-    assert record.text == "Body\nFooter\nMotto\n\nSay this\n\nCheck it"
+    assert record.text == "Body\n\nFooter\n\nMotto\n\nSay this\n\nCheck it"
 
 
 def test_links_and_embedded_objects():

@@ -47,7 +47,7 @@ def test_slides_come_in_shown_order_with_the_title_first():
     record = deck([page(shape("Later")), page(shape("Body"), shape("Heading", "title"))], order=[1, 0])
     assert (record.status, record.title, record.document.pages) == ("ok", None, 2)
     assert [(each.number, each.name, record.text[each.start : each.end]) for each in record.segments] == [
-        (1, "Heading", "Heading\nBody"),
+        (1, "Heading", "Heading\n\nBody"),
         (2, None, "Later"),
     ]
 
@@ -55,7 +55,7 @@ def test_slides_come_in_shown_order_with_the_title_first():
 def test_groups_and_tables():
     cells = "".join(f"<a:tc><a:txBody>{cell}</a:txBody></a:tc>" for cell in (words("a") + words("b"), "", words("c")))
     table = f"<p:graphicFrame><a:tbl><a:tr>{cells}</a:tr></a:tbl></p:graphicFrame>"
-    assert deck([page(f"<p:grpSp><p:grpSp>{shape('Deep')}</p:grpSp></p:grpSp>", table)]).text == "Deep\na b\t\tc"
+    assert deck([page(f"<p:grpSp><p:grpSp>{shape('Deep')}</p:grpSp></p:grpSp>", table)]).text == "Deep\n\na b\t\tc"
 
 
 def test_notes_comments_footer_and_links():
@@ -68,11 +68,11 @@ def test_notes_comments_footer_and_links():
             "ppt/comments.xml": part("p:cmLst", "<p:cm><p:text>Check it</p:text></p:cm>"),
         },
     )
-    assert record.text == "Site\nFooter\n\nSay this\n\nCheck it"
+    assert record.text == "Site\n\nFooter\n\nSay this\n\nCheck it"
     assert [(link.url, link.text) for link in record.links] == [("https://example.org/", "Site")]
 
 
-@pytest.mark.parametrize(("attributes", "text"), [("", "A\nLayout\nMaster\n\nB"), ('showMasterSp="0"', "A\n\nB")])
+@pytest.mark.parametrize(("attributes", "text"), [("", "A\n\nLayout\n\nMaster\n\nB"), ('showMasterSp="0"', "A\n\nB")])
 def test_fixed_text_of_templates_is_given_once_and_prompts_never(attributes, text):
     templates = {
         "ppt/layout.xml": page(shape("Click to edit", "title"), shape("Layout")),

@@ -28,7 +28,7 @@ def test_stories_and_links():
             (b"STRS", struct.pack("<5I", 2, 8, 255, 11, 5)),
         )
     )
-    assert (record.status, record.text) == ("ok", "Fête\nToday\n\nFree")
+    assert (record.status, record.text) == ("ok", "Fête\n\nToday\n\nFree")
     assert [link.url for link in record.links] == [address]
 
 

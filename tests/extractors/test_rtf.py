@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mediacrawl_extractors.formats.office.rtf import rtf_to_text
 from tests.extractors.ooxml_files import record_of
 from tests.extractors.word_files import counted, doc_file, integers, packaged, records_of
 
@@ -25,7 +24,7 @@ def rtf(content):
         (r"\intbl a\par b\cell\cell c\cell\row\intbl d\cell\row\pard e", "a b\t\tc\nd\n\ne"),
         (r"\intbl\itap2 a\nestcell b\nestcell{\*\nesttableprops\nestrow}{\nonesttables\par}\itap1\cell\row", "a\tb"),
         (r"a{\shp{\*\shpinst{\sp{\sn x}{\sv 1}}{\shptxt box}}{\shprslt box}}b", "ab\n\nbox"),
-        (r"{\listtext\f3\'b7\tab}a\par{\listtext 2.\tab}b", "• a\n\n2. b"),
+        (r"{\listtext\f3\'b7\tab}a\par{\listtext 2.\tab}b", "a\n2. b"),
         (r"{\field{\*\fldinst FORMDROPDOWN{\*\formfield{\ffres1{\*\ffl No}{\*\ffl Yes}}}}{\fldrslt}}", "Yes"),
         (r"a\*\unknown b", "ab"),
         (r"{\upr{?}{\*\ud{\u1076?}}}", "д"),
@@ -33,7 +32,7 @@ def rtf(content):
     ],
 )
 def test_text(content, text):
-    assert rtf_to_text(rtf(content)) == text
+    assert record_of(rtf(content), "a.rtf").text == text
 
 
 def test_notes_comments_and_headers_follow_the_body():
@@ -75,4 +74,4 @@ WORDS = r"{ } \par \cell \row \nestrow \itap-1 \u-1 \uc9 \bin3 \' \* \field \fld
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=30))
 def test_no_sequence_of_words_loses_the_text_before_it(words):
-    assert rtf_to_text(rtf(r"Body\par " + " ".join(words))).startswith("Body")
+    assert record_of(rtf(r"Body\par " + " ".join(words)), "a.rtf").text.startswith("Body")

@@ -117,6 +117,6 @@ def test_a_workbook_in_xml_reads_as_any_other():
     <Cell ss:Index="3" ss:StyleID="p"><Data ss:Type="Number">0.5</Data></Cell>
     <Cell><Data ss:Type="DateTime">2024-02-29T00:00:00.000</Data></Cell></Row></Table></Worksheet></Workbook>"""
     record = record_of(text.encode("utf-16"), "a.xls")
-    assert (record.status, record.text) == ("ok", "S\nR & D\t\t50.00%\t2024-02-29\nA1: Note")
+    assert (record.status, record.text) == ("ok", "S\n\nR & D\t\t50.00%\t2024-02-29\n\nA1: Note")
     assert ([each.name for each in record.segments], record.links[0].text) == (["S"], "R & D")
     assert (record.kind, record.mime) == ("spreadsheet", "application/vnd.ms-spreadsheetml")

@@ -42,7 +42,7 @@ def test_pages_are_segments_and_links_are_listed():
 def test_text_comes_from_the_master_unless_replaced_or_hidden():
     group = '<Shape Master="2"><Shapes><Shape MasterShape="6"/><Shape MasterShape="7"/><Shape/></Shapes></Shape>'
     record = drawing(group + '<Shape Master="2"><Text>Own</Text></Shape><Shape Master="2"><Text/></Shape>')
-    assert record.text == "Process\nLabel\nOwn"
+    assert record.text == "Process\n\nLabel\n\nOwn"
 
 
 def test_a_damaged_page_leaves_the_others():

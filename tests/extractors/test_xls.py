@@ -53,12 +53,12 @@ def test_values_and_all_that_lies_around_them():
     assert (record.status, record.title, record.document.pages) == ("ok", None, 2)
     rows = "NA\t\t00123\t1904-01-02\t-25.00%\tTRUE\n196\ttwo lines\t#DIV/0!"
     assert [(each.name, record.text[each.start : each.end]) for each in record.segments] == [
-        ("Größe", f"Größe\n{rows}\nR&D\nIn a box\nSales\nAA1: Namibia"),
+        ("Größe", f"Größe\n\n{rows}\n\nR&D\n\nIn a box\n\nSales\n\nAA1: Namibia"),
         ("Empty", "Empty"),
     ]
     assert [(link.url, link.text) for link in record.links] == [
-        ("https://f.example/", "two lines"),
         ("https://a.example/", "00123"),
+        ("https://f.example/", "two lines"),
     ]
 
 
@@ -67,7 +67,7 @@ def test_excel_95_text_is_in_the_workbooks_code_page():
     box = biff(0x5D, pack("<4xH38xH24x", 6, 3) + b"Box")
     sheet = cell(0x204, 0, 0, word) + biff(0x1C, pack("<HH", 0, 0) + word) + box
     record = record_of(xls_file({"S": sheet}, biff(0x42, pack("<H", 1251)), version=0x500), "a.xls")
-    assert (record.status, record.text) == ("ok", "S\nПаром\nBox\nA1: Паром")
+    assert (record.status, record.text) == ("ok", "S\n\nПаром\n\nBox\n\nA1: Паром")
 
 
 def test_a_bare_excel_2_sheet():

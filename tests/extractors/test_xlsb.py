@@ -32,13 +32,13 @@ def test_values_and_all_that_lies_around_them():
     comments = brt(635, bytes(20)) + brt(637, b"\0" + counted("Namibia"))
     record = record_of(xlsb_file(sheet, ["NA"], styles, comments, from_1904=True), "a.xlsb")
     assert record.status == "ok"
-    assert record.text == "S\nNA\t\t00123\t1904-01-02\ntwo lines\tTRUE\t#N/A\nR&D\nA1: Namibia"
+    assert record.text == "S\n\nNA\t\t00123\t1904-01-02\ntwo lines\tTRUE\t#N/A\n\nR&D\n\nA1: Namibia"
     assert [(link.url, link.text) for link in record.links] == [("https://a.example/#top", "00123")]
 
 
 def test_the_rows_before_damage_survive():
     record = record_of(xlsb_file(ROW + cell(6, 1, counted("lost"))[:-3], ["kept"]), "a.xlsb")
-    assert (record.status, record.error.code, record.text) == ("partial", "corrupt", "S\nkept")
+    assert (record.status, record.error.code, record.text) == ("partial", "corrupt", "S\n\nkept")
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)

@@ -39,8 +39,8 @@ def test_every_sheet_is_a_segment_with_its_rows_comments_and_links():
     record = record_of(saved(workbook), "a.xlsx")
     assert (record.status, record.title, record.document.pages) == ("ok", None, 2)
     assert [(each.number, each.name, record.text[each.start : each.end]) for each in record.segments] == [
-        (1, "Sheet", "Sheet\nNA\t\t00123\tTRUE\t2024-02-29\ttwo lines\t196\nR&D\nA1: Namibia"),
-        (2, "Hidden", "Hidden\n\tkept"),
+        (1, "Sheet", "Sheet\n\nNA\t\t00123\tTRUE\t2024-02-29\ttwo lines\t196\n\nR&D\n\nA1: Namibia"),
+        (2, "Hidden", "Hidden\n\n\tkept"),
     ]
     assert [(link.url, link.text) for link in record.links] == [("https://a.example/", "00123")]
 
@@ -54,14 +54,14 @@ def test_strings_results_and_text_boxes(strict):
         {"xl/d.xml": xml("wsDr", "<a:p><a:r><a:t>Box</a:t></a:r></a:p>")},
         strict,
     )
-    assert (record.status, record.text) == ("ok", "S\n東京\taA\t2\nBox")
+    assert (record.status, record.text) == ("ok", "S\n\n東京\taA\t2\n\nBox")
 
 
 def test_formulas_with_no_saved_result_are_given_as_written():
     record = sheet_record(
         '<row><c r="A1"><f t="shared" si="0">B1*2</f></c></row><row><c r="A2"><f t="shared" si="0"/></c></row>'
     )
-    assert (record.status, record.error.code, record.text) == ("partial", "uncalculated", "S\n=B1*2\n=B2*2")
+    assert (record.status, record.error.code, record.text) == ("partial", "uncalculated", "S\n\n=B1*2\n=B2*2")
 
 
 @pytest.mark.parametrize("damage", ["<row><c>", '<row><c t="s"><v>9</v></c></row>'])
@@ -69,7 +69,7 @@ def test_rows_well_before_damage_are_kept(damage):
     # The parser works in chunks, and gives nothing of the one that holds malformed XML.
     record = sheet_record("<row><c><v>1</v></c></row>" * 3000 + damage)
     assert record.status == "partial"
-    assert record.text.startswith("S" + "\n1" * 1000)
+    assert record.text.startswith("S\n" + "\n1" * 1000)
 
 
 @pytest.mark.parametrize(
@@ -122,4 +122,4 @@ def test_any_format_code_gives_text_or_declines_the_value(code, value):
 def test_templates_and_workbooks_with_macros(mime):
     types = f'<Types><Override PartName="/xl/workbook.xml" ContentType="{mime.removesuffix(".12")}.main+xml"/></Types>'
     record = sheet_record("<row><c><v>7</v></c></row>", parts={"[Content_Types].xml": types})
-    assert (record.status, record.mime, record.text) == ("ok", mime, "S\n7")
+    assert (record.status, record.mime, record.text) == ("ok", mime, "S\n\n7")

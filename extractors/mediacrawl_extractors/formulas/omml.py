@@ -40,13 +40,13 @@ def _term(element: Element, depth: int) -> Term:
             return terms.row([terms.scripts(Term(), part("sub"), part("sup")), part("e")])
         case "nary":
             operator = terms.symbols(_setting(element, "chr", "∫"))
-            return terms.row([terms.scripts(operator, part("sub"), part("sup")), _argument(part("e"))])
+            return terms.row([terms.scripts(operator, part("sub"), part("sup")), terms.argument(part("e"))])
         case "d":
             separator = terms.symbols(_setting(element, "sepChr", "|"))
             inside = terms.row([term for each in parts("e") for term in (separator, each)][1:])
             return terms.fenced(_setting(element, "begChr", "("), inside, _setting(element, "endChr", ")"))
         case "func":
-            return terms.row([part("fName"), _argument(part("e"))])
+            return terms.row([part("fName"), terms.argument(part("e"))])
         case "limLow":
             return terms.limits(part("e"), part("lim"), Term())
         case "limUpp":
@@ -72,12 +72,6 @@ def _run(run: Element) -> Term:
         return terms.words(text)
     # In an array of equations, an ampersand marks where they align.
     return terms.symbols(text.replace("&", "") if next(run.iterancestors("{*}eqArr"), None) is not None else text)
-
-
-def _argument(term: Term) -> Term:
-    """Of a function or a sum, whose extent a line shows only by brackets."""
-    is_sum = any(sign in term.text[1:] for sign in "+-−±") and not terms.is_bracketed(term.text)
-    return Term(f"({term.text})", term.latex) if is_sum else term
 
 
 def _setting(element: Element, name: str, default: str, bare: str = "") -> str:

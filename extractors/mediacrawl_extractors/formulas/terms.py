@@ -121,6 +121,12 @@ def limits(base: Term, below: Term, above: Term) -> Term:
     return scripts(base, below, above)._replace(latex=latex)
 
 
+def argument(term: Term) -> Term:
+    """Of a function or a sum, whose extent a line shows only by brackets."""
+    is_sum = any(sign in term.text[1:] for sign in "+-−±") and not is_bracketed(term.text)
+    return Term(f"({term.text})", term.latex) if is_sum else term
+
+
 def fenced(opening: str, inside: Term, closing: str) -> Term:
     if len(opening) > 1 or len(closing) > 1 or opening not in DELIMITERS or closing not in DELIMITERS:
         return row([symbols(opening), inside, symbols(closing)])

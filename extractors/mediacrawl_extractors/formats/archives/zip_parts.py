@@ -1,5 +1,6 @@
 """Reads the parts of a document that is a ZIP file, within limits on their expanded size."""
 
+import io
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from typing import IO
 from urllib.parse import unquote
 
 from mediacrawl_extractors import safe_xml
+from mediacrawl_extractors.blocks import Picture
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, Encrypted, TooLarge
 from mediacrawl_extractors.safe_xml import Element
@@ -30,6 +32,7 @@ class ZipParts:
             raise Corrupt("it is cut short or damaged: its ZIP directory cannot be read") from error
         self._parts = {part_key(info.filename): info for info in self._archive.infolist()}
         self._expanded = 0
+        self._pictures: dict[str, Picture] = {}
 
     def __contains__(self, part: str) -> bool:
         return part_key(part) in self._parts
@@ -40,6 +43,14 @@ class ZipParts:
     def read(self, part: str) -> bytes:
         with self._open(part, MAX_TREE) as (content, size):
             return content.read(size)
+
+    def picture_at(self, part: str) -> Picture | None:
+        """It is read only when it is opened. Office itself leaves references to pictures that are not there."""
+
+        def opened() -> IO[bytes]:
+            return PartStream(part, self._archive, self._admitted(part, MAX_TREE))
+
+        return self._pictures.setdefault(part, Picture(part.rpartition("/")[2], opened)) if part in self else None
 
     def tree(self, part: str) -> Element:
         root = safe_xml.parse(self.read(part), part)
@@ -64,17 +75,18 @@ class ZipParts:
 
     @contextmanager
     def _open(self, part: str, default_limit: int) -> Iterator[tuple[IO[bytes], int]]:
+        info = self._admitted(part, default_limit)
+        with _naming_damage(part), self._archive.open(info) as content:
+            yield content, info.file_size
+
+    def _admitted(self, part: str, default_limit: int) -> zipfile.ZipInfo:
         info = self._parts.get(part_key(part))
         if info is None:
             raise Corrupt(f"the part {part} is missing")
         if info.flag_bits & 1:
             raise Encrypted("it is protected by a password")
         self._admit(info, default_limit)
-        try:
-            with self._archive.open(info) as content:
-                yield content, info.file_size
-        except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-            raise Corrupt(f"the part {part} is damaged: {error}") from error
+        return info
 
     def _admit(self, info: zipfile.ZipInfo, default_limit: int) -> None:
         """The declared size can be trusted, since zipfile never yields more."""
@@ -94,6 +106,27 @@ class ZipParts:
     def _note_entities(self, element: Element, part: str) -> None:
         if safe_xml.declares_entities(element):
             self.draft.missing("entities", f"{part} declares XML entities, which are never resolved")
+
+
+class PartStream(io.BytesIO):
+    """Expands only as much of a part as is read."""
+
+    def __init__(self, part: str, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> None:
+        self._part = part
+        with _naming_damage(part):
+            self._content = archive.open(info)
+
+    def read(self, size: int | None = -1) -> bytes:
+        with _naming_damage(self._part):
+            return self._content.read(-1 if size is None else size)
+
+
+@contextmanager
+def _naming_damage(part: str) -> Iterator[None]:
+    try:
+        yield
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise Corrupt(f"the part {part} is damaged: {error}") from error
 
 
 def part_key(part: str) -> str:

@@ -1,55 +1,123 @@
-"""The text and links of the shapes, charts and SmartArt that Office Open XML formats embed."""
+"""The shapes, tables, pictures, charts and SmartArt that Office Open XML formats embed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from mediacrawl_extractors.formats.office.ooxml import Package, R
+from mediacrawl_extractors.blocks import Element as Block
+from mediacrawl_extractors.blocks import Part
+from mediacrawl_extractors.formats.office.charts import chart_tables
+from mediacrawl_extractors.formats.office.inline import PLAIN, Font, Line
+from mediacrawl_extractors.formats.office.ooxml import Package, R, integer, is_on
+from mediacrawl_extractors.formats.office.paragraphs import BULLET, Label, paragraph
+from mediacrawl_extractors.formats.office.pictures import described, figure
+from mediacrawl_extractors.formats.office.slides import Counter
+from mediacrawl_extractors.formats.office.tables import Place, Row, table_parts
+from mediacrawl_extractors.formulas.omml import from_omml
 from mediacrawl_extractors.safe_xml import Element, local_name
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+UNITS_A_POINT = 12700
 # These hold no text, and are most of a drawing.
 FORMATTING = frozenset(("spPr", "style", "lstStyle", "bodyPr", "tcPr"))
+BULLETS = tuple(A + name for name in ("buNone", "buChar", "buAutoNum", "buBlip"))
 
 
-def drawing_lines(package: Package, part: str, element: Element) -> Iterator[str]:
-    """The lines in `element`, and in the charts and diagrams that it refers to."""
-    name = local_name(element)
-    if name in ("chart", "relIds"):
-        if target := package.target(part, element.get(R + "id") or element.get(R + "dm")):
-            with package.surviving_damage():
-                yield from _graphic_lines(package, target)
-    elif element.tag == A + "p":
-        yield from _paragraph(package, part, element)
-    elif element.tag == A + "tr":
-        cells = (" ".join(drawing_lines(package, part, cell)) for cell in element.iterfind(A + "tc"))
-        yield "\t".join(" ".join(cell.split()) for cell in cells).rstrip()
-    elif name in ("hlinkClick", "videoFile", "audioFile"):
-        link_shape(package, part, element)
-    elif name not in FORMATTING:
-        # Alternatives show the same thing, so one is enough.
-        for child in element[:1] if name == "AlternateContent" else element:
-            yield from drawing_lines(package, part, child)
+class Drawing:
+    """Reads the elements of one part."""
+
+    def __init__(self, package: Package, part: str) -> None:
+        self._package, self._part = package, part
+
+    def parts(self, element: Element, inherited: Sequence[Element] = ()) -> Iterator[Part]:
+        """`inherited` are the list styles behind a placeholder, the nearest first."""
+        name = local_name(element)
+        if name in ("sp", "pic", "cxnSp", "graphicFrame"):
+            yield from self._shape(element, inherited)
+        elif name == "nvGrpSpPr":
+            for names in element.iterchildren("{*}cNvPr"):
+                yield from described(list(self.parts(names)), names.get("descr", ""))
+        elif name in ("chart", "relIds"):
+            yield from self._graphic(element.get(R + "id") or element.get(R + "dm"))
+        elif name == "txBody" or element.tag == A + "p":
+            yield from self._paragraphs(element, [*element.iterchildren(A + "lstStyle"), *inherited])
+        elif element.tag == A + "tbl":
+            yield from table_parts([self._row(row) for row in element.iterchildren(A + "tr")])
+        elif name == "oleObj":
+            if formula := self._package.equation(self._part, element.get(R + "id")):
+                yield Block("formula", formula.text, latex=formula.latex)
+        elif name in ("hlinkClick", "videoFile", "audioFile"):
+            self.link(element)
+        elif name not in FORMATTING:
+            # Alternatives show the same thing, so one is enough.
+            for child in element[:1] if name == "AlternateContent" else element:
+                yield from self.parts(child, inherited)
+
+    def link(self, click: Element, text: str | None = None) -> str | None:
+        relationship = self._package.relationship(self._part, click.get(R + "id") or click.get(R + "link"))
+        if not relationship or not relationship.external:
+            return None
+        self._package.draft.link(relationship.target, text)
+        return relationship.target
+
+    def _shape(self, shape: Element, inherited: Sequence[Element]) -> list[Part]:
+        parts = [part for child in shape for part in self.parts(child, inherited)]
+        for fill in (*shape.iterfind(f"{{*}}blipFill/{A}blip"), *shape.iterfind(f"{{*}}spPr/{A}blipFill/{A}blip")):
+            sides = (integer(side) for each in shape.iterfind(f"{{*}}spPr/{A}xfrm/{A}ext") for side in each.values())
+            picture = self._package.picture(self._part, fill.get(R + "embed") or fill.get(R + "link"))
+            parts.insert(0, figure("", picture, max(sides, default=0) / UNITS_A_POINT))
+        names = shape.find("*/{*}cNvPr")
+        return parts if names is None else described(parts, names.get("descr") or names.get("title") or "")
+
+    def _graphic(self, relationship_id: str | None) -> Iterator[Part]:
+        """Titles and labels, each once, and then a chart's data."""
+        if target := self._package.target(self._part, relationship_id):
+            with self._package.surviving_damage():
+                root, inner = self._package.tree(target), Drawing(self._package, target)
+                for each in root.iter(A + "p"):
+                    yield from inner.parts(each)
+                yield from chart_tables(root)
+
+    def _row(self, row: Element) -> Row:
+        cells = []
+        for column, cell in enumerate(row.iterchildren(A + "tc")):
+            place = Place(column, column + 1, 1, is_on(cell.get("vMerge")), is_on(cell.get("hMerge")))
+            cells.append((place, list(self.parts(cell))))
+        return Row(cells)
+
+    def _paragraphs(self, body: Element, styles: Sequence[Element]) -> Iterator[Part]:
+        counter = Counter()
+        for each in body.iter(A + "p"):
+            line = Line()
+            self._fill(line, each)
+            if line.text_from(0).strip():
+                yield paragraph(line.content(), label=_label(each.find(A + "pPr"), styles, counter))
+
+    def _fill(self, line: Line, parent: Element) -> None:
+        for piece in parent:
+            name = local_name(piece)
+            if name in ("oMath", "oMathPara"):
+                line.add_formula(from_omml(piece))
+            elif name == "br":
+                line.add("\n")
+            elif name in ("r", "fld"):
+                text, look = piece.findtext(A + "t", ""), piece.find(A + "rPr")
+                click = None if look is None else look.find(A + "hlinkClick")
+                line.add(text, _font(look, text), None if click is None else self.link(click, text))
+            elif not name.endswith("Pr"):
+                self._fill(line, piece[:1] if name == "AlternateContent" else piece)
 
 
-def link_shape(package: Package, part: str, click: Element, text: str | None = None) -> None:
-    relationship = package.relationships(part).get(click.get(R + "id") or click.get(R + "link"))
-    if relationship and relationship.external:
-        package.draft.link(relationship.target, text)
+def _font(look: Element, text: str) -> Font:
+    if look is None:
+        return PLAIN
+    family = look.find(A + ("sym" if "\uf000" <= text.strip()[:1] <= "\uf0ff" else "latin"))
+    font = PLAIN if family is None else PLAIN.named(family.get("typeface", ""))
+    return font.shifted(integer(baseline.partition(".")[0].rstrip("%"))) if (baseline := look.get("baseline")) else font
 
 
-def _graphic_lines(package: Package, part: str) -> Iterator[str]:
-    """Titles and labels, then each series' name, categories and values as a row. Repeats are given once."""
-    seen = set()
-    for element in package.tree(part).iter(A + "p", "{*}strCache", "{*}numCache", "{*}strLit", "{*}numLit", "{*}lvl"):
-        if element.tag == A + "p":
-            yield from _paragraph(package, part, element)
-        elif (row := "\t".join("".join(point.itertext()) for point in element.iterfind("{*}pt"))) not in seen:
-            seen.add(row)
-            yield row
-
-
-def _paragraph(package: Package, part: str, paragraph: Element) -> Iterator[str]:
-    for click in paragraph.iter(A + "hlinkClick"):
-        link_shape(package, part, click, click.getparent().getparent().findtext(A + "t"))
-    text = "".join("\n" if piece.tag == A + "br" else piece.text or "" for piece in paragraph.iter("{*}t", A + "br"))
-    if text.strip():
-        yield text
+def _label(own: Element, styles: Sequence[Element], counter: Counter) -> Label:
+    level = 1 + (0 if own is None else integer(own.get("lvl")))
+    looks = (own, *(style.find(f"{A}lvl{level}pPr") for style in styles))
+    bullet = next((each for look in looks if look is not None for each in look.iterchildren(*BULLETS)), None)
+    if bullet is not None and bullet.tag == A + "buAutoNum":
+        return counter.numbered(level, bullet.get("type", ""), integer(bullet.get("startAt", "1")))
+    return counter.unnumbered(level, "" if bullet is None or bullet.tag == A + "buNone" else BULLET)

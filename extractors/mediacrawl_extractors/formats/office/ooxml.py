@@ -3,16 +3,18 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 
 from mediacrawl_extractors import safe_xml
+from mediacrawl_extractors.blocks import Picture
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.detect.containers import OLE_SIGNATURE
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, TooLarge
-from mediacrawl_extractors.formats.archives.zip_parts import ZipParts
+from mediacrawl_extractors.formats.archives.zip_parts import ZipParts, part_key
 from mediacrawl_extractors.formats.office.passwords import decrypt
+from mediacrawl_extractors.formulas import Formula
 from mediacrawl_extractors.normalize import KEYWORD_GAP
 from mediacrawl_extractors.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
@@ -35,6 +37,7 @@ class Package(ZipParts):
     def __init__(self, content: IO[bytes], draft: Draft) -> None:
         super().__init__(content, draft)
         self._relationships: dict[str, dict[str, Relationship]] = {}
+        self._equations: dict[str, Formula | None] = {}
 
     def main_part(self) -> str:
         for name in self.related("", "officeDocument"):
@@ -44,29 +47,59 @@ class Package(ZipParts):
     def relationships(self, part: str) -> dict[str, Relationship]:
         """A part's relationships by id. The package's own are those of the part ""."""
         if part not in self._relationships:
-            folder, name = posixpath.split(part)
-            listing = posixpath.join(folder, "_rels", name + ".rels")
+            folder, listing = posixpath.dirname(part), _listing(part)
             entries = self.tree(listing) if listing in self else ()
             self._relationships[part] = {entry.get("Id"): _relationship(entry, folder) for entry in entries}
         return self._relationships[part]
+
+    def has_relationships(self, part: str) -> bool:
+        return _listing(part) in self
 
     def related(self, part: str, kind: str) -> list[str]:
         found = self.relationships(part).values()
         return list(dict.fromkeys(each.target for each in found if each.kind == kind and not each.external))
 
+    def companions(self, main: str, kind: str) -> list[str]:
+        """For what a document has one of, such as its styles. If nothing refers to it, it is found by its name."""
+        usual = posixpath.join(posixpath.dirname(main), kind + posixpath.splitext(main)[1])
+        return self.related(main, kind) or ([usual] if usual in self else [])
+
+    def relationship(self, part: str, relationship_id: str | None) -> Relationship | None:
+        found = self.relationships(part).get(relationship_id or "")
+        if relationship_id and not found:
+            self.draft.missing("corrupt", f"the list of what {part} refers to is missing or incomplete")
+        return found
+
     def target(self, part: str, relationship_id: str | None) -> str:
         """What the id points to, or "" if nothing."""
-        relationship = self.relationships(part).get(relationship_id or "")
-        if relationship_id and not self.relationships(part):
-            self.draft.missing("corrupt", f"the list of what {part} refers to is missing")
+        relationship = self.relationship(part, relationship_id)
         return relationship.target if relationship else ""
+
+    def picture(self, part: str, relationship_id: str | None) -> Picture | str | None:
+        """Or its address, if it is on the web."""
+        if not (found := self.relationship(part, relationship_id)):
+            return None
+        if found.external:
+            return found.target if found.target.startswith(("http://", "https://")) else None
+        return self.picture_at(found.target)
+
+    def equation(self, part: str, relationship_id: str | None) -> Formula | None:
+        """The one that an embedded object is. It then makes no child."""
+        from mediacrawl_extractors.formats.office.ole import equation_in
+
+        target = self.target(part, relationship_id)
+        if target.endswith(".bin") and target not in self._equations:
+            with suppress(Corrupt, TooLarge):
+                self._equations[target] = equation_in(self.read(target))
+        return self._equations.get(target)
 
     def embed_documents(self) -> None:
         for listing in self._relationships.values():
             for _, target, external in listing.values():
                 if not external and EMBEDDED_PART.search(target) and target not in self:
                     self.draft.missing("corrupt", f"the part {target} is missing")
-        for part in filter(EMBEDDED_PART.search, self._parts):
+        placed = {part_key(part) for part, formula in self._equations.items() if formula}
+        for part in (part for part in self._parts if EMBEDDED_PART.search(part) and part not in placed):
             from mediacrawl_extractors.formats.office.ole import embed_object
 
             try:
@@ -96,6 +129,15 @@ def open_package(source: Source, draft: Draft) -> Iterator[Package]:
         package.embed_documents()
 
 
+def integer(text: str | None) -> int:
+    """An attribute's value, or 0 if it is no whole number."""
+    return int(text) if text and len(text) < 20 and text.removeprefix("-").isdecimal() else 0
+
+
+def is_on(text: str | None) -> bool:
+    return text in ("1", "true", "on")
+
+
 def _read_properties(package: Package, draft: Draft) -> None:
     record = draft.record
     for relationship in package.relationships("").values():
@@ -120,6 +162,11 @@ def _properties(root: Element) -> dict[str, str | list[str]]:
         if values := [text.strip() for text in element.itertext() if text.strip()]:
             found[element.get("name") or local_name(element)] = values if len(values) > 1 else values[0]
     return found
+
+
+def _listing(part: str) -> str:
+    folder, name = posixpath.split(part)
+    return posixpath.join(folder, "_rels", name + ".rels")
 
 
 def _relationship(entry: Element, folder: str) -> Relationship:

@@ -1,11 +1,18 @@
 """PowerPoint 2007 and later: the slides in their shown order, with their notes and comments."""
 
+import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from mediacrawl_extractors.blocks import Element as Block
+from mediacrawl_extractors.blocks import Part
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.office.drawingml import drawing_lines
-from mediacrawl_extractors.formats.office.ooxml import Package, R, open_package
+from mediacrawl_extractors.formats.archives.zip_parts import part_key
+from mediacrawl_extractors.formats.office.drawingml import A, Drawing
+from mediacrawl_extractors.formats.office.ooxml import Package, R, integer, open_package
+from mediacrawl_extractors.formats.office.pictures import figure
+from mediacrawl_extractors.formats.office.reading_order import Box, Placed, Transform, unmoved, within
 from mediacrawl_extractors.formats.office.slides import Slide, describe_deck
 from mediacrawl_extractors.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
@@ -13,6 +20,24 @@ from mediacrawl_extractors.source import Source
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
 TITLES, MARGINS = ("title", "ctrTitle"), ("hdr", "ftr", "dt")
 SLIDE_NUMBER = "sldNum"
+NOTES_PART = re.compile(r"/notesSlides/[^/]+\.xml$", re.IGNORECASE)
+QUARTER_TURN = 5_400_000
+
+
+class Shape(NamedTuple):
+    element: Element
+    box: Box | None
+    # Its type and its index, if it is a placeholder.
+    role: str | None
+    slot: str | None
+
+
+class Template(NamedTuple):
+    """A layout or a master."""
+
+    part: str
+    root: Element
+    shapes: list[Shape]
 
 
 def read(source: Source, draft: Draft) -> None:
@@ -34,52 +59,111 @@ def read(source: Source, draft: Draft) -> None:
 class Deck:
     def __init__(self, package: Package) -> None:
         self.package = package
+        self._templates: dict[str, list[Template]] = {}
         # A layout's or master's text is given once, with the first slide that shows it.
         self._templates_seen: set[str] = set()
+        # Notes name their slide too, so they are found even if the slide has lost them.
+        self._notes: dict[str, list[str]] = {}
+        for notes in filter(NOTES_PART.search, package.names()):
+            with package.surviving_damage():
+                self._notes |= {part_key(slide): [notes] for slide in package.related(notes, "slide")}
 
     def fill(self, slide: Slide, part: str) -> None:
-        package = self.package
-        root = package.tree(part)
-        for role, shape in _shapes(root):
-            if role != SLIDE_NUMBER:
-                lines = slide.titles if role in TITLES else slide.margins if role in MARGINS else slide.lines
-                lines += drawing_lines(package, part, shape)
-        slide.margins += self._inherited(part, root, "slideLayout")
-        for notes in package.related(part, "notesSlide"):
+        package, drawing = self.package, Drawing(self.package, part)
+        root, templates = package.tree(part), self._templates_of(part, "slideLayout")
+        if not package.has_relationships(part):
+            package.draft.missing("corrupt", f"the list of what {part} refers to is missing")
+        for fill in root.iterfind(f"{P}cSld/{P}bg/{P}bgPr/{A}blipFill/{A}blip"):
+            slide.shapes.append(Placed(None, [figure("", package.picture(part, fill.get(R + "embed")))]))
+        for shape in _shapes(root, unmoved):
+            behind = list(_placeholders(shape, templates))
+            parts = list(drawing.parts(shape.element, _list_styles(shape, behind, templates)))
+            if shape.role in TITLES:
+                slide.titles += parts
+            elif shape.role in MARGINS:
+                slide.margins += parts
+            elif shape.role != SLIDE_NUMBER:
+                slide.shapes.append(Placed(next((each.box for each in (shape, *behind) if each.box), None), parts))
+        slide.margins += self._fixed_text(root, templates)
+        for notes in package.related(part, "notesSlide") or self._notes.get(part_key(part), []):
             with package.surviving_damage():
-                for role, shape in _shapes(package.tree(notes)):
-                    if role not in (SLIDE_NUMBER, "dt"):
-                        slide.notes += drawing_lines(package, notes, shape)
+                for shape in _shapes(package.tree(notes), unmoved):
+                    if shape.role not in (SLIDE_NUMBER, "dt"):
+                        slide.notes += Drawing(package, notes).parts(shape.element)
         for comments in package.related(part, "comments"):
             with package.surviving_damage():
                 for comment in package.tree(comments).iter(P + "text", "{*}txBody"):
-                    slide.comments += [comment.text or "", *drawing_lines(package, comments, comment)]
+                    slide.notes += Block("note", comment.text or ""), *Drawing(package, comments).parts(comment)
 
-    def _inherited(self, part: str, root: Element, kind: str) -> Iterator[str]:
-        """The fixed text behind a slide or layout. Placeholders there hold only prompts."""
-        if root.get("showMasterSp") in ("0", "false"):
-            return
+    def _templates_of(self, part: str, kind: str) -> list[Template]:
+        """A slide's layout and then its master."""
         for template in self.package.related(part, kind):
-            if template in self._templates_seen:
-                continue
-            self._templates_seen.add(template)
-            with self.package.surviving_damage():
-                template_root = self.package.tree(template)
-                for role, shape in _shapes(template_root):
-                    if role is None:
-                        yield from drawing_lines(self.package, template, shape)
-                if kind == "slideLayout":
-                    yield from self._inherited(template, template_root, "slideMaster")
+            if template not in self._templates:
+                found = self._templates[template] = []
+                with self.package.surviving_damage():
+                    root = self.package.tree(template)
+                    found.append(Template(template, root, list(_shapes(root, unmoved))))
+                    found += self._templates_of(template, "slideMaster") if kind == "slideLayout" else ()
+            return self._templates[template]
+        return []
+
+    def _fixed_text(self, root: Element, templates: list[Template]) -> Iterator[Part]:
+        """What stands behind a slide. Placeholders there hold only prompts."""
+        for template in templates:
+            if root.get("showMasterSp") in ("0", "false"):
+                return
+            root = template.root
+            if template.part not in self._templates_seen:
+                self._templates_seen.add(template.part)
+                for shape in template.shapes:
+                    if shape.role is None:
+                        yield from Drawing(self.package, template.part).parts(shape.element)
 
 
-def _shapes(parent: Element) -> Iterator[tuple[str | None, Element]]:
-    """Each shape, out of its groups, with its type if it is a placeholder."""
+def _placeholders(shape: Shape, templates: list[Template]) -> Iterator[Shape]:
+    """Those that a shape inherits from. A layout's is found by its index, and a master's by its type."""
+    general = "title" if shape.role in TITLES else shape.role if shape.role in (*MARGINS, SLIDE_NUMBER) else "body"
+    for depth, template in enumerate(templates if shape.role else ()):
+        by_slot = (each for each in template.shapes if each.role and each.slot == shape.slot and not depth)
+        by_type = (each for each in template.shapes if each.role in (shape.role, general))
+        if found := next(by_slot, None) or next(by_type, None):
+            yield found
+
+
+def _list_styles(shape: Shape, behind: list[Shape], templates: list[Template]) -> list[Element]:
+    styles = [style for each in behind for style in each.element.iterfind(f"{P}txBody/{A}lstStyle")]
+    if templates and shape.role not in (None, *TITLES, *MARGINS):
+        styles += templates[-1].root.iterfind(f"{P}txStyles/{P}bodyStyle")
+    return styles
+
+
+def _shapes(parent: Element, transform: Transform) -> Iterator[Shape]:
+    """Each shape, out of its groups."""
     for child in parent:
         name = local_name(child)
-        if name in ("cSld", "spTree", "grpSp"):
-            yield from _shapes(child)
+        if name in ("cSld", "spTree"):
+            yield from _shapes(child, transform)
+        elif name == "grpSp":
+            frame = child.find(f"{P}grpSpPr/{A}xfrm")
+            inner, outer = _box(frame, "chOff", "chExt"), _box(frame)
+            if (names := child.find(f"{P}nvGrpSpPr")) is not None:
+                yield Shape(names, outer and transform(outer), None, None)
+            yield from _shapes(child, within(inner, outer, transform) if inner and outer else transform)
         elif name == "AlternateContent" and len(child):
-            yield from _shapes(child[0])
-        elif name in ("sp", "pic", "cxnSp", "graphicFrame", "nvGrpSpPr"):
+            yield from _shapes(child[0], transform)
+        elif name in ("sp", "pic", "cxnSp", "graphicFrame"):
             placeholder = child.find(f"*/{P}nvPr/{P}ph")
-            yield None if placeholder is None else placeholder.get("type", "obj"), child
+            box = _box(child.find(P + "xfrm" if name == "graphicFrame" else f"{P}spPr/{A}xfrm"))
+            role, slot = (
+                (None, None) if placeholder is None else (placeholder.get("type", "obj"), placeholder.get("idx"))
+            )
+            yield Shape(child, box and transform(box), role, slot)
+
+
+def _box(frame: Element, corner: str = "off", extent: str = "ext") -> Box | None:
+    if frame is None or (start := frame.find(A + corner)) is None or (size := frame.find(A + extent)) is None:
+        return None
+    left, top, width, height = map(integer, (start.get("x"), start.get("y"), size.get("cx"), size.get("cy")))
+    # A shape that is turned on its side reaches as far down as it is wide.
+    swing = (width - height) / 2 if corner == "off" and round(integer(frame.get("rot")) / QUARTER_TURN) % 2 else 0
+    return Box(left + swing, top - swing, left + width - swing, top + height + swing)

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 
+from mediacrawl_extractors.blocks import Element
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, Unsupported
 from mediacrawl_extractors.formats.office.ole import open_ole, read_stream
@@ -59,7 +60,8 @@ def _chunks(quill: bytes) -> Iterator[tuple[bytes, bytes]]:
 def _write_stories(draft: Draft, text: bytearray, lengths: list[int]) -> None:
     start = 0
     for length in (*lengths, len(text)):
-        draft.write(text[start : start + 2 * length].decode("utf-16-le", "replace"))
+        story = text[start : start + 2 * length].decode("utf-16-le", "replace")
+        draft.add(*(Element("paragraph", words) for words in story.split("\r")))
         start += 2 * length
 
 

@@ -1,10 +1,18 @@
-"""What both PowerPoint formats share: how a slide becomes text, and which titles nobody chose."""
+"""What presentations share: how a slide becomes blocks, and which titles nobody chose."""
 
 import re
 from dataclasses import dataclass, field
 
+from mediacrawl_extractors.blocks import Element, Part, plain
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.model import Document
+from mediacrawl_extractors.formats.office.arrangement import arranged, recast
+from mediacrawl_extractors.formats.office.paragraphs import NO_LABEL, Label
+from mediacrawl_extractors.formats.office.pictures import described
+from mediacrawl_extractors.formats.office.reading_order import Placed, in_reading_order
+from mediacrawl_extractors.formats.office.tables import as_line
+from mediacrawl_extractors.formats.office.word import margin_parts
+from mediacrawl_extractors.formats.office.word.numbering import spell
+from mediacrawl_extractors.model import Document, SegmentKind
 
 # What PowerPoint writes, in its commonest languages, when the first slide has no title.
 STOCK_TITLE = re.compile(
@@ -16,21 +24,47 @@ STOCK_TITLE = re.compile(
     r"|no slide title",
     re.IGNORECASE,
 )
+NUMBER_FORMATS = {"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman", "romanUc": "upperRoman"}
+NUMBER_PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
 
 
 @dataclass
 class Slide:
-    titles: list[str] = field(default_factory=list)
-    lines: list[str] = field(default_factory=list)
+    titles: list[Part] = field(default_factory=list)
+    shapes: list[Placed] = field(default_factory=list)
     # Footers, and the fixed text of the master.
-    margins: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    comments: list[str] = field(default_factory=list)
+    margins: list[Part] = field(default_factory=list)
+    # The speaker's notes, and then the comments.
+    notes: list[Part] = field(default_factory=list)
 
-    def write(self, draft: Draft, number: int) -> None:
-        body = self.titles + self.lines + list(dict.fromkeys(self.margins))
-        blocks = ("\n".join(line for line in lines if line.strip()) for lines in (body, self.notes, self.comments))
-        draft.write("\n\n".join(filter(None, blocks)), "slide", number=number, name=" ".join(self.titles))
+    def write(self, draft: Draft, number: int, kind: SegmentKind = "slide", name: str | None = None) -> None:
+        figures = [part for part in self.titles if isinstance(part, Element) and part.kind == "figure"]
+        title = as_line(part for part in self.titles if part not in figures)
+        shown = [Placed(box, described(parts, "")) for box, parts in self.shapes]
+        with draft.segment(kind, number=number, name=name or plain(title)):
+            draft.add(Element("heading", title, level=1), *arranged([*figures, *in_reading_order(shown)], draft))
+            draft.add(*margin_parts("Footer", [self.margins]), *recast(self.notes, "note"))
+
+
+class Counter:
+    """Numbers the paragraphs of one text. A list ends at any other paragraph that is not deeper."""
+
+    def __init__(self) -> None:
+        # By level: the list's scheme and first number, and its last number.
+        self._lists: dict[int, tuple[tuple[str, int], int]] = {}
+
+    def numbered(self, level: int, scheme: str, start: int) -> Label:
+        """`scheme` is such as "romanLcParenR"."""
+        kind, last = self._lists.get(level, (None, 0))
+        number = last + 1 if kind == (scheme, start) else start
+        self.unnumbered(level, "")
+        self._lists[level] = (scheme, start), number
+        pattern = next((pattern for ending, pattern in NUMBER_PATTERNS.items() if scheme.endswith(ending)), "{}.")
+        return Label(pattern.format(spell(number, NUMBER_FORMATS.get(scheme[:7], "decimal"))), level)
+
+    def unnumbered(self, level: int, bullet: str) -> Label:
+        self._lists = {at: each for at, each in self._lists.items() if at < level}
+        return Label(bullet, level) if bullet else NO_LABEL
 
 
 def describe_deck(draft: Draft, slides: int) -> None:

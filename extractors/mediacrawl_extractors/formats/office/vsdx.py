@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator
 
+from mediacrawl_extractors.blocks import Element as Block
+from mediacrawl_extractors.blocks import Part, Run
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.formats.office.inline import LOWERED, RAISED, shifted_text
 from mediacrawl_extractors.formats.office.ooxml import Package, R, open_package
+from mediacrawl_extractors.formats.office.reading_order import Box, Placed, pinned
+from mediacrawl_extractors.formats.office.slides import Slide
 from mediacrawl_extractors.model import Document
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
+
+MEASURES = ("PinX", "PinY", "Width", "Height")
 
 
 def read(source: Source, draft: Draft) -> None:
@@ -20,15 +27,16 @@ def read(source: Source, draft: Draft) -> None:
             raise Corrupt("its list of pages is missing")
         draft.record.document = Document(pages=len(sheets))
         for number, (entry, part) in enumerate(sheets, 1):
-            lines: list[str] = []
+            page = Slide()
             with package.surviving_damage():
                 if not part:
                     raise Corrupt(f"page {number} is missing")
-                lines += drawing.lines(package.tree(part), None)
-            draft.write("\n".join(lines), "page", number=number, name=entry.get("Name") or entry.get("NameU"))
+                for shape in package.tree(part).iterfind("{*}Shapes/{*}Shape"):
+                    page.shapes.append(Placed(_box(shape), list(drawing.parts(shape, None))))
+            page.write(draft, number, "page", entry.get("Name") or entry.get("NameU"))
         for part in package.related(main, "comments"):
             for comment in package.tree(part).iter("{*}CommentEntry"):
-                draft.write(comment.text or "")
+                draft.add(Block("note", comment.text or ""))
 
 
 class Drawing:
@@ -37,20 +45,23 @@ class Drawing:
         self.masters = {entry.get("ID"): (entry, part) for entry, part in _listed(package, main, "masters")}
         self._master_shapes: dict[str, dict[str | None, Element]] = {}
 
-    def lines(self, parent: Element, group_master: str | None) -> Iterator[str]:
-        for shape in parent.iterfind("{*}Shapes/{*}Shape"):
-            if shape.get("Del") == "1":
-                continue
-            master = shape.get("Master", group_master)
-            text = _own_text(shape)
-            if text is None and master and (shape.get("Master") or shape.get("MasterShape")):
-                text = _inherited_text(shape, self._shapes_of(master).get(shape.get("MasterShape")))
-            if text:
-                yield text
-            for row in shape.iterfind("{*}Section[@N='Hyperlink']/{*}Row"):
-                cells = {cell.get("N"): cell.get("V") for cell in row}
-                self.package.draft.link(cells.get("Address") or "", cells.get("Description") or text)
-            yield from self.lines(shape, master)
+    def parts(self, shape: Element, group_master: str | None) -> Iterator[Part]:
+        """Its own text, and that of the shapes in it."""
+        if shape.get("Del") == "1":
+            return
+        master = shape.get("Master", group_master)
+        text = _own_text(shape)
+        if text is None and master and (shape.get("Master") or shape.get("MasterShape")):
+            text = _inherited_text(shape, self._shapes_of(master).get(shape.get("MasterShape")))
+        targets = []
+        for row in shape.iterfind("{*}Section[@N='Hyperlink']/{*}Row"):
+            cells = {cell.get("N"): cell.get("V") for cell in row}
+            targets.append(cells.get("Address") or "")
+            self.package.draft.link(targets[-1], cells.get("Description") or text)
+        if text:
+            yield Block("paragraph", [Run(text, targets[0])] if targets else text)
+        for inner in shape.iterfind("{*}Shapes/{*}Shape"):
+            yield from self.parts(inner, master)
 
     def _shapes_of(self, master: str) -> dict[str | None, Element]:
         """By shape id. None stands for the outermost shape."""
@@ -85,4 +96,21 @@ def _inherited_text(shape: Element, master: Element | None) -> str | None:
 
 def _own_text(shape: Element) -> str | None:
     text = shape.find("{*}Text")
-    return None if text is None else "".join(text.itertext()).replace("\u2028", "\n").replace("\ufffc", "").strip()
+    if text is None:
+        return None
+    positions = shape.iterfind("{*}Section[@N='Character']/{*}Row/{*}Cell[@N='Pos']")
+    shifts = {cell.getparent().get("IX"): {"1": RAISED, "2": LOWERED}.get(cell.get("V"), 0) for cell in positions}
+    runs, shift = [(text.text or "", 0)], 0
+    for mark in text:
+        shift = shifts.get(mark.get("IX"), 0) if local_name(mark) == "cp" else shift
+        runs.append(("".join(mark.itertext()) + (mark.tail or ""), shift))
+    return shifted_text(runs).replace("\u2028", "\n").replace("\ufffc", "").strip()
+
+
+def _box(shape: Element) -> Box | None:
+    cells = {cell.get("N"): cell.get("V") for cell in shape.iterfind("{*}Cell")}
+    try:
+        x, y, width, height = (float(cells.get(name, "0" if name[0] != "P" else "")) for name in MEASURES)
+    except (TypeError, ValueError):
+        return None
+    return pinned(x, y, width, height)

@@ -2,23 +2,18 @@
 
 import io
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
 
 from mediacrawl_extractors import safe_xml
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.office.excel.layout import (
-    cell_name,
-    list_sheets,
-    margin_lines,
-    one_line,
-    row_line,
-    write_sheet,
-)
+from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, cell_name, list_sheets, one_line
 from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN, formatter
 from mediacrawl_extractors.formats.office.excel.times import serial_of
 from mediacrawl_extractors.formats.office.excel.values import truth
+from mediacrawl_extractors.formats.office.inline import LOWERED, RAISED, shifted_text
 from mediacrawl_extractors.safe_xml import Element, local_name
 
 SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
@@ -38,24 +33,21 @@ STATES = {"SheetHidden": "hidden", "SheetVeryHidden": "veryHidden"}
 
 
 @dataclass
-class Sheet:
+class Worksheet(Sheet):
     name: str = ""
     state: str = "visible"
     last_row: int = 0
-    rows: list[str] = field(default_factory=list)
-    margins: list[str] = field(default_factory=list)
-    comments: list[str] = field(default_factory=list)
 
 
 def write_workbook(text: str, draft: Draft) -> None:
     """Raises Corrupt, having written no text, if the XML is malformed."""
     content = BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", DECLARATION.sub("", text)).encode()
     codes: dict[str, str] = {}
-    sheets, sheet = [], Sheet()
+    sheets, sheet = [], Worksheet()
     for element in safe_xml.stream(io.BytesIO(content), tuple("{*}" + name for name in PARTS)):
         name = local_name(element)
         if name == "Row":
-            _read_row(element, sheet, codes, draft)
+            _read_row(element, sheet, codes)
         elif name == "Style":
             own = next((_attribute(each, "Format") for each in element.iterfind("{*}NumberFormat")), "")
             code = NAMED_FORMATS.get(own, own) or codes.get(_attribute(element, "Parent"), "")
@@ -67,32 +59,42 @@ def write_workbook(text: str, draft: Draft) -> None:
         elif name == "Worksheet":
             sheet.name = _attribute(element, "Name")
             sheets.append(sheet)
-            sheet = Sheet()
+            sheet = Worksheet()
         else:
             sheet.margins.append(element.get("{urn:schemas-microsoft-com:office:excel}Data", ""))
     list_sheets(draft, ((sheet.name, sheet.state) for sheet in sheets))
     for number, sheet in enumerate(sheets, 1):
-        write_sheet(draft, number, sheet.name, sheet.rows + margin_lines(sheet.margins) + sheet.comments)
+        sheet.write(draft, number, sheet.name)
 
 
-def _read_row(row: Element, sheet: Sheet, codes: dict[str, str], draft: Draft) -> None:
+def _read_row(row: Element, sheet: Worksheet, codes: dict[str, str]) -> None:
     sheet.last_row = _count(row, "Index") or sheet.last_row + 1
-    cells, column = [], 0
+    cells, number, column = dict[int, str](), sheet.last_row - 1, 0
     for cell in row.iterfind("{*}Cell"):
-        column = _count(cell, "Index") or column + 1
+        column = max(_count(cell, "Index"), column + 1)
         code = codes.get(_attribute(cell, "StyleID") or _attribute(row, "StyleID") or "Default", "")
         text = "".join(_shown(data, code) for data in cell.iterfind("{*}Data"))
-        cells.append((column - 1, text))
-        draft.link(_attribute(cell, "HRef"), text)
+        cells[column - 1] = text
+        sheet.add_link(number, column - 1, _attribute(cell, "HRef"))
         for comment in cell.iterfind("{*}Comment"):
-            sheet.comments.append(f"{cell_name(sheet.last_row - 1, column - 1)}: {''.join(comment.itertext()).strip()}")
-        column += _count(cell, "MergeAcross")
-    if line := row_line(cells):
-        sheet.rows.append(line)
+            sheet.comments.append((cell_name(number, column - 1), "".join(comment.itertext()).strip()))
+        across, down = _count(cell, "MergeAcross"), _count(cell, "MergeDown")
+        if across or down:
+            sheet.merges.append(Merge(number, number + down, column - 1, column - 1 + across))
+        column += across
+    sheet.add_row(number, cells)
+
+
+def _runs(element: Element, shift: int) -> Iterator[tuple[str, int]]:
+    shift = {"Sup": RAISED, "Sub": LOWERED}.get(local_name(element), shift)
+    yield element.text or "", shift
+    for child in element:
+        yield from _runs(child, shift)
+        yield child.tail or "", shift
 
 
 def _shown(data: Element, code: str) -> str:
-    value, kind = "".join(data.itertext()), _attribute(data, "Type")
+    value, kind = shifted_text(_runs(data, 0)) if len(data) else data.text or "", _attribute(data, "Type")
     try:
         if kind == "Number":
             return formatter(code or "General")(float(value))

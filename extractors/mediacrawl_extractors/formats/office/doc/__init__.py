@@ -1,17 +1,17 @@
-"""Binary Word documents, from Word 6 to 2003: the body in sections, then text boxes, notes, comments and headers."""
+"""Binary Word documents, from Word 6 to 2003: the body in sections, then notes, comments and headers."""
 
 from collections.abc import Iterator
 
 import olefile
 
+from mediacrawl_extractors.blocks import Part as Content
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Unsupported
-from mediacrawl_extractors.formats.office.doc.drawings import shape_texts
 from mediacrawl_extractors.formats.office.doc.file import ENCRYPTED, Part, WordFile, counted_text, number, split_plex
 from mediacrawl_extractors.formats.office.doc.story import Stories
 from mediacrawl_extractors.formats.office.ole import embed_storage, open_ole, read_stream
 from mediacrawl_extractors.formats.office.passwords import decrypt
-from mediacrawl_extractors.formats.office.word import write_margin, write_sections
+from mediacrawl_extractors.formats.office.word import introduced, write_body, write_margin
 from mediacrawl_extractors.formats.office.word.numbering import note_mark
 from mediacrawl_extractors.formats.office.xls.links import shape_links
 from mediacrawl_extractors.model import Document
@@ -40,23 +40,24 @@ def _read_document(ole: olefile.OleFileIO, draft: Draft) -> None:
     pages = draft.record.raw.get("summary", {}).get("num_pages")
     draft.record.document = Document(pages=pages if isinstance(pages, int) and pages > 0 else None)
     file = WordFile(ole)
-    stories = Stories(file, draft)
+    stories = Stories(ole, file, draft)
     for name, (references, _) in NOTES.items():
         positions = split_plex(file.part(references), 2)[0][:-1]
         stories.marks |= {at: note_mark(count, name == "endnotes") for count, at in enumerate(positions, 1)}
-    write_sections(stories.read(*file.stories["body"]).blocks(), draft)
-    boxes = [stories.read(*file.stories[name]).text() for name in ("text boxes", "header text boxes")]
-    write_margin("Text boxes", [*boxes, *dict.fromkeys(shape_texts(file))], draft)
+    write_body(stories.read(*file.stories["body"]), draft)
+    boxes = [stories.read(*span) for span in list(stories.text_boxes.values())]
+    write_margin("Text boxes", boxes, draft)
     for name, (_, part) in NOTES.items():
         spans = enumerate(file.spans(name, part), 1)
-        notes = (stories.read(*span, note_mark(count, name == "endnotes")).text() for count, span in spans)
+        notes = (stories.read(*span, note_mark(count, name == "endnotes")) for count, span in spans)
         write_margin(name.capitalize(), notes, draft)
     write_margin("Comments", _comments(file, stories), draft)
     _write_headers(file, stories, draft)
     _link_shapes(file, draft)
     if pool := ole.root.kids_dict.get("objectpool"):
         for entry in pool.kids:
-            embed_storage(draft, ole, [pool.name, entry.name])
+            if entry.name not in stories.equations:
+                embed_storage(draft, ole, [pool.name, entry.name])
 
 
 def _link_shapes(file: WordFile, draft: Draft) -> None:
@@ -67,11 +68,10 @@ def _link_shapes(file: WordFile, draft: Draft) -> None:
         draft.missing("corrupt", "the link of a shape is damaged")
 
 
-def _comments(file: WordFile, stories: Stories) -> Iterator[str]:
+def _comments(file: WordFile, stories: Stories) -> Iterator[list[Content]]:
     authors = _comment_authors(file)
     for index, span in enumerate(file.spans("comments", Part.COMMENTS)):
-        text = stories.read(*span).text()
-        yield f"{author}: {text}" if text and (author := authors.get(index)) else text
+        yield introduced(f"{authors[index]}: " if authors.get(index) else "", stories.read(*span))
 
 
 def _comment_authors(file: WordFile) -> dict[int, str]:
@@ -87,9 +87,10 @@ def _comment_authors(file: WordFile) -> dict[int, str]:
 
 def _write_headers(file: WordFile, stories: Stories, draft: Draft) -> None:
     """Word 6 and 95 list only the stories that exist, so their footers count as headers."""
-    texts: dict[str, list[str]] = {"Header": [], "Footer": []}
+    texts: dict[str, list[list[Content]]] = {"Header": [], "Footer": []}
     for index, span in enumerate(file.spans("headers", Part.HEADERS)):
         name = "Footer" if index % 6 in FOOTERS and not file.is_old else "Header"
-        texts[name].append(stories.read(*span).text())
+        texts[name].append(stories.read(*span))
+    texts["Header"] += stories.read(*file.stories["header text boxes"]), stories.drawings.remaining()
     for name, found in texts.items():
         write_margin(name, found, draft)

@@ -29,9 +29,11 @@ class Part(IntEnum):
     FONTS = 15
     PIECES = 33
     COMMENT_AUTHORS = 36
+    SHAPE_ANCHORS = 40
     ENDNOTE_MARKS = 46
     ENDNOTES = 47
     DRAWINGS = 50
+    TEXT_BOXES = 56
     LISTS = 73
     LIST_INSTANCES = 74
 
@@ -71,7 +73,7 @@ class WordFile:
 
     def locate(self, part: Part) -> tuple[int, int]:
         """Where the part starts in `table`, and its size."""
-        if self.is_old and part > Part.ENDNOTES:
+        if self.is_old and (part > Part.ENDNOTES or part == Part.SHAPE_ANCHORS):
             return 0, 0
         first = 0x9A if not self.is_old else 0x58 if part < Part.ENDNOTE_MARKS else 0x62
         return number(self.main, first + 8 * part, 4), number(self.main, first + 8 * part + 4, 4)
@@ -80,10 +82,10 @@ class WordFile:
         start, size = self.locate(part)
         return self.table[start : start + size]
 
-    def spans(self, story: str, part: Part | None = None) -> list[tuple[int, int]]:
+    def spans(self, story: str, part: Part, item_size: int = 0) -> list[tuple[int, int]]:
         """The story, cut where `part` says that each note or header starts. Together they always cover it."""
         start, end = self.stories[story]
-        cuts = split_plex(self.part(part), 0)[0][1:-1] if part else ()
+        cuts = split_plex(self.part(part), item_size)[0][1:-1]
         return list(pairwise([start, *sorted(min(start + cut, end) for cut in cuts), end]))
 
     def drop_down_value(self, offset: int) -> str:

@@ -3,8 +3,10 @@
 import struct
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 
 from mediacrawl_extractors.formats.office.doc.file import Part, WordFile, number, split_plex
+from mediacrawl_extractors.formats.office.tables import Place
 
 # Operands by the code of their Sprm.
 Properties = dict[int, int]
@@ -13,17 +15,19 @@ DELETED, SYMBOL, FONT = 0x0800, 0x6A09, 0x4A4F
 HAS_FORM_DATA, DATA_OFFSET = 0x0806, 0x6A03
 STYLE, OUTLINE_LEVEL, LIST, LIST_LEVEL = 0x4600, 0x2640, 0x460B, 0x260A
 IN_TABLE, ROW_END, TABLE_DEPTH, INNER_CELL_END, INNER_ROW_END = 0x2416, 0x2417, 0x6649, 0x244B, 0x244C
-KEPT_ELSEWHERE = 0x6646
+CHARACTER_STYLE, SCRIPT, POSITION = 0x4A30, 0x2A48, 0x4845
+KEPT_ELSEWHERE, TABLE_DEFINITION, HEADER_ROW = 0x6646, 0xD608, 0x3404
 WANTED = {
-    DELETED, SYMBOL, HAS_FORM_DATA, DATA_OFFSET, STYLE, OUTLINE_LEVEL, LIST, LIST_LEVEL,
-    IN_TABLE, ROW_END, TABLE_DEPTH, INNER_CELL_END, INNER_ROW_END, KEPT_ELSEWHERE,
+    DELETED, SYMBOL, FONT, HAS_FORM_DATA, DATA_OFFSET, CHARACTER_STYLE, SCRIPT, POSITION, STYLE, OUTLINE_LEVEL, LIST,
+    LIST_LEVEL, IN_TABLE, ROW_END, TABLE_DEPTH, INNER_CELL_END, INNER_ROW_END, KEPT_ELSEWHERE, TABLE_DEFINITION,
+    HEADER_ROW,
 }  # fmt: skip
-TABLE_DEFINITION = 0xD608
+CELL_SIZE, FIRST_MERGED, MERGED, VERTICAL_MERGE, JOINS_ABOVE = 20, 1, 2, 0x60, 0x20
 # By the top three bits of the code. None is a size that the operand itself states.
 SIZES = (1, 1, 2, 4, 2, 2, None, 3)
 
 # Word 6 and 95 have one-byte codes, which say nothing of the size.
-OLD_CODES = {2: STYLE, 24: IN_TABLE, 25: ROW_END, 65: DELETED, 93: FONT}
+OLD_CODES = {2: STYLE, 24: IN_TABLE, 25: ROW_END, 65: DELETED, 93: FONT, 101: POSITION, 104: SCRIPT}
 OLD_SIZES = {
     **dict.fromkeys((0, 83), 0),
     **dict.fromkeys((*range(4, 12), 13, 14, 24, 25, 29, 37, 44, 50, 51, 65, 66, 67, 71, 75), 1),
@@ -55,6 +59,20 @@ def parse(data: bytes, is_old: bool) -> Properties:
             found[code] = number(data, at, size)
         at += size
     return found
+
+
+def cell_places(row: Properties) -> list[Place]:
+    """From a TDefTableOperand: its size, the number of cells, their edges, and flags for each."""
+    operand = row.get(TABLE_DEFINITION, 0)
+    data = operand.to_bytes(operand.bit_length() // 8 + 1, "little")
+    count = number(data, 2, 1)
+    edges = struct.unpack_from(f"<{count + 1}h", data.ljust(5 + 2 * count, b"\0"), 3)
+    places, merged = [], 0
+    for index, (left, right) in enumerate(pairwise(edges)):
+        flags = number(data, 5 + 2 * count + CELL_SIZE * index)
+        joins_left, merged = bool(merged and flags & MERGED), flags & (FIRST_MERGED | MERGED)
+        places.append(Place(left, right, 1, flags & VERTICAL_MERGE == JOINS_ABOVE, joins_left))
+    return places
 
 
 class Runs:

@@ -5,21 +5,28 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import olefile
+
+from mediacrawl_extractors.blocks import Part as Content
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.office.code_pages import CHARSET_PAGES, codec_of
 from mediacrawl_extractors.formats.office.doc import properties as sprm
+from mediacrawl_extractors.formats.office.doc.drawings import Drawings
 from mediacrawl_extractors.formats.office.doc.file import WIDE_TEXT, Part, WordFile, number, split_plex
 from mediacrawl_extractors.formats.office.doc.properties import Properties, Runs
 from mediacrawl_extractors.formats.office.doc.styles import Styles
-from mediacrawl_extractors.formats.office.word import SYMBOL_FONT
+from mediacrawl_extractors.formats.office.inline import SYMBOL_FONT, Font
+from mediacrawl_extractors.formats.office.ole import equation_at
 from mediacrawl_extractors.formats.office.word.flow import Flow
 
 # Plain text, or one control character, by the bytes to a character.
 TOKENS = {1: re.compile(rb"[^\0-\x1f]+|.", re.DOTALL), 2: re.compile(rb"(?:[^\0-\x1f].|.[^\0])++|..", re.DOTALL)}
 CHARACTERS = {"\t": "\t", "\n": "\n", "\x0b": "\n", "\x0e": "\n", "\x1e": "-"}
 FIELD_MARKS = {"\x13": Flow.begin_field, "\x14": Flow.begin_result, "\x15": Flow.end_field}
-ANCHOR, NOTE_MARK, CELL_END, PARAGRAPH_ENDS = "\x01", "\x02", "\x07", ("\r", "\x07", "\x0c")
+ANCHOR, NOTE_MARK, CELL_END, SHAPE_ANCHOR, RESULT_START = "\x01", "\x02", "\x07", "\x08", "\x14"
+PARAGRAPH_ENDS = ("\r", "\x07", "\x0c")
+TEXT_BOX_SIZE = 22
 NARROW_PIECE = 1 << 30
 MAC_TEXT = 256
 # More than this is text that was wiped out, as by a download that reserved its space and stopped.
@@ -36,8 +43,13 @@ class Piece(NamedTuple):
 
 
 class Stories:
-    def __init__(self, file: WordFile, draft: Draft) -> None:
-        self._file, self._draft = file, draft
+    def __init__(self, ole: olefile.OleFileIO, file: WordFile, draft: Draft) -> None:
+        self._ole, self._file, self._draft = ole, file, draft
+        self.drawings = Drawings(file)
+        # Those that no shape has claimed yet.
+        self.text_boxes = dict(enumerate(file.spans("text boxes", Part.TEXT_BOXES, TEXT_BOX_SIZE)))
+        # The names of the embedded objects that have become formulas.
+        self.equations: set[str] = set()
         self._pieces = _pieces(file)
         self._characters = Runs(file, Part.CHARACTER_PAGES)
         self._paragraphs = Runs(file, Part.PARAGRAPH_PAGES)
@@ -52,19 +64,26 @@ class Stories:
         # The mark of each note, by the position of its reference.
         self.marks: dict[int, str] = {}
 
-    def read(self, start: int, end: int, own_mark: str = "") -> Flow:
+    def read(self, start: int, end: int, own_mark: str = "") -> list[Content]:
         flow, zeros = Flow(self._draft.link), 0
-        for position, offset, text, piece in self._tokens(start, end):
+        for position, offset, text, piece, own in self._tokens(start, end):
             if text >= " ":
-                flow.add(text)
+                font = self._styles.font(own, self._paragraphs.at(offset))
+                flow.add(text, Font(font.shift) if sprm.SYMBOL in own else font)
             elif text in PARAGRAPH_ENDS and not flow.in_field_code:
                 self._end_paragraph(flow, text, self._paragraphs.at(offset) | piece.changes)
             elif text in FIELD_MARKS:
                 FIELD_MARKS[text](flow)
+                if text == RESULT_START and sprm.DATA_OFFSET in own and not own.get(sprm.DELETED, 0) & 1:
+                    self._add_equation(flow, f"_{own[sprm.DATA_OFFSET]}")
             elif text == NOTE_MARK:
                 flow.add(self.marks.get(position, own_mark))
-            elif text == ANCHOR and (own := self._characters.at(offset)).get(sprm.HAS_FORM_DATA):
+            elif text == ANCHOR and own.get(sprm.HAS_FORM_DATA):
                 flow.set_value(self._file.drop_down_value(own.get(sprm.DATA_OFFSET, 0)))
+            elif text == ANCHOR and sprm.DATA_OFFSET in own and not flow.in_object:
+                flow.add_floating(self.drawings.inline(own[sprm.DATA_OFFSET]))
+            elif text == SHAPE_ANCHOR:
+                self._add_shapes(flow, position)
             elif text in CHARACTERS:
                 flow.add(CHARACTERS[text])
             elif text == "\0":
@@ -73,20 +92,29 @@ class Stories:
             self._draft.missing("corrupt", "it is damaged: some of its text is not there")
         if flow.in_field_code:
             self._draft.missing("corrupt", "a field code never ends, and hides the text after it")
-        return flow
+        return flow.parts()
+
+    def _add_equation(self, flow: Flow, name: str) -> None:
+        if flow.in_object and (formula := equation_at(self._ole, ["ObjectPool", name])):
+            flow.add_formula(formula)
+            self.equations.add(name)
+
+    def _add_shapes(self, flow: Flow, position: int) -> None:
+        for parts, text_box in self.drawings.anchored_at(position):
+            span = self.text_boxes.pop(text_box, None)
+            flow.add_floating([] if flow.in_object else parts)
+            flow.add_floating(self.read(*span) if span else [])
 
     def _end_paragraph(self, flow: Flow, mark: str, properties: Properties) -> None:
         depth = properties.get(sprm.TABLE_DEPTH) or properties.get(sprm.IN_TABLE, 0)
         if properties.get(sprm.ROW_END if mark == CELL_END else sprm.INNER_ROW_END):
-            flow.end_row(depth)
-            return
-        is_heading, label = self._styles.describe(properties) if flow.has_text else (False, "")
-        if mark == CELL_END or properties.get(sprm.INNER_CELL_END):
-            flow.end_cell(depth, label)
-        else:
-            flow.end_paragraph(depth, is_heading, label)
+            flow.end_row(depth, sprm.cell_places(properties), bool(properties.get(sprm.HEADER_ROW)))
+        elif mark == CELL_END or properties.get(sprm.INNER_CELL_END):
+            flow.end_cell(*self._styles.describe(properties), depth)
+        elif flow.has_content or mark == "\r":
+            flow.end_paragraph(*self._styles.describe(properties), depth)
 
-    def _tokens(self, start: int, end: int) -> Iterator[tuple[int, int, str, Piece]]:
+    def _tokens(self, start: int, end: int) -> Iterator[tuple[int, int, str, Piece, Properties]]:
         """Each has its position in the text and its offset in the stream. Deleted text is left out."""
         index = bisect_right(self._pieces, start, key=lambda piece: piece.end)
         while index < len(self._pieces) and (piece := self._pieces[index]).start < end:
@@ -101,10 +129,13 @@ class Stories:
                     text = self._decode(token[0], piece.width, properties)
                     # Fields and tables keep their shape even where a part of them is deleted.
                     if not properties.get(sprm.DELETED, 0) & 1 or text in FIELD_MARKS or text == CELL_END:
-                        yield piece.start + (token.start() - piece.offset) // piece.width, token.start(), text, piece
+                        position = piece.start + (token.start() - piece.offset) // piece.width
+                        yield position, token.start(), text, piece, properties
 
     def _decode(self, data: bytes, width: int, properties: Properties) -> str:
-        charset = self._fonts.get(properties[sprm.FONT], ("", 0))[1] if sprm.FONT in properties else 0
+        charset = (
+            self._fonts.get(properties[sprm.FONT], ("", 0))[1] if self._file.is_old and sprm.FONT in properties else 0
+        )
         code_page = CHARSET_PAGES.get(charset, self._code_page) if charset else self._code_page
         text = data.decode("utf-16-le" if width == 2 else codec_of(code_page), "replace")
         if sprm.SYMBOL not in properties or text.strip("("):

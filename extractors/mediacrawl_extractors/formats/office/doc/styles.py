@@ -1,24 +1,26 @@
-"""What a paragraph's style and list say about it: whether it is a heading, and its label."""
+"""What styles and lists say about a paragraph or a run."""
 
 import re
 from collections import defaultdict
+from typing import NamedTuple
 
+from mediacrawl_extractors.formats.office.doc import properties as sprm
 from mediacrawl_extractors.formats.office.doc.file import Part, WordFile, counted_text, number
-from mediacrawl_extractors.formats.office.doc.properties import (
-    LIST,
-    LIST_LEVEL,
-    OUTLINE_LEVEL,
-    STYLE,
-    Properties,
-    parse,
-)
+from mediacrawl_extractors.formats.office.doc.properties import Properties
+from mediacrawl_extractors.formats.office.inline import LEAST_SHIFT, LOWERED, PLAIN, RAISED, Font
+from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, role_named
 from mediacrawl_extractors.formats.office.word.numbering import Level, next_label
 
-# Heading 1 to 9, and Title.
-HEADING_STYLES = {*range(1, 10), 62}
-BODY_LEVEL = 9
-PARAGRAPH_STYLE = 1
+# Here the names of built-in styles are in the writer's language, so they are known by their numbers.
+BUILT_IN = {
+    **{level: f"heading {level}" for level in range(1, 10)},
+    **{first + level - 2: f"list bullet {level}" for first in (54, 58) for level in range(2, 6)},
+    34: "caption", 45: "macro text", 62: "title", 84: "block text", 101: "html preformatted",
+    180: "quote", 181: "quote",
+}  # fmt: skip
+PARAGRAPH_STYLE, CHARACTER_STYLE = 1, 2
 MAX_INHERITANCE = 20
+SHIFTS = {1: RAISED, 2: LOWERED}
 FORMATS = {
     1: "upperRoman", 2: "lowerRoman", 3: "upperLetter", 4: "lowerLetter", 22: "decimalZero", 23: "bullet", 255: "none",
 }  # fmt: skip
@@ -26,47 +28,70 @@ LIST_SIZE, LEVEL_SIZE, INSTANCE_SIZE = 28, 28, 16
 RESTARTS, HAS_FORMAT = 0x10, 0x20
 
 
+class Style(NamedTuple):
+    base: int
+    role: Role | None
+    properties: Properties
+
+
 class Styles:
     def __init__(self, file: WordFile) -> None:
         self._styles = _styles(file)
-        self._inherited: dict[int, Properties] = {}
+        self._families = dict(enumerate(name for name, _ in file.fonts()))
+        self._inherited: dict[int, tuple[Role, Properties]] = {}
         self._lists = _list_instances(file)
         self._counts: dict[int, dict[int, int]] = defaultdict(dict)
 
-    def describe(self, properties: Properties) -> tuple[bool, str]:
-        """Whether the paragraph is a heading, and its list label. Each call advances the paragraph's list."""
-        style = properties.get(STYLE, 0)
-        if style not in self._inherited:
-            self._inherited[style] = self._inherit(style)
-        look, label = self._inherited[style] | properties, ""
-        if look.get(LIST) in self._lists:
-            counter, levels, restarts = self._lists[look[LIST]]
+    def describe(self, properties: Properties) -> tuple[Role, Label]:
+        """Each call advances the paragraph's list."""
+        role, inherited = self._inherit(properties.get(sprm.STYLE, 0))
+        look, label = inherited | properties, NO_LABEL
+        if look.get(sprm.LIST) in self._lists:
+            counter, levels, restarts = self._lists[look[sprm.LIST]]
             while restarts:
                 self._counts[counter].pop(restarts.pop(), None)
-            label = next_label(levels, self._counts[counter], look.get(LIST_LEVEL, 0))
-        return look.get(OUTLINE_LEVEL, BODY_LEVEL) < BODY_LEVEL, label
+            label = next_label(levels, self._counts[counter], look.get(sprm.LIST_LEVEL, 0))
+        return role.outlined(properties.get(sprm.OUTLINE_LEVEL)), label
 
-    def _inherit(self, style: int, depth: int = 0) -> Properties:
-        if style not in self._styles or depth == MAX_INHERITANCE:
-            return {}
-        base, own = self._styles[style]
-        return self._inherit(base, depth + 1) | own
+    def font(self, run: Properties, paragraph: Properties) -> Font:
+        look = self._inherit(run[sprm.CHARACTER_STYLE])[1] | run if sprm.CHARACTER_STYLE in run else run
+        family = look.get(sprm.FONT, self._inherit(paragraph.get(sprm.STYLE, 0))[1].get(sprm.FONT, -1))
+        font = PLAIN.named(self._families.get(family, ""))
+        if look.get(sprm.SCRIPT):
+            return font.shifted(SHIFTS.get(look[sprm.SCRIPT], 0))
+        position = look.get(sprm.POSITION, 0)
+        return font.shifted((position - 2 * (position & 0x8000)) / 2, LEAST_SHIFT) if position else font
+
+    def _inherit(self, index: int, depth: int = 0) -> tuple[Role, Properties]:
+        if index not in self._styles or depth == MAX_INHERITANCE:
+            return BODY, {}
+        if index not in self._inherited:
+            base, named, own = self._styles[index]
+            role, inherited = self._inherit(base, depth + 1)
+            self._inherited[index] = (named or role).outlined(own.get(sprm.OUTLINE_LEVEL)), inherited | own
+        return self._inherited[index]
 
 
-def _styles(file: WordFile) -> dict[int, tuple[int, Properties]]:
-    """Each paragraph style's base and its own properties."""
+def _styles(file: WordFile) -> dict[int, Style]:
     sheet, styles = file.part(Part.STYLES), {}
     at = 2 + number(sheet)
     for index in range(number(sheet, 2)):
         style = sheet[at + 2 : at + 2 + number(sheet, at)]
         at += 2 + len(style)
-        if number(style, 2) & 0xF == PARAGRAPH_STYLE:
-            own = {OUTLINE_LEVEL: 0} if number(style) & 0xFFF in HEADING_STYLES else {}
-            if not file.is_old:
-                after_name = counted_text(style, number(sheet, 4))[1] + 2
-                own |= parse(style[after_name + 4 : after_name + 2 + number(style, after_name)], is_old=False)
-            styles[index] = number(style, 2) >> 4, own
+        if (kind := number(style, 2) & 0xF) in (PARAGRAPH_STYLE, CHARACTER_STYLE):
+            name, own = ("", {}) if file.is_old else _definition(style, number(sheet, 4), kind)
+            styles[index] = Style(number(style, 2) >> 4, role_named(BUILT_IN.get(number(style) & 0xFFF, name)), own)
     return styles
+
+
+def _definition(style: bytes, at: int, kind: int) -> tuple[str, Properties]:
+    """Its name, and its own properties of paragraphs and of characters."""
+    name, at = counted_text(style, at)
+    at, own = at + 2, {}
+    if kind == PARAGRAPH_STYLE:
+        size = number(style, at)
+        own, at = sprm.parse(style[at + 4 : at + 2 + size], is_old=False), at + 2 + size + size % 2
+    return name, own | sprm.parse(style[at + 2 : at + 2 + number(style, at)], is_old=False)
 
 
 def _list_instances(file: WordFile) -> dict[int, tuple[int, dict[int, Level], list[int]]]:

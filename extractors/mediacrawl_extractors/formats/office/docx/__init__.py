@@ -3,15 +3,16 @@
 import pkgutil
 from collections.abc import Iterator
 
+from mediacrawl_extractors.blocks import Part
 from mediacrawl_extractors.detect import detect
 from mediacrawl_extractors.detect.containers import ENCRYPTED_OOXML
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.office.docx.story import Story
+from mediacrawl_extractors.formats.office.docx.story import Marks, Story
 from mediacrawl_extractors.formats.office.docx.styles import Styles, W
 from mediacrawl_extractors.formats.office.ooxml import Package, open_package
 from mediacrawl_extractors.formats.office.passwords import decrypt
-from mediacrawl_extractors.formats.office.word import write_margin, write_sections
+from mediacrawl_extractors.formats.office.word import write_body, write_margin
 from mediacrawl_extractors.model import Document
 from mediacrawl_extractors.registry import formats
 from mediacrawl_extractors.source import Source
@@ -31,13 +32,15 @@ def read(source: Source, draft: Draft) -> None:
         if body is None:
             raise Corrupt(f"{main} holds no Word document")
         styles = Styles(package, main)
-        marks: dict[str, dict[str, str]] = {"footnote": {}, "endnote": {}}
+        marks: Marks = {"footnote": {}, "endnote": {}, "comment": {}}
         story = Story(package, main, styles, marks)
-        write_sections(story.blocks(body), draft)
+        write_body(story.parts(body), draft)
         story.check_fields_closed()
         for kind in MARGINS:
-            texts = _margin_texts(package, package.related(main, kind), styles, marks)
-            write_margin(kind.capitalize(), texts, draft)
+            parts = package.companions(main, kind)
+            if not parts and marks.get(kind.removesuffix("s")):
+                draft.missing("corrupt", f"its {kind} are missing")
+            write_margin(kind.capitalize(), _margin_stories(package, parts, styles, marks), draft)
 
 
 def _read_unlocked(source: Source, draft: Draft) -> None:
@@ -49,13 +52,11 @@ def _read_unlocked(source: Source, draft: Draft) -> None:
     pkgutil.resolve_name(format.reader)(source, draft)
 
 
-def _margin_texts(
-    package: Package, parts: list[str], styles: Styles, marks: dict[str, dict[str, str]]
-) -> Iterator[str]:
+def _margin_stories(package: Package, parts: list[str], styles: Styles, marks: Marks) -> Iterator[list[Part]]:
     for part in parts:
         with package.surviving_damage():
             root, story = package.tree(part), Story(package, part, styles, marks)
             if root.tag in (W + "hdr", W + "ftr"):
-                yield story.text(root)
+                yield story.parts(root)
             else:
                 yield from map(story.note, root)

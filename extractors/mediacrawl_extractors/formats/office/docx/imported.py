@@ -2,15 +2,15 @@
 
 import posixpath
 
+from mediacrawl_extractors.blocks import Element, Part
 from mediacrawl_extractors.decoding import decode_text
 from mediacrawl_extractors.detect import detect
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.formats.office.ooxml import Package
-from mediacrawl_extractors.formats.office.word import Block
 from mediacrawl_extractors.source import Source
 
 
-def imported_blocks(package: Package, part: str) -> list[Block]:
+def imported_parts(package: Package, part: str) -> list[Part]:
     """Web pages, RTF and plain text take their place in the text. A whole document becomes a child."""
     data, name = package.read(part), posixpath.basename(part)
     source = Source(name, data, filename=name)
@@ -18,18 +18,18 @@ def imported_blocks(package: Package, part: str) -> list[Block]:
     if source.suffix in (".mht", ".mhtml") or mime in ("message/rfc822", "multipart/related"):
         return _web_archive(data, package.draft)
     if mime == "application/rtf" or source.suffix == ".rtf":
-        from mediacrawl_extractors.formats.office.rtf import rtf_to_text
+        from mediacrawl_extractors.formats.office.rtf import rtf_parts
 
-        return [Block(rtf_to_text(data, package.draft))]
+        return rtf_parts(data, package.draft)
     if "html" in mime or "htm" in source.suffix:
         return _web_page(data, None, package.draft)
     if mime.startswith("text/"):
-        return [Block(decode_text(data))]
+        return [Element("paragraph", line) for line in decode_text(data).splitlines()]
     package.draft.embed(Member(name, data))
     return []
 
 
-def _web_archive(data: bytes, draft: Draft) -> list[Block]:
+def _web_archive(data: bytes, draft: Draft) -> list[Part]:
     import email
 
     for part in email.message_from_bytes(data).walk():
@@ -39,7 +39,7 @@ def _web_archive(data: bytes, draft: Draft) -> list[Block]:
     return []
 
 
-def _web_page(data: bytes, content_type: str | None, draft: Draft) -> list[Block]:
+def _web_page(data: bytes, content_type: str | None, draft: Draft) -> list[Part]:
     from selectolax.lexbor import LexborHTMLParser
     from w3lib.encoding import html_to_unicode
 
@@ -48,4 +48,4 @@ def _web_page(data: bytes, content_type: str | None, draft: Draft) -> list[Block
     page = LexborHTMLParser(html_to_unicode(content_type, data)[1])
     for anchor in page.css("a[href]"):
         draft.link(anchor.attributes["href"] or "", anchor.text())
-    return [Block(block.text, block.heading) for block in lay_out(page).blocks]
+    return [Element("heading" if block.heading else "paragraph", block.text) for block in lay_out(page).blocks]

@@ -1,31 +1,47 @@
-"""What a paragraph's style and numbering say about it: whether it is a heading, and its list label."""
+"""What styles and numbering say about a paragraph or a run. python-docx reads their definitions."""
 
-import re
 from collections import defaultdict
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from mediacrawl_extractors.formats.office.ooxml import Package
+from mediacrawl_extractors.formats.office.inline import LEAST_SHIFT, PLAIN, SHIFTS, Font
+from mediacrawl_extractors.formats.office.ooxml import Package, integer
+from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, role_named
 from mediacrawl_extractors.formats.office.word.numbering import Level, next_label
 from mediacrawl_extractors.safe_xml import Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-BODY_LEVEL = "9"
+VALUE = W + "val"
 MAX_INHERITANCE = 20
+FONT_SETTINGS = tuple(W + name for name in ("rStyle", "rFonts", "vertAlign", "position"))
 
 
 class Look(NamedTuple):
-    outline_level: str = BODY_LEVEL
-    list_id: str = "0"
-    list_level: str = "0"
+    role: Role = BODY
+    list_id: int = 0
+    list_level: int | None = None
+    font: Font = PLAIN
+    style_id: str = ""
 
     def with_properties(self, properties: Element) -> "Look":
-        found = {each.tag: each.get(W + "val") for each in _settings(properties)}
-        return Look(
-            found.get(W + "outlineLvl") or self.outline_level,
-            found.get(W + "numId") or self.list_id,
-            found.get(W + "ilvl") or self.list_level,
-        )
+        """Only direct ones: a tracked change keeps the former settings further down."""
+        look = self
+        for setting in properties.iterchildren(W + "outlineLvl", W + "numPr"):
+            if setting.tag == W + "outlineLvl":
+                look = look._replace(role=look.role.outlined(integer(setting.get(VALUE))))
+            for each in setting.iterchildren(W + "numId", W + "ilvl"):
+                number = integer(each.get(VALUE))
+                look = look._replace(list_id=number) if each.tag == W + "numId" else look._replace(list_level=number)
+        return look
+
+
+class Numbered(NamedTuple):
+    """A list. Those with one `counter` count on from each other."""
+
+    counter: int
+    levels: dict[int, Level]
+    # The level that each paragraph style is tied to.
+    styles: dict[str, int]
 
 
 class Styles:
@@ -33,86 +49,96 @@ class Styles:
         self._package = package
         self._main = main
         self._looks: dict[str, Look] = {"": Look()}
-        self._levels: dict[str, tuple[str, dict[int, Level]]] = {}
-        self._counts: dict[str, dict[int, int]] = defaultdict(dict)
+        self._lists: dict[int, Numbered] = {}
+        self._counts: dict[int, dict[int, int]] = defaultdict(dict)
 
-    def describe(self, properties: Element) -> tuple[bool, str]:
-        """Whether the paragraph is a heading, and its list label. Each call advances the paragraph's list."""
-        style_id = _value(properties, "pStyle")
-        if style_id not in self._looks:
-            self._looks[style_id] = self._inherited_look(style_id)
-        look = self._looks[style_id].with_properties(properties)
-        return look.outline_level != BODY_LEVEL, self._label(look) if look.list_id != "0" else ""
+    def look(self, properties: Element) -> Look:
+        return self._style_look(_value(properties, "pStyle")).with_properties(properties)
+
+    def font(self, properties: Element, font: Font, depth: int = 0) -> Font:
+        """A run's, given that of its paragraph."""
+        for setting in properties.iterchildren(*FONT_SETTINGS):
+            tag, value = setting.tag, setting.get(VALUE, "")
+            if tag == W + "rFonts":
+                font = font.named(family) if (family := setting.get(W + "ascii")) else font
+            elif tag == W + "vertAlign":
+                font = font.shifted(SHIFTS.get(value, 0))
+            elif tag == W + "position":
+                font = font if font.shift else font.shifted(integer(value) / 2, LEAST_SHIFT)
+            elif not depth and (own := self._style_look(value).font) != PLAIN:
+                font = own
+        return font
+
+    def label(self, look: Look) -> Label:
+        """Each call advances the paragraph's list."""
+        if not look.list_id:
+            return NO_LABEL
+        if look.list_id not in self._lists:
+            self._lists[look.list_id] = self._start_list(look.list_id)
+        counter, levels, styles = self._lists[look.list_id]
+        level = styles.get(look.style_id, 0) if look.list_level is None else look.list_level
+        return next_label(levels, self._counts[counter], level)
+
+    def _definitions(self, kind: str) -> list[Any]:
+        for part in self._package.companions(self._main, kind):
+            from docx.oxml.parser import element_class_lookup
+
+            with self._package.surviving_damage():
+                return list(self._package.tree(part, element_class_lookup))
+        return []
 
     @cached_property
     def _styles(self) -> dict[str, Any]:
-        from docx.oxml.parser import element_class_lookup
-
-        for part in self._package.related(self._main, "styles"):
-            with self._package.surviving_damage():
-                styles = self._package.tree(part, element_class_lookup).iterchildren(W + "style")
-                return {style.styleId: style for style in styles}
-        return {}
+        return {style.styleId: style for style in self._definitions("styles") if style.tag == W + "style"}
 
     @cached_property
-    def _definitions(self) -> dict[tuple[str, str], Element]:
-        for part in self._package.related(self._main, "numbering"):
-            with self._package.surviving_damage():
-                root = self._package.tree(part)
-                return {
-                    (tag, each.get(f"{W}{tag}Id")): each
-                    for tag in ("num", "abstractNum")
-                    for each in root.iter(W + tag)
-                }
-        return {}
+    def _numbering(self) -> dict[tuple[str, int], Any]:
+        return {
+            (name, integer(each.get(f"{W}{name}Id"))): each
+            for each in self._definitions("numbering")
+            if (name := each.tag.removeprefix(W)) in ("num", "abstractNum")
+        }
 
-    def _inherited_look(self, style_id: str, depth: int = 0) -> Look:
+    def _style_look(self, style_id: str, depth: int = 0) -> Look:
+        if style_id not in self._looks:
+            self._looks[style_id] = self._inherited_look(style_id, depth)
+        return self._looks[style_id]
+
+    def _inherited_look(self, style_id: str, depth: int) -> Look:
         style = self._styles.get(style_id)
         if style is None or depth == MAX_INHERITANCE:
-            return Look()
-        look = self._inherited_look(style.basedOn_val, depth + 1)
-        # Built-in styles keep their English names in every language.
-        if re.fullmatch(r"heading \d|title", _value(style, "name").lower()):
-            look = look._replace(outline_level="0")
+            # Scripts name built-in styles without defining them.
+            return Look(role_named(style_id) or BODY)
+        base = self._style_look(style.basedOn_val or "", depth + 1)
+        font = base.font if style.rPr is None else self.font(style.rPr, base.font, 1)
+        named = role_named(_value(style, "name"))
+        look = base._replace(role=named or base.role, font=font, style_id=style_id)
         return look if style.pPr is None else look.with_properties(style.pPr)
 
-    def _label(self, look: Look) -> str:
-        if look.list_id not in self._levels:
-            self._levels[look.list_id] = self._start_list(look.list_id)
-        counter, levels = self._levels[look.list_id]
-        return next_label(levels, self._counts[counter], _integer(look.list_level))
-
-    def _start_list(self, list_id: str) -> tuple[str, dict[int, Level]]:
-        """Lists of one definition count on from each other, unless one says where it starts."""
-        instance = self._definitions.get(("num", list_id))
-        counter = "" if instance is None else _value(instance, "abstractNumId")
-        definition = self._definitions.get(("abstractNum", counter))
+    def _start_list(self, list_id: int) -> Numbered:
+        instance = self._numbering.get(("num", list_id))
+        counter, definition = self._definition_of(list_id)
+        if definition is not None and (linked := _value(definition, "numStyleLink")):
+            counter, definition = self._definition_of(self._style_look(linked).list_id)
         if instance is None or definition is None:
-            return "", {}
-        levels = {
-            _integer(each.get(W + "ilvl", "")): Level(
-                _integer(_value(each, "start")), _value(each, "numFmt"), _value(each, "lvlText")[:100]
-            )
-            for each in (*definition.iter(W + "lvl"), *instance.iter(W + "lvl"))
-        }
-        for start in instance.iter(W + "startOverride"):
-            depth = _integer(start.getparent().get(W + "ilvl", ""))
-            levels[depth] = levels.get(depth, Level())._replace(start=_integer(start.get(W + "val", "")))
-            self._counts[counter].pop(depth, None)
-        return counter, levels
+            return Numbered(-1, {}, {})
+        numbered = Numbered(counter, {}, {})
+        for each in (*definition.iter(W + "lvl"), *instance.iter(W + "lvl")):
+            depth, pattern = integer(each.get(W + "ilvl")), _value(each, "lvlText")[:100]
+            numbered.levels[depth] = Level(integer(_value(each, "start")), _value(each, "numFmt"), pattern)
+            numbered.styles.setdefault(_value(each, "pStyle") or "(none)", depth)
+        for override in instance.lvlOverride_lst:
+            if override.startOverride is not None:
+                depth, start = integer(override.get(W + "ilvl")), integer(override.startOverride.get(VALUE))
+                numbered.levels[depth] = numbered.levels.get(depth, Level())._replace(start=start)
+                self._counts[counter].pop(depth, None)
+        return numbered
 
-
-def _settings(properties: Element) -> list[Element]:
-    """Only direct ones: a tracked change keeps the former settings further down."""
-    found = list(properties.iterchildren(W + "outlineLvl"))
-    for numbering in properties.iterchildren(W + "numPr"):
-        found.extend(numbering)
-    return found
+    def _definition_of(self, list_id: int) -> tuple[int, Any]:
+        instance = self._numbering.get(("num", list_id))
+        counter = -1 if instance is None else integer(_value(instance, "abstractNumId"))
+        return counter, self._numbering.get(("abstractNum", counter))
 
 
 def _value(parent: Element, name: str) -> str:
-    return next((str(child.get(W + "val", "")) for child in parent.iterchildren(W + name)), "")
-
-
-def _integer(text: str) -> int:
-    return int(text) if text.isdecimal() else 0
+    return next((str(child.get(VALUE, "")) for child in parent.iterchildren(W + name)), "")

@@ -5,6 +5,7 @@ import copy
 import io
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 
 from lxml import etree
 
@@ -32,7 +33,10 @@ def read(source: Source, draft: Draft) -> None:
     with zipfile.ZipFile(package, "w") as archive:
         for name, content in _objects(root):
             archive.writestr(name, content)
-        # What is left of these is pictures.
+        for number, data in enumerate(root.iterfind(f".//{DRAW}image/{OFFICE}binary-data"), 1):
+            data.getparent().set(HREF, name := f"Pictures/image{number}")
+            with suppress(ValueError):
+                archive.writestr(name, base64.b64decode(data.text or ""))
         etree.strip_elements(root, OFFICE + "binary-data", with_tail=False)
         for name, sections in SECTIONS.items():
             part = etree.Element(root.tag, nsmap=root.nsmap)

@@ -5,5 +5,6 @@ OFFICE, TEXT, TABLE, DRAW, STYLE, PRESENTATION, META, MANIFEST, FORM = (
     for name in ("office", "text", "table", "drawing", "style", "presentation", "meta", "manifest", "form")
 )
 SVG = "{urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0}"
+FO = "{urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0}"
 DC = "{http://purl.org/dc/elements/1.1/}"
 HREF = "{http://www.w3.org/1999/xlink}href"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from mediacrawl_extractors.formats.office.odf.names import STYLE, TEXT
+from mediacrawl_extractors.formats.office.paragraphs import BULLET, NO_LABEL, Label
 from mediacrawl_extractors.formats.office.word.numbering import spell
 from mediacrawl_extractors.safe_xml import Element
 
@@ -23,19 +24,20 @@ class Numbering:
     def restart(self, style: str) -> None:
         self._counts.pop(style, None)
 
-    def next_label(self, style: str, depth: int, item: Element) -> str:
+    def next_label(self, style: str, depth: int, item: Element) -> Label:
         level = self._levels.get((style, depth))
         if level is None or depth > MAX_LEVEL:
-            return ""
+            # On a slide, a list without a style of its own has the bullets of the master.
+            return NO_LABEL if style == OUTLINE else Label(BULLET, depth)
         counts = self._counts[style] = {at: n for at, n in self._counts.get(style, {}).items() if at <= depth}
         following = counts[depth] + 1 if depth in counts else integer(level, TEXT + "start-value")
         counts[depth] = integer(item, TEXT + "start-value", following)
         if level.tag in (TEXT + "list-level-style-bullet", TEXT + "list-level-style-image"):
-            return "•"
+            return Label(BULLET, depth)
         shown = range(max(depth - integer(level, TEXT + "display-levels"), 0) + 1, depth + 1)
         number = ".".join(filter(None, (self._spell(style, at, counts.get(at, 1)) for at in shown)))
         prefix, suffix = (level.get(STYLE + name, "")[:MAX_AFFIX] for name in ("num-prefix", "num-suffix"))
-        return f"{prefix}{number}{suffix}".strip() if number else ""
+        return Label(f"{prefix}{number}{suffix}".strip(), depth) if number else NO_LABEL
 
     def _spell(self, style: str, depth: int, number: int) -> str:
         level = self._levels.get((style, depth))

@@ -2,11 +2,21 @@
 
 import re
 
-from mediacrawl_extractors.formats.office.excel.layout import cell_name, write_sheet
-from mediacrawl_extractors.formats.office.odf.names import OFFICE, STYLE, TABLE, TEXT
+from mediacrawl_extractors.blocks import Run, plain
+from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, cell_name, one_line
+from mediacrawl_extractors.formats.office.inline import runs_of
+from mediacrawl_extractors.formats.office.odf.names import DRAW, OFFICE, STYLE, TABLE, TEXT
 from mediacrawl_extractors.formats.office.odf.numbering import integer
 from mediacrawl_extractors.formats.office.odf.package import Package
-from mediacrawl_extractors.formats.office.odf.story import Story
+from mediacrawl_extractors.formats.office.odf.story import PARAGRAPH, Story
+from mediacrawl_extractors.formats.office.odf.tables import (
+    COLUMNS_REPEATED,
+    COLUMNS_SPANNED,
+    ROW,
+    ROWS_REPEATED,
+    ROWS_SPANNED,
+)
+from mediacrawl_extractors.formats.office.tables import as_line
 from mediacrawl_extractors.model import Document
 from mediacrawl_extractors.safe_xml import Element
 
@@ -20,9 +30,7 @@ class Workbook:
     def __init__(self, package: Package) -> None:
         self._package, self._draft, self._story = package, package.draft, Story(package)
         self._masters: dict[str, str] = {}
-        self._rows: list[str] = []
-        self._shapes: list[str] = []
-        self._comments: list[str] = []
+        self._sheet = Sheet()
         self._row_number = 0
         self._sheets = 0
 
@@ -32,31 +40,61 @@ class Workbook:
                 self._take(element)
         finally:
             # The rows before any damage.
-            self._draft.write("\n".join(self._rows))
+            self._draft.add(self._sheet.table(self._draft))
 
     def _take(self, element: Element) -> None:
-        if element.tag == TABLE + "table-row":
-            self._rows += self._story.row_lines(element, self._place_comments)
-            self._row_number += integer(element, TABLE + "number-rows-repeated")
+        if element.tag == ROW:
+            self._read_row(element)
         elif element.tag == TABLE + "shapes":
-            self._shapes += filter(None, [self._story.text(element)])
+            self._sheet.drawings += self._story.parts(element)
         elif element.tag == OFFICE + "automatic-styles":
             self._masters = {each.get(STYLE + "name"): each.get(STYLE + "master-page-name") for each in element}
+            self._story.styles.add(element)
         elif element.getparent().tag == OFFICE + "spreadsheet":
             self._end_sheet(element)
 
-    def _place_comments(self, column: int) -> None:
-        comments = self._story.asides["Comments"]
-        self._comments += [f"{cell_name(self._row_number, column)}: {comment}" for comment in comments]
-        comments.clear()
+    def _read_row(self, row: Element) -> None:
+        cells: dict[int, str] = {}
+        column, number, repeats = 0, self._row_number, self._story.repeats
+        for cell in row:
+            count = integer(cell, COLUMNS_REPEATED)
+            if len(cell) == 1 and (only := cell[0]).tag == PARAGRAPH and not len(only):
+                text = one_line(only.text or "")
+            else:
+                text = one_line((self._rich_cell(cell, column) if len(cell) else "") or self._story.undisplayed(cell))
+            if text and count > 1:
+                cells.update(dict.fromkeys(range(column, column + repeats.allowed(count, len(text) + 20)), text))
+            elif text:
+                cells[column] = text
+                if cell.get(COLUMNS_SPANNED) or cell.get(ROWS_SPANNED):
+                    rows, columns = integer(cell, ROWS_SPANNED), integer(cell, COLUMNS_SPANNED)
+                    self._sheet.merges.append(Merge(number, number + rows - 1, column, column + columns - 1))
+            column += count
+        count = integer(row, ROWS_REPEATED)
+        if cells:
+            length = sum(map(len, cells.values())) + min(max(cells), 1000) if count > 1 else 0
+            for offset in range(repeats.allowed(count, length + 20)):
+                self._sheet.add_row(number + offset, cells)
+        self._row_number += count
+
+    def _rich_cell(self, cell: Element, column: int) -> str:
+        """Shapes and comments are kept in the cell that they are anchored to."""
+        story, sheet = self._story, self._sheet
+        sheet.drawings += story.parts(*(child for child in cell if str(child.tag).startswith(DRAW)))
+        content = as_line(story.parts(*(child for child in cell if not str(child.tag).startswith(DRAW))))
+        for run in runs_of(content):
+            sheet.add_link(self._row_number, column, (isinstance(run, Run) and run.url) or "")
+        name = cell_name(self._row_number, column)
+        sheet.comments += [(name, plain(as_line(comment))) for comment in story.asides["Comments"]]
+        story.asides["Comments"].clear()
+        return plain(content)
 
     def _end_sheet(self, table: Element) -> None:
-        name = table.get(TABLE + "name", "")
         self._sheets += 1
         self._draft.record.document = Document(pages=self._sheets)
-        lines = [*self._rows, *self._margins(table), *self._shapes, *self._comments]
-        self._rows, self._shapes, self._comments, self._row_number = [], [], [], 0
-        write_sheet(self._draft, self._sheets, name, lines)
+        sheet, self._sheet, self._row_number = self._sheet, Sheet(), 0
+        sheet.margins = [text.replace("&", "&&") for text in self._margins(table)]
+        sheet.write(self._draft, self._sheets, table.get(TABLE + "name", ""))
 
     def _margins(self, table: Element) -> list[str]:
         texts = []
@@ -66,7 +104,7 @@ class Workbook:
                 fields = list(paragraph.iter(*PRINT_FIELDS))
                 for field in fields:
                     field.text = None
-                text = self._story.text(paragraph)
+                text = plain(as_line(self._story.parts(paragraph))).strip()
                 if text and not (fields and BARE_LABEL.fullmatch(text[:100])):
                     texts.append(text)
-        return list(dict.fromkeys(texts))
+        return texts

@@ -4,19 +4,25 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from mediacrawl_extractors.formats.office.excel.layout import MAX_GAP, one_line
+from lxml import etree
+
+from mediacrawl_extractors.blocks import Element as Block
+from mediacrawl_extractors.blocks import Part, plain
+from mediacrawl_extractors.formats.office.inline import PLAIN, Font, Line
 from mediacrawl_extractors.formats.office.odf.names import DC, DRAW, FORM, HREF, OFFICE, PRESENTATION, SVG, TABLE, TEXT
 from mediacrawl_extractors.formats.office.odf.numbering import OUTLINE, Numbering, integer
 from mediacrawl_extractors.formats.office.odf.package import Package
-from mediacrawl_extractors.formats.office.ole import embed_object
-from mediacrawl_extractors.formats.office.word import Block, alt_text
+from mediacrawl_extractors.formats.office.odf.styles import Styles
+from mediacrawl_extractors.formats.office.odf.tables import Repeats, rows_of
+from mediacrawl_extractors.formats.office.paragraphs import NO_LABEL, Label, Role, paragraph
+from mediacrawl_extractors.formats.office.pictures import described, figure, longest_side
+from mediacrawl_extractors.formats.office.tables import table_parts
+from mediacrawl_extractors.formats.office.word import introduced
+from mediacrawl_extractors.formats.office.word.flow import demoted
+from mediacrawl_extractors.formulas import Formula
 from mediacrawl_extractors.safe_xml import Element
-from mediacrawl_extractors.sizes import MB
 
-# How many characters repeated rows and cells may add to one file.
-MAX_REPEATED = 20 * MB
-PARAGRAPH = TEXT + "p"
-COLUMNS_REPEATED = TABLE + "number-columns-repeated"
+PARAGRAPH, STYLE_NAME = TEXT + "p", TEXT + "style-name"
 VALUES = tuple(OFFICE + name for name in ("string-value", "date-value", "time-value", "boolean-value", "value"))
 CHARACTERS = {TEXT + "tab": "\t", TEXT + "line-break": "\n"}
 SKIPPED = frozenset({
@@ -24,64 +30,32 @@ SKIPPED = frozenset({
     TEXT + "index-title-template", OFFICE + "binary-data", OFFICE + "event-listeners",
 })  # fmt: skip
 SOURCE_WHITESPACE = re.compile(r"[ \t\r\n]+")
+MAX_SPACES = 256
 
 
 class Story:
     def __init__(self, package: Package, *roots: Element) -> None:
-        """`roots` hold list styles, beside the package's shared ones."""
-        self.package = package
+        """`roots` hold styles, beside the package's shared ones."""
+        self.package, self.styles, self.repeats = package, Styles(), Repeats(package.draft)
+        for root in (*package.styles, *roots):
+            self.styles.add(root)
         # Notes and comments are set aside here, by kind, for the caller to place.
-        self.asides: dict[str, list[str]] = {"Footnotes": [], "Endnotes": [], "Comments": []}
+        self.asides: dict[str, list[list[Part]]] = {"Footnotes": [], "Endnotes": [], "Comments": []}
         self._numbering = Numbering((*package.styles, *roots))
-        self._blocks: list[Block] = []
+        self._parts: list[Part] = []
         self._lists: list[str] = []
-        self._label = ""
-        self._repeated = 0
+        self._label = NO_LABEL
 
-    def blocks(self, *elements: Element) -> list[Block]:
-        outer = self._blocks, self._lists, self._label
-        self._blocks, self._lists, self._label = [], [], ""
+    def parts(self, *elements: Element) -> list[Part]:
+        outer = self._parts, self._lists, self._label
+        self._parts, self._lists, self._label = [], [], NO_LABEL
         for element in elements:
             self._visit(element)
-        found = self._blocks
-        self._blocks, self._lists, self._label = outer
+        found = self._parts
+        self._parts, self._lists, self._label = outer
         return found
 
-    def text(self, *elements: Element) -> str:
-        return "\n".join(block.text for block in self.blocks(*elements))
-
-    def row_lines(self, row: Element, on_comment: Callable[[int], None] | None = None) -> list[str]:
-        """The row as often as it repeats, or nothing if it is empty. `on_comment` is told the column, from 0."""
-        texts: list[str] = []
-        column = filled = 0
-        for cell in row:
-            text, count = self._cell(cell), integer(cell, COLUMNS_REPEATED)
-            if on_comment and self.asides["Comments"]:
-                on_comment(column)
-            if text:
-                texts += [""] * min(column - filled, MAX_GAP) + self._repeat(text, count)
-                filled = column + count
-            column += count
-        return self._repeat("\t".join(texts), integer(row, TABLE + "number-rows-repeated")) if texts else []
-
-    def _repeat(self, text: str, count: int) -> list[str]:
-        added = (len(text) + 1) * max(count - 1, 0)
-        if self._repeated + added > MAX_REPEATED:
-            self.package.draft.missing("too_large", "a row or cell repeats past the limit of 20 MB, and is given once")
-            return [text]
-        self._repeated += added
-        return [text] * count
-
-    def _cell(self, cell: Element) -> str:
-        if len(cell) == 1 and (only := cell[0]).tag == PARAGRAPH and not len(only):
-            text = only.text or ""
-        elif len(cell) and cell.find(TABLE + "table") is not None:
-            return self.text(*cell)
-        else:
-            text = (self.text(*cell) if len(cell) else "") or self._undisplayed(cell)
-        return one_line(text)
-
-    def _undisplayed(self, cell: Element) -> str:
+    def undisplayed(self, cell: Element) -> str:
         """Scripts write cells with a value or a formula, but not the text that shows it."""
         if cell.find(PARAGRAPH) is not None:
             return ""
@@ -101,79 +75,93 @@ class Story:
         for element in parent:
             self._visit(element)
 
-    def _add(self, text: str, is_heading: bool = False) -> None:
-        if text.strip():
-            self._blocks.append(Block(text.rstrip(), is_heading))
+    def _paragraph(self, element: Element) -> None:
+        # The later paragraphs of an item lie within it.
+        label, self._label = self._label, Label("", len(self._lists) if self._label.level else 0)
+        style = element.get(STYLE_NAME)
+        role = self.styles.role(style)
+        if element.tag != PARAGRAPH:
+            role = Role("heading", integer(element, TEXT + "outline-level"))
+            if not self._lists and element.get(TEXT + "is-list-header") != "true":
+                label = self._numbering.next_label(OUTLINE, role.level, element)
+        line, floating = Line(), list[Part]()
+        font = Font(is_code=self.styles.font("paragraph", style, PLAIN).is_code)
+        self._fill(line, element, font, None, floating)
+        own = paragraph(line.content(), role, label)
+        # A caption in a frame has its picture in its own paragraph.
+        self._parts += (*floating, own) if role.kind == "caption" else (own, *floating)
 
-    def _paragraph(self, paragraph: Element) -> None:
-        label, self._label = self._label, ""
-        is_heading = paragraph.tag != PARAGRAPH
-        if is_heading and not self._lists and paragraph.get(TEXT + "is-list-header") != "true":
-            label = self._numbering.next_label(OUTLINE, integer(paragraph, TEXT + "outline-level"), paragraph)
-        floating: list[Block] = []
-        text = self._inline(paragraph, floating).strip(" ").replace("\0", " ")
-        self._add(f"{label} {text}" if label and text.strip() else text, is_heading)
-        self._blocks += [Block(block.text) for block in floating]
+    def _fill(self, line: Line, parent: Element, font: Font, url: str | None, floating: list[Part]) -> None:
+        def add(source: str | None) -> None:
+            if source:
+                text = SOURCE_WHITESPACE.sub(" ", source)
+                line.add(text if line.pieces else text.lstrip(" "), font, url)
 
-    def _inline(self, parent: Element, floating: list[Block]) -> str:
-        """Spaces that were typed stand as NUL, which XML cannot hold, until the paragraph is trimmed."""
-        pieces = [SOURCE_WHITESPACE.sub(" ", parent.text or "")]
+        add(parent.text)
         for element in parent:
-            pieces += self._piece(element, floating), SOURCE_WHITESPACE.sub(" ", element.tail or "")
-        return "".join(pieces)
-
-    def _piece(self, element: Element, floating: list[Block]) -> str:
-        tag = str(element.tag)
-        if tag == TEXT + "s":
-            return "\0" * min(integer(element, TEXT + "c"), MAX_GAP)
-        if tag in CHARACTERS or tag in SKIPPED or element.get(TEXT + "is-hidden") == "true":
-            return CHARACTERS.get(tag, "")
-        if tag == TEXT + "note":
-            return self._note(element)
-        if tag in HANDLERS or tag.startswith(DRAW):
-            floating += self.blocks(element)
-            return ""
-        text = self._inline(element, floating)
-        if tag == TEXT + "a":
-            self.package.draft.link(element.get(HREF, ""), text.replace("\0", " "))
-        return f"({text})" if tag == TEXT + "ruby-text" else text
+            tag = str(element.tag)
+            if tag == TEXT + "s":
+                line.add(" " * min(integer(element, TEXT + "c"), MAX_SPACES), font, url)
+            elif tag in CHARACTERS or tag in SKIPPED or element.get(TEXT + "is-hidden") == "true":
+                line.add(CHARACTERS.get(tag, ""), font, url)
+            elif tag == TEXT + "note":
+                line.add(self._note(element))
+            elif tag in HANDLERS or tag.startswith(DRAW):
+                match self.parts(element):
+                    case [Block(kind="formula", content=content, latex=str(latex))]:
+                        line.add_formula(Formula(plain(content), latex))
+                    case parts:
+                        floating += map(demoted, parts)
+            else:
+                start, target = len(line.pieces), element.get(HREF) if tag == TEXT + "a" else None
+                line.add("(" if tag == TEXT + "ruby-text" else "")
+                self._fill(
+                    line, element, self.styles.font("text", element.get(STYLE_NAME), font), target or url, floating
+                )
+                line.add(")" if tag == TEXT + "ruby-text" else "")
+                if target:
+                    self.package.draft.link(target, line.text_from(start))
+            add(element.tail)
 
     def _note(self, note: Element) -> str:
         mark = f"[{note.findtext(TEXT + 'note-citation', '')}]"
         kind = "Endnotes" if note.get(TEXT + "note-class") == "endnote" else "Footnotes"
-        self.asides[kind].append(f"{mark} {self.text(*note.iterfind(TEXT + 'note-body')).strip()}")
+        self.asides[kind].append(introduced(f"{mark} ", self.parts(*note.iterfind(TEXT + "note-body"))))
         return mark
 
     def _comment(self, comment: Element) -> None:
         author = comment.findtext(DC + "creator")
-        if text := self.text(*comment):
-            self.asides["Comments"].append(f"{author}: {text}" if author else text)
+        if parts := introduced(f"{author}: " if author else "", self.parts(*comment)):
+            self.asides["Comments"].append(parts)
 
     def _list(self, element: Element) -> None:
-        style = element.get(TEXT + "style-name") or (self._lists[-1] if self._lists else "")
+        style = element.get(STYLE_NAME) or (self._lists[-1] if self._lists else "")
         continues = element.get(TEXT + "continue-numbering") == "true" or element.get(TEXT + "continue-list")
         if not self._lists and not continues:
             self._numbering.restart(style)
         self._lists.append(style)
         for item in element:
+            self._label = NO_LABEL
             if item.tag == TEXT + "list-item" and len(item) and item[0].tag != TEXT + "list":
-                self._label = self._numbering.next_label(style, len(self._lists), item)
+                own_style = item.get(TEXT + "style-override") or style
+                self._label = self._numbering.next_label(own_style, len(self._lists), item)
             self._enter(item)
         self._lists.pop()
-        self._label = ""
+        self._label = Label("", len(self._lists))
 
     def _table(self, table: Element) -> None:
-        self._add(self.text(*table))
+        self._parts += table_parts(list(rows_of(table, self._cell, self.repeats)))
 
-    def _row(self, row: Element) -> None:
-        self._add("\n".join(self.row_lines(row)))
+    def _cell(self, cell: Element) -> list[Part]:
+        return self.parts(*cell) or [Block("paragraph", self.undisplayed(cell))]
 
     def _shape_link(self, link: Element) -> None:
         self.package.draft.link(link.get(HREF, ""))
         self._enter(link)
 
     def _control(self, control: Element) -> None:
-        self._add(control.get(FORM + "current-value") or control.get(FORM + "label") or self.text(*control))
+        shown = control.get(FORM + "current-value") or control.get(FORM + "label")
+        self._parts += [Block("paragraph", shown)] if shown else self.parts(*control)
 
     def _object(self, element: Element) -> None:
         package, name = self.package, posixpath.normpath(element.get(HREF, "").lstrip("#"))
@@ -182,25 +170,43 @@ class Story:
         package.objects_seen.add(name)
         with package.surviving_damage():
             if name in package:
-                embed_object(package.draft, name, package.read(name))
+                self._foreign_object(name, package.read(name))
             elif f"{name}/content.xml" not in package:
                 self._enter(element)
             elif re.search("text|spreadsheet|presentation|graphics", package.media_types.get(name, "")):
                 package.embed_folder(name)
+            elif (root := package.tree(f"{name}/content.xml")).tag.endswith("}math"):
+                from mediacrawl_extractors.formulas.mathml import from_mathml
+
+                self._add_formula(from_mathml(etree.tostring(root, encoding=str)))
             else:
-                self._add(self._chart_or_formula(package.tree(f"{name}/content.xml")))
+                self._parts += self.parts(*root.iterfind(OFFICE + "body"))
 
-    def _chart_or_formula(self, root: Element) -> str:
-        if root.tag.endswith("}math"):
-            return str(root.findtext(".//{*}annotation") or " ".join("".join(root.itertext()).split()))
-        return self.text(*root.iterfind(OFFICE + "body"))
+    def _foreign_object(self, name: str, data: bytes) -> None:
+        from mediacrawl_extractors.formats.office.ole import embed_object, equation_in
 
-    def _frame(self, frame: Element) -> None:
+        if formula := equation_in(data):
+            self._add_formula(formula)
+        else:
+            embed_object(self.package.draft, name, data)
+
+    def _add_formula(self, formula: Formula) -> None:
+        self._parts.append(Block("formula", formula.text, latex=formula.latex))
+
+    def _shape(self, shape: Element) -> None:
         """An empty placeholder and a page number hold only a prompt, such as "<number>"."""
-        if frame.get(PRESENTATION + "placeholder") != "true" and frame.get(PRESENTATION + "class") != "page-number":
-            self._enter(frame)
-            if frame.find(DRAW + "image") is not None:
-                self._add(alt_text(frame.findtext(SVG + "desc") or frame.findtext(SVG + "title", "")))
+        if shape.get(PRESENTATION + "placeholder") == "true" or shape.get(PRESENTATION + "class") == "page-number":
+            return
+        parts = self.parts(*shape)
+        # A picture after something else is only its preview, or the same in another format.
+        if len(shape) and shape[0].tag == DRAW + "image":
+            target = shape[0].get(HREF, "")
+            picture = target if target.startswith(("http://", "https://")) else self.package.picture_at(target)
+            size = longest_side(f"width:{shape.get(SVG + 'width')} height:{shape.get(SVG + 'height')}")
+            parts.insert(0, figure("", picture, size))
+        is_formula = any(isinstance(part, Block) and part.kind == "formula" for part in parts)
+        description = "" if is_formula else shape.findtext(SVG + "desc") or shape.findtext(SVG + "title")
+        self._parts += described(parts, description) if description else parts
 
 
 HANDLERS: dict[str, Callable[[Story, Element], None]] = {
@@ -208,11 +214,10 @@ HANDLERS: dict[str, Callable[[Story, Element], None]] = {
     TEXT + "h": Story._paragraph,
     TEXT + "list": Story._list,
     TABLE + "table": Story._table,
-    TABLE + "table-row": Story._row,
     OFFICE + "annotation": Story._comment,
     "{http://openoffice.org/2009/office}annotation": Story._comment,
     DRAW + "a": Story._shape_link,
-    DRAW + "frame": Story._frame,
+    **dict.fromkeys((DRAW + name for name in ("frame", "custom-shape", "rect", "ellipse", "g")), Story._shape),
     DRAW + "object": Story._object,
     DRAW + "object-ole": Story._object,
     **dict.fromkeys((FORM + name for name in ("text", "textarea", "combobox", "fixed-text")), Story._control),

@@ -15,6 +15,7 @@ from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, TooLarge
 from mediacrawl_extractors.formats.office.ole.properties import read_properties
 from mediacrawl_extractors.formats.office.ole.writer import Storage, compound_file
+from mediacrawl_extractors.formulas import Formula
 from mediacrawl_extractors.source import Source
 
 DOCUMENT_STREAMS = {name.lower() for name in (*OLE_STREAMS, "EncryptedPackage")}
@@ -62,6 +63,22 @@ def embed_object(draft: Draft, name: str, data: bytes) -> None:
         draft.embed(Member(name, data))
     else:
         embed_streams(draft, name, storage)
+
+
+def equation_in(data: bytes) -> Formula | None:
+    """The equation that an embedded object is, if it is one that can be read."""
+    if EQUATION_STREAM.title().encode("utf-16-le") in data:
+        with suppress(Corrupt), _open(io.BytesIO(data)) as ole:
+            return equation_at(ole, [])
+    return None
+
+
+def equation_at(ole: olefile.OleFileIO, path: list[str]) -> Formula | None:
+    from mediacrawl_extractors.formulas.mtef import from_mtef
+
+    with suppress(Corrupt):
+        return from_mtef(read_stream(ole, [*path, EQUATION_STREAM]))
+    return None
 
 
 def embed_storage(draft: Draft, ole: olefile.OleFileIO, path: list[str], name: str = "") -> None:

@@ -1,12 +1,25 @@
 """Puts each slide together from its own record, its outline text, its master and its notes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from mediacrawl_extractors.blocks import Element, Part
+from mediacrawl_extractors.formats.office import art
+from mediacrawl_extractors.formats.office.art import Node
+from mediacrawl_extractors.formats.office.inline import PLAIN
 from mediacrawl_extractors.formats.office.ppt import shapes
-from mediacrawl_extractors.formats.office.ppt.records import Directory, Node, Type
-from mediacrawl_extractors.formats.office.ppt.shapes import Text, page_texts, texts_in
+from mediacrawl_extractors.formats.office.ppt.records import Directory, Type, strings_of
+from mediacrawl_extractors.formats.office.ppt.text import (
+    FREE_TEXT,
+    TITLE_KINDS,
+    Context,
+    Text,
+    master_bullets,
+    texts_in,
+)
+from mediacrawl_extractors.formats.office.reading_order import Placed
 from mediacrawl_extractors.formats.office.slides import Slide
+from mediacrawl_extractors.formulas import Formula
 
 SLIDES, MASTERS, NOTES = 0, 1, 2
 SLIDE_MARGINS, NOTES_MARGINS = 3, 4
@@ -14,6 +27,7 @@ SLIDE_MARGINS, NOTES_MARGINS = 3, 4
 SHOWN_BY = {0: 0x04, 1: 0x10, 2: 0x20}
 SHOWS_MASTER_SHAPES = 1
 COMMENT_TEXT = 1
+LINK_TEXT, LINK_TARGET = 0, 1
 
 
 class Entry(NamedTuple):
@@ -23,45 +37,78 @@ class Entry(NamedTuple):
 
 
 class Deck:
-    def __init__(self, directory: Directory, document: Node) -> None:
-        self._directory = directory
+    def __init__(
+        self, directory: Directory, document: Node, pictures: bytes, equation: Callable[[int], Formula | None]
+    ) -> None:
+        """`pictures` is the stream of them. `equation` gives the embedded object with an id, if it is one."""
+        self._directory, self._equation = directory, equation
         lists = {each.instance: _entries(each) for each in document.all(Type.SLIDE_LIST)}
         self.slides = lists.get(SLIDES, [])
         # Entries leave as they are used: a master's text is given once, with the first slide that shows it.
         self._masters = {entry.slide_id: entry for entry in lists.get(MASTERS, [])}
         self._notes = {entry.slide_id: entry for entry in lists.get(NOTES, [])}
+        self._unshown: dict[int, Node] = {}
+        self._bullets: dict[int, dict[tuple[int, int], bool]] = {}
         self._margins = {each.instance: _margin_texts(each) for each in document.all(Type.HEADERS_FOOTERS)}
+        stored = document.all(Type.DRAWING_GROUP, art.DRAWING_GROUP, art.PICTURE_STORE, art.STORED_PICTURE)
+        self._pictures = art.stored_pictures(stored, pictures)
+        links = {
+            atom.number(): strings_of(link).get(LINK_TARGET, "")
+            for link in document.all(Type.OBJECT_LIST, Type.HYPERLINK)
+            for atom in link.all(Type.HYPERLINK_ATOM)
+        }
+        fonts = document.all(Type.ENVIRONMENT, Type.FONTS, Type.FONT)
+        self._context = Context(
+            links, {each.instance: PLAIN.named(art.text_of(bytes(each.body))) for each in fonts}, {}
+        )
 
     def fill(self, slide: Slide, entry: Entry) -> None:
         page = self._directory.load(entry.persist_id)
-        for text in page_texts(page, entry.outline):
-            if text.kind in shapes.TITLE_KINDS:
-                slide.titles.append(text.content)
-            elif text.placeholder in (shapes.DATE, shapes.HEADER, shapes.FOOTER):
-                slide.margins.append(text.content)
-            elif text.placeholder != shapes.SLIDE_NUMBER:
-                slide.lines.append(text.content)
+        atom = page.first(Type.SLIDE_ATOM)
+        for shape in self._shapes(page, entry.outline, self._master_bullets(atom.number(12)) if atom else {}):
+            if shape.kind in TITLE_KINDS:
+                slide.titles += shape.parts
+            elif shape.placeholder in (shapes.DATE, shapes.HEADER, shapes.FOOTER):
+                slide.margins += shape.parts
+            elif shape.placeholder != shapes.SLIDE_NUMBER:
+                slide.shapes.append(Placed(shape.box, shape.parts))
         own_margins = page.first(Type.HEADERS_FOOTERS)
         slide.margins += _margin_texts(own_margins) if own_margins else self._margins.get(SLIDE_MARGINS, [])
-        if atom := page.first(Type.SLIDE_ATOM):
+        if atom:
             if atom.number(20, 2) & SHOWS_MASTER_SHAPES:
-                slide.margins += self._master_texts(atom.number(12))
-            slide.notes += self._notes_texts(atom.number(16))
+                slide.margins += self._master_parts(atom.number(12))
+            slide.notes += self._notes_parts(atom.number(16))
         for comment in page.all(Type.TAGS, Type.BINARY_TAG, Type.BINARY_TAG_DATA, Type.COMMENT):
-            slide.comments.append(comment.strings().get(COMMENT_TEXT, ""))
+            slide.notes.append(Element("note", strings_of(comment).get(COMMENT_TEXT, "")))
 
-    def _master_texts(self, master_id: int) -> Iterator[str]:
+    def _shapes(self, page: Node, outline: list[Text], bullets: dict[tuple[int, int], bool]) -> Iterator[shapes.Shape]:
+        return shapes.Page(outline, self._context._replace(bullets=bullets), self._pictures, self._equation).shapes(
+            page
+        )
+
+    def _master_bullets(self, master_id: int) -> dict[tuple[int, int], bool]:
         if entry := self._masters.pop(master_id, None):
-            for text in page_texts(self._directory.load(entry.persist_id), []):
-                if text.kind == shapes.FREE_TEXT and text.placeholder in (0, shapes.HEADER, shapes.FOOTER):
-                    yield text.content
+            master = self._unshown[master_id] = self._directory.load(entry.persist_id)
+            self._bullets[master_id] = master_bullets(master)
+        return self._bullets.get(master_id, {})
 
-    def _notes_texts(self, notes_id: int) -> list[str]:
-        lines = []
+    def _master_parts(self, master_id: int) -> Iterator[Part]:
+        if master := self._unshown.pop(master_id, None):
+            for shape in self._shapes(master, [], {}):
+                if shape.kind == FREE_TEXT and shape.placeholder in (0, shapes.HEADER, shapes.FOOTER):
+                    yield from shape.parts
+
+    def _notes_parts(self, notes_id: int) -> list[Part]:
+        parts: list[Part] = []
         if entry := self._notes.pop(notes_id, None):
-            texts = page_texts(self._directory.load(entry.persist_id), entry.outline)
-            lines = [text.content for text in texts if text.placeholder not in (shapes.DATE, shapes.SLIDE_NUMBER)]
-        return lines + [line for line in self._margins.pop(NOTES_MARGINS, []) if line not in lines]
+            found = self._shapes(self._directory.load(entry.persist_id), entry.outline, {})
+            parts = [
+                part
+                for each in found
+                if each.placeholder not in (shapes.DATE, shapes.SLIDE_NUMBER)
+                for part in each.parts
+            ]
+        return parts + [part for part in self._margins.pop(NOTES_MARGINS, []) if part not in parts]
 
 
 def _entries(listing: Node) -> list[Entry]:
@@ -74,7 +121,11 @@ def _entries(listing: Node) -> list[Entry]:
     return [Entry(head.number(12), head.number(), texts_in(rest)) for head, *rest in runs]
 
 
-def _margin_texts(margins: Node) -> list[str]:
+def _margin_texts(margins: Node) -> list[Part]:
     atom = margins.first(Type.HEADERS_FOOTERS_ATOM)
     flags = atom.number(2, 2) if atom else 0
-    return [text for instance, text in margins.strings().items() if flags & SHOWN_BY.get(instance, 0)]
+    return [
+        Element("paragraph", text)
+        for instance, text in strings_of(margins).items()
+        if flags & SHOWN_BY.get(instance, 0)
+    ]

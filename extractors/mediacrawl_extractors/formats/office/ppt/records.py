@@ -1,34 +1,41 @@
 """The tree of records in a PowerPoint 97 stream, and the directory that says which of them are current."""
 
-import struct
-from collections.abc import Iterator
 from enum import IntEnum
-from typing import NamedTuple
 
 from mediacrawl_extractors.errors import Corrupt
-
-HEADER = struct.Struct("<HHI")
+from mediacrawl_extractors.formats.office.art import Node, node_at
 
 
 class Type(IntEnum):
     DOCUMENT = 1000
     SLIDE_ATOM = 1007
+    ENVIRONMENT = 1010
     SLIDE_PERSIST = 1011
     OBJECT_LIST = 1033
+    DRAWING_GROUP = 1035
     DRAWING = 1036
     MARGIN_PLACEHOLDER = 1056
+    FONTS = 2005
+    OBJECT_REFERENCE = 3009
     PLACEHOLDER = 3011
     OUTLINE_REFERENCE = 3998
     TEXT_HEADER = 3999
     TEXT_CHARS = 4000
+    TEXT_STYLES = 4001
+    MASTER_TEXT_STYLES = 4003
     TEXT_BYTES = 4008
+    TEXT_ADDITIONS = 4012
+    FONT = 4023
     STRING = 4026
     OBJECT_ATOM = 4035
     EMBEDDED_OBJECT = 4044
+    HYPERLINK_ATOM = 4051
     HYPERLINK = 4055
     HEADERS_FOOTERS = 4057
     HEADERS_FOOTERS_ATOM = 4058
+    ACTION_RANGE = 4063
     SLIDE_LIST = 4080
+    ACTION = 4082
     USER_EDIT = 4085
     TAGS = 5000
     BINARY_TAG = 5002
@@ -38,52 +45,18 @@ class Type(IntEnum):
     SHAPE_TREE = 0xF002
     GROUP = 0xF003
     SHAPE = 0xF004
+    GROUP_FRAME = 0xF009
     PROPERTIES = 0xF00B
     TEXT_BOX = 0xF00D
     CHILD_ANCHOR = 0xF00F
+    CLIENT_ANCHOR = 0xF010
     CLIENT_DATA = 0xF011
     MORE_PROPERTIES = 0xF122
 
 
-class Node(NamedTuple):
-    """One record."""
-
-    type: int
-    instance: int
-    body: memoryview
-
-    def children(self) -> Iterator["Node"]:
-        at = 0
-        while at + HEADER.size <= len(self.body):
-            child = node_at(self.body, at)
-            yield child
-            at += HEADER.size + len(child.body)
-
-    def all(self, wanted: int, *deeper: int) -> Iterator["Node"]:
-        """The records at the end of a path of types."""
-        for child in self.children():
-            if child.type == wanted:
-                yield from child.all(*deeper) if deeper else (child,)
-
-    def first(self, *path: int) -> "Node | None":
-        return next(self.all(*path), None)
-
-    def number(self, at: int = 0, size: int = 4) -> int:
-        return int.from_bytes(self.body[at : at + size], "little")
-
-    def strings(self) -> dict[int, str]:
-        """The strings among its children, by instance."""
-        return {each.instance: str(each.body, "utf-16-le", "replace") for each in self.all(Type.STRING)}
-
-
-def node_at(data: memoryview, at: int) -> Node:
-    start = at + HEADER.size
-    if start > len(data):
-        raise Corrupt("a record lies past the end of the file")
-    options, record_type, size = HEADER.unpack_from(data, at)
-    if start + size > len(data):
-        raise Corrupt("a record is cut short")
-    return Node(record_type, options >> 4, data[start : start + size])
+def strings_of(container: Node) -> dict[int, str]:
+    """The strings among its children, by instance."""
+    return {each.instance: str(each.body, "utf-16-le", "replace") for each in container.all(Type.STRING)}
 
 
 class Directory:

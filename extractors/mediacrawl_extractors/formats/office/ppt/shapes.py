@@ -1,110 +1,123 @@
-"""The text of the shapes, groups and tables on a slide."""
+"""The shapes, groups and tables on a slide."""
 
 import struct
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from mediacrawl_extractors.blocks import Element, Part, Picture
 from mediacrawl_extractors.errors import TooLarge
-from mediacrawl_extractors.formats.office.ppt.records import Node, Type
+from mediacrawl_extractors.formats.office import art
+from mediacrawl_extractors.formats.office.art import Node
+from mediacrawl_extractors.formats.office.pictures import described
+from mediacrawl_extractors.formats.office.ppt.records import Type
+from mediacrawl_extractors.formats.office.ppt.text import FREE_TEXT, Context, Text, texts_in
+from mediacrawl_extractors.formats.office.reading_order import Box, Transform, unmoved, within
+from mediacrawl_extractors.formats.office.tables import Place, Row, table_parts
+from mediacrawl_extractors.formulas import Formula
 
 MAX_GROUP_DEPTH = 100
-TITLE_KINDS, FREE_TEXT = (0, 6), 4
-# Slide number, dates, header and footer. Each gives the place of an asterisk that stands for it.
-FIELDS = frozenset((4056, 4087, 4088, 4089, 4090, 4117))
 DATE, SLIDE_NUMBER, FOOTER, HEADER = 7, 8, 9, 10
-WORD_ART, TABLE = 0xC0, 0x39F
-PROPERTY = struct.Struct("<HI")
+TABLE = 0x39F
+UNITS_A_POINT = 8
 
 
-class Text(NamedTuple):
-    content: str
+class Shape(NamedTuple):
+    parts: list[Part]
+    box: Box | None = None
+    # Of its text.
     kind: int = FREE_TEXT
-    # What its shape holds a place for; 0 for an ordinary shape.
+    # What it holds a place for; 0 for an ordinary shape.
     placeholder: int = 0
 
 
-def texts_in(records: Iterable[Node]) -> list[Text]:
-    """A text is a header, its characters, and the fields among them."""
-    found: list[tuple[int, bytearray]] = []
-    for record in records:
-        if record.type == Type.TEXT_HEADER:
-            found.append((record.number(), bytearray()))
-        elif found:
-            characters = found[-1][1]
-            if record.type == Type.TEXT_CHARS:
-                characters += record.body
-            elif record.type == Type.TEXT_BYTES:
-                characters += str(record.body, "latin-1").encode("utf-16-le")
-            elif record.type in FIELDS and characters[(at := 2 * record.number()) : at + 2] == b"*\0":
-                characters[at] = 0
-    return [Text(text.decode("utf-16-le", "replace").replace("\0", "").rstrip(), kind) for kind, text in found]
+class Page:
+    def __init__(
+        self,
+        outline: list[Text],
+        context: Context,
+        pictures: list[Picture | None],
+        equation: Callable[[int], Formula | None],
+    ) -> None:
+        """`outline` is the placeholders' text, which older versions keep apart from the slide."""
+        self._outline = dict(enumerate(outline))
+        self._context, self._pictures, self._equation = context, pictures, equation
+
+    def shapes(self, page: Node) -> Iterator[Shape]:
+        for tree in page.all(Type.DRAWING, Type.SHAPE_TREE):
+            yield from self._group(tree, unmoved, 0)
+        for text in self._outline.values():
+            yield Shape(list(text.parts(self._context)), None, text.kind)
+
+    def _group(self, group: Node, around: Transform, depth: int) -> Iterator[Shape]:
+        """Its first shape is its frame."""
+        if depth > MAX_GROUP_DEPTH:
+            raise TooLarge(f"its shapes are grouped more than {MAX_GROUP_DEPTH} deep")
+        frame = group.first(Type.SHAPE)
+        outer, inner = (_anchor(frame), _box(frame.first(Type.GROUP_FRAME))) if frame else (None, None)
+        if frame and _is_table(frame):
+            yield Shape(self._table(group), outer and around(outer))
+            return
+        transform = within(inner, outer, around) if inner and outer else around
+        for child in group.children():
+            if child.type == Type.GROUP:
+                yield from self._group(child, transform, depth + 1)
+            elif child.type == Type.SHAPE:
+                yield self._shape(child, around if child.first(Type.GROUP_FRAME) else transform)
+
+    def _shape(self, shape: Node, transform: Transform) -> Shape:
+        box = (anchor := _anchor(shape)) and transform(anchor)
+        texts: list[Text] = []
+        for holder in shape.all(Type.TEXT_BOX):
+            texts += texts_in(holder.children())
+            references = (each.number() for each in holder.all(Type.OUTLINE_REFERENCE))
+            texts += [self._outline.pop(index) for index in references if index in self._outline]
+        additions = shape.first(Type.CLIENT_DATA, Type.TAGS, Type.BINARY_TAG, Type.BINARY_TAG_DATA, Type.TEXT_ADDITIONS)
+        parts = [part for text in texts for part in text.parts(self._context, additions)]
+        properties = next(map(art.properties_in, shape.all(Type.PROPERTIES)), {})
+        placeholder = 0
+        for each in (each for data in shape.all(Type.CLIENT_DATA) for each in data.children()):
+            if each.type in (Type.PLACEHOLDER, Type.MARGIN_PLACEHOLDER):
+                placeholder = each.number(4 if each.type == Type.PLACEHOLDER else 0, 1)
+            elif each.type == Type.OBJECT_REFERENCE:
+                properties[art.OBJECT] = b""
+                if formula := self._equation(each.number()):
+                    return Shape([Element("formula", formula.text, latex=formula.latex)], box)
+        size = max(box.right - box.left, box.bottom - box.top) / UNITS_A_POINT if box else 0
+        description = art.text_of(properties.pop(art.DESCRIPTION, b""))
+        parts = described(art.shape_parts(properties, self._pictures, size) + parts, description)
+        return Shape(parts, box, texts[0].kind if texts else FREE_TEXT, placeholder)
+
+    def _table(self, group: Node) -> list[Part]:
+        """A table is a group of boxes and rules. The boxes with one top edge are a row."""
+        rows: defaultdict[float, list[tuple[Box, list[Part]]]] = defaultdict(list)
+        for child in group.all(Type.SHAPE):
+            parts, box, *_ = self._shape(child, unmoved)
+            box = box or Box(0, 0, 0, 0)
+            if not child.first(Type.GROUP_FRAME) and (parts or (box.left != box.right and box.top != box.bottom)):
+                rows[box.top].append((box, parts))
+        tops = sorted(rows)
+
+        def place(box: Box) -> Place:
+            # Each cell reaches a little into the next.
+            height = bisect_left(tops, box.bottom - UNITS_A_POINT) - bisect_left(tops, box.top)
+            return Place(box.left, box.right, max(height, 1))
+
+        cells = (sorted(rows[top], key=lambda cell: cell[0]) for top in tops)
+        return table_parts([Row([(place(box), parts) for box, parts in row]) for row in cells])
 
 
-def page_texts(page: Node, outline: list[Text]) -> Iterator[Text]:
-    """`outline` is the placeholders' text, which older versions keep apart from the slide."""
-    unplaced = dict(enumerate(outline))
-    for tree in page.all(Type.DRAWING, Type.SHAPE_TREE):
-        yield from _group(tree, unplaced, 0)
-    yield from unplaced.values()
+def _is_table(frame: Node) -> bool:
+    return any(any(art.properties_in(each).get(TABLE, b"")[:1]) for each in frame.all(Type.MORE_PROPERTIES))
 
 
-def _group(group: Node, outline: dict[int, Text], depth: int) -> Iterator[Text]:
-    if depth > MAX_GROUP_DEPTH:
-        raise TooLarge(f"its shapes are grouped more than {MAX_GROUP_DEPTH} deep")
-    if _is_table(group):
-        yield from _table(group, outline)
-        return
-    for child in group.children():
-        if child.type == Type.GROUP:
-            yield from _group(child, outline, depth + 1)
-        elif child.type == Type.SHAPE:
-            yield from _shape(child, outline)
+def _anchor(shape: Node) -> Box | None:
+    if box := _box(shape.first(Type.CLIENT_ANCHOR)):
+        return Box(box.top, box.left, box.right, box.bottom)
+    return _box(shape.first(Type.CHILD_ANCHOR))
 
 
-def _shape(shape: Node, outline: dict[int, Text]) -> Iterator[Text]:
-    texts, placeholder = [], 0
-    for child in shape.children():
-        if child.type == Type.TEXT_BOX:
-            records = list(child.children())
-            texts += texts_in(records)
-            references = (each.number() for each in records if each.type == Type.OUTLINE_REFERENCE)
-            texts += [outline.pop(index) for index in references if index in outline]
-        elif child.type == Type.PROPERTIES and (art := _property(child, WORD_ART)):
-            texts.append(Text(art.decode("utf-16-le", "replace").rstrip("\0")))
-        elif child.type == Type.CLIENT_DATA:
-            for each in child.children():
-                if each.type in (Type.PLACEHOLDER, Type.MARGIN_PLACEHOLDER):
-                    placeholder = each.number(4 if each.type == Type.PLACEHOLDER else 0, 1)
-    for text in texts:
-        yield text._replace(placeholder=placeholder)
-
-
-def _is_table(group: Node) -> bool:
-    frame = group.first(Type.SHAPE)
-    properties = frame.first(Type.MORE_PROPERTIES) if frame else None
-    return bool(properties and (_property(properties, TABLE) or b"\0")[0] & 1)
-
-
-def _table(group: Node, outline: dict[int, Text]) -> Iterator[Text]:
-    """A table is a group of boxes and rules. The boxes with one top edge are a row."""
-    rows: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
-    for shape in group.all(Type.SHAPE):
-        anchor = shape.first(Type.CHILD_ANCHOR)
-        left, top, right, bottom = struct.unpack("<4i", bytes(anchor.body if anchor else b"").ljust(16, b"\0")[:16])
-        cell = " ".join(word for text in _shape(shape, outline) for word in text.content.split())
-        if cell or (left != right and top != bottom):
-            rows[top].append((left, cell))
-    for top in sorted(rows):
-        yield Text("\t".join(cell for _, cell in sorted(rows[top])).rstrip())
-
-
-def _property(table: Node, wanted: int) -> bytes | None:
-    """Long values follow the table, in its order."""
-    end = PROPERTY.size * min(table.instance, len(table.body) // PROPERTY.size)
-    for key, value in PROPERTY.iter_unpack(table.body[:end]):
-        is_long = key & 0x8000
-        if key & 0x3FFF == wanted:
-            return bytes(table.body[end : end + value]) if is_long else struct.pack("<I", value)
-        end += value if is_long else 0
-    return None
+def _box(edges: Node | None) -> Box | None:
+    layout = {8: "<4h", 16: "<4i"}.get(len(edges.body)) if edges else None
+    return Box(*struct.unpack(layout, edges.body)) if edges and layout else None

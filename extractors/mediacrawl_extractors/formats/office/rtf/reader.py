@@ -3,14 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
 
+from lxml import etree
+
+from mediacrawl_extractors.blocks import Part, plain
 from mediacrawl_extractors.formats.office.code_pages import codec_of
+from mediacrawl_extractors.formats.office.inline import LEAST_SHIFT, PLAIN, SYMBOL_FONT, Font
+from mediacrawl_extractors.formats.office.paragraphs import BODY, BULLET, Role
 from mediacrawl_extractors.formats.office.rtf import syntax, words
-from mediacrawl_extractors.formats.office.word import SYMBOL_FONT, alt_text
+from mediacrawl_extractors.formats.office.rtf.groups import Group, Story
+from mediacrawl_extractors.formats.office.rtf.layout import ROW_WORDS, SHAPE_WORDS, RowLayout, Shape
+from mediacrawl_extractors.formats.office.rtf.objects import Embedded, embedded_object
+from mediacrawl_extractors.formats.office.tables import as_line
+from mediacrawl_extractors.formats.office.word import introduced
 from mediacrawl_extractors.formats.office.word.flow import Flow
 from mediacrawl_extractors.formats.office.word.numbering import note_mark
+from mediacrawl_extractors.formulas.omml import from_omml
+from mediacrawl_extractors.normalize import clean_text
 
 MAX_DEPTH = 1000
 # Properties are in the document's code page, whatever its default font.
@@ -18,46 +28,32 @@ NO_FONT = -1
 ENDNOTE_AHEAD = re.compile(rb"\\footnote\s*(\\ftnalt)?")
 PARAGRAPH = re.compile(rb"\\par\b")
 FORM_ENTRY = re.compile(rb"\\ffl ([^{}]*)")
-SHAPE_TEXT = re.compile(rb"\s*\{\\sn (?:gtextUNICODE|wzDescription)\}")
-
-
-@dataclass
-class Group:
-    """The settings that a group inherits, and what is to be done as it closes."""
-
-    flow: Flow
-    font: int | None = None
-    fallback_size: int = 1
-    deleted: bool = False
-    table_depth: int = 0
-    is_heading: bool = False
-    note_mark: str = ""
-    closers: list[Callable[[], object]] = field(default_factory=list)
-
-    def inner(self) -> "Group":
-        return Group(
-            self.flow, self.font, self.fallback_size, self.deleted, self.table_depth, self.is_heading, self.note_mark
-        )
+SHAPE_PROPERTY = re.compile(rb"\s*\{\\sn (gtextUNICODE|wzDescription|pib)\}")
 
 
 class Reader:
     def __init__(self, data: bytes, link: Callable[[str, str], object]) -> None:
-        self.body = Flow(link)
-        self.margins: dict[str, list[str]] = defaultdict(list)
+        self.margins: dict[str, list[list[Part]]] = defaultdict(list)
         self.info: dict[str, str | None] = {}
-        self.objects: list[bytes] = []
+        self.objects: list[Embedded] = []
         # The code and message of what stopped the reading early.
         self.problem: tuple[str, str] | None = None
         self._data, self._link, self._at = data, link, 0
-        self._group = Group(self.body)
+        self._group = Group(Story(Flow(link)))
         self._outer: list[Group] = []
         self._code_page, self._default_font = 1252, 0
         self._fonts: dict[int, int | None] = {}
-        self._headings: set[int] = set()
-        self._to_skip = 0
+        self._looks: dict[int | None, Font] = {}
+        self._roles: dict[int, Role] = {}
+        self._to_skip = self._pictures = 0
         self._high_surrogate = self._comment_author = ""
 
-    def read(self) -> None:
+    def read(self) -> list[Part]:
+        """Returns the body."""
+        self._read_tokens()
+        return self._ended(self._group)
+
+    def _read_tokens(self) -> None:
         optional, previous, last_paragraph = False, b"", self._data.rfind(b"\\par")
         while not self.problem and (token := syntax.TOKEN.match(self._data, self._at)):
             self._at = token.end()
@@ -91,6 +87,8 @@ class Reader:
     def _close(self) -> None:
         if self._outer:
             closed, self._group = self._group, self._outer.pop()
+            if not self._outer:
+                self._group.role, self._group.list_level = closed.role, closed.list_level
             for closer in reversed(closed.closers):
                 closer()
 
@@ -101,17 +99,28 @@ class Reader:
         return self._data[start : self._at]
 
     def _add(self, text: str) -> None:
-        if text and not self._group.deleted:
-            self._group.flow.add(text)
+        group = self._group
+        if not text or group.deleted:
+            return
+        if group.math is None:
+            font = self._looks.get(self._default_font if group.font is None else group.font, PLAIN)
+            group.flow.add(text, font.shifted(group.shift) if group.shift else font)
+        elif (holder := group.math.getparent()) is not None and holder.tag.endswith("Pr"):
+            group.math.set("val", clean_text(text).strip())
+        else:
+            etree.SubElement(etree.SubElement(group.math, "r"), "t").text = clean_text(text)
 
     def _text(self, escaped: bytes) -> None:
+        if self._group.picture is not None:
+            self._group.picture.append(escaped)
+            return
         data = syntax.unescape(escaped)
         data, self._to_skip = data[self._to_skip :], max(self._to_skip - len(data), 0)
         page = self._fonts.get(self._default_font if self._group.font is None else self._group.font)
         if page == syntax.SYMBOLS and not self._group.flow.in_field_code:
             self._add("".join(SYMBOL_FONT.get(character, character) for character in data.decode("latin-1")))
         elif page == syntax.PICTURES:
-            self._add(data.decode("ascii", "ignore"))
+            self._add("" if self._group.story.is_label else data.decode("ascii", "ignore"))
         else:
             self._add(data.decode(codec_of(page if page and page > 0 else self._code_page), "replace"))
 
@@ -137,8 +146,22 @@ class Reader:
             self._break(word)
         elif word in words.DESTINATIONS:
             self._destination(word)
+        elif word in ROW_WORDS:
+            self._group.row.set(word, value or 0)
+        elif word in SHAPE_WORDS and self._group.shape:
+            self._group.shape.settings[word] = value or 0
+        elif word in words.MATH and (self._group.math is not None or word.startswith(b"moMath")):
+            self._open_math(word[1:].decode())
         elif word in words.SKIPPED or (optional and word not in words.ENTERED):
             self._rest_of_group()
+
+    def _open_math(self, name: str) -> None:
+        group = self._group
+        if group.math is not None:
+            group.math = etree.SubElement(group.math, name)
+        else:
+            math = group.math = etree.Element(name)
+            group.closers.append(lambda: group.flow.add_formula(from_omml(math)))
 
     def _set(self, word: bytes, value: int | None) -> None:
         group, amount = self._group, value or 0
@@ -148,55 +171,96 @@ class Reader:
             case b"f":
                 group.font = amount
             case b"plain":
-                group.font, group.deleted = None, False
+                group.font, group.shift, group.deleted = None, 0, False
             case b"pard":
-                group.table_depth, group.is_heading = 0, False
+                group.table_depth, group.role, group.list_level = 0, BODY, 0
             case b"intbl":
                 group.table_depth = group.table_depth or 1
             case b"itap":
                 group.table_depth = amount
             case b"s":
-                group.is_heading = amount in self._headings
+                group.role = self._roles.get(amount, BODY)
             case b"outlinelevel":
-                group.is_heading = amount < 9
+                group.role = group.role.outlined(amount)
+            case b"ilvl":
+                group.list_level = amount
+            case b"super" | b"sub" | b"nosupersub":
+                group.shift = words.SHIFTS[word]
+            case b"up" | b"dn" if value is None or amount / 2 >= LEAST_SHIFT:
+                group.shift = 1 if word == b"up" else -1
+            case b"up" | b"dn":
+                group.shift = group.shift if amount else 0
             case b"deleted":
                 group.deleted = value != 0
             case b"uc":
                 group.fallback_size = max(amount, 0)
             case b"bin":
-                self._at += max(amount, 0)
+                start, self._at = self._at, self._at + max(amount, 0)
+                if group.picture is not None:
+                    group.picture.append(self._data[start : self._at].hex().encode())
             case b"deff":
                 self._default_font = amount
             case _:
                 self._code_page = words.CODE_PAGES.get(word, amount)
 
     def _break(self, word: bytes) -> None:
-        flow, depth = self._group.flow, self._group.table_depth
-        match word:
-            case b"cell":
-                flow.end_cell(1)
-            case b"row":
-                flow.end_row(1)
-            case b"nestcell":
-                flow.end_cell(max(depth, 2))
-            case b"nestrow":
-                flow.end_row(max(depth, 2))
-            case _ if not self._group.deleted:
-                flow.end_paragraph(depth, self._group.is_heading)
+        group, flow, depth = self._group, self._group.flow, self._group.table_depth
+        if word in (b"row", b"nestrow"):
+            flow.end_row(1 if word == b"row" else max(depth, 2), group.row.places, group.row.is_header)
+            return
+        if word in (b"cell", b"nestcell"):
+            flow.end_cell(group.role, group.label, 1 if word == b"cell" else max(depth, 2))
+        elif group.deleted or (word == b"page" and not flow.has_content):
+            return
+        else:
+            flow.end_paragraph(group.role, group.label, depth)
+        group.story.label = ""
 
-    def _divert(self, receive: Callable[[str], object]) -> None:
+    def _divert(self, receive: Callable[[list[Part]], object]) -> None:
         """Makes the rest of the group a story of its own."""
-        group, flow = self._group, Flow(self._link)
-        group.flow, group.table_depth, group.is_heading = flow, 0, False
+        group, story = self._group, Story(Flow(self._link))
+        group.story, group.row, group.table_depth, group.role, group.shift = story, RowLayout(), 0, BODY, 0
+        group.shape = group.picture = group.math = None
         if not group.deleted:
-            group.closers.append(lambda: receive(flow.text()))
+            group.closers.append(lambda: receive(self._ended(group) if group.story is story else story.flow.parts()))
 
-    def _next_note(self, start: int) -> tuple[list[str], str]:
+    def _divert_text(self, receive: Callable[[str], object]) -> None:
+        self._divert(lambda parts: receive(plain(as_line(parts)).strip()))
+
+    def _ended(self, group: Group) -> list[Part]:
+        """The last paragraph of a story need not be closed."""
+        if group.flow.has_content:
+            group.flow.end_paragraph(group.role, group.label, group.table_depth)
+        return group.flow.parts()
+
+    def _open_shape(self) -> Shape:
+        group, shape = self._group, Shape()
+        group.shape, flow, self._pictures = shape, group.flow, self._pictures + 1
+        if not group.deleted:
+            number = self._pictures
+            group.closers.append(lambda: flow.add_floating(shape.parts(number)))
+        return shape
+
+    def _shape_property(self, name: bytes) -> None:
+        flow, shape = self._group.flow, self._group.shape
+        if name == b"gtextUNICODE":
+            self._divert(flow.add_floating)
+        elif name == b"wzDescription":
+            self._divert_text((shape or Shape()).describe)
+
+    def _next_note(self, start: int) -> tuple[list[list[Part]], str]:
         """The notes that the next one will join, and its mark."""
         ahead = ENDNOTE_AHEAD.search(self._data, start, start + 500)
         is_endnote = bool(ahead and ahead[1])
         notes = self.margins["Endnotes" if is_endnote else "Footnotes"]
         return notes, note_mark(len(notes) + 1, is_endnote)
+
+    def _object(self, data: bytes) -> None:
+        if not self._group.deleted and (embedded := embedded_object(syntax.object_bytes(data))):
+            if formula := embedded.equation():
+                self._group.flow.add_formula(formula)
+            else:
+                self.objects.append(embedded)
 
     def _drop_down(self, form: bytes) -> None:
         entries = FORM_ENTRY.findall(form)
@@ -219,34 +283,45 @@ class Reader:
             case b"fldrslt":
                 flow.begin_result()
             case b"chftn":
-                self._add(group.note_mark or self._next_note(self._at)[1])
+                flow.add("" if group.deleted else group.note_mark or self._next_note(self._at)[1])
             case b"footnote":
                 notes, group.note_mark = self._next_note(self._data.rfind(b"\\", 0, self._at))
                 self._divert(notes.append)
             case b"atnauthor":
-                self._divert(partial(setattr, self, "_comment_author"))
+                self._divert_text(partial(setattr, self, "_comment_author"))
             case b"annotation":
                 author, self._comment_author = self._comment_author and f"{self._comment_author}: ", ""
-                self._divert(lambda text: self.margins["Comments"].append(text and author + text))
+                self._divert(lambda parts: self.margins["Comments"].append(introduced(author, parts)))
             case b"shptxt" | b"dptxbxtext":
-                self._divert(flow.add_floating)
-            case b"sp" if name := SHAPE_TEXT.match(self._data, self._at):
+                self._divert(group.shape.content.extend if group.shape else flow.add_floating)
+            case b"sp" if name := SHAPE_PROPERTY.match(self._data, self._at):
                 self._at = name.end()
-                self._divert(lambda text: flow.add_floating(alt_text(text)))
-            case b"sp":
+                self._shape_property(name[1])
+            case b"shp":
+                self._open_shape()
+            case b"pict" if not group.is_preview:
+                group.picture = (group.shape or self._open_shape()).data
+            case b"sp" | b"pict":
                 self._rest_of_group()
+            case b"result":
+                group.is_preview = True
+            case b"nesttableprops":
+                group.row = RowLayout()
             case b"listtext" | b"pntext":
-                self._divert(lambda label: flow.add(f"{_list_label(label)} "))
+                story = group.story
+                self._divert_text(lambda label: setattr(story, "label", _list_label(label)))
+                group.story.is_label = True
             case b"upr":
                 # The same text twice: in the code page, then in Unicode.
                 self._at = syntax.group_end(self._data, self._data.find(b"{", self._at) + 1 or self._at) + 1
             case b"fonttbl":
-                self._fonts |= syntax.font_pages(self._rest_of_group())
+                self._fonts |= syntax.font_pages(table := self._rest_of_group())
+                for number, family in syntax.font_names(table).items():
+                    self._looks[number] = Font(is_code=PLAIN.named(family).is_code)
             case b"stylesheet":
-                self._headings = syntax.heading_styles(self._rest_of_group())
+                self._roles = syntax.style_roles(self._rest_of_group())
             case b"objdata":
-                content = self._rest_of_group()
-                self.objects += [] if group.deleted else [syntax.object_bytes(content)]
+                self._object(self._rest_of_group())
             case b"info":
                 self._divert(lambda _: None)
             case _ if word in words.MARGINS:
@@ -255,9 +330,9 @@ class Reader:
                 self.info[word.decode()] = syntax.moment(self._rest_of_group())
             case _:
                 group.font = NO_FONT
-                self._divert(partial(self.info.__setitem__, word.decode()))
+                self._divert_text(partial(self.info.__setitem__, word.decode()))
 
 
 def _list_label(label: str) -> str:
-    """Bullets from picture fonts come out as nothing, or as private code points."""
-    return label if label and not "\ue000" <= label[0] <= "\uf8ff" else "•"
+    """Bullets from picture fonts come out as nothing, or as private code points. Word's second bullet is an o."""
+    return label if label != "o" and any(map(str.isalnum, label)) else BULLET

@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 
 from mediacrawl_extractors.formats.office.code_pages import CHARSET_PAGES
+from mediacrawl_extractors.formats.office.paragraphs import BODY, Role, role_named
 
 TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]+)(?P<value>-?\d{1,10})? ?"
@@ -15,7 +16,9 @@ ESCAPE = re.compile(rb"\\'(..)|\\(.)|[\r\n\0]+")
 BRACE = re.compile(rb"[{}]|\\(?:bin(\d{1,10}) ?|[\\{}])")
 FONT = re.compile(rb"\\f(\d{1,10})((?:(?!\\f\d)[^;])*+)")
 STYLE = re.compile(rb"\\s(\d{1,10})((?:(?!\\s\d)[^;])*+)")
-HEADING_STYLE = re.compile(rb"\\outlinelevel[0-8]|[ }](?:heading \d|title)$", re.IGNORECASE)
+CONTROLS = re.compile(rb"\{\\\*[^{}]*\}|\\[a-zA-Z]+-?\d* ?|[{}]")
+MAX_INHERITANCE = 20
+NOT_HEXADECIMAL = bytes(set(range(256)) - set(b"0123456789abcdefABCDEF"))
 SYMBOL_CHARSET = 2
 # Stand-ins for a code page: the Symbol font, and fonts of pictures such as Wingdings.
 SYMBOLS, PICTURES = -1, -2
@@ -57,8 +60,24 @@ def _font_page(font: bytes) -> int | None:
     return setting(font, b"cpg") or CHARSET_PAGES.get(charset)
 
 
-def heading_styles(sheet: bytes) -> set[int]:
-    return {int(number) for number, style in STYLE.findall(sheet) if HEADING_STYLE.search(style)}
+def font_names(table: bytes) -> dict[int, str]:
+    return {int(number): _name(font) for number, font in FONT.findall(table)}
+
+
+def style_roles(sheet: bytes) -> dict[int, Role]:
+    styles = {int(number): style for number, style in STYLE.findall(sheet)}
+
+    def role_of(number: int | None, depth: int) -> Role:
+        if number is None or number not in styles or depth == MAX_INHERITANCE:
+            return BODY
+        role = role_named(_name(styles[number])) or role_of(setting(styles[number], b"sbasedon"), depth + 1)
+        return role.outlined(setting(styles[number], b"outlinelevel"))
+
+    return {number: role_of(number, 0) for number in styles}
+
+
+def _name(definition: bytes) -> str:
+    return CONTROLS.sub(b"", definition).decode("latin-1").strip()
 
 
 def moment(group: bytes) -> str | None:
@@ -73,7 +92,7 @@ def moment(group: bytes) -> str | None:
 
 
 def object_bytes(group: bytes) -> bytes:
-    """The content of an `objdata` group, which is in hexadecimal, binary or both."""
+    """The content of an object or a picture, which is in hexadecimal, binary or both."""
     content, at = bytearray(), 0
     while token := TOKEN.search(group, at):
         at = token.end()
@@ -82,5 +101,5 @@ def object_bytes(group: bytes) -> bytes:
             content += group[at : at + size].hex().encode()
             at += size
         elif token["text"]:
-            content += re.sub(rb"[^0-9a-fA-F]+", b"", token["text"])
+            content += token["text"].translate(None, NOT_HEXADECIMAL)
     return bytes.fromhex(content[: len(content) // 2 * 2].decode())

@@ -15,15 +15,26 @@ PROPERTIES = frozenset(b"title subject author manager company operator category 
 TIMES = frozenset((b"creatim", b"revtim", b"printim"))
 # Groups without text, and the copies that are there for older programs.
 SKIPPED = frozenset(
-    b"colortbl listtable listoverridetable revtbl filetbl pict nonshppict shprslt nonesttables mmathPict mmathPr "
+    b"colortbl listtable listoverridetable revtbl filetbl nonshppict shprslt nonesttables mmathPict mmathPr "
     b"xe tc tcn txe rxe pn pntxta pntxtb ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn template objclass objname "
-    b"bkmkstart bkmkend datafield mdPr mfPr mnaryPr mradPr maccPr mbarPr mmPr mgroupChrPr moMathParaPr".split()
+    b"bkmkstart bkmkend datafield".split()
 )
 # Any other group that is marked as optional is skipped.
-ENTERED = frozenset(b"fldinst shpinst shppict do nesttableprops ud moMath moMathPara".split())
-SETTINGS = {*b"u f plain pard intbl itap s outlinelevel deleted uc bin deff ansicpg".split(), *CODE_PAGES}
+ENTERED = frozenset(b"fldinst shpinst shppict picprop do ud".split())
+SHIFTS = {b"super": 1, b"sub": -1, b"nosupersub": 0}
+SETTINGS = {
+    *b"u f plain pard intbl itap s outlinelevel ilvl up dn deleted uc bin deff ansicpg".split(), *CODE_PAGES, *SHIFTS,
+}  # fmt: skip
 BREAKS = {b"par", b"sect", b"page", b"\\\n", b"\\\r", b"cell", b"row", b"nestcell", b"nestrow"}
 DESTINATIONS = {
     *b"field formfield fldrslt chftn footnote atnauthor annotation shptxt dptxbxtext sp listtext pntext upr".split(),
-    *(b"fonttbl", b"stylesheet", b"objdata", b"info", *MARGINS, *TIMES, *PROPERTIES),
-}
+    *b"fonttbl stylesheet objdata info nesttableprops shp pict result".split(), *MARGINS, *TIMES, *PROPERTIES,
+}  # fmt: skip
+# The elements of Office Math. Each is spelled as in XML, after an "m".
+MATH = frozenset(
+    b"m" + name
+    for name in b"oMath oMathPara oMathParaPr jc f fPr type num den rad radPr degHide deg e sSub sSup sSubSup sPre sub "
+    b"sup nary naryPr chr subHide supHide limLoc grow d dPr begChr endChr sepChr shp func fName limLow limUpp lim acc "
+    b"accPr bar barPr pos groupChr groupChrPr m mPr mr eqArr eqArrPr phant phantPr show boxPr borderBoxPr "
+    b"sSubSupPr".split()
+)

@@ -4,10 +4,14 @@ import re
 import struct
 from collections.abc import Iterator
 
+from mediacrawl_extractors.blocks import Element
 from mediacrawl_extractors.detect.containers import OLE_SIGNATURE
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, Unsupported
+from mediacrawl_extractors.formats.office.inline import shifted_text
 from mediacrawl_extractors.formats.office.ole import embed_object, open_ole, read_stream
+from mediacrawl_extractors.formats.office.reading_order import Placed
+from mediacrawl_extractors.formats.office.slides import Slide
 from mediacrawl_extractors.formats.office.vsd.shapes import Shape, shapes_in
 from mediacrawl_extractors.formats.office.vsd.streams import Pointer, Streams
 from mediacrawl_extractors.model import Document
@@ -55,8 +59,13 @@ class Drawing:
         names = dict(self._names(entries)) if self.streams.version > 5 else {}
         for number, page in enumerate(pages, 1):
             shapes = shapes_in(self.streams.chunks(page), self.streams.version)
-            lines = filter(None, map(self._text, shapes))
-            self.draft.write("\n".join(lines), "page", number=number, name=names.get(page.id))
+            drawn = Slide()
+            for shape in shapes:
+                # The shapes of a group follow it, and are measured from its corner.
+                if not shape.is_in_group or not drawn.shapes:
+                    drawn.shapes.append(Placed(shape.box, []))
+                drawn.shapes[-1].parts.append(Element("paragraph", self._text(shape)))
+            drawn.write(self.draft, number, "page", names.get(page.id))
             for shape in shapes:
                 if shape.has_link:
                     self.draft.missing("unsupported", "the links on its shapes are not read")
@@ -83,7 +92,11 @@ class Drawing:
         if master := self._shapes_of(master_id).get(shape_id):
             shape.inherit(master)
         encoding = self._encoding(shape.font)
-        text = (shape.text or b"").decode(encoding, "replace").replace("\u2028", "\n").replace("\0", "")
+        text, stretches = (shape.text or b"").decode(encoding, "replace"), []
+        for length, shift in shape.stretches:
+            stretches.append((text[: length or None], shift))
+            text = text[length:] if length else ""
+        text = shifted_text([*stretches, (text, 0)]).replace("\u2028", "\n").replace("\0", "")
         values = iter(shape.field_values(encoding))
         return FIELD_MARK.sub(lambda _: self._shown(next(values, None)), text).strip()
 

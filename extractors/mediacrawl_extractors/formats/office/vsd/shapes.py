@@ -5,11 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from mediacrawl_extractors.formats.office.inline import LOWERED, RAISED
+from mediacrawl_extractors.formats.office.reading_order import Box, pinned
 from mediacrawl_extractors.formats.office.vsd.streams import Chunk
 
 SHAPES = (0x47, 0x48, 0x4E)
-TEXT, OBJECT_DATA, NAME, CHARACTERS, FIELD, MISCELLANY = 0x0E, 0x1F, 0x2D, 0x94, 0xA1, 0xA4
+TEXT, OBJECT_DATA, NAME, CHARACTERS, TRANSFORM, FIELD, MISCELLANY = 0x0E, 0x1F, 0x2D, 0x94, 0x9B, 0xA1, 0xA4
 LINK = 0xC4
+# Where its pin is, its width and its height, each after its unit.
+MEASURES = struct.Struct("<xdxdxdxd")
 HIDES_TEXT = 0x20
 NUMBER_UNIT, DATE_UNIT, STRING_UNIT = 0x20, 0x28, 0xE8
 FIRST_DAY = datetime.fromisoformat("1899-12-30")
@@ -26,6 +30,10 @@ class Shape:
     font: int | None = None
     hides_text: bool | None = None
     has_link: bool = False
+    is_in_group: bool = False
+    box: Box | None = None
+    # The length and the shift of each stretch of its own text. A length of 0 is all the rest.
+    stretches: list[tuple[int, int]] = field(default_factory=list)
     fields: dict[int, Chunk] = field(default_factory=dict)
     names: dict[int, bytes] = field(default_factory=dict)
     embedded: bytearray = field(default_factory=bytearray)
@@ -59,10 +67,15 @@ def shapes_in(chunks: Iterable[Chunk], version: int) -> list[Shape]:
         if chunk.type in SHAPES:
             master = (chunk.number(6, 2), chunk.number(8, 2)) if version == 5 else (chunk.number(18), chunk.number(26))
             shapes.append(shape := Shape(chunk.id, master))
+            shape.is_in_group = bool(chunk.number(2, 2) if version == 5 else chunk.number(10))
         elif chunk.type == TEXT:
             shape.text = chunk.body[8:]
-        elif chunk.type == CHARACTERS and shape.font is None:
-            shape.font = chunk.number(4, 2)
+        elif chunk.type == CHARACTERS:
+            shape.font = chunk.number(4, 2) if shape.font is None else shape.font
+            if version > 5:
+                shape.stretches.append((chunk.number(0), {1: RAISED, 2: LOWERED}.get(chunk.number(13, 1) & 3, 0)))
+        elif chunk.type == TRANSFORM and len(chunk.body) >= MEASURES.size:
+            shape.box = pinned(*MEASURES.unpack_from(chunk.body))
         elif chunk.type == MISCELLANY:
             shape.hides_text = bool(chunk.number(0, 1) & HIDES_TEXT)
         elif chunk.type == FIELD:

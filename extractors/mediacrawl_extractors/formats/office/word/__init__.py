@@ -1,70 +1,52 @@
-"""What .docx, .doc and .rtf share, so that one document gives the same text in each."""
+"""What .docx, .doc, .rtf and .odt share, so that one document gives the same blocks in each."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from mediacrawl_extractors.blocks import Element, Part, plain
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.office.arrangement import arranged, recast
+from mediacrawl_extractors.formats.office.inline import runs_of, simplest
 
-# The Symbol font has Greek letters in the places of Latin ones.
-SYMBOL_FONT = dict(
-    zip(
-        "abcdefghijklmnopqrstuwxyzDFGLPQSWXY£³±´¸¹»°¥®¬Öå·",
-        "αβχδεφγηιϕκλμνοπθρστυωξψζΔΦΓΛΠΘΣΩΞΨ≤≥±×÷≠≈°∞→←√∑•",
-        strict=True,
-    )
-)
-HYPERLINK_CODE = re.compile(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\"]\S*))(?:.*?\\l\s+"([^"]*)")?', re.IGNORECASE)
-# Programs fill in alt text that nobody wrote: the picture's file name or address, or a guess at what it shows.
-AUTOMATIC_ALT_TEXT = re.compile(
-    r"\.(?:jpe?g|png|gif|bmp|tiff?|[we]mf|svg)$|^(?:https?:|cid:|[a-z]:\\)"
-    r"|automatically generated|AI-generated content",
-    re.IGNORECASE,
-)
+NOTE_MARK = re.compile(r"\s*(\[[^\]\s]{1,12}\])\s*")
 
 
-class Block(NamedTuple):
-    text: str
-    is_heading: bool = False
+def write_body(parts: Iterable[Part], draft: Draft) -> None:
+    draft.add_sections(arranged(parts, draft))
 
 
-@dataclass
-class Field:
-    """A field is a hidden code followed by a visible result. It can span paragraphs and hold other fields."""
-
-    code: list[str] = field(default_factory=list)
-    result: list[str] | None = None
-    # The chosen entry of a drop-down list, which has no result text.
-    value: str = ""
-
-
-def link_target(code: str) -> str | None:
-    """Where a field's code points, if it is a link out of the document."""
-    found = HYPERLINK_CODE.match(code)
-    if not found or not (target := found[1] or found[2]):
-        return None
-    return f"{target}#{found[3]}" if found[3] else target
-
-
-def alt_text(description: str) -> str:
-    return "" if AUTOMATIC_ALT_TEXT.search(description.strip()) else description
-
-
-def write_sections(blocks: list[Block], draft: Draft) -> None:
-    """A section runs from a heading to the next."""
-    sections: list[list[Block]] = []
-    for block in blocks:
-        if block.is_heading or not sections:
-            sections.append([])
-        sections[-1].append(block)
-    for section in sections:
-        name = section[0].text if section[0].is_heading else None
-        draft.write("\n\n".join(block.text for block in section), "section", name=name)
-
-
-def write_margin(name: str, texts: Iterable[str], draft: Draft) -> None:
+def write_margin(name: str, stories: Iterable[list[Part]], draft: Draft) -> None:
     """Writes what stands outside the body, such as the footnotes, as one section."""
-    # First, odd and even pages, and each section, often repeat one header.
-    if text := "\n".join(filter(None, dict.fromkeys(texts) if name in ("Header", "Footer") else texts)):
-        draft.write(text, "section", name=name)
+    if parts := arranged(margin_parts(name, stories), draft):
+        with draft.segment("section", name=name):
+            draft.add(*parts)
+
+
+def margin_parts(name: str, stories: Iterable[list[Part]]) -> list[Part]:
+    if name in ("Header", "Footer"):
+        # First, odd and even pages, and each section, often repeat one header.
+        running = (part for story in stories for part in recast(story, "running") if isinstance(part, Element))
+        return list({plain(part.content).strip(): part for part in running}.values())
+    if name in ("Footnotes", "Endnotes", "Comments"):
+        return [part for story in stories for part in _with_marker(recast(story, "note"))]
+    return [part for story in stories for part in story]
+
+
+def introduced(opening: str, parts: list[Part]) -> list[Part]:
+    """A note after its mark, or a comment after its author."""
+    notes = recast(parts, "note")
+    if not notes or not opening:
+        return notes
+    if isinstance(first := notes[0], Element) and first.kind == "note":
+        runs = runs_of(first.content)
+        runs[0] = runs[0].lstrip() if isinstance(runs[0], str) else runs[0]
+        return [Element("note", simplest([opening, *runs])), *notes[1:]]
+    return [Element("note", opening), *notes]
+
+
+def _with_marker(note: list[Part]) -> list[Part]:
+    if note and isinstance(first := note[0], Element):
+        opening, *rest = runs_of(first.content)
+        if isinstance(opening, str) and (mark := NOTE_MARK.match(opening)) and (rest or opening[mark.end() :]):
+            first.marker, first.content = mark[1], simplest([opening[mark.end() :], *rest])
+    return note

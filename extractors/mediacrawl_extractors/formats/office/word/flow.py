@@ -1,31 +1,42 @@
-"""Builds paragraphs and tables from a stream of text and marks, which is how .doc and .rtf hold them."""
+"""Builds paragraphs and tables from a stream of text and marks, which is how Word's formats hold them."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from mediacrawl_extractors.blocks import Element, Part
 from mediacrawl_extractors.errors import TooLarge
-from mediacrawl_extractors.formats.office.word import SYMBOL_FONT, Block, Field, link_target
+from mediacrawl_extractors.formats.office.inline import PLAIN, SYMBOL_FONT, Font, Line
+from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, paragraph
+from mediacrawl_extractors.formats.office.tables import Place, Row, table_parts
+from mediacrawl_extractors.formats.office.word.fields import EQUATION_CODE, SYMBOL_CODE, Field, link_target
+from mediacrawl_extractors.formulas import Formula
+from mediacrawl_extractors.formulas.word_fields import from_field, ruby_in
 
 MAX_NESTING = 64
-SYMBOL_CODE = re.compile(r'\s*SYMBOL\s+(\d{1,3})\s+\\f\s+"?Symbol')
+# In twentieths of a point, for a cell that states no width.
+CELL_WIDTH = 1000
 
 
 @dataclass
-class Table:
-    rows: list[str] = field(default_factory=list)
-    cells: list[str] = field(default_factory=list)
-    paragraphs: list[str] = field(default_factory=list)
+class OpenTable:
+    rows: list[Row] = field(default_factory=list)
+    cells: list[list[Part]] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
 
     def end_cell(self) -> None:
-        self.cells.append(" ".join(self.paragraphs).replace("\n ", "\n").replace(" \n", "\n").strip("\n"))
-        self.paragraphs = []
+        self.cells.append(self.parts)
+        self.parts = []
 
-    def end_row(self) -> None:
-        if self.paragraphs:
+    def end_row(self, stated: Sequence[Place] = (), is_header: bool = False) -> None:
+        if self.parts:
             self.end_cell()
-        if row := "\t".join(self.cells).rstrip():
-            self.rows.append(row)
+        places = list(stated)
+        while len(places) < len(self.cells):
+            left = places[-1].right if places else 0
+            places.append(Place(left, left + CELL_WIDTH))
+        if self.cells:
+            self.rows.append(Row(list(zip(places, self.cells, strict=False)), is_header))
         self.cells = []
 
 
@@ -34,10 +45,10 @@ class Flow:
 
     def __init__(self, link: Callable[[str, str], object]) -> None:
         self._link = link
-        self._blocks: list[Block] = []
-        self._pieces: list[str] = []
-        self._floating: list[str] = []
-        self._tables: list[Table] = []
+        self._parts: list[Part] = []
+        self._line = Line()
+        self._floating: list[Part] = []
+        self._tables: list[OpenTable] = []
         self._fields: list[Field] = []
 
     @property
@@ -45,30 +56,58 @@ class Flow:
         return any(each.result is None for each in self._fields)
 
     @property
-    def has_text(self) -> bool:
+    def hides_text(self) -> bool:
+        return any(each.result is None and each.code for each in self._fields)
+
+    @property
+    def in_object(self) -> bool:
+        return any("EMBED" in "".join(each.code[:3]) for each in self._fields)
+
+    @property
+    def has_content(self) -> bool:
         """Whether the unfinished paragraph has any."""
-        return bool(self._pieces)
+        return bool(self._line.pieces or self._floating)
 
-    def add(self, text: str) -> None:
-        if self._fields:
-            innermost = self._fields[-1]
-            (innermost.code if innermost.result is None else innermost.result).append(text)
-            if self.in_field_code:
-                return
-        self._pieces.append(text)
+    @property
+    def extent(self) -> tuple[int, int, int]:
+        """Changes when anything is added."""
+        return len(self._parts), len(self._line.pieces), len(self._floating)
 
-    def add_floating(self, text: str) -> None:
-        """For a text box, which follows the paragraph that it is anchored in."""
-        self._floating.append(text)
+    def add(self, text: str, font: Font = PLAIN) -> None:
+        if not self._fields:
+            self._line.add(text, font)
+            return
+        innermost = self._fields[-1]
+        (innermost.code if innermost.result is None else innermost.result).append(text)
+        if not self.in_field_code:
+            self._line.add(text, font, innermost.url)
+
+    def add_code(self, text: str) -> None:
+        if self._fields and text:
+            self._fields[-1].code.append(text)
+
+    def add_formula(self, formula: Formula) -> None:
+        self._line.add_formula(formula)
+
+    def add_floating(self, parts: Sequence[Part]) -> None:
+        """For a picture or a text box, which follows the paragraph that it is anchored in."""
+        self._floating += map(demoted, parts)
+
+    def add_parts(self, parts: Sequence[Part]) -> None:
+        """For what stands between paragraphs."""
+        if self.has_content:
+            self.end_paragraph(depth=len(self._tables))
+        self._open_parts().extend(parts)
 
     def begin_field(self) -> None:
         if len(self._fields) == MAX_NESTING:
             raise TooLarge(f"its fields are nested more than {MAX_NESTING} deep")
-        self._fields.append(Field())
+        self._fields.append(Field(url=self._fields[-1].url if self._fields else None))
 
-    def begin_result(self) -> None:
+    def begin_result(self, url: str | None = None) -> None:
         if self._fields:
-            self._fields[-1].result = []
+            innermost = self._fields[-1]
+            innermost.result, innermost.url = [], url or link_target("".join(innermost.code)) or innermost.url
 
     def set_value(self, value: str) -> None:
         if self._fields:
@@ -79,47 +118,68 @@ class Flow:
             return
         ended = self._fields.pop()
         code, result = "".join(ended.code), "".join(ended.result or ())
-        if target := link_target(code):
+        if target := link_target(code) or (not code and ended.url):
             self._link(target, result)
-        elif not result and ended.value:
+        elif result.strip():
+            return
+        elif ended.value:
             self.add(ended.value)
-        elif not result and (symbol := SYMBOL_CODE.match(code)):
+        elif symbol := SYMBOL_CODE.match(code):
             self.add(SYMBOL_FONT.get(chr(int(symbol[1])), ""))
+        elif equation := EQUATION_CODE.match(code):
+            if annotated := ruby_in(equation[1]):
+                self.add(annotated)
+            else:
+                self.add_formula(from_field(equation[1]))
 
-    def end_paragraph(self, depth: int = 0, is_heading: bool = False, label: str = "") -> None:
+    def end_paragraph(self, role: Role = BODY, label: Label = NO_LABEL, depth: int = 0) -> None:
         self._set_depth(depth)
-        text = "".join(self._pieces).rstrip()
-        blocks = [Block(f"{label} {text}" if label and text else text, is_heading), *map(Block, self._floating)]
-        self._pieces, self._floating = [], []
-        for block in blocks:
-            if block.text and self._tables:
-                self._tables[-1].paragraphs.append(block.text.replace("\n", " ").replace("\t", " "))
-            elif block.text:
-                self._blocks.append(block)
+        own = paragraph(self._line.content(), role, label)
+        # A caption in a frame has its picture in its own paragraph.
+        self._open_parts().extend((*self._floating, own) if role.kind == "caption" else (own, *self._floating))
+        self._line, self._floating = Line(), []
 
-    def end_cell(self, depth: int, label: str = "") -> None:
-        self.end_paragraph(max(depth, 1), label=label)
+    def end_cell(self, role: Role, label: Label, depth: int) -> None:
+        self.end_paragraph(role, label, max(depth, 1))
         self._tables[-1].end_cell()
 
-    def end_row(self, depth: int) -> None:
-        self.end_paragraph(max(depth, 1))
-        self._tables[-1].end_row()
+    def end_row(self, depth: int, places: Sequence[Place] = (), is_header: bool = False) -> None:
+        if self.has_content:
+            self.end_paragraph(depth=max(depth, 1))
+        self._set_depth(max(depth, 1))
+        self._tables[-1].end_row(places, is_header)
 
-    def blocks(self) -> list[Block]:
-        self.end_paragraph()
-        return self._blocks
+    @contextmanager
+    def apart(self) -> Iterator[list[Part]]:
+        """What is added inside goes to the list that this gives. Fields stay open across it."""
+        outer = self._parts, self._line, self._floating
+        self._parts, self._line, self._floating = [], Line(), []
+        try:
+            yield self._parts
+            self.parts()
+        finally:
+            self._parts, self._line, self._floating = outer
 
-    def text(self) -> str:
-        return "\n".join(block.text for block in self.blocks()).strip("\n ")
+    def parts(self) -> list[Part]:
+        if self.has_content:
+            self.end_paragraph()
+        self._set_depth(0)
+        return self._parts
+
+    def _open_parts(self) -> list[Part]:
+        return self._tables[-1].parts if self._tables else self._parts
 
     def _set_depth(self, depth: int) -> None:
         while len(self._tables) < min(depth, MAX_NESTING):
-            self._tables.append(Table())
+            self._tables.append(OpenTable())
         while len(self._tables) > max(depth, 0):
             table = self._tables.pop()
             table.end_row()
-            text = "\n".join(table.rows)
-            if text and self._tables:
-                self._tables[-1].paragraphs.append(f"\n{text}\n")
-            elif text:
-                self._blocks.append(Block(text))
+            self._open_parts().extend(table_parts(table.rows))
+
+
+def demoted(part: Part) -> Part:
+    """A heading in a text box starts no section of the document."""
+    if isinstance(part, Element) and part.kind == "heading":
+        return Element("paragraph", part.content, marker=part.marker)
+    return part

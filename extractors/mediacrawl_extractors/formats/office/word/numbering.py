@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from mediacrawl_extractors.formats.office.paragraphs import BULLET, NO_LABEL, Label
+
 NUMERALS = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"),
     (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
@@ -15,22 +17,23 @@ class Level(NamedTuple):
     pattern: str = ""
 
 
-def next_label(levels: dict[int, Level], counts: dict[int, int], depth: int) -> str:
-    """Advances a list's `counts` by an item at `depth`, and gives its label."""
+def next_label(levels: dict[int, Level], counts: dict[int, int], depth: int) -> Label:
+    """Advances a list's `counts` by an item at `depth`, from 0, and gives its label."""
     if depth not in levels:
-        return ""
+        return NO_LABEL
     for deeper in [at for at in counts if at > depth]:
         del counts[deeper]
     counts[depth] = counts.get(depth, levels[depth].start - 1) + 1
     if levels[depth].format == "bullet":
-        return "•"
+        return Label(BULLET, depth + 1)
 
     def number(placeholder: re.Match[str]) -> str:
         at = int(placeholder[1]) - 1
         level = levels.get(at, Level())
         return spell(counts.get(at, level.start), level.format)
 
-    return re.sub(r"%(\d)", number, levels[depth].pattern)
+    text = re.sub(r"%(\d)", number, levels[depth].pattern).strip()
+    return Label(text, depth + 1) if text else NO_LABEL
 
 
 def note_mark(number: int, is_endnote: bool) -> str:

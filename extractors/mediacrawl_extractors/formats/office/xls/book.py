@@ -2,15 +2,18 @@
 
 import codecs
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
+from mediacrawl_extractors.blocks import Picture
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.office import art
 from mediacrawl_extractors.formats.office.excel.values import STATES, Values
 from mediacrawl_extractors.formats.office.xls.records import Cursor, word
 
 DATE_SYSTEM, CODE_PAGE, SHEET, SHEET_NAME_4, STRINGS = 0x22, 0x42, 0x85, 0x8F, 0xFC
 FORMAT_2, FORMAT, STYLE_3, STYLE_4, STYLE = 0x1E, 0x41E, 0x243, 0x443, 0xE0
-FONT = 0x31
+FONT, DRAWING_GROUP = 0x31, 0xEB
 CODE_PAGES = {367: "cp1252", 1200: "cp1252", 10000: "mac_roman", 10007: "mac_cyrillic", 32768: "mac_roman"}
 # By a font's character set.
 FONT_ENCODINGS = {
@@ -35,6 +38,11 @@ class Book:
         self.entries: list[Entry] = []
         self._encoding: str | None = None
         self._format_count = 0
+        self._drawings = bytearray()
+
+    @cached_property
+    def pictures(self) -> list[Picture | None]:
+        return art.stored_pictures((node for _, node in art.scan(memoryview(bytes(self._drawings)))), b"")
 
     def string(self, pieces: list[bytes], at: int, length_size: int = 2) -> str:
         cursor = Cursor(pieces, at)
@@ -70,6 +78,10 @@ class Book:
             values.from_1904 = data[0] == 1
         elif kind == CODE_PAGE:
             self._encoding = _encoding_of(word(data))
+        elif kind == FONT and self.version == 8:
+            values.add_font(word(data, 8), skips_fifth=True)
+        elif kind == DRAWING_GROUP:
+            self._drawings += data + b"".join(more)
         elif kind == FONT and self.version == 5 and self._encoding in (None, "cp1252"):
             # Programs that export reports leave the code page out or wrong, and Excel goes by the font.
             self._encoding = FONT_ENCODINGS.get(data[12], self._encoding)
@@ -79,7 +91,7 @@ class Book:
         # Damage here matters only if a cell refers to what follows it, and is reported then.
         with suppress(IndexError):
             while not cursor.at_end:
-                self.values.add_strings([cursor.unicode(cursor.integer(2))])
+                self.values.add_strings([self.values.rich(*cursor.rich(cursor.integer(2)))])
 
 
 def _encoding_of(code_page: int) -> str | None:

@@ -2,7 +2,7 @@
 
 import struct
 
-from mediacrawl_extractors.formats.office.excel.layout import Grid, one_line
+from mediacrawl_extractors.formats.office.excel.layout import Grid, Sheet, one_line
 from mediacrawl_extractors.formats.office.excel.number_formats import formatter
 from mediacrawl_extractors.formats.office.excel.values import (
     DOUBLE,
@@ -27,8 +27,8 @@ TEXT_RESULT, BOOLEAN_RESULT, ERROR_RESULT = range(3)
 
 
 class Cells:
-    def __init__(self, book: Book) -> None:
-        self._book = book
+    def __init__(self, book: Book, sheet: Sheet) -> None:
+        self._book, self._sheet = book, sheet
         self.grid = Grid()
         # The row, column and tokens of the formula whose text comes in a record of its own.
         self._awaited: tuple[int, int, bytes] | None = None
@@ -81,4 +81,4 @@ class Cells:
         (row, column, tokens), self._awaited = self._awaited, None
         self.grid.rows[row][column] = one_line(text)
         if len(tokens) > 3 and links_to_literal(tokens, 3 + tokens[1] * (1 + tokens[2] % 2)):
-            self._book.draft.link(self._book.string([tokens], 1, 1), text)
+            self._sheet.add_link(row, column, self._book.string([tokens], 1, 1))

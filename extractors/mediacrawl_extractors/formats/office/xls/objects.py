@@ -1,8 +1,9 @@
 """What lies on a sheet: text boxes, WordArt, linked shapes and comments."""
 
-import struct
-from collections.abc import Iterator
+from itertools import zip_longest
 
+from mediacrawl_extractors.blocks import Element, Part
+from mediacrawl_extractors.formats.office import art
 from mediacrawl_extractors.formats.office.excel.layout import cell_name
 from mediacrawl_extractors.formats.office.xls.book import Book
 from mediacrawl_extractors.formats.office.xls.links import shape_links
@@ -12,24 +13,27 @@ NOTE, OBJECT, DRAWING, OBJECT_TEXT = 0x1C, 0x5D, 0xEC, 0x1B6
 OBJECT_RECORDS = frozenset((NOTE, OBJECT, DRAWING, OBJECT_TEXT))
 TEXT_BOX, BUTTON, COMMENT = 6, 7, 25
 CONTINUED_NOTE = 0xFFFF
-ART_HEADER, PROPERTY = struct.Struct("<HHI"), struct.Struct("<HI")
-CONTAINER, PROPERTY_TABLE = 0xF, 0xF00B
-WORD_ART, IS_COMPLEX, PROPERTY_NUMBER = 0xC0, 0x8000, 0x3FFF
+ANCHOR = 0xF010
+# In points, as a new sheet has them.
+COLUMN_WIDTH, ROW_HEIGHT = 48, 13
 
 
 class Objects:
     def __init__(self, book: Book) -> None:
         self._book = book
-        self.texts: list[str] = []
+        self.parts: list[Part] = []
         self._current_type = self._current_id = 0
         self._comments_by_id: dict[int, str] = {}
         self._comments: list[tuple[int, int, str]] = []
         # Before version 8 a comment comes in pieces, which may split a character.
         self._old_comments: list[tuple[int, int, bytearray]] = []
 
-    def comment_lines(self) -> list[str]:
+    def comments(self) -> list[tuple[str, str]]:
         old = [(row, column, self._book.decode(bytes(text))) for row, column, text in self._old_comments]
-        return [f"{cell_name(row, column)}: {text}" for row, column, text in sorted(self._comments + old)]
+        return [(cell_name(row, column), text) for row, column, text in sorted(self._comments + old)]
+
+    def add_text(self, text: str) -> None:
+        self.parts += (Element("paragraph", line) for line in text.splitlines())
 
     def read(self, kind: int, data: bytes, more: list[bytes]) -> None:
         if self._book.version < 8:
@@ -43,7 +47,7 @@ class Objects:
             if self._current_type == COMMENT:
                 self._comments_by_id[self._current_id] = text
             else:
-                self.texts.append(text)
+                self.add_text(text)
         elif kind == NOTE:
             self._comments.append((word(data), word(data, 2), self._comments_by_id.pop(word(data, 6), "")))
         elif kind == DRAWING:
@@ -61,28 +65,20 @@ class Objects:
             # The text follows the object's name and macro, each padded to an even size.
             start += start % 2 + word(data, 26)
             start += start % 2
-            self.texts.append(self._book.decode(data[start : start + word(data, length_at)]))
+            self.add_text(self._book.decode(data[start : start + word(data, length_at)]))
 
     def _read_shapes(self, drawing: bytes) -> None:
-        for number, value in _complex_properties(drawing):
-            if number == WORD_ART:
-                self.texts.append(value.decode("utf-16-le", "replace").rstrip("\0"))
+        nodes = [node for _, node in art.scan(memoryview(drawing)) if node.type in (art.PROPERTIES, ANCHOR)]
+        for node, following in zip_longest(nodes, nodes[1:]):
+            if node.type == art.PROPERTIES:
+                self.parts += art.shape_parts(art.properties_in(node), self._book.pictures, _size(following))
         for target in shape_links(drawing):
             self._book.draft.link(target)
 
 
-def _complex_properties(drawing: bytes) -> Iterator[tuple[int, bytes]]:
-    """The shapes' properties whose values follow their table, as [MS-ODRAW] lays them out."""
-    at = 0
-    while at + ART_HEADER.size <= len(drawing):
-        options, kind, size = ART_HEADER.unpack_from(drawing, at)
-        at += ART_HEADER.size
-        if options & CONTAINER == CONTAINER:
-            continue
-        value_at = at + PROPERTY.size * (options >> 4)
-        if kind == PROPERTY_TABLE and value_at <= at + size <= len(drawing):
-            for number, length in PROPERTY.iter_unpack(drawing[at:value_at]):
-                if number & IS_COMPLEX and value_at + length <= at + size:
-                    yield number & PROPERTY_NUMBER, drawing[value_at : value_at + length]
-                    value_at += length
-        at += size
+def _size(anchor: art.Node | None) -> float:
+    """An estimate, from the cells at its corners."""
+    if not anchor or anchor.type != ANCHOR:
+        return 0
+    left, top, right, bottom = (anchor.number(at, 2) for at in (2, 6, 10, 14))
+    return max((right - left + 1) * COLUMN_WIDTH, (bottom - top + 1) * ROW_HEIGHT)

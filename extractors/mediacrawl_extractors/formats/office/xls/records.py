@@ -61,10 +61,15 @@ class Cursor:
 
     def unicode(self, length: int) -> str:
         """A string of version 8, from its flags on."""
+        return self.rich(length)[0]
+
+    def rich(self, length: int) -> tuple[str, bytes]:
+        """The same, with the fonts of its stretches."""
         if not length and self.at_end:
-            return ""
+            return "", b""
         flags = self.integer(1)
-        extra = (4 * self.integer(2) if flags & RICH else 0) + (self.integer(4) if flags & PHONETIC else 0)
+        runs = 4 * self.integer(2) if flags & RICH else 0
+        extra = runs + (self.integer(4) if flags & PHONETIC else 0)
         units = []
         while True:
             width = 2 if flags & WIDE else 1
@@ -77,6 +82,4 @@ class Cursor:
             # Each continuation says anew how wide its characters are.
             self._index, self._at = self._index + 1, 0
             flags = self.integer(1)
-        if extra:
-            self.take(extra)
-        return b"".join(units).decode("utf-16-le", "replace")
+        return b"".join(units).decode("utf-16-le", "replace"), self.take(extra)[:runs] if extra else b""

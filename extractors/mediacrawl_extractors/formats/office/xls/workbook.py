@@ -4,10 +4,10 @@ import struct
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, Encrypted
-from mediacrawl_extractors.formats.office.excel.layout import list_sheets, write_sheet
+from mediacrawl_extractors.formats.office.excel.layout import Sheet, list_sheets
 from mediacrawl_extractors.formats.office.xls.book import Book, Entry
 from mediacrawl_extractors.formats.office.xls.records import BEGINNINGS, END, records, word
-from mediacrawl_extractors.formats.office.xls.sheet import Sheet
+from mediacrawl_extractors.formats.office.xls.sheet import SheetReader
 
 PASSWORD = 0x2F
 GLOBALS, CHART, WORKSPACE = 0x05, 0x20, 0x100
@@ -24,22 +24,22 @@ def read_workbook(stream: bytes, draft: Draft) -> None:
     if not sheets:
         raise Corrupt("it holds no sheet")
     list_sheets(draft, ((entry.name or None, entry.state) for entry, _ in sheets))
-    for number, (entry, lines) in enumerate(sheets, 1):
-        write_sheet(draft, number, entry.name, lines)
+    for number, (entry, sheet) in enumerate(sheets, 1):
+        sheet.write(draft, number, entry.name)
 
 
-def _read_sheets(stream: bytes, book: Book) -> dict[int, list[str]]:
-    """Each sheet's lines, by where it begins."""
-    found: dict[int, list[str]] = {}
+def _read_sheets(stream: bytes, book: Book) -> dict[int, Sheet]:
+    """Each sheet, by where it begins."""
+    found: dict[int, Sheet] = {}
     # A sheet, and the chart within it that is being read.
-    unfinished: list[tuple[int, Sheet]] = []
+    unfinished: list[tuple[int, SheetReader]] = []
 
     def finish() -> None:
         start, sheet = unfinished.pop()
         if unfinished:
             unfinished[-1][1].add_chart(sheet)
         else:
-            found[start] = sheet.lines()
+            found[start] = sheet.finish()
 
     in_globals = False
     for offset, kind, data, more in records(stream):
@@ -52,7 +52,7 @@ def _read_sheets(stream: bytes, book: Book) -> dict[int, list[str]]:
                 if book.version < 5 and not unfinished:
                     book.restart_styles()
                 if not in_globals:
-                    unfinished.append((offset, Sheet(book, purpose == CHART)))
+                    unfinished.append((offset, SheetReader(book, purpose == CHART)))
             elif kind == PASSWORD and not found:
                 raise Encrypted("it is protected by a password")
             elif kind == END:
@@ -74,17 +74,17 @@ def _read_sheets(stream: bytes, book: Book) -> dict[int, list[str]]:
     return found
 
 
-def _in_tab_order(found: dict[int, list[str]], book: Book) -> list[tuple[Entry, list[str]]]:
+def _in_tab_order(found: dict[int, Sheet], book: Book) -> list[tuple[Entry, Sheet]]:
     """Some programs state wrong offsets. A sheet that is not where it should be is the next that nobody claims."""
     claimed = {entry.offset for entry in book.entries}
-    unclaimed = (lines for offset, lines in list(found.items()) if offset not in claimed)
+    unclaimed = (sheet for offset, sheet in list(found.items()) if offset not in claimed)
     sheets = []
     for entry in book.entries:
         if entry.offset in found:
-            lines: list[str] | None = found.pop(entry.offset)
+            sheet: Sheet | None = found.pop(entry.offset)
         else:
-            lines = [] if entry.is_module else next(unclaimed, None)
-        if lines is None:
+            sheet = Sheet() if entry.is_module else next(unclaimed, None)
+        if sheet is None:
             book.draft.missing("corrupt", f"the sheet {entry.name} is missing")
-        sheets.append((entry, lines or []))
-    return sheets + [(Entry(None, ""), lines) for lines in unclaimed if lines or not book.entries]
+        sheets.append((entry, sheet or Sheet()))
+    return sheets + [(Entry(None, ""), sheet) for sheet in unclaimed if sheet != Sheet() or not book.entries]

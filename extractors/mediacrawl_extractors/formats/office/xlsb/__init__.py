@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.office.excel.layout import list_sheets, write_sheet
+from mediacrawl_extractors.formats.office.excel.layout import Sheet, list_sheets
 from mediacrawl_extractors.formats.office.excel.values import STATES, Values
 from mediacrawl_extractors.formats.office.ooxml import Package, open_package
 from mediacrawl_extractors.formats.office.xlsb.records import records, string, strings, surviving_damage
-from mediacrawl_extractors.formats.office.xlsb.sheet import sheet_lines
+from mediacrawl_extractors.formats.office.xlsb.sheet import read_sheet, rich_string
 from mediacrawl_extractors.source import Source
 
-SHARED_STRING, NUMBER_FORMAT, STYLE, SETTINGS, SHEET, CELL_STYLES = 19, 44, 47, 153, 156, 617
+SHARED_STRING, FONT, NUMBER_FORMAT, STYLE, SETTINGS, SHEET, CELL_STYLES = 19, 43, 44, 47, 153, 156, 617
 
 
 class Entry(NamedTuple):
@@ -28,17 +28,17 @@ def read(source: Source, draft: Draft) -> None:
         if not entries:
             raise Corrupt(f"{main} lists no sheet")
         list_sheets(draft, ((entry.name, entry.state) for entry in entries))
-        for part in package.related(main, "sharedStrings"):
-            with surviving_damage(package, part):
-                items = records(package.read(part))
-                values.add_strings(string(data, 1) for kind, data in items if kind == SHARED_STRING)
-        for part in package.related(main, "styles"):
+        for part in package.companions(main, "styles"):
             with surviving_damage(package, part):
                 _read_styles(package.read(part), values)
+        for part in package.companions(main, "sharedStrings"):
+            with surviving_damage(package, part):
+                items = records(package.read(part))
+                values.add_strings(rich_string(data, 0, values) for kind, data in items if kind == SHARED_STRING)
         for number, (relationship_id, name, _) in enumerate(entries, 1):
             part = package.target(main, relationship_id) or f"of the sheet {name}"
             # A module of macros is listed as a sheet with no part.
-            write_sheet(draft, number, name, sheet_lines(package, part, values) if relationship_id else ())
+            (read_sheet(package, part, values) if relationship_id else Sheet()).write(draft, number, name)
 
 
 def _read_workbook(package: Package, main: str, values: Values) -> Iterator[Entry]:
@@ -59,6 +59,8 @@ def _read_styles(content: bytes, values: Values) -> None:
     for kind, data in records(content):
         if kind == NUMBER_FORMAT:
             values.codes[int.from_bytes(data[:2], "little")] = string(data, 2)
+        elif kind == FONT:
+            values.add_font(data[6])
         elif kind == CELL_STYLES:
             # Those so far were named styles, which cells do not refer to.
             values.styles.clear()

@@ -3,8 +3,8 @@
 import struct
 from collections.abc import Iterator
 
-from mediacrawl_extractors.formats.office.excel.attachments import attached_lines
-from mediacrawl_extractors.formats.office.excel.layout import Grid, cell_name, margin_lines, one_line
+from mediacrawl_extractors.formats.office.excel.attachments import add_attachments
+from mediacrawl_extractors.formats.office.excel.layout import Grid, Merge, Sheet, cell_name, one_line
 from mediacrawl_extractors.formats.office.excel.values import (
     DOUBLE,
     Values,
@@ -21,14 +21,13 @@ STRING_FORMULA, NUMBER_FORMULA, BOOLEAN_FORMULA, ERROR_FORMULA = range(8, 12)
 # The kinds from BLANK to SHARED_STRING again, for a cell that follows the last and so states no column.
 SHORT_CELLS = range(12, 19)
 RICH_STRING, HEADER_FOOTER, HYPERLINK, COMMENT, COMMENT_TEXT = 62, 479, 494, 635, 637
-SHEET_START, SHEET_END = 129, 130
+SHEET_START, SHEET_END, MERGE = 129, 130, 176
 CELL, SIGNED, FIRST_CELL = struct.Struct("<IH"), struct.Struct("<i"), struct.Struct("<I4xI")
 VALUE_AT = 8
 
 
-def sheet_lines(package: Package, part: str, values: Values) -> Iterator[str]:
-    grid = Grid()
-    margins: list[str] = []
+def read_sheet(package: Package, part: str, values: Values) -> Sheet:
+    grid, sheet = Grid(), Sheet()
     row, column, is_open = 0, -1, False
     with surviving_damage(package, part):
         for kind, data in records(package.read(part)):
@@ -39,20 +38,31 @@ def sheet_lines(package: Package, part: str, values: Values) -> Iterator[str]:
             elif kind <= ERROR_FORMULA or kind == RICH_STRING:
                 column, style = CELL.unpack_from(data)
                 if kind != BLANK:
-                    text = grid.rows[row][column] = _shown(kind, data, style, values)
+                    grid.rows[row][column] = _shown(kind, data, style, values)
                     if kind == STRING_FORMULA:
-                        package.draft.link(_formula_target(data), text)
+                        sheet.add_link(row, column, _formula_target(data))
             elif kind == HEADER_FOOTER:
-                margins = strings(data, 2, 6)
+                sheet.margins = strings(data, 2, 6)
             elif kind == HYPERLINK:
-                _link(package, part, data, grid)
+                _link(package, part, data, sheet)
+            elif kind == MERGE:
+                sheet.merges.append(Merge(*struct.unpack_from("<4I", data)))
             elif kind in (SHEET_START, SHEET_END):
                 is_open = kind == SHEET_START
     if is_open:
         package.draft.missing("corrupt", f"the part {part} is cut short or damaged")
-    yield from grid.lines()
-    yield from margin_lines(margins)
-    yield from attached_lines(package, part, _comments)
+    grid.empty_into(sheet)
+    add_attachments(sheet, package, part, _comments)
+    return sheet
+
+
+def rich_string(data: bytes, at: int, values: Values) -> str:
+    """Its flags, its text, and then the fonts of its stretches if it has any."""
+    text = string(data, at + 1)
+    if not data[at] & 1:
+        return text
+    start = at + 9 + 2 * COUNT.unpack_from(data, at + 1)[0]
+    return values.rich(text, data[start : start + 4 * int.from_bytes(data[start - 4 : start], "little")])
 
 
 def _shown(kind: int, data: bytes, style: int, values: Values) -> str:
@@ -66,7 +76,7 @@ def _shown(kind: int, data: bytes, style: int, values: Values) -> str:
         return truth(data[VALUE_AT])
     if kind in (ERROR, ERROR_FORMULA):
         return error_name(data[VALUE_AT])
-    return one_line(string(data, VALUE_AT + (kind == RICH_STRING)))
+    return one_line(rich_string(data, VALUE_AT, values) if kind == RICH_STRING else string(data, VALUE_AT))
 
 
 def _formula_target(data: bytes) -> str:
@@ -77,10 +87,11 @@ def _formula_target(data: bytes) -> str:
     return tokens[3:end].decode("utf-16-le", "replace") if links_to_literal(tokens, end) else ""
 
 
-def _link(package: Package, part: str, data: bytes, grid: Grid) -> None:
+def _link(package: Package, part: str, data: bytes, sheet: Sheet) -> None:
     relationship_id, location = strings(data, 16, 2)
     if target := package.target(part, relationship_id):
-        package.draft.link(f"{target}#{location}" if location else target, grid.text_at(*FIRST_CELL.unpack_from(data)))
+        row, column = FIRST_CELL.unpack_from(data)
+        sheet.add_link(row, column, f"{target}#{location}" if location else target)
 
 
 def _comments(package: Package, part: str) -> Iterator[tuple[str, str]]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.office.excel.attachments import attached_lines
-from mediacrawl_extractors.formats.office.excel.layout import list_sheets, write_sheet
+from mediacrawl_extractors.formats.office.excel.attachments import add_attachments
+from mediacrawl_extractors.formats.office.excel.layout import Sheet, list_sheets
 from mediacrawl_extractors.formats.office.ooxml import Package, R, open_package
 from mediacrawl_extractors.formats.office.xlsx.cells import Cells, rich_text
-from mediacrawl_extractors.formats.office.xlsx.sheet import Sheet
+from mediacrawl_extractors.formats.office.xlsx.sheet import SheetReader
 from mediacrawl_extractors.source import Source
 
 
@@ -25,16 +25,12 @@ def read(source: Source, draft: Draft) -> None:
             name, part = entry.get("name", ""), package.target(main, entry.get(R + "id"))
             # A module of macros is listed as a sheet with no part.
             is_module = entry.get(R + "id") == ""
-            lines = () if is_module else _sheet_lines(package, part or f"of the sheet {name}", cells)
-            write_sheet(draft, number, name, lines)
-
-
-def _sheet_lines(package: Package, part: str, cells: Cells) -> Iterator[str]:
-    sheet = Sheet(package, part, cells)
-    with package.surviving_damage():
-        sheet.read()
-    yield from sheet.lines()
-    yield from attached_lines(package, part, _comments)
+            sheet = Sheet()
+            if not is_module:
+                with package.surviving_damage():
+                    SheetReader(package, part or f"of the sheet {name}", cells, sheet).read()
+                add_attachments(sheet, package, part or name, _comments)
+            sheet.write(draft, number, name)
 
 
 def _comments(package: Package, part: str) -> Iterator[tuple[str, str]]:

@@ -6,6 +6,7 @@ from datetime import datetime
 from mediacrawl_extractors.formats.office.excel.layout import one_line
 from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN, Formatter, formatter, general
 from mediacrawl_extractors.formats.office.excel.times import serial_of
+from mediacrawl_extractors.formats.office.inline import SHIFTS, shifted_text
 from mediacrawl_extractors.formats.office.ooxml import Package
 from mediacrawl_extractors.safe_xml import Element
 
@@ -20,10 +21,10 @@ class Cells:
         self._strings: list[str] = []
         self._formatters: dict[str, Formatter] = {}
         with package.surviving_damage():
-            for part in package.related(main, "sharedStrings"):
+            for part in package.companions(main, "sharedStrings"):
                 self._strings.extend(one_line(rich_text(item)) for item in package.stream(part, "si"))
         with package.surviving_damage():
-            for part in package.related(main, "styles"):
+            for part in package.companions(main, "styles"):
                 self._read_formats(package.tree(part))
 
     def shown(self, value: str, kind: str | None, style: str) -> str:
@@ -57,7 +58,12 @@ def rich_text(item: Element) -> str:
     """The text of all its runs, without their phonetic guides."""
     if len(item) == 1 and not len(only := item[0]):
         return _unescape(only.text or "")
-    return _unescape("".join(run.text or "" for run in item.iter("{*}t") if not run.getparent().tag.endswith("rPh")))
+    texts = [text for text in item.iter("{*}t") if not text.getparent().tag.endswith("rPh")]
+    return shifted_text((_unescape(text.text or ""), _shift(text.getparent())) for text in texts)
+
+
+def _shift(run: Element) -> int:
+    return next((SHIFTS.get(each.get("val"), 0) for each in run.iterfind("{*}rPr/{*}vertAlign")), 0)
 
 
 def _unescape(text: str) -> str:

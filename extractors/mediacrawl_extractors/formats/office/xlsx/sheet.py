@@ -3,42 +3,50 @@
 import re
 from functools import lru_cache
 
-from mediacrawl_extractors.formats.office.excel.layout import margin_lines, one_line, row_line
-from mediacrawl_extractors.formats.office.ooxml import Package
+from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, one_line
+from mediacrawl_extractors.formats.office.ooxml import Package, integer
 from mediacrawl_extractors.formats.office.xlsx.cells import Cells, rich_text
 from mediacrawl_extractors.safe_xml import Element, local_name
 
 DIGITS = "0123456789"
+OTHER_ELEMENTS = ("hyperlink", "headerFooter", "mergeCell", "drawing", "legacyDrawing")
 HYPERLINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,)]', re.IGNORECASE)
 
 
-class Sheet:
-    def __init__(self, package: Package, part: str, cells: Cells) -> None:
-        self._package, self._part, self._cells = package, part, cells
-        self._rows: list[str] = []
-        self._rows_by_number: dict[str, str] = {}
-        self._margins: list[str] = []
+class SheetReader:
+    def __init__(self, package: Package, part: str, cells: Cells, sheet: Sheet) -> None:
+        self._package, self._part, self._cells, self._sheet = package, part, cells, sheet
+        self._row = -1
         self._shared_formulas: dict[str, tuple[str, str]] = {}
 
     def read(self) -> None:
-        for element in self._package.stream(self._part, "row", "hyperlink", "headerFooter"):
-            name = local_name(element)
-            if name == "hyperlink":
-                self._link(element)
-            elif name == "headerFooter":
-                self._margins += [margin.text or "" for margin in element]
-            elif line := self._line(element):
-                self._rows.append(line)
-                self._rows_by_number[element.get("r")] = line
+        for element in self._package.stream(self._part, "row", *OTHER_ELEMENTS):
+            self._take(element)
 
-    def lines(self) -> list[str]:
-        return self._rows + margin_lines(self._margins)
+    def _take(self, element: Element) -> None:
+        name = local_name(element)
+        if name == "row":
+            self._row = (integer(element.get("r")) or self._row + 2) - 1
+            self._sheet.add_row(self._row, self._row_cells(element))
+        elif name == "headerFooter":
+            self._sheet.margins += [margin.text or "" for margin in element]
+        elif name == "mergeCell":
+            first, _, last = element.get("ref", "").partition(":")
+            (top, left), (bottom, right) = _place(first), _place(last or first)
+            self._sheet.merges.append(Merge(top, bottom, left, right))
+        else:
+            # This also notices when the sheet has lost its drawings or comments.
+            relationship_id = next((value for key, value in element.items() if key.endswith("}id")), None)
+            target, location = self._package.target(self._part, relationship_id), element.get("location")
+            if target and name == "hyperlink":
+                place = _place(element.get("ref", "").partition(":")[0])
+                self._sheet.add_link(*place, f"{target}#{location}" if location else target)
 
-    def _line(self, row: Element) -> str:
+    def _row_cells(self, row: Element) -> dict[int, str]:
         namespace = row.tag.removesuffix("row")
         value_tag, formula_tag, inline_tag = namespace + "v", namespace + "f", namespace + "is"
         shown = self._cells.shown
-        cells: list[tuple[int, str]] = []
+        cells: dict[int, str] = {}
         column = 0
         # One flat walk over the row is much quicker than a loop inside each cell.
         cell, cell_tag, formula = row, namespace + "c", None
@@ -54,11 +62,14 @@ class Sheet:
             elif tag == inline_tag:
                 text = one_line(rich_text(element))
             else:
-                formula, text = element, self._formula_cell(cell, element)
-            cells.append((column - 1, text))
-        return row_line(cells)
+                formula, text = element, self._formula_cell(cell, element, column - 1)
+            if text:
+                # Scripts write cells whose addresses repeat, or are none.
+                column = max(cells, default=-1) + 2 if column < 1 or column - 1 in cells else column
+                cells[column - 1] = text
+        return cells
 
-    def _formula_cell(self, cell: Element, formula: Element) -> str:
+    def _formula_cell(self, cell: Element, formula: Element, column: int) -> str:
         """Its saved result, or the formula itself if the program that wrote the file calculated nothing."""
         code, result, kind = formula.text or "", cell.findtext("{*}v"), cell.get("t")
         if code and formula.get("t") == "shared":
@@ -71,7 +82,7 @@ class Sheet:
             self._package.draft.missing("uncalculated", "some formulas have no saved result, and are given as written")
             text = one_line(f"={code}" if code else self._shared_formula(formula.get("si"), cell.get("r")))
         if found := HYPERLINK_FORMULA.search(code):
-            self._package.draft.link(found[1], text if result else None)
+            self._sheet.add_link(self._row, column, found[1])
         return text
 
     def _shared_formula(self, group: str, reference: str | None) -> str:
@@ -81,15 +92,11 @@ class Sheet:
         code, origin = self._shared_formulas.get(group, ("", ""))
         return str(Translator(f"={code}", origin).translate_formula(reference)) if origin and reference else ""
 
-    def _link(self, link: Element) -> None:
-        relationship_id = next((value for name, value in link.items() if name.endswith("}id")), None)
-        if target := self._package.target(self._part, relationship_id):
-            reference = link.get("ref", "").partition(":")[0]
-            letters = reference.rstrip(DIGITS)
-            column = column_number(letters)
-            texts = self._rows_by_number.get(reference.removeprefix(letters), "").split("\t", column)
-            text = texts[column - 1] if 0 < column <= len(texts) else link.get("display")
-            self._package.draft.link(f"{target}#{link.get('location')}" if link.get("location") else target, text)
+
+def _place(reference: str) -> tuple[int, int]:
+    """Its row and column, from 0."""
+    letters = (reference := reference.replace("$", "")).rstrip(DIGITS)
+    return integer(reference.removeprefix(letters)) - 1, column_number(letters) - 1
 
 
 @lru_cache(maxsize=16384)

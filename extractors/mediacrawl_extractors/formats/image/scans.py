@@ -1,0 +1,139 @@
+"""Tells a scanned page from a photograph or a drawing, and reads it."""
+
+import io
+import warnings
+from contextlib import suppress
+from typing import IO
+
+import numpy as np
+from PIL import Image, ImageFile, ImageOps
+
+from mediacrawl_extractors import ocr
+from mediacrawl_extractors.blocks import Element, Part
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.image import decoder, pixels
+from mediacrawl_extractors.sizes import KB
+
+# In pixels: an A4 page at 600 dots an inch fits, and print on a shorter side could not be read.
+OCR_AREA, SHORTEST_SIDE = 40_000_000, 500
+# This much of a file shows the top of its picture, where a page has a margin.
+OPENING, OPENING_ROWS = 96 * KB, 24
+# Paper is light and has little colour, and ink is darker than it by this much.
+PAPER_TONE, PAPER_TINT, INK_CONTRAST = 140, 50, 45
+PAPER_SHARE, OPENING_PAPER_SHARE = 0.55, 0.15
+# Lines are counted in upright strips, so that columns and a tilt do not run them together.
+GLANCE, STRIPS = 1400, 8
+# In a strip, a row of print crosses this many strokes, and a line of print is this many rows high.
+LEAST_STROKES, LINE_HEIGHTS = 7, range(3, 60)
+# Charts and drawings have labels too, but those are a small part of their ink.
+LEAST_LINES, PRINT_SHARE, MANY_LINES = 8, 0.4, 60
+# From US Letter to Legal, with A4 between them.
+PAGE_SHAPES, PAGE_HEIGHT = (1.25, 1.7), 1000
+
+
+def read_if_scan(content: IO[bytes], draft: Draft) -> list[Part]:
+    """For a picture inside a document. One that cannot be decoded gives nothing."""
+    if not _opens_like_paper(opening := content.read(OPENING)):
+        return []
+    parts: list[Part] = []
+    data = opening + content.read()
+    with suppress(*decoder.DAMAGE, Image.DecompressionBombError), warnings.catch_warnings(action="ignore"):
+        picture = Image.open(io.BytesIO(data), formats=decoder.FORMATS)
+        if max(picture.size) < SHORTEST_SIDE or not decoder.fits(picture):
+            return []
+        draft.allow(picture.width * picture.height / decoder.MEGAPIXEL)
+        picture.draft(None, ocr_size(picture, GLANCE**2))
+        if not (is_paper(picture) and is_print(picture)):
+            return []
+        picture = Image.open(io.BytesIO(data), formats=decoder.FORMATS)
+        for index in range(getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1):
+            picture.seek(index)
+            parts += read_page(ImageOps.exif_transpose(picture) if picture.format == "JPEG" else picture, None, draft)
+    return parts
+
+
+def read_page(picture: Image.Image, orientation: object, draft: Draft) -> list[Part]:
+    if draft.options.ocr == "never":
+        draft.missing("needs_ocr", "it holds a picture of text, which --ocr auto would read")
+        return []
+    page = pixels.as_displayed(picture, max(ocr_size(picture)), orientation)
+    reading = ocr.recognize(_with_square_dots(page, picture), draft.options.ocr_languages, draft.allow)
+    if reading.problem:
+        draft.missing(reading.problem.code, reading.problem.message)
+    return [Element("paragraph", text) for text in reading.text.split("\n\n")]
+
+
+def ocr_size(picture: Image.Image, area: int = OCR_AREA) -> tuple[int, int]:
+    scale = min(1, (area / picture.width / picture.height) ** 0.5)
+    return max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
+
+
+def is_page_shaped(width: int, height: int) -> bool:
+    return height >= PAGE_HEIGHT and PAGE_SHAPES[0] <= height / width <= PAGE_SHAPES[1]
+
+
+def is_paper(picture: Image.Image) -> bool:
+    return picture.mode == "1" or _paper_share(picture) >= PAPER_SHARE
+
+
+def is_print(picture: Image.Image) -> bool:
+    """Whether a picture of paper shows lines of print. A whole page needs less of them than a cutting does."""
+    glance = pixels.as_displayed(picture, GLANCE).convert("L")
+    tones = np.asarray(glance)
+    ink = tones < np.median(tones[::4, ::4]) - INK_CONTRAST
+    if _has_lines(ink) or _has_lines(ink.T):
+        return True
+    return (picture.mode == "1" or is_page_shaped(*picture.size)) and _count_lines(ink)[0] >= LEAST_LINES / 2
+
+
+def _has_lines(ink: np.ndarray) -> bool:
+    lines, share = _count_lines(ink)
+    return lines >= MANY_LINES or (lines >= LEAST_LINES and share >= PRINT_SHARE)
+
+
+def _count_lines(ink: np.ndarray) -> tuple[int, float]:
+    """The lines of print in all strips, and their share of the ink."""
+    lines = printed = 0
+    for strip in np.array_split(ink, max(1, ink.shape[1] * STRIPS // GLANCE), axis=1):
+        is_printed = (strip[:, 1:] & ~strip[:, :-1]).sum(axis=1) >= LEAST_STROKES
+        edges = np.flatnonzero(np.diff(is_printed, prepend=False, append=False))
+        for top, bottom in edges.reshape(-1, 2).tolist():
+            if bottom - top in LINE_HEIGHTS:
+                lines, printed = lines + 1, printed + int(strip[top:bottom].sum())
+    return lines, printed / max(int(ink.sum()), 1)
+
+
+def _paper_share(picture: Image.Image) -> float:
+    sample = np.asarray(pixels.as_displayed(picture.resize((64, 64), Image.Resampling.NEAREST), 64))
+    darkest = sample.min(axis=2)
+    return float(((darkest >= PAPER_TONE) & (sample.max(axis=2) - darkest <= PAPER_TINT)).mean())
+
+
+def _opens_like_paper(opening: bytes) -> bool:
+    """Spares a photograph the decoding of all but its first rows. In doubt, it says yes."""
+    if len(opening) < OPENING:
+        return True
+    setting, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, True
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            picture = Image.open(io.BytesIO(opening), formats=("JPEG", "PNG"))
+            if picture.mode not in ("RGB", "RGBA", "L") or picture.info.get("interlace"):
+                return True
+            picture.draft(None, (1, 1))
+            # The rows that the opening does not reach all get one tone.
+            sample = picture.resize((32, picture.height), Image.Resampling.NEAREST)
+            rows = np.asarray(sample.convert("L"))
+            reached = int(np.flatnonzero((rows != rows[-1, -1]).any(axis=1))[-1])
+            is_enough = reached * (8 if picture.format == "JPEG" else 1) >= OPENING_ROWS
+            return not is_enough or _paper_share(sample.crop((0, 0, 32, reached))) >= OPENING_PAPER_SHARE
+    except (*decoder.DAMAGE, Image.DecompressionBombError):
+        return True
+    finally:
+        ImageFile.LOAD_TRUNCATED_IMAGES = setting
+
+
+def _with_square_dots(page: Image.Image, original: Image.Image) -> Image.Image:
+    """A fax has twice as many dots across as down."""
+    across, down = map(float, original.info.get("dpi") or original.info.get("resolution") or (1, 1))
+    is_squat = down > 0 and 1.5 < across / down < 3
+    return page.resize((page.width, round(page.height * across / down))) if is_squat else page

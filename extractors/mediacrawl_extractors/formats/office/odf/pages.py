@@ -1,0 +1,79 @@
+"""The slides of a presentation and the pages of a drawing."""
+
+import re
+from collections.abc import Iterator
+
+from mediacrawl_extractors.blocks import Element as Block
+from mediacrawl_extractors.blocks import Part
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.office.odf.names import DRAW, OFFICE, PRESENTATION, SVG, TEXT
+from mediacrawl_extractors.formats.office.odf.story import Story
+from mediacrawl_extractors.formats.office.pictures import POINTS, figure
+from mediacrawl_extractors.formats.office.reading_order import Box, Placed
+from mediacrawl_extractors.formats.office.slides import Slide
+from mediacrawl_extractors.formats.office.word import margin_parts
+from mediacrawl_extractors.model import Document
+from mediacrawl_extractors.safe_xml import Element
+
+LENGTH = re.compile(rf"(-?\d{{1,9}}(?:\.\d+)?)({'|'.join(POINTS)})")
+MARGINS = ("header", "footer", "date-time")
+
+
+def write_pages(body: Element, story: Story, draft: Draft) -> None:
+    pages = body.findall(DRAW + "page")
+    draft.record.document = Document(pages=len(pages))
+    for number, page in enumerate(pages, 1):
+        slide = Slide()
+        for shape in _shapes(page):
+            role = shape.get(PRESENTATION + "class")
+            parts: list[Part]
+            parts = story.parts(shape) if shape.tag != DRAW + "g" else [figure(shape.findtext(SVG + "desc", ""))]
+            if role == "title":
+                slide.titles += parts
+            elif role in MARGINS:
+                slide.margins += parts
+            elif shape.tag == PRESENTATION + "notes":
+                slide.notes += parts
+            else:
+                slide.shapes.append(Placed(_box(shape), parts))
+        slide.notes += (part for comment in story.asides["Comments"] for part in comment)
+        story.asides["Comments"].clear()
+        slide.write(draft, number, "slide" if body.tag == OFFICE + "presentation" else "page")
+    draft.add(*margin_parts("Footer", _backgrounds(body, pages, story)))
+
+
+def _shapes(parent: Element) -> Iterator[Element]:
+    """Each shape, out of its groups, and each group that has alt text."""
+    for shape in parent:
+        if shape.tag != DRAW + "g" or shape.find(SVG + "desc") is not None:
+            yield shape
+        if shape.tag == DRAW + "g":
+            yield from _shapes(shape)
+
+
+def _box(shape: Element) -> Box | None:
+    """A link or a group lies where its first shape does."""
+    for each in shape.iter(DRAW + "*"):
+        # A shape that is turned has its corner in its transform.
+        corner = f"{each.get(SVG + 'x')} {each.get(SVG + 'y')} {each.get(DRAW + 'transform')}"
+        match _points(corner)[:2], _points(f"{each.get(SVG + 'width')} {each.get(SVG + 'height')}"):
+            case [left, top], [width, height]:
+                return Box(left, top, left + width, top + height)
+        if len(ends := _points(" ".join(each.get(SVG + name, "") for name in ("x1", "y1", "x2", "y2")))) == 4:
+            return Box(*ends)
+    return None
+
+
+def _points(lengths: str) -> list[float]:
+    return [float(number) * POINTS[unit] for number, unit in LENGTH.findall(lengths[:1000])]
+
+
+def _backgrounds(body: Element, pages: list[Element], story: Story) -> Iterator[list[Part]]:
+    """What many pages show: headers, footers, and the shapes on their masters other than prompts."""
+    for each in body.iterchildren(PRESENTATION + "header-decl", PRESENTATION + "footer-decl"):
+        yield [Block("running", each.text or "")]
+    for name in dict.fromkeys(page.get(DRAW + "master-page-name") for page in pages):
+        for shape in story.package.master_pages.get(name, ()):
+            is_shown = shape.get(PRESENTATION + "class") in (None, "header", "footer")
+            if is_shown and shape.tag != PRESENTATION + "notes" and shape.find(f".//{TEXT}page-number") is None:
+                yield story.parts(shape)

@@ -1,0 +1,55 @@
+"""What holds within a pair of braces."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role
+from mediacrawl_extractors.formats.office.rtf.layout import RowLayout, Shape
+from mediacrawl_extractors.formats.office.word.flow import Flow
+from mediacrawl_extractors.safe_xml import Element
+
+
+@dataclass
+class Story:
+    """The body, or a note, a header or another text apart from it."""
+
+    flow: Flow
+    # The number or bullet of the unfinished paragraph.
+    label: str = ""
+    is_label: bool = False
+
+
+@dataclass
+class Group:
+    """The settings that a group inherits, and what is to be done as it closes."""
+
+    story: Story
+    row: RowLayout = field(default_factory=RowLayout)
+    font: int | None = None
+    shift: int = 0
+    fallback_size: int = 1
+    deleted: bool = False
+    table_depth: int = 0
+    role: Role = BODY
+    list_level: int = 0
+    note_mark: str = ""
+    shape: Shape | None = None
+    # Where the text of a picture's group goes.
+    picture: list[bytes] | None = None
+    is_preview: bool = False
+    math: Element = None
+    closers: list[Callable[[], object]] = field(default_factory=list)
+
+    @property
+    def flow(self) -> Flow:
+        return self.story.flow
+
+    @property
+    def label(self) -> Label:
+        return Label(self.story.label, self.list_level + 1) if self.story.label else NO_LABEL
+
+    def inner(self) -> "Group":
+        # This is far quicker than dataclasses.replace, and groups are many.
+        inner = object.__new__(Group)
+        inner.__dict__.update(self.__dict__, closers=[])
+        return inner

@@ -1,0 +1,167 @@
+"""Tables whose cells hold blocks of their own, and are placed by their edges."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+from mediacrawl_extractors.blocks import Cell, Element, Inline, Part, Run, Table, plain
+from mediacrawl_extractors.formats.office.inline import is_all_code, runs_of, simplest, without_code
+
+# Edges that are closer than this many twentieths of a point, or than half the narrowest cell, are one.
+EDGE_TOLERANCE = 120
+# A longer cell is no column's name.
+LONGEST_HEADER_CELL = 100
+
+
+class Place(NamedTuple):
+    """Its edges are in twentieths of a point, or count columns."""
+
+    left: float
+    right: float
+    rows: int = 1
+    # Word stores a merged cell as one cell for each place that it covers.
+    joins_above: bool = False
+    joins_left: bool = False
+
+
+class Row(NamedTuple):
+    cells: list[tuple[Place, list[Part]]]
+    is_header: bool = False
+
+
+def table_parts(rows: Sequence[Row]) -> list[Part]:
+    """The table, and then the pictures that were in it. A table that only lays a page out gives what it holds."""
+    rows = [Row(list(_joined_sideways(row)), row.is_header) for row in rows]
+    cells = [parts for row in rows for _, parts in row.cells]
+    held = [part for parts in cells for part in parts]
+    is_strip = len(rows) == 1 or all(len(row.cells) < 2 for row in rows)
+    if len(cells) < 2 or (is_strip and any(map(_is_structure, held))) or all(map(_is_illustration, held)):
+        return held
+    nested = [part for part in held if isinstance(part, Table)]
+    if not nested or 2 * text_length(nested) <= text_length(held):
+        return _table(rows)
+    parts: list[Part] = []
+    for is_frame, group in groupby(rows, lambda row: any(isinstance(part, Table) for part in _held(row))):
+        alike = list(group)
+        parts += (part for row in alike for part in _held(row)) if is_frame else _table(alike)
+    return parts
+
+
+def as_line(parts: Iterable[Part]) -> Inline:
+    """For a place that holds no blocks, such as a cell. Semicolons end the rows of a table in it."""
+    lines: list[Inline] = []
+    for part in parts:
+        if isinstance(part, Table):
+            rows = (_parted(_contents(row), ", ") for row in part.rows)
+            lines += part.caption, _parted(rows, "; ")
+        else:
+            content = [Run(plain(part.content), latex=part.latex)] if part.latex else part.content
+            lines += part.marker or "", without_code(content) if is_all_code(content) else content
+    return lines[1] if len(lines) == 2 and not lines[0] else _parted(lines, " ")
+
+
+def is_header(texts: Sequence[str]) -> bool:
+    """Whether a first row that nothing marks reads as the names of columns. Its corner may be empty."""
+    filled = [text for text in texts if text.strip()]
+    is_name = (len(text) <= LONGEST_HEADER_CELL and (any(map(str.isalpha, text)) or _is_year(text)) for text in filled)
+    return bool(filled) and 2 * len(filled) >= len(texts) and all(is_name)
+
+
+def text_length(parts: Iterable[Part]) -> int:
+    return sum(
+        sum(len(plain(content)) for row in part.rows for content in _contents(row))
+        if isinstance(part, Table)
+        else len(plain(part.content))
+        for part in parts
+    )
+
+
+def _table(rows: Sequence[Row]) -> list[Part]:
+    grid: list[list[Cell]] = []
+    # For each column, the row and the index of the last cell that began in it.
+    above: dict[int, tuple[int, int]] = {}
+    for number, (row, spans) in enumerate(zip(rows, _columns(rows), strict=True)):
+        grid.append([])
+        for (place, parts), (column, columns) in zip(row.cells, spans, strict=True):
+            content = as_line(parts)
+            if place.joins_above and column in above and not plain(content).strip():
+                first, index = above[column]
+                grid[first][index] = grid[first][index]._replace(rows=number - first + 1)
+            else:
+                above[column] = number, len(grid[-1])
+                grid[-1].append(Cell(content, place.rows, columns, column))
+    pictures = [part for row in rows for part in _held(row) if isinstance(part, Element) and part.picture]
+    return [Table(grid, header_rows=_header_rows(rows, grid)), *(replace(each, content="") for each in pictures)]
+
+
+def _header_rows(rows: Sequence[Row], grid: list[list[Cell]]) -> int:
+    """Some people mark every row as one to repeat."""
+    if marked := next((number for number, row in enumerate(rows) if not row.is_header), 0):
+        return marked
+    depth = max((cell.rows for cell in grid[0]), default=1)
+    if len(grid) < 2 or not is_header([plain(cell.content) for cell in grid[0]]):
+        return 0
+    return depth if depth < len(grid) and any(cell.columns > 1 for cell in grid[0]) else 1
+
+
+def _columns(rows: Sequence[Row]) -> list[list[tuple[int, int]]]:
+    """Each cell's first column, and how many it covers."""
+    places = [[place for place, _ in row.cells] for row in rows]
+    if len({len(row) for row in places}) == 1 and all(map(_overlap, zip(*places, strict=True))):
+        return [[(column, 1) for column in range(len(row))] for row in places]
+    widths = (place.right - place.left for row in places for place in row if place.right > place.left)
+    tolerance = min(EDGE_TOLERANCE, min(widths, default=0) / 2)
+    edges = sorted({edge for row in places for place in row for edge in place[:2]})
+    lefts = {place.left for row in places for place in row}
+    # How many columns have begun before each edge.
+    counts: dict[float, int] = {}
+    count, cluster, begins = 0, float("-inf"), False
+    for edge in edges:
+        if edge - cluster > tolerance:
+            count, cluster, begins = count + begins, edge, False
+        counts[edge], begins = count, begins or edge in lefts
+    return [[(counts[each.left], max(counts[each.right] - counts[each.left], 1)) for each in row] for row in places]
+
+
+def _overlap(places: Sequence[Place]) -> bool:
+    """Whether they make one column, however ragged."""
+    return max(place.left for place in places) < min(place.right for place in places)
+
+
+def _joined_sideways(row: Row) -> Iterator[tuple[Place, list[Part]]]:
+    cells: list[tuple[Place, list[Part]]] = []
+    for place, parts in row.cells:
+        if place.joins_left and cells and not text_length(parts):
+            cells[-1] = cells[-1][0]._replace(right=place.right), cells[-1][1] + parts
+        else:
+            cells.append((place, parts))
+    return iter(cells)
+
+
+def _held(row: Row) -> Iterator[Part]:
+    return (part for _, parts in row.cells for part in parts)
+
+
+def _is_structure(part: Part) -> bool:
+    return isinstance(part, Table) or part.kind in ("heading", "formula", "code", "figure")
+
+
+def _is_illustration(part: Part) -> bool:
+    return isinstance(part, Element) and (part.kind == "caption" or not part.content)
+
+
+def _is_year(text: str) -> bool:
+    return len(text) == 4 and text.isdecimal() and text.startswith(("19", "20"))
+
+
+def _contents(row: Sequence[str | Cell] | str) -> list[Inline]:
+    return [row] if isinstance(row, str) else [cell if isinstance(cell, str) else cell.content for cell in row]
+
+
+def _parted(contents: Iterable[Inline], gap: str) -> Inline:
+    runs: list[str | Run] = []
+    for content in contents:
+        if plain(content).strip():
+            runs += gap, *runs_of(content.strip() if isinstance(content, str) else content)
+    return simplest(runs[1:])
