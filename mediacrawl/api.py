@@ -3,7 +3,10 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 from mediacrawl.engine.run import Run
 from mediacrawl.errors import UsageError
@@ -18,13 +21,19 @@ StrPath = str | os.PathLike[str]
 DEFAULTS = Settings()
 
 
-def crawl(seeds: str | Iterable[str], output: StrPath | None = None, settings: Settings = DEFAULTS) -> Run:
-    """Crawls from one URL or several. With `output` the records are kept there, and the same call resumes."""
+def crawl(
+    seeds: str | Iterable[str], output: StrPath | None = None, settings: Settings = DEFAULTS, **options: Any
+) -> Run:
+    """Crawls from one URL or several. With `output` the records are kept there, and the same call resumes.
+
+    `options` are fields of `Settings`, and win over `settings`.
+    """
     from mediacrawl.engine.crawl import Crawl
     from mediacrawl.engine.crawl.topic import Topic
     from mediacrawl.loaders import check_access
     from mediacrawl.urls.seeds import parse_seeds
 
+    settings = _with(settings, options)
     typed = [seeds] if isinstance(seeds, str) else list(seeds)
     if not parse_seeds(typed):
         raise UsageError("no URL to start from")
@@ -43,6 +52,7 @@ def extract(
     settings: Settings = DEFAULTS,
     *,
     name: str | None = None,
+    **options: Any,
 ) -> Run:
     """Reads files and folders, or bytes, without touching the network.
 
@@ -52,6 +62,7 @@ def extract(
     from mediacrawl.engine.files import Batch
     from mediacrawl.engine.files.walk import check_root
 
+    settings = _with(settings, options)
     folder = _folder(output, settings)
     load_hooks(settings.hooks)
     inputs: list[Path | Source]
@@ -67,6 +78,13 @@ def read(output: StrPath) -> Iterator[Record]:
     """Every record in an output folder, even one that a run is writing."""
     with open_to_read(Path(output)) as store:
         yield from store.records
+
+
+def _with(settings: Settings, options: dict[str, Any]) -> Settings:
+    for name in options.keys() - vars(settings).keys():
+        nearest = "".join(f"; the nearest is {each}" for each in get_close_matches(name, vars(settings), n=1))
+        raise UsageError(f"{name} is not a setting{nearest}")
+    return replace(settings, **options) if options else settings
 
 
 def _prepare_stages(settings: Settings) -> None:

@@ -14,6 +14,7 @@ from mediacrawl_extractors.assets import save_asset, sha256_of
 from mediacrawl_extractors.detect import HEAD_SIZE, detect
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Empty, ExtractionError, StorageError, TooLarge, Unsupported
+from mediacrawl_extractors.fingerprints import add_fingerprints
 from mediacrawl_extractors.language import settle_language
 from mediacrawl_extractors.model import Asset, Problem, Record, new_record
 from mediacrawl_extractors.naming import saved_name
@@ -153,6 +154,7 @@ class Dispatcher:
         if not (mime in formats() and (reader := formats()[mime].reader)):
             raise Unsupported(f"no extractor reads {mime}")
         pkgutil.resolve_name(reader)(source, draft)
+        add_fingerprints(source, record)
         if self.options.transcribe or self.options.picture_text:
             leave_inputs(source, draft)
 

@@ -14,6 +14,14 @@ FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    Error.on_command_line = True
+    try:
+        return _main(argv)
+    finally:
+        Error.on_command_line = False
+
+
+def _main(argv: Sequence[str] | None) -> int:
     parser = make_parser()
     arguments, unknown = parser.parse_known_args(argv)
     if unknown:

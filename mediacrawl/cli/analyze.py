@@ -11,13 +11,24 @@ MOST_LISTED = 15
 
 def analyze(arguments: argparse.Namespace) -> None:
     with working(f"Analyzing {arguments.folder}") as reach:
-        summary = analysis.analyze(arguments.folder, arguments.labels, gone=arguments.gone, on_step=reach)
+        summary = analysis.analyze(
+            arguments.folder, arguments.labels, topic=arguments.topic, gone=arguments.gone, on_step=reach
+        )
     show(f"{plural(summary.records, 'record')} in {arguments.folder}")
     _show_counts(plural(sum(summary.duplicates.values()), "duplicate"), summary.duplicates)
     show(f"\n{plural(summary.links, 'link')} between records")
     if summary.top_ranked:
         rows = [(top.source, f"{top.rank:.3g}", f"{top.inbound_links:,}") for top in summary.top_ranked]
         show(table([("highest ranked", "rank", "inbound"), *rows], numbers_from=1))
+    for heading, sources in (("Best authorities", summary.top_authorities), ("Best hubs", summary.top_hubs)):
+        if sources:
+            show("\n  ".join([f"\n{heading}", *sources]))
+    if summary.templates:
+        wide = {
+            f"{template}, on {plural(len(hosts), 'host')}: {', '.join(hosts[:3])}": pages
+            for template, pages, hosts in summary.families
+        }
+        _show_counts(plural(summary.templates, "page template") + ("; these span hosts" if wide else ""), wide)
     if summary.clusters is not None:
         outside = plural(summary.records - sum(summary.clusters.values()), "record")
         _show_counts(f"{plural(len(summary.clusters), 'cluster')}; {outside} in none", summary.clusters)

@@ -4,12 +4,13 @@ import argparse
 
 from mediacrawl.cli.display import working
 from mediacrawl.cli.terminal import plural, say
-from mediacrawl.dataset.export import card_paths
+from mediacrawl.dataset.export import card_paths, shard_path
 from mediacrawl.dataset.export import export as export_folder
+from mediacrawl.dataset.export.formats import ending_of
 
 
 def export(arguments: argparse.Namespace) -> None:
-    noun = "record" if arguments.view == "records" else "row"
+    noun = "file" if not ending_of(arguments.file) else "record" if arguments.view == "records" else "row"
     with working(f"Writing {arguments.file}") as reach:
         count = export_folder(
             arguments.folder,
@@ -22,10 +23,15 @@ def export(arguments: argparse.Namespace) -> None:
             duplicates=not arguments.no_duplicates,
             since=arguments.since,
             chunk_size=arguments.chunk_size,
+            decoration=not arguments.no_decoration,
+            without_templates=arguments.no_template or (),
+            per_template=arguments.per_template,
+            shard_size=arguments.shard_size,
             card=arguments.card,
             on_count=lambda count: reach(plural(count, noun)),
         )
-    say(f"Wrote {plural(count, noun)} to {arguments.file}")
+    target = f"shards from {shard_path(arguments.file, 0)} on" if arguments.shard_size else arguments.file
+    say(f"Wrote {plural(count, noun)} to {target}")
     if not count:
         say("The folder has none, or none passes the filters.")
     if arguments.card:

@@ -64,6 +64,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     _add_folder(status)
     status.add_argument("--all", action="store_true", help="list every URL, not the first few for each reason")
+    status.add_argument("--json", action="store_true", help="print the same as one JSON object")
 
     analyze = command(
         "analyze",
@@ -72,6 +73,7 @@ def make_parser() -> argparse.ArgumentParser:
         "find duplicates in an output folder, and rank, cluster and label its records",
     )
     _add_folder(analyze)
+    analyze.add_argument("--topic", metavar="WORDS", help="for hubs and authorities, favour links with these words")
     _add_gone(analyze)
     analyze.add_argument(
         "--labels", type=Path, metavar="FILE", help="a CSV of some sources and their classes; the rest are classified"
@@ -84,10 +86,15 @@ def make_parser() -> argparse.ArgumentParser:
     search.add_argument("--limit", type=int, default=20, metavar="N", help="most hits (default: 20)")
     search.add_argument("--json", action="store_true", help="print a line of JSON for each hit")
 
-    export = command("export", "export:export", "DIR FILE", "write an output folder's records to one file")
+    export = command(
+        "export",
+        "export:export",
+        "DIR FILE",
+        "write an output folder's records, or a view of them, to a file or a folder",
+    )
     _add_folder(export)
     export.add_argument(
-        "file", type=Path, metavar="FILE", help=".jsonl, .jsonl.gz, .csv, .xlsx or .parquet, by its ending"
+        "file", type=Path, metavar="FILE", help=".jsonl, .jsonl.gz, .csv, .xlsx or .parquet; or a new folder"
     )
     export.add_argument("--view", choices=VIEWS, default="records", help="what a row stands for (default: records)")
     export.add_argument(
@@ -96,6 +103,10 @@ def make_parser() -> argparse.ArgumentParser:
     _add_filters(export)
     export.add_argument("--language", metavar="LIST", help="only these languages, such as en,de")
     export.add_argument("--no-duplicates", action="store_true", help="leave out what analyze marked as a duplicate")
+    export.add_argument("--no-decoration", action="store_true", help="leave out logos, icons, spacers and counters")
+    export.add_argument("--no-template", metavar="LIST", help="leave out the pages of these templates")
+    export.add_argument("--per-template", type=int, metavar="N", help="at most this many pages of each template")
+    export.add_argument("--shard-size", type=int, metavar="N", help="write numbered files of this many rows each")
     export.add_argument(
         "--since", metavar="TIME", help="only records whose content changed since then, such as 2026-05-01T12:00Z"
     )

@@ -6,7 +6,7 @@ import json
 from msgspec import to_builtins
 
 from mediacrawl.cli.display import working
-from mediacrawl.cli.terminal import say, show
+from mediacrawl.cli.terminal import plural, say, show
 from mediacrawl.dataset.search import Hit
 from mediacrawl.dataset.search import search as search_folder
 
@@ -23,8 +23,13 @@ def search(arguments: argparse.Namespace) -> None:
         )
     if not hits:
         say("Nothing found.")
+    elif hits.some_words:
+        say("No record has all the words. These have some of them.")
     for hit in hits:
         show(json.dumps(to_builtins(hit)) if arguments.json else _described(hit))
+    if hits:
+        more = f", of which {len(hits):,} are shown; --limit shows more" if hits.total > len(hits) else ""
+        say(plural(hits.total, "hit") + more)
 
 
 def _described(hit: Hit) -> str:

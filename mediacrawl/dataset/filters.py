@@ -16,20 +16,20 @@ def query_of(kinds: Iterable[str], statuses: Iterable[str], gone: bool, since: s
 
 
 def languages_of(languages: Iterable[str]) -> list[str]:
-    codes = _names(languages)
+    codes = names_in(languages)
     for code in codes:
         if not re.fullmatch("[a-z]{2}", code):
             raise UsageError(f"{code!r} is not a language code; give two letters (ISO 639-1), such as en or de")
     return codes
 
 
-def _names(given: Iterable[str]) -> list[str]:
+def names_in(given: Iterable[str]) -> list[str]:
     """Any of them may be a list as people type it."""
     return re.findall(r"[^\s,;]+", (given if isinstance(given, str) else ",".join(given)).lower())
 
 
 def _among(given: Iterable[str], known: Sequence[str], noun: str) -> list[str]:
-    names = _names(given)
+    names = names_in(given)
     for name in names:
         if name not in known:
             raise UsageError(f"{name!r} is not a {noun}; choose from {', '.join(known)}")

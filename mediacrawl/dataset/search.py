@@ -39,6 +39,13 @@ class Hit(Struct):
     time: float | None = None
 
 
+class Hits(list[Hit]):
+    # How many records match, beyond the limit too.
+    total = 0
+    # Whether no record has all the words, so that these have only some.
+    some_words = False
+
+
 def search(
     folder: Path | str,
     query: str,
@@ -48,7 +55,7 @@ def search(
     gone: bool = False,
     limit: int = 20,
     offset: int = 0,
-) -> list[Hit]:
+) -> Hits:
     """The records with all the query's words, best first. If there are none, those with some."""
     only = query_of(kinds, statuses, gone)
     if limit < 1 or offset < 0:
@@ -58,10 +65,12 @@ def search(
     terms, parts = _parse(query)
     with open_to_read(Path(folder)) as store:
         if not terms:
-            return []
+            return Hits()
         queries = (expression(terms, "AND"), expression(parts, "OR"))
         found = find(store, queries, only, min(limit, sys.maxsize), min(offset, sys.maxsize))
-        return [_hit(record_at(store, position), score, terms, parts) for position, score in found]
+        hits = Hits(_hit(record_at(store, position), score, terms, parts) for position, score in found.page)
+    hits.total, hits.some_words = found.total, found.query > 0
+    return hits
 
 
 def _parse(query: str) -> tuple[list[str], list[str]]:

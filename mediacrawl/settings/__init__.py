@@ -29,7 +29,7 @@ HEADER = re.compile(r"\s*[\w!#$%&'*+.^`|~-]+\s*:[^\x00-\x08\x0a-\x1f]*", re.ASCI
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The options of a run. Each field is the command-line option of the same name; sizes are in bytes."""
+    """The options of a run. Each field is the command-line option of the same name; sizes are bytes or like "5MB"."""
 
     depth: int | None = option(
         None, CHOOSING, "page hops from a seed, which is 0; a page's files and media are fetched at any depth",

@@ -50,6 +50,8 @@ def checked(flag: str, value: Any, default: Any, how: Option) -> Any:
         if not isinstance(value, bool):
             raise UsageError(f"{flag} takes true or false")
     elif how.least is not None:
+        if isinstance(value, str) and how.parse is parse_size:
+            value = parse_size(value)
         if value is None:
             raise UsageError(f"{flag} takes a number")
         check_number(flag, value, how.least, whole=how.parse is not float)

@@ -19,6 +19,15 @@ def asset_names(record: Record) -> set[str]:
     return {name for holder in asset_holders([record]) for name in OWN_NAME.findall(holder.path or "")}
 
 
+def asset_file(folder: Path, path: str | None) -> Path | None:
+    """The asset on this disk, if it is there. A folder from someone else cannot lead to any other file."""
+    for name in OWN_NAME.findall(path or "")[-1:]:
+        file: Path = folder / ASSETS / name[:2] / name
+        if file.is_file() and file.resolve().is_relative_to((folder / ASSETS).resolve()):
+            return file
+    return None
+
+
 class Assets:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database

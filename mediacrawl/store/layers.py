@@ -133,9 +133,17 @@ class Analysis(Layer):
     hub: float | None = None
     authority: float | None = None
     template: str | None = None
+    # For an original: its copies' captions and licences, each with where it comes from, by the field's name.
+    inherited: dict[str, tuple[str, str]] = {}
 
     def apply(self, record: Record) -> None:
-        _copy_fields(self, record)
+        for name in self.__struct_fields__[:-1]:
+            setattr(record, name, getattr(self, name))
+        for name, (value, origin) in self.inherited.items():
+            if value_named(record, name) is None:
+                part, _, field = name.rpartition(".")
+                setattr(fetch_of(record) if part else record, field, value)
+                record.borrowed = record.borrowed | {name: origin}
 
 
 class Edits(Layer):

@@ -1,6 +1,8 @@
 """Reads the records that a search or an export asks for."""
 
 import json
+import os
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -49,3 +51,11 @@ def record_at(store: Store, position: int) -> Record:
 def revisions(store: Store) -> Iterator[tuple[int, str, float, bool]]:
     """Each record's position, its id, when it was last written, and whether it is gone."""
     return store.database.execute("SELECT position, id, revised_at, gone FROM records ORDER BY position")
+
+
+def local_root(store: Store) -> str:
+    """The folder that holds all local sources, with its last separator."""
+    query = "SELECT min(source), max(source) FROM records WHERE parent IS NULL AND source NOT LIKE 'http%://%'"
+    first, last = store.database.execute(query).fetchone()
+    shared = os.path.commonprefix([first or "", last or ""])  # noqa: RUF071 - it is cut back to a whole folder.
+    return re.sub(r"[^/\\]*\Z", "", shared)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from filelock import FileLock
@@ -31,9 +32,11 @@ FIELDS: dict[str, tuple[float, Callable[[Record], str | None]]] = {
     "caption": (3, lambda record: record.fetch.caption if record.fetch else None),
     "title": (10, lambda record: record.title),
     "authors": (5, lambda record: ", ".join(record.authors)),
+    "recipients": (3, lambda record: ", ".join(filter(None, recipients_of(record).values()))),
     "keywords": (5, lambda record: ", ".join(record.keywords)),
     "album": (4, lambda record: record.audio.album if record.audio else None),
     "anchor": (4, lambda record: record.fetch.anchor if record.fetch else None),
+    "filename": (2, lambda record: record.filename),
     "source": (2, lambda record: unquote(record.source)),
 }
 SCHEMA = f"""
@@ -46,20 +49,40 @@ RECORDS_PER_COMMIT = 5000
 CLOCK_GRAIN = 2
 
 
+class Matches(NamedTuple):
+    # Positions and scores, best first.
+    page: list[tuple[int, float]]
+    total: int
+    # The index of the query that matched.
+    query: int
+
+
+def recipients_of(record: Record) -> dict[str, str]:
+    """A mail's To, Cc and Bcc."""
+    headers = record.raw.get("headers") if record.kind == "email" else None
+    given = {**(headers if isinstance(headers, dict) else {}), **record.raw} if record.kind == "email" else {}
+    named = {name.title(): value for name, value in given.items() if name.lower() in ("to", "cc", "bcc")}
+    return {
+        name: ", ".join(map(str, value)) if isinstance(value, list) else str(value) for name, value in named.items()
+    }
+
+
 def frames_with_text(record: Record) -> list[Keyframe]:
     return [frame for frame in record.video.keyframes if frame.text] if record.video else []
 
 
-def find(store: Store, queries: Sequence[str], only: Query, limit: int, offset: int) -> list[tuple[int, float]]:
-    """Positions and scores, best first, for the first FTS5 query that matches anything. The store is held still."""
+def find(store: Store, queries: Sequence[str], only: Query, limit: int, offset: int) -> Matches:
+    """For the first FTS5 query that matches anything. The store is held still."""
     place = _place(store.folder)
 
-    def attempt() -> list[tuple[int, float]]:
+    def attempt() -> Matches:
         with closing(sqlite3.connect(place / INDEX)) as index:
             index.executescript(SCHEMA)
             _update(index, store, fingerprint)
-            query = next((query for query in queries if _matches(index, query, only)), None)
-            return _ranked(index, query, only, limit, offset) if query else []
+            for number, query in enumerate(queries):
+                if total := _count(index, query, only):
+                    return Matches(_ranked(index, query, only, limit, offset), total, number)
+            return Matches([], 0, 0)
 
     with FileLock(place / "lock"):
         for outdated in place.glob("index-*.sqlite"):
@@ -133,9 +156,9 @@ def _matching(query: str, only: Query) -> tuple[str, list[object]]:
     return f"FROM words(?) CROSS JOIN indexed ON position = words.rowid WHERE {condition}", [query, *parameters]
 
 
-def _matches(index: sqlite3.Connection, query: str, only: Query) -> bool:
+def _count(index: sqlite3.Connection, query: str, only: Query) -> int:
     rows, parameters = _matching(query, only)
-    return bool(index.execute(f"SELECT 1 {rows} LIMIT 1", parameters).fetchone())
+    return int(index.execute(f"SELECT count(*) {rows}", parameters).fetchone()[0])
 
 
 def _ranked(index: sqlite3.Connection, query: str, only: Query, limit: int, offset: int) -> list[tuple[int, float]]:

@@ -6,15 +6,19 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
+import mediacrawl
 from mediacrawl.dataset.analysis import analyze, buckets
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.store.folder import open_to_write
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.stored import StoredRecord
-from mediacrawl_extractors.model import Fetch, Record, record_id
+from mediacrawl_extractors.fingerprints.style import style_of
+from mediacrawl_extractors.model import Fetch, Record, new_record, record_id
 from mediacrawl_extractors.model.links import Link
-from mediacrawl_extractors.model.media import Image, Keyframe, Video
+from mediacrawl_extractors.model.media import Image
+from scripts.benchmarks.duplicates import make_files, score
 from tests.crawler.commands import run, snapshot
 
 SITE = "https://example.org/"
@@ -111,26 +115,65 @@ def test_likeness_never_chains(values):
     assert all(abs(one - other) > 2 for at, one in enumerate(kept) for other in kept[:at])
 
 
-def test_pictures_and_videos_encoded_again(tmp_path):
-    def picture(name, phash, width=400, height=300):
-        return record(name, kind="image", image=Image(width, height, phash=f"{phash:016x}"))
+def test_copies_of_media_are_found_and_look_alikes_are_not(tmp_path):
+    (tmp_path / "files").mkdir()
+    make_files(tmp_path / "files", seed=1, count=1)
+    wanted = {("image", "copies"): 12, ("audio", "copies"): 2, ("video", "copies"): 2}
+    assert score(tmp_path / "files", tmp_path / "out") == wanted | {
+        (kind, "found"): n for (kind, _), n in wanted.items()
+    }
 
-    def video(name, duration, *phashes):
-        keyframes = [Keyframe(at, at, None, phash=f"{phash:016x}") for at, phash in enumerate(phashes)]
-        return record(name, kind="video", video=Video(duration, keyframes=keyframes))
+
+def test_a_hash_alone_makes_no_copy(tmp_path):
+    alike = (record(name, kind="image", image=Image(400, 300, phash=f"{PHASH:016x}")) for name in "ab")
+    assert copies(tmp_path, *alike) == {}
+
+
+def test_an_original_takes_the_caption_and_licence_of_its_copy(tmp_path):
+    copy = record("copy", kind="image", sha256="x", license="CC0", fetch=Fetch(caption="The pier"))
+    for _ in range(2):
+        analyze(fill(tmp_path, [record("a", kind="image", sha256="x"), copy]))
+    [original] = [found for found in mediacrawl.read(tmp_path) if not found.duplicate_of]
+    assert (original.license, original.fetch.caption) == ("CC0", "The pier")
+    assert original.borrowed["license"] == copy.source
+
+
+def test_a_canonical_link_joins_only_pages_that_read_alike(tmp_path):
+    def alias(name, text):
+        return replace(record(name, text), links=[Link(SITE + "start-page", None, "canonical")])
 
     assert copies(
         tmp_path,
-        picture("small", PHASH ^ 0x10001),
-        picture("largest", PHASH, 800, 600),
-        picture("banner", PHASH, 900, 100),
-        picture("red", 1 << 63),
-        picture("blue", 1 << 63),
-        video("v1", 60, PHASH, PHASH >> 1),
-        video("v2", 60.1, PHASH ^ 3, PHASH >> 1),
-        video("longer", 90, PHASH, PHASH >> 1),
-        video("same-intro", 60, PHASH, PHASH >> 7),
-    ) == {"small": "largest", "v2": "v1"}
+        record("start-page", prose(1, 40)),
+        alias("a", prose(1, 40) + " Trace: start"),
+        alias("b", prose(2, 40)),
+    ) == {"a": "start-page"}
+
+
+def test_a_topic_favours_the_links_that_name_it(tmp_path):
+    def guide(name, *targets):
+        return replace(record(name), links=[Link(SITE + target, target, "link") for target in targets])
+
+    folder = fill(tmp_path, [guide("a", "lava", "tours"), guide("b", "tours"), record("lava"), record("tours")])
+    assert analyze(folder).top_authorities[0].endswith("tours")
+    assert analyze(folder, topic="lava").top_authorities[0].endswith("lava")
+
+
+def test_a_template_is_told_across_hosts_and_can_be_left_out(tmp_path):
+    def made(source, form):
+        markup = form.format(*(prose(f"{source} {n}", 5 + n) for n in range(4))).encode()
+        return replace(new_record(source), kind="html", style=style_of(markup))
+
+    farm = '<center><b>{}</b> :: <i a=1>{}</i><table x="1">|{}|</table><br/>[{}]</center>'
+    blog = '<main>\n\t<h1 class="a">{}</h1>\n\t<p>{}</p>\n<div id="b"><a href="/c">{}</a>\n\n{}</div></main>'
+    pages = [made(f"http://farm{n}.test/", farm) for n in range(6)] + [
+        made(f"http://a.test/{n}", blog) for n in range(5)
+    ]
+    summary = analyze(folder := fill(tmp_path / "out", pages))
+    [family] = summary.families
+    assert (summary.templates, family.pages, len(family.hosts)) == (2, 6, 6)
+    assert mediacrawl.export(folder, tmp_path / "a.csv", without_templates=[family.template]) == 5
+    assert mediacrawl.export(folder, tmp_path / "a.csv", per_template=2) == 4
 
 
 def test_rank_follows_redirects_and_other_spellings(tmp_path):

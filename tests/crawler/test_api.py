@@ -44,9 +44,9 @@ def test_a_script_needs_no_main_guard_and_may_abandon_its_run(tmp_path):
     assert (done.stdout, done.stderr) == ("Some words\n", "")
 
 
-@pytest.mark.parametrize("wrong", [{"depth": -1}, {"delay": float("nan")}, {"render": "yes"}, {"max_size": "5MB"}])
+@pytest.mark.parametrize("wrong", [{"depth": -1}, {"delay": float("nan")}, {"render": "yes"}, {"max_size": 0}])
 def test_wrong_settings_are_refused_at_once(wrong):
-    with pytest.raises(mediacrawl.UsageError, match=next(iter(wrong)).replace("_", "-")):
+    with pytest.raises(mediacrawl.UsageError, match=next(iter(wrong))):
         mediacrawl.Settings(**wrong)
 
 

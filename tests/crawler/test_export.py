@@ -76,9 +76,9 @@ def test_parquet_has_one_schema_and_bounded_groups(folder, monkeypatch):
     assert export(folder, folder / "none.parquet", kinds=["pdf"]) == 0
     whole = parquet.ParquetFile(folder / "all.parquet")
     assert whole.schema_arrow == parquet.read_schema(folder / "none.parquet")
-    assert (whole.num_row_groups, whole.schema_arrow.names) == (2, list(snapshot(folder)[0]))
+    assert (whole.num_row_groups, whole.schema_arrow.names) == (2, [*snapshot(folder)[0], "created_at", "modified_at"])
     page, picture, film = whole.read().to_pylist()
-    assert (page["fields"], json.loads(picture["raw"])) == ([("price", ["3"])], {"x": [1, "y"]})
+    assert (json.loads(page["fields"]), json.loads(picture["raw"])) == ({"price": ["3"]}, {"x": [1, "y"]})
     assert film["video"] == snapshot(folder)[2]["video"]
 
 

@@ -22,7 +22,7 @@ def written(table, delimiter, **options):
 
 @pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.xls", "download"])
 @pytest.mark.parametrize("delimiter", ",;\t|")
-@pytest.mark.parametrize(("opening", "kept"), [("", ""), ("sep={}\r\n", ""), ("Report\r\n\r\n", "Report\n")])
+@pytest.mark.parametrize(("opening", "kept"), [("", ""), ("sep={}\r\n", ""), ("Report\r\n\r\n", "Report\n\n")])
 def test_a_table_reads_the_same_however_it_is_saved(name, delimiter, opening, kept):
     record = record_of((opening.format(delimiter) + written(TABLE, delimiter)).encode(), name)
     assert (record.status, record.text) == ("ok", kept + "\n".join(map("\t".join, TABLE)))

@@ -137,8 +137,11 @@ class _Cutter:
     def _named_values(self, names: list[str], row: list[str]) -> Iterator[str]:
         for column, value in enumerate(row):
             if value:
-                text = f"{names[column]}: {value}" if any(names[column : column + 1]) else value
-                yield from self.pieces(Passage(Block("paragraph", 0, 0), text), self._size)
+                name = "".join(names[column : column + 1])
+                text = f"{name}: {value}" if 0 < len(name) < self._size // 4 else value
+                label = Passage(Block("paragraph", 0, 0), text)
+                is_crowded = len(value) <= self._size < len(self._render(label))
+                yield from self.pieces(replace(label, text=value) if is_crowded else label, self._size)
 
 
 def _as_sequel(passage: Passage) -> Passage:

@@ -120,6 +120,7 @@ class Record(Struct, kw_only=True):
     decoration: Annotated[bool, about("A picture that is a site's furniture, such as a logo or an icon")] = False
     borrowed: Annotated[dict[str, str], about("For each field that a page or a feed supplied: that one's source")] = {}
     robots: Annotated[list[str], about("What it asks of crawlers, such as nofollow, in a meta tag or a header")] = []
+    style: Annotated[str | None, about("For a page: a hash of its markup without the words")] = None
     sitemap: Annotated[bool, about("Whether it is a sitemap. In a crawl those have no record")] = False
     stream: Annotated[Literal["hls", "dash"] | None, about("For a stream or its playlist: the protocol")] = None
     raw: Annotated[dict[str, Any], about("The format's own metadata under its own names")] = {}

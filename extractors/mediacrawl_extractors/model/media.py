@@ -34,6 +34,7 @@ class Audio(Struct):
     disc: int | None = None
     disc_total: int | None = None
     genres: list[str] = []
+    fingerprint: Annotated[str | None, about("The loudness of a few moments, by which copies are found")] = None
     chapters: list[Chapter] = []
 
 

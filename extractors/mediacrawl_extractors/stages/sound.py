@@ -99,12 +99,13 @@ def _packets(container: InputContainer, start: float, origin: float) -> Iterator
     tick, is_indexed = _tick(stream), container.format.name.startswith(INDEXED)
     if is_indexed and start > RUN_UP:
         container.seek(round((start - RUN_UP + origin) * av.time_base))
-    time = float((stream.start_time or 0) * tick) - origin if stream.start_time else 0.0
+    time: float | None = None
     # The reader has reported a file that ends early.
     with suppress(av.InvalidDataError, av.EOFError):
         for packet in container.demux(stream):
-            if packet.pts is not None and (is_indexed or not packet.duration):
+            if packet.pts is not None and (is_indexed or time is None or not packet.duration):
                 time = float(packet.pts * tick) - origin
+            time = time or 0.0
             end = time + float((packet.duration or 0) * tick)
             if end >= start - RUN_UP:
                 yield time, packet

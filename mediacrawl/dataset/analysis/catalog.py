@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from mediacrawl import urls
+from mediacrawl.dataset.analysis.addresses import canonical_url
 from mediacrawl.dataset.analysis.words import content_of
 from mediacrawl.store.analysis import Numbered
 from mediacrawl_extractors.model import Record
@@ -17,7 +18,7 @@ class Item(NamedTuple):
     digest: str | None
     has_words: bool
     # Of several copies, the lowest is the original.
-    standing: tuple[bool, bool, int, bool, int]
+    standing: tuple[bool, bool, int, bool, bool, int]
 
 
 class Catalog:
@@ -46,7 +47,9 @@ def _digest(record: Record) -> str | None:
     return None if record.status == "error" or not record.size or is_page_shell or is_playlist else record.sha256
 
 
-def _standing(record: Record) -> tuple[bool, bool, int, bool, int]:
+def _standing(record: Record) -> tuple[bool, bool, int, bool, bool, int]:
     picture = record.video or record.image
     pixels = (picture.width or 0) * (picture.height or 0) if picture else 0
-    return is_gone(record), record.status != "ok", -pixels, record.parent is not None, len(record.source)
+    quality = pixels or (record.audio and record.audio.bitrate) or 0
+    is_alias = record.kind == "html" and canonical_url(record) != record.source
+    return is_gone(record), record.status != "ok", -quality, record.parent is not None, is_alias, len(record.source)

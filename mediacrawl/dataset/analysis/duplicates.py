@@ -1,20 +1,21 @@
 """Finds each copy's original."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from mediacrawl.dataset.analysis.addresses import address_copies
 from mediacrawl.dataset.analysis.catalog import Catalog
+from mediacrawl.dataset.analysis.detail import Detail
 from mediacrawl.dataset.analysis.pictures import picture_copies, video_copies
+from mediacrawl.dataset.analysis.sounds import recording_copies
 from mediacrawl.dataset.analysis.texts import text_copies
 from mediacrawl.store.analysis import Numbered
 
 # Two recordings of one song have the same lyrics, so media are never judged by their text.
 TEXT_KINDS = ("html", "pdf", "document", "spreadsheet", "presentation", "diagram", "email", "text", "feed")
-LIKENESSES = (
-    ("near-identical text", TEXT_KINDS, text_copies),
-    ("the same picture", ("image",), picture_copies),
-    ("the same video", ("video",), video_copies),
-)
 
 
-def find_duplicates(records: Numbered, catalog: Catalog) -> tuple[dict[int, int], dict[str, int]]:
+def find_duplicates(records: Numbered, catalog: Catalog, detail: Detail) -> tuple[dict[int, int], dict[str, int]]:
     """The original of each copy, and the count of copies by cause. No original is itself a copy."""
     items = catalog.items
     best_first = sorted(range(len(items)), key=lambda number: (items[number].standing, items[number].source))
@@ -23,10 +24,16 @@ def find_duplicates(records: Numbered, catalog: Catalog) -> tuple[dict[int, int]
     for number in best_first:
         if (digest := items[number].digest) and first_with.setdefault(digest, number) != number:
             exact[number] = first_with[digest]
-    counts, near = {"the same bytes": len(exact)}, {}
-    for cause, kinds, find in LIKENESSES:
-        found = find(records, [number for number in best_first if number not in exact and items[number].kind in kinds])
+    likenesses: list[tuple[str, Sequence[str], Callable[[Numbered, list[int]], dict[int, int]]]] = [
+        ("another address of a page", ["html"], address_copies),
+        ("near-identical text", TEXT_KINDS, text_copies),
+        ("the same picture", ["image"], partial(picture_copies, detail=detail)),
+        ("the same video", ["video"], partial(video_copies, detail=detail)),
+        ("the same recording", ["audio"], recording_copies),
+    ]
+    counts, originals = {"the same bytes": len(exact)}, exact
+    for cause, kinds, find in likenesses:
+        found = find(records, [at for at in best_first if at not in originals and items[at].kind in kinds])
         counts[cause] = len(found)
-        near.update(found)
-    originals = near | {copy: near.get(twin, twin) for copy, twin in exact.items()}
+        originals = found | {copy: found.get(twin, twin) for copy, twin in originals.items()}
     return originals, {cause: count for cause, count in counts.items() if count}

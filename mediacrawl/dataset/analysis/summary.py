@@ -11,6 +11,14 @@ class Ranked(NamedTuple):
     inbound_links: int
 
 
+class Family(NamedTuple):
+    """Pages of one template."""
+
+    template: str
+    pages: int
+    hosts: list[str]
+
+
 class Labelling(Struct):
     examples: int
     folds: int
@@ -24,10 +32,15 @@ class Labelling(Struct):
 
 class Summary(Struct):
     records: int
-    # Reuse, by what they share with their original.
+    # Copies, by what they share with their original.
     duplicates: dict[str, int] = {}
     links: int = 0
     top_ranked: list[Ranked] = []
+    top_authorities: list[str] = []
+    top_hubs: list[str] = []
+    templates: int = 0
+    # Large ones that span hosts, as a link farm's do.
+    families: list[Family] = []
     # Records by cluster, the largest first. None without scikit-learn.
     clusters: dict[str, int] | None = None
     labelling: Labelling | None = None

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from mediacrawl.dataset.analysis.buckets import Rows, group
 from mediacrawl.dataset.analysis.words import tokens
 from mediacrawl.store.analysis import Numbered
+from mediacrawl.urls.volatile import steady_form
 from mediacrawl_extractors.model import Record
 
 SHINGLE, BANDS, BAND_ROWS = 4, 20, 5
@@ -64,7 +65,7 @@ class Text:
         return np.asarray(np.min(blocks, axis=0)).astype(np.uint16)
 
     def identity(self) -> tuple[str, ...]:
-        media = sorted({link.url for link in self.record.links if link.role in MEDIA_ROLES})
+        media = sorted({steady_form(link.url) for link in self.record.links if link.role in MEDIA_ROLES})
         return self.record.title or "", " ".join((self.record.text or "").split()), *media
 
     def own_passages(self, other: "Text") -> int:

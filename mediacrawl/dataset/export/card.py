@@ -51,7 +51,7 @@ class Census:
         self.filled_fields: Counter[str] = Counter()
         self.filled_columns: Counter[str] = Counter()
 
-    def note(self, record: Record) -> None:
+    def noting(self, record: Record) -> Record:
         self.records += 1
         host = HOST.match(record.source)
         self.groups["Kind"][record.kind] += 1
@@ -62,12 +62,13 @@ class Census:
         values = msgspec.structs.asdict(record)
         self.filled_fields.update(name for name, value in values.items() if value not in (None, "", [], {}))
         self.filled_columns.update(name for name, column in COLUMNS.items() if column.read(record) not in (None, ""))
+        return record
 
 
-def write_cards(census: Census, form: Format, data: Path, markdown: Path, croissant: Path) -> None:
+def write_cards(census: Census, form: Format, data: Path, files: list[Path], markdown: Path, croissant: Path) -> None:
     fields = list(_columns(census) if form.is_flat else _fields(census))
     markdown.write_text(_markdown(census, fields, data), "utf-8", "replace")
-    croissant.write_text(json.dumps(_croissant(census, fields, data, form), indent=2) + "\n", "utf-8")
+    croissant.write_text(json.dumps(_croissant(census, fields, data, files, form), indent=2) + "\n", "utf-8")
 
 
 def _columns(census: Census) -> Iterator[Field]:
@@ -117,9 +118,10 @@ def _literal(text: str) -> str:
     return f"`{line.translate(str.maketrans('`|<>', 'ˋ¦‹›')).strip() or ' '}`"
 
 
-def _croissant(census: Census, fields: Sequence[Field], data: Path, form: Format) -> dict[str, Any]:
-    with data.open("rb") as file:
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+def _croissant(census: Census, fields: Sequence[Field], data: Path, files: list[Path], form: Format) -> dict[str, Any]:
+    # pandas, through which Croissant's reader takes JSON Lines, makes dates of some columns by their names.
+    described = [field for field in fields if field.type in DATA_TYPES and (form.is_flat or field.name != "modified")]
+    names = [""] if len(files) == 1 else [f"-{number}" for number in range(len(files))]
 
     def found(group: str) -> list[str]:
         return [value for value, _ in census.groups.get(group, Counter()).most_common() if value]
@@ -136,34 +138,39 @@ def _croissant(census: Census, fields: Sequence[Field], data: Path, form: Format
         "isBasedOn": found("Source"),
         # The licences are those of single resources, so none is claimed for the whole.
         "hasPart": [{"@type": "sc:CreativeWork", "license": licence} for licence in found("Licence")],
-        "distribution": [
-            {
-                "@type": "cr:FileObject",
-                "@id": "data",
-                "name": data.name,
-                "contentUrl": quote(data.name, errors="surrogateescape"),
-                "contentSize": f"{data.stat().st_size} B",
-                "encodingFormat": form.mime,
-                "sha256": sha256,
-            }
-        ],
+        "distribution": [_file_object(file, f"data{name}", form) for file, name in zip(files, names, strict=True)],
         "recordSet": [
             {
                 "@type": "cr:RecordSet",
-                "@id": "records",
-                "name": "records",
-                "field": [_described(field) for field in fields if field.type in DATA_TYPES],
+                "@id": f"records{name}",
+                "name": f"records{name}",
+                "field": [_described(field, name) for field in described],
             }
+            for name in names
         ],
     }
 
 
-def _described(field: Field) -> dict[str, Any]:
+def _file_object(file: Path, id: str, form: Format) -> dict[str, Any]:
+    with file.open("rb") as content:
+        sha256 = hashlib.file_digest(content, "sha256").hexdigest()
+    return {
+        "@type": "cr:FileObject",
+        "@id": id,
+        "name": file.name,
+        "contentUrl": quote(file.name, errors="surrogateescape"),
+        "contentSize": f"{file.stat().st_size} B",
+        "encodingFormat": form.mime,
+        "sha256": sha256,
+    }
+
+
+def _described(field: Field, shard: str) -> dict[str, Any]:
     return {
         "@type": "cr:Field",
-        "@id": f"records/{field.name}",
+        "@id": f"records{shard}/{field.name}",
         "name": field.name,
         "description": field.about or field.name,
         "dataType": DATA_TYPES[field.type],
-        "source": {"fileObject": {"@id": "data"}, "extract": {"column": field.name}},
+        "source": {"fileObject": {"@id": f"data{shard}"}, "extract": {"column": field.name}},
     }

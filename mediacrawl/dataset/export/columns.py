@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from msgspec import Struct, json
@@ -12,6 +13,8 @@ Value = str | int | float | bool | None
 # The most that Excel holds in a cell, in UTF-16 units, less one for an apostrophe.
 CELL_LIMIT = 32_766
 CUT = "truncated"
+# Dates are as precise as their source, which tools cannot parse as one column. These columns stand beside them.
+TIMESTAMPS = {"created_at": "created", "modified_at": "modified"}
 # XML has no way to write these, and a spreadsheet may drop them from the front of a formula.
 UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -41,12 +44,29 @@ def _listed(path: str) -> Column:
     return Column(str, (path,), lambda values: "; ".join(values) or None)
 
 
+def timestamp(date: str | None) -> datetime | None:
+    """The first moment of a date of any precision. One without an offset counts as UTC."""
+    try:
+        moment = datetime.fromisoformat((date or "") + {4: "-01-01", 7: "-01"}.get(len(date or ""), ""))
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+    return moment.replace(microsecond=0)
+
+
+def _timestamp_text(date: str) -> str | None:
+    moment = timestamp(date)
+    return moment.isoformat() if moment else None
+
+
 COLUMNS = {
     **_plain(str, "", "source kind status title"),
     "authors": _listed("authors"),
     **_plain(str, "", "description"),
     "keywords": _listed("keywords"),
-    **_plain(str, "", "language created modified license mime"),
+    **_plain(str, "", "language created modified"),
+    **{name: Column(str, (field,), _timestamp_text) for name, field in TIMESTAMPS.items()},
+    **_plain(str, "", "license mime filename"),
     **_plain(int, "", "size"),
     **_plain(int, "document.", "pages"),
     "duration": Column(float, ("video.duration", "audio.duration")),
@@ -71,9 +91,10 @@ COLUMNS = {
     **_plain(int, "fetch.", "depth"),
     **_plain(str, "fetch.", "fetched_at referrer anchor caption published"),
     **_plain(bool, "fetch.", "gone"),
-    **_plain(float, "", "rank"),
+    **_plain(bool, "", "decoration"),
+    **_plain(float, "", "rank hub authority"),
     **_plain(int, "", "inbound_links"),
-    **_plain(str, "", "cluster label duplicate_of id parent sha256 text"),
+    **_plain(str, "", "cluster label template duplicate_of id parent sha256 text"),
 }
 
 

@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from mediacrawl.errors import UsageError
-
 
 class Format(NamedTuple):
     # A function of this package that takes rows, their view and a path. It is imported when needed.
@@ -25,8 +23,5 @@ FORMATS = {
 }
 
 
-def format_of(file: Path) -> Format:
-    for ending, form in FORMATS.items():
-        if file.name.lower().endswith(ending):
-            return form
-    raise UsageError(f"cannot tell the format of {file}: its name must end in one of {', '.join(FORMATS)}")
+def ending_of(file: Path) -> str | None:
+    return next((ending for ending in FORMATS if file.name.lower().endswith(ending)), None)

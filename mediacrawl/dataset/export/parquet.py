@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct, inspect, json, to_builtins
 
+from mediacrawl.dataset.export.columns import TIMESTAMPS, timestamp
 from mediacrawl.dataset.export.views import View
 from mediacrawl.errors import Error
 from mediacrawl.programs import install_advice
@@ -19,12 +20,17 @@ except ImportError:
 
 # A row group ends at whichever comes first. The bytes are those of its records as JSON.
 GROUP_ROWS, GROUP_BYTES = 10_000, 16_000_000
+# These have any keys. They become JSON text, since Hugging Face's `datasets` has no type for a map.
+OBJECTS = ("raw", "fields", "borrowed")
 
 log = logging.getLogger(__name__)
 
 
 def write_parquet(rows: Iterable[Struct], view: View, path: Path) -> None:
-    schema = arrow.schema(list(_arrow_type(inspect.type_info(view.row))))
+    columns = list(_arrow_type(inspect.type_info(view.row)))
+    if TIMESTAMPS.keys() <= view.columns.keys():
+        columns += [arrow.field(name, arrow.timestamp("ms", "UTC")) for name in TIMESTAMPS]
+    schema = arrow.schema(columns)
     with path.open("wb") as file, ParquetWriter(file, schema, compression="zstd") as writer:
         for group in _groups(rows):
             try:
@@ -39,8 +45,8 @@ def _groups(rows: Iterable[Struct]) -> Iterator[list[dict[str, Any]]]:
     group, size = [], 0
     for row in rows:
         values = to_builtins(row)
-        if "raw" in values:
-            values["raw"] = json.encode(values["raw"]).decode()
+        values |= {name: json.encode(values[name]).decode() for name in OBJECTS if name in values}
+        values |= {name: timestamp(values[field]) for name, field in TIMESTAMPS.items() if field in values}
         group.append(values)
         size += len(json.encode(row))
         if len(group) >= GROUP_ROWS or size >= GROUP_BYTES:
@@ -71,8 +77,6 @@ def _arrow_type(of: inspect.Type) -> Any:
             return arrow.struct([(field.name, _arrow_type(field.type)) for field in fields])
         case inspect.ListType(item_type=item):
             return arrow.list_(_arrow_type(item))
-        case inspect.StrType() | inspect.LiteralType() | inspect.DictType(value_type=inspect.AnyType()):
+        case inspect.StrType() | inspect.LiteralType() | inspect.DictType():
             return arrow.string()
-        case inspect.DictType(value_type=value):
-            return arrow.map_(arrow.string(), _arrow_type(value))
     return {inspect.IntType: arrow.int64, inspect.FloatType: arrow.float64, inspect.BoolType: arrow.bool_}[type(of)]()

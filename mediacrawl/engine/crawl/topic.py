@@ -33,16 +33,16 @@ class Topic:
         in_text = sum(
             weight * min(len(pattern.findall(text)) / MENTIONS_OF_A_SUBJECT, 1) for pattern, weight in self._terms
         )
-        return (self._match(page.title or "") + in_text) / 2
+        return (self.match(page.title or "") + in_text) / 2
 
     def priority(self, link: Link, page_relevance: float, depth: int) -> float:
         score = -DEPTH_WEIGHT * depth
         if self._terms:
-            score += TEXT_WEIGHT * self._match(f"{link.text or ''} {link.caption or ''}")
-            score += URL_WEIGHT * self._match(unquote(link.url.split("/", 3)[-1])) + PAGE_WEIGHT * page_relevance
+            score += TEXT_WEIGHT * self.match(f"{link.text or ''} {link.caption or ''}")
+            score += URL_WEIGHT * self.match(unquote(link.url.split("/", 3)[-1])) + PAGE_WEIGHT * page_relevance
         return score
 
-    def _match(self, text: str) -> float:
+    def match(self, text: str) -> float:
         folded = text.casefold()
         return sum(weight for pattern, weight in self._terms if pattern.search(folded))
 

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from mediacrawl.engine.stages.steps import Step
 from mediacrawl.jobs import RunStage
-from mediacrawl.store.assets import OWN_NAME
+from mediacrawl.store.assets import asset_file
 from mediacrawl.store.frontier import Entry
 from mediacrawl.urls.files import path_of
-from mediacrawl_extractors.assets import ASSETS, PENDING
+from mediacrawl_extractors.assets import PENDING
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.stages.inputs import SOUND, WHOLE, frame_ending
@@ -53,7 +53,7 @@ class Inputs:
         return self._pending / ("".join(filter(str.isalnum, record.sha256 or "")) + ending)
 
     def _assets(self, paths: list[str | None]) -> list[Path]:
-        return [self._folder / ASSETS / name[:2] / name for path in paths for name in OWN_NAME.findall(path or "")]
+        return [file for path in paths if (file := asset_file(self._folder, path))]
 
 
 def _users_file(record: Record, entry: Entry) -> bytes | None:

@@ -1,8 +1,8 @@
-"""CSV and TSV, laid out as a workbook's rows are."""
+"""CSV and TSV, as one table."""
 
-from mediacrawl_extractors.delimiters import SEPARATOR_LINE, likeliest_delimiter, rows
+from mediacrawl_extractors.blocks import Table
+from mediacrawl_extractors.delimiters import MAX_TITLE_ROWS, SEPARATOR_LINE, likeliest_delimiter, rows
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.office.excel.layout import one_line
 
 
 def write_csv(text: str, draft: Draft) -> None:
@@ -18,5 +18,16 @@ def _write(text: str, draft: Draft, usual: str) -> None:
     draft.record.raw["delimiter"] = delimiter
     if stated := SEPARATOR_LINE.match(text):
         text = text[stated.end() :]
-    lines = ("\t".join(map(one_line, row)).rstrip() for row in rows(text, delimiter))
-    draft.write("\n".join(filter(None, lines)))
+    lines = [line for row in rows(text, delimiter) if (line := "\t".join(map(_one_line, row)).rstrip())]
+    titles = _count_titles(lines)
+    draft.add(Table(lines[titles:], header_rows=1, caption="\n".join(lines[:titles])))
+
+
+def _one_line(cell: str) -> str:
+    return cell if cell.isprintable() else " ".join(cell.split())
+
+
+def _count_titles(lines: list[str]) -> int:
+    """Lines of one cell above a header of several."""
+    titles = next((number for number, line in enumerate(lines[: MAX_TITLE_ROWS + 1]) if "\t" in line), 0)
+    return titles if len(lines) > titles + 1 else 0

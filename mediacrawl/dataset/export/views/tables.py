@@ -1,10 +1,12 @@
 """A row for each table or sheet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
 from mediacrawl.dataset.export.columns import columns_of
+from mediacrawl.dataset.export.folders import Folder
+from mediacrawl.dataset.export.tables import write_cells
 from mediacrawl.dataset.export.views import View, ViewOptions
 from mediacrawl_extractors.model import Record
 
@@ -25,4 +27,11 @@ def _rows(record: Record, options: ViewOptions) -> Iterator[Row]:
         yield Row(record.id, record.source, number, table.name, table.page, table.header_rows, table.rows)
 
 
-VIEW = View(Row, columns_of(Row), _rows)
+def _fill(records: Iterable[Record], folder: Folder) -> Iterator[None]:
+    for record in records:
+        for number, table in enumerate(record.tables(), 1):
+            write_cells(table.rows, folder.file(folder.tree.place(record, f".{number}.csv")))
+            yield
+
+
+VIEW = View(Row, columns_of(Row), _rows, fill=_fill)

@@ -1,0 +1,61 @@
+"""Looks at two pictures whose hashes agree, to tell another encoding from another word or colour."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from mediacrawl.store.assets import asset_file
+
+LONGEST_SIDE = 512
+# Pixels. Blurring takes away what resizing and compression add, and leaves a changed letter.
+BLUR = 1.1
+# Tones of 255. Up to the first, a difference is noise. Beyond the last, it never is.
+NOISE, LARGEST_NOISE = 20, 60
+# Noise lies along all edges alike, so a spot that differs this many times as much as the edges do is a real change.
+STANDING_OUT = 3.2
+MOST_MEAN, MOST_TINT = 5, 22
+
+Pixels = NDArray[np.float32]
+
+
+class Detail:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._load = lru_cache(48)(self._read)
+        self.lacked_pictures = False
+
+    def difference(self, one: str | None, other: str | None) -> float | None:
+        """For two assets' paths. None unless they are surely the same picture."""
+        first, second = self._load(one), self._load(other)
+        if first is None or second is None:
+            self.lacked_pictures = True
+            return None
+        size = min(first.size, second.size)
+        ours, theirs = _prepared(first, size), _prepared(second, size)
+        tones = np.abs(ours[..., 0] - theirs[..., 0])
+        tint = cv2.GaussianBlur(ours[..., 1:] - theirs[..., 1:], (0, 0), 3)
+        if tones.mean() > MOST_MEAN or np.abs(tint).max() > MOST_TINT:
+            return None
+        slope = np.hypot(*np.gradient(ours[..., 0]))
+        along_edges = float(np.quantile(tones[slope >= 0.3 * slope.max()], 0.6))
+        largest = float(tones.max())
+        return largest if largest <= min(max(NOISE, STANDING_OUT * along_edges), LARGEST_NOISE) else None
+
+    def _read(self, path: str | None) -> Image.Image | None:
+        if (file := asset_file(self._folder, path)) is None:
+            return None
+        try:
+            with Image.open(file, formats=["JPEG"]) as picture:
+                picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.LANCZOS)
+                return picture.convert("YCbCr") if min(picture.size) > 1 else None
+        except OSError:
+            return None
+
+
+def _prepared(picture: Image.Image, size: tuple[int, int]) -> Pixels:
+    pixels = np.asarray(picture.resize(size, Image.Resampling.LANCZOS), np.float32)
+    return np.asarray(cv2.GaussianBlur(pixels, (0, 0), BLUR), np.float32)

@@ -1,0 +1,26 @@
+"""A row for each link."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from mediacrawl.dataset.export.columns import columns_of
+from mediacrawl.dataset.export.views import View, ViewOptions
+from mediacrawl_extractors.model import Record
+
+
+class Row(Struct):
+    id: str
+    source: str
+    url: str
+    text: str | None
+    role: str
+    caption: str | None
+
+
+def _rows(record: Record, options: ViewOptions) -> Iterator[Row]:
+    for link in record.links:
+        yield Row(record.id, record.source, link.url, link.text, link.role, link.caption)
+
+
+VIEW = View(Row, columns_of(Row), _rows)
