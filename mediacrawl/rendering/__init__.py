@@ -1,19 +1,24 @@
 """Runs the pages that need it in a browser."""
 
+import asyncio
 import io
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
+from mediacrawl import urls
+from mediacrawl.jobs import Extracted, Halt, Redirected
 from mediacrawl.loaders.client import Client
 from mediacrawl.pool.staging import staged_folder
 from mediacrawl.pool.supervisor import Pool
 from mediacrawl.rendering.errors import RenderError
-from mediacrawl.rendering.scripts import read_scripts
-from mediacrawl.rendering.sections import FILE_ROLES, Section, Sections, new_links, same_site, text_grew
+from mediacrawl.rendering.judging import content_grew, filled_places, is_shell, new_links, new_words, what_it_lacks
+from mediacrawl.rendering.probes import Probes
+from mediacrawl.rendering.purposes import is_at_home
+from mediacrawl.rendering.templates import Template, Trait, read_template
 from mediacrawl.rendering.transfers import Transfers
-from mediacrawl.settings.site_rules import SiteRule
+from mediacrawl.settings.site_rules import NO_RULE, SiteRule
+from mediacrawl.urls.robots import forbids
 from mediacrawl_extractors.assets import save_asset
-from mediacrawl_extractors.formats.html.shell import ENOUGH_TEXT
 from mediacrawl_extractors.model import Asset, Problem, Record, take_text
 from mediacrawl_extractors.source import ReadOptions, Source
 
@@ -23,6 +28,7 @@ if TYPE_CHECKING:
 
 
 MOST_PAGES = 8
+MOST_HOSTS = 2000
 
 
 class Renderer:
@@ -31,7 +37,7 @@ class Renderer:
     def __init__(self, client: Client, pool: Pool, options: ReadOptions) -> None:
         self.client, self.pool, self.options, self.settings = client, pool, options, client.settings
         self.transfers = Transfers(client, options.scratch)
-        self.sections = Sections()
+        self.probes_of = lru_cache(MOST_HOSTS)(lambda host: Probes())
 
     @cached_property
     def browser(self) -> "Browser":
@@ -44,74 +50,95 @@ class Renderer:
         if "browser" in vars(self):
             await self.browser.close()
 
-    async def complete(self, source: Source, static: Record, rule: SiteRule, earlier_length: int | None) -> Record:
-        """The page's record: `static`, whose `fetch` is set, unless the page needs rendering.
+    async def complete(self, source: Source, static: Record, rule: SiteRule, earlier_length: int | None) -> Extracted:
+        """The page's one record: `static`, whose `fetch` is set, unless the page needs rendering.
 
-        `earlier_length` is that of its text in an earlier run, if it was rendered then.
+        `earlier_length` is that of its text in an earlier run, if it was rendered then, or 0 if it was passed over.
         """
-        is_shell = static.error is not None and static.error.code == "needs_rendering"
-        if is_shell or (rule.render or self.settings.render) == "always":
-            return await self._insist(source, static, rule.wait_for, earlier_length or 0)
-        if (scripts := read_scripts(source.read())) == "none":
-            return static
-        if earlier_length is not None:
-            return await self._insist(source, static, rule.wait_for, earlier_length)
-        section = self.sections.of(source.name, suspect=scripts == "loading")
-        async with section.probing:
-            if not section.needs_rendering:
-                return await self._try(source, static, section) if section.wants_probe() else static
-        return await self._try(source, static, section)
+        is_forced = (rule.render or self.settings.render) == "always"
+        if is_forced or (is_shell(static) and not static.text):
+            return Extracted([await self._insist(source, static, rule, earlier_length or 0)])
+        if (template := read_template(source.read(), source.name)) is None:
+            _leave_route(source)
+            return Extracted([static])
+        if earlier_length or urls.route_of(source.name):
+            return Extracted([await self._insist(source, static, rule, earlier_length or 0)])
+        if is_shell(static):
+            template.traits.add(Trait("shell", template.digest))
+        probes = self.probes_of(urls.split(source.name).host)
+        probes.meet(template)
+        if earlier_length == 0 or probes.expects_gain(template):
+            return await self._try(source, static, template, probes, is_expected=True)
+        # A page that gets no record is no reason to start a browser.
+        is_listed = is_shell(static) or not forbids(static, "noindex")
+        if is_listed and probes.is_in_doubt(template):
+            async with probes.probing:
+                if probes.is_in_doubt(template) and not probes.expects_gain(template):
+                    return await self._try(source, static, template, probes, is_expected=False)
+        if (is_expected := probes.expects_gain(template)) or (is_listed and probes.wants_spot_check()):
+            return await self._try(source, static, template, probes, is_expected)
+        return Extracted([_as_it_came(static)], passed_over=probes.pass_over(template))
 
-    async def _insist(self, source: Source, static: Record, wait_for: str | None, earlier_length: int) -> Record:
+    async def _insist(self, source: Source, static: Record, rule: SiteRule, earlier_length: int) -> Record:
         try:
-            page, record = await self._render(source, static, wait_for)
+            page, record = await self._render(source, static, rule)
         except RenderError as error:
-            return _partial(static, error.code, str(error))
-        record = self._adopt(page, record, static)
+            return _partial(static, error.problem)
+        lack = what_it_lacks(page, record, static, was_built=True, had=earlier_length)
         if not page.is_ready:
-            _partial(record, "timeout", f"{wait_for!r} did not appear in {self.settings.timeout:g} s")
-        elif not record.error and _lost_text_to_a_fault(page, record, earlier_length):
-            _lacking(record, page)
-        return record
+            lack = Problem("timeout", f"{rule.wait_for!r} did not appear in {self.settings.timeout:g} s")
+        if not (lack or record.text != static.text or new_links(static, record, page)):
+            _leave_route(source)
+        return self._adopt(page, record, static, lack)
 
-    async def _try(self, source: Source, static: Record, section: Section) -> Record:
-        """For a page that has content as it is. It is partial only where more was to be expected."""
-        expected = section.needs_rendering
+    async def _try(
+        self, source: Source, static: Record, template: Template, probes: Probes, is_expected: bool
+    ) -> Extracted:
+        """For a page that has some content as it is. It keeps its static record unless it gains."""
         try:
             page, record = await self._render(source, static)
         except RenderError as error:
-            if expected:
-                return _partial(static, error.code, str(error))
-            section.learn(static, None)
-            return static
-        if section.learn(static, record):
-            return self._adopt(page, record, static)
-        if page.faults and (page.shows_placeholder or (expected and _failed_at_home(page))):
-            return _lacking(static, page)
-        return static
+            if is_expected or is_shell(static):
+                return Extracted([_partial(static, error.problem)])
+            probes.note_miss(template)
+            return Extracted([static], passed_over=probes.pass_over(template))
+        links = new_links(static, record, page)
+        has_gained = probes.first_seen(link.url for link in links) or content_grew(static, record, page)
+        lack = what_it_lacks(page, record, static, was_built=has_gained or is_expected)
+        if has_gained:
+            names = probes.note_gain(template, await asyncio.to_thread(filled_places, template, page))
+            return Extracted([self._adopt(page, record, static, lack)], to_render=names)
+        if not lack:
+            probes.note_miss(template, (url for url in page.data if is_at_home(url, source.name)))
+        if is_expected and (links or new_words(static, record)):
+            return Extracted([self._adopt(page, record, static, lack)])
+        return Extracted([_partial(static, lack) if lack else _as_it_came(static)])
 
-    async def _render(self, source: Source, static: Record, wait_for: str | None = None) -> "tuple[Rendered, Record]":
+    async def _render(self, source: Source, static: Record, rule: SiteRule = NO_RULE) -> "tuple[Rendered, Record]":
         from mediacrawl.rendering.render import render
 
-        page = await render(self.browser, self.transfers, source, len(static.text or ""), wait_for)
-        record = (await self.pool.extract(page.source, ReadOptions()))[0]
+        page = await render(self.browser, self.transfers, source, len(static.text or ""), rule)
+        record = (await self.pool.extract(page.source, self.options))[0]
         if record.status == "error" and record.error:
             raise RenderError(record.error.code, f"the rendered page could not be read: {record.error.message}")
-        # Scripts may also take links away, as a carousel does.
-        for links in (static.links, page.links):
-            known = {link.url for link in record.links}
-            record.links += [link for link in links if link.url not in known]
+        # Scripts may also take links away, as a carousel does. Blocks point into the list, so it only grows.
+        known = {link.url for link in record.links}
+        for link in (*static.links, *page.links):
+            if link.url not in known:
+                known.add(link.url)
+                record.links.append(link)
         return page, record
 
-    def _adopt(self, page: "Rendered", record: Record, static: Record) -> Record:
+    def _adopt(self, page: "Rendered", record: Record, static: Record, lack: Problem | None) -> Record:
         # These describe what the server sent.
-        record.mime, record.size, record.sha256, record.assets = static.mime, static.size, static.sha256, static.assets
+        record.mime, record.size, record.sha256 = static.mime, static.size, static.sha256
+        record.robots = list(dict.fromkeys([*static.robots, *record.robots]))
         assert static.fetch
         record.fetch, static.fetch.rendered = static.fetch, True
         if self.client.recorder:
             self.client.recorder.note_rendering(page.source)
-        if _stayed_a_shell(page, record, static):
-            _lacking(record, page)
+        if lack:
+            _partial(record, lack)
         if static.text and not record.text:
             take_text(record, static)
         if page.screenshot:
@@ -119,38 +146,23 @@ class Renderer:
             path = save_asset(folder, io.BytesIO(page.screenshot), ".png") if folder else None
             record.assets.append(Asset("screenshot", path, "image/png"))
         elif self.settings.screenshots and not record.error:
-            _partial(record, "timeout", "its screenshot could not be taken in time")
+            _partial(record, Problem("timeout", "its screenshot could not be taken in time"))
         return record
 
 
-def _stayed_a_shell(page: "Rendered", record: Record, static: Record) -> bool:
-    if not page.faults:
-        return False
-    if page.shows_placeholder and not text_grew(static, record):
-        return True
-    if len(record.text or "") >= ENOUGH_TEXT or any(link.role in FILE_ROLES for link in new_links(static, record)):
-        return False
-    # A few words may be the whole page, or only its apology. Another site's failure is likely an advert's.
-    was_shell = static.error is not None and static.error.code == "needs_rendering"
-    return was_shell and (_failed_at_home(page) or not record.text or record.text == static.text)
+def _leave_route(source: Source) -> None:
+    """A route that changes nothing is an anchor, and leads to the page itself."""
+    if urls.route_of(source.name):
+        raise Halt(Redirected(urls.without_route(source.name), permanent=True))
 
 
-def _lost_text_to_a_fault(page: "Rendered", record: Record, earlier_length: int) -> bool:
-    """Another site's failure is likely an advert's, so it counts only where much is missing."""
-    share = 1 if _failed_at_home(page) else 0.7
-    return bool(page.faults) and len(record.text or "") < share * earlier_length
+def _as_it_came(static: Record) -> Record:
+    """It, or pages like it, have been seen to be merely short."""
+    if is_shell(static):
+        static.status, static.error = "ok", None
+    return static
 
 
-def _failed_at_home(page: "Rendered") -> bool:
-    return any(same_site(url, page.source.name) for url in page.faults)
-
-
-def _lacking(record: Record, page: "Rendered") -> Record:
-    url = max(page.faults, key=lambda url: same_site(url, page.source.name))
-    # The query is left out, since it may hold a token.
-    return _partial(record, "render", f"its content did not load: {url.partition('?')[0][:200]}: {page.faults[url]}")
-
-
-def _partial(record: Record, code: str, message: str) -> Record:
-    record.status, record.error = "partial", Problem(code, message)
+def _partial(record: Record, problem: Problem) -> Record:
+    record.status, record.error = "partial", problem
     return record

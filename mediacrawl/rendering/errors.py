@@ -1,9 +1,11 @@
 """Apart from the browser, so that it can be caught without importing Playwright."""
 
+from mediacrawl_extractors.model import Problem
+
 
 class RenderError(Exception):
     """The page could not be rendered; the message says why."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
-        self.code = code
+        self.problem = Problem(code, message)

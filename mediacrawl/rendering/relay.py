@@ -14,8 +14,9 @@ from playwright import async_api as playwright
 
 from mediacrawl import urls
 from mediacrawl.rendering import media
+from mediacrawl.rendering.purposes import Guard
 from mediacrawl.rendering.sockets import relay_socket
-from mediacrawl.rendering.traffic import Traffic
+from mediacrawl.rendering.traffic import Fault, Traffic
 from mediacrawl.rendering.transfers import DATA_TYPES, Reply, Request, Transfers, is_shared
 from mediacrawl_extractors.model.links import LinkRole
 
@@ -31,10 +32,13 @@ BLANK_PICTURE = Reply(200, [("Content-Type", "image/svg+xml")], b'<svg xmlns="ht
 
 
 class Relay:
-    def __init__(self, transfers: Transfers, document: Reply) -> None:
-        self.transfers, self.traffic = transfers, Traffic()
+    def __init__(self, transfers: Transfers, url: str, document: Reply) -> None:
+        self.transfers, self.traffic, self.guard = transfers, Traffic(url), Guard()
         # The media that the page asked for, and where it tried to go.
         self.noted: dict[str, LinkRole] = {}
+        # The pictures that only a stylesheet asked for.
+        self.styling: set[str] = set()
+        self._stylesheets: set[str] = set()
         self._document: Reply | None = document
         self._main_frame = ""
         self._requests = 0
@@ -60,7 +64,7 @@ class Relay:
     def _open_socket(self, page: playwright.Page, route: playwright.WebSocketRoute) -> None:
         self._requests += 1
         if self._requests <= MAX_REQUESTS:
-            self._spawn(relay_socket(self.transfers.client, page, route, self.traffic))
+            self._spawn(relay_socket(self.transfers.client, page, route, self.traffic, self.guard))
 
     async def _serve(self, session: playwright.CDPSession, event: dict[str, Any]) -> None:
         reply, answer = await self._answer(event), {"requestId": event["requestId"]}
@@ -71,15 +75,22 @@ class Relay:
                 await session.send("Fetch.failRequest", answer | {"errorReason": "Failed"})
 
     async def _answer(self, event: dict[str, Any]) -> Reply:
-        self._requests += 1
         if not urls.canonical(event["request"]["url"]):
             return REFUSED
         request = _as_request(event)
+        # A gallery's pictures cost no request, unless they are to be photographed.
+        self._requests += request.type != "Image" or self.transfers.client.settings.screenshots
         if self._requests > MAX_REQUESTS:
-            self.traffic.note_fault(request, f"the page made more than {MAX_REQUESTS} requests")
+            self.traffic.note_fault(Fault(request, f"the page made more than {MAX_REQUESTS} requests", is_outage=True))
             return REFUSED
+        if request.type != "Ping" and not self.guard.allows(request):
+            return STAY if request.type == "Document" else REFUSED
         if request.type == "Document":
-            return self._navigate(request, event["frameId"])
+            return self._navigate(request, event["frameId"], event["request"].get("urlFragment", ""))
+        if request.type == "Stylesheet":
+            self._stylesheets.add(request.url)
+        elif request.headers.get("Referer") in self._stylesheets:
+            self.styling.add(request.url)
         mime = media.type_by_name(request.url)
         if request.type == "Media":
             self._note(request, mime if media.role_of(mime) else "video/")
@@ -92,12 +103,12 @@ class Relay:
             return BLANK_PICTURE if request.type == "Image" else REFUSED
         return await self._download(request) if request.type in ("Image", "Font", *NEEDED_TYPES) else REFUSED
 
-    def _navigate(self, request: Request, frame: str) -> Reply:
+    def _navigate(self, request: Request, frame: str, fragment: str) -> Reply:
         if document := self._document:
             self._document, self._main_frame = None, frame
             return document
         if frame == self._main_frame and request.method == "GET":
-            self.noted[request.url] = "refresh"
+            self.noted[request.url + fragment] = "link" if self.guard.is_on else "refresh"
         return STAY
 
     async def _download(self, request: Request) -> Reply:
@@ -106,8 +117,8 @@ class Relay:
             reply = await (asyncio.shield(transfer.reply) if is_shared(request) else transfer.reply)
         if reply.media_type and request.method == "GET":
             self._note(request, reply.media_type)
-        elif reply.fault or reply.status >= 400:
-            self.traffic.note_fault(request, reply.fault or f"HTTP {reply.status}")
+        else:
+            self.traffic.note_reply(request, reply)
         return reply
 
     def _note(self, request: Request, mime: str) -> None:

@@ -9,19 +9,31 @@ from importlib.resources import files
 from msgspec.structs import replace
 from playwright import async_api as playwright
 
+from mediacrawl import urls
 from mediacrawl.rendering.browser import VIEWPORT, Browser
 from mediacrawl.rendering.cookies import collect_cookies, lend_cookies
 from mediacrawl.rendering.encoding import document_for
 from mediacrawl.rendering.errors import RenderError
+from mediacrawl.rendering.exploring import explore
+from mediacrawl.rendering.fetched import links_in
+from mediacrawl.rendering.purposes import names_an_action
 from mediacrawl.rendering.relay import Relay
-from mediacrawl.rendering.settling import GRACE_SECONDS, Settling
-from mediacrawl.rendering.transfers import Transfers
+from mediacrawl.rendering.settling import GRACE_SECONDS, Settling, State
+from mediacrawl.rendering.traffic import Fault
+from mediacrawl.rendering.transfers import Request, Transfers
+from mediacrawl.settings.site_rules import SiteRule
+from mediacrawl_extractors.model import Problem
 from mediacrawl_extractors.model.links import Link
 from mediacrawl_extractors.source import Source
 
 log = logging.getLogger(__name__)
 
-WATCH = files("mediacrawl.rendering").joinpath("watch.js").read_text(encoding="utf-8")
+PARTS = [
+    files("mediacrawl.rendering") / "page" / f"{name}.js" for name in ("tree", "watch", "gather", "controls", "explore")
+]
+# It runs before the page's own scripts.
+OUR_SCRIPT = "(() => {\n" + "\n".join(part.read_text(encoding="utf-8") for part in PARTS) + "})()"
+HTML = "text/html; charset=utf-8"
 TRIES = 2
 MAX_SCREENSHOT_HEIGHT = 8000
 
@@ -33,23 +45,27 @@ class Rendered:
     source: Source
     # What it asked for that its markup may not show.
     links: list[Link]
-    # The reason for each script or piece of data that could not be had, by its URL.
-    faults: dict[str, str]
-    shows_placeholder: bool
+    # Those among them that only a stylesheet asked for.
+    styling: set[str]
+    # What it fetched, by URL.
+    data: dict[str, list[bytes]]
+    faults: list[Fault]
+    # As it stood once it had loaded.
+    state: State
+    # Why it has more than was gathered.
+    unreached: Problem | None
     screenshot: bytes | None
     # False if a selector was waited for in vain.
     is_ready: bool
 
 
-async def render(
-    browser: Browser, transfers: Transfers, static: Source, static_text: int, wait_for: str | None = None
-) -> Rendered:
+async def render(browser: Browser, transfers: Transfers, static: Source, static_text: int, rule: SiteRule) -> Rendered:
     """`static_text` is the length of the text that the page has without its scripts."""
     for _ in range(TRIES):
-        relay = Relay(transfers, await asyncio.to_thread(document_for, static))
+        relay = Relay(transfers, static.name, await asyncio.to_thread(document_for, static))
         try:
             async with browser.context() as context:
-                return await _visit(context, relay, static, static_text, wait_for)
+                return await _visit(context, relay, static, static_text, rule)
         except (TimeoutError, playwright.TimeoutError):
             raise RenderError("timeout", f"it did not render in {transfers.client.settings.timeout:g} s") from None
         except RenderError:
@@ -63,13 +79,13 @@ async def render(
 
 
 async def _visit(
-    context: playwright.BrowserContext, relay: Relay, static: Source, static_text: int, wait_for: str | None
+    context: playwright.BrowserContext, relay: Relay, static: Source, static_text: int, rule: SiteRule
 ) -> Rendered:
-    client, faults = relay.transfers.client, relay.traffic.faults
+    client = relay.transfers.client
     timeout = client.settings.timeout
     context.set_default_timeout(1000 * max(timeout, GRACE_SECONDS))
     await lend_cookies(client.cookies, context, static.name)
-    await context.add_init_script(WATCH)
+    await context.add_init_script(OUR_SCRIPT)
     # Playwright dismisses dialogs as long as nobody listens for them.
     page = await context.new_page()
     page.on("popup", _close)
@@ -79,20 +95,26 @@ async def _visit(
     await page.goto(static.name, wait_until="commit")
 
     settling = Settling(page, relay.traffic, timeout, static_text)
-    is_ready = await settling.run(wait_for)
-    seen = await settling.ask("read()")
+    is_ready = await settling.load(rule.wait_for)
+    state = settling.state
+    unreached = await explore(settling, relay, rule.click)
+    seen = await settling.ask("read")
     await collect_cookies(client.cookies, context)
+    faults, data = relay.traffic.failures(), dict(relay.traffic.data)
     if thrown and not faults:
-        faults[static.name] = f"a script failed with {thrown[0][:200]!r}"
+        faults.append(Fault(Request(static.name, "Document"), f"a script failed with {thrown[0][:200]!r}"))
 
+    # A router may have moved the page, and its relative links with it.
+    address = seen["address"] if urls.canonical(seen["address"]) else static.name
     # Of an element's pictures the extractor chooses the largest, which need not be the browser's choice.
-    shown = set(seen["images"])
-    links = [Link(url, None, role) for url, role in relay.noted.items() if url not in shown and url != static.name]
-    links += [Link(url, None, "link") for url in seen["popups"] if url.startswith(("http:", "https:"))]
+    shown = {*seen["images"], static.name}
+    links = [Link(url, None, role) for url, role in relay.noted.items() if url not in shown]
+    links += [Link(url, None, "link") for url in seen["popups"] if urls.canonical(url) and not names_an_action(url)]
+    links += await asyncio.to_thread(list, links_in(data, address, seen["html"])) if data else []
     content = seen["html"].encode(errors="replace")
-    source = replace(static, data=content, path=None, declared_type="text/html; charset=utf-8", rendered=True)
+    source = replace(static, data=content, path=None, declared_type=HTML, url=address, rendered=True)
     screenshot = await _photograph(page) if client.settings.screenshots else None
-    return Rendered(source, links, dict(faults), settling.state.placeholder, screenshot, is_ready)
+    return Rendered(source, links, relay.styling, data, faults, state, unreached, screenshot, is_ready)
 
 
 async def _photograph(page: playwright.Page) -> bytes | None:

@@ -8,31 +8,44 @@ import msgspec
 from playwright import async_api as playwright
 
 from mediacrawl.rendering.traffic import Traffic
+from mediacrawl_extractors.formats.html.shell import ENOUGH_TEXT
 
-LOOK_SECONDS = 0.07
-QUIET_SECONDS = 0.2
-# How long a page that scripts have filled may go on changing, or waiting for data.
-FILLED_SECONDS = 3
-# The longest timer that is waited for, on a page with content and on one without.
+LOOK_SECONDS = 0.05
+# How long a page must have done nothing: after loading, after a scroll or a press, and while it has nothing to show.
+QUIET_SECONDS, STEP_QUIET_SECONDS, BARE_QUIET_SECONDS = 0.2, 0.1, 1
+# On a busy machine, as many times longer as a look takes beyond this, up to a limit.
+USUAL_LAG, MOST_SLOWDOWN = 0.02, 10
+# How long a page that scripts have filled may go on working without growing, and the longest that it waits for data.
+FILLED_SECONDS, DATA_SECONDS = 3, 15
+# The longest timer or task that is waited for, on a page with content and on one without.
 TIMER_SECONDS, EMPTY_TIMER_SECONDS = 2.5, 10
 # Waiting for the host's pace is free for this long.
 MOST_PACED_SECONDS = 120
 # What each reading of the page is given, even when time has run out.
 GRACE_SECONDS = 3
-ENOUGH_TEXT = 200
-SCROLLS, SCREENS_PER_SCROLL = 5, 20
 
 
 class State(msgspec.Struct):
-    """What watch.js sees, outside the page's header, menus and footer."""
+    """What watch.js sees."""
 
+    # Outside the page's header, menus and footer.
     text: int = 0
     elements: int = 0
-    # Whether it shows words such as "Loading".
+    media: int = 0
+    # Whether it shows words such as "Loading", or a picture that says the same.
     placeholder: bool = False
-    # The delay of its shortest pending timer.
+    spinner: bool = False
+    # Whether its main element stands empty.
+    hollow: bool = False
+    # Whether it has more content than at any earlier look.
+    grew: bool = False
+    steps: int = 0
+    open_requests: int = 0
+    # The delay of its shortest pending timer, and the age of the latest task that the browser still does for it.
     timer: float | None = None
+    task: float | None = None
     parsing: bool = True
+    loading: bool = False
 
 
 class Settling:
@@ -41,51 +54,65 @@ class Settling:
     def __init__(self, page: playwright.Page, traffic: Traffic, timeout: float, static_text: int) -> None:
         self.page, self.traffic, self.timeout, self.static_text = page, traffic, timeout, static_text
         self.state = State()
-        self._spent = self._paced = 0.0
+        self._spent = self._paced = self._lag = 0.0
         self._looked = time.monotonic()
+        # Whether time ran out while it was loading or growing.
+        self.was_cut_short = False
+        self._has_loaded = False
 
-    async def run(self, wait_for: str | None = None) -> bool:
-        """Whether the selector, if there is one, appeared in time."""
-        await self._load()
+    @property
+    def has_time(self) -> bool:
+        return self._spent < self.timeout
+
+    async def load(self, wait_for: str | None = None) -> bool:
+        """Whether the selector, if there is one, appeared in time. What follows has the timeout once more."""
+        await self.settle()
         appeared = wait_for is None or await self._has(wait_for)
-        while wait_for and not appeared and self._spent < self.timeout:
+        while wait_for and not appeared and self.has_time:
             await asyncio.sleep(LOOK_SECONDS)
             self._count_time()
             if appeared := await self._has(wait_for):
-                await self._load()
-        self.traffic.give_up()
+                await self.settle()
+        self._has_loaded, self._spent = True, self._spent if self.was_cut_short else 0
         return appeared
 
-    async def ask(self, call: str) -> Any:
-        seconds = max(self.timeout - self._spent, GRACE_SECONDS)
-        return await asyncio.wait_for(self.page.evaluate(f"__mediacrawl.{call}"), seconds)
+    async def ask(self, function: str, argument: object = None) -> Any:
+        asking = self.page.evaluate(f"given => __mediacrawl.{function}(given)", argument)
+        return await asyncio.wait_for(asking, max(self.timeout - self._spent, GRACE_SECONDS * self._slowdown))
+
+    async def settle(self) -> None:
+        active = grew = time.monotonic()
+        waited, has_grown = 0.0, False
+        while self.has_time:
+            before = self.state
+            # Patience is used up by looks, so that a page is not blamed for a busy machine.
+            waited += min(await self._look(), 2 * LOOK_SECONDS)
+            state, now = self.state, time.monotonic()
+            if state.grew:
+                grew, waited, has_grown = now, 0, before.text > 0
+                self.traffic.forget_repeats()
+            if self._is_at_work(before):
+                active = now
+            if state.parsing or self.traffic.awaits_code:
+                waited = 0
+                continue
+            is_quiet = now - max(active, self.traffic.last_answer) >= self._quiet_seconds()
+            if waited >= self._patience() or (is_quiet and not self._expects_more(waited)):
+                break
+        else:
+            self.was_cut_short |= has_grown and time.monotonic() - grew < FILLED_SECONDS
+        self.traffic.give_up()
+
+    async def _look(self) -> float:
+        await asyncio.sleep(LOOK_SECONDS)
+        began = time.monotonic()
+        self.state = msgspec.convert(await self.ask("state"), State)
+        self._lag = max(time.monotonic() - began, 0.6 * self._lag)
+        return self._count_time()
 
     async def _has(self, selector: str) -> bool:
         seconds = max(self.timeout - self._spent, GRACE_SECONDS)
         return await asyncio.wait_for(self.page.locator(f"css={selector}").count(), seconds) > 0
-
-    async def _load(self) -> None:
-        await self._settle()
-        for _ in range(SCROLLS):
-            if self._spent >= self.timeout or not await self.ask(f"scroll({SCREENS_PER_SCROLL})"):
-                break
-            await self._settle()
-
-    async def _settle(self) -> None:
-        changed, waited, patience = time.monotonic(), 0.0, self.timeout
-        while self._spent < self.timeout:
-            await asyncio.sleep(LOOK_SECONDS)
-            before, self.state = self.state, msgspec.convert(await self.ask("state()"), State)
-            waited += self._count_time()
-            if (before.text, before.elements) != (self.state.text, self.state.elements):
-                changed = time.monotonic()
-            if self.state.parsing or self.traffic.awaits_code:
-                continue
-            if patience != (patience := self._patience()):
-                waited = 0
-            quiet = time.monotonic() - max(changed, self.traffic.last_answer) >= QUIET_SECONDS
-            if waited >= patience or (quiet and not self._expects_more(waited)):
-                return
 
     def _count_time(self) -> float:
         """The seconds since the last look that count against the page."""
@@ -97,19 +124,39 @@ class Settling:
         self._spent += seconds
         return seconds
 
+    def _is_at_work(self, before: State) -> bool:
+        state = self.state
+        # Such a request is on its way to us, or its answer on the way back.
+        has_request_in_transit = state.open_requests > self.traffic.open_requests
+        has_changed = (before.text, before.elements, before.steps) != (state.text, state.elements, state.steps)
+        return has_changed or has_request_in_transit or (state.loading and not self._has_loaded)
+
+    @property
+    def _slowdown(self) -> float:
+        return min(max(1, self._lag / USUAL_LAG), MOST_SLOWDOWN)
+
     @property
     def _is_empty(self) -> bool:
-        return self.state.placeholder or self.state.text <= self.static_text < ENOUGH_TEXT
+        is_short = self.state.text <= self.static_text < ENOUGH_TEXT and not self.state.media
+        return not self._has_loaded and (self.state.placeholder or self.state.hollow or is_short)
+
+    def _quiet_seconds(self) -> float:
+        """Some work cannot be seen, such as the compiling of an imported module."""
+        state = self.state
+        if self._has_loaded:
+            return STEP_QUIET_SECONDS * self._slowdown
+        is_bare = state.placeholder or state.spinner or state.hollow or not (state.text or state.media)
+        return (BARE_QUIET_SECONDS if is_bare else QUIET_SECONDS) * self._slowdown
 
     def _patience(self) -> float:
         """A slow answer looks just like a long poll, so the less a page has, the longer it is given."""
         if self._is_empty:
             return self.timeout
-        if self.state.text >= self.static_text + ENOUGH_TEXT:
-            return FILLED_SECONDS
-        return max(self.timeout / 3, FILLED_SECONDS)
+        if self.traffic.awaits_content or self.state.text < ENOUGH_TEXT:
+            return min(max(self.timeout / 2, FILLED_SECONDS), DATA_SECONDS)
+        return FILLED_SECONDS
 
     def _expects_more(self, waited: float) -> bool:
-        longest = EMPTY_TIMER_SECONDS if self._is_empty else TIMER_SECONDS
-        awaits_timer = self.state.timer is not None and self.state.timer <= longest
-        return bool(self.traffic.pending or awaits_timer or (self.traffic.silent_sockets and waited < longest))
+        state, longest = self.state, EMPTY_TIMER_SECONDS if self._is_empty else TIMER_SECONDS
+        is_due = any(seconds is not None and seconds <= longest for seconds in (state.timer, state.task))
+        return bool(is_due or self.traffic.pending or (self.traffic.silent_sockets and waited < longest))

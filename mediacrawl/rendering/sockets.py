@@ -9,20 +9,23 @@ from playwright import async_api as playwright
 
 from mediacrawl import urls
 from mediacrawl.loaders.client import Client
-from mediacrawl.rendering.traffic import Traffic
+from mediacrawl.rendering.purposes import Guard
+from mediacrawl.rendering.traffic import Fault, Traffic
+from mediacrawl.rendering.transfers import Request
 
 # A socket keeps the page from settling only for its first few messages.
 AWAITED_MESSAGES = 5
 
 
 async def relay_socket(
-    client: Client, page: playwright.Page, route: playwright.WebSocketRoute, traffic: Traffic
+    client: Client, page: playwright.Page, route: playwright.WebSocketRoute, traffic: Traffic, guard: Guard
 ) -> None:
     outgoing: asyncio.Queue[str | bytes] = asyncio.Queue()
-    route.on_message(outgoing.put_nowait)
+    request = Request("http" + route.url.removeprefix("ws"), "WebSocket", "WebSocket")
+    route.on_message(lambda message: outgoing.put_nowait(message) if guard.allows(request) else None)
     traffic.silent_sockets.add(route)
     try:
-        url = urls.exact("http" + route.url.removeprefix("ws"))
+        url = urls.exact(request.url)
         headers = {"Origin": urls.split(page.url).origin}
         if cookies := await page.context.cookies(url):
             headers["Cookie"] = "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in cookies)
@@ -31,7 +34,7 @@ async def relay_socket(
             await _receive(socket, route, traffic)
             sending.cancel()
     except Exception:  # A refusal, a network fault and a closed page all end the socket alike.
-        traffic.faults.setdefault(route.url, "the WebSocket was refused or failed")
+        traffic.faults.setdefault(route.url, Fault(request, "the WebSocket was refused or failed"))
     finally:
         traffic.silent_sockets.discard(route)
     with suppress(Exception):

@@ -1,32 +1,62 @@
-"""What one page waits for, and what it failed to get."""
+"""What one page waits for, and what it got and failed to get."""
 
 import re
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
-from mediacrawl.rendering.transfers import DATA_TYPES, Request, Transfer
+from mediacrawl.rendering.purposes import is_at_home, is_incidental
+from mediacrawl.rendering.transfers import DATA_TYPES, Reply, Request, Transfer
+from mediacrawl_extractors.sizes import MB
 
 # After this many answers, a request that comes again is a poll: the very same, or the same but for its query.
 SAME_REQUEST, SAME_PATH = 2, 12
 CACHE_BUSTER = re.compile(r"\d{10,}")
 SLOW_SECONDS = 1
+MOST_DATA = 16 * MB
+
+
+class Fault(NamedTuple):
+    """A script or a piece of data that could not be had."""
+
+    request: Request
+    reason: str
+    # Whether the server is at fault or never answered, so that the thing exists and another try may bring it.
+    is_outage: bool = False
+    status: int = 0
+    # Whether the page asked for it again and again.
+    is_poll: bool = False
 
 
 class Traffic:
-    def __init__(self) -> None:
+    def __init__(self, page_url: str) -> None:
+        self.page_url = page_url
         self.pending: dict[Transfer, Request] = {}
+        # Requests for data, with polls and those that were given up.
+        self.open_requests = 0
         # WebSockets that have yet to bring a message.
         self.silent_sockets: set[object] = set()
         self.last_answer = 0.0
-        # The reason for each script or piece of data that could not be had, by its URL.
-        self.faults: dict[str, str] = {}
+        # Both by URL.
+        self.faults: dict[str, Fault] = {}
+        self.data: dict[str, list[bytes]] = {}
+        self._data_size = 0
+        # Since the page last grew or was stirred, and ever.
         self._answered: Counter[object] = Counter()
+        self._ever_answered: Counter[object] = Counter()
 
     @property
     def awaits_code(self) -> bool:
         return any(request.type in ("Script", "Stylesheet") for request in self.pending.values())
+
+    @property
+    def awaits_content(self) -> bool:
+        return any(
+            request.type in DATA_TYPES and is_at_home(request.url, self.page_url) and not is_incidental(request.url)
+            for request in self.pending.values()
+        )
 
     @property
     def is_paced(self) -> bool:
@@ -36,23 +66,55 @@ class Traffic:
 
     @contextmanager
     def awaiting(self, transfer: Transfer, request: Request) -> Iterator[None]:
-        same, path = (CACHE_BUSTER.sub("", request.url), request.body), request.url.partition("?")[0]
-        if request.type in DATA_TYPES and (self._answered[same] >= SAME_REQUEST or self._answered[path] >= SAME_PATH):
-            yield
-            return
-        self.pending[transfer] = request
+        same, path = _identity(request), request.url.partition("?")[0]
+        is_data = request.type in DATA_TYPES
+        is_poll = is_data and (self._answered[same] >= SAME_REQUEST or self._answered[path] >= SAME_PATH)
+        if not is_poll:
+            self.pending[transfer] = request
+        self.open_requests += is_data
         try:
             yield
         finally:
-            self.pending.pop(transfer, None)
-            self.last_answer = time.monotonic()
-            if request.method != "OPTIONS":
-                self._answered.update((same, path))
+            self.open_requests -= is_data
+            if self.pending.pop(transfer, None):
+                self.last_answer = time.monotonic()
+                if request.method != "OPTIONS":
+                    self._answered.update((same, path))
+                    self._ever_answered[same] += 1
 
-    def note_fault(self, request: Request, reason: str) -> None:
-        if request.type in ("Script", *DATA_TYPES):
-            self.faults.setdefault(request.url, reason)
+    def forget_repeats(self) -> None:
+        """What brings content, or answers a scroll or a press, is no poll however often it comes."""
+        self._answered.clear()
+
+    def note_reply(self, request: Request, reply: Reply) -> None:
+        if reply.fault or reply.status >= 400:
+            is_outage = reply.status >= 500 or reply.status == 429 or bool(reply.fault and not reply.is_forbidden)
+            self.note_fault(Fault(request, reply.fault or f"HTTP {reply.status}", is_outage, reply.status))
+            return
+        if request.method != "OPTIONS":
+            self.faults.pop(request.url, None)
+        if request.type in DATA_TYPES and reply.body and self._data_size < MOST_DATA and not is_incidental(request.url):
+            self._data_size += len(reply.body)
+            self.data.setdefault(request.url, []).append(reply.body)
+
+    def note_fault(self, fault: Fault) -> None:
+        if fault.request.type in ("Script", *DATA_TYPES):
+            self.faults.setdefault(fault.request.url, fault)
 
     def give_up(self) -> None:
+        """Waits no more for what is under way. An answer that comes after all clears its fault."""
         for request in self.pending.values():
-            self.note_fault(request, "no answer came in time")
+            if not self._ever_answered[_identity(request)]:
+                self.note_fault(Fault(request, "no answer came in time", is_outage=True))
+        self.pending.clear()
+
+    def failures(self) -> list[Fault]:
+        """The faults, each with what is known by now."""
+        return [
+            fault._replace(is_poll=self._ever_answered[_identity(fault.request)] >= SAME_REQUEST)
+            for fault in self.faults.values()
+        ]
+
+
+def _identity(request: Request) -> object:
+    return CACHE_BUSTER.sub("", request.url), request.body

@@ -16,6 +16,8 @@ MAX_BODY = 30 * MB
 CACHE_BYTES = 64 * MB
 # What an entry costs beside its body, so that empty answers cannot pile up.
 ENTRY_BYTES = 4000
+# A script of this size is code, whatever its server says.
+LIBRARY_BYTES = 20_000
 FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding", "location")
 DATA_TYPES = ("XHR", "Fetch")
 SHARED_TYPES = ("Script", "Stylesheet", "Font", "Image")
@@ -40,12 +42,14 @@ class Reply:
     fault: str | None = None
     # The type of a media file or document, whose body was left unread.
     media_type: str | None = None
+    # Whether the fault is that robots.txt or the address policy forbids it.
+    is_forbidden: bool = False
 
-    @property
-    def is_reusable(self) -> bool:
-        headers = {name.lower(): value.lower() for name, value in self.headers}
-        personal = "no-store" in headers.get("cache-control", "") or "cookie" in headers.get("vary", "")
-        return self.status in (200, 301, 302, 307, 308, 404, 410) and not personal
+    def is_reusable(self, request: Request) -> bool:
+        """A crawl is one visitor, so only a script that must not be stored is asked for again: it may hold data."""
+        is_unstorable = any(name.lower() == "cache-control" and "no-store" in value for name, value in self.headers)
+        is_data = is_unstorable and request.type == "Script" and len(self.body) < LIBRARY_BYTES
+        return self.status in (200, 301, 302, 307, 308, 404, 410) and not is_data
 
 
 class Transfer:
@@ -73,7 +77,7 @@ class Transfer:
         except Halt as halt:
             outcome = halt.outcome
             skipped = isinstance(outcome, Skipped) and explain_skip(outcome.reason)
-            return Reply(fault=skipped or getattr(outcome, "message", "it failed"))
+            return Reply(fault=skipped or getattr(outcome, "message", "it failed"), is_forbidden=bool(skipped))
 
 
 class Transfers:
@@ -94,7 +98,7 @@ class Transfers:
             self._sizes.move_to_end(key)
         elif key not in self._shared:
             self._shared[key] = Transfer(self.client, request, self.scratch)
-            self._shared[key].reply.add_done_callback(lambda reply: self._keep(key, reply))
+            self._shared[key].reply.add_done_callback(lambda reply: self._keep(key, request, reply))
         return self._shared[key]
 
     async def close(self) -> None:
@@ -103,8 +107,8 @@ class Transfers:
             reply.cancel()
         await asyncio.gather(*replies, return_exceptions=True)
 
-    def _keep(self, key: tuple[str, str], reply: asyncio.Task[Reply]) -> None:
-        if reply.cancelled() or reply.exception() or not reply.result().is_reusable:
+    def _keep(self, key: tuple[str, str], request: Request, reply: asyncio.Task[Reply]) -> None:
+        if reply.cancelled() or reply.exception() or not reply.result().is_reusable(request):
             del self._shared[key]
             return
         self._sizes[key] = len(reply.result().body) + ENTRY_BYTES

@@ -161,13 +161,14 @@ class Runner:
             if records[0].kind == "html" and not job.accept_page:
                 return Skipped("scope")
             records[0].fetch = fetch
-            records[0] = await self._complete(source, records[0], rule, job.rendered_length)
+            completed = await self._complete(source, records[0], rule, job.rendered_length)
+            records[0] = completed.records[0]
             if recorder:
                 await recorder.keep_rendering(job.url, kept)
         records[0].filename = saved_name(source.filename, records[0].mime)  # A twin's bytes came under another name.
         add_refresh(records[0], answer.refresh)
         add_directives(records[0], answer.headers.getall("X-Robots-Tag", ()))
-        return Extracted(records, version, answer.wait)
+        return replace(completed, records=records, version=version, wait=answer.wait)
 
     async def _load(self, job: Download, spool: Spool) -> "Downloaded":
         from mediacrawl.loaders.download import download
@@ -189,20 +190,23 @@ class Runner:
             raise Halt(Failed("rejected", "a hook rejected the response", answer.http_status, transient=True))
         return answer
 
-    async def _complete(self, source: Source, record: Record, rule: SiteRule, rendered_length: int | None) -> Record:
+    async def _complete(self, source: Source, record: Record, rule: SiteRule, rendered_length: int | None) -> Extracted:
         """A stream's content is in its segments, and a page's may be in what its scripts do."""
+        has_route = bool(urls.route_of(source.name))
+        if has_route and record.kind != "html":
+            raise Halt(Redirected(urls.without_route(source.name), permanent=True))
         if record.stream:
             from mediacrawl.streams import read_stream
 
-            return await read_stream(self.client, self.pool, self.options, source, record)
+            return Extracted([await read_stream(self.client, self.pool, self.options, source, record)])
         if record.kind != "html" or record.status == "error":
-            return record
+            return Extracted([record])
         if (rule.render or self.settings.render) != "never":
             return await self.renderer.complete(source, record, rule, rendered_length)
-        if rendered_length and len(record.text or "") < rendered_length and not record.error:
+        if not record.error and (has_route or rendered_length == 0 or len(record.text or "") < (rendered_length or 0)):
             record.status = "partial"
-            record.error = Problem("needs_rendering", "it had more content when it was rendered, and now it was not")
-        return record
+            record.error = Problem("needs_rendering", "a script brings some of its content, and it was not rendered")
+        return Extracted([record])
 
 
 def _header(answer: "Downloaded", name: str) -> str | None:

@@ -1,5 +1,6 @@
 import asyncio
 import io
+import json
 import signal
 import subprocess
 import sys
@@ -17,8 +18,7 @@ from PIL import Image
 
 import mediacrawl
 from mediacrawl.programs import find_browser
-from mediacrawl.rendering import sections, transfers
-from mediacrawl.rendering.scripts import read_scripts
+from mediacrawl.rendering import transfers
 from tests.crawler.sites import Answer, moved, page, shell, text, wait_until, words
 
 STORY = f"Told by script. {words('story')}"
@@ -94,25 +94,6 @@ def test_pages_without_executable_scripts_never_start_the_browser(serve, monkeyp
     )
 
 
-def test_each_section_is_learnt_and_shared_scripts_are_fetched_once(serve, browser):
-    shop = {f"/shop/{n}": framed(f"Item {n}", "/shop.js") for n in range(4)}
-    blog = {f"/blog/{n}": framed(f"Post {n}", "/stats.js") for n in range(8)}
-    others = {"/shop.js": script(f"app.innerHTML = '<p>{STORY}</p>'"), "/stats.js": script("fetch('/seen')")}
-    site, records = crawl_all(serve, shop | blog, others)
-    assert all(records[path].fetch.rendered and STORY in records[path].text for path in shop)
-    assert {(records[path].status, records[path].fetch.rendered) for path in blog} == {("ok", False)}
-    assert [len(site.asked(path)) for path in ("/seen", "/shop.js", "/stats.js")] == [sections.PROBES, 1, 1]
-
-
-def test_a_barren_section_is_probed_again_now_and_then():
-    section, probes = sections.Sections().of("http://site/a/b", suspect=False), 0
-    for _ in range(sections.PROBES + 2 * sections.PROBE_AGAIN_EVERY):
-        if section.wants_probe():
-            probes += 1
-            section.learn(None, None)
-    assert probes == sections.PROBES + 2
-
-
 def test_late_lazy_and_hidden_content_is_read(serve, browser, held):
     slots = f"""app.innerHTML = '<b slot=who>Ada</b><i slot=none>unshown</i>';
         app.attachShadow({{mode: 'open'}}).innerHTML = '<p>Dear <slot name=who>nobody</slot>, {STORY}</p>'"""
@@ -123,10 +104,10 @@ def test_late_lazy_and_hidden_content_is_read(serve, browser, held):
         "/slots": shell(slots),
         "/scroll": shell(endless),
         "/dialogs": shell(f"alert(1); confirm(2); open('/popup'); {SHOW}"),
-        "/poll": shell(f"{SHOW} setInterval(() => fetch('/tick?' + Date.now()), 50); fetch('/held')"),
+        "/live": shell(f"{SHOW} setInterval(() => fetch('/tick?' + Date.now()), 50); fetch('/poll')"),
         "/away": shell("location.href = '/target'"),
     }
-    others = {"/held": held, "/target": page("Target"), "/popup": page("Popup")}
+    others = {"/poll": held, "/target": page("Target"), "/popup": page("Popup")}
     _, records = crawl_all(serve, pages, others, timeout=600)
     assert {record.status for record in records.values()} == {"ok"}
     assert all(STORY in records[path].text for path in pages if path != "/away")
@@ -145,11 +126,47 @@ def test_waiting_for_the_hosts_pace_does_not_count_against_the_timeout(serve, br
 
 def test_a_shell_whose_content_could_not_be_had_is_partial(serve, browser, held):
     pages = {f"/needs-{name}": shell(f"fetch('/{name}')") for name in ("private", "missing", "held")}
-    pages["/throws"] = shell("undefined.fill()")
+    pages |= {"/throws": shell("undefined.fill()"), "/idle": shell("app.innerHTML = '<div></div>'")}
     _, records = crawl_all(serve, pages, {"/robots.txt": ROBOTS, "/held": held}, timeout=2)
     assert {records[path].status for path in pages} == {"partial"}
     assert "robots.txt" in records["/needs-private"].error.message
     assert "404" in records["/needs-missing"].error.message
+
+
+def test_work_that_no_timer_shows_is_waited_for(serve, browser):
+    start = f"app.textContent = '{words(2)}'; const until = Date.now() + 700, done = () => app.append('{STORY}');"
+    worker = "const until = Date.now() + 700; while (Date.now() < until); postMessage(0)"
+    pages = {
+        "/messages": shell(f"{start} (onmessage = () => Date.now() < until ? postMessage(0) : done())()"),
+        "/worker": shell(f"{start} new Worker('/worker.js').onmessage = done"),
+        "/trickle": shell(f"""{start} let n = 0; const timer = setInterval(() => {{
+            app.append(' and another line of the story'); if (++n == 3) {{ clearInterval(timer); done() }} }}, 400)"""),
+    }
+    _, records = crawl_all(serve, pages, {"/worker.js": script(worker)})
+    assert [(records[path].status, STORY in records[path].text) for path in pages] == [("ok", True)] * 3
+
+
+def test_a_page_with_text_is_partial_only_if_the_data_that_failed_was_content(serve, browser):
+    answers = {"/prices": Answer(status=500), "/me": Answer(status=401), "/analytics/hit": Answer(status=500)}
+    pages = {f"/needs{path}": shell(f"{SHOW} fetch('{path}')") for path in answers}
+    _, records = crawl_all(serve, pages, answers)
+    assert [records[path].status for path in pages] == ["partial", "ok", "ok"]
+
+
+def test_a_rendered_page_is_read_and_kept_as_any_other(serve, browser):
+    data = {"items": [{"title": "Grüße", "original": "/full/1.jpg"}], "help": {"url": "/nowhere"}}
+    code = f"""document.querySelector('[name=robots]').remove();
+        fetch('/data').then(r => r.json()).then(d => app.innerHTML = `<p>${{d.items[0].title}} {STORY}</p>`)"""
+    markup = f"<meta charset=latin1><meta name=robots content=noarchive><div id=app></div><script>{code}</script>"
+    site = serve({"/app.html": text(markup, "text/html"), "/data": text(json.dumps(data), "application/json")})
+    record = site.crawl("/app.html", keep_files=True, limit=1)["/app.html"]
+    assert (record.robots, record.filename) == (["noarchive"], "app.html")
+    assert [(link.url, link.role, link.guessed) for link in record.links] == [
+        (site.url + "/full/1.jpg", "image", True),
+        (site.url + "/nowhere", "link", True),
+    ]
+    (original,) = record.assets
+    assert next(iter(mediacrawl.extract(site.output / original.path))).text == record.text == f"Grüße {STORY}"
 
 
 def test_requested_media_is_noted_and_left_to_the_crawl(serve, browser):
@@ -283,21 +300,6 @@ def test_the_cache_holds_the_most_lately_used_that_fit(asked):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(transfers, "Transfer", download)
         asyncio.run(ask())
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-@pytest.mark.parametrize(
-    ("markup", "found"),
-    [
-        ("<p>fetch(it)</p><script> </script>", "none"),
-        ("<script type='text/template'>fetch(1)</script>", "none"),
-        ("<SCRIPT SRC=a.js></SCRIPT>", "some"),
-        ("<script type=module>count()</script>", "some"),
-        ("<script src=a.js></script><script>list.innerHTML = rows</script>", "loading"),
-    ],
-)
-def test_scripts_are_judged_unrun(markup, found, encoding):
-    assert read_scripts(markup.encode(encoding)) == found
 
 
 def test_a_rendered_page_replays_from_its_warc_as_rendered(serve, browser):

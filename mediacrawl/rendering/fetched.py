@@ -1,0 +1,37 @@
+"""Finds the addresses in the JSON that a page has fetched."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from ada_url import join_url
+
+from mediacrawl import urls
+from mediacrawl.rendering import media
+from mediacrawl.rendering.purposes import is_at_home
+from mediacrawl_extractors.addresses import addresses_in
+from mediacrawl_extractors.model.links import Link
+
+JSON = re.compile(rb"(\xef\xbb\xbf)?\s*[\[{]")
+PLAIN_STRING = re.compile(r':\s*"([^"\\<>&]{16,200})')
+MOST_STRINGS = 200
+
+
+def links_in(data: Mapping[str, Sequence[bytes]], page_url: str, markup: str) -> Iterator[Link]:
+    for url, bodies in data.items():
+        for text in (body.decode(errors="replace") for body in bodies if JSON.match(body)):
+            # Another site's answer is likely an advert's, unless the page shows some of it.
+            strings = islice(PLAIN_STRING.finditer(text), MOST_STRINGS)
+            if is_at_home(url, page_url) or any(found[1] in markup for found in strings):
+                yield from _resolved(text, url, page_url)
+
+
+def _resolved(text: str, data_url: str, page_url: str) -> Iterator[Link]:
+    is_apart = urls.split(data_url).origin != urls.split(page_url).origin
+    for address, role in addresses_in(text):
+        # A file may lie on the page's host, or on the data's.
+        for base in (page_url, data_url) if is_apart and role != "link" else (page_url,):
+            with suppress(ValueError):
+                if urls.canonical(url := join_url(base, address)) and media.is_resource(url, media.type_by_name(url)):
+                    yield Link(url, None, role, guessed=True)

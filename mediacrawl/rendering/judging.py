@@ -1,0 +1,105 @@
+"""Compares a rendered page with its static self: what it gained, and what it is known to lack."""
+
+import re
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from selectolax.lexbor import LexborHTMLParser
+
+from mediacrawl import urls
+from mediacrawl.rendering.purposes import is_at_home, is_incidental
+from mediacrawl.rendering.templates import Template, Trait, read_template
+from mediacrawl.rendering.traffic import Fault
+from mediacrawl_extractors.formats.html.shell import ENOUGH_TEXT, MEDIA
+from mediacrawl_extractors.model import Problem, Record
+from mediacrawl_extractors.model.links import Link
+
+if TYPE_CHECKING:
+    from mediacrawl.rendering.render import Rendered
+
+# Text has really grown when its new words have this many characters and this share of it, or else the larger number.
+GROWTH, GROWTH_SHARE, SURE_GROWTH = 50, 0.05, 250
+FILE_ROLES = ("audio", "video", "image", "download", "embed", "player", "frame", "refresh")
+WORD = re.compile(r"\w+")
+
+
+def is_shell(static: Record) -> bool:
+    return static.error is not None and static.error.code == "needs_rendering"
+
+
+def content_grew(static: Record, record: Record, page: "Rendered") -> bool:
+    """A few new words count on a short page, and where they came as data: a price does, but not a button's "Copy"."""
+    if any(set(values) - set(static.fields.get(name, ())) for name, values in record.fields.items()):
+        return True
+    words = new_words(static, record)
+    size = sum(len(word) * count for word, count in words.items())
+    if size >= SURE_GROWTH or size >= max(GROWTH, GROWTH_SHARE * len(static.text or "")) or (size and is_shell(static)):
+        return True
+    data = b" ".join(body for url, bodies in page.data.items() if is_at_home(url, static.source) for body in bodies)
+    return any(len(word) > 1 and word.encode() in data for word in words)
+
+
+def new_words(static: Record, record: Record) -> Counter[str]:
+    before, after = (Counter(WORD.findall(f"{each.text or ''} {each.comments or ''}")) for each in (static, record))
+    return after - before
+
+
+def new_links(static: Record, record: Record, page: "Rendered") -> list[Link]:
+    """Those that a crawl would follow: files anywhere, and anything on the page's own site."""
+    known = {urls.canonical(link.url) for link in static.links} | {static.source, None}
+    return [
+        link
+        for link in record.links
+        if urls.canonical(link.url) not in known and link.url not in page.styling
+        if is_at_home(link.url, static.source) or link.role in set(FILE_ROLES) - {"frame"}
+    ]
+
+
+def filled_places(template: Template, page: "Rendered") -> list[Trait]:
+    """The empty places that now hold content, or have made way for it."""
+    content = page.source.read()
+    after = read_template(content, page.source.name) or Template()
+    tree, filled = LexborHTMLParser(content), []
+    for place in template.places.keys() - after.places.keys():
+        nodes = tree.css(template.places[place])
+        if not nodes or any(len(node.text()) >= GROWTH or node.css_first(f"a[href], {MEDIA}") for node in nodes):
+            filled.append(place)
+    return filled
+
+
+def what_it_lacks(page: "Rendered", record: Record, static: Record, was_built: bool, had: int = 0) -> Problem | None:
+    """`was_built` says that scripts make, or should make, its content. `had` is its text's length in an earlier run."""
+    length, faults = len(record.text or ""), page.faults
+    own = [fault for fault in faults if is_at_home(fault.request.url, static.source)]
+    links = [link for link in new_links(static, record, page) if not link.guessed]
+    has_new_files = any(link.role in FILE_ROLES for link in links)
+    has_grown = has_new_files or bool(new_words(static, record))
+    is_waiting = not has_grown and (page.state.placeholder or (is_shell(static) and page.state.hollow))
+    is_blank = is_shell(static) and not (length or links or page.state.media)
+    # A few words may be the whole page, or only its apology. Another site's failure is likely an advert's.
+    is_apology = is_shell(static) and length < ENOUGH_TEXT and not has_new_files and (not static.text or has_grown)
+    causes = [fault for fault in faults if _cost_content(fault, static, was_built)]
+    if is_waiting or is_blank or length < 0.7 * had:
+        causes += own + faults
+    elif is_apology or length < had:
+        causes += [fault for fault in own if not is_incidental(fault.request.url)]
+    if causes:
+        # The query is left out, since it may hold a token.
+        url = causes[0].request.url.partition("?")[0][:200]
+        return Problem("render", f"its content did not load: {url}: {causes[0].reason}")
+    if page.unreached:
+        return page.unreached
+    if is_blank or (is_waiting and is_shell(static)):
+        return Problem("render", "it stayed empty after its scripts had run")
+    return None
+
+
+def _cost_content(fault: Fault, static: Record, was_built: bool) -> bool:
+    request = fault.request
+    if request.type in ("Document", "WebSocket") or is_incidental(request.url):
+        return False
+    if not is_at_home(request.url, static.source):
+        return fault.is_outage and is_shell(static) and request.type != "Script" and request.method == "GET"
+    # Applications ask who the visitor is, and are refused.
+    is_refusal = request.type != "Script" and request.method == "GET" and fault.status != 401 and not fault.is_poll
+    return fault.is_outage or (was_built and is_refusal)

@@ -1,0 +1,164 @@
+// Gathers what the page shows from one step to the next. What a virtual list or a pager takes away stays in its place.
+//
+// A snapshot is a tree of pieces. Each has a `key` for all its content, and `words` for that without the pictures.
+const WITHOUT_CONTENT = new Set(["head", "script", "style", "svg", "template"]);
+const ITEMS = new Set(["figure", "li", "tr", "a"]);
+// So many siblings of one shape are a list.
+const LIST = 3;
+// Characters: less than a line, and more than an item of a list.
+const SHORT = 40, LONG = 1000;
+// The copies belong to a document without a window, where nothing loads or runs.
+const inert = document.implementation.createHTMLDocument();
+const seen = new Set();
+let gathered = null, changes = 0, gatheredAt = -1;
+
+const observer = new MutationObserver(() => changes++);
+const observe = (root) => observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+
+// Of 53 bits, and 0 for no content.
+const hash = (text) => {
+  let low = 1, high = 2;
+  for (let n = 0; n < text.length; n++) {
+    low = Math.imul(low ^ text.charCodeAt(n), 2654435761);
+    high = Math.imul(high ^ text.charCodeAt(n) ^ (low >>> 15), 1597334677);
+  }
+  return text ? (high >>> 11) * 2 ** 32 + (low >>> 0) : 0;
+};
+
+const pictureOf = (element, tag) => {
+  if (!SHOWN_MEDIA.has(tag) && tag !== "source") return /url\([^)]+/.exec(attribute(element, "style"))?.[0] ?? "";
+  const address = attribute(element, "data-src") || attribute(element, "src") || attribute(element, "srcset");
+  return address.startsWith("data:") ? "" : address;
+};
+const leadsSomewhere = (href) => !/^\s*($|#($|[^/!])|#!$|javascript:)/i.test(href);
+const isHidden = (element) => own(element, "hidden") === true || own(element, "style")?.display === "none";
+const shapeOf = (element) =>
+  `${tagOf(element)} ${withoutDigits(attribute(element, "id"))} ${attribute(element, "class").trim().split(/\s/, 1)}`;
+
+const snapshot = (node) => {
+  const copy = node instanceof HTMLSlotElement ? inert.createDocumentFragment() : inert.importNode(node, false);
+  const piece = { node, copy, tag: tagOf(node), kids: [], shape: "", size: 0, key: 0, words: 0, leaf: 0 };
+  if (isText(node)) {
+    const text = PLACEHOLDER.test(node.data) ? "" : node.data.trim();
+    piece.size = text.length;
+    piece.key = piece.words = piece.leaf = hash(text);
+  }
+  if (!(node instanceof Element)) return piece;
+  if (own(node, "shadowRoot")) observe(own(node, "shadowRoot"));
+  for (const child of childrenOf(node)) if (tagOf(child) !== "noscript") piece.kids.push(snapshot(child));
+  if (WITHOUT_CONTENT.has(piece.tag) || (piece.tag !== "body" && isHidden(node))) return piece;
+  const href = piece.tag === "a" && leadsSomewhere(attribute(node, "href")) ? attribute(node, "href") : "";
+  const address = href + pictureOf(node, piece.tag), full = piece.kids.filter((kid) => kid.key);
+  piece.shape = shapeOf(node);
+  piece.leaf = hash(address);
+  piece.size = full.reduce((sum, kid) => sum + kid.size, 0);
+  piece.key = hash(address + full.map((kid) => kid.key));
+  piece.words = hash(href + full.map((kid) => kid.words).filter(Boolean));
+  piece.holdsList = full.some((kid) => kid.holdsList) || (full.length >= LIST && isList(full));
+  return piece;
+};
+const isList = (pieces) => [...groupBy(pieces, (piece) => piece.shape)].some(([shape, like]) => shape && like.length >= LIST);
+
+// The pieces of text, the links and the pictures that it showed when it was last seen.
+const leavesOf = (piece, leaves = []) => {
+  if (piece.leaf) leaves.push(piece);
+  for (const kid of piece.kids) if (kid.key && !kid.isGone) leavesOf(kid, leaves);
+  return leaves;
+};
+const textOf = (piece) => leavesOf(piece).map((leaf) => (isText(leaf.copy) ? leaf.copy.data : "")).join("");
+const hasAddress = (piece) => leavesOf(piece).some((leaf) => !leaf.size || !isText(leaf.copy));
+
+const grewInto = (old, fresh) => {
+  const leaves = new Set(leavesOf(fresh).map((piece) => piece.leaf));
+  return leavesOf(old).every((piece) => leaves.has(piece.leaf));
+};
+const isContainer = (piece) =>
+  !ITEMS.has(piece.tag) && piece.kids.some((kid) => kid.key && kid.tag) &&
+  2 * piece.kids.reduce((sum, kid) => sum + (kid.tag ? 0 : kid.size), 0) <= piece.size;
+
+// Which old sibling each fresh one continues, if any.
+const pairUp = (olds, freshes, wasPressed) => {
+  const pairs = new Map(), taken = new Set();
+  const pair = (fresh, old) => old && (pairs.set(fresh, old), taken.add(old));
+  const left = () => [olds.filter((old) => old.key && !taken.has(old)), freshes.filter((fresh) => fresh.key && !pairs.has(fresh))];
+  for (const by of ["key", "words"]) {
+    const [someOld, someFresh] = left(), waiting = groupBy(someOld.reverse(), (old) => old[by]);
+    for (const fresh of someFresh) if (fresh[by]) pair(fresh, waiting.get(fresh[by])?.pop());
+  }
+  // Of the rest, those are alike that have the same shape and follow the same unchanged sibling.
+  const places = new Map(), numbers = new Map(olds.map((old, n) => [old, n]));
+  let last = -1;
+  for (const old of olds) taken.has(old) ? (last = numbers.get(old)) : places.set(old, `${last} ${old.shape}`);
+  last = -1;
+  for (const fresh of freshes) pairs.has(fresh) ? (last = numbers.get(pairs.get(fresh))) : places.set(fresh, `${last} ${fresh.shape}`);
+  const [someOld, someFresh] = left(), shown = someOld.filter((old) => !old.isGone);
+  const byNode = new Map(shown.map((old) => [old.node, old]));
+  const [oldAlike, freshAlike] = [shown, someFresh].map((some) => groupBy(some, (piece) => places.get(piece)));
+  for (const fresh of someFresh) {
+    const same = byNode.get(fresh.node), alike = oldAlike.get(places.get(fresh)) ?? [];
+    const rivals = Math.max(alike.length, freshAlike.get(places.get(fresh)).length);
+    const old = same ?? (rivals === 1 ? alike[0] : null);
+    if (!old || taken.has(old)) continue;
+    const isOneOfItsKind = rivals === 1 && (alike.length === 1 || old.holdsList);
+    const isFrame = isOneOfItsKind || (old.holdsList && (rivals < LIST || old.size > LONG));
+    const isCounter = () => !wasPressed && rivals === 1 && alike.length === 1 && old.size < SHORT && !hasAddress(old) &&
+      withoutDigits(textOf(old)) === withoutDigits(textOf(fresh));
+    if (isText(old.copy) ? fresh.copy.data.includes(old.copy.data.trim()) : grewInto(old, fresh)) pair(fresh, old);
+    else if (fresh.tag === "body" || (isFrame && isContainer(old))) pair(fresh, old);
+    else if (isCounter()) taken.add(old);
+  }
+  return [pairs, taken];
+};
+
+const isWorthKeeping = (old) =>
+  old.isGone || (old.key && (old.size >= SHORT || hasAddress(old) || (old.tag !== "button" && !/^\s*\P{L}{0,3}\s*$/u.test(textOf(old)))));
+
+const merge = (old, fresh, wasPressed) => {
+  if (old.key === fresh.key && !old.holdsGone) return fresh;
+  const [pairs, taken] = pairUp(old.kids, fresh.kids, wasPressed), kids = [], goneAfter = new Map();
+  const continued = new Set(pairs.values());
+  let gone = kids;
+  for (const kid of old.kids) {
+    if (continued.has(kid)) goneAfter.set(kid, (gone = []));
+    else if (!taken.has(kid) && isWorthKeeping(kid)) gone.push(Object.assign(kid, { isGone: true }));
+  }
+  for (const kid of fresh.kids) {
+    kids.push(pairs.has(kid) ? merge(pairs.get(kid), kid, wasPressed) : kid);
+    for (const earlier of goneAfter.get(pairs.get(kid)) ?? []) kids.push(earlier);
+  }
+  return Object.assign(fresh, { kids, holdsGone: kids.some((kid) => kid.isGone || kid.holdsGone) });
+};
+
+// Returns whether the page shows something new that is more than a label.
+const gather = (wasPressed) => {
+  if (gatheredAt === changes) return false;
+  observe(document);
+  gatheredAt = changes;
+  const fresh = snapshot(own(document, "documentElement"));
+  const news = leavesOf(fresh).filter((piece) => !seen.has(piece.leaf) && seen.add(piece.leaf));
+  gathered = gathered ? merge(gathered, fresh, wasPressed) : fresh;
+  return news.length >= LIST || news.some((piece) => !isText(piece.copy)) || news.reduce((sum, piece) => sum + piece.size, 0) >= SHORT;
+};
+
+const assemble = (piece) => {
+  for (const kid of piece.kids) {
+    call(piece.copy, "appendChild", assemble(kid));
+    if (kid.isGone) call(piece.copy, "append", "\n");
+  }
+  return piece.copy;
+};
+
+// All that was gathered, as one document in UTF-8.
+const markup = () => {
+  const root = assemble(gathered);
+  for (const meta of root.querySelectorAll("meta[charset], meta[http-equiv=content-type i]")) meta.remove();
+  root.querySelector("head")?.insertAdjacentHTML("afterbegin", '<meta charset="utf-8">');
+  // Some routers write an anchor as "#/guide?id=heading".
+  for (const link of root.querySelectorAll('a[href*="?id="]')) {
+    const [route, id] = link.getAttribute("href").split("?id=");
+    if (route !== (location.hash.split("?")[0] || "#/")) continue;
+    const names = [id, new URLSearchParams(`id=${id}`).get("id")];
+    if (names.some((name) => /^h\d$/.test(call(document, "getElementById", name)?.localName))) link.setAttribute("href", `#${id}`);
+  }
+  return "<!doctype html>" + root.outerHTML;
+};

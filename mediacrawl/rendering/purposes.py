@@ -1,0 +1,84 @@
+"""Tells from a page's request what it is for, and which requests may follow a press."""
+
+import re
+from urllib.parse import unquote_plus
+
+from mediacrawl import urls
+from mediacrawl.rendering.transfers import DATA_TYPES, Request
+
+# Counting visitors, and waiting for news.
+INCIDENTAL = re.compile(
+    r"[/_.-](analytics|beacon|collect|telemetry|metrics|rum|track|tracking|pixel|logs?|ping|heartbeat|matomo|piwik|sentry"
+    r"|cdn-cgi|ads?|(long-?)?poll(ing)?|socket\.io|sockjs|signalr|cometd?|subscribe|listen|notifications)(/|\.\w+$|$)",
+    re.IGNORECASE,
+)
+ACTS = re.compile(
+    r"(?<![a-z])(add|buy|cart|basket|checkout|order(?!=|_?by)|delete|del|remove|destroy|clear|reset|save|update|create|edit"
+    r"|set|toggle|send|submit|(un)?subscribe|(log|sign)[-_]?(out|off|up)|(un)?like|(up|down)?vote|(un)?follow|confirm"
+    r"|cancel|approve|mark)(?![a-z])",
+)
+WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
+PAGING = re.compile(
+    r"[?&/_](page[ds]?|offset|cursor|start|skip|after|limit|more)\b|(?<!id)[=/_-][12](&|\.\w+$|/?$)", re.I
+)
+# What differs from one page of a list to the next: numbers, cursors, and their absence.
+POSITION = re.compile(r'"[\w+/=-]*\d[\w+/=-]*"|"[\w+/-]{16,}=*"|""|null|[\w%+-]*\d[\w%+-]*')
+GRAPHQL_QUERY = re.compile(r'"query"\s*:\s*"(\s|\\n)*(query\b|\{|fragment\b)')
+
+
+def is_at_home(url: str, page_url: str) -> bool:
+    """Whether it is on the page's host or one of its family, such as api.example.org."""
+    return _family(url) == _family(page_url)
+
+
+def is_incidental(url: str) -> bool:
+    return bool(INCIDENTAL.search(urls.split(url).path))
+
+
+def names_an_action(url: str) -> bool:
+    return bool(ACTS.search(WORD_BREAK.sub(" ", unquote_plus(urls.split(url).target)).lower()))
+
+
+class Guard:
+    """Once something has been pressed, lets only those requests through that read."""
+
+    def __init__(self) -> None:
+        self.is_on = False
+        # Whether only its place spoke for the button that was pressed last.
+        self.is_strict = False
+        self.refused: list[Request] = []
+        self._familiar: set[tuple[str, str, str]] = set()
+
+    def allows(self, request: Request) -> bool:
+        body = (request.body or b"").decode(errors="replace")
+        shape = request.method, POSITION.sub("0", request.url), POSITION.sub("0", body)
+        if self.is_on and not self._reads(request, body, is_familiar=shape in self._familiar):
+            self.refused.append(request)
+            return False
+        self._familiar.add(shape)
+        return True
+
+    def _reads(self, request: Request, body: str, is_familiar: bool) -> bool:
+        if request.method == "OPTIONS" or (request.method == "GET" and is_familiar):
+            return True
+        if request.method == "POST":
+            # The page asked in the same way for the first part of its list.
+            is_read = (is_familiar or bool(GRAPHQL_QUERY.search(body))) and not re.search(r"(\b|\\n)mutation\b", body)
+            return is_read and not names_an_action(request.url)
+        if request.method not in ("GET", "HEAD"):
+            return False
+        if request.type not in (*DATA_TYPES, "Document") and urls.split(request.url).suffix not in (
+            "",
+            ".php",
+            ".aspx",
+        ):
+            return True
+        is_likely = not self.is_strict or request.type not in DATA_TYPES or bool(PAGING.search(request.url))
+        return is_likely and not names_an_action(request.url)
+
+
+def _family(url: str) -> list[str]:
+    labels = urls.split(url).host.rsplit(":", 1)[0].split(".")
+    # The last two labels, or three under an ending such as co.uk.
+    is_long_ending = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
+    return labels if labels[-1].isdigit() else labels[-3 if is_long_ending else -2 :]
