@@ -23,7 +23,7 @@ INK, GREY, BLUE, ORANGE = "#222222", "#b4b4b4", "#1f5fbf", "#c85a00"
 def main() -> None:
     random = np.random.default_rng(4)
     film, joins = edit([filmed(drawn_scene(random), move, random) for move in MOVES], KINDS, RATE, random)
-    pictures, sampler, picker = list(film), Sampler(), Picker(len(MOVES))
+    pictures, sampler, picker = list(film), Sampler(), Picker()
     samples = [sampler.sample(n / RATE, av.VideoFrame.from_ndarray(each, "rgb24")) for n, each in enumerate(pictures)]
     for sample, change in mark_changes(samples):
         picker.see(sample, change)

@@ -103,6 +103,41 @@ def edit(scenes: list[Scene], kinds: list[str], rate: int, random: Generator) ->
     return pictures(), [{"type": kind, "start": start / rate, "end": end / rate} for kind, (start, end) in joins]
 
 
+def framed(scene: Scene, random: Generator) -> Scene:
+    """Another view of the same place: nearer, from one side, and in slightly other light."""
+    zoom, light = random.uniform(1.1, 2.2), random.uniform(0.9, 1.1)
+    corner = random.uniform(0, zoom - 1, 2) * (WIDTH, HEIGHT)
+    matrix = np.column_stack([np.eye(2) * zoom, -corner])
+    return lambda time: cv2.convertScaleAbs(cv2.warpAffine(scene(time), matrix, (WIDTH, HEIGHT)), alpha=light)
+
+
+def make_films(folder: Path, count: int, seed: int, footage: Callable[[Generator], Scene] = drawn_scene) -> None:
+    """Writes films of five scenes, and to truth.jsonl the boundaries of their shots and of their scenes.
+
+    A scene is several views of one place, a dialogue between two views that have nothing in common, or a single shot.
+    """
+    random = np.random.default_rng(seed)
+    with (folder / "truth.jsonl").open("w") as truth:
+        for number in range(count):
+            shots: list[Scene] = []
+            openers = []
+            for kind in random.choice(("place", "place", "dialogue", "dialogue", "single"), 5):
+                openers.append(len(shots))
+                sets = [footage(random) for _ in range(2 if kind == "dialogue" else 1)]
+                views = [framed(sets[at % len(sets)], random) for at in range(2 if kind == "dialogue" else 4)]
+                length = 1 if kind == "single" else random.integers(4, 7) - (kind == "place") * 2
+                shots += [_later(views[at % len(views)], 2.5 * at) for at in range(length)]
+            kinds = [str(random.choice(TRANSITIONS)) if at in openers else "cut" for at in range(1, len(shots))]
+            pictures, boundaries = edit(shots, kinds, 12, random)
+            encode(folder / f"{number}.mp4", pictures, 12)
+            scenes = [boundaries[at - 1] for at in openers[1:]]
+            print(json.dumps({"file": f"{number}.mp4", "boundaries": boundaries, "scenes": scenes}), file=truth)
+
+
+def _later(scene: Scene, seconds: float) -> Scene:
+    return lambda time: scene(time + seconds)
+
+
 def make_clips(folder: Path, count: int, seed: int, footage: Callable[[Generator], Scene] = drawn_scene) -> None:
     """Writes the clips, and their boundaries to truth.jsonl."""
     random = np.random.default_rng(seed)

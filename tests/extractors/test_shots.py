@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from mediacrawl_extractors.dispatch import extract
 from mediacrawl_extractors.formats.video.shots import coefficient, playback
 from mediacrawl_extractors.formats.video.shots.clock import Clock, Pace
-from mediacrawl_extractors.formats.video.shots.picks import Picker
+from mediacrawl_extractors.formats.video.shots.picks import Pick, Picker, ration
 from mediacrawl_extractors.formats.video.shots.samples import Sampler
+from mediacrawl_extractors.model.media import Scene
 from mediacrawl_extractors.source import ReadOptions, Source
 from scripts.benchmarks.clips import drawn_scene, edit, encode, filmed
 
@@ -29,12 +30,12 @@ def edited(moves, kinds, rate=25):
 
 def watch(pictures, rate=25, limit=50):
     """The transitions and the picks, with no codec in between."""
-    sampler, picker, transitions = Sampler(), Picker(limit), []
+    sampler, picker, transitions = Sampler(), Picker(), []
     samples = (sampler.sample(n / rate, av.VideoFrame.from_ndarray(each, "rgb24")) for n, each in enumerate(pictures))
     for sample, change in coefficient.mark_changes(samples):
         picker.see(sample, change)
         transitions += [change.transition] if change else []
-    return transitions, picker.finish()
+    return transitions, ration(picker.finish(), [Scene(0, 0, list(range(len(transitions) + 1)))], limit)
 
 
 def times(picks):
@@ -52,7 +53,8 @@ def test_a_transition_is_found_and_the_keyframe_lies_past_it(kind, rate):
     [found], picks = watch(pictures, rate)
     assert found.kind == ("cut" if kind == "cut" else "gradual")
     assert (found.start, found.end) == pytest.approx((truth["start"], truth["end"]), abs=0 if kind == "cut" else 0.2)
-    assert truth["end"] - 0.05 <= picks[1].time <= truth["end"] + (truth["end"] - truth["start"]) / 2
+    span = truth["end"] - truth["start"]
+    assert truth["end"] + span / 4 <= picks[1].time <= truth["end"] + 2 * span
 
 
 @pytest.mark.parametrize("move", ["flash", "pan", "zoom", "shake"])
@@ -97,6 +99,27 @@ def test_a_board_that_fills_slowly_gets_more_keyframes_and_a_still_one_does_not(
     assert transitions == []
     assert [pick.shot for pick in picks] == [0] * 4
     assert len(watch([board(0)] * 70, rate=2)[1]) == 1
+
+
+def scenes_of(tmp_path, views, **options):
+    encode(tmp_path / "a.mp4", [view for view in views for _ in range(6)], 6)
+    return read(tmp_path / "a.mp4", **options).video
+
+
+def test_a_dialogue_is_one_scene_and_so_are_the_views_of_one_place(tmp_path):
+    left, right = (cv2.resize(half, (320, 180)) for half in (still(4)[:, :220], still(4)[:, :99:-1]))
+    video = scenes_of(tmp_path, [still(1), still(2), still(1), still(2), BLACK, left, right, still(5)])
+    assert [(scene.start, scene.end, scene.shots) for scene in video.scenes] == [
+        (0, 5, [0, 1, 2, 3, 4]),
+        (5, 7, [5, 6]),
+        (7, 8, [7]),
+    ]
+
+
+def test_every_scene_gets_a_keyframe_before_any_gets_a_second():
+    picks = [Pick(time, None, shot, score) for time, shot, score in ((0, 0, 1), (1, 1, 0.9), (2, 1, 0.5), (3, 2, 0.6))]
+    scenes = [Scene(0, 3, [0, 1]), Scene(3, 4, [2])]
+    assert [times(ration(picks, scenes, limit)) for limit in (1, 2, 3)] == [[0], [0, 3], [0, 1, 3]]
 
 
 def test_the_length_of_a_stretch_changes_nothing(monkeypatch):

@@ -54,6 +54,14 @@ class Shot(Struct):
     transition: Annotated[Transition | None, about("How it begins; null for the first")] = None
 
 
+class Scene(Struct):
+    """A run of shots that belong together, such as the views of one place."""
+
+    start: float
+    end: float
+    shots: Annotated[list[int], about("Indices into `shots`")]
+
+
 class Keyframe(Struct):
     """A picture that stands for a shot."""
 
@@ -78,6 +86,7 @@ class Video(Struct):
     rotation: Annotated[int | None, about("Degrees clockwise that a player turns it")] = None
     chapters: list[Chapter] = []
     shots: list[Shot] = []
+    scenes: list[Scene] = []
     keyframes: list[Keyframe] = []
 
 

@@ -108,7 +108,7 @@ def _read_display(container: InputContainer, stream: VideoStream, video: Video, 
 
 
 def _take_measures(found: Scan, video: Video, draft: Draft, trust_duration: bool) -> None:
-    video.shots, video.variable_fps = found.shots, found.variable_fps
+    video.shots, video.scenes, video.variable_fps = found.shots, found.scenes, found.variable_fps
     stated = video.duration or 0
     if found.damage:
         is_short = found.duration + DURATION_SLACK < stated and trust_duration

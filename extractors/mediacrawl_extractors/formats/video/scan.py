@@ -6,11 +6,12 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.video.container import open_container, picture_stream
 from mediacrawl_extractors.formats.video.shots.coefficient import Marked, mark_changes
-from mediacrawl_extractors.formats.video.shots.picks import Pick, Picker
+from mediacrawl_extractors.formats.video.shots.picks import Pick, Picker, ration
 from mediacrawl_extractors.formats.video.shots.playback import Playback
 from mediacrawl_extractors.formats.video.shots.samples import Sampler
+from mediacrawl_extractors.formats.video.shots.scenes import Grouper
 from mediacrawl_extractors.formats.video.subtitle_tracks import SubtitleTracks
-from mediacrawl_extractors.model.media import Shot
+from mediacrawl_extractors.model.media import Scene, Shot
 from mediacrawl_extractors.source import Source
 
 __all__ = ["Pick", "Scan", "scan"]
@@ -19,6 +20,7 @@ __all__ = ["Pick", "Scan", "scan"]
 @dataclass
 class Scan:
     shots: list[Shot]
+    scenes: list[Scene]
     # In time order.
     picks: list[Pick]
     # When the first picture comes.
@@ -32,8 +34,8 @@ class Scan:
 
 
 def scan(source: Source, draft: Draft, subtitles: SubtitleTracks) -> Scan:
-    detector, picker = draft.options.detector, Picker(draft.options.max_keyframes)
-    shots = [Shot(0.0, 0.0)]
+    detector, shots = draft.options.detector, [Shot(0.0, 0.0)]
+    picker, grouper = Picker(), Grouper(shots)
     with source.open() as content, open_container(content) as container:
         stream = picture_stream(container)
         if stream is None:
@@ -44,11 +46,15 @@ def scan(source: Source, draft: Draft, subtitles: SubtitleTracks) -> Scan:
             if change:
                 shots[-1].end = middle = round((change.transition.start + change.transition.end) / 2, 3)
                 shots.append(Shot(middle, middle, change.transition))
+            grouper.see(sample)
         if not playback.frame_count:
             raise Corrupt("none of its frames can be decoded")
         shots[-1].end = playback.clock.end
         measures = playback.clock.lead, playback.duration, playback.frame_count, playback.pace.is_uneven()
-        return Scan(shots, picker.finish(), *measures, playback.damage)
+        scenes = grouper.finish()
+        return Scan(
+            shots, scenes, ration(picker.finish(), scenes, draft.options.max_keyframes), *measures, playback.damage
+        )
 
 
 def _marked(playback: Playback, detector: str, subtitles: SubtitleTracks) -> Marked:

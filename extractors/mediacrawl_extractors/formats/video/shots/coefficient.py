@@ -8,6 +8,7 @@ from mediacrawl_extractors.formats.video.shots.blends import find_blends
 from mediacrawl_extractors.formats.video.shots.cuts import find_cuts
 from mediacrawl_extractors.formats.video.shots.fades import find_fades
 from mediacrawl_extractors.formats.video.shots.samples import Boundary, Sample
+from mediacrawl_extractors.formats.video.shots.slides import find_rewrites, watch_slides
 from mediacrawl_extractors.model.media import Transition
 
 THRESHOLD = 0.5
@@ -27,7 +28,7 @@ Marked = Iterator[tuple[Sample, Change | None]]
 
 
 def mark_changes(samples: Iterable[Sample]) -> Marked:
-    stream = iter(samples)
+    stream = watch_slides(samples)
     held: list[Sample] = []
     done, settled = 0, -1.0
     while True:
@@ -51,14 +52,17 @@ def mark_changes(samples: Iterable[Sample]) -> Marked:
 def candidates(samples: list[Sample]) -> list[Boundary]:
     """Wherever the coefficient is above 0."""
     fades = list(find_fades(samples))
-    cuts = [cut for cut in find_cuts(samples) if not any(fade.first <= cut.first <= fade.last for fade in fades)]
+    rewrites = list(find_rewrites(samples))
+    # Neither a step of a fade is a cut, nor is something large that appears on a slide.
+    no_cuts = fades + [span for span, rewrite in rewrites if rewrite.is_addition]
+    cuts = [cut for cut in find_cuts(samples) if not any(span.first <= cut.first <= span.last for span in no_cuts)]
     found = fades + cuts
     breaks = sorted(each for each in found if each.coefficient >= THRESHOLD)
     for before, after in pairwise([Boundary(0, 0, 0), *breaks, Boundary(len(samples), len(samples), 0)]):
         if shot := samples[before.last : after.first]:
             shift = before.last
             found += [Boundary(first + shift, last + shift, value) for first, last, value in find_blends(shot)]
-    return found
+    return found + [span for span, _ in rewrites if span.coefficient]
 
 
 def peaks(found: list[Boundary], samples: list[Sample]) -> list[Boundary]:

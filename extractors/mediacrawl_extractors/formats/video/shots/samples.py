@@ -22,6 +22,16 @@ Pixels = NDArray[Any]
 GRID = np.dstack(np.meshgrid(np.arange(WIDTH), np.arange(HEIGHT))).astype(np.float32)
 
 
+class Rewrite(NamedTuple):
+    """A change of words on a still picture, from one time to another."""
+
+    start: float
+    end: float
+    # 0 if it starts no new slide.
+    coefficient: float
+    is_addition: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Sample:
     time: float
@@ -30,6 +40,10 @@ class Sample:
     brightness: float
     contrast: float
     sharpness: float
+    # The brightness of every point. It is dropped before samples are held in numbers.
+    fine: Pixels | None = None
+    # One that has come to rest by this frame.
+    rewrite: Rewrite | None = None
 
     @property
     def blank(self) -> bool:
@@ -61,7 +75,7 @@ class Sampler:
         # The middle only, since black bars would give contrast to an empty picture.
         mean, deviation = cv2.meanStdDev(small[0][HEIGHT // 7 : -HEIGHT // 7, WIDTH // 7 : -WIDTH // 7])
         sharpness = cv2.norm(cv2.Laplacian(planes[0], cv2.CV_16S), cv2.NORM_L1) / planes[0].size
-        return Sample(time, frame.pts, cv2.merge(small), mean.item(), deviation.item(), sharpness)
+        return Sample(time, frame.pts, cv2.merge(small), mean.item(), deviation.item(), sharpness, planes[0])
 
 
 def distance(one: Pixels, other: Pixels) -> float:
@@ -69,8 +83,8 @@ def distance(one: Pixels, other: Pixels) -> float:
     return cv2.norm(one, other, cv2.NORM_L1) / (WIDTH * HEIGHT)
 
 
-def changed_share(one: Pixels, other: Pixels, level: int = 12) -> float:
-    return float(np.mean(cv2.absdiff(one, other).max(axis=2) > level))
+def changed_pixels(one: Pixels, other: Pixels, level: int = 12) -> Pixels:
+    return np.logical_not(cv2.inRange(cv2.absdiff(one, other), np.zeros(3), np.full(3, float(level))))
 
 
 def unexplained(one: Pixels, other: Pixels) -> float:
