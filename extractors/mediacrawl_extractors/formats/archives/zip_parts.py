@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
 from urllib.parse import unquote
@@ -57,9 +57,13 @@ class ZipParts:
         self._note_entities(root, part)
         return root
 
-    def stream(self, part: str, *names: str) -> Iterator[Element]:
-        """The elements with these local names, one at a time, in the namespaces that the file uses."""
-        with self._open(part, MAX_EXPANDED) as (content, _):
+    def stream(self, part: str, *names: str, skim: Callable[[IO[bytes]], IO[bytes]] | None = None) -> Iterator[Element]:
+        """The elements with these local names, one at a time, in the namespaces that the file uses.
+
+        `skim` may first take from the content what it can read faster.
+        """
+        with self._open(part, MAX_EXPANDED) as (whole, _):
+            content = skim(whole) if skim else whole
             for count, element in enumerate(safe_xml.stream(content, tuple("{*}" + name for name in names), part)):
                 if not count:
                     self._note_entities(element, part)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from statistics import mean
 from typing import NamedTuple
 
 from mediacrawl_extractors.blocks import Element, Part, plain
@@ -132,7 +131,8 @@ def _reads_down(columns: list[list[Shape]], rows: list[list[Shape]]) -> bool:
 
 def _lead(groups: list[list[Shape]]) -> float:
     first, *others = groups
-    return mean(shape.length for group in others for shape in group) / max(mean(shape.length for shape in first), 1)
+    following = [shape.length for group in others for shape in group]
+    return sum(following) / len(following) / max(sum(shape.length for shape in first) / len(first), 1)
 
 
 def _gap(groups: list[list[Shape]], axis: int) -> float:

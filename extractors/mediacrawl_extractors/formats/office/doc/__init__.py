@@ -13,7 +13,6 @@ from mediacrawl_extractors.formats.office.ole import embed_storage, open_ole, re
 from mediacrawl_extractors.formats.office.passwords import decrypt
 from mediacrawl_extractors.formats.office.word import introduced, write_body, write_margin
 from mediacrawl_extractors.formats.office.word.numbering import note_mark
-from mediacrawl_extractors.formats.office.xls.links import shape_links
 from mediacrawl_extractors.model import Document
 from mediacrawl_extractors.source import Source
 
@@ -53,16 +52,19 @@ def _read_document(ole: olefile.OleFileIO, draft: Draft) -> None:
         write_margin(name.capitalize(), notes, draft)
     write_margin("Comments", _comments(file, stories), draft)
     _write_headers(file, stories, draft)
-    _link_shapes(file, draft)
+    if drawings := file.part(Part.DRAWINGS):
+        _link_shapes(drawings, draft)
     if pool := ole.root.kids_dict.get("objectpool"):
         for entry in pool.kids:
             if entry.name not in stories.equations:
                 embed_storage(draft, ole, [pool.name, entry.name])
 
 
-def _link_shapes(file: WordFile, draft: Draft) -> None:
+def _link_shapes(drawings: bytes, draft: Draft) -> None:
+    from mediacrawl_extractors.formats.office.xls.links import shape_links
+
     try:
-        for target in shape_links(file.part(Part.DRAWINGS)):
+        for target in shape_links(drawings):
             draft.link(target)
     except IndexError:
         draft.missing("corrupt", "the link of a shape is damaged")

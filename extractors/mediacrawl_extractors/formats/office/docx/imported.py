@@ -40,12 +40,7 @@ def _web_archive(data: bytes, draft: Draft) -> list[Part]:
 
 
 def _web_page(data: bytes, content_type: str | None, draft: Draft) -> list[Part]:
-    from selectolax.lexbor import LexborHTMLParser
-    from w3lib.encoding import html_to_unicode
+    from mediacrawl_extractors.formats.html.fragments import read_fragment
+    from mediacrawl_extractors.formats.html.parsing import decode_page, parse
 
-    from mediacrawl_extractors.formats.html.layout import lay_out
-
-    page = LexborHTMLParser(html_to_unicode(content_type, data)[1])
-    for anchor in page.css("a[href]"):
-        draft.link(anchor.attributes["href"] or "", anchor.text())
-    return [Element("heading" if block.heading else "paragraph", block.text) for block in lay_out(page).blocks]
+    return read_fragment(parse(decode_page(data, content_type)), draft).parts

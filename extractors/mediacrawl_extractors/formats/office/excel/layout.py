@@ -23,6 +23,8 @@ HEADER_DEPTH = 6
 SEPARATORS = re.compile("[\t\n\r\x0b\x0c\x85]+")
 # Fonts, colours, sizes, alignment and page numbers in a printed header. "&&" is an ampersand.
 HEADER_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|(.))')
+# What is left around the page numbers that new sheets have.
+PAGE_LABEL = re.compile(r"(?:\W|page|seite|p[aá]gina|strona|страница|of|von|sur|de|di|van|из)*+", re.IGNORECASE)
 # The texts of a row's cells, by column. Rows and columns count from 0.
 Cells = dict[int, str]
 
@@ -84,7 +86,7 @@ class Sheet:
                 is_plain = (number not in merges and number not in self._links) or "\t" * (MAX_GAP + 1) in line
                 yield line if is_plain else self._cells(line, number, merges.get(number, {}))
 
-        return Table(rows(), header_rows=self._header_rows(merges))
+        return Table(rows() if merges or self._links else self._lines(draft), header_rows=self._header_rows(merges))
 
     def _cells(self, line: str, number: int, merges: dict[int, Merge]) -> list[Cell]:
         cells, links = [], self._links.get(number, {})
@@ -156,7 +158,7 @@ def margin_lines(coded: Iterable[str]) -> list[str]:
     """The words of the printed headers and footers, each once."""
     kept = {"&": "&", "L": " ", "C": " ", "R": " "}
     texts = (" ".join(HEADER_CODE.sub(lambda code: kept.get(code[1], ""), each).split()) for each in coded)
-    return list(dict.fromkeys(filter(None, texts)))
+    return [text for text in dict.fromkeys(texts) if not PAGE_LABEL.fullmatch(text)]
 
 
 def cell_name(row: int, column: int) -> str:

@@ -1,7 +1,5 @@
 """Streams a spreadsheet: a segment for each sheet, with its rows, shapes and comments."""
 
-import re
-
 from mediacrawl_extractors.blocks import Run, plain
 from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, cell_name, one_line
 from mediacrawl_extractors.formats.office.inline import runs_of
@@ -22,8 +20,6 @@ from mediacrawl_extractors.safe_xml import Element
 
 # Their values are only filled in for printing.
 PRINT_FIELDS = tuple(TEXT + name for name in ("sheet-name", "page-number", "page-count", "title", "date", "time"))
-# What every new sheet has around those fields, such as "Page  / ".
-BARE_LABEL = re.compile(r"\W*\w*\W*")
 
 
 class Workbook:
@@ -101,10 +97,7 @@ class Workbook:
         master = self._package.master_pages.get(self._masters.get(table.get(TABLE + "style-name"), ""), ())
         for margin in master:
             for paragraph in margin.iter(TEXT + "p") if margin.get(STYLE + "display") != "false" else ():
-                fields = list(paragraph.iter(*PRINT_FIELDS))
-                for field in fields:
+                for field in paragraph.iter(*PRINT_FIELDS):
                     field.text = None
-                text = plain(as_line(self._story.parts(paragraph))).strip()
-                if text and not (fields and BARE_LABEL.fullmatch(text[:100])):
-                    texts.append(text)
+                texts.append(plain(as_line(self._story.parts(paragraph))))
         return texts

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from lxml import etree
 
@@ -14,13 +15,15 @@ from mediacrawl_extractors.formats.office.paragraphs import BODY, BULLET, Role
 from mediacrawl_extractors.formats.office.rtf import syntax, words
 from mediacrawl_extractors.formats.office.rtf.groups import Group, Story
 from mediacrawl_extractors.formats.office.rtf.layout import ROW_WORDS, SHAPE_WORDS, RowLayout, Shape
-from mediacrawl_extractors.formats.office.rtf.objects import Embedded, embedded_object
 from mediacrawl_extractors.formats.office.tables import as_line
 from mediacrawl_extractors.formats.office.word import introduced
 from mediacrawl_extractors.formats.office.word.flow import Flow
 from mediacrawl_extractors.formats.office.word.numbering import note_mark
 from mediacrawl_extractors.formulas.omml import from_omml
 from mediacrawl_extractors.normalize import clean_text
+
+if TYPE_CHECKING:
+    from mediacrawl_extractors.formats.office.rtf.objects import Embedded
 
 MAX_DEPTH = 1000
 # Properties are in the document's code page, whatever its default font.
@@ -256,6 +259,8 @@ class Reader:
         return notes, note_mark(len(notes) + 1, is_endnote)
 
     def _object(self, data: bytes) -> None:
+        from mediacrawl_extractors.formats.office.rtf.objects import embedded_object
+
         if not self._group.deleted and (embedded := embedded_object(syntax.object_bytes(data))):
             if formula := embedded.equation():
                 self._group.flow.add_formula(formula)

@@ -1,11 +1,12 @@
 """Streams one worksheet: its rows, links, and printed header and footer."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, one_line
 from mediacrawl_extractors.formats.office.ooxml import Package, integer
 from mediacrawl_extractors.formats.office.xlsx.cells import Cells, rich_text
+from mediacrawl_extractors.formats.office.xlsx.plain_rows import Token, skim, unescaped
 from mediacrawl_extractors.safe_xml import Element, local_name
 
 DIGITS = "0123456789"
@@ -20,8 +21,23 @@ class SheetReader:
         self._shared_formulas: dict[str, tuple[str, str]] = {}
 
     def read(self) -> None:
-        for element in self._package.stream(self._part, "row", *OTHER_ELEMENTS):
+        for element in self._package.stream(
+            self._part, "row", *OTHER_ELEMENTS, skim=partial(skim, take=self._take_plain)
+        ):
             self._take(element)
+
+    def _take_plain(self, tokens: list[Token]) -> None:
+        cells: dict[int, str] = {}
+        shown, add_row = self._cells.shown, self._sheet.add_row
+        for letters, style, kind, value, inline, row, _ in tokens:
+            if row:
+                add_row(self._row, cells)
+                self._row, cells = (int(row) or self._row + 2) - 1, {}
+            elif stored := value or inline:
+                text = shown(unescaped(stored) if "&" in stored else stored, kind or None, style or "0")
+                column = column_number(letters) - 1
+                cells[max(cells) + 1 if column in cells else column] = text
+        add_row(self._row, cells)
 
     def _take(self, element: Element) -> None:
         name = local_name(element)
