@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
@@ -21,6 +22,7 @@ from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.sizes import format_size
 
 MOST_TROUBLES_SHOWN = 20
+MOST_CUTS_SHOWN = 5
 
 
 def crawl(arguments: Namespace) -> None:
@@ -79,6 +81,12 @@ def _summarize(progress: Progress, output: Path | None) -> None:
         say(f"Changes: {progress.changes}")
     if progress.skipped:
         say("Skipped: " + ", ".join(f"{count:,} {reason}" for reason, count in progress.skipped.items()))
+    if progress.cut:
+        say("Cut off, since they went on without saying anything new (--follow-traps goes on):")
+        for evidence, count in islice(progress.cut.items(), MOST_CUTS_SHOWN):
+            say(f"  {evidence} ({plural(count, 'URL')})")
+        if (more := len(progress.cut) - MOST_CUTS_SHOWN) > 0:
+            say(f"  and {more:,} more")
     if progress.queued:
         say(f"Still queued: {progress.queued:,}")
     if output:

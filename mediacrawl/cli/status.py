@@ -33,6 +33,9 @@ def status(arguments: Namespace) -> None:
         for code, count in store.records.count_troubles().items():
             lines = (f"{row.source}: {row.message}" for row in store.records.troubles(code, limit))
             _section(f"Not ok, {code}: {count:,}", lines, count)
+        if count := store.frontier.count_noindex():
+            lines = (entry.url for entry in store.frontier.noindex(limit))
+            _section(f"No record, noindex: {count:,} (the site asks that it be left out)", lines, count)
         for reason, count in store.frontier.count_skipped().items():
             lines = (_skipped_line(entry) for entry in store.frontier.skipped(reason, limit))
             _section(f"Skipped, {reason}: {count:,} ({SKIP_EXPLANATIONS[reason]})", lines, count)

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 
+from mediacrawl.store.folder import Store
 from mediacrawl.store.history import Changes
 from mediacrawl_extractors.model import Record
 
@@ -21,6 +22,8 @@ class Progress:
     earlier: int = 0
     # Set at the end: how many URLs or files the folder lists as skipped, by reason.
     skipped: dict[str, int] = field(default_factory=dict)
+    # Set at the end: how many of those were cut off as traps, by their family and what it looks like.
+    cut: dict[str, int] = field(default_factory=dict)
     # Set at the end: how many records are new, changed, gone and unchanged.
     changes: Changes = field(default_factory=Changes)
     # Records that wait for a slow stage, and the steps that each stage has done.
@@ -38,3 +41,8 @@ class Progress:
         self.failed += record.status == "error"
         self.bytes += 0 if record.parent else record.size or 0
         self.by_kind_and_status[record.kind, record.status] += 1
+
+    def sum_up(self, store: Store) -> None:
+        self.skipped.update(store.frontier.count_skipped().items())
+        self.cut = store.frontier.count_cuts()
+        self.changes = store.history.count()

@@ -1,29 +1,30 @@
-"""What a crawl has learnt about families of URLs: what each page gave, and what was cut off."""
+"""What a crawl has learnt about families of URLs, and about chains of pages that say nothing."""
 
 import hashlib
-import json
 import sqlite3
-from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import astuple
-
-# fresh: it gave something new. index: it only listed new items. listed: a fresh page or an index led to it.
-Verdict = Literal["fresh", "index", "listed", "dull"]
 
 
 class Tally(Struct):
     name: str
     pages: int = 0
+    # Those that said something new, and how many have said nothing since.
     fresh: int = 0
-    # The pages since the last fresh one, and how much patience they have used up.
     dull: int = 0
-    waste: float = 0
+    # Whether a chain has run into it without end, and it has said nothing since.
+    endless: bool = False
 
 
-class Page(NamedTuple):
-    family: str
-    verdict: Verdict
+class Chain(Struct):
+    """All that is reached from one empty page by way of other empty pages."""
+
+    # That first page's entry.
+    start: int
+    # How far along it has led to something.
+    credit: float = 0
+    endless: bool = False
 
 
 class Families:
@@ -37,43 +38,21 @@ class Families:
     def save(self, tally: Tally) -> None:
         self._database.execute("REPLACE INTO families VALUES (?, ?, ?, ?, ?)", astuple(tally))
 
-    def page(self, url: str) -> Page | None:
-        query = "SELECT family, verdict FROM family_pages WHERE url_digest = ?"
-        row = self._database.execute(query, (_digest(url),)).fetchone()
-        return Page(*row) if row else None
+    def chain(self, start: int) -> Chain:
+        row = self._database.execute("SELECT * FROM chains WHERE start = ?", (start,)).fetchone()
+        return Chain(*row) if row else Chain(start)
 
-    def save_page(self, url: str, page: Page) -> None:
-        self._database.execute("REPLACE INTO family_pages VALUES (?, ?, ?)", (_digest(url), *page))
+    def save_chain(self, chain: Chain) -> None:
+        self._database.execute("REPLACE INTO chains VALUES (?, ?, ?)", astuple(chain))
 
     def mark(self, content: str) -> bool:
         """Remembers a piece of content, and says whether it is new."""
-        return self._database.execute("INSERT OR IGNORE INTO family_marks VALUES (?)", (_digest(content),)).rowcount > 0
+        return self._database.execute("INSERT OR IGNORE INTO family_marks VALUES (?)", (digest(content),)).rowcount > 0
 
-    def cut(self, url: str, family: str) -> bool:
-        """Notes that the URL is cut off, unless it has been pardoned."""
-        query = (
-            "INSERT INTO family_cuts VALUES (?1, ?2, 0) ON CONFLICT (url) DO UPDATE SET family = ?2 WHERE NOT pardoned"
-        )
-        return self._database.execute(query, (url, family)).rowcount > 0
-
-    def has_cuts(self) -> bool:
-        return self._database.execute("SELECT 1 FROM family_cuts WHERE NOT pardoned LIMIT 1").fetchone() is not None
-
-    def lift_cuts(self, family: str, limit: int) -> list[str]:
-        """Forgets the family's oldest cuts, and returns their URLs."""
-        query = "SELECT url FROM family_cuts WHERE family = ? AND NOT pardoned ORDER BY rowid LIMIT ?"
-        rows = self._database.execute(query, (family, limit)).fetchall()
-        self._database.executemany("DELETE FROM family_cuts WHERE url = ?", rows)
-        return [url for (url,) in rows]
-
-    def pardon(self, urls: list[str]) -> list[str]:
-        """Returns those of the URLs that were cut off, which they will never be again."""
-        query = "SELECT url FROM json_each(?) CROSS JOIN family_cuts ON url = value WHERE NOT pardoned"
-        rows = self._database.execute(query, (json.dumps(urls),)).fetchall()
-        self._database.executemany("UPDATE family_cuts SET pardoned = 1 WHERE url = ?", rows)
-        return [url for (url,) in rows]
+    def has_mark(self, content: str) -> bool:
+        query = "SELECT 1 FROM family_marks WHERE digest = ?"
+        return self._database.execute(query, (digest(content),)).fetchone() is not None
 
 
-def _digest(text: str) -> int:
-    digest = hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
-    return int.from_bytes(digest, "big", signed=True)
+def digest(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest(), "big", signed=True)

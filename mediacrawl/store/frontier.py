@@ -68,6 +68,15 @@ class Entry(Struct):
     is_warc: bool = False
     # Whether pages like it have turned out to gain from rendering since it was first fetched.
     needs_rendering: bool = False
+    # Whether only scripts or data name it, so that it may be no address at all.
+    guessed: bool = False
+    # For a page that another one shows as part of itself.
+    embedded_as: Literal["frame", "player"] | None = None
+    # Whether it has no record because it asked for none.
+    noindex: bool = False
+    # How many pages in a row said nothing new on the way here, and the id of the first. It counts itself once fetched.
+    chain_length: float = 0
+    chain_start: int | None = None
     found: Finding = Finding()
     id: int | None = None
 
@@ -181,6 +190,12 @@ class Frontier:
     def skipped(self, reason: str, limit: int = -1) -> Iterator[Entry]:
         return self._all("WHERE state = 'skipped' AND reason = ? ORDER BY id LIMIT ?", reason, limit)
 
+    def cut_from(self, chain_start: int) -> list[Entry]:
+        return list(self._all("WHERE reason = 'trap' AND chain_start = ?", chain_start))
+
+    def noindex(self, limit: int = -1) -> Iterator[Entry]:
+        return self._all("WHERE noindex AND state = 'done' ORDER BY id LIMIT ?", limit)
+
     def with_track(self, url: str) -> list[Entry]:
         return list(self._all("WHERE track = ?", url))
 
@@ -214,6 +229,20 @@ class Frontier:
     def count_skipped(self) -> dict[SkipReason, int]:
         query = "SELECT reason, count(*) FROM entries WHERE state = 'skipped' GROUP BY reason ORDER BY 2 DESC"
         return dict(self._database.execute(query))
+
+    def count_cuts(self) -> dict[str, int]:
+        """How many URLs were cut off as traps, by the evidence."""
+        query = "SELECT detail, count(*) FROM entries WHERE reason = 'trap' GROUP BY detail ORDER BY 2 DESC"
+        return dict(self._database.execute(query))
+
+    def count_noindex(self) -> int:
+        return int(
+            self._database.execute("SELECT count(*) FROM entries WHERE noindex AND state = 'done'").fetchone()[0]
+        )
+
+    def hosts_skipped(self, reason: SkipReason) -> list[str]:
+        query = "SELECT DISTINCT host FROM entries WHERE state = 'skipped' AND reason = ?"
+        return [host for (host,) in self._database.execute(query, (reason,))]
 
     def _requeue(self, condition: str, *values: object) -> int:
         count = self._database.execute(REQUEUE + condition, values).rowcount

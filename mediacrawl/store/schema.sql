@@ -26,6 +26,11 @@ CREATE TABLE entries (
     capture TEXT,
     is_warc INTEGER NOT NULL DEFAULT 0,
     needs_rendering INTEGER NOT NULL DEFAULT 0,
+    guessed INTEGER NOT NULL DEFAULT 0,
+    embedded_as TEXT,
+    noindex INTEGER NOT NULL DEFAULT 0,
+    chain_length REAL NOT NULL DEFAULT 0,
+    chain_start INTEGER,
     referrer TEXT,
     referrer_title TEXT,
     anchor TEXT,
@@ -35,6 +40,7 @@ CREATE TABLE entries (
 );
 CREATE INDEX queue ON entries (host, priority DESC, inbound DESC, id) WHERE state = 'queued';
 CREATE INDEX skips ON entries (reason, host) WHERE state = 'skipped';
+CREATE INDEX cuts ON entries (chain_start) WHERE reason = 'trap';
 CREATE INDEX tracks ON entries (track) WHERE track IS NOT NULL;
 CREATE INDEX redirects ON entries (target) WHERE target IS NOT NULL;
 CREATE INDEX steady_urls ON entries (steady_url) WHERE steady_url IS NOT NULL;
@@ -93,8 +99,12 @@ CREATE TABLE passed_over (host TEXT NOT NULL, url TEXT NOT NULL, names TEXT NOT 
 CREATE TABLE payloads (digest TEXT PRIMARY KEY, capture BLOB NOT NULL) WITHOUT ROWID;
 
 -- What a crawl has learnt about families of URLs. `Families` explains them.
-CREATE TABLE families (name TEXT PRIMARY KEY, pages INTEGER, fresh INTEGER, dull INTEGER, waste REAL) WITHOUT ROWID;
-CREATE TABLE family_pages (url_digest INTEGER PRIMARY KEY, family TEXT NOT NULL, verdict TEXT NOT NULL);
+CREATE TABLE families (
+    name TEXT PRIMARY KEY,
+    pages INTEGER NOT NULL,
+    fresh INTEGER NOT NULL,
+    dull INTEGER NOT NULL,
+    endless INTEGER NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+CREATE TABLE chains (start INTEGER PRIMARY KEY, credit REAL NOT NULL, endless INTEGER NOT NULL);
 CREATE TABLE family_marks (digest INTEGER PRIMARY KEY);
-CREATE TABLE family_cuts (url TEXT PRIMARY KEY, family TEXT NOT NULL, pardoned INTEGER NOT NULL);
-CREATE INDEX standing_cuts ON family_cuts (family) WHERE NOT pardoned;

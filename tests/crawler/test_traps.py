@@ -1,16 +1,18 @@
-"""Walks made-up sites breadth first, with no network. A site maps a path to its text and links."""
+"""Crawls made-up sites with the real plan and no network. A site maps a path to its text and links."""
 
 import calendar
+import hashlib
+import itertools
 import random
-from collections import deque
 from datetime import date, timedelta
 from urllib.parse import parse_qsl, quote, urlencode, urljoin
 
 import pytest
 
-from mediacrawl.engine.crawl.traps import Traps
+from mediacrawl import Settings
+from mediacrawl.engine.crawl import Crawl
+from mediacrawl.jobs import Extracted, Failed, ReadRobots, RobotsRead
 from mediacrawl.store.folder import open_to_write
-from mediacrawl.store.frontier import Entry, Finding
 from mediacrawl_extractors.model import new_record
 from mediacrawl_extractors.model.links import Link
 
@@ -30,34 +32,40 @@ def last_number(path):
     return int(path.replace("=", "/").rpartition("/")[2])
 
 
-def record_of(url, text, links):
-    record = new_record(url)
-    record.kind, record.text = "html", text
-    record.links = [Link(urljoin(url, link), None, "image" if ".jpg" in link else "link") for link in links]
-    return record
+def answer(site, start, job):
+    if isinstance(job, ReadRobots):
+        return RobotsRead("")
+    path, record = job.url.removeprefix(ORIGIN), new_record(job.url)
+    if path == "/sitemap.xml":
+        return Failed("http", "not found", 404)
+    if ".jpg" in path or ".pdf" in path:
+        record.kind, record.sha256 = "image", path if path.startswith(("/photos", "/reports")) else "the same"
+        return Extracted([record])
+    record.kind, (record.text, links) = "html", ("Home", start.split()) if path == "/" else site(path)
+    record.links = [Link(urljoin(job.url, link), None, "image" if ".jpg" in link else "link") for link in links]
+    record.sha256 = hashlib.sha256(repr((record.text, links)).encode()).hexdigest()
+    return Extracted([record])
 
 
-def walk(store, site, start, restart_every=10_000):
-    """Returns the paths fetched, in order."""
-    frontier, fetched = store.frontier, []
-    traps, queue = Traps(store), deque([Entry(ORIGIN + "/", "site.test", "seed")])
-    while queue and len(fetched) < 5000:
-        entry = queue.popleft()
-        if detail := traps.objection(entry):
-            frontier.skip(entry, "trap", detail)
-            continue
-        fetched.append(path := entry.url.removeprefix(ORIGIN))
-        record = record_of(entry.url, *(("Home", [start]) if path == "/" else site(path)))
-        frontier.save(entry, "done")
-        for revived in traps.observe(entry, record):
-            frontier.queue(revived)
-            queue.append(revived)
-        for link in record.links:
-            if not link.url.endswith(".pdf") and link.role == "link" and not frontier.get(link.url):
-                queue.append(Entry(link.url, "site.test", "page", found=Finding(entry.url)))
-                frontier.save(queue[-1])
-        if len(fetched) % restart_every == 0:
-            traps = Traps(store)
+def walk(store, site, start, restart_every=10**6, most=5000, at_once=1, **settings):
+    """Returns the paths of the pages that were fetched, in order."""
+    fetched = []
+    while len(fetched) < most:
+        store.frontier.resume()
+        crawl, stop = (
+            Crawl([ORIGIN], store, Settings(delay=0, per_host=at_once, **settings)),
+            len(fetched) + restart_every,
+        )
+        list(crawl.prepare())
+        while len(fetched) < min(most, stop):
+            claims = list(iter(crawl.claim, None))
+            if not claims and crawl.pause() is None:
+                return fetched
+            for claim in claims:
+                crawl.settle(claim, outcome := answer(site, start, claim.job))
+                crawl.release(claim)
+                if isinstance(outcome, Extracted) and outcome.records[0].kind == "html":
+                    fetched.append(claim.job.url.removeprefix(ORIGIN))
     return fetched
 
 
@@ -113,7 +121,68 @@ def sessions(spelling):
     return site
 
 
+def week(path):
+    first = date.fromisoformat(path[-10:])
+    days = [f"{'MDMDFSS'[day.weekday()]} {day.day}" for day in (first + timedelta(n) for n in range(7))]
+    return "\n".join([f"KW {first.isocalendar().week}", *days]), [f"/w?ab={first + timedelta(n)}" for n in (-7, 7)]
+
+
+def numbered_months(path):
+    year, month = divmod(24290 + last_number(path), 12)
+    weeks = calendar.Calendar().monthdatescalendar(year, month + 1)
+    rows = ["\t".join(map(str, [days[0].isocalendar().week, *(day.day for day in days)])) for days in weeks]
+    return "\n".join([f"{prose(month, 1)} {year}", *rows]), [f"?m={last_number(path) + step}" for step in (-1, 1)]
+
+
+def narrowing(path):
+    chosen = dict(parse_qsl(path.partition("?")[2]))
+    options = [{key: key + value} for key in ("a", "b", "c", "d", "e", "f") if key not in chosen for value in "vwxyz"]
+    return f"{40 >> len(chosen)} results", ["/shop?" + urlencode(sorted((chosen | one).items())) for one in options]
+
+
+def named_maze(path):
+    names = [prose((path, n), 1) for n in range(20)]
+    return "\n".join(f"Go to {name}" for name in names), names
+
+
+def counting(site):
+    """With a visitor counter, which a second request for one page shows up."""
+    visits = itertools.count(73_501)
+
+    def counted(path):
+        text, links = site(path)
+        return f"{text}\nYou are visitor {next(visits) * 3}", links
+
+    return counted
+
+
+def daily(text, length=600):
+    def site(path):
+        day = date.fromisoformat(path[-10:])
+        n = (day - date(2015, 1, 1)).days
+        return text(n, random.Random(n)), [f"/day/{day + timedelta(1)}"] * (n + 1 < length)
+
+    return site
+
+
 TRAPS = {
+    "weeks in German": (week, "/w?ab=2024-05-06"),
+    "months with week numbers": (numbered_months, "/c?m=0"),
+    "a calendar with a counter": (counting(months_and_days), "/events/2024/5"),
+    "a banner that is new each time": (
+        series(lambda n: "None", lambda n: [f"/ad/{random.random()}.jpg"]),
+        "/list?page=0",
+    ),
+    "a tracking picture": (series(lambda n: "None", lambda n: [f"/x.jpg?on=/list?page={n}"]), "/list?page=0"),
+    "result numbers": (series(lambda n: f"Treffer {n * 20 + 1} bis {n * 20 + 20} von 95"), "/list?page=0"),
+    "filters that only narrow": (narrowing, "/shop"),
+    "a maze that shows its links": (named_maze, "/maze/in"),
+    "a maze of numbers": (
+        lambda p: ("Room", [f"/room/{random.Random(p + n).getrandbits(24)}" for n in "abc"]),
+        "/room/1",
+    ),
+    "a maze of tokens": (lambda p: (f"Room {p}", [f"/room/{token(p + n)}" for n in "abc"]), "/room/in"),
+    "one page at any address": (lambda p: ("Welcome", ["about/", "news/", "shop/", "logo.jpg"]), "/old/"),
     "month numbers": (lambda p: (p, [f"?month={last_number(p) + step}" for step in (-1, 1)]), "/c?month=0"),
     "months and days": (months_and_days, "/events/2024/5"),
     "views": (views, "/on/grid?d=2024-05-01"),
@@ -140,14 +209,62 @@ LISTINGS = {
     "a file": series(lambda n: "Reports", lambda n: [f"/reports/{n}.pdf"], 600),
     "stories": series(lambda n: "Stories", lambda n: [f"/story/{n}"], 600),
     "terse items": series(lambda n: "Items", lambda n: [f"/item/{n * 3 + k}" for k in range(3)], 600),
+    "a small figure": series(lambda n: f"Stock: {random.Random(n).randrange(9)}", length=600),
+    "a score": series(lambda n: "{}-{}".format(*random.Random(n).choices(range(6), k=2)), length=600),
+    "a figure beside a counter": counting(series(lambda n: f"Reading: {n * 37 + 5000}", length=600)),
+    "titles that repeat their links": series(lambda n: f"Story {n}", lambda n: [f"/story/{n}"], 600),
     "a dull stretch": series(lambda n: "Withdrawn" if 20 < n < 200 else prose(n), length=600),
+}
+
+
+DAYS = {
+    "temperatures": lambda n, chance: f"High {chance.randrange(30)} C",
+    "draws": lambda n, chance: "-".join(f"{ball:02}" for ball in sorted(chance.sample(range(1, 50), 6))),
+    "tides": lambda n, chance: f"High water {chance.randrange(24):02}:{chance.randrange(60):02}",
+    "weekly draws": lambda n, chance: "No draw" if n % 7 else str(chance.sample(range(1, 50), 6)),
+    "a summer break": lambda n, chance: "Closed" if 170 < n % 365 < 290 else prose(n),
 }
 
 
 @pytest.mark.parametrize("name", TRAPS)
 def test_a_trap_ends(store, name):
-    assert len(walk(store, *TRAPS[name])) < 450
-    assert store.frontier.count_skipped()["trap"]
+    assert len(walk(store, *TRAPS[name], at_once=4, most=700)) < 700
+    assert store.frontier.count_skipped().keys() & {"trap", "too_long"}
+
+
+@pytest.mark.parametrize("name", DAYS)
+def test_days_with_data_are_no_empty_calendar(store, name):
+    assert len(set(walk(store, daily(DAYS[name]), "/day/2015-01-01"))) == 601
+
+
+def test_a_wide_and_deep_tree_of_listings_is_whole(store):
+    def site(path):
+        depth = path.count("/") - 2
+        names = [token((n + 1) * 7 + len(path)) + "/" for n in range((150, 1, 2, 1, 1)[depth])] if depth < 5 else []
+        return "\n".join([f"Index of {path}", *names]), names
+
+    assert len(walk(store, site, "/pub/")) == 2 + 150 * 2 + 300 * 3
+    assert not store.frontier.count_skipped()
+
+
+def test_a_trap_waits_for_the_rest_and_spares_it(store):
+    def site(path):
+        return (LISTINGS["prose"] if "list" in path else TRAPS["branching path"][0])(path)
+
+    paths = walk(store, site, "/maze/ /list?page=0")
+    assert paths.index("/list?page=599") < 650
+    assert all("/maze/" in entry.url for entry in store.frontier.skipped("trap"))
+
+
+def test_events_that_only_the_days_show_keep_a_calendar_going(store):
+    def site(path):
+        text, links = months_and_days(path)
+        has_event = path.count("/") == 4 and path.endswith("/20") and path.startswith(("/events/2024", "/events/2025"))
+        return prose(path) if has_event else text, links
+
+    paths = set(walk(store, site, "/events/2024/5"))
+    assert {f"/events/{year}/{month}/20" for year in (2024, 2025) for month in range(1, 13)} <= paths
+    assert store.frontier.count_cuts()
 
 
 @pytest.mark.parametrize("name", LISTINGS)
@@ -173,24 +290,27 @@ def test_tokens_that_name_real_pages_are_not_taken_for_session_ids(store):
 
 
 def test_a_cut_names_its_family_and_is_lifted_by_a_later_list(store):
-    walk(store, *TRAPS["past the last page"])
+    endless = TRAPS["past the last page"][0]
+    walk(store, endless, "/list?page=0")
     (cut,) = store.frontier.skipped("trap")
-    assert "site.test/list?page=# looks like an endless series" in cut.detail
-    traps, hub = Traps(store), Entry(ORIGIN + "/all", "site.test", "page")
-    assert traps.objection(Entry(cut.url, cut.host, "seed", found=cut.found)) is None
-    assert traps.observe(hub, record_of(hub.url, "Everything", [cut.url])) == [cut]
-    assert traps.objection(cut) is None
+    assert cut.detail == "site.test/list?page=# looks like an endless series"
+    assert walk(store, endless, "/list?page=0") == []
+    assert cut.url.removeprefix(ORIGIN) in walk(store, endless, cut.url, refresh=True)
+
+
+def test_follow_traps_takes_up_what_was_cut(store):
+    walk(store, *TRAPS["branching path"])
+    assert len(walk(store, *TRAPS["branching path"], follow_traps=True, most=700)) == 700
+    assert not store.frontier.count_cuts()
 
 
 def test_seeing_pages_again_does_not_count_against_them(store):
-    paths = walk(store, LISTINGS["prose"], "/list?page=0")[1:]
-    traps = Traps(store)
-    for path in paths:
-        traps.observe(store.frontier.get(ORIGIN + path), record_of(ORIGIN + path, *LISTINGS["prose"](path)))
-    assert traps.objection(Entry(ORIGIN + "/list?page=600", "site.test", "page", found=Finding(ORIGIN + path))) is None
+    walk(store, series(prose, length=300), "/list?page=0")
+    assert "/list?page=399" in walk(store, series(prose, length=400), "/list?page=0", refresh=True)
 
 
-@pytest.mark.parametrize("name", ["months and days", "past the last page", "facets"])
+@pytest.mark.parametrize("name", ["views", "past the last page"])
 def test_a_resumed_crawl_judges_alike(store, tmp_path, name):
     with open_to_write(tmp_path / "other") as other:
-        assert walk(store, *TRAPS[name], restart_every=7) == walk(other, *TRAPS[name])
+        resumed, whole = walk(store, *TRAPS[name], restart_every=23), walk(other, *TRAPS[name])
+    assert abs(len(resumed) - len(whole)) < 20

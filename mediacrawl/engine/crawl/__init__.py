@@ -8,7 +8,7 @@ from mediacrawl.engine.crawl import scope
 from mediacrawl.engine.crawl.links import Links, successor
 from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scheduler import Scheduler
-from mediacrawl.engine.crawl.seeds import Seeds
+from mediacrawl.engine.crawl.seeds import Seeds, has_login
 from mediacrawl.engine.crawl.sitemaps import Sitemaps, is_sitemap
 from mediacrawl.engine.crawl.traps import Traps
 from mediacrawl.engine.plan import Claim
@@ -30,12 +30,14 @@ from mediacrawl.settings import Settings
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.inbox import AddSeeds, RetryFailures
-from mediacrawl.urls.robots import Rules
-from mediacrawl_extractors.model import Record
+from mediacrawl.urls.robots import Rules, forbids
+from mediacrawl_extractors.model import Record, new_record
 
 # A redirect's target goes first: it may be a signed URL that expires.
 REDIRECT_PRIORITY = 1000
 MOST_SHOWN = 10
+# The failures that show a guess to be wrong. What is too large, say, is there all the same.
+NOT_THERE = ("http", "network", "timeout", "redirect_loop")
 # Any run may find these lifted.
 TRANSIENT_REASONS: tuple[SkipReason, ...] = ("robots", "robots_unavailable", "address", "sitemap", "outage")
 
@@ -43,7 +45,8 @@ TRANSIENT_REASONS: tuple[SkipReason, ...] = ("robots", "robots_unavailable", "ad
 class Crawl:
     def __init__(self, seeds: Sequence[str], store: Store, settings: Settings) -> None:
         self.seeds, self.store, self.frontier, self.settings = seeds, store, store.frontier, settings
-        self.scope, self.traps, self.results = scope.Scope(settings), Traps(store), Results(store, settings)
+        self.scope, self.results = scope.Scope(settings, has_login(seeds, settings)), Results(store, settings)
+        self.traps = Traps(store, may_cut=not settings.follow_traps)
         self.scheduler = Scheduler(store, self.scope, self.traps, self.results)
         self.links = Links(store, self.scope, self.scheduler, self.results)
         self.sitemaps = Sitemaps(store.frontier, self.links)
@@ -52,8 +55,7 @@ class Crawl:
         self._any_later = True
 
     def prepare(self) -> Iterator[None]:
-        hosts = [entry.host for entry in self.frontier.seeds()] + [urls.split(url).host for url in self.start_urls.urls]
-        self.scope.sites.update(map(urls.site_of, hosts))
+        self.start_urls.claim_territory()
         self.frontier.reconsider(TRANSIENT_REASONS)
         if self.store.swap_fact("scope", self.scope.fingerprint):
             self.frontier.reconsider(scope.REASONS)
@@ -61,8 +63,10 @@ class Crawl:
         # A refresh that was stopped goes on, rather than starting over.
         if self.settings.refresh and self.store.swap_fact("refresh", "begun"):
             self.frontier.queue_fetched()
+            self.frontier.reconsider(["guess"])
         if self.settings.retry_failed:
             self.frontier.queue_failures(local=False)
+            self.frontier.reconsider(["guess"])
         self._add_seeds(self.start_urls.added)
         self.start_urls.admit(self.start_urls.urls)
         for url in self.start_urls.served_before():
@@ -74,7 +78,7 @@ class Crawl:
     def obey(self, order: AddSeeds | RetryFailures) -> None:
         if isinstance(order, RetryFailures):
             self.frontier.queue_failures(local=False)
-            self.frontier.reconsider(["outage"])
+            self.frontier.reconsider(["outage", "guess"])
         else:
             self._add_seeds(order.urls)
         self.scheduler.wake_all()
@@ -125,23 +129,30 @@ class Crawl:
         if isinstance(claim.job, Probe):
             self.scheduler.politeness.settle_probe(self.scheduler.hosts[claim.entry.host], outcome)
             return []
+        if first := self.scheduler.second_looks.pop(claim, None):
+            self.scheduler.adapt(claim.entry, outcome)
+            if isinstance(outcome, Extracted):
+                self.traps.compare(first, outcome.records[0])
+            return []
         # It may have been found again, nearer a seed, while its job ran.
         entry = self.frontier.get(claim.entry.url) or claim.entry
         self.scheduler.adapt(entry, outcome)
         match outcome:
             case Extracted(records) if is_sitemap(entry, records):
-                self._learn(entry, records[-1])
+                entry.chain_length, entry.chain_start = 0, None
                 self.results.forget_failure(entry)
                 self.sitemaps.read(entry, records)
+            case Extracted(records) if _is_open_guess(entry) and entry.likely_kind and records[0].kind == "html":
+                self.frontier.skip(entry, "guess", "it is a web page")
             case Extracted(records, version):
                 self.store.passed_over.note(entry, outcome.passed_over)
                 self._queue_to_render(self.store.passed_over.take(entry.host, outcome.to_render))
                 is_revisit = entry.visited
                 self.start_urls.any_fetched |= entry.role == "seed"
+                self._learn(entry, records[0])
                 self.results.close(entry, records[0], version)
                 if entry.needs_rendering and isinstance(claim.job, Download) and claim.job.rendered_length is None:
                     self._queue_to_render([entry.url])  # That became known while its job ran.
-                self._learn(entry, records[0])
                 self.links.follow(entry, records[0], is_revisit)
                 return self.results.keep(entry, records)
             case Unchanged(version):
@@ -171,7 +182,7 @@ class Crawl:
 
     def _settle_robots(self, origin: str, entry: Entry, outcome: Outcome) -> None:
         is_final = self.scheduler.politeness.settle_robots(origin, outcome)
-        if isinstance(outcome, RobotsRead) and self.scope.covers(entry):
+        if isinstance(outcome, RobotsRead) and self.scope.territory.has_host(entry.host):
             self._any_later |= self.sitemaps.note(origin, Rules(outcome.text).sitemaps)
         elif isinstance(outcome, Failed) and outcome.unreachable and is_final:
             self.start_urls.fall_back(origin)
@@ -180,12 +191,16 @@ class Crawl:
         self.store.set_fact("refresh", "ended")
         self.store.commit()
         self.start_urls.check_any_fetched()
+        self.start_urls.warn_of_directives()
         waiting = {host.closed: self.frontier.count_queued(host.name) for host in self.scheduler.hosts.closed()}
         if causes := [f"{cause} ({count:,} still queued)" for cause, count in waiting.items() if count]:
             summary = "the crawl is unfinished; the same command continues it"
             raise Unfinished("\n  ".join([summary, *causes[:MOST_SHOWN]]))
 
     def _learn(self, entry: Entry, record: Record) -> None:
+        entry.noindex = forbids(record, "noindex")
+        if record.kind == "html":
+            self.scheduler.noindex.observe(entry)
         for spared in self.traps.observe(entry, record):
             self.scheduler.queue(spared)
 
@@ -193,9 +208,11 @@ class Crawl:
         if entry.role == "sitemap":
             self.sitemaps.give_up(entry, failure)
             return []
-        if records := self.results.fail(entry, failure):
-            self._learn(entry, records[0])
-        return records
+        self._learn(entry, new_record(entry.url))
+        if _is_open_guess(entry) and failure.code in NOT_THERE:
+            self.frontier.skip(entry, "guess", failure.message)
+            return []
+        return self.results.fail(entry, failure)
 
     def _redirect(self, entry: Entry, redirect: Redirected) -> list[Record]:
         url = urls.canonical(redirect.location) or redirect.location
@@ -220,3 +237,7 @@ class Crawl:
         elif end := self.frontier.end_of_chain(url):
             return self.results.contexts.renew(end)
         return []
+
+
+def _is_open_guess(entry: Entry) -> bool:
+    return entry.guessed and not entry.visited

@@ -32,7 +32,7 @@ class Host:
     paused_until: float = 0
     # By scheme: http and https have a robots.txt each.
     rules: dict[str, Rules] = field(default_factory=dict)
-    # Whether a job is under way that all its others wait for: robots.txt, or a probe.
+    # Whether a job is under way that all its others wait for: robots.txt, a probe, or a step deep into a possible trap.
     held: bool = False
     robots_attempts: int = 0
     in_line: bool = False

@@ -20,7 +20,7 @@ from mediacrawl_extractors.model.links import Link
 # Where one URL is met in two roles, the one with more right to be fetched stays.
 RIGHT_TO_BE_FETCHED = {"sitemap": 0, "page": 1, "file": 2, "feed": 3, "seed": 4}
 # What these lead to is part of the page or sitemap, or stands in for it.
-NO_HOP = ("frame", "refresh", "sitemap")
+NO_HOP = ("frame", "player", "refresh", "sitemap")
 # These are part of the page, so they are fetched even if it asks that its links be left alone.
 EMBEDDED = ("image", "audio", "video", "track")
 # A page with less text than this that refreshes to another is a redirect in all but name.
@@ -32,12 +32,14 @@ class Links:
     def __init__(self, store: Store, scope: Scope, scheduler: Scheduler, results: Results) -> None:
         self.store, self.scope, self.scheduler = store, scope, scheduler
         self.contexts, self.hooks, self.topic = results.contexts, results.pipeline.hooks, Topic(scope.settings.topic)
-        # The depth and priority at which each link was met. Menus repeat on every page: this keeps them from SQLite.
-        self._met: dict[int, tuple[int, float]] = {}
+        # The depth, priority and chain length at which each link was met. It keeps menus from SQLite.
+        self._met: dict[int, tuple[int, float, float]] = {}
         # Fetched entries of which more is known now: that they are nearer a seed, or better described.
         self._revised: deque[Entry] = deque()
 
     def follow(self, entry: Entry, record: Record, is_revisit: bool = False) -> None:
+        if entry.role == "seed":
+            self._widen_scope(entry.url, record)
         self.store.frontier.count_inbound(set(self._follow(entry, record)))
         self.contexts.note_page(entry, record, is_revisit)
         self._pass_on_revisions()
@@ -54,32 +56,37 @@ class Links:
         if len(self._met) > MOST_REMEMBERED:
             self._met.clear()
         followed = []
+        nofollow, keeps_embedded = forbids(record, "nofollow"), not forbids(record, "noindex")
         for link, url in self._wanted_links(entry, record):
             role = role_of(link, url) if brings_files else "page"
             if _is_moved_seed(entry, record, link):
                 role = "seed"
             depth = entry.depth + (link.role not in NO_HOP)
             priority = self.topic.priority(link, relevance, depth)
-            followed.append(url)
-            key = hash((url, role, what_it_tells(link)))
-            if (met := self._met.get(key)) and met[0] <= depth and met[1] >= priority:
+            is_forbidden = nofollow and not (link.role in EMBEDDED and keeps_embedded)
+            followed += [] if is_forbidden else [url]
+            key = hash((url, role, link.role, link.guessed, is_forbidden, what_it_tells(link)))
+            if (met := self._met.get(key)) and met[0] <= depth and met[1] >= priority and met[2] <= entry.chain_length:
                 continue
             # A sitemap lists everything, so it says nothing of how near a seed a known URL is.
             if entry.role == "sitemap" and (known := self.store.frontier.get(url)):
                 depth = known.depth
-            self._met[key] = depth, priority
+            self._met[key] = depth, priority, entry.chain_length
             found = Entry(url, urls.split(url).host, role, depth, priority=priority, likely_kind=likely_kind(link, url))
-            self._admit(describe(found, link, record))
+            found.chain_length, found.chain_start, found.guessed = entry.chain_length, entry.chain_start, link.guessed
+            found.embedded_as = link.role if link.role == "frame" or link.role == "player" else None
+            if is_forbidden:
+                self._list_forbidden(describe(found, link, record))
+            else:
+                self._admit(describe(found, link, record))
         return followed
 
     def _wanted_links(self, entry: Entry, record: Record) -> Iterator[tuple[Link, str]]:
         """Each with its canonical URL."""
         settings = self.scope.settings
-        rule, nofollow = rule_for(settings.sites, entry.url, entry.depth), forbids(record, "nofollow")
-        keeps_embedded = not forbids(record, "noindex")
+        rule = rule_for(settings.sites, entry.url, entry.depth)
         for link in record.links:
-            url = urls.canonical(link.url)
-            if url is None or (nofollow and not (link.role in EMBEDDED and keeps_embedded)):
+            if (url := urls.canonical(link.url)) is None:
                 continue
             if link.role == "sitemap" and record.kind == "html" and settings.depth is not None:
                 continue
@@ -96,24 +103,30 @@ class Links:
             page.status, page.error = "error", Problem("hook", str(error))
             return False
 
+    def _list_forbidden(self, found: Entry) -> None:
+        if not self.scope.objection(found) and not self.store.frontier.get(found.url):
+            self.store.frontier.skip(found, "nofollow")
+
     def _admit(self, found: Entry) -> Entry:
         if found.role == "seed":
-            self._widen_scope(found.host)
+            self._widen_scope(found.url)
         entry = self.store.frontier.get(found.url)
-        if entry is None:
+        if entry is None or entry.reason == "nofollow":
+            found.id, found.state = (entry.id, entry.state) if entry else (None, found.state)
             self.scheduler.queue(found)
             return found
         nearer = found.depth < entry.depth
         stronger = RIGHT_TO_BE_FETCHED[found.role] > RIGHT_TO_BE_FETCHED[entry.role]
         redirected = found.hops > 0 and entry.state in ("queued", "skipped", "later")
         sooner = found.priority > entry.priority and entry.state == "queued"
-        if not (offer_context(entry, found) or nearer or stronger or redirected or sooner):
+        surer = _take_assurances(entry, found)
+        if not (offer_context(entry, found) or nearer or stronger or redirected or sooner or surer):
             return entry
         entry.depth, entry.priority = min(entry.depth, found.depth), max(entry.priority, found.priority)
         entry.role = found.role if stronger else entry.role
         if redirected:
             entry.hops, entry.request_url = found.hops, found.request_url
-        if entry.state in ("skipped", "later") and entry.reason != "repeat":
+        if entry.state in ("skipped", "later") and entry.reason != "repeat" and not _is_wrong_guess(entry):
             self.scheduler.queue(entry)
         else:
             self.store.frontier.save(entry)
@@ -132,12 +145,15 @@ class Links:
                 self.contexts.renew(entry)
                 self._follow(entry, record)
 
-    def _widen_scope(self, host: str) -> None:
-        if (site := urls.site_of(host)) not in self.scope.sites:
-            self.scope.sites.add(site)
-            for spelling in (site, "www." + site):
-                if self.store.frontier.reconsider(["scope"], spelling):
-                    self.scheduler.hosts.wake(spelling)
+    def _widen_scope(self, seed: str, record: Record | None = None) -> None:
+        territory, frontier = self.scope.territory, self.store.frontier
+        if not territory.add(seed, [link.url for link in record.links] if record else None):
+            return
+        site = urls.site_of(urls.split(seed).host)
+        hosts = frontier.hosts_skipped("scope") if territory.scope == "domain" else []
+        for host in {site, "www." + site, *(host for host in hosts if host.endswith("." + site))}:
+            if frontier.reconsider(["scope", "player"], host):
+                self.scheduler.hosts.wake(host)
 
 
 def successor(entry: Entry, url: str) -> Entry:
@@ -150,7 +166,27 @@ def successor(entry: Entry, url: str) -> Entry:
         priority=entry.priority,
         found=entry.found,
         track=entry.track,
+        guessed=entry.guessed,
+        embedded_as=entry.embedded_as,
+        chain_length=entry.chain_length,
+        chain_start=entry.chain_start,
     )
+
+
+def _take_assurances(entry: Entry, found: Entry) -> bool:
+    """Doubts about a URL yield to a better link to it. Returns whether the entry changed."""
+    if entry.visited:
+        return False
+    before = entry.guessed, entry.chain_length, entry.embedded_as
+    entry.guessed = entry.guessed and found.guessed
+    entry.embedded_as = "player" if found.embedded_as == "player" else entry.embedded_as or found.embedded_as
+    if found.chain_length < entry.chain_length:
+        entry.chain_length, entry.chain_start = found.chain_length, found.chain_start
+    return before != (entry.guessed, entry.chain_length, entry.embedded_as)
+
+
+def _is_wrong_guess(entry: Entry) -> bool:
+    return entry.reason == "guess" and entry.guessed
 
 
 def _is_moved_seed(entry: Entry, record: Record, link: Link) -> bool:

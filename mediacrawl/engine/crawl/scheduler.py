@@ -4,12 +4,16 @@ import heapq
 import logging
 import time
 
+from msgspec.structs import replace
+
 from mediacrawl import urls
+from mediacrawl.engine.crawl import noindex
 from mediacrawl.engine.crawl.hosts import Host, Hosts
 from mediacrawl.engine.crawl.politeness import MAX_ATTEMPTS, Politeness
 from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scope import Scope
 from mediacrawl.engine.crawl.traps import Traps
+from mediacrawl.engine.crawl.traps.novelty import Novelty
 from mediacrawl.engine.plan import Claim
 from mediacrawl.jobs import Download, Failed, Outcome, Probe, ReadRobots, Skipped
 from mediacrawl.settings.site_rules import rule_for
@@ -32,6 +36,11 @@ class Scheduler:
         self.politeness = Politeness(self.frontier, self.hosts, _backoff, self.settings.patience)
         # While this is set, an entry without a record waits for later.
         self.revisits_only = False
+        self.noindex = noindex.NoindexFamilies()
+        # Jobs that fetch a page again only to compare it, with what it was the first time.
+        self.second_looks: dict[Claim, Novelty] = {}
+        # The URLs whose hosts wait for them.
+        self._alone: set[str] = set()
         self._retries: list[tuple[float, str]] = []
 
     def wake_all(self) -> None:
@@ -67,6 +76,9 @@ class Scheduler:
         self._wake_if_needed(host)
 
     def adapt(self, entry: Entry, outcome: Outcome) -> None:
+        if entry.url in self._alone:
+            self._alone.remove(entry.url)
+            self.hosts[entry.host].held = False
         self.politeness.adapt(entry, outcome)
         self._wake_if_needed(self.hosts[entry.host])
 
@@ -93,12 +105,19 @@ class Scheduler:
         return is_needed
 
     def _claim_on(self, host: Host) -> Claim | None:
+        if (first := self.traps.second_looks.pop(host.name, None)) and (entry := self.frontier.get(first.url)):
+            claim = Claim(replace(self._job(entry, host), known=None), entry)
+            self.second_looks[claim] = first
+            return claim
         for _ in range(MOST_SKIPS_AT_ONCE):
             if (entry := self.frontier.first_queued(host.name)) is None:
                 break
             parts = urls.split(entry.url)
             rules = host.rules.get(parts.scheme)
-            if objection := self._objection(entry):
+            if (priority := self._deserved_priority(entry)) < entry.priority:
+                entry.priority = priority
+                self.frontier.save(entry)
+            elif objection := self._objection(entry):
                 self.frontier.skip(entry, objection.reason, objection.detail)
             elif self.revisits_only and not self.store.records.exist_for(entry):
                 self.frontier.save(entry, "later")
@@ -117,6 +136,12 @@ class Scheduler:
                 return Claim(self._download(entry, host), entry)
         return None
 
+    def _deserved_priority(self, entry: Entry) -> float:
+        if entry.visited:
+            return entry.priority
+        is_news = entry.priority > noindex.PRIORITY / 2 and self.noindex.holds(entry)
+        return min(self.traps.priority(entry), entry.priority + noindex.PRIORITY * is_news)
+
     def _objection(self, entry: Entry) -> Skipped | None:
         if reason := self.scope.objection(entry):  # An earlier run, with other settings, may have queued it.
             return Skipped(reason)
@@ -133,6 +158,12 @@ class Scheduler:
     def _download(self, entry: Entry, host: Host) -> Download:
         entry.attempts += 1
         self.frontier.save(entry, "active")
+        if self.traps.is_deep(entry):
+            host.held = True
+            self._alone.add(entry.url)
+        return self._job(entry, host)
+
+    def _job(self, entry: Entry, host: Host) -> Download:
         rule = rule_for(self.settings.sites, entry.url, entry.depth)
         host.chosen_delay = self.settings.delay if rule.delay is None else rule.delay
         host.chosen_slots = rule.per_host or self.settings.per_host

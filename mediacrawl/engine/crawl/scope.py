@@ -3,6 +3,8 @@
 import re
 
 from mediacrawl import urls
+from mediacrawl.engine.crawl.actions import acts
+from mediacrawl.engine.crawl.territory import Territory
 from mediacrawl.jobs import SkipReason
 from mediacrawl.settings import Settings
 from mediacrawl.store.frontier import Entry, Role
@@ -11,30 +13,30 @@ from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.model.links import Link
 from mediacrawl_extractors.registry import MANIFESTS, formats_by_suffix
 
-# The reasons that `objection` gives, which other seeds or settings can lift.
-REASONS: tuple[SkipReason, ...] = ("scope", "depth", "pattern", "kind")
-MAY_BE_PAGES = ("link", "frame", "refresh", "canonical")
+# The reasons that other seeds or settings can lift.
+REASONS: tuple[SkipReason, ...] = ("scope", "player", "depth", "pattern", "kind", "action", "trap")
+MAY_BE_PAGES = ("link", "frame", "player", "refresh", "canonical")
 # Feeds and sitemaps go by these names.
 MAY_BE_LISTINGS = ("application/xml", "application/gzip")
 
 
 class Scope:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self.sites: set[str] = set()
+    def __init__(self, settings: Settings, has_login: bool = False) -> None:
+        self.settings, self.has_login = settings, has_login
+        self.territory = Territory(settings.scope)
         self._include = [re.compile(pattern) for pattern in settings.include]
         self._exclude = [re.compile(pattern) for pattern in settings.exclude]
 
     @property
     def fingerprint(self) -> str:
-        """Changes whenever `objection` might."""
-        return repr(
-            (sorted(self.sites), self.settings.depth, self.settings.include, self.settings.exclude, self.settings.kinds)
-        )
+        """Changes whenever one of `REASONS` might be lifted."""
+        names = ("scope", "depth", "include", "exclude", "kinds", "follow_traps", "follow_actions")
+        return repr((self.territory.fingerprint, self.has_login, [getattr(self.settings, name) for name in names]))
 
     def covers(self, entry: Entry) -> bool:
-        """Whether pages are wanted from the entry's host."""
-        return urls.site_of(entry.host) in self.sites
+        """Whether a page is wanted at the entry's address. A frame may lie outside its page's folder."""
+        is_anywhere = entry.embedded_as is not None or entry.role == "seed"
+        return self.territory.has_host(entry.host) and (is_anywhere or self.territory.has_path(entry.url))
 
     def objection(self, entry: Entry) -> SkipReason | None:
         if len(entry.url) > urls.MAX_LENGTH:
@@ -45,18 +47,22 @@ class Scope:
             return "pattern"
         if self.settings.kinds and entry.likely_kind and entry.likely_kind not in self.settings.kinds:
             return "kind"
-        if entry.role != "page":
-            return None
         # A link of the site's own that redirects elsewhere is often a download. Only asking can tell.
-        if not self.covers(entry) and not entry.hops:
-            return "scope"
-        return "depth" if self._too_deep(entry) else None
+        if entry.role == "page" and not self.covers(entry) and not entry.hops:
+            return "player" if entry.embedded_as == "player" else "scope"
+        if not self.settings.follow_actions and acts(entry, self.has_login):
+            return "action"
+        return "depth" if entry.role == "page" and self._too_deep(entry) else None
 
     def brings_files(self, entry: Entry, record: Record) -> bool:
-        """Only the crawl's pages, feeds and sitemaps do: documents citing documents would cross the web."""
-        is_listing = record.kind in ("html", "feed") or record.sitemap
-        is_ours = self.covers(entry) or (entry.role == "feed" and record.kind == "feed")
-        return entry.role == "sitemap" or bool(is_listing and is_ours and not self._too_deep(entry))
+        """Only the crawl's pages, feeds, sitemaps and data do: documents citing documents would cross the web."""
+        is_data = record.kind == "text" and any(link.guessed for link in record.links)
+        is_listing = record.kind in ("html", "feed") or record.sitemap or is_data
+        is_ours = self.territory.has_host(entry.host) or (entry.role == "feed" and record.kind == "feed")
+        if entry.role == "sitemap":
+            # It lists the files of the whole site, not those of one folder.
+            return self.settings.scope != "path"
+        return bool(is_listing and is_ours and not self._too_deep(entry))
 
     def _fits_patterns(self, entry: Entry) -> bool:
         if any(pattern.search(entry.url) for pattern in self._exclude):

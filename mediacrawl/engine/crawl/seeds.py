@@ -1,7 +1,9 @@
 """Where a crawl starts, and whether it could."""
 
 import logging
+import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from msgspec import json
 
@@ -13,11 +15,15 @@ from mediacrawl.jobs import explain_skip
 from mediacrawl.settings import Settings
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
+from mediacrawl.urls.robots import forbids
 from mediacrawl.urls.seeds import has_secrets, parse_seed, parse_seeds, plain_alternative
 
 log = logging.getLogger(__name__)
 
 MOST_CAUSES_SHOWN = 5
+# So many noindex pages for each record are worth a warning.
+MOSTLY = 3
+LOGIN_HEADER = re.compile(r"[^:]*(?:auth|cookie|token|key|session)", re.IGNORECASE)
 
 
 class Seeds:
@@ -34,6 +40,16 @@ class Seeds:
             if plain := plain_alternative(typed):
                 url = parse_seed(typed)
                 self._guesses.setdefault(urls.split(url).origin, {})[url] = plain
+
+    def claim_territory(self) -> None:
+        """For this run's seeds and those of earlier runs."""
+        territory = self.links.scope.territory
+        for url in self.urls:
+            territory.add(url)
+        for entry in self.store.frontier.seeds():
+            territory.add(entry.url)
+            if territory.scope == "path" and (record := self.store.records.findings(entry)) and record.sha256:
+                territory.add(entry.url, (link.url for link in record.links))
 
     def admit(self, seeds: Sequence[str]) -> None:
         self._queue(seeds)
@@ -68,6 +84,19 @@ class Seeds:
             causes = [f"{entry.url}: {self._cause(entry)}" for entry in ends[:MOST_CAUSES_SHOWN]]
             raise Error("\n  ".join(["no seed could be fetched", *causes]))
 
+    def warn_of_directives(self) -> None:
+        """Says so where the site's own wishes have left little or nothing to record."""
+        frontier, records = self.store.frontier, self.store.records.roots
+        if (noindex := frontier.count_noindex()) > records * MOSTLY:
+            pages = "1 page says" if noindex == 1 else f"{noindex:,} pages say"
+            log.warning("%s noindex, and such pages get no record", pages)
+        if not self.any_fetched or "nofollow" not in frontier.count_skipped():
+            return
+        ends = filter(None, map(frontier.end_of_chain, self.urls))
+        closed = (entry for entry in ends if (own := self.store.records.findings(entry)) and forbids(own, "nofollow"))
+        for entry in islice(closed, MOST_CAUSES_SHOWN):
+            log.warning("%s says nofollow, so its links were not followed", entry.url)
+
     def _queue(self, seeds: Iterable[str]) -> None:
         for url in seeds:
             self.links.admit(Entry(url, urls.split(url).host, "seed"))
@@ -79,3 +108,7 @@ class Seeds:
             return "it is gone"
         record = self.store.records.findings(entry)
         return record.error.message if record and record.error else "it redirects in a circle"
+
+
+def has_login(seeds: Sequence[str], settings: Settings) -> bool:
+    return bool(settings.cookies) or any(map(LOGIN_HEADER.match, settings.header)) or any(map(has_secrets, seeds))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from mediacrawl import urls
+from mediacrawl.engine.crawl import noindex
 from mediacrawl.engine.crawl.links import Links
 from mediacrawl.jobs import Failed
 from mediacrawl.store.frontier import Entry, Finding, Frontier
@@ -31,8 +32,10 @@ class Sitemaps:
         return any_new
 
     def queue_if_idle(self, host: str) -> bool:
-        """Queues a host's own sitemaps once it has nothing else. Those kept elsewhere wait for the crawl's end."""
-        if host not in self._waiting or self.frontier.first_queued(host):
+        """Queues a host's own sitemaps once all else on it is done or postponed. Those kept elsewhere come last."""
+        if host not in self._waiting:
+            return False
+        if (first := self.frontier.first_queued(host)) and first.priority > noindex.PRIORITY / 2:
             return False
         for entry in map(self.frontier.get, self._waiting.pop(host)):
             if entry and entry.state == "later" and entry.host == host:

@@ -1,134 +1,208 @@
-"""Ends families of URLs that go on for ever without giving anything new. docs/traps.md has the reasoning."""
+"""Postpones what looks endless, and cuts it off once that is shown. docs/traps.md has the reasoning."""
 
-from mediacrawl import urls
+import math
+import re
+import time
+from collections import Counter
+from functools import lru_cache
+
 from mediacrawl.engine.crawl.traps.novelty import Memory, Novelty
 from mediacrawl.engine.crawl.traps.shapes import Shape, Trait, shape_of
-from mediacrawl.store.families import Page, Tally, Verdict
+from mediacrawl.store.families import Chain, Tally
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
+from mediacrawl.urls.robots import forbids
 from mediacrawl_extractors.model import Record
 
-# How many pages in a row may give nothing new. Every second fresh page earns one more.
-PATIENCE: dict[Trait, int] = {"plain": 200, "query": 100, "token": 80, "dated": 72, "looping": 20}
+# The length at which a chain of empty pages counts as endless. Every second fresh page of the family earns one more.
+PATIENCE: dict[Trait, int] = {"plain": 200, "query": 100, "token": 100, "dated": 100, "looping": 20}
 MOST_EARNED = 300
 SECTION_PATIENCE = 150
+# The same, in a family that another chain has shown to be endless.
+SECOND_PATIENCE = 8
+# Filters combine into very many pages without any long chain. So many empty pages in a row are evidence too.
+MOST_VARIATIONS, MOST_EMPTY = 300, 3000
+# After so many empty pages in a row, what such pages link to is postponed.
+SUSPICIOUS = 10
 # Until a family has this many pages, its section answers for it.
 YOUNG = 5
-# The patience that a page uses up when it has only new numbers, or only links to new items.
-FIGURES_COST, INDEX_COST = 0.1, 0.02
-# A path that repeats itself is no real place, whatever its pages say.
-LOOP_COST = 0.2
-MOST_REVIVED = 500
+# What a page takes off its chain's length. Stray numbers are common, so figures only make up for some empty pages.
+FRESH, FIGURES, NO_STEP, INDEX, EMPTY = math.inf, 10.0, 0.0, -0.2, -1.0
+# Figures can be computed for ever. They count only within so many hops of a seed, and years from now.
+FURTHEST_FIGURES, YEARS_AHEAD = 20_000, 10
+YEAR = re.compile(r"(?<![\d.])2\d{3}(?=[-/]\d)|(?<=year=)\d{4,6}")
+# So many pages of a host that are new only by figures or addresses earn a second look, as does each doubling.
+FIRST_SECOND_LOOK = 32
+# Priorities, far below any that a topic gives.
+POSTPONED, ENDLESS = -1e6, -2e6
+# From this length on a chain is followed a page at a time, so that a maze is not explored many times over.
+DEEP = 4
 LOOKS: dict[Trait, str] = {
     "plain": "an endless series",
     "query": "endless variations of a query",
-    "token": "a session id",
+    "token": "endless made-up addresses",
     "dated": "an endless calendar",
     "looping": "a path that repeats itself",
 }
 
 
 class Traps:
-    def __init__(self, store: Store) -> None:
-        self.frontier, self.families = store.frontier, store.families
+    def __init__(self, store: Store, may_cut: bool = True) -> None:
+        self.store, self.families, self.may_cut = store, store.families, may_cut
         self._memory = Memory(self.families)
-        self._has_cuts = self.families.has_cuts()
+        self._token_minted_by = lru_cache(1000)(self._read_minted_token)
+        self._thin_pages: Counter[str] = Counter()
+        # By host: a page to fetch once more, to see which of its figures and addresses change by themselves.
+        self.second_looks: dict[str, Novelty] = {}
+
+    def priority(self, entry: Entry) -> float:
+        """The highest that the entry deserves. The longest chain goes first: only its end shows whether it has one."""
+        if entry.chain_start is None or entry.role != "page" or entry.hops:
+            return math.inf
+        chain, shape = self.families.chain(entry.chain_start), shape_of(entry.url)
+        if chain.endless and not (self.may_cut and self._is_too_long(entry, chain)):
+            # If anything along it is worth having, it is likeliest near the start.
+            return ENDLESS - entry.chain_length
+        if self._judge_of(shape).dull < SUSPICIOUS and entry.chain_length - chain.credit < SUSPICIOUS:
+            return math.inf
+        return POSTPONED + entry.chain_length - chain.credit + self._continues(entry) / 2
+
+    def is_deep(self, entry: Entry) -> bool:
+        return POSTPONED + DEEP <= entry.priority < POSTPONED / 2 and not entry.visited
 
     def objection(self, entry: Entry) -> str | None:
-        """Why the entry is not worth fetching. Asked as it is about to be claimed."""
+        """The evidence that the entry is not worth fetching. Asked as it is about to be claimed."""
         if entry.role != "page":
             return None
         shape = shape_of(entry.url)
-        if shape.alias and self._is_known_page(shape.family, shape.alias) and self._cut(entry, shape.alias):
-            return f"{shape.family} looks like a session id: this page was fetched under another"
-        if _is_vouched_for(shape, self._referrer(entry)):
+        if self.may_cut and self._is_under_another_session(entry, shape):
+            return f"{shape.family} looks like a session id: these pages were fetched under another"
+        if entry.chain_start is None:
             return None
-        tally, looks = self.families.tally(shape.family), LOOKS[shape.trait]
-        patience = PATIENCE[shape.trait] + min(tally.fresh // 2, MOST_EARNED)
-        if tally.pages < YOUNG:
-            tally, looks, patience = self.families.tally(shape.section), "a maze", SECTION_PATIENCE
-        if tally.waste < patience or not self._cut(entry, tally.name):
+        chain, judge = self.families.chain(entry.chain_start), self._judge_of(shape)
+        is_too_long = self._is_too_long(entry, chain)
+        is_too_wide = entry.chain_length >= 2 and judge.dull >= (MOST_VARIATIONS if "?*" in judge.name else MOST_EMPTY)
+        if is_too_long or is_too_wide or (judge.endless and judge.dull >= 2 * _patience(shape, judge)):
+            self._condemn(chain, judge, is_too_long)
+        elif not chain.endless or judge.dull < _patience(shape, judge):
             return None
-        return f"{tally.name} looks like {looks}: {tally.dull} pages in a row gave little or nothing new"
+        looks = LOOKS[shape.trait] if judge.name == shape.family else "a maze"
+        return f"{judge.name} looks like {looks}" if self.may_cut else None
 
     def observe(self, entry: Entry, record: Record) -> list[Entry]:
-        """Learns from a fetched resource, before its links are followed. Returns skipped entries to queue again."""
-        if entry.role == "sitemap":
-            return self._skipped(self._pardon_links(record))
-        shape, referrer = shape_of(entry.url), self._referrer(entry)
-        verdict, cost = self._judge(entry, record, shape, referrer)
-        if verdict != "fresh" and self.families.page(entry.url):
-            # Fetched again, and compared with itself: the first verdict stands.
-            return []
-        self.families.save_page(entry.url, Page(shape.family, verdict))
-        tallies = [self.families.tally(shape.family)]
-        if tallies[0].pages < YOUNG:
-            tallies.append(self.families.tally(shape.section))
-        if shape.alias and shape.alias != shape.family:
-            tallies.append(self.families.tally(shape.alias))
-        if verdict == "fresh" and referrer and referrer.verdict != "fresh" and referrer.family != shape.family:
-            # A listing is worth what it leads to.
-            tallies.append(self.families.tally(referrer.family))
-        revived = self._pardon_links(record) if verdict in ("fresh", "index") else []
-        for tally in tallies:
-            revived += self._count(tally, verdict, cost)
-        return self._skipped(revived)
-
-    def _judge(self, entry: Entry, record: Record, shape: Shape, referrer: Page | None) -> tuple[Verdict, float]:
-        novelty = Novelty(entry.url, shape, record, self._memory)
-        has_content, is_vouched_for = novelty.has_content(), _is_vouched_for(shape, referrer)
-        if has_content and shape.trait == "looping" and referrer and referrer.family == shape.family:
-            return "dull", LOOP_COST
-        if has_content or entry.role == "seed" or record.sitemap:
-            return "fresh", 0
-        # An index's items cannot be indexes in turn, or two families could vouch for each other for ever.
-        may_be_index = referrer is None or referrer.verdict == "fresh" or referrer.family == shape.family
-        if may_be_index and shape.trait == "plain" and novelty.has_items():
-            return "index", INDEX_COST
-        if is_vouched_for:
-            return "listed" if referrer is None or referrer.verdict != "listed" else "dull", 0
-        return "dull", FIGURES_COST if shape.trait in ("plain", "dated") and novelty.has_figures() else 1
-
-    def _count(self, tally: Tally, verdict: Verdict, cost: float) -> list[str]:
-        """Returns the URLs that deserve another chance."""
-        revived = []
-        tally.pages += 1
-        if verdict == "fresh":
-            revived = self.families.lift_cuts(tally.name, MOST_REVIVED) if self._has_cuts else []
-            tally.fresh, tally.dull, tally.waste = tally.fresh + 1, 0, 0
-        else:
-            tally.dull, tally.waste = tally.dull + 1, tally.waste + cost
-        self.families.save(tally)
+        """Sets the chain that a fetched entry's links continue. Returns the cut entries that deserve another chance."""
+        shape = shape_of(entry.url)
+        family = self.families.tally(shape.family)
+        worth = self._worth(entry, record)
+        if entry.visited and worth < FRESH:
+            return []  # It was compared with itself, so the first verdict stands.
+        self._count(family, worth)
+        if family.pages <= YOUNG and shape.section != shape.family:
+            self._count(self.families.tally(shape.section), worth)
+        if shape.alias and shape.alias != shape.family and entry.role == "page":
+            self._count(self.families.tally(shape.alias), worth)
+        revived = self._credit(entry, worth) if worth > 0 else []
+        entry.chain_length = max(entry.chain_length - worth, 0)
+        entry.chain_start = (entry.chain_start or entry.id) if entry.chain_length else None
         return revived
 
-    def _is_known_page(self, family: str, alias: str) -> bool:
-        """Whether content has been seen to vary with the rest of the URL, and not with its token."""
-        whole, page = self.families.tally(family), self.families.tally(alias)
-        is_proven = whole.pages - whole.fresh >= PATIENCE["token"] and whole.fresh >= page.fresh + YOUNG
-        return is_proven and page.pages > 0 and page.fresh <= 1
+    def compare(self, first: Novelty, again: Record) -> None:
+        first.note_noise(Novelty(first.url, again, self._memory))
 
-    def _cut(self, entry: Entry, family: str) -> bool:
-        self._has_cuts = True
-        return self.families.cut(entry.url, family)
+    def _worth(self, entry: Entry, record: Record) -> float:
+        page = Novelty(entry.url, record, self._memory)
+        if page.shape.trait == "looping" and entry.role == "page" and _is_deeper(entry):
+            return EMPTY  # It is no real place, whatever it says.
+        if page.is_only_bytes:
+            return FRESH if page.has_bytes() or entry.role == "seed" else EMPTY
+        is_given = entry.role == "seed" or record.sitemap
+        if forbids(record, "noindex") and not is_given:
+            return EMPTY
+        has_words = page.has_words()
+        has_files = page.has_files(is_needed=not has_words)
+        if is_given or has_words or has_files or page.counts_to_an_end():
+            self._note_thin(page, has_files)
+            return NO_STEP if page.shape.trait == "looping" and entry.role == "page" else FRESH
+        predecessor = entry.found.referrer if self._continues(entry) else None
+        if entry.depth < FURTHEST_FIGURES and not _is_far_ahead(page) and page.has_figures(predecessor):
+            self._note_thin(page, True)
+            return FIGURES
+        return INDEX if page.shape.trait != "dated" and predecessor and page.has_items() else EMPTY
 
-    def _referrer(self, entry: Entry) -> Page | None:
-        """None for a seed, and for what a sitemap lists."""
-        return self.families.page(entry.found.referrer) if entry.found.referrer else None
+    def _note_thin(self, page: Novelty, is_thin: bool) -> None:
+        if is_thin and page.record.kind == "html":
+            self._thin_pages[page.host] = count = self._thin_pages[page.host] + 1
+            if count >= FIRST_SECOND_LOOK and count.bit_count() == 1:
+                self.second_looks[page.host] = page
 
-    def _pardon_links(self, record: Record) -> list[str]:
-        if not self._has_cuts:
+    def _count(self, tally: Tally, worth: float) -> None:
+        tally.pages += 1
+        tally.fresh += worth > 0
+        self._weigh(tally, worth)
+
+    def _weigh(self, tally: Tally, worth: float) -> None:
+        tally.dull = int(max(tally.dull - worth, 0)) if worth > 0 else tally.dull + 1
+        tally.endless = tally.endless and tally.dull > 0
+        self.families.save(tally)
+
+    def _credit(self, entry: Entry, worth: float) -> list[Entry]:
+        """A listing is worth what it leads to."""
+        if entry.chain_start is None or not entry.found.referrer or (worth < FRESH and self._continues(entry)):
             return []
-        return self.families.pardon([url for link in record.links if (url := urls.canonical(link.url))])
+        if not self._continues(entry):
+            self._weigh(self._judge_of(shape_of(entry.found.referrer)), worth)
+        chain = self.families.chain(entry.chain_start)
+        if entry.chain_length <= chain.credit:
+            return []
+        self.families.save_chain(Chain(chain.start, min(entry.chain_length, chain.credit + worth)))
+        return self.store.frontier.cut_from(chain.start) if chain.endless else []
 
-    def _skipped(self, addresses: list[str]) -> list[Entry]:
-        entries = map(self.frontier.get, dict.fromkeys(addresses))
-        return [entry for entry in entries if entry and entry.state == "skipped" and entry.reason == "trap"]
+    def _condemn(self, chain: Chain, judge: Tally, looks_nearby: bool) -> None:
+        if not chain.endless:
+            chain.endless = True
+            self.families.save_chain(chain)
+        if not judge.endless:
+            # Only one way has been tried so far, so the pages nearest the start get their turn.
+            judge.endless, judge.dull = True, 0 if looks_nearby else judge.dull
+            self.families.save(judge)
+
+    def _is_too_long(self, entry: Entry, chain: Chain) -> bool:
+        judge = self._judge_of(shape := shape_of(entry.url))
+        is_known = judge.endless and not chain.endless and not chain.credit
+        longest = SECOND_PATIENCE if is_known else _patience(shape, judge) + min(judge.fresh // 2, MOST_EARNED)
+        return entry.chain_length - chain.credit >= longest
+
+    def _is_under_another_session(self, entry: Entry, shape: Shape) -> bool:
+        """Whether its token was made for one page's links, and content has been seen not to vary with such tokens."""
+        if shape.alias is None or (whole := self.families.tally(shape.family)).pages - whole.fresh < PATIENCE["token"]:
+            return False
+        page = self.families.tally(shape.alias)
+        if not page.pages or page.fresh > 1 or whole.fresh < page.fresh + YOUNG:
+            return False
+        return self._token_minted_by(entry.found.referrer or "") == shape.token
+
+    def _read_minted_token(self, url: str) -> str | None:
+        entry = self.store.frontier.get(url)
+        record = self.store.records.findings(entry) if entry else None
+        return Novelty(url, record, self._memory).minted_token if record else None
+
+    def _judge_of(self, shape: Shape) -> Tally:
+        family = self.families.tally(shape.family)
+        return family if family.pages >= YOUNG else self.families.tally(shape.section)
+
+    def _continues(self, entry: Entry) -> bool:
+        """Whether a page of its own family led to it."""
+        return bool(entry.found.referrer) and shape_of(entry.found.referrer).family == shape_of(entry.url).family
 
 
-def _is_vouched_for(shape: Shape, referrer: Page | None) -> bool:
-    """A page that is worth having holds finitely many links, so all of them are followed."""
-    if referrer is None or referrer.verdict == "fresh":
-        return True
-    if referrer.verdict == "dull" or shape.trait != "plain":
-        return False
-    return shape.family != referrer.family and "*" not in shape.family
+def _patience(shape: Shape, judge: Tally) -> int:
+    return PATIENCE[shape.trait] if judge.name == shape.family else SECTION_PATIENCE
+
+
+def _is_deeper(entry: Entry) -> bool:
+    return entry.found.referrer is not None and entry.url.count("/") > entry.found.referrer.count("/")
+
+
+def _is_far_ahead(page: Novelty) -> bool:
+    years = YEAR.findall(page.target) if page.shape.trait == "dated" else []
+    return bool(years) and min(map(int, years)) > time.gmtime().tm_year + YEARS_AHEAD

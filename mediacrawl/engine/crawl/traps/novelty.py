@@ -1,31 +1,34 @@
-"""Tells whether a resource holds anything that its host has not shown before."""
+"""Tells what a resource says beyond its own URL, its links' URLs and what its host has shown before."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from urllib.parse import unquote
 
 from mediacrawl import urls
-from mediacrawl.engine.crawl.scope import role_of
-from mediacrawl.engine.crawl.traps.shapes import MONTH, MONTHS, TOKEN, Shape, shape_of
-from mediacrawl.store.families import Families
+from mediacrawl.engine.crawl.routes import as_served
+from mediacrawl.engine.crawl.scope import MAY_BE_PAGES, role_of
+from mediacrawl.engine.crawl.traps.figures import INTEGER, Figure, figures_in
+from mediacrawl.engine.crawl.traps.shapes import MONTHS, TOKEN, shape_of
+from mediacrawl.store.families import Families, digest
 from mediacrawl_extractors.model import Record
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 CALENDAR_WORDS = frozenset([*MONTHS, *WEEKDAYS, *(day[:3] for day in WEEKDAYS), "st", "nd", "rd", "th", "am", "pm"])
 WORD = re.compile(r"[^\W\d_]+")
 DIGIT = re.compile(r"\d")
-INTEGER = re.compile(r"\d{1,18}")
-FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
-# Dates, clock times, ranges such as "results 41-50", and the time that the page took to make.
-INCIDENTAL = re.compile(r"\d+(?:(?:[-–/:]| [-–] | to )\d+)+(?:\.\d+)?|\d\d?\.\d\d?\.\d{4}|\d[\d.]* ?(?:ms|s|sec\w*)\b")
-POSITION = re.compile(r"(\d{1,9}) (?:of|/) (\d[\d,]{0,10})")
-CACHE_BUSTER = re.compile(r"(?<=[?&])(?:_|v|t|r|ts|cb|ver|time|timestamp|rand|random|rnd|nocache)=[^&]*|(?<=\?)[\d.]+$")
+POSITION = re.compile(r"(?<!\d)(\d{1,9}) ?(?:/|of|von|de|sur|di|van|z|из) ?(\d[\d,]{0,10})")
+CACHE_BUSTER = re.compile(r"(?<=[?&])(?:_|v|t|r|ts|cb|ver|time|timestamp|rand|random|rnd|nocache)=[^&]*")
 MEDIA_ROLES = ("image", "audio", "video", "embed")
 # A page is read only until it has shown this much that is new. What is left over errs towards patience.
-ENOUGH_NEW = 6
-ENOUGH_CHARACTERS = 600
+ENOUGH_NEW, ENOUGH_CHARACTERS = 6, 600
+# A line as long as this, with a sentence's end in it, is no list of links.
+PROSE = 200
 LONGEST_LINE = 2000
 MOST_REMEMBERED = 50_000
+# So many pages in a row make up an order of figures.
+ORDER = 4
 
 
 class Memory:
@@ -34,6 +37,15 @@ class Memory:
     def __init__(self, families: Families) -> None:
         self._families = families
         self._recent: set[int] = set()
+        # By a page's URL: its figures, after those of the pages that led to it.
+        self._orders: dict[str, tuple[str, ...]] = {}
+
+    def order(self, referrer: str, url: str, figures: str) -> tuple[str, ...]:
+        order = (*self._orders.get(referrer, ()), str(digest(figures)))[-ORDER:]
+        if len(self._orders) > MOST_REMEMBERED:
+            self._orders.clear()
+        self._orders[url] = order
+        return order
 
     def is_recent(self, *content: str) -> bool:
         if (key := hash(content)) in self._recent:
@@ -46,100 +58,156 @@ class Memory:
     def is_new(self, *content: str) -> bool:
         return not self.is_recent(*content) and self._families.mark("\n".join(content))
 
+    def has(self, *content: str) -> bool:
+        return self._families.has_mark("\n".join(content))
+
 
 class Novelty:
     """Asking a question of it also commits the content to memory, so each is asked once."""
 
-    def __init__(self, url: str, shape: Shape, record: Record, memory: Memory) -> None:
-        self.shape, self.record, self.memory = shape, record, memory
-        _, self.host, target = urls.split(url)
+    def __init__(self, url: str, record: Record, memory: Memory) -> None:
+        self.url, self.shape, self.record, self.memory = url, shape_of(url), record, memory
+        _, self.host, target = urls.split(as_served(url))
         self.target = unquote(target).lower()
-        self._lines_with_digits: list[str] = []
 
-    def has_content(self) -> bool:
-        if self.record.kind in ("image", "audio", "video") or (self.record.kind != "html" and not self.record.text):
-            return bool(self.record.sha256 and self.memory.is_new(self.host, "bytes", self.record.sha256))
-        has_words, has_files = self._has_words(), self._has_files()
-        return has_words or has_files or self._counts_to_an_end()
+    @property
+    def is_only_bytes(self) -> bool:
+        return self.record.kind in ("image", "audio", "video") or (self.record.kind != "html" and not self.record.text)
 
-    def has_figures(self) -> bool:
-        """Numbers other than dates and the URL's own. They may be data, or only a visitor counter."""
-        for line in self._lines_with_digits[:50]:
-            is_dated = self.shape.trait == "dated" or MONTH.search(line)
-            figures = [
-                figure
-                for figure in FIGURE.findall(INCIDENTAL.sub(" ", line))
-                if figure.lstrip("0") not in self._own_numbers and not (is_dated and figure.isdigit())
-            ]
-            if figures and self.memory.is_new(self.host, "figures", *figures):
-                return True
-        return False
+    def has_bytes(self) -> bool:
+        return bool(self.record.sha256 and self.memory.is_new(self.host, "bytes", self.record.sha256))
 
-    def has_items(self) -> bool:
-        """Links to numbered pages of another family, as a listing has to its items."""
-        for link in self.record.links:
-            if self.memory.is_recent("link", link.url) or not (url := urls.canonical(link.url)):
-                continue
-            shape, (_, host, target) = shape_of(url), urls.split(url)
-            if host != self.host or shape.trait != "plain" or shape.family == self.shape.family or "*" in shape.family:
-                continue
-            is_numbered = any(number.lstrip("0") not in self._own_numbers for number in INTEGER.findall(target))
-            if is_numbered and self.memory.is_new("item", url):
-                return True
-        return False
-
-    @cached_property
-    def _own_numbers(self) -> set[str]:
-        """With their neighbours, which name the next page and the one before."""
-        numbers = map(int, INTEGER.findall(self.target))
-        return {str(number + step).lstrip("0") for number in numbers for step in (-1, 0, 1)}
-
-    def _has_words(self) -> bool:
-        """A line counts by its set of words, so that sorting changes nothing, nor does quoting the URL."""
-        own_words = set(WORD.findall(self.target))
+    def has_words(self) -> bool:
+        """A line counts by its set of words, so that sorting changes nothing, nor does quoting a URL."""
         new_lines = new_characters = 0
-        for line in (self.record.title or "", *(self.record.text or "").split("\n")):
+        # Under each new token a long page would show a few more lines that were left unread before.
+        if self.shape.token and not self.memory.is_new(self.host, "text", TOKEN.sub("", self._text.lower())):
+            return False
+        for line in self._text.split("\n"):
             if not line or self.memory.is_recent(self.host, line):
                 continue
             if len(line) > LONGEST_LINE:
                 line = f"{line[: LONGEST_LINE // 2]} {line[-LONGEST_LINE // 2 :]}"
-            line = line.lower()
-            if DIGIT.search(line):
-                line = TOKEN.sub(" ", line)
-                self._lines_with_digits.append(line)
-            words = set(WORD.findall(line)) - CALENDAR_WORDS
-            if self._are_new(words) and (words.isdisjoint(own_words) or self._are_new(words - own_words)):
+            if self._is_new_line(line.lower()):
                 new_lines += 1
                 new_characters += len(line)
                 if new_lines >= ENOUGH_NEW or new_characters >= ENOUGH_CHARACTERS:
                     break
         return new_lines > 0
 
-    def _are_new(self, words: set[str]) -> bool:
-        return bool(words) and self.memory.is_new(self.host, "words", " ".join(sorted(words)))
-
-    def _has_files(self) -> bool:
+    def has_files(self, is_needed: bool = True) -> bool:
+        """New addresses of pictures and files. Where the answer is not needed, a few are only remembered."""
         new = 0
-        for link in self.record.links:
-            if self.memory.is_recent("file", link.url) or not (url := urls.canonical(link.url)):
-                continue
-            # A calendar offers each empty month as a download, so those count only once they are read.
-            if link.role in MEDIA_ROLES or (self.shape.trait != "dated" and role_of(link, url) == "file"):
-                # An export of the page repeats its query, and a session id is passed on in one.
-                is_bare = self.shape.trait == "token" or (self.shape.trait == "query" and link.role not in MEDIA_ROLES)
-                steady = url.partition("?")[0] if is_bare else CACHE_BUSTER.sub("", url)
-                new += self.memory.is_new("media", steady)
+        for address in self._files(skip_recent=True):
+            if self.memory.is_new("media", address) and not (is_needed and self._is_noise(shape_of(address).family)):
+                new += 1
                 if new >= ENOUGH_NEW:
                     break
-        return new > 0
+        # A server that gives one page at any address makes new ones of that page's relative links.
+        is_rendered = self.record.fetch and self.record.fetch.rendered
+        return new > 0 and is_needed and bool(is_rendered or not self.record.sha256 or self.has_bytes())
 
-    def _counts_to_an_end(self) -> bool:
+    def has_figures(self, predecessor: str | None) -> bool:
+        """A line with new numbers; or, in a series, known numbers in a new order, as temperatures come."""
+        lines = defaultdict(list)
+        for figure in self._figures:
+            if not self._is_noise(figure.slot):
+                lines[figure.form, figure.line].append(figure.value)
+        new_lines = sum(self.memory.is_new(self.host, "figures", form, *values) for (form, _), values in lines.items())
+        if not (lines and predecessor) or (self.shape.trait != "dated" and "*" in self.shape.family):
+            return new_lines > 0
+        order = self.memory.order(predecessor, self.url, repr(list(lines.values())))
+        return (len(set(order[-2:])) > 1 and self.memory.is_new(self.shape.family, "order", *order)) or new_lines > 0
+
+    def counts_to_an_end(self) -> bool:
         """As "page 17 of 900" does. The total must be a known one, or it could recede for ever."""
-        if self.shape.trait != "plain":
+        if self.shape.trait == "dated":
             return False
-        for line in self._lines_with_digits[:50]:
-            found = POSITION.search(line)
-            if found and found[1] in self._own_numbers and int(found[1]) <= int(found[2].replace(",", "")):
+        for found in POSITION.finditer(self._text):
+            if int(found[1]) <= int(found[2].replace(",", "")):
                 place = (self.shape.family, found[2])
                 return not self.memory.is_new("total", *place) and self.memory.is_new("place", found[1], *place)
         return False
+
+    def has_items(self) -> bool:
+        """Links to new pages of another family, as a listing has to its items."""
+        own = set(INTEGER.findall(self.target))
+        for url in self._pages:
+            shape = shape_of(url)
+            if shape.family != self.shape.family and shape.trait not in ("dated", "looping"):
+                is_its_own = not own.issuperset(INTEGER.findall(urls.split(as_served(url)).target))
+                if is_its_own and self.memory.is_new("item", url):
+                    return True
+        return False
+
+    def note_noise(self, again: "Novelty") -> None:
+        """What differs between two answers from one URL, such as a visitor counter, is no content."""
+        values = {figure.slot: figure.value for figure in self._figures}
+        noise = {figure.slot for figure in again._figures if values.get(figure.slot) != figure.value}
+        before, after = set(self._files()), set(again._files())
+        steady = {shape_of(address).family for address in before & after}
+        noise.update({shape_of(address).family for address in after - before} - steady)
+        for name in noise:
+            self.memory.is_new(self.host, "noise", name)
+
+    @cached_property
+    def minted_token(self) -> str | None:
+        """A token that the page's own URL lacks and several of its links share, as they do a new session id."""
+        shapes = [shape for url in self._pages if (shape := shape_of(url)).token and shape.token not in self.target]
+        tokens = {shape.token for shape in shapes}
+        return tokens.pop() if len(tokens) == 1 and len({shape.alias for shape in shapes}) > 1 else None
+
+    @cached_property
+    def _text(self) -> str:
+        return f"{self.record.title or ''}\n{self.record.text or ''}"
+
+    @cached_property
+    def _pages(self) -> list[str]:
+        """The pages of its own host that it links to."""
+        links = ((link, urls.canonical(link.url)) for link in self.record.links if link.role in MAY_BE_PAGES)
+        pages = (url for link, url in links if url and role_of(link, url) == "page")
+        return [url for url in pages if urls.split(url).host == self.host]
+
+    @cached_property
+    def _quoted(self) -> str:
+        return " ".join([self.target, *(unquote(url.partition(self.host)[2]).lower() for url in self._pages)])
+
+    @cached_property
+    def _figures(self) -> list[Figure]:
+        is_dated = self.shape.trait == "dated"
+        like_it = (url for url in self._pages if not is_dated and shape_of(url).family == self.shape.family)
+        return figures_in(
+            self._text.split("\n"), (url.partition(self.host)[2] for url in like_it), self.target, is_dated
+        )
+
+    def _is_new_line(self, line: str) -> bool:
+        words = set(WORD.findall(TOKEN.sub(" ", line) if DIGIT.search(line) else line)) - CALENDAR_WORDS
+        if not self._are_new(words):
+            return False
+        if len(line) >= PROSE and (". " in line or line.endswith(".")) and len(self.target) < PROSE // 2:
+            return True
+        beyond_urls = {word for word in words if word not in self._quoted}
+        return beyond_urls == words or self._are_new(beyond_urls)
+
+    def _are_new(self, words: set[str]) -> bool:
+        return bool(words) and self.memory.is_new(self.host, "words", " ".join(sorted(words)))
+
+    def _files(self, skip_recent: bool = False) -> Iterator[str]:
+        """Their addresses, without the parts that say nothing of which file is meant."""
+        for link in self.record.links:
+            if (skip_recent and self.memory.is_recent("file", link.url)) or not (url := urls.canonical(link.url)):
+                continue
+            # A calendar offers each empty month as a download, so those count only once they are read.
+            if link.role not in MEDIA_ROLES and (self.shape.trait == "dated" or role_of(link, url) != "file"):
+                continue
+            path, _, query = url.partition("?")
+            # An export of the page repeats its query, and a tracking picture its whole address.
+            is_export = self.shape.trait == "query" and link.role not in MEDIA_ROLES
+            if query and (is_export or (len(self.target) > 1 and self.target in unquote(query).lower())):
+                url = path
+            if self.shape.token and self.minted_token:
+                url = url.lower().replace(self.minted_token, "*")
+            yield CACHE_BUSTER.sub("", url) if query else url
+
+    def _is_noise(self, name: str) -> bool:
+        return self.memory.has(self.host, "noise", name)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from mediacrawl import urls
+from mediacrawl.engine.crawl.routes import as_served
 
 Trait = Literal["plain", "dated", "query", "token", "looping"]
 
@@ -38,12 +39,12 @@ class Shape(NamedTuple):
     section: str
     # The URL without its token: one page under many names, if the token is a session id.
     alias: str | None = None
+    token: str | None = None
 
 
 @lru_cache(maxsize=4096)
 def shape_of(url: str) -> Shape:
-    _, host, target = urls.split(url)
-    target = target.lower()
+    host, target = urls.split(url).host, urls.split(as_served(url)).target.lower()
     path, _, query = target.partition("?")
     masked, tokens = TOKEN.subn("*", path)
     pattern = NUMBER.sub("#", MONTH.sub("#", masked))
@@ -54,10 +55,11 @@ def shape_of(url: str) -> Shape:
     pairs = [pair.partition("=") for pair in query.split("&")] if query else []
     for key, _, value in pairs:
         if TOKEN.fullmatch(value) or LONG_VALUE.fullmatch(value):
-            return Shape(f"{host}/…?{key}=*", "token", section, host + target.replace(value, "*"))
+            return Shape(f"{host}/…?{key}=*", "token", section, host + target.replace(value, "*"), value)
     if tokens:
         # What follows a session id in a path is the whole site over again.
-        return Shape(host + pattern[: pattern.index("*") + 1] + "…", "token", section, host + TOKEN.sub("*", target))
+        family = host + pattern[: pattern.index("*") + 1] + "…"
+        return Shape(family, "token", section, host + TOKEN.sub("*", target), TOKEN.findall(path)[0])
     if DATE.search(target):
         return Shape(host + pattern + ("?*" if query else ""), "dated", section)
     if not query:
