@@ -71,8 +71,10 @@ class Writer:
         covered: dict[int, tuple[list[int], int]] = {}
         length = header_rows = 0
         for number, row in enumerate(table.rows):
-            covered = {column: held for column, held in covered.items() if held[1] >= number}
-            above = {id(merge): merge for merge, _ in covered.values()}
+            above = {}
+            if covered:
+                covered = {column: held for column, held in covered.items() if held[1] >= number}
+                above = {id(merge): merge for merge, _ in covered.values()}
             if isinstance(row, str):
                 line = clean_text(row).replace("\n", " ").rstrip()
             else:

@@ -74,9 +74,9 @@ def _write_body(message: Properties, draft: Draft) -> None:
     elif (text := message.text(PLAIN_BODY)).strip():
         write_plain(text, draft)
     elif compressed := message.binary(RTF_BODY):
-        from mediacrawl_extractors.formats.office.rtf import rtf_to_text
+        from mediacrawl_extractors.formats.office.rtf import rtf_parts
 
-        write_plain(rtf_to_text(_expanded(compressed), draft), draft)
+        draft.add(*rtf_parts(_expanded(compressed), draft))
 
 
 def _expanded(compressed: bytes) -> bytes:
