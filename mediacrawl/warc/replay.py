@@ -85,8 +85,8 @@ class Replayer:
         return records
 
     async def _rendered(self, page: Source, static: Record) -> Record:
-        record = (await self.extract(replace(page, rendered=True), ReadOptions()))[0]
-        record.mime, record.size, record.sha256, record.assets = static.mime, static.size, static.sha256, static.assets
+        record = (await self.extract(replace(page, rendered=True), self.options))[0]
+        record.mime, record.size, record.sha256 = static.mime, static.size, static.sha256
         record.filename, record.fetch = static.filename, Fetch(rendered=True)
         if not record.text:
             take_text(record, static)
