@@ -78,8 +78,7 @@ class Engine:
                     return
             finished = await self._work()
             self._commit()
-            self.consumer.progress.skipped.update(self.store.frontier.count_skipped().items())
-            self.consumer.progress.changes = self.store.history.count()
+            self.consumer.progress.sum_up(self.store)
             if finished:
                 self._conclude()
         finally:
