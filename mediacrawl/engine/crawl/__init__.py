@@ -1,18 +1,21 @@
 """The plan of a crawl: what each outcome means for the frontier."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from mediacrawl import urls
-from mediacrawl.engine.crawl import scope
+from mediacrawl.engine.crawl import examples, scope
 from mediacrawl.engine.crawl.links import Links, successor
 from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scheduler import Scheduler
 from mediacrawl.engine.crawl.seeds import Seeds, has_login
 from mediacrawl.engine.crawl.sitemaps import Sitemaps, is_sitemap
+from mediacrawl.engine.crawl.topic import Topic
 from mediacrawl.engine.crawl.traps import Traps
 from mediacrawl.engine.plan import Claim
-from mediacrawl.errors import Unfinished
+from mediacrawl.errors import Error, Unfinished
 from mediacrawl.jobs import (
     Download,
     Extracted,
@@ -33,6 +36,8 @@ from mediacrawl.store.inbox import AddSeeds, RetryFailures
 from mediacrawl.urls.robots import Rules, forbids
 from mediacrawl_extractors.model import Record, new_record
 
+log = logging.getLogger(__name__)
+
 # A redirect's target goes first: it may be a signed URL that expires.
 REDIRECT_PRIORITY = 1000
 MOST_SHOWN = 10
@@ -44,6 +49,7 @@ TRANSIENT_REASONS: tuple[SkipReason, ...] = ("robots", "robots_unavailable", "ad
 
 class Crawl:
     def __init__(self, seeds: Sequence[str], store: Store, settings: Settings) -> None:
+        examples.check_examples(settings.like)
         self.seeds, self.store, self.frontier, self.settings = seeds, store, store.frontier, settings
         self.scope, self.results = scope.Scope(settings, has_login(seeds, settings)), Results(store, settings)
         self.traps = Traps(store, may_cut=not settings.follow_traps)
@@ -55,6 +61,8 @@ class Crawl:
         self._any_later = True
 
     def prepare(self) -> Iterator[None]:
+        if self.settings.like:
+            yield from self._learn_topic()
         self.start_urls.claim_territory()
         self.frontier.reconsider(TRANSIENT_REASONS)
         if self.store.swap_fact("scope", self.scope.fingerprint):
@@ -74,6 +82,24 @@ class Crawl:
         self.scheduler.revisits_only = self.settings.limit is not None and self.store.records.any_queued()
         self.scheduler.wake_all()
         yield
+
+    def _learn_topic(self) -> Iterator[None]:
+        """The words are kept, so that a resumed crawl need not read the examples again."""
+        from mediacrawl.engine.crawl.likeness import learn_topic
+
+        if self.store.fact("examples") != (identity := examples.identity(self.settings.like)):
+            records = []
+            for record in examples.read_examples(self.settings, self.seeds, Crawl):
+                records.append(record)
+                yield
+            if not (learnt := learn_topic(records)):
+                raise Error("--like: the examples hold only common words")
+            self.store.set_fact("learnt_topic", learnt)
+            self.store.set_fact("examples", identity)
+        topic = " ".join(filter(None, [self.settings.topic, self.store.fact("learnt_topic")]))
+        log.warning("the topic, learnt from --like: %s", topic)
+        self.links.topic = Topic(topic)
+        self.start_urls.settings = replace(self.settings, topic=topic, like=())
 
     def obey(self, order: AddSeeds | RetryFailures) -> None:
         if isinstance(order, RetryFailures):

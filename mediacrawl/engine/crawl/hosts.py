@@ -32,8 +32,12 @@ class Host:
     paused_until: float = 0
     # By scheme: http and https have a robots.txt each.
     rules: dict[str, Rules] = field(default_factory=dict)
-    # Whether a job is under way that all its others wait for: robots.txt, a probe, or a step deep into a possible trap.
+    # Whether a job is under way that all its others wait for: robots.txt, or a probe.
     held: bool = False
+    # Its pages whose links are not known yet, and whether each had been postponed.
+    unread: dict[str, bool] = field(default_factory=dict)
+    # Whether the first in its queue waits for one of them.
+    waits_for_links: bool = False
     robots_attempts: int = 0
     in_line: bool = False
 
@@ -51,7 +55,7 @@ class Host:
 
     @property
     def is_busy(self) -> bool:
-        return self.held or bool(self.closed) or self.in_flight >= self.slots
+        return self.held or self.waits_for_links or bool(self.closed) or self.in_flight >= self.slots
 
     def strained(self) -> None:
         self.strain = min(max(2 * self.strain, 2 * self.chosen_delay, FIRST_STRAIN), MOST_STRAIN)

@@ -39,8 +39,6 @@ class Scheduler:
         self.noindex = noindex.NoindexFamilies()
         # Jobs that fetch a page again only to compare it, with what it was the first time.
         self.second_looks: dict[Claim, Novelty] = {}
-        # The URLs whose hosts wait for them.
-        self._alone: set[str] = set()
         self._retries: list[tuple[float, str]] = []
 
     def wake_all(self) -> None:
@@ -54,6 +52,7 @@ class Scheduler:
             self.frontier.skip(entry, reason)
         else:
             self.frontier.queue(entry)
+            self.hosts[entry.host].waits_for_links = False
             self.hosts.wake(entry.host)
 
     def claim(self) -> Claim | None:
@@ -76,11 +75,11 @@ class Scheduler:
         self._wake_if_needed(host)
 
     def adapt(self, entry: Entry, outcome: Outcome) -> None:
-        if entry.url in self._alone:
-            self._alone.remove(entry.url)
-            self.hosts[entry.host].held = False
+        host = self.hosts[entry.host]
+        host.unread.pop(entry.url, None)
+        host.waits_for_links = False
         self.politeness.adapt(entry, outcome)
-        self._wake_if_needed(self.hosts[entry.host])
+        self._wake_if_needed(host)
 
     def retry(self, entry: Entry, failure: Failed) -> bool:
         """Plans another try, if the failure deserves one."""
@@ -117,6 +116,9 @@ class Scheduler:
             if (priority := self._deserved_priority(entry)) < entry.priority:
                 entry.priority = priority
                 self.frontier.save(entry)
+            elif self._awaits_links(entry, host):
+                host.waits_for_links = True
+                break
             elif objection := self._objection(entry):
                 self.frontier.skip(entry, objection.reason, objection.detail)
             elif self.revisits_only and not self.store.records.exist_for(entry):
@@ -139,8 +141,14 @@ class Scheduler:
     def _deserved_priority(self, entry: Entry) -> float:
         if entry.visited:
             return entry.priority
-        is_news = entry.priority > noindex.PRIORITY / 2 and self.noindex.holds(entry)
+        is_news = not is_postponed(entry) and self.noindex.holds(entry)
         return min(self.traps.priority(entry), entry.priority + noindex.PRIORITY * is_news)
+
+    def _awaits_links(self, entry: Entry, host: Host) -> bool:
+        """What is postponed gives way to the links that pages under way may bring."""
+        if not (host.unread and is_postponed(entry)):
+            return False
+        return self.traps.is_deep(entry) or not all(host.unread.values())
 
     def _objection(self, entry: Entry) -> Skipped | None:
         if reason := self.scope.objection(entry):  # An earlier run, with other settings, may have queued it.
@@ -158,9 +166,8 @@ class Scheduler:
     def _download(self, entry: Entry, host: Host) -> Download:
         entry.attempts += 1
         self.frontier.save(entry, "active")
-        if self.traps.is_deep(entry):
-            host.held = True
-            self._alone.add(entry.url)
+        if entry.role in ("seed", "page"):
+            host.unread[entry.url] = is_postponed(entry)
         return self._job(entry, host)
 
     def _job(self, entry: Entry, host: Host) -> Download:
@@ -187,6 +194,10 @@ class Scheduler:
         if track is None or track.track or self.hosts[track.host].closed:
             return False
         return track.state in ("queued", "active")
+
+
+def is_postponed(entry: Entry) -> bool:
+    return entry.priority < noindex.PRIORITY / 2
 
 
 def _backoff(attempts: int) -> float:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from mediacrawl import urls
-from mediacrawl.engine.crawl import noindex
 from mediacrawl.engine.crawl.links import Links
+from mediacrawl.engine.crawl.scheduler import is_postponed
 from mediacrawl.jobs import Failed
 from mediacrawl.store.frontier import Entry, Finding, Frontier
 from mediacrawl_extractors.model import Record
@@ -35,7 +35,7 @@ class Sitemaps:
         """Queues a host's own sitemaps once all else on it is done or postponed. Those kept elsewhere come last."""
         if host not in self._waiting:
             return False
-        if (first := self.frontier.first_queued(host)) and first.priority > noindex.PRIORITY / 2:
+        if (first := self.frontier.first_queued(host)) and not is_postponed(first):
             return False
         for entry in map(self.frontier.get, self._waiting.pop(host)):
             if entry and entry.state == "later" and entry.host == host:

@@ -1,6 +1,7 @@
 """Ranks links by how likely they are to lead to a topic."""
 
 import re
+from itertools import islice
 from urllib.parse import unquote
 
 from mediacrawl.errors import UsageError
@@ -22,16 +23,19 @@ class Topic:
     """Words such as `lava:3 "ash cloud" tours:-1`. Each also matches longer words that start with it."""
 
     def __init__(self, words: str | None) -> None:
-        terms = [(_pattern(phrase or word), _weight(weight)) for phrase, word, weight in TERM.findall(words or "")]
+        terms = [(phrase or word, _weight(weight)) for phrase, word, weight in TERM.findall(words or "")]
         total = sum(abs(weight) for _, weight in terms) or 1
-        self._terms = [(pattern, weight / total) for pattern, weight in terms]
+        # Looking for a term's first word as a plain string rules most texts out quickly.
+        self._terms = [(_start(term), _pattern(term), weight / total) for term, weight in terms]
 
     def relevance(self, page: Record) -> float:
         if not self._terms:
             return 0
         text = (page.text or "")[:PAGE_SAMPLE].casefold()
         in_text = sum(
-            weight * min(len(pattern.findall(text)) / MENTIONS_OF_A_SUBJECT, 1) for pattern, weight in self._terms
+            weight * len(list(islice(pattern.finditer(text), MENTIONS_OF_A_SUBJECT))) / MENTIONS_OF_A_SUBJECT
+            for start, pattern, weight in self._terms
+            if start in text
         )
         return (self.match(page.title or "") + in_text) / 2
 
@@ -44,7 +48,11 @@ class Topic:
 
     def match(self, text: str) -> float:
         folded = text.casefold()
-        return sum(weight for pattern, weight in self._terms if pattern.search(folded))
+        return sum(weight for start, pattern, weight in self._terms if start in folded and pattern.search(folded))
+
+
+def _start(term: str) -> str:
+    return term.casefold().strip().partition(" ")[0]
 
 
 def _pattern(term: str) -> re.Pattern[str]:
