@@ -18,7 +18,7 @@ import pypdfium2.raw as pdfium_c
 from msgspec.structs import replace
 
 from mediacrawl_extractors.formats.pdf.accents import accented
-from mediacrawl_extractors.formats.pdf.fonts import Fonts
+from mediacrawl_extractors.formats.pdf.fonts import TEX_EXTENSION, TEX_SIGNS, Fonts
 from mediacrawl_extractors.formats.pdf.runs import (
     DESCENT,
     LINE_END_HYPHEN,
@@ -55,6 +55,7 @@ LETTER_BULLETS = "o§Øü"
 
 _origin = unchecked(pdfium_c.FPDFText_GetCharOrigin)
 _loose_box = unchecked(pdfium_c.FPDFText_GetLooseCharBox)
+_tight_box = unchecked(pdfium_c.FPDFText_GetCharBox)
 _angle = unchecked(pdfium_c.FPDFText_GetCharAngle)
 _has_map_error = unchecked(pdfium_c.FPDFText_HasUnicodeMapError)
 _unicode = unchecked(pdfium_c.FPDFText_GetUnicode)
@@ -152,6 +153,17 @@ class Characters:
                     at += step
                 if at == letter or (0 <= at < len(self.text) and self._touch(*sorted((at, letter)))):
                     changes.update(dict.fromkeys(range(accent + step, at, step), OMITTED))
+        self._rewrite(changes)
+
+    def name_tex_signs(self) -> None:
+        """They hang from their origin, so each is also moved to the baseline of the line that it is centred on."""
+        changes, ys = {}, self._origins[0][1]
+        edges = [ctypes.c_double() for _ in range(4)]
+        for index, letter in enumerate(self.text):
+            if letter not in " \r\n" and TEX_EXTENSION.search((style := self._fonts.style(index)).font):
+                changes[index] = TEX_SIGNS.get(ord(letter), letter)
+                _tight_box(self._handle, index, *map(ctypes.byref, edges))
+                ys[index] = (edges[2].value + edges[3].value) / 2 - style.size / 4
         self._rewrite(changes)
 
     def _touch(self, first: int, second: int) -> bool:

@@ -21,6 +21,10 @@ ITALIC = re.compile(r"(?i:ital|obli|slant)|It$|(?:CM|SF|EC)(?:BX)?(?:TI|SL)|[-.]
 MONOSPACED = re.compile(
     r"(?i:courier|mono(?!type)|consol|menlo|monaco|typewriter|nimbusmon|code(?:pro|\b))|(?:CM|SF|EC)TT"
 )
+# TeX's font of large brackets and operators seldom names its glyphs, but their numbers never change.
+TEX_EXTENSION = re.compile(r"CMEX\d|LMMathExtension|[tp]xex$")
+TEX_SIGNS = dict(enumerate("()[]⌊⌋⌈⌉{}⟨⟩|‖/\\()()[]⌊⌋⌈⌉{}⟨⟩/\\ )[]⌊⌋⌈⌉{}⟨⟩/\\/\\()[]"))
+TEX_SIGNS |= dict(enumerate("∑∏∫⋃⋂⊎⋀⋁∑∏∫⋃⋂", 0x50)) | dict(enumerate("[]⌊⌋⌈⌉{}√√√√√", 0x68))
 SUBSET_PREFIX = re.compile(r"^[A-Z]{6}\+")
 # Such a name tells nothing, so the stated weight is all there is.
 SERIAL_NAME = re.compile(r"(?:CIDFont\+)?F\d+|T[T\d][\dA-F_o]+\w*|Font\d*|")
@@ -41,6 +45,15 @@ def style_of(font: str, size: float, colour: bytes = b"", is_bold: bool = False,
     font = SUBSET_PREFIX.sub("", font)
     is_bold, is_italic = is_bold or bool(BOLD.search(font)), is_italic or bool(ITALIC.search(font))
     return Style(round(size, 1), font, is_bold, is_italic, bool(MONOSPACED.search(font)), colour)
+
+
+def fonts_of(texts: list[Any]) -> list[int]:
+    """The address of each text object's font."""
+    return list(map(_font_address, texts))
+
+
+def font_name(address: int) -> str:
+    return narrow_string(pdfium_c.FPDFFont_GetBaseFontName, ctypes.cast(address, pdfium_c.FPDF_FONT))
 
 
 class Fonts:
@@ -74,7 +87,7 @@ class Fonts:
 
     def _new_style(self, index: int, address: int, packed: bytes, size: float, mode: int) -> Style:
         font = ctypes.cast(address, pdfium_c.FPDF_FONT)
-        name, flags = narrow_string(pdfium_c.FPDFFont_GetBaseFontName, font), max(pdfium_c.FPDFFont_GetFlags(font), 0)
+        name, flags = font_name(address), max(pdfium_c.FPDFFont_GetFlags(font), 0)
         a, b, c, d = _unpack_matrix(packed)
         size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
         if not name or not size:

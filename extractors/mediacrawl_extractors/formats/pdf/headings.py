@@ -10,14 +10,21 @@ from mediacrawl_extractors.formats.pdf.running import NUMBERED_LINE
 from mediacrawl_extractors.formats.pdf.runs import Style, union, upright
 from mediacrawl_extractors.formats.pdf.sheet import Sheet
 from mediacrawl_extractors.formats.pdf.tags import HEADINGS
-from mediacrawl_extractors.formats.pdf.wording import BULLET, LEADER, SECTION_NUMBER, SOURCE_NOTE, is_caption
+from mediacrawl_extractors.formats.pdf.wording import (
+    BULLET,
+    LEADER,
+    SECTION_NUMBER,
+    SOURCE_NOTE,
+    ends_sentence,
+    is_caption,
+)
 from mediacrawl_extractors.model import Heading
 
 MAX_LENGTH, MAX_LINES = 200, 4
 # Type this much larger than the body's stands out by its size alone.
 LARGER = 1.14
 NOT_LETTERS = re.compile(r"[\W\d_]+")
-NOT_A_TITLE = re.compile(r"[=@]|://|^www\.")
+NOT_A_TITLE = re.compile(r"[=@]|://|^www\.|^(?:\w+ \d\d?,|\d\d?\.? \w+) \d{4}$|^[⁰¹²³⁴⁵⁶⁷⁸⁹]|\w\w[¹²³⁴⁵].*\w\w[¹²³⁴⁵]")
 
 
 class Rank(NamedTuple):
@@ -116,15 +123,24 @@ def _looks_like_heading(
         or text[0] == "("
     ):
         return False
+    if paragraph.is_spread and text[-1].isdigit():
+        return False
     if NOT_A_TITLE.search(text) or LEADER.search(text) or BULLET.match(text) or SOURCE_NOTE.match(text):
         return False
     if isinstance(before, Paragraph) and is_caption(before.text) and len(before.text) < 16:
         return False
     is_sentence = text[-1] in ".。" and (len(text) > 40 or not text.istitle())
-    if ratio >= LARGER:
-        return not is_sentence or (ratio > 1.5 and len(text) < 60)
     is_numbered = SECTION_NUMBER.match(text) is not None
-    if is_sentence or paragraph.lines > 2 + is_numbered or not _leads_text(paragraph, after):
+    if ratio >= LARGER:
+        # The authors and the date under a title are set large too.
+        is_byline = ratio < 1.4 and not (style.is_bold or is_numbered) and not _leads_text(paragraph, after[:2], body)
+        return not is_byline and (not is_sentence or (ratio > 1.5 and len(text) < 60))
+    if (
+        len(text) > (140 if is_numbered else 110)
+        or is_sentence
+        or paragraph.lines > 2 + is_numbered
+        or not _leads_text(paragraph, after, body)
+    ):
         return False
     if style.is_bold and not body.is_bold:
         return (not (is_tagged and text[-1] == ":") and ": " not in text[:20]) or is_numbered
@@ -137,7 +153,7 @@ def _looks_like_heading(
     return signs + (is_numbered and "." in text.partition(" ")[0].rstrip(".")) >= 2 and not paragraph.content.links
 
 
-def _leads_text(paragraph: Paragraph, after: list[Item]) -> bool:
+def _leads_text(paragraph: Paragraph, after: list[Item], body: Style) -> bool:
     """Whether ordinary text or a table comes under it, and not more lines like itself."""
     above = paragraph
     for item in after:
@@ -149,7 +165,7 @@ def _leads_text(paragraph: Paragraph, after: list[Item]) -> bool:
             SECTION_NUMBER.match(item.text) or (len(item.text) > 100 and not item.style.is_bold)
         ):
             return False
-        if len(item.text) > 40 or BULLET.match(item.text):
+        if len(item.text) > 40 or BULLET.match(item.text) or (item.style == body and ends_sentence(item.text)):
             return True
         above = item
     return False

@@ -1,12 +1,13 @@
 """What one page shows, in reading order: paragraphs, tables and figures."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import groupby
 
 from msgspec import Struct
 
 from mediacrawl_extractors.blocks import Cell, Inline, Picture
-from mediacrawl_extractors.formats.pdf.fractions import with_fractions
+from mediacrawl_extractors.formats.pdf.formulas import with_fractions, with_limits
 from mediacrawl_extractors.formats.pdf.graphics import Drawing
 from mediacrawl_extractors.formats.pdf.lines import Joiner, line_of
 from mediacrawl_extractors.formats.pdf.order import reading_order
@@ -30,6 +31,8 @@ class PageTable(Struct):
     # Whether its first row is set off as a header, and is not merely its first.
     has_marked_header: bool
     continues: bool = False
+    # One row is a table only if it goes on from, or into, one on another page. Else it is these.
+    as_paragraphs: list[Paragraph] = []
 
 
 class Figure(Struct):
@@ -61,12 +64,12 @@ def lay_out(runs: list[Run], drawing: Drawing, tags: dict[int, Tag]) -> list[Ite
     for group in groups:
         turns = group[0].turns
         turned = drawing.turned(turns)
-        group, grids = find_tables(with_fractions(group, turned.rules), turned, tags)
+        group, grids = find_tables(with_fractions(with_limits(group), turned.rules), turned, tags)
         for has_text, rows in groupby(reading_order(group), key=lambda row: bool(row[0].text)):
             if has_text:
-                items += paragraphs_of([line for line in map(line_of, rows) if line.content.text.strip()], joiner, tags)
+                items += _paragraphs(rows, joiner, tags)
             else:
-                items += [_table(grids[id(row[0])], joiner, turns) for row in rows]
+                items += [_table(grids[id(row[0])], joiner, turns, tags) for row in rows]
     return items
 
 
@@ -84,11 +87,19 @@ def insert(items: list[Item], box: Box, inserted: list[Item]) -> None:
     items[at:at] = inserted
 
 
-def _table(grid: Grid, joiner: Joiner, turns: int) -> PageTable:
+def _table(grid: Grid, joiner: Joiner, turns: int, tags: dict[int, Tag]) -> PageTable:
     rows: list[list[Cell]] = [[] for _ in range(grid.rows)]
     for cell in grid.cells:
         rows[cell.row].append(Cell(_content(cell.runs, joiner), cell.rows, cell.columns, cell.column))
-    return PageTable(rows, grid.header_rows, grid.columns, grid.box, turns, _has_marked_header(grid))
+    table = PageTable(rows, grid.header_rows, grid.columns, grid.box, turns, _has_marked_header(grid))
+    if grid.rows == 1:
+        runs = [run for cell in grid.cells for row in level_rows(cell.runs) for run in row]
+        table.as_paragraphs = _paragraphs(reading_order(runs), joiner, tags)
+    return table
+
+
+def _paragraphs(rows: Iterable[Row], joiner: Joiner, tags: dict[int, Tag]) -> list[Paragraph]:
+    return paragraphs_of([line for line in map(line_of, rows) if line.content.text.strip()], joiner, tags)
 
 
 def _has_marked_header(grid: Grid) -> bool:

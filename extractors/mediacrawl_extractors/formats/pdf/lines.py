@@ -58,12 +58,12 @@ def line_of(row: Row) -> Line:
     first = row[0]
     if len(row) == 1 and not first.url:
         return Line(Text(mended(first.text)), first, row)
-    main = max(row, key=lambda run: (len(run.text) + 2) * (run.top - run.bottom) ** 3)
+    main = max(row[1:] if len(row) > 1 and _is_drop_cap(first, row[1]) else row, key=_weight)
     text, links = "", []
     for before, run in zip([None, *row], row, strict=False):
         words = mended(run.text)
         if before and abs(before.gap_to(run)) >= max(run.height, before.height) * WORD_GAP:
-            text += " "
+            text += "" if _is_drop_cap(before, run) else " "
         elif text[-2:-1] in ("^", "_") and before and before.height < run.height and words[:1].isalnum():
             # So that it shows where a single raised or lowered letter ends.
             text += " "
@@ -78,6 +78,20 @@ def line_of(row: Row) -> Line:
         plain = [run for run in row if not run.style.is_bold and len(run.text) > 3]
         whole.style = plain[0].style if plain else main.style
     return Line(Text(text, tuple(links)), whole, row)
+
+
+def _weight(run: Run) -> float:
+    return (len(run.text) + 2) * (run.top - run.bottom) ** 3
+
+
+def _is_drop_cap(letter: Run, rest: Run) -> bool:
+    return (
+        letter.height > rest.height * 1.8
+        and len(letter.text) == 1
+        and letter.text not in "AI"
+        and letter.text.isupper()
+        and rest.text[0].isalpha()
+    )
 
 
 def _shifted(words: str, run: Run, base: Run, row: Row) -> str:
@@ -122,6 +136,8 @@ class Joiner:
     def _ended(self, line: str, following: str) -> str:
         """A hyphen stays where it is the word's own: before a capital or digit, or as the page spells it elsewhere."""
         last = line[-1:]
+        if last in "–—/" and line[-2:-1] not in " ":
+            return line
         if last not in HYPHENS:
             return line if last > "\u0dff" and UNSPACED.match(last) and UNSPACED.match(following) else line + " "
         before, after = WORD.findall(line[-2:-LONGEST_WORD:-1])[0][::-1], WORD.findall(following[:LONGEST_WORD])[0]

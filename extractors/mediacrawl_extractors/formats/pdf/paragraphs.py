@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from mediacrawl_extractors.formats.pdf.lines import HYPHENS, Joiner, Line, Text
+from mediacrawl_extractors.formats.pdf.lines import HYPHENS, Joiner, Line, Text, mended
 from mediacrawl_extractors.formats.pdf.runs import Box, Run, Style
 from mediacrawl_extractors.formats.pdf.scripts import is_right_to_left
 from mediacrawl_extractors.formats.pdf.tags import HEADINGS, Tag
@@ -127,7 +127,9 @@ class _Grouper:
             runs_on and pitch < 2.1
         ):
             return True
-        if above.style is not run.style and _differs(above.style, run.style, runs_on):
+        if above.style is not run.style and _differs(
+            above.style, run.style, runs_on, is_full and not ends_sentence(before)
+        ):
             return True
         if run.style.is_monospaced and above.style.is_monospaced and not is_full:
             return False
@@ -169,12 +171,19 @@ class _Grouper:
         return paragraph
 
 
-def _differs(above: Style, style: Style, runs_on: bool) -> bool:
-    if abs(above.size - style.size) > min(above.size, style.size) * (0.25 if runs_on else 0.08):
+def _differs(above: Style, style: Style, runs_on: bool, is_open: bool) -> bool:
+    if abs(above.size - style.size) > min(above.size, style.size) * (0.25 if runs_on else 0.15 if is_open else 0.08):
         return True
     return not runs_on and (above.is_bold != style.is_bold or above.is_monospaced != style.is_monospaced)
 
 
 def _indented(line: Line, left: float) -> Text:
-    indent = " " * min(round((line.run.left - left) / (line.run.height * 0.6 or 1)), 80)
-    return line.content if line.content.links else Text(indent + line.content.text)
+    """With its runs in the columns where they stand."""
+    if line.content.links:
+        return line.content
+    text = ""
+    longest = max(line.row, key=lambda run: len(run.text))
+    width = longest.width / len(longest.text) or longest.height
+    for run in line.row:
+        text = text.ljust(min(round((run.left - left) / width), 200)) + mended(run.text)
+    return Text(text)

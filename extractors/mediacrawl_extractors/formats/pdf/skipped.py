@@ -15,12 +15,10 @@ LEAST_WIDTH = 0.01
 COMMON_IDEOGRAPH = ord("\u4e00")
 
 _bounds = unchecked(pdfium_c.FPDFPageObj_GetBounds)
-_font_address = unchecked(pdfium_c.FPDFTextObj_GetFont, ctypes.c_void_p)
 
 
-def skips_text(texts: list[Any]) -> bool:
-    """Takes a page's text objects. A lone space covers no width either, so the font decides."""
-    fonts = list(map(_font_address, texts))
+def skips_text(texts: list[Any], fonts: list[int]) -> bool:
+    """Takes a page's text objects and their fonts. A lone space covers no width either, so the font decides."""
     lacking = {font for font in set(fonts) if font and _lacks_glyphs(ctypes.cast(font, pdfium_c.FPDF_FONT))}
     left, right = ctypes.c_float(), ctypes.c_float()
     edges = [ctypes.byref(edge) for edge in (left, ctypes.c_float(), right, ctypes.c_float())]

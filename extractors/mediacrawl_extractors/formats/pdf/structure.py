@@ -1,7 +1,8 @@
 """Gives each paragraph its kind, with the whole document in view, and adds the blocks to the draft."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from mediacrawl_extractors.blocks import Element, Part, Table
@@ -13,12 +14,13 @@ from mediacrawl_extractors.formats.pdf.paragraphs import Paragraph
 from mediacrawl_extractors.formats.pdf.running import mark_notes, mark_running
 from mediacrawl_extractors.formats.pdf.runs import Box, union, upright
 from mediacrawl_extractors.formats.pdf.sheet import Sheet
-from mediacrawl_extractors.formats.pdf.wording import FIGURE_CAPTION, TABLE_CAPTION, ends_sentence
+from mediacrawl_extractors.formats.pdf.wording import BULLET, FIGURE_CAPTION, TABLE_CAPTION, ends_sentence
 from mediacrawl_extractors.model import Heading
 
 # The most space between a caption and what it names, in line heights.
 CAPTION_GAP = 5
 LONGEST_CAPTION = 1200
+RELATION, LONG_WORD = re.compile(r" [=≤≥≈≡] "), re.compile(r"[^\W\d_]{4,}")
 # A picture that stands in the same place at the edge of this many pages is a logo.
 LOGO_PAGES = 2
 
@@ -28,6 +30,7 @@ def add_sheets(sheets: list[Sheet], outline: list[Heading], draft: Draft) -> Non
     mark_running(sheets, body.size)
     for sheet in sheets:
         mark_notes(sheet, body.size)
+    _join_tables(sheets)
     mark_headings(sheets, body, outline)
     for sheet in sheets:
         _mark_named_kinds(sheet, body.is_monospaced)
@@ -63,10 +66,12 @@ def _mark_named_kinds(sheet: Sheet, is_typewritten: bool) -> None:
             paragraph.kind = "quote"
         elif paragraph.listing and (paragraph.role == "Code" or not is_typewritten):
             paragraph.kind, paragraph.content = "code", paragraph.listing
+        elif len(text) < 300 and RELATION.search(text) and len(LONG_WORD.findall(text)) < 2 and not BULLET.match(text):
+            paragraph.kind = "formula"
 
 
 def _mark_continuations(sheets: list[Sheet]) -> None:
-    """A paragraph goes on in the next column or page, past notes and figures. A table goes on over a page break."""
+    """A paragraph goes on in the next column or page, past notes and figures."""
     last: Paragraph | None = None
     last_page, is_interrupted = 0, False
     for sheet in sheets:
@@ -82,6 +87,9 @@ def _mark_continuations(sheets: list[Sheet]) -> None:
                         last, item
                     )
                 last, last_page, is_interrupted = item, sheet.number, False
+
+
+def _join_tables(sheets: list[Sheet]) -> None:
     for before, sheet in pairwise(sheets):
         ending, opening = _flow(before)[-1:], _flow(sheet)[:1]
         if (
@@ -95,6 +103,16 @@ def _mark_continuations(sheets: list[Sheet]) -> None:
                 and abs(_width(first.box) - _width(second.box)) < _width(first.box) * 0.25
             )
             second.continues = is_alike and before.height_share(first)[0] < 0.35 and not _has_own_header(second, first)
+
+            if second.continues:
+                first.as_paragraphs, second.as_paragraphs = [], []
+                second.header_rows *= second.rows[0] == first.rows[0]
+    for sheet in sheets:
+        sheet.items = [part for item in sheet.items for part in _settled(item)]
+
+
+def _settled(item: Item) -> Sequence[Item]:
+    return item.as_paragraphs if isinstance(item, PageTable) and item.as_paragraphs else [item]
 
 
 def _flow(sheet: Sheet) -> list[Item]:

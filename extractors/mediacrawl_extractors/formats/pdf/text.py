@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import pypdfium2 as pdfium
 
 from mediacrawl_extractors.formats.pdf.characters import Characters
+from mediacrawl_extractors.formats.pdf.fonts import TEX_EXTENSION, font_name, fonts_of
 from mediacrawl_extractors.formats.pdf.graphics import Graphics
 from mediacrawl_extractors.formats.pdf.lines import LOST_LETTER
 from mediacrawl_extractors.formats.pdf.runs import UNKNOWN, Box, Run
@@ -48,11 +49,14 @@ class TextReader:
         page_box: Box = page.get_bbox()
         with closing(page.get_textpage()) as textpage:
             characters = Characters(textpage)
+            fonts = fonts_of(graphics.texts)
+            if any(TEX_EXTENSION.search(font_name(font)) for font in set(fonts)):
+                characters.name_tex_signs()
             guessed = _guessed(characters)
             is_garbage = bool(guessed) and not _reads_as_text("".join(characters.text[at] for at in guessed))
             hides_text = bool(graphics.texts) and not characters.text.strip()
             is_doubtful = bool(guessed) or _has_faults(characters.text) or hides_text
-            has_skipped = skips_text(graphics.texts)
+            has_skipped = skips_text(graphics.texts, fonts)
             if is_garbage or has_skipped or (is_doubtful and self._fruitless_readings < MAX_FRUITLESS_READINGS):
                 runs = self._second_reading(index, page_box)
                 second = " ".join(run.text for run in runs)

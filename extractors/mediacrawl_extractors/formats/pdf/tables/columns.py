@@ -9,6 +9,7 @@ from mediacrawl_extractors.formats.pdf.wording import LONE_MARKER
 
 # Headings may lie across a gutter, in at most this share of the lines on its emptier side.
 CROSSED_SHARE = 0.4
+NARROWEST = 18
 Gutter = tuple[float, float]
 
 
@@ -47,7 +48,7 @@ def separators(lines: list[PhraseLine], down: list[Rule]) -> list[float]:
             index += 1
         else:
             del found[index]
-    return _without_empty_columns(found, lines)
+    return _without_empty_columns(found, lines, walls)
 
 
 def _within(gutter: Gutter, lines: list[PhraseLine]) -> float:
@@ -77,16 +78,17 @@ def _parts_cells(lines: list[PhraseLine], left: float, x: float, right: float, w
     return len(pairs) > max(crossing, 1) and (figures >= max(filled * 0.4, 2) or len(pairs) >= max(filled * 0.7, 3))
 
 
-def _without_empty_columns(found: list[float], lines: list[PhraseLine]) -> list[float]:
-    used = sorted(
-        {bisect(found, (phrase.left + phrase.right) / 2) for line in lines for phrase in line if _fits(phrase, found)}
-        | {bisect(found, phrase.left + 1) for line in lines for phrase in line}
-    )
-    return [found[column - 1] for column in used[1:]]
-
-
-def _fits(phrase: Phrase, found: list[float]) -> bool:
-    return bisect(found, phrase.left + 1) == bisect(found, phrase.right - 1)
+def _without_empty_columns(found: list[float], lines: list[PhraseLine], walls: list[float]) -> list[float]:
+    """One between two walls is a column all the same, unless it is only a gap."""
+    used = {bisect(found, phrase.left + 1) for line in lines for phrase in line}
+    used |= {
+        column
+        for column, (left, right) in enumerate(pairwise(found), 1)
+        if right - left > NARROWEST and left in walls and right in walls
+    }
+    if found and found[-1] in walls and len(lines) > 1:
+        used.add(len(found))
+    return [found[column - 1] for column in sorted(used)[1:]]
 
 
 def place(lines: list[PhraseLine], found: list[float]) -> None:

@@ -32,6 +32,7 @@ class Grid(Struct):
     header_rows: int
     # The share of its phrases that a rule runs through, as none does in a table.
     struck: float = 0
+    has_leaders: bool = False
 
 
 def grid_of(lines: list[PhraseLine], across: list[Rule], down: list[Rule]) -> Grid | None:
@@ -43,7 +44,7 @@ def grid_of(lines: list[PhraseLine], across: list[Rule], down: list[Rule]) -> Gr
     box = union(box_of(run) for line in lines for phrase in line for run in phrase.runs)
     across = _without_underlines(across, down, box)
     rows = rows_of(lines, across, bool(down))
-    ruling = _Ruling([box[0], *found, box[2]], box, across, down)
+    ruling = _Ruling([box[0], *found, max(box[2], found[-1] + NEAR)], box, across, down)
     cells: list[GridCell] = []
     # The lowest cell so far in each column.
     lowest: dict[int, GridCell] = {}
@@ -71,8 +72,17 @@ def grid_of(lines: list[PhraseLine], across: list[Rule], down: list[Rule]) -> Gr
             span = range(cell.column, cell.column + cell.columns)
             if cell.row + cell.rows == number and all(is_open[column] and lowest[column] is cell for column in span):
                 cell.rows += 1
+    has_leaders = sum(any(phrase.has_leader for phrase in line) for line in lines) > len(lines) / 2
     cells.sort(key=lambda cell: (cell.row, cell.column))
-    return Grid(box, cells, len(rows), len(found) + 1, sum(row.is_header for row in rows), _struck(lines, across, down))
+    return Grid(
+        box,
+        cells,
+        len(rows),
+        len(found) + 1,
+        sum(row.is_header for row in rows),
+        _struck(lines, across, down),
+        has_leaders,
+    )
 
 
 def _without_underlines(across: list[Rule], down: list[Rule], box: Box) -> list[Rule]:

@@ -20,6 +20,8 @@ class Phrase(Struct, gc=False):
     style: Style
     runs: Row
     is_quantity: bool = False
+    # Whether dots lead on from it. They are left out.
+    has_leader: bool = False
     # Its first and last column, once those are known.
     first: int = 0
     last: int = 0
@@ -63,6 +65,8 @@ def _phrases(row: Row, walls: list[float]) -> PhraseLine:
     phrases: PhraseLine = []
     for run in row:
         if LEADER.fullmatch(run.text):
+            for phrase in phrases[-1:]:
+                phrase.has_leader = True
             continue
         if phrases and _continues(last := phrases[-1], run, walls):
             is_mark = run.height < (last.top - last.bottom) * 0.85 and len(run.text) < 6

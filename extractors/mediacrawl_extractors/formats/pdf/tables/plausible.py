@@ -23,15 +23,23 @@ def is_table(grid: Grid) -> bool:
 
 
 def is_ruled_table(grid: Grid, box: Box, drawing: Drawing, has_walls: bool) -> bool:
+    if has_walls and grid.rows == 1:
+        return (
+            len(grid.cells) > 1
+            and not grid.struck
+            and max(map(_length, grid.cells)) < LONGEST_CELL
+            and not is_caption(grid.cells[0].runs[0].text)
+        )
     if not is_table(grid) or is_chart(grid, box, drawing):
         return False
     if not has_walls:
         return is_aligned_table(grid, least_rows=2)
     if any(is_caption(cell.runs[0].text) for cell in grid.cells if not cell.column) and grid.rows < 4:
         return False
-    return _fill(grid) > 0.25 or (
-        grid.rows > 2 and len({cell.column for cell in grid.cells if not cell.row}) >= grid.columns - 1
-    )
+    filled = Counter(cell.row for cell in grid.cells)
+    # A form to be filled in has only its header and its first column.
+    is_headed = grid.rows > 2 and filled[0] >= grid.columns - 1 and all(cell.rows == 1 for cell in grid.cells if cell.row)
+    return is_headed or (_fill(grid) > 0.25 and sum(count > 1 for count in filled.values()) > 1)
 
 
 def is_aligned_table(grid: Grid, least_rows: int = 3) -> bool:
@@ -41,7 +49,7 @@ def is_aligned_table(grid: Grid, least_rows: int = 3) -> bool:
     full = sum(count > 1 for count in filled.values())
     if full < least_rows or full < len(filled) * 0.4 or _fill(grid) < 0.45 or _is_contents(grid):
         return False
-    if _is_formula(grid):
+    if _is_formula(grid) or _is_listing(grid) or (grid.rows < 3 and _fill(grid) < 0.75):
         return False
     columns: list[list[GridCell]] = [[] for _ in range(grid.columns)]
     for cell in grid.cells:
@@ -63,7 +71,7 @@ def is_aligned_table(grid: Grid, least_rows: int = 3) -> bool:
 def is_chart(grid: Grid, box: Box, drawing: Drawing) -> bool:
     """A chart's labels fill few places of a grid, and stand among curves, bars or the numbers of an axis."""
     own_fill = len(grid.cells) / (grid.rows * grid.columns)
-    if grid.struck > 0.15 or (own_fill < 0.7 and _has_axis(grid)):
+    if grid.struck > 0.15 or ((own_fill < 0.7 or all(cell.is_quantity for cell in grid.cells)) and _has_axis(grid)):
         return True
     curves = [curve for curve in drawing.curves if overlaps(curve, box) and not _holds(curve, box)]
     large = [curve for curve in curves if min(curve[2] - curve[0], curve[3] - curve[1]) > 20]
@@ -124,10 +132,16 @@ def _is_aligned(column: list[GridCell]) -> bool:
 
 
 def _reads_across(grid: Grid) -> bool:
-    """Justified prose has wide spaces too, and code has aligned comments."""
-    if all(cell.runs[0].style.is_monospaced for cell in grid.cells):
-        return True
+    """Justified prose has wide spaces too."""
     return any(cell.runs[0].text[0].islower() and " " in cell.runs[0].text for cell in grid.cells if not cell.row)
+
+
+def _is_listing(grid: Grid) -> bool:
+    """Code and a program's output line up too. In that type, only a full grid of figures is a table."""
+    if sum(cell.runs[0].style.is_monospaced for cell in grid.cells) < len(grid.cells) * 0.9:
+        return False
+    figures = sum(cell.is_quantity and any(map(str.isdigit, cell.runs[0].text)) for cell in grid.cells if cell.column)
+    return _fill(grid) < 0.75 or figures < len(grid.cells) * 0.3
 
 
 def _is_formula(grid: Grid) -> bool:
@@ -139,7 +153,13 @@ def _is_formula(grid: Grid) -> bool:
 
 
 def _is_contents(grid: Grid) -> bool:
-    """Titles, perhaps with their numbers, and then page numbers that rise."""
+    """Titles, perhaps with their numbers, and then page numbers that rise or that dots lead to, as in an index."""
+    if (
+        grid.has_leaders
+        and sum(cell.runs[0].text.isdecimal() for cell in grid.cells) * 2 <= len(grid.cells)
+        and not any(cell.is_quantity and not cell.runs[0].text.replace(", ", "").isdecimal() for cell in grid.cells)
+    ):
+        return True
     last = [cell.runs[0].text for cell in grid.cells if cell.column == grid.columns - 1]
     pages = [int(text) for text in last if text.isdecimal() and len(text) < 5]
     if grid.columns > 3 or len(pages) < max(len(last) * 0.7, 3) or pages != sorted(pages):

@@ -23,6 +23,8 @@ class TableRow(Struct):
 def rows_of(lines: list[PhraseLine], across: list[Rule], has_walls: bool) -> list[TableRow]:
     levels = sorted({rule.at for rule in across})
     bands = [(index, list(band)) for index, band in groupby(lines, key=lambda line: bisect(levels, _middle(line)))]
+    if has_walls and len(bands) == 1 and len(lines) < 6 and not any(map(_has_figures, lines[1:])):
+        return [TableRow(lines)]
     header = _header_lines(lines, [band for _, band in bands], across)
     is_ruled = len(bands) > 2 and max(len(band) for _, band in bands) <= len(lines) * (0.7 if has_walls else 0.4)
     judge = _Judge(lines[header:], is_ruled or (has_walls and len(bands) > 3))

@@ -135,6 +135,6 @@ def within(across: list[Rule], down: list[Rule], box: Box) -> tuple[list[Rule], 
         [
             rule
             for rule in down
-            if left + NEAR < rule.at < right - NEAR and rule.start < top - NEAR and rule.end > bottom + NEAR
+            if left + SHORTEST < rule.at < right - SHORTEST and rule.start < top - NEAR and rule.end > bottom + NEAR
         ],
     )

@@ -1,15 +1,38 @@
-"""Fractions that are set one part above the other, which would otherwise fall into separate lines."""
+"""The parts of a formula that are set one above the other, and would otherwise fall into separate lines."""
 
 import re
 from bisect import bisect
 
+from mediacrawl_extractors.blocks.scripts import lowered, raised
 from mediacrawl_extractors.formats.pdf.lines import line_of
-from mediacrawl_extractors.formats.pdf.runs import DESCENT, LEFT, Box, Run
+from mediacrawl_extractors.formats.pdf.runs import DESCENT, LEFT, Box, Run, spanning
 
 # In points.
 LONGEST_BAR, THICKEST_BAR, REACH = 400, 2, 24
-MAX_BARS = 300
+MAX_BARS = MAX_OPERATORS = 300
+OPERATORS = frozenset("∑∏⋃⋂")
 SINGLE_TERM = re.compile(r"[\w.′]+")
+
+
+def with_limits(runs: list[Run]) -> list[Run]:
+    """What stands under and over a sum or a product follows it, as in "∑_(k=0)^n"."""
+    taken: set[int] = set()
+    for sign in [run for run in runs if run.text in OPERATORS][:MAX_OPERATORS]:
+        reach, middle = sign.height * 2, (sign.left + sign.right) / 2
+        near = [
+            run
+            for run in runs
+            if run.height < sign.height * 0.9
+            and abs(run.bottom - sign.bottom) < reach
+            and sign.gap_to(run) < sign.height / 2
+        ]
+        under = [run for run in near if run.top < sign.bottom + run.height / 4]
+        over = [run for run in near if run.bottom > sign.top - run.height / 4]
+        for limit, shifted in ((under, lowered), (over, raised)):
+            if limit and abs((whole := spanning("", limit)).left + whole.right - 2 * middle) < sign.height:
+                sign.text, sign.starts = sign.text + shifted(line_of(sorted(limit, key=LEFT)).content.text), ()
+                taken.update(map(id, limit))
+    return [run for run in runs if id(run) not in taken] if taken else runs
 
 
 def with_fractions(runs: list[Run], rules: list[Box]) -> list[Run]:
