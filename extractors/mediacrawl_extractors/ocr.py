@@ -23,6 +23,7 @@ SCRIPT_PACKS = {
 SURE, LEGIBLE = 80, 60
 # Specks and drawings give a few doubtful letters on most scans.
 SPECK_LETTERS, STRAY_LETTERS, STRAY_SHARE = 5, 20, 0.25
+AS_TABLE = ("-c", "tessedit_create_tsv=1")
 UNSPACED = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
 
 # Print is judged in tiles, on a copy this many pixels long, where a letter's stroke is thinner than STROKE.
@@ -31,9 +32,6 @@ INK_CONTRAST, INK_SHARE = 50, 0.015
 PAPER_TONES, PAPER_SHARE = 24, 0.5
 # In a much smaller copy, print darkens the paper around it.
 BLURRED_PAPER_SHARE = 0.3
-# In all its upright strips but one, a page of print has this many lines, which fill this share of the height.
-STRIPS, PRINTED_LINES, PRINTED_SHARE = 4, 3, 0.15
-BUSY_ROWS = bytes(ord("#" if tone > 255 * 0.05 else " ") for tone in range(256))
 TILES_ON_PAPER, TILES_IN_PICTURE = 2, 16
 # A stroke that runs through all these offsets is a rule, or the edge of the paper.
 RULE_OFFSETS = (5, 10, 15, 20)
@@ -59,6 +57,7 @@ class Words(NamedTuple):
     problem: Problem | None = None
     # By how many degrees clockwise the picture was turned to read them.
     turn: int = 0
+    packs: tuple[str, ...] = ()
 
 
 def recognize(picture: Image.Image, languages: tuple[str, ...], allow: Callable[[float], None]) -> Reading:
@@ -77,6 +76,21 @@ def read_words(picture: Image.Image, languages: tuple[str, ...], allow: Callable
     return found._replace(problem=None) if found.problem and not shows_print(picture) else found
 
 
+def read_block(picture: Image.Image, packs: tuple[str, ...], allow: Callable[[float], None]) -> list[Word]:
+    """Reads an upright picture as one column of lines, with the packs that `read_words` chose. May give nothing."""
+    allow(tesseract.TIME_LIMIT)
+    try:
+        report = _run(tesseract.find_tesseract() or "", picture, "--psm", "6", "-l", "+".join(packs), *AS_TABLE)
+    except tesseract.TesseractError:
+        return []
+    return list(_words(report))
+
+
+def _run(program: str, picture: Image.Image, *arguments: str) -> str:
+    picture.save(encoded := io.BytesIO(), "PPM")
+    return tesseract.run(program, "stdin", "stdout", "--dpi", "300", *arguments, picture=encoded.getvalue())
+
+
 def shows_print(picture: Image.Image) -> bool:
     """Whether it has thin strokes on an even ground, which blank paper and most photographs lack."""
     glance = picture.convert("L")
@@ -85,28 +99,6 @@ def shows_print(picture: Image.Image) -> bool:
         return _has_printed_tiles(glance, TILES_IN_PICTURE)
     # The smaller copy thins the strokes of large letters.
     return _has_printed_tiles(glance, TILES_ON_PAPER) or _has_printed_tiles(glance.reduce(3), TILES_ON_PAPER)
-
-
-def is_page_of_print(picture: Image.Image) -> bool:
-    """Whether it is mainly lines of text, either way up. A chart or a map with some labels is not."""
-    if not is_paper(picture):
-        return False
-    ground = max(range(256), key=picture.histogram().__getitem__)
-    ink = picture.point([255 * (abs(tone - ground) > INK_CONTRAST) for tone in range(256)])
-    ink = ink.crop(ink.getbbox())
-    return _has_printed_lines(ink) or _has_printed_lines(ink.transpose(Image.Transpose.TRANSPOSE))
-
-
-def _has_printed_lines(ink: Image.Image) -> bool:
-    """A line of print goes from paper to ink very often. Strips are judged apart, since a scan may slant."""
-    edges = ImageChops.subtract(ink, ImageChops.offset(ink, 1, 0))
-    profiles = edges.resize((STRIPS, ink.height), Image.Resampling.BOX).tobytes()
-    printed = 0
-    for strip in range(STRIPS):
-        rows = profiles[strip::STRIPS].translate(BUSY_ROWS)
-        lines = [len(line) for line in rows.split(b" ") if 3 <= len(line) <= ink.height / 8]
-        printed += len(lines) >= PRINTED_LINES and sum(lines) > ink.height * PRINTED_SHARE
-    return printed >= STRIPS - 1
 
 
 def is_paper(picture: Image.Image, share: float = PAPER_SHARE) -> bool:
@@ -144,9 +136,7 @@ def _recognize(picture: Image.Image, languages: tuple[str, ...], allow: Callable
 
     def run(turn: int, *arguments: str) -> str:
         allow(tesseract.TIME_LIMIT)
-        encoded = io.BytesIO()
-        picture.rotate(-turn, expand=True).save(encoded, "PPM")
-        return tesseract.run(program, "stdin", "stdout", "--dpi", "300", *arguments, picture=encoded.getvalue())
+        return _run(program, picture.rotate(-turn, expand=True), *arguments)
 
     turns, script = _orientation(run)
     script_packs = SCRIPT_PACKS.get(script, "eng").split()
@@ -157,15 +147,15 @@ def _recognize(picture: Image.Image, languages: tuple[str, ...], allow: Callable
     words: list[Word] = []
     best_turn = 0
     for turn in turns:
-        attempt = list(_words(run(turn, "-l", "+".join(packs), "-c", "tessedit_create_tsv=1")))
+        attempt = list(_words(run(turn, "-l", "+".join(packs), *AS_TABLE)))
         if (_letters(_legible(attempt)), _letters(attempt)) > (_letters(_legible(words)), _letters(words)):
             words, best_turn = attempt, turn
-        if _confidence(words) >= SURE or not shows_print(picture):
+        if confidence_of(words) >= SURE or not shows_print(picture):
             break
     # The script is often misjudged, so a sure reading overrules it.
-    if not usable and not languages and _confidence(words) < SURE:
+    if not usable and not languages and confidence_of(words) < SURE:
         return _lacking(script_packs[0])
-    return Words(_legible(words), _illegible(words), best_turn)
+    return Words(_legible(words), _illegible(words), best_turn, tuple(packs))
 
 
 def _orientation(run: Callable[..., str]) -> tuple[list[int], str]:
@@ -197,7 +187,7 @@ def _letters(words: list[Word]) -> int:
     return sum(character.isalnum() for word in words for character in word.text)
 
 
-def _confidence(words: list[Word]) -> float:
+def confidence_of(words: list[Word]) -> float:
     return sum(word.confidence * len(word.text) for word in words) / (sum(len(word.text) for word in words) or 1)
 
 
@@ -207,8 +197,8 @@ def _paragraphs(words: list[Word]) -> list[list[Word]]:
 
 def _legible(words: list[Word]) -> list[Word]:
     """Whole paragraphs stand or fall, since garbage holds some confident words and print some doubtful ones."""
-    bar = LEGIBLE if _confidence(words) >= LEGIBLE else SURE
-    kept = [word for paragraph in _paragraphs(words) if _confidence(paragraph) >= bar for word in paragraph]
+    bar = LEGIBLE if confidence_of(words) >= LEGIBLE else SURE
+    kept = [word for paragraph in _paragraphs(words) if confidence_of(paragraph) >= bar for word in paragraph]
     return kept if any(_letters([word]) > 1 for word in kept) else []
 
 

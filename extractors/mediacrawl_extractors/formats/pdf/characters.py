@@ -9,6 +9,7 @@ import math
 import re
 import struct
 from collections import deque
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise, repeat
 from typing import Any
@@ -38,6 +39,7 @@ from mediacrawl_extractors.formats.pdf.scripts import IDEOGRAPH, RIGHT_TO_LEFT, 
 from mediacrawl_extractors.formats.pdf.unchecked import unchecked
 
 LINE = re.compile("[^\\s\0](?:[^\r\n\ufffe]*[^\\s\0])?")
+WORD = re.compile("[^\\s\0]+")
 # An unnamed glyph whose number happens to be that of a line break or a tab.
 STRAY_BREAK = re.compile("[\r\n\t](?<!\r\n)(?!(?<=\r)\n)")
 # Word maps each glyph of an equation to its mathematical letter twice over.
@@ -124,21 +126,34 @@ class Characters:
         has_right_to_left = not is_plain and RIGHT_TO_LEFT.search(self.text)
         has_ideographs = not is_plain and IDEOGRAPH.search(self.text)
         runs: list[Run] = []
-        for line in LINE.finditer(self.text):
-            start, end = line.span()
-            angle = _angle(self._handle, start)
+        for start, end, angle in self._lines():
             turns = quarter_turns(angle) if angle else 0
             if has_ideographs and self._is_vertical(start, end, turns):
                 turns = (turns + 1) % 4
                 runs += runs_of_glyphs(self._glyphs(start, end, turns, page_box, is_vertical=True))
-            elif has_right_to_left and RIGHT_TO_LEFT.search(line[0]):
+            elif has_right_to_left and RIGHT_TO_LEFT.search(self.text, start, end):
                 runs += right_to_left_runs(self._glyphs(start, end, turns, page_box))
             elif angle and abs(math.sin(2 * angle)) > SLANT and self._climbs(start, end, turns):
                 if glyphs := self._glyphs(start, end, turns, page_box):
-                    runs.append(spanning(line[0], [glyphs[len(glyphs) // 2]]))
+                    runs.append(spanning(self.text[start:end], [glyphs[len(glyphs) // 2]]))
             else:
                 self._add_line(runs, start, end, turns, upright(page_box, turns) if turns else page_box)
         return runs
+
+    def _lines(self) -> Iterator[tuple[int, int, float]]:
+        """PDFium's lines, with their angles. It may run on from upright text into text that is set sideways."""
+        ys = self._origins[0][1]
+        for line in LINE.finditer(self.text):
+            start, end = line.span()
+            angle = _angle(self._handle, start)
+            if angle or ys[start] != ys[end - 1] or ys[start] != ys[(start + end) // 2]:
+                last = start
+                for word in WORD.finditer(self.text, start, end):
+                    if abs((own := _angle(self._handle, word.start())) - angle) > 1:
+                        yield start, last, angle
+                        start, angle = word.start(), own
+                    last = word.end()
+            yield start, end, angle
 
     def _join_accents(self) -> None:
         changes: dict[int, str] = {}

@@ -12,7 +12,7 @@ from mediacrawl_extractors.formats.pdf.graphics import Drawing
 from mediacrawl_extractors.formats.pdf.lines import Joiner, line_of
 from mediacrawl_extractors.formats.pdf.order import reading_order
 from mediacrawl_extractors.formats.pdf.paragraphs import Paragraph, paragraphs_of
-from mediacrawl_extractors.formats.pdf.runs import Box, Row, Run, Style, level_rows, upright, without_doubles
+from mediacrawl_extractors.formats.pdf.runs import Box, Row, Run, Style, box_of, level_rows, upright, without_doubles
 from mediacrawl_extractors.formats.pdf.scripts import is_right_to_left, join_stacked
 from mediacrawl_extractors.formats.pdf.tables import find_tables
 from mediacrawl_extractors.formats.pdf.tables.grid import Grid
@@ -61,16 +61,33 @@ def lay_out(runs: list[Run], drawing: Drawing, tags: dict[int, Tag]) -> list[Ite
         groups.sort(key=lambda group: -sum(len(run.text) for run in group))
     joiner = Joiner(runs)
     items: list[Item] = []
-    for group in groups:
+    for number, group in enumerate(groups):
+        if not group:
+            continue
         turns = group[0].turns
+        # A table's headings may be set sideways.
+        sideways = [(run, _laid_flat(run, turns)) for other in groups[number + 1 :] for run in other]
         turned = drawing.turned(turns)
-        group, grids = find_tables(with_fractions(with_limits(group), turned.rules), turned, tags)
+        group, grids = find_tables(
+            with_fractions(with_limits(group), turned.rules), turned, tags, [flat for _, flat in sideways]
+        )
+        if sideways and grids:
+            used = {id(run) for grid in grids.values() for cell in grid.cells for run in cell.runs}
+            taken = {id(run) for run, flat in sideways if id(flat) in used}
+            for other in groups[number + 1 :]:
+                other[:] = [run for run in other if id(run) not in taken]
         for has_text, rows in groupby(reading_order(group), key=lambda row: bool(row[0].text)):
             if has_text:
                 items += _paragraphs(rows, joiner, tags)
             else:
                 items += [_table(grids[id(row[0])], joiner, turns, tags) for row in rows]
     return items
+
+
+def _laid_flat(run: Run, turns: int) -> Run:
+    """Takes the place of a sideways run's lowest letter."""
+    left, bottom, right, _ = upright(box_of(run), (turns - run.turns) % 4)
+    return Run(run.text, left, bottom, right, bottom + run.height, turns, run.style, tag=run.tag, url=run.url)
 
 
 def insert(items: list[Item], box: Box, inserted: list[Item]) -> None:

@@ -10,8 +10,9 @@ def mark_items(paragraphs: list[Paragraph]) -> None:
     """Takes the whole document's, in order."""
     markers = [_marker(paragraph) for paragraph in paragraphs]
     lettered = {marker for marker, _ in filter(None, markers)}
-    # Where the marker of each open list starts.
+    # Where the marker of each open list starts, and its last marker.
     indents: list[float] = []
+    lasts: list[str] = []
     for paragraph, found in zip(paragraphs, markers, strict=True):
         stated, size = paragraph.level, paragraph.style.size
         if paragraph.kind != "heading":
@@ -29,15 +30,25 @@ def mark_items(paragraphs: list[Paragraph]) -> None:
             elif paragraph.kind != "note" and not paragraph.continues:
                 indents.clear()
             continue
+        marker = found[0] if found else ""
         if indents and not indents[0] - size * 8 < paragraph.indent < indents[-1] + size * 8:
-            # The list goes on in another column.
-            indents = [indent - indents[-1] + paragraph.indent for indent in indents]
+            # The list goes on in another column, where only its marker tells the depth.
+            depth = max((at for at, last in enumerate(lasts) if _follows(marker, last)), default=len(lasts) - 1)
+            indents = [indent - indents[depth] + paragraph.indent for indent in indents]
         while indents and paragraph.indent < indents[-1] + size * 0.7:
             indents.pop()
+        lasts[len(indents) :] = [marker]
         indents.append(paragraph.indent)
         paragraph.kind, paragraph.level, paragraph.continues = "item", stated or len(indents), False
         if found:
             paragraph.marker, paragraph.content = found[0] or None, paragraph.content.after(found[1])
+
+
+def _follows(marker: str, last: str) -> bool:
+    number, before = marker.strip("[]().、（）"), last.strip("[]().、（）")
+    if number.isdecimal() and before.isdecimal():
+        return int(number) == int(before) + 1
+    return number.isalpha() == before.isalpha() and bool(number) == bool(before)
 
 
 def _marker(paragraph: Paragraph) -> tuple[str, int] | None:

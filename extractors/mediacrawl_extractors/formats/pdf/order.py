@@ -184,7 +184,11 @@ def _sections(bands: list[list[Block]]) -> list[list[Block]]:
     for band in bands:
         drawn = [block.drawn for block in band]
         section = Section(list(band), _outline(band), min(drawn), max(drawn))
-        while sections and (above := sections[-1]).first < section.last and section.first < above.last:
+        while (
+            sections
+            and section.first < (above := sections[-1]).last
+            and (above.first < section.last or _is_close(above, band))
+        ):
             outline = _outline(above.outline + section.outline)
             if not 1 < len(outline) <= MAX_COLUMNS:
                 break
@@ -192,6 +196,12 @@ def _sections(bands: list[list[Block]]) -> list[list[Block]]:
             section = Section(above.blocks, outline, min(above.first, section.first), max(above.last, section.last))
         sections.append(section)
     return [section.blocks for section in sections]
+
+
+def _is_close(above: Section, band: list[Block]) -> bool:
+    """A column may start a line higher than the one before it. A running head that is drawn last is further off."""
+    run = band[0].rows[0][0]
+    return bool(run.text) and above.blocks[-1].bottom - band[0].top < run.height
 
 
 def _outline(blocks: list[Block]) -> list[Block]:

@@ -7,7 +7,7 @@ from mediacrawl_extractors.formats.pdf.layout import Figure
 from mediacrawl_extractors.formats.pdf.paragraphs import Paragraph
 from mediacrawl_extractors.formats.pdf.sheet import Sheet
 from mediacrawl_extractors.formats.pdf.tags import HEADINGS
-from mediacrawl_extractors.formats.pdf.wording import is_caption
+from mediacrawl_extractors.formats.pdf.wording import ends_sentence, is_caption
 
 # The share of the page's height, at its head and at its foot, in which they may stand.
 MARGIN = 0.16
@@ -43,6 +43,9 @@ def mark_running(sheets: list[Sheet], body_size: float) -> None:
                     (sheet.number, share, paragraph)
                 )
     for found in places.values():
+        # The same sentence may happen to end two pages.
+        if len(found) < min(4, len(sheets) / 2) and ends_sentence(found[0][2].text):
+            continue
         for index, (number, share, paragraph) in enumerate(found):
             for other_number, other_share, other in found[index + 1 : index + 5]:
                 if (

@@ -1,8 +1,9 @@
 """Turns a picture of a page into runs and rules, so that it is laid out as any other page is."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable
-from itertools import groupby
+from itertools import compress, groupby
 from statistics import median
 
 import cv2
@@ -12,7 +13,7 @@ from PIL import Image
 from mediacrawl_extractors import ocr
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.pdf.graphics import Drawing
-from mediacrawl_extractors.formats.pdf.runs import DESCENT, WIDE_GAP, Box, Run, Style, spanning, upright
+from mediacrawl_extractors.formats.pdf.runs import DESCENT, WIDE_GAP, Box, Run, Style, overlaps, spanning, upright
 from mediacrawl_extractors.formats.pdf.scripts import RIGHT_TO_LEFT
 from mediacrawl_extractors.model import Problem
 
@@ -26,6 +27,11 @@ TALL_LETTER, DEEP_LETTER = re.compile(r"[^acegmnopqrsuvwxyz.,:;\-]"), re.compile
 UNSPACED = re.compile(ocr.UNSPACED)
 # Measured sizes that differ by less than this are one size.
 SAME_SIZE = 0.17
+# In pixels. Tesseract refuses a taller picture.
+CELL_GAP, TALLEST_STACK, MAX_CELLS = 24, 32_000, 2000
+
+# Left, top, right and bottom.
+Pixels = tuple[int, int, int, int]
 
 
 def read_scan(picture: Image.Image, box: Box, turns: int, draft: Draft) -> tuple[list[Run], Drawing, Problem | None]:
@@ -38,7 +44,10 @@ def read_scan(picture: Image.Image, box: Box, turns: int, draft: Draft) -> tuple
     drawing = Drawing([_placed(rule, box, scale) for rule in rules]).turned(-turns % 4)
     quarters = -found.turn // 90 % 4
     box, turns = upright(box, quarters), (turns + quarters) % 4
-    return _runs(found.words, lambda word: _placed(word.box, box, scale), turns), drawing, found.problem
+    words = found.words
+    if words and (cells := _cells(rules, pixels.shape, quarters)):
+        words = _with_cells_reread(found, np.rot90(pixels, quarters), cells, draft)
+    return _runs(words, lambda word: _placed(word.box, box, scale), turns), drawing, found.problem
 
 
 def _placed(pixels: Box, box: Box, scale: float) -> Box:
@@ -67,7 +76,7 @@ def _straightened(picture: Image.Image) -> Image.Image:
     return picture.rotate(slant, Image.Resampling.BILINEAR, fillcolor=int(np.median(small)))
 
 
-def _lift_rules(pixels: np.ndarray, scale: float) -> list[Box]:
+def _lift_rules(pixels: np.ndarray, scale: float) -> list[Pixels]:
     """Finds the rules and paints them out, since Tesseract loses the words that they fence in."""
     paper = int(np.median(pixels[::8, ::8]))
     ink = (pixels < paper - 70).astype(np.uint8)
@@ -77,7 +86,7 @@ def _lift_rules(pixels: np.ndarray, scale: float) -> list[Box]:
     )
     # Light letters on a dark bar leave strips above and below them, which are no rules.
     solid = cv2.morphologyEx(solid, cv2.MORPH_CLOSE, np.ones((length, length), np.uint8))
-    rules: list[Box] = []
+    rules: list[Pixels] = []
     for shape in ((1, length), (length, 1)):
         lines = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
         lines[solid > 0] = 0
@@ -85,6 +94,56 @@ def _lift_rules(pixels: np.ndarray, scale: float) -> list[Box]:
             rules.append((left, top, left + width, top + height))
         pixels[cv2.dilate(lines, np.ones((5, 5), np.uint8)) > 0] = paper
     return rules
+
+
+def _cells(rules: list[Pixels], shape: tuple[int, ...], quarters: int) -> list[Pixels]:
+    """The boxes that rules close in, once the picture is turned upright."""
+    if len(rules) < 6:
+        return []
+    open_ground = np.ones(shape, np.uint8)
+    for left, top, right, bottom in rules:
+        open_ground[max(top - 3, 0) : bottom + 3, max(left - 3, 0) : right + 3] = 0
+    stats = cv2.connectedComponentsWithStats(np.rot90(open_ground, quarters).copy(), connectivity=4)[2][1:].tolist()
+    return [
+        (left, top, left + width, top + height)
+        for left, top, width, height, size in stats[:MAX_CELLS]
+        if min(width, height) > 16 and width * height * 0.9 < size < open_ground.size / 8
+    ]
+
+
+def _with_cells_reread(found: ocr.Words, pixels: np.ndarray, cells: list[Pixels], draft: Draft) -> list[ocr.Word]:
+    """Tesseract runs the lines of neighbouring cells together, so it is shown the cells one below the other."""
+    paper = int(np.median(pixels[::8, ::8]))
+    # Each cell's ink: its box, its pixels on an even ground, and its top in the stack.
+    inks: list[tuple[Pixels, np.ndarray, int]] = []
+    height = CELL_GAP
+    for left, top, right, bottom in cells:
+        part = pixels[top:bottom, left:right].astype(np.int16)
+        contrast = np.abs(part - int(np.median(part))).astype(np.uint8)
+        x, y, width, rows = cv2.boundingRect((contrast > 70).astype(np.uint8))
+        if width > 3 and height + rows + CELL_GAP < TALLEST_STACK:
+            x, y = max(x - 2, 0), max(y - 2, 0)
+            ink = paper - np.minimum(contrast[y : y + rows + 4, x : x + width + 4], paper)
+            inks.append(((left + x, top + y, left + x + ink.shape[1], top + y + ink.shape[0]), ink, height))
+            height += ink.shape[0] + CELL_GAP
+    if len(inks) < 4:
+        return found.words
+    stack = np.full((height, max(ink.shape[1] for _, ink, _ in inks) + 2 * CELL_GAP), paper, np.uint8)
+    for _, ink, top in inks:
+        stack[top : top + ink.shape[0], CELL_GAP : CELL_GAP + ink.shape[1]] = ink
+    tops, again = [top - CELL_GAP / 2 for _, _, top in inks], []
+    for word in ocr.read_block(Image.fromarray(stack), found.packs, draft.allow):
+        left, top, right, bottom = word.box
+        box, _, start = inks[max(index := bisect(tops, (top + bottom) / 2) - 1, 0)]
+        x, y = box[0] - CELL_GAP, box[1] - start
+        again.append(word._replace(paragraph=("cell", str(index)), box=(left + x, top + y, right + x, bottom + y)))
+    is_inside = [any(overlaps(word.box, box) for box, _, _ in inks) for word in found.words]
+    before = list(compress(found.words, is_inside))
+    if ocr.confidence_of(again) < max(ocr.confidence_of(before) - 5, ocr.LEGIBLE) or len(again) < len(before) * 0.8:
+        return found.words
+    at = is_inside.index(True) if before else len(is_inside)
+    outside = [word for word, inside in zip(found.words, is_inside, strict=True) if not inside]
+    return outside[:at] + again + outside[at:]
 
 
 def _runs(words: list[ocr.Word], place: Callable[[ocr.Word], Box], turns: int) -> list[Run]:

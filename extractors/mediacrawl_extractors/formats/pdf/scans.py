@@ -141,14 +141,22 @@ def _may_be_scan(page: pdfium.PdfPage, graphics: Graphics, runs: list[Run]) -> b
 
 def _is_print(page: pdfium.PdfPage, placed: Placed) -> bool:
     if not placed.path:
-        return ocr.is_page_of_print(_grey(page, ocr.GLANCE_SIZE, placed.box))
+        return _shows_lines(_grey(page, ocr.GLANCE_SIZE, placed.box))
     image = pdfium.PdfObject(object_at(page, placed.path), page=page)
     width, height = image.get_px_size()
     if max(width, height) < LEAST_PIXELS or width * height > MOST_PIXELS:
         return False
     if image.get_filters(skip_simple=True) == ["DCTDecode"] and _is_photograph(image_data(image)):
         return False
-    return ocr.is_page_of_print(_grey(page, min(max(width, height), ocr.GLANCE_SIZE), placed.box))
+    return _shows_lines(_grey(page, min(max(width, height), ocr.GLANCE_SIZE), placed.box))
+
+
+def _shows_lines(picture: Image.Image) -> bool:
+    if not ocr.is_paper(picture):
+        return False
+    from mediacrawl_extractors.formats.image.scans import is_print
+
+    return is_print(picture)
 
 
 def _is_photograph(jpeg: bytes) -> bool:

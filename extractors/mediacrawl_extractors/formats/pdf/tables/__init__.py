@@ -1,6 +1,8 @@
 """Finds a page's tables: from its tags first, then from its rules, then from its white space."""
 
-from itertools import pairwise
+import math
+from bisect import bisect
+from itertools import islice, pairwise
 
 from mediacrawl_extractors.formats.pdf.graphics import Drawing
 from mediacrawl_extractors.formats.pdf.runs import Box, Run, area, box_of, holds, level_rows, union
@@ -10,20 +12,31 @@ from mediacrawl_extractors.formats.pdf.tables.plausible import is_aligned_table,
 from mediacrawl_extractors.formats.pdf.tables.ruled import ruled_boxes, stacks_of
 from mediacrawl_extractors.formats.pdf.tables.rules import frames_of, rules_of, within
 from mediacrawl_extractors.formats.pdf.tables.tagged import tagged_grids
-from mediacrawl_extractors.formats.pdf.tables.unruled import LEAST_ROWS, aligned_lines, following, prose_of
+from mediacrawl_extractors.formats.pdf.tables.unruled import (
+    LEAST_ROWS,
+    aligned_lines,
+    following,
+    page_gutters,
+    prose_of,
+)
 from mediacrawl_extractors.formats.pdf.tags import Tag
 
 # On a page with more runs, or beyond this many tries, what is left stays plain lines.
 MAX_RUNS, MAX_TRIES = 30_000, 100
 
 
-def find_tables(runs: list[Run], drawing: Drawing, tags: dict[int, Tag]) -> tuple[list[Run], dict[int, Grid]]:
-    """Each table's runs give way to one without text, where the first of them was. Its id finds the table."""
+def find_tables(
+    runs: list[Run], drawing: Drawing, tags: dict[int, Tag], sideways: list[Run]
+) -> tuple[list[Run], dict[int, Grid]]:
+    """Each table's runs give way to one without text, where the first of them was. Its id finds the table.
+
+    Of the `sideways` runs, only those that tags or rules put in a table are used.
+    """
     if not 3 <= len(runs) <= MAX_RUNS:
         return runs, {}
-    finder = _Finder(runs, drawing)
-    for grid in tagged_grids(runs, tags) if tags else ():
-        if is_table(grid):
+    finder = _Finder(runs, drawing, sideways)
+    for grid in tagged_grids(runs + sideways, tags) if tags else ():
+        if is_table(grid) and not {id(run) for cell in grid.cells for run in cell.runs} <= set(map(id, sideways)):
             finder.take(grid, [run for cell in grid.cells for run in cell.runs])
     finder.find_ruled()
     finder.find_unruled()
@@ -31,7 +44,8 @@ def find_tables(runs: list[Run], drawing: Drawing, tags: dict[int, Tag]) -> tupl
 
 
 class _Finder:
-    def __init__(self, runs: list[Run], drawing: Drawing) -> None:
+    def __init__(self, runs: list[Run], drawing: Drawing, sideways: list[Run]) -> None:
+        self._sideways = sideways
         self._runs, self._free, self._drawing = runs, runs, drawing
         self._across, self._down = rules_of(drawing)
         # By the id of each run that a table has taken.
@@ -76,6 +90,9 @@ class _Finder:
                 inside = [run for run in self._free if holds(box, run)]
                 across, down = within(self._across, self._down, box)
                 lines = phrase_lines(inside, down)
+        if sideways := [run for run in self._sideways if holds(box, run) and id(run) not in self._taken]:
+            inside += sideways
+            lines = phrase_lines(inside, down)
         if (grid := grid_of(lines, across, down)) and is_ruled_table(grid, box, self._drawing, bool(down)):
             self.take(grid, inside)
 
@@ -84,14 +101,34 @@ class _Finder:
             return
         in_prose = prose_of(self._free)
         prose = [run for run in self._free if id(run) in in_prose]
-        loose = [run for run in self._free if id(run) not in in_prose]
-        for lines in aligned_lines(phrase_lines(loose, []), prose):
+        if found := page_gutters(prose, self._free):
+            # Where two runs that are drawn in turn lie on either side of a gutter, a table crosses it.
+            crossings = [
+                _y(run)
+                for before, run in pairwise(self._free)
+                if bisect(found, before.left) != bisect(found, run.left)
+                and abs(before.bottom - run.bottom) < 1
+                and id(run) not in in_prose
+                and id(before) not in in_prose
+            ]
+            for left, right in pairwise([-math.inf, *found, math.inf]):
+                self._find_aligned([run for run in self._free if left <= run.left < right], in_prose, crossings)
+            if len(crossings) < LEAST_ROWS:
+                return
+        self._find_aligned(self._free, in_prose, [])
+
+    def _find_aligned(self, runs: list[Run], in_prose: set[int], crossings: list[float]) -> None:
+        loose = [run for run in runs if id(run) not in in_prose]
+        if len(loose) < 2 * LEAST_ROWS:
+            return
+        prose = [run for run in runs if id(run) in in_prose]
+        for lines in islice(aligned_lines(phrase_lines(loose, []), prose), MAX_TRIES):
             box = _box(lines)
+            if sum(box[1] < y < box[3] for y in crossings) >= LEAST_ROWS:
+                continue
             inside = [run for run in self._free if holds(box, run)]
-            if any(id(run) in in_prose for run in inside):
-                lines = phrase_lines(inside, [])
             across, _ = within(self._across, [], box)
-            grid = grid_of(lines, across, [])
+            grid = grid_of(phrase_lines(inside, []), across, [])
             around = (box[0] - 10, box[1] - 10, box[2] + 10, box[3] + 10)
             if grid and is_aligned_table(grid) and not is_chart(grid, around, self._drawing):
                 self.take(grid, inside)

@@ -54,17 +54,17 @@ def _parts(run: Run, walls: list[float]) -> list[Run]:
             is_between_figures = (
                 right - left > gap and QUANTITY.fullmatch(words[number]) and QUANTITY.fullmatch(words[number + 1])
             )
-            if (is_between_figures and not run.style.is_monospaced) or any(
-                left - 1 <= x <= right + 1 for x in crossing
-            ):
+            if is_between_figures or any(left - 1 <= x <= right + 1 for x in crossing):
                 cuts.append(at)
     return run.cut(sorted(cuts)) if cuts else [run]
 
 
 def _phrases(row: Row, walls: list[float]) -> PhraseLine:
     phrases: PhraseLine = []
+    dots = [run for run in row if run.text == "."]
+    are_leaders = len(dots) > 3 and dots[-1].left - dots[0].left < len(dots) * dots[0].height * 1.6
     for run in row:
-        if LEADER.fullmatch(run.text):
+        if LEADER.fullmatch(run.text) or (are_leaders and run.text == "."):
             for phrase in phrases[-1:]:
                 phrase.has_leader = True
             continue
@@ -86,7 +86,7 @@ def _continues(phrase: Phrase, run: Run, walls: list[float]) -> bool:
     gap = (run.left - phrase.right) / max(run.height, phrase.top - phrase.bottom)
     if gap > 6 or any(phrase.right - 1 <= x <= run.left + 1 for x in walls):
         return False
-    if gap < FIGURE_GAP or phrase.text in CURRENCIES or run.text == "%":
+    if gap < FIGURE_GAP or phrase.text in CURRENCIES or (run.text == "%" and phrase.text[-1].isdigit() and gap < 1):
         return True
     is_bullet = len(phrase.text) == 1 and LONE_MARKER.fullmatch(phrase.text)
     return gap < 3 if is_bullet and len(run.text) > 3 else gap < WIDE_GAP * 0.7 and not QUANTITY.fullmatch(run.text)

@@ -19,7 +19,8 @@ def is_table(grid: Grid) -> bool:
     filled = Counter(cell.row for cell in grid.cells)
     if len(filled) < 2 or max(filled.values()) < 2:
         return False
-    return max(map(_length, grid.cells)) < LONGEST_CELL
+    lengths = sorted(map(_length, grid.cells))
+    return lengths[-1] < LONGEST_CELL and lengths[len(lengths) // 2] < LONGEST_CELL / 3
 
 
 def is_ruled_table(grid: Grid, box: Box, drawing: Drawing, has_walls: bool) -> bool:
@@ -38,7 +39,9 @@ def is_ruled_table(grid: Grid, box: Box, drawing: Drawing, has_walls: bool) -> b
         return False
     filled = Counter(cell.row for cell in grid.cells)
     # A form to be filled in has only its header and its first column.
-    is_headed = grid.rows > 2 and filled[0] >= grid.columns - 1 and all(cell.rows == 1 for cell in grid.cells if cell.row)
+    is_headed = (
+        grid.rows > 2 and filled[0] >= grid.columns - 1 and all(cell.rows == 1 for cell in grid.cells if cell.row)
+    )
     return is_headed or (_fill(grid) > 0.25 and sum(count > 1 for count in filled.values()) > 1)
 
 
@@ -65,7 +68,14 @@ def is_aligned_table(grid: Grid, least_rows: int = 3) -> bool:
     if sum(map(_is_aligned, columns)) < max(2, grid.columns * 0.6):
         return False
     lengths = sorted(map(_length, grid.cells))
-    return has_figures or (grid.columns > 2 and lengths[len(lengths) // 2] < 30 and not _reads_across(grid))
+    is_headed = (
+        grid.header_rows > 0
+        and all(cell.runs[0].style.is_bold for cell in grid.cells if not cell.row)
+        and not any(cell.runs[0].style.is_bold for cell in columns[-1][1:])
+    )
+    return (
+        has_figures or is_headed or (grid.columns > 2 and lengths[len(lengths) // 2] < 30 and not _reads_across(grid))
+    )
 
 
 def is_chart(grid: Grid, box: Box, drawing: Drawing) -> bool:
@@ -141,7 +151,11 @@ def _is_listing(grid: Grid) -> bool:
     if sum(cell.runs[0].style.is_monospaced for cell in grid.cells) < len(grid.cells) * 0.9:
         return False
     figures = sum(cell.is_quantity and any(map(str.isdigit, cell.runs[0].text)) for cell in grid.cells if cell.column)
-    return _fill(grid) < 0.75 or figures < len(grid.cells) * 0.3
+    return (
+        _fill(grid) < 0.8
+        or figures < len(grid.cells) * 0.4
+        or not all(any(map(str.isalnum, cell.runs[0].text[:2])) for cell in grid.cells if not cell.column)
+    )
 
 
 def _is_formula(grid: Grid) -> bool:

@@ -65,6 +65,9 @@ def _header_lines(lines: list[PhraseLine], bands: list[list[PhraseLine]], across
         ruled = sum(_middle(line) > max(full) for line in lines)
         if ruled <= min(first_record + 1, MAX_HEADER_LINES) and (ruled <= first_record or ruled < len(lines) / 3):
             return ruled
+    bold = next((number for number, line in enumerate(lines) if not all(phrase.style.is_bold for phrase in line)), 0)
+    if 0 < bold <= MAX_HEADER_LINES and bold < first_record and any(len(line) > 1 for line in lines[:bold]):
+        first_record = bold
     if first_record > min(MAX_HEADER_LINES, len(lines) - 1) or (_has_figures(lines[0]) and lines[0][0].first == 0):
         return 0
     # A label above the first record heads a group of rows, or is the start of that record's own.
@@ -103,10 +106,19 @@ class _Judge:
         record_steps = sorted(
             _middle(above) - _middle(line)
             for above, line in pairwise(body)
-            if line[0].first == 0 and len(line) > 1 and not _runs_on(line[0])
+            if line[0].first == 0
+            and len(line) > 1
+            and not _runs_on(line[0])
+            and _middle(above) - _middle(line) > line[0].top - line[0].bottom
         )
         # The usual step from one row to the next.
-        self._row_step = record_steps[len(record_steps) // 2] if record_steps else steps[-1] if steps else 0
+        self._row_step = record_steps[len(record_steps) // 3] if record_steps else steps[-1] if steps else 0
+        # Lines that reach into the next, as the first of a cell does when shorter cells are centred beside it.
+        self._half_above = {
+            id(line)
+            for line, below in pairwise(body)
+            if _middle(line) - _middle(below) < (line[0].top - line[0].bottom) * 0.9
+        }
         self._rights: dict[int, float] = {}
         for line in body:
             for phrase in line:
@@ -137,6 +149,10 @@ class _Judge:
         step = _middle(row.lines[-1]) - _middle(line)
         if step < size * 0.9:
             return False
+        if len(shared) > 2 and line[0].first == 0 and not any(map(_runs_on, line)) and len(line) >= len(self._rights):
+            return True
+        if id(line) in self._half_above and not _runs_on(line[0]) and line[0].first in above:
+            return True
         if step > size * 1.75 or not shared:
             return step > size * 1.4 or line[0].first < min(above)
         if step < self._row_step - size * 0.15:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal
 
-from mediacrawl_extractors.formats.pdf.runs import Box, Run, holds, level_rows, union
+from mediacrawl_extractors.formats.pdf.runs import Box, Run, level_rows, union
 from mediacrawl_extractors.formats.pdf.tables.rules import NEAR, Frame
 from mediacrawl_extractors.formats.pdf.wording import LONE_MARKER, SOURCE_NOTE, is_caption
 
@@ -76,16 +76,29 @@ def _content(runs: list[Run], table: Box, height: float) -> Content:
     gaps = [above[0].bottom - row[0].top for above, row in pairwise(rows)]
     if max(gaps, default=0) > rows[0][0].height * 6 or (long > 1 and long > parted / 3):
         return "prose"
+    # A line that stands alone and well apart is a heading or a sentence, and the rule beyond it is not the table's.
+    usual = sorted(gaps)[len(gaps) // 2] if gaps else 0
+    for row, gap in zip((rows[0], rows[-1]), gaps[:1] + gaps[-1:], strict=False):
+        if not _is_parted(row) and gap > max(usual, 0) + row[0].height * 0.6:
+            return "prose"
+    if (
+        len(rows) > 3
+        and any(not _is_parted(row) and _is_sentence(row, width) for row in rows)
+        and parted < len(rows) * 0.75
+    ):
+        return "prose"
+    if max(row[0].height for row in rows) > sorted(row[0].height for row in rows)[len(rows) // 2] * 1.19:
+        return "prose"
     if parted and parted >= len(rows) / 5:
         return "cells"
     return "label" if len(rows) <= 2 and height < rows[0][0].height * (len(rows) + 2.2) else "prose"
+
+
+def _is_sentence(row: list[Run], width: float) -> bool:
+    return row[-1].right - row[0].left > width * 0.8 and sum(run.text.count(" ") for run in row) > 9
 
 
 def _is_parted(row: list[Run]) -> bool:
     if len(row) > 1 and LONE_MARKER.fullmatch(row[0].text):
         row = row[1:]
     return any(run.left - before.right > run.height * 0.6 for before, run in pairwise(row))
-
-
-def runs_in(box: Box, runs: list[Run]) -> list[Run]:
-    return [run for run in runs if holds(box, run)]

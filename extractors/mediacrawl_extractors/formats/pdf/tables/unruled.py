@@ -43,11 +43,19 @@ def aligned_lines(lines: list[PhraseLine], prose: list[Run]) -> Iterator[list[Ph
     start = 0
     while start < len(lines):
         end = _stretch_end(lines, start, prose) if is_parted(lines[start]) else start + 1
-        if sum(map(is_parted, lines[start:end])) >= LEAST_ROWS:
-            yield lines[start:end]
+        if sum(map(is_parted, lines[start:end])) >= LEAST_ROWS and not _stands_apart(lines[start:end]):
+            above = following(lines[start:end], lines[max(start - 2, 0) : start][::-1], takes_rows=False)
+            end += len(following(lines[start:end], lines[end : end + 8], takes_rows=False))
+            yield lines[start - len(above) : end]
             start = end
         else:
             start += 1
+
+
+def _stands_apart(lines: list[PhraseLine]) -> bool:
+    """Whether the first line is further from the rest than they are from each other, as a running head is."""
+    first, *others = (above[0].bottom - line[0].top for above, line in pairwise(lines))
+    return first > max(others) + lines[0][0].top - lines[0][0].bottom and len(lines[0]) < max(map(len, lines)) - 1
 
 
 def is_parted(line: PhraseLine) -> bool:
@@ -93,20 +101,45 @@ def _crossed(spaces: list[Gutter], line: PhraseLine) -> int:
     return sum(any(phrase.left < left + 1 and phrase.right > right - 1 for phrase in line) for left, right in spaces)
 
 
-def following(table: list[PhraseLine], lines: list[PhraseLine]) -> list[PhraseLine]:
+def following(table: list[PhraseLine], lines: list[PhraseLine], takes_rows: bool = True) -> list[PhraseLine]:
     """Those of the lines, which run on from the table's top or bottom, that keep to its columns."""
-    spaces, count = gutters(table), 0
-    last = min(table[0], table[-1], key=lambda line: abs(line[0].top - lines[0][0].top)) if lines else table[0]
+    if not lines or not (spaces := gutters(table)):
+        return []
+    is_below = lines[0][0].top < table[0][0].top
+    last, count = table[-1] if is_below else table[0], 0
     for index, line in enumerate(lines):
-        height = line[0].top - line[0].bottom
+        step = abs(last[0].top - line[0].top) / (line[0].top - line[0].bottom)
         if (
-            abs(last[0].top - line[0].top) > height * 2.4
+            step > 2.4
             or _is_remark(line)
             or _crossed(spaces, line)
             or index - count > 2
+            or (is_parted(line) and not takes_rows)
         ):
             break
-        if is_parted(line):
+        # The rest of a cell that is wrapped.
+        is_wrapped = step < 1 or (
+            step < 1.65 and (line[0].left > spaces[0][0] or (is_below and line[0].text[0].islower()))
+        )
+        if is_parted(line) or (is_wrapped and index == count and line[0].left < table[0][-1].right + 100):
             count = index + 1
         last = line
     return lines[:count]
+
+
+def page_gutters(prose: list[Run], runs: list[Run]) -> list[float]:
+    """An x beside each column of prose that has other text next to it."""
+    columns: list[tuple[float, float]] = []
+    for run in sorted(prose, key=lambda run: run.width):
+        touched = [index for index, (left, right) in enumerate(columns) if run.left < right and left < run.right]
+        if not touched:
+            columns.append((run.left, run.right))
+        elif len(touched) == 1 and run.width < (old := columns[touched[0]])[1] - old[0] + run.height * 8:
+            columns[touched[0]] = min(old[0], run.left), max(old[1], run.right)
+    columns.sort()
+    found = [(before[1] + after[0]) / 2 for before, after in pairwise(columns)]
+    if columns and any(run.right < columns[0][0] - 40 for run in runs):
+        found.insert(0, columns[0][0] - 4)
+    if columns and any(run.left > columns[-1][1] + 4 for run in runs):
+        found.append(columns[-1][1] + 4)
+    return found
