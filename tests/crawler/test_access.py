@@ -85,7 +85,7 @@ def test_tls_passes_through_a_proxy_that_alone_sees_its_password(secure):
     assert LOGIN not in str(site.requests[0].headers)
 
 
-def test_proxies_take_turns(serve):
+def test_proxies_take_turns(serve, both_modes):
     site, proxies = serve({}), [serve({"*": page("Home", "/a", "/b")}) for _ in range(2)]
     assert len(site.crawl(proxy=[with_login(proxy.url) for proxy in proxies], render="never")) == 3
     assert not site.requests
@@ -131,6 +131,15 @@ def test_a_browsers_cookies_and_the_user_agent_are_sent(serve, tmp_path, gap, ne
     assert site.requests[0].headers["User-Agent"] == "examplebot/1"
 
 
+def test_a_crawl_uses_the_files_of_its_settings(secure, tmp_path, both_modes):
+    site, ca_file = secure
+    (tmp_path / "c.txt").write_text('127.0.0.1\tFALSE\t/\tTRUE\t0\tsession\t"a b"')
+    assert site.crawl(ca_file=ca_file, cookies=tmp_path / "c.txt", user_agent="examplebot/1")["/"].text == "hello"
+    assert {(each.headers["Cookie"], each.headers["User-Agent"]) for each in site.requests} == {
+        ('session="a b"', "examplebot/1")
+    }
+
+
 def test_bad_access_settings_are_refused_without_quoting_secrets(tmp_path):
     (wrong := tmp_path / "wrong").write_text(f'[{{"name": "id", "value": "{SECRET}"}}]')
     (empty := tmp_path / "empty").touch()
@@ -159,12 +168,12 @@ def test_seeds_that_differ_only_in_secrets_are_refused():
 
 
 @pytest.mark.parametrize("target", [f"/in?token={SECRET}", f"/in?next=%2F%3Ftoken%3D{SECRET}", f"/{SECRET}/in", "/"])
-def test_secrets_reach_their_site_and_nothing_that_is_kept(serve, tmp_path, caplog, target):
+def test_secrets_reach_their_site_and_nothing_that_is_kept(serve, caplog, target, both_modes):
     caplog.set_level(logging.DEBUG)
     other = serve({"/a.txt": Answer(b"hello", type="text/plain")})
     start = moved(target, Set_Cookie=f"id={SECRET}")
     site = serve({f"/?token={SECRET}": start, target: page("Inside", other.url + "/a.txt", "/missing")})
-    settings = Settings(delay=0, allow_private=True, header=f"X-Key: {SECRET}")
+    settings = Settings(**site.settings, allow_private=True, header=f"X-Key: {SECRET}")
     mediacrawl.crawl(f"{with_login(site.url)}/?token={SECRET}", site.output, settings).wait()
     assert "Inside" in [record.title for record in site.records().values()]
     assert {request.headers["Authorization"] for request in site.requests} == {LOGIN}

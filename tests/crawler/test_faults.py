@@ -1,5 +1,6 @@
 import asyncio
 import gzip
+import hashlib
 import itertools
 import random
 import socket
@@ -20,7 +21,7 @@ from mediacrawl.loaders import bodies, download, gate, watchdog
 from mediacrawl.loaders.client import Client
 from mediacrawl_extractors.registry import STREAMED
 from mediacrawl_extractors.spool import Spool
-from tests.crawler.sites import HANG_UP, Answer, sequence
+from tests.crawler.sites import HANG_UP, Answer, page, sequence
 
 OLD, NEW = (random.Random(n).randbytes(300_000) for n in (1, 2))
 GZIP = {"Content-Encoding": "gzip"}
@@ -146,6 +147,25 @@ def test_a_compressed_body_is_whole_or_refused_however_it_arrives(content, step,
             return b"".join([piece async for piece in bodies._inflate(pieces(), bits == 31)])
 
     assert asyncio.run(inflate()) == (None if missing else content * members)
+
+
+def test_a_crawl_gets_each_body_whole_or_names_its_fault(serve, both_modes):
+    whole = {
+        "/resumed": flaky(NEW, V1),
+        "/replaced": in_turn(flaky(OLD, V1), flaky(NEW, V2, most=10**6)),
+        "/late": in_turn(HANG_UP, Answer(status=503), Answer(gzip.compress(NEW), headers=GZIP)),
+    }
+    faulty = {
+        "/cut": (Answer(gzip.compress(OLD)[:-9], headers=GZIP), "network"),
+        "/part": (Answer(b"part", 206, headers={"Content-Range": "bytes 0-3/10"}), "network"),
+        "/endless": (Answer(itertools.repeat(OLD)), "too_large"),
+        "/bomb": (Answer(gzip.compress(bytes(10**7)), headers=GZIP), "too_large"),
+        "/radio": (Answer(itertools.repeat(OLD), headers={"icy-name": "Radio"}), "too_large"),
+    }
+    site = serve({"/": page("Home", *whole, *faulty)} | whole | {path: each[0] for path, each in faulty.items()})
+    records = site.crawl(max_size=10**6, render="never")
+    assert {records[path].sha256 for path in whole} == {hashlib.sha256(NEW).hexdigest()}
+    assert {path: records[path].error.code for path in faulty} == {path: each[1] for path, each in faulty.items()}
 
 
 def test_304_answers_only_a_conditional_request(get):

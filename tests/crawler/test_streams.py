@@ -109,6 +109,11 @@ def assert_whole(record):
     assert record.video.duration == 6
 
 
+def test_a_cluster_joins_streams_too(serve, cluster):
+    site = serve(spliced() | {"/": ALTERNATIVES})
+    assert site.crawl(cluster=cluster.address)["/"].audio.codec == "aac"
+
+
 def test_a_crawl_gives_one_record_for_a_stream(serve):
     site = serve(SEGMENTS | {"/": page("Home", body='<video src="a.m3u8"></video>'), "/a.m3u8": WHOLE})
     records = site.crawl(keep_files=True)
