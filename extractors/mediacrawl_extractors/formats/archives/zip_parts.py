@@ -124,6 +124,13 @@ class PartStream(io.BytesIO):
         with _naming_damage(self._part):
             return self._content.read(-1 if size is None else size)
 
+    def seek(self, offset: int, whence: int = 0) -> int:
+        with _naming_damage(self._part):
+            return self._content.seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._content.tell()
+
 
 @contextmanager
 def _naming_damage(part: str) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """Tells a scanned page from a photograph or a drawing, and reads it."""
 
 import io
+import math
 import warnings
 from contextlib import suppress
 from typing import IO
@@ -12,39 +13,41 @@ from mediacrawl_extractors import ocr
 from mediacrawl_extractors.blocks import Element, Part
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.image import decoder, pixels
-from mediacrawl_extractors.sizes import KB
 
 # In pixels: an A4 page at 600 dots an inch fits, and print on a shorter side could not be read.
 OCR_AREA, SHORTEST_SIDE = 40_000_000, 500
-# This much of a file shows the top of its picture, where a page has a margin.
-OPENING, OPENING_ROWS = 96 * KB, 24
+# In the top of a page, by its share of the height, at least this share is paper.
+TOP_PAPER_SHARES = {0.04: 0.3, 0.25: 0.5}
+# A4 and US Letter, which no camera's picture has. A letterhead may cover the top of such a page.
+EXACT_PAGE_SHAPES, SHAPE_TOLERANCE = (297 / 210, 11 / 8.5), 0.015
 # Paper is light and has little colour, and ink is darker than it by this much.
 PAPER_TONE, PAPER_TINT, INK_CONTRAST = 140, 50, 45
-PAPER_SHARE, OPENING_PAPER_SHARE = 0.55, 0.15
+PAPER_SHARE = 0.55
 # Lines are counted in upright strips, so that columns and a tilt do not run them together.
 GLANCE, STRIPS = 1400, 8
 # In a strip, a row of print crosses this many strokes, and a line of print is this many rows high.
 LEAST_STROKES, LINE_HEIGHTS = 7, range(3, 60)
-# Charts and drawings have labels too, but those are a small part of their ink.
-LEAST_LINES, PRINT_SHARE, MANY_LINES = 8, 0.4, 60
+# Charts and drawings have labels too, but those are a small part of their ink. So many lines need so much of it.
+PRINT_SHARES = {3: 0.75, 12: 0.45, 60: 0.3}
 # From US Letter to Legal, with A4 between them.
-PAGE_SHAPES, PAGE_HEIGHT = (1.25, 1.7), 1000
+PAGE_SHAPES, PAGE_HEIGHT, LINES_ON_A_PAGE = (1.25, 1.7), 1000, 8
 
 
 def read_if_scan(content: IO[bytes], draft: Draft) -> list[Part]:
     """For a picture inside a document. One that cannot be decoded gives nothing."""
-    if not _opens_like_paper(opening := content.read(OPENING)):
-        return []
     parts: list[Part] = []
-    data = opening + content.read()
     with suppress(*decoder.DAMAGE, Image.DecompressionBombError), warnings.catch_warnings(action="ignore"):
-        picture = Image.open(io.BytesIO(data), formats=decoder.FORMATS)
-        if max(picture.size) < SHORTEST_SIDE or not decoder.fits(picture):
+        if not _may_be_page(content):
             return []
-        draft.allow(picture.width * picture.height / decoder.MEGAPIXEL)
-        picture.draft(None, ocr_size(picture, GLANCE**2))
-        if not (is_paper(picture) and is_print(picture)):
-            return []
+        content.seek(0)
+        data = content.read()
+        # A JPEG is decoded far quicker at a smaller size.
+        for area, test in ((1, is_paper), (GLANCE**2 // 2, is_print)):
+            picture = Image.open(io.BytesIO(data), formats=decoder.FORMATS)
+            draft.allow(picture.width * picture.height / decoder.MEGAPIXEL)
+            picture.draft(None, ocr_size(picture, area))
+            if not test(picture):
+                return []
         picture = Image.open(io.BytesIO(data), formats=decoder.FORMATS)
         for index in range(getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1):
             picture.seek(index)
@@ -83,12 +86,14 @@ def is_print(picture: Image.Image) -> bool:
     ink = tones < np.median(tones[::4, ::4]) - INK_CONTRAST
     if _has_lines(ink) or _has_lines(ink.T):
         return True
-    return (picture.mode == "1" or is_page_shaped(*picture.size)) and _count_lines(ink)[0] >= LEAST_LINES / 2
+    if picture.mode == "1":
+        return ocr.shows_print(glance)
+    return is_page_shaped(*picture.size) and _count_lines(ink)[0] >= LINES_ON_A_PAGE
 
 
 def _has_lines(ink: np.ndarray) -> bool:
     lines, share = _count_lines(ink)
-    return lines >= MANY_LINES or (lines >= LEAST_LINES and share >= PRINT_SHARE)
+    return any(lines >= least and share >= needed for least, needed in PRINT_SHARES.items())
 
 
 def _count_lines(ink: np.ndarray) -> tuple[int, float]:
@@ -104,30 +109,36 @@ def _count_lines(ink: np.ndarray) -> tuple[int, float]:
 
 
 def _paper_share(picture: Image.Image) -> float:
-    sample = np.asarray(pixels.as_displayed(picture.resize((64, 64), Image.Resampling.NEAREST), 64))
+    small = picture.resize((48, 48), Image.Resampling.NEAREST)
+    # A colour profile would change little, and takes long to apply.
+    small.info.pop("icc_profile", None)
+    sample = np.asarray(pixels.as_displayed(small, 48))
     darkest = sample.min(axis=2)
     return float(((darkest >= PAPER_TONE) & (sample.max(axis=2) - darkest <= PAPER_TINT)).mean())
 
 
-def _opens_like_paper(opening: bytes) -> bool:
-    """Spares a photograph the decoding of all but its first rows. In doubt, it says yes."""
-    if len(opening) < OPENING:
+def _may_be_page(content: IO[bytes]) -> bool:
+    """Spares a photograph the reading and decoding of all but its first rows."""
+    picture = Image.open(content, formats=decoder.FORMATS)
+    if max(picture.size) < SHORTEST_SIDE or not decoder.fits(picture):
+        return False
+    if picture.format not in ("JPEG", "MPO", "PNG") or picture.mode == "1" or picture.info.get("interlace"):
         return True
+    if any(abs(max(picture.size) / min(picture.size) - shape) < SHAPE_TOLERANCE for shape in EXACT_PAGE_SHAPES):
+        return True
+    return all(_paper_share(_top(content, share)) >= least for share, least in TOP_PAPER_SHARES.items())
+
+
+def _top(content: IO[bytes], share: float) -> Image.Image:
+    picture = Image.open(content, formats=decoder.FORMATS)
+    picture.draft(None, (1, 1))
+    top = (0, 0, picture.width, math.ceil(picture.height * share))
+    picture.tile = [tile._replace(extents=top) for tile in picture.tile]
+    # The decoders take the early end for damage, and PNG's would read on to the end of the file.
+    picture.load_end = lambda: None  # type: ignore[method-assign]
     setting, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, True
     try:
-        with warnings.catch_warnings(action="ignore"):
-            picture = Image.open(io.BytesIO(opening), formats=("JPEG", "PNG"))
-            if picture.mode not in ("RGB", "RGBA", "L") or picture.info.get("interlace"):
-                return True
-            picture.draft(None, (1, 1))
-            # The rows that the opening does not reach all get one tone.
-            sample = picture.resize((32, picture.height), Image.Resampling.NEAREST)
-            rows = np.asarray(sample.convert("L"))
-            reached = int(np.flatnonzero((rows != rows[-1, -1]).any(axis=1))[-1])
-            is_enough = reached * (8 if picture.format == "JPEG" else 1) >= OPENING_ROWS
-            return not is_enough or _paper_share(sample.crop((0, 0, 32, reached))) >= OPENING_PAPER_SHARE
-    except (*decoder.DAMAGE, Image.DecompressionBombError):
-        return True
+        return picture.crop(top)
     finally:
         ImageFile.LOAD_TRUNCATED_IMAGES = setting
 

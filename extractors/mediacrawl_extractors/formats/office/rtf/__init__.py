@@ -1,12 +1,11 @@
 """Rich Text Format: the body in sections, then notes, comments, headers and footers."""
 
-from mediacrawl_extractors.blocks import Part, plain
+from mediacrawl_extractors.blocks import Part
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.office.arrangement import arranged
 from mediacrawl_extractors.formats.office.rtf.reader import Reader
-from mediacrawl_extractors.formats.office.tables import as_line
 from mediacrawl_extractors.formats.office.word import margin_parts, write_body, write_margin
 from mediacrawl_extractors.normalize import KEYWORD_GAP
 from mediacrawl_extractors.source import Source
@@ -41,10 +40,6 @@ def rtf_parts(data: bytes, draft: Draft) -> list[Part]:
     reader, body = _parse(data, draft)
     _embed_objects(reader, draft)
     return arranged([*body, *(part for name in MARGINS for part in margin_parts(name, reader.margins[name]))], draft)
-
-
-def rtf_to_text(data: bytes, draft: Draft) -> str:
-    return "\n\n".join(plain(as_line([part])) for part in rtf_parts(data, draft))
 
 
 def _parse(data: bytes, draft: Draft) -> tuple[Reader, list[Part]]:
