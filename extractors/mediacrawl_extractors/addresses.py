@@ -5,7 +5,7 @@ The text is not parsed. Scripts hold JSON inside strings inside markup, and a se
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cache, lru_cache
 
 from mediacrawl_extractors.model.links import LinkRole
@@ -38,20 +38,28 @@ PLAYER = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
-# A string that starts as an address does.
-ROOTED = re.compile(r"""(["'`])((?:https?:|\.\.?)?(?:/|\\+/|\\+u002[fF])[^"'`\s<>]{1,2000}+)\1""")
 IS_ROOTED = re.compile(r"(?:https?:|\.\.?)?/")
 # What precedes a string, read backwards: `"key": `, `name = ` or `call(`.
-BACKWARD_KEY = re.compile(r"""\\*+\s*+(?:\[\s*+)?(?:[:=(]\s*+["']?\\*+([\w.$-]++)|(\+))""")
+KEY = r"""\\*+\s*+(?:\[\s*+)?(?:[:=(]\s*+["']?\\*+([\w.$-]{1,60}+)|(\+))"""
+BACKWARD_KEY = re.compile(KEY)
+# The same before a string that starts as an address does. Backwards it starts with a slash, which is quick to find.
+BACKWARD_START = re.compile(rf"""/(\\*+(?::s?ptth|\.\.?)?["'`]){KEY}""")
+RELATIVE_PAGES = [
+    re.compile(rf"""{call}\s*["'](?=[\w?][^"':]{{0,200}}["'])""")
+    for call in (r"location(?:(?:\.href)?\s*=|\.assign\(|\.replace\()", r"window\.open\(")
+]
+# The rest of a string, unless more is joined to it.
+REST = re.compile(r"""([^"'`\s<>]{2,2000}+)["'`](?!\s*\+)""")
 KEY_ROOM = 60
 KEY_WORD = re.compile(r"[A-Z]?[a-z]+\d?|[A-Z]+\d?")
 KEY_ROLES: dict[str, LinkRole] = {
     **dict.fromkeys(("image", "images", "img", "photo", "picture", "poster", "thumb", "thumbnail", "cover"), "image"),
+    **dict.fromkeys(("embed", "player", "iframe", "youtube", "vimeo"), "link"),
     **dict.fromkeys(("mp4", "webm", "hls", "dash"), "video"),
     **dict.fromkeys(("mp3", "audio"), "audio"),
     **dict.fromkeys(("download", "pdf", "enclosure"), "download"),
     **dict.fromkeys(("url", "href", "link", "permalink", "src", "source", "file", "video", "next"), "link"),
-    **dict.fromkeys(("original", "full", "large", "zoom", "attachment", "document", "stream"), "link"),
+    **dict.fromkeys(("original", "full", "large", "big", "hires", "zoom", "attachment", "document", "stream"), "link"),
 }
 NAVIGATION = re.compile(r"(?:\A|\.)(?:location(?:\.href|\.assign|\.replace)?|open)\Z")
 # These name what a script talks to, or the start of an address that it will finish.
@@ -62,32 +70,43 @@ MACHINERY_WORDS = frozenset({
     "checkout", "css", "js", "submit", "post", "delete", "remove", "upload", "proxy", "host", "domain", "server",
     "path", "dir",
 })  # fmt: skip
-MACHINERY_PATH = re.compile(r"/(?:api|graphql|wp-json|wp-admin|cdn-cgi|_next/data)\b|ajax|/:\w|/\[|//schema\.org", re.I)
+MACHINERY_PATH = re.compile(
+    r"/(?:(?:api|graphql|wp-json|wp-admin|wp-includes|wp-content/(?:plugins|themes)|cdn-cgi|_next/data|log-?out"
+    r"|sign-?out|delete|destroy|remove|unsubscribe)\b|[\w-]*ajax|:\w|\[|/schema\.org"
+    r"|(?:[a-z]++[_-])?(?:add|share|quote|like|vote|follow|subscribe|submit|mod|sign-?(?:in|up)|log-?in)/?(?:\Z|\?))"
+)
+# `url` in the settings of a request.
+REQUEST = re.compile(r"""ajax|axios|fetch|request|["'](?:post|put|delete|patch)["']""", re.IGNORECASE)
+# A pixel that counts visitors.
+BEACON = re.compile(r"\.gif\?(?:(?<=/\w\.gif\?)|[^&]*&)")
 LABEL_WORDS = frozenset({"name", "filename", "title", "alt", "caption", "label", "text", "id", "type", "accept"})
-NO_ADDRESS = re.compile(r"[<>{}|*^\\\n\t\"]|%[sd]\b|\A(?:data|blob|file|webpack|mailto):|(?:\A|/)[._-]*\.\w+\Z")
+NOT_IN_ADDRESSES = re.compile(r"""[<>{}|*^\\\n\t"]""")
+OTHER_SCHEMES = ("data:", "blob:", "file:", "webpack:", "mailto:")
 ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([/'&]))")
 ENTITY = re.compile(r"&(?:amp|#\d{1,6}|#x[0-9a-fA-F]{1,5});")
-SPELT_QUOTES = ("\\u0022", "\\x22", "&quot;")
+SPELT_MARKS = re.compile(r"\\(?:u00|x)2[2fF]")
 
 
 def addresses_in(text: str) -> list[tuple[str, LinkRole]]:
     """The likely addresses of media, documents and pages, each once, in order and not yet resolved."""
     found: dict[str, LinkRole] = {}
-    for _, address, role in placed_addresses(with_plain_quotes(text)):
+    for _, address, role in placed_addresses(with_plain_marks(text.replace("&quot;", '"'))):
         found.setdefault(address, role)
     return list(found.items())
 
 
-def with_plain_quotes(text: str) -> str:
-    for spelling in SPELT_QUOTES:
-        text = text.replace(spelling, '"')
+def with_plain_marks(text: str) -> str:
+    """With the quotes and slashes that are spelt by their numbers."""
+    for spelling in set(SPELT_MARKS.findall(text)):
+        text = text.replace(spelling, chr(int(spelling[-2:], 16)))
     return text
 
 
-def placed_addresses(text: str) -> list[tuple[int, str, LinkRole]]:
+def placed_addresses(text: str, wants_page: Callable[[str], bool] = bool) -> list[tuple[int, str, LinkRole]]:
     """Each with the offset at which it starts."""
-    files = {at: (at, address, role) for at, address, role in _named_like_files(text)}
-    return sorted([*files.values(), *(found for found in _named_by_keys(text) if found[0] not in files)])
+    files = {found[0]: found for found in _named_like_files(text)}
+    wanted = (found for found in files.values() if found[2] != "link" or wants_page(found[1]))
+    return sorted([*wanted, *_named_by_keys(text, files, wants_page)])
 
 
 def role_by_name(address: str) -> LinkRole | None:
@@ -96,7 +115,9 @@ def role_by_name(address: str) -> LinkRole | None:
 
 
 def ending_of(address: str) -> str:
-    return address.partition("#")[0].partition("?")[0].rpartition(".")[2].lower()
+    if "?" in address or "#" in address:
+        address = address.partition("#")[0].partition("?")[0]
+    return address.rpartition(".")[2].lower()
 
 
 def is_player(address: str) -> bool:
@@ -117,7 +138,15 @@ def role_by_key(key: str) -> LinkRole | None:
 
 def may_be_content(address: str) -> bool:
     """For an address that only its place speaks for."""
-    return not (ending_of(address) in CODE_ENDINGS or MACHINERY_PATH.search(address) or NO_ADDRESS.search(address))
+    return is_whole(address) and ending_of(address) not in CODE_ENDINGS and not MACHINERY_PATH.search(address.lower())
+
+
+def is_whole(address: str) -> bool:
+    """Unlike a pattern, or the piece that a script joins to a name."""
+    if NOT_IN_ADDRESSES.search(address) or address.startswith(OTHER_SCHEMES) or address.endswith(("?", "=", "&")):
+        return False
+    is_format = "%" in address and ("%s" in address or "%d." in address)
+    return not is_format and not address.rpartition("/")[2].lstrip("_-").startswith(".")
 
 
 def _named_like_files(text: str) -> Iterator[tuple[int, str, LinkRole]]:
@@ -126,41 +155,48 @@ def _named_like_files(text: str) -> Iterator[tuple[int, str, LinkRole]]:
         floor, closing = max(done, found.start() - LONGEST), found["closing"]
         at = text.rfind("(" if closing == ")" else closing, floor, found.start()) + 1
         done = found.end() - 1
-        address = _unescaped(text[at : found.end("name")]) if at else ""
-        if not address or NO_ADDRESS.search(address):
+        address = unescaped(text[at : found.end("name")]) if at else ""
+        if not address or not is_whole(address) or BEACON.search(address):
             continue
-        is_rooted, key = IS_ROOTED.match(address), _key_before(text, at - 1)
-        if closing == ")" and key != "url":
+        if closing == ")" and text[at - 4 : at].lower() != "url(":
             continue
-        if is_rooted or _may_be_relative(address, key):
+        if IS_ROOTED.match(address) or _may_be_relative(address, _key_before(text, at - 1)):
             role = role_by_name(address) or _roles_by_ending()[found["ending"].lower()]
-            yield at, address, "player" if is_player(address) else role
+            yield at, address, "player" if role == "link" and is_player(address) else role
 
 
 def _may_be_relative(address: str, key: str) -> bool:
     """A name without a folder may be only a label, the end of a longer address, or the last word of a sentence."""
-    if key == "+" or ": " in address or "://" in address or not LABEL_WORDS.isdisjoint(_words(key)[-1:]):
+    if key == "+" or ":" in address or not LABEL_WORDS.isdisjoint(_words(key)[-1:]):
         return False
     return " " not in address or role_by_key(key) is not None
 
 
-def _named_by_keys(text: str) -> Iterator[tuple[int, str, LinkRole]]:
-    for found in ROOTED.finditer(text):
-        role = role_by_key(_key_before(text, found.start()))
-        if not role and "embed" not in found[2] and "player" not in found[2]:
+def _named_by_keys(
+    text: str, taken: Container[int], wants_page: Callable[[str], bool]
+) -> Iterator[tuple[int, str, LinkRole]]:
+    starts = [
+        (len(text) - found.end(1) + 1, key, role)
+        for found in BACKWARD_START.finditer(text[::-1])
+        if found[2] and (role := role_by_key(key := found[2][::-1]))
+    ]
+    starts += [(found.end(), "location", "link") for call in RELATIVE_PAGES for found in call.finditer(text)]
+    for at, key, role in starts:
+        if at in taken or not (rest := REST.match(text, at)):
             continue
-        address = _unescaped(found[2].rstrip("\\"))
-        if text[found.end() : found.end() + 4].lstrip().startswith("+") or not may_be_content(address):
-            continue
-        if is_player(address):
-            yield found.start(2), address, "player"
-        elif role:
-            yield found.start(2), address, role_by_name(address) or role
+        address = unescaped(rest[1].rstrip("\\"))
+        if ("embed" in address or "player" in address) and is_player(address) and may_be_content(address):
+            yield at, address, "player"
+        elif (wants_page(address) if role == "link" else not address.endswith("/")) and may_be_content(address):
+            # JSON quotes its keys, and makes no requests.
+            is_setting = key == "url" and text[at - 3] not in '"\\'
+            if not (is_setting and REQUEST.search(text, max(0, at - KEY_ROOM), rest.end() + KEY_ROOM)):
+                yield at, address, role
 
 
 def _key_before(text: str, quote: int) -> str:
     """The name that the string is given to, or "+" where it is joined to something."""
-    before = text[max(0, quote - KEY_ROOM) : quote + (text[quote] == "(")]
+    before = text[max(0, quote - KEY_ROOM) : quote]
     found = BACKWARD_KEY.match(before[::-1])
     return (found[1] or found[2])[::-1] if found else ""
 
@@ -170,7 +206,7 @@ def _words(key: str) -> list[str]:
     return [word.lower() for word in KEY_WORD.findall(key.rpartition(".")[2])]
 
 
-def _unescaped(spelt: str) -> str:
+def unescaped(spelt: str) -> str:
     if "\\" in spelt:
         spelt = spelt.replace("\\/", "/") if "\\\\" not in spelt else spelt
         spelt = ESCAPE.sub(lambda found: found[3] or chr(int(found[1] or found[2], 16)), spelt)

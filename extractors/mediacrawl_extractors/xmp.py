@@ -3,6 +3,7 @@
 from mediacrawl_extractors import safe_xml
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.errors import Corrupt, ExtractionError
+from mediacrawl_extractors.licences import best_licence
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.normalize import KEYWORD_GAP
 from mediacrawl_extractors.safe_xml import Element
@@ -18,6 +19,7 @@ PREFIXES = {
     "http://ns.adobe.com/photoshop/1.0/": "photoshop",
     "http://creativecommons.org/ns#": "cc",
 }
+RIGHTS = ("cc:license", "dc:rights", "xmpRights:UsageTerms", "xmpRights:WebStatement")
 # What some programs write where there is no title or author.
 PLACEHOLDERS = ("untitled", "'untitled'", "unknown", "()")
 
@@ -41,7 +43,7 @@ def read_xmp(packet: bytes, record: Record) -> None:
 
     record.title = record.title or first("dc:title", "pdf:Title")
     record.description = record.description or first("dc:description")
-    record.license = record.license or first("cc:license", "dc:rights", "xmpRights:UsageTerms")
+    record.license = record.license or best_licence(every(*RIGHTS))
     record.created = record.created or iso_date(first("photoshop:DateCreated", "xmp:CreateDate"))
     record.modified = record.modified or iso_date(first("xmp:ModifyDate"))
     if not record.keywords:

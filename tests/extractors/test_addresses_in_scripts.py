@@ -27,7 +27,7 @@ from mediacrawl_extractors.addresses import addresses_in
         ("window.location.href = '/minutes?year=2019'", "/minutes?year=2019", "link"),
         ("window.open('/scan/4', 'scan')", "/scan/4", "link"),
         ("show('/get.php?file=a.pdf')", "/get.php?file=a.pdf", "download"),
-        ('["https://www.youtube.com/embed/abc"]', "https://www.youtube.com/embed/abc", "player"),
+        ('{"youtube": "https://www.youtube.com/embed/abc"}', "https://www.youtube.com/embed/abc", "player"),
     ],
 )
 def test_an_address_is_found(text, address, role):

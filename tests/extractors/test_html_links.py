@@ -12,7 +12,7 @@ SITE = "https://example.org/"
 
 
 def links(markup):
-    record = extract(Source("page", data=f"<!doctype html>{markup}".encode(), url=SITE))[0]
+    record = extract(Source("page", data=f"<!doctype html>{markup}".encode(), url=SITE, rendered=True))[0]
     assert record.status == "ok"
     return {link.url.removeprefix(SITE): link for link in record.links}
 
@@ -88,3 +88,91 @@ def test_refresh_in_its_sloppy_forms(content):
 def test_the_best_text_is_kept():
     found = links('<a href="p"><img alt="A photograph of the pier"></a><a href="/p">More</a><a href="p">The pier</a>')
     assert found["p"].text == "The pier"
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ('<img src="s.jpg" data-zoom-image="z.jpg" data-medium-file="m.jpg">', {"z.jpg": "image"}),
+        ('<img src="s.jpg" data-orig-file="o.jpg" data-large-file="l.jpg">', {"o.jpg": "image"}),
+        ('<img src="s.jpg" data-full="/media/7">', {"media/7": "image"}),
+        ('<li data-anything="Scan%201.TIF" data-title="IMG_2.jpg">', {"Scan%201.TIF": "image"}),
+        ('<div data-bgset="a.jpg 400w, b.jpg 900w">', {"b.jpg": "image"}),
+        ("""<video data-setup='{"sources": [{"src": "v.m3u8"}]}'></video>""", {"v.m3u8": "video"}),
+        ("<my-gallery :slides=\"['/1.jpg']\"></my-gallery><my-player src=a.mp3>", {"1.jpg": "image", "a.mp3": "audio"}),
+        ('<table><tr data-href="/row/4"><td>4</table>', {"row/4": "link"}),
+        ('<button hx-get="/list?page=2">More</button>', {"list?page=2": "link"}),
+        ("<a href=\"javascript:popUp(%27show.php?id=4%27, 'w')\">4</a>", {"show.php?id=4": "link"}),
+        ("<a href='#' onclick=\"play('a.mp3'); return false\">Play</a>", {"a.mp3": "audio"}),
+        ("<p onclick=\"location = 'next.php'\">", {"next.php": "link"}),
+        ('<select><option value="">Year<option value="/2019/">2019<option value="1.5">x</select>', {"2019/": "link"}),
+        ("<select onchange=\"location='/y/' + this.value + '.html'\"><option value=7></select>", {"y/7.html": "link"}),
+        ('<iframe src="viewer.html?file=%2Fa.pdf"></iframe>', {"a.pdf": "download"}),
+        ('<template><img src="t.png"><img src="{{url}}.png"></template>', {"t.png": "image"}),
+        ("<script>s = ['/a-90x60.jpg', '/a-900x600.jpg', '/a-300x200.jpg']</script>", {"a-900x600.jpg": "image"}),
+        ('<script type="text/template"><a href="/more"></script>', {"more": "link"}),
+        ("<script>jwplayer('p').setup({file: '/v.mp4', image: '/p/1'})</script>", {"v.mp4": "video", "p/1": "image"}),
+    ],
+)
+def test_what_only_a_script_would_follow_is_a_guess(markup, expected):
+    assert {url: link.role for url, link in links(markup).items() if link.guessed} == expected
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<button onclick=\"fetch('/cart', {method: 'POST'})\">",
+        "<button onclick=\"if (confirm('Sure?')) location = '/item/3/drop'\">",
+        '<button data-url="/posts/3/vote"></button><div data-url="/posts/3" data-method="delete">',
+        "<script>$.ajax({url: '/vote?id=3'}); new Image().src = '//ads.example/p.gif?a=1&b=2'</script>",
+        "<script>var ads = {url: 'https://ads.example/frame.html', wait: '/img/spinner.gif'}</script>",
+        '<a href="#" data-href="/posts/3/like">Like</a>',
+        '<select name="size"><option value="S/M">S/M<option value="2.5">2.5</select>',
+    ],
+)
+def test_what_acts_or_advertises_is_not_guessed(markup):
+    assert roles(markup) == {}
+
+
+def test_a_guess_adds_nothing_to_what_the_page_names_outright():
+    found = extract(Source("p", data=b"<!doctype html><script>a = '/a.pdf'</script><a href=a.pdf>A</a>", url=SITE))[0]
+    assert [(link.role, link.guessed) for link in found.links] == [("link", False)]
+
+
+def test_a_playlist_names_its_items_and_a_player_its_captions():
+    found = links("""<script>play([{title: 'Fog', mp3: 'a.mp3'}, {url: "b.mp3", name: "Rain", x: {name: 'y'}}])</script>
+        <script>setup({sources: [{src: 'v.mp4'}, {src: 'v.webm'}], tracks: [{src: 'en.vtt'}]})</script>""")
+    assert [(found[name].text, found[name].track) for name in ("a.mp3", "b.mp3", "v.webm")] == [
+        ("Fog", None), ("Rain", None), (None, SITE + "en.vtt"),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("markup", "role"),
+    [
+        ('<iframe data-src="//www.youtube-nocookie.com/embed/abc"></iframe>', "player"),
+        ('<iframe src="https://tv.example/watch/4" allow="autoplay; fullscreen"></iframe>', "player"),
+        ('<lite-youtube videoid="ogfYd705cRs"></lite-youtube>', "player"),
+        ('<div data-plyr-provider="vimeo" data-plyr-embed-id="76979871"></div>', "player"),
+        ('<video><source src="https://youtu.be/abc" type="video/youtube"></video>', "player"),
+        ('<meta property="og:video" content="https://tv.example/embed/4">', "player"),
+        ('<iframe src="https://www.google.com/maps/embed?pb=1" allowfullscreen></iframe>', "frame"),
+        ('<iframe src="/embed/4" allow="autoplay"></iframe>', "frame"),
+        ('<a href="https://www.youtube.com/watch?v=abc">Watch</a>', "link"),
+    ],
+)
+def test_another_sites_player_is_told_from_a_frame_and_a_link(markup, role):
+    assert list(roles(markup).values()) == [role]
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<h3>Night baker</h3><span>Leith</span><time>May</time>", "Night baker Leith May"),
+        ("<p>One</p>two<br>three", "One two three"),
+        ("H<sub>2</sub>O <b>bo</b><i>ld</i> <span>A</span><span>BC</span>", "H2O bold ABC"),
+        ("<svg><style>a{fill:red}</style></svg>Home", "Home"),
+    ],
+)
+def test_the_parts_of_a_link_are_parted_and_its_words_are_not(markup, text):
+    assert links(f'<a href="p">{markup}</a>')["p"].text == text

@@ -1,7 +1,7 @@
 import pytest
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.model.links import Link
+from mediacrawl_extractors.model.links import Facts, Link
 from mediacrawl_extractors.source import Source
 
 SITE = "https://example.org/"
@@ -23,7 +23,7 @@ def test_pages_and_their_media(namespace, declared_type):
     assert record.links == [
         Link(SITE + "p?a=1&b=2", None, "link", date="2024-03-05"),
         Link(SITE + "i.jpg", None, "image", caption="A gull"),
-        Link(SITE + "v.mp4", "Tides", "video", date="2023"),
+        Link(SITE + "v.mp4", "Tides", "video", date="2023", facts=Facts("Tides", created="2023")),
     ]
 
 

@@ -42,3 +42,13 @@ def test_a_placeholder_is_no_title():
 def test_a_packet_that_is_cut_short_gives_all_or_is_refused(size):
     with suppress(Corrupt):
         assert read(FULL[:size]).raw == (read(FULL).raw if size else {})
+
+
+def test_a_licence_among_the_rights_beats_a_notice():
+    def licence(statement):
+        rights = f'xmlns:r="http://ns.adobe.com/xap/1.0/rights/" r:WebStatement="{statement}"'
+        return read(packet("", rights)).license, read(packet("<dc:rights>(c) Bo</dc:rights>", rights)).license
+
+    by = "https://creativecommons.org/licenses/by/4.0/"
+    assert licence(by) == (by, by)
+    assert licence("https://example.org/terms") == ("https://example.org/terms", "(c) Bo")

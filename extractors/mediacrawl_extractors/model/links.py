@@ -1,8 +1,9 @@
 """What a resource points to."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from mediacrawl_extractors.model.describing import about
 
@@ -10,6 +11,35 @@ LinkRole = Literal[
     "link", "download", "frame", "refresh", "canonical", "feed", "sitemap", "image", "audio", "video", "track", "embed",
     "player",
 ]  # fmt: skip
+
+# Characters. One description may hold for many files, so that their facts could far outgrow the page.
+MOST_SAID = 20_000_000
+
+
+class Facts(Struct, omit_defaults=True):
+    """What a page or a feed says of a file. In a crawl it fills what the file's own record lacks."""
+
+    title: str | None = None
+    description: str | None = None
+    authors: list[str] = []
+    keywords: list[str] = []
+    created: str | None = None
+    license: str | None = None
+    transcript: str | None = None
+
+    def __bool__(self) -> bool:
+        return any(astuple(self))
+
+    @property
+    def length(self) -> int:
+        return sum(len(value) if isinstance(value, str) else sum(map(len, value or ())) for value in astuple(self))
+
+    def __or__(self, other: "Facts | None") -> "Facts":
+        """These facts, and the other's where these have none."""
+        if not other:
+            return self
+        values: list[Any] = [own or theirs for own, theirs in zip(astuple(self), astuple(other), strict=True)]
+        return Facts(*values)
 
 
 class Link(Struct, omit_defaults=True):
@@ -22,3 +52,6 @@ class Link(Struct, omit_defaults=True):
     date: Annotated[str | None, about("When a feed or a sitemap says that it was published")] = None
     track: Annotated[str | None, about("For a video or a recording: the URL of its captions")] = None
     guessed: Annotated[bool, about("It was taken from a script or from data, and may be no address at all")] = False
+    thumbnail: Annotated[str | None, about("The URL of the picture that a visitor clicks to follow it")] = None
+    decoration: Annotated[bool, about("The markup or the name marks it as a logo, an icon or the like")] = False
+    facts: Facts | None = None

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
+from mediacrawl_extractors.addresses import MEDIA_ROLES, is_player
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.feeds.facts import facts_of
 from mediacrawl_extractors.formats.feeds.fields import Fields
 from mediacrawl_extractors.formats.feeds.loose_xml import text_of
-from mediacrawl_extractors.formats.html.pointer import MEDIA_ROLES, kind_by_name
-from mediacrawl_extractors.model.links import LinkRole
+from mediacrawl_extractors.formats.html.links.pointer import kind_by_name
+from mediacrawl_extractors.model.links import MOST_SAID, Facts, LinkRole
 from mediacrawl_extractors.safe_xml import Element
 
-# The forms of transcript that have times, the best first.
-TIMED_TEXT = ("vtt", "srt", "subrip")
+# The forms of transcript that become a recording's text, the best first.
+TRANSCRIPTS = ("vtt", "srt", "subrip", "text/plain", ".txt")
 
 
 def link_channel(channel: Fields, draft: Draft) -> None:
@@ -26,20 +28,25 @@ def link_channel(channel: Fields, draft: Draft) -> None:
 def link_item(item: Fields, title: str, date: str | None, draft: Draft) -> None:
     transcripts = sorted(item.all("podcast:transcript") + item.within("media:subtitle"), key=_transcript_rank)
     tracks = [link for transcript in transcripts if (link := draft.link(_target(transcript), title, "track"))]
-    timed = tracks[0].url if tracks and _transcript_rank(transcripts[0]) < len(TIMED_TEXT) else None
-    for target, role in _targets(item):
+    best = tracks[0].url if tracks and _transcript_rank(transcripts[0]) < len(TRANSCRIPTS) else None
+    room = MOST_SAID
+    for target, role, file in _targets(item):
         if link := draft.link(target, title, role):
             link.date = link.date or date
+            if file is not None and not link.facts and room > 0:
+                link.facts = facts_of(file, role, item, Facts(title, created=date), draft.record)
+                room -= link.facts.length if link.facts else 0
             if role in ("audio", "video"):
-                link.track = link.track or timed
+                link.track = link.track or best
 
 
-def _targets(item: Fields) -> Iterator[tuple[str, LinkRole]]:
+def _targets(item: Fields) -> Iterator[tuple[str, LinkRole, Element | None]]:
+    """Each with its element, if it is a file that the item offers."""
     pages = [link.get("href") or text_of(link) for link in item.related("alternate")]
     if not any(pages):
         permalinks = (guid for guid in item.all("guid") if guid.get("isPermaLink", "").lower() != "false")
         pages = [address for address in map(text_of, permalinks) if address.startswith(("http://", "https://"))]
-    yield from ((page, "link") for page in pages)
+    yield from ((page, "link", None) for page in pages)
     files = item.all("enclosure", "media:content") + item.related("enclosure")
     files += [content for content in item.all("content") if content.get("src")]
     enclosed = set(map(_target, files))
@@ -47,9 +54,9 @@ def _targets(item: Fields) -> Iterator[tuple[str, LinkRole]]:
         renditions = Fields(group).all("media:content")
         if renditions and enclosed.isdisjoint(map(_target, renditions)):
             files.append(max(renditions, key=_quality))
-    yield from ((_target(file), _role(file)) for file in files)
+    yield from ((_target(file), _role(file), file) for file in files)
     thumbnails = sorted(item.within("media:thumbnail"), key=_quality)
-    yield from ((_target(image), "image") for image in item.all("itunes:image") + thumbnails[-1:])
+    yield from ((_target(image), "image", None) for image in item.all("itunes:image") + thumbnails[-1:])
 
 
 def _target(element: Element) -> str:
@@ -59,7 +66,7 @@ def _target(element: Element) -> str:
 def _role(file: Element) -> LinkRole:
     declared = file.get("type", "").lower()
     if declared.startswith(("text/html", "application/x-shockwave-flash")):
-        return "frame"
+        return "player" if is_player(_target(file)) else "frame"
     kinds = (file.get("medium", ""), declared.partition("/")[0], kind_by_name(_target(file)))
     return next((MEDIA_ROLES[kind] for kind in kinds if kind in MEDIA_ROLES), "download")
 
@@ -73,4 +80,4 @@ def _quality(rendition: Element) -> tuple[int, ...]:
 
 def _transcript_rank(transcript: Element) -> int:
     form = (transcript.get("type") or _target(transcript)).lower()
-    return next((rank for rank, name in enumerate(TIMED_TEXT) if name in form), len(TIMED_TEXT))
+    return next((rank for rank, name in enumerate(TRANSCRIPTS) if name in form), len(TRANSCRIPTS))

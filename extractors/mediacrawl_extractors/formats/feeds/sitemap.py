@@ -1,13 +1,15 @@
 """Sitemaps and their indexes, with the image, video and news extensions."""
 
+from mediacrawl_extractors.addresses import is_player
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.feeds.loose_xml import parse_loosely, text_of
-from mediacrawl_extractors.model.links import LinkRole
+from mediacrawl_extractors.model.links import Facts, Link, LinkRole
 from mediacrawl_extractors.normalize import clean_line
 from mediacrawl_extractors.safe_xml import Element
 
 Fields = dict[str, str]
+DESCRIBING = ("title", "description", "uploader", "license")
 
 
 def write(text: str, draft: Draft) -> None:
@@ -31,14 +33,15 @@ class _Lister:
         self.add(page.get("loc"), "sitemap" if _name(entry) == "sitemap" else "link", page)
         for name, fields in extensions:
             if name == "image":
-                self.add(fields.get("loc"), "image", fields)
+                _describe(self.add(fields.get("loc"), "image", fields), fields)
             elif name == "video":
-                self.add(fields.get("content_loc"), "video", fields)
+                _describe(self.add(fields.get("content_loc"), "video", fields), fields)
                 self.add(fields.get("thumbnail_loc"), "image", fields)
                 if not fields.get("content_loc"):
-                    self.add(fields.get("player_loc"), "frame", fields)
+                    player = fields.get("player_loc", "")
+                    self.add(player, "player" if is_player(player) else "frame", fields)
 
-    def add(self, target: str | None, role: LinkRole, fields: Fields) -> None:
+    def add(self, target: str | None, role: LinkRole, fields: Fields) -> Link | None:
         if link := self.draft.link(target or "", fields.get("title"), role):
             date = fields.get("publication_date") or fields.get("lastmod", "")
             if date not in self.dates:
@@ -46,6 +49,14 @@ class _Lister:
             link.date = link.date or self.dates[date]
             link.caption = link.caption or clean_line(fields.get("caption") or fields.get("description"))
             self.urls.append(link.url)
+        return link
+
+
+def _describe(link: Link | None, fields: Fields) -> None:
+    if link and not link.facts:
+        title, description, author, licence = map(clean_line, map(fields.get, DESCRIBING))
+        created = link.date if "publication_date" in fields else None
+        link.facts = Facts(title, description, [author] if author else [], created=created, license=licence) or None
 
 
 def _fields(element: Element) -> Fields:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from operator import itemgetter
 
 from selectolax.lexbor import LexborNode
 
@@ -13,17 +14,17 @@ LAZY_SOURCES = (
     "data-echo", "data-img-src", "data-defer-src", "data-delayed-url", "lazy-src",
 )  # fmt: skip
 LAZY_SETS = ("data-srcset", "data-lazy-srcset", "data-original-set")
+LAZY = frozenset(LAZY_SOURCES + LAZY_SETS)
 CANDIDATE_URL = re.compile(r"[ \t\n\r\f,]*+([^ \t\n\r\f]++)")
 DESCRIPTORS = re.compile(r"(?:[^,(]++|\([^)]*+\)?)*+")
 SIZE = re.compile(r"(\d++)w(?:\s++\d++h)?|((?:\d++(?:\.\d++)?|\.\d++)(?:[eE][+-]?\d++)?)x|")
-# Lazy attributes also hold switches, and templates that a script has yet to fill.
-NO_ADDRESS = re.compile(r"\A(?:true|false|lazy|\d{1,2}|)\Z|\Adata:|[{}]", re.IGNORECASE)
+NO_ADDRESS = re.compile(r"(?:true|false|lazy|\d{1,2}|)\Z|data:", re.IGNORECASE)
 SPECK = ("0", "1", "0px", "1px")
 
 
-def picture_of(image: LexborNode) -> str | None:
+def picture_of(image: LexborNode, attributes: Attributes | None = None) -> str | None:
     """None for a tracking pixel, and for one of a pair of which the other says more."""
-    attributes = image.attributes
+    attributes = attributes or image.attributes
     holder = image.parent
     offers: list[Attributes] = [attributes]
     if holder and holder.tag == "picture":
@@ -35,12 +36,14 @@ def picture_of(image: LexborNode) -> str | None:
     if _is_fallback_for_lazy(holder) or _is_placeholder(image):
         return None
     source = attributes.get("src")
-    return _largest([offer.get("srcset") for offer in offers], source) or source
+    if len(offers) == 1 and "srcset" not in attributes:
+        return source
+    return largest([offer.get("srcset") for offer in offers], source) or source
 
 
 def lazy_source(attributes: Attributes) -> str | None:
     values = (value.strip() for name in LAZY_SOURCES if (value := attributes.get(name)))
-    return next((value for value in values if not NO_ADDRESS.search(value)), None)
+    return next((value for value in values if _is_address(value)), None)
 
 
 def candidates(srcset: str) -> Iterator[tuple[str, float, float]]:
@@ -54,23 +57,29 @@ def candidates(srcset: str) -> Iterator[tuple[str, float, float]]:
             yield url.rstrip(","), float(size[1] or 0), float(size[2] or 1)
 
 
-def _largest(srcsets: list[str | None], source: str | None) -> str | None:
+def largest(srcsets: list[str | None], source: str | None) -> str | None:
     offered = [each for srcset in srcsets if srcset for each in candidates(srcset)]
     if offered and source:
         offered.append((source, 0, 1))
-    real = (each for each in offered if not NO_ADDRESS.search(each[0]))
-    best = max(real, key=lambda each: each[1:], default=None)
-    return best[0] if best else None
+    offered.sort(key=itemgetter(1, 2), reverse=True)
+    return next((url for url, _, _ in offered if _is_address(url)), None)
+
+
+def _is_address(value: str) -> bool:
+    """Lazy attributes also hold switches, and templates that a script has yet to fill."""
+    return not (NO_ADDRESS.match(value) or "{" in value or "}" in value)
 
 
 def _lazy(offers: list[Attributes]) -> str | None:
+    if len(offers) == 1 and LAZY.isdisjoint(offers[0]):
+        return None
     source = lazy_source(offers[0])
     srcsets = [offer.get(name) for offer in offers for name in LAZY_SETS]
     if not source and not any(srcsets):
         return None
     # A plain srcset beside lazy attributes is real only if it states widths.
     srcsets += [srcset for offer in offers if (srcset := offer.get("srcset") or "").rstrip().endswith("w")]
-    return _largest(srcsets, source) or source
+    return largest(srcsets, source) or source
 
 
 def _is_fallback_for_lazy(holder: LexborNode | None) -> bool:

@@ -11,9 +11,10 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.image import exif
 from mediacrawl_extractors.formats.image.decoder import DAMAGE
+from mediacrawl_extractors.licences import best_licence
 from mediacrawl_extractors.model import Record, media
 from mediacrawl_extractors.normalize import KEYWORD_GAP
-from mediacrawl_extractors.xmp import read_xmp
+from mediacrawl_extractors.xmp import RIGHTS, read_xmp
 
 IPTC_APPLICATION_RECORD = 2
 IPTC_NAMES = {
@@ -31,9 +32,7 @@ DESCRIPTIONS = (
     "exif:XPSubject", "exif:UserComment", "png:Comment", "comment",
 )  # fmt: skip
 KEYWORDS = ("dc:subject", "iptc:Keywords", "exif:XPKeywords", "pdf:Keywords", "png:Keywords")
-LICENSES = (
-    "cc:license", "dc:rights", "xmpRights:UsageTerms", "iptc:CopyrightNotice", "exif:Copyright", "png:Copyright",
-)  # fmt: skip
+LICENSES = (*RIGHTS, "iptc:CopyrightNotice", "exif:Copyright", "png:Copyright")
 # What cameras and programs write when the user has written nothing.
 PLACEHOLDER = re.compile(
     r"\W*|untitled|unknown|default|none|picasa|(?:user )?comments?|picture|camera|exif_jpeg\w*|sony dsc"
@@ -113,7 +112,8 @@ def _settle(record: Record, facts: media.Image) -> None:
     def dates(*names: str) -> list[str | None]:
         return [iso_date(texts[0]) for texts in sources(*names)]
 
-    record.title, record.description, record.license = first(*TITLES), first(*DESCRIPTIONS), first(*LICENSES)
+    record.title, record.description = first(*TITLES), first(*DESCRIPTIONS)
+    record.license = best_licence([text for name in LICENSES for text in best(name)[:1]])
     record.authors = [name for names in best(*AUTHORS) for name in names.split(";")]
     record.keywords = [word for texts in sources(*KEYWORDS) for text in texts for word in KEYWORD_GAP.split(text)]
     iptc_day = raw.get("iptc:DateCreated")

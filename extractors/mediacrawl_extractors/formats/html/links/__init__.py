@@ -1,0 +1,64 @@
+"""Finds what a page links to and what it embeds, and what it says of those files."""
+
+from contextlib import suppress
+
+from ada_url import join_url, normalize_url
+from selectolax.lexbor import LexborHTMLParser
+
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.html.links.attributes import in_attributes
+from mediacrawl_extractors.formats.html.links.elements import READERS, Elements
+from mediacrawl_extractors.formats.html.links.inventory import Inventory
+from mediacrawl_extractors.formats.html.links.listing import list_links
+from mediacrawl_extractors.formats.html.links.meta_tags import in_meta_tags
+from mediacrawl_extractors.formats.html.links.microdata import read_items
+from mediacrawl_extractors.formats.html.links.pointer import Pointer
+from mediacrawl_extractors.formats.html.links.schema_org import described_media
+from mediacrawl_extractors.formats.html.links.scripts import in_scripts
+
+EMBEDDED = ("image", "audio", "video", "track", "embed", "frame", "player")
+MAX_SHADOW_DEPTH = 32
+
+
+def read_links(page: LexborHTMLParser, draft: Draft) -> None:
+    """Call it after `read_metadata`, whose JSON-LD it uses."""
+    inventory = Inventory(page, READERS)
+    if hrefs := [attributes["href"] for _, _, attributes in inventory.by_tag["base"] if "href" in attributes]:
+        _set_base(hrefs[0] or "", draft)
+    pointers = _in_markup(page, inventory, draft)
+    documents = [*draft.record.raw.get("json_ld", []), *read_items(page, inventory.items)]
+    pointers += described_media(documents, pointers, draft.base_url)
+    pointers += in_meta_tags(inventory.by_tag["meta"], draft.base_url)
+    pointers += in_scripts(inventory.by_tag["script"], draft.base_url)
+    list_links(pointers, draft)
+
+
+def read_embedded(fragment: LexborHTMLParser, draft: Draft) -> None:
+    """Lists the media in a piece of HTML, such as a feed's item."""
+    pointers = _in_markup(fragment, Inventory(fragment, READERS), draft)
+    list_links([pointer for pointer in pointers if pointer.role in EMBEDDED], draft)
+
+
+def _set_base(href: str, draft: Draft) -> None:
+    with suppress(ValueError):
+        base = join_url(draft.base_url, href) if draft.base_url else normalize_url(href)
+        if base.startswith(("http:", "https:")):
+            draft.base_url = base
+
+
+def _in_markup(page: LexborHTMLParser, inventory: Inventory, draft: Draft, depth: int = 0) -> list[Pointer]:
+    elements = Elements(page, inventory, draft.base_url)
+    pointers = elements.pointers + in_attributes(inventory, elements)
+    # A template's content is no part of the tree.
+    for template, _, attributes in inventory.by_tag["template"]:
+        is_shadow_root = "shadowrootmode" in attributes
+        if depth == MAX_SHADOW_DEPTH:
+            draft.missing("too_large", f"links in templates nested over {MAX_SHADOW_DEPTH} deep are left out")
+        elif "=" in (content := (template.html or "").partition(">")[2].removesuffix("</template>")):
+            fragment = LexborHTMLParser(content)
+            inner = _in_markup(fragment, Inventory(fragment, READERS), draft, depth + 1)
+            for pointer in inner:
+                pointer.guessed |= not is_shadow_root
+                pointer.work = pointer.work and hash((template.mem_id, pointer.work))
+            pointers += inner
+    return pointers

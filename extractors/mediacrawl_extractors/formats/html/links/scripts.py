@@ -1,0 +1,134 @@
+"""The addresses in a page's scripts and embedded JSON, in its handlers, and in menus that a script follows."""
+
+import math
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from selectolax.lexbor import LexborNode
+
+from mediacrawl_extractors.addresses import (
+    addresses_in,
+    may_be_content,
+    placed_addresses,
+    role_by_name,
+    unescaped,
+    with_plain_marks,
+)
+from mediacrawl_extractors.formats.html.links.captions import words_in
+from mediacrawl_extractors.formats.html.links.decoration import is_named_as_decoration
+from mediacrawl_extractors.formats.html.links.inventory import Tagged
+from mediacrawl_extractors.formats.html.links.players import is_elsewhere
+from mediacrawl_extractors.formats.html.links.pointer import Pointer
+from mediacrawl_extractors.formats.html.pictures import Attributes
+
+# JSON-LD has its own reader, and the others hold no content.
+OTHER_SCRIPTS = re.compile(r"ld\+json|importmap|speculationrules|math/")
+# How far from an address its neighbours in a playlist's or a gallery's item are looked for.
+ITEM_ROOM = 400
+ITEM_WORDS = re.compile(
+    r"""[{,]\s*+["']?(title|name|alt|caption)["']?\s*+:\s*+(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)')"""
+)
+SIZE = re.compile(r"-(\d{2,4})x\d{2,4}(?=\.\w+\Z)")
+# A function whose name says that it shows something, and the strings that it is given.
+SHOWING = re.compile(
+    r"(?:open|pop|show|view|go|nav|load|play|win|link|href|url|page|zoom|location)[\w.$]{0,30}\s*\(([^()]*)", re.I
+)
+STRING = re.compile(r"""(?<!\+)(?<!\+ )(["'])([^"'\s]+)\1(?!\s*\+)""")
+PAGE_NAME = re.compile(r"(?:https?:|\.\.?)?/.|[\w/-]+\.(?:php|aspx?|jsp|cfm|cgi|s?html?)\b|\?\w+=")
+ACTING = re.compile(r"confirm|submit|fetch|ajax|XMLHttp|\.post|delete|remove|track|gaq|gtag|\bga\(", re.IGNORECASE)
+# `location = "/year/" + this.value + ".html"`
+MENU = re.compile(
+    r"""(?:location|open)[\w.]*\s*[=(]\s*(?:["']([^"']*)["']\s*\+\s*)?[^"'+;]*value\)?(?:\s*\+\s*["']([^"']*)["'])?"""
+)
+
+
+def in_scripts(scripts: list[Tagged], base: str | None) -> list[Pointer]:
+    codes = [
+        node.text()
+        for node, _, attributes in scripts
+        if "src" not in attributes and not OTHER_SCRIPTS.search(attributes.get("type") or "")
+    ]
+    pointers = in_code("\n".join(codes), base)
+    # One search is faster than many, but captions belong to the recording in their own script.
+    if any(pointer.role == "track" for pointer in pointers):
+        return [pointer for code in codes for pointer in in_code(code, base)]
+    return pointers
+
+
+def in_code(code: str, base: str | None) -> list[Pointer]:
+    """Other sites' pages are left out: in scripts they are mostly advertisers', and none would be followed."""
+    code, pointers = with_plain_marks(code), {}
+    for at, address, role in placed_addresses(code, lambda page: not is_elsewhere(page, base)):
+        if address in pointers:
+            continue
+        pointer = pointers[address] = Pointer(address, role, guessed=True)
+        pointer.decoration = role == "image" and is_named_as_decoration(address)
+        if role != "link" and not pointer.decoration:
+            _label(pointer, code, at)
+    found = _largest_sizes(pointers)
+    _join_track(found)
+    return found
+
+
+def _largest_sizes(pointers: dict[str, Pointer]) -> list[Pointer]:
+    """Of a.jpg, a-300x200.jpg and a-900x600.jpg, the first stands for all, or else the last."""
+    best: dict[str, tuple[float, Pointer]] = {}
+    for address, pointer in pointers.items():
+        size = SIZE.search(address) if pointer.role == "image" else None
+        name, width = (SIZE.sub("", address), int(size[1])) if size else (address, math.inf)
+        if name not in best or width > best[name][0]:
+            best[name] = width, pointer
+    return [pointer for _, pointer in best.values()]
+
+
+def in_handler(code: str, text: str | None = None) -> list[Pointer]:
+    """A page is taken only from code that does no more than show it."""
+    code = unquote(code) if code[:11].lower() == "javascript:" else code
+    if "/" not in code and "'" not in code and '"' not in code:
+        return []
+    found = dict(addresses_in(code))
+    if ACTING.search(code):
+        found = {address: role for address, role in found.items() if role != "link"}
+    else:
+        strings = (string[2] for call in SHOWING.finditer(code) for string in STRING.finditer(call[1]))
+        for each in strings:
+            if PAGE_NAME.match(each) and may_be_content(each):
+                found.setdefault(each, "link")
+    return [Pointer(address, role, text, guessed=True) for address, role in found.items()]
+
+
+def in_menu(menu: LexborNode, attributes: Attributes) -> Iterator[Pointer]:
+    """Its options count if they look like addresses, or if its handler goes to them."""
+    handler = MENU.search((attributes.get("onchange") or "")[:ITEM_ROOM])
+    before, after = (handler[1] or "", handler[2] or "") if handler else ("", "")
+    for option in menu.css(
+        "option[value]" if handler else 'option[value*="/"], option[value*="."], option[value^="?"]'
+    ):
+        value = (option.attributes["value"] or "").strip()
+        target, role = before + value + after, role_by_name(value)
+        is_address = PAGE_NAME.match(target) or role or (handler and not value.lstrip("-").isdecimal())
+        if value and is_address and may_be_content(target):
+            yield Pointer(target, role or "link", option.text(), guessed=True)
+
+
+def _label(pointer: Pointer, code: str, at: int) -> None:
+    """From the other properties of the object that holds the address, up to any that are objects themselves."""
+    start = code.rfind("{", max(0, at - ITEM_ROOM), at)
+    before, after = code[start:at], code[at : at + ITEM_ROOM].partition("}")[0].partition("{")[0]
+    if start < 0 or "}" in before or before.count("[") > before.count("]"):
+        return
+    item = before + after
+    words = {key: words_in(unescaped(double or single)) for key, double, single in ITEM_WORDS.findall(item)}
+    # A picture's `name` is usually that of its size.
+    name = words.get("name") if pointer.role != "image" else None
+    pointer.text, pointer.caption = words.get("title") or words.get("alt") or name, words.get("caption")
+
+
+def _join_track(pointers: list[Pointer]) -> None:
+    """Only where the code names one recording, in however many formats, is it plain whose captions they are."""
+    if track := next((pointer for pointer in pointers if pointer.role == "track"), None):
+        recordings = [pointer for pointer in pointers if pointer.role in ("audio", "video")]
+        if len({(pointer.target or "").partition("?")[0].rpartition(".")[0] for pointer in recordings}) == 1:
+            for recording in recordings:
+                recording.track = track.target
