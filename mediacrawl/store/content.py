@@ -4,6 +4,7 @@ import re
 
 from mediacrawl.urls.volatile import steady_form
 from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model.links import Facts, Link
 
 # Servers make these anew for each request.
 GENERATED = ("html", "feed")
@@ -26,7 +27,7 @@ def has_same_content(old: Record, new: Record) -> bool:
     if old.kind != new.kind or _wording(old) != _wording(new):
         return False
     if new.kind in GENERATED:
-        return not _swaps_a_link(old, new)
+        return not _swaps_a_link(old, new) and _facts_given(old) == _facts_given(new)
     return new.kind in DOCUMENTS and bool(new.text) and abs((old.size or 0) - (new.size or 0)) <= SAVING_SLACK
 
 
@@ -36,15 +37,28 @@ def _wording(record: Record) -> tuple[object, ...]:
     return text, record.title, record.description, record.authors, record.keywords, record.license, record.fields
 
 
+def _facts_given(record: Record) -> list[Facts]:
+    return [link.facts for link in record.links if link.facts]
+
+
+def _is_passing(link: Link) -> bool:
+    """Scripts name teasers and adverts, which change from one request to the next."""
+    return link.guessed and link.role in ("image", "link") and not link.thumbnail
+
+
 def _swaps_a_link(old: Record, new: Record) -> bool:
     """Whether a link of the main text, a download or a described picture or recording came, went or leads elsewhere."""
     before, after = (
-        {(steady_form(link.url), link.role, link.text or link.caption or "") for link in record.links}
+        {
+            (steady_form(link.url), link.role, link.text or link.caption or "")
+            for link in record.links
+            if not _is_passing(link)
+        }
         for record in (old, new)
     )
     words = set(WORD.findall(new.text or "")) if before != after else set()
     return any(
-        role in ("audio", "video", "download")
+        role in ("audio", "video", "download", "player")
         or (role == "image" and bool(text))
         or (role == "link" and bool(named := WORD.findall(text)) and words.issuperset(named))
         for _, role, text in before ^ after

@@ -10,8 +10,13 @@ from msgspec.structs import replace
 from mediacrawl_extractors.blocks.writer import Writer
 from mediacrawl_extractors.model import Fetch, Problem, Record, Segment
 from mediacrawl_extractors.model.blocks import Block
+from mediacrawl_extractors.model.links import Facts
 from mediacrawl_extractors.model.media import Transcript
 from mediacrawl_extractors.stages import Cue
+
+RECORDINGS = ("video", "audio")
+# In pixels. Counters and "powered by" buttons have had their two sizes since the 1990s.
+LARGEST_ICON, THICKEST_RULE, BUTTONS = 32, 3, ((88, 31), (80, 15))
 
 
 class Layer(Struct, tag=True, omit_defaults=True):
@@ -47,20 +52,35 @@ class Context(Layer):
 
     def apply(self, record: Record) -> None:
         _copy_fields(self, fetch_of(record))
+        # A listing of files names each, and no one's icon is a seed.
+        is_content = self.depth == 0 or self.caption or (self.anchor and record.source.endswith(self.anchor))
+        record.decoration = not is_content and _has_size_of_decoration(record)
+
+
+def _has_size_of_decoration(record: Record) -> bool:
+    size = (record.image.width or 0, record.image.height or 0) if record.image else (0, 0)
+    is_tiny = all(size) and (max(size) <= LARGEST_ICON or min(size) <= THICKEST_RULE or size in BUTTONS)
+    return is_tiny or record.mime == "image/x-icon"
 
 
 class Captions(Layer):
-    """The track that a page gives for a recording. Subtitles in the file itself come first."""
+    """The track that a page gives for a recording, or that lies beside it. Subtitles in the file itself come first."""
 
-    text: str | None
-    segments: list[Segment]
-    blocks: list[Block]
-    language: str | None
+    text: str | None = None
+    segments: list[Segment] = []
+    blocks: list[Block] = []
+    language: str | None = None
+    source: str | None = None
+
+    @classmethod
+    def of(cls, track: Record) -> "Captions":
+        return cls(track.text, track.segments, track.blocks, track.language, track.source)
 
     def apply(self, record: Record) -> None:
-        if not record.text:
+        if self.text and not record.text:
+            _note_borrowed(record, "text", self.source)
             record.text, record.segments, record.blocks = self.text, self.segments, self.blocks
-            record.transcript = Transcript("captions")
+            record.transcript = Transcript("captions" if any(it.kind == "caption" for it in self.segments) else "page")
             record.language = record.language or self.language
 
 
@@ -122,6 +142,35 @@ class PictureText(StageLayer):
             record.text, record.blocks = text, [Block("paragraph", 0, len(text))]
 
 
+class Description(Layer):
+    """What pages and feeds say of a file, each with the source that says it. It fills only what the file lacks."""
+
+    said: list[tuple[str, Facts]] = []
+    caption: tuple[str, str] | None = None
+    # That of its thumbnail.
+    alt: tuple[str, str] | None = None
+    decoration: bool = False
+
+    def apply(self, record: Record) -> None:
+        fetch = fetch_of(record)
+        for name, given in (("caption", None if fetch.caption else self.caption), ("anchor", self.alt)):
+            if given:
+                setattr(fetch, name, given[1])
+                _note_borrowed(record, f"fetch.{name}", given[0] if given[0] != fetch.referrer else None)
+        from_caption = [(self.caption[0], Facts(description=self.caption[1]))] if self.caption else []
+        for source, facts in self.said + from_caption:
+            for name in ("title", "description", "authors", "keywords", "created", "license"):
+                if getattr(facts, name) and not getattr(record, name):
+                    setattr(record, name, getattr(facts, name))
+                    _note_borrowed(record, name, source)
+            if facts.transcript and not record.text and record.kind in RECORDINGS:
+                writer = Writer(lambda url, text: None)
+                writer.add_plain(facts.transcript)
+                record.text, record.blocks, record.transcript = writer.text(), writer.blocks, Transcript("page")
+                _note_borrowed(record, "text", source)
+        record.decoration = record.kind == "image" and (record.decoration or self.decoration) and not self.caption
+
+
 class Analysis(Layer):
     """What `analyze` concluded."""
 
@@ -160,7 +209,7 @@ class Edits(Layer):
 
 
 # They are applied in this order.
-AnyLayer = Visit | Context | Captions | Speech | PictureText | Analysis | Edits
+AnyLayer = Visit | Context | Captions | Speech | PictureText | Description | Analysis | Edits
 ORDER = {kind: place for place, kind in enumerate(get_args(AnyLayer))}
 
 _decode = json.Decoder(list[AnyLayer]).decode
@@ -171,9 +220,19 @@ def decode_layers(joined: str | None) -> list[Layer]:
     return list(_decode(f"[{joined}]")) if joined else []
 
 
+def is_among(layer: Layer, layers: list[Layer]) -> bool:
+    """An empty layer is as good as none."""
+    return layer == next((other for other in layers if type(other) is type(layer)), type(layer)())
+
+
 def fetch_of(record: Record) -> Fetch:
     record.fetch = record.fetch or Fetch()
     return record.fetch
+
+
+def _note_borrowed(record: Record, name: str, source: str | None) -> None:
+    if source:
+        record.borrowed = record.borrowed | {name: source}
 
 
 def _copy_fields(layer: Layer, target: Any) -> None:

@@ -9,6 +9,7 @@ from msgspec import json
 
 from mediacrawl.engine import last_command
 from mediacrawl.engine.files.captures import CAPTURED, Captures
+from mediacrawl.engine.files.sidecars import Sidecars
 from mediacrawl.engine.files.walk import Found, walk
 from mediacrawl.engine.pipeline import Pipeline
 from mediacrawl.engine.plan import Claim
@@ -37,7 +38,7 @@ class Batch:
         self.in_memory = {MEMORY + given.name: given for given in inputs if isinstance(given, Source)}
         self.settings, self.pipeline = settings, Pipeline(store, settings)
         self.staleness = self.pipeline.staleness
-        self.captures = Captures(store, self.staleness)
+        self.captures, self.sidecars = Captures(store, self.staleness), Sidecars(store, self.pipeline, settings)
 
     def prepare(self) -> Iterator[list[Record] | None]:
         for url in self.in_memory:
@@ -49,6 +50,7 @@ class Batch:
                 if count % FILES_PER_STEP == 0:
                     yield None
             self._mark_removed(root)
+        self.sidecars.pair()
         if self.settings.retry_failed:
             self.frontier.queue_failures(local=True)
         self.frontier.put_revisits_first()
@@ -73,6 +75,8 @@ class Batch:
             if entry.is_warc:
                 entry.fingerprint = None  # A damaged WARC that is to be tried again. The next run lists it anew.
                 self.frontier.save(entry, "done")
+            elif self.sidecars.must_wait(entry):
+                self.frontier.save(entry, "later")
             elif job := self._job_for(entry):
                 self.frontier.save(entry, "active")
                 return Claim(job, entry)
@@ -87,6 +91,9 @@ class Batch:
         """Files have no host to be gentle with."""
 
     def settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
+        return self._settle(claim, outcome) + self.sidecars.share(claim.entry)
+
+    def _settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
         assert isinstance(claim.job, ReadLocal) and isinstance(outcome, Extracted | Failed | Unchanged)
         entry = claim.entry
         entry.visited = True
@@ -95,13 +102,12 @@ class Batch:
             return self.store.records.mark_gone(entry, False)
         if isinstance(outcome, Failed):
             outcome = Extracted([failed_record(claim.job.source.name, Problem(outcome.code, outcome.message))])
-        records, layers = outcome.records, []
+        records = outcome.records
         if claim.job.capture:
             self.captures.complete(entry, is_for_good=not any(map(is_worth_retrying, records)))
-            layers.append(Context(redirects=self.captures.redirecting_to(entry)))
-        else:
-            entry.version = json.encode(Version(sha256=records[0].sha256)).decode()
-        return self.pipeline.keep(entry, records, layers)
+            return self.pipeline.keep(entry, records, [Context(redirects=self.captures.redirecting_to(entry))])
+        entry.version = json.encode(Version(sha256=records[0].sha256)).decode()
+        return self.sidecars.keep(entry, records)
 
     def conclude(self) -> None:
         """A batch has done its job even if no file in it could be read: the records say so."""
@@ -122,6 +128,7 @@ class Batch:
         if found.objection:
             self.frontier.skip(entry, found.objection.reason, found.objection.detail)
             return
+        self.sidecars.note(found.path)
         fingerprint = _fingerprint(found.path)
         if fingerprint is None or not self._is_current(entry, fingerprint):
             entry.is_warc = fingerprint is not None and is_warc(found.path)
@@ -132,7 +139,7 @@ class Batch:
                 self.frontier.queue(entry)
 
     def _is_current(self, entry: Entry, fingerprint: str) -> bool:
-        if entry.state == "skipped":
+        if entry.state in ("skipped", "later"):
             return False
         if entry.is_warc:
             return entry.fingerprint == self.captures.listed_as(fingerprint)
