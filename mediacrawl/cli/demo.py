@@ -9,10 +9,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from mediacrawl import api
-from mediacrawl.cli.invocation import command_line
 from mediacrawl.cli.runs import watch
 from mediacrawl.cli.terminal import plural, say, show, table
 from mediacrawl.errors import UsageError
+from mediacrawl.invocation import command_line
 from mediacrawl.settings import Settings
 from mediacrawl.store.folder import open_to_write
 from mediacrawl_extractors.model import Record

@@ -112,9 +112,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     export.add_argument("--card", action="store_true", help="also write a dataset card, in Markdown and as Croissant")
 
-    serve = command(
-        "serve", "serve:serve", "DIR", "show an output folder on a web page: progress, search, and each record"
-    )
+    serve = command("serve", "serve:serve", "DIR", "show an output folder on a web page, or start a new one there")
     _add_folder(serve)
     serve.add_argument(
         "--host", default="127.0.0.1", metavar="ADDRESS", help="any but loopback needs a token (default: 127.0.0.1)"

@@ -10,13 +10,13 @@ from msgspec import json
 
 from mediacrawl import api
 from mediacrawl.cli.display import showing
-from mediacrawl.cli.invocation import command_line
 from mediacrawl.cli.parser import settings_from
 from mediacrawl.cli.status import kinds_table
 from mediacrawl.cli.terminal import plural, say
 from mediacrawl.engine.progress import Progress
 from mediacrawl.engine.run import Run
 from mediacrawl.errors import Unfinished
+from mediacrawl.invocation import command_line
 from mediacrawl.store.folder import SNAPSHOT
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.sizes import format_size

@@ -5,13 +5,11 @@ import sys
 from pathlib import Path
 
 from mediacrawl.errors import UsageError
-from mediacrawl.urls.seeds import masked, parse_seed
+from mediacrawl.urls.seeds import LOOKS_LIKE_URL, masked, parse_seed
 from mediacrawl_extractors.decoding import decode_text
 
 # What a spreadsheet leaves around a column of URLs.
 CELL_EDGES = " \t\xa0\u200b\ufeff\"',;"
-# A dot or a colon before the first slash, and no space there.
-LOOKS_LIKE_URL = re.compile(r"[^\s/]*[.:][^\s/]+([/?#]|$)|\w+://|localhost\b")
 
 
 def read_seeds(path: Path) -> list[str]:

@@ -10,7 +10,7 @@ from aiohttp import web
 
 from mediacrawl.cli.terminal import say, show
 from mediacrawl.errors import Error, UsageError
-from mediacrawl.store.folder import open_to_read
+from mediacrawl.store.folder import open_to_read, open_to_write
 from mediacrawl.web.app import make_app
 from mediacrawl.web.control import Control
 from mediacrawl.web.guard import is_loopback
@@ -19,7 +19,8 @@ USUAL_PORT, LAST_PORT = 8765, 65535
 
 
 def serve(arguments: Namespace) -> None:
-    with open_to_read(arguments.folder):
+    is_new = not arguments.folder.exists() or (arguments.folder.is_dir() and not any(arguments.folder.iterdir()))
+    with (open_to_write if is_new else open_to_read)(arguments.folder):
         pass  # A wrong folder is reported here, not in the browser.
     token = None if is_loopback(arguments.host) else secrets.token_urlsafe(24)
     with _listen(arguments.host, arguments.port) as listener, closing(Control(arguments.folder)) as control:

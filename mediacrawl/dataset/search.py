@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from mediacrawl.dataset.filters import query_of
 from mediacrawl.errors import UsageError
-from mediacrawl.store.folder import open_to_read
+from mediacrawl.store.folder import Store, open_to_read
 from mediacrawl.store.passages import Span, best_matches
-from mediacrawl.store.queries import record_at
+from mediacrawl.store.queries import Query, record_at
 from mediacrawl.store.search_index import FIELDS, find, frames_with_text
 from mediacrawl.store.words import HAN, HANGUL, expression, fold
 from mediacrawl_extractors.model import Record
@@ -37,6 +37,8 @@ class Hit(Struct):
     # The page, slide or sheet that the snippet is from, or the seconds at which it is spoken.
     page: int | None = None
     time: float | None = None
+    # Where in the record's `text` the first match starts, if the snippet is from there.
+    offset: int | None = None
 
 
 class Hits(list[Hit]):
@@ -60,15 +62,19 @@ def search(
     only = query_of(kinds, statuses, gone)
     if limit < 1 or offset < 0:
         raise UsageError("the limit must be at least 1" if limit < 1 else "the offset cannot be negative")
+    with open_to_read(Path(folder)) as store:
+        return find_hits(store, query, only, limit, offset)
+
+
+def find_hits(store: Store, query: str, only: Query, limit: int, offset: int) -> Hits:
     if len(query) > LONGEST_QUERY:
         raise UsageError(f"a query may have at most {LONGEST_QUERY:,} characters")
     terms, parts = _parse(query)
-    with open_to_read(Path(folder)) as store:
-        if not terms:
-            return Hits()
-        queries = (expression(terms, "AND"), expression(parts, "OR"))
-        found = find(store, queries, only, min(limit, sys.maxsize), min(offset, sys.maxsize))
-        hits = Hits(_hit(record_at(store, position), score, terms, parts) for position, score in found.page)
+    if not terms:
+        return Hits()
+    queries = (expression(terms, "AND"), expression(parts, "OR"))
+    found = find(store, queries, only, min(limit, sys.maxsize), min(offset, sys.maxsize))
+    hits = Hits(_hit(record_at(store, position), score, terms, parts) for position, score in found.page)
     hits.total, hits.some_words = found.total, found.query > 0
     return hits
 
@@ -127,6 +133,7 @@ def _snippet(text: str, spans: list[Span]) -> tuple[str, list[Span]]:
 
 
 def _locate(hit: Hit, record: Record, offset: int) -> None:
+    hit.offset = offset
     for segment in record.segments:
         if segment.start <= offset < segment.end:
             hit.page = segment.number if hit.page is None else hit.page

@@ -10,11 +10,11 @@ from typing import Protocol
 from mediacrawl.engine.plan import Claim, Plan
 from mediacrawl.engine.progress import Progress
 from mediacrawl.engine.stages import StageClaim, Stages
+from mediacrawl.errors import Error
 from mediacrawl.jobs import Job, Outcome, ReadLocal
 from mediacrawl.settings import Settings
 from mediacrawl.store import inbox
 from mediacrawl.store.folder import Store
-from mediacrawl.store.history import RunState
 from mediacrawl_extractors.model import Record
 
 log = logging.getLogger(__name__)
@@ -89,13 +89,14 @@ class Engine:
             await self.runner.close()
 
     def _conclude(self) -> None:
-        state: RunState = "unfinished"
+        self.stages.conclude()
         try:
-            self.stages.conclude()
             self.plan.conclude()
-            state = "finished"
+            self.store.history.end()
+        except Error as error:
+            self.store.history.end(str(error))
+            raise
         finally:
-            self.store.history.end(state)
             self.store.commit()
 
     async def _work(self) -> bool:

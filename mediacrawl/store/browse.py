@@ -10,14 +10,16 @@ from mediacrawl.store.stored import PARTS, merged_record
 from mediacrawl_extractors.assets import asset_holders
 from mediacrawl_extractors.model import Record
 
-HOST = "(SELECT coalesce(nullif(host, ''), 'local files') FROM entries WHERE entries.id = entry)"
+LOCAL, NOT_OK = "local files", "not ok"
+ANALYZED = "id IN (SELECT record FROM layers WHERE name = 'Analysis' AND json_extract(json, '$.{0}') = :{0})"
 CONDITIONS = {
     "kind": "kind = :kind",
-    "status": "status = :status",
-    "host": f"{HOST} = :host",
+    "status": f"(status = :status OR (:status = '{NOT_OK}' AND status != 'ok'))",
+    "host": f"host = replace(:host, '{LOCAL}', '')",
     "error": "error_code = :error",
     # Children share their parent's entry, which has an index.
     "parent": "entry IN (SELECT entry FROM records WHERE id = :parent) AND parent = :parent",
+    **{name: ANALYZED.format(name) for name in ("duplicate_of", "cluster", "label", "template")},
 }
 
 
@@ -29,6 +31,10 @@ class Filter(NamedTuple):
     host: str = ""
     error: str = ""
     parent: str = ""
+    duplicate_of: str = ""
+    cluster: str = ""
+    label: str = ""
+    template: str = ""
 
 
 @dataclass
@@ -43,14 +49,14 @@ class Census:
 
 
 def take_census(store: Store) -> Census:
-    query = f"""
-        SELECT kind, status, {HOST}, error_code, count(*), coalesce(sum(size) FILTER (WHERE parent IS NULL), 0)
+    query = """
+        SELECT kind, status, host, error_code, count(*), coalesce(sum(size) FILTER (WHERE parent IS NULL), 0)
         FROM records GROUP BY 1, 2, 3, 4"""
     census = Census()
     for kind, status, host, error, records, size in store.database.execute(query):
         census.kinds[kind] += records
         census.statuses[status] += records
-        census.hosts[host] += records
+        census.hosts[host or LOCAL] += records
         census.size += size
         if error:
             census.errors[error] += records
@@ -63,9 +69,14 @@ def count(store: Store, wanted: Filter) -> int:
 
 
 def matching(store: Store, wanted: Filter, limit: int, offset: int = 0) -> Iterator[Record]:
-    query = f"SELECT {PARTS} FROM records {_where(wanted)} ORDER BY position LIMIT :limit OFFSET :offset"
+    page = f"SELECT position FROM records {_where(wanted)} ORDER BY position LIMIT :limit OFFSET :offset"
+    query = f"SELECT {PARTS} FROM records WHERE position IN ({page}) ORDER BY position"
     rows = store.database.execute(query, wanted._asdict() | {"limit": limit, "offset": offset})
     return map(_with_local_assets, rows)
+
+
+def positions(store: Store, wanted: Filter) -> list[int]:
+    return [at for (at,) in store.database.execute(f"SELECT position FROM records {_where(wanted)}", wanted._asdict())]
 
 
 def latest(store: Store, limit: int) -> Iterator[Record]:

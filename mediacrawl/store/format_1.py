@@ -27,6 +27,7 @@ COLUMNS = {
     "entries.version": f"CASE WHEN NOT {IS_LOCAL} THEN version END",
     "entries.visited": f"options IS NOT NULL OR ({IS_LOCAL} AND state != 'skipped')",
     "records.gone": "json_extract(CAST(json AS TEXT), '$.fetch.gone') IS 1",
+    "records.host": "(SELECT host FROM main.entries WHERE main.entries.id = entry)",
     "records.revised_at": "changed_at",
 }
 

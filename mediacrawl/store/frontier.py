@@ -144,6 +144,17 @@ class Frontier:
         """Queues what was skipped as a repeat of this entry."""
         self._requeue("steady_url = ? AND state = 'skipped' AND reason = 'repeat'", entry.steady_url)
 
+    def demote_seed(self, url: str) -> None:
+        """Makes a seed, and where it redirects, pages like any other. One that never gave anything is left out."""
+        passed: set[str] = set()
+        while url not in passed and (entry := self.get(url)) and entry.role == "seed":
+            passed.add(url)
+            entry.role, url = "page", entry.target or url
+            if entry.state in ("done", "redirected"):
+                self.save(entry)
+            else:
+                self.skip(entry, "scope")
+
     def queue_later(self, sitemaps: bool) -> None:
         self._requeue("state = 'later' AND (role != 'sitemap' OR ?)", sitemaps)
 

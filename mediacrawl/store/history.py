@@ -22,6 +22,8 @@ class RunInfo(NamedTuple):
     began_at: float
     ended_at: float | None
     state: RunState
+    # Why it is unfinished.
+    cause: str | None
 
 
 class Changes(NamedTuple):
@@ -49,13 +51,19 @@ class History:
         """Continues a run that did not finish, so that none of its changes is missed."""
         last, now = self.last_run(), time.time()
         if last and (last.state == "begun" or (last.state == "unfinished" and now - last.began_at < CONTINUED_WITHIN)):
-            self._database.execute("UPDATE runs SET state = 'begun', ended_at = NULL WHERE id = ?", (last.id,))
+            self._database.execute(
+                "UPDATE runs SET state = 'begun', ended_at = NULL, cause = NULL WHERE id = ?", (last.id,)
+            )
             self._run = last.id
         else:
-            self._run = self._database.execute("INSERT INTO runs VALUES (NULL, ?, NULL, 'begun')", (now,)).lastrowid
+            self._run = self._database.execute(
+                "INSERT INTO runs VALUES (NULL, ?, NULL, 'begun', NULL)", (now,)
+            ).lastrowid
 
-    def end(self, state: RunState) -> None:
-        self._database.execute("UPDATE runs SET state = ?, ended_at = ? WHERE id = ?", (state, time.time(), self._run))
+    def end(self, cause: str | None = None) -> None:
+        """With a cause, the run is unfinished."""
+        query = "UPDATE runs SET state = ?, ended_at = ?, cause = ? WHERE id = ?"
+        self._database.execute(query, ("unfinished" if cause else "finished", time.time(), cause, self._run))
 
     def note(self, record: Record, change: Change, is_removed: bool = False) -> None:
         """Within a run, only the net change counts."""
@@ -81,15 +89,19 @@ class History:
         present = self._database.execute("SELECT count(*) FROM records WHERE NOT gone").fetchone()[0]
         return counts._replace(unchanged=present - counts.new - counts.changed)
 
-    def changes(self, since: float | None) -> Iterator[tuple[Change, Record]]:
+    def changes(
+        self, since: float | None, only: str | None = None, limit: int = -1, offset: int = 0
+    ) -> Iterator[tuple[Change, Record]]:
         """Those of the last run, or all since then. A record that changed several times comes once."""
         condition = "run = (SELECT max(id) FROM runs)" if since is None else "at >= :since"
         query = f"""
             WITH latest AS (
                 SELECT record, change, remains, max(run), sum(change = 'new') AS arrivals
-                FROM changes WHERE {condition} GROUP BY record
+                FROM changes WHERE {condition} AND change = coalesce(:only, change)
+                GROUP BY record LIMIT :limit OFFSET :offset
             ) SELECT change, arrivals, remains, {PARTS} FROM latest LEFT JOIN records ON records.id = latest.record"""
-        for change, arrivals, remains, *parts in self._database.execute(query, {"since": since}):
+        values = {"since": since, "only": only, "limit": limit, "offset": offset}
+        for change, arrivals, remains, *parts in self._database.execute(query, values):
             if parts[0] or remains:
                 record = StoredRecord.of(tuple(parts)).merged() if parts[0] else decode_record(remains)
                 yield "new" if arrivals and change != "gone" else change, record

@@ -19,6 +19,7 @@ class Query(NamedTuple):
     since: float | None = None
     # Whether what is gone is wanted too.
     gone: bool = False
+    positions: Sequence[int] | None = None
 
     def condition(self) -> tuple[str, list[object]]:
         """SQL for any table with these columns, and its parameters."""
@@ -26,6 +27,8 @@ class Query(NamedTuple):
         for column, values in (("kind", self.kinds), ("status", self.statuses)):
             if values:
                 tests[f"{column} IN (SELECT value FROM json_each(?))"] = json.dumps(list(values))
+        if self.positions is not None:
+            tests["position IN (SELECT value FROM json_each(?))"] = json.dumps(list(self.positions))
         if self.since is not None:
             tests["changed_at >= ?"] = self.since
         return " AND ".join([*tests, "1" if self.gone else "NOT gone"]), list(tests.values())

@@ -1,5 +1,6 @@
 """The stored records."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -17,10 +18,11 @@ from mediacrawl_extractors.model import Record, record_id
 
 INSERT = """
     INSERT INTO records (
-        position, entry, id, parent, source, kind, status, size, sha256, gone, changed_at, revised_at,
+        position, entry, id, parent, source, host, kind, status, size, sha256, gone, changed_at, revised_at,
         error_code, error_message, edited, json
-    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+    ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
 MOST_TWINS_TRIED = 20
+HOST = re.compile(r"https?://([^/]+)")
 
 
 class Tally(NamedTuple):
@@ -91,7 +93,8 @@ class Records:
     def insert(self, entry_id: int | None, stored: StoredRecord, position: int | None = None) -> None:
         record = stored.findings
         shown = stored.merged() if any(isinstance(layer, StageLayer) for layer in stored.layers) else record
-        facts = (record.id, record.parent, record.source, record.kind, shown.status, record.size, record.sha256)
+        host = found[1] if (found := HOST.match(record.source)) else ""
+        facts = (record.id, record.parent, record.source, host, record.kind, shown.status, record.size, record.sha256)
         error = (shown.error.code, shown.error.message) if shown.error else (None, None)
         content = (" ".join(stored.edited) or None, json.encode(record))
         times = (stored.changed_at, time.time())

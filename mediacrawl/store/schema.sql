@@ -52,6 +52,8 @@ CREATE TABLE records (
     id TEXT NOT NULL UNIQUE,
     parent TEXT,
     source TEXT NOT NULL,
+    -- Empty for a local file.
+    host TEXT NOT NULL,
     kind TEXT NOT NULL,
     status TEXT NOT NULL,
     size INTEGER,
@@ -66,6 +68,8 @@ CREATE TABLE records (
     json BLOB NOT NULL
 );
 CREATE INDEX records_by_entry ON records (entry);
+-- It has all that is counted, so that counting reads no record.
+CREATE INDEX census ON records (kind, status, host, error_code, gone, parent, size);
 CREATE INDEX records_by_content ON records (sha256) WHERE kind != 'html';
 
 -- What others have added to a record, each a `Layer`.
@@ -80,7 +84,7 @@ CREATE INDEX asset_uses_by_name ON asset_uses (name);
 CREATE TABLE unlisted (entry INTEGER PRIMARY KEY REFERENCES entries, json BLOB NOT NULL);
 
 -- A run that is stopped and resumed is one row.
-CREATE TABLE runs (id INTEGER PRIMARY KEY, began_at REAL NOT NULL, ended_at REAL, state TEXT NOT NULL);
+CREATE TABLE runs (id INTEGER PRIMARY KEY, began_at REAL NOT NULL, ended_at REAL, state TEXT NOT NULL, cause TEXT);
 
 CREATE TABLE changes (
     run INTEGER NOT NULL REFERENCES runs,

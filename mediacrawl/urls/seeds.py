@@ -20,6 +20,8 @@ CREDENTIAL = re.compile(
     re.IGNORECASE,
 )
 SCHEME = re.compile(r"[a-zA-Z][\w+.-]*:/")
+# A dot or a colon before the first slash, and no space there.
+LOOKS_LIKE_URL = re.compile(r"[^\s/]*[.:][^\s/]+([/?#]|$)|\w+://|localhost\b")
 HTTPS_PORT = re.compile(r"(//)?[^/?#]*:443(?!\d)")
 
 

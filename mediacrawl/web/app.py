@@ -9,11 +9,13 @@ from aiohttp.typedefs import Handler
 
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.web import files
+from mediacrawl.web.actions import CONFIRMATIONS, act
 from mediacrawl.web.control import Control
-from mediacrawl.web.guard import add_headers, guard
+from mediacrawl.web.guard import add_headers, guard, is_on_this_machine
 from mediacrawl.web.pages import Pages
 
 PAGES = web.AppKey("pages", Pages)
+DONE = "mediacrawl-done"
 
 
 def make_app(control: Control, token: str | None = None) -> web.Application:
@@ -22,14 +24,16 @@ def make_app(control: Control, token: str | None = None) -> web.Application:
     app.on_response_prepare.append(add_headers)
     app.add_routes(
         [
-            web.get("/", _showing(pages.overview)),
+            web.get("/", _overview),
             web.get("/live", _showing(pages.live)),
             web.get("/browse", _showing(pages.browse)),
+            web.get("/problems", _showing(pages.problems)),
+            web.get("/changes", _showing(pages.changes)),
             web.get("/skipped/{reason}", _showing(pages.skipped)),
             web.get("/records/{id}", _showing(pages.record)),
             web.get("/records/{id}/json", _showing(pages.record_json, "application/json")),
             web.get("/assets/{name:.+}", _asset),
-            web.post("/actions/{action:seeds|retry|pause|resume}", _act),
+            web.post("/actions/{action:seeds|remove|retry|pause|resume|refresh|unlimited|analyze}", _act),
             web.post("/export", _export),
             web.static("/static", Path(__file__).parent / "static"),
         ]
@@ -53,21 +57,26 @@ async def _export(request: web.Request) -> web.StreamResponse:
     return await files.send_export(request, request.app[PAGES].folder)
 
 
+async def _overview(request: web.Request) -> web.Response:
+    """A confirmation comes in a cookie and the page is never cached, so neither Back nor a reload shows it again."""
+    confirmation = CONFIRMATIONS.get(request.cookies.get(DONE, ""))
+    text = await asyncio.to_thread(request.app[PAGES].overview, is_on_this_machine(request), confirmation)
+    response = web.Response(text=text, content_type="text/html", headers={"Cache-Control": "no-store"})
+    response.del_cookie(DONE)
+    return response
+
+
 async def _act(request: web.Request) -> web.Response:
-    pages, name = request.app[PAGES], request.match_info["action"]
-    typed = str((await request.post()).get("seeds", ""))
-    actions: dict[str, Callable[[], None]] = {
-        "seeds": lambda: pages.control.add_seeds(typed.split()),
-        "retry": pages.control.retry_failures,
-        "pause": pages.control.pause,
-        "resume": pages.control.resume,
-    }
+    pages, name, posted = request.app[PAGES], request.match_info["action"], await request.post()
+    form = {field: ",".join(map(str, posted.getall(field))) for field in posted}
     try:
-        await asyncio.to_thread(actions[name])
+        done = await asyncio.to_thread(act, pages.control, name, form, is_local := is_on_this_machine(request))
     except UsageError as error:
-        text = await asyncio.to_thread(pages.overview, {}, str(error), typed)
+        text = await asyncio.to_thread(pages.overview, is_local, None, str(error), form if name == "seeds" else None)
         return web.Response(text=text, status=400, content_type="text/html")
-    raise web.HTTPSeeOther(f"/?done={name}")
+    onward = web.HTTPSeeOther("/")
+    onward.set_cookie(DONE, done, max_age=30, httponly=True, samesite="Strict")
+    raise onward
 
 
 @web.middleware

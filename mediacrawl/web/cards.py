@@ -1,6 +1,6 @@
 """The little of a record that a gallery or a list of hits shows."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import PurePosixPath
 from urllib.parse import unquote
@@ -8,7 +8,6 @@ from urllib.parse import unquote
 from mediacrawl.dataset.search import Hit
 from mediacrawl.web.facts import asset_of
 from mediacrawl.web.files import SHOWN_TYPES
-from mediacrawl.web.passages import anchor_of
 from mediacrawl.web.wording import asset_url, clock, counted, link
 from mediacrawl_extractors.model import Record
 
@@ -31,7 +30,7 @@ class Card:
 
 
 def card_of(record: Record) -> Card:
-    title = record.title or unquote(record.source.rstrip("/").rpartition("/")[2]) or record.source
+    title = record.title or record.filename or unquote(record.source.rstrip("/").rpartition("/")[2]) or record.source
     excerpt = record.error.message if record.error and not record.text else record.text or record.description or ""
     return Card(
         url=f"/records/{record.id}",
@@ -41,7 +40,7 @@ def card_of(record: Record) -> Card:
         status=record.status,
         picture=_picture(record),
         excerpt=excerpt.removeprefix(title + "\n")[:EXCERPT_LENGTH].strip(),
-        note=_length(record),
+        note="gone" if record.fetch and record.fetch.gone else _length(record),
     )
 
 
@@ -49,9 +48,10 @@ def card_of_hit(record: Record, hit: Hit) -> Card:
     card = card_of(record)
     cuts = [0, *(edge for mark in hit.marks for edge in mark), len(hit.snippet)]
     card.snippet = [hit.snippet[start:end] for start, end in pairwise(cuts)]
-    if anchor := anchor_of(hit.page, hit.time):
-        place = f"{_unit(record)} {hit.page}" if hit.time is None else f"at {clock(hit.time)}"
-        return replace(card, url=f"{link(card.url, at=anchor)}#{anchor}", note=place)
+    words = "|".join(dict.fromkeys(card.snippet[1::2]))
+    card.url = link(card.url, mark=words, offset=hit.offset) + ("#hit" if hit.time is None else f"#t{hit.time:g}")
+    if hit.time is not None or hit.page:
+        card.note = f"{_unit(record)} {hit.page}" if hit.time is None else f"at {clock(hit.time)}"
     return card
 
 

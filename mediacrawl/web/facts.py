@@ -1,5 +1,6 @@
 """A record's metadata, as rows for a person to read."""
 
+from mediacrawl.store.search_index import recipients_of
 from mediacrawl.web.wording import clock
 from mediacrawl_extractors.model import Asset, AssetRole, Fetch, Record
 from mediacrawl_extractors.sizes import format_size
@@ -17,11 +18,12 @@ def facts_of(record: Record) -> dict[str, dict[str, str]]:
         "About": _about(record) | _media(record),
         "Site fields": dict(record.fields),
         "Analysis": {
-            "Cluster": record.cluster,
-            "Label": record.label,
             "Rank": record.rank and f"{record.rank:.3g}",
+            "Hub": f"{record.hub:.3g}" if record.hub else None,
+            "Authority": f"{record.authority:.3g}" if record.authority else None,
             "Inbound links": record.inbound_links,
         },
+        "Taken from": {name.removeprefix("fetch.").capitalize(): origin for name, origin in record.borrowed.items()},
         "Fetch": _fetch(record.fetch) if record.fetch else {},
         "File": {"Type": record.mime, "Size": record.size and format_size(record.size), "SHA-256": record.sha256},
     }
@@ -42,7 +44,8 @@ def _date(iso: str | None) -> str | None:
 
 def _about(record: Record) -> Rows:
     return {
-        "Authors": record.authors,
+        "From" if record.kind == "email" else "Authors": record.authors,
+        **recipients_of(record),
         "Created": _date(record.created),
         "Modified": _date(record.modified),
         "Language": record.language,
@@ -64,6 +67,8 @@ def _media(record: Record) -> Rows:
         rows |= {"Album": audio.album, "Track": audio.track, "Composer": audio.composer, "Genres": audio.genres}
         rows |= {"Audio codec": audio.codec, "Bitrate": audio.bitrate and f"{audio.bitrate / 1000:.0f} kbit/s"}
         rows |= {"Sample rate": audio.sample_rate and f"{audio.sample_rate:,} Hz", "Channels": audio.channels}
+    if made := record.transcript:
+        rows["Transcript"] = f"Recognized by {made.model}" if made.model else f"From the {made.origin}"
     if image := record.image:
         rows["Camera"] = " ".join(filter(None, (image.camera_make, image.camera_model)))
         if image.latitude is not None and image.longitude is not None:

@@ -1,11 +1,13 @@
 """Hands out assets and exports. Crawled files are shown only if they are of a type that cannot hold a script."""
 
 import asyncio
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from aiohttp import web
 
+from mediacrawl.errors import UsageError
 from mediacrawl_extractors.assets import ASSETS
 
 SHOWN_TYPES = {
@@ -23,6 +25,7 @@ EXPORT_FORMATS = {
     "csv": "CSV",
     "xlsx": "Excel",
     "parquet": "Parquet",
+    "zip": "Files in a ZIP",
 }
 CHUNK = 1 << 20
 
@@ -44,15 +47,11 @@ def asset(folder: Path, name: str) -> web.FileResponse:
 
 
 async def send_export(request: web.Request, folder: Path) -> web.StreamResponse:
-    from mediacrawl.dataset.export import export
-
     form = {name: str(value) for name, value in (await request.post()).items()}
     if form.get("format") not in EXPORT_FORMATS:
         raise web.HTTPBadRequest(text="Choose one of the formats on the page.")
     with TemporaryDirectory(prefix="mediacrawl-export-", ignore_cleanup_errors=True) as scratch:
-        file = Path(scratch, f"records.{form['format']}")
-        kinds, statuses = form.get("kind", "").split(), form.get("status", "").split()
-        await asyncio.to_thread(export, folder, file, kinds=kinds, statuses=statuses, duplicates="unique" not in form)
+        file = await asyncio.to_thread(_exported, folder, Path(scratch), form)
         response = web.StreamResponse(headers={"Content-Disposition": f'attachment; filename="{file.name}"'})
         response.content_type, response.content_length = "application/octet-stream", file.stat().st_size
         await response.prepare(request)
@@ -60,3 +59,18 @@ async def send_export(request: web.Request, folder: Path) -> web.StreamResponse:
             while chunk := await asyncio.to_thread(content.read, CHUNK):
                 await response.write(chunk)
         return response
+
+
+def _exported(folder: Path, scratch: Path, form: dict[str, str]) -> Path:
+    from mediacrawl.dataset.export import export
+    from mediacrawl.dataset.export.views import view_named
+
+    view = view_named(name := form.get("view", "records"))
+    is_folder = form["format"] == "zip" or view.row is None
+    if is_folder and view.fill is None:
+        raise UsageError(f"The view {name} is a table. Choose a format other than ZIP for it.")
+    target = scratch / (name if is_folder else f"{name}.{form['format']}")
+    kinds, statuses = form.get("kind", "").split(), form.get("status", "").split()
+    is_tidy = "unique" in form
+    export(folder, target, view=name, kinds=kinds, statuses=statuses, duplicates=not is_tidy, decoration=not is_tidy)
+    return Path(shutil.make_archive(str(target), "zip", target)) if is_folder else target

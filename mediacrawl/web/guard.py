@@ -66,3 +66,11 @@ def _demand_token(request: web.Request, token: str, cookie: str) -> None:
         raise onward
     if not is_right(request.cookies.get(cookie, "")):
         raise web.HTTPForbidden(text="Open the address that mediacrawl serve printed, with its token.")
+
+
+def is_on_this_machine(request: web.Request) -> bool:
+    """A proxy on this machine brings viewers from elsewhere, under another name or with a header that says so."""
+    is_forwarded = "Forwarded" in request.headers or "X-Forwarded-For" in request.headers
+    peer, own = request.remote or "", request.transport and request.transport.get_extra_info("sockname")
+    is_local_name = is_loopback(request.url.host or "") or bool(own and request.url.host == own[0])
+    return (is_loopback(peer) or bool(own and peer == own[0])) and is_local_name and not is_forwarded

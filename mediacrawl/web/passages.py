@@ -1,66 +1,70 @@
-"""Cuts a record's text into labelled passages, and those into parts that a browser shows quickly."""
+"""Cuts a record's blocks into parts that a browser shows quickly, and finds the part with a hit."""
 
+import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import accumulate
 
-from mediacrawl.web.wording import clock
-from mediacrawl_extractors.model import Record, Segment
+from mediacrawl_extractors.blocks.flow import Passage, passages_of
+from mediacrawl_extractors.model import Record
 
 PART_LENGTH = 30_000
+# A transcript follows the player, so it stays in one part for much longer.
+TRANSCRIPT_PARTS = 15
 
 
-class Passage(NamedTuple):
-    text: str
-    label: str = ""
-    anchor: str = ""
-    time: float | None = None
+@dataclass
+class Piece:
+    passage: Passage
+    # Its place among the record's pieces, and about where in `text` it starts.
+    number: int
+    start: int
+    # For a later piece of a long table: its first row's number, and the rows that head the table.
+    first_row: int = 0
+    header: Passage | None = None
 
 
-def anchor_of(page: int | None, time: float | None) -> str:
-    return f"t{time:.2f}" if time is not None else f"p{page}" if page else ""
-
-
-def parts_of(record: Record) -> list[list[Passage]]:
-    parts: list[list[Passage]] = []
+def parts_of(record: Record) -> list[list[Piece]]:
+    length = PART_LENGTH * (TRANSCRIPT_PARTS if record.kind in ("audio", "video") else 1)
+    parts: list[list[Piece]] = []
     room = 0
-    for passage in _passages(record):
-        if len(passage.text) > room:
+    for number, piece in enumerate(piece for passage in passages_of(record) for piece in _pieces(passage)):
+        # A heading or a caption stays with what it leads to.
+        if not parts or (len(piece.passage.text) > room and room < 0.9 * length):
             parts.append([])
-            room = PART_LENGTH
-        parts[-1].append(passage)
-        room -= len(passage.text)
+            room = length
+        piece.number = number
+        parts[-1].append(piece)
+        room -= len(piece.passage.text)
     return parts
 
 
-def _passages(record: Record) -> Iterator[Passage]:
-    """Each runs to the start of the next, so that text outside every segment is shown too."""
-    text = record.text or ""
-    openings: dict[int, Segment | None] = {0: None}
-    openings |= {segment.start: segment for segment in record.segments if segment.kind != "section"}
-    starts = sorted(openings)
-    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-        segment = openings[start]
-        for piece in _pieces(text[start:end].strip("\n")):
-            if segment:
-                yield Passage(piece, _label(segment), anchor_of(segment.number, segment.time), segment.time)
-            else:
-                yield Passage(piece)
-            segment = None
+def piece_with(parts: list[list[Piece]], words: re.Pattern[str], offset: int) -> tuple[int, Piece] | None:
+    """The piece at that offset in `text` that has the words, or else the first that does. With its part, from 1."""
+    found = [(at, it) for at, part in enumerate(parts, 1) for it in part if words.search(it.passage.text)]
+    before = [each for each in found if each[1].start <= offset]
+    return max(before, key=lambda each: each[1].start) if before else next(iter(found), None)
 
 
-def _pieces(text: str) -> Iterator[str]:
-    start = 0
+def _pieces(passage: Passage) -> Iterator[Piece]:
+    text, block = passage.text, passage.block
+    if len(text) <= PART_LENGTH:
+        yield Piece(passage, 0, block.start)
+        return
+    start = row = 0
+    header_end = list(accumulate((len(line) + 1 for line in text.split("\n", block.header_rows)[:-1]), initial=0))[-1]
+    header = passage.cut(0, header_end - 1) if header_end else None
     while start < len(text):
-        end = start + PART_LENGTH
-        if end < len(text):
-            half = start + PART_LENGTH // 2
-            end = text.rfind("\n", half, end) + 1 or text.rfind(" ", half, end) + 1 or end
-        yield text[start:end]
-        start = end
+        end = _cut_before(text, start, is_table=block.kind == "table")
+        yield Piece(passage.cut(start, end), 0, block.start + start, row, header if start else None)
+        row, start = row + text.count("\n", start, end + 1), end + (text[end : end + 1] == "\n")
 
 
-def _label(segment: Segment) -> str:
-    if segment.time is not None:
-        return clock(segment.time)
-    place = f"{segment.kind.title()} {segment.number}" if segment.number else None
-    return " · ".join(filter(None, (place, segment.name)))
+def _cut_before(text: str, start: int, is_table: bool) -> int:
+    end = start + PART_LENGTH
+    if end >= len(text):
+        return len(text)
+    if is_table:
+        return at if (at := text.find("\n", end)) > 0 else len(text)
+    half = start + PART_LENGTH // 2
+    return max(text.rfind("\n", half, end), 0) or text.rfind(" ", half, end) + 1 or end

@@ -1,12 +1,18 @@
 import os
+import ssl
+from datetime import UTC, datetime, timedelta
+from ipaddress import ip_address
 from pathlib import Path
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from mediacrawl.engine.crawl import scheduler
 from mediacrawl.programs import BROWSER_ADVICE, find_browser
 from scripts.benchmarks.dask_nodes import Cluster
-from tests.crawler.sites import Site
+from tests.crawler.sites import Answer, Site
 
 PLUGIN = str(Path(__file__).parent / "plugin")
 
@@ -61,3 +67,18 @@ def both_modes(request, monkeypatch):
         if request.node.get_closest_marker("embedded_only"):
             pytest.skip("it uses what only one machine has")
         monkeypatch.setattr(Site, "settings", Site.settings | {"cluster": request.getfixturevalue("cluster").address})
+
+
+@pytest.fixture
+def secure(serve, tmp_path):
+    """A TLS site, and the file of its self-signed certificate."""
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    name, day = x509.Name.from_rfc4514_string("CN=test"), timedelta(1)
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+    builder = builder.add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False)
+    pem, ca_file, key_file = serialization.Encoding.PEM, tmp_path / "ca.pem", tmp_path / "key.pem"
+    ca_file.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem))
+    key_file.write_bytes(key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(ca_file, key_file)
+    return serve({"*": Answer(b"hello")}, tls=context), ca_file

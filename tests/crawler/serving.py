@@ -14,8 +14,8 @@ from mediacrawl.web.control import Control
 
 
 class Client:
-    def __init__(self, port):
-        self.port, self.url = port, f"http://127.0.0.1:{port}"
+    def __init__(self, port, host="127.0.0.1"):
+        self.host, self.port, self.url = host, port, f"http://{host}:{port}"
 
     def get(self, path, **headers):
         return self.ask("GET", path, None, headers)
@@ -25,7 +25,7 @@ class Client:
         return self.ask("POST", path, urlencode(form), headers)
 
     def ask(self, method, path, body, headers):
-        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+        with closing(http.client.HTTPConnection(self.host, self.port, timeout=60)) as connection:
             connection.request(method, path, body, headers)
             answer = connection.getresponse()
             content = answer.read()
@@ -34,7 +34,7 @@ class Client:
 
 
 @contextmanager
-def showing(folder, token=None):
+def showing(folder, token=None, host="127.0.0.1"):
     with closing(asyncio.new_event_loop()) as loop, closing(Control(folder)) as control:
 
         def run(coroutine):
@@ -44,9 +44,9 @@ def showing(folder, token=None):
         thread = threading.Thread(target=loop.run_forever, daemon=True)
         thread.start()
         run(runner.setup())
-        run(web.TCPSite(runner, "127.0.0.1", 0).start())
+        run(web.TCPSite(runner, host, 0).start())
         try:
-            yield Client(runner.addresses[0][1])
+            yield Client(runner.addresses[0][1], host)
         finally:
             run(runner.cleanup())
             loop.call_soon_threadsafe(loop.stop)

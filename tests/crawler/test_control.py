@@ -4,6 +4,7 @@ import pytest
 
 import mediacrawl
 from mediacrawl.web.control import Control
+from mediacrawl.web.inputs import parse_typed
 from tests.crawler.commands import start
 from tests.crawler.sites import NOT_FOUND, binary_tree, page, sequence, wait_until
 
@@ -19,7 +20,7 @@ def test_orders_reach_a_running_crawl(serve):
         wait_until(lambda: control.state() == "paused")
         time.sleep(0.3)
         count = len(site.requests)
-        control.add_seeds([added.url])
+        control.add([added.url])
         control.retry_failures()
         time.sleep(0.4)
         assert (len(site.requests), added.requests) == (count, [])
@@ -29,7 +30,7 @@ def test_orders_reach_a_running_crawl(serve):
     finally:
         process.kill()
         process.wait()
-    with pytest.raises(mediacrawl.UsageError, match="needs --header"):
+    with pytest.raises(mediacrawl.UsageError, match="needs header"):
         control.resume()
 
 
@@ -38,13 +39,51 @@ def test_an_order_starts_a_run_with_the_last_settings(serve):
     site.crawl(depth=1)
     control = Control(site.output)
     assert control.state() == "idle"
-    control.add_seeds([added.url])
+    control.add([added.url])
     wait_until(lambda: added.requests and control.state() == "idle")
     assert (len(site.records()), control.failure) == (6, None)
 
 
-def test_a_seed_with_credentials_is_refused(serve):
-    site = serve({"/": page("Home")})
+@pytest.mark.parametrize("typed", ["this is no address", "http//host", "a.test and more", "http://me:hush@a.test/"])
+def test_a_typo_or_a_secret_is_refused(typed):
+    with pytest.raises(mediacrawl.UsageError, match="credentials" if "hush" in typed else typed):
+        parse_typed(f"https://fine.test/\n{typed}")
+
+
+def settled(control, action):
+    action()
+    wait_until(lambda: control.state() == "idle")
+
+
+def test_no_action_raises_the_limit_unasked(serve):
+    site = serve(binary_tree(12))
+    site.crawl(limit=3)
+    control = Control(site.output)
+    for action in (control.retry_failures, control.resume, control.refresh, lambda: control.add([site.url + "/9"])):
+        settled(control, action)
+        assert len(site.records()) == 3
+    settled(control, control.lift_limit)
+    assert len(site.records()) == 12
+
+
+def test_a_stopped_extract_resumes_after_a_seed_was_added(serve, tmp_path):
+    site, files = serve({"/": page("Home")}), [tmp_path / f"{number}.txt" for number in range(3)]
+    for file in files:
+        file.write_text(f"Words of {file}")
+    mediacrawl.extract(files, site.output, limit=1).wait()
+    control = Control(site.output)
+    settled(control, lambda: control.add([site.url]))
+    settled(control, control.lift_limit)
+    assert len(site.records()) == 4
+
+
+def test_a_failure_is_shown_until_any_later_run(serve):
+    site = serve({"/": NOT_FOUND})
+    with pytest.raises(mediacrawl.Error):
+        site.crawl()
+    control = Control(site.output)
+    settled(control, control.resume)
+    assert site.url in control.failure
+    site.routes["/"] = page("Home")
     site.crawl()
-    with pytest.raises(mediacrawl.UsageError, match="credentials"):
-        Control(site.output).add_seeds([site.url.replace("//", "//me:hush@")])
+    assert control.failure is None

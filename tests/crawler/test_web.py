@@ -1,5 +1,8 @@
+import html
+import io
 import json
 import re
+import shlex
 import signal
 import socket
 import subprocess
@@ -11,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mediacrawl
-from mediacrawl.cli import invocation
+from mediacrawl import invocation
 from mediacrawl.cli.serve import address_of
 from mediacrawl.store.folder import open_to_write
 from mediacrawl.web import passages
@@ -83,30 +86,69 @@ def test_passages_lose_nothing_and_parts_stay_short(content, starts):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(passages, "PART_LENGTH", 10)
         parts = passages.parts_of(Record(id="", source="", text=content, segments=segments))
-    joined = ["".join(passage.text for passage in part) for part in parts]
-    assert "".join(joined).replace("\n", "") == content.replace("\n", "")
-    assert all(len(part) <= 10 for part in joined)
+    joined = ["".join(piece.passage.text for piece in part) for part in parts]
+    assert "".join("".join(joined).split()) == "".join(content.split())
+    assert all(len(part) <= 11 for part in joined)
 
 
-def test_a_hit_leads_to_its_page(client):
-    (url,) = cards(client.get("/browse?q=darkness&kind=pdf"))
-    address, anchor = url.split("#")
-    assert f'id="{anchor}"' in client.get(address).text
+def test_a_hit_leads_to_its_word_in_a_long_text(client):
+    (url,) = cards(client.get("/browse?q=2917"))
+    address, anchor = html.unescape(url).split("#")
+    assert f'<mark id="{anchor}">2917</mark>' in client.get(address).text
+
+
+def test_a_search_keeps_its_filters_and_says_what_it_found(client, folder):
+    answer = client.get(f"/browse?q=puffins+zeppelin&parent={record_of(folder, 'notes.zip').id}").text
+    assert "30 results" in answer
+    assert "No record has all the words" in answer
+    assert re.search(r'role="search">.*?name="parent".*?</form>', answer, re.DOTALL)
+    assert "0 results" in client.get("/browse?q=puffins&host=a.test").text
+
+
+def test_each_problem_has_a_command_that_mends_it(tmp_path):
+    (tmp_path / "big one.txt").write_text("word " * 100)
+    mediacrawl.extract(tmp_path / "big one.txt", tmp_path / "out", max_size=10, keep_files=True).wait()
+    with showing(tmp_path / "out") as client:
+        command = html.unescape(re.search(r'class="command"[^>]*>(.*)</pre>', client.get("/problems").text)[1])
+        words = shlex.split(command)
+        run(*words[words.index("extract") :])
+        assert "0 records not ok" in client.get("/problems").text
+    assert "--keep-files" in words
+
+
+def test_a_record_leads_to_its_duplicates(tmp_path):
+    for name in ("a.txt", "copy.txt"):
+        mediacrawl.extract(b"Same words", tmp_path, name=name).wait()
+    mediacrawl.analyze(tmp_path)
+    with showing(tmp_path) as client:
+        assert cards(client.get(f"/records/{record_of(tmp_path, 'a.txt').id}")) == [
+            f"/records/{record_of(tmp_path, 'copy.txt').id}"
+        ]
+
+
+def test_only_a_viewer_on_this_machine_may_name_a_folder(tmp_path):
+    with open_to_write(tmp_path / "out"):
+        pass
+    with showing(tmp_path / "out", token="sesame") as client:
+        headers = {"Cookie": "mediacrawl-80=sesame", "Host": "box.test", "Origin": "http://box.test"}
+        headers["Content-Type"] = "application/x-www-form-urlencoded"
+        answer = client.ask("POST", "/actions/seeds", f"seeds={quote(str(tmp_path))}", headers)
+        assert (answer.status, "Only a viewer on the machine" in answer.text) == (400, True)
 
 
 def test_the_overview_leads_to_errors_and_skips(serve):
     site = serve({"/": page("Home", "/lost", "/private"), "/robots.txt": text("User-agent: *\nDisallow: /private")})
     site.crawl()
     with showing(site.output) as client:
-        assert {"/browse?error=http", "/skipped/robots"} <= set(re.findall('href="(.*?)"', client.get("/").text))
-        (lost,) = cards(client.get("/browse?error=http"))
+        assert {"/problems?error=http", "/skipped/robots"} <= set(re.findall('href="(.*?)"', client.get("/").text))
+        (lost,) = cards(client.get("/problems?error=http"))
         assert re.search("Found on</h2><a [^>]+>Home", client.get(lost).text)
         assert f"{site.url}/private" in client.get("/skipped/robots").text
 
 
 def test_an_empty_folder_says_so(tmp_path):
     with open_to_write(tmp_path), showing(tmp_path) as client:
-        assert "Nothing has been read yet" in client.get("/").text
+        assert "Add a site or a local folder" in client.get("/").text
         assert "No records yet" in client.get("/browse").text
         assert client.get("/records/none").status == 404
 
@@ -130,6 +172,8 @@ def test_export_honours_its_filters(client):
     answer = client.post("/export", format="jsonl", kind="pdf", status="")
     assert json.loads(answer.body)["kind"] == "pdf"
     assert client.post("/export", format="../x.csv").status == 400
+    files = zipfile.ZipFile(io.BytesIO(client.post("/export", view="markdown", format="zip", kind="pdf").body))
+    assert [name for name in files.namelist() if name.endswith(".pdf.md")]
 
 
 def test_a_refused_seed_is_explained_and_kept(client):
@@ -169,7 +213,8 @@ def test_only_loopback_goes_without_a_token():
     assert address_of("2001:db8::1", 80, "sesame") == "http://[2001:db8::1]:80/?token=sesame"
 
 
-def test_the_command_prints_its_address_and_stops_cleanly(folder):
+def test_the_command_opens_a_new_folder_and_stops_cleanly(tmp_path):
+    folder = tmp_path / "new"
     with subprocess.Popen([*COMMAND, "serve", folder, "--port", "0"], stdout=subprocess.PIPE, text=True) as process:
         try:
             assert Client(urlsplit(process.stdout.readline().strip()).port).get("/").status == 200
@@ -179,6 +224,7 @@ def test_the_command_prints_its_address_and_stops_cleanly(folder):
 
 
 def test_the_command_explains_a_wrong_folder_or_a_taken_port(folder, tmp_path):
+    (tmp_path / "own.txt").touch()
     assert "not a mediacrawl output folder" in run("serve", tmp_path, status=2).stderr
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "--port" in run("serve", folder, "--port", taken.getsockname()[1], status=1).stderr

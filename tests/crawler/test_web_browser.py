@@ -1,15 +1,19 @@
 import html
 import re
+from fractions import Fraction
 
+import av
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 import mediacrawl
 from mediacrawl.programs import find_browser
 from mediacrawl.rendering.browser import ARGUMENTS
-from mediacrawl.store.folder import is_in_use
+from mediacrawl.store.folder import is_in_use, open_to_write
 from tests.crawler.serving import showing
-from tests.crawler.sites import NOT_FOUND, page, sample_path, text, wait_until
+from tests.crawler.sites import HANG_UP, NOT_FOUND, Answer, page, sample_path, text, wait_until
 
 expect.set_options(timeout=30_000)
 
@@ -18,7 +22,9 @@ expect.set_options(timeout=30_000)
 def tab(browser):
     """Fails a test in which a script throws or the page breaks its own policy."""
     with sync_playwright() as driver:
-        tab, faults = driver.chromium.launch(executable_path=find_browser(), args=ARGUMENTS).new_page(), []
+        # The last rule for names wins.
+        arguments = [*ARGUMENTS, "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.*"]
+        tab, faults = driver.chromium.launch(executable_path=find_browser(), args=arguments).new_page(), []
         tab.on("pageerror", lambda error: faults.append(error))
         tab.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
         yield tab
@@ -62,7 +68,7 @@ def test_a_video_is_found_and_sought_by_keyboard(tmp_path, tab):
         tab.keyboard.press("/")
         tab.keyboard.type("skerrow\n")
         tab.locator(".hits [data-tone=video] a").press("Enter")
-        expect(tab.locator(".timeline rect")).to_have_count(len(video.shots))
+        expect(tab.locator(".timeline rect:not(.scene)")).to_have_count(len(video.shots))
         tab.wait_for_load_state()
         player = tab.locator("video")
         if not player.evaluate("video => video.canPlayType('video/mp4; codecs=avc1.42E01E')"):
@@ -71,7 +77,7 @@ def test_a_video_is_found_and_sought_by_keyboard(tmp_path, tab):
         tab.locator(".keyframes a").nth(3).press("Enter")
         expect(tab.locator("#playhead")).to_have_attribute("x1", re.compile("^[1-9]"))
         assert player.evaluate("video => video.currentTime") == pytest.approx(video.keyframes[3].time, abs=0.05)
-        tab.locator(".timeline rect").nth(1).click()
+        tab.locator(".timeline rect:not(.scene)").nth(1).click()
         assert player.evaluate("video => video.currentTime") == pytest.approx(video.shots[1].start, abs=0.05)
 
 
@@ -82,12 +88,12 @@ def test_a_crawl_is_steered_from_the_page(serve, tab):
         tab.goto(client.url)
         state = tab.locator(".state")
         site.routes["/flaky"] = page("Mended")
-        tab.get_by_role("button", name="Retry failures").click()
+        tab.get_by_role("button", name="Retry").click()
         expect(tab.get_by_role("link", name="Mended")).to_be_visible()
         expect(state).to_have_text("Finished")
 
         site.routes["*"] = lambda request: page(request.path, f"/{int(request.path[1:]) + 1}")
-        tab.get_by_label("Add seeds").fill(f"{site.url}/1")
+        tab.get_by_label("Add a site").fill(f"{site.url}/1")
         tab.get_by_role("button", name="Crawl").click()
         wait_until(lambda: site.asked("/2"))
         tab.get_by_role("button", name="Pause").click()
@@ -103,4 +109,133 @@ def test_a_crawl_is_steered_from_the_page(serve, tab):
         assert download.value.suggested_filename == "records.csv"
         assert "Mended" in download.value.path().read_text("utf-8")
     expect(tab.locator("#offline")).to_be_visible()
+    expect(state).to_have_text("No connection")
     assert not is_in_use(site.output)
+
+
+def test_a_new_user_starts_with_a_typo_and_a_site_that_is_down(serve, tab, tmp_path):
+    site = serve({"*": HANG_UP})
+    with open_to_write(site.output):
+        pass
+    with showing(site.output) as client:
+        tab.goto(client.url)
+        box, state = tab.get_by_label("Add a site"), tab.locator(".state")
+        box.fill("http//host")
+        tab.get_by_label("Depth").fill("0")
+        tab.get_by_role("button", name="Crawl").click()
+        expect(tab.get_by_role("alert")).to_contain_text("http//host")
+        expect(box).to_have_value("http//host")
+
+        box.fill(site.url)
+        tab.get_by_role("button", name="Crawl").click()
+        expect(tab.locator(".toast")).to_be_visible()
+        tab.reload()
+        expect(tab.locator(".toast")).to_have_count(0)
+        for routes in (site.routes, {"/": page("Home", "/deeper")}):
+            expect(state).to_have_text("Unfinished")
+            expect(tab.locator(".sources")).to_contain_text("unreachable")
+            site.routes = routes
+            tab.get_by_role("button", name="Retry").click()
+        expect(state).to_have_text("Finished")
+        expect(tab.locator("main")).not_to_contain_text("The last run stopped")
+        assert list(site.records()) == ["/"]
+
+        box.fill(site.url)
+        tab.get_by_role("button", name="Crawl").click()
+        expect(tab.locator(".toast")).to_contain_text("crawled already")
+        site.routes["/"] = page("Edited")
+        tab.get_by_role("button", name="Refresh").click()
+        tab.get_by_role("link", name="1 changed").click()
+        expect(tab.locator(".card")).to_contain_text("Edited")
+
+        tab.goto(client.url)
+        tab.get_by_role("button", name="Remove").click()
+        (tmp_path / "note.txt").write_text("Some words")
+        box.fill(str(tmp_path / "note.txt"))
+        tab.get_by_role("button", name="Crawl").click()
+        expect(tab.get_by_role("link", name="note.txt")).to_be_visible()
+        expect(tab.locator(".sources li")).to_have_count(1)
+
+
+def test_an_https_site_is_crawled_from_a_page_that_wants_a_token(secure, tab, monkeypatch):
+    site, authority = secure
+    monkeypatch.setenv("SSL_CERT_FILE", str(authority))
+    site.routes = {"/": page("Safe harbour")}
+    with open_to_write(site.output):
+        pass
+    with showing(site.output, token="sesame", host="127.0.0.2") as client:
+        assert tab.goto(client.url).status == 403
+        tab.goto(client.url + "/?token=sesame")
+        tab.get_by_label("Add a site").fill(site.url)
+        tab.get_by_role("button", name="Crawl").click()
+        expect(tab.get_by_role("link", name="Safe harbour")).to_be_visible()
+
+
+def test_a_hit_in_a_long_sheet_is_in_view_under_its_header(tmp_path, tab):
+    rows = "".join(f"Row {number},,{'puffin' if number == 4321 else 'gull'}\n" for number in range(6000))
+    mediacrawl.extract(f"Name,Note,Bird\n{rows}".encode(), tmp_path, name="birds.csv").wait()
+    mediacrawl.extract("Hello\n\nمرحبا بالعالم".encode(), tmp_path, name="greeting.txt").wait()
+    with showing(tmp_path) as client:
+        tab.goto(client.url + "/browse?q=puffins")
+        tab.locator(".hits a").click()
+        expect(tab.locator("td mark")).to_be_in_viewport()
+        assert (
+            tab.locator("td mark").evaluate(
+                "it => it.closest('table').rows[0].cells[it.parentNode.cellIndex].innerText"
+            )
+            == "Bird"
+        )
+        tab.goto(client.url + "/browse?q=hello")
+        tab.locator(".hits a").click()
+        expect(tab.locator(".prose p:dir(rtl)")).to_have_text("مرحبا بالعالم")
+
+
+def film(path, codec, seconds=40):
+    """Each second has a colour of its own, at 29.97 frames a second, with sound."""
+    with av.open(str(path), "w") as movie:
+        video = movie.add_stream(codec, Fraction(30000, 1001), width=64, height=48)
+        audio = movie.add_stream("libopus", 48000, layout="mono")
+        for number in range(30 * seconds):
+            colour = [(255, 0, 0), (0, 255, 0), (0, 0, 255)][number // 31 % 3]
+            movie.mux(video.encode(av.VideoFrame.from_image(Image.new("RGB", (64, 48), colour))))
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 48000 * seconds), np.float32), "flt", "mono")
+        silence.sample_rate, silence.pts = 48000, 0
+        movie.mux([*video.encode(), *audio.encode(silence), *audio.encode()])
+
+
+SHOWN_COLOUR = """async video => {
+    while (video.seeking || video.readyState < 2) await new Promise(done => setTimeout(done, 20));
+    const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+    canvas.drawImage(video, 0, 0);
+    const colour = [...canvas.getImageData(0, 0, 1, 1).data].slice(0, 3);
+    return colour.indexOf(Math.max(...colour));
+}"""
+
+
+def test_a_transcript_follows_the_player_on_a_phone(serve, tab, tmp_path):
+    film(tmp_path / "a.webm", "libvpx")
+    cues = "".join(f"\n\n00:{second:02}.000 --> 00:{second:02}.900\nLine {second}" for second in range(40))
+    site = serve({"/": page("Home", body='<video src="/a.webm"><track src="/c.vtt"></video>')})
+    site.routes |= {"/a.webm": Answer((tmp_path / "a.webm").read_bytes()), "/c.vtt": text("WEBVTT" + cues, "text/vtt")}
+    record = site.crawl(keep_files=True, max_keyframes=5)["/a.webm"]
+    tab.set_viewport_size({"width": 360, "height": 640})
+    with showing(site.output) as client:
+        tab.goto(f"{client.url}/records/{record.id}")
+        player = tab.locator("video")
+        for shot in (1, 2, 4):
+            tab.locator(".timeline rect:not(.scene)").nth(shot).dispatch_event("click")
+            assert player.evaluate(SHOWN_COLOUR) == shot % 3
+        player.evaluate("video => { video.muted = true; video.currentTime = 33; return video.play() }")
+        expect(tab.locator(".current")).to_contain_text(re.compile("Line 3[4-9]"))
+        expect(tab.locator(".current")).to_be_in_viewport()
+        expect(player).to_be_in_viewport(ratio=0.9)
+        tab.reload()
+        expect(tab.locator(".current")).to_contain_text(re.compile("Line 3[3-9]"))
+
+
+def test_a_picture_that_the_browser_cannot_decode_is_said_to_be(tmp_path, tab):
+    film(tmp_path / "a.mkv", "ffv1", seconds=1)
+    [record] = mediacrawl.extract(tmp_path / "a.mkv", tmp_path / "out", keep_files=True)
+    with showing(tmp_path / "out") as client:
+        tab.goto(f"{client.url}/records/{record.id}")
+        expect(tab.locator("#unplayable")).to_be_visible()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -10,6 +11,8 @@ from mediacrawl_extractors.model import Record
 
 # A merged cell's text is repeated in the places that it covers, unless that would add more than this many characters.
 MOST_REPEATED = 20_000
+
+Shown = TypeVar("Shown")
 
 
 class TableData(Struct):
@@ -47,7 +50,7 @@ def rows_of(table: Passage, render: Callable[[Passage], str]) -> Iterator[list[s
         starting.setdefault(row, []).append(rest)
     # The last row of each merged cell that has begun, with its columns and its text.
     open_cells: list[tuple[int, range, str]] = []
-    for number, cells in enumerate(_cells(table, render)):
+    for number, cells in enumerate(cells_of(table, render)):
         for column, rows, columns in starting.get(number, ()):
             text = cells[column] if column < len(cells) else ""
             places = range(column, column + 1 if columns >= width else min(column + columns, width))
@@ -61,7 +64,7 @@ def rows_of(table: Passage, render: Callable[[Passage], str]) -> Iterator[list[s
         yield cells
 
 
-def _cells(table: Passage, render: Callable[[Passage], str]) -> Iterator[list[str]]:
+def cells_of(table: Passage, render: Callable[[Passage], Shown]) -> Iterator[list[Shown]]:
     start, marks = 0, list(reversed(table.marks))
     for line in table.text.split("\n"):
         cells = []
@@ -70,6 +73,6 @@ def _cells(table: Passage, render: Callable[[Passage], str]) -> Iterator[list[st
             while marks and marks[-1].start < end:
                 own.append(marks.pop())
             cell = Passage(table.block, table.text, own).cut(start, end) if own else Passage(table.block, text)
-            cells.append(render(cell) if text else "")
+            cells.append(render(cell))
             start = end + 1
         yield cells

@@ -54,7 +54,9 @@ class Batch:
         if self.settings.retry_failed:
             self.frontier.queue_failures(local=True)
         self.frontier.put_revisits_first()
-        last_command.remember(self.store, [], self.settings)
+        known = last_command.recall(self.store, is_crawl=False).paths
+        paths = list(dict.fromkeys([*known, *map(file_url, self.roots)]))
+        last_command.remember(self.store, [], self.settings, paths=paths)
         yield None
 
     def obey(self, order: AddSeeds | RetryFailures) -> None:

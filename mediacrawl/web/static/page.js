@@ -1,11 +1,12 @@
-// Every page works without this. It adds live figures, seeking, and the / key.
+// Every page works without this. It adds live figures and the / key.
 
 const POLL_MILLISECONDS = 1000;
+const PATIENCE_MILLISECONDS = 15000;
 const CONTROLS = "a, button";
 
 function keepFresh(live) {
   const offline = document.getElementById("offline");
-  const identity = (control) => control.getAttribute("href") ?? control.textContent;
+  const identity = (control) => control.getAttribute("href") ?? control.value + control.textContent;
   let shown;
 
   function replace(html) {
@@ -14,10 +15,16 @@ function keepFresh(live) {
     [...live.querySelectorAll(CONTROLS)].find((control) => identity(control) === focused)?.focus({ preventScroll: true });
   }
 
+  function showUnknown() {
+    const badge = live.querySelector(".state");
+    if (badge) [badge.textContent, badge.dataset.tone, shown] = ["No connection", "idle", undefined];
+  }
+
   async function poll() {
     if (!document.hidden) {
-      const html = await fetch("/live").then((answer) => (answer.ok ? answer.text() : null)).catch(() => null);
+      const html = await fetch("/live", { signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) }).then((answer) => (answer.ok ? answer.text() : null)).catch(() => null);
       offline.hidden = html !== null;
+      if (html === null) showUnknown();
       // Replacing a button while it is pressed would swallow the click.
       if (html !== null && html !== shown && !live.querySelector(":active")) replace(html);
     }
@@ -25,29 +32,6 @@ function keepFresh(live) {
   }
 
   setTimeout(poll, POLL_MILLISECONDS);
-}
-
-function connect(player) {
-  document.addEventListener("click", (event) => {
-    const target = event.target.closest("[data-seek]");
-    if (!target || player.error) return;
-    event.preventDefault();
-    player.currentTime = Number(target.dataset.seek);
-    player.scrollIntoView({ block: "nearest" });
-  });
-
-  const playhead = document.getElementById("playhead");
-  player.addEventListener("timeupdate", () => {
-    playhead?.setAttribute("x1", `${(100 * player.currentTime) / playhead.parentNode.dataset.length}%`);
-    playhead?.setAttribute("x2", playhead.getAttribute("x1"));
-  });
-
-  const explain = () => (document.getElementById("unplayable").hidden = !player.error);
-  player.addEventListener("error", explain);
-  explain();
-
-  const sought = location.hash.match(/^#t([\d.]+)$/);
-  if (sought) player.currentTime = Number(sought[1]) || 0;
 }
 
 document.addEventListener("keydown", (event) => {
@@ -58,6 +42,6 @@ document.addEventListener("keydown", (event) => {
 });
 
 const live = document.getElementById("live");
-const player = document.getElementById("player");
 if (live) keepFresh(live);
-if (player) connect(player);
+// A page that Back restores from memory must not confirm an old action.
+addEventListener("pagehide", () => document.querySelector(".toast")?.remove());

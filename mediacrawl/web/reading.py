@@ -1,0 +1,134 @@
+"""Lays a part of a record out for its template: runs of text, nested lists and tables with their merged cells."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from mediacrawl.web.passages import Piece
+from mediacrawl.web.wording import asset_url, is_web_address
+from mediacrawl_extractors.blocks.flow import Passage
+from mediacrawl_extractors.blocks.tables import cells_of
+from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model.blocks import Block
+
+
+class Run(NamedTuple):
+    text: str
+    url: str | None = None
+    is_code: bool = False
+    is_match: bool = False
+    # Whether it is the match that the page opens at.
+    is_hit: bool = False
+
+
+class Cell(NamedTuple):
+    runs: list[Run]
+    rows: int = 1
+    columns: int = 1
+    is_header: bool = False
+
+
+@dataclass
+class Node:
+    block: Block
+    id: str
+    runs: list[Run] = field(default_factory=list)
+    rows: list[list[Cell]] = field(default_factory=list)
+    picture: str | None = None
+    # Where a new page, slide or sheet begins.
+    label: str = ""
+    # For a list, which has the block of its first item: the items. For an item: what lies inside it.
+    children: list["Node"] = field(default_factory=list)
+    is_list: bool = False
+
+
+class Layout:
+    def __init__(self, record: Record, words: re.Pattern[str] | None, hit: Piece | None) -> None:
+        self._record, self._words, self._hit = record, words, hit
+        self._awaits_hit = False
+        self._places = {segment.number: segment for segment in record.segments if segment.number}
+
+    def nodes(self, part: list[Piece]) -> list[Node]:
+        nodes: list[Node] = []
+        # The item that is open at each depth.
+        items: list[Node] = []
+        page = None
+        for piece in part:
+            node, block = self._node(piece), piece.passage.block
+            if block.page != page and (place := self._places.get((page := block.page) or 0)):
+                name = place.name if place.kind != "slide" else None
+                node.label, items = " · ".join(filter(None, (f"{place.kind.title()} {page}", name))), []
+            depth = 0 if block.kind == "heading" else block.level or 0
+            del items[max(depth - (block.kind == "item"), 0) :]
+            siblings = items[-1].children if items else nodes
+            if block.kind == "item":
+                last = siblings[-1] if siblings else None
+                if node.label or not (last and last.is_list and bool(last.block.marker) == bool(block.marker)):
+                    siblings.append(Node(block, "", label=node.label, is_list=True))
+                siblings = siblings[-1].children
+                items.append(node)
+            siblings.append(node)
+        return nodes
+
+    def _node(self, piece: Piece) -> Node:
+        self._awaits_hit, block = piece is self._hit, piece.passage.block
+        node = Node(block, f"b{piece.number}", picture=asset_url(block.path) if block.path else None)
+        if block.kind == "table":
+            node.rows = [
+                *(self._rows(piece.header, 0) if piece.header else ()),
+                *self._rows(piece.passage, piece.first_row),
+            ]
+        else:
+            node.runs = self._runs(piece.passage)
+        return node
+
+    def _rows(self, table: Passage, first_row: int) -> Iterator[list[Cell]]:
+        rows = list(cells_of(table, self._runs))
+        width = max(map(len, rows))
+        spans = {(row - first_row, column): span for row, column, *span in table.block.merges}
+        covered: set[tuple[int, int]] = set()
+        for number, row in enumerate(rows):
+            cells = []
+            for column in range(width):
+                if (number, column) not in covered:
+                    down, across = spans.get((number, column), (1, 1))
+                    down, across = min(down, len(rows) - number), min(across, width - column)
+                    covered.update((number + y, column + x) for y in range(down) for x in range(across) if x or y)
+                    is_header = first_row + number < table.block.header_rows
+                    cells.append(Cell(row[column] if column < len(row) else [], down, across, is_header))
+            yield cells
+
+    def _runs(self, passage: Passage) -> list[Run]:
+        runs: list[Run] = []
+        at, links = 0, self._record.links
+        for mark in passage.marks:
+            url = links[mark.link].url if mark.link is not None and mark.link < len(links) else ""
+            runs += self._marked(Run(passage.text[at : mark.start]))
+            text = passage.text[mark.start : mark.end]
+            runs += self._marked(Run(text, url if is_web_address(url) else None, mark.kind == "code"))
+            at = mark.end
+        return runs + list(self._marked(Run(passage.text[at:])))
+
+    def _marked(self, run: Run) -> Iterator[Run]:
+        for number, text in enumerate(self._words.split(run.text) if self._words else [run.text]):
+            if is_match := number % 2 == 1:
+                yield Run(text, run.url, run.is_code, is_match, self._awaits_hit)
+                self._awaits_hit = False
+            elif text:
+                yield Run(text, run.url, run.is_code)
+
+
+def outline_of(parts: list[list[Piece]]) -> list[tuple[int, Piece]]:
+    """The headings, each with its part from 1."""
+    return [(at, it) for at, part in enumerate(parts, 1) for it in part if it.passage.block.kind == "heading"]
+
+
+def pattern_for(marked: str) -> re.Pattern[str] | None:
+    """For the words of a hit, which "|" parts. A word of a script with spaces matches only as a whole."""
+    words = sorted(filter(str.strip, marked.split("|")[:20]), key=len, reverse=True)
+    forms = (r"\s+".join(map(re.escape, word.split())) for word in words)
+    bounded = (
+        rf"(?<![^\W_]){form}(?![^\W_])" if word < "\u0e00" else form for word, form in zip(words, forms, strict=True)
+    )
+    return re.compile(f"({'|'.join(bounded)})", re.IGNORECASE) if words else None
