@@ -10,6 +10,7 @@ from mediacrawl import urls
 from mediacrawl.rendering.purposes import is_at_home, is_incidental
 from mediacrawl.rendering.templates import Template, Trait, read_template
 from mediacrawl.rendering.traffic import Fault
+from mediacrawl.rendering.transfers import DATA_TYPES
 from mediacrawl_extractors.formats.html.shell import ENOUGH_TEXT, MEDIA
 from mediacrawl_extractors.model import Problem, Record
 from mediacrawl_extractors.model.links import Link
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 # Text has really grown when its new words have this many characters and this share of it, or else the larger number.
 GROWTH, GROWTH_SHARE, SURE_GROWTH = 50, 0.05, 250
 FILE_ROLES = ("audio", "video", "image", "download", "embed", "player", "frame", "refresh")
+GALLERY = 3
 WORD = re.compile(r"\w+")
 
 
@@ -69,34 +71,36 @@ def filled_places(template: Template, page: "Rendered") -> list[Trait]:
 
 def what_it_lacks(page: "Rendered", record: Record, static: Record, was_built: bool, had: int = 0) -> Problem | None:
     """`was_built` says that scripts make, or should make, its content. `had` is its text's length in an earlier run."""
-    length, faults = len(record.text or ""), page.faults
+    state, length = page.state, len(record.text or "")
+    faults = [fault for fault in page.faults if not is_incidental(fault.request.url)]
     own = [fault for fault in faults if is_at_home(fault.request.url, static.source)]
     links = [link for link in new_links(static, record, page) if not link.guessed]
-    has_new_files = any(link.role in FILE_ROLES for link in links)
-    has_grown = has_new_files or bool(new_words(static, record))
-    is_waiting = not has_grown and (page.state.placeholder or (is_shell(static) and page.state.hollow))
-    is_blank = is_shell(static) and not (length or links or page.state.media)
+    # A logo is no content, so only several pictures are.
+    files = sum(1 if link.role == "image" else GALLERY for link in links if link.role in FILE_ROLES)
+    is_bare = is_shell(static) and files < GALLERY
+    shows_nothing = state.hollow or state.placeholder or state.spinner or not (length or links or state.media)
+    is_empty = is_bare and shows_nothing and (state.text < ENOUGH_TEXT or not new_words(static, record))
     # A few words may be the whole page, or only its apology. Another site's failure is likely an advert's.
-    is_apology = is_shell(static) and length < ENOUGH_TEXT and not has_new_files and (not static.text or has_grown)
+    is_apology = is_bare and length < ENOUGH_TEXT and record.text != static.text
     causes = [fault for fault in faults if _cost_content(fault, static, was_built)]
-    if is_waiting or is_blank or length < 0.7 * had:
+    if is_empty or state.placeholder or length < 0.7 * had:
         causes += own + faults
     elif is_apology or length < had:
-        causes += [fault for fault in own if not is_incidental(fault.request.url)]
+        causes += own
     if causes:
         # The query is left out, since it may hold a token.
         url = causes[0].request.url.partition("?")[0][:200]
         return Problem("render", f"its content did not load: {url}: {causes[0].reason}")
     if page.unreached:
         return page.unreached
-    if is_blank or (is_waiting and is_shell(static)):
+    if is_empty:
         return Problem("render", "it stayed empty after its scripts had run")
     return None
 
 
 def _cost_content(fault: Fault, static: Record, was_built: bool) -> bool:
     request = fault.request
-    if request.type in ("Document", "WebSocket") or is_incidental(request.url):
+    if request.type not in ("Script", *DATA_TYPES):
         return False
     if not is_at_home(request.url, static.source):
         return fault.is_outage and is_shell(static) and request.type != "Script" and request.method == "GET"

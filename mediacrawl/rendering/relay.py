@@ -91,6 +91,8 @@ class Relay:
             self._stylesheets.add(request.url)
         elif request.headers.get("Referer") in self._stylesheets:
             self.styling.add(request.url)
+        if request.type == "EventSource":
+            self.traffic.note_fault(Fault(request, "server-sent events are not read"))
         mime = media.type_by_name(request.url)
         if request.type == "Media":
             self._note(request, mime if media.role_of(mime) else "video/")

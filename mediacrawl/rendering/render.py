@@ -14,7 +14,7 @@ from mediacrawl.rendering.browser import VIEWPORT, Browser
 from mediacrawl.rendering.cookies import collect_cookies, lend_cookies
 from mediacrawl.rendering.encoding import document_for
 from mediacrawl.rendering.errors import RenderError
-from mediacrawl.rendering.exploring import explore
+from mediacrawl.rendering.exploring import explore, start_players
 from mediacrawl.rendering.fetched import links_in
 from mediacrawl.rendering.purposes import names_an_action
 from mediacrawl.rendering.relay import Relay
@@ -50,7 +50,6 @@ class Rendered:
     # What it fetched, by URL.
     data: dict[str, list[bytes]]
     faults: list[Fault]
-    # As it stood once it had loaded.
     state: State
     # Why it has more than was gathered.
     unreached: Problem | None
@@ -96,11 +95,12 @@ async def _visit(
 
     settling = Settling(page, relay.traffic, timeout, static_text)
     is_ready = await settling.load(rule.wait_for)
-    state = settling.state
     unreached = await explore(settling, relay, rule.click)
-    seen = await settling.ask("read")
+    seen, state, faults = await settling.ask("read"), settling.state, relay.traffic.failures()
+    screenshot = await _photograph(page) if client.settings.screenshots else None
+    await start_players(settling, relay)
     await collect_cookies(client.cookies, context)
-    faults, data = relay.traffic.failures(), dict(relay.traffic.data)
+    data = dict(relay.traffic.data)
     if thrown and not faults:
         faults.append(Fault(Request(static.name, "Document"), f"a script failed with {thrown[0][:200]!r}"))
 
@@ -113,7 +113,6 @@ async def _visit(
     links += await asyncio.to_thread(list, links_in(data, address, seen["html"])) if data else []
     content = seen["html"].encode(errors="replace")
     source = replace(static, data=content, path=None, declared_type=HTML, url=address, rendered=True)
-    screenshot = await _photograph(page) if client.settings.screenshots else None
     return Rendered(source, links, relay.styling, data, faults, state, unreached, screenshot, is_ready)
 
 

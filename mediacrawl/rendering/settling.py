@@ -19,6 +19,8 @@ USUAL_LAG, MOST_SLOWDOWN = 0.02, 10
 FILLED_SECONDS, DATA_SECONDS = 3, 15
 # The longest timer or task that is waited for, on a page with content and on one without.
 TIMER_SECONDS, EMPTY_TIMER_SECONDS = 2.5, 10
+# More of a framework's steps than this between two looks are work, and no animation.
+ANIMATION_STEPS = 10
 # Waiting for the host's pace is free for this long.
 MOST_PACED_SECONDS = 120
 # What each reading of the page is given, even when time has run out.
@@ -97,7 +99,7 @@ class Settling:
                 waited = 0
                 continue
             is_quiet = now - max(active, self.traffic.last_answer) >= self._quiet_seconds()
-            if waited >= self._patience() or (is_quiet and not self._expects_more(waited)):
+            if waited >= self._patience(before) or (is_quiet and not self._expects_more(waited)):
                 break
         else:
             self.was_cut_short |= has_grown and time.monotonic() - grew < FILLED_SECONDS
@@ -148,11 +150,14 @@ class Settling:
         is_bare = state.placeholder or state.spinner or state.hollow or not (state.text or state.media)
         return (BARE_QUIET_SECONDS if is_bare else QUIET_SECONDS) * self._slowdown
 
-    def _patience(self) -> float:
+    def _patience(self, before: State) -> float:
         """A slow answer looks just like a long poll, so the less a page has, the longer it is given."""
         if self._is_empty:
             return self.timeout
-        if self.traffic.awaits_content or self.state.text < ENOUGH_TEXT:
+        is_starting = not self._has_loaded and (
+            self.state.text < ENOUGH_TEXT or self.state.steps - before.steps > ANIMATION_STEPS
+        )
+        if is_starting or self.traffic.awaits_content:
             return min(max(self.timeout / 2, FILLED_SECONDS), DATA_SECONDS)
         return FILLED_SECONDS
 

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from mediacrawl import urls
 from mediacrawl_extractors.formats.html.shell import SCRIPT_TYPE
 
-SCRIPT = re.compile(r"<script\b([^>]{0,4000})>", re.IGNORECASE)
+SCRIPT = re.compile(r"<script\b([^<>]{0,4000}+)>", re.IGNORECASE)
 SCRIPT_END = re.compile(r"</script", re.IGNORECASE)
 ATTRIBUTE = re.compile(r"""([^\s=/"']++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 LOADS_CONTENT = re.compile(

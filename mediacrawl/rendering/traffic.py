@@ -98,7 +98,7 @@ class Traffic:
             self.data.setdefault(request.url, []).append(reply.body)
 
     def note_fault(self, fault: Fault) -> None:
-        if fault.request.type in ("Script", *DATA_TYPES):
+        if fault.request.type in ("Script", "EventSource", *DATA_TYPES):
             self.faults.setdefault(fault.request.url, fault)
 
     def give_up(self) -> None:

@@ -63,6 +63,7 @@ def held():
     release.set()
 
 
+@pytest.mark.usefixtures("both_modes")
 def test_a_shell_is_rendered_and_its_links_are_followed(serve, browser):
     site = serve({"/": shell(FILL), "/data": text(STORY), "/next": page("Next")})
     records = site.crawl()
@@ -127,6 +128,8 @@ def test_waiting_for_the_hosts_pace_does_not_count_against_the_timeout(serve, br
 def test_a_shell_whose_content_could_not_be_had_is_partial(serve, browser, held):
     pages = {f"/needs-{name}": shell(f"fetch('/{name}')") for name in ("private", "missing", "held")}
     pages |= {"/throws": shell("undefined.fill()"), "/idle": shell("app.innerHTML = '<div></div>'")}
+    pages["/frame-only"] = shell("app.innerHTML = '<header><img src=/logo.png>The Potters</header><main></main>'")
+    pages["/events"] = shell(f"app.innerHTML = '<p>{STORY}</p><p>Loading…</p>'; new EventSource('/scores')")
     _, records = crawl_all(serve, pages, {"/robots.txt": ROBOTS, "/held": held}, timeout=2)
     assert {records[path].status for path in pages} == {"partial"}
     assert "robots.txt" in records["/needs-private"].error.message
@@ -172,14 +175,16 @@ def test_a_rendered_page_is_read_and_kept_as_any_other(serve, browser):
 def test_requested_media_is_noted_and_left_to_the_crawl(serve, browser):
     code = f"""{SHOW} new Audio('/song.mp3').load(); new Image().src = '/photo.jpg'; new Image().src = '/p.gif?id=1';
         for (const path of ['/film.m3u8', '/seg1.ts', '/paper.pdf', '/report']) fetch(path).catch(() => 0)"""
+    code += "; app.append(Object.assign(new Audio(), {onplay: () => fetch('/radio.m3u8').catch(() => 0)}))"
     site = serve({"/": shell(code), "/report": text("%PDF", "application/pdf")})
     assert {link.url.removeprefix(site.url): link.role for link in site.crawl(limit=1)["/"].links} == {
         "/song.mp3": "audio", "/photo.jpg": "image", "/film.m3u8": "video", "/paper.pdf": "download",
-        "/report": "download",
+        "/report": "download", "/radio.m3u8": "video",
     }  # fmt: skip
     assert set(site.paths) == {"/robots.txt", "/", "/report"}
 
 
+@pytest.mark.usefixtures("both_modes")
 def test_a_screenshot_shows_the_page_with_its_pictures(serve, browser):
     red = io.BytesIO()
     Image.new("RGB", (300, 300), "red").save(red, "PNG")
@@ -191,6 +196,7 @@ def test_a_screenshot_shows_the_page_with_its_pictures(serve, browser):
         assert picture.convert("RGB").getpixel((100, 100)) == (255, 0, 0)
 
 
+@pytest.mark.usefixtures("both_modes")
 def test_the_browser_keeps_to_robots_txt_and_the_address_policy(serve, browser):
     inside = serve({"*": text("secret")}, host="127.0.0.2")
     code = f"""{SHOW} fetch('/private'); fetch('/hop'); fetch('/turn'); fetch('{inside.url}/a');
@@ -203,6 +209,7 @@ def test_the_browser_keeps_to_robots_txt_and_the_address_policy(serve, browser):
     assert not site.asked("/private") + inside.requests
 
 
+@pytest.mark.usefixtures("both_modes")
 def test_redirects_cookies_bodies_and_sockets_work_as_in_a_browser(serve, browser):
     def greet(request):
         key = request.headers["Sec-WebSocket-Key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"

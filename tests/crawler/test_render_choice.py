@@ -37,6 +37,7 @@ def test_a_page_is_judged_by_its_own_empty_places(serve, browser):
     assert [len(site.asked(path)) for path in ("/seen", "/app.js")] == [probes.PROBES["script"], 1]
 
 
+@pytest.mark.usefixtures("both_modes")
 @pytest.mark.parametrize("data", ["comes", "fails"])
 def test_a_gain_goes_back_to_the_pages_that_an_earlier_run_passed_over(serve, browser, data):
     site = serve(chain(["/", "/about", "/vase", "/jug"]) | {"*": text(f"<p>Specification. {words(1)}</p>")})

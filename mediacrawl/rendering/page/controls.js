@@ -20,7 +20,8 @@ const NEXT_NAME = /(^|[-_ ])next($|[-_ ]|page)/i;
 const BUTTONS = "button, a, input[type=button], [role=button], [onclick]";
 const LOOKALIKES = ":is([class*=more i], [id*=more i], [class*=next i], [id*=next i]), [class*=pagin i] :is(li, span), [class*=pager i] :is(li, span)";
 const OUT_OF_BOUNDS =
-  "body > header, aside, dialog, [role=dialog], [role=banner], [role=menu], [aria-haspopup]:not([aria-haspopup=false])";
+  "body > header, aside, dialog, [role=dialog], [role=banner], [role=menu], [aria-haspopup]:not([aria-haspopup=false]), " +
+  PLAYER_CONTROLS;
 const LONGEST_LABEL = 60;
 // In the order in which they are pressed.
 const KINDS = ["rule", "more", "next", "number", "guess", "repeated"];

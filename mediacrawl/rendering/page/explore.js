@@ -9,7 +9,7 @@ const IN_VAIN = 2, ALL_IN_VAIN = 6;
 const PAGING = /\/(page|p|seite|pagina)[/-]?\d+\/?$/i;
 
 const pressed = new WeakSet(), pressedInVain = new WeakSet(), failures = new Map();
-let home = null, chosen = null, wasPressed = false, isGuarded = false;
+let home = null, chosen = null, wasPressed = false, isGuarded = false, triedForm = false;
 let idleScreens = 0, idleWaits = 0, idlePresses = 0, pageNumber = 1;
 
 // The same for each page of one list.
@@ -28,8 +28,9 @@ const review = () => {
     idlePresses = isNew ? 0 : idlePresses + 1;
     if (!isNew && changes === chosen.changes) pressedInVain.add(chosen.element);
   }
-  wasPressed = false;
-  return { is_new: isNew, has_left: hasLeft };
+  const step = { is_new: isNew, has_left: hasLeft, tried_form: triedForm };
+  wasPressed = triedForm = false;
+  return step;
 };
 
 // An application often scrolls panes of its own and not the document.
@@ -87,9 +88,10 @@ const choose = (rule) => {
 };
 
 const forbidForms = () => {
+  const refuse = () => void (triedForm = true);
   isGuarded = true;
-  addEventListener("submit", (event) => (event.preventDefault(), event.stopImmediatePropagation()), true);
-  HTMLFormElement.prototype.submit = HTMLFormElement.prototype.requestSubmit = () => {};
+  addEventListener("submit", (event) => (event.preventDefault(), event.stopImmediatePropagation(), refuse()), true);
+  HTMLFormElement.prototype.submit = HTMLFormElement.prototype.requestSubmit = refuse;
 };
 
 const press = () => {
@@ -105,10 +107,18 @@ const press = () => {
   call(element, "dispatchEvent", new MouseEvent("click", { bubbles: true, cancelable: true, composed: true, view: window }));
 };
 
+// A player that builds its stream by script may ask for it only once it is started.
+const idlePlayers = () =>
+  [...walk()].filter((node) => node instanceof HTMLMediaElement && !node.played.length && !/^http/.test(node.currentSrc || node.src));
+const hasIdlePlayers = () => idlePlayers().length > 0;
+const startPlayers = () => {
+  for (const player of idlePlayers()) Object.assign(player, { muted: true }).play()?.catch(() => {});
+};
+
+// What the page showed at the last review.
 const read = () => {
-  review();
   const html = markup(), images = [...walk()].filter((node) => tagOf(node) === "img").map((image) => image.currentSrc);
   return { html, images, popups, address: home.address };
 };
 
-Object.defineProperty(window, "__mediacrawl", { value: { state, review, scroll, choose, press, read } });
+Object.defineProperty(window, "__mediacrawl", { value: { state, review, scroll, choose, press, hasIdlePlayers, startPlayers, read } });

@@ -3,6 +3,9 @@
 // A snapshot is a tree of pieces. Each has a `key` for all its content, and `words` for that without the pictures.
 const WITHOUT_CONTENT = new Set(["head", "script", "style", "svg", "template"]);
 const ITEMS = new Set(["figure", "li", "tr", "a"]);
+// The labels, clocks and menus of the common players.
+const PLAYER_CONTROLS = `.video-js > :not(video, audio, iframe, .vjs-poster), .plyr__controls, .plyr__control, .jw-controls,
+  .mejs-controls, .mejs__controls, .mejs-offscreen, .mejs__offscreen, .shaka-controls-container`;
 // So many siblings of one shape are a list.
 const LIST = 3;
 // Characters: less than a line, and more than an item of a list.
@@ -46,7 +49,8 @@ const snapshot = (node) => {
   if (!(node instanceof Element)) return piece;
   if (own(node, "shadowRoot")) observe(own(node, "shadowRoot"));
   for (const child of childrenOf(node)) if (tagOf(child) !== "noscript") piece.kids.push(snapshot(child));
-  if (WITHOUT_CONTENT.has(piece.tag) || (piece.tag !== "body" && isHidden(node))) return piece;
+  if (call(node, "matches", PLAYER_CONTROLS) && copy instanceof Element) call(copy, "setAttribute", "hidden", "");
+  if (WITHOUT_CONTENT.has(piece.tag) || (piece.tag !== "body" && isHidden(copy))) return piece;
   const href = piece.tag === "a" && leadsSomewhere(attribute(node, "href")) ? attribute(node, "href") : "";
   const address = href + pictureOf(node, piece.tag), full = piece.kids.filter((kid) => kid.key);
   piece.shape = shapeOf(node);

@@ -1,3 +1,6 @@
+// A page's scripts may give these names to things of their own.
+const { Element, Map, MouseEvent, Promise, Set, Text, URL } = window;
+
 // Reads a page's nodes safely: a form's fields hide its properties of the same name, and so do a document's pictures.
 const own = (node, name) => Reflect.get(Object.getPrototypeOf(node), name, node);
 const call = (node, name, ...given) => own(node, name).apply(node, given);
@@ -12,10 +15,9 @@ const childrenOf = (node) => {
   return assigned.length ? assigned : own(own(node, "shadowRoot") ?? node, "childNodes");
 };
 
-// The body's nodes, in order.
-function* walk(skip = () => false) {
-  const body = own(document, "body");
-  for (const stack = body ? [body] : []; stack.length; ) {
+// The nodes under the root, in order.
+function* walk(skip = () => false, root = own(document, "body")) {
+  for (const stack = root ? [root] : []; stack.length; ) {
     const node = stack.pop(), children = childrenOf(node);
     yield node;
     for (let n = children.length; n--; ) if (!skip(children[n])) stack.push(children[n]);

@@ -122,8 +122,12 @@ window.open = (url) => {
 
 const isSpinner = (element) =>
   (attribute(element, "aria-busy") === "true" || SPINNER.test(attribute(element, "class"))) && isVisible(element);
-const isEmpty = (element) =>
-  !own(element, "textContent").trim() && !own(element, "shadowRoot") && !call(element, "querySelector", [...SHOWN_MEDIA].join());
+const isEmpty = (root) => {
+  for (const node of walk((child) => ["script", "style", "noscript"].includes(tagOf(child)), root)) {
+    if (isText(node) ? node.data.trim() : SHOWN_MEDIA.has(tagOf(node))) return false;
+  }
+  return true;
+};
 
 // What the page shows outside its header, menus and footer, and what it is doing.
 const state = async () => {
@@ -147,10 +151,11 @@ const state = async () => {
   }
   lateFirings.clear();
   const least = (numbers) => (numbers.length ? numbers.reduce((a, b) => Math.min(a, b)) / 1000 : null);
-  const roots = [...call(document, "querySelectorAll", ROOTS)], readyState = own(document, "readyState");
+  const roots = [...call(document, "querySelectorAll", ROOTS)], mains = roots.filter((root) => tagOf(root) === "main");
+  const readyState = own(document, "readyState");
   return {
     text, elements, media, placeholder, spinner, grew, steps, open_requests: openRequests,
-    hollow: roots.length > 0 && roots.every(isEmpty),
+    hollow: roots.length > 0 && (roots.every(isEmpty) || (mains.length > 0 && mains.every(isEmpty))),
     timer: least(awaitedTimers().map((timer) => timer.delay)),
     task: least([...tasks.values()].map((began) => now() - began)),
     parsing: !isParsed && readyState !== "complete",
