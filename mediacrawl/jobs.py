@@ -40,7 +40,7 @@ SKIP_EXPLANATIONS: dict[SkipReason, str] = {
     "pattern": "--include or --exclude rules it out",
     "kind": "--kinds rules it out",
     "trap": "it belongs to an endless family of URLs that gives nothing new; --follow-traps fetches it",
-    "action": "it seems to do something, such as edit, log out or add to a cart; --follow-actions follows it",
+    "action": "it seems to act (edit, log out, add to cart) or is a wiki's tool; --follow-actions follows it",
     "player": "it is another site's player, whose media is not fetched",
     "guess": "a script or data seemed to name it, but it could not be had",
     "nofollow": "only pages that say nofollow link to it",

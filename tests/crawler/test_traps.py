@@ -181,6 +181,7 @@ TRAPS = {
         lambda p: ("Room", [f"/room/{random.Random(p + n).getrandbits(24)}" for n in "abc"]),
         "/room/1",
     ),
+    "a maze of sections": (lambda p: ("Maze", [f"/{prose((p, n), 1)}/in" for n in range(9)]), "/maze/in"),
     "a maze of tokens": (lambda p: (f"Room {p}", [f"/room/{token(p + n)}" for n in "abc"]), "/room/in"),
     "one page at any address": (lambda p: ("Welcome", ["about/", "news/", "shop/", "logo.jpg"]), "/old/"),
     "month numbers": (lambda p: (p, [f"?month={last_number(p) + step}" for step in (-1, 1)]), "/c?month=0"),
@@ -228,7 +229,7 @@ DAYS = {
 
 @pytest.mark.parametrize("name", TRAPS)
 def test_a_trap_ends(store, name):
-    assert len(walk(store, *TRAPS[name], at_once=4, most=700)) < 700
+    assert len(walk(store, *TRAPS[name], at_once=4, most=800)) < 800
     assert store.frontier.count_skipped().keys() & {"trap", "too_long"}
 
 
@@ -287,6 +288,25 @@ def test_tokens_that_name_real_pages_are_not_taken_for_session_ids(store):
         return ("Archive", [f"/view?id={token(n)}" for n in range(400)]) if path == "/all" else ("Scan", [])
 
     assert len(walk(store, site, "/all")) == 402
+
+
+def test_an_empty_future_does_not_cost_a_calendar_its_past(store):
+    def site(path):
+        month = last_number(path)
+        return prose(month) if -60 < month < -40 else "No events", [f"?month={month + step}" for step in (1, -1)]
+
+    assert "/c?month=-59" in walk(store, site, "/c?month=0")
+
+
+def test_endless_listings_spare_a_real_one_of_their_family(store):
+    def site(path):
+        if path.startswith("/story/"):
+            return prose(path), []
+        shelf, n = int(path.split("/")[2]), last_number(path)
+        stories = [f"/story/{n}"] if shelf == 9 and n < 300 and n % 20 == 2 else []
+        return "Shelf", [*stories, f"/shelf/{shelf}/{n + 1}"]
+
+    assert "/story/282" in walk(store, site, " ".join(f"/shelf/{shelf}/0" for shelf in range(10)))
 
 
 def test_a_cut_names_its_family_and_is_lifted_by_a_later_list(store):

@@ -17,7 +17,7 @@ CHANGE = (
 # These name something to read as often as a deed.
 VAGUE = r"add|create|update|cancel|vote|like|follow|flag|publish|reject|ban|move|protect|submit|save|del|register"
 THING = r"(?:[-_ ]?(?:this[-_ ])?(?:post|item|comment|user|account|page|file|photo|album|message|source|all))?"
-ANY = re.compile("|".join((ENTER, LEAVE, SHOP, CHANGE, VAGUE, "action=")))
+ANY = re.compile("|".join((ENTER, LEAVE, SHOP, CHANGE, VAGUE, "action=|special:|oldid=")))
 
 ENTRANCE, SESSION = re.compile(ENTER), re.compile(f"(?:wp-)?(?:{ENTER}|{LEAVE})")
 SHOPPING, CHANGING, PERHAPS = re.compile(SHOP), re.compile(f"(?:{CHANGE}){THING}"), re.compile(f"(?:{VAGUE}){THING}")
@@ -29,9 +29,11 @@ ACTING_PAIR = re.compile(
     rf"|(?:action|do|act|cmd|task)=(?:{VAGUE}){THING}"
     rf"|(?:{LEAVE}|{SHOP}|replytocom|unsubscribe|(?:delete|remove|edit)(?:[-_]?id)?{THING})(?:=(?!0$|false$).*)?"
 )
+# Its tools are several requests for each article, and all of them say noindex and nofollow.
 MEDIAWIKI = re.compile(
-    r"index\.php\?title=[^&]*&(?:\w+=[^&]*&)*action=(?:history|info|watch|markpatrolled)(?:&|$)"
-    r"|(?:/|title=)special:(?:userlog(?:in|out)|createaccount|movepage|block|upload|emailuser)\b"
+    r"index\.php\?title=[^&]*&(?:\w+=[^&]*&)*(?:action=(?:history|info|watch|markpatrolled)|oldid=\d+)(?:&|$)"
+    r"|(?:/|title=)special:(?:userlog(?:in|out)|createaccount|movepage|block|upload|emailuser|whatlinkshere"
+    r"|recentchangeslinked|citethispage|random)\b"
 )
 # The folders that a site's own login lies in, unlike a manual's page about one.
 ACCOUNTS = re.compile(r"users?|(?:my-?)?accounts?|o?auth|members?|customer|admin|sessions?|index|[a-z]{2}(?:-\w\w)?")

@@ -18,13 +18,13 @@ from mediacrawl_extractors.model import Record
 PATIENCE: dict[Trait, int] = {"plain": 200, "query": 100, "token": 100, "dated": 100, "looping": 20}
 MOST_EARNED = 300
 SECTION_PATIENCE = 150
-# The same, in a family that another chain has shown to be endless.
-SECOND_PATIENCE = 8
+# What is left for the other chains of a series, once two chains' worth of its pages have said nothing.
+LAST_PATIENCE = 8
 # Filters combine into very many pages without any long chain. So many empty pages in a row are evidence too.
 MOST_VARIATIONS, MOST_EMPTY = 300, 3000
 # After so many empty pages in a row, what such pages link to is postponed.
 SUSPICIOUS = 10
-# Until a family has this many pages, its section answers for it.
+# Until a family has this many pages, its section answers for it, and its host for that.
 YOUNG = 5
 # What a page takes off its chain's length. Stray numbers are common, so figures only make up for some empty pages.
 FRESH, FIGURES, NO_STEP, INDEX, EMPTY = math.inf, 10.0, 0.0, -0.2, -1.0
@@ -63,7 +63,7 @@ class Traps:
         if chain.endless and not (self.may_cut and self._is_too_long(entry, chain)):
             # If anything along it is worth having, it is likeliest near the start.
             return ENDLESS - entry.chain_length
-        if self._judge_of(shape).dull < SUSPICIOUS and entry.chain_length - chain.credit < SUSPICIOUS:
+        if self._judge_of(shape).dull < SUSPICIOUS:
             return math.inf
         return POSTPONED + entry.chain_length - chain.credit + self._continues(entry) / 2
 
@@ -82,9 +82,12 @@ class Traps:
         chain, judge = self.families.chain(entry.chain_start), self._judge_of(shape)
         is_too_long = self._is_too_long(entry, chain)
         is_too_wide = entry.chain_length >= 2 and judge.dull >= (MOST_VARIATIONS if "?*" in judge.name else MOST_EMPTY)
-        if is_too_long or is_too_wide or (judge.endless and judge.dull >= 2 * _patience(shape, judge)):
+        is_spent = judge.dull >= _patience(shape, judge)
+        is_series = judge.name == shape.family and shape.trait in ("plain", "dated")
+        is_one_more = judge.endless and not chain.credit and entry.chain_length >= LAST_PATIENCE * is_series
+        if is_too_long or is_too_wide or (is_spent and is_one_more):
             self._condemn(chain, judge, is_too_long)
-        elif not chain.endless or judge.dull < _patience(shape, judge):
+        elif not (is_spent and chain.endless):
             return None
         looks = LOOKS[shape.trait] if judge.name == shape.family else "a maze"
         return f"{judge.name} looks like {looks}" if self.may_cut else None
@@ -92,13 +95,13 @@ class Traps:
     def observe(self, entry: Entry, record: Record) -> list[Entry]:
         """Sets the chain that a fetched entry's links continue. Returns the cut entries that deserve another chance."""
         shape = shape_of(entry.url)
-        family = self.families.tally(shape.family)
         worth = self._worth(entry, record)
         if entry.visited and worth < FRESH:
             return []  # It was compared with itself, so the first verdict stands.
-        self._count(family, worth)
-        if family.pages <= YOUNG and shape.section != shape.family:
-            self._count(self.families.tally(shape.section), worth)
+        for name in shape.groups:
+            self._count(tally := self.families.tally(name), worth)
+            if tally.pages > YOUNG:
+                break
         if shape.alias and shape.alias != shape.family and entry.role == "page":
             self._count(self.families.tally(shape.alias), worth)
         revived = self._credit(entry, worth) if worth > 0 else []
@@ -167,10 +170,8 @@ class Traps:
             self.families.save(judge)
 
     def _is_too_long(self, entry: Entry, chain: Chain) -> bool:
-        judge = self._judge_of(shape := shape_of(entry.url))
-        is_known = judge.endless and not chain.endless and not chain.credit
-        longest = SECOND_PATIENCE if is_known else _patience(shape, judge) + min(judge.fresh // 2, MOST_EARNED)
-        return entry.chain_length - chain.credit >= longest
+        shape = shape_of(entry.url)
+        return entry.chain_length - chain.credit >= _patience(shape, self._judge_of(shape))
 
     def _is_under_another_session(self, entry: Entry, shape: Shape) -> bool:
         """Whether its token was made for one page's links, and content has been seen not to vary with such tokens."""
@@ -187,8 +188,10 @@ class Traps:
         return Novelty(url, record, self._memory).minted_token if record else None
 
     def _judge_of(self, shape: Shape) -> Tally:
-        family = self.families.tally(shape.family)
-        return family if family.pages >= YOUNG else self.families.tally(shape.section)
+        for name in shape.groups:
+            if (tally := self.families.tally(name)).pages >= YOUNG:
+                break
+        return tally
 
     def _continues(self, entry: Entry) -> bool:
         """Whether a page of its own family led to it."""
@@ -196,7 +199,8 @@ class Traps:
 
 
 def _patience(shape: Shape, judge: Tally) -> int:
-    return PATIENCE[shape.trait] if judge.name == shape.family else SECTION_PATIENCE
+    given = PATIENCE[shape.trait] if judge.name == shape.family else SECTION_PATIENCE
+    return given + min(judge.fresh // 2, MOST_EARNED)
 
 
 def _is_deeper(entry: Entry) -> bool:

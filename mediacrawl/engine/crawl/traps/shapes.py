@@ -41,6 +41,11 @@ class Shape(NamedTuple):
     alias: str | None = None
     token: str | None = None
 
+    @property
+    def groups(self) -> list[str]:
+        """Its family, its section and its host."""
+        return list(dict.fromkeys([self.family, self.section, self.section.partition("/")[0] + "/…"]))
+
 
 @lru_cache(maxsize=4096)
 def shape_of(url: str) -> Shape:
