@@ -6,9 +6,55 @@ from typing import NamedTuple
 
 from mediacrawl_extractors.blocks.flow import passages_of
 
-WORDS = """harbour tide pilot channel buoy keeper lamp ferry cargo silt winter survey board northern pier vessel anchor
-crew weather signal rope chart market island morning engine bridge repair season office the of and with near under from
-carries needs meets follows passes leaves quiet heavy narrow early""".split()
+WORDS = [
+    "harbour",
+    "tide",
+    "pilot",
+    "channel",
+    "buoy",
+    "keeper",
+    "lamp",
+    "ferry",
+    "cargo",
+    "silt",
+    "winter",
+    "survey",
+    "board",
+    "northern",
+    "pier",
+    "vessel",
+    "anchor",
+    "crew",
+    "weather",
+    "signal",
+    "rope",
+    "chart",
+    "market",
+    "island",
+    "morning",
+    "engine",
+    "bridge",
+    "repair",
+    "season",
+    "office",
+    "the",
+    "of",
+    "and",
+    "with",
+    "near",
+    "under",
+    "from",
+    "carries",
+    "needs",
+    "meets",
+    "follows",
+    "passes",
+    "leaves",
+    "quiet",
+    "heavy",
+    "narrow",
+    "early",
+]
 RULINGS = {
     "grid": "td, th { border: 1px solid #333 }",
     "booktabs": "table { border-block: 2px solid } thead { border-bottom: 1px solid }",
@@ -108,6 +154,10 @@ def printed(page, html, tagged=False):
 def blocks_of(record):
     """As a report lists them."""
     return [
-        (found.block.kind, found.block.level, found.text if found.block.kind == "table" else re.sub(r"\s+", " ", found.text))
+        (
+            found.block.kind,
+            found.block.level,
+            found.text if found.block.kind == "table" else re.sub(r"\s+", " ", found.text),
+        )
         for found in passages_of(record)
     ]

@@ -55,29 +55,64 @@ def test_markdown_gives_title_sections_and_links():
         "```sh\n# no heading https://a.example/code\n```\n\nFares\n-----\n\n[map]: https://a.example/map"
     )
     record = record_of(text.encode(), "a.md")
-    assert record.text == text
+    assert "The ferry\n\nSee times or https://a.example/bare.\n\n# no heading" in record.text
     assert [each.name for each in record.segments] == ["The ferry", "Fares"]
     assert record.title == "The ferry"
-    assert [link.url.rpartition("/")[2] for link in record.links] == ["b.svg", "ci", "t_(1)", "map", "bare"]
+    assert {link.url.rpartition("/")[2] for link in record.links} == {"b.svg", "ci", "t_(1)", "map", "bare"}
+
+
+def test_markdown_comes_back_as_it_was_written():
+    text = (
+        "# Ferry\n\n1. Board\n   - by the [ramp](https://a.example/?a=1&b=2)\n\n> Mind the gap\n\n"
+        "```py\nsail()\n```\n\n| Day | Fare |\n| --- | --- |\n| Monday | 3 |\n\nSo $a^2$ holds.\n\n$$x_1$$\n"
+    )
+    assert record_of(text.encode(), "a.md").markdown().strip() == text.strip()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("A List<String> and the <script> element stay.", "A List<String> and the <script> element stay."),
+        ("From $5 to $10.", "From $5 to $10."),
+        ("a | b\n-|-\n1 | 2 | 3", "a\tb\n1\t2 | 3"),
+        ("Tide[^1]\n\n[^1]: Spring\n\n[^2]: Never cited", "Tide[1]\n\n[1] Spring\n\n[2] Never cited"),
+        ("<details>\n<summary>More</summary>\n\nFolded\n\n</details>", "More\n\nFolded"),
+        ("    https://a.example/indented", "https://a.example/indented"),
+    ],
+)
+def test_markdown_loses_no_words(text, words):
+    record = record_of(text.encode(), "a.md")
+    assert (record.status, record.text, record.links) == ("ok", words, [])
+
+
+def test_markdown_nested_too_deep_says_so():
+    assert record_of(b"Top\n\n" + b">" * 150 + b" deep", "a.md").status == "partial"
 
 
 @pytest.mark.parametrize(
     "opening",
     [
         "---\ntitle: 'Ferry: times'\nauthor: Ann\ndate: 2024-02-29\ntags:\n  - sea\n  - boats\n---",
-        '+++\ntitle = "Ferry: times"\nauthors = ["Ann"]\ndate = 2024-02-29\ntags = ["sea", "boats"]\n+++',
+        '+++\ntitle = "Ferry: times"\nauthors = ["Ann"]\ndate = 2024-02-29\ntags = ["sea", "boats"]\n'
+        '[menu]\ntitle = "Other"\n+++',
+        "---\nTitle: 'Ferry: times' # draft\nauthors: [{name: Ann}]\ndate: 2024-02-29\ntags: sea, boats\n---",
     ],
 )
 def test_front_matter(opening):
     record = record_of(f"{opening}\n# Noon".encode(), "a.md")
     assert (record.title, record.authors, record.created) == ("Ferry: times", ["Ann"], "2024-02-29")
-    assert (record.keywords, record.text) == (["sea", "boats"], "# Noon")
+    assert (record.keywords, record.text) == (["sea", "boats"], "Noon")
 
 
-@pytest.mark.parametrize("text", ["Some words first.\n\n# Later", "---\nNote: this\nis prose\n---\nMore"])
+@pytest.mark.parametrize("text", ["Some words first.\n\n# Later", "---\nNote: this\nis prose\n\n---\nMore"])
 def test_markdown_without_a_title_keeps_its_opening(text):
     record = record_of(text.encode(), "a.md")
-    assert (record.title, record.text) == (None, text)
+    assert (record.title, record.text.split()) == (None, text.replace("#", "").replace("---", "").split())
+
+
+def test_aliases_in_front_matter_cannot_swell():
+    levels = "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}, *a{n}]\n" for n in range(30))
+    assert "front_matter" not in record_of(f"---\na0: &a0 x\n{levels}---\nText".encode(), "a.md").raw
 
 
 @pytest.mark.parametrize("ending", ["}", ","])

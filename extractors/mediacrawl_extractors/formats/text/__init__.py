@@ -5,7 +5,7 @@ import re
 from mediacrawl_extractors.detect.textual import is_sitemap
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.text import delimited, json_text, markdown, xml_text
+from mediacrawl_extractors.formats.text import delimited, json_text, xml_text
 from mediacrawl_extractors.formats.text.whole_file import BAD_ENCODING, read_text
 from mediacrawl_extractors.registry import SPREADSHEET_XML
 from mediacrawl_extractors.source import Source
@@ -23,6 +23,12 @@ def _write_xml(text: str, draft: Draft) -> None:
         xml_text.write(text, draft)
 
 
+def _write_markdown(text: str, draft: Draft) -> None:
+    from mediacrawl_extractors.formats.text import markdown
+
+    markdown.write(text, draft)
+
+
 def _write_workbook(text: str, draft: Draft) -> None:
     from mediacrawl_extractors.formats.text.spreadsheet_xml import write_workbook
 
@@ -38,7 +44,7 @@ WRITERS = {
     SPREADSHEET_XML: _write_workbook,
     "text/csv": delimited.write_csv,
     "text/tab-separated-values": delimited.write_tsv,
-    "text/markdown": markdown.write,
+    "text/markdown": _write_markdown,
     "application/json": json_text.write,
     "application/xml": _write_xml,
 }

@@ -1,30 +1,25 @@
-"""The metadata at the top of a Markdown file: the plain values and lists of a YAML or TOML block."""
+"""The metadata at the top of a Markdown file, as YAML or TOML."""
 
 import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
 
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.model import Record
 
-BLOCK = re.compile(r"\s*(?:---|\+\+\+)[ \t]*\n(.*?)^(?:---|\+\+\+|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-# A name, its value, and the indented or listed lines below it.
-FIELD = re.compile(r"^([\w-]++)[ \t]*+[:=](.*+)((?:\n(?:[ \t]|- ).*+)*+)", re.MULTILINE)
-LISTED = re.compile(r"^[ \t]*+- +(?:name: *)?(.+)", re.MULTILINE)
-ITEM = re.compile(r""" *+("[^"]*"|'[^']*'|[^,]+)""")
-FOLDING_MARKS = ("", "|", ">", "|-", ">-")
+BLOCK = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:---|\+\+\+|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
 def take_front_matter(text: str, record: Record) -> str:
-    """Puts the front matter into the record and returns the text after it."""
+    """Puts the front matter into the record and returns the text after it. What does not parse stays text."""
     block = BLOCK.match(text)
-    # Two rules with prose between them look much the same.
-    if block is None or any(
-        line.strip()[:1] not in ("", "#", "[", "]") for line in FIELD.sub("", block[1]).split("\n")
-    ):
+    if block is None or not (stated := _parse(block[2], is_toml=block[1] == "+++")):
         return text
-    fields = {name.lower(): _values(value.strip(), below) for name, value, below in FIELD.findall(block[1])}
-    if not fields:
-        return text
-    record.raw["front_matter"] = {name: values[0] if len(values) == 1 else values for name, values in fields.items()}
+    record.raw["front_matter"] = stated
+    fields = {name.lower(): _values(value) for name, value in stated.items()}
 
     def values(*names: str) -> list[str]:
         return next(filter(None, map(fields.get, names)), [])
@@ -40,19 +35,26 @@ def take_front_matter(text: str, record: Record) -> str:
     return text[block.end() :]
 
 
-def _values(value: str, below: str) -> list[str]:
-    if not value and (items := LISTED.findall(below)):
-        return list(map(_unquote, items))
-    if not value and below.lstrip().startswith("name:"):
-        return [_unquote(below.lstrip().removeprefix("name:").partition("\n")[0])]
-    value = " ".join((("" if value in FOLDING_MARKS else value) + below).split())
-    if value.startswith("[") and value.endswith("]"):
-        return list(map(_unquote, ITEM.findall(value[1:-1])))
-    return [_unquote(value)] if value else []
+def _parse(block: str, is_toml: bool) -> dict[str, Any] | None:
+    try:
+        # The base loader leaves every value as it is written: "no" stays Norwegian.
+        stated = tomllib.loads(block) if is_toml else yaml.load(block, yaml.BaseLoader)
+        # An alias counts each time that it is used, so a few lines cannot swell to gigabytes.
+        return _plain(stated, iter(range(10 * len(block)))) if isinstance(stated, dict) else None
+    except (ValueError, yaml.YAMLError, RecursionError):
+        return None
 
 
-def _unquote(value: str) -> str:
-    value = value.strip()
-    if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
-        return value[1:-1].replace('\\"', '"') if value[0] == '"' else value[1:-1].replace("''", "'")
-    return value
+def _plain(value: Any, allowance: Iterator[int]) -> Any:
+    """With dates and numbers as text."""
+    if next(allowance, None) is None:
+        raise ValueError("too many values")
+    if isinstance(value, dict):
+        return {name: _plain(each, allowance) for name, each in value.items()}
+    return [_plain(each, allowance) for each in value] if isinstance(value, list) else str(value)
+
+
+def _values(value: Any) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    names = (item.get("name") if isinstance(item, dict) else item for item in items)
+    return [name for name in names if name and isinstance(name, str)]

@@ -1,63 +1,104 @@
-"""Markdown as it is written, with a segment for each section, its links, and its title."""
+"""GitHub's Markdown, read by way of the HTML that it stands for."""
 
-import html
 import re
+from collections.abc import Iterable, Iterator
+from html import escape
+from itertools import pairwise
+from typing import Any
 
+from markdown_it import MarkdownIt
+from markdown_it.rules_block.table import escapedSplit
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+
+from mediacrawl_extractors.blocks import Element, Part
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.html.fragments import first_heading, html_parts
 from mediacrawl_extractors.formats.text.front_matter import take_front_matter
 
-# Fenced code and comments, in which nothing is a heading or a link.
-INERT = re.compile(
-    r"^ {0,3}(`{3,}+(?!.*`)|~{3,}+)(?s:.*?)(?:\n {0,3}\1[`~]*+[ \t]*$|\Z)|^<!--(?s:.*?)(?:-->|\Z)", re.MULTILINE
+MAX_NESTING = 100
+# Any other tag inside a line is taken for words, as in List<String> or "the <script> element".
+MARKUP = re.compile(
+    r"<!--|</?(?:[abipqsu]|abbr|audio|big|br|center|cite|code|del|details|div|em|font|h[1-6]|img|ins|kbd|li|mark|ol"
+    r"|picture|pre|samp|small|source|span|strike|strong|su[bp]|summary|table|t[dhrt]|ul|var|video|wbr)[\s/>]"
 )
-HEADING = re.compile(
-    r"^ {0,3}#{1,6}[ \t]+(?P<marked>.+)|(?:\A|(?<=\n\n)|(?<=\A\n))(?P<underlined>[^\s>|*+-].*+)\n(?:=+|--+)[ \t]*$",
-    re.MULTILINE,
-)
-CODE_SPAN = re.compile(r"`[^`\n]++`")
-TARGET = r"""\(\s*+(?:<([^<>\n]*+)>|((?:[^\s()]|\([^\s()]*+\))*+))(?:\s++(?:"[^"\n]*+"|'[^'\n]*+'))?\s*+\)"""
-IMAGE, LINK = re.compile(r"!\[([^\[\]]*+)\]" + TARGET), re.compile(r"\[([^\[\]]*+)\]" + TARGET)
-DEFINITION = re.compile(r"""^ {0,3}\[(?!\^)([^\[\]\n]++)\]:[ \t]*+<?([^\s<>]++)>?(?:[ \t]++["'(].*)?[ \t]*$""", re.M)
 BARE_URL = re.compile(r"""https?://(?:[^\s<>()\[\]"`]|\([^\s<>()]*+\))++""")
-TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*+(?:\s[^<>]*+|/)?>")
-EMPHASIS = re.compile(r"(?<!\w)(\*{1,3}+|_{1,3}+)([^*_]++)\1(?!\w)")
 
 
 def write(text: str, draft: Draft) -> None:
-    text = take_front_matter(text, draft.record)
-    # Blanked rather than removed, so that offsets hold for both.
-    prose = INERT.sub(lambda found: "\n" * len(found[0]), text)
-    headings = list(HEADING.finditer(prose))
-    starts = [heading.start() for heading in headings] + [len(text)]
-    draft.write(text[: starts[0]])
-    for heading, end in zip(headings, starts[1:], strict=True):
-        draft.write(text[heading.start() : end], "section", name=_name(heading))
-    # Badges and a logo often come before the title.
-    if headings and not _plain(prose[: starts[0]]):
-        draft.record.title = draft.record.title or _name(headings[0])
-    _add_links(prose, draft)
+    found: dict[str, Any] = {}
+    tokens = PARSER.parse(take_front_matter(text, draft.record), found)
+    if any(token.level >= MAX_NESTING - 1 for token in tokens):
+        draft.missing("too_large", f"its lists or quotes are nested more than {MAX_NESTING // 2} deep")
+    parts = html_parts(PARSER.renderer.render(list(_as_html(tokens)), PARSER.options, found))
+    draft.add_sections(parts, with_opening=False)
+    draft.record.title = draft.record.title or _title(parts)
+    _add_links(tokens, draft)
+    for definition in found.get("references", {}).values():
+        draft.link(definition["href"])
 
 
-def _name(heading: re.Match[str]) -> str:
-    name = (heading["marked"] or heading["underlined"]).rstrip()
-    unclosed = name.rstrip("#")
-    return _plain(unclosed if unclosed.endswith(" ") else name)
+def _as_html(tokens: list[Token]) -> Iterator[Token]:
+    """Formulas, footnotes and stray tags, in the form that the HTML reader knows."""
+    for at, token in enumerate(tokens):
+        if token.children:
+            token.children = list(_as_html(token.children))
+        if token.type == "footnote_reference_open":
+            label = Token("text", "", 0, content=f"[{token.meta['label']}] ")
+            first = next((each for each in tokens[at + 1 : at + 3] if each.children), None)
+            if first and first.children:
+                first.children.insert(0, label)
+        elif token.type == "footnote_ref":
+            yield Token("text", "", 0, content=f"[{token.meta['label']}]")
+        elif token.type == "math_block":
+            yield Token("html_block", "", 0, content=f'<div class="math">\\[{escape(token.content)}\\]</div>')
+        elif token.type.startswith("math_inline"):
+            yield Token("html_inline", "", 0, content=f'<span class="math">\\({escape(token.content)}\\)</span>')
+        elif token.type == "html_inline" and not MARKUP.match(token.content):
+            yield Token("text", "", 0, content=token.content)
+        elif token.type != "footnote_reference_close":
+            yield token
 
 
-def _plain(text: str) -> str:
-    words = TAG.sub("", LINK.sub(r"\1", IMAGE.sub("", text)))
-    return html.unescape(EMPHASIS.sub(r"\2", words).replace("`", "")).strip()
+def _keep_surplus_cells(state: StateCore) -> None:
+    """GitHub drops the cells of a row that is longer than its header. Here they join the last."""
+    lines, cells = state.src.split("\n"), list[Token]()
+    for token in state.tokens:
+        if token.type == "tr_open":
+            cells = []
+        elif token.type == "inline":
+            cells.append(token)
+        elif token.type == "tr_close" and (place := cells[-1].map):
+            written = escapedSplit(lines[place[0]].lstrip("> \t").removeprefix("|"))
+            surplus = filter(None, map(str.strip, written[len(cells) :]))
+            cells[-1].content = " | ".join([cells[-1].content, *surplus])
 
 
-def _add_links(prose: str, draft: Draft) -> None:
-    # In code, brackets and addresses are only examples. Its words may still be a link's text.
-    prose = CODE_SPAN.sub(lambda code: "" if "](" in code[0] or "://" in code[0] else code[0], prose)
-    for label, bracketed, target in IMAGE.findall(prose):
-        draft.link(bracketed or target, label, "image")
-    prose = IMAGE.sub(r"\1", prose)
-    for label, bracketed, target in LINK.findall(prose):
-        draft.link(bracketed or target, _plain(label))
-    for label, target in DEFINITION.findall(prose):
-        draft.link(target, label)
-    for url in BARE_URL.findall(LINK.sub(" ", prose)):
-        draft.link(url.rstrip(".,;:!?*_'"))
+def _title(parts: Iterable[Part]) -> str | None:
+    """Badges and a logo often come before it."""
+    first = next((part for part in parts if not (isinstance(part, Element) and part.kind == "figure")), None)
+    return first_heading([first]) if first else None
+
+
+def _add_links(tokens: list[Token], draft: Draft) -> None:
+    """Those that no words stand for: around a picture, or written out."""
+    for line in tokens:
+        for before, token in pairwise([line, *(line.children or ())]):
+            if token.type == "link_open":
+                draft.link(str(token.attrs["href"]))
+            elif token.type == "image":
+                draft.link(str(token.attrs["src"]), token.content, "image")
+            elif token.type == "text" and before.type != "link_open":
+                for url in BARE_URL.findall(token.content):
+                    draft.link(url.rstrip(".,;:!?*_'"))
+
+
+PARSER = (
+    MarkdownIt("commonmark", {"maxNesting": MAX_NESTING})
+    .enable(["table", "strikethrough"])
+    .use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
+    .use(dollarmath_plugin, allow_space=False, allow_digits=False, allow_labels=False, double_inline=True)
+)
+PARSER.core.ruler.after("block", "surplus_cells", _keep_surplus_cells)
