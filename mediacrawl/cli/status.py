@@ -1,14 +1,16 @@
 """The `status` command."""
 
-import time
+import json
 from argparse import Namespace
 from collections.abc import Iterable, Mapping
-from typing import get_args
+from datetime import UTC, datetime
+from typing import Any, get_args
 
 from mediacrawl.cli.terminal import plural, show, table
 from mediacrawl.jobs import SKIP_EXPLANATIONS
-from mediacrawl.store.folder import open_to_read
+from mediacrawl.store.folder import Store, open_to_read
 from mediacrawl.store.frontier import Entry
+from mediacrawl.store.history import Changes
 from mediacrawl.urls.files import name_of
 from mediacrawl_extractors.kinds import KINDS
 from mediacrawl_extractors.model import Status
@@ -17,28 +19,67 @@ FIRST_FEW = 10
 
 
 def status(arguments: Namespace) -> None:
-    limit = -1 if arguments.all else FIRST_FEW
     with open_to_read(arguments.folder) as store:
-        counts = {(row.kind, row.status): row.records for row in store.records.tally()}
-        states = store.frontier.count_by_state()
-        queued = states.get("queued", 0) + states.get("active", 0)
-        gone = f" ({count:,} of them gone)" if (count := store.records.count_gone()) else ""
-        show(f"{plural(sum(counts.values()), 'record')}{gone}, {f'{queued:,} still' if queued else 'nothing'} queued")
-        if run := store.history.last_run():
-            began = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.began_at))
-            state = "finished" if run.state == "finished" else "not finished"
-            show(f"Last run, begun {began} and {state}: {store.history.count()}")
-        if counts:
-            show(kinds_table(counts))
-        for code, count in store.records.count_troubles().items():
-            lines = (f"{row.source}: {row.message}" for row in store.records.troubles(code, limit))
-            _section(f"Not ok, {code}: {count:,}", lines, count)
-        if count := store.frontier.count_noindex():
-            lines = (entry.url for entry in store.frontier.noindex(limit))
-            _section(f"No record, noindex: {count:,} (the site asks that it be left out)", lines, count)
-        for reason, count in store.frontier.count_skipped().items():
-            lines = (_skipped_line(entry) for entry in store.frontier.skipped(reason, limit))
-            _section(f"Skipped, {reason}: {count:,} ({SKIP_EXPLANATIONS[reason]})", lines, count)
+        report = _report(store, -1 if arguments.all else FIRST_FEW)
+    if arguments.json:
+        show(json.dumps(report))
+    else:
+        _describe(report)
+
+
+def _report(store: Store, limit: int) -> dict[str, Any]:
+    records, frontier = store.records, store.frontier
+    tally, states, run = list(records.tally()), frontier.count_by_state(), store.history.last_run()
+    kinds: dict[str, dict[str, int]] = {}
+    for row in tally:
+        kinds.setdefault(row.kind, {})[row.status] = row.records
+    return {
+        "records": sum(row.records for row in tally),
+        "gone": records.count_gone(),
+        "queued": states.get("queued", 0) + states.get("active", 0),
+        "last_run": run
+        and {
+            "began_at": datetime.fromtimestamp(run.began_at, UTC).isoformat(timespec="seconds"),
+            "finished": run.state == "finished",
+            "changes": store.history.count()._asdict(),
+        },
+        "kinds": kinds,
+        "not_ok": {
+            code: _group(count, ((row.source, row.message) for row in records.troubles(code, limit)))
+            for code, count in records.count_troubles().items()
+        },
+        "noindex": _group(frontier.count_noindex(), ((entry.url, None) for entry in frontier.noindex(limit))),
+        "skipped": {
+            reason: _group(count, ((_name(entry), entry.detail) for entry in frontier.skipped(reason, limit)))
+            for reason, count in frontier.count_skipped().items()
+        },
+    }
+
+
+def _group(count: int, items: Iterable[tuple[str, str | None]]) -> dict[str, Any]:
+    return {"count": count, "items": [{"source": source, "detail": detail} for source, detail in items]}
+
+
+def _name(entry: Entry) -> str:
+    return name_of(entry.url) if entry.role == "local" else entry.url
+
+
+def _describe(report: dict[str, Any]) -> None:
+    gone = f" ({report['gone']:,} of them gone)" if report["gone"] else ""
+    queued = f"{report['queued']:,} still" if report["queued"] else "nothing"
+    show(f"{plural(report['records'], 'record')}{gone}, {queued} queued")
+    if run := report["last_run"]:
+        began = datetime.fromisoformat(run["began_at"]).astimezone()
+        state = "finished" if run["finished"] else "not finished"
+        show(f"Last run, begun {began:%Y-%m-%d %H:%M} and {state}: {Changes(**run['changes'])}")
+    if kinds := report["kinds"]:
+        show(kinds_table({(kind, status): count for kind in kinds for status, count in kinds[kind].items()}))
+    for code, group in report["not_ok"].items():
+        _section(f"Not ok, {code}", group)
+    if report["noindex"]["count"]:
+        _section("No record, noindex", report["noindex"], "the site asks that it be left out")
+    for reason, group in report["skipped"].items():
+        _section(f"Skipped, {reason}", group, SKIP_EXPLANATIONS[reason])
 
 
 def kinds_table(counts: Mapping[tuple[str, str], int]) -> str:
@@ -49,15 +90,9 @@ def kinds_table(counts: Mapping[tuple[str, str], int]) -> str:
     return table([["kind", *statuses], *rows], numbers_from=1)
 
 
-def _skipped_line(entry: Entry) -> str:
-    name = name_of(entry.url) if entry.role == "local" else entry.url
-    return f"{name}: {entry.detail}" if entry.detail else name
-
-
-def _section(heading: str, lines: Iterable[str], count: int) -> None:
-    show(f"\n{heading}")
-    for line in lines:
-        show("  " + line.replace("\n", "\\n"))
-        count -= 1
-    if count > 0:
-        show(f"  and {count:,} more; --all lists them")
+def _section(heading: str, group: dict[str, Any], explanation: str | None = None) -> None:
+    show(f"\n{heading}: {group['count']:,}" + (f" ({explanation})" if explanation else ""))
+    for item in group["items"]:
+        show("  " + ": ".join(filter(None, item.values())).replace("\n", "\\n"))
+    if (more := group["count"] - len(group["items"])) > 0:
+        show(f"  and {more:,} more; --all lists them")
