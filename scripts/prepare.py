@@ -62,11 +62,16 @@ def say(message: str) -> None:
 
 
 def succeeds(*command: str | Path) -> bool:
+    """Shows what the command printed only if it fails."""
     try:
-        return subprocess.run(command, cwd=ROOT, stdout=sys.stderr).returncode == 0
+        done = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     except OSError as error:
         say(str(error))
         return False
+    if done.returncode:
+        sys.stderr.buffer.write(done.stdout)
+        sys.stderr.flush()
+    return done.returncode == 0
 
 
 def make_environment() -> None:
