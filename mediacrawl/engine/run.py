@@ -6,7 +6,7 @@ import queue
 import tempfile
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
@@ -24,6 +24,8 @@ from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Record
 
 MOST_BATCHES_WAITING = 4
+# On Windows, Ctrl-C does not end a wait that has no time limit.
+WAKE_SECONDS = 0.2
 
 
 class Mailbox:
@@ -94,7 +96,8 @@ class Run:
         """Stops the run, and waits until its output folder is up to date."""
         self._mailbox.has_left = True
         if self._started:
-            self._ended.wait()
+            while not self._ended.wait(WAKE_SECONDS):
+                pass
             atexit.unregister(self.close)
 
     def _start(self) -> None:
@@ -105,7 +108,10 @@ class Run:
         threading.Thread(target=self._coordinate, name="mediacrawl", daemon=True).start()
 
     def _next_batch(self) -> list[Record] | None:
-        batch = self._mailbox.batches.get()
+        while True:
+            with suppress(queue.Empty):
+                batch = self._mailbox.batches.get(timeout=WAKE_SECONDS)
+                break
         if batch is None and self._mailbox.failure:
             raise self._mailbox.failure
         return batch

@@ -175,7 +175,10 @@ class Worker:
         import psutil
 
         try:
-            return int(psutil.Process(self._process.pid).memory_info().rss)
+            process = psutil.Process(self._process.pid)
+            # There, a virtual environment's python.exe only launches the real one.
+            family = [process, *process.children()] if sys.platform == "win32" else [process]
+            return sum(member.memory_info().rss for member in family)
         except psutil.Error:
             return 0
 

@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from importlib.resources import files
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from filelock import FileLock, Timeout
 from msgspec import json
@@ -174,8 +174,14 @@ def is_in_use(folder: Path) -> bool:
 def _connect_to_read(folder: Path) -> closing[sqlite3.Connection]:
     # Reading a WAL database makes files beside it, which only "immutable" spares a read-only folder.
     frozen = not os.access(folder, os.W_OK) and not (folder / f"{DATABASE}-wal").exists()
-    address = (folder / DATABASE).absolute().as_uri() + ("?immutable=1" if frozen else "")
+    address = sqlite_address((folder / DATABASE).absolute()) + ("?immutable=1" if frozen else "")
     return closing(sqlite3.connect(address, uri=True, check_same_thread=False))
+
+
+def sqlite_address(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so the server of a UNC path goes into the path."""
+    rest = path.as_uri().removeprefix("file://")
+    return f"file://{rest}" if rest.startswith("/") else f"file:////{rest}"
 
 
 def _schema() -> str:

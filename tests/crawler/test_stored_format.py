@@ -8,13 +8,13 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import msgspec
 import pytest
 
 import mediacrawl
-from mediacrawl.store.folder import FORMAT_VERSION, open_to_write
+from mediacrawl.store.folder import FORMAT_VERSION, open_to_write, sqlite_address
 from tests.crawler.commands import run, snapshot
 from tests.crawler.fixtures.format_1 import HOME, routes, settings
 from tests.crawler.sites import changes_in
@@ -54,6 +54,9 @@ def test_status_shows_the_failure_and_the_queue(folder):
     shown = run("status", folder).stdout
     assert "6 records, 1 still queued" in shown
     assert f"{HOME}lost.html: HTTP 404" in shown
+    report = json.loads(run("status", folder, "--json").stdout)
+    assert (report["records"], report["queued"], report["kinds"]["image"]) == (6, 1, {"ok": 1})
+    assert [item["source"] for item in report["not_ok"]["http"]["items"]] == [HOME + "lost.html"]
 
 
 def test_it_is_searched_exported_and_analyzed(folder, tmp_path):
@@ -138,3 +141,10 @@ def test_a_folder_from_a_newer_version_is_refused_and_left_untouched(command, fo
     assert "newer mediacrawl" in run(*command.replace("SITE", site.url).split(), status=1, cwd=tmp_path).stderr
     assert contents(tmp_path) == before
     assert not site.requests
+
+
+@pytest.mark.parametrize(
+    ("path", "address"), [(r"\\nas\share\a b", "file:////nas/share/a%20b"), (r"C:\out#1", "file:///C:/out%231")]
+)
+def test_sqlite_is_given_no_host_in_a_windows_address(path, address):
+    assert sqlite_address(PureWindowsPath(path)) == address

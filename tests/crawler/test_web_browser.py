@@ -9,6 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 import mediacrawl
+from mediacrawl.loaders.access import tls_context
 from mediacrawl.programs import find_browser
 from mediacrawl.rendering.browser import ARGUMENTS
 from mediacrawl.store.folder import is_in_use, open_to_write
@@ -157,14 +158,17 @@ def test_a_new_user_starts_with_a_typo_and_a_site_that_is_down(serve, tab, tmp_p
         expect(tab.locator(".sources li")).to_have_count(1)
 
 
-def test_an_https_site_is_crawled_from_a_page_that_wants_a_token(secure, tab):
+def test_an_https_site_is_crawled_from_a_page_that_wants_a_token(secure, tab, monkeypatch):
     site, authority = secure
-    site.routes = {"/": page("Open sea"), "/harbour": page("Safe harbour")}
-    site.crawl(ca_file=authority)
+    # As if the system trusted it. aiohttp reads the system's authorities when it is imported.
+    monkeypatch.setattr("aiohttp.connector._SSL_CONTEXT_VERIFIED", tls_context(authority))
+    site.routes = {"/": page("Safe harbour")}
+    with open_to_write(site.output):
+        pass
     with showing(site.output, token="sesame", host="127.0.0.2") as client:
         assert tab.goto(client.url).status == 403
         tab.goto(client.url + "/?token=sesame")
-        tab.get_by_label("Add a site").fill(site.url.rstrip("/") + "/harbour")
+        tab.get_by_label("Add a site").fill(site.url)
         tab.get_by_role("button", name="Crawl").click()
         expect(tab.get_by_role("link", name="Safe harbour")).to_be_visible()
 
