@@ -29,7 +29,8 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 def demo(arguments: Namespace) -> None:
     output: Path = arguments.output or Path("mediacrawl-demo")
-    with _serving(next(site for site in SITES if (site / "robots.txt").exists())) as url:
+    site = next(site for site in SITES if (site / "robots.txt").exists())
+    with _serving(site) as url:
         _start_afresh(output, url)
         say(f"Crawling the sample site at {url}")
         watch(api.crawl(url + "index.html", output, Settings(delay=0.1, keep_files=True)), output)
@@ -40,6 +41,8 @@ def demo(arguments: Namespace) -> None:
     show("\n" + table([["source", "kind", "title", "found"], *rows]))
     frames = [frame.path for record in records if record.video for frame in record.video.keyframes if frame.path]
     show("\n  ".join(["\nKeyframes:", *(str(output / path) for path in frames)]))
+    senses = command_line("extract", site / "talks", "--transcribe", "--picture-text", "--format", "markdown")
+    show(f"\nTo read the talk, as its slides and what was said under each:\n  {senses}")
     show(f"\nTo browse, search and play it all on a web page:\n  {command_line('serve', output)}")
 
 
