@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from html import escape
 from html.parser import HTMLParser
 
 from mediacrawl_extractors.formulas import Formula, terms
@@ -12,6 +13,7 @@ MAX_DEPTH = 100
 UNSEEN = frozenset(("annotation", "annotation-xml", "mphantom", "none", "mprescripts", "maligngroup", "malignmark"))
 TEX_ENCODINGS = ("application/x-tex", "application/x-latex", "tex", "latex")
 DISPLAY_STYLE = re.compile(r"\{\\(?:display|text)style\s(.*)\}", re.DOTALL)
+CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 NO_THICKNESS = re.compile(r"0*\.?0+[a-z%]*")
 # The operators of Content MathML that stand between their arguments.
 INFIXES = {"plus": "+", "minus": "−", "times": "×", "eq": "=", "neq": "≠", "lt": "<", "gt": ">", "leq": "≤", "geq": "≥"}
@@ -37,7 +39,8 @@ class Tree(HTMLParser):
         super().__init__()
         self.root = Node("mrow", {})
         self._open = [self.root]
-        self.feed(markup)
+        # The parser drops the text of CDATA, and raises at what only starts like it.
+        self.feed(CDATA.sub(lambda found: escape(found[1]), markup).replace("<![", "&lt;!["))
         self.close()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:

@@ -117,7 +117,9 @@ class Reader:
             sign = terms.row([*signs, *rest]) if name == "operator" else self._large_sign(name, variation)
             return Item(TEMPLATE, terms.row([terms.scripts(sign, second, third), terms.argument(first)]))
         if name == "interval" or len(name) == 2:
-            opening, closing = self._fences(name, variation)
+            # The signs that are drawn count before the template's kind.
+            drawn = [sign.text for sign in signs if sign.text in terms.DELIMITERS and sign.text]
+            opening, closing = drawn if len(drawn) == 2 else self._fences(name, variation)
             return Item(TEMPLATE, terms.fenced(opening, first, closing))
         return Item(TEMPLATE, _laid_out(name, variation, first, second, third))
 
@@ -189,7 +191,8 @@ def _laid_out(name: str, variation: int, first: Term, second: Term, third: Term)
         case "fraction":
             return terms.fraction(first, second)
         case "limit":
-            return terms.limits(first, second, third)
+            word = first.text.strip()
+            return terms.limits(terms.name(word) if word.isalpha() else first, second, third)
         case "under":
             return terms.limits(first, terms.symbols("_"), Term())
         case "←" | "→" | "↔":

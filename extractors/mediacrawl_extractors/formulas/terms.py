@@ -20,7 +20,7 @@ class Term(NamedTuple):
     text: str = ""
     latex: str = ""
     # A `name` is a word such as sin. What is `open`, such as x^y, would take in a letter that followed it.
-    shape: Literal["closed", "name", "open", "fraction"] = "closed"
+    shape: Literal["closed", "name", "open", "fraction", "rows"] = "closed"
 
 
 def finished(term: Term) -> Formula:
@@ -60,7 +60,9 @@ def row(terms: Iterable[Term]) -> Term:
         is_crowded = _ends_operand(before) or before.endswith(("/", "÷")) or _starts_operand(after) or after == "!"
         if is_mixed_number:
             text = " " + text
-        elif term.shape == "fraction" and is_crowded:
+        elif (term.shape == "fraction" and is_crowded) or (
+            term.shape == "rows" and before[-1:] not in list(DELIMITERS)
+        ):
             text, term = f"({text})", term._replace(shape="closed")
         if _needs_space(before, shape, text, term.shape):
             text = " " + text
@@ -75,7 +77,7 @@ def fraction(above: Term, below: Term) -> Term:
 
 def stack(above: Term, below: Term) -> Term:
     """A fraction without its bar, as in a binomial coefficient."""
-    return Term(f"{above.text}¦{below.text}", rf"{{{above.latex} \atop {below.latex}}}", "open")
+    return Term(f"{above.text}¦{below.text}", rf"{{{above.latex} \atop {below.latex}}}", "rows")
 
 
 def root(base: Term, degree: Term) -> Term:
@@ -141,7 +143,7 @@ def matrix(rows: Sequence[Sequence[Term]]) -> Term:
     lines = (", ".join(filter(None, (cell.text.strip().rstrip(",") for cell in cells))) for cells in rows)
     text = re.sub(r", (?=[=<>≤≥≈≡])|(?<=[=<>≤≥≈≡]), ", "", "; ".join(filter(None, lines)))
     latex = r" \\ ".join(" & ".join(cell.latex for cell in cells) for cells in rows)
-    return Term(text, rf"\begin{{matrix}} {latex} \end{{matrix}}", "open")
+    return Term(text, rf"\begin{{matrix}} {latex} \end{{matrix}}", "rows")
 
 
 def _script(text: str, forms: dict[str, str], sign: str) -> str:

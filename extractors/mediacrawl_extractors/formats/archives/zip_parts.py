@@ -28,7 +28,7 @@ class ZipParts:
         self.draft = draft
         try:
             self._archive = zipfile.ZipFile(content)
-        except zipfile.BadZipFile as error:
+        except (zipfile.BadZipFile, NotImplementedError) as error:
             raise Corrupt("it is cut short or damaged: its ZIP directory cannot be read") from error
         self._parts = {part_key(info.filename): info for info in self._archive.infolist()}
         self._expanded = 0

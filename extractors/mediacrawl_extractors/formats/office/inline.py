@@ -1,7 +1,7 @@
 """The words of a paragraph, gathered from runs of text in different fonts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -76,7 +76,7 @@ class Line:
                 runs += (piece for piece in group if isinstance(piece, Run))
             else:
                 runs += self._styled([piece for piece in group if isinstance(piece, Piece)])
-        return simplest(runs)
+        return simplest(list(_parted(runs)) if len(runs) > 1 else runs)
 
     def _styled(self, pieces: list[Piece]) -> list[str | Run]:
         """They have one shift and one link. An exponent may change its font halfway."""
@@ -119,6 +119,17 @@ def without_code(content: Inline) -> Inline:
     return simplest(
         [run.text if isinstance(run, Run) and not (run.url or run.latex) else run for run in runs_of(content)]
     )
+
+
+def _parted(runs: list[str | Run]) -> Iterator[str | Run]:
+    """Two and a half is not 21/2."""
+    before, was_formula = "", False
+    for run in runs:
+        text, is_formula = (run, False) if isinstance(run, str) else (run.text, bool(run.latex))
+        if (is_formula or was_formula) and before[-1:].isdecimal() and text[:1].isdecimal():
+            yield " "
+        yield run
+        before, was_formula = text, is_formula
 
 
 def _sort(piece: str | Piece | Run) -> object:

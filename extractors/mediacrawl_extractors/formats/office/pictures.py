@@ -15,7 +15,7 @@ from mediacrawl_extractors.errors import Corrupt, TooLarge
 # Programs fill in alt text that nobody wrote: the picture's file name or address, or a guess at what it shows.
 AUTOMATIC_ALT_TEXT = re.compile(
     r"\.(?:jpe?g|png|gif|bmp|tiff?|[we]mf|svg)$|^(?:https?:|cid:|[a-z]:\\)"
-    r"|automatically generated|AI-generated content",
+    r"|automatically generated|AI-generated content|^(?:picture|image|graphic) ?\d*$",
     re.IGNORECASE,
 )
 # In points. Nobody could read a page that is shown smaller.

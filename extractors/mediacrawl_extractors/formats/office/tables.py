@@ -36,7 +36,8 @@ def table_parts(rows: Sequence[Row]) -> list[Part]:
     cells = [parts for row in rows for _, parts in row.cells]
     held = [part for parts in cells for part in parts]
     is_strip = len(rows) == 1 or all(len(row.cells) < 2 for row in rows)
-    if len(cells) < 2 or (is_strip and any(map(_is_structure, held))) or all(map(_is_illustration, held)):
+    is_box = sum(text_length(parts) > 0 for parts in cells) < 2
+    if is_box or (is_strip and any(map(_is_structure, held))) or all(map(_is_illustration, held)):
         return held
     nested = [part for part in held if isinstance(part, Table)]
     if not nested or 2 * text_length(nested) <= text_length(held):

@@ -109,7 +109,7 @@ class Styles:
         if style is None or depth == MAX_INHERITANCE:
             # Scripts name built-in styles without defining them.
             return Look(role_named(style_id) or BODY)
-        base = self._style_look(style.basedOn_val or "", depth + 1)
+        base = self._style_look(_value(style, "basedOn"), depth + 1)
         font = base.font if style.rPr is None else self.font(style.rPr, base.font, 1)
         named = role_named(_value(style, "name"))
         look = base._replace(role=named or base.role, font=font, style_id=style_id)

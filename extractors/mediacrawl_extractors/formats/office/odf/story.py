@@ -153,6 +153,8 @@ class Story:
         self._parts += table_parts(list(rows_of(table, self._cell, self.repeats)))
 
     def _cell(self, cell: Element) -> list[Part]:
+        if cell.get(OFFICE + "value") == "NaN":
+            return []
         return self.parts(*cell) or [Block("paragraph", self.undisplayed(cell))]
 
     def _shape_link(self, link: Element) -> None:
@@ -205,7 +207,11 @@ class Story:
             size = longest_side(f"width:{shape.get(SVG + 'width')} height:{shape.get(SVG + 'height')}")
             parts.insert(0, figure("", picture, size))
         is_formula = any(isinstance(part, Block) and part.kind == "formula" for part in parts)
-        description = "" if is_formula else shape.findtext(SVG + "desc") or shape.findtext(SVG + "title")
+        # A chart notes the source of its data in empty groups.
+        is_empty_group = shape.tag == DRAW + "g" and shape.find(DRAW + "*") is None
+        description = (
+            "" if is_formula or is_empty_group else shape.findtext(SVG + "desc") or shape.findtext(SVG + "title")
+        )
         self._parts += described(parts, description) if description else parts
 
 

@@ -82,11 +82,11 @@ class Text:
         }
         cuts = {0, length, *ends, *(start for start, _ in runs), *(at for link in self.links for at in link[:2])}
         numberings, counter, line = _numberings(additions), Counter(), Line()
-        links = sorted(self.links)
+        links = sorted([(0, 0, 0), *self.links])
         for start, end in pairwise(sorted(cut for cut in cuts if cut <= length)):
             run = runs[bisect_right(runs, start, key=lambda each: each[0]) - 1][1]
-            latest = links[: bisect_right(links, start, key=lambda each: each[0])][-1:]
-            url = next((context.links.get(link) for _, stop, link in latest if start < stop), None)
+            _, stop, link = links[bisect_right(links, start, key=lambda each: each[0]) - 1]
+            url = context.links.get(link) if start < stop else None
             text = self.characters[2 * start : 2 * end].decode("utf-16-le", "replace").replace("\0", "").rstrip("\r")
             position = run.get(POSITION, 0)
             font = context.fonts.get(run.get(TYPEFACE, -1), PLAIN).shifted(position - 2 * (position & 0x8000))

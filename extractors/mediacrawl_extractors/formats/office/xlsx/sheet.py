@@ -1,6 +1,7 @@
 """Streams one worksheet: its rows, links, and printed header and footer."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache, partial
 
 from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, one_line
@@ -103,10 +104,13 @@ class SheetReader:
 
     def _shared_formula(self, group: str, reference: str | None) -> str:
         """A formula that was filled across cells is stored once; its references move with each cell."""
-        from openpyxl.formula.translate import Translator
+        from openpyxl.formula.tokenizer import TokenizerError
+        from openpyxl.formula.translate import Translator, TranslatorError
 
         code, origin = self._shared_formulas.get(group, ("", ""))
-        return str(Translator(f"={code}", origin).translate_formula(reference)) if origin and reference else ""
+        with suppress(ValueError, TokenizerError, TranslatorError):
+            return str(Translator(f"={code}", origin).translate_formula(reference)) if origin and reference else ""
+        return ""
 
 
 def _place(reference: str) -> tuple[int, int]:
