@@ -83,7 +83,7 @@ def what_it_lacks(page: "Rendered", record: Record, static: Record, was_built: b
     # A few words may be the whole page, or only its apology. Another site's failure is likely an advert's.
     is_apology = is_bare and length < ENOUGH_TEXT and record.text != static.text
     causes = [fault for fault in faults if _cost_content(fault, static, was_built)]
-    if is_empty or state.placeholder or length < 0.7 * had:
+    if is_empty or state.placeholder or (state.parsing and was_built) or length < 0.7 * had:
         causes += own + faults
     elif is_apology or length < had:
         causes += own

@@ -5,6 +5,7 @@ browser sees each hop's real answer, and applies its own rules for redirects, co
 """
 
 import asyncio
+import time
 from base64 import b64decode, b64encode
 from collections.abc import Coroutine
 from contextlib import suppress
@@ -14,10 +15,10 @@ from playwright import async_api as playwright
 
 from mediacrawl import urls
 from mediacrawl.rendering import media
-from mediacrawl.rendering.purposes import Guard
+from mediacrawl.rendering.purposes import Guard, is_at_home
 from mediacrawl.rendering.sockets import relay_socket
 from mediacrawl.rendering.traffic import Fault, Traffic
-from mediacrawl.rendering.transfers import DATA_TYPES, Reply, Request, Transfers, is_shared
+from mediacrawl.rendering.transfers import DATA_TYPES, Reply, Request, Transfer, Transfers, is_shared
 from mediacrawl_extractors.model.links import LinkRole
 
 MAX_REQUESTS = 2000
@@ -116,12 +117,21 @@ class Relay:
     async def _download(self, request: Request) -> Reply:
         transfer = self.transfers.begin(request)
         with self.traffic.awaiting(transfer, request):
-            reply = await (asyncio.shield(transfer.reply) if is_shared(request) else transfer.reply)
+            reply = await (self._shared_reply(transfer, request) if is_shared(request) else transfer.reply)
         if reply.media_type and request.method == "GET":
             self._note(request, reply.media_type)
         else:
             self.traffic.note_reply(request, reply)
         return reply
+
+    async def _shared_reply(self, transfer: Transfer, request: Request) -> Reply:
+        """Another site's script that hangs would hold up the parsing of every page, so they go on without it."""
+        is_foreign = not is_at_home(request.url, self.traffic.page_url)
+        while not (await asyncio.wait([transfer.reply], timeout=0.5))[0]:
+            waited = time.monotonic() - transfer.started if transfer.started else 0
+            if is_foreign and waited > self.transfers.client.settings.timeout / 2:
+                return Reply(fault="no answer came in time")
+        return transfer.reply.result()
 
     def _note(self, request: Request, mime: str) -> None:
         if (role := media.role_of(mime)) and media.is_resource(request.url, mime):

@@ -1,4 +1,4 @@
-"""Renders many script-built pages, and reports the memory of the crawler and its browser as they go by."""
+"""Renders many script-built pages, and reports the memory and CPU time of the crawler and its browser as they go by."""
 
 import argparse
 import subprocess
@@ -34,12 +34,13 @@ class Handler(BaseHTTPRequestHandler):
 
 def usage(crawler: psutil.Process) -> str:
     """Proportional set size, which counts once what Chromium's processes share."""
-    children, memory = crawler.children(recursive=True), 0
+    children, memory, seconds = crawler.children(recursive=True), 0, sum(crawler.cpu_times()[:4])
     for child in children:
         with suppress(psutil.Error):
             memory += child.memory_full_info().pss
+            seconds += sum(child.cpu_times()[:4])
     own = crawler.memory_full_info().pss
-    return f"crawler {own / 1e6:.0f} MB, its {len(children)} processes {memory / 1e6:.0f} MB"
+    return f"crawler {own / 1e6:.0f} MB, its {len(children)} processes {memory / 1e6:.0f} MB, {seconds:.0f} s of CPU"
 
 
 def main() -> None:

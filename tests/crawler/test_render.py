@@ -136,6 +136,13 @@ def test_a_shell_whose_content_could_not_be_had_is_partial(serve, browser, held)
     assert "404" in records["/needs-missing"].error.message
 
 
+def test_another_sites_script_that_hangs_does_not_hold_up_the_page(serve, browser, held):
+    other = serve({"/widget.js": held}, host="127.0.0.2")
+    markup = f"<div id=app></div><script src={other.url}/widget.js></script><script>{SHOW}</script>"
+    record = serve({"/": Answer(markup.encode())}).crawl(timeout=3, allow_private=True)["/"]
+    assert (record.status, record.text) == ("ok", STORY)
+
+
 def test_work_that_no_timer_shows_is_waited_for(serve, browser):
     start = f"app.textContent = '{words(2)}'; const until = Date.now() + 700, done = () => app.append('{STORY}');"
     worker = "const until = Date.now() + 700; while (Date.now() < until); postMessage(0)"

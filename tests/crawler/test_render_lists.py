@@ -66,9 +66,11 @@ def test_a_list_without_end_or_whose_next_part_fails_is_partial(serve, browser):
         b.onclick = () => fetch('/api' + location.pathname).then(r => r.ok && list.append(...new DOMParser()
             .parseFromString(rows(list.children.length, 3), 'text/html').body.children))"""
     apps = dict.fromkeys(("/endless", "/broken", "/ended"), more)
-    _, records = crawl_apps(serve, apps, {"/api/endless": text("-"), "/api/broken": Answer(status=500)}, timeout=3)
+    apps["/posted"] = "app.innerHTML = rows(0, 6) + '<form method=post action=/sent><button>Show more</button></form>'"
+    site, records = crawl_apps(serve, apps, {"/api/endless": text("-"), "/api/broken": Answer(status=500)}, timeout=3)
     codes = {path: records[path].error and records[path].error.code for path in apps}
-    assert codes == {"/endless": "too_large", "/broken": "render", "/ended": None}
+    assert codes == {"/endless": "too_large", "/broken": "render", "/ended": None, "/posted": "needs_rendering"}
+    assert not site.asked("/sent")
     assert len(packets(records["/endless"])) > 6
 
 

@@ -17,7 +17,7 @@ const ACTS = anyOf(
   "购买|购物车|删除|退出|購入|カート|削除|삭제|구매");
 const MORE_NAME = /(load|show|view|see)[-_ ]?more|(^|[-_ ])more([-_ ]|$)/i;
 const NEXT_NAME = /(^|[-_ ])next($|[-_ ]|page)/i;
-const BUTTONS = "button, a, input[type=button], [role=button], [onclick]";
+const BUTTONS = "button, a, input[type=button], input[type=submit], [role=button], [onclick]";
 const LOOKALIKES = ":is([class*=more i], [id*=more i], [class*=next i], [id*=next i]), [class*=pagin i] :is(li, span), [class*=pager i] :is(li, span)";
 const OUT_OF_BOUNDS =
   "body > header, aside, dialog, [role=dialog], [role=banner], [role=menu], [aria-haspopup]:not([aria-haspopup=false]), " +
@@ -32,8 +32,8 @@ const labelOf = (element) =>
 const closest = (element, selector) => call(element, "closest", selector);
 
 const isPressable = (element) => {
-  const link = closest(element, "a[href]"), button = closest(element, "button, input");
-  if ((link && leadsSomewhere(attribute(link, "href"))) || (button?.form && button.type !== "button")) return false;
+  const link = closest(element, "a[href]");
+  if (link && leadsSomewhere(attribute(link, "href"))) return false;
   return !closest(element, ":disabled, [aria-disabled=true], .disabled") && isVisible(element);
 };
 
@@ -68,7 +68,11 @@ const kindOf = (element, label) => {
   if (label.length > LONGEST_LABEL || ACTS.test(label) || closest(element, OUT_OF_BOUNDS)) return null;
   const target = attribute(element, "href").slice(1);
   if (target && call(document, "getElementById", target) && !MORE_NAME.test(names)) return null;
+  // Its own handler may load more, and the form is never sent. One with fields to fill in is left alone.
+  const button = closest(element, "button, input"), form = button?.type === "button" ? null : button?.form;
+  if (form && call(form, "querySelector", "textarea, input[type=email], input[type=password]")) return null;
   if (MORE.test(label) || MORE_NAME.test(names)) return "more";
+  if (form) return null;
   if (NEXT.test(label) || NEXT.test(attribute(element, "aria-label")) || NEXT_NAME.test(names)) return "next";
   if (/^\d+$/.test(label)) return isInPager(element, Number(label)) ? "number" : null;
   return label && call(element, "matches", BUTTONS) && !closest(element, "nav, header, footer, form, pre") && followsList(element) ? "guess" : null;
