@@ -1,10 +1,10 @@
 """Every URL and file that a run has met, and how far each has come."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import astuple
 
 from mediacrawl.jobs import SkipReason
@@ -185,9 +185,11 @@ class Frontier:
         condition = "state = 'queued' AND host = ? AND id IN (SELECT entry FROM records)"
         self._database.execute(f"UPDATE entries SET priority = 1 WHERE {condition}", (LOCAL_HOST,))
 
-    def count_inbound(self, urls: Iterable[str]) -> None:
-        query = "UPDATE entries SET inbound = inbound + 1 WHERE url = ? AND state = 'queued'"
-        self._database.executemany(query, ((url,) for url in urls))
+    def count_inbound(self, urls: list[str]) -> None:
+        query = """
+            UPDATE entries SET inbound = inbound + 1
+            WHERE url IN (SELECT value FROM json_each(?)) AND +state = 'queued'"""
+        self._database.execute(query, (json.encode(urls).decode(),))
 
     def queued_hosts(self) -> list[str]:
         return [host for (host,) in self._database.execute("SELECT DISTINCT host FROM entries WHERE state = 'queued'")]

@@ -1,19 +1,22 @@
 """Whether the time per page and the coordinator's memory hold as a crawl grows.
 
-python -m scripts.benchmarks.scale [PAGES ...]
+python -m scripts.benchmarks.scale [--hosts N] [PAGES ...]
+
+The pages are shared out among the hosts, and the crawl may have 1,024 files open, as is usual.
 """
 
+import argparse
 import os
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
 
 from scripts.benchmarks.measure import MEDIACRAWL, measure
-from scripts.benchmarks.server import Reply, page, serve
+from scripts.benchmarks.server import Reply, page, serve_hosts
 
 SIZES = (10_000, 100_000)
 BRANCHES = 10
+USUAL_LIMIT = ("sh", "-c", 'ulimit -n 1024; exec "$@"', "sh")
 
 
 def site(size: int, path: str) -> Reply:
@@ -32,17 +35,24 @@ def children_cpu() -> float:
 
 
 def main() -> None:
-    for size in map(int, sys.argv[1:] or SIZES):
-        with serve(partial(site, size)) as origin, tempfile.TemporaryDirectory() as folder:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("sizes", nargs="*", type=int, default=SIZES)
+    parser.add_argument("--hosts", type=int, default=1)
+    hosts = (arguments := parser.parse_args()).hosts
+    for size in (size - size % hosts for size in arguments.sizes):
+        with serve_hosts(partial(site, size // hosts), hosts) as origins, tempfile.TemporaryDirectory() as scratch:
+            folder, seeds = Path(scratch, "out"), Path(scratch, "seeds.txt")
+            seeds.write_text("".join(f"{origin}/pages/0\n" for origin in origins))
             before = children_cpu()
             options = ("-o", folder, "--delay", 0, "--per-host", 8, "--workers", 1)
-            run = measure(*MEDIACRAWL, "crawl", f"{origin}/pages/0", *options)
+            run = measure(*USUAL_LIMIT, *MEDIACRAWL, "crawl", "--seeds", seeds, *options)
             cpu = children_cpu() - before
-            with Path(folder, "records.jsonl").open("rb") as records:
+            with (folder / "records.jsonl").open("rb") as records:
                 count = sum(1 for _ in records)
         if count != size:
             raise SystemExit(f"{count} records of {size} pages")
-        print(f"{size} pages: {run.seconds / size * 1e3:.2f} ms a page, {cpu / size * 1e3:.2f} ms of CPU; {run}")
+        times = f"{run.seconds / size * 1e3:.2f} ms a page, {cpu / size * 1e3:.2f} ms of CPU"
+        print(f"{size} pages on {hosts} host(s): {times}; {run}")
 
 
 if __name__ == "__main__":

@@ -3,9 +3,10 @@
 import asyncio
 import multiprocessing
 import random
+import resource
 import socket
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -42,19 +43,29 @@ def page(name: str, links: Iterable[str]) -> Reply:
 @contextmanager
 def serve(site: Site) -> Iterator[str]:
     """Yields the origin at which `site` answers each path."""
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        process = multiprocessing.get_context("fork").Process(target=lambda: asyncio.run(_listen(listener, site)))
+    with serve_hosts(site, 1) as (origin,):
+        yield origin
+
+
+@contextmanager
+def serve_hosts(site: Site, count: int) -> Iterator[list[str]]:
+    """The same site at so many loopback addresses. More than one needs Linux."""
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    with ExitStack() as stack:
+        addresses = (f"127.0.{number // 250}.{number % 250 + 1}" for number in range(count))
+        listeners = [stack.enter_context(socket.create_server((address, 0))) for address in addresses]
+        process = multiprocessing.get_context("fork").Process(target=lambda: asyncio.run(_listen(listeners, site)))
         process.start()
         try:
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+            yield ["http://{}:{}".format(*listener.getsockname()) for listener in listeners]
         finally:
             process.kill()
             process.join()
 
 
-async def _listen(listener: socket.socket, site: Site) -> None:
-    server = await asyncio.start_server(partial(_answer, site), sock=listener)
-    await server.serve_forever()
+async def _listen(listeners: list[socket.socket], site: Site) -> None:
+    servers = [await asyncio.start_server(partial(_answer, site), sock=listener) for listener in listeners]
+    await asyncio.gather(*(server.serve_forever() for server in servers))
 
 
 async def _answer(site: Site, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

@@ -40,7 +40,7 @@ class Links:
     def follow(self, entry: Entry, record: Record, is_revisit: bool = False) -> None:
         if entry.role == "seed":
             self._widen_scope(entry.url, record)
-        self.store.frontier.count_inbound(set(self._follow(entry, record)))
+        self.store.frontier.count_inbound(self._follow(entry, record))
         self.contexts.note_page(entry, record, is_revisit)
         self._pass_on_revisions()
 
@@ -59,12 +59,13 @@ class Links:
         nofollow, keeps_embedded = forbids(record, "nofollow"), not forbids(record, "noindex")
         for link, url in self._wanted_links(entry, record):
             role = role_of(link, url) if brings_files else "page"
-            if _is_moved_seed(entry, record, link):
+            if entry.role == "seed" and _is_signpost(record, link):
                 role = "seed"
             depth = entry.depth + (link.role not in NO_HOP)
             priority = self.topic.priority(link, relevance, depth)
             is_forbidden = nofollow and not (link.role in EMBEDDED and keeps_embedded)
-            followed += [] if is_forbidden else [url]
+            if not is_forbidden:
+                followed.append(url)
             key = hash((url, role, link.role, link.guessed, is_forbidden, what_it_tells(link)))
             if (met := self._met.get(key)) and met[0] <= depth and met[1] >= priority and met[2] <= entry.chain_length:
                 continue
@@ -189,5 +190,5 @@ def _is_wrong_guess(entry: Entry) -> bool:
     return entry.reason == "guess" and entry.guessed
 
 
-def _is_moved_seed(entry: Entry, record: Record, link: Link) -> bool:
-    return link.role == "refresh" and entry.role == "seed" and len(record.text or "") < SIGNPOST_LENGTH
+def _is_signpost(record: Record, link: Link) -> bool:
+    return link.role == "refresh" and len(record.text or "") < SIGNPOST_LENGTH

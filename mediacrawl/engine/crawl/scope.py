@@ -1,6 +1,7 @@
 """Which links belong to the crawl."""
 
 import re
+from functools import lru_cache
 
 from mediacrawl import urls
 from mediacrawl.engine.crawl.actions import acts
@@ -11,7 +12,7 @@ from mediacrawl.store.frontier import Entry, Role
 from mediacrawl_extractors.kinds import Kind
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.model.links import Link
-from mediacrawl_extractors.registry import MANIFESTS, formats_by_suffix
+from mediacrawl_extractors.registry import MANIFESTS, Format, formats_by_suffix
 
 # The reasons that other seeds or settings can lift.
 REASONS: tuple[SkipReason, ...] = ("scope", "player", "depth", "pattern", "kind", "action", "trap")
@@ -80,13 +81,13 @@ def role_of(link: Link, url: str) -> Role:
         return link.role
     if link.role not in MAY_BE_PAGES:
         return "file"
-    format = formats_by_suffix().get(urls.split(url).suffix)
+    format = _format_by_name(url)
     return "file" if format and format.kind != "html" else "page"
 
 
 def likely_kind(link: Link, url: str) -> Kind | None:
     """What the link plainly leads to. None also for what may lead on, and for captions, which others need."""
-    format = formats_by_suffix().get(urls.split(url).suffix)
+    format = _format_by_name(url)
     if link.role in ("feed", "sitemap", "track") or (format and (format.kind == "feed" or format.mime in MANIFESTS)):
         return None
     if link.role == "image" or link.role == "audio":
@@ -94,3 +95,8 @@ def likely_kind(link: Link, url: str) -> Kind | None:
     if format is None or format.kind == "html" or format.mime in MAY_BE_LISTINGS:
         return "video" if link.role == "video" else None
     return format.kind
+
+
+@lru_cache(maxsize=20_000)
+def _format_by_name(url: str) -> Format | None:
+    return formats_by_suffix().get(urls.split(url).suffix)

@@ -88,7 +88,7 @@ class Novelty:
                 continue
             if len(line) > LONGEST_LINE:
                 line = f"{line[: LONGEST_LINE // 2]} {line[-LONGEST_LINE // 2 :]}"
-            if self._is_new_line(line.lower()):
+            if self._is_new_line(line.lower(), is_decisive=not new_lines):
                 new_lines += 1
                 new_characters += len(line)
                 if new_lines >= ENOUGH_NEW or new_characters >= ENOUGH_CHARACTERS:
@@ -170,7 +170,9 @@ class Novelty:
 
     @cached_property
     def _quoted(self) -> str:
-        return " ".join([self.target, *(unquote(url.partition(self.host)[2]).lower() for url in self._pages)])
+        origin = urls.split(self.url).origin
+        targets = [link.url[len(origin) :] for link in self.record.links if link.url.startswith(origin)]
+        return f"{self.target} {unquote(' '.join(targets)).lower()}"
 
     @cached_property
     def _figures(self) -> list[Figure]:
@@ -180,11 +182,12 @@ class Novelty:
             self._text.split("\n"), (url.partition(self.host)[2] for url in like_it), self.target, is_dated
         )
 
-    def _is_new_line(self, line: str) -> bool:
+    def _is_new_line(self, line: str, is_decisive: bool) -> bool:
         words = set(WORD.findall(TOKEN.sub(" ", line) if DIGIT.search(line) else line)) - CALENDAR_WORDS
         if not self._are_new(words):
             return False
-        if len(line) >= PROSE and (". " in line or line.endswith(".")) and len(self.target) < PROSE // 2:
+        is_prose = len(line) >= max(PROSE, 2 * len(self.target)) and (". " in line or line.endswith("."))
+        if is_prose or not is_decisive:
             return True
         beyond_urls = {word for word in words if word not in self._quoted}
         return beyond_urls == words or self._are_new(beyond_urls)
