@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from email.errors import HeaderParseError
+from email.errors import MessageError
 from email.header import decode_header, make_header
 from urllib.parse import unquote_to_bytes
 
@@ -24,7 +24,7 @@ def given_name(url: str, disposition: str | None) -> str:
     for name, quoted, bare in PARAMETER.findall(disposition or ""):
         stated.setdefault(name.lower(), re.sub(r'\\(["\\])', r"\1", quoted) or bare.strip())
     plain = _unescaped(stated.get("filename", ""))
-    with suppress(LookupError, ValueError, HeaderParseError):
+    with suppress(LookupError, ValueError, MessageError):
         if extended := EXTENDED_VALUE.fullmatch(stated.get("filename*", "")):
             plain = unquote_to_bytes(extended[2]).decode(extended[1])
         elif "=?" in plain[:1000]:

@@ -170,6 +170,15 @@ def test_an_insert_in_another_codec_is_named(read):
     assert "another codec (mpeg2video)" in record.error.message
 
 
+def test_a_damaged_insert_does_not_cost_the_programme(read):
+    header, insert = fragments(COLOURS[:1], width=96)
+    pieces = [header, re.sub(rb"(?s)mdat....", b"mdat\x7fbad", insert), *fragments(COLOURS)]
+    lines = ('#EXT-X-MAP:URI="0"', "1", "#EXT-X-DISCONTINUITY", '#EXT-X-MAP:URI="2"', "3", "4", "5")
+    record = read(listing(*lines), {f"/{n}": Answer(piece) for n, piece in enumerate(pieces)})
+    assert (record.status, record.error.code) == ("partial", "corrupt")
+    assert [shot.end - shot.start for shot in record.video.shots[-2:]] == pytest.approx([2, 2])
+
+
 def test_variables_are_defined_imported_and_taken_from_the_query(read):
     offered = master('#EXT-X-DEFINE:NAME="end",VALUE=".ts"', variant("low?n=2&kind={$end}"))
     low = listing('#EXT-X-DEFINE:IMPORT="end"', '#EXT-X-DEFINE:QUERYPARAM="n"', "0{$end}", "1.ts", "{$n}{$end}")
@@ -418,3 +427,44 @@ def test_dash_periods_follow_one_another(read, tmp_path):
     record = read(manifest, routes | {"/w": text("WEBVTT\n" + plain(3))})
     assert (record.error, record.video.width, [each.time for each in record.segments]) == (None, 64, [5])
     assert [shot.start for shot in record.video.shots] == [0, 2, 4]
+
+
+def box(name, *parts):
+    content = b"".join(part.to_bytes(4) if isinstance(part, int) else part for part in parts)
+    return (8 + len(content)).to_bytes(4) + name + content
+
+
+def text_track(codec, handler, samples):
+    """An MP4 header, and a fragment whose samples last a second each."""
+    entry = box(codec, 0, 1, box(b"vttC", b"WEBVTT") if codec == b"wvtt" else b"http://www.w3.org/ns/ttml\0\0\0")
+    tables = box(
+        b"stbl", box(b"stsd", 0, 1, entry), *(box(name, 0, 0, 0) for name in (b"stts", b"stsc", b"stsz", b"stco"))
+    )
+    media = box(
+        b"mdia", box(b"mdhd", 0, 0, 0, 1000, 0, 0), box(b"hdlr", 0, 0, handler, bytes(13)), box(b"minf", tables)
+    )
+    track = box(b"trak", box(b"tkhd", 3, 0, 0, 1, bytes(68)), media)
+    header = box(
+        b"moov", box(b"mvhd", 0, 0, 0, 1000, bytes(84)), track, box(b"mvex", box(b"trex", 0, 1, 1, 1000, 0, 0))
+    )
+
+    def index(offset):
+        run = box(b"trun", 0x201, len(samples), offset, *map(len, samples))
+        return box(b"moof", box(b"mfhd", 0, 1), box(b"traf", box(b"tfhd", 0x20000, 1), box(b"tfdt", 0, 0), run))
+
+    return box(b"ftyp", b"iso6", 0) + header, index(len(index(0)) + 8) + box(b"mdat", *samples)
+
+
+@pytest.mark.parametrize(
+    "track",
+    [
+        text_track(b"wvtt", b"text", [box(b"vtte"), box(b"vttc", box(b"payl", b"<i>At</i>\n1"))]),
+        text_track(b"stpp", b"subt", [ttml('begin="1s" end="2s"').encode()]),
+    ],
+    ids=["WebVTT", "TTML"],
+)
+def test_subtitles_in_mp4_fragments(read, track):
+    routes = {"/words": listing('#EXT-X-MAP:URI="head"', "cues"), "/head": Answer(track[0]), "/cues": Answer(track[1])}
+    record = read(ALTERNATIVES, spliced(starts=(0, 2, 4)) | routes)
+    assert (record.error, record.text) == (None, "At\n1")
+    assert [(each.time, each.end_time) for each in record.segments] == [(1, 2)]

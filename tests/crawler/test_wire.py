@@ -16,7 +16,7 @@ from playwright import sync_api as playwright
 from mediacrawl.jobs import Redirected
 from mediacrawl.loaders.mending import Mender
 from mediacrawl.programs import find_browser
-from mediacrawl.urls.headers import given_name
+from mediacrawl.urls.headers import given_name, refresh_target
 from mediacrawl.urls.robots import Rules
 from mediacrawl_extractors.naming import saved_name
 from tests.crawler import commands
@@ -160,6 +160,22 @@ def test_a_refresh_header_leads_on(serve):
         ["/", "/note", "/again", "/a%20b", "/c"], "ok"
     )
     assert records["/c"].fetch.redirects == [site.url + "/bare"]
+
+
+def test_a_refresh_header_is_read_as_chromium_reads_it(browser):
+    values = ["0;/a", "0, URL = '/b c' more", "0 url=/caf%C3%A9?x=1;y", '0.0; "/d"', "0;url=e"]
+
+    def answer(path, _):
+        return (
+            raw(b"Refresh: " + values[int(path[-1])].encode())
+            if path.startswith("/from/") and path[-1].isdigit()
+            else raw()
+        )
+
+    with raw_server(answer) as url, chromium_tab() as tab:
+        for number, value in enumerate(values):
+            tab.goto(start := f"{url}/from/{number}", wait_until="commit")
+            tab.wait_for_url(refresh_target(start, value))
 
 
 def test_odd_headers_print_nothing(serve):

@@ -25,7 +25,7 @@ def assemble(source: Source, draft: Draft) -> None:
     plan, record = msgpack.decode(source.read(), type=Assembly), draft.record
 
     def runs(pieces: list[Piece], kind: Kind) -> list[Run]:
-        return [run for piece in pieces if (run := find_run(plan.media, piece, kind, draft.allow))]
+        return [run for piece in pieces if (run := find_run(plan.media, piece, kind, draft))]
 
     pictures, separate = _in_main_codec(runs(plan.main, "video"), draft), runs(plan.sound, "audio")
     sound = separate or runs(plan.main, "audio")
@@ -67,7 +67,7 @@ def _check_length(runs: list[Run], pieces: list[Piece], whose: str, draft: Draft
 
 def _write(pictures: list[Run], sound: list[Run], path: str, draft: Draft) -> None:
     try:
-        mux(pictures, sound, path, draft.allow)
+        mux(pictures, sound, path, draft)
     except (av.FFmpegError, ValueError) as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise StorageError(f"cannot write to {draft.options.scratch}: {error.strerror}") from error

@@ -84,6 +84,7 @@ def parse(text: str, url: str = "") -> Manifest:
 
     sound, subtitles = first("audio"), first("text")
     pictures = [track for track in main.tracks if track.kind == "video"]
+    pictures = [track for track in pictures if not _protection(track)] or pictures
     best = min(map(_rank, pictures), default=None)
     manifest.variants = [
         replace(whole(each), sound=sound, subtitles=subtitles) for each in pictures if _rank(each) == best

@@ -1,7 +1,8 @@
 """Writes runs of pictures and sound to one file. Packets are copied; only sound in mixed encodings is encoded anew."""
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
@@ -10,7 +11,9 @@ from av.bitstream import BitStreamFilterContext
 from av.container import OutputContainer
 from av.stream import Stream
 
+from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.video.playlist.runs import OVERLAP, Packet, Run, length_of, timed_packets
+from mediacrawl_extractors.sizes import MB
 
 # The first container that takes all the codecs is chosen, and Matroska if none does.
 CONTAINERS = {
@@ -25,7 +28,7 @@ PICTURE_TICKS, AAC_RATE = 90_000, 48_000
 Timed = Iterator[tuple[float, Packet]]
 
 
-def mux(pictures: list[Run], sound: list[Run], path: str, heartbeat: Callable[[], None]) -> None:
+def mux(pictures: list[Run], sound: list[Run], path: str, draft: Draft) -> None:
     """The pictures must all be in one codec."""
     is_mixed = len({run.encoding for run in sound}) > 1
     codecs = {run.codec for run in pictures} | ({"aac"} if is_mixed else {run.codec for run in sound})
@@ -33,19 +36,22 @@ def mux(pictures: list[Run], sound: list[Run], path: str, heartbeat: Callable[[]
     # The same stream must give the same bytes, or each refresh would find it changed.
     options = {"fflags": "+bitexact"} | ({"movflags": "+faststart"} if format == "mp4" else {})
     with av.open(path, "w", format, container_options=options) as output:
-        tracks = [_copied(pictures, output)] if pictures else []
+        tracks = [_copied(pictures, output, draft)] if pictures else []
         if sound:
-            tracks.append(_encoded(sound, output) if is_mixed else _copied(sound, output))
+            tracks.append(_encoded(sound, output, draft) if is_mixed else _copied(sound, output, draft))
         for _, packet in heapq.merge(*tracks, key=lambda timed: timed[0]):
-            heartbeat()
-            output.mux(packet)
+            draft.allow()
+            with _noting_damage(draft):
+                output.mux(packet)
+        # Closing an MP4 moves its index to the front, which copies the file.
+        draft.allow((pictures or sound)[0].media.size / MB)
 
 
 def longest(runs: list[Run]) -> Run:
     return max(runs, key=lambda run: run.end - run.first)
 
 
-def _copied(runs: list[Run], output: OutputContainer) -> Timed:
+def _copied(runs: list[Run], output: OutputContainer, draft: Draft) -> Timed:
     is_sound = runs[0].kind == "audio"
     filter = SELF_DESCRIBING.get(runs[0].codec) if len({run.encoding for run in runs}) > 1 else None
     with longest(runs).opened() as model:
@@ -68,7 +74,10 @@ def _copied(runs: list[Run], output: OutputContainer) -> Timed:
                             continue  # Sound often outlasts its pictures by a moment.
                         shift, stamp = shift + (last + length - stamp) / rate, last + length
                     last = stamp if last is None else max(stamp, last + 1)
-                    for copy in rewriter.filter(packet):
+                    copies = []
+                    with _noting_damage(draft):
+                        copies = rewriter.filter(packet)
+                    for copy in copies:
                         copy.stream, copy.time_base, copy.duration = track, Fraction(1, rate), length
                         copy.dts, copy.pts = last, max(round((shown + shift) * rate), last)
                         yield last / rate, copy
@@ -76,7 +85,7 @@ def _copied(runs: list[Run], output: OutputContainer) -> Timed:
     return packets()
 
 
-def _encoded(runs: list[Run], output: OutputContainer) -> Timed:
+def _encoded(runs: list[Run], output: OutputContainer, draft: Draft) -> Timed:
     layout = "mono" if all(run.encoding[1] == 1 for run in runs) else "stereo"
     track = output.add_stream("aac", rate=AAC_RATE, layout=layout)
 
@@ -85,7 +94,7 @@ def _encoded(runs: list[Run], output: OutputContainer) -> Timed:
         for run in runs:
             with run.opened() as stream:
                 resampler = av.AudioResampler("fltp", layout, AAC_RATE)
-                for frame, time in _frames(stream, resampler):
+                for frame, time in _frames(stream, resampler, draft):
                     late = position / AAC_RATE - (time + run.shift)
                     if 0.05 < late < OVERLAP:
                         continue
@@ -99,11 +108,19 @@ def _encoded(runs: list[Run], output: OutputContainer) -> Timed:
     return packets()
 
 
-def _frames(stream: Stream, resampler: av.AudioResampler) -> Iterator[tuple[av.AudioFrame, float]]:
+def _frames(stream: Stream, resampler: av.AudioResampler, draft: Draft) -> Iterator[tuple[av.AudioFrame, float]]:
     for packet, _, shown in timed_packets(stream):
-        try:
+        with _noting_damage(draft):
             decoded: list[Any] = packet.decode()
-            frames = [each for frame in decoded for each in resampler.resample(frame)]
-        except (av.InvalidDataError, ValueError):
-            continue  # A damaged packet is a moment's silence, as it is in a player.
-        yield from ((frame, shown) for frame in frames)
+            yield from ((each, shown) for frame in decoded for each in resampler.resample(frame))
+
+
+@contextmanager
+def _noting_damage(draft: Draft) -> Iterator[None]:
+    """A damaged packet costs only itself."""
+    try:
+        yield
+    except OSError:
+        raise
+    except (av.FFmpegError, ValueError):
+        draft.missing("corrupt", "some of its segments are damaged")

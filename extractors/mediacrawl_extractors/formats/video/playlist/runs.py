@@ -1,7 +1,8 @@
 """The pictures or the sound of each piece of a stream, and their place on the stream's one clock."""
 
+import math
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
@@ -10,6 +11,7 @@ import av
 from av.container import InputContainer
 from av.stream import Stream
 
+from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.video.container import CONFINEMENT, LENIENT_TAGS, codec_name, picture_stream
 from mediacrawl_extractors.formats.video.playlist.pieces import Piece
 from mediacrawl_extractors.source import Source
@@ -35,8 +37,8 @@ class Run:
     encoding: tuple[object, ...]
     has_clock: bool
     # By its own clock.
-    first: float = 0
-    end: float = 0
+    first: float
+    end: float
     # What takes its own clock to the stream's.
     shift: float = 0
 
@@ -58,21 +60,24 @@ def open_piece(media: Source, piece: Piece) -> Iterator[InputContainer]:
         yield container
 
 
-def find_run(media: Source, piece: Piece, kind: Kind, heartbeat: Callable[[], None]) -> Run | None:
+def find_run(media: Source, piece: Piece, kind: Kind, draft: Draft) -> Run | None:
     """None if the piece has nothing of this kind that can be read."""
     with suppress(av.FFmpegError), open_piece(media, piece) as container:
-        if not ((stream := _stream(container, kind)) and (codec := codec_name(stream))):
+        if not (stream := _stream(container, kind)):
+            return None
+        first, end = math.inf, -math.inf
+        for packet, _, shown in timed_packets(stream):
+            draft.allow()
+            first, end = min(first, shown), max(end, shown + length_of(packet))
+        if first > end:
             return None
         context: Any = stream.codec_context
-        shape = (context.width, context.height) if kind == "video" else (context.sample_rate, context.channels)
-        encoding = (*shape, codec, context.profile, bytes(context.extradata or b""))
-        run = Run(
-            media, piece, kind, codec, encoding, container.format.name not in CLOCKLESS, float("inf"), -float("inf")
-        )
-        for packet, _, shown in timed_packets(stream):
-            heartbeat()
-            run.first, run.end = min(run.first, shown), max(run.end, shown + length_of(packet))
-        return run if all(shape) and run.first <= run.end else None
+        if codec := codec_name(stream):
+            shape = (context.width, context.height) if kind == "video" else (context.sample_rate, context.channels)
+            if all(shape):
+                encoding = (*shape, codec, context.profile, bytes(context.extradata or b""))
+                return Run(media, piece, kind, codec, encoding, container.format.name not in CLOCKLESS, first, end)
+        draft.missing("unsupported", f"some of its {kind} is damaged, or in a codec that cannot be decoded")
     return None
 
 
@@ -80,7 +85,7 @@ def timed_packets(stream: Stream) -> Iterator[tuple[Packet, float, float]]:
     """Each with when it is decoded and when it is shown, on a clock that runs on where the piece's own jumps."""
     container, unit = stream.container, float(stream.time_base or 0)
     assert isinstance(container, InputContainer)
-    longest_pause = LONGEST_PAUSE if container.format.name == "mpegts" else float("inf")
+    longest_pause = LONGEST_PAUSE if container.format.name == "mpegts" else math.inf
     due: float | None = None
     correction = 0.0
     # PyAV raises IndexError for a track that appears midway. What damage costs shows in the run's length.
