@@ -1,8 +1,10 @@
 """Decodes a response's body. aiohttp's own decoder would pass a truncated gzip stream as whole."""
 
 import asyncio
+import struct
 import zlib
 from collections.abc import AsyncIterator
+from contextlib import suppress
 
 import aiohttp
 import brotli
@@ -38,7 +40,7 @@ def chunks(response: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
 
 
 async def _inflate(stream: AsyncIterator[bytes], is_gzip: bool) -> AsyncIterator[bytes]:
-    inflater, pending = None, b""
+    inflater, pending, checksum, size = None, b"", 0, 0
     async for chunk in stream:
         pending += chunk
         while pending:
@@ -50,17 +52,30 @@ async def _inflate(stream: AsyncIterator[bytes], is_gzip: bool) -> AsyncIterator
                     break
                 if len(pending) < len(GZIP_SIGNATURE):
                     break
-                inflater = zlib.decompressobj(_window_bits(pending[0], is_gzip))
+                inflater, checksum, size = zlib.decompressobj(_window_bits(pending[0], is_gzip)), 0, 0
             try:
-                yield inflater.decompress(pending, PIECE_SIZE)
+                piece = inflater.decompress(pending, PIECE_SIZE)
             except zlib.error as error:
                 raise aiohttp.ClientPayloadError("the compressed body is garbled") from error
+            checksum, size = zlib.crc32(piece, checksum), size + len(piece)
+            yield piece
             if pending := inflater.unused_data if inflater.eof else inflater.unconsumed_tail:
                 await asyncio.sleep(0)  # One chunk can hold a thousand times its size, and other jobs are waiting.
     if inflater and not inflater.eof:
-        yield inflater.flush()
+        yield (piece := inflater.decompress(b""))
+        trailer = struct.pack("<II", zlib.crc32(piece, checksum), (size + len(piece)) % 2**32)
+        # Some PHP scripts send no gzip trailer. If the right one would end the stream, all the content has come.
+        if is_gzip and any(_ends(inflater, trailer[start:]) for start in range(len(trailer))):
+            return
     if pending or (inflater and not inflater.eof):
         raise aiohttp.ClientPayloadError("the compressed body is cut off")
+
+
+def _ends(inflater: "zlib._Decompress", rest: bytes) -> bool:
+    trial = inflater.copy()
+    with suppress(zlib.error):
+        return not trial.decompress(rest) and trial.eof
+    return False
 
 
 def _window_bits(first_byte: int, is_gzip: bool) -> int:

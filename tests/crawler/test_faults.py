@@ -132,7 +132,7 @@ def test_a_part_is_never_taken_for_the_whole(get, answer):
     assert get(answer).code == "network"
 
 
-@given(st.binary(max_size=200), st.integers(1, 20), st.sampled_from([31, 15, -15]), st.integers(0, 5))
+@given(st.binary(max_size=200), st.integers(1, 20), st.sampled_from([31, 15, -15]), st.integers(0, 10))
 def test_a_compressed_body_is_whole_or_refused_however_it_arrives(content, step, bits, missing):
     members = 2 if bits == 31 else 1
     packed = zlib.compress(content, wbits=bits) * members
@@ -146,7 +146,8 @@ def test_a_compressed_body_is_whole_or_refused_however_it_arrives(content, step,
         with suppress(aiohttp.ClientPayloadError):
             return b"".join([piece async for piece in bodies._inflate(pieces(), bits == 31)])
 
-    assert asyncio.run(inflate()) == (None if missing else content * members)
+    gzip_trailer = 8 if bits == 31 else 0
+    assert asyncio.run(inflate()) == (None if missing > gzip_trailer else content * members)
 
 
 def test_a_crawl_gets_each_body_whole_or_names_its_fault(serve, both_modes):

@@ -65,6 +65,7 @@ READABLE = {
     "early hints": b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 100 Continue\r\n\r\n" + raw(),
     "Brotli": raw(b"Content-Encoding: br", body=brotli.compress(b"hello")),
     "Brotli and more": raw(b"Content-Encoding: br", body=brotli.compress(b"hello") + b"\n"),
+    "gzip without its trailer": raw(b"Content-Encoding: gzip", body=gzip.compress(b"hello")[:-8]),
     "two encodings": raw(b"Content-Encoding: gzip, br", body=brotli.compress(gzip.compress(b"hello"))),
 }
 UNREADABLE = {
