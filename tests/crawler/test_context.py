@@ -3,10 +3,16 @@ import json
 import random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
 import mediacrawl
+from mediacrawl.engine.crawl.mentions import Mention, add_mention, description_of
 from mediacrawl.engine.crawl.originals import picture_name
+from mediacrawl.store.frontier import Entry
+from mediacrawl_extractors.model import new_record
+from mediacrawl_extractors.model.links import Facts
 from tests.crawler.sites import Answer, changes_in, moved, page, text
 
 BY, ZERO = "https://creativecommons.org/licenses/by/4.0/", "https://creativecommons.org/publicdomain/zero/1.0/"
@@ -95,6 +101,20 @@ def test_a_correction_reaches_the_record_on_a_refresh(serve, target, file_first)
     assert (big.fetch.caption, big.description, big.license) == (None, None, None)
     site.crawl(refresh=True)
     assert site.changes() == {}
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from([None, "x", "y"]), st.sampled_from([None, BY, ZERO])))
+)
+def test_a_file_has_only_what_some_page_said_last(visits):
+    entry, latest = Entry("https://example.org/a.jpg", "example.org", "file"), {}
+    for source, title, licence in visits:
+        latest[source] = Facts(title, license=licence)
+        add_mention(entry, Mention(source, facts=latest[source] or None))
+        record = new_record(entry.url)
+        description_of(entry).apply(record)
+        assert all(getattr(record, name) == getattr(latest[by], name) for name, by in record.borrowed.items())
+        assert (record.title or not title) and (record.license or not licence)
 
 
 def test_a_page_with_one_picture_passes_on_a_caption_but_no_licence(serve):

@@ -100,6 +100,7 @@ def test_the_best_text_is_kept():
         ('<div data-bgset="a.jpg 400w, b.jpg 900w">', {"b.jpg": "image"}),
         ("""<video data-setup='{"sources": [{"src": "v.m3u8"}]}'></video>""", {"v.m3u8": "video"}),
         ("<my-gallery :slides=\"['/1.jpg']\"></my-gallery><my-player src=a.mp3>", {"1.jpg": "image", "a.mp3": "audio"}),
+        ('<li data-track="a.mp3" data-tracking="b.gif">', {"a.mp3": "audio"}),
         ('<table><tr data-href="/row/4"><td>4</table>', {"row/4": "link"}),
         ('<button hx-get="/list?page=2">More</button>', {"list?page=2": "link"}),
         ("<a href=\"javascript:popUp(%27show.php?id=4%27, 'w')\">4</a>", {"show.php?id=4": "link"}),

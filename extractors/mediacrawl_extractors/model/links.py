@@ -42,7 +42,7 @@ class Facts(Struct, omit_defaults=True):
         return Facts(*values)
 
 
-class Link(Struct, omit_defaults=True):
+class Link(Struct, omit_defaults=True, gc=False):
     """Something that the resource points to."""
 
     url: Annotated[str, about("Absolute, unless a local file gives no base to resolve it against")]

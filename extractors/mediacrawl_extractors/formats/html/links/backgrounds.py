@@ -31,7 +31,11 @@ def _values(css: str) -> Iterator[str]:
         start = max(floor, css.rfind(";", floor, done), css.rfind("{", floor, done))
         if (opening := PROPERTY.search(css, start, done)) and (value := VALUE.match(css, opening.end())):
             done = max(done, value.end())
-            yield value[0]
+            # Most pictures in a sheet are written out in it, and long.
+            if value[0].count("data:") < value[0].count("rl(") or "data:" not in value[0]:
+                yield value[0]
+        else:
+            done = max(done, css.find(")", done))
 
 
 def _unescape(escape: re.Match[str]) -> str:

@@ -29,7 +29,7 @@ PHOTOGRAPH_NAME = re.compile(r"\A(?:[a-z]+[_-])?(?:logo|spacer|placeholder)(?:[_
 CLASS = re.compile(r"(?<![a-z])(?:logo|brand|icon|emoji|smiley|avatar|spacer|spinner|badge)s?(?![a-z])|Logo|Avatar")
 HOLDER_CLASS = re.compile(r"(?<!with.)(?<!has.)(?<!no.)(?<![a-z])(?:logo|navbar-brand|avatar)(?![a-z])|Logo")
 LOGO_LABEL = re.compile(r"\A(?:\S+ ){0,4}(?:logo|icon)\Z|\Alogo\b.{0,30}\Z|\Apowered by ", re.IGNORECASE)
-LARGEST_ICON = 32
+ICON_SIZES = frozenset(map(str, range(33)))
 
 
 def is_named_as_decoration(target: str) -> bool:
@@ -49,15 +49,19 @@ def is_decoration(target: str, attributes: Attributes) -> bool:
         return True
     if ending_of(target) in PHOTOGRAPHS:
         return False
-    sizes = [size for size in (attributes.get("width"), attributes.get("height")) if size]
-    is_small = bool(sizes) and all(len(size) < 3 and size.isdecimal() and int(size) <= LARGEST_ICON for size in sizes)
-    return is_small or _is_labelled(attributes)
+    sizes = {attributes.get("width"), attributes.get("height")} - {None}
+    return (bool(sizes) and sizes <= ICON_SIZES) or _is_labelled(attributes)
 
 
 def holds_decoration(tag: str | None, attributes: Attributes) -> bool:
     if tag == "a" and (attributes.get("href") == "/" or attributes.get("rel") == "home"):
         return True
-    names = f"{attributes.get('class')} {attributes.get('id')}"
+    classes, id = attributes.get("class"), attributes.get("id")
+    return bool((classes and _names_holder(classes)) or (id and _names_holder(id)))
+
+
+@lru_cache(maxsize=1024)
+def _names_holder(names: str) -> bool:
     return ("ogo" in names or "brand" in names or "avatar" in names) and bool(HOLDER_CLASS.search(names))
 
 
@@ -68,4 +72,4 @@ def _has_class(names: str) -> bool:
 
 def _is_labelled(attributes: Attributes) -> bool:
     alt = attributes.get("alt") or ""
-    return 3 < len(alt) < 60 and bool(LOGO_LABEL.match(alt))
+    return 3 < len(alt) < 60 and ("ogo" in alt or "con" in alt or " by " in alt) and bool(LOGO_LABEL.match(alt))

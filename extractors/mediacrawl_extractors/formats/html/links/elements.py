@@ -66,7 +66,9 @@ class Elements:
 
     def describe(self, pointer: Pointer, node: LexborNode) -> Pointer:
         """Gives it the caption of the figure that holds the node."""
-        holder: LexborNode | None = node if self.captions else None
+        if not self.captions:
+            return pointer
+        holder: LexborNode | None = node
         for _ in range(FIGURE_DEPTH):
             # A caption's own links lead to its people and sources, unless they offer the file.
             if holder is None or (
@@ -110,9 +112,11 @@ class Elements:
             is_logo = is_logo or (depth < LOGO_DEPTH and holds_decoration(tag, holder.attributes))
             anchor = anchor or (holder if tag == "a" else None)
             holder = holder.parent
-        if target and not picture.caption:
+        if target and not picture.caption and not target.startswith("data:"):
             picture.decoration = is_logo or is_decoration(target, attributes)
-            picture.decoration |= ending_of(target) in DRAWINGS and node.mem_id in self._in_margins
+            picture.decoration = picture.decoration or (
+                ending_of(target) in DRAWINGS and node.mem_id in self._in_margins
+            )
         if anchor and (link := self.by_node.get(anchor.mem_id)):
             _lead(picture, link, anchor)
         self.pointers.append(picture)

@@ -23,14 +23,21 @@ MADE_UP = re.compile(r"(?!aria-|xml|xlink:|stroke|fill|clip|http-|accept-).*[-:]
 PASSED_OVER = re.compile(
     r"[_-](?:x?small|medium|mini\w*|thumb\w*|low\w*|lqip|tiny|blur\w*|placeholder|fallback|mobile|tablet|pin|share\w*|"
     r"pinterest|facebook|twitter|a2a|error|default|iesrc|msrc|ngthumb|exthumbimage|icon|logo|sprite|avatar|"
-    r"track(?:ing|er)?|analytics|ga|gtm|vars|event|format|sizes?)(?:\Z|[_-])|-(?:name|filename|title|alt|label|text|id)\Z"
+    r"track(?:ing|er)|analytics|ga|gtm|vars|event|format|sizes?)(?:\Z|[_-])|-(?:name|filename|title|alt|label|text|\w*id|type|index|toggle)\Z"
 )
 # Captions that do not say so: those of MediaWiki's galleries, AsciiDoc, DocBook and newspapers.
 CAPTION_CLASSES = frozenset({"gallerytext", "title", "legend", "legende", "cutline", "bildunterschrift"})
 SORTED_TAGS = ("meta", "script", "select", "template", "base")
-SHAPES = frozenset({"path", "svg", "use", "g", "circle", "rect", "polygon", "line", "stop", "br", "-comment"})
 MOST_NAMES = 20_000
 
+
+def _ids_of(markup: str) -> frozenset[int]:
+    """The parser's numbers for tags, which are quicker to ask for than their names."""
+    return frozenset(node.tag_id for node in LexborHTMLParser(markup).css("body *"))
+
+
+SHAPES = _ids_of("<br><svg><path>")
+PLAIN_TAGS = _ids_of("<div><span><ul><li><p><i><b><em><strong><code><h2><h3><section><button><label><table><tr><td>")
 # The names of attributes that have been met, which sites use over and over.
 _dull: set[str] = set()
 _notable: set[str] = set(OTHERS)
@@ -48,21 +55,22 @@ class Inventory:
         self.carriers: list[tuple[Tagged, list[str]]] = []
         bins = self.by_tag | dict.fromkeys(pointing_tags, self.pointing)
         bins["figcaption"] = bins["caption"] = self.captions
+        # This loop is a third of the time that links take, so it asks as little as it can.
         is_dull = _dull.issuperset
         for node in page.root.traverse() if page.root else ():
-            if (tag := node.tag or "") in SHAPES:
+            if (tag_id := node.tag_id) in SHAPES:
                 continue
             attributes = node.attributes
-            if tag in bins:
+            if tag_id not in PLAIN_TAGS and (tag := node.tag or "") in bins:
                 bins[tag].append((node, tag, attributes))
             elif not attributes:
                 continue
-            elif "-" in tag and "src" in attributes:
-                self.carriers.append(((node, tag, attributes), ["src"]))
             elif (classes := attributes.get("class")) and ("aption" in classes or classes in CAPTION_CLASSES):
-                self.captions.append((node, tag, attributes))
+                self.captions.append((node, node.tag or "", attributes))
+            elif tag_id not in PLAIN_TAGS and "src" in attributes and "-" in tag:
+                self.carriers.append(((node, tag, attributes), ["src"]))
             if not is_dull(attributes):
-                self._sort((node, tag, attributes))
+                self._sort((node, node.tag or "", attributes))
 
     def _sort(self, element: Tagged) -> None:
         names, is_item = [], False

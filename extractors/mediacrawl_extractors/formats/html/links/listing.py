@@ -15,24 +15,26 @@ UNFILLED = re.compile(r"[{}]|<%|\[\[|__\w+__")
 def list_links(pointers: list[Pointer], draft: Draft) -> None:
     """A guess adds no link to an address that the page names outright."""
     listed: dict[str, Link] = {}
-    merits: dict[int, tuple[int, int]] = {}
+    worths: dict[int, int] = {}
     works: list[tuple[Pointer, Link]] = []
     for pointer in sorted(pointers, key=attrgetter("guessed")):
         if not (target := pointer.target):
             continue
-        link = _guess(target, pointer, listed, draft) if pointer.guessed else draft.link(target, None, pointer.role)
-        if link is None:
+        role, text = pointer.role, pointer.text
+        if (
+            link := _guess(target, pointer, listed, draft) if pointer.guessed else draft.link(target, None, role)
+        ) is None:
             continue
-        if link.role != "link" or link.url not in listed:
-            listed[link.url] = link
-        if pointer.text and pointer.text != link.text and (text := clean_line(pointer.text)):
-            # Text that the link came with, such as a feed item's title, stays.
-            merit = pointer.text_worth, len(text)
-            if not link.text or (not pointer.guessed and merit > merits.get(id(link), (SHOWN, len(link.text)))):
-                link.text, merits[id(link)] = text, merit
-        if pointer.role != "link" or pointer.thumbnail or pointer.caption or pointer.facts:
+        if text and text != link.text and (text := clean_line(text)):
+            # Text that the link came with, such as a feed item's title, counts as shown.
+            is_better = link.text and (pointer.text_worth, len(text)) > (worths.get(id(link), SHOWN), len(link.text))
+            if not link.text or (is_better and not pointer.guessed):
+                link.text, worths[id(link)] = text, pointer.text_worth
+        if role != "link" or pointer.thumbnail or pointer.caption or pointer.facts:
             _add_details(pointer, link, draft)
             works.append((pointer, link))
+        if link.url not in listed or link.role != "link":
+            listed[link.url] = link
     if any(pointer.facts for pointer, _ in works):
         _share_facts(works, draft)
 
