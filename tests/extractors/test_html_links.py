@@ -172,6 +172,8 @@ def test_another_sites_player_is_told_from_a_frame_and_a_link(markup, role):
         ("<h3>Night baker</h3><span>Leith</span><time>May</time>", "Night baker Leith May"),
         ("<p>One</p>two<br>three", "One two three"),
         ("H<sub>2</sub>O <b>bo</b><i>ld</i> <span>A</span><span>BC</span>", "H2O bold ABC"),
+        ("<script type=text/template><img src=x></script>Home", "Home"),
+        ('<img alt="The pier"></a><a href="p">The pier</a><a href="p">More', "The pier"),
         ("<svg><style>a{fill:red}</style></svg>Home", "Home"),
     ],
 )

@@ -25,7 +25,7 @@ def list_links(pointers: list[Pointer], draft: Draft) -> None:
             link := _guess(target, pointer, listed, draft) if pointer.guessed else draft.link(target, None, role)
         ) is None:
             continue
-        if text and text != link.text and (text := clean_line(text)):
+        if text and (text := clean_line(text)):
             # Text that the link came with, such as a feed item's title, counts as shown.
             is_better = link.text and (pointer.text_worth, len(text)) > (worths.get(id(link), SHOWN), len(link.text))
             if not link.text or (is_better and not pointer.guessed):

@@ -24,11 +24,11 @@ BLOCK_TAG = re.compile(rf"</?(?:{'|'.join(BLOCKS)})\b[^<>]*+>", re.IGNORECASE)
 def shown_text(node: LexborNode) -> str:
     """With a space between its parts."""
     text = node.text(separator="\0")
-    if "\0" not in text and "{" not in text:
-        return text.strip()
-    if "{" not in text and not TOUCHING.search(text):
+    # Only a walk can leave out a style or a script, and they are rare.
+    may_hold_code = "{" in text or "<" in text or ";" in text
+    if not may_hold_code and ("\0" not in text or not TOUCHING.search(text)):
         return text.replace("\0", "").strip()
-    if len(text) > LONGEST_PARTED:
+    if len(text) > LONGEST_PARTED and not (may_hold_code and node.css_first(", ".join(UNSEEN))):
         return text.replace("\0", " ").strip()
     pieces = []
     for inner in node.traverse(include_text=True):
