@@ -55,6 +55,7 @@ class Parts(NamedTuple):
         return dot + ending.lower() if dot else ""
 
 
+@lru_cache(maxsize=4096)
 def split(url: str) -> Parts:
     """The parts of a canonical URL that its server sees, which a route is not among."""
     scheme, _, rest = without_route(url).partition("://")
