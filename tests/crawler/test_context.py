@@ -185,3 +185,9 @@ def test_subtitles_that_were_not_asked_for_are_joined_and_get_no_record(tmp_path
     assert extracted(folder / name, tmp_path / "out", **settings) == [("a.wav", "Hello")]
     assert extracted(folder / name, tmp_path / "out", **settings) == []
     assert extracted(folder, tmp_path / "out") == [("a.wav.srt", "Hello")]
+
+
+def test_damaged_subtitles_say_so_even_if_they_were_not_asked_for(tmp_path):
+    (tmp_path / "a.wav").write_bytes(sound())
+    (tmp_path / "a.srt").touch()
+    assert [record.status for record in mediacrawl.extract(tmp_path / "a.wav")] == ["error", "ok"]

@@ -31,7 +31,7 @@ class Sidecars:
         self.records, self.frontier, self.pipeline, self.settings = store.records, store.frontier, pipeline, settings
         self._recordings: defaultdict[Path, list[str]] = defaultdict(list)
         self._walked: set[str] = set()
-        # Subtitles that are read only for their recording's sake. They get no record.
+        # Subtitles that are read only for their recording's sake. They get a record only if they are damaged.
         self._unasked: set[str] = set()
 
     def note(self, path: Path) -> None:
@@ -56,7 +56,7 @@ class Sidecars:
         return track is not None and track.state in UNFINISHED
 
     def keep(self, entry: Entry, records: list[Record]) -> list[Record]:
-        is_listed = entry.url not in self._unasked or self.records.exist_for(entry)
+        is_listed = entry.url not in self._unasked or records[0].status != "ok" or self.records.exist_for(entry)
         if not is_listed:
             entry.version = None
         captions = self._captions(entry) if records[0].kind in RECORDINGS else Captions()
