@@ -30,8 +30,6 @@ UNSPACED = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
 GLANCE_SIZE, TILE, STROKE = 1000, 40, 3
 INK_CONTRAST, INK_SHARE = 50, 0.015
 PAPER_TONES, PAPER_SHARE = 24, 0.5
-# In a much smaller copy, print darkens the paper around it.
-BLURRED_PAPER_SHARE = 0.3
 TILES_ON_PAPER, TILES_IN_PICTURE = 2, 16
 # A stroke that runs through all these offsets is a rule, or the edge of the paper.
 RULE_OFFSETS = (5, 10, 15, 20)
@@ -101,10 +99,10 @@ def shows_print(picture: Image.Image) -> bool:
     return _has_printed_tiles(glance, TILES_ON_PAPER) or _has_printed_tiles(glance.reduce(3), TILES_ON_PAPER)
 
 
-def is_paper(picture: Image.Image, share: float = PAPER_SHARE) -> bool:
+def is_paper(picture: Image.Image) -> bool:
     """Whether much of it has one tone."""
     tones = picture.histogram()
-    return max(sum(tones[start : start + PAPER_TONES]) for start in range(0, 256, 8)) > share * sum(tones)
+    return max(sum(tones[start : start + PAPER_TONES]) for start in range(0, 256, 8)) > PAPER_SHARE * sum(tones)
 
 
 def _has_printed_tiles(glance: Image.Image, needed: int) -> bool:

@@ -100,8 +100,8 @@ def _as_png(page: pdfium.PdfPage, placed: Placed) -> bytes:
     longest = max(placed.box[2] - placed.box[0], placed.box[3] - placed.box[1])
     image = pdfium.PdfObject(object_at(page, placed.path), page=page) if placed.path else None
     if image and max(image.get_px_size()) <= MAX_DRAWN_SIZE:
-        with closing(image.get_bitmap(render=True, scale_to_original=True)) as bitmap:
-            picture = bitmap.to_pil().rotate(-page.get_rotation(), expand=True)
+        bitmap = image.get_bitmap(render=True, scale_to_original=True)
+        picture = bitmap.to_pil().rotate(-page.get_rotation(), expand=True)
     else:
         size = max(image.get_px_size()) if image else longest * DRAWN_SCALE
         picture = render(page, min(size, MAX_DRAWN_SIZE), placed.box, rev_byteorder=True)

@@ -28,6 +28,7 @@ TEX_SIGNS |= dict(enumerate("∑∏∫⋃⋂⊎⋀⋁∑∏∫⋃⋂", 0x50)) | 
 SUBSET_PREFIX = re.compile(r"^[A-Z]{6}\+")
 # Such a name tells nothing, so the stated weight is all there is.
 SERIAL_NAME = re.compile(r"(?:CIDFont\+)?F\d+|T[T\d][\dA-F_o]+\w*|Font\d*|")
+LARGEST_SIZE = 10_000
 BOLD_WEIGHT, FORCED_BOLD, ITALIC_FLAG = 600, 1 << 18, 1 << 6
 
 _text_object = unchecked(pdfium_c.FPDFText_GetTextObject)
@@ -90,13 +91,14 @@ class Fonts:
         name, flags = font_name(address), max(pdfium_c.FPDFFont_GetFlags(font), 0)
         a, b, c, d = _unpack_matrix(packed)
         size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
+        size = size if size < LARGEST_SIZE else 0
         if not name or not size:
             size = self._measured_size(index, size, is_upright=abs(a) >= abs(b))
         is_heavy = (
             SERIAL_NAME.fullmatch(SUBSET_PREFIX.sub("", name)) and pdfium_c.FPDFFont_GetWeight(font) >= BOLD_WEIGHT
         )
         is_bold = bool(is_heavy or flags & FORCED_BOLD or mode == pdfium_c.FPDF_TEXTRENDERMODE_FILL_STROKE)
-        size = size if math.isfinite(size) and size > 0.1 else 1
+        size = size if 0.1 < size < LARGEST_SIZE else 1
         return style_of(name, size, packed[24:36:4], is_bold, bool(flags & ITALIC_FLAG))
 
     def _measured_size(self, index: int, stated: float, is_upright: bool) -> float:
@@ -106,4 +108,4 @@ class Fonts:
             if self.font(at) == font and pdfium_c.FPDFText_GetLooseCharBox(self._handle, at, box):
                 heights.append(box.top - box.bottom if is_upright else box.right - box.left)
         tallest: float = max(heights, default=stated)
-        return stated if stated * 0.4 < tallest < stated * 2 else round(tallest * 1.1)
+        return stated if stated * 0.4 < tallest < stated * 2 else round(tallest * 1.1, 0)

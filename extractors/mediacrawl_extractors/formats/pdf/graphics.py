@@ -74,12 +74,10 @@ class Graphics:
             items = list(map(_form_object if path else _page_object, repeat(holder), range(count)))
             kinds = list(map(_type, items))
             self.texts += compress(items, map(pdfium_c.FPDF_PAGEOBJ_TEXT.__eq__, kinds))
-            for index in compress(range(count), map(pdfium_c.FPDF_PAGEOBJ_TEXT.__ne__, kinds)):
+            self._add_shapes(list(compress(items, map(pdfium_c.FPDF_PAGEOBJ_PATH.__eq__, kinds))), matrix)
+            for index in compress(range(count), map(pdfium_c.FPDF_PAGEOBJ_PATH.__lt__, kinds)):
                 item, kind = items[index], kinds[index]
-                if kind == pdfium_c.FPDF_PAGEOBJ_PATH and len(self.shapes) < MAX_SHAPES:
-                    self.shapes.append(item)
-                    self._add_shape(item, matrix)
-                elif kind == pdfium_c.FPDF_PAGEOBJ_IMAGE:
+                if kind == pdfium_c.FPDF_PAGEOBJ_IMAGE:
                     self._add_picture(Placed(self._box(item, matrix), (*path, index)))
                 elif kind == pdfium_c.FPDF_PAGEOBJ_FORM:
                     holders.append((item, self._matrix(item, matrix), (*path, index)))
@@ -102,14 +100,22 @@ class Graphics:
             if min(right - left, top - bottom) <= THICKEST_RULE / 2:
                 self.drawing.rules.append(picture.box)
 
-    def _add_shape(self, item: Any, outer: pdfium.PdfMatrix | None) -> None:
-        left, bottom, right, top = box = self._box(item, outer)
-        width, height = right - left, top - bottom
-        if not SHORTEST_RULE < width + height < 1e6:
+    def _add_shapes(self, items: list[Any], outer: pdfium.PdfMatrix | None) -> None:
+        self.shapes += items
+        if len(self.shapes) > MAX_SHAPES:
             return
-        if width <= THICKEST_RULE or height <= THICKEST_RULE:
-            self.drawing.rules.append(box)
-            return
+        pointers, buffer, rules = self._pointers, self._buffer, self.drawing.rules
+        for item in items:
+            _bounds(item, *pointers)
+            left, bottom, right, top = box = outer.on_rect(*_unpack_box(buffer)) if outer else _unpack_box(buffer)
+            if not SHORTEST_RULE < right - left + top - bottom < 1e6:
+                continue
+            if right - left <= THICKEST_RULE or top - bottom <= THICKEST_RULE:
+                rules.append(box)
+            else:
+                self._add_wide_shape(item, box, outer)
+
+    def _add_wide_shape(self, item: Any, box: Box, outer: pdfium.PdfMatrix | None) -> None:
         _draw_mode(item, *self._pointers[:2])
         colour = None
         if not _unpack_numbers(self._buffer)[1]:

@@ -35,6 +35,11 @@ def render(page: pdfium.PdfPage, size: float, part: Box | None = None, **setting
         whole, part = upright(page.get_bbox(), turns), upright(on_page(page, part), turns)
         crop = [abs(edge - outer) for edge, outer in zip(part, whole, strict=True)]
         longest = max(part[2] - part[0], part[3] - part[1])
+        if (
+            not 0 < longest * 4 < min(part[2] - part[0], part[3] - part[1]) * size
+            or max(page.get_size()) > longest * 500
+        ):
+            return Image.new("L", (1, 1), 255)
     with closing(page.render(scale=size / longest, crop=crop, **settings)) as bitmap:
         picture: Image.Image = bitmap.to_pil().copy()
     return picture

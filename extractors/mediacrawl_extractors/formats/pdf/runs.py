@@ -97,6 +97,8 @@ def quarter_turns(clockwise_radians: float) -> int:
 
 
 def upright(box: Box, turns: int) -> Box:
+    if not turns:
+        return box
     left, bottom, right, top = box
     for _ in range(turns):
         left, bottom, right, top = -top, left, -bottom, right

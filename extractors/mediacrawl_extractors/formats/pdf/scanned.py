@@ -147,6 +147,8 @@ def _with_cells_reread(found: ocr.Words, pixels: np.ndarray, cells: list[Pixels]
 
 
 def _runs(words: list[ocr.Word], place: Callable[[ocr.Word], Box], turns: int) -> list[Run]:
+    # Specks and the ends of rules come as doubtful signs.
+    words = [word for word in words if word.confidence >= ocr.LEGIBLE or any(map(str.isalnum, word.text))]
     lines = [list(line) for _, line in groupby(words, lambda word: (word.paragraph, word.line))]
     measures = [_measure(line, place) for line in lines]
     sizes = _common_sizes([size for line, (size, _) in zip(lines, measures, strict=True) for _ in line])

@@ -1,13 +1,15 @@
 """Decides, page by page, whether OCR is needed and whether to believe it."""
 
 import io
+import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
-from PIL import Image
+from PIL import Image, ImageChops
 
 from mediacrawl_extractors import ocr
 from mediacrawl_extractors.draft import Draft
@@ -23,13 +25,19 @@ OCR_SCALE, MIN_OCR_SIZE, MAX_OCR_SIZE = 300 / 72, 2000, 4200
 # A scan may carry real text: a few characters anywhere, or a header or footer in this share of the page's edge.
 STAMP_LENGTH, HEADER_LENGTH, MARGIN = 20, 400, 0.12
 # The share of the page that pictures cover: on a page with no text, on one with a stamp, and on one with more.
-BARE_COVERAGE, STAMPED_COVERAGE, LARGE_PICTURE = 0.02, 0.5, 0.12
+BARE_COVERAGE, STAMPED_COVERAGE, LARGE_PICTURE = 0.02, 0.5, 0.07
 # More shapes than a blank page's rules and frames: a drawing, or letters turned into outlines.
 OUTLINE_SHAPES = 30
 # One shape with this many segments may be a whole line of letters.
 OUTLINE_SEGMENTS = 100
 # Print cannot be read in fewer pixels, and a picture with more is not opened only to be looked at.
 LEAST_PIXELS, MOST_PIXELS = 400, 200_000_000
+# Without loss, a photograph packs to less than this ratio and blank paper to more, or to fewer bytes.
+FINE_SCAN, PRINT_PACKING, BLANK_SIZE = 3_000_000, (6, 600), 4000
+BILEVEL_FILTERS = {"CCITTFaxDecode", "JBIG2Decode"}
+# Lines of print are looked for in upright strips. Each row of a strip is a byte: its share of strokes, or of ink.
+STRIPS, LEAST_BANDS, PRINTED_SHARE = 5, 10, 0.55
+INKED_ROWS, RULED_ROWS = re.compile(rb"[\x0d-\xc7]{4,}"), bytes(range(200, 256))
 
 NEEDS_OCR = Problem("needs_ocr", "a picture of text, which --ocr auto would read")
 GARBLED = Problem("garbled", "a font does not say which letters it draws, so the text may be wrong")
@@ -58,7 +66,7 @@ class ScanReader:
         with _text_hidden(graphics):
             if mode == "never":
                 # Drawing a scan is slow, and one is enough to make the record partial.
-                self._has_unread_scan = self._has_unread_scan or ocr.shows_print(_grey(page, ocr.GLANCE_SIZE))
+                self._has_unread_scan = self._has_unread_scan or _shows_print(page, graphics)
                 return Scanned([], runs, NEEDS_OCR, True) if self._has_unread_scan else own
             items, text, problem = self._recognize(page, page.get_bbox())
         is_repeated = "".join("".join(run.text for run in runs).split()) in text
@@ -121,7 +129,7 @@ def _length(runs: list[Run]) -> int:
 
 def _may_be_scan(page: pdfium.PdfPage, graphics: Graphics, runs: list[Run]) -> bool:
     """Whether the page shows something, but has no text for it."""
-    if (length := _length(runs[: HEADER_LENGTH + 1])) > HEADER_LENGTH:
+    if len(runs) > HEADER_LENGTH or _length(runs[:10]) > HEADER_LENGTH or (length := _length(runs)) > HEADER_LENGTH:
         return False
     left, bottom, right, top = edges = page.get_bbox()
     across, down = (right - left) * MARGIN, (top - bottom) * MARGIN
@@ -139,31 +147,62 @@ def _may_be_scan(page: pdfium.PdfPage, graphics: Graphics, runs: list[Run]) -> b
     )
 
 
+def _shows_print(page: pdfium.PdfPage, graphics: Graphics) -> bool:
+    """Drawing a fine scan takes longer than reading many pages, and how well it is packed mostly tells enough."""
+    if len(graphics.pictures) == 1:
+        image = pdfium.PdfObject(object_at(page, graphics.pictures[0].path), page=page)
+        width, height = image.get_px_size()
+        filters = image.get_filters()
+        if width * height > FINE_SCAN and filters and "DCTDecode" not in filters and "JPXDecode" not in filters:
+            size = pdfium_c.FPDFImageObj_GetImageDataRaw(image, None, 0)
+            bits = 1 if set(filters) & BILEVEL_FILTERS else image.get_metadata().bits_per_pixel
+            if size > BLANK_SIZE and PRINT_PACKING[0] < width * height * bits / 8 / size < PRINT_PACKING[1]:
+                return True
+    return ocr.shows_print(_grey(page, ocr.GLANCE_SIZE))
+
+
 def _is_print(page: pdfium.PdfPage, placed: Placed) -> bool:
-    if not placed.path:
-        return _shows_lines(_grey(page, ocr.GLANCE_SIZE, placed.box))
-    image = pdfium.PdfObject(object_at(page, placed.path), page=page)
-    width, height = image.get_px_size()
-    if max(width, height) < LEAST_PIXELS or width * height > MOST_PIXELS:
-        return False
-    if image.get_filters(skip_simple=True) == ["DCTDecode"] and _is_photograph(image_data(image)):
-        return False
-    return _shows_lines(_grey(page, min(max(width, height), ocr.GLANCE_SIZE), placed.box))
+    size, glance = ocr.GLANCE_SIZE, None
+    if placed.path:
+        image = pdfium.PdfObject(object_at(page, placed.path), page=page)
+        width, height = image.get_px_size()
+        if max(width, height) < LEAST_PIXELS or width * height > MOST_PIXELS:
+            return False
+        size = min(max(width, height), size)
+        if image.get_filters(skip_simple=True) == ["DCTDecode"]:
+            glance = _jpeg_glance(image_data(image))
+    glance = glance or _grey(page, size, placed.box)
+    return ocr.is_paper(glance) and _falls_into_lines(glance)
 
 
-def _shows_lines(picture: Image.Image) -> bool:
-    if not ocr.is_paper(picture):
-        return False
-    from mediacrawl_extractors.formats.image.scans import is_print
+def _falls_into_lines(picture: Image.Image) -> bool:
+    """Whether most of its ink, rules aside, lies in low bands of many strokes. A chart's does not."""
+    ground = max(range(256), key=picture.histogram().__getitem__)
+    upright_ink = picture.point([255 * (abs(tone - ground) > ocr.INK_CONTRAST) for tone in range(256)])
+    for ink, least in ((upright_ink, LEAST_BANDS), (upright_ink.transpose(Image.Transpose.TRANSPOSE), LEAST_BANDS * 5)):
+        strokes = ImageChops.subtract(ink, ImageChops.offset(ink, 1, 0))
+        amounts, counts = (view.resize((STRIPS, ink.height), Image.Resampling.BOX).tobytes() for view in (ink, strokes))
+        printed = [
+            sum(band[0])
+            for strip in range(STRIPS)
+            for band in INKED_ROWS.finditer(amounts[strip::STRIPS])
+            if len(band[0]) < max(ink.size) / 20 and _is_busy(counts[strip::STRIPS][band.start() : band.end()])
+        ]
+        if len(printed) >= least and sum(printed) > sum(amounts.translate(None, RULED_ROWS)) * PRINTED_SHARE:
+            return True
+    return False
 
-    return is_print(picture)
+
+def _is_busy(strokes: bytes) -> bool:
+    return sum(strokes) > len(strokes) * 255 / 50
 
 
-def _is_photograph(jpeg: bytes) -> bool:
-    """An eighth of its size shows that it has no even ground, at a fraction of the cost of drawing it."""
+def _jpeg_glance(jpeg: bytes) -> Image.Image | None:
+    """Decoded small and grey, it costs a fraction of what drawing it does."""
     try:
-        with Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as picture:
-            picture.draft("L", (1, 1))
-            return not ocr.is_paper(picture.convert("L"), ocr.BLURRED_PAPER_SHARE)
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as picture:
+            scale = max(max(picture.size) / ocr.GLANCE_SIZE, 1)
+            picture.draft("L", (int(picture.width / scale) or 1, int(picture.height / scale) or 1))
+            return picture.convert("L")
     except (OSError, ValueError, Image.DecompressionBombError):
-        return False
+        return None

@@ -6,6 +6,8 @@ from mediacrawl_extractors.formats.pdf.layout import Item
 from mediacrawl_extractors.formats.pdf.paragraphs import Paragraph
 from mediacrawl_extractors.formats.pdf.runs import Box, upright
 
+LONGEST_SIDE = 1_000_000
+
 
 class Sheet(Struct):
     number: int
@@ -31,4 +33,14 @@ class Sheet(Struct):
         """Left, top, right and bottom from the top left corner of the page as a viewer shows it."""
         left, bottom, right, top = upright(item.box, (-item.turns - self.rotation) % 4)
         edges = upright(self.edges, -self.rotation % 4)
-        return left - edges[0], edges[3] - top, right - edges[0], edges[3] - bottom
+        width, height = edges[2] - edges[0], edges[3] - edges[1]
+        return (
+            _within(left - edges[0], width),
+            _within(edges[3] - top, height),
+            _within(right - edges[0], width),
+            _within(edges[3] - bottom, height),
+        )
+
+
+def _within(place: float, length: float) -> float:
+    return min(place, length, LONGEST_SIDE) if place > 0 and length > 0 else 0

@@ -3,23 +3,27 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
+
+from msgspec.structs import replace
 
 from mediacrawl_extractors.blocks import Element, Part, Table
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.pdf.headings import body_style, mark_headings
 from mediacrawl_extractors.formats.pdf.layout import Figure, Item, PageTable
+from mediacrawl_extractors.formats.pdf.lines import Text
 from mediacrawl_extractors.formats.pdf.lists import mark_items
 from mediacrawl_extractors.formats.pdf.paragraphs import Paragraph
 from mediacrawl_extractors.formats.pdf.running import mark_notes, mark_running
 from mediacrawl_extractors.formats.pdf.runs import Box, union, upright
 from mediacrawl_extractors.formats.pdf.sheet import Sheet
-from mediacrawl_extractors.formats.pdf.wording import BULLET, FIGURE_CAPTION, TABLE_CAPTION, ends_sentence
+from mediacrawl_extractors.formats.pdf.wording import BULLET, FIGURE_CAPTION, LEADER, TABLE_CAPTION, ends_sentence
 from mediacrawl_extractors.model import Heading
 
 # The most space between a caption and what it names, in line heights.
 CAPTION_GAP = 5
 LONGEST_CAPTION = 1200
+SCRAP_LENGTH, LEAST_SCRAPS = 40, 3
 RELATION, LONG_WORD = re.compile(r" [=≤≥≈≡] "), re.compile(r"[^\W\d_]{4,}")
 # A picture that stands in the same place at the edge of this many pages is a logo.
 LOGO_PAGES = 2
@@ -151,7 +155,7 @@ def _carries_on(last: Paragraph, paragraph: Paragraph) -> bool:
 
 
 def _parts(sheet: Sheet) -> Iterator[Part]:
-    items = _with_captions_first(sheet.items)
+    items = _with_captions_first(list(_gathered(sheet.items)))
     captions = _figure_captions(items)
     named = set(map(id, captions.values()))
     for item in items:
@@ -174,6 +178,24 @@ def _parts(sheet: Sheet) -> Iterator[Part]:
                 box=box,
                 continues=item.continues,
             )
+
+
+def _gathered(items: list[Item]) -> Iterator[Item]:
+    """A chart's labels, or the entries of a table of contents, are one block with a line for each."""
+    for is_scrap, group in groupby(items, key=_is_scrap):
+        members = list(group)
+        scraps = [item for item in members if isinstance(item, Paragraph) and item.turns == members[0].turns]
+        if is_scrap and len(scraps) == len(members) >= LEAST_SCRAPS:
+            content = Text("\n".join(scrap.text for scrap in scraps))
+            yield replace(scraps[0], content=content, box=union(scrap.box for scrap in scraps))
+        else:
+            yield from members
+
+
+def _is_scrap(item: Item) -> bool:
+    if not isinstance(item, Paragraph) or item.kind != "paragraph" or item.continues or item.content.links:
+        return False
+    return (len(item.text) < SCRAP_LENGTH and not ends_sentence(item.text)) or bool(LEADER.search(item.text[-24:]))
 
 
 def _with_captions_first(given: list[Item]) -> list[Item]:

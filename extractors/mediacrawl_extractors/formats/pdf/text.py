@@ -115,6 +115,8 @@ def _has_faults(text: str) -> bool:
 def _is_fragmented(text: str) -> bool:
     """Whether words seem split, as in "so me te xt"."""
     words = text[:2000].split()
+    if len(words) * 5 < min(len(text), 2000):
+        return False
     fragments = [word for word in words if len(word) < 3 and word.isascii() and word.isalpha() and word.islower()]
     return len(fragments) > max(len(words) * 0.6, 5)
 

@@ -5,7 +5,7 @@ from bisect import bisect
 from itertools import islice, pairwise
 
 from mediacrawl_extractors.formats.pdf.graphics import Drawing
-from mediacrawl_extractors.formats.pdf.runs import Box, Run, area, box_of, holds, level_rows, union
+from mediacrawl_extractors.formats.pdf.runs import Box, Run, area, box_of, holds, level_rows, overlaps, union
 from mediacrawl_extractors.formats.pdf.tables.grid import Grid, grid_of
 from mediacrawl_extractors.formats.pdf.tables.phrases import PhraseLine, phrase_lines
 from mediacrawl_extractors.formats.pdf.tables.plausible import is_aligned_table, is_chart, is_ruled_table, is_table
@@ -50,8 +50,10 @@ class _Finder:
         self._across, self._down = rules_of(drawing)
         # By the id of each run that a table has taken.
         self._taken: dict[int, Grid] = {}
+        self._grids: list[Grid] = []
 
     def take(self, grid: Grid, runs: list[Run]) -> None:
+        self._grids.append(grid)
         self._taken.update(dict.fromkeys(map(id, runs), grid))
         self._free = [run for run in self._free if id(run) not in self._taken]
 
@@ -71,8 +73,14 @@ class _Finder:
     def find_ruled(self) -> None:
         stacks = stacks_of(frames_of(self._across, self._down))
         boxes = [box for stack in stacks[:MAX_TRIES] for box in ruled_boxes(stack, self._free)]
-        for box in sorted(boxes, key=area, reverse=True)[:MAX_TRIES]:
-            self._try_ruled(box)
+        for box in sorted(boxes[:MAX_TRIES], key=self._precedence):
+            if not any(overlaps(box, _shrunk(grid.box)) for grid in self._grids):
+                self._try_ruled(box)
+
+    def _precedence(self, box: Box) -> tuple[bool, float]:
+        """A grid comes before the page's frame around it, and a table before the rules under its subtotals."""
+        has_walls = bool(within([], self._down, box)[1])
+        return not has_walls, area(box) if has_walls else -area(box)
 
     def _try_ruled(self, box: Box) -> None:
         inside = [run for run in self._free if holds(box, run)]
@@ -132,6 +140,10 @@ class _Finder:
             around = (box[0] - 10, box[1] - 10, box[2] + 10, box[3] + 10)
             if grid and is_aligned_table(grid) and not is_chart(grid, around, self._drawing):
                 self.take(grid, inside)
+
+
+def _shrunk(box: Box) -> Box:
+    return box[0] + 4, box[1] + 4, box[2] - 4, box[3] - 4
 
 
 def _y(run: Run) -> float:

@@ -72,7 +72,7 @@ def _parts_cells(lines: list[PhraseLine], left: float, x: float, right: float, w
         pairs += [(before, after) for before, after in pairwise(near) if before.right <= x <= after.left]
     if not walls:
         return len(pairs) > 1 or (len(pairs) == 1 and not crossing)
-    if all(LONE_MARKER.fullmatch(before.text) for before, _ in pairs):
+    if all(LONE_MARKER.fullmatch(before.text) or LONE_MARKER.fullmatch(after.text) for before, after in pairs):
         return False
     figures = sum(after.is_quantity for _, after in pairs)
     return len(pairs) > max(crossing, 1) and (figures >= max(filled * 0.4, 2) or len(pairs) >= max(filled * 0.7, 3))
@@ -97,7 +97,8 @@ def place(lines: list[PhraseLine], found: list[float]) -> None:
         line[:] = [part for phrase in line for part in _split(phrase, found)]
         for phrase in line:
             slack = min((phrase.right - phrase.left) / 3, 2)
-            phrase.first, phrase.last = bisect(found, phrase.left + slack), bisect(found, phrase.right - slack)
+            phrase.first = bisect(found, phrase.left + slack)
+            phrase.last = max(bisect(found, phrase.right - slack), phrase.first)
         for before, phrase in pairwise(line):
             if before.first < before.last == phrase.first:
                 before.last -= 1

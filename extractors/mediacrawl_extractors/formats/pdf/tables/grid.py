@@ -1,6 +1,7 @@
 """Makes cells of the text in a table's box."""
 
 from bisect import bisect
+from collections import defaultdict
 from itertools import pairwise
 
 from msgspec import Struct
@@ -37,6 +38,7 @@ class Grid(Struct):
 
 def grid_of(lines: list[PhraseLine], across: list[Rule], down: list[Rule]) -> Grid | None:
     """Takes the rules inside the table."""
+    down = _without_stubs(down, lines[0][0].top - lines[-1][0].bottom)
     found = separators(lines, down)
     if not 0 < len(found) < MAX_COLUMNS:
         return None
@@ -58,7 +60,12 @@ def grid_of(lines: list[PhraseLine], across: list[Rule], down: list[Rule]) -> Gr
         for cell in _cells(number, row, ruling):
             span = range(cell.column, cell.column + cell.columns)
             start, above = max(open_from[column] for column in span), lowest.get(cell.column)
-            if above and above.row >= start and _is_same_cell(above, cell, bool(down) or row.is_header):
+            if (
+                above
+                and above.row >= start
+                and _is_same_cell(above, cell, bool(down) or row.is_header)
+                and not _is_own_label(cell, row)
+            ):
                 above.runs += cell.runs
                 above.rows = number - above.row + 1
                 continue
@@ -85,6 +92,14 @@ def grid_of(lines: list[PhraseLine], across: list[Rule], down: list[Rule]) -> Gr
     )
 
 
+def _without_stubs(down: list[Rule], height: float) -> list[Rule]:
+    """A box or a shade inside one cell parts no columns."""
+    lengths: defaultdict[float, float] = defaultdict(float)
+    for x, start, end in down:
+        lengths[x] += end - start
+    return [rule for rule in down if lengths[rule.at] > min(height / 10, 20)]
+
+
 def _without_underlines(across: list[Rule], down: list[Rule], box: Box) -> list[Rule]:
     """Between walls, a rule runs from one to another."""
     walls = sorted({rule.at for rule in down})
@@ -104,6 +119,13 @@ def _without_underlines(across: list[Rule], down: list[Rule], box: Box) -> list[
 def _is_same_cell(above: GridCell, cell: GridCell, may_span: bool) -> bool:
     is_aligned = (above.column, above.columns) == (cell.column, cell.columns)
     return may_span and is_aligned and not (above.is_quantity and cell.is_quantity)
+
+
+def _is_own_label(cell: GridCell, row: TableRow) -> bool:
+    """Some tables rule only their figures. A label is level with its row, as a line of a taller cell seldom is."""
+    first = cell.runs[0]
+    level = [phrase for phrase in row.lines[0] if phrase.is_quantity and abs(phrase.bottom - first.bottom) < 0.7]
+    return not row.is_header and bool(level) and not first.text[0].islower() and first.text[0] != "("
 
 
 def _struck(lines: list[PhraseLine], across: list[Rule], down: list[Rule]) -> float:

@@ -11,6 +11,7 @@ from mediacrawl_extractors.formats.pdf.wording import LONE_MARKER, is_caption
 
 # A cell with more characters than this is a column of the page.
 LONGEST_CELL = 1500
+PAGE_WORDS = ("page", "pages", "seite", "página", "pagina")
 RELATION = re.compile("[=∑∫∂⇒]")
 NUMBER = re.compile(r"-?[0-9]{1,12}(?:\.[0-9]+)?")
 
@@ -31,7 +32,7 @@ def is_ruled_table(grid: Grid, box: Box, drawing: Drawing, has_walls: bool) -> b
             and max(map(_length, grid.cells)) < LONGEST_CELL
             and not is_caption(grid.cells[0].runs[0].text)
         )
-    if not is_table(grid) or is_chart(grid, box, drawing):
+    if not is_table(grid) or is_chart(grid, box, drawing) or _is_contents(grid):
         return False
     if not has_walls:
         return is_aligned_table(grid, least_rows=2)
@@ -82,6 +83,8 @@ def is_chart(grid: Grid, box: Box, drawing: Drawing) -> bool:
     """A chart's labels fill few places of a grid, and stand among curves, bars or the numbers of an axis."""
     own_fill = len(grid.cells) / (grid.rows * grid.columns)
     if grid.struck > 0.15 or ((own_fill < 0.7 or all(cell.is_quantity for cell in grid.cells)) and _has_axis(grid)):
+        return True
+    if own_fill < 0.6 and sum(cell.is_quantity for cell in grid.cells) > len(grid.cells) * 0.9:
         return True
     curves = [curve for curve in drawing.curves if overlaps(curve, box) and not _holds(curve, box)]
     large = [curve for curve in curves if min(curve[2] - curve[0], curve[3] - curve[1]) > 20]
@@ -177,6 +180,8 @@ def _is_contents(grid: Grid) -> bool:
     last = [cell.runs[0].text for cell in grid.cells if cell.column == grid.columns - 1]
     pages = [int(text) for text in last if text.isdecimal() and len(text) < 5]
     if grid.columns > 3 or len(pages) < max(len(last) * 0.7, 3) or pages != sorted(pages):
+        return False
+    if last[0][-1].isalpha() and len(last[0]) > 3 and last[0].casefold() not in PAGE_WORDS:
         return False
     titles = [cell for cell in grid.cells if cell.column == grid.columns - 2]
     return sum(not cell.is_quantity for cell in titles) > len(titles) * 0.7

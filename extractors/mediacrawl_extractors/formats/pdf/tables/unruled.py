@@ -18,6 +18,16 @@ LEAST_ROWS = 3
 def prose_of(runs: list[Run]) -> set[int]:
     """The ids of the runs in paragraphs. They may stand beside a table, in another column of the page."""
     found: set[int] = set()
+    # What is drawn right after a short run that stands beside it is a cell, however long.
+    cells = {
+        id(run)
+        for before, run in pairwise(runs)
+        if before.right + 4 < run.left
+        and abs(before.top - run.top) < run.height * 1.6
+        and 0 < len(before.text) < 20
+        and not LONE_MARKER.fullmatch(before.text)
+        and run.left - before.right > run.height * 0.8
+    }
     stacks: dict[int, list[Run]] = {}
     closed: list[list[Run]] = []
     for run in sorted((run for run in runs if len(run.text) >= PROSE_LENGTH), key=lambda run: -run.top):
@@ -33,7 +43,12 @@ def prose_of(runs: list[Run]) -> set[int]:
             closed.append(stacks.setdefault(place, []))
             stacks[place] = [run]
     for stack in [*closed, *stacks.values()]:
-        if len(stack) >= PROSE_LINES and sum(not run.text[0].isupper() for run in stack[1:]) * 2 >= len(stack) - 1:
+        is_cell = len(stack) < 8 and any(id(run) in cells for run in stack)
+        if (
+            len(stack) >= PROSE_LINES
+            and not is_cell
+            and sum(not run.text[0].isupper() for run in stack[1:]) * 2 >= len(stack) - 1
+        ):
             found.update(map(id, stack))
     return found
 
@@ -142,4 +157,4 @@ def page_gutters(prose: list[Run], runs: list[Run]) -> list[float]:
         found.insert(0, columns[0][0] - 4)
     if columns and any(run.left > columns[-1][1] + 4 for run in runs):
         found.append(columns[-1][1] + 4)
-    return found
+    return [x for x in found if sum(run.left < x < run.right for run in prose) < len(prose) * 0.6]
