@@ -185,3 +185,17 @@ def test_without_a_model_the_run_stops_at_once(tmp_path):
     said = run("extract", sys.executable, "-o", tmp_path / "out", "--transcribe", status=1, env=offline).stderr
     assert "--speech-model" in said
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.usefixtures("model")
+@pytest.mark.parametrize("is_added_later", [False, True])
+def test_a_stream_is_heard_and_read(serve, is_added_later):
+    playlist = "#EXTM3U\n#EXT-X-TARGETDURATION:20\n#EXTINF:6,\n0.ts\n#EXT-X-ENDLIST"
+    site = serve({"/": text(playlist, "application/x-mpegurl"), "/0.ts": Answer(film(speech_after(3), "mpegts"))})
+    if is_added_later:
+        site.crawl()
+    site.crawl(transcribe=True, picture_text=True)
+    [record] = mediacrawl.read(site.output)
+    assert (record.status, record.transcript.origin) == ("ok", "speech")
+    assert record.segments[0].time == pytest.approx(3, abs=1)
+    assert record.video.keyframes[0].text == "Harbour news"

@@ -1,6 +1,7 @@
 """Takes stored records through the slow stages, a step at a time, beside the run's other work."""
 
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -54,9 +55,9 @@ class Stages:
     def prepare(self) -> None:
         """Finds what earlier runs left to do, and queues the resources whose content was not kept."""
         for stored in media.media_records(self._store) if self._stages else ():
-            if (work := self._next_work(stored)) and (found := media.with_entry(self._store, stored.findings.id)):
+            if (work := list(self._work(stored))) and (found := media.with_entry(self._store, stored.findings.id)):
                 entry = found[1]
-                has_input = self._inputs.job_for(stored.findings, entry, work[2]) is not None
+                has_input = all(self._inputs.job_for(stored.findings, entry, step) for _, _, step in work)
                 if not has_input and entry.state == "done" and self._is_crawl != (entry.role == "local"):
                     entry.version, entry.attempts = None, 0
                     self._store.frontier.queue(entry)
@@ -138,8 +139,12 @@ class Stages:
                 self._inputs.discard(stored.findings)
 
     def _next_work(self, stored: StoredRecord) -> tuple[Stage, StageLayer, Step] | None:
+        return next(self._work(stored), None)
+
+    def _work(self, stored: StoredRecord) -> Iterator[tuple[Stage, StageLayer, Step]]:
+        """The next step of each stage that has one."""
         if stored.gone or (self._settings.kinds and stored.findings.kind not in self._settings.kinds):
-            return None
+            return
         record = stored.without(StageLayer, Edits).merged()
         for stage in self._stages:
             blank = stage.blank()
@@ -148,8 +153,7 @@ class Stages:
             may_pass = layer.problem is None or layer.problem.code in ("unfinished", "missing_program")
             is_due = (may_pass or self._settings.retry_failed) and (record.id, stage.name) not in self._failed
             if is_due and (step := stage.next_step(record, layer)):
-                return stage, replace(layer, problem=None), step
-        return None
+                yield stage, replace(layer, problem=None), step
 
     def _done_for_a_twin(self, stored: StoredRecord, stage: Stage) -> StageLayer | None:
         record, blank = stored.without(StageLayer, Edits).merged(), stage.blank()
