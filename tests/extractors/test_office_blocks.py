@@ -161,6 +161,17 @@ def test_a_word_file_that_has_lost_one_relationship_is_partial(lost):
     assert record_of(word_file(paragraph("Body") + lost, [("theme", "t.xml")]), "a.docx").status == "partial"
 
 
+def test_comments_that_no_sheet_refers_to_make_the_record_partial():
+    assert sheet_record("<row><c><v>7</v></c></row>", parts={"xl/comments1.xml": "<comments/>"}).status == "partial"
+
+
+def test_a_large_picture_that_is_lost_makes_the_record_partial():
+    picture = '<imagedata xmlns="urn:schemas-microsoft-com:vml" r:id="r0"/>'
+    for width, target, status in ((400, "media/a.png", "partial"), (40, "media/a.png", "ok"), (400, "NULL", "ok")):
+        body = f'<w:p>{run("Body")}<w:pict style="width:{width}pt">{picture}</w:pict></w:p>'
+        assert record_of(word_file(body, [("image", target)]), "a.docx").status == status
+
+
 def test_notes_are_found_when_nothing_refers_to_them():
     notes = xml("w:footnotes", f'<w:footnote w:id="2">{paragraph("Proof")}</w:footnote>')
     body = '<w:p><w:r><w:footnoteReference w:id="2"/></w:r></w:p>'

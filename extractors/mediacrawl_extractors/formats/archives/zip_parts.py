@@ -1,6 +1,7 @@
 """Reads the parts of a document that is a ZIP file, within limits on their expanded size."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -19,6 +20,7 @@ from mediacrawl_extractors.sizes import GB, MB, format_size
 MAX_TREE, MAX_EXPANDED = 200 * MB, 2 * GB
 # Real parts shrink some 5 to 50 times. Small ones are harmless whatever their ratio.
 MAX_RATIO, RATIO_FROM = 300, 20 * MB
+PICTURE_PART = re.compile(r"(?:/media|^Pictures)/[^/]+\.\w+$")
 
 
 class ZipParts:
@@ -45,12 +47,14 @@ class ZipParts:
             return content.read(size)
 
     def picture_at(self, part: str) -> Picture | None:
-        """It is read only when it is opened. Office itself leaves references to pictures that are not there."""
+        """It is read, or found to be missing, only when it is opened. Office itself leaves references to nothing."""
+        if part not in self and not PICTURE_PART.search(part):
+            return None
 
         def opened() -> IO[bytes]:
             return PartStream(part, self._archive, self._admitted(part, MAX_TREE))
 
-        return self._pictures.setdefault(part, Picture(part.rpartition("/")[2], opened)) if part in self else None
+        return self._pictures.setdefault(part, Picture(part.rpartition("/")[2], opened))
 
     def tree(self, part: str) -> Element:
         root = safe_xml.parse(self.read(part), part)

@@ -72,6 +72,8 @@ class Drawing:
         if target := self._package.target(self._part, relationship_id):
             with self._package.surviving_damage():
                 root, inner = self._package.tree(target), Drawing(self._package, target)
+                for workbook in root.iterchildren("{*}externalData"):
+                    self._package.relationship(target, workbook.get(R + "id"))
                 for each in root.iter(A + "p"):
                     yield from inner.parts(each)
                 yield from chart_tables(root)

@@ -22,6 +22,7 @@ from mediacrawl_extractors.source import Source
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 STRICT_NAMESPACE = re.compile(rb"""(xmlns(?::\w+)?=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
 ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
+COMMENTS_PART = re.compile(r"(?:xl/comments\d+|ppt/comments/[^/]+)\.(?:xml|bin)$")
 EMBEDDED_PART = re.compile(r"(?:^|/)embeddings/[^/]+(?<!\.rels)$")
 
 
@@ -93,6 +94,13 @@ class Package(ZipParts):
                 self._equations[target] = equation_in(self.read(target))
         return self._equations.get(target)
 
+    def check_comments(self) -> None:
+        """Only a relationship leads to the comments of a sheet or a slide."""
+        known = {part_key(each.target) for listing in self._relationships.values() for each in listing.values()}
+        for part in filter(COMMENTS_PART.match, self._parts):
+            if part not in known:
+                self.draft.missing("corrupt", f"nothing says which sheet or slide the comments in {part} belong to")
+
     def embed_documents(self) -> None:
         for listing in self._relationships.values():
             for _, target, external in listing.values():
@@ -126,6 +134,7 @@ def open_package(source: Source, draft: Draft) -> Iterator[Package]:
         package = Package(content, draft)
         _read_properties(package, draft)
         yield package
+        package.check_comments()
         package.embed_documents()
 
 

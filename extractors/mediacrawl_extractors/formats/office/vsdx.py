@@ -78,9 +78,10 @@ class Drawing:
 
 def _listed(package: Package, main: str, kind: str) -> list[tuple[Element, str]]:
     """The entries of the list of pages or masters, each with its part."""
+    usual = f"visio/{kind}/{kind}.xml"
     return [
         (entry, package.target(listing, reference.get(R + "id")))
-        for listing in package.related(main, kind)
+        for listing in package.related(main, kind) or ([usual] if usual in package else [])
         for entry in package.tree(listing)
         for reference in entry.iterfind("{*}Rel")
     ]

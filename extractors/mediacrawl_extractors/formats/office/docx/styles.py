@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from mediacrawl_extractors.formats.office.inline import LEAST_SHIFT, PLAIN, SHIFTS, Font
-from mediacrawl_extractors.formats.office.ooxml import Package, integer
+from mediacrawl_extractors.formats.office.ooxml import Package, integer, is_on
 from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, role_named
 from mediacrawl_extractors.formats.office.word.numbering import Level, next_label
 from mediacrawl_extractors.safe_xml import Element
@@ -110,7 +110,9 @@ class Styles:
             # Scripts name built-in styles without defining them.
             return Look(role_named(style_id) or BODY)
         base = self._style_look(_value(style, "basedOn"), depth + 1)
-        font = base.font if style.rPr is None else self.font(style.rPr, base.font, 1)
+        # The font of the default style is that of all the text, and marks nothing out.
+        is_plain = style.rPr is None or is_on(style.get(W + "default"))
+        font = base.font if is_plain else self.font(style.rPr, base.font, 1)
         named = role_named(_value(style, "name"))
         look = base._replace(role=named or base.role, font=font, style_id=style_id)
         return look if style.pPr is None else look.with_properties(style.pPr)

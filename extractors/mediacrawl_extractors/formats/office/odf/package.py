@@ -7,7 +7,7 @@ from typing import IO
 
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft, Member
-from mediacrawl_extractors.errors import Encrypted
+from mediacrawl_extractors.errors import Corrupt, Encrypted
 from mediacrawl_extractors.formats.archives.zip_parts import ZipParts
 from mediacrawl_extractors.formats.office.odf.names import MANIFEST, META, OFFICE, STYLE
 from mediacrawl_extractors.normalize import KEYWORD_GAP
@@ -62,6 +62,9 @@ class Package(ZipParts):
     def embed_folder(self, folder: str) -> None:
         """An embedded document is stored unpacked. Zipped, it is a file like any other."""
 
+        if f"{folder}/content.xml" not in self:
+            raise Corrupt(f"the content of {folder} is missing")
+
         def zipped() -> IO[bytes]:
             content = io.BytesIO()
             with zipfile.ZipFile(content, "w") as archive:
@@ -76,5 +79,5 @@ class Package(ZipParts):
 
     def _optional(self, part: str) -> list[Element]:
         with self.surviving_damage():
-            return [self.tree(part)] if part in self else []
+            return [self.tree(part)] if part in self or part in self.media_types else []
         return []

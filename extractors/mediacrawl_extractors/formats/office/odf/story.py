@@ -173,7 +173,7 @@ class Story:
         with package.surviving_damage():
             if name in package:
                 self._foreign_object(name, package.read(name))
-            elif f"{name}/content.xml" not in package:
+            elif f"{name}/content.xml" not in package and f"{name}/content.xml" not in package.media_types:
                 self._enter(element)
             elif re.search("text|spreadsheet|presentation|graphics", package.media_types.get(name, "")):
                 package.embed_folder(name)

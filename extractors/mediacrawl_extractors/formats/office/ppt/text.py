@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mediacrawl_extractors.blocks import Part
 from mediacrawl_extractors.formats.office.art import Node
-from mediacrawl_extractors.formats.office.inline import PLAIN, Font, Line
+from mediacrawl_extractors.formats.office.inline import PLAIN, SYMBOL_CODES, Font, Line
 from mediacrawl_extractors.formats.office.paragraphs import BULLET, paragraph
 from mediacrawl_extractors.formats.office.ppt.records import Type
 from mediacrawl_extractors.formats.office.slides import Counter
@@ -20,12 +20,12 @@ TITLE_KINDS, BODY, FREE_TEXT, CENTRED_BODY = (0, 6), 1, 4, 5
 FIELDS = frozenset((4056, 4087, 4088, 4089, 4090, 4117))
 # Formatting is a mask, and then the values that the mask names. These are their bits and sizes, in stored order.
 BULLET_FLAGS, TAB_STOPS, STYLE, TYPEFACE, POSITION = 0xF, 0x100000, 0xFFFF, 0x10000, 0x80000
-HAS_NUMBER, SCHEME = 0x2000000, 0x1000000
+SYMBOL_TYPEFACE, HAS_NUMBER, SCHEME = 0x800000, 0x2000000, 0x1000000
 PARAGRAPH = {
     BULLET_FLAGS: 2, 0x80: 2, 0x10: 2, 0x40: 2, 0x20: 4, 0x800: 2, 0x1000: 2, 0x2000: 2, 0x4000: 2, 0x100: 2, 0x400: 2,
     0x8000: 2, TAB_STOPS: 2, 0x10000: 2, 0xE0000: 2, 0x200000: 2,
 }  # fmt: skip
-CHARACTERS = {STYLE: 2, TYPEFACE: 2, 0x200000: 2, 0x400000: 2, 0x800000: 2, 0x20000: 2, 0x40000: 4, POSITION: 2}
+CHARACTERS = {STYLE: 2, TYPEFACE: 2, 0x200000: 2, 0x400000: 2, SYMBOL_TYPEFACE: 2, 0x20000: 2, 0x40000: 4, POSITION: 2}
 # What PowerPoint 2000 added, of paragraphs, characters and languages.
 ADDITIONS = ({0x800000: 2, HAS_NUMBER: 2, SCHEME: 4}, {0x100000: 4}, {1: 2, 2: 2, 4: 2, 0x40: 2, 0x20: 4})
 SCHEMES = (
@@ -90,6 +90,8 @@ class Text:
             text = self.characters[2 * start : 2 * end].decode("utf-16-le", "replace").replace("\0", "").rstrip("\r")
             position = run.get(POSITION, 0)
             font = context.fonts.get(run.get(TYPEFACE, -1), PLAIN).shifted(position - 2 * (position & 0x8000))
+            if context.fonts.get(run.get(SYMBOL_TYPEFACE, -1), PLAIN).is_symbol:
+                text = "".join(SYMBOL_CODES.get(ord(each), each) if each >= "\uf000" else each for each in text)
             line.add(text, font, url)
             if end in ends or end == length:
                 _, level, look = paragraphs[bisect_right(paragraphs, start, key=lambda each: each[0]) - 1]

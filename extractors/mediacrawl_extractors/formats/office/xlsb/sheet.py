@@ -21,7 +21,7 @@ STRING_FORMULA, NUMBER_FORMULA, BOOLEAN_FORMULA, ERROR_FORMULA = range(8, 12)
 # The kinds from BLANK to SHARED_STRING again, for a cell that follows the last and so states no column.
 SHORT_CELLS = range(12, 19)
 RICH_STRING, HEADER_FOOTER, HYPERLINK, COMMENT, COMMENT_TEXT = 62, 479, 494, 635, 637
-SHEET_START, SHEET_END, MERGE = 129, 130, 176
+SHEET_START, SHEET_END, MERGE, DRAWING = 129, 130, 176, 550
 CELL, SIGNED, FIRST_CELL = struct.Struct("<IH"), struct.Struct("<i"), struct.Struct("<I4xI")
 VALUE_AT = 8
 
@@ -45,6 +45,8 @@ def read_sheet(package: Package, part: str, values: Values) -> Sheet:
                 sheet.margins = strings(data, 2, 6)
             elif kind == HYPERLINK:
                 _link(package, part, data, sheet)
+            elif kind == DRAWING:
+                package.relationship(part, string(data, 0))
             elif kind == MERGE:
                 sheet.merges.append(Merge(*struct.unpack_from("<4I", data)))
             elif kind in (SHEET_START, SHEET_END):
