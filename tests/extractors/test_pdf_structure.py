@@ -144,6 +144,16 @@ def test_a_last_row_on_the_next_page_joins_its_table():
     assert kinds(read(drawn(grid(750, ROWS[3:])))) == [("paragraph", "Leith 31 1,200")]
 
 
+def test_a_row_that_a_page_break_cuts_is_whole():
+    rows = [["Harbour", "State", "Tons"], ["Oban", "Open", "340"], ["Wick", "Closed for the", "95"]]
+    record = read(drawn(grid(140, rows), grid(750, [["", "winter", ""], ["Leith", "Open", "12"]])))
+    assert record.tables()[0].rows[2:] == [["Wick", "Closed for the winter", "95"], ["Leith", "Open", "12"]]
+
+
+def test_a_header_above_the_first_rule_belongs_to_its_table():
+    assert [table.rows for table in read(drawn(cells(720, ROWS[:1]) + grid(700, ROWS[1:]))).tables()] == [ROWS]
+
+
 def test_sideways_headings_stay_in_their_table():
     heads = "".join(at(65 + 100 * c, 705, text, matrix="0 1 -1 0") for c, text in enumerate(ROWS[0]))
     frames = "".join(f"{50 + 100 * c} 700 100 50 re S\n" for c in range(3))

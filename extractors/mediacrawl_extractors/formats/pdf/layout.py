@@ -109,7 +109,7 @@ def _table(grid: Grid, joiner: Joiner, turns: int, tags: dict[int, Tag]) -> Page
     for cell in grid.cells:
         rows[cell.row].append(Cell(_content(cell.runs, joiner), cell.rows, cell.columns, cell.column))
     table = PageTable(rows, grid.header_rows, grid.columns, grid.box, turns, _has_marked_header(grid))
-    if grid.rows == 1:
+    if grid.is_one_row:
         runs = [run for cell in grid.cells for row in level_rows(cell.runs) for run in row]
         table.as_paragraphs = _paragraphs(reading_order(runs), joiner, tags)
     return table

@@ -39,7 +39,7 @@ def mark_items(paragraphs: list[Paragraph]) -> None:
             indents.pop()
         lasts[len(indents) :] = [marker]
         indents.append(paragraph.indent)
-        paragraph.kind, paragraph.level, paragraph.continues = "item", stated or len(indents), False
+        paragraph.kind, paragraph.level, paragraph.continues = "item", max(stated or 0, len(indents)), False
         if found:
             paragraph.marker, paragraph.content = found[0] or None, paragraph.content.after(found[1])
 

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from msgspec.structs import replace
 
-from mediacrawl_extractors.blocks import Element, Part, Table
+from mediacrawl_extractors.blocks import Element, Inline, Part, Run, Table, plain
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.pdf.headings import body_style, mark_headings
 from mediacrawl_extractors.formats.pdf.layout import Figure, Item, PageTable
@@ -111,8 +111,28 @@ def _join_tables(sheets: list[Sheet]) -> None:
             if second.continues:
                 first.as_paragraphs, second.as_paragraphs = [], []
                 second.header_rows *= second.rows[0] == first.rows[0]
+                _rejoin_row(first, second)
     for sheet in sheets:
         sheet.items = [part for item in sheet.items for part in _settled(item)]
+
+
+def _rejoin_row(first: PageTable, second: PageTable) -> None:
+    """The rest of a row that the page break cuts goes back to its cells."""
+    if len(second.rows) <= second.header_rows:
+        return
+    rest, last = second.rows[second.header_rows], {cell.column: cell for cell in first.rows[-1]}
+    if len(rest) < len(last) and all(
+        cell.column in last and cell.rows == 1 and plain(cell.content)[:1].islower() for cell in rest
+    ):
+        for cell in rest:
+            last[cell.column] = last[cell.column]._replace(
+                content=[*_pieces(last[cell.column].content), " ", *_pieces(cell.content)]
+            )
+        first.rows[-1], second.rows[second.header_rows] = list(last.values()), []
+
+
+def _pieces(content: Inline) -> Sequence[str | Run]:
+    return [content] if isinstance(content, str) else content
 
 
 def _settled(item: Item) -> Sequence[Item]:

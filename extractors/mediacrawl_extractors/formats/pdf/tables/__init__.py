@@ -87,22 +87,24 @@ class _Finder:
         across, down = within(self._across, self._down, box)
         if not (lines := phrase_lines(inside, down)):
             return
-        if not down or len(lines) < 3:
-            # The header may stand above the first rule, and the last rule may be missing.
-            beside = [run for run in self._free if box[0] - 5 < run.left and run.right < box[2] + 5]
-            above = following(lines, phrase_lines([run for run in beside if 0 < _y(run) - box[3] < 40], [])[::-1])
-            below = following(lines, phrase_lines([run for run in beside if _y(run) < box[1]], []))
-            if above or below:
-                lines = [*reversed(above), *lines, *below]
-                box = union([box, _box(lines)])
-                inside = [run for run in self._free if holds(box, run)]
-                across, down = within(self._across, self._down, box)
-                lines = phrase_lines(inside, down)
+        if beyond := self._beyond(box, lines, bool(down) and len(lines) > 2):
+            box = union([box, _box(beyond)])
+            inside = [run for run in self._free if holds(box, run)]
+            across, down = within(self._across, self._down, box)
+            lines = phrase_lines(inside, down)
         if sideways := [run for run in self._sideways if holds(box, run) and id(run) not in self._taken]:
             inside += sideways
             lines = phrase_lines(inside, down)
         if (grid := grid_of(lines, across, down)) and is_ruled_table(grid, box, self._drawing, bool(down)):
             self.take(grid, inside)
+
+    def _beyond(self, box: Box, lines: list[PhraseLine], is_grid: bool) -> list[PhraseLine]:
+        """The header may stand above the first rule, and the last rule may be missing."""
+        beside = [run for run in self._free if box[0] - 5 < run.left and run.right < box[2] + 5]
+        above = following(lines, phrase_lines([run for run in beside if 0 < _y(run) - box[3] < 40], [])[::-1])
+        if is_grid:
+            return above if above and len(above[0]) >= max(max(map(len, lines)) - 1, 2) else []
+        return above + following(lines, phrase_lines([run for run in beside if _y(run) < box[1]], []))
 
     def find_unruled(self) -> None:
         if len(self._free) < 2 * LEAST_ROWS or not _has_parted_rows(self._free):

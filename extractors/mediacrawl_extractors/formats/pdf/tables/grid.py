@@ -35,6 +35,13 @@ class Grid(Struct):
     struck: float = 0
     has_leaders: bool = False
 
+    @property
+    def is_one_row(self) -> bool:
+        """Perhaps under the rest of a row from the page before."""
+        return self.rows == 1 or (
+            self.rows == 2 and self.cells[0].column > 0 and self.cells[0].runs[0].text[0].islower()
+        )
+
 
 def grid_of(lines: list[PhraseLine], across: list[Rule], down: list[Rule]) -> Grid | None:
     """Takes the rules inside the table."""
@@ -159,7 +166,8 @@ def _cells(number: int, row: TableRow, ruling: "_Ruling") -> list[GridCell]:
     for index, (first, last, phrases) in enumerate(groups):
         least = cells[-1].column + cells[-1].columns if cells else 0
         most = groups[index + 1][0] - 1 if index + 1 < len(groups) else len(ruling.edges) - 2
-        if least < first or last < most:
+        is_rest_of_cut_row = not number and first > 0 and len(groups) == 1 and phrases[0].text[0].islower()
+        if (least < first or last < most) and not is_rest_of_cut_row:
             first, last = ruling.span(phrases[-1], first, last, least, most, row.is_header)
         runs = [run for phrase in phrases for run in phrase.runs]
         cells.append(GridCell(number, first, runs, 1, last - first + 1, len(phrases) == 1 and phrases[0].is_quantity))

@@ -25,7 +25,7 @@ def is_table(grid: Grid) -> bool:
 
 
 def is_ruled_table(grid: Grid, box: Box, drawing: Drawing, has_walls: bool) -> bool:
-    if has_walls and grid.rows == 1:
+    if has_walls and grid.is_one_row:
         return (
             len(grid.cells) > 1
             and not grid.struck

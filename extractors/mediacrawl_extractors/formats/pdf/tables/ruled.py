@@ -89,7 +89,10 @@ def _content(runs: list[Run], table: Box, height: float) -> Content:
         return "prose"
     if max(row[0].height for row in rows) > sorted(row[0].height for row in rows)[len(rows) // 2] * 1.19:
         return "prose"
-    if parted and parted >= len(rows) / 5:
+    is_narrow = all(row[-1].right - row[0].left < width / 2 for row in rows if not _is_parted(row))
+    # The rest of a row from the page before has text in only some columns.
+    is_rest = is_narrow and rows[0][0].text[0].islower() and rows[0][0].left > table[0] + width / 10
+    if is_rest or (parted and (is_narrow or parted >= len(rows) / 5)):
         return "cells"
     return "label" if len(rows) <= 2 and height < rows[0][0].height * (len(rows) + 2.2) else "prose"
 
