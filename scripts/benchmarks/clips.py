@@ -72,9 +72,15 @@ def mixed(old: Picture, new: Picture, kind: str, progress: float, style: int) ->
     return np.where(reached[..., None], new, old)
 
 
-def encode(path: Path, pictures: Iterable[Picture], rate: int, size: tuple[int, int] = (WIDTH, HEIGHT)) -> None:
+def encode(
+    path: Path,
+    pictures: Iterable[Picture],
+    rate: int,
+    size: tuple[int, int] = (WIDTH, HEIGHT),
+    preset: str = "veryfast",
+) -> None:
     with av.open(path, "w") as container:
-        stream = container.add_stream("libx264", rate=rate, options={"preset": "veryfast"})
+        stream = container.add_stream("libx264", rate=rate, options={"preset": preset})
         stream.width, stream.height = size
         for picture in pictures:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))

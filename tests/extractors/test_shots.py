@@ -149,6 +149,22 @@ def test_skimming_decodes_fewer_frames_and_keeps_cuts_exact(tmp_path, monkeypatc
         assert len(list(player.frames())) < player.frame_count == container.streams.video[0].frames
 
 
+@pytest.mark.parametrize("preset", ["veryfast", "medium"])
+def test_skimming_leaves_the_frames_that_it_decodes_exact(tmp_path, monkeypatch, preset):
+    monkeypatch.setattr(playback, "SKIM_PIXELS", 0)
+    monkeypatch.setattr(playback, "SHORTCUTS", {})
+    random = np.random.default_rng(2)
+    scene = filmed(drawn_scene(random), "pan", random)
+    encode(tmp_path / "a.mp4", (scene(n / 25) for n in range(75)), 25, preset=preset)
+
+    def frames(skim):
+        with av.open(tmp_path / "a.mp4") as container:
+            player = playback.Playback(container, container.streams.video[0], lambda: None, skim=skim)
+            return {(time, frame.to_ndarray().tobytes()) for time, frame in player.frames()}
+
+    assert frames(True) < frames(False)
+
+
 def test_joined_segments_may_restart_their_clock_and_change_size(tmp_path):
     encode(tmp_path / "a.ts", [still(1)] * 25, 25)
     encode(tmp_path / "b.ts", [still(2)] * 25, 25, (160, 90))

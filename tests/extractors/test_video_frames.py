@@ -14,6 +14,7 @@ from mediacrawl_extractors.formats.video.scan import Pick
 from mediacrawl_extractors.source import Source
 
 OPEN_GROUPS = {"x264-params": "open-gop=1:keyint=12:scenecut=0:b-adapt=0"}
+ONE_REFERENCE = {"x264-params": "ref=1:scenecut=0:b-adapt=0"}
 
 
 def panning(container_format, codec="libx264", options=OPEN_GROUPS, seed=0):
@@ -44,13 +45,15 @@ def retrieved(data, picks):
     "make",
     [
         lambda: panning("mp4"),
+        lambda: panning("mp4", options=ONE_REFERENCE),
+        lambda: panning("mpegts", options=ONE_REFERENCE) + panning("mpegts", seed=1),
         lambda: panning("flv"),
         lambda: panning("avi", "mpeg4", {"bf": "2"}),
         lambda: panning("webm", "libvpx-vp9", {"g": "12", "deadline": "realtime"}),
         lambda: panning("matroska", "libx265", {"x265-params": "keyint=12:log-level=none"}),
         lambda: panning("mpegts") + panning("mpegts", seed=1),
     ],
-    ids=["mp4", "flv", "avi", "vp9", "hevc", "repeating timestamps"],
+    ids=["mp4", "one reference", "one reference and then more", "flv", "avi", "vp9", "hevc", "repeating timestamps"],
 )
 def test_any_frames_come_back_exactly(make):
     data = make()

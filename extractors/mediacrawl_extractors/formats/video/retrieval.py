@@ -19,6 +19,7 @@ from av.video.stream import VideoStream
 from mediacrawl_extractors.formats.video.container import clock_may_jump, codec_name, open_container, picture_stream
 from mediacrawl_extractors.formats.video.scan import Pick
 from mediacrawl_extractors.formats.video.shots.clock import LONGEST_PAUSE
+from mediacrawl_extractors.formats.video.shots.skimming import Dispensable
 from mediacrawl_extractors.source import Source
 
 # Their decoders can be told, packet by packet, to pass over frames that no other frame refers to.
@@ -128,13 +129,18 @@ def _decode(
         if (stream := picture_stream(container)) is None:
             return
         may_skip = codec_name(stream) in SKIPPING_CODECS
+        dispensable = Dispensable()
         numbered = enumerate(packets(container, [stream], heartbeat))
 
         def frames(stretch: range) -> Iterator[av.VideoFrame]:
             for number, packet in numbered:
+                dispensable.see(packet)
                 if number in stretch:
                     needed = number in wanted or packet.pts is None or not may_skip
-                    stream.codec_context.skip_frame = "DEFAULT" if needed else "NONREF"
+                    # A wanted frame is exact only if the decoder has all the references that it can hold.
+                    is_near = any(later in wanted for later in range(number, number + REORDER_DEPTH))
+                    skippable: Any = "NONREF" if is_near else dispensable.frames
+                    stream.codec_context.skip_frame = "DEFAULT" if needed else skippable
                     # A frame comes out bearing its packet's timestamp, so this makes it known by its number.
                     packet.pts = number
                     yield from decoded(stream, packet)

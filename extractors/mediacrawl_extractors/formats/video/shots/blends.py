@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,6 +25,8 @@ LEAST_CHANGE = 12
 MOST_DETOUR = 0.55
 # A suspected transition is examined in this many steps.
 STEPS = 6
+# Where frames were skimmed over, a dissolve's steps are longer and less even. This makes up for it.
+SKIMMED_ODDS = 1.0
 # Seconds. Optical flow cannot follow a quick pan for longer.
 LONGEST_STEP = 0.12
 
@@ -58,15 +62,25 @@ def _change_and_detour(first: Sample, middle: Sample, last: Sample) -> tuple[flo
 
 def _fit_span(samples: list[Sample], times: NDArray[Any], first: int, last: int) -> tuple[int, int]:
     """Fits level, slope, level to each frame's progress from the old picture to the new."""
+    fitted = None
     for _ in range(2):
+        if fitted == (first, last):
+            break
+        fitted = first, last
         margin = min(max(0.25, 0.4 * (times[last] - times[first])), 0.6)
         low = int(np.searchsorted(times, times[first] - margin))
         high = int(np.searchsorted(times, times[last] + margin, "right"))
-        chosen = np.unique(np.linspace(low, high - 1, 40).round().astype(int))
-        pixels = np.array([samples[at].pixels[::2, ::2].ravel() for at in chosen], np.float32)
+        chosen = np.arange(low, high) if high - low <= 40 else np.linspace(low, high - 1, 40).round().astype(int)
+        pixels = np.array(
+            [
+                cv2.resize(samples[at].pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST).ravel()
+                for at in chosen
+            ],
+            np.float32,
+        )
         old, way = pixels[0], pixels[-1] - pixels[0]
         # Each pixel that clearly changes has an equal say, or a wipe would seem to rest where the pictures are alike.
-        progress = ((pixels - old) * way / (way**2 + 100)).clip(-0.5, 1.5).mean(axis=1)
+        progress = ((pixels - old) * (way / (way**2 + 100))).clip(-0.5, 1.5).mean(axis=1)
         starts, ends = np.triu_indices(len(chosen), 1)
         if not starts.size:
             break
@@ -85,19 +99,26 @@ def _coefficient(samples: list[Sample], first: int, last: int) -> float:
     if not breadth or old.blank or new.blank:
         return 0
     stops = [samples[at].pixels for at in np.unique(np.linspace(first, last, STEPS + 1).round().astype(int))]
-    moves = np.abs(np.diff(np.array(stops, np.float32), axis=0)).sum(axis=3)
+    moves = np.array([cv2.absdiff(*pair) for pair in pairwise(stops)], np.float32) @ np.ones(3, np.float32)
     steps = moves.mean(axis=(1, 2))
     change, detour = _change_and_detour(old, samples[(first + last) // 2], new)
 
-    novelty = math.log1p(unexplained(old.pixels, new.pixels))
     # How much of its change a pixel makes in one step: nearly all in a wipe, an even part in a dissolve.
     suddenness = moves.max(axis=0).sum() / moves.sum()
     unevenness = steps.max() / steps.sum()
     lighting = abs(old.brightness - new.brightness) / change
     resemblance = max(0.2, likeness(old.pixels, new.pixels))
-    dissolve = 5.8 * novelty - 25 * suddenness - 7.6 * lighting - 2.7 * detour - 7.7 * resemblance - 4.8
-    wipe = 2.3 * novelty + 24.5 * suddenness - 23.3 * unevenness - 3.5 * detour - 13.8
+    skimmed = sum(each.follows_gap for each in samples[first + 1 : last + 1]) / (last - first)
+    dissolve = SKIMMED_ODDS * skimmed - 25 * suddenness - 7.6 * lighting - 2.7 * detour - 7.7 * resemblance - 4.8
+    wipe = 24.5 * suddenness - 23.3 * unevenness - 3.5 * detour - 13.8
+
+    def with_novelty(left_by_movement: float) -> tuple[float, float]:
+        return dissolve + 5.8 * math.log1p(left_by_movement), wipe + 2.3 * math.log1p(left_by_movement)
+
     # The remaining signs are costly, and can only count against it.
+    if max(with_novelty(change)) < 0:
+        return 0
+    dissolve, wipe = with_novelty(unexplained(old.pixels, new.pixels))
     if max(dissolve, wipe) < 0:
         return 0
 

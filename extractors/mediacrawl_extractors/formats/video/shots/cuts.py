@@ -10,6 +10,8 @@ LEAST_STEP = 2.5
 NEIGHBOURS = 5
 # Added to the usual step, so that noise in a still picture does not stand out.
 NOISE = 0.6
+# Frames are skimmed over only where the packets show no sign of a cut, so one there must stand out this much more.
+ACROSS_GAP = 2
 # Seconds.
 NEARBY, LONGEST_FLASH = 0.65, 0.3
 
@@ -29,6 +31,7 @@ def find_cuts(samples: list[Sample]) -> Iterator[Boundary]:
         usually_left *= min(max(_interval(samples, at) / _interval(samples, usual), 1), 4) if usual else 1
         # A small change must stand out more than a change of the whole picture.
         needed = 1.6 + 3 * ramp(left, 16, 2) + 3 * ramp(likeness(before, after), 0.3, 0.9)
+        needed *= ACROSS_GAP if samples[at].follows_gap else 1
         prominence = left / (usually_left + NOISE) / needed
         if prominence > 0.5 and not _is_flash(samples, at, left):
             yield Boundary(at, at, prominence / (1 + prominence))

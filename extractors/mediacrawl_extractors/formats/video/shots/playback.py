@@ -2,7 +2,6 @@
 
 import math
 import os
-from collections import deque
 from collections.abc import Callable, Iterator
 from time import monotonic
 from typing import Any, TypeAlias
@@ -16,6 +15,7 @@ from mediacrawl_extractors.errors import Unsupported
 from mediacrawl_extractors.formats.video.closed_captions import MARKER, MARKER_REACH
 from mediacrawl_extractors.formats.video.container import clock_may_jump, origin_of, stated_duration
 from mediacrawl_extractors.formats.video.shots.clock import Clock, Pace
+from mediacrawl_extractors.formats.video.shots.skimming import Skimmer
 from mediacrawl_extractors.formats.video.subtitle_tracks import SubtitleTracks
 
 Packet: TypeAlias = "av.Packet[Any]"
@@ -30,14 +30,10 @@ MOST_THREADS = 4
 SHORTCUTS = {"skip_loop_filter": "all", "flags2": "+fast"}
 # Pictures of this many pixels, at this rate, are worth skimming.
 SKIM_PIXELS, SKIM_FPS = 1280 * 720, 23
-# A packet this many times the size of the largest before it may hold a new picture.
-SURGE = 1.4
-# So many packets after it may be shown before it.
-AFTER_SURGE = 3
 
 
 class Playback:
-    """With `skim`, the frames of a large video that no other frame depends on are decoded only near a likely cut."""
+    """With `skim`, some frames of a large video are passed over."""
 
     def __init__(
         self, container: InputContainer, stream: VideoStream, heartbeat: Callable[[], None], *, skim: bool
@@ -50,6 +46,7 @@ class Playback:
         self._heartbeat = heartbeat
         self.fps = float(stream.average_rate or stream.guessed_rate or 0)
         self._interval = 1 / self.fps if self.fps else 0.0
+        self._tick = float(stream.time_base or 0)
         self._joinable = clock_may_jump(container)
         # AVI stores only the order of decoding.
         self._stamped = container.format.name != "avi"
@@ -61,18 +58,16 @@ class Playback:
         self._has_captions = False
         self._damaged = False
         self._decoded = 0
-        self._sizes: deque[int] = deque(maxlen=8)
-        self._since_surge = 0
         mainstream = decoder.name in ("h264", "hevc")
         large = decoder.width * decoder.height >= SKIM_PIXELS and self.fps >= SKIM_FPS
-        self._skims = skim and mainstream and large and self._stamped
+        self._skimmer = Skimmer() if skim and mainstream and large and self._stamped else None
         decoder.options = dict(SHORTCUTS) if mainstream and large else {}
         decoder.thread_type = "AUTO"
         decoder.thread_count = min(MOST_THREADS, _usable_cores())
 
     @property
     def frame_count(self) -> int:
-        return self.pace.packets if self._skims and self._decoded else self._decoded
+        return self.pace.packets if self._skimmer and self._decoded else self._decoded
 
     @property
     def duration(self) -> float:
@@ -118,7 +113,7 @@ class Playback:
                     next_heartbeat = monotonic() + HEARTBEAT_SECONDS
                 stamp = packet.dts if packet.pts is None else packet.pts
                 if stamp is not None and packet.time_base:
-                    self._note_end(packet.stream.type, float((stamp + (packet.duration or 0)) * packet.time_base))
+                    self._note_end(packet.stream.type, (stamp + (packet.duration or 0)) * float(packet.time_base))
                 # A joint breaks the transport stream's packet count, and nothing else.
                 self._damaged |= packet.is_corrupt and not self._joinable
                 if packet.size and packet.stream.index == self._stream.index:
@@ -141,13 +136,9 @@ class Playback:
     def _decode(self, packet: "Packet | None") -> list[av.VideoFrame]:
         if packet is not None and not self._has_captions:
             self._has_captions = bool(MARKER.search(memoryview(packet)[:MARKER_REACH]))
-        if self._skims and packet is not None:
-            surges = packet.is_keyframe or packet.size > SURGE * max(self._sizes, default=0)
-            self._since_surge = 0 if surges else self._since_surge + 1
-            self._sizes.append(packet.size)
+        if self._skimmer and packet is not None:
             # Every frame holds a few letters of the closed captions.
-            may_skip = self._since_surge > AFTER_SURGE and not self._has_captions
-            self._stream.codec_context.skip_frame = "NONREF" if may_skip else "DEFAULT"
+            self._stream.codec_context.skip_frame = "DEFAULT" if self._has_captions else self._skimmer.skippable(packet)
         try:
             return self._stream.decode(packet)
         except av.FFmpegError:
@@ -155,7 +146,7 @@ class Playback:
             return []
 
     def _seconds(self, ticks: int | None) -> float | None:
-        return None if ticks is None or not self._stream.time_base else float(ticks * self._stream.time_base)
+        return None if ticks is None or not self._tick else ticks * self._tick
 
 
 def _side_data(frame: av.VideoFrame) -> SideDataContainer:

@@ -1,5 +1,6 @@
 """Small copies of frames, and the ways to compare them. Levels run from 0 to 255."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -7,7 +8,8 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 from av import VideoFrame
-from av.video.reformatter import VideoReformatter
+from av.video.plane import VideoPlane
+from av.video.reformatter import ColorRange, VideoReformatter
 from numpy.typing import NDArray
 
 from mediacrawl_extractors.formats.video.colour_matrices import relabelled
@@ -40,6 +42,8 @@ class Sample:
     brightness: float
     contrast: float
     sharpness: float
+    # Whether frames before it were passed over, as holding nothing new.
+    follows_gap: bool = False
     # The brightness of every point. It is dropped before samples are held in numbers.
     fine: Pixels | None = None
     # One that has come to rest by this frame.
@@ -65,17 +69,31 @@ class Boundary(NamedTuple):
 class Sampler:
     def __init__(self) -> None:
         self._reformatter = VideoReformatter()
+        self._next_due = math.inf
 
     def sample(self, time: float, frame: VideoFrame) -> Sample:
-        size = WIDTH * POINTS, HEIGHT * POINTS
-        planes = self._reformatter.reformat(
-            relabelled(frame), *size, "yuv444p", interpolation="POINT", threads=1
-        ).to_ndarray()
+        planes = self._planes(frame)
         small = [cv2.resize(cv2.pyrDown(plane), (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA) for plane in planes]
         # The middle only, since black bars would give contrast to an empty picture.
         mean, deviation = cv2.meanStdDev(small[0][HEIGHT // 7 : -HEIGHT // 7, WIDTH // 7 : -WIDTH // 7])
         sharpness = cv2.norm(cv2.Laplacian(planes[0], cv2.CV_16S), cv2.NORM_L1) / planes[0].size
-        return Sample(time, frame.pts, cv2.merge(small), mean.item(), deviation.item(), sharpness, planes[0])
+        follows_gap, shown_for = time > self._next_due, float((frame.duration or 0) * (frame.time_base or 0))
+        self._next_due = time + 1.5 * shown_for if shown_for else math.inf
+        return Sample(
+            time, frame.pts, cv2.merge(small), mean.item(), deviation.item(), sharpness, follows_gap, planes[0]
+        )
+
+    def _planes(self, frame: VideoFrame) -> list[Pixels]:
+        """Y, U and V at the points. Picking them straight from the usual format is the quickest."""
+        size = WIDTH * POINTS, HEIGHT * POINTS
+        if frame.format.name == "yuv420p" and frame.color_range != ColorRange.JPEG and frame.planes[0].line_size > 0:
+            return [cv2.resize(_rows(plane), size, interpolation=cv2.INTER_NEAREST_EXACT) for plane in frame.planes]
+        scaled = self._reformatter.reformat(relabelled(frame), *size, "yuv444p", interpolation="POINT", threads=1)
+        return list(scaled.to_ndarray())
+
+
+def _rows(plane: VideoPlane) -> Pixels:
+    return np.ndarray((plane.height, plane.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1))
 
 
 def distance(one: Pixels, other: Pixels) -> float:
