@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from datetime import date, datetime
 
 # No date is spelled longer than this.
@@ -12,10 +13,29 @@ PLACEHOLDER_DAYS = {(1601, 1, 1), (1600, 12, 31), (1899, 12, 30), (1899, 12, 31)
 # These days are real, so only their zero hour is a placeholder: NTP, QuickTime, Unix and DOS.
 EPOCHS = {datetime(year, 1, 1) for year in (1900, 1904, 1970, 1980)}
 
+# In English, German, French, Spanish, Portuguese, Italian, Dutch and Russian.
 MONTHS = (
-    "january", "february", "march", "april", "may", "june",
-    "july", "august", "september", "october", "november", "december",
-)  # fmt: skip
+    "january januar jänner janvier enero janeiro gennaio januari января",
+    "february februar février febrero fevereiro febbraio februari февраля",
+    "march märz mars marzo março maart марта",
+    "april avril abril aprile апреля",
+    "may mai mayo maio maggio mei мая",
+    "june juni juin junio junho giugno июня",
+    "july juli juillet julio julho luglio июля",
+    "august août agosto augustus августа",
+    "september septembre septiembre setembro settembre сентября",
+    "october oktober octobre octubre outubro ottobre октября",
+    "november novembre noviembre novembro ноября",
+    "december dezember décembre diciembre dezembro dicembre декабря",
+)
+# Each name, and each start of one that has three letters or more.
+MONTH_NUMBERS = {
+    name[:length]: number
+    for number, names in enumerate(MONTHS, 1)
+    for name in names.split()
+    for length in range(3, len(name) + 1)
+    if name[:length] != "jui"
+}
 # The names that RFC 2822 defines. Others mean different things in different countries, and give no offset.
 ZONES = {
     "z": "+00:00", "ut": "+00:00", "utc": "+00:00", "gmt": "+00:00",
@@ -23,8 +43,8 @@ ZONES = {
     "mst": "-07:00", "mdt": "-06:00", "pst": "-08:00", "pdt": "-07:00",
 }  # fmt: skip
 
-YEAR, MONTH, DAY = r"(?P<year>\d{4})", r"(?P<month>\d\d?)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-MONTH_NAME = r"(?P<month>[a-z]{3,9})\.?"
+YEAR, MONTH, DAY = r"(?P<year>\d{4})", r"(?P<month>\d\d?)", r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
+MONTH_NAME = r"(?P<month>[a-zà-ÿа-я]{3,10})\.?"
 ZONE = (
     r" ?(?:(?:gmt|utc?)? ?(?P<sign>[+-])(?P<zone_hour>\d\d?)[:']?(?P<zone_minute>\d\d)?'?"
     r"|(?P<zone>[a-z]{1,5})(?:00'?(?:00'?)?)?)"
@@ -41,12 +61,20 @@ SPELLINGS = (
     rf"(?:[t ]?(?P<hour>\d\d)(?:(?P<minute>\d\d)(?P<second>\d\d)?)?)?(?:{ZONE})?)?)?",
     rf"{YEAR} ?[年년](?: ?{MONTH} ?[月월](?: ?{DAY} ?[日일]{TIME})?)?",
     rf"{MONTH_NAME}(?: {DAY})?,? {YEAR}{TIME}",
-    rf"{DAY}(?:\.? | of |[-/]){MONTH_NAME},?[-/ ]{YEAR}{TIME}",
+    rf"{DAY}(?:\.? | of | de |[-/]){MONTH_NAME}(?:,| de)?[-/ ]{YEAR}{TIME}",
     rf"{DAY}[- ]{MONTH_NAME}[- ](?P<year>\d\d)(?= \d\d:){TIME}",
     rf"{MONTH_NAME} {DAY}{CLOCK}(?:{ZONE})?? {YEAR}",
     rf"(?P<first>\d\d?)(?P<gap>[-/.]) ?(?P<other>\d\d?)(?P=gap) ?{YEAR}{TIME}",
 )
 WEEKDAY_OR_COMMENT = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ?| ?[(\[].*[)\]]$"
+# What may be a day's date within a line of text.
+IN_TEXT = re.compile(
+    r"(?<![\d/.-])(?:\d{4}(?P<gap>[-/.])\d\d?(?P=gap)\d\d?|\d\d?(?P<dot>[-/.])\d\d?(?P=dot)\d{4}"
+    r"|\d{4} ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일]"
+    r"|\d\d?(?:st|nd|rd|th|er)?(?:\.? | of | de |-)[^\W\d]{3,10}\.?(?:,| de)?[- ]\d{4}"
+    r"|\b[a-zA-Z]{3,9}\.? \d\d?(?:st|nd|rd|th)?,? \d{4})(?!\d)"
+)
+RECENT_YEAR = re.compile(r"19\d\d|20\d\d")
 
 Parts = dict[str, str]
 
@@ -65,6 +93,17 @@ def iso_date(value: object) -> str | None:
             except ValueError:
                 return None
     return None
+
+
+def find_dates(text: str) -> Iterator[tuple[int, str]]:
+    """Each day since 1900 that a line of text names, after the offset at which it does."""
+    if RECENT_YEAR.search(text):
+        yield from ((found.start(), day) for found in IN_TEXT.finditer(text) if (day := iso_date(found[0])))
+
+
+def without_dates(text: str) -> str:
+    """With a bar in place of each."""
+    return IN_TEXT.sub("|", text) if RECENT_YEAR.search(text) else text
 
 
 def _format(parts: Parts) -> str | None:
@@ -100,7 +139,9 @@ def _month_and_day(parts: Parts) -> tuple[int, int]:
     month, day = parts.get("month", "0"), int(parts.get("day", 0))
     if month.isdigit():
         return int(month), day
-    return [name.startswith(month) for name in MONTHS].index(True) + 1, day
+    if month not in MONTH_NUMBERS:
+        raise ValueError("no month has this name")
+    return MONTH_NUMBERS[month], day
 
 
 def _hour(parts: Parts) -> int:

@@ -17,7 +17,7 @@ def read(markup):
         ("<title>Tides of March - Port</title><h1>Tides of March</h1>", "Tides of March"),
         ("<title>Tides - a history</title>", "Tides - a history"),
         ('<title>Tides</title><meta property="og:title" content="Look at this!"><h1>Tides</h1>', "Tides"),
-        ('<title>The Port News - Tides</title><h1><a href="/">The Port News</a></h1>', "The Port News - Tides"),
+        ('<title>The Port News - Tides</title><h1><a href="/">The Port News</a></h1>', "Tides"),
     ],
 )
 def test_the_sites_name_goes_only_where_it_is_certain(markup, title):

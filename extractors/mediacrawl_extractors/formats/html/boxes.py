@@ -72,3 +72,5 @@ class Layout:
     # Inner elements come before those that hold them.
     boxes: list[Box] = field(default_factory=list)
     images: list[Image] = field(default_factory=list)
+    # What the first <time> in a block states, by the block's index.
+    times: dict[int, str] = field(default_factory=dict)

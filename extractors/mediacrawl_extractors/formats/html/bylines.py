@@ -1,86 +1,164 @@
-"""Finds the authors and the date that a page shows to its readers."""
+"""Fills in the authors and dates that a page shows to its readers, around its headline and after its text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
-from mediacrawl_extractors.dates import iso_date
+from mediacrawl_extractors.dates import find_dates, iso_date
+from mediacrawl_extractors.formats.html import authors
+from mediacrawl_extractors.formats.html.boxes import Layout
+from mediacrawl_extractors.formats.html.content.regions import Sorting
+from mediacrawl_extractors.formats.html.titles import key_of
+from mediacrawl_extractors.model import Record
 
-BYLINES = ('[itemprop~="author"]', 'a[rel~="author"]', '[class*="byline" i]', '[class*="author" i], #author, #byline')
-DATES = ("time[pubdate], time.published, abbr.published, .dt-published", "article time")
-# Names and dates in these belong to something else.
-ELSEWHERE = re.compile(r"(?<![a-z-])comment(?!ary)|related|recommend|sidebar-|teaser", re.IGNORECASE)
-LEAD_IN = re.compile(
-    r"\A(?:(?:(?:written|posted|story|words|analysis|opinion)\s+)?(?:by|par|por|von|door)[\s:]+"
-    r"|(?:authors?|autor|auteur|автор|作者|著者|记者|記者|撰文|文)\s*[:：/|]\s*)",
+UPDATED = re.compile(r"updat|modif|edited|revis|aktualis|geändert|mis à jour|actualiz|更新|обновл", re.IGNORECASE)
+PUBLISHED = re.compile(r"publi|posted|created|asked|written|started|veröffentlicht|发布|發布|投稿|опубл", re.IGNORECASE)
+OTHER_EVENT = re.compile(
+    r"join|regist|since|until|through|expir|deadline|\bends?\b|\bdue\b|born|retriev|access|deliver|arriv|review",
     re.IGNORECASE,
 )
-CONJUNCTION = re.compile(r"\s(?:and|et|und|&)\s|[;；、]")
-AFTER_NAME = re.compile(
-    r"\s[|•·–—-]\s|\s(?:on|in|for|updated|published)\s|\s(?:mon|tues|wednes|thurs|fri|satur|sun)day,|[(（@|\d]",
-    re.IGNORECASE,
-)
-NOT_A_NAME = re.compile(r"[:：?!]|\b(?:authors?|about|more|all|follow|posts?|profile|share|by)\b", re.IGNORECASE)
-LABELLED_NAME = re.compile(r"(?:作者|撰文|著者)\s*[:：]\s*([\u3040-\u30ff\u4e00-\u9fff、]{2,12})(?![\u4e00-\u9fff：:])")
-MAX_BYLINE, MAX_TRIES = 200, 12
+# So many characters before a date say what it is the date of.
+LABEL_REACH = 28
+# A longer block is prose, and so is a sentence of more than the second length.
+MAX_LINE, MAX_SENTENCE = 200, 70
+# How many blocks before and after the headline, and around the start and end of the prose, may hold a byline.
+BEFORE, AFTER = 4, 10
+# A page with so many dated lines in its main text lists dated things, unless a date stands right by its headline.
+MANY_DATES, BY_HEADLINE = 4, 3
 
 
-def stated_names(values: Iterable[str]) -> list[str]:
-    """The names in metadata, which may hold a whole byline or a profile's address."""
-    names: list[str] = []
-    for value in values:
-        if not value.startswith(("http://", "https://", "/", "@", "www.")) and not value.isdigit():
-            line = LEAD_IN.sub("", " ".join(value.split()))
-            parts = [part.strip() for group in CONJUNCTION.split(line) for part in group.split(",")]
-            # "Roy, Anne" and "Marks & Spencer" are one name each.
-            names += parts if all(" " in part or "、" in line for part in parts) else [line]
-    return names
+class Shown(NamedTuple):
+    at: int
+    date: str
+    is_update: bool
+    is_labelled: bool
 
 
-def shown_authors(page: LexborHTMLParser, language: str) -> list[str]:
-    for selector in BYLINES:
-        for node in _own(page, selector):
-            if names := _names_in(node):
-                siblings = node.parent.css(selector)[:MAX_TRIES] if node.parent and "class" not in selector else []
-                return names + [name for sibling in siblings for name in _names_in(sibling)]
-    if language[:2].lower() in ("", "zh", "ja") and page.body and (found := LABELLED_NAME.search(page.body.text())):
-        return found[1].split("、")
-    return []
+def read_byline(page: LexborHTMLParser, layout: Layout, sorting: Sorting, sites: list[str], record: Record) -> None:
+    byline = _Byline(layout, sorting)
+    byline.read_dates(record)
+    byline.read_authors(page, {key_of(site) for site in sites}, record)
 
 
-def shown_date(page: LexborHTMLParser, selectors: Iterable[str] = DATES) -> str | None:
-    for selector in selectors:
-        for node in _own(page, selector):
-            values = (*map(node.attributes.get, ("datetime", "content", "title")), node.text())
-            if date := next(filter(None, map(iso_date, values)), None):
-                return date
-    return None
+class _Byline:
+    def __init__(self, layout: Layout, sorting: Sorting) -> None:
+        self.layout, self.blocks, self.sorting = layout, layout.blocks, sorting
+        start, end = sorting.prose
+        self.top = top = start if sorting.headline is None else sorting.headline
+        near = sorted(range(top - BEFORE, top + AFTER), key=lambda at: at - top if at >= top else 2 * (top - at) + 0.5)
+        self.opening = self._lines([*near, *range(start - 1, max(start - AFTER, top), -1)])
+        self.closing = self._lines(range(end - 1, end + AFTER))
+        self.dated: int | None = None
 
+    def read_dates(self, record: Record) -> None:
+        shown = [date for date in self._dates(self.opening) if self._is_own(date)]
+        self.dated = shown[0].at if shown else None
+        if not (record.created and record.modified):
+            shown += [date for date in self._dates(self.closing) if self._is_own(date)]
+            last = self._lines(range(max(len(self.blocks) - 2 * AFTER, self.sorting.prose[1]), len(self.blocks)))
+            shown += [date for date in self._dates(last) if date.is_labelled]
+        published = next((date for date in shown if not date.is_update), None)
+        updated = next((date.date for date in shown if date.is_update), None)
+        record.modified = record.modified or updated
+        if published and updated and updated < published.date[:10]:
+            published = None
+        if published and not record.created:
+            record.created = published.date
+        elif published and record.created and published.at in self.opening[:AFTER]:
+            # A site that moves to new software often stamps its metadata with that day. One day may be a time zone.
+            day_after = str(datetime.fromisoformat(published.date[:10]) + timedelta(1))[:10]
+            record.created = published.date if day_after < record.created[:10] else record.created
+        # The only date that a page shows is the one that a reader would cite it by.
+        record.created = record.created or updated
 
-def _own(page: LexborHTMLParser, selector: str) -> Iterator[LexborNode]:
-    return (node for node in page.css(selector)[:MAX_TRIES] if not _is_elsewhere(node))
+    def read_authors(self, page: LexborHTMLParser, sites: set[str], record: Record) -> None:
+        """A site that names itself as the author is believed only if no person is named."""
+        if any(key_of(name) not in sites for name in record.authors):
+            # Metadata often names whoever uploaded the text. A byline right under the headline knows better.
+            shown = authors.credited([self.blocks[at] for at in sorted(self.opening) if 0 < at - self.top <= AFTER / 2])
+            stated = key_of("".join(record.authors))
+            if shown and " " in shown[0] and not any(key_of(word) in stated for word in " ".join(shown).split()):
+                record.authors = shown
+            return
+        found = (
+            names
+            for names in self._authors(page, bool(record.created))
+            if any(key_of(name) not in sites for name in names)
+        )
+        record.authors = next(found, record.authors)
 
+    def _authors(self, page: LexborHTMLParser, has_date: bool) -> Iterator[list[str]]:
+        blocks = self.blocks
+        opening = [blocks[at] for at in sorted(self.opening) if at != self.sorting.headline]
+        is_dated = has_date or self.sorting.is_article
+        is_listing = self.dated is None and self._lists_dates()
+        if not is_listing:
+            yield [name for name in authors.credited(opening) if is_dated or " " in name]
+            yield authors.marked(page, is_dated)
+        if self.dated is not None:
+            yield authors.with_profile(opening)
+            around = [blocks[at] for at in self.opening if abs(at - self.dated) <= 2 and at != self.sorting.headline]
+            yield authors.beside_date(around, " ".join(block.text for block in blocks))
+        if is_dated:
+            yield authors.credited([blocks[at] for at in self.closing])
+        yield authors.labelled_in_chinese(blocks)
 
-def _is_elsewhere(node: LexborNode) -> bool:
-    holder: LexborNode | None = node
-    while holder and holder.tag not in ("body", "main"):
-        if holder.tag in ("aside", "nav") or ELSEWHERE.search(f"{holder.id} {holder.attrs.get('class')}"):
-            return True
-        holder = holder.parent
-    return False
+    def _lines(self, places: Sequence[int]) -> list[int]:
+        """Those that are short, and belong to the page itself."""
+        return [
+            at
+            for at in dict.fromkeys(places)
+            if 0 <= at < len(self.blocks) and not self.sorting.is_apart[at]
+            if len(text := self.blocks[at].text) <= (MAX_SENTENCE if text[-1] in ".。" else MAX_LINE)
+            if self.blocks[at].kind not in ("code", "table", "figure")
+        ]
 
+    def _dates(self, places: list[int]) -> Iterator[Shown]:
+        for at in places:
+            text, stated = self.blocks[at].text, iso_date(self.layout.times.get(at))
+            found = list(find_dates(text)) if at != self.sorting.headline else []
+            if stated and len(stated) >= 10 and (not found or found[0][1][:10] == stated[:10]):
+                found[:1] = [(found[0][0] if found else len(text), stated)]
+            for start, date in found:
+                before = self.blocks[at - 1].text if at and not start else ""
+                label = text[max(start - LABEL_REACH, 0) : start] or (before if len(before) < LABEL_REACH else "")
+                is_update = bool(UPDATED.search(label))
+                if is_update or not OTHER_EVENT.search(label):
+                    yield Shown(at, date, is_update, is_update or bool(PUBLISHED.search(label)))
 
-def _names_in(node: LexborNode) -> list[str]:
-    if node.tag in ("html", "body") or len(" ".join(node.text().split())) > MAX_BYLINE:
-        return []
-    for parts in (node.css('[itemprop~="name"], .fn'), node.css('a[href*="author"]'), [node], node.css("a")[:1]):
-        lines = (part.attrs.get("content") or part.text(separator=" ") for part in parts)
-        cut = (AFTER_NAME.split(LEAD_IN.sub("", " ".join(line.split())))[0].strip(" ,") for line in lines)
-        if names := [name for stated in stated_names(cut) if _is_name(name := stated.partition(",")[0].strip())]:
-            return names
-    return []
+    def _is_own(self, date: Shown) -> bool:
+        is_close = abs(date.at - self.top) <= BY_HEADLINE
+        return (
+            date.is_labelled
+            or self.sorting.is_article
+            or (is_close and not self._is_card(date.at))
+            or not self._lists_dates()
+        )
 
+    def _is_card(self, at: int) -> bool:
+        """Whether a linked heading stands next to it, as over an item of a listing."""
+        around = (
+            near for near in range(max(at - 2, 0), min(at + 3, len(self.blocks))) if near != self.sorting.headline
+        )
+        return any(self.blocks[near].kind == "heading" and self.blocks[near].linked for near in around)
 
-def _is_name(text: str) -> bool:
-    return 2 <= len(text) <= 50 and len(text.split()) <= 5 and text[0].isalpha() and not NOT_A_NAME.search(text)
+    def _lists_dates(self) -> bool:
+        if self.sorting.is_article:
+            return False
+        main = [at for at, region in enumerate(self.sorting.regions) if region == "main"]
+        dated = [date.at for date in self._dates(self._lines(main[:150]))]
+        return len(dated) >= MANY_DATES and sum(map(self._is_titled, dated)) > len(dated) / 2
+
+    def _is_titled(self, at: int) -> bool:
+        """The items of a listing have titles. The posts of a thread, which is dated by its first, have none."""
+        around = self.blocks[max(at - 2, 0) : at + 3]
+        return any(
+            len(block.text) > 25
+            and (block.kind == "heading" or block.linked > 0.8)
+            and not block.anchored
+            and not any(find_dates(block.text))
+            for block in around
+        )

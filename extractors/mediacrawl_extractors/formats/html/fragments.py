@@ -11,9 +11,9 @@ from selectolax.lexbor import LexborHTMLParser
 from mediacrawl_extractors.blocks import Element, Part, Picture, Table, plain
 from mediacrawl_extractors.blocks.writer import Writer
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.html.layout import lay_out
 from mediacrawl_extractors.formats.html.parsing import parse
 from mediacrawl_extractors.formats.html.parts import Converter
-from mediacrawl_extractors.formats.html.walk import lay_out
 
 ABSOLUTE_URL = re.compile(r"\s*[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 

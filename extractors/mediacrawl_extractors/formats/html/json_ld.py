@@ -4,7 +4,6 @@ import html
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
@@ -17,19 +16,23 @@ SUBJECT_TYPES = (
     re.compile("VideoObject|AudioObject|Episode|Dataset|Book|Movie|Course|HowTo|Review|Product|CreativeWork"),
     re.compile("Page"),
 )
+MEDIA_TYPE = re.compile("(?:Image|Video|Audio|Media)Object|Photograph")
 # It may stand inside a CDATA section or a comment, and be followed by a semicolon.
 OPENING = re.compile(r"\{|\[(?=\s*\{)")
 DECODER = json.JSONDecoder(strict=False)
 
 
 def read_documents(page: LexborHTMLParser) -> list[Any]:
+    """Broken JSON-LD is common. It is kept as its text."""
     documents = []
     for script in page.css('script[type*="ld+json" i]'):
-        text = script.text()
-        if opening := OPENING.search(text.replace("CDATA[", "CDATA ", 1)):
-            # Broken JSON-LD is common, and takes nothing from the page that a reader sees.
-            with suppress(ValueError, RecursionError):
-                documents.append(DECODER.raw_decode(text, opening.start())[0])
+        text, at = script.text().replace("CDATA[", "CDATA ", 1), 0
+        while opening := OPENING.search(text, at):
+            try:
+                document, at = DECODER.raw_decode(text, opening.start())
+            except (ValueError, RecursionError):
+                document, at = text[opening.start() :].strip(), len(text)
+            documents.append(document)
     return documents
 
 
@@ -47,6 +50,14 @@ class Graph:
     def says(self, name: str) -> list[str]:
         """The values that the page's subject has for a property."""
         return next(filter(None, (self._names(subject.get(name)) for subject in self._subjects)), [])
+
+    def licences(self) -> list[str]:
+        """That of a file which the page shows is not the page's."""
+        own = (subject for subject in self._subjects if not MEDIA_TYPE.search(types(subject)))
+        return [name for subject in own for name in self._names(subject.get("license"))]
+
+    def types(self) -> str:
+        return " ".join(map(types, self._things))
 
     def site_names(self) -> list[str]:
         sites = [thing for thing in self._things if "WebSite" in types(thing)]

@@ -1,282 +1,366 @@
-"""Flattens a page into the blocks of text that a reader sees, and notes which elements hold which blocks."""
+"""Walks a page's tree once, and lays it out as blocks."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from mediacrawl_extractors.formats.html.marks import Mark, mark_of
+from mediacrawl_extractors.blocks.scripts import lowered, raised
+from mediacrawl_extractors.formats.html.boxes import BREAK, Block, Box, Image, Layout
+from mediacrawl_extractors.formats.html.grids import Row, cell_of, table_block
+from mediacrawl_extractors.formats.html.lines import Lines
+from mediacrawl_extractors.formats.html.lists import Numbering
+from mediacrawl_extractors.formats.html.names import BITS, Name, name_of, traits
+from mediacrawl_extractors.formats.html.visibility import (
+    AIDS,
+    HIDING,
+    NUMBERING,
+    REMOVING,
+    UNSEEN,
+    is_aid,
+    is_heading_anchor,
+    is_hidden,
+)
+from mediacrawl_extractors.model.blocks import BlockKind
 
-UNSEEN = frozenset({
-    "script", "style", "title", "svg", "canvas", "iframe", "object", "audio", "video", "img", "input", "meta",
-    "link", "source", "select", "datalist", "textarea", "noframes", "noembed", "rt", "rp", "annotation", "-comment",
-})  # fmt: skip
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-CELLS = frozenset({"td", "th"})
-CONTAINERS = frozenset({"body", "main", "article", "section", "div", "form", "center", "table", "td", "noscript"})
-BLOCKS = HEADINGS | CONTAINERS | CELLS | {
-    "p", "pre", "blockquote", "address", "hr", "ul", "ol", "li", "dl", "dt", "dd", "tr", "caption", "figure",
-    "figcaption", "details", "summary", "fieldset", "legend", "header", "footer", "nav", "aside", "dialog",
+BLOCKS = HEADINGS | {
+    "body", "main", "article", "section", "div", "form", "center", "table", "td", "th", "noscript", "p", "pre", "xmp",
+    "blockquote", "address", "hr", "ul", "ol", "menu", "li", "dl", "dt", "dd", "tr", "caption", "figure", "figcaption",
+    "details", "summary", "fieldset", "legend", "header", "footer", "nav", "aside", "dialog", "hgroup",
 }  # fmt: skip
-HIDING_STYLES = ("display:none", "visibility:hidden")
-BARE_PAGE_SIZE = 300
-FULL_PAGE_SIZE = 1000
-# React streams the late parts of a page in hidden elements with such ids, then moves them into place.
-STREAMED_PART = re.compile(r"S:[0-9a-f]+")
-FOLDED_NAME = re.compile(r"accordion|collaps|faq|\btabs?[-_]*(?:pane|content)", re.IGNORECASE)
-# Stands for <br> until a block's white space is collapsed. The parser lets no NUL into text.
-BREAK = "\0"
-# A cell with more than this is a column of the page's layout, not a table's datum.
-MAX_CELL_BLOCKS = 4
-# Spans have up to two digits. A wider one only says "the rest of the row".
-COLUMN_SPAN = re.compile(r"\s*([1-9][0-9]?)\s*")
-# Neighbouring elements, which styles set apart, are two words if they meet like "Oak|Sale" or "Oak|$9".
-WORD_ENDS = frozenset(".!?:%)")
-CURRENCIES = frozenset("$£€¥₹")
+# The ids of these are each used once, and say nothing.
+UNNAMED = HEADINGS | {"a", "p", "li", "span", "dt"}
+# A page with fewer characters than the first may be waiting for a script to show more than the second.
+BARE_PAGE, FULL_PAGE = 300, 1000
+LANGUAGE = re.compile(r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|\bbrush: ?|\bsourceCode )([\w+#]+)")
+NO_LANGUAGES = ("default", "none", "text", "plaintext")
+SHIFT = re.compile(r"vertical-align\s*:\s*(super|sub)")
+# Pictures that stand for a formula or a sign, which their alt text spells.
+FORMULA_PICTURE, SIGN_PICTURE = re.compile(r"\b(?:math|latex|tex)\b"), re.compile("emoji|smiley")
+TEX = re.compile(r"\s*\\[(\[](.*)\\[)\]]\s*", re.DOTALL)
+NOTE_MARKS = frozenset({"footnote-reference", "@doc-noteref", "@noteref"})
+# Lists of these are numbered only in their markup.
+UNNUMBERED = traits("navigation", "menu", "trail", "comments", "gallery", "card", "post")
+# How many elements from its end are searched for a figure's caption, or around code for its language.
+CAPTION_REACH, LANGUAGE_REACH = 40, 3
 
-
-@dataclass(slots=True)
-class Block:
-    """A paragraph, heading, list item or table row. Sizes are in UTF-8 bytes, which evens out dense scripts."""
-
-    text: str
-    size: int
-    linked_size: int
-    # How much lies in inline elements that are marked as something other than content.
-    marked_size: int
-    # The innermost block element around it; "tr" for a table's row.
-    tag: str
-    heading: bool = False
-    # The outermost list, or the table, that it is a line of.
-    group: "Region | None" = None
-
-
-@dataclass(slots=True, eq=False)
-class Region:
-    """An element, as the run of blocks from `start` up to `end`."""
-
-    tag: str
-    mark: Mark
-    classes: str
-    parent: "Region | None" = field(repr=False)
-    start: int
-    end: int = 0
-    # How many columns of its table a cell takes up.
-    columns: int = 1
-
-    @property
-    def shape(self) -> "Shape":
-        """The same for siblings that were made from one template."""
-        return self.parent, self.tag, self.classes.strip().partition(" ")[0]
-
-    def holds(self, other: "Region") -> bool:
-        return self.start <= other.start and other.end <= self.end
-
-
-Shape = tuple[Region | None, str, str]
-
-
-@dataclass
-class Layout:
-    blocks: list[Block] = field(default_factory=list)
-    # Inner elements come before those that hold them.
-    regions: list[Region] = field(default_factory=list)
-
-    @property
-    def size(self) -> int:
-        return sum(block.size for block in self.blocks)
+Attributes = dict[str, str | None]
+# It runs up to its `yield` before an element's content, and on after it. Unless it yields True, that is skipped.
+Handler = Callable[["_Walker", LexborNode, Name, Attributes], Iterator[bool]]
 
 
 def lay_out(page: LexborHTMLParser) -> Layout:
     if page.body is None:
         return Layout()
-    visible = _Walker(HIDING_STYLES).walk(page.body)
-    if visible.size < BARE_PAGE_SIZE and page.css_first("[style*=visibility]"):
+    visible = _Walker(HIDING)
+    visible.walk(page.body)
+    if visible.length < BARE_PAGE and page.css_first("[style*=visibility]"):
         # Some pages keep their whole text invisible until a script has styled it.
-        revealed = _Walker(HIDING_STYLES[:1]).walk(page.body)
-        if revealed.size > FULL_PAGE_SIZE:
-            return revealed
-    return visible
+        revealed = _Walker(REMOVING)
+        revealed.walk(page.body)
+        if revealed.length > FULL_PAGE:
+            return revealed.layout
+    return visible.layout
 
 
-def join_blocks(blocks: Iterable[Block]) -> str:
-    """Paragraphs stand a blank line apart; the rows of a table and the items of a list follow line by line."""
-    pieces, group = [], None
-    for block in blocks:
-        pieces += ["\n" if group and block.group is group else "\n\n", block.text]
-        group = block.group
-    return "".join(pieces[1:])
+class _Walker(Lines):
+    def __init__(self, hiding: re.Pattern[str]) -> None:
+        super().__init__()
+        self.hiding = hiding
+        self.numbering: Numbering | None = None
+        self.rows: list[Row] = []
+        self.caption: list[Block] = []
+        # The images that no box has claimed yet.
+        self.unboxed: list[Image] = []
+        # For each open element: its siblings, name and handler, whether it is a block, and where it began.
+        self.stack: list[tuple[Iterator[LexborNode], Name, Iterator[bool] | None, bool, int, int, int]] = []
 
-
-def _is_hidden(tag: str, attributes: dict[str, str | None], styles: tuple[str, ...]) -> bool:
-    if tag == "template":
-        return "shadowrootmode" not in attributes
-    if "hidden" not in attributes:
-        style = attributes.get("style")
-        if not style or not any(hiding in style.lower().replace(" ", "") for hiding in styles):
-            return False
-    return not _shows_later(attributes)
-
-
-def _shows_later(attributes: dict[str, str | None]) -> bool:
-    """Whether a hidden element is content that is only folded away, or still on its way into place."""
-    return bool(
-        attributes.get("hidden") == "until-found"
-        or attributes.get("role") in ("tabpanel", "region")
-        or FOLDED_NAME.search(attributes.get("class") or "")
-        or STREAMED_PART.fullmatch(attributes.get("id") or "")
-    )
-
-
-def _starts_word(before: str, after: str) -> bool:
-    ends = before.islower() or before.isdigit() or before in WORD_ENDS
-    return ends and (after.isupper() or after in CURRENCIES)
-
-
-class _Walker:
-    def __init__(self, hiding_styles: tuple[str, ...]) -> None:
-        self.hiding_styles = hiding_styles
-        self.layout = Layout()
-        self.region = Region("html", Mark.NONE, "", None, 0)
-        self.pieces: list[str] = []
-        self.linked_size = self.marked_size = 0
-        self.links = self.marks = self.headings = self.preformatted = 0
+    def walk(self, body: LexborNode) -> None:
+        """One loop with its own stack: pages nest deeper than Python recurses, and this is where their time goes."""
+        stack, blocks, boxes, unboxed = self.stack, self.layout.blocks, self.layout.boxes, self.unboxed
+        children: Iterator[LexborNode] = body.iter(include_text=True)
+        stack.append((iter(()), name_of("body"), None, True, 0, 0, 0))
         # Whether an element has ended since the last text, and whether another has then begun.
-        self.after_element = self.between_elements = False
-        self.outer_marks: list[int] = []
-        self.lists: list[Region] = []
-        self.cells: list[list[Region]] = []
-
-    def walk(self, body: LexborNode) -> Layout:
-        # An explicit stack, since pages nest deeper than Python recurses. A body that is hidden waits for a script.
-        self._open("body", Mark.NONE, "")
-        stack: list[tuple[Iterator[LexborNode], bool, bool, bool]] = [
-            (body.iter(include_text=True), True, False, False)
-        ]
+        has_ended = is_seam = False
         while stack:
-            for node in stack[-1][0]:
+            for node in children:
                 tag = node.tag or ""
                 if tag == "-text":
-                    self._add(node.text_content or "")
-                elif tag == "br":
-                    self._break_line()
-                elif tag not in UNSEEN and not _is_hidden(tag, attributes := node.attributes, self.hiding_styles):
-                    parent = node.template_fragments()[0] if tag == "template" else node
-                    stack.append((parent.iter(include_text=True), *self._enter(tag, attributes)))
-                    break
+                    text = node.text_content or ""
+                    if length := len(text.strip()):
+                        if is_seam and self.pieces:
+                            self.part_words(text)
+                        self.add(text, length)
+                    elif self.pieces or self.kind == "code":
+                        self.pieces.append(text)
+                    has_ended = is_seam = False
+                    continue
+                if tag in UNSEEN:
+                    continue
+                if attributes := node.attributes:
+                    get = attributes.get
+                    role = get("role") or get("itemprop") or get("epub:type")
+                    role = "concealed" if get("aria-hidden") == "true" and not role else role
+                    identifier = get("data-testid") or get("id") if tag not in UNNAMED else None
+                    name, is_block, handler = _plan(tag, get("class"), identifier, role)
+                    if "style" in attributes or "hidden" in attributes:
+                        if is_hidden(attributes, self.hiding):
+                            continue
+                        if tag == "span" and SHIFT.search(get("style") or ""):
+                            handler = _Walker._shifted
+                else:
+                    name, is_block, handler = _plan(tag)
+                if self.kind == "code" and tag != "br":
+                    handler, is_block = _Walker._in_code, False
+                if is_block and self.pieces:
+                    self.end()
+                start, images = len(blocks), len(unboxed)
+                if (running := handler and handler(self, node, name, attributes)) and not next(running, False):
+                    continue
+                stack.append((children, name, running, is_block, start, self.length, images))
+                children = (node.template_fragments()[0] if tag == "template" else node).iter(include_text=True)
+                is_seam = has_ended
+                break
             else:
-                _, is_block, is_link, is_marked = stack.pop()
-                if is_block:
-                    self._close()
-                self.after_element = True
-                self.links -= is_link
-                self.marks -= is_marked
-        return self.layout
+                children, name, running, is_block, start, length, images = stack.pop()
+                if is_block and self.pieces:
+                    self.end()
+                if running:
+                    next(running, False)
+                if len(blocks) > start and (is_block or not self.pieces):
+                    boxes.append(box := Box(start, len(blocks), name))
+                    while len(unboxed) > images:
+                        unboxed.pop().box = box
+                elif self.pieces:
+                    self.inline.append((self.length - length, name))
+                has_ended = True
 
-    def _enter(self, tag: str, attributes: dict[str, str | None]) -> tuple[bool, bool, bool]:
-        """Returns whether the element is a block, a link, and a marked piece of a line."""
-        # In code, "comment" and the like name colours.
-        mark = Mark.NONE if self.preformatted else mark_of(tag, attributes)
-        if tag in BLOCKS:
-            self._open(tag, mark, attributes.get("class") or "")
-            if tag in CELLS and (span := COLUMN_SPAN.fullmatch(attributes.get("colspan") or "")):
-                self.region.columns = int(span[1])
-            return True, False, False
-        self.between_elements = self.after_element
-        is_link, is_marked = tag == "a" and "href" in attributes, mark >= Mark.TRIMMING
-        self.links += is_link
-        self.marks += is_marked
-        return False, is_link, is_marked
+    def _as(self, kind: BlockKind) -> Iterator[bool]:
+        outer, self.kind = self.kind, kind
+        yield True
+        self.kind = outer
 
-    def _open(self, tag: str, mark: Mark, classes: str) -> None:
-        self._end_block()
-        self.region = Region(tag, mark, classes, self.region, len(self.layout.blocks))
-        self.headings += tag in HEADINGS
-        # The mark of an inline element speaks for its own words, not for whole blocks that it wraps.
-        self.outer_marks.append(self.marks)
-        self.marks = 0
-        self.preformatted += tag == "pre"
-        if tag in ("ul", "ol"):
-            self.lists.append(self.region)
-        elif tag == "tr":
-            self.cells.append([])
-        elif tag in CELLS and self.cells:
-            self.cells[-1].append(self.region)
+    def _heading(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        outer, stated = self.heading_level, attributes.get("aria-level") or ""
+        self.heading_level = int(name.tag[1] if name.tag in HEADINGS else stated if stated in tuple("123456") else 2)
+        yield from self._as("heading")
+        self.heading_level = outer
 
-    def _close(self) -> None:
-        self._end_block()
-        region = self.region
-        self.marks = self.outer_marks.pop()
-        self.headings -= region.tag in HEADINGS
-        self.preformatted -= region.tag == "pre"
-        if region.tag in ("ul", "ol"):
-            self.lists.pop()
-        elif region.tag == "tr":
-            self._join_cells(region, self.cells.pop())
-        region.end = len(self.layout.blocks)
-        if region.end > region.start:
-            self.layout.regions.append(region)
-        self.region = region.parent or region
+    def _quote(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        return self._as("quote")
 
-    def _add(self, text: str) -> None:
-        is_seam = self.between_elements and not self.preformatted
-        if is_seam and self.pieces and _starts_word(self.pieces[-1][-1:], text[:1]):
-            self.pieces.append(" ")
-        self.after_element = self.between_elements = False
-        if text.isspace():
-            if self.pieces or self.preformatted:
-                self.pieces.append(text)
+    def _note(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        return self._as("note")
+
+    def _list(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        outer = self.numbering, self.kind
+        self.numbering = Numbering(node) if name.tag == "ol" and not name.traits & UNNUMBERED else None
+        self.kind = "note" if name.traits & BITS["note"] else self.kind
+        self.list_depth += 1
+        yield True
+        self.list_depth -= 1
+        self.numbering, self.kind = outer
+
+    def _item(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        self.opens_item = True
+        self.marker = self.numbering.marker(attributes.get("value")) if self.numbering else None
+        yield True
+        self.opens_item = False
+
+    def _preformatted(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        inner = node.child.attributes.get("class") if node.child and node.child.tag == "code" else None
+        around = (frame[1].classes for frame in self.stack[-LANGUAGE_REACH:])
+        found = LANGUAGE.search(" ".join([inner or "", name.classes, *around]))
+        language = found[1] if found else attributes.get("data-language") or attributes.get("data-lang")
+        self.notation = None if language in NO_LANGUAGES else language
+        yield from self._as("code")
+        self.notation = None
+
+    def _in_code(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        """Highlighters wrap lines in elements of their own, and names such as "comment" are only colours."""
+        if name.tag in ("button", "template") or (name.classes and is_aid(node, name.classes.split())):
             return
-        self.pieces.append(text)
-        if self.links or self.marks:
-            size = len(" ".join(text.split()).encode())
-            self.linked_size += size if self.links else 0
-            self.marked_size += size if self.marks else 0
-
-    def _break_line(self) -> None:
-        if self.preformatted:
+        is_line = name.tag in BLOCKS and name.tag not in ("td", "th")
+        if is_line and self.pieces and not self.pieces[-1].endswith("\n"):
             self.pieces.append("\n")
-        elif BREAK in self.pieces[-2:] and (self.pieces[-1] == BREAK or self.pieces[-1].isspace()):
-            self._end_block()
-        else:
-            self.pieces.append(BREAK)
+        yield True
 
-    def _end_block(self) -> None:
-        if not self.pieces:
-            return
-        text = "".join(self.pieces)
-        if self.preformatted:
-            text = text.rstrip().lstrip("\n")
-        elif BREAK in text:
-            text = "\n".join([" ".join(line.split()) for line in text.split(BREAK)]).strip()
-        else:
-            text = " ".join(text.split())
-        if text:
-            tag = "pre" if self.preformatted else self.region.tag
-            group = self.lists[0] if self.lists else None
-            size = len(text.encode())
-            block = Block(text, size, self.linked_size, self.marked_size, tag, self.headings > 0, group)
-            self.layout.blocks.append(block)
-        self.pieces.clear()
-        self.linked_size = self.marked_size = 0
+    def _code(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        outer, self.is_code = self.is_code, True
+        yield True
+        self.is_code = outer
 
-    def _join_cells(self, row: Region, cells: list[Region]) -> None:
-        """Makes a row of data one block. A row that lays out the page stays as it is."""
-        blocks, regions = self.layout.blocks, self.layout.regions
-        limit = MAX_CELL_BLOCKS if len(cells) > 1 else 1
-        if len(blocks) == row.start or any(cell.end - cell.start > limit for cell in cells):
+    def _link(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        href = attributes.get("href")
+        if href and "#" in href and is_heading_anchor(node):
             return
-        parts = blocks[row.start :]
-        if any(part.tag == "tr" or (part.tag == "pre" and "\n" in part.text) for part in parts):
+        if href and self.pieces and (last := self.styles.get(len(self.pieces) - 1)) and last[0] not in (None, href):
+            # Two links with nothing between them are set apart by styles.
+            self.pieces.append(" " if self.pieces[-1][-1:].isalnum() and self.pieces[-1].isascii() else "")
+        outer, self.href = self.href, href
+        yield True
+        self.href = outer
+
+    def _note_mark(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        is_raised = node.css_first("sup") or (node.parent and node.parent.tag == "sup")
+        return (_Walker._link if is_raised else _Walker._shifted)(self, node, name, attributes)
+
+    def _shifted(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        pieces, start = self.pieces, len(self.pieces)
+        yield True
+        if pieces is self.pieces and (text := "".join(pieces[start:])) and BREAK not in text:
+            styled = SHIFT.search(attributes.get("style") or "")
+            self.rewrite(start, lowered(text) if "sub" in (name.tag, styled and styled[1]) else raised(text))
+
+    def _control(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        if self.pieces:
+            self.pieces.append(" ")
+        yield True
+        if self.pieces:
+            self.pieces.append(" ")
+
+    def _time(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        if stated := attributes.get("datetime") or attributes.get("title"):
+            self.layout.times.setdefault(len(self.layout.blocks), stated)
+        yield True
+
+    def _break(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        self.break_line()
+        yield False
+
+    def _template(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        yield "shadowrootmode" in attributes
+
+    def _aid(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        if not is_aid(node, name.classes.split()):
+            handler = HANDLERS.get(name.tag)
+            yield from handler(self, node, name, attributes) if handler else [True]
+
+    def _mathml(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        from mediacrawl_extractors.formulas.mathml import from_mathml
+
+        formula = from_mathml(node.html or "")
+        self._formula(formula.text, formula.latex, attributes.get("display") == "block")
+        yield False
+
+    def _tex(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        """LaTeX that a script would typeset."""
+        if found := node.child and node.child.tag == "-text" and TEX.fullmatch(node.text()):
+            self._formula(found[1], found[1], name.tag in BLOCKS)
+        yield not found
+
+    def _formula(self, text: str, latex: str | None, stands_alone: bool) -> None:
+        if not (text := text.strip()):
             return
-        if len(parts) > len(cells) and any(part.heading for part in parts):
+        if not stands_alone:
+            self.add(text, len(text), latex)
             return
-        texts = [" ".join(part.text for part in blocks[cell.start : cell.end]) for cell in cells]
-        padded = "".join(text + "\t" * cell.columns for text, cell in zip(texts, cells, strict=True))
-        text = padded.rstrip().replace("\n", " ") if len(cells) > 1 else parts[0].text
-        linked, marked = sum(part.linked_size for part in parts), sum(part.marked_size for part in parts)
-        heading = len(parts) == 1 and parts[0].heading
-        blocks[row.start :] = [Block(text, len(text.encode()), linked, marked, "tr", heading, row.parent)]
-        while regions and regions[-1].start >= row.start:
-            regions.pop()
+        self.end()
+        outer, self.kind, self.notation = self.kind, "formula", latex
+        self.add(text, len(text))
+        self.end()
+        self.kind, self.notation = outer, None
+
+    def _image(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        alt = (attributes.get("alt") or "").strip()
+        around = self.stack[-2:]
+        if alt and (FORMULA_PICTURE.search(name.classes) or any(frame[1].classes == "math" for frame in around)):
+            # MediaWiki's picture repeats the MathML before it.
+            if "mwe-math" not in name.classes:
+                self._formula(alt, alt, False)
+        elif alt and SIGN_PICTURE.search(name.classes):
+            self.add(alt, len(alt))
+        else:
+            image = Image(node, len(self.layout.blocks) + bool(self.pieces))
+            self.layout.images.append(image)
+            self.unboxed.append(image)
+        yield False
+
+    def _figure(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        """Joins a caption to its picture."""
+        layout = self.layout
+        boxes, images = len(layout.boxes), len(layout.images)
+        yield True
+        inner = layout.boxes[max(boxes, len(layout.boxes) - CAPTION_REACH) :]
+        caption = next((box for box in reversed(inner) if box.name.traits & BITS["caption"]), None)
+        if caption and (block := layout.blocks[caption.start]).kind in ("paragraph", "item"):
+            if len(layout.images) > images:
+                # A picture that loads lazily is followed by its copy for browsers without scripts.
+                image = layout.images.pop()
+                if len(layout.images) > images and image.node.parent and image.node.parent.tag == "noscript":
+                    image = layout.images.pop()
+                block.kind, block.picture = "figure", image.node
+            elif caption.end < len(layout.blocks) and layout.blocks[caption.end].grid:
+                block.kind = "caption"
+
+    def _table(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        layout, outer = self.layout, (self.rows, self.caption)
+        start, boxes, images = len(layout.blocks), len(layout.boxes), len(layout.images)
+        self.rows, self.caption = [], []
+        yield True
+        held = len(self.caption) + sum(len(cell.blocks) for row in self.rows for cell in row.cells)
+        is_data = attributes.get("role") not in ("presentation", "none") and held == len(layout.blocks) - start
+        if is_data and (table := table_block(self.rows, self.caption)):
+            table.level = self.list_depth or None
+            layout.blocks[start:] = [table]
+            del layout.boxes[boxes:]
+            for image in layout.images[images:]:
+                image.at, image.box = start + 1, Box(start, start + 1, name)
+        self.rows, self.caption = outer
+
+    def _table_caption(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        start = len(self.layout.blocks)
+        yield True
+        self.caption += self.layout.blocks[start:]
+
+    def _row(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        group = node.parent or node
+        self.rows.append(Row((group.tag, group.mem_id), []))
+        yield True
+
+    def _cell(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        start = len(self.layout.blocks)
+        yield True
+        if self.rows:
+            self.rows[-1].cells.append(cell_of(self.layout.blocks[start:], attributes, name.tag == "th"))
+
+
+HANDLERS: dict[str, Handler] = {
+    **dict.fromkeys(HEADINGS, _Walker._heading),
+    **dict.fromkeys(("ul", "ol", "menu"), _Walker._list),
+    **dict.fromkeys(("pre", "xmp"), _Walker._preformatted),
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), _Walker._code),
+    **dict.fromkeys(("sup", "sub"), _Walker._shifted),
+    **dict.fromkeys(("button", "label"), _Walker._control),
+    **dict.fromkeys(("td", "th"), _Walker._cell),
+    **dict.fromkeys(("img", "amp-img"), _Walker._image),
+    **dict.fromkeys(("math", "m:math", "mml:math"), _Walker._mathml),
+    **dict.fromkeys(("time", "relative-time", "abbr"), _Walker._time),
+    "a": _Walker._link, "li": _Walker._item, "blockquote": _Walker._quote, "br": _Walker._break,
+    "template": _Walker._template, "table": _Walker._table, "tr": _Walker._row, "caption": _Walker._table_caption,
+}  # fmt: skip
+
+
+@lru_cache(maxsize=16384)
+def _plan(
+    tag: str, classes: str | None = None, identifier: str | None = None, role: str | None = None
+) -> tuple[Name, bool, Handler | None]:
+    """An element's name, whether it is a block, and its handler."""
+    name, labels = name_of(tag, classes, identifier, role), {*(classes or "").split(), f"@{role}"}
+    is_block, handler = tag in BLOCKS or role in ("tab", "heading"), HANDLERS.get(tag)
+    if labels & AIDS or labels & NUMBERING:
+        handler = _Walker._aid
+    elif tag == "a" and labels & NOTE_MARKS:
+        handler = _Walker._note_mark
+    elif handler is None:
+        if role == "heading":
+            handler = _Walker._heading
+        elif "math" in labels or "arithmatex" in labels:
+            handler = _Walker._tex
+        elif is_block and name.traits & BITS["figure"]:
+            handler = _Walker._figure
+        elif is_block and name.traits & BITS["note"]:
+            handler = _Walker._note
+    return name, is_block, handler

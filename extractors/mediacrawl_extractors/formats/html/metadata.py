@@ -1,15 +1,17 @@
-"""Reads what a page says about itself: JSON-LD, microdata, OpenGraph, Dublin Core, meta tags and bylines."""
+"""Reads what a page says about itself: JSON-LD, microdata, OpenGraph, Dublin Core and other meta tags."""
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from selectolax.lexbor import LexborHTMLParser
 
 from mediacrawl_extractors.dates import iso_date
-from mediacrawl_extractors.formats.html.bylines import shown_authors, shown_date, stated_names
+from mediacrawl_extractors.formats.html.authors import stated_names
+from mediacrawl_extractors.formats.html.boxes import Block
 from mediacrawl_extractors.formats.html.json_ld import Graph, read_documents
-from mediacrawl_extractors.formats.html.titles import choose_title
+from mediacrawl_extractors.formats.html.ownership import is_elsewhere, is_of_other_item, is_of_picture
+from mediacrawl_extractors.formats.html.titles import choose_title, key_of, shown_site_names
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.normalize import clean_lines
 
@@ -24,6 +26,7 @@ CREATED = (
     "article:published_time", "citation_publication_date", "citation_date", "dc.issued", "dc.date.issued",
     "dc.created", "dc.date.created", "datepublished", "parsely-pub-date", "og:published_time", "article:published",
     "dc.date", "date", "pubdate", "publishdate", "publish-date", "publish_date", "sailthru.date", "uploaddate",
+    "ms.date", "datecreated", "publication_date", "published_time", "published_at", "article.published",
 )  # fmt: skip
 MODIFIED = (
     "article:modified_time",
@@ -35,9 +38,15 @@ MODIFIED = (
 )
 LICENCES = ("dc.license", "license", "dc.rights")
 LANGUAGES = ("content-language", "dc.language", "citation_language", "language", "og:locale")
+# Microdata gives these of a page's pictures and comments too.
+OWN_PROPERTIES = ("license", "author", "description", "datePublished", "dateCreated", "dateModified", "uploadDate")
+# A day, or a month with a name after it: without one it is an archive's page.
+DATED_PATH = re.compile(r"/((?:19|20)\d\d)[/-]([01]\d)(?:[/-]([0-3]\d)[/_-]|/)(?!page/)[^/?#]*[^\W\d]")
+MAX_MARKED = 12
 
 
-def read_metadata(page: LexborHTMLParser, record: Record) -> None:
+def read_metadata(page: LexborHTMLParser, blocks: list[Block], record: Record, url: str | None = None) -> list[str]:
+    """Returns the names that the site gives itself."""
     tags, documents = _meta_tags(page), read_documents(page)
     graph = Graph(documents)
     known = {DUBLIN_CORE.sub("dc.", name): values for name, values in tags.items()}
@@ -48,53 +57,70 @@ def read_metadata(page: LexborHTMLParser, record: Record) -> None:
     window = _first(node.text() for node in page.css("title:not(svg title)")) or ""
     sites = meta("og:site_name", "application-name") + graph.site_names()
     titles = graph.says("headline")[:1] + [html.unescape(title) for title in meta(*TITLES)]
-    record.title = choose_title(titles, window, _heading(page), sites)
+    record.title = choose_title(titles, window, blocks, sites + shown_site_names(blocks, _addresses(page, url)))
     root = page.root.attributes if page.root else {}
     record.language = _first([root.get("lang"), root.get("xml:lang")], meta(*LANGUAGES), graph.says("inLanguage"))
     credits = [graph.says("author") or graph.says("creator"), *map(meta, AUTHORS)]
-    record.authors = meta("citation_author") or _authors(page, credits, sites, record.language or "")
+    if meta("twitter:label1") == ["Written by"]:
+        credits.append(meta("twitter:data1"))
+    record.authors = meta("citation_author") or _authors(credits, sites)
     record.description = _first(map(html.unescape, meta(*DESCRIPTIONS)), graph.says("description"))
     keywords = next(filter(None, map(meta, KEYWORDS)), graph.says("keywords"))
     record.keywords = [keyword for line in keywords for keyword in KEYWORD_SEPARATOR.split(line)]
-    record.created = (
-        _date(graph.says("datePublished"), meta(*CREATED), graph.says("uploadDate"), graph.says("dateCreated"))
-        or shown_date(page, ['[itemprop~="datePublished"]'])
-        or shown_date(page)
+    record.created = _date(
+        graph.says("datePublished"),
+        meta(*CREATED),
+        graph.says("uploadDate"),
+        graph.says("dateCreated"),
+        _marked_dates(page, '[itemprop~="datePublished"], time[pubdate], .dt-published'),
     )
-    record.modified = _date(graph.says("dateModified"), meta(*MODIFIED)) or shown_date(
-        page, ['[itemprop~="dateModified"], time.updated']
+    record.modified = _date(
+        graph.says("dateModified"), meta(*MODIFIED), _marked_dates(page, '[itemprop~="dateModified"]')
     )
-    licences = (node.attributes.get("href") for node in page.css('[rel~="license" i]'))
-    record.license = _first(licences, graph.says("license"), meta(*LICENCES))
+    licences = (node.attributes.get("href") for node in page.css('[rel~="license" i]') if not is_of_picture(node))
+    record.license = _first(licences, graph.licences(), meta(*LICENCES))
     plain_tags = {name: values[0] if len(values) == 1 else values for name, values in tags.items()}
     robots = re.split(r"[,;\s]+", re.sub(r":\s+", ":", ",".join(meta("robots", "mediacrawl")).lower()))
     record.robots = clean_lines(robots)
     raw = {"title": window, "meta": plain_tags, "json_ld": documents}
     record.raw = {name: value for name, value in raw.items() if value}
+    return sites
+
+
+def date_in_address(page: LexborHTMLParser, url: str | None) -> str | None:
+    found = (DATED_PATH.search(address) for address in _addresses(page, url))
+    return _date("-".join(filter(None, match.groups())) for match in found if match)
+
+
+def _addresses(page: LexborHTMLParser, url: str | None) -> list[str]:
+    stated = (node.attributes for node in page.css('link[rel="canonical"], meta[property="og:url"]'))
+    return list(filter(None, [url, *(each.get("href") or each.get("content") for each in stated)]))
+
+
+def _marked_dates(page: LexborHTMLParser, selector: str) -> Iterator[str]:
+    for node in page.css(selector)[:MAX_MARKED]:
+        if not is_elsewhere(node):
+            yield from filter(None, (*map(node.attributes.get, ("datetime", "content", "title")), node.text()))
 
 
 def _meta_tags(page: LexborHTMLParser) -> dict[str, list[str]]:
     tags: dict[str, list[str]] = {}
     for node in page.css("meta[content]"):
         attributes = node.attributes
-        if content := (attributes["content"] or "").strip():
+        if (content := (attributes["content"] or "").strip()) and not (
+            attributes.get("itemprop") in OWN_PROPERTIES and is_of_other_item(node)
+        ):
             names = filter(None, map(attributes.get, ("property", "name", "http-equiv", "itemprop")))
             for name in dict.fromkeys(" ".join(names).lower().split()):
                 tags.setdefault(name, []).append(content)
     return tags
 
 
-def _heading(page: LexborHTMLParser) -> str:
-    """The first main heading, passing over a masthead that links to the home page."""
-    headings = (node for node in page.css("h1") if not node.css_first('a[href="/"], a[rel~="home"]'))
-    return _first(node.text() for node in headings) or ""
-
-
-def _authors(page: LexborHTMLParser, credits: list[list[str]], sites: list[str], language: str) -> list[str]:
+def _authors(credits: list[list[str]], sites: list[str]) -> list[str]:
     """A site that names itself as the author is believed only if no person is named."""
-    stated = list(filter(None, map(stated_names, credits)))
-    people = next((names for names in stated if not set(names) <= set(sites)), None)
-    return people or shown_authors(page, language) or next(iter(stated), [])
+    stated, own = list(filter(None, map(stated_names, credits))), set(map(key_of, sites))
+    people = next((names for names in stated if not set(map(key_of, names)) <= own), None)
+    return people or next(iter(stated), [])
 
 
 def _first(*choices: Iterable[str | None]) -> str | None:

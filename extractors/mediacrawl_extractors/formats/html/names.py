@@ -43,6 +43,12 @@ TRAITS = {
     "figure": "<figure> figure wpcaption thumbinner",
     "caption": "<figcaption> caption thumbcaption",
     "note": "@doc-footnote @doc-endnote @doc-endnotes @footnote @endnote @rearnote footnote footnotes endnotes",
+    # What documentation generators and editors call the parts of a text.
+    "passage": "sect refsect refentry refsynopsisdiv refnamediv chapter appendix titlepage highlight listingblock "
+    "paragraph ulist olist dlist itemizedlist orderedlist variablelist literalblock example table docutils "
+    "versionadded versionchanged deprecated seealso toctree tabs tabbed tabpanel math level mwheading @tabpanel",
+    # No word gives this one: it is a box with a name that says nothing of a text.
+    "wrapper": "",
     "warning": "@note admonition callout warning caution important note tip notice",
 }
 BITS = {trait: 1 << number for number, trait in enumerate(TRAITS)}
@@ -52,11 +58,15 @@ for _trait, _words in TRAITS.items():
         WORD_BITS[_word] = WORD_BITS.get(_word, 0) | BITS[_trait]
 
 # These tell of a state or a topic, as in "has-sidebar" and "tag-social", or are utilities such as "md:mt-nav".
-DESCRIBING_CLASS = re.compile(r"(?:has|no|with|is|tag|category)-|.*[:\[]")
+DESCRIBING_CLASS = re.compile(r"(?:has|no|with|is|tag|category|overflow)-|.*[:\[]")
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 MAX_CLASSES, MAX_CLASS_LENGTH = 16, 80
 # The ids of other elements, such as headings and sections, are made from the words of a heading.
 NAMED_BY_ID = frozenset({"div", "ul", "ol", "td", "table", "form", "aside", "nav", "header", "footer"})
+TEXT_TAGS = frozenset({
+    "p", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li", "dl", "dt", "dd", "pre", "blockquote", "table",
+    "details", "summary", "span", "a", "b", "i", "em", "strong", "code",
+})  # fmt: skip
 
 
 @dataclass(slots=True, eq=False)
@@ -73,8 +83,9 @@ def traits(*names: str) -> int:
 
 def name_of(tag: str, classes: str | None = None, identifier: str | None = None, role: str | None = None) -> Name:
     labels = classes.split()[:MAX_CLASSES] if classes else []
-    if identifier and (identifier == "comments" or (tag in NAMED_BY_ID and identifier.count("-") < 3)):
-        labels.append(identifier)
+    is_wrapper = (labels or (identifier and tag == "div")) and classes != "section" and tag not in TEXT_TAGS
+    if "-" in tag:
+        labels.append(tag)
     if role:
         labels += [f"@{each}" for each in role.lower().split()[:MAX_CLASSES]]
     words, found = _read_label(f"<{tag}>")
@@ -82,7 +93,17 @@ def name_of(tag: str, classes: str | None = None, identifier: str | None = None,
         more, bits = _read_label(label)
         words += more
         found |= bits
+    if identifier:
+        more, bits = _read_label(identifier)
+        words += more
+        is_chosen = tag in NAMED_BY_ID and identifier.count("-") < 3 and classes != "section"
+        found |= bits if is_chosen or identifier == "comments" else 0
+    if is_wrapper and not found & OF_A_TEXT:
+        found |= BITS["wrapper"]
     return Name(tag, classes or "", words, found)
+
+
+OF_A_TEXT = traits("passage", "warning", "note", "figure", "caption", "tab")
 
 
 # A site's templates repeat, within a page and from page to page.

@@ -1,0 +1,51 @@
+"""What a page declares about itself that helps to find its content."""
+
+import re
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser
+
+from mediacrawl_extractors.formats.html.boxes import Block
+from mediacrawl_extractors.formats.html.json_ld import Graph
+from mediacrawl_extractors.model import Record
+
+# The kinds of page, as schema.org and OpenGraph spell them.
+PAGE_TYPES = tuple(
+    map(
+        re.compile,
+        ("Article|BlogPosting", "DiscussionForumPosting|QAPage", "[Pp]roduct", "Collection|ItemList", "article"),
+    )
+)
+NOT_LETTERS = re.compile(r"\W+")
+
+
+class Clues(NamedTuple):
+    title: str
+    description: str
+    # Whether it claims to be of each of the page types.
+    types: list[bool]
+
+    def find_headline(self, blocks: list[Block]) -> int | None:
+        """The block that repeats the title, which may also name the site. A heading is the likeliest."""
+        title, shortest, longest = letters(self.title), len(self.title) / 3, len(self.title) + 10
+        matches = [
+            (block.kind == "heading" and block.level == 1, block.kind == "heading", -at)
+            for at, block in enumerate(blocks)
+            if shortest < len(block.text) < longest
+            and (block.kind == "heading" or not block.linked)
+            and len(own := letters(block.text)) > len(title) / 3
+            and own in title
+        ]
+        return -max(matches)[-1] if matches else None
+
+
+def read_clues(page: LexborHTMLParser, record: Record) -> Clues:
+    """Call it after `read_metadata`."""
+    stated = [item.attributes["itemtype"] or "" for item in page.css("[itemtype]")]
+    stated += [Graph(record.raw.get("json_ld", [])).types(), str(record.raw.get("meta", {}).get("og:type"))]
+    types = " ".join(stated)
+    return Clues(record.title or "", record.description or "", [bool(kind.search(types)) for kind in PAGE_TYPES])
+
+
+def letters(text: str) -> str:
+    return NOT_LETTERS.sub("", text).casefold()

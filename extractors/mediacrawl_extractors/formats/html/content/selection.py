@@ -1,0 +1,128 @@
+"""Chooses the main content from the model's chances. What the markup says plainly is not overruled by a guess."""
+
+import numpy as np
+
+from mediacrawl_extractors.formats.html.content.survey import KINDS, Survey
+from mediacrawl_extractors.formats.html.content.tree import Array
+from mediacrawl_extractors.formats.html.names import TRAITS
+
+ROWS = {trait: row for row, trait in enumerate(TRAITS)}
+FURNITURE = (
+    "navigation", "menu", "trail", "banner", "footer", "foot", "dialog", "noscript", "contents", "related", "share",
+    "offer", "filter", "review", "comments", "byline", "small_print", "gallery", "control", "form", "unseen",
+)  # fmt: skip
+# Furniture too, unless it is a note or a warning.
+ASIDES = ("aside", "sidebar")
+DECLARED = ("main", "article", "body")
+# An element that holds this share of the main content is no furniture, whatever its name.
+MOST = 0.5
+# The odds of each block change by these: an article has clear edges, and on other pages doubt keeps.
+ARTICLE_ODDS, OTHER_ODDS = 0.8, 1.2
+# Outside the page's own <article> a block needs the first chance. Inside it, the second will do.
+SURE, POSSIBLE = 0.9, 0.25
+# A block of more bytes that recurs is a second copy, as for another size of screen.
+MAX_REPEATED = 25
+# Fewer bytes than this are no content to speak of.
+MIN_CONTENT = 200
+
+
+class Selection:
+    def __init__(self, survey: Survey, chances: Array) -> None:
+        self.survey, self.tree, self.chances = survey, survey.tree, chances
+        # In these two, the last entry stands for no node at all.
+        self.holds_most = self._holders()
+        headline = -1 if survey.headline is None else survey.headline
+        self.holds_headline = np.append((self.tree.start <= headline) & (headline < self.tree.end), True)
+        odds = chances / (1.001 - chances) * (ARTICLE_ODDS if survey.is_article else OTHER_ODDS)
+        self.chances = odds / (1 + odds) * ~self._is_ruled_out()
+        self.holds_most = self._holders()
+
+    def main(self) -> Array:
+        survey, is_contents = self.survey, self._is_contents()
+        is_furniture = self.has(*FURNITURE) | (self.has(*ASIDES) & ~self.has("note", "warning"))
+        is_kept = self._likeliest()
+        is_kept |= self._is_in_own_text(is_kept) | (self._is_in_own_article() & ~is_furniture)
+        is_kept |= self.has("tab") & is_kept[self._after("tab")]
+        is_kept &= ~is_contents
+        if survey.size[is_kept & ~survey.is_heading].sum() < MIN_CONTENT:
+            is_kept |= ~is_furniture & ~is_contents
+        return is_kept if is_kept.any() else ~is_kept
+
+    def has(self, *traits: str) -> Array:
+        """For each block, whether it lies in an element with one of the traits that is not most of the content."""
+        return np.asarray(~self.holds_most[self._nearest(*traits)])
+
+    def _holders(self) -> Array:
+        held = self.tree.totals(self.chances**2 * self.survey.size)
+        return np.append(held > MOST * held[-1], True)
+
+    def _nearest(self, *traits: str) -> Array:
+        return np.asarray(self.survey.nearest[[ROWS[trait] for trait in traits]].min(axis=0))
+
+    def _after(self, trait: str) -> Array:
+        """For each block, the first from it on that lacks the trait."""
+        places = np.where(self.has(trait), self.tree.count - 1, np.arange(self.tree.count))
+        return np.minimum.accumulate(places[::-1])[::-1]
+
+    def _is_ruled_out(self) -> Array:
+        survey, is_likely = self.survey, self.chances > 0.3
+        is_out: Array = ~self.holds_headline[self._nearest("navigation", "footer", "dialog")]
+        # Small print may be most of a page's prose, but not all of it.
+        if (survey.size * (1 - survey.linked))[~is_out & (self.chances > 0.1)].sum() < 2 * MIN_CONTENT:
+            is_out &= self.has("navigation", "footer", "dialog")
+        if survey.is_product:
+            is_out |= self.has("review", "related")
+        if survey.is_thread:
+            return is_out
+        is_comment = ~self.holds_headline[self._nearest("comments")]
+        story = self._nearest("article")
+        is_story = self._is_in(story[survey.headline]) if survey.headline is not None else np.zeros_like(is_out)
+        is_told = is_story | (self._nearest("body") < self.tree.size) | survey.is_article | survey.is_shared_as_article
+        if survey.prose[is_told & ~is_comment & is_likely].sum() > MIN_CONTENT:
+            is_out |= is_comment
+        if survey.is_article and survey.prose[is_story & is_likely].sum() > MIN_CONTENT:
+            is_out |= ~is_story & (self.chances < SURE)
+        return is_out
+
+    def _is_in(self, node: int) -> Array:
+        is_inside = np.zeros(self.tree.count, bool)
+        if node < self.tree.size:
+            is_inside[self.tree.start[node] : self.tree.end[node]] = True
+        return is_inside
+
+    def _likeliest(self) -> Array:
+        """The blocks that give the best balance of precision and recall, if the chances are right."""
+        survey, order = self.survey, np.argsort(-self.chances, kind="stable")
+        may_recur = (survey.size <= MAX_REPEATED) | (survey.kind == KINDS["code"]) | (survey.kind == KINDS["table"])
+        may_recur[order[np.unique(survey.original[order], return_index=True)[1]]] = True
+        sizes = (survey.size * may_recur)[order]
+        right = (self.chances[order] * sizes).cumsum()
+        least = self.chances[order[(right / (sizes.cumsum() + right[-1] + 1e-9)).argmax()]]
+        return np.asarray((self.chances >= max(least, 1e-6)) & may_recur)
+
+    def _is_in_own_text(self, is_kept: Array) -> Array:
+        """Whether only the elements of a text, such as sections and lists, part it from most of the content."""
+        survey, at = self.survey, np.arange(self.tree.count)
+        host = np.minimum(self._nearest(*FURNITURE, *DECLARED, "wrapper"), self.tree.size - 1)
+        host = np.where(self.has("note", "warning"), host, np.minimum(host, self._nearest(*ASIDES)))
+        held = np.bincount(host, self.chances**2 * survey.size)
+        if held.max() <= MOST * held.sum():
+            return np.zeros_like(is_kept)
+        # On a page without names, links before the text are its menu.
+        is_menu = (survey.linked > 0.8) & ~survey.is_heading & (at < is_kept.argmax())
+        return np.asarray((host == held.argmax()) & ~is_menu)
+
+    def _is_in_own_article(self) -> Array:
+        """Sections with names of their own, in the one <article> that holds most of the content."""
+        nodes = self._nearest("article", "body")
+        is_own = self.holds_most[nodes] & (nodes < self.tree.size)
+        is_first = self.survey.original == np.arange(self.tree.count)
+        return np.asarray(is_own & is_first & (self.survey.prose > 0) & (self.survey.linked < 0.5) & (self.chances > POSSIBLE))
+
+    def _is_contents(self) -> Array:
+        """Links to places on the page, in a row or under a name such as "toc"."""
+        survey, tree = self.survey, self.tree
+        is_entry = (survey.anchored > 0.7) & ~survey.is_heading & ~self.has("tab")
+        anchored = np.append(tree.totals(survey.anchored * survey.size) / survey.node_size, 0)
+        is_listed = np.convolve(is_entry, [1, 1, 1])[1:-1] > 1
+        return np.asarray((anchored[self._nearest("contents", "trail")] > 0.5) | (is_entry & is_listed))

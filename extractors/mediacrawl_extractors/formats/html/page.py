@@ -1,0 +1,43 @@
+"""Reads a web page."""
+
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.html.boxes import Layout
+from mediacrawl_extractors.formats.html.bylines import read_byline
+from mediacrawl_extractors.formats.html.content.clues import read_clues
+from mediacrawl_extractors.formats.html.content.regions import sort_blocks
+from mediacrawl_extractors.formats.html.fields import read_fields
+from mediacrawl_extractors.formats.html.fragments import text_of
+from mediacrawl_extractors.formats.html.layout import lay_out
+from mediacrawl_extractors.formats.html.links import read_links
+from mediacrawl_extractors.formats.html.metadata import date_in_address, read_metadata
+from mediacrawl_extractors.formats.html.parsing import decode_page, parse
+from mediacrawl_extractors.formats.html.parts import Converter
+from mediacrawl_extractors.formats.html.shell import is_shell
+from mediacrawl_extractors.source import Source
+
+# HTML under such a name is a report that some program exported. All of it is content.
+EXPORT_SUFFIXES = (".xls", ".xlsx", ".doc")
+# A picture's alt text stays with its link, since a reader does not see it.
+CONVERTER = Converter(reads_alt=False)
+
+
+def read(source: Source, draft: Draft) -> None:
+    # A rendered page still carries the <meta charset> of the bytes that it came from.
+    content_type = "text/html; charset=utf-8" if source.rendered else source.declared_type
+    is_xhtml = "xhtml" in (content_type or source.suffix)
+    page, record = parse(decode_page(source.read(), content_type, source.url), is_xhtml), draft.record
+    layout = lay_out(page)
+    read_fields(page, source.selectors, draft)
+    sites = read_metadata(page, layout.blocks, record, source.url)
+    sorting = sort_blocks(layout, read_clues(page, record))
+    read_byline(page, layout, sorting, sites, record)
+    record.created = record.created or date_in_address(page, source.url)
+    read_links(page, draft)
+    if source.suffix in EXPORT_SUFFIXES:
+        draft.add_sections(CONVERTER.parts(layout), with_opening=False)
+    else:
+        regions = [region if region == "main" or draft.options.whole_page else None for region in sorting.regions]
+        draft.add_sections(CONVERTER.parts(layout, regions), with_opening=False)
+        record.comments = text_of(CONVERTER.parts(Layout([layout.blocks[at] for at in sorting.comments]))) or None
+    if not source.rendered and is_shell(page):
+        draft.missing("needs_rendering", "its content is built by script, and it was not rendered")
