@@ -117,7 +117,9 @@ class Selection:
         nodes = self._nearest("article", "body")
         is_own = self.holds_most[nodes] & (nodes < self.tree.size)
         is_first = self.survey.original == np.arange(self.tree.count)
-        return np.asarray(is_own & is_first & (self.survey.prose > 0) & (self.survey.linked < 0.5) & (self.chances > POSSIBLE))
+        return np.asarray(
+            is_own & is_first & (self.survey.prose > 0) & (self.survey.linked < 0.5) & (self.chances > POSSIBLE)
+        )
 
     def _is_contents(self) -> Array:
         """Links to places on the page, in a row or under a name such as "toc"."""
