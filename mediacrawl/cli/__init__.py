@@ -5,6 +5,7 @@ import pkgutil
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from mediacrawl.cli.parser import complete, make_parser
 from mediacrawl.cli.terminal import say
@@ -32,13 +33,15 @@ def _main(argv: Sequence[str] | None) -> int:
         parser.print_help(sys.stderr)
         return WRONG_USAGE
     from mediacrawl.cli.logs import logging_to
+    from mediacrawl.pool.launch import head_start
 
     # A shell starts a background job with SIGINT ignored, so it is set too.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     try:
         complete(arguments)
-        with logging_to(arguments.log_file, arguments.verbose):
+        early_worker = head_start() if arguments.command == "extract" else nullcontext()
+        with logging_to(arguments.log_file, arguments.verbose), early_worker:
             pkgutil.resolve_name(f"mediacrawl.cli.{arguments.handler}")(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:

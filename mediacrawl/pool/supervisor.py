@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import signal
-import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -12,6 +11,7 @@ from typing import Self
 
 from msgspec.structs import replace
 
+from mediacrawl.pool.launch import launch
 from mediacrawl.pool.messages import (
     LENGTH_BYTES,
     CannotStore,
@@ -38,8 +38,6 @@ CHECK_SECONDS = 0.1
 MAX_FATAL_MEMBERS = 10
 # A new worker imports its libraries first, which is slow on a cold disk.
 START_SECONDS = 30
-# The pool is the parallelism. Thread pools in numeric libraries would only fight it for the cores.
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 
 
 class WorkerLost(Exception):
@@ -86,28 +84,27 @@ class Pool:
 
 
 class Worker:
-    def __init__(self, process: asyncio.subprocess.Process, settings: Settings) -> None:
+    _tasks: asyncio.WriteTransport
+
+    def __init__(self, settings: Settings) -> None:
         self.used = False
-        self._process, self._settings = process, settings
+        self._process, self._settings = launch(), settings
+        self._replies = asyncio.StreamReader(limit=1 << 20)
         self._deadline = 0.0
         self._breach: Problem | None = None
         self._next_check: asyncio.TimerHandle | None = None
 
     @classmethod
     async def start(cls, settings: Settings) -> Self:
-        # A new interpreter, unlike multiprocessing's, does not import the user's script again.
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "mediacrawl.pool.worker", str(os.getpid())),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=None if log.isEnabledFor(logging.DEBUG) else asyncio.subprocess.DEVNULL,
-            env=ONE_THREAD | dict(os.environ) | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            # Either keeps Ctrl-C from the worker, whose death would be blamed on its file.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-            limit=1 << 20,
-        )
-        return cls(process, settings)
+        worker, loop = cls(settings), asyncio.get_running_loop()
+        try:
+            worker._tasks, _ = await loop.connect_write_pipe(asyncio.Protocol, worker._process.stdin)
+            await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(worker._replies), worker._process.stdout)
+        except BaseException:
+            with worker._process:
+                worker._kill()
+            raise
+        return worker
 
     async def perform(self, task: Task) -> Finished:
         """The worker survives only if this returns."""
@@ -115,8 +112,7 @@ class Worker:
         self._allow(0 if self.used else START_SECONDS)
         self._schedule_check()
         try:
-            assert self._process.stdin
-            self._process.stdin.write(frame(task))
+            self._tasks.write(frame(task))
             while True:
                 match await self._receive():
                     case Working(current, extra_seconds):
@@ -143,13 +139,13 @@ class Worker:
     async def stop(self) -> int:
         self._kill()
         # Reading to the end lets the pipes close.
-        await self._process.communicate()
-        return await self._process.wait()
+        await self._replies.read()
+        self._tasks.close()
+        return self._process.wait()
 
     async def _receive(self) -> Reply:
-        assert self._process.stdout
-        length = int.from_bytes(await self._process.stdout.readexactly(LENGTH_BYTES))
-        reply: Reply = decode_reply(await self._process.stdout.readexactly(length))
+        length = int.from_bytes(await self._replies.readexactly(LENGTH_BYTES))
+        reply: Reply = decode_reply(await self._replies.readexactly(length))
         return reply
 
     def _allow(self, extra_seconds: float) -> None:

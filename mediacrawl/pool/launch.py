@@ -1,0 +1,49 @@
+"""Starts worker processes. It imports little, so that the first can start while the engine is still being imported."""
+
+import logging
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+if sys.platform == "win32":
+    from asyncio.windows_utils import Popen  # Its pipes are the kind that an event loop can wait on.
+else:
+    from subprocess import Popen
+
+log = logging.getLogger(__name__)
+
+# The pool is the parallelism. Thread pools in numeric libraries would only fight it for the cores.
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
+
+_started_early: list[Popen[bytes]] = []
+
+
+def launch() -> Popen[bytes]:
+    if _started_early:
+        return _started_early.pop()
+    # A new interpreter, unlike multiprocessing's, does not import the user's script again.
+    return Popen(
+        [sys.executable, "-P", "-m", "mediacrawl.pool.worker", str(os.getpid())],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=None if log.isEnabledFor(logging.DEBUG) else subprocess.DEVNULL,
+        env=ONE_THREAD | dict(os.environ) | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        # Either keeps Ctrl-C from the worker, whose death would be blamed on its file.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+
+
+@contextmanager
+def head_start() -> Iterator[None]:
+    """Starts a worker now, for the next `launch`."""
+    _started_early.append(launch())
+    try:
+        yield
+    finally:
+        while _started_early:
+            with _started_early.pop() as unused:
+                unused.kill()
