@@ -342,6 +342,19 @@ def test_the_kept_original_is_one_file_with_its_sound_in_step(read, tmp_path, so
     assert played(tmp_path / original.path) == (pytest.approx(4, abs=0.2), 60)
 
 
+def test_sound_that_starts_late_stays_late(read, tmp_path):
+    routes = spliced() | {"/sound": listing("late"), "/late": Answer(sound("mpegts", start=102))}
+    record = read(ALTERNATIVES, routes, keep_files=True, folder=str(tmp_path))
+    assert played(tmp_path / record.assets[0].path) == (pytest.approx(2, abs=0.2), 60)
+
+
+def test_shots_and_subtitles_agree_when_the_sound_starts_first(read):
+    routes = spliced((mapped(100, "00:00.000", "00:02"), "", ""))
+    routes |= {"/sound": listing("early"), "/early": Answer(sound("mpegts", start=98))}
+    record = read(ALTERNATIVES, routes)
+    assert [record.segments[0].time, record.video.shots[-2].start] == pytest.approx([4, 4], abs=0.1)
+
+
 def mapped(clock, local, start):
     return f"X-TIMESTAMP-MAP=MPEGTS:{clock * 90_000},LOCAL:{local}\n\n{start}.000 --> {start}.900\nAt {start}"
 

@@ -1,6 +1,7 @@
 """What Chromium reads, we read. Raw answers go to both, and the browser's reading is the right one."""
 
 import gzip
+import hashlib
 import random
 import resource
 import threading
@@ -18,7 +19,10 @@ from mediacrawl.loaders.mending import Mender
 from mediacrawl.programs import find_browser
 from mediacrawl.urls.headers import given_name, refresh_target
 from mediacrawl.urls.robots import Rules
+from mediacrawl_extractors import assets, dispatch
 from mediacrawl_extractors.naming import saved_name
+from mediacrawl_extractors.source import ReadOptions
+from mediacrawl_extractors.spool import Spool
 from tests.crawler import commands
 from tests.crawler.sites import Answer, page, sample, text
 from tests.crawler.test_faults import fetch
@@ -260,3 +264,16 @@ def test_the_same_bytes_keep_each_of_their_names(serve):
     named.headers["Content-Disposition"] = "inline; filename*=UTF-8''caf%C3%A9"
     records = serve({"/": page("Home", "/a.pdf", "/get?id=1"), "/a.pdf": sample(".pdf"), "/get?id=1": named}).crawl()
     assert {record.filename for record in records.values()} == {"index.html", "a.pdf", "café.pdf"}
+
+
+def test_a_download_and_its_members_are_named_and_hashed_once(tmp_path, monkeypatch):
+    for module in (dispatch, assets):
+        monkeypatch.delattr(module, "sha256_of")
+    with Spool(None, 999) as spool:
+        spool.write(packed := gzip.compress(b"Some words"))
+        source = spool.source("http://a.test/get", "notes.gz")
+    records = dispatch.extract(source, ReadOptions(folder=str(tmp_path), keep_files=True))
+    assert [(each.status, each.filename) for each in records] == [("ok", "notes.gz"), ("ok", "notes.txt")]
+    for record, content in zip(records, (packed, b"Some words"), strict=True):
+        assert record.sha256 == hashlib.sha256(content).hexdigest()
+        assert (tmp_path / record.assets[0].path).read_bytes() == content

@@ -34,9 +34,7 @@ def assemble(source: Source, draft: Draft) -> None:
     _check_length(leading, plan.main, "its", draft)
     if plan.sound and (separate or not sound):
         _check_length(separate, plan.sound, "its sound's", draft)
-    timeline = Timeline(leading)
-    for run in sound if pictures else ():
-        timeline.place(run)
+    timeline = Timeline(leading, sound if pictures else [])
     if not plan.is_playable:
         _write(pictures, sound, os.fsdecode(plan.target), draft)
     if len({run.encoding[:2] for run in pictures}) > 1:

@@ -25,6 +25,8 @@ CLOCKLESS = ("aac", "mp3", "ac3", "eac3")
 OVERLAP, LONGEST_PAUSE = 0.25, 10
 # Seconds by which two manifests may disagree on when something happens.
 ROUNDING = 1.0
+# Sound whose timestamps are further than this from where the manifest has it is taken to be on another clock.
+LONGEST_OFFSET = 5.0
 
 
 @dataclass
@@ -112,22 +114,28 @@ def length_of(packet: Packet) -> float:
 class Timeline:
     """Lays the leading runs end to end, with room for what was lost. Sound and subtitles keep in step with them."""
 
-    def __init__(self, leading: list[Run]) -> None:
+    def __init__(self, leading: list[Run], following: list[Run]) -> None:
         self.runs, self._times = leading, [run.piece.time for run in leading]
         end, stated_end = 0.0, leading[0].piece.time
         for run in leading:
             run.shift = end + max(run.piece.time - stated_end, 0) - run.first
             end, stated_end = run.end + run.shift, run.piece.end_time
+        for run in following:
+            self._place(run)
+        # Time starts with whichever comes first.
+        lead = -min((run.first + run.shift for run in following), default=0)
+        for run in leading + following if lead > OVERLAP else ():
+            run.shift += lead
 
     def run_at(self, time: float, slack: float = ROUNDING) -> Run:
         return self.runs[max(bisect_right(self._times, time + slack) - 1, 0)]
 
-    def place(self, run: Run) -> None:
+    def _place(self, run: Run) -> None:
         """By the clock that it shares with the pictures or, if it has none or another, by the manifest."""
         piece = run.piece
         leader = self.run_at(piece.time, min(ROUNDING, (piece.end_time - piece.time) / 2))
         expected = leader.first + piece.time - leader.piece.time
-        shares_clock = leader.piece is piece or (run.has_clock and abs(run.first - expected) < ROUNDING)
+        shares_clock = leader.piece is piece or (run.has_clock and abs(run.first - expected) < LONGEST_OFFSET)
         run.shift = leader.shift + (0 if shares_clock else expected - run.first)
 
 
