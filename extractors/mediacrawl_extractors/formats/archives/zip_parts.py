@@ -91,6 +91,8 @@ class ZipParts:
         info = self._parts.get(part_key(part))
         if info is None:
             raise Corrupt(f"the part {part} is missing")
+        if info.header_offset < 0:
+            raise Corrupt(f"the part {part} is damaged: it would start before the file does")
         if info.flag_bits & 1:
             raise Encrypted("it is protected by a password")
         self._admit(info, default_limit)
