@@ -37,6 +37,10 @@ def test_colour_codes_and_an_early_nul_are_dropped_from_cells():
     assert record_of(b"a\0,b\n\x1b[32m1\x1b[0m,2\n", "a.csv").text == "a\tb\n1\t2"
 
 
+def test_spaces_around_a_separator_are_not_part_of_a_cell():
+    assert record_of(b"Name , Price\nAnn, 1.50\n", "a.csv").text == "Name\tPrice\nAnn\t1.50"
+
+
 def test_stray_quotes_alter_no_cell():
     record = record_of(b'size,said\n5" disk,"Hi" she said\n"open,1\nlast,2\n', "a.csv")
     assert record.text == 'size\tsaid\n5" disk\t"Hi" she said\n"open\t1\nlast\t2'

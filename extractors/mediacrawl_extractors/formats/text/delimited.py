@@ -24,7 +24,7 @@ def _write(text: str, draft: Draft, usual: str) -> None:
 
 
 def _one_line(cell: str) -> str:
-    return cell if cell.isprintable() else " ".join(cell.split())
+    return cell.strip() if cell.isprintable() else " ".join(cell.split())
 
 
 def _count_titles(lines: list[str]) -> int:
