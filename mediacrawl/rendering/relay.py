@@ -45,8 +45,7 @@ class Relay:
         self._requests = 0
         self._tasks: set[asyncio.Task[None]] = set()
 
-    async def attach(self, page: playwright.Page) -> None:
-        session = await page.context.new_cdp_session(page)
+    async def attach(self, page: playwright.Page, session: playwright.CDPSession) -> None:
         session.on("Fetch.requestPaused", lambda event: self._spawn(self._serve(session, event)))
         await session.send("Fetch.enable")
         await page.route_web_socket(lambda _: True, lambda route: self._open_socket(page, route))

@@ -90,10 +90,11 @@ async def _visit(
     page.on("popup", _close)
     thrown: list[str] = []
     page.on("pageerror", lambda error: thrown.append(error.message) if not thrown else None)
-    await relay.attach(page)
+    session = await context.new_cdp_session(page)
+    await relay.attach(page, session)
     await page.goto(static.name, wait_until="commit")
 
-    settling = Settling(page, relay.traffic, timeout, static_text)
+    settling = Settling(page, session, relay.traffic, timeout, static_text)
     is_ready = await settling.load(rule.wait_for)
     unreached = await explore(settling, relay, rule.click)
     seen, state, faults = await settling.ask("read"), settling.state, relay.traffic.failures()

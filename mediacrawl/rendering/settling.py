@@ -1,6 +1,7 @@
 """Waits until a page has what it is going to have."""
 
 import asyncio
+import json
 import time
 from typing import Any
 
@@ -28,7 +29,7 @@ GRACE_SECONDS = 3
 
 
 class State(msgspec.Struct):
-    """What watch.js sees."""
+    """What page/watch.js sees."""
 
     # Outside the page's header, menus and footer.
     text: int = 0
@@ -53,9 +54,11 @@ class State(msgspec.Struct):
 class Settling:
     """Raises TimeoutError if the page stops answering."""
 
-    def __init__(self, page: playwright.Page, traffic: Traffic, timeout: float, static_text: int) -> None:
+    def __init__(
+        self, page: playwright.Page, session: playwright.CDPSession, traffic: Traffic, timeout: float, static_text: int
+    ) -> None:
         self.page, self.traffic, self.timeout, self.static_text = page, traffic, timeout, static_text
-        self.state = State()
+        self.session, self.state = session, State()
         self._spent = self._paced = self._lag = 0.0
         self._looked = time.monotonic()
         # Whether time ran out while it was loading or growing.
@@ -79,8 +82,17 @@ class Settling:
         return appeared
 
     async def ask(self, function: str, argument: object = None) -> Any:
-        asking = self.page.evaluate(f"given => __mediacrawl.{function}(given)", argument)
-        return await asyncio.wait_for(asking, max(self.timeout - self._spent, GRACE_SECONDS * self._slowdown))
+        """Calls a function of page/explore.js. Playwright's own way fails on a page that redefines `Map`."""
+        call = {
+            "expression": f"__mediacrawl.{function}({json.dumps(argument)})",
+            "returnByValue": True,
+            "awaitPromise": True,
+        }
+        seconds = max(self.timeout - self._spent, GRACE_SECONDS * self._slowdown)
+        answer = await asyncio.wait_for(self.session.send("Runtime.evaluate", call), seconds)
+        if failure := answer.get("exceptionDetails"):
+            raise RuntimeError(failure.get("exception", {}).get("description") or failure["text"])
+        return answer["result"].get("value")
 
     async def settle(self) -> None:
         active = grew = time.monotonic()
@@ -103,7 +115,7 @@ class Settling:
                 break
         else:
             self.was_cut_short |= has_grown and time.monotonic() - grew < FILLED_SECONDS
-        self.traffic.give_up()
+        self.traffic.end_wait()
 
     async def _look(self) -> float:
         await asyncio.sleep(LOOK_SECONDS)

@@ -43,6 +43,7 @@ class Traffic:
         self.faults: dict[str, Fault] = {}
         self.data: dict[str, list[bytes]] = {}
         self._data_size = 0
+        self._recovered: set[str] = set()
         # Since the page last grew or was stirred, and ever.
         self._answered: Counter[object] = Counter()
         self._ever_answered: Counter[object] = Counter()
@@ -76,7 +77,8 @@ class Traffic:
             yield
         finally:
             self.open_requests -= is_data
-            if self.pending.pop(transfer, None):
+            self.pending.pop(transfer, None)
+            if not is_poll:
                 self.last_answer = time.monotonic()
                 if request.method != "OPTIONS":
                     self._answered.update((same, path))
@@ -92,17 +94,20 @@ class Traffic:
             self.note_fault(Fault(request, reply.fault or f"HTTP {reply.status}", is_outage, reply.status))
             return
         if request.method != "OPTIONS":
-            self.faults.pop(request.url, None)
+            self._recovered.add(request.url)
         if request.type in DATA_TYPES and reply.body and self._data_size < MOST_DATA and not is_incidental(request.url):
             self._data_size += len(reply.body)
             self.data.setdefault(request.url, []).append(reply.body)
 
     def note_fault(self, fault: Fault) -> None:
         if fault.request.type in ("Script", "EventSource", *DATA_TYPES):
-            self.faults.setdefault(fault.request.url, fault)
+            self.faults[fault.request.url] = fault
+            self._recovered.discard(fault.request.url)
 
-    def give_up(self) -> None:
-        """Waits no more for what is under way. An answer that comes after all clears its fault."""
+    def end_wait(self) -> None:
+        """Gives up what is under way. A late answer clears its fault only now, when the page has shown it."""
+        while self._recovered:
+            self.faults.pop(self._recovered.pop(), None)
         for request in self.pending.values():
             if not self._ever_answered[_identity(request)]:
                 self.note_fault(Fault(request, "no answer came in time", is_outage=True))

@@ -33,6 +33,14 @@ def test_lists_are_read_whole_once_and_in_order(serve, browser):
                 list.style.top = first * 100 + 'px'; at.textContent = 'at ' + pane.scrollTop;
                 [...list.children].forEach((p, n) =>
                     p.firstChild.data = p.firstChild.data.replace(/\\d+/, first + n)) }""",
+        "/pooled": """window.Map = null; app.style.height = '3600px';
+            app.innerHTML = '<div style=position:absolute></div>'.repeat(7);
+            (onscroll = () => { const first = Math.min(11, Math.floor(scrollY / 200));
+                for (let n = first; n < first + 7; n++) Object.assign(app.children[n % 7], {innerHTML: row(n)})
+                    .style.transform = `translateY(${n * 200}px)` })()""",
+        "/teasers": """app.innerHTML = rows(0, 15) + [15, 16, 17].map(n => `<div><p>Packet ${n} holds…</p><button
+            onclick="this.previousSibling.outerHTML = row(${n}); this.innerText = 'Less'">Read more</button></div>`)
+            .join('')""",
         "/japanese": """(window.show = n => app.innerHTML = `<main><h1>Seeds</h1><div>${rows(n, 6)}</div>
             <button ${n < 12 ? '' : 'disabled'} onclick="show(${n + 6})">次のページ</button></main>`)(0)""",
         "/numbered": """(window.show = n => app.innerHTML = `<div>${rows(6 * n - 6, 6)}</div><ul>` +

@@ -1,24 +1,29 @@
 // Finds what to press for more of a list: by its words, by its names in the markup, or by its place.
-const anyOf = (words, unspaced) => new RegExp(`(?<!\\p{L})(${words.trim().split(/\s+/).join("|")})(?!\\p{L})|${unspaced}`, "iu");
+const anyOf = (words, unspaced) =>
+  new RegExp(`(?<!\\p{L})(${words.trim().split(/\s+/).join("|")})(?!\\p{L})|${unspaced}`, "iu");
 const MORE = anyOf(
   `more older (show|view|see|load).all mehr weitere ältere plus davantage más mais altr[ieo] più meer fler mer mere flere
    lisää więcej více viac több još več vairāk daugiau rohkem multe? ещё еще больше більше ще още περισσότερα fazla devamı
    lainnya lagi selengkapnya thêm zaidi عرض.المزيد المزيد بیشتر עוד`,
-  "更多|もっと|さらに|더.?보기|เพิ่มเติม|और देखें|আরও");
+  "更多|もっと|さらに|더.?보기|เพิ่มเติม|और देखें|আরও",
+);
 const NEXT = anyOf(
   `next weiter nächste suivante? siguiente próxim[ao] seguinte successiv[ao] avanti volgende nästa neste næste seuraava
    następn[ay] dalej další ďalšia következő următoarea далее дальше следующая вперёд вперед далі наступна επόμενη sonraki
    berikutnya selanjutnya tiếp التالي بعدی הבא`,
-  "下一?[页頁]|次へ|次の|다음|ถัดไป|अगला|^[>›»→❯▶]+$");
+  "下一?[页頁]|次へ|次の|다음|ถัดไป|अगला|^[>›»→❯▶]+$",
+);
 const ACTS = anyOf(
   `add buy order cart basket checkout pay delete remove clear reset save send submit subscribe (log|sign).?(in|out|up|off)
    like vote follow share reply report accept agree print kaufen warenkorb löschen senden abmelden acheter panier
    supprimer envoyer comprar carrito eliminar borrar enviar excluir elimina купить корзину удалить выйти`,
-  "购买|购物车|删除|退出|購入|カート|削除|삭제|구매");
+  "购买|购物车|删除|退出|購入|カート|削除|삭제|구매",
+);
 const MORE_NAME = /(load|show|view|see)[-_ ]?more|(^|[-_ ])more([-_ ]|$)/i;
 const NEXT_NAME = /(^|[-_ ])next($|[-_ ]|page)/i;
 const BUTTONS = "button, a, input[type=button], input[type=submit], [role=button], [onclick]";
-const LOOKALIKES = ":is([class*=more i], [id*=more i], [class*=next i], [id*=next i]), [class*=pagin i] :is(li, span), [class*=pager i] :is(li, span)";
+const LOOKALIKES =
+  ":is([class*=more i], [id*=more i], [class*=next i], [id*=next i]), [class*=pagin i] :is(li, span), [class*=pager i] :is(li, span)";
 const OUT_OF_BOUNDS =
   "body > header, aside, dialog, [role=dialog], [role=banner], [role=menu], [aria-haspopup]:not([aria-haspopup=false]), " +
   PLAYER_CONTROLS;
@@ -27,8 +32,11 @@ const LONGEST_LABEL = 60;
 const KINDS = ["rule", "more", "next", "number", "guess", "repeated"];
 
 const labelOf = (element) =>
-  (own(element, "textContent").trim() || ["aria-label", "title", "value"].map((name) => attribute(element, name)).find(Boolean) || "")
-    .replace(/\s+/g, " ");
+  (
+    own(element, "textContent").trim() ||
+    ["aria-label", "title", "value"].map((name) => attribute(element, name)).find(Boolean) ||
+    ""
+  ).replace(/\s+/g, " ");
 const closest = (element, selector) => call(element, "closest", selector);
 
 const isPressable = (element) => {
@@ -39,26 +47,36 @@ const isPressable = (element) => {
 
 const holdsList = (element, depth = 3) => {
   const children = [...own(element, "children")].filter((child) => !FURNITURE.has(tagOf(child)));
-  return isList(children.map((child) => ({ shape: shapeOf(child) }))) || (depth > 0 && children.some((child) => holdsList(child, depth - 1)));
+  return (
+    isList(children.map((child) => ({ shape: shapeOf(child) }))) ||
+    (depth > 0 && children.some((child) => holdsList(child, depth - 1)))
+  );
 };
 
 // Whether it is the last button of a small bar that comes straight after a list.
 const followsList = (element) => {
-  for (let bar = element; bar && own(bar, "textContent").trim().length <= 2 * LONGEST_LABEL; bar = own(bar, "parentElement")) {
+  for (
+    let bar = element;
+    bar && own(bar, "textContent").trim().length <= 2 * LONGEST_LABEL;
+    bar = own(bar, "parentElement")
+  ) {
     if (bar !== element && [...call(bar, "querySelectorAll", BUTTONS)].pop() !== element) return false;
     let before = own(bar, "previousElementSibling");
     // A pager's other half, or its count.
     if (before && call(before, "matches", `${BUTTONS}, span`)) before = own(before, "previousElementSibling");
     if (before && call(before, "matches", BUTTONS)) before = own(before, "previousElementSibling");
     if (!before || call(before, "matches", BUTTONS)) continue;
-    const alike = [...own(own(before, "parentNode"), "children")].filter((sibling) => shapeOf(sibling) === shapeOf(before));
+    const alike = [...own(own(before, "parentNode"), "children")].filter(
+      (sibling) => shapeOf(sibling) === shapeOf(before),
+    );
     if (holdsList(before) || (alike.length >= LIST && shapeOf(before) !== shapeOf(bar))) return true;
   }
   return false;
 };
 
 const isInPager = (element, number) => {
-  const parent = own(element, "parentElement"), bar = closest(element, "ul, ol, nav") ?? parent;
+  const parent = own(element, "parentElement"),
+    bar = closest(element, "ul, ol, nav") ?? parent;
   const labels = bar ? [...call(bar, "querySelectorAll", "*")].map(labelOf) : [];
   return labels.includes(String(number - 1)) && !closest(element, "td, [role=grid]");
 };
@@ -69,31 +87,42 @@ const kindOf = (element, label) => {
   const target = attribute(element, "href").slice(1);
   if (target && call(document, "getElementById", target) && !MORE_NAME.test(names)) return null;
   // Its own handler may load more, and the form is never sent. One with fields to fill in is left alone.
-  const button = closest(element, "button, input"), form = button?.type === "button" ? null : button?.form;
+  const button = closest(element, "button, input"),
+    form = button?.type === "button" ? null : button?.form;
   if (form && call(form, "querySelector", "textarea, input[type=email], input[type=password]")) return null;
   if (MORE.test(label) || MORE_NAME.test(names)) return "more";
   if (form) return null;
   if (NEXT.test(label) || NEXT.test(attribute(element, "aria-label")) || NEXT_NAME.test(names)) return "next";
   if (/^\d+$/.test(label)) return isInPager(element, Number(label)) ? "number" : null;
-  return label && call(element, "matches", BUTTONS) && !closest(element, "nav, header, footer, form, pre") && followsList(element) ? "guess" : null;
+  return label &&
+    call(element, "matches", BUTTONS) &&
+    !closest(element, "nav, header, footer, form, pre") &&
+    followsList(element)
+    ? "guess"
+    : null;
 };
 
 // Each with its `kind`, and a `name` that stays the same when the page builds it anew.
 const controls = (rule) => {
-  const found = [], labels = new Map();
+  const found = [],
+    labels = new Map();
   for (const element of walk()) {
     if (!(element instanceof Element)) continue;
     const isRuled = Boolean(rule) && call(element, "matches", rule);
-    const isButton = call(element, "matches", BUTTONS) || (call(element, "matches", LOOKALIKES) && !call(element, "querySelector", BUTTONS));
+    const isButton =
+      call(element, "matches", BUTTONS) ||
+      (call(element, "matches", LOOKALIKES) && !call(element, "querySelector", BUTTONS));
     if (!(isRuled || isButton) || !isPressable(element)) continue;
-    const label = labelOf(element), kind = isRuled ? "rule" : kindOf(element, label);
+    const label = labelOf(element),
+      kind = isRuled ? "rule" : kindOf(element, label);
     if (found.length && !isRuled && call(found.at(-1).element, "contains", element)) continue;
     countIn(labels, label);
     if (kind) found.push({ element, kind, label, name: isRuled ? `rule ${label}` : `${kind} ${withoutDigits(label)}` });
   }
   // A button that each item has, such as "Read more", belongs to the item and not to the list.
   for (const control of found) {
-    if (labels.get(control.label) >= LIST && control.kind !== "rule") control.kind = control.kind === "more" ? "repeated" : null;
+    if (labels.get(control.label) >= LIST && control.kind !== "rule")
+      control.kind = control.kind === "more" ? "repeated" : null;
   }
   return found.filter((control) => control.kind).sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 };

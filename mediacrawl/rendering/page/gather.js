@@ -9,18 +9,25 @@ const PLAYER_CONTROLS = `.video-js > :not(video, audio, iframe, .vjs-poster), .p
 // So many siblings of one shape are a list.
 const LIST = 3;
 // Characters: less than a line, and more than an item of a list.
-const SHORT = 40, LONG = 1000;
+const SHORT = 40,
+  LONG = 1000;
+const PARKED = -9000;
 // The copies belong to a document without a window, where nothing loads or runs.
 const inert = document.implementation.createHTMLDocument();
-const seen = new Set();
-let gathered = null, changes = 0, gatheredAt = -1;
+const seen = new Set(),
+  pressedLabels = new Set();
+let gathered = null,
+  changes = 0,
+  gatheredAt = -1;
 
 const observer = new MutationObserver(() => changes++);
-const observe = (root) => observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+const observe = (root) =>
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
 
 // Of 53 bits, and 0 for no content.
 const hash = (text) => {
-  let low = 1, high = 2;
+  let low = 1,
+    high = 2;
   for (let n = 0; n < text.length; n++) {
     low = Math.imul(low ^ text.charCodeAt(n), 2654435761);
     high = Math.imul(high ^ text.charCodeAt(n) ^ (low >>> 15), 1597334677);
@@ -38,6 +45,16 @@ const isHidden = (element) => own(element, "hidden") === true || own(element, "s
 const shapeOf = (element) =>
   `${tagOf(element)} ${withoutDigits(attribute(element, "id"))} ${attribute(element, "class").trim().split(/\s/, 1)}`;
 
+// Some virtual lists use their rows again, move them into place, and park the spare ones far above.
+const inShownOrder = (kids) => {
+  const full = kids.filter((kid) => kid.key);
+  if (full.length < LIST || !full.every((kid) => Number.isFinite(kid.offset))) return kids;
+  return [
+    ...kids.filter((kid) => !kid.key),
+    ...full.filter((kid) => kid.offset > PARKED).sort((a, b) => a.offset - b.offset),
+  ];
+};
+
 const snapshot = (node) => {
   const copy = node instanceof HTMLSlotElement ? inert.createDocumentFragment() : inert.importNode(node, false);
   const piece = { node, copy, tag: tagOf(node), kids: [], shape: "", size: 0, key: 0, words: 0, leaf: 0 };
@@ -52,16 +69,21 @@ const snapshot = (node) => {
   if (call(node, "matches", PLAYER_CONTROLS) && copy instanceof Element) call(copy, "setAttribute", "hidden", "");
   if (WITHOUT_CONTENT.has(piece.tag) || (piece.tag !== "body" && isHidden(copy))) return piece;
   const href = piece.tag === "a" && leadsSomewhere(attribute(node, "href")) ? attribute(node, "href") : "";
-  const address = href + pictureOf(node, piece.tag), full = piece.kids.filter((kid) => kid.key);
+  piece.kids = inShownOrder(piece.kids);
+  const address = href + pictureOf(node, piece.tag),
+    full = piece.kids.filter((kid) => kid.key);
   piece.shape = shapeOf(node);
   piece.leaf = hash(address);
+  piece.offset = Number(/translate(?:Y\(|(?:3d)?\([^,]+,)\s*(-?[\d.]+)px/.exec(attribute(node, "style"))?.[1]);
+  piece.isNumber = Boolean(href) && /^\s*\d+\s*$/.test(own(node, "textContent"));
   piece.size = full.reduce((sum, kid) => sum + kid.size, 0);
   piece.key = hash(address + full.map((kid) => kid.key));
   piece.words = hash(href + full.map((kid) => kid.words).filter(Boolean));
   piece.holdsList = full.some((kid) => kid.holdsList) || (full.length >= LIST && isList(full));
   return piece;
 };
-const isList = (pieces) => [...groupBy(pieces, (piece) => piece.shape)].some(([shape, like]) => shape && like.length >= LIST);
+const isList = (pieces) =>
+  [...groupBy(pieces, (piece) => piece.shape)].some(([shape, like]) => shape && like.length >= LIST);
 
 // The pieces of text, the links and the pictures that it showed when it was last seen.
 const leavesOf = (piece, leaves = []) => {
@@ -69,45 +91,72 @@ const leavesOf = (piece, leaves = []) => {
   for (const kid of piece.kids) if (kid.key && !kid.isGone) leavesOf(kid, leaves);
   return leaves;
 };
-const textOf = (piece) => leavesOf(piece).map((leaf) => (isText(leaf.copy) ? leaf.copy.data : "")).join("");
-const hasAddress = (piece) => leavesOf(piece).some((leaf) => !leaf.size || !isText(leaf.copy));
+const textOf = (piece) =>
+  leavesOf(piece)
+    .map((leaf) => (isText(leaf.copy) ? leaf.copy.data : ""))
+    .join("");
+const wasControl = (piece) => piece.size < SHORT && pressedLabels.has(textOf(piece).trim());
+const hasAddress = (piece) => leavesOf(piece).some((leaf) => !isText(leaf.copy));
 
+const withoutDots = (text) => text.trim().replace(/(…|\.\.\.)$/, "");
+// Whether all that it had is still there, though a teaser may now be whole and a button may say something else.
 const grewInto = (old, fresh) => {
   const leaves = new Set(leavesOf(fresh).map((piece) => piece.leaf));
-  return leavesOf(old).every((piece) => leaves.has(piece.leaf));
+  const isTeaser = ({ copy }) =>
+    isText(copy) && withoutDots(copy.data) !== copy.data.trim() && textOf(fresh).includes(withoutDots(copy.data));
+  const isKept = (piece) =>
+    (!piece.leaf || leaves.has(piece.leaf) || isTeaser(piece)) &&
+    piece.kids.every((kid) => !kid.key || kid.isGone || wasControl(kid) || isKept(kid));
+  return isKept(old);
 };
 const isContainer = (piece) =>
-  !ITEMS.has(piece.tag) && piece.kids.some((kid) => kid.key && kid.tag) &&
+  !ITEMS.has(piece.tag) &&
+  piece.kids.some((kid) => kid.key && kid.tag) &&
   2 * piece.kids.reduce((sum, kid) => sum + (kid.tag ? 0 : kid.size), 0) <= piece.size;
 
 // Which old sibling each fresh one continues, if any.
 const pairUp = (olds, freshes, wasPressed) => {
-  const pairs = new Map(), taken = new Set();
+  const pairs = new Map(),
+    taken = new Set();
   const pair = (fresh, old) => old && (pairs.set(fresh, old), taken.add(old));
-  const left = () => [olds.filter((old) => old.key && !taken.has(old)), freshes.filter((fresh) => fresh.key && !pairs.has(fresh))];
+  const left = () => [
+    olds.filter((old) => old.key && !taken.has(old)),
+    freshes.filter((fresh) => fresh.key && !pairs.has(fresh)),
+  ];
   for (const by of ["key", "words"]) {
-    const [someOld, someFresh] = left(), waiting = groupBy(someOld.reverse(), (old) => old[by]);
+    const [someOld, someFresh] = left(),
+      waiting = groupBy(someOld.reverse(), (old) => old[by]);
     for (const fresh of someFresh) if (fresh[by]) pair(fresh, waiting.get(fresh[by])?.pop());
   }
   // Of the rest, those are alike that have the same shape and follow the same unchanged sibling.
-  const places = new Map(), numbers = new Map(olds.map((old, n) => [old, n]));
+  const places = new Map(),
+    numbers = new Map(olds.map((old, n) => [old, n]));
   let last = -1;
   for (const old of olds) taken.has(old) ? (last = numbers.get(old)) : places.set(old, `${last} ${old.shape}`);
   last = -1;
-  for (const fresh of freshes) pairs.has(fresh) ? (last = numbers.get(pairs.get(fresh))) : places.set(fresh, `${last} ${fresh.shape}`);
-  const [someOld, someFresh] = left(), shown = someOld.filter((old) => !old.isGone);
+  for (const fresh of freshes)
+    pairs.has(fresh) ? (last = numbers.get(pairs.get(fresh))) : places.set(fresh, `${last} ${fresh.shape}`);
+  const [someOld, someFresh] = left(),
+    shown = someOld.filter((old) => !old.isGone);
   const byNode = new Map(shown.map((old) => [old.node, old]));
   const [oldAlike, freshAlike] = [shown, someFresh].map((some) => groupBy(some, (piece) => places.get(piece)));
   for (const fresh of someFresh) {
-    const same = byNode.get(fresh.node), alike = oldAlike.get(places.get(fresh)) ?? [];
+    const same = byNode.get(fresh.node),
+      alike = oldAlike.get(places.get(fresh)) ?? [];
     const rivals = Math.max(alike.length, freshAlike.get(places.get(fresh)).length);
     const old = same ?? (rivals === 1 ? alike[0] : null);
-    if (!old || taken.has(old)) continue;
+    if (!old || taken.has(old) || isText(old.copy) !== isText(fresh.copy)) continue;
     const isOneOfItsKind = rivals === 1 && (alike.length === 1 || old.holdsList);
     const isFrame = isOneOfItsKind || (old.holdsList && (rivals < LIST || old.size > LONG));
-    const isCounter = () => !wasPressed && rivals === 1 && alike.length === 1 && old.size < SHORT && !hasAddress(old) &&
+    const isCounter = () =>
+      !wasPressed &&
+      rivals === 1 &&
+      alike.length === 1 &&
+      old.size < SHORT &&
+      !hasAddress(old) &&
       withoutDigits(textOf(old)) === withoutDigits(textOf(fresh));
-    if (isText(old.copy) ? fresh.copy.data.includes(old.copy.data.trim()) : grewInto(old, fresh)) pair(fresh, old);
+    if (isText(old.copy) ? fresh.copy.data.includes(withoutDots(old.copy.data)) : grewInto(old, fresh))
+      pair(fresh, old);
     else if (fresh.tag === "body" || (isFrame && isContainer(old))) pair(fresh, old);
     else if (isCounter()) taken.add(old);
   }
@@ -115,11 +164,14 @@ const pairUp = (olds, freshes, wasPressed) => {
 };
 
 const isWorthKeeping = (old) =>
-  old.isGone || (old.key && (old.size >= SHORT || hasAddress(old) || (old.tag !== "button" && !/^\s*\P{L}{0,3}\s*$/u.test(textOf(old)))));
+  old.isGone ||
+  (old.key && (old.size >= SHORT || hasAddress(old) || !(wasControl(old) || /^\P{L}{0,3}$/u.test(textOf(old).trim()))));
 
 const merge = (old, fresh, wasPressed) => {
   if (old.key === fresh.key && !old.holdsGone) return fresh;
-  const [pairs, taken] = pairUp(old.kids, fresh.kids, wasPressed), kids = [], goneAfter = new Map();
+  const [pairs, taken] = pairUp(old.kids, fresh.kids, wasPressed),
+    kids = [],
+    goneAfter = new Map();
   const continued = new Set(pairs.values());
   let gone = kids;
   for (const kid of old.kids) {
@@ -133,15 +185,19 @@ const merge = (old, fresh, wasPressed) => {
   return Object.assign(fresh, { kids, holdsGone: kids.some((kid) => kid.isGone || kid.holdsGone) });
 };
 
-// Returns whether the page shows something new that is more than a label.
+// Returns whether the page shows something new that is more than a label, or a calendar's linked days.
 const gather = (wasPressed) => {
   if (gatheredAt === changes) return false;
   observe(document);
   gatheredAt = changes;
   const fresh = snapshot(own(document, "documentElement"));
-  const news = leavesOf(fresh).filter((piece) => !seen.has(piece.leaf) && seen.add(piece.leaf));
+  const news = leavesOf(fresh).filter((piece) => !seen.has(piece.leaf) && seen.add(piece.leaf) && !piece.isNumber);
   gathered = gathered ? merge(gathered, fresh, wasPressed) : fresh;
-  return news.length >= LIST || news.some((piece) => !isText(piece.copy)) || news.reduce((sum, piece) => sum + piece.size, 0) >= SHORT;
+  return (
+    news.length >= LIST ||
+    news.some((piece) => !isText(piece.copy)) ||
+    news.reduce((sum, piece) => sum + piece.size, 0) >= SHORT
+  );
 };
 
 const assemble = (piece) => {
@@ -162,7 +218,8 @@ const markup = () => {
     const [route, id] = link.getAttribute("href").split("?id=");
     if (route !== (location.hash.split("?")[0] || "#/")) continue;
     const names = [id, new URLSearchParams(`id=${id}`).get("id")];
-    if (names.some((name) => /^h\d$/.test(call(document, "getElementById", name)?.localName))) link.setAttribute("href", `#${id}`);
+    if (names.some((name) => /^h\d$/.test(call(document, "getElementById", name)?.localName)))
+      link.setAttribute("href", `#${id}`);
   }
   return "<!doctype html>" + root.outerHTML;
 };

@@ -17,10 +17,11 @@ const childrenOf = (node) => {
 
 // The nodes under the root, in order.
 function* walk(skip = () => false, root = own(document, "body")) {
-  for (const stack = root ? [root] : []; stack.length; ) {
-    const node = stack.pop(), children = childrenOf(node);
+  for (const stack = root ? [root] : []; stack.length;) {
+    const node = stack.pop(),
+      children = childrenOf(node);
     yield node;
-    for (let n = children.length; n--; ) if (!skip(children[n])) stack.push(children[n]);
+    for (let n = children.length; n--;) if (!skip(children[n])) stack.push(children[n]);
   }
 }
 

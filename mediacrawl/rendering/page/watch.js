@@ -6,19 +6,28 @@ const SHOWN_MEDIA = new Set(["img", "video", "audio", "iframe", "embed", "object
 const ROOTS = "main, [role=main], #root, #app, #__next, #__nuxt";
 const PLACEHOLDER = new RegExp(
   "^\\s*(loading|please wait|(wird ge)?laden|lädt|chargement|cargando|caricamento|carregando|ładowanie|загрузка|yükleniyor)" +
-    "(\\s*|.{0,30}(\\.\\.|…)\\s*)$|^\\s*(正在)?(加载|載入|読み込み|로딩).{0,8}$", "i");
+    "(\\s*|.{0,30}(\\.\\.|…)\\s*)$|^\\s*(正在)?(加载|載入|読み込み|로딩).{0,8}$",
+  "i",
+);
 const SPINNER = /(^|[\s_-])(spinner|skeleton|loader)($|[\s_-])/i;
 // A timeout that has fired this often is a clock or a poll, and so is an interval that has fired once.
 const REPEATS = 3;
 // Characters by which a page's text must pass its earlier length to have grown.
 const GROWTH = 20;
 
-const timers = new Map(), firings = new Map(), lateFirings = new Set();
+const timers = new Map(),
+  firings = new Map(),
+  lateFirings = new Set();
 // When each piece of work began that the browser does for the page, such as a worker's or a database's.
 const tasks = new Map();
-const madeElements = new Set(), popups = [];
+const madeElements = new Set(),
+  popups = [];
 // `steps` counts the messages and callbacks by which frameworks schedule their work.
-let steps = 0, requests = 0, openRequests = 0, longestText = 0, isParsed = false;
+let steps = 0,
+  requests = 0,
+  openRequests = 0,
+  longestText = 0,
+  isParsed = false;
 
 // Puts `wrapper(original, receiver, arguments)` in a method's place.
 const wrap = (holder, names, wrapper) => {
@@ -29,18 +38,24 @@ const beginTask = (key = {}) => {
   return () => tasks.delete(key);
 };
 
-const watched = (start, allowed) => (callback, delay, ...rest) => {
-  if (typeof callback !== "function") return start(callback, delay, ...rest);
-  const key = `${delay} ${Function.prototype.toString.call(callback).slice(0, 200)}`;
-  const id = start((...given) => {
-    if (start === setTimeout) timers.delete(id);
-    firings.set(key, Math.min((firings.get(key) ?? 0) + 1, allowed));
-    lateFirings.add(key);
-    callback.apply(window, given);
-  }, delay, ...rest);
-  timers.set(id, { key, allowed, delay: Number(delay) || 0, began: now() });
-  return id;
-};
+const watched =
+  (start, allowed) =>
+  (callback, delay, ...rest) => {
+    if (typeof callback !== "function") return start(callback, delay, ...rest);
+    const key = `${delay} ${Function.prototype.toString.call(callback).slice(0, 200)}`;
+    const id = start(
+      (...given) => {
+        if (start === setTimeout) timers.delete(id);
+        firings.set(key, Math.min((firings.get(key) ?? 0) + 1, allowed));
+        lateFirings.add(key);
+        callback.apply(window, given);
+      },
+      delay,
+      ...rest,
+    );
+    timers.set(id, { key, allowed, delay: Number(delay) || 0, began: now() });
+    return id;
+  };
 window.setTimeout = watched(setTimeout, REPEATS);
 window.setInterval = watched(setInterval, 1);
 window.clearTimeout = window.clearInterval = (id) => {
@@ -55,13 +70,15 @@ const expectTimersAgain = () => {
   for (const key of firings.keys()) if (!set.has(key)) firings.delete(key);
 };
 
-const channel = new MessageChannel(), postMessage = channel.port2.postMessage.bind(channel.port2);
+const channel = new MessageChannel(),
+  postMessage = channel.port2.postMessage.bind(channel.port2);
 // Ends once the tasks that the page has queued so far have run.
-const turn = () => new Promise((done) => {
-  channel.port1.addEventListener("message", done, { once: true });
-  channel.port1.start();
-  postMessage(0);
-});
+const turn = () =>
+  new Promise((done) => {
+    channel.port1.addEventListener("message", done, { once: true });
+    channel.port1.start();
+    postMessage(0);
+  });
 const frame = () => new Promise((done) => requestAnimationFrame(done)).then(turn);
 const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 
@@ -74,11 +91,14 @@ wrap(Response.prototype, "json text arrayBuffer blob", asTask);
 wrap(window.WebAssembly, "compile instantiate compileStreaming instantiateStreaming", asTask);
 wrap(window.SubtleCrypto?.prototype, "decrypt deriveKey deriveBits", asTask);
 
-const endingWith = (...events) => (original, receiver, given) => {
-  const result = Reflect.apply(original, receiver, given), end = beginTask();
-  for (const event of events) result.addEventListener(event, end);
-  return result;
-};
+const endingWith =
+  (...events) =>
+  (original, receiver, given) => {
+    const result = Reflect.apply(original, receiver, given),
+      end = beginTask();
+    for (const event of events) result.addEventListener(event, end);
+    return result;
+  };
 wrap(IDBFactory.prototype, "open", endingWith("success", "error"));
 wrap(IDBDatabase.prototype, "transaction", endingWith("complete", "abort"));
 
@@ -112,7 +132,8 @@ wrap(Document.prototype, "createElement", (original, receiver, given) => {
   return element;
 });
 const isLoadingCode = (element) =>
-  element.isConnected && (element.src ? /^$|module|script/.test(element.type) : element.href && element.rel === "stylesheet");
+  element.isConnected &&
+  (element.src ? /^$|module|script/.test(element.type) : element.href && element.rel === "stylesheet");
 
 addEventListener("DOMContentLoaded", () => (isParsed = true), true);
 window.open = (url) => {
@@ -132,7 +153,11 @@ const isEmpty = (root) => {
 // What the page shows outside its header, menus and footer, and what it is doing.
 const state = async () => {
   await turn();
-  let text = 0, elements = 0, media = 0, placeholder = false, spinner = false;
+  let text = 0,
+    elements = 0,
+    media = 0,
+    placeholder = false,
+    spinner = false;
   for (const node of walk((child) => FURNITURE.has(tagOf(child)))) {
     if (isText(node)) {
       text += node.data.trim().length;
@@ -151,10 +176,18 @@ const state = async () => {
   }
   lateFirings.clear();
   const least = (numbers) => (numbers.length ? numbers.reduce((a, b) => Math.min(a, b)) / 1000 : null);
-  const roots = [...call(document, "querySelectorAll", ROOTS)], mains = roots.filter((root) => tagOf(root) === "main");
+  const roots = [...call(document, "querySelectorAll", ROOTS)],
+    mains = roots.filter((root) => tagOf(root) === "main");
   const readyState = own(document, "readyState");
   return {
-    text, elements, media, placeholder, spinner, grew, steps, open_requests: openRequests,
+    text,
+    elements,
+    media,
+    placeholder,
+    spinner,
+    grew,
+    steps,
+    open_requests: openRequests,
     hollow: roots.length > 0 && (roots.every(isEmpty) || (mains.length > 0 && mains.every(isEmpty))),
     timer: least(awaitedTimers().map((timer) => timer.delay)),
     task: least([...tasks.values()].map((began) => now() - began)),
