@@ -39,7 +39,8 @@ def main() -> None:
             print(
                 f"{count} {name} sites, {items} items: {totals['found'] / items:.2%} found, {totals['named']} named as "
                 f"missed, {totals['lost']} lost; {totals['wasted']} of {totals['requests']} requests wasted, "
-                f"{totals['in the calendar']} of them in empty calendars"
+                f"{totals['in the calendar']} of them in empty calendars",
+                flush=True,
             )
 
 

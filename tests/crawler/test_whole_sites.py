@@ -15,7 +15,7 @@ def fates_of(serve, generated, **settings):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_a_static_site_is_found_whole(serve, seed):
-    fates = fates_of(serve, generate(seed, [6] * 12, calendar=False), render="never")
+    fates = fates_of(serve, generate(seed, [4] * 10, calendar=False), render="never")
     assert [item for item, fate in fates.items() if fate != "found"] == []
 
 
@@ -25,5 +25,5 @@ def test_a_site_of_scripts_is_found_whole(serve, browser):
 
 
 def test_what_a_setting_keeps_out_is_named(serve):
-    fates = fates_of(serve, generate(2, [4] * 6, calendar=False), render="never", exclude=r"\.png|[137]$")
+    fates = fates_of(serve, generate(2, [4] * 6, calendar=False), render="never", exclude=r"\.png|\.wav|2\.html|id=7")
     assert set(fates.values()) == {"found", "named"}

@@ -159,6 +159,7 @@ class Crawl:
             self.scheduler.adapt(claim.entry, outcome)
             if isinstance(outcome, Extracted):
                 self.traps.compare(first, outcome.records[0])
+                self._queue_to_render(self.store.passed_over.take(claim.entry.host, outcome.to_render))
             return []
         # It may have been found again, nearer a seed, while its job ran.
         entry = self.frontier.get(claim.entry.url) or claim.entry

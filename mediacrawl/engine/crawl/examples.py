@@ -17,10 +17,10 @@ from mediacrawl_extractors.model import Record
 
 # A folder of examples is read only this far.
 MOST_FILES = 200
-# What the run was asked to choose, keep or steer has no bearing on an example.
+# What the run is to choose or keep has no bearing on an example, and headers are for the seeds' origins alone.
 PLAIN = (
     "like", "topic", "kinds", "include", "exclude", "limit", "refresh", "warc", "keep_files", "screenshots", "figures",
-    "transcribe", "picture_text", "whole_page", "cluster", "assets",
+    "transcribe", "picture_text", "whole_page", "cluster", "assets", "header", "hooks",
 )  # fmt: skip
 
 
@@ -48,9 +48,9 @@ def read_examples(settings: Settings, seeds: Sequence[str], make_crawl: Callable
     origins = {urls.split(url).origin for url in parse_seeds(seeds)}
     for example in settings.like:
         if is_page(example):
-            # Headers are for the seeds' origins alone, and the pattern leaves everything but the page itself.
-            header = settings.header if urls.split(parse_seed(example)).origin in origins else ()
-            chosen = replace(plain, header=header, depth=0, exclude=".")
+            chosen = replace(plain, depth=0, exclude=".")  # Only a seed escapes that pattern.
+            if urls.split(parse_seed(example)).origin in origins:
+                chosen = replace(chosen, header=settings.header, hooks=settings.hooks)
             run = Run(partial(make_crawl, [example], settings=chosen), None, chosen)
         else:
             chosen = replace(plain, limit=MOST_FILES)

@@ -31,8 +31,8 @@ FRESH, FIGURES, NO_STEP, INDEX, EMPTY = math.inf, 10.0, 0.0, -0.2, -1.0
 # Figures can be computed for ever. They count only within so many hops of a seed, and years from now.
 FURTHEST_FIGURES, YEARS_AHEAD = 20_000, 10
 YEAR = re.compile(r"(?<![\d.])2\d{3}(?=[-/]\d)|(?<=year=)\d{4,6}")
-# So many pages of a host that are new only by figures or addresses earn a second look, as does each doubling.
-FIRST_SECOND_LOOK = 32
+# A host's pages, and its exports, get a second look after so many pages without new words, and again at each doubling.
+FIRST_SECOND_LOOK, LARGEST_SECOND_LOOK = 32, 2_000_000
 # Priorities, far below any that a topic gives.
 POSTPONED, ENDLESS = -1e6, -2e6
 # From this length on a chain is followed a page at a time, so that a maze is not explored many times over.
@@ -51,7 +51,8 @@ class Traps:
         self.store, self.families, self.may_cut = store, store.families, may_cut
         self._memory = Memory(self.families)
         self._token_minted_by = lru_cache(1000)(self._read_minted_token)
-        self._thin_pages: Counter[str] = Counter()
+        self._wordless: Counter[str] = Counter()
+        self._next_look: dict[tuple[str, str], int] = {}
         # By host: a page to fetch once more, to see which of its figures and addresses change by themselves.
         self.second_looks: dict[str, Novelty] = {}
 
@@ -96,7 +97,7 @@ class Traps:
         """Sets the chain that a fetched entry's links continue. Returns the cut entries that deserve another chance."""
         shape = shape_of(entry.url)
         worth = self._worth(entry, record)
-        if entry.visited and worth < FRESH:
+        if entry.visited and worth <= 0:
             return []  # It was compared with itself, so the first verdict stands.
         for name in shape.groups:
             self._count(tally := self.families.tally(name), worth)
@@ -110,7 +111,8 @@ class Traps:
         return revived
 
     def compare(self, first: Novelty, again: Record) -> None:
-        first.note_noise(Novelty(first.url, again, self._memory))
+        if first.is_rendered == (second := Novelty(first.url, again, self._memory)).is_rendered:
+            first.note_noise(second)
 
     def _worth(self, entry: Entry, record: Record) -> float:
         page = Novelty(entry.url, record, self._memory)
@@ -122,21 +124,24 @@ class Traps:
         if forbids(record, "noindex") and not is_given:
             return EMPTY
         has_words = page.has_words()
+        self._wordless[page.host] += not has_words
         has_files = page.has_files(is_needed=not has_words)
         if is_given or has_words or has_files or page.counts_to_an_end():
-            self._note_thin(page, has_files)
+            if has_files:
+                self._doubt(page)
             return NO_STEP if page.shape.trait == "looping" and entry.role == "page" else FRESH
         predecessor = entry.found.referrer if self._continues(entry) else None
         if entry.depth < FURTHEST_FIGURES and not _is_far_ahead(page) and page.has_figures(predecessor):
-            self._note_thin(page, True)
+            self._doubt(page)
             return FIGURES
         return INDEX if page.shape.trait != "dated" and predecessor and page.has_items() else EMPTY
 
-    def _note_thin(self, page: Novelty, is_thin: bool) -> None:
-        if is_thin and page.record.kind == "html":
-            self._thin_pages[page.host] = count = self._thin_pages[page.host] + 1
-            if count >= FIRST_SECOND_LOOK and count.bit_count() == 1:
-                self.second_looks[page.host] = page
+    def _doubt(self, page: Novelty) -> None:
+        """The page is new only by its figures or addresses."""
+        count, source = self._wordless[page.host], (page.host, page.record.kind)
+        is_cheap = page.record.kind in ("html", "text", "feed") and (page.record.size or 0) < LARGEST_SECOND_LOOK
+        if is_cheap and count >= self._next_look.get(source, FIRST_SECOND_LOOK) and page.host not in self.second_looks:
+            self.second_looks[page.host], self._next_look[source] = page, 2 * count
 
     def _count(self, tally: Tally, worth: float) -> None:
         tally.pages += 1

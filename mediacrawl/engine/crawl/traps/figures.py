@@ -8,9 +8,11 @@ from typing import NamedTuple
 from mediacrawl.engine.crawl.traps.shapes import MONTH, TOKEN
 
 FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
+FIGURE_OR_CODE = re.compile(f"{TOKEN.pattern}|{FIGURE.pattern}")
 INTEGER = re.compile(r"\d{1,18}")
 YEAR, DAY, NAME = r"(?:1[89]|2[01])\d\d", r"\d\d?(?:st|nd|rd|th|er|\.)?", r"[^\W\d]{3,12}\.?"
 DATES = (
+    rf"{YEAR}[01]\d[0-3]\d(?:t\d{{6}}z?)?",
     r"\d{4}[-/.]\d\d?[-/.]\d\d?",
     r"\d\d?[-/.]\d\d?[-/.]\d{4}",
     r"\d\d?/\d\d?/\d\d(?!/)",
@@ -43,13 +45,13 @@ class Figure(NamedTuple):
 
 
 def figures_in(lines: Iterable[str], addresses: Iterable[str], target: str, is_dated: bool) -> list[Figure]:
-    """`target` is the page's own path and query, and `addresses` are those of the pages like it that it links to."""
+    """All in lower case. `target` is the page's path and query; `addresses` are its links to pages like it."""
     figures: list[Figure] = []
     forms: Counter[str] = Counter()
     for line in [line for line in lines if INTEGER.search(line)][:MOST_LINES]:
-        line = INCIDENTAL.sub(" ", TOKEN.sub(" ", line[:LONGEST_LINE].lower()))
-        forms[form := FIGURE.sub("#", line)] += 1
-        values = (value.lstrip("0") or "0" for value in FIGURE.findall(line))
+        line = INCIDENTAL.sub(" ", line[:LONGEST_LINE])
+        forms[form := FIGURE_OR_CODE.sub("#", line)] += 1
+        values = (value.lstrip("0") or "0" for value in FIGURE_OR_CODE.findall(line))
         figures += (Figure(value, form, forms[form], place) for place, value in enumerate(values))
     known = _implied_by(target, is_dated) | {int(n) for address in addresses for n in INTEGER.findall(address)}
     return [figure for figure in _without_runs(figures) if _integer(figure) not in known]

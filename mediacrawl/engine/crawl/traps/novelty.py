@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from mediacrawl import urls
 from mediacrawl.engine.crawl.routes import as_served
 from mediacrawl.engine.crawl.scope import MAY_BE_PAGES, role_of
-from mediacrawl.engine.crawl.traps.figures import INTEGER, Figure, figures_in
+from mediacrawl.engine.crawl.traps.figures import FIGURE, INTEGER, Figure, figures_in
 from mediacrawl.engine.crawl.traps.shapes import MONTHS, TOKEN, shape_of
 from mediacrawl.store.families import Families, digest
 from mediacrawl_extractors.model import Record
@@ -18,7 +18,7 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 CALENDAR_WORDS = frozenset([*MONTHS, *WEEKDAYS, *(day[:3] for day in WEEKDAYS), "st", "nd", "rd", "th", "am", "pm"])
 WORD = re.compile(r"[^\W\d_]+")
 DIGIT = re.compile(r"\d")
-POSITION = re.compile(r"(?<!\d)(\d{1,9}) ?(?:/|of|von|de|sur|di|van|z|из) ?(\d[\d,]{0,10})")
+POSITION = re.compile(r"(?<!\d)(\d{1,9})(?: (?:/|of|von|de|sur|di|van|z|из) |/(?![12]\d{3}\b))(\d[\d,]{0,10})")
 CACHE_BUSTER = re.compile(r"(?<=[?&])(?:_|v|t|r|ts|cb|ver|time|timestamp|rand|random|rnd|nocache)=[^&]*")
 MEDIA_ROLES = ("image", "audio", "video", "embed")
 # A page is read only until it has shown this much that is new. What is left over errs towards patience.
@@ -27,6 +27,8 @@ ENOUGH_NEW, ENOUGH_CHARACTERS = 6, 600
 PROSE = 200
 LONGEST_LINE = 2000
 MOST_REMEMBERED = 50_000
+# A page that links to so many variations of its query has filters. It counts its hits, and those of each filter.
+MANY_FILTERS, MOST_COUNTS = 8, 2
 # So many pages in a row make up an order of figures.
 ORDER = 4
 
@@ -74,6 +76,10 @@ class Novelty:
     def is_only_bytes(self) -> bool:
         return self.record.kind in ("image", "audio", "video") or (self.record.kind != "html" and not self.record.text)
 
+    @property
+    def is_rendered(self) -> bool:
+        return bool(self.record.fetch and self.record.fetch.rendered)
+
     def has_bytes(self) -> bool:
         return bool(self.record.sha256 and self.memory.is_new(self.host, "bytes", self.record.sha256))
 
@@ -104,20 +110,20 @@ class Novelty:
                 if new >= ENOUGH_NEW:
                     break
         # A server that gives one page at any address makes new ones of that page's relative links.
-        is_rendered = self.record.fetch and self.record.fetch.rendered
-        return new > 0 and is_needed and bool(is_rendered or not self.record.sha256 or self.has_bytes())
+        return new > 0 and is_needed and (self.is_rendered or not self.record.sha256 or self.has_bytes())
 
     def has_figures(self, predecessor: str | None) -> bool:
         """A line with new numbers; or, in a series, known numbers in a new order, as temperatures come."""
+        has_filters = self.shape.trait != "dated" and "?*" in self.shape.family and len(self._like_it) >= MANY_FILTERS
         lines = defaultdict(list)
         for figure in self._figures:
-            if not self._is_noise(figure.slot):
+            if not (has_filters and "(#)" in figure.form) and not self._is_noise(figure.slot):
                 lines[figure.form, figure.line].append(figure.value)
-        new_lines = sum(self.memory.is_new(self.host, "figures", form, *values) for (form, _), values in lines.items())
-        if not (lines and predecessor) or (self.shape.trait != "dated" and "*" in self.shape.family):
-            return new_lines > 0
+        new = sum(len(row) for (form, _), row in lines.items() if self.memory.is_new(self.host, "figures", form, *row))
+        if not (lines and predecessor) or has_filters or (self.shape.trait != "dated" and "*" in self.shape.family):
+            return new > MOST_COUNTS * has_filters
         order = self.memory.order(predecessor, self.url, repr(list(lines.values())))
-        return (len(set(order[-2:])) > 1 and self.memory.is_new(self.shape.family, "order", *order)) or new_lines > 0
+        return (len(set(order[-2:])) > 1 and self.memory.is_new(self.shape.family, "order", *order)) or new > 0
 
     def counts_to_an_end(self) -> bool:
         """As "page 17 of 900" does. The total must be a known one, or it could recede for ever."""
@@ -130,20 +136,20 @@ class Novelty:
         return False
 
     def has_items(self) -> bool:
-        """Links to new pages of another family, as a listing has to its items."""
-        own = set(INTEGER.findall(self.target))
+        """Links to new numbered pages of another family, as a listing has to its items."""
+        own = set(INTEGER.findall(self.target)[-1:])
         for url in self._pages:
-            shape = shape_of(url)
-            if shape.family != self.shape.family and shape.trait not in ("dated", "looping"):
-                is_its_own = not own.issuperset(INTEGER.findall(urls.split(as_served(url)).target))
-                if is_its_own and self.memory.is_new("item", url):
-                    return True
+            shape, numbers = shape_of(url), INTEGER.findall(urls.split(as_served(url)).target)
+            is_other = shape.family != self.shape.family and shape.trait not in ("dated", "looping")
+            # One that has the page's number in it is a part of the page, as a month is of a year.
+            if is_other and numbers and own.isdisjoint(numbers) and self.memory.is_new("item", url):
+                return True
         return False
 
     def note_noise(self, again: "Novelty") -> None:
         """What differs between two answers from one URL, such as a visitor counter, is no content."""
         values = {figure.slot: figure.value for figure in self._figures}
-        noise = {figure.slot for figure in again._figures if values.get(figure.slot) != figure.value}
+        noise = {figure.slot for figure in again._figures if values.get(figure.slot, figure.value) != figure.value}
         before, after = set(self._files()), set(again._files())
         steady = {shape_of(address).family for address in before & after}
         noise.update({shape_of(address).family for address in after - before} - steady)
@@ -169,6 +175,10 @@ class Novelty:
         return [url for url in pages if urls.split(url).host == self.host]
 
     @cached_property
+    def _like_it(self) -> list[str]:
+        return [url for url in self._pages if shape_of(url).family == self.shape.family]
+
+    @cached_property
     def _quoted(self) -> str:
         origin = urls.split(self.url).origin
         targets = [link.url[len(origin) :] for link in self.record.links if link.url.startswith(origin)]
@@ -176,11 +186,11 @@ class Novelty:
 
     @cached_property
     def _figures(self) -> list[Figure]:
-        is_dated = self.shape.trait == "dated"
-        like_it = (url for url in self._pages if not is_dated and shape_of(url).family == self.shape.family)
-        return figures_in(
-            self._text.split("\n"), (url.partition(self.host)[2] for url in like_it), self.target, is_dated
-        )
+        is_dated, lines = self.shape.trait == "dated", self._text.lower().split("\n")
+        addresses = [] if is_dated else [url.partition(self.host)[2] for url in self._like_it]
+        figures = figures_in(lines, addresses, self.target, is_dated)
+        # A code, such as a serial number, is data unless it is part of an address or made-up addresses led here.
+        return [f for f in figures if FIGURE.fullmatch(f.value) or not (self.shape.token or f.value in self._quoted)]
 
     def _is_new_line(self, line: str, is_decisive: bool) -> bool:
         words = set(WORD.findall(TOKEN.sub(" ", line) if DIGIT.search(line) else line)) - CALENDAR_WORDS

@@ -18,7 +18,7 @@ MONTH = re.compile(rf"\b(?:{'|'.join(MONTHS)})\b", re.IGNORECASE)
 NUMBER = re.compile(r"(?:(?<![^/])-)?\d+")
 DATE = re.compile(
     r"(?<!\d)(?:19|20)\d\d[-/](?:w?\d\d?(?!\d)|" + MONTH.pattern + r")|(?<!\d)\d\d?-(?:19|20)\d\d(?!\d)"
-    r"|calend[ae]r|kalender|[/?&_](?:date|year|month|week|day)[=/]"
+    r"|calend[ae]r|kalender|[/?&_](?:date|year|month|week|day)[=/]|[?&](?:y|yr|jahr|an\w{1,3})=[12]\d{3}(?!\d)"
 )
 # Letters and digits mixed as no name mixes them, or too long a run of either.
 TOKEN = re.compile(
