@@ -36,6 +36,7 @@ def report(path: Path) -> None:
         measured = measure(*MEDIACRAWL, "extract", path, "-o", output, "--ocr", "never", cores=1)
         statuses = Counter(record.status for record in mediacrawl.read(output) if not record.parent)
     print(f"{path.name}: {measured}; {statuses.total() / measured.seconds:.1f} files a second; {dict(statuses)}")
+    print(f"  as Markdown: {measure(*MEDIACRAWL, 'extract', path, '--format', 'markdown', '--ocr', 'never', cores=1)}")
 
 
 def main() -> None:

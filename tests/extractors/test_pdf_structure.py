@@ -194,7 +194,7 @@ def test_accents_drawn_apart_and_spaces_under_ligatures_break_no_word():
 @pytest.mark.parametrize("as_jpeg", [False, True])
 def test_a_figure_comes_at_its_own_size_with_its_caption(tmp_path, as_jpeg):
     page = drawn(lines(700, PROSE) + at(50, 480, "Figure 1: The new lamp"))
-    data = with_picture(page, Image.new("RGB", (480, 300), "red"), (240, 0, 0, 150, 50, 500), as_jpeg)
+    data = with_picture(page, Image.new("RGB", (480, 300), "red"), (227.3, 0, 0, 142.1, 50.4, 500.3), as_jpeg)
     record, child = read_all(data, figures=True, folder=str(tmp_path))
     assert (child.description, child.image.width) == ("Figure 1: The new lamp", 480)
     assert child.mime == ("image/jpeg" if as_jpeg else "image/png")

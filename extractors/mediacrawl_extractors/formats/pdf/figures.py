@@ -101,6 +101,10 @@ def _as_png(page: pdfium.PdfPage, placed: Placed) -> bytes:
     image = pdfium.PdfObject(object_at(page, placed.path), page=page) if placed.path else None
     if image and max(image.get_px_size()) <= MAX_DRAWN_SIZE:
         bitmap = image.get_bitmap(render=True, scale_to_original=True)
+        a, b, c, d, _, _ = image.get_matrix().get()
+        if a > 0 < d and b == c == 0 and bitmap.to_pil().convert("RGBA").getextrema()[3][0] == 255:
+            # Drawing may add a pixel, and is needed only for a mask or a turn.
+            bitmap = image.get_bitmap()
         picture = bitmap.to_pil().rotate(-page.get_rotation(), expand=True)
     else:
         size = max(image.get_px_size()) if image else longest * DRAWN_SCALE

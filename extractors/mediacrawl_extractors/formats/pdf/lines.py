@@ -100,7 +100,15 @@ def _shifted(words: str, run: Run, base: Run, row: Row) -> str:
         other is not run and run.gap_to(other) < base.height / 2 for other in row[:200]
     ):
         return words
-    if words == "o" and rise > 0:
+    if (
+        words == "o"
+        and rise > 0
+        and (
+            base.text[-1].isdigit()
+            or base.text in ("N", "n")
+            or (base.text[0] in "CF" and not base.text[1:2].isalpha())
+        )
+    ):
         return "°"
     # Only a short mark is lowered by so little. Longer text is a label that is centred on its line.
     return words if len(words) > 24 else raised(words) if rise > 0 else lowered(words)

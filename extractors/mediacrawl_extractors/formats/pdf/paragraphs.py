@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from mediacrawl_extractors.formats.pdf.lines import HYPHENS, Joiner, Line, Text, mended
+from mediacrawl_extractors.formats.pdf.lines import HYPHENS, UNSPACED, Joiner, Line, Text, mended
 from mediacrawl_extractors.formats.pdf.runs import Box, Run, Style
 from mediacrawl_extractors.formats.pdf.scripts import is_right_to_left
 from mediacrawl_extractors.formats.pdf.tags import HEADINGS, Tag
@@ -108,7 +108,8 @@ class _Grouper:
         if run.right - left < height * SHORTEST_WRAPPED / 2.2 and len(self._texts[index]) < SHORTEST_WRAPPED:
             return False
         space = following.find(" ")
-        word = (after.right - after.left) * (space + 1 if space > 0 else min(len(following), 12)) / len(following)
+        letters = 1 if UNSPACED.match(following) else space + 1 if space > 0 else min(len(following), 12)
+        word = (after.right - after.left) * letters / len(following)
         return run.right + word + height + (right - left) / 25 > right
 
     def _starts_paragraph(self, index: int, start: int, is_full: bool) -> bool:

@@ -10,7 +10,7 @@ from mediacrawl_extractors.formats.pdf.tags import HEADINGS
 from mediacrawl_extractors.formats.pdf.wording import ends_sentence, is_caption
 
 # The share of the page's height, at its head and at its foot, in which they may stand.
-MARGIN = 0.16
+MARGIN = 0.2
 # A head is on at least every second page, but a chapter's first page or a plate may lack it.
 NEARBY_PAGES = 4
 DIGITS = re.compile(r"\d+")

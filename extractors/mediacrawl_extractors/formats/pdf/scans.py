@@ -36,7 +36,7 @@ LEAST_PIXELS, MOST_PIXELS = 400, 200_000_000
 FINE_SCAN, PRINT_PACKING, BLANK_SIZE = 3_000_000, (6, 600), 4000
 BILEVEL_FILTERS = {"CCITTFaxDecode", "JBIG2Decode"}
 # Lines of print are looked for in upright strips. Each row of a strip is a byte: its share of strokes, or of ink.
-STRIPS, LEAST_BANDS, PRINTED_SHARE = 5, 10, 0.55
+STRIPS, LEAST_BANDS, PRINTED_SHARE = 5, 10, 0.63
 INKED_ROWS, RULED_ROWS = re.compile(rb"[\x0d-\xc7]{4,}"), bytes(range(200, 256))
 
 NEEDS_OCR = Problem("needs_ocr", "a picture of text, which --ocr auto would read")

@@ -37,7 +37,8 @@ def right_to_left_runs(characters: list[Run]) -> Iterator[Run]:
     for piece in reversed(pieces) if from_right else pieces:
         shown = [piece[0].text]
         for before, glyph in pairwise(piece):
-            shown += [" ", glyph.text] if glyph.left - before.right > glyph.height * WORD_GAP else [glyph.text]
+            is_apart = glyph.left - before.right > glyph.height * WORD_GAP and " " not in (before.text, glyph.text)
+            shown += [" ", glyph.text] if is_apart else [glyph.text]
         if text := _logical(shown, from_right).strip():
             yield spanning(_mend_brackets(text), piece)
 
