@@ -18,6 +18,7 @@ UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\uffff]|\xad(?!$)")
 LOST_LETTER = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f](?:(?=[a-z]{2}|e\\b)|(?<=[a-z].)(?=[a-z]))")
 COMPOUND = re.compile(r"\b(\w+)-(?=(\w+))")
 WORD, LONGEST_WORD = re.compile(r"\w*"), 40
+TAKES_DEGREE = re.compile(r"\d$|\b[Nn]$|^[CF]\b")
 HYPHENS = f"-\u2010\xad{LINE_END_HYPHEN}"
 UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 # Raised and lowered text is at most this large beside its line, and this far off the baseline or more.
@@ -100,15 +101,7 @@ def _shifted(words: str, run: Run, base: Run, row: Row) -> str:
         other is not run and run.gap_to(other) < base.height / 2 for other in row[:200]
     ):
         return words
-    if (
-        words == "o"
-        and rise > 0
-        and (
-            base.text[-1].isdigit()
-            or base.text in ("N", "n")
-            or (base.text[0] in "CF" and not base.text[1:2].isalpha())
-        )
-    ):
+    if words == "o" and rise > 0 and TAKES_DEGREE.search(base.text):
         return "°"
     # Only a short mark is lowered by so little. Longer text is a label that is centred on its line.
     return words if len(words) > 24 else raised(words) if rise > 0 else lowered(words)
