@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+from copy import copy
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
@@ -122,11 +123,12 @@ class Renderer:
         if record.status == "error" and record.error:
             raise RenderError(record.error.code, f"the rendered page could not be read: {record.error.message}")
         # Scripts may also take links away, as a carousel does. Blocks point into the list, so it only grows.
-        known = {link.url for link in record.links}
+        known = {link.url: link for link in record.links}
         for link in (*static.links, *page.links):
-            if link.url not in known:
-                known.add(link.url)
-                record.links.append(link)
+            if (listed := known.get(link.url)) is None:
+                record.links.append(known.setdefault(link.url, copy(link)))
+            elif listed.guessed and not link.guessed:
+                listed.role, listed.guessed = link.role, False
         return page, record
 
     def _adopt(self, page: "Rendered", record: Record, static: Record, lack: Problem | None) -> Record:

@@ -77,7 +77,7 @@ def what_it_lacks(page: "Rendered", record: Record, static: Record, was_built: b
     links = [link for link in new_links(static, record, page) if not link.guessed]
     # A logo is no content, so only several pictures are.
     files = sum(1 if link.role == "image" else GALLERY for link in links if link.role in FILE_ROLES)
-    is_bare = is_shell(static) and files < GALLERY
+    is_bare = is_shell(static) and files < GALLERY and not any(link.role == "refresh" for link in page.links)
     shows_nothing = state.hollow or state.placeholder or state.spinner or not (length or links or state.media)
     is_empty = is_bare and shows_nothing and (state.text < ENOUGH_TEXT or not new_words(static, record))
     # A few words may be the whole page, or only its apology. Another site's failure is likely an advert's.

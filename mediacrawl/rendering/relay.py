@@ -78,6 +78,8 @@ class Relay:
         if not urls.canonical(event["request"]["url"]):
             return REFUSED
         request = _as_request(event)
+        if self.traffic.is_piling_up(request):
+            return REFUSED
         # A gallery's pictures cost no request, unless they are to be photographed.
         self._requests += request.type != "Image" or self.transfers.client.settings.screenshots
         if self._requests > MAX_REQUESTS:

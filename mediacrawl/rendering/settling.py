@@ -87,6 +87,7 @@ class Settling:
             "expression": f"__mediacrawl.{function}({json.dumps(argument)})",
             "returnByValue": True,
             "awaitPromise": True,
+            "userGesture": True,
         }
         seconds = max(self.timeout - self._spent, GRACE_SECONDS * self._slowdown)
         answer = await asyncio.wait_for(self.session.send("Runtime.evaluate", call), seconds)

@@ -15,6 +15,8 @@ from mediacrawl_extractors.sizes import MB
 SAME_REQUEST, SAME_PATH = 2, 12
 CACHE_BUSTER = re.compile(r"\d{10,}")
 SLOW_SECONDS = 1
+# The parts of a page may each ask for the same data at once.
+MOST_ALIKE = 20
 MOST_DATA = 16 * MB
 
 
@@ -35,7 +37,7 @@ class Traffic:
         self.page_url = page_url
         self.pending: dict[Transfer, Request] = {}
         # Requests for data, with polls and those that were given up.
-        self.open_requests = 0
+        self._open: Counter[object] = Counter()
         # WebSockets that have yet to bring a message.
         self.silent_sockets: set[object] = set()
         self.last_answer = 0.0
@@ -47,6 +49,10 @@ class Traffic:
         # Since the page last grew or was stirred, and ever.
         self._answered: Counter[object] = Counter()
         self._ever_answered: Counter[object] = Counter()
+
+    @property
+    def open_requests(self) -> int:
+        return self._open.total()
 
     @property
     def awaits_code(self) -> bool:
@@ -65,6 +71,11 @@ class Traffic:
         starts = [transfer.started for transfer in self.pending]
         return None in starts and all(time.monotonic() - start < SLOW_SECONDS for start in starts if start)
 
+    def is_piling_up(self, request: Request) -> bool:
+        """Whether it is a poll that comes faster than the host's pace lets it be answered."""
+        same = _identity(request)
+        return self._open[same] >= (SAME_REQUEST if self._ever_answered[same] else MOST_ALIKE)
+
     @contextmanager
     def awaiting(self, transfer: Transfer, request: Request) -> Iterator[None]:
         same, path = _identity(request), request.url.partition("?")[0]
@@ -72,11 +83,11 @@ class Traffic:
         is_poll = is_data and (self._answered[same] >= SAME_REQUEST or self._answered[path] >= SAME_PATH)
         if not is_poll:
             self.pending[transfer] = request
-        self.open_requests += is_data
+        self._open[same] += is_data
         try:
             yield
         finally:
-            self.open_requests -= is_data
+            self._open[same] -= is_data
             self.pending.pop(transfer, None)
             if not is_poll:
                 self.last_answer = time.monotonic()

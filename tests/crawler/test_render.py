@@ -110,7 +110,7 @@ def test_late_lazy_and_hidden_content_is_read(serve, browser, held):
     }
     others = {"/poll": held, "/target": page("Target"), "/popup": page("Popup")}
     _, records = crawl_all(serve, pages, others, timeout=600)
-    assert {record.status for record in records.values()} == {"ok"}
+    assert {path: record.error for path, record in records.items() if record.status != "ok"} == {}
     assert all(STORY in records[path].text for path in pages if path != "/away")
     assert records["/slots"].text == f"Dear Ada, {STORY}"
     assert records["/scroll"].text.count(STORY) == 3
@@ -183,7 +183,9 @@ def test_requested_media_is_noted_and_left_to_the_crawl(serve, browser):
     code = f"""{SHOW} new Audio('/song.mp3').load(); new Image().src = '/photo.jpg'; new Image().src = '/p.gif?id=1';
         for (const path of ['/film.m3u8', '/seg1.ts', '/paper.pdf', '/report']) fetch(path).catch(() => 0)"""
     code += "; app.append(Object.assign(new Audio(), {onplay: () => fetch('/radio.m3u8').catch(() => 0)}))"
-    site = serve({"/": shell(code), "/report": text("%PDF", "application/pdf")})
+    # Encoded, so that the addresses cannot be guessed from the script.
+    hidden = f"eval(atob('{b64encode(code.encode()).decode()}'))"
+    site = serve({"/": shell(hidden), "/report": text("%PDF", "application/pdf")})
     assert {link.url.removeprefix(site.url): link.role for link in site.crawl(limit=1)["/"].links} == {
         "/song.mp3": "audio", "/photo.jpg": "image", "/film.m3u8": "video", "/paper.pdf": "download",
         "/report": "download", "/radio.m3u8": "video",

@@ -24,7 +24,7 @@ FURNITURE_NAME = re.compile(r"(?<![a-z])(nav|navbar|navigation|menu|sidebar|foot
 HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 
 
-def is_shell(page: LexborHTMLParser, layout: object = None) -> bool:
+def is_shell(page: LexborHTMLParser) -> bool:
     if not any(map(_is_executable, page.css("script"))):
         return False
     content, size = [], 0
