@@ -29,6 +29,7 @@ def crawl(
     `options` are fields of `Settings`, and win over `settings`.
     """
     from mediacrawl.engine.crawl import Crawl
+    from mediacrawl.engine.crawl.examples import check_examples
     from mediacrawl.engine.crawl.topic import Topic
     from mediacrawl.loaders import check_access
     from mediacrawl.urls.seeds import parse_seeds
@@ -40,6 +41,7 @@ def crawl(
     # A mistake in these is reported before the output folder is touched.
     check_access(settings)
     Topic(settings.topic)
+    check_examples(settings.like)
     load_hooks(settings.hooks)
     folder = _folder(output, settings)
     _prepare_stages(settings)

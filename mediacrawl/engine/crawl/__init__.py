@@ -49,7 +49,6 @@ TRANSIENT_REASONS: tuple[SkipReason, ...] = ("robots", "robots_unavailable", "ad
 
 class Crawl:
     def __init__(self, seeds: Sequence[str], store: Store, settings: Settings) -> None:
-        examples.check_examples(settings.like)
         self.seeds, self.store, self.frontier, self.settings = seeds, store, store.frontier, settings
         self.scope, self.results = scope.Scope(settings, has_login(seeds, settings)), Results(store, settings)
         self.traps = Traps(store, may_cut=not settings.follow_traps)
