@@ -8,6 +8,7 @@ from mediacrawl.streams.playable import fetch_stream
 from mediacrawl_extractors.errors import ExtractionError
 from mediacrawl_extractors.formats.video.playlist import SegmentsElsewhere
 from mediacrawl_extractors.model import Problem, Record, take_text
+from mediacrawl_extractors.model.media import Transcript
 from mediacrawl_extractors.source import ReadOptions, Source
 
 
@@ -24,6 +25,7 @@ async def read_stream(client: Client, pool: Pool, options: ReadOptions, manifest
         return replace(listing, status=record.status, error=record.error)
     if stream.assembly.text:
         take_text(record, stream.assembly)
+        record.transcript = Transcript("captions")
         record.language = stream.assembly.language
     if record.video and (programme := stream.assembly.video):
         record.video.width, record.video.height = programme.width, programme.height
