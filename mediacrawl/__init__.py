@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Error", "Hit", "Hooks", "Link", "Progress", "Record", "Request", "Response", "Run", "Settings", "SiteRule",
     "Summary", "UsageError", "analyze", "crawl", "export", "extract", "load_settings", "read", "search",
