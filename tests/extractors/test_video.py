@@ -265,3 +265,16 @@ def test_a_playlist_cannot_open_a_connection(tmp_path):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_an_m4a_gives_its_subtitles():
+    with av.open(content := io.BytesIO(), "w", "ipod") as container:
+        sound, words = container.add_stream("aac", rate=8000, layout="mono"), container.add_stream("mov_text")
+        words.codec_context.subtitle_header, words.time_base = b"[Script Info]\n", TENTH
+        frame = av.AudioFrame.from_ndarray(np.zeros((1, 16000), np.float32), "fltp", "mono")
+        frame.sample_rate = 8000
+        cue = av.Packet(b"\0\x08Good day")
+        cue.stream, cue.time_base, cue.pts, cue.dts, cue.duration = words, TENTH, 0, 0, 10
+        container.mux([*sound.encode(frame), *sound.encode(), cue])
+    [record] = extract(Source("a.m4a", content.getvalue()))
+    assert (record.kind, record.status, record.text) == ("audio", "ok", "Good day")

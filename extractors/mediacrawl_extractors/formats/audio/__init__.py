@@ -46,9 +46,8 @@ def _read_container(content: BinaryIO, draft: Draft, found: list[Tags]) -> None:
         found.append(named.read_tags(recording, record))
         found += id3.read_around(content, draft)
         audio = record.audio
-        if all((audio.duration, audio.sample_rate, audio.codec, audio.bitrate)) and not streams.has_marked_chapters(
-            content
-        ):
+        has_facts = all((audio.duration, audio.sample_rate, audio.codec, audio.bitrate))
+        if has_facts and not streams.has_text_beyond_tags(content):
             return
 
     from mediacrawl_extractors.formats.audio.demuxed import read_demuxed

@@ -44,7 +44,7 @@ def read_demuxed(content: BinaryIO, draft: Draft) -> Tags:
         audio.sample_rate = audio.sample_rate or stream.sample_rate or None
         audio.channels = audio.channels or stream.channels or None
         audio.bitrate = audio.bitrate or stream.bit_rate or None
-        if not audio.duration:
+        if not audio.duration or container.streams.subtitles:
             _measure(container, stream, audio, tags, draft)
     return tags
 

@@ -46,10 +46,10 @@ def facts(recording: Any) -> Audio:
     )
 
 
-def has_marked_chapters(content: BinaryIO) -> bool:
-    """Whether there is a QuickTime chapter track or there are ASF markers, neither of which mutagen reads."""
+def has_text_beyond_tags(content: BinaryIO) -> bool:
+    """A second MP4 track may hold chapters or subtitles, and ASF markers are chapters. mutagen reads none of them."""
     content.seek(0)
     head = content.read(24)
     if head.startswith(ASF_HEADER):
         return ASF_MARKERS in content.read(min(int.from_bytes(head[16:], "little"), ASF_HEADER_LIMIT))
-    return any(boxes(content, 0, content.seek(0, io.SEEK_END), (b"moov", b"trak", b"tref", b"chap")))
+    return len(list(boxes(content, 0, content.seek(0, io.SEEK_END), (b"moov", b"trak")))) > 1
