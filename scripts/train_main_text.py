@@ -38,7 +38,7 @@ from mediacrawl_extractors.model import new_record
 
 WORD = re.compile(r"\w+")
 RUN = 3
-FOLDS, INNER_FOLDS = 10, 3
+FOLDS, INNER_FOLDS = 5, 3
 # A word has a weight if so many sites use it, in their text or in their names.
 WORD_SITES, NAME_SITES = 12, 5
 WORD_SHRINKAGE, NAME_SHRINKAGE = 30, 60
@@ -85,7 +85,7 @@ def read_cases(folder: Path) -> Iterator[dict[str, Any]]:
 def page_of(case: dict[str, Any]) -> Page | None:
     """None for a page without text."""
     tree, record = parse(case["html"].lstrip("\ufeff")), new_record("")
-    if not (layout := lay_out(tree)).blocks:
+    if not (layout := lay_out(tree, folds_menus=True)).blocks:
         return None
     read_metadata(tree, layout.blocks, record)
     labels = label([WORD.findall(block.text.lower()) for block in layout.blocks], case["text"].lower())

@@ -54,3 +54,71 @@ def test_robots_directives():
     record = read('<meta name="ROBOTS" content="NoIndex, follow"><meta name="mediacrawl" content="noimageindex">')
     assert record.robots == ["noindex", "follow", "noimageindex"]
     assert not read('<meta name="otherbot" content="noindex">').robots
+
+
+BODY = "<p>" + "The pilots told the board that the north pier must be widened before the ferry can berth. " * 4 + "</p>"
+
+
+@pytest.mark.parametrize(
+    ("markup", "title"),
+    [
+        ("<title>Mill - Orrin Harbour Wiki</title><h1>Mill</h1>", "Mill"),
+        ("<title>Orrin Wiki - Mill</title><h1>Orrin Wiki</h1><h2>Mill</h2>", "Mill"),
+        ('<title>Mill | Orrin</title><link rel="canonical" href="https://www.orrin.org/mill">', "Mill"),
+        ("<title>Mill | Orrin Press</title><footer>© 2024 Orrin Press. All rights reserved</footer>", "Mill"),
+    ],
+)
+def test_the_site_is_known_by_what_the_page_shows(markup, title):
+    assert read(markup).title == title
+
+
+@pytest.mark.parametrize(
+    ("line", "authors", "created", "modified"),
+    [
+        ("<div>By Anne Roy and Bo Li · March 5, 2024</div>", ["Anne Roy", "Bo Li"], "2024-03-05", None),
+        ("<div>5. März 2024</div><div>Anne Roy</div>", ["Anne Roy"], "2024-03-05", None),
+        ('<time datetime="2024-03-05T09:00Z">Tuesday</time>', [], "2024-03-05T09:00+00:00", None),
+        ("<div>Published 2023-01-02, updated 5 March 2024</div>", [], "2023-01-02", "2024-03-05"),
+        ("<div>Photo by Anne Roy</div>", [], None, None),
+        ("<div>Offer ends March 5, 2024</div>", [], None, None),
+        (
+            "<p>The pier, which was opened on March 5, 1924 by the provost of the town, is too narrow.</p>",
+            [],
+            None,
+            None,
+        ),
+    ],
+)
+def test_bylines(line, authors, created, modified):
+    record = read(f"<title>Pier</title><main><h1>Pier</h1>{line}{BODY}</main>")
+    assert (record.authors, record.created, record.modified) == (authors, created, modified)
+
+
+def test_a_date_in_the_footer_or_the_address():
+    assert read(f"<h1>Pier</h1>{BODY}<footer>Last updated on Mar 05, 2024.</footer>").modified == "2024-03-05"
+    assert read('<link rel="canonical" href="https://example.org/2024/03/05/pier/">').created == "2024-03-05"
+    assert read('<link rel="canonical" href="https://example.org/2024/03/">').created is None
+
+
+def test_a_listing_takes_no_date_or_author_from_its_items():
+    item = (
+        '<div><h2><a href="{0}">What the harbour master said on day {0}</a></h2><div>By Anne Roy, March {0}, 2024</div>'
+    )
+    record = read(
+        "<title>News</title><main><h1>News</h1>" + "".join(item.format(n) + BODY + "</div>" for n in range(1, 7))
+    )
+    assert (record.authors, record.created) == ([], None)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<figure><img src="a.jpg"><figcaption><a rel="license" href="https://example.org/by">CC</a></figcaption></figure>',
+        '<img src="a.jpg"><p>Photo: Anne Roy, <a rel="license" href="https://example.org/by">CC</a></p>',
+        '<div itemscope itemtype="https://schema.org/ImageObject"><meta itemprop="license" content="CC0"></div>',
+        '<script type="application/ld+json">{"@type": "VideoObject", "license": "CC0"}</script>',
+    ],
+)
+def test_a_pictures_licence_is_not_its_pages(markup):
+    assert read(markup).license is None
+    assert read(markup + '<footer><a rel="license" href="/terms">Terms</a></footer>').license == "/terms"

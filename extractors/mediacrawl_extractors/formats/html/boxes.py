@@ -33,6 +33,8 @@ class Block:
     notation: str | None = None
     picture: LexborNode | None = None
     grid: "Grid | None" = None
+    # A menu that stands as one block, and is laid out only if it is wanted.
+    folded: LexborNode | None = None
 
 
 class Box(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
@@ -94,7 +95,7 @@ class _Byline:
         blocks = self.blocks
         opening = [blocks[at] for at in sorted(self.opening) if at != self.sorting.headline]
         is_dated = has_date or self.sorting.is_article
-        is_listing = self.dated is None and self._lists_dates()
+        is_listing = self.dated is None and self._lists_dates
         if not is_listing:
             yield [name for name in authors.credited(opening) if is_dated or " " in name]
             yield authors.marked(page, is_dated)
@@ -135,7 +136,7 @@ class _Byline:
             date.is_labelled
             or self.sorting.is_article
             or (is_close and not self._is_card(date.at))
-            or not self._lists_dates()
+            or not self._lists_dates
         )
 
     def _is_card(self, at: int) -> bool:
@@ -145,6 +146,7 @@ class _Byline:
         )
         return any(self.blocks[near].kind == "heading" and self.blocks[near].linked for near in around)
 
+    @cached_property
     def _lists_dates(self) -> bool:
         if self.sorting.is_article:
             return False

@@ -32,6 +32,11 @@ BLOCKS = HEADINGS | {
 }  # fmt: skip
 # The ids of these are each used once, and say nothing.
 UNNAMED = HEADINGS | {"a", "p", "li", "span", "dt"}
+# Other elements without content only part the text around them.
+SHOWN_EMPTY = frozenset({"img", "amp-img", "td", "th", "tr", "li", "template", "time"})
+RARER_ATTRIBUTES = frozenset({"id", "role", "itemprop", "epub:type", "aria-hidden", "data-testid", "style", "hidden"})
+# A menu with more characters than this is folded.
+LARGE_MENU = 200
 # A page with fewer characters than the first may be waiting for a script to show more than the second.
 BARE_PAGE, FULL_PAGE = 300, 1000
 LANGUAGE = re.compile(r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|\bbrush: ?|\bsourceCode )([\w+#]+)")
@@ -40,7 +45,7 @@ SHIFT = re.compile(r"vertical-align\s*:\s*(super|sub)")
 # Pictures that stand for a formula or a sign, which their alt text spells.
 FORMULA_PICTURE, SIGN_PICTURE = re.compile(r"\b(?:math|latex|tex)\b"), re.compile("emoji|smiley")
 TEX = re.compile(r"\s*\\[(\[](.*)\\[)\]]\s*", re.DOTALL)
-NOTE_MARKS = frozenset({"footnote-reference", "@doc-noteref", "@noteref"})
+MAYBE_AIDS = AIDS | NUMBERING
 # Lists of these are numbered only in their markup.
 UNNUMBERED = traits("navigation", "menu", "trail", "comments", "gallery", "card", "post")
 # How many elements from its end are searched for a figure's caption, or around code for its language.
@@ -51,24 +56,30 @@ Attributes = dict[str, str | None]
 Handler = Callable[["_Walker", LexborNode, Name, Attributes], Iterator[bool]]
 
 
-def lay_out(page: LexborHTMLParser) -> Layout:
+def lay_out(page: LexborHTMLParser, folds_menus: bool = False) -> Layout:
     if page.body is None:
         return Layout()
-    visible = _Walker(HIDING)
+    visible = _Walker(HIDING, folds_menus)
     visible.walk(page.body)
     if visible.length < BARE_PAGE and page.css_first("[style*=visibility]"):
         # Some pages keep their whole text invisible until a script has styled it.
-        revealed = _Walker(REMOVING)
+        revealed = _Walker(REMOVING, folds_menus)
         revealed.walk(page.body)
         if revealed.length > FULL_PAGE:
             return revealed.layout
     return visible.layout
 
 
+def unfold(menu: LexborNode) -> Layout:
+    walker = _Walker(HIDING, folds_menus=False)
+    walker.walk(menu)
+    return walker.layout
+
+
 class _Walker(Lines):
-    def __init__(self, hiding: re.Pattern[str]) -> None:
+    def __init__(self, hiding: re.Pattern[str], folds_menus: bool) -> None:
         super().__init__()
-        self.hiding = hiding
+        self.hiding, self.folds_menus = hiding, folds_menus
         self.numbering: Numbering | None = None
         self.rows: list[Row] = []
         self.caption: list[Block] = []
@@ -86,9 +97,7 @@ class _Walker(Lines):
         has_ended = is_seam = False
         while stack:
             for node in children:
-                tag = node.tag or ""
-                if tag == "-text":
-                    text = node.text_content or ""
+                if (text := node.text_content) is not None:
                     if length := len(text.strip()):
                         if is_seam and self.pieces:
                             self.part_words(text)
@@ -97,9 +106,13 @@ class _Walker(Lines):
                         self.pieces.append(text)
                     has_ended = is_seam = False
                     continue
-                if tag in UNSEEN:
+                if (tag := node.tag or "") in UNSEEN:
                     continue
-                if attributes := node.attributes:
+                if not self.pieces and node.first_child is None and tag not in SHOWN_EMPTY and self.kind != "code":
+                    continue
+                if RARER_ATTRIBUTES.isdisjoint(attributes := node.attributes):
+                    name, is_block, handler = _plan(tag, attributes.get("class"))
+                else:
                     get = attributes.get
                     role = get("role") or get("itemprop") or get("epub:type")
                     role = "concealed" if get("aria-hidden") == "true" and not role else role
@@ -110,8 +123,6 @@ class _Walker(Lines):
                             continue
                         if tag == "span" and SHIFT.search(get("style") or ""):
                             handler = _Walker._shifted
-                else:
-                    name, is_block, handler = _plan(tag)
                 if self.kind == "code" and tag != "br":
                     handler, is_block = _Walker._in_code, False
                 if is_block and self.pieces:
@@ -220,6 +231,15 @@ class _Walker(Lines):
         yield True
         if self.pieces:
             self.pieces.append(" ")
+
+    def _menu(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        """Menus are much of a page's markup. One that was left open may hold the page itself."""
+        text = " ".join(node.text(separator=" ").split()) if self.folds_menus and not self.rows else ""
+        is_folded = len(text) > LARGE_MENU and not node.css_first("h1, main, article, p + p")
+        if is_folded:
+            self.layout.boxes.append(Box(len(self.layout.blocks), len(self.layout.blocks) + 1, name))
+            self.layout.blocks.append(Block("item", text[:FULL_PAGE], [], {}, linked=1, folded=node))
+        yield not is_folded
 
     def _time(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         if stated := attributes.get("datetime") or attributes.get("title"):
@@ -338,7 +358,7 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("img", "amp-img"), _Walker._image),
     **dict.fromkeys(("math", "m:math", "mml:math"), _Walker._mathml),
     **dict.fromkeys(("time", "relative-time", "abbr"), _Walker._time),
-    "a": _Walker._link, "li": _Walker._item, "blockquote": _Walker._quote, "br": _Walker._break,
+    "nav": _Walker._menu, "a": _Walker._link, "li": _Walker._item, "blockquote": _Walker._quote, "br": _Walker._break,
     "template": _Walker._template, "table": _Walker._table, "tr": _Walker._row, "caption": _Walker._table_caption,
 }  # fmt: skip
 
@@ -348,11 +368,11 @@ def _plan(
     tag: str, classes: str | None = None, identifier: str | None = None, role: str | None = None
 ) -> tuple[Name, bool, Handler | None]:
     """An element's name, whether it is a block, and its handler."""
-    name, labels = name_of(tag, classes, identifier, role), {*(classes or "").split(), f"@{role}"}
+    name, labels = name_of(tag, classes, identifier, role), classes.split() if classes else []
     is_block, handler = tag in BLOCKS or role in ("tab", "heading"), HANDLERS.get(tag)
-    if labels & AIDS or labels & NUMBERING:
+    if not MAYBE_AIDS.isdisjoint(labels):
         handler = _Walker._aid
-    elif tag == "a" and labels & NOTE_MARKS:
+    elif tag == "a" and ("footnote-reference" in labels or role in ("doc-noteref", "noteref")):
         handler = _Walker._note_mark
     elif handler is None:
         if role == "heading":

@@ -26,7 +26,7 @@ def read(source: Source, draft: Draft) -> None:
     content_type = "text/html; charset=utf-8" if source.rendered else source.declared_type
     is_xhtml = "xhtml" in (content_type or source.suffix)
     page, record = parse(decode_page(source.read(), content_type, source.url), is_xhtml), draft.record
-    layout = lay_out(page)
+    layout = lay_out(page, folds_menus=True)
     read_fields(page, source.selectors, draft)
     sites = read_metadata(page, layout.blocks, record, source.url)
     sorting = sort_blocks(layout, read_clues(page, record))

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from mediacrawl_extractors.blocks import Cell, Element, Inline, Part, Picture, Run, Table
 from mediacrawl_extractors.formats.html.boxes import BREAK, Block, Grid, Image, Layout
+from mediacrawl_extractors.formats.html.layout import unfold
 from mediacrawl_extractors.formats.html.pictures import picture_of
 from mediacrawl_extractors.model.blocks import Region
 
@@ -33,7 +34,10 @@ class Converter:
         for at, region in enumerate([*regions, None]):
             if at in images:
                 yield from self._figures(images[at], regions)
-            if region:
+            if region and (menu := layout.blocks[at].folded):
+                inner = unfold(menu)
+                yield from self.parts(inner, [region] * len(inner.blocks)) if inner.blocks else ()
+            elif region:
                 yield self._part(layout.blocks[at], region)
 
     def _part(self, block: Block, region: Region) -> Part:

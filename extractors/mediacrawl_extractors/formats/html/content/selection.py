@@ -102,14 +102,20 @@ class Selection:
 
     def _is_in_own_text(self, is_kept: Array) -> Array:
         """Whether only the elements of a text, such as sections and lists, part it from most of the content."""
-        survey, at = self.survey, np.arange(self.tree.count)
-        host = np.minimum(self._nearest(*FURNITURE, *DECLARED, "wrapper"), self.tree.size - 1)
+        survey, tree = self.survey, self.tree
+        wrapper, declared = self._nearest("wrapper"), self._nearest(*DECLARED)
+        # Whatever its name, a box that opens with a heading and has few links is a section.
+        is_section = survey.is_heading[tree.start] & (tree.totals(survey.linked * survey.size) < survey.node_size / 3)
+        is_in_section = np.append(is_section, False)[wrapper] & (np.append(tree.parent, -1)[wrapper] == declared)
+        host = np.minimum(self._nearest(*FURNITURE), np.where(is_in_section, declared, np.minimum(wrapper, declared)))
+        host = np.minimum(host, tree.size - 1)
         host = np.where(self.has("note", "warning"), host, np.minimum(host, self._nearest(*ASIDES)))
         held = np.bincount(host, self.chances**2 * survey.size)
         if held.max() <= MOST * held.sum():
             return np.zeros_like(is_kept)
+        start = is_kept.argmax() if survey.headline is None else survey.headline
         # On a page without names, links before the text are its menu.
-        is_menu = (survey.linked > 0.8) & ~survey.is_heading & (at < is_kept.argmax())
+        is_menu = (survey.linked > 0.8) & ~survey.is_heading & (np.arange(tree.count) < start)
         return np.asarray((host == held.argmax()) & ~is_menu)
 
     def _is_in_own_article(self) -> Array:
