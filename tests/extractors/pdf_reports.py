@@ -127,8 +127,9 @@ def report(seed, sections=4):
                 add("h3", "heading", 3, words(2, 4))
                 paragraph()
     spacing = chance.choice(["p { margin: 0.8em 0 }", "p { margin: 0 } p + p { text-indent: 2em }"])
+    size, leading = chance.choice([9, 10, 11]), chance.choice([1.2, 1.35, 1.5])
     style = f"""
-        body {{ font: {chance.choice([9, 10, 11])}pt/{chance.choice([1.2, 1.35, 1.5])} {chance.choice(["serif", "sans-serif"])} }}
+        body {{ font: {size}pt/{leading} {chance.choice(["serif", "sans-serif"])} }}
         main {{ columns: {columns}; column-gap: 2.5em; text-align: {chance.choice(["left", "justify"])} }}
         h1, h2, h3 {{ break-after: avoid; text-align: left }} h3 {{ font-size: 1em }} tr {{ break-inside: avoid }}
         table {{ border-collapse: collapse; margin: 1.3em 0; font-size: 90% }} .figure {{ text-align: right }}
