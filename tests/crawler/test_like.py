@@ -5,6 +5,7 @@ import pytest
 import mediacrawl
 from mediacrawl.engine import last_command
 from mediacrawl.engine.crawl.likeness import learn_topic
+from mediacrawl.engine.crawl.topic import Topic
 from mediacrawl.store.folder import open_to_read
 from mediacrawl_extractors.model import new_record
 from tests.crawler.sites import Answer, page
@@ -26,6 +27,15 @@ def test_words_that_the_examples_share_weigh_most():
 def test_other_languages_lose_their_common_words_too():
     assert learnt("Der Vulkan und die Lava, die aus dem Vulkan kommt", language="de") == ["vulkan", "lava"]
     assert learnt("这是火山。火山的岩浆很热。", language="zh")[0] == "火山"
+
+
+def test_a_learnt_word_that_every_page_has_loses_its_weight():
+    topic, record = Topic(None, "morning:10 lava:2"), new_record("page")
+    assert topic.match("morning") > topic.match("lava")
+    record.text = "Good morning. " * 20
+    for _ in range(5):
+        topic.relevance(record)
+    assert topic.match("lava") > 10 * topic.match("morning")
 
 
 def test_a_file_steers_the_crawl_to_its_subject(serve, tmp_path, caplog):

@@ -97,7 +97,7 @@ class Crawl:
             self.store.set_fact("examples", identity)
         topic = " ".join(filter(None, [self.settings.topic, self.store.fact("learnt_topic")]))
         log.warning("the topic, learnt from --like: %s", topic)
-        self.links.topic = Topic(topic)
+        self.links.topic = Topic(self.settings.topic, self.store.fact("learnt_topic"))
         self.start_urls.settings = replace(self.settings, topic=topic, like=())
 
     def obey(self, order: AddSeeds | RetryFailures) -> None:

@@ -10,7 +10,7 @@ from stopwordsiso import stopwords
 from mediacrawl.store.words import UNSPACED
 from mediacrawl_extractors.model import Record
 
-MOST_WORDS = 24
+MOST_WORDS = 50
 HEAVIEST, LIGHTEST = 10, 0.5
 SAMPLE = 50_000
 TITLE_MENTIONS = 3
