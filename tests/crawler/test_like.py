@@ -55,7 +55,7 @@ def test_a_page_is_read_once_and_gets_no_secret_of_the_seeds(serve):
     assert len(site.crawl(**settings)) == 3
     assert other.paths == ["/robots.txt", "/a"] and not any(request.headers["X-Token"] for request in other.requests)
     with open_to_read(site.output) as store:
-        command = last_command.recall(store)
+        command = last_command.recall(store, is_crawl=True)
     assert command.to_settings().topic.startswith("lava:10") and command.lacks == ["--header"]
 
 
