@@ -95,7 +95,8 @@ def test_bylines(line, authors, created, modified):
 
 
 def test_a_date_in_the_footer_or_the_address():
-    assert read(f"<h1>Pier</h1>{BODY}<footer>Last updated on Mar 05, 2024.</footer>").modified == "2024-03-05"
+    record = read(f"<h1>Pier</h1>{BODY * 12}<footer>Last updated on Mar 05, 2024.</footer>")
+    assert (record.created, record.modified) == (None, "2024-03-05")
     assert read('<link rel="canonical" href="https://example.org/2024/03/05/pier/">').created == "2024-03-05"
     assert read('<link rel="canonical" href="https://example.org/2024/03/">').created is None
 

@@ -57,6 +57,7 @@ class _Byline:
     def read_dates(self, record: Record) -> None:
         shown = [date for date in self._dates(self.opening) if self._is_own(date)]
         self.dated = shown[0].at if shown else None
+        first = shown[0].date if shown else None
         if not (record.created and record.modified):
             shown += [date for date in self._dates(self.closing) if self._is_own(date)]
             last = self._lines(range(max(len(self.blocks) - 2 * AFTER, self.sorting.prose[1]), len(self.blocks)))
@@ -72,8 +73,8 @@ class _Byline:
             # A site that moves to new software often stamps its metadata with that day. One day may be a time zone.
             day_after = str(datetime.fromisoformat(published.date[:10]) + timedelta(1))[:10]
             record.created = published.date if day_after < record.created[:10] else record.created
-        # The only date that a page shows is the one that a reader would cite it by.
-        record.created = record.created or updated
+        # Where a byline has only the date of an update, a reader would cite the page by that.
+        record.created = record.created or first
 
     def read_authors(self, page: LexborHTMLParser, sites: set[str], record: Record) -> None:
         """A site that names itself as the author is believed only if no person is named."""
