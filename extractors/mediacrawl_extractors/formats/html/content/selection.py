@@ -17,7 +17,7 @@ DECLARED = ("main", "article", "body")
 # An element that holds this share of the main content is no furniture, whatever its name.
 MOST = 0.5
 # The odds of each block change by these: an article has clear edges, and on other pages doubt keeps.
-ARTICLE_ODDS, OTHER_ODDS = 0.8, 1.2
+ARTICLE_ODDS, OTHER_ODDS = 0.6, 1.2
 # Outside the page's own <article> a block needs the first chance. Inside it, the second will do.
 SURE, POSSIBLE = 0.9, 0.25
 # A block of more bytes that recurs is a second copy, as for another size of screen.
