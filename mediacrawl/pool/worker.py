@@ -1,6 +1,7 @@
 """The worker process: reads tasks from standard input until that closes. Its argument is its parent's id."""
 
 import ctypes
+import gc
 import logging
 import os
 import signal
@@ -27,6 +28,8 @@ from mediacrawl_extractors.model import Record, new_record
 PR_SET_PDEATHSIG = 1
 HEARTBEAT_SECONDS = 0.2
 STAGE_NICENESS = 5
+# Readers make many objects and few cycles, so the usual 700 mostly wastes time.
+OBJECTS_PER_COLLECTION = 20_000
 
 
 class Worker:
@@ -85,6 +88,7 @@ def die_with(parent: int) -> None:
 
 def main() -> None:
     die_with(int(sys.argv[1]))
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     tasks, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # A library that prints, or a program that it starts, must not get at the pipes.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
