@@ -16,16 +16,26 @@ import pytest
 import mediacrawl
 from mediacrawl.store.folder import FORMAT_VERSION, open_to_write, sqlite_address
 from tests.crawler.commands import run, snapshot
-from tests.crawler.fixtures.format_1 import HOME, routes, settings
+from tests.crawler.fixtures.harbour import HOME, routes, settings
 from tests.crawler.sites import changes_in
 
-FIXTURE = Path(__file__).parent / "fixtures" / "format-1"
-STORED = snapshot(FIXTURE)
+FIXTURES = Path(__file__).parent / "fixtures"
+only_format_1 = pytest.mark.parametrize("version", [1])
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def version(request):
+    return request.param
 
 
 @pytest.fixture
-def folder(tmp_path):
-    return shutil.copytree(FIXTURE, tmp_path / "out")
+def folder(version, tmp_path):
+    return shutil.copytree(FIXTURES / f"format-{version}", tmp_path / "out")
+
+
+@pytest.fixture
+def stored(folder):
+    return snapshot(folder)
 
 
 def holds(now, then):
@@ -41,9 +51,9 @@ def contents(folder):
     return {path: path.is_file() and hashlib.sha256(path.read_bytes()).digest() for path in folder.rglob("*")}
 
 
-def test_every_record_is_read_whole(folder):
+def test_every_record_is_read_whole(folder, stored):
     records = list(mediacrawl.read(folder))
-    assert holds(msgspec.to_builtins(records), STORED)
+    assert holds(msgspec.to_builtins(records), stored)
     found = {record.source.removeprefix(HOME): record for record in records}
     assert found.keys() == {"", "lost.html", "chart.png", "tables.zip", "tables.zip!/tides.txt", "ferries.html"}
     assert found["tables.zip!/tides.txt"].parent == found["tables.zip"].id
@@ -59,18 +69,18 @@ def test_status_shows_the_failure_and_the_queue(folder):
     assert [item["source"] for item in report["not_ok"]["http"]["items"]] == [HOME + "lost.html"]
 
 
-def test_it_is_searched_exported_and_analyzed(folder, tmp_path):
+def test_it_is_searched_exported_and_analyzed(folder, stored, tmp_path):
     assert [hit.source for hit in mediacrawl.search(folder, "breakwater")] == [HOME + "tables.zip!/tides.txt"]
     assert mediacrawl.export(folder, tmp_path / "all.jsonl") == 6
-    assert holds([json.loads(line) for line in (tmp_path / "all.jsonl").read_bytes().splitlines()], STORED)
+    assert holds([json.loads(line) for line in (tmp_path / "all.jsonl").read_bytes().splitlines()], stored)
     assert mediacrawl.analyze(folder).links == 5
 
 
-def test_its_crawl_resumes_with_what_was_queued(folder, serve):
+def test_its_crawl_resumes_with_what_was_queued(folder, stored, serve):
     proxy = serve(routes())
     assert [record.title for record in mediacrawl.crawl(HOME, folder, settings(proxy))] == ["Fares"]
     assert set(proxy.paths) - {HOME + "robots.txt", HOME + "sitemap.xml"} == {HOME + "fares.html"}
-    assert holds(snapshot(folder)[:-1], STORED)
+    assert holds(snapshot(folder)[:-1], stored)
 
 
 def format_of(folder):
@@ -79,18 +89,18 @@ def format_of(folder):
 
 
 @pytest.mark.parametrize("read_only", [False, True])
-def test_commands_that_only_read_leave_it_as_it_is(folder, tmp_path, monkeypatch, read_only):
+def test_commands_that_only_read_leave_it_as_it_is(folder, version, tmp_path, monkeypatch, read_only):
     before = (folder / "store.sqlite").read_bytes()
     if read_only:
         # Root may write anything, so permissions would prove nothing.
         monkeypatch.setattr(os, "access", lambda path, mode: not Path(path).is_relative_to(folder))
     assert len(list(mediacrawl.read(folder))) == 6
     assert mediacrawl.search(folder, "breakwater")
-    assert mediacrawl.export(folder, tmp_path / "changes.csv", view="changes") == 0
+    assert mediacrawl.export(folder, tmp_path / "changes.csv", view="changes") == (0 if version == 1 else 6)
     assert (folder / "store.sqlite").read_bytes() == before
 
 
-def test_it_migrates_whole_and_to_the_schema_of_a_new_folder(folder, tmp_path):
+def test_it_migrates_whole_and_to_the_schema_of_a_new_folder(folder, stored, tmp_path):
     def schema_of(path):
         with open_to_write(path) as store:
             return set(store.database.execute("SELECT name, sql FROM sqlite_master"))
@@ -98,22 +108,24 @@ def test_it_migrates_whole_and_to_the_schema_of_a_new_folder(folder, tmp_path):
     assert schema_of(folder) == schema_of(tmp_path / "new")
     mediacrawl.extract([], folder).wait()
     assert format_of(folder) == FORMAT_VERSION
-    assert holds(snapshot(folder), STORED)
-    assert all((folder / asset["path"]).exists() for row in STORED for asset in row["assets"])
+    assert holds(snapshot(folder), stored)
+    assert all((folder / asset["path"]).exists() for row in stored for asset in row["assets"])
 
 
 @pytest.mark.parametrize("step", ["_move_records", "_taken_apart", "_mend_unlisted"])
-def test_a_migration_that_is_killed_leaves_it_as_it_was(folder, step):
+@only_format_1
+def test_a_migration_that_is_killed_leaves_it_as_it_was(folder, stored, step):
     code = f"""
 import os, sys, mediacrawl, mediacrawl.store.format_1 as migration
 migration.{step} = lambda *_: os.kill(os.getpid(), 9)
 mediacrawl.analyze(sys.argv[1])"""
     assert subprocess.run([sys.executable, "-c", code, folder], capture_output=True).returncode == -9
     assert format_of(folder) == 1
-    assert holds(msgspec.to_builtins(list(mediacrawl.read(folder))), STORED)
+    assert holds(msgspec.to_builtins(list(mediacrawl.read(folder))), stored)
     assert mediacrawl.analyze(folder).records == 6
 
 
+@only_format_1
 def test_its_first_refresh_reads_all_again_and_finds_no_change(folder, serve):
     run = mediacrawl.crawl(HOME, folder, settings(serve(routes()), refresh=True))
     assert len(list(run)) == 7
@@ -133,6 +145,7 @@ def test_its_first_refresh_reads_all_again_and_finds_no_change(folder, serve):
         "serve out --port 0",
     ],
 )
+@only_format_1
 def test_a_folder_from_a_newer_version_is_refused_and_left_untouched(command, folder, serve, tmp_path):
     with closing(sqlite3.connect(folder / "store.sqlite")) as database:
         database.execute(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
