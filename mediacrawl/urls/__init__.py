@@ -16,7 +16,8 @@ ESCAPE = re.compile("%([0-9A-Fa-f]{2})")
 STRAY_PERCENT = re.compile("%(?![0-9A-Fa-f]{2})")
 TRACKING = re.compile(
     r"(utm_\w+|[gd]clid|[gw]braid|gclsrc|fbclid|msclkid|yclid|twclid|ttclid|igshid|mc_[ce]id|_ga|_gl|_hs(enc|mi)"
-    r"|mkt_tok|srsltid)(=|$)",
+    # "_" with a number only defeats caches, as jQuery and WordPress's players use it.
+    r"|mkt_tok|srsltid)(=|$)|_=\d+$",
     re.IGNORECASE,
 )
 # Names that may also mean a story, a shop or a sitting are dropped only with a value that looks like a secret.

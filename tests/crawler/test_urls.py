@@ -15,6 +15,7 @@ from mediacrawl.urls.seeds import parse_seed
         ("https://a.test/%7eme/%2f%c3%a9", "https://a.test/~me/%2F%C3%A9"),
         ("https://a.test/é ü", "https://a.test/%C3%A9%20%C3%BC"),
         ("https://a.test/?b=2&utm_source=x&a=1&FBCLID=y", "https://a.test/?b=2&a=1"),
+        ("https://a.test/x.mp3?_=1", "https://a.test/x.mp3"),
         ("https://a.test/?utm_medium=mail", "https://a.test/"),
         ("https://a.test/?_gallery=1&q=a%26b", "https://a.test/?_gallery=1&q=a%26b"),
         ("https://me:secret@bücher.test/", "https://xn--bcher-kva.test/"),
