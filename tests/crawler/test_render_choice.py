@@ -31,7 +31,7 @@ def test_a_page_is_judged_by_its_own_empty_places(serve, browser):
         "/app.js": text(code, "text/javascript", Vary="Cookie"),
         "/api/en/vase": text("<p>It costs 12 EUR.</p>"),
     }
-    records = site.crawl(whole_page=True)
+    records = site.crawl()
     assert "12 EUR" in records["/en/vase"].text
     assert {(records[path].status, records[path].fetch.rendered) for path in posts} == {("ok", False)}
     assert [len(site.asked(path)) for path in ("/seen", "/app.js")] == [probes.PROBES["script"], 1]

@@ -26,6 +26,12 @@ BLOG = f"""<!doctype html><title>Pier works | Port News</title><header><p>News o
     <aside><h2>Weather</h2><p>Calm until Friday.</p></aside><footer><p>Printed in Leith</p></footer>"""
 
 
+@pytest.mark.parametrize("beside", ['<p><a href="/x">Open</a></p>', "<img src=/a.png>", ""])
+def test_a_short_line_that_ends_main_is_kept(beside):
+    markup = f'<nav>{MENU}</nav><main>{prose(2)}<div id="root"><p>Level 123.45 cm</p>{beside}</div></main>'
+    assert "Level 123.45 cm" in read(markup).text
+
+
 def test_comments_are_kept_beside_the_text():
     record = read(BLOG)
     assert (record.text.count("Item"), record.comments.count("Reply "), record.title) == (4, 6, "Pier works")

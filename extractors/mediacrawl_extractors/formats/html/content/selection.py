@@ -24,6 +24,8 @@ SURE, POSSIBLE = 0.9, 0.25
 MAX_REPEATED = 25
 # Fewer bytes than this are no content to speak of.
 MIN_CONTENT = 200
+# What is left of <main> is kept if it has no more bytes than this: it costs little, and may be a price or a reading.
+MAX_REMAINDER = 300
 
 
 class Selection:
@@ -43,6 +45,9 @@ class Selection:
         is_kept = self._likeliest()
         is_kept |= self._is_in_own_text(is_kept) | (self._is_in_own_article() & ~is_furniture)
         is_kept |= self.has("tab") & is_kept[self._after("tab")]
+        is_rest = self._is_in_own_main() & ~is_kept & ~is_furniture & ~is_contents
+        if not survey.is_article and survey.size[is_rest].sum() <= MAX_REMAINDER:
+            is_kept |= is_rest
         is_kept &= ~is_contents
         if survey.size[is_kept & ~survey.is_heading].sum() < MIN_CONTENT:
             is_kept |= ~is_furniture & ~is_contents
@@ -126,6 +131,12 @@ class Selection:
         return np.asarray(
             is_own & is_first & (self.survey.prose > 0) & (self.survey.linked < 0.5) & (self.chances > POSSIBLE)
         )
+
+    def _is_in_own_main(self) -> Array:
+        """Words other than links and teasers, in the <main> that holds most of the content."""
+        survey, nodes = self.survey, self._nearest("main")
+        is_own = self.holds_most[nodes] & (nodes < self.tree.size) & ~self.has("card")
+        return np.asarray(is_own & (survey.original == np.arange(self.tree.count)) & (survey.linked < 0.5))
 
     def _is_contents(self) -> Array:
         """Links to places on the page, in a row or under a name such as "toc"."""
