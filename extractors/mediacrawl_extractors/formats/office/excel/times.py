@@ -69,7 +69,7 @@ def _piece(tokens: list[str], at: int) -> Piece:
     if letter in "da" and width > 2:
         return lambda moment, _: WEEKDAYS[moment.weekday()][: 3 if width == 3 else None]
     if letter == "m" and width > 2:
-        return lambda moment, _: MONTHS[moment.month - 1].title()[: {3: 3, 5: 1}.get(width)]
+        return lambda moment, _: MONTHS[moment.month - 1].split()[0].title()[: {3: 3, 5: 1}.get(width)]
     if letter == "h" and any(each.lower() in ("am/pm", "a/p") for each in tokens):
         return lambda moment, _: str(moment.hour % 12 or 12).zfill(width)
     unit = {"d": "day", "h": "hour", "s": "second"}.get(letter) or ("minute" if _is_minute(tokens, at) else "month")
