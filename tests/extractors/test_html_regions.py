@@ -32,6 +32,11 @@ def test_a_short_line_that_ends_main_is_kept(beside):
     assert "Level 123.45 cm" in read(markup).text
 
 
+def test_an_embedded_post_within_the_text_is_kept():
+    post = '<div class="embed"><blockquote><p>Highlights <a href="/t">pic.example/BUPgYtgHaY</a></blockquote></div>'
+    assert "Highlights" in read(f"<nav>{MENU}</nav><div class=x>{prose(4)}{post}{prose(4, 'More')}</div>").text
+
+
 def test_comments_are_kept_beside_the_text():
     record = read(BLOG)
     assert (record.text.count("Item"), record.comments.count("Reply "), record.title) == (4, 6, "Pier works")

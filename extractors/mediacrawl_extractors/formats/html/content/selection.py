@@ -45,6 +45,9 @@ class Selection:
         is_kept = self._likeliest()
         is_kept |= self._is_in_own_text(is_kept) | (self._is_in_own_article() & ~is_furniture)
         is_kept |= self.has("tab") & is_kept[self._after("tab")]
+        # A quote within the text, such as an embedded post, belongs to it.
+        is_within = np.maximum.accumulate(is_kept) & np.maximum.accumulate(is_kept[::-1])[::-1]
+        is_kept |= (survey.kind == KINDS["quote"]) & is_within & ~is_furniture & self._is_first()
         is_rest = self._is_in_own_main() & ~is_kept & ~is_furniture & ~is_contents
         if not survey.is_article and survey.size[is_rest].sum() <= MAX_REMAINDER:
             is_kept |= is_rest
@@ -89,6 +92,10 @@ class Selection:
             is_out |= ~is_story & (self.chances < SURE)
         return is_out
 
+    def _is_first(self) -> Array:
+        """Whether no earlier block has the same text."""
+        return np.asarray(self.survey.original == np.arange(self.tree.count))
+
     def _is_in(self, node: int) -> Array:
         is_inside = np.zeros(self.tree.count, bool)
         if node < self.tree.size:
@@ -127,16 +134,15 @@ class Selection:
         """Sections with names of their own, in the one <article> that holds most of the content."""
         nodes = self._nearest("article", "body")
         is_own = self.holds_most[nodes] & (nodes < self.tree.size)
-        is_first = self.survey.original == np.arange(self.tree.count)
         return np.asarray(
-            is_own & is_first & (self.survey.prose > 0) & (self.survey.linked < 0.5) & (self.chances > POSSIBLE)
+            is_own & self._is_first() & (self.survey.prose > 0) & (self.survey.linked < 0.5) & (self.chances > POSSIBLE)
         )
 
     def _is_in_own_main(self) -> Array:
         """Words other than links and teasers, in the <main> that holds most of the content."""
         survey, nodes = self.survey, self._nearest("main")
         is_own = self.holds_most[nodes] & (nodes < self.tree.size) & ~self.has("card")
-        return np.asarray(is_own & (survey.original == np.arange(self.tree.count)) & (survey.linked < 0.5))
+        return np.asarray(is_own & self._is_first() & (survey.linked < 0.5))
 
     def _is_contents(self) -> Array:
         """Links to places on the page, in a row or under a name such as "toc"."""
