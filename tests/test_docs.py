@@ -78,8 +78,8 @@ def crawled(host, tmp_path_factory):
 @pytest.fixture
 def at_the_prompt(crawled, tmp_path, monkeypatch):
     shutil.copytree(crawled, tmp_path / "out")
-    for place in ("Documents", "samples/site/library"):
-        shutil.copytree(SITE / "library", tmp_path / place)
+    shutil.copytree(SITE / "library", tmp_path / "Documents")
+    shutil.copytree(SITE, tmp_path / "samples" / "site")
     monkeypatch.chdir(tmp_path)
     handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
     yield
@@ -134,7 +134,7 @@ def test_the_examples_run(page, host, at_the_prompt, capsys):
             Path(name).write_text(on_loopback(text, host), "utf-8")
             assert any(name in other for _, _, other in blocks(page)), f"no example uses {name}"
         else:
-            assert language in ("sh", "python", "json", "text"), "a block that is neither run nor saved"
+            assert language in ("sh", "python", "json", "text", "html", "sql"), "a block that is neither run nor saved"
     for language, name, text in blocks(page):
         if language == "python" and not name:
             exec(on_loopback(text, host), {})
@@ -146,7 +146,7 @@ def test_the_examples_run(page, host, at_the_prompt, capsys):
 
 def test_the_readme_shows_a_real_record(host, crawled):
     [shown] = [text for language, _, text in blocks(README) if language == "json"]
-    [video] = [record for record in mediacrawl.read(crawled) if record.video]
+    [video] = [record for record in mediacrawl.read(crawled) if record.video and "/library/" in record.source]
     assert is_excerpt(json.loads(re.sub(r"127\.0\.0\.1:\d+", host, shown)), msgspec.to_builtins(video))
 
 

@@ -125,7 +125,7 @@ def test_bad_access_settings_are_refused_without_quoting_secrets(tmp_path):
     files = [(name, path) for name in ("cookies", "ca_file") for path in (wrong, empty, tmp_path / "missing")]
     proxies = [("proxy", with_login(url)) for url in ("socks5://a.test", "http://a.test:port")]
     for name, value in [*files, *proxies, ("user_agent", "two\nlines")]:
-        with pytest.raises(UsageError, match=name.replace("_", "-")) as raised:
+        with pytest.raises(UsageError, match=name) as raised:
             check_access(Settings(**{name: value}))
         assert SECRET not in str(raised.value)
 
