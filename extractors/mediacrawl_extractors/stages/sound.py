@@ -10,11 +10,10 @@ import av
 import numpy as np
 from av.audio.stream import AudioStream
 from av.container import InputContainer
-from av.stream import Disposition
 from numpy.typing import NDArray
 
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.video.container import CONFINEMENT, LENIENT_TAGS
+from mediacrawl_extractors.formats.video.container import CONFINEMENT, LENIENT_TAGS, origin_of, sound_stream
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.stages import Allow
 
@@ -32,7 +31,7 @@ def copy_sound(source: Source, target: Path, allow: Allow) -> None:
     try:
         with _opened(source) as container, av.open(str(target), "w", "matroska") as copy:
             stream = _main_sound(container)
-            written, shift = copy.add_stream_from_template(stream), round(_origin(container) / _tick(stream))
+            written, shift = copy.add_stream_from_template(stream), round(origin_of(container) / _tick(stream))
             for packet in container.demux(stream):
                 if packet.size and packet.pts is not None:
                     packet.pts = packet.dts = packet.pts - shift
@@ -47,7 +46,7 @@ def read_piece(source: Source, start: float, seconds: float, is_rebased: bool) -
     """Mono samples from `start`, and whether more follow. What cannot be decoded is silence."""
     samples, filled = np.zeros(round(seconds * RATE), np.float32), 0
     with _opened(source) as container:
-        for time, part in _decoded(container, start, 0 if is_rebased else _origin(container)):
+        for time, part in _decoded(container, start, 0 if is_rebased else origin_of(container)):
             at = round((time - start) * RATE)
             # Timestamps are rounded, so a part that nearly follows the last one does follow it.
             at = filled if filled and abs(at - filled) < LEAST_GAP * RATE else at
@@ -68,8 +67,6 @@ def _opened(source: Source) -> Iterator[InputContainer]:
         except av.FFmpegError as error:
             raise Corrupt("its sound cannot be opened") from error
         with container:
-            if not container.streams.audio:
-                raise Corrupt("no sound was found in it")
             yield container
 
 
@@ -113,11 +110,9 @@ def _packets(container: InputContainer, start: float, origin: float) -> Iterator
 
 
 def _main_sound(container: InputContainer) -> AudioStream:
-    return max(container.streams.audio, key=lambda stream: bool(stream.disposition & Disposition.default))
-
-
-def _origin(container: InputContainer) -> float:
-    return (container.start_time or 0) / av.time_base
+    if (stream := sound_stream(container)) is None:
+        raise Corrupt("no sound was found in it")
+    return stream
 
 
 def _tick(stream: AudioStream) -> Fraction:
