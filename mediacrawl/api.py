@@ -30,8 +30,8 @@ def crawl(
     """
     from mediacrawl.engine.crawl import Crawl
     from mediacrawl.engine.crawl.examples import check_examples
-    from mediacrawl.engine.crawl.topic import Topic
     from mediacrawl.loaders import check_access
+    from mediacrawl.settings.topic import Topic
     from mediacrawl.urls.seeds import parse_seeds
 
     settings = _with(settings, options)

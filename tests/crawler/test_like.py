@@ -5,7 +5,7 @@ import pytest
 import mediacrawl
 from mediacrawl.engine import last_command
 from mediacrawl.engine.crawl.likeness import learn_topic
-from mediacrawl.engine.crawl.topic import Topic
+from mediacrawl.settings.topic import Topic
 from mediacrawl.store.folder import open_to_read
 from mediacrawl_extractors.model import new_record
 from tests.crawler.sites import Answer, page

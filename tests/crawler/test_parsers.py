@@ -9,10 +9,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from mediacrawl import UsageError, urls
-from mediacrawl.engine.crawl.topic import Topic
 from mediacrawl.loaders.cookie_file import read_cookies
 from mediacrawl.loaders.faults import parse_retry_after
 from mediacrawl.settings import parse_size
+from mediacrawl.settings.topic import Topic
 from mediacrawl.urls.robots import Rules, add_directives, forbids
 from mediacrawl.urls.seeds import parse_seed
 from mediacrawl.warc.scanning import scan

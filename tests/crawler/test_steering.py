@@ -1,7 +1,7 @@
 import pytest
 
 import mediacrawl
-from mediacrawl.engine.crawl.topic import Topic
+from mediacrawl.settings.topic import Topic
 from mediacrawl_extractors.model.links import Link
 from tests.crawler.sites import page, sample, sample_path, text, wait_until
 from tests.extractors.archives import zipped

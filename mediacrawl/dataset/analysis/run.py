@@ -14,9 +14,9 @@ from mediacrawl.dataset.analysis.label_file import read_labels
 from mediacrawl.dataset.analysis.rank import score_records
 from mediacrawl.dataset.analysis.summary import Ranked, Summary
 from mediacrawl.dataset.analysis.templates import families_across_hosts, find_templates
-from mediacrawl.engine.crawl.topic import Topic
 from mediacrawl.errors import Error
 from mediacrawl.programs import install_advice
+from mediacrawl.settings.topic import Topic
 from mediacrawl.store.analysis import Numbered, forget_analysis_of_gone
 from mediacrawl.store.folder import open_to_read, open_to_write
 from mediacrawl.store.layers import Analysis, value_named

@@ -12,7 +12,6 @@ from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scheduler import Scheduler
 from mediacrawl.engine.crawl.seeds import Seeds, has_login
 from mediacrawl.engine.crawl.sitemaps import Sitemaps, is_sitemap
-from mediacrawl.engine.crawl.topic import Topic
 from mediacrawl.engine.crawl.traps import Traps
 from mediacrawl.engine.plan import Claim
 from mediacrawl.errors import Error, Unfinished
@@ -30,6 +29,7 @@ from mediacrawl.jobs import (
     Unchanged,
 )
 from mediacrawl.settings import Settings
+from mediacrawl.settings.topic import Topic
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.inbox import AddSeeds, RetryFailures

@@ -8,9 +8,9 @@ from mediacrawl.engine.crawl.context import describe, offer_context, what_it_tel
 from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scheduler import Scheduler
 from mediacrawl.engine.crawl.scope import Scope, likely_kind, role_of
-from mediacrawl.engine.crawl.topic import Topic
 from mediacrawl.hooks import HookError, blaming_hook
 from mediacrawl.settings.site_rules import rule_for
+from mediacrawl.settings.topic import Topic
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl.urls.robots import forbids
