@@ -3,6 +3,8 @@ import sqlite3
 from contextlib import closing
 
 import numpy as np
+import PIL.Image
+import PIL.ImageDraw
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -122,6 +124,16 @@ def test_copies_of_media_are_found_and_look_alikes_are_not(tmp_path):
     assert score(tmp_path / "files", tmp_path / "out") == wanted | {
         (kind, "found"): n for (kind, _), n in wanted.items()
     }
+
+
+def test_a_thumbnail_that_is_off_by_part_of_a_pixel_is_a_copy(tmp_path):
+    (files := tmp_path / "files").mkdir()
+    picture, chance = PIL.Image.new("RGB", (1600, 1000), "navy"), random.Random(0)
+    for x, y in ((chance.randrange(1500), chance.randrange(950)) for _ in range(40)):
+        PIL.ImageDraw.Draw(picture).ellipse((x, y, x + 250, y + 150), tuple(chance.randbytes(3)))
+    picture.save(files / "a.png")
+    picture.rotate(0, translate=(2, 2), fillcolor="navy").resize((512, 320)).save(files / "a.small.png")
+    assert score(files, tmp_path / "out") == {("image", "copies"): 1, ("image", "found"): 1}
 
 
 def test_a_hash_alone_makes_no_copy(tmp_path):

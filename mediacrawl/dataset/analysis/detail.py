@@ -18,6 +18,9 @@ NOISE, LARGEST_NOISE = 20, 60
 # Noise lies along all edges alike, so a spot that differs this many times as much as the edges do is a real change.
 STANDING_OUT = 3.2
 MOST_MEAN, MOST_TINT = 5, 22
+MOST_SHIFT = 1.0
+# Each resizer has its own way with the outermost pixels.
+INSIDE = np.s_[2:-2, 2:-2]
 
 Pixels = NDArray[np.float32]
 
@@ -28,22 +31,15 @@ class Detail:
         self._load = lru_cache(48)(self._read)
         self.lacked_pictures = False
 
-    def difference(self, one: str | None, other: str | None) -> float | None:
-        """For two assets' paths. None unless they are surely the same picture."""
+    def agree(self, one: str | None, other: str | None) -> bool:
+        """Whether the assets at these paths are surely the same picture."""
         first, second = self._load(one), self._load(other)
         if first is None or second is None:
             self.lacked_pictures = True
-            return None
+            return False
         size = min(first.size, second.size)
         ours, theirs = _prepared(first, size), _prepared(second, size)
-        tones = np.abs(ours[..., 0] - theirs[..., 0])
-        tint = cv2.GaussianBlur(ours[..., 1:] - theirs[..., 1:], (0, 0), 3)
-        if tones.mean() > MOST_MEAN or np.abs(tint).max() > MOST_TINT:
-            return None
-        slope = np.hypot(*np.gradient(ours[..., 0]))
-        along_edges = float(np.quantile(tones[slope >= 0.3 * slope.max()], 0.6))
-        largest = float(tones.max())
-        return largest if largest <= min(max(NOISE, STANDING_OUT * along_edges), LARGEST_NOISE) else None
+        return _are_alike(ours, theirs) or _are_alike(ours[INSIDE], _aligned(theirs, ours)[INSIDE])
 
     def _read(self, path: str | None) -> Image.Image | None:
         if (file := asset_file(self._folder, path)) is None:
@@ -51,7 +47,7 @@ class Detail:
         try:
             with Image.open(file, formats=["JPEG"]) as picture:
                 picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.LANCZOS)
-                return picture.convert("YCbCr") if min(picture.size) > 1 else None
+                return picture.convert("YCbCr") if min(picture.size) > 6 else None
         except OSError:
             return None
 
@@ -59,3 +55,24 @@ class Detail:
 def _prepared(picture: Image.Image, size: tuple[int, int]) -> Pixels:
     pixels = np.asarray(picture.resize(size, Image.Resampling.LANCZOS), np.float32)
     return np.asarray(cv2.GaussianBlur(pixels, (0, 0), BLUR), np.float32)
+
+
+def _are_alike(ours: Pixels, theirs: Pixels) -> bool:
+    tones = np.abs(ours[..., 0] - theirs[..., 0])
+    tint = cv2.GaussianBlur(ours[..., 1:] - theirs[..., 1:], (0, 0), 3)
+    if tones.mean() > MOST_MEAN or np.abs(tint).max() > MOST_TINT:
+        return False
+    slope = np.hypot(*np.gradient(ours[..., 0]))
+    along_edges = float(np.quantile(tones[slope >= 0.3 * slope.max()], 0.6))
+    return bool(tones.max() <= min(max(NOISE, STANDING_OUT * along_edges), LARGEST_NOISE))
+
+
+def _aligned(pixels: Pixels, model: Pixels) -> Pixels:
+    """Resizers disagree by a part of a pixel on where a picture starts and ends. The slopes tell by how much."""
+    (height, width), (down, across) = pixels.shape[:2], np.gradient(pixels[..., 0])
+    rows, columns = np.ogrid[:height, :width]
+    slopes = np.array([across, across * columns / width, down, down * rows / height]).reshape(4, -1)
+    excess = (model[..., 0] - pixels[..., 0]).ravel()
+    left, wider, top, taller = np.linalg.lstsq(slopes @ slopes.T, slopes @ excess)[0].clip(-MOST_SHIFT, MOST_SHIFT)
+    move = np.array([[1 - wider / width, 0, -left], [0, 1 - taller / height, -top]], np.float32)
+    return np.asarray(cv2.warpAffine(pixels, move, pixels.shape[1::-1], borderMode=cv2.BORDER_REPLICATE), np.float32)

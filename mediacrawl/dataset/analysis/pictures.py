@@ -59,7 +59,7 @@ def picture_copies(records: Numbered, numbers: list[int], detail: Detail) -> dic
     def choose(row: int, candidates: Rows) -> int | None:
         close: list[int] = candidates[np.bitwise_count(phashes[candidates] ^ phashes[row]) <= PICTURE_DISTANCE].tolist()
         ours, likely = pictures[row], (other for other in close if _facts_agree(pictures[row], pictures[other]))
-        same = (other for other in likely if detail.difference(ours.thumbnail, pictures[other].thumbnail) is not None)
+        same = (other for other in likely if detail.agree(ours.thumbnail, pictures[other].thumbnail))
         # One that is too small to tell two originals apart is a copy of neither.
         found = list(islice(same, 2))
         return found[0] if len(found) == 1 else None
@@ -120,7 +120,7 @@ def _is_same_video(one: Record, other: Record, detail: Detail) -> bool:
     confirmed = 0
     for frame in one.video.keyframes:
         nearest = min(other.video.keyframes, key=lambda candidate: abs(candidate.time - frame.time))
-        if detail.difference(frame.path, nearest.path) is not None:
+        if detail.agree(frame.path, nearest.path):
             confirmed += 1
         elif abs(nearest.time - frame.time) <= SAME_FRAME:
             return False
