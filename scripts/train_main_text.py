@@ -166,7 +166,7 @@ def label(blocks: list[list[str]], text: str) -> Array:
             labels[sorted(places, key=lambda at: -support[at])[count:]] = 0
     # A block without words goes with its neighbours.
     labels[lengths == 0] = np.convolve(labels, [0.5, 0, 0.5])[1:-1][lengths == 0]
-    return labels
+    return np.asarray(labels)
 
 
 def train(pages: Sequence[Page]) -> Model:

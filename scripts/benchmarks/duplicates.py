@@ -101,7 +101,7 @@ def score(folder: Path, out: Path) -> Counter[tuple[str, str]]:
     mediacrawl.analyze(out)
     records = list(mediacrawl.read(out))
     content = {record.id: Path(record.source).name.partition(".")[0] for record in records}
-    counts = Counter((record.kind, "copies") for record in records)
+    counts = Counter[tuple[str, str]]((record.kind, "copies") for record in records)
     counts.subtract((kind, "copies") for kind, _ in {(record.kind, content[record.id]) for record in records})
     for record in records:
         if record.duplicate_of:

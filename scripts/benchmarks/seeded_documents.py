@@ -50,7 +50,7 @@ FORMULAS = {
 
 def outline_of(record: Record) -> list[str]:
     """A line for each block, with all that must be the same in every format."""
-    text, lines = record.text or "", []
+    text, lines = record.text or "", list[str]()
     for block in record.blocks:
         words = text[block.start : block.end]
         for mark in reversed([mark for mark in block.marks if mark.kind == "link"]):
