@@ -3,7 +3,6 @@
 import html
 import json
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
@@ -72,19 +71,6 @@ class Graph:
             return item
         thing = self._by_id.get(str(item.get("@id")), {}) | item
         return thing.get("name") or thing.get("@value") or thing.get("url")
-
-
-def walk(documents: list[Any]) -> Iterator[Thing]:
-    """Every thing, however deep, except those that only stand for a publisher or a person."""
-    waiting = documents[::-1]
-    while waiting:
-        value = waiting.pop()
-        if isinstance(value, list):
-            waiting += value[::-1]
-        elif isinstance(value, dict) and not re.search("Organization|Person", types(value)):
-            if not str(value.get("@id")).endswith("logo"):
-                yield value
-            waiting += [inner for name, inner in value.items() if name not in ("logo", "publisher", "author")][::-1]
 
 
 def types(thing: Thing) -> str:
