@@ -12,13 +12,14 @@ import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from statistics import mean
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
@@ -30,6 +31,7 @@ from mediacrawl_extractors.formats.html.content.network import Network
 from mediacrawl_extractors.formats.html.content.selection import Selection
 from mediacrawl_extractors.formats.html.content.survey import Survey, positions
 from mediacrawl_extractors.formats.html.content.tree import Array
+from mediacrawl_extractors.formats.html.inventory import Inventory
 from mediacrawl_extractors.formats.html.layout import lay_out
 from mediacrawl_extractors.formats.html.metadata import read_metadata
 from mediacrawl_extractors.formats.html.names import TEXT_TAGS, Name, name_of
@@ -87,9 +89,10 @@ def page_of(case: dict[str, Any]) -> Page | None:
     tree, record = parse(case["html"].lstrip("\ufeff")), new_record("")
     if not (layout := lay_out(tree, folds_menus=True)).blocks:
         return None
-    read_metadata(tree, layout.blocks, record)
+    inventory = Inventory(layout.notable)
+    read_metadata(tree, inventory, layout.blocks, record)
     labels = label([WORD.findall(block.text.lower()) for block in layout.blocks], case["text"].lower())
-    clues = read_clues(tree, record)
+    clues = read_clues(inventory, record)
     page = _page(case, layout, clues, labels, Counter(WORD.findall(case["text"].lower())))
     if case.get("type") == "article" and page.weights.any():
         page.brief = _brief(case, layout, clues, labels)
@@ -127,9 +130,9 @@ def _brief(case: dict[str, Any], layout: Layout, clues: Clues, labels: Array) ->
     brief = Layout(
         [block for block, kept in zip(layout.blocks, is_kept, strict=True) if kept],
         [
-            Box(places[start], places[end], names[name])
-            for start, end, name in layout.boxes
-            if places[start] < places[end]
+            Box(places[box.start], places[box.end], names[box.name])
+            for box in layout.boxes
+            if places[box.start] < places[box.end]
         ],
         [Image(image.node, places[min(image.at, len(labels))]) for image in layout.images],
     )

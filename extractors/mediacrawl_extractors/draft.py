@@ -123,8 +123,8 @@ class Draft:
 
     def link(self, target: str, text: str | None = None, role: LinkRole = "link") -> Link | None:
         """Resolves `target` as a browser does and lists it once. A malformed one is left out."""
-        listed = self._list_link(target, text, role)
-        return listed[1] if listed else None
+        url = resolve(self.base_url, target)
+        return None if url is None else self._list_link(url, text, role)[1]
 
     def save(self, content: bytes, mime: str) -> str | None:
         """Writes a file to the output folder and returns its path there, or None if there is no folder."""
@@ -159,7 +159,7 @@ class Draft:
     def finish(self) -> None:
         self.record.text, self.record.blocks = self._writer.text() or None, self._writer.blocks
         self.record.links = [link for _, link in self._links.values()]
-        self._writer = Writer(self._number_link)
+        del self._writer  # It refers back to the draft, and would keep both until the next garbage collection.
         normalize(self.record)
 
     def _add_figure(self, figure: Element) -> None:
@@ -176,10 +176,8 @@ class Draft:
             block.name = child.source.removeprefix(self.record.source + "!/")
             block.path = next((asset.path for asset in child.assets if asset.role == "original"), None)
 
-    def _list_link(self, target: str, text: str | None, role: LinkRole) -> tuple[int, Link] | None:
+    def _list_link(self, url: str, text: str | None, role: LinkRole) -> tuple[int, Link]:
         """With its index among the links."""
-        if (url := resolve(self.base_url, target)) is None:
-            return None
         if (listed := self._links.get((url, role))) is None:
             listed = self._links[url, role] = len(self._links), Link(url, None, role)
         if text and not listed[1].text:
@@ -188,9 +186,9 @@ class Draft:
 
     def _number_link(self, target: str, text: str | None, role: LinkRole = "link") -> int | None:
         """A link in the text may have been listed already, as a download."""
-        url = resolve(self.base_url, target)
-        listed = self._links.get((url or "", "download")) or self._list_link(target, text, role)
-        return listed[0] if listed else None
+        if (url := resolve(self.base_url, target)) is None:
+            return None
+        return (self._links.get((url, "download")) or self._list_link(url, text, role))[0]
 
     def _save(self, content: BinaryIO, mime: str) -> str | None:
         return save_asset(self.options.folder, content, suffix_of(mime)) if self.options.folder else None

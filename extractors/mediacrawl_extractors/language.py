@@ -9,6 +9,8 @@ from typing import Any
 from mediacrawl_extractors.model import Record
 
 SAMPLE_COUNT, SAMPLE_SIZE = 4, 250
+# The model's time grows with the text. Shorter stretches do if they confirm the declared language, or leave no doubt.
+GLANCE_SIZE, PLAIN = 60, 0.9
 # Evidence is counted in UTF-8 bytes, since a Chinese character says about as much as three Latin letters.
 ENOUGH_TO_GUESS, ENOUGH_TO_OVERRULE = 24, 80
 LIKELY, CERTAIN = 0.6, 0.8
@@ -41,31 +43,41 @@ CLOSE_RELATIVES = ({"no", "nb", "nn", "da"}, {"bs", "hr", "sr"}, {"id", "ms"}, {
 
 def settle_language(record: Record) -> None:
     """Sets `language` to an ISO 639-1 code, or to None if it is in doubt."""
-    declared = _iso_code(record.language or "")
-    sample = _sample(record.text or "")
-    evidence = len("".join(filter(str.isalpha, sample[:400])).encode())
-    record.language = declared
-    if evidence < (ENOUGH_TO_OVERRULE if declared else ENOUGH_TO_GUESS):
-        return
-    labels, chances = _model().predict(sample, threshold=CERTAIN if declared else LIKELY)
-    found = CODES.get(labels[0].removeprefix("__label__")) if chances else None
-    # The model takes some Chinese for Japanese, which is not written without kana.
-    if found == "ja" and declared != "ja" and not KANA.search(sample):
-        found = "zh"
+    text, declared = record.text or "", _iso_code(record.language or "")
+    record.language, found = declared, None
+    if len(text) > SAMPLE_COUNT * GLANCE_SIZE * 2:
+        found, chance = _guess(_sample(text, GLANCE_SIZE), declared, ENOUGH_TO_OVERRULE)
+        found = found if (found == declared and chance >= LIKELY) or (not declared and chance >= PLAIN) else None
+    if not found:
+        found, chance = _guess(
+            _sample(text, SAMPLE_SIZE), declared, ENOUGH_TO_OVERRULE if declared else ENOUGH_TO_GUESS
+        )
+        found = found if chance >= (CERTAIN if declared else LIKELY) else None
     if found and not any({declared, found} <= relatives for relatives in CLOSE_RELATIVES):
         record.language = found
+
+
+def _guess(sample: str, declared: str | None, least_evidence: int) -> tuple[str | None, float]:
+    if len("".join(filter(str.isalpha, sample[:400])).encode()) < least_evidence:
+        return None, 0
+    labels, chances = _model().predict(sample, threshold=LIKELY)
+    if not chances:
+        return None, 0
+    found = CODES.get(labels[0].removeprefix("__label__"))
+    # The model takes some Chinese for Japanese, which is not written without kana.
+    return "zh" if found == "ja" and declared != "ja" and not KANA.search(sample) else found, chances[0]
 
 
 def _iso_code(declared: str) -> str | None:
     return CODES.get(re.split(r"[-_,;\s]", declared.strip().lower())[0])
 
 
-def _sample(text: str) -> str:
+def _sample(text: str, size: int) -> str:
     """Stretches from all through the text, since a cover page or an abstract may be in another language."""
-    if len(text) > SAMPLE_COUNT * SAMPLE_SIZE:
+    if len(text) > SAMPLE_COUNT * size:
         step = len(text) // SAMPLE_COUNT
-        starts = (index * step + (step - SAMPLE_SIZE) // 2 for index in range(SAMPLE_COUNT))
-        text = " ".join(text[start : start + SAMPLE_SIZE] for start in starts)
+        starts = (index * step + (step - size) // 2 for index in range(SAMPLE_COUNT))
+        text = " ".join(text[start : start + size] for start in starts)
     words = NOT_WORDS.sub(" ", text)
     # The model has seen little text in capitals.
     return words.lower() if words.isupper() else words

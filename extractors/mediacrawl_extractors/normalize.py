@@ -20,6 +20,8 @@ MAX_RAW_DEPTH = 64
 
 def clean_text(text: str) -> str:
     """NFC, with `\\n` line ends and nothing unprintable."""
+    if text.isprintable():
+        return text if text.isascii() else unicodedata.normalize("NFC", text)
     printable = UNPRINTABLE.sub(lambda found: "\n" if found[0] in LINE_BREAKS else "", text.replace("\r\n", "\n"))
     return unicodedata.normalize("NFC", printable)
 
@@ -28,7 +30,7 @@ def clean_line(text: str | None) -> str | None:
     """One line with single spaces, or None if nothing is left."""
     if not text:
         return None
-    return " ".join((text if text.isascii() and text.isprintable() else clean_text(text)).split()) or None
+    return " ".join(clean_text(text).split()) or None
 
 
 def clean_lines(texts: Iterable[str]) -> list[str]:

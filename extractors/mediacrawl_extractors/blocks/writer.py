@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
 
 from mediacrawl_extractors.blocks import Cell, Element, Inline, Run, Table
 from mediacrawl_extractors.model.blocks import Block, BlockKind, Mark
@@ -10,13 +9,13 @@ from mediacrawl_extractors.normalize import clean_line, clean_text
 
 GAP = "\n\n"
 PARAGRAPH = re.compile(r"\S(?:[^\n]++|\n(?![^\S\n]*+(?:\n|\Z)))*+")
-# These would pass for the end of a cell or a row.
-CELL_BREAKS = str.maketrans("\t\n", "  ")
 # A longer run of empty cells is shortened, so that a stray far column cannot multiply the text.
 MAX_EMPTY_CELLS = 256
 MAX_SPANNED_COLUMNS = 1000
 # Deeper headings and lists are given at this level.
 MAX_LEVEL = 12
+# The address and the LaTeX of plain words, and whether they are code.
+PLAIN: tuple[str | None, str | None, bool] = None, None, False
 
 
 class Writer:
@@ -48,16 +47,18 @@ class Writer:
 
     def add_element(self, element: Element) -> Block | None:
         text, marks = self._inline(element.content, keeps_indent=element.kind == "code")
-        marker = clean_line(element.marker)
+        marker = clean_line(element.marker) if element.marker else None
         if not text and not (element.kind == "figure" and element.picture):
             return None
         if element.kind == "heading":
-            text = text.translate(CELL_BREAKS)
+            text = _on_one_line(text)
         label = f"{marker} " if marker else ""
         follows_item = self.length > self._boundary and element.kind == self.blocks[-1].kind == "item"
         start = self._append(label + text, "\n" if follows_item else GAP) + len(label) if text else self.length
         block = _block(element, element.kind, start, start + len(text), marks)
-        block.marker, block.language, block.latex = marker, clean_line(element.language), clean_line(element.latex)
+        block.marker = marker
+        if element.language or element.latex:
+            block.language, block.latex = clean_line(element.language), clean_line(element.latex)
         if element.kind in ("heading", "item"):
             block.level = block.level or 1
         return self._list(block)
@@ -112,9 +113,10 @@ class Writer:
                 empty = min(column - len(texts), MAX_EMPTY_CELLS)
                 texts += [""] * empty
                 offset += max(empty, 0)
-                marks += _moved(own_marks, offset)
+                if own_marks:
+                    marks += _moved(own_marks, offset)
                 merge[1] = len(texts)
-                texts.append(text.translate(CELL_BREAKS))
+                texts.append(_on_one_line(text))
                 offset += len(text) + 1
                 if cell.rows > 1 or cell.columns > 1:
                     merges.append(merge)
@@ -126,15 +128,15 @@ class Writer:
             text = clean_text(content).rstrip()
             return text.lstrip("\n" if keeps_indent else None), []
         pieces, marks, length = [], [], 0
-        for run in _joined(content):
-            text = clean_text(run.text) if length else clean_text(run.text).lstrip("\n" if keeps_indent else None)
-            start, end = length + len(text) - len(text.lstrip()), length + len(text.rstrip())
-            if start < end:
-                if run.url and (link := self._number_link(run.url, text)) is not None:
+        for words, url, latex, is_code in _joined(content):
+            text = clean_text(words) if length else clean_text(words).lstrip("\n" if keeps_indent else None)
+            if (url or latex or is_code) and (end := length + len(text.rstrip())) > length:
+                start = length + len(text) - len(text.lstrip())
+                if url and (link := self._number_link(url, text)) is not None:
                     marks.append(Mark("link", start, end, link))
-                elif run.latex:
-                    marks.append(Mark("formula", start, end, latex=clean_line(run.latex)))
-                elif run.is_code:
+                elif latex:
+                    marks.append(Mark("formula", start, end, latex=clean_line(latex)))
+                elif is_code:
                     marks.append(Mark("code", start, end))
             pieces.append(text)
             length += len(text)
@@ -157,9 +159,14 @@ class Writer:
 
 def _block(part: Element | Table, kind: BlockKind, start: int, end: int, marks: list[Mark]) -> Block:
     level = part.level and min(max(part.level, 1), MAX_LEVEL)
-    box = [round(edge) for edge in part.box]
-    marks = _moved(marks, start)
+    box = list(map(round, part.box)) if part.box else []
+    marks = _moved(marks, start) if marks else marks
     return Block(kind, start, end, level or None, box=box, continues=part.continues, region=part.region, marks=marks)
+
+
+def _on_one_line(text: str) -> str:
+    """Tabs and line ends would pass for the end of a cell or a row."""
+    return text.replace("\t", " ").replace("\n", " ")
 
 
 def _moved(marks: list[Mark], offset: int) -> list[Mark]:
@@ -168,12 +175,18 @@ def _moved(marks: list[Mark], offset: int) -> list[Mark]:
     return marks
 
 
-def _joined(content: Sequence[str | Run]) -> Iterator[Run]:
+def _joined(content: Sequence[str | Run]) -> Iterator[tuple[str, str | None, str | None, bool]]:
     """Neighbours of one sort become one run, as the pieces of a link that changes its font do."""
-    runs = (Run(run) if isinstance(run, str) else run for run in content)
-    for (url, latex, is_code), group in groupby(runs, key=lambda run: run[1:]):
-        alike = list(group)
-        yield from alike if latex else [Run("".join(run.text for run in alike), url, latex, is_code)]
+    texts: list[str] = []
+    sort = PLAIN
+    for run in content:
+        text, own = (run, PLAIN) if isinstance(run, str) else (run[0], run[1:])
+        if texts and (own != sort or own[1]):
+            yield "".join(texts), *sort
+            texts.clear()
+        texts.append(text)
+        sort = own
+    yield "".join(texts), *sort
 
 
 def _placed(row: Sequence[str | Cell], covered: dict[int, tuple[list[int], int]]) -> Iterator[tuple[int, Cell]]:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
+from mediacrawl_extractors.formats.html.inventory import Tagged
 from mediacrawl_extractors.formats.html.names import Name
 from mediacrawl_extractors.model.blocks import BlockKind
 
@@ -15,8 +17,7 @@ BREAK = "\0"
 Style = tuple[str | None, str | None, bool]
 
 
-@dataclass(slots=True)
-class Block:
+class Block(Struct, gc=False):
     """A paragraph, a heading, a list's item or a whole table."""
 
     kind: BlockKind
@@ -37,7 +38,7 @@ class Block:
     folded: LexborNode | None = None
 
 
-class Box(NamedTuple):
+class Box(Struct, gc=False):
     """An element, as the run of blocks from `start` up to `end`."""
 
     start: int
@@ -59,8 +60,7 @@ class Grid:
     caption: list[Block] = field(default_factory=list)
 
 
-@dataclass(slots=True)
-class Image:
+class Image(Struct, gc=False):
     """A picture without a caption. It stands before the block `at`, and `box` is the least that holds it and text."""
 
     node: LexborNode
@@ -76,3 +76,5 @@ class Layout:
     images: list[Image] = field(default_factory=list)
     # What the first <time> in a block states, by the block's index.
     times: dict[int, str] = field(default_factory=dict)
+    # For the inventory, in the page's order. Hidden elements and those of the head are among them.
+    notable: list[Tagged] = field(default_factory=list)

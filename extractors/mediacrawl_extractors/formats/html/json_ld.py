@@ -5,7 +5,7 @@ import json
 import re
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser
+from mediacrawl_extractors.formats.html.inventory import Inventory
 
 Thing = dict[str, Any]
 
@@ -21,10 +21,12 @@ OPENING = re.compile(r"\{|\[(?=\s*\{)")
 DECODER = json.JSONDecoder(strict=False)
 
 
-def read_documents(page: LexborHTMLParser) -> list[Any]:
+def read_documents(inventory: Inventory) -> list[Any]:
     """Broken JSON-LD is common. It is kept as its text."""
     documents = []
-    for script in page.css('script[type*="ld+json" i]'):
+    for script, _, attributes in inventory.by_tag["script"]:
+        if "ld+json" not in (attributes.get("type") or "").lower():
+            continue
         text, at = script.text().replace("CDATA[", "CDATA ", 1), 0
         while opening := OPENING.search(text, at):
             try:

@@ -9,9 +9,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from mediacrawl_extractors.blocks.scripts import lowered, raised
 from mediacrawl_extractors.formats.html.boxes import BREAK, Block, Box, Image, Layout
 from mediacrawl_extractors.formats.html.grids import Row, cell_of, table_block
+from mediacrawl_extractors.formats.html.inventory import SHAPES, are_dull, is_notable, notable_in
 from mediacrawl_extractors.formats.html.lines import Lines
 from mediacrawl_extractors.formats.html.lists import Numbering
-from mediacrawl_extractors.formats.html.names import BITS, Name, name_of, traits
+from mediacrawl_extractors.formats.html.names import BITS, REMEMBERED_NAMES, Name, name_of, traits
+from mediacrawl_extractors.formats.html.tags import COMMON_TAGS
 from mediacrawl_extractors.formats.html.visibility import (
     AIDS,
     HIDING,
@@ -57,17 +59,18 @@ Handler = Callable[["_Walker", LexborNode, Name, Attributes], Iterator[bool]]
 
 
 def lay_out(page: LexborHTMLParser, folds_menus: bool = False) -> Layout:
-    if page.body is None:
-        return Layout()
-    visible = _Walker(HIDING, folds_menus)
-    visible.walk(page.body)
-    if visible.length < BARE_PAGE and page.css_first("[style*=visibility]"):
+    if (body := page.body) is None:
+        return Layout(notable=notable_in(page.root) if page.root else [])
+    walker = _Walker(HIDING, folds_menus)
+    walker.walk(body)
+    if walker.length < BARE_PAGE and page.css_first("[style*=visibility]"):
         # Some pages keep their whole text invisible until a script has styled it.
         revealed = _Walker(REMOVING, folds_menus)
-        revealed.walk(page.body)
-        if revealed.length > FULL_PAGE:
-            return revealed.layout
-    return visible.layout
+        revealed.walk(body)
+        walker = revealed if revealed.length > FULL_PAGE else walker
+    root, head = body.parent or body, notable_in(page.head) if page.head else []
+    walker.layout.notable[:0] = (root, "html", root.attributes), *head, (body, "body", body.attributes)
+    return walker.layout
 
 
 def unfold(menu: LexborNode) -> Layout:
@@ -85,20 +88,22 @@ class _Walker(Lines):
         self.caption: list[Block] = []
         # The images that no box has claimed yet.
         self.unboxed: list[Image] = []
-        # For each open element: its siblings, name and handler, whether it is a block, and where it began.
-        self.stack: list[tuple[Iterator[LexborNode], Name, Iterator[bool] | None, bool, int, int, int]] = []
+        # For each open element: the node after it, its name and handler, whether it is a block, and where it began.
+        self.stack: list[tuple[LexborNode | None, Name, Iterator[bool] | None, bool, int, int, int]] = []
 
     def walk(self, body: LexborNode) -> None:
         """One loop with its own stack: pages nest deeper than Python recurses, and this is where their time goes."""
-        stack, blocks, boxes, unboxed = self.stack, self.layout.blocks, self.layout.boxes, self.unboxed
-        children: Iterator[LexborNode] = body.iter(include_text=True)
-        stack.append((iter(()), name_of("body"), None, True, 0, 0, 0))
+        stack, unboxed, common_tag = self.stack, self.unboxed, COMMON_TAGS.get
+        blocks, boxes, notable = self.layout.blocks, self.layout.boxes, self.layout.notable
+        following = body.first_child
+        stack.append((None, name_of("body"), None, True, 0, 0, 0))
         # Whether an element has ended since the last text, and whether another has then begun.
         has_ended = is_seam = False
         while stack:
-            for node in children:
+            while (node := following) is not None:
+                following = node.next
                 if (text := node.text_content) is not None:
-                    if length := len(text.strip()):
+                    if not text.isspace() and (length := len(text.strip())):
                         if is_seam and self.pieces:
                             self.part_words(text)
                         self.add(text, length)
@@ -106,47 +111,46 @@ class _Walker(Lines):
                         self.pieces.append(text)
                     has_ended = is_seam = False
                     continue
-                if (tag := node.tag or "") in UNSEEN:
-                    continue
-                if not self.pieces and node.first_child is None and tag not in SHOWN_EMPTY and self.kind != "code":
+                tag, child = common_tag(node.tag_id) or node.tag or "", node.first_child
+                if tag in UNSEEN:
+                    notable += notable_in(node)
                     continue
                 if RARER_ATTRIBUTES.isdisjoint(attributes := node.attributes):
-                    name, is_block, handler = _plan(tag, attributes.get("class"))
+                    name, is_block, handler, is_noted = _plan(tag, attributes.get("class"))
+                elif is_hidden(attributes, self.hiding):
+                    notable += notable_in(node)
+                    continue
                 else:
-                    get = attributes.get
-                    role = get("role") or get("itemprop") or get("epub:type")
-                    role = "concealed" if get("aria-hidden") == "true" and not role else role
-                    identifier = get("data-testid") or get("id") if tag not in UNNAMED else None
-                    name, is_block, handler = _plan(tag, get("class"), identifier, role)
-                    if "style" in attributes or "hidden" in attributes:
-                        if is_hidden(attributes, self.hiding):
-                            continue
-                        if tag == "span" and SHIFT.search(get("style") or ""):
-                            handler = _Walker._shifted
-                if self.kind == "code" and tag != "br":
-                    handler, is_block = _Walker._in_code, False
+                    name, is_block, handler, is_noted = _full_plan(tag, attributes)
+                if is_noted or (not are_dull(attributes) and tag not in SHAPES):
+                    notable.append((node, tag, attributes))
+                if self.kind == "code":
+                    if tag != "br":
+                        handler, is_block = _Walker._in_code, False
+                elif child is None and not self.pieces and tag not in SHOWN_EMPTY:
+                    continue
                 if is_block and self.pieces:
                     self.end()
                 start, images = len(blocks), len(unboxed)
                 if (running := handler and handler(self, node, name, attributes)) and not next(running, False):
+                    if child is not None:
+                        notable += (each for inner in node.iter() for each in notable_in(inner))
                     continue
-                stack.append((children, name, running, is_block, start, self.length, images))
-                children = (node.template_fragments()[0] if tag == "template" else node).iter(include_text=True)
+                stack.append((following, name, running, is_block, start, self.length, images))
+                following = node.template_fragments()[0].first_child if tag == "template" else child
                 is_seam = has_ended
-                break
-            else:
-                children, name, running, is_block, start, length, images = stack.pop()
-                if is_block and self.pieces:
-                    self.end()
-                if running:
-                    next(running, False)
-                if len(blocks) > start and (is_block or not self.pieces):
-                    boxes.append(box := Box(start, len(blocks), name))
-                    while len(unboxed) > images:
-                        unboxed.pop().box = box
-                elif self.pieces:
-                    self.inline.append((self.length - length, name))
-                has_ended = True
+            following, name, running, is_block, start, length, images = stack.pop()
+            if is_block and self.pieces:
+                self.end()
+            if running:
+                next(running, False)
+            if len(blocks) > start and (is_block or not self.pieces):
+                boxes.append(box := Box(start, len(blocks), name))
+                while len(unboxed) > images:
+                    unboxed.pop().box = box
+            elif self.pieces:
+                self.inline.append((self.length - length, name))
+            has_ended = True
 
     def _as(self, kind: BlockKind) -> Iterator[bool]:
         outer, self.kind = self.kind, kind
@@ -251,7 +255,10 @@ class _Walker(Lines):
         yield False
 
     def _template(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        noted = len(self.layout.notable)
         yield "shadowrootmode" in attributes
+        # Its content is no part of the tree, and has an inventory of its own.
+        del self.layout.notable[noted:]
 
     def _aid(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         if not is_aid(node, name.classes.split()):
@@ -363,11 +370,23 @@ HANDLERS: dict[str, Handler] = {
 }  # fmt: skip
 
 
-@lru_cache(maxsize=16384)
-def _plan(
-    tag: str, classes: str | None = None, identifier: str | None = None, role: str | None = None
-) -> tuple[Name, bool, Handler | None]:
-    """An element's name, whether it is a block, and its handler."""
+# An element's name, whether it is a block, its handler, and whether it belongs in the inventory.
+Plan = tuple[Name, bool, Handler | None, bool]
+
+
+def _full_plan(tag: str, attributes: Attributes) -> Plan:
+    get = attributes.get
+    role = get("role") or get("itemprop") or get("epub:type")
+    role = "concealed" if get("aria-hidden") == "true" and not role else role
+    identifier = get("data-testid") or get("id") if tag not in UNNAMED else None
+    plan = _plan(tag, get("class"), identifier, role)
+    if tag == "span" and "style" in attributes and SHIFT.search(get("style") or ""):
+        return plan[0], plan[1], _Walker._shifted, plan[3]
+    return plan
+
+
+@lru_cache(REMEMBERED_NAMES)
+def _plan(tag: str, classes: str | None = None, identifier: str | None = None, role: str | None = None) -> Plan:
     name, labels = name_of(tag, classes, identifier, role), classes.split() if classes else []
     is_block, handler = tag in BLOCKS or role in ("tab", "heading"), HANDLERS.get(tag)
     if not MAYBE_AIDS.isdisjoint(labels):
@@ -383,4 +402,4 @@ def _plan(
             handler = _Walker._figure
         elif is_block and name.traits & BITS["note"]:
             handler = _Walker._note
-    return name, is_block, handler
+    return name, is_block, handler, is_notable(tag, classes)

@@ -71,7 +71,7 @@ class Lines:
             text = text.rstrip().lstrip("\n")
         elif BREAK in text:
             text = "\n".join([" ".join(line.split()) for line in text.split(BREAK)]).strip()
-        else:
+        elif not (text := text.strip()).isprintable() or "  " in text:
             text = " ".join(text.split())
         if (length := self.length - self._start) and text.strip("\u200b\u200c\u200d\ufeff\xad "):
             block = Block(kind, text, pieces, self.styles, self._linked / length, self._anchored / length)

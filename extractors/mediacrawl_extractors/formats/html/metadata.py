@@ -3,12 +3,14 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.formats.html.authors import stated_names
 from mediacrawl_extractors.formats.html.boxes import Block
+from mediacrawl_extractors.formats.html.inventory import Inventory
 from mediacrawl_extractors.formats.html.json_ld import Graph, read_documents
 from mediacrawl_extractors.formats.html.ownership import is_elsewhere, is_of_other_item, is_of_picture
 from mediacrawl_extractors.formats.html.titles import choose_title, key_of, shown_site_names
@@ -45,19 +47,21 @@ DATED_PATH = re.compile(r"/((?:19|20)\d\d)[/-]([01]\d)(?:[/-]([0-3]\d)[/_-]|/)(?
 MAX_MARKED = 12
 
 
-def read_metadata(page: LexborHTMLParser, blocks: list[Block], record: Record, url: str | None = None) -> list[str]:
+def read_metadata(
+    page: LexborHTMLParser, inventory: Inventory, blocks: list[Block], record: Record, url: str | None = None
+) -> list[str]:
     """Returns the names that the site gives itself."""
-    tags, documents = _meta_tags(page), read_documents(page)
+    tags, documents = _meta_tags(inventory), read_documents(inventory)
     graph = Graph(documents)
     known = {DUBLIN_CORE.sub("dc.", name): values for name, values in tags.items()}
 
     def meta(*names: str) -> list[str]:
         return [value for name in names for value in known.get(name, ())]
 
-    window = _first(node.text() for node in page.css("title:not(svg title)")) or ""
+    window = _first(node.text() for node, _, _ in inventory.by_tag["title"] if not _is_drawn(node)) or ""
     sites = meta("og:site_name", "application-name") + graph.site_names()
     titles = graph.says("headline")[:1] + [html.unescape(title) for title in meta(*TITLES)]
-    record.title = choose_title(titles, window, blocks, sites + shown_site_names(blocks, _addresses(page, url)))
+    record.title = choose_title(titles, window, blocks, sites + shown_site_names(blocks, _addresses(inventory, url)))
     root = page.root.attributes if page.root else {}
     record.language = _first([root.get("lang"), root.get("xml:lang")], meta(*LANGUAGES), graph.says("inLanguage"))
     credits = [graph.says("author") or graph.says("creator"), *map(meta, AUTHORS)]
@@ -72,12 +76,16 @@ def read_metadata(page: LexborHTMLParser, blocks: list[Block], record: Record, u
         meta(*CREATED),
         graph.says("uploadDate"),
         graph.says("dateCreated"),
-        _marked_dates(page, '[itemprop~="datePublished"], time[pubdate], .dt-published'),
+        _marked_dates(_published(page)),
     )
     record.modified = _date(
-        graph.says("dateModified"), meta(*MODIFIED), _marked_dates(page, '[itemprop~="dateModified"]')
+        graph.says("dateModified"),
+        meta(*MODIFIED),
+        _marked_dates(node for node, _, _ in inventory.with_property("dateModified")),
     )
-    licences = (node.attributes.get("href") for node in page.css('[rel~="license" i]') if not is_of_picture(node))
+    licences = (
+        attributes.get("href") for node, _, attributes in inventory.related("license") if not is_of_picture(node)
+    )
     record.license = _first(licences, graph.licences(), meta(*LICENCES))
     plain_tags = {name: values[0] if len(values) == 1 else values for name, values in tags.items()}
     robots = re.split(r"[,;\s]+", re.sub(r":\s+", ":", ",".join(meta("robots", "mediacrawl")).lower()))
@@ -87,27 +95,40 @@ def read_metadata(page: LexborHTMLParser, blocks: list[Block], record: Record, u
     return sites
 
 
-def date_in_address(page: LexborHTMLParser, url: str | None) -> str | None:
-    found = (DATED_PATH.search(address) for address in _addresses(page, url))
+def date_in_address(inventory: Inventory, url: str | None) -> str | None:
+    found = (DATED_PATH.search(address) for address in _addresses(inventory, url))
     return _date("-".join(filter(None, match.groups())) for match in found if match)
 
 
-def _addresses(page: LexborHTMLParser, url: str | None) -> list[str]:
-    stated = (node.attributes for node in page.css('link[rel="canonical"], meta[property="og:url"]'))
-    return list(filter(None, [url, *(each.get("href") or each.get("content") for each in stated)]))
+def _addresses(inventory: Inventory, url: str | None) -> list[str]:
+    canonical = [attributes.get("href") for _, tag, attributes in inventory.related("canonical") if tag == "link"]
+    shared = [each.get("content") for _, _, each in inventory.by_tag["meta"] if each.get("property") == "og:url"]
+    return list(filter(None, [url, *canonical, *shared]))
 
 
-def _marked_dates(page: LexborHTMLParser, selector: str) -> Iterator[str]:
-    for node in page.css(selector)[:MAX_MARKED]:
+def _is_drawn(title: LexborNode) -> bool:
+    """Whether it is that of an SVG picture."""
+    holder = title.parent
+    while holder and holder.tag != "svg":
+        holder = holder.parent
+    return holder is not None
+
+
+def _published(page: LexborHTMLParser) -> Iterator[LexborNode]:
+    """The page is searched only if they are asked for."""
+    yield from page.css('[itemprop~="datePublished"], time[pubdate], .dt-published')
+
+
+def _marked_dates(nodes: Iterable[LexborNode]) -> Iterator[str]:
+    for node in islice(nodes, MAX_MARKED):
         if not is_elsewhere(node):
             yield from filter(None, (*map(node.attributes.get, ("datetime", "content", "title")), node.text()))
 
 
-def _meta_tags(page: LexborHTMLParser) -> dict[str, list[str]]:
+def _meta_tags(inventory: Inventory) -> dict[str, list[str]]:
     tags: dict[str, list[str]] = {}
-    for node in page.css("meta[content]"):
-        attributes = node.attributes
-        if (content := (attributes["content"] or "").strip()) and not (
+    for node, _, attributes in inventory.by_tag["meta"]:
+        if (content := (attributes.get("content") or "").strip()) and not (
             attributes.get("itemprop") in OWN_PROPERTIES and is_of_other_item(node)
         ):
             names = filter(None, map(attributes.get, ("property", "name", "http-equiv", "itemprop")))

@@ -1,8 +1,9 @@
 """What an element's tag, role, classes and id say about it."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 # Each trait with the words that give it. "<nav>" is a tag, "@main" a role or an itemprop, and the rest are words that
 # are common in the classes and ids of the web at large. The model of the main text must be retrained after a change.
@@ -61,6 +62,8 @@ for _trait, _words in TRAITS.items():
 DESCRIBING_CLASS = re.compile(r"(?:has|no|with|is|tag|category|overflow)-|.*[:\[]")
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 MAX_CLASSES, MAX_CLASS_LENGTH = 16, 80
+# A site's templates repeat from page to page. They have over a hundred names, and a crawl takes many sites in turn.
+REMEMBERED_NAMES = 50_000
 # The ids of other elements, such as headings and sections, are made from the words of a heading.
 NAMED_BY_ID = frozenset({"div", "ul", "ol", "td", "table", "form", "aside", "nav", "header", "footer"})
 TEXT_TAGS = frozenset({
@@ -69,8 +72,7 @@ TEXT_TAGS = frozenset({
 })  # fmt: skip
 
 
-@dataclass(slots=True, eq=False)
-class Name:
+class Name(Struct, eq=False, gc=False):
     tag: str
     classes: str
     words: tuple[str, ...]
@@ -106,17 +108,17 @@ def name_of(tag: str, classes: str | None = None, identifier: str | None = None,
 OF_A_TEXT = traits("passage", "warning", "note", "figure", "caption", "tab")
 
 
-# A site's templates repeat, within a page and from page to page.
-@lru_cache(maxsize=16384)
+@lru_cache(REMEMBERED_NAMES)
 def _read_label(label: str) -> tuple[tuple[str, ...], int]:
     if label[0] in "<@":
         return (label,), WORD_BITS.get(label, 0)
     if len(label) > MAX_CLASS_LENGTH or DESCRIBING_CLASS.match(label):
         return (), 0
-    words = [word.lower() for word in WORD.findall(label)]
+    words = WORD.findall(label) if label.islower() else [word.lower() for word in WORD.findall(label)]
     if len(words) > 1:
         words.append(words[-2] + words[-1])
     found = 0
     for word in words:
-        found |= WORD_BITS.get(word, 0)
+        if word in WORD_BITS:
+            found |= WORD_BITS[word]
     return tuple(words), found

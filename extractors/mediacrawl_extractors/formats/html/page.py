@@ -7,6 +7,7 @@ from mediacrawl_extractors.formats.html.content.clues import read_clues
 from mediacrawl_extractors.formats.html.content.regions import sort_blocks
 from mediacrawl_extractors.formats.html.fields import read_fields
 from mediacrawl_extractors.formats.html.fragments import text_of
+from mediacrawl_extractors.formats.html.inventory import Inventory
 from mediacrawl_extractors.formats.html.layout import lay_out
 from mediacrawl_extractors.formats.html.links import read_links
 from mediacrawl_extractors.formats.html.metadata import date_in_address, read_metadata
@@ -27,17 +28,18 @@ def read(source: Source, draft: Draft) -> None:
     is_xhtml = "xhtml" in (content_type or source.suffix)
     page, record = parse(decode_page(source.read(), content_type, source.url), is_xhtml), draft.record
     layout = lay_out(page, folds_menus=True)
+    inventory = Inventory(layout.notable)
     read_fields(page, source.selectors, draft)
-    sites = read_metadata(page, layout.blocks, record, source.url)
-    sorting = sort_blocks(layout, read_clues(page, record))
+    sites = read_metadata(page, inventory, layout.blocks, record, source.url)
+    sorting = sort_blocks(layout, read_clues(inventory, record))
     read_byline(page, layout, sorting, sites, record)
-    record.created = record.created or date_in_address(page, source.url)
-    read_links(page, draft)
+    record.created = record.created or date_in_address(inventory, source.url)
+    read_links(page, inventory, draft)
     if source.suffix in EXPORT_SUFFIXES:
         draft.add_sections(CONVERTER.parts(layout), with_opening=False)
     else:
         regions = [region if region == "main" or draft.options.whole_page else None for region in sorting.regions]
         draft.add_sections(CONVERTER.parts(layout, regions), with_opening=False)
         record.comments = text_of(CONVERTER.parts(Layout([layout.blocks[at] for at in sorting.comments]))) or None
-    if not source.rendered and is_shell(page):
+    if not source.rendered and is_shell(page, inventory):
         draft.missing("needs_rendering", "its content is built by script, and it was not rendered")

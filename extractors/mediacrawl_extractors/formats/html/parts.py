@@ -59,7 +59,7 @@ class Converter:
     def _figures(self, images: list[Image], regions: Sequence[Region | None]) -> Iterator[Element]:
         seen = set()
         for image in images:
-            start, end = image.box[:2] if image.box else (0, len(regions))
+            start, end = (image.box.start, image.box.end) if image.box else (0, len(regions))
             beside = regions[max(image.at - 1, start) : min(image.at + 1, end)]
             region: Region | None = "main" if "main" in beside or not regions else next(filter(None, beside), None)
             if not region:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from mediacrawl_extractors.formats.html.inventory import Inventory
+
 # Bytes of text outside the furniture from which a page counts as having content, whatever its scripts do.
 ENOUGH_TEXT = 200
 # A page whose main element stands empty needs more: notices and banners alone come to that much.
@@ -24,8 +26,8 @@ FURNITURE_NAME = re.compile(r"(?<![a-z])(nav|navbar|navigation|menu|sidebar|foot
 HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 
 
-def is_shell(page: LexborHTMLParser) -> bool:
-    if not any(map(_is_executable, page.css("script"))):
+def is_shell(page: LexborHTMLParser, inventory: Inventory) -> bool:
+    if not any(_is_executable(script) for script, _, _ in inventory.by_tag["script"]):
         return False
     content, size = [], 0
     for text, is_heading in _content(page):

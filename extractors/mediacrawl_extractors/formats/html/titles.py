@@ -9,6 +9,7 @@ SEPARATOR = re.compile(r"(\s[-–—·•»:/@]{1,2}\s|\s?[|｜]\s?|\s?_(?=[^\x0
 HOME = re.compile(r"(?:https?://[^/?#]+/?|/|(?:\.\./)+)(?:index\.\w+)?")
 HOST = re.compile(r"https?://(?:www\.)?([^/?#:]+)")
 COPYRIGHT = re.compile(r"(?:©|\(c\)|copyright)[\s©\d,–-]*([^.,|\n]{2,60})", re.IGNORECASE)
+NOT_LETTERS = re.compile(r"[\W_]+")
 # So many blocks at each end of a page are searched for the site's name, and so many headings for the title.
 EDGE_BLOCKS, MAX_HEADINGS = 12, 12
 
@@ -39,7 +40,7 @@ def shown_site_names(blocks: list[Block], addresses: list[str]) -> list[str]:
 
 
 def key_of(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
+    return NOT_LETTERS.sub("", name.casefold())
 
 
 def _leads_home(block: Block) -> bool:

@@ -28,7 +28,7 @@ ANCHOR_SIGNS = "¶#§🔗⚓︎\u200b\uf0c1 \n\t\xa0"
 
 
 def is_hidden(attributes: dict[str, str | None], hiding: re.Pattern[str]) -> bool:
-    if "hidden" not in attributes and not hiding.search(attributes.get("style") or ""):
+    if "hidden" not in attributes and not ("style" in attributes and hiding.search(attributes["style"] or "")):
         return False
     # What is only folded away, or still on its way into place, is content.
     return not (

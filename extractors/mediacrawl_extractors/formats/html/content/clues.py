@@ -3,9 +3,8 @@
 import re
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser
-
 from mediacrawl_extractors.formats.html.boxes import Block
+from mediacrawl_extractors.formats.html.inventory import Inventory
 from mediacrawl_extractors.formats.html.json_ld import Graph
 from mediacrawl_extractors.model import Record
 
@@ -39,9 +38,9 @@ class Clues(NamedTuple):
         return -max(matches)[-1] if matches else None
 
 
-def read_clues(page: LexborHTMLParser, record: Record) -> Clues:
+def read_clues(inventory: Inventory, record: Record) -> Clues:
     """Call it after `read_metadata`."""
-    stated = [item.attributes["itemtype"] or "" for item in page.css("[itemtype]")]
+    stated = [attributes.get("itemtype") or "" for _, _, attributes in inventory.items]
     stated += [Graph(record.raw.get("json_ld", [])).types(), str(record.raw.get("meta", {}).get("og:type"))]
     types = " ".join(stated)
     return Clues(record.title or "", record.description or "", [bool(kind.search(types)) for kind in PAGE_TYPES])

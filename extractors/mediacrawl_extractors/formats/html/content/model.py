@@ -5,7 +5,8 @@ network each judge every block. They err in different ways, so their mean is bet
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from itertools import repeat
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +16,7 @@ from mediacrawl_extractors.formats.html.content.forest import Forest
 from mediacrawl_extractors.formats.html.content.network import Network
 from mediacrawl_extractors.formats.html.content.survey import Survey, as_bytes, positions, shifted
 from mediacrawl_extractors.formats.html.content.tree import Array
+from mediacrawl_extractors.formats.html.names import REMEMBERED_NAMES
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 # So many blocks at a time keep the work within the processor's cache.
@@ -32,13 +34,13 @@ class Lexicon:
 
     def __post_init__(self) -> None:
         # A pair of weights as one complex number sums in one step.
-        self._by_name = dict(zip(self.names, (self.name_weights[0] + 1j * self.name_weights[1]).tolist(), strict=True))
+        weight = dict(zip(self.names, (self.name_weights[0] + 1j * self.name_weights[1]).tolist(), strict=True)).get
+        self._weigh = lru_cache(REMEMBERED_NAMES)(lambda name: sum(map(weight, name.words, repeat(0j)), 0j))
 
     def features(self, survey: Survey, reads_words: bool = True) -> Array:
         """Training hides the words of some pages, so that the model can do without, as in other languages."""
-        tree, weight = survey.tree, self._by_name.get
-        known = {name: sum(filter(None, map(weight, name.words))) for name in dict.fromkeys(tree.names)}
-        boxes = np.array([known[name] for name in tree.names], dtype=complex)
+        tree = survey.tree
+        boxes = np.fromiter(map(self._weigh, tree.names), complex, len(tree.names))
         share, gain = (np.bincount(tree.box_nodes, part, tree.size) for part in (boxes.real, boxes.imag))
         places = positions(self.words if reads_words else self.words[:0], survey.words)
         weights = np.where(places >= 0, self.word_weights[places], 0)

@@ -1,5 +1,7 @@
 """Chooses the main content from the model's chances. What the markup says plainly is not overruled by a guess."""
 
+from functools import cache
+
 import numpy as np
 
 from mediacrawl_extractors.formats.html.content.survey import KINDS, Survey
@@ -58,14 +60,16 @@ class Selection:
 
     def has(self, *traits: str) -> Array:
         """For each block, whether it lies in an element with one of the traits that is not most of the content."""
-        return np.asarray(~self.holds_most[self._nearest(*traits)])
+        return np.asarray(~self.holds_most.take(self._nearest(*traits)))
 
     def _holders(self) -> Array:
         held = self.tree.totals(self.chances**2 * self.survey.size)
         return np.append(held > MOST * held[-1], True)
 
     def _nearest(self, *traits: str) -> Array:
-        return np.asarray(self.survey.nearest[[ROWS[trait] for trait in traits]].min(axis=0))
+        nearest = self.survey.nearest
+        nodes: Array = nearest.take(_rows(traits), axis=0).min(axis=0) if traits[1:] else nearest[ROWS[traits[0]]]
+        return nodes
 
     def _after(self, trait: str) -> Array:
         """For each block, the first from it on that lacks the trait."""
@@ -151,3 +155,8 @@ class Selection:
         anchored = np.append(tree.totals(survey.anchored * survey.size) / survey.node_size, 0)
         is_listed = np.convolve(is_entry, [1, 1, 1])[1:-1] > 1
         return np.asarray((anchored[self._nearest("contents", "trail")] > 0.5) | (is_entry & is_listed))
+
+
+@cache
+def _rows(traits: tuple[str, ...]) -> Array:
+    return np.array([ROWS[trait] for trait in traits])

@@ -3,12 +3,16 @@
 The model must be retrained after any change here. Sizes are in UTF-8 bytes, which evens out dense scripts.
 """
 
+import struct
+from functools import lru_cache
+from zlib import crc32
+
 import numpy as np
 
 from mediacrawl_extractors.formats.html.boxes import Block, Layout
 from mediacrawl_extractors.formats.html.content.clues import Clues
 from mediacrawl_extractors.formats.html.content.tree import Array, Tree
-from mediacrawl_extractors.formats.html.names import BITS
+from mediacrawl_extractors.formats.html.names import BITS, REMEMBERED_NAMES, Name
 
 KINDS = {
     "paragraph": 0,
@@ -50,7 +54,9 @@ class Survey:
         self.heading = np.maximum.accumulate(np.arange(tree.count) * self.is_heading)
         self.node_size = tree.totals(self.size)
         # Nodes that were made from one template have the same shape.
-        self.shape, tags = _shapes(tree)
+        self.shape, tags, traits = _read_names(tree)
+        # For each trait and each block: the nearest node with that trait, or one past the root.
+        self.nearest = tree.nearest(traits)
         text = self._read_openings(blocks, clues)
         # For each block, the first that has its text.
         firsts: dict[str, int] = {}
@@ -135,17 +141,7 @@ class Survey:
 
     def _traits(self) -> Array:
         """For each trait, how much of the page the nearest element with it holds. A large one is often misnamed."""
-        tree = self.tree
-        # For each trait and each block: the nearest node with that trait, or one past the root.
-        self.nearest = np.full((len(BITS), tree.count), tree.size)
-        nodes = tree.box_nodes[::-1]
-        boxes = zip(tree.names[::-1], tree.start[nodes].tolist(), tree.end[nodes].tolist(), nodes.tolist(), strict=True)
-        for name, start, end, node in boxes:
-            bits = name.traits
-            while bits:
-                self.nearest[(last := bits.bit_length() - 1), start:end] = node
-                bits ^= 1 << last
-        shares: Array = np.append(0.4 + 0.6 * np.sqrt(self.node_size / self.node_size[-1]), 0)[self.nearest]
+        shares: Array = np.append(0.4 + 0.6 * np.sqrt(self.node_size / self.node_size[-1]), 0).take(self.nearest)
         return shares
 
 
@@ -159,19 +155,20 @@ def _measures(block: Block) -> tuple[float, ...]:
     return size, block.linked, block.anchored, kind, ending, address, len(block.styles)
 
 
-def _shapes(tree: Tree) -> tuple[Array, Array]:
-    """For each node: a number for its outermost element's tag and first class, and its sort of tag."""
-    numbers: dict[tuple[str, str], int] = {}
-    known = {
-        name: numbers.setdefault((name.tag, name.classes.partition(" ")[0]), len(numbers) + 1)
-        for name in dict.fromkeys(tree.names)
-    }
-    of_box = np.array([known[name] for name in tree.names])
-    shapes, tags = np.zeros(tree.size, np.int64), np.zeros(tree.size)
-    np.put(shapes, tree.box_nodes, of_box)
-    sorts = np.array([0, *(TAGS.get(tag, 0) for tag, _ in numbers)])[of_box]
-    np.maximum.at(tags, tree.box_nodes, sorts.astype(float))
-    return shapes << 32, tags
+def _read_names(tree: Tree) -> tuple[Array, Array, Array]:
+    """For each node: a number for its outermost element's tag and first class, its sort of tag, and its traits."""
+    of_box = np.frombuffer(b"".join(map(_numbers_of, tree.names)), "<i8").reshape(-1, 3).T
+    shapes, tags, bits = np.zeros((3, tree.size), "<i8")
+    shapes.put(tree.box_nodes, of_box[0])
+    np.maximum.at(tags, tree.box_nodes, of_box[1])
+    np.bitwise_or.at(bits, tree.box_nodes, of_box[2])
+    return shapes << 32, tags, np.unpackbits(bits.view(np.uint8).reshape(-1, 8), 1, len(BITS), "little")
+
+
+@lru_cache(REMEMBERED_NAMES)
+def _numbers_of(name: Name) -> bytes:
+    shape = crc32(f"{name.tag} {name.classes.partition(' ')[0]}".encode()) >> 1
+    return struct.pack("<3q", shape, TAGS.get(name.tag, 0), name.traits)
 
 
 def positions(known: Array, wanted: Array) -> Array:

@@ -17,8 +17,10 @@ class Tree:
         self.count = count = len(layout.blocks)
         ranges: dict[tuple[int, int], int] = {}
         nodes = [
-            start if end - start == 1 else ranges.setdefault((start, end), count + len(ranges))
-            for start, end, _ in layout.boxes
+            start
+            if (end := box.end) - (start := box.start) == 1
+            else ranges.setdefault((start, end), count + len(ranges))
+            for box in layout.boxes
         ]
         ranges.setdefault((0, count), count + len(ranges))
         # For each box, its node and its name.
@@ -54,6 +56,16 @@ class Tree:
         for _ in range(5):
             values, above = np.minimum(values, values.take(above, axis=-1)), above[above]
         return values[..., : self.count]
+
+    def nearest(self, marks: Array) -> Array:
+        """For each column of the nodes' marks and each block: the lowest node on its path that has one, else `size`."""
+        nodes = np.where(marks, np.arange(self.size, dtype=np.int32)[:, None], np.int32(self.size))
+        above = self.parent
+        while True:
+            np.minimum(nodes, nodes.take(above, axis=0), out=nodes)
+            if above.min() == self.size - 1:
+                return np.ascontiguousarray(nodes[: self.count].T)
+            above = above[above]
 
     def outermost(self, is_allowed: Array) -> Array:
         """For each block, the highest node that it reaches by climbing through allowed nodes."""

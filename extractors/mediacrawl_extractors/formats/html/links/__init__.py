@@ -6,9 +6,9 @@ from ada_url import join_url, normalize_url
 from selectolax.lexbor import LexborHTMLParser
 
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.html.inventory import Inventory, notable_in
 from mediacrawl_extractors.formats.html.links.attributes import in_attributes
-from mediacrawl_extractors.formats.html.links.elements import READERS, Elements
-from mediacrawl_extractors.formats.html.links.inventory import Inventory
+from mediacrawl_extractors.formats.html.links.elements import Elements
 from mediacrawl_extractors.formats.html.links.listing import list_links
 from mediacrawl_extractors.formats.html.links.meta_tags import in_meta_tags
 from mediacrawl_extractors.formats.html.links.microdata import read_items
@@ -20,9 +20,8 @@ EMBEDDED = ("image", "audio", "video", "track", "embed", "frame", "player")
 MAX_SHADOW_DEPTH = 32
 
 
-def read_links(page: LexborHTMLParser, draft: Draft) -> None:
+def read_links(page: LexborHTMLParser, inventory: Inventory, draft: Draft) -> None:
     """Call it after `read_metadata`, whose JSON-LD it uses."""
-    inventory = Inventory(page, READERS)
     if hrefs := [attributes["href"] for _, _, attributes in inventory.by_tag["base"] if "href" in attributes]:
         _set_base(hrefs[0] or "", draft)
     pointers = _in_markup(page, inventory, draft)
@@ -35,8 +34,12 @@ def read_links(page: LexborHTMLParser, draft: Draft) -> None:
 
 def read_embedded(fragment: LexborHTMLParser, draft: Draft) -> None:
     """Lists the media in a piece of HTML, such as a feed's item."""
-    pointers = _in_markup(fragment, Inventory(fragment, READERS), draft)
+    pointers = _in_markup(fragment, _inventory_of(fragment), draft)
     list_links([pointer for pointer in pointers if pointer.role in EMBEDDED], draft)
+
+
+def _inventory_of(fragment: LexborHTMLParser) -> Inventory:
+    return Inventory(notable_in(fragment.root) if fragment.root else [])
 
 
 def _set_base(href: str, draft: Draft) -> None:
@@ -56,7 +59,7 @@ def _in_markup(page: LexborHTMLParser, inventory: Inventory, draft: Draft, depth
             draft.missing("too_large", f"links in templates nested over {MAX_SHADOW_DEPTH} deep are left out")
         elif "=" in (content := (template.html or "").partition(">")[2].removesuffix("</template>")):
             fragment = LexborHTMLParser(content)
-            inner = _in_markup(fragment, Inventory(fragment, READERS), draft, depth + 1)
+            inner = _in_markup(fragment, _inventory_of(fragment), draft, depth + 1)
             for pointer in inner:
                 pointer.guessed |= not is_shadow_root
                 pointer.work = pointer.work and hash((template.mem_id, pointer.work))

@@ -12,11 +12,11 @@ from mediacrawl_extractors.addresses import (
     role_by_key,
     role_by_name,
 )
+from mediacrawl_extractors.formats.html.inventory import HANDLERS, PLAYER_IDS, Inventory
 from mediacrawl_extractors.formats.html.links.backgrounds import backgrounds
 from mediacrawl_extractors.formats.html.links.captions import caption_in
 from mediacrawl_extractors.formats.html.links.decoration import is_named_as_decoration
 from mediacrawl_extractors.formats.html.links.elements import Elements
-from mediacrawl_extractors.formats.html.links.inventory import HANDLERS, PLAYER_IDS, Inventory
 from mediacrawl_extractors.formats.html.links.players import is_elsewhere, player_by_id
 from mediacrawl_extractors.formats.html.links.pointer import Pointer, label_of
 from mediacrawl_extractors.formats.html.links.scripts import in_code, in_handler, in_menu

@@ -6,7 +6,7 @@ from functools import cached_property
 from selectolax.lexbor import LexborNode
 
 from mediacrawl_extractors.dates import iso_date
-from mediacrawl_extractors.formats.html.links.inventory import Tagged
+from mediacrawl_extractors.formats.html.inventory import Tagged
 from mediacrawl_extractors.formats.html.links.pointer import is_file
 from mediacrawl_extractors.formats.html.links.words import paragraphs_of, shown_text
 from mediacrawl_extractors.formats.html.pictures import Attributes

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from mediacrawl_extractors.addresses import MEDIA_ROLES, ending_of, is_player, role_by_name
+from mediacrawl_extractors.formats.html.inventory import Inventory
 from mediacrawl_extractors.formats.html.links.backgrounds import backgrounds
 from mediacrawl_extractors.formats.html.links.captions import caption_in, find_captions, words_in
 from mediacrawl_extractors.formats.html.links.decoration import (
@@ -16,7 +17,6 @@ from mediacrawl_extractors.formats.html.links.decoration import (
     is_decoration,
     is_named_as_decoration,
 )
-from mediacrawl_extractors.formats.html.links.inventory import Inventory
 from mediacrawl_extractors.formats.html.links.players import frame_role
 from mediacrawl_extractors.formats.html.links.pointer import (
     ALT_OF_THUMBNAIL,
@@ -57,8 +57,9 @@ class Elements:
         self.captions = find_captions(inventory.captions)
         # The first pointer of each link and picture.
         self.by_node: dict[int, Pointer] = {}
-        for node, tag, attributes in inventory.pointing:
-            READERS[tag](self, node, attributes)
+        for node, tag, attributes in inventory.elements:
+            if tag in READERS:
+                READERS[tag](self, node, attributes)
 
     @cached_property
     def _in_margins(self) -> set[int]:

@@ -4,8 +4,8 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from mediacrawl_extractors.formats.html.inventory import Tagged
 from mediacrawl_extractors.formats.html.json_ld import Thing
-from mediacrawl_extractors.formats.html.links.inventory import Tagged
 from mediacrawl_extractors.formats.html.links.pointer import is_file
 from mediacrawl_extractors.formats.html.links.words import paragraphs_of, shown_text
 from mediacrawl_extractors.formats.html.pictures import picture_of

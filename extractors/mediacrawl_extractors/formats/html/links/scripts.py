@@ -15,9 +15,9 @@ from mediacrawl_extractors.addresses import (
     unescaped,
     with_plain_marks,
 )
+from mediacrawl_extractors.formats.html.inventory import Tagged
 from mediacrawl_extractors.formats.html.links.captions import words_in
 from mediacrawl_extractors.formats.html.links.decoration import is_named_as_decoration
-from mediacrawl_extractors.formats.html.links.inventory import Tagged
 from mediacrawl_extractors.formats.html.links.players import is_elsewhere
 from mediacrawl_extractors.formats.html.links.pointer import Pointer
 from mediacrawl_extractors.formats.html.pictures import Attributes
