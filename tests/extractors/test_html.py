@@ -1,10 +1,13 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mediacrawl_extractors.dispatch import extract
+from mediacrawl_extractors.formats.html.inventory import notable_in
+from mediacrawl_extractors.formats.html.layout import lay_out
+from mediacrawl_extractors.formats.html.parsing import parse
 from mediacrawl_extractors.source import Source
 
 PROSE = "The tide turned at noon, and the boats came home one after another with their holds full. " * 3
@@ -163,6 +166,37 @@ def test_items_named_like_adverts_are_content_when_they_make_the_page():
 
 def test_a_text_that_waits_for_a_script_to_show_it_is_read():
     assert openings(read(f'<div style="visibility: hidden">{paragraphs(*"abcde")}</div>')) == list("abcde")
+
+
+def test_a_hidden_wrapper_of_most_of_the_page_is_read_unless_it_is_a_dialog():
+    wrapped = f'<p>Free delivery on all orders<div {{}} style="display: none">{paragraphs(*"abcde")}<p hidden>No</div>'
+    assert PROSE[:40] in read(wrapped.format("class=gate")).text
+    assert "No" not in read(wrapped.format("class=gate")).text.split()
+    assert read(wrapped.format("class=terms-modal")).text == "Free delivery on all orders"
+    assert "Draft" not in read(f"{paragraphs(*'abcdefgh')}<div hidden>Draft {paragraphs(*'vwxyz')}</div>").text
+
+
+@pytest.mark.parametrize("name", ["class=a-expander-content", "class=toggle__content", "id=readMore3"])
+def test_what_a_button_unfolds_is_content(name):
+    assert read(f'<p>Oars<div {name} style="display:none">Ash').text == "Oars\n\nAsh"
+
+
+PIECES = [
+    "words ", "<div>", "</div>", "<p class=caption>", "<nav>" + "menu " * 50, "</nav>", "<div hidden>", "<pre>", "<br>",
+    "<a href=a>", "</a>", "<img src=i>", "<span data-full=f.jpg>", "<svg><a href=s></a></svg>", "<script>x</script>",
+    "<!-- c -->", "<video><source src=v></video>", "<span class=editsection><a href=e>edit</a></span>", "<table><td>",
+    "<template shadowrootmode=open><a href=t>t</a></template>", "<select><option data-url=/o>o</select>",
+]  # fmt: skip
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=25))
+def test_the_walk_notes_what_a_pass_over_all_elements_would(pieces):
+    def telling(elements):
+        return [node.mem_id for node, tag, attributes in elements if attributes and "hidden" not in attributes]
+
+    page = parse("<title>T</title><link rel=next href=n>" + "".join(pieces))
+    assert telling(lay_out(page, folds_menus=True).notable) == telling(notable_in(page.root))
 
 
 def test_nesting_deeper_than_python_recurses():

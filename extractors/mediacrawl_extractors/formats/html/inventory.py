@@ -30,7 +30,7 @@ PASSED_OVER = re.compile(
 CAPTION_CLASSES = frozenset({"gallerytext", "title", "legend", "legende", "cutline", "bildunterschrift"})
 SORTED_TAGS = ("meta", "script", "select", "template", "base", "title")
 MOST_NAMES = 20_000
-SHAPES = frozenset({"br", "svg", "path"})
+SHAPES = frozenset({"br", "svg", "path", "-comment"})
 # Only their attributes can make these notable.
 PLAIN_TAGS = SHAPES | {
     "div", "span", "ul", "ol", "li", "p", "i", "b", "em", "strong", "code", "h1", "h2", "h3", "h4", "h5", "h6",

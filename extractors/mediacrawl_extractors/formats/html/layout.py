@@ -1,7 +1,7 @@
 """Walks a page's tree once, and lays it out as blocks."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -41,6 +41,8 @@ RARER_ATTRIBUTES = frozenset({"id", "role", "itemprop", "epub:type", "aria-hidde
 LARGE_MENU = 200
 # A page with fewer characters than the first may be waiting for a script to show more than the second.
 BARE_PAGE, FULL_PAGE = 300, 1000
+# So may one that would be this many times as long.
+HIDDEN_RATIO = 2.5
 LANGUAGE = re.compile(r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|\bbrush: ?|\bsourceCode )([\w+#]+)")
 NO_LANGUAGES = ("default", "none", "text", "plaintext")
 SHIFT = re.compile(r"vertical-align\s*:\s*(super|sub)")
@@ -63,14 +65,28 @@ def lay_out(page: LexborHTMLParser, folds_menus: bool = False) -> Layout:
         return Layout(notable=notable_in(page.root) if page.root else [])
     walker = _Walker(HIDING, folds_menus)
     walker.walk(body)
+    if folds_menus and (wrappers := _hidden_wrappers(walker)):
+        revealed = _Walker(HIDING, folds_menus, shown=wrappers)
+        revealed.walk(body)
+        walker = revealed if revealed.length > max(FULL_PAGE, walker.length * HIDDEN_RATIO) else walker
     if walker.length < BARE_PAGE and page.css_first("[style*=visibility]"):
-        # Some pages keep their whole text invisible until a script has styled it.
+        # Some pages keep each part of their text invisible until a script has styled it.
         revealed = _Walker(REMOVING, folds_menus)
         revealed.walk(body)
         walker = revealed if revealed.length > FULL_PAGE else walker
     root, head = body.parent or body, notable_in(page.head) if page.head else []
     walker.layout.notable[:0] = (root, "html", root.attributes), *head, (body, "body", body.attributes)
     return walker.layout
+
+
+def _hidden_wrappers(walker: "_Walker") -> set[int]:
+    """Hidden elements that hold more than all that is shown. A script unveils these once it has set them up."""
+    return {
+        node.mem_id
+        for node, tag, attributes in walker.hidden
+        if len(node.text(strip=True)) > max(FULL_PAGE, walker.length)
+        and not _full_plan(tag, attributes)[0].traits & BITS["dialog"]
+    }
 
 
 def unfold(menu: LexborNode) -> Layout:
@@ -80,9 +96,11 @@ def unfold(menu: LexborNode) -> Layout:
 
 
 class _Walker(Lines):
-    def __init__(self, hiding: re.Pattern[str], folds_menus: bool) -> None:
+    def __init__(self, hiding: re.Pattern[str], folds_menus: bool, shown: Container[int] = ()) -> None:
+        """The elements whose ids are in `shown` are read although they are hidden."""
         super().__init__()
-        self.hiding, self.folds_menus = hiding, folds_menus
+        self.hiding, self.folds_menus, self.shown = hiding, folds_menus, shown
+        self.hidden: list[tuple[LexborNode, str, Attributes]] = []
         self.numbering: Numbering | None = None
         self.rows: list[Row] = []
         self.caption: list[Block] = []
@@ -113,11 +131,15 @@ class _Walker(Lines):
                     continue
                 tag, child = common_tag(node.tag_id) or node.tag or "", node.first_child
                 if tag in UNSEEN:
-                    notable += notable_in(node)
+                    if tag == "script":
+                        notable.append((node, tag, node.attributes))
+                    elif tag != "-comment":
+                        notable += notable_in(node)
                     continue
                 if RARER_ATTRIBUTES.isdisjoint(attributes := node.attributes):
                     name, is_block, handler, is_noted = _plan(tag, attributes.get("class"))
-                elif is_hidden(attributes, self.hiding):
+                elif is_hidden(attributes, self.hiding) and node.mem_id not in self.shown:
+                    self.hidden.append((node, tag, attributes))
                     notable += notable_in(node)
                     continue
                 else:

@@ -6,11 +6,10 @@ from collections import Counter
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
-# A browser that runs scripts skips a <noscript>. Our parser reads it, and an open frame there would swallow the page.
-UNCLOSED_FRAME = re.compile(r"<iframe\b[^<>]*+>(?=\s*+</noscript>)")
 # An HTML parser takes XHTML's <title/> or <script/> for a start tag, which then swallows the page.
 SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)(\s[^<>]*)?/>")
-SELF_CLOSED_RAW = re.compile(r"<(script|title|style|textarea|iframe)(\s[^<>]*)?/>(?![^<]*+</\1)")
+# So would a frame that is left open in a <noscript>, which our parser reads and a browser that runs scripts skips.
+LEFT_OPEN = re.compile(r"<(script|title|style|textarea|iframe)(\s[^<>]*)?(?:/>(?![^<]*+</\1)|>(?=\s*+</noscript>))")
 XHTML = re.compile(r"\s*<\?xml")
 OPENING, CLOSING = re.compile(r"<html\b", re.IGNORECASE), re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
 TAG = re.compile(r"<(?:(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)([a-z][\w:-]*+))", re.IGNORECASE | re.DOTALL)
@@ -35,8 +34,9 @@ def decode_page(data: bytes, content_type: str | None = None, url: str | None = 
 
 
 def parse(markup: str, is_xhtml: bool = False) -> LexborHTMLParser:
-    self_closed = SELF_CLOSED if is_xhtml or XHTML.match(markup) else SELF_CLOSED_RAW
-    markup = UNCLOSED_FRAME.sub(r"\g<0></iframe>", self_closed.sub(r"<\1\2></\1>", markup))
+    if is_xhtml or XHTML.match(markup):
+        markup = SELF_CLOSED.sub(r"<\1\2></\1>", markup)
+    markup = LEFT_OPEN.sub(r"<\1\2></\1>", markup)
     if markup.count("<") > MANY_TAGS:
         markup = _flattened(markup)
     # With events, each <option> costs as much as all before it.

@@ -12,7 +12,9 @@ HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE
 REMOVING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 # React streams the late parts of a page in hidden elements with such ids, then moves them into place.
 STREAMED_PART = re.compile(r"S:[0-9a-f]+")
-FOLDED_NAME = re.compile(r"accordion|collaps|faq|mathml|\btabs?[-_]*(?:pane|content)", re.IGNORECASE)
+FOLDED_NAME = re.compile(
+    r"accordion|collaps|expand|faq|mathml|(?:\btabs?|toggle)[-_]*(?:pane|content)|(?:read|show)[-_]?more", re.IGNORECASE
+)
 # Edit links, links to source code, and the drawn copy of a formula whose MathML stands beside it.
 AIDS = frozenset({
     "mw-editsection", "editsection", "secedit", "viewcode-link", "mw-cite-backlink", "katex-html", "MathJax_Preview",
@@ -34,7 +36,7 @@ def is_hidden(attributes: dict[str, str | None], hiding: re.Pattern[str]) -> boo
     return not (
         attributes.get("hidden") == "until-found"
         or attributes.get("role") in ("tabpanel", "region")
-        or FOLDED_NAME.search(attributes.get("class") or "")
+        or FOLDED_NAME.search(f"{attributes.get('class')} {attributes.get('id')}")
         or STREAMED_PART.fullmatch(attributes.get("id") or "")
     )
 

@@ -1,6 +1,7 @@
 """What a page declares about itself that helps to find its content."""
 
 import re
+from itertools import chain
 from typing import NamedTuple
 
 from mediacrawl_extractors.formats.html.boxes import Block
@@ -27,15 +28,12 @@ class Clues(NamedTuple):
     def find_headline(self, blocks: list[Block]) -> int | None:
         """The block that repeats the title, which may also name the site. A heading is the likeliest."""
         title, shortest, longest = letters(self.title), len(self.title) / 3, len(self.title) + 10
-        matches = [
-            (block.kind == "heading" and block.level == 1, block.kind == "heading", -at)
-            for at, block in enumerate(blocks)
-            if shortest < len(block.text) < longest
-            and (block.kind == "heading" or not block.linked)
-            and len(own := letters(block.text)) > len(title) / 3
-            and own in title
-        ]
-        return -max(matches)[-1] if matches else None
+        fitting = [(at, block) for at, block in enumerate(blocks) if shortest < len(block.text) < longest]
+        headings = sorted((each for each in fitting if each[1].kind == "heading"), key=lambda each: each[1].level != 1)
+        for at, block in chain(headings, (each for each in fitting if not each[1].linked)):
+            if len(own := letters(block.text)) > len(title) / 3 and own in title:
+                return at
+        return None
 
 
 def read_clues(inventory: Inventory, record: Record) -> Clues:

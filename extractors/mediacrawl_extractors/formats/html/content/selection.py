@@ -18,6 +18,8 @@ ASIDES = ("aside", "sidebar")
 DECLARED = ("main", "article", "body")
 # An element that holds this share of the main content is no furniture, whatever its name.
 MOST = 0.5
+# On sites that it has not seen, the model is a little too sure of itself.
+CAUTION = 0.9
 # The odds of each block change by these: an article has clear edges, and on other pages doubt keeps.
 ARTICLE_ODDS, OTHER_ODDS = 0.6, 1.2
 # Outside the page's own <article> a block needs the first chance. Inside it, the second will do.
@@ -37,7 +39,7 @@ class Selection:
         self.holds_most = self._holders()
         headline = -1 if survey.headline is None else survey.headline
         self.holds_headline = np.append((self.tree.start <= headline) & (headline < self.tree.end), True)
-        odds = chances / (1.001 - chances) * (ARTICLE_ODDS if survey.is_article else OTHER_ODDS)
+        odds = (chances / (1.001 - chances)) ** CAUTION * (ARTICLE_ODDS if survey.is_article else OTHER_ODDS)
         self.chances = odds / (1 + odds) * ~self._is_ruled_out()
         self.holds_most = self._holders()
 
