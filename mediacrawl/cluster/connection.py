@@ -37,6 +37,7 @@ class Connection:
         self._greetings: dict[str, asyncio.Task[None]] = {}
         self._refusals: dict[str, str] = {}
         self._lack: tuple[str, float] | None = None
+        self._is_closed = False
         self._task = _portable_task(__version__)
         self._watching = asyncio.create_task(self._watch())
 
@@ -56,6 +57,7 @@ class Connection:
         return result
 
     async def close(self) -> None:
+        self._is_closed = True
         for task in (self._watching, *self._greetings.values()):
             task.cancel()
         if self._client and self.workers:
@@ -65,7 +67,8 @@ class Connection:
         await self._disconnect()
 
     async def _watch(self) -> None:
-        while True:
+        # Cancelling is not enough: `wait_for` swallows that if the answer comes at the same moment.
+        while not self._is_closed:
             try:
                 client = self._client or await self._connect()
                 if client.status != "running":

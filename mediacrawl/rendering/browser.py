@@ -32,6 +32,16 @@ HUNG_SECONDS = 30
 VIEWPORT: playwright.ViewportSize = {"width": 1280, "height": 1024}
 
 
+@asynccontextmanager
+async def unless_hung() -> AsyncIterator[None]:
+    """For the calls to which Playwright sets no time limit. The error is the browser's, and not the page's timeout."""
+    try:
+        async with asyncio.timeout(HUNG_SECONDS):
+            yield
+    except TimeoutError:
+        raise playwright.Error(f"it did not answer for {HUNG_SECONDS:g} s") from None
+
+
 class Browser:
     """Starts when it is first needed, and again if it dies."""
 
@@ -65,15 +75,16 @@ class Browser:
         async with self._starting:
             if self._chromium:
                 with suppress(Exception):  # The browser or its driver is dead, or hangs.
-                    return await asyncio.wait_for(self._open(self._chromium), HUNG_SECONDS)
+                    return await self._open(self._chromium)
                 await self._stop()
             self._chromium = await self._launch()
             return await self._open(self._chromium)
 
     async def _open(self, chromium: playwright.Browser) -> playwright.BrowserContext:
-        return await chromium.new_context(
-            user_agent=self._user_agent, viewport=VIEWPORT, service_workers="block", accept_downloads=False
-        )
+        async with unless_hung():
+            return await chromium.new_context(
+                user_agent=self._user_agent, viewport=VIEWPORT, service_workers="block", accept_downloads=False
+            )
 
     async def _stop(self) -> None:
         driver, self._driver, self._chromium = self._driver, None, None
@@ -85,7 +96,8 @@ class Browser:
     async def _launch(self) -> playwright.Browser:
         if (program := find_browser()) is None:
             raise RenderError("missing_program", f"it needs rendering and no browser was found. {BROWSER_ADVICE}")
-        self._driver = self._driver or await playwright.async_playwright().start()
+        async with unless_hung():
+            self._driver = self._driver or await playwright.async_playwright().start()
         # Whatever escapes interception, such as a prefetch or a popup, ends at this proxy, which hangs up.
         self._dead_end = self._dead_end or await asyncio.start_server(lambda _, peer: peer.close(), "127.0.0.1")
         port = self._dead_end.sockets[0].getsockname()[1]

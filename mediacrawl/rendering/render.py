@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from playwright import async_api as playwright
 
 from mediacrawl import urls
-from mediacrawl.rendering.browser import VIEWPORT, Browser
+from mediacrawl.rendering.browser import VIEWPORT, Browser, unless_hung
 from mediacrawl.rendering.cookies import collect_cookies, lend_cookies
 from mediacrawl.rendering.encoding import document_for
 from mediacrawl.rendering.errors import RenderError
@@ -83,15 +83,16 @@ async def _visit(
     client = relay.transfers.client
     timeout = client.settings.timeout
     context.set_default_timeout(1000 * max(timeout, GRACE_SECONDS))
-    await lend_cookies(client.cookies, context, static.name)
-    await context.add_init_script(OUR_SCRIPT)
-    # Playwright dismisses dialogs as long as nobody listens for them.
-    page = await context.new_page()
-    page.on("popup", _close)
     thrown: list[str] = []
-    page.on("pageerror", lambda error: thrown.append(error.message) if not thrown else None)
-    session = await context.new_cdp_session(page)
-    await relay.attach(page, session)
+    async with unless_hung():
+        await lend_cookies(client.cookies, context, static.name)
+        await context.add_init_script(OUR_SCRIPT)
+        # Playwright dismisses dialogs as long as nobody listens for them.
+        page = await context.new_page()
+        page.on("popup", _close)
+        page.on("pageerror", lambda error: thrown.append(error.message) if not thrown else None)
+        session = await context.new_cdp_session(page)
+        await relay.attach(page, session)
     await page.goto(static.name, wait_until="commit")
 
     settling = Settling(page, session, relay.traffic, timeout, static_text)
@@ -100,7 +101,8 @@ async def _visit(
     seen, state, faults = await settling.ask("read"), settling.state, relay.traffic.failures()
     screenshot = await _photograph(page) if client.settings.screenshots else None
     await start_players(settling, relay)
-    await collect_cookies(client.cookies, context)
+    async with unless_hung():
+        await collect_cookies(client.cookies, context)
     data = dict(relay.traffic.data)
     if thrown and not faults:
         faults.append(Fault(Request(static.name, "Document"), f"a script failed with {thrown[0][:200]!r}"))

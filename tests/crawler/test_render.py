@@ -15,6 +15,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
+from playwright.async_api import BrowserContext
 
 import mediacrawl
 from mediacrawl.programs import find_browser
@@ -283,6 +284,19 @@ def test_a_page_is_tried_again_when_the_browser_or_its_driver_dies(serve, browse
     site = serve({"/": shell(FILL), "/data": data})
     assert STORY in site.crawl()["/"].text
     assert len(site.asked("/data")) == 2
+
+
+@pytest.mark.parametrize("call", ["new_page", "cookies"])
+def test_a_page_is_tried_again_when_the_browser_never_answers(serve, browser, monkeypatch, call):
+    real, calls = getattr(BrowserContext, call), []
+
+    async def hanging_once(*arguments):
+        calls.append(call)
+        return await (real(*arguments) if calls[1:] else asyncio.Event().wait())
+
+    monkeypatch.setattr(BrowserContext, call, hanging_once)
+    monkeypatch.setattr("mediacrawl.rendering.browser.HUNG_SECONDS", 8)
+    assert STORY in serve({"/": shell(FILL), "/data": text(STORY)}).crawl()["/"].text
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
