@@ -21,7 +21,9 @@ log = logging.getLogger(__name__)
 
 MAX_LOADING = 200
 # Loaded resources that may wait for each extraction process.
-BACKLOG_PER_WORKER = 4
+BACKLOG_PER_WORKER = 8
+# While so many do wait, the loop lets its work gather. In a burst it takes far less time than piece by piece.
+AMPLE_BACKLOG = 3
 # Also the longest that the loop takes to notice a request to stop.
 COMMIT_SECONDS = 0.1
 
@@ -60,7 +62,7 @@ class Engine:
         self._loading: set[Claim] = set()
         self._ended: deque[asyncio.Task[Outcome]] = deque()
         self._wake = asyncio.Event()
-        self._paused = False
+        self._paused, self._capacity = False, 0
         self._uncommitted: list[Record] = []
         self._last_commit = time.monotonic()
 
@@ -104,6 +106,7 @@ class Engine:
         self._take_orders()
         while not self.consumer.has_left:
             self._wake.clear()
+            self._capacity = self.runner.capacity()
             while self._ended:
                 self._settle(self._ended.popleft())
             while self._has_room() and (claim := self.plan.claim()):
@@ -141,10 +144,17 @@ class Engine:
             return False
         return counted + len(self._running) >= self.settings.limit
 
+    @property
+    def _backlog(self) -> int:
+        return len(self._running) - len(self._loading) - len(self._ended)
+
+    def _wake_if_short(self) -> None:
+        if self._backlog < AMPLE_BACKLOG * max(self._capacity, 1):
+            self._wake.set()
+
     def _has_room(self) -> bool:
-        backlog = len(self._running) - len(self._loading)
         return (
-            backlog < BACKLOG_PER_WORKER * self.runner.capacity()
+            self._backlog < BACKLOG_PER_WORKER * self._capacity
             and len(self._loading) < MAX_LOADING
             and not self._paused
             and self.consumer.wants_more
@@ -168,13 +178,13 @@ class Engine:
 
     def _on_end(self, task: asyncio.Task[Outcome]) -> None:
         self._ended.append(task)
-        self._wake.set()
+        self._wake_if_short()
 
     def _release(self, claim: Claim) -> None:
         if claim in self._loading:
             self._loading.remove(claim)
             self.plan.release(claim)
-            self._wake.set()
+            self._wake_if_short()
 
     def _settle(self, task: asyncio.Task[Outcome]) -> None:
         if task in self._in_stages:

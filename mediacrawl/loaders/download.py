@@ -162,8 +162,9 @@ class _Download:
         head = replace(source, data=source.read(HEAD_SIZE), path=None, sha256=None)
         if self.settings.kinds and (kinds := sniffing.possible_kinds(head)) and kinds.isdisjoint(self.settings.kinds):
             raise Halt(Skipped("kind"))
-        self.spool.limit = min(self.limit, self.settings.max_size or sniffing.limit_for(head))
-        _check_size(self.total, self.spool)
+        if self.total is None or self.total > MB:
+            self.spool.limit = min(self.limit, self.settings.max_size or sniffing.limit_for(head))
+            _check_size(self.total, self.spool)
 
     def _check_inflation(self, received: int) -> None:
         if self.spool.size > received * MOST_INFLATION:

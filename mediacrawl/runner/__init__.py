@@ -155,7 +155,7 @@ class Runner:
             if job.known and (answer.http_status == 304 or job.known.sha256 == version.sha256):
                 return Unchanged(job.known if answer.http_status == 304 else version, answer.wait)
             fetch, rule = Fetch(answer.http_status, now()), rule_for(self.settings.sites, job.url, job.depth)
-            fetch.last_modified = iso_date(version.last_modified or "")
+            fetch.last_modified = iso_date(version.last_modified)
             source = replace(answer.source, selectors=dict(rule.fields))
             records = await self.reuse.once(spool.sha256, job.url, lambda: self.pool.extract(source, self.options))
             if records[0].kind == "html" and not job.accept_page:

@@ -125,5 +125,6 @@ def _version(mime: str) -> str:
     return _digest(version_of(mime))
 
 
+@lru_cache(maxsize=256)
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
