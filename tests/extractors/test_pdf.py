@@ -218,3 +218,13 @@ def test_garbled_text_is_read_from_the_picture_or_else_partial(tesseract, monkey
     record = read(data)
     assert (record.status, record.text) == ("ok", "The keeper sleeps")
     assert read(data, ocr="never").error.code == "garbled"
+
+
+@pytest.mark.parametrize("direction", "HV")
+def test_text_in_a_font_that_is_not_installed_is_read_beside_text_that_is(direction):
+    system = "/CIDSystemInfo<</Registry(Adobe)/Ordering(Japan1)/Supplement 2>>"
+    face = f"<</Type/Font/Subtype/CIDFontType0/BaseFont/Absent{system}/FontDescriptor<</FontName/Absent/Flags 6>>>>"
+    font = f"/J<</Type/Font/Subtype/Type0/BaseFont/Absent/Encoding/UniJIS-UCS2-{direction}/DescendantFonts[{face}]>>"
+    shown = f") Tj /J 12 Tf 200 60 Td <{'港の灯台'.encode('utf-16-be').hex()}> Tj /F 12 Tf ("
+    record = read(make_pdf(f"Harbour{shown}").replace(b"/Font<<", f"/Font<<{font}".encode()))
+    assert (record.status, sorted(record.text.split())) == ("ok", ["Harbour", "港の灯台"])

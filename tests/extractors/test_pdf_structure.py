@@ -83,6 +83,23 @@ def tab():
         yield driver.chromium.launch(executable_path=find_browser()).new_page()
 
 
+def test_a_list_that_ends_a_column_does_not_take_in_the_paragraph_after_it():
+    items = [
+        "1. Dredge the channel",
+        "2. Paint the buoys that mark the way to the",
+        "northern pier and the ferry berth at Leith",
+    ]
+    record = read(drawn(lines(100, items, x=80), lines(750, PROSE)))
+    assert [kind for kind, _ in kinds(record)] == ["item", "item", "paragraph"]
+    assert not record.blocks[-1].continues
+
+
+def test_a_heading_that_wraps_in_a_table_without_rules_stays_in_the_header():
+    header = "".join(at(55 + 100 * column, 706, text, "B") for column, text in enumerate(["Home", "Boats", "Tons"]))
+    record = read(drawn(header + at(55, 694, "harbour", "B") + cells(690, ROWS[1:])))
+    assert record.text.split("\n")[:2] == ["Home harbour\tBoats\tTons", "Oban\t12\t340"]
+
+
 @pytest.mark.parametrize("tagged", [False, True])
 @pytest.mark.parametrize("seed", range(40, 45))
 def test_a_printed_report_gives_back_its_blocks(tab, seed, tagged):

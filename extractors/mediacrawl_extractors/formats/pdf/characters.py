@@ -19,7 +19,7 @@ import pypdfium2.raw as pdfium_c
 from msgspec.structs import replace
 
 from mediacrawl_extractors.formats.pdf.accents import accented
-from mediacrawl_extractors.formats.pdf.fonts import TEX_EXTENSION, TEX_SIGNS, Fonts
+from mediacrawl_extractors.formats.pdf.fonts import TEX_SIGNS, Fonts
 from mediacrawl_extractors.formats.pdf.runs import (
     DESCENT,
     LINE_END_HYPHEN,
@@ -170,15 +170,15 @@ class Characters:
                     changes.update(dict.fromkeys(range(accent + step, at, step), OMITTED))
         self._rewrite(changes)
 
-    def name_tex_signs(self) -> None:
+    def name_tex_signs(self, fonts: set[int]) -> None:
         """They hang from their origin, so each is also moved to the baseline of the line that it is centred on."""
         changes, ys = {}, self._origins[0][1]
         edges = [ctypes.c_double() for _ in range(4)]
         for index, letter in enumerate(self.text):
-            if letter not in " \r\n" and TEX_EXTENSION.search((style := self._fonts.style(index)).font):
+            if letter not in " \r\n" and self._fonts.font(index) in fonts:
                 changes[index] = TEX_SIGNS.get(ord(letter), letter)
                 _tight_box(self._handle, index, *map(ctypes.byref, edges))
-                ys[index] = (edges[2].value + edges[3].value) / 2 - style.size / 4
+                ys[index] = (edges[2].value + edges[3].value) / 2 - self._fonts.style(index).size / 4
         self._rewrite(changes)
 
     def _touch(self, first: int, second: int) -> bool:

@@ -8,7 +8,7 @@ from mediacrawl_extractors.formats.pdf.layout import Item, PageTable
 from mediacrawl_extractors.formats.pdf.paragraphs import Paragraph
 from mediacrawl_extractors.formats.pdf.runs import Box
 from mediacrawl_extractors.formats.pdf.sheet import Sheet
-from mediacrawl_extractors.formats.pdf.wording import ends_sentence
+from mediacrawl_extractors.formats.pdf.wording import BULLET, ITEM_NUMBER, ends_sentence
 
 
 def mark_continuations(sheets: list[Sheet]) -> None:
@@ -102,6 +102,12 @@ def _carries_on(last: Paragraph, paragraph: Paragraph) -> bool:
         return False
     if paragraph.text[0].islower():
         return True
+    # A list's items need no full stop, but they are set narrower than the text after them.
+    is_item = BULLET.match(last.text) or ITEM_NUMBER.match(last.text)
+    if (is_item and _width(paragraph.box) > _width(last.box) + last.style.size) or (
+        last.role and paragraph.role and last.role != paragraph.role
+    ):
+        return False
     is_indented = paragraph.indent > paragraph.box[0] + paragraph.style.size / 2
     return (
         last.lines > 1

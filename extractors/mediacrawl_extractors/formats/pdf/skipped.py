@@ -34,4 +34,5 @@ def _lacks_glyphs(font: Any) -> bool:
         return False
     width = ctypes.c_float()
     pdfium_c.FPDFFont_GetGlyphWidth(font, COMMON_IDEOGRAPH, 1, width)
-    return width.value >= 1 and not pdfium_c.FPDFFont_GetGlyphPath(font, COMMON_IDEOGRAPH, 1)
+    # A font for vertical writing advances downwards.
+    return abs(width.value) >= 1 and not pdfium_c.FPDFFont_GetGlyphPath(font, COMMON_IDEOGRAPH, 1)

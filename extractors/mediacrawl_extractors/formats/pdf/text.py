@@ -50,8 +50,8 @@ class TextReader:
         with closing(page.get_textpage()) as textpage:
             characters = Characters(textpage)
             fonts = fonts_of(graphics.texts)
-            if any(TEX_EXTENSION.search(font_name(font)) for font in set(fonts)):
-                characters.name_tex_signs()
+            if tex_fonts := {font for font in set(fonts) if TEX_EXTENSION.search(font_name(font))}:
+                characters.name_tex_signs(tex_fonts)
             guessed = _guessed(characters)
             is_garbage = bool(guessed) and not _reads_as_text("".join(characters.text[at] for at in guessed))
             hides_text = bool(graphics.texts) and not characters.text.strip()

@@ -71,9 +71,14 @@ def _header_lines(lines: list[PhraseLine], bands: list[list[PhraseLine]], across
     if first_record > min(MAX_HEADER_LINES, len(lines) - 1) or (_has_figures(lines[0]) and lines[0][0].first == 0):
         return 0
     # A label above the first record heads a group of rows, or is the start of that record's own.
-    while first_record > 1 and len(lines[first_record - 1]) == 1 and lines[first_record - 1][0].first == 0:
+    while first_record > 1 and _is_label(lines[first_record - 1]):
         first_record -= 1
     return first_record
+
+
+def _is_label(line: PhraseLine) -> bool:
+    """Not the bold end of a heading that has wrapped."""
+    return len(line) == 1 and line[0].first == 0 and not (line[0].style.is_bold and _runs_on(line[0]))
 
 
 def _has_figures(line: PhraseLine) -> bool:
