@@ -5,6 +5,8 @@ from urllib.parse import quote
 
 # An underscore within a word, and a lone star or angle between spaces, mean nothing to Markdown.
 INLINE_SYNTAX = re.compile(r"[\\`\[\]~$]|(?<! )\*|\*(?! )|<(?! )|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
+# Most text has none of its signs, which is ten times quicker to see.
+SIGNS = re.compile(r"[\\`\[\]~$*<_&]")
 LINE_SYNTAX = re.compile(r"^[ \t]*(?:(\d{1,9})(?=[.)](?:\s|$))|(?=[#>|*]|[-+](?:\s|$)|[-=:][-=:| \t]*$))", re.MULTILINE)
 INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 SCHEME = re.compile(r"[^/?#]*:")
@@ -14,7 +16,7 @@ UNSAFE_LATEX = re.compile(r"(?<!\\)\$|`|<[A-Za-z/!?]|\][(\[:]|\\(?:href|url|html
 
 
 def escaped(text: str) -> str:
-    return INLINE_SYNTAX.sub(r"\\\g<0>", text)
+    return INLINE_SYNTAX.sub(r"\\\g<0>", text) if SIGNS.search(text) else text
 
 
 def escaped_lines(markdown: str) -> str:

@@ -67,6 +67,9 @@ def rows_of(table: Passage, render: Callable[[Passage], str]) -> Iterator[list[s
 def cells_of(table: Passage, render: Callable[[Passage], Shown]) -> Iterator[list[Shown]]:
     start, marks = 0, list(reversed(table.marks))
     for line in table.text.split("\n"):
+        if not marks:
+            yield [render(Passage(table.block, text)) for text in line.split("\t")]
+            continue
         cells = []
         for text in line.split("\t"):
             own, end = [], start + len(text)
