@@ -47,7 +47,7 @@ class Format:
 COMMON_VERSION = 1
 # Each reader's version, and the settings that bear on it. Raise a version also for a change in a reader that it uses.
 READERS = {
-    "html": (1, "render screenshots sites whole_page"),
+    "html.page": (1, "render screenshots sites whole_page"),
     "html.epub": (1, "figures"),
     "pdf": (1, "figures ocr ocr_languages"),
     "office.doc": (1, "figures ocr ocr_languages"),
@@ -91,7 +91,7 @@ def _family(kind: Kind, module: str | None, max_size: int, suffixes_by_mime: dic
 
 # fmt: off
 BUILT_IN = (
-    *_family("html", "html", MARKUP, {"text/html": ".html .htm", "application/xhtml+xml": ".xhtml"}),
+    *_family("html", "html.page", MARKUP, {"text/html": ".html .htm", "application/xhtml+xml": ".xhtml"}),
     *_family("pdf", "pdf", STREAMED, {"application/pdf": ".pdf"}),
 
     *_family("document", "office.docx", IN_MEMORY, {

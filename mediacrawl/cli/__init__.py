@@ -1,11 +1,14 @@
 """The command line. Only the parser is imported at start-up; a command's module is imported when it runs."""
 
+import gc
 import os
 import pkgutil
 import signal
 import sys
-from collections.abc import Sequence
+from argparse import Namespace
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from pathlib import Path
 
 from mediacrawl.cli.parser import complete, make_parser
 from mediacrawl.cli.terminal import say
@@ -40,9 +43,9 @@ def _main(argv: Sequence[str] | None) -> int:
         signal.signal(stop, signal.default_int_handler)
     try:
         complete(arguments)
-        early_worker = head_start() if arguments.command == "extract" else nullcontext()
+        early_worker = head_start(Path(arguments.paths[0]).suffix) if arguments.command == "extract" else nullcontext()
         with logging_to(arguments.log_file, arguments.verbose), early_worker:
-            pkgutil.resolve_name(f"mediacrawl.cli.{arguments.handler}")(arguments)
+            _load(arguments.handler)(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -58,3 +61,14 @@ def _main(argv: Sequence[str] | None) -> int:
         say(f"mediacrawl: {error}" if known else f"mediacrawl: unexpected {error!r}; --verbose shows where")
         return WRONG_USAGE if isinstance(error, UsageError) else FAILED
     return 0
+
+
+def _load(handler: str) -> Callable[[Namespace], None]:
+    """Imports leave no garbage to speak of, and looking for it among their objects takes a tenth of a short run."""
+    gc.disable()
+    try:
+        command: Callable[[Namespace], None] = pkgutil.resolve_name(f"mediacrawl.cli.{handler}")
+        return command
+    finally:
+        gc.freeze()
+        gc.enable()

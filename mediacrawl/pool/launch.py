@@ -20,12 +20,13 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_T
 _started_early: list[Popen[bytes]] = []
 
 
-def launch() -> Popen[bytes]:
+def launch(ending: str = "") -> Popen[bytes]:
+    """The worker gets ready for a file with this ending."""
     if _started_early:
         return _started_early.pop()
     # A new interpreter, unlike multiprocessing's, does not import the user's script again.
     return Popen(
-        [sys.executable, "-P", "-m", "mediacrawl.pool.worker", str(os.getpid())],
+        [sys.executable, "-P", "-m", "mediacrawl.pool.worker", str(os.getpid()), ending],
         bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -38,9 +39,9 @@ def launch() -> Popen[bytes]:
 
 
 @contextmanager
-def head_start() -> Iterator[None]:
+def head_start(ending: str) -> Iterator[None]:
     """Starts a worker now, for the next `launch`."""
-    _started_early.append(launch())
+    _started_early.append(launch(ending))
     try:
         yield
     finally:

@@ -1,12 +1,17 @@
-"""The worker process: reads tasks from standard input until that closes. Its argument is its parent's id."""
+"""The worker process: reads tasks from standard input until that closes.
+
+Its arguments are its parent's id, and the likely ending of its first file.
+"""
 
 import ctypes
 import gc
 import logging
 import os
+import pkgutil
 import signal
 import sys
 import time
+from contextlib import suppress
 from functools import partial
 from typing import BinaryIO
 
@@ -23,7 +28,9 @@ from mediacrawl.pool.messages import (
 )
 from mediacrawl_extractors.dispatch import extract
 from mediacrawl_extractors.errors import StorageError
+from mediacrawl_extractors.language import language_model
 from mediacrawl_extractors.model import Record, new_record
+from mediacrawl_extractors.registry import formats_by_suffix
 
 PR_SET_PDEATHSIG = 1
 HEARTBEAT_SECONDS = 0.2
@@ -86,6 +93,14 @@ def die_with(parent: int) -> None:
             sys.exit()
 
 
+def get_ready(ending: str) -> None:
+    """Loads a reader while the coordinator is still starting. What fails here fails again for the file, and is told."""
+    with suppress(Exception):
+        if (format := formats_by_suffix().get(ending.lower())) and format.reader:
+            pkgutil.resolve_name(format.reader)
+            language_model()
+
+
 def main() -> None:
     die_with(int(sys.argv[1]))
     gc.set_threshold(OBJECTS_PER_COLLECTION)
@@ -96,6 +111,8 @@ def main() -> None:
     worker, log = Worker(tasks, replies), logging.getLogger("mediacrawl_extractors")
     log.setLevel(logging.DEBUG)
     log.addHandler(LogRelay(worker))
+    get_ready(sys.argv[2])
+    gc.freeze()
     worker.serve()
 
 

@@ -34,7 +34,7 @@ OPENING = 120
 # Labels, dates and names run to about so many bytes. Prose is what goes beyond.
 LABEL_SIZE = 45
 BYTES = np.arange(256, dtype=np.uint8)
-IS_DIGIT, IS_UPPER, IS_PRICE = (np.isin(BYTES, list(signs)) for signs in (b"0123456789", range(65, 91), b"$"))
+IS_DIGIT, IS_UPPER, IS_PRICE = (BYTES >= 48) & (BYTES <= 57), (BYTES >= 65) & (BYTES <= 90), ord("$") == BYTES
 IS_LETTER = IS_UPPER | (BYTES >= 97) & (BYTES <= 122) | (BYTES >= 128)
 BYTE_SORTS = np.array([IS_DIGIT, IS_UPPER, IS_PRICE, ~(IS_LETTER | IS_DIGIT) & (BYTES > 32)], dtype=np.uint8)
 WORD_MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], dtype=np.uint64)
