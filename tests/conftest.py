@@ -9,6 +9,17 @@ settings.register_profile("repeatable", derandomize=True, deadline=None, max_exa
 settings.load_profile("repeatable")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--on-cluster", action="store_true", help="run the tests that serve a site on a Dask cluster")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--on-cluster"):
+        # Those with `both_modes` use a cluster in every run.
+        served = (item for item in items if "serve" in item.fixturenames and "both_modes" not in item.fixturenames)
+        items[:] = [item for item in served if not item.get_closest_marker("embedded_only")]
+
+
 @pytest.fixture
 def tesseract():
     if not find_tesseract():

@@ -66,7 +66,17 @@ def both_modes(request, monkeypatch):
     if request.param == "cluster":
         if request.node.get_closest_marker("embedded_only"):
             pytest.skip("it uses what only one machine has")
-        monkeypatch.setattr(Site, "settings", Site.settings | {"cluster": request.getfixturevalue("cluster").address})
+        use_cluster(request, monkeypatch)
+
+
+@pytest.fixture(autouse=True)
+def on_cluster_if_asked(request, monkeypatch):
+    if request.config.getoption("--on-cluster"):
+        use_cluster(request, monkeypatch)
+
+
+def use_cluster(request, monkeypatch):
+    monkeypatch.setattr(Site, "settings", Site.settings | {"cluster": request.getfixturevalue("cluster").address})
 
 
 @pytest.fixture

@@ -73,6 +73,7 @@ def test_proxies_take_turns(serve, both_modes):
 
 
 @pytest.mark.parametrize("spell", [str.lower, str.upper])
+@pytest.mark.embedded_only
 def test_the_proxy_variables_count_but_netrc_does_not(serve, monkeypatch, tmp_path, spell):
     site, proxy = serve(HELLO), serve({"*": Answer(b"proxied")})
     (tmp_path / "netrc").write_text("default login me password mine")

@@ -8,6 +8,8 @@ import threading
 import time
 import zlib
 from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
 
 import aiohttp
 import pytest
@@ -15,13 +17,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mediacrawl import Settings
+from mediacrawl.cluster.remote import RemoteRunner
 from mediacrawl.hooks import Request
-from mediacrawl.jobs import Halt, Skipped
+from mediacrawl.jobs import Download, Extracted, Halt, Skipped
 from mediacrawl.loaders import bodies, download, gate, watchdog
 from mediacrawl.loaders.client import Client
 from mediacrawl_extractors.registry import STREAMED
 from mediacrawl_extractors.spool import Spool
-from tests.crawler.sites import HANG_UP, Answer, page, sequence
+from tests.crawler.sites import HANG_UP, Answer, Site, page, sequence
 
 OLD, NEW = (random.Random(n).randbytes(300_000) for n in (1, 2))
 GZIP = {"Content-Encoding": "gzip"}
@@ -48,12 +51,33 @@ def with_client(use, seed, **options):
 
 def fetch(url, headers=None, seed=None, **options):
     """The content, or the outcome that ended the download."""
+    if cluster := Site.settings.get("cluster"):
+        return asyncio.run(fetch_remotely(url, seed or url, Settings(delay=0, cluster=cluster, **options)))
 
     async def use(client):
         with Spool(None, client.settings.max_size or STREAMED) as spool:
             return (await download.download(client, url, Request(url, headers or {}), spool)).source.read()
 
     return with_client(use, seed or url, **options)
+
+
+async def fetch_remotely(url, seed, settings):
+    runner = RemoteRunner(settings, [seed], None, Path())
+    try:
+        outcome = await runner.run(Download(url, url), loaded=lambda: None)
+    finally:
+        await runner.close()
+    return Hashed(outcome.version.sha256) if isinstance(outcome, Extracted) else outcome
+
+
+@dataclass
+class Hashed:
+    """Stands for content that stayed on a worker."""
+
+    sha256: str
+
+    def __eq__(self, content):
+        return isinstance(content, bytes) and hashlib.sha256(content).hexdigest() == self.sha256
 
 
 @pytest.fixture
@@ -104,7 +128,7 @@ def test_a_broken_download_continues_through_an_outage(serve, validators):
     ],
 )
 def test_two_versions_are_never_joined(get, then):
-    assert get(in_turn(flaky(OLD, V1), then)).removesuffix(b"longer") == NEW
+    assert get(in_turn(flaky(OLD, V1), then)) in (NEW, NEW + b"longer")
 
 
 @pytest.mark.parametrize("validators", [{}, {"ETag": 'W/"1"'}])
@@ -169,6 +193,7 @@ def test_a_crawl_gets_each_body_whole_or_names_its_fault(serve, both_modes):
     assert {path: records[path].error.code for path in faulty} == {path: each[1] for path, each in faulty.items()}
 
 
+@pytest.mark.embedded_only
 def test_304_answers_only_a_conditional_request(get):
     assert get(Answer(status=304), headers={"X-Other": "1"}).http_status == 304
     assert get(Answer(status=304, headers={"Content-Length": 9}), headers={"if-none-match": '"1"'}) == b""
@@ -185,6 +210,7 @@ def test_what_has_no_end_is_cut_off_by_default(get):
     assert "live" in get(Answer(itertools.repeat(OLD), headers={"icy-name": "Radio"})).message
 
 
+@pytest.mark.embedded_only
 def test_a_slow_body_must_state_its_length_and_not_trickle(get, monkeypatch):
     monkeypatch.setattr(watchdog, "OPEN_ENDED_TIME", 1)
     assert "trickles" in get(Answer(slowly(itertools.repeat(b"a"), 0.05)), timeout=0.4).message
@@ -223,6 +249,7 @@ def test_only_what_is_certainly_unwanted_is_dropped(get, head, wanted, skipped):
     assert get(Answer(head + OLD), kinds=wanted) == (Skipped("kind") if skipped else head + OLD)
 
 
+@pytest.mark.embedded_only
 def test_retry_after_pauses_the_host_but_is_not_counted_as_its_wait(serve, monkeypatch):
     monkeypatch.setattr(gate, "LONGEST_PAUSE", 0.3)
     site = serve({"/": Answer(b"fine", headers={"Retry-After": "9999"})})

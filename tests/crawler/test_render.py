@@ -76,6 +76,7 @@ def test_a_shell_is_rendered_and_its_links_are_followed(serve, browser):
     assert len(site.asked("/")) == 1
 
 
+@pytest.mark.embedded_only
 def test_without_a_browser_only_a_shell_is_partial_and_says_what_to_run(serve, monkeypatch, tmp_path):
     monkeypatch.setenv("MEDIACRAWL_BROWSER", str(tmp_path / "none"))
     _, records = crawl_all(serve, {"/app": shell(FILL), "/story": framed("Story", "/stats.js")})
@@ -89,6 +90,7 @@ def test_a_shell_that_may_not_be_rendered_is_partial(serve):
     assert (record.status, record.error.code) == ("partial", "needs_rendering")
 
 
+@pytest.mark.embedded_only
 def test_pages_without_executable_scripts_never_start_the_browser(serve, monkeypatch):
     monkeypatch.setattr("mediacrawl.rendering.Renderer.browser", None)
     assert (
@@ -164,6 +166,7 @@ def test_a_page_with_text_is_partial_only_if_the_data_that_failed_was_content(se
     assert [records[path].status for path in pages] == ["partial", "ok", "ok"]
 
 
+@pytest.mark.embedded_only
 def test_a_rendered_page_is_read_and_kept_as_any_other(serve, browser):
     data = {"items": [{"title": "Grüße", "original": "/full/1.jpg"}], "help": {"url": "/nowhere"}}
     code = f"""document.querySelector('[name=robots]').remove();
@@ -194,7 +197,6 @@ def test_requested_media_is_noted_and_left_to_the_crawl(serve, browser):
     assert set(site.paths) == {"/robots.txt", "/", "/report"}
 
 
-@pytest.mark.usefixtures("both_modes")
 def test_a_screenshot_shows_the_page_with_its_pictures(serve, browser):
     red = io.BytesIO()
     Image.new("RGB", (300, 300), "red").save(red, "PNG")
@@ -206,7 +208,6 @@ def test_a_screenshot_shows_the_page_with_its_pictures(serve, browser):
         assert picture.convert("RGB").getpixel((100, 100)) == (255, 0, 0)
 
 
-@pytest.mark.usefixtures("both_modes")
 def test_the_browser_keeps_to_robots_txt_and_the_address_policy(serve, browser):
     inside = serve({"*": text("secret")}, host="127.0.0.2")
     code = f"""{SHOW} fetch('/private'); fetch('/hop'); fetch('/turn'); fetch('{inside.url}/a');
@@ -219,7 +220,6 @@ def test_the_browser_keeps_to_robots_txt_and_the_address_policy(serve, browser):
     assert not site.asked("/private") + inside.requests
 
 
-@pytest.mark.usefixtures("both_modes")
 def test_redirects_cookies_bodies_and_sockets_work_as_in_a_browser(serve, browser):
     def greet(request):
         key = request.headers["Sec-WebSocket-Key"] + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
@@ -287,6 +287,7 @@ def test_a_page_is_tried_again_when_the_browser_or_its_driver_dies(serve, browse
 
 
 @pytest.mark.parametrize("call", ["new_page", "cookies"])
+@pytest.mark.embedded_only
 def test_a_page_is_tried_again_when_the_browser_never_answers(serve, browser, monkeypatch, call):
     real, calls = getattr(BrowserContext, call), []
 
@@ -300,6 +301,7 @@ def test_a_page_is_tried_again_when_the_browser_never_answers(serve, browser, mo
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.embedded_only
 def test_no_browser_outlives_the_crawler(serve, browser, held, stop):
     site = serve({"/": shell(FILL), "/data": held})
     with subprocess.Popen([sys.executable, "-m", "mediacrawl", "crawl", site.url], stderr=subprocess.PIPE) as crawler:
@@ -332,6 +334,7 @@ def test_the_cache_holds_the_most_lately_used_that_fit(asked):
         asyncio.run(ask())
 
 
+@pytest.mark.embedded_only
 def test_a_rendered_page_replays_from_its_warc_as_rendered(serve, browser):
     site = serve({"/": shell(f"app.textContent = 'Built ' + 'late. {words('late')}'")})
     crawled = site.crawl(warc=True)["/"]
@@ -340,6 +343,7 @@ def test_a_rendered_page_replays_from_its_warc_as_rendered(serve, browser):
 
 
 @pytest.mark.parametrize(("complaint", "renders"), [("No usable sandbox!", True), ("Out of memory", False)])
+@pytest.mark.embedded_only
 def test_the_sandbox_is_given_up_only_when_it_is_what_failed(serve, tmp_path, monkeypatch, caplog, complaint, renders):
     program = tmp_path / "fussy"
     program.write_text(

@@ -22,6 +22,7 @@ def chain(names):
     return {name: page(name, after, body=SLOT) for name, after in zip(names, following, strict=True)}
 
 
+@pytest.mark.embedded_only
 def test_a_page_is_judged_by_its_own_empty_places(serve, browser):
     posts = {f"/en/{name}": page(name, body='<script src="/app.js"></script>') for name in "abcde"}
     posts["/en/e"] = page("e", "/en/vase", body='<script src="/app.js"></script>')
@@ -37,7 +38,6 @@ def test_a_page_is_judged_by_its_own_empty_places(serve, browser):
     assert [len(site.asked(path)) for path in ("/seen", "/app.js")] == [probes.PROBES["script"], 1]
 
 
-@pytest.mark.usefixtures("both_modes")
 @pytest.mark.parametrize("data", ["comes", "fails"])
 def test_a_gain_goes_back_to_the_pages_that_an_earlier_run_passed_over(serve, browser, data):
     site = serve(chain(["/", "/about", "/vase", "/jug"]) | {"*": text(f"<p>Specification. {words(1)}</p>")})
@@ -52,7 +52,6 @@ def test_a_gain_goes_back_to_the_pages_that_an_earlier_run_passed_over(serve, br
     assert [len(site.asked(path)) for path in ("/about", "/vase")] == [1, 2]
 
 
-@pytest.mark.usefixtures("both_modes")
 def test_routes_are_pages_and_anchors_are_not(serve, browser):
     code = f"""app.innerHTML = `<h2 id=top>Chapter ${{location.hash}}</h2><p>{words(1)}</p><a href="#top">a</a>
         <a href="#!/glaze">b</a><a href="#/kiln">c</a>

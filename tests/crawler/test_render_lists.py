@@ -56,7 +56,6 @@ def test_lists_are_read_whole_once_and_in_order(serve, browser):
     assert [records[path].fields["once"] for path in ("/recycled", "/japanese")] == [["at 1300"], ["Seeds"]]
 
 
-@pytest.mark.usefixtures("both_modes")
 def test_no_press_changes_anything_even_if_a_rule_names_it(serve, browser):
     code = """app.innerHTML = `<div id=list>${rows(0, 3)}</div><i onclick="list.innerHTML = rows(3, 3)">Shed</i>
         <i onclick="list.innerHTML = rows(6, 3)">Loft</i><i onclick="fetch('/album?do=delete')">Tidy</i>
