@@ -33,6 +33,10 @@ PAPER_TONES, PAPER_SHARE = 24, 0.5
 TILES_ON_PAPER, TILES_IN_PICTURE = 2, 16
 # A stroke that runs through all these offsets is a rule, or the edge of the paper.
 RULE_OFFSETS = (5, 10, 15, 20)
+ILLEGIBLE = Problem(
+    "illegible",
+    "OCR could not make out all that is written; if it is in another language, name that with --ocr-languages",
+)
 
 
 class Reading(NamedTuple):
@@ -136,7 +140,7 @@ def _recognize(picture: Image.Image, languages: tuple[str, ...], allow: Callable
         allow(tesseract.TIME_LIMIT)
         return _run(program, picture.rotate(-turn, expand=True), *arguments)
 
-    turns, script = _orientation(run)
+    turns, script, is_script_plain = _orientation(run)
     script_packs = SCRIPT_PACKS.get(script, "eng").split()
     usable = [pack for pack in script_packs if pack in installed]
     packs = languages or [pack for pack in dict.fromkeys([*usable, "eng"]) if pack in installed]
@@ -152,19 +156,21 @@ def _recognize(picture: Image.Image, languages: tuple[str, ...], allow: Callable
             break
     # The script is often misjudged, so a sure reading overrules it.
     if not usable and not languages and confidence_of(words) < SURE:
-        return _lacking(script_packs[0])
+        return _lacking(script_packs[0]) if is_script_plain else Words([], ILLEGIBLE)
     return Words(_legible(words), _illegible(words), best_turn, tuple(packs))
 
 
-def _orientation(run: Callable[..., str]) -> tuple[list[int], str]:
-    """The clockwise turns to try, the likeliest first, and the script."""
+def _orientation(run: Callable[..., str]) -> tuple[list[int], str, bool]:
+    """The clockwise turns to try, the likeliest first; the script; and whether that is more than a guess."""
     try:
         report = dict(re.findall(r"(\w[\w ]*): (\w+)", run(0, "--psm", "0", "-l", "osd")))
     except tesseract.TesseractError:
         # There are too few letters to tell.
-        return [0, 90, 180, 270], "Latin"
+        return [0, 90, 180, 270], "Latin", False
     turn = int(report.get("Rotate", 0))
-    return list(dict.fromkeys([turn, 0, (turn + 180) % 360])), report.get("Script", "Latin")
+    turns = list(dict.fromkeys([turn, 0, (turn + 180) % 360]))
+    # The confidence is read without its decimals. A hatched chart passes for Cyrillic at under 1.
+    return turns, report.get("Script", "Latin"), report.get("Script confidence") != "0"
 
 
 def _lacking(pack: str) -> Words:
@@ -203,10 +209,7 @@ def _legible(words: list[Word]) -> list[Word]:
 def _illegible(words: list[Word]) -> Problem | None:
     kept = _legible(words)
     stray = max(STRAY_LETTERS, _letters(words) * STRAY_SHARE) if kept else SPECK_LETTERS
-    if _letters(words) - _letters(kept) <= stray:
-        return None
-    advice = "if it is in another language, name that with --ocr-languages"
-    return Problem("illegible", f"OCR could not make out all that is written; {advice}")
+    return ILLEGIBLE if _letters(words) - _letters(kept) > stray else None
 
 
 def _paragraph_text(words: list[Word]) -> str:

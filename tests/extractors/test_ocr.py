@@ -67,6 +67,7 @@ def test_print_is_told_from_other_pictures():
     ("behaviour", "languages", "code", "advice"),
     [
         (("Cyrillic", 65), (), "missing_program", "tesseract-ocr-rus"),
+        (("Cyrillic\\nScript confidence: 0.69", 65), (), "illegible", "--ocr-languages"),
         (("Latin", 95), ("chi_sim",), "missing_program", "tesseract-ocr-chi-sim"),
         (("Latin", 30), (), "illegible", "--ocr-languages"),
         (("Latin", 95, 1), (), "ocr_failed", "status 1"),
