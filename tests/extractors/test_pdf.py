@@ -228,3 +228,15 @@ def test_text_in_a_font_that_is_not_installed_is_read_beside_text_that_is(direct
     shown = f") Tj /J 12 Tf 200 60 Td <{'港の灯台'.encode('utf-16-be').hex()}> Tj /F 12 Tf ("
     record = read(make_pdf(f"Harbour{shown}").replace(b"/Font<<", f"/Font<<{font}".encode()))
     assert (record.status, sorted(record.text.split())) == ("ok", ["Harbour", "港の灯台"])
+
+
+@pytest.mark.parametrize(
+    ("number", "differences"), [(88, "88/summationdisplay"), (12, "11/tildewide/summationdisplay")]
+)
+def test_a_large_operator_of_tex_is_known_by_its_name_whatever_its_number(number, differences):
+    glyph = "/Subtype/Type3/FontMatrix[.001 0 0 .001 0 0]/FontBBox[0 0 900 900]/CharProcs<</summationdisplay 4 0 R>>"
+    widths = f"/FirstChar {number}/LastChar {number}/Widths[1000]"
+    font = f"/X<</Type/Font/BaseFont/CMEX10{glyph}{widths}/Encoding<</Differences[{differences}]>>>>"
+    shown = f") Tj /X 12 Tf <{number:02x}> Tj /F 12 Tf ( of all terms"
+    made = make_pdf(f"The total is {shown}", extra=[stream("1000 0 0 0 900 900 d1 0 0 900 900 re f")])
+    assert "∑" in read(made.replace(b"/Font<<", f"/Font<<{font}".encode())).text

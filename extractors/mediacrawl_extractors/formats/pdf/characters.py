@@ -19,7 +19,7 @@ import pypdfium2.raw as pdfium_c
 from msgspec.structs import replace
 
 from mediacrawl_extractors.formats.pdf.accents import accented
-from mediacrawl_extractors.formats.pdf.fonts import TEX_SIGNS, Fonts
+from mediacrawl_extractors.formats.pdf.fonts import Fonts
 from mediacrawl_extractors.formats.pdf.runs import (
     DESCENT,
     LINE_END_HYPHEN,
@@ -170,13 +170,14 @@ class Characters:
                     changes.update(dict.fromkeys(range(accent + step, at, step), OMITTED))
         self._rewrite(changes)
 
-    def name_tex_signs(self, fonts: set[int]) -> None:
-        """They hang from their origin, so each is also moved to the baseline of the line that it is centred on."""
+    def name_tex_signs(self, signs: dict[int, dict[int, str]]) -> None:
+        """Takes each font's signs. They hang from their origin, so each is also moved to the baseline of its line."""
         changes, ys = {}, self._origins[0][1]
         edges = [ctypes.c_double() for _ in range(4)]
         for index, letter in enumerate(self.text):
-            if letter not in " \r\n" and self._fonts.font(index) in fonts:
-                changes[index] = TEX_SIGNS.get(ord(letter), letter)
+            if letter not in " \r\n" and (own := signs.get(self._fonts.font(index))):
+                if _has_map_error(self._handle, index) == 1:
+                    changes[index] = own.get(ord(letter), letter)
                 _tight_box(self._handle, index, *map(ctypes.byref, edges))
                 ys[index] = (edges[2].value + edges[3].value) / 2 - self._fonts.style(index).size / 4
         self._rewrite(changes)

@@ -6,12 +6,15 @@ Only its interpreter is used: its layout analysis can take half a minute on one 
 import io
 import math
 import time
+from contextlib import suppress
 from typing import Any
 
 from pdfminer.pdfdevice import PDFTextDevice
 from pdfminer.pdffont import PDFFont, PDFUnicodeNotDefined
 from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
+from pdfminer.pdftypes import dict_value, list_value
+from pdfminer.psparser import literal_name
 from pdfminer.utils import MATRIX_IDENTITY, Matrix, apply_matrix_rect
 
 from mediacrawl_extractors.formats.pdf.fonts import style_of
@@ -34,13 +37,29 @@ class SecondReader:
         """The page's text, or nothing if pdfminer fails or runs out of time."""
         device = _GlyphCollector(self._resources, page_box)
         try:
-            while len(self._pages) <= index:
-                self._pages.append(next(self._unread))
-            page = self._pages[index]
+            page = self._page(index)
             PDFPageInterpreter(self._resources, device).render_contents(page.resources, page.contents)
         except Exception:  # A damaged file makes pdfminer raise errors of every kind.
             return []
         return list(runs_of_glyphs(device.glyphs))
+
+    def glyph_names(self, index: int, font_name: str) -> dict[int, str]:
+        """By their numbers, if the page gives the font an encoding of its own."""
+        names, number = {}, 0
+        with suppress(Exception):
+            fonts = map(dict_value, dict_value(self._page(index).resources["Font"]).values())
+            font = next(font for font in fonts if literal_name(font.get("BaseFont")).endswith(font_name))
+            for entry in list_value(dict_value(font["Encoding"])["Differences"]):
+                if isinstance(entry, int):
+                    number = entry
+                else:
+                    names[number], number = literal_name(entry), number + 1
+        return names
+
+    def _page(self, index: int) -> PDFPage:
+        while len(self._pages) <= index:
+            self._pages.append(next(self._unread))
+        return self._pages[index]
 
 
 class _GlyphCollector(PDFTextDevice):

@@ -21,10 +21,6 @@ ITALIC = re.compile(r"(?i:ital|obli|slant)|It$|(?:CM|SF|EC)(?:BX)?(?:TI|SL)|[-.]
 MONOSPACED = re.compile(
     r"(?i:courier|mono(?!type)|consol|menlo|monaco|typewriter|nimbusmon|code(?:pro|\b))|(?:CM|SF|EC)TT"
 )
-# TeX's font of large brackets and operators seldom names its glyphs, but their numbers never change.
-TEX_EXTENSION = re.compile(r"CMEX\d|LMMathExtension|[tp]xex$")
-TEX_SIGNS = dict(enumerate("()[]⌊⌋⌈⌉{}⟨⟩|‖/\\()()[]⌊⌋⌈⌉{}⟨⟩/\\ )[]⌊⌋⌈⌉{}⟨⟩/\\/\\()[]"))
-TEX_SIGNS |= dict(enumerate("∑∏∫⋃⋂⊎⋀⋁∑∏∫⋃⋂", 0x50)) | dict(enumerate("[]⌊⌋⌈⌉{}√√√√√", 0x68))
 SUBSET_PREFIX = re.compile(r"^[A-Z]{6}\+")
 # Such a name tells nothing, so the stated weight is all there is.
 SERIAL_NAME = re.compile(r"(?:CIDFont\+)?F\d+|T[T\d][\dA-F_o]+\w*|Font\d*|")

@@ -4,17 +4,19 @@ import re
 import unicodedata
 from collections import Counter
 from contextlib import closing
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import pypdfium2 as pdfium
 
 from mediacrawl_extractors.formats.pdf.characters import Characters
-from mediacrawl_extractors.formats.pdf.fonts import TEX_EXTENSION, font_name, fonts_of
+from mediacrawl_extractors.formats.pdf.fonts import font_name, fonts_of
 from mediacrawl_extractors.formats.pdf.graphics import Graphics
 from mediacrawl_extractors.formats.pdf.lines import LOST_LETTER
 from mediacrawl_extractors.formats.pdf.runs import UNKNOWN, Box, Run
 from mediacrawl_extractors.formats.pdf.scripts import IDEOGRAPH
 from mediacrawl_extractors.formats.pdf.skipped import skips_text
+from mediacrawl_extractors.formats.pdf.tex_signs import TEX_EXTENSION, signs_of
 from mediacrawl_extractors.source import Source
 
 if TYPE_CHECKING:
@@ -42,7 +44,6 @@ class TextReader:
 
     def __init__(self, source: Source, password: str | None) -> None:
         self._source, self._password = source, password
-        self._second_reader: SecondReader | None = None
         self._fruitless_readings = 0
 
     def read(self, page: pdfium.PdfPage, index: int, graphics: Graphics, is_tagged: bool) -> PageText:
@@ -50,15 +51,16 @@ class TextReader:
         with closing(page.get_textpage()) as textpage:
             characters = Characters(textpage)
             fonts = fonts_of(graphics.texts)
-            if tex_fonts := {font for font in set(fonts) if TEX_EXTENSION.search(font_name(font))}:
-                characters.name_tex_signs(tex_fonts)
+            if tex_fonts := {font: name for font in set(fonts) if TEX_EXTENSION.search(name := font_name(font))}:
+                names = partial(self._second_reader.glyph_names, index)
+                characters.name_tex_signs({font: signs_of(names(name)) for font, name in tex_fonts.items()})
             guessed = _guessed(characters)
             is_garbage = bool(guessed) and not _reads_as_text("".join(characters.text[at] for at in guessed))
             hides_text = bool(graphics.texts) and not characters.text.strip()
             is_doubtful = bool(guessed) or _has_faults(characters.text) or hides_text
             has_skipped = skips_text(graphics.texts, fonts)
             if is_garbage or has_skipped or (is_doubtful and self._fruitless_readings < MAX_FRUITLESS_READINGS):
-                runs = self._second_reading(index, page_box)
+                runs = self._second_reader.runs(index, page_box)
                 second = " ".join(run.text for run in runs)
                 if _is_better(second, characters.text, guessed, has_skipped):
                     self._fruitless_readings = 0
@@ -69,11 +71,11 @@ class TextReader:
                 characters.omit(guessed)
             return PageText(characters.runs(page_box, is_tagged), garbled=is_garbage or has_skipped)
 
-    def _second_reading(self, index: int, page_box: Box) -> list[Run]:
+    @cached_property
+    def _second_reader(self) -> "SecondReader":
         from mediacrawl_extractors.formats.pdf.fallback import SecondReader
 
-        self._second_reader = self._second_reader or SecondReader(self._source, self._password)
-        return self._second_reader.runs(index, page_box)
+        return SecondReader(self._source, self._password)
 
 
 def _guessed(characters: Characters) -> list[int]:
