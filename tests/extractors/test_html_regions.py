@@ -123,3 +123,22 @@ def test_the_forest_agrees_with_following_each_tree():
 
 def test_the_weights_are_small():
     assert WEIGHTS.stat().st_size < 1_000_000
+
+
+def test_comments_stay_apart_from_a_post_that_is_shorter_than_they_are():
+    record = read(f"""<title>Open today</title><main><h1>Open today</h1><div class=entry-content><p>{SENTENCE}</div>
+        <div id=comments><ol><li class=comment>{prose(4, "Reply")}</ol></div></main>""")
+    assert (record.text, record.comments.count("Reply")) == (f"Open today\n\n{SENTENCE}", 4)
+
+
+def test_a_list_of_links_in_the_text_is_whole_although_each_item_is_wrapped():
+    items = "".join(f'<li><div class=li><a href="/{n}">Chart {n}</a></div>' for n in range(40))
+    record = read(f"<main><div class=page><h1>Charts</h1>{prose(3)}<h2>More</h2><ul>{items}</ul></div></main>")
+    assert record.text.count("Chart ") == 40
+
+
+def test_a_short_page_does_not_take_in_the_sites_header():
+    record = read(
+        "<header><h3>User tools</h3><a href=/r>Register</a></header><main><p>The pier is closed today.</main>"
+    )
+    assert ("Register" in record.text, "The pier is closed today." in record.text) == (False, True)

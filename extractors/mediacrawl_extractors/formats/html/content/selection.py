@@ -22,6 +22,8 @@ MOST = 0.5
 CAUTION = 0.9
 # The odds of each block change by these: an article has clear edges, and on other pages doubt keeps.
 ARTICLE_ODDS, OTHER_ODDS = 0.6, 1.2
+# A page that does not call itself an article is one if the blocks with this chance have this share of prose.
+LIKELY, PROSE_SHARE = 0.6, 0.75
 # Outside the page's own <article> a block needs the first chance. Inside it, the second will do.
 SURE, POSSIBLE = 0.9, 0.25
 # A block of more bytes that recurs is a second copy, as for another size of screen.
@@ -39,7 +41,8 @@ class Selection:
         self.holds_most = self._holders()
         headline = -1 if survey.headline is None else survey.headline
         self.holds_headline = np.append((self.tree.start <= headline) & (headline < self.tree.end), True)
-        odds = (chances / (1.001 - chances)) ** CAUTION * (ARTICLE_ODDS if survey.is_article else OTHER_ODDS)
+        is_article = survey.is_article or (not survey.is_thread and self._is_mostly_prose())
+        odds = (chances / (1.001 - chances)) ** CAUTION * (ARTICLE_ODDS if is_article else OTHER_ODDS)
         self.chances = odds / (1 + odds) * ~self._is_ruled_out()
         self.holds_most = self._holders()
 
@@ -57,12 +60,18 @@ class Selection:
             is_kept |= is_rest
         is_kept &= ~is_contents
         if survey.size[is_kept & ~survey.is_heading].sum() < MIN_CONTENT:
-            is_kept |= ~is_furniture & ~is_contents
+            is_declared = self._nearest(*DECLARED) < self.tree.size
+            is_around = self.has("header") & ~is_declared & (is_declared & is_kept).any()
+            is_kept |= ~is_furniture & ~is_contents & ~is_around
         return is_kept if is_kept.any() else ~is_kept
 
     def has(self, *traits: str) -> Array:
         """For each block, whether it lies in an element with one of the traits that is not most of the content."""
         return np.asarray(~self.holds_most.take(self._nearest(*traits)))
+
+    def _is_mostly_prose(self) -> bool:
+        is_likely = self.chances > LIKELY
+        return bool(self.survey.prose @ is_likely > PROSE_SHARE * (self.survey.size @ is_likely))
 
     def _holders(self) -> Array:
         held = self.tree.totals(self.chances**2 * self.survey.size)
@@ -91,8 +100,11 @@ class Selection:
         is_comment = ~self.holds_headline[self._nearest("comments")]
         story = self._nearest("article")
         is_story = self._is_in(story[survey.headline]) if survey.headline is not None else np.zeros_like(is_out)
-        is_told = is_story | (self._nearest("body") < self.tree.size) | survey.is_article | survey.is_shared_as_article
-        if survey.prose[is_told & ~is_comment & is_likely].sum() > MIN_CONTENT:
+        is_body = self._nearest("body") < self.tree.size
+        is_told = is_story | is_body | survey.is_article | survey.is_shared_as_article
+        # On a forum, the replies are marked up as the first post is.
+        is_post = (is_body & is_likely).any() and not (is_body & is_comment).any()
+        if is_post or survey.prose[is_told & ~is_comment & is_likely].sum() > MIN_CONTENT:
             is_out |= is_comment
         if survey.is_article and survey.prose[is_story & is_likely].sum() > MIN_CONTENT:
             is_out |= ~is_story & (self.chances < SURE)

@@ -26,6 +26,7 @@ KINDS = {
     "figure": 8,
 }
 HEADING = len(KINDS)
+WRAPPER = list(BITS).index("wrapper")
 TAGS = {"p": 1, "dd": 2, "dt": 3, "td": 4, "li": 5, "ul": 6, "ol": 6, "dl": 7, "tr": 8, "table": 8, "section": 9}
 ENDINGS = {**dict.fromkeys(".。।", 1.0), **dict.fromkeys('!！"”’)）」', 0.8), **dict.fromkeys("?？؟", 0.6)}
 ENDINGS |= {**dict.fromkeys(":：;；,，", 0.4), "…": 0.2}
@@ -55,6 +56,8 @@ class Survey:
         self.node_size = tree.totals(self.size)
         # Nodes that were made from one template have the same shape.
         self.shape, tags, traits = _read_names(tree)
+        # Some generators wrap the words of every item of a list, which does not set them apart.
+        traits[: tree.count, WRAPPER] &= self.kind != KINDS["item"]
         # For each trait and each block: the nearest node with that trait, or one past the root.
         self.nearest = tree.nearest(traits)
         text = self._read_openings(blocks, clues)
