@@ -142,3 +142,9 @@ def test_a_short_page_does_not_take_in_the_sites_header():
         "<header><h3>User tools</h3><a href=/r>Register</a></header><main><p>The pier is closed today.</main>"
     )
     assert ("Register" in record.text, "The pier is closed today." in record.text) == (False, True)
+
+
+@pytest.mark.parametrize("name", ["sdfootnote1", "sdendnote1", "ftn1", "edn1"])
+def test_the_notes_of_a_document_that_an_office_program_saved_are_kept(name):
+    record = read(f'{prose(8)}<div id={name}><p><a href="#back">1</a>Minutes, page 4.</p></div>')
+    assert (record.text.rpartition("\n")[2], record.blocks[-1].kind) == ("1 Minutes, page 4.", "note")

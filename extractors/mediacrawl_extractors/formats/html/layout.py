@@ -236,9 +236,11 @@ class _Walker(Lines):
         if href and self.pieces and (last := self.styles.get(len(self.pieces) - 1)) and last[0] not in (None, href):
             # Two links with nothing between them are set apart by styles.
             self.pieces.append(" " if self.pieces[-1][-1:].isalnum() and self.pieces[-1].isascii() else "")
-        outer, self.href = self.href, href
+        outer, self.href, opens_block = self.href, href, not self.pieces
         yield True
         self.href = outer
+        if opens_block and self.pieces and self.pieces[-1].isdecimal() and href and href[0] == "#":
+            self.pieces.append(" ")  # A note's number, which only a style sets apart from its first word.
 
     def _note_mark(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         is_raised = node.css_first("sup") or (node.parent and node.parent.tag == "sup")

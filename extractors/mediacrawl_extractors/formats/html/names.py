@@ -43,7 +43,8 @@ TRAITS = {
     "tab": "@tab @tablist tablabel tabbedlabels",
     "figure": "<figure> figure wpcaption thumbinner",
     "caption": "<figcaption> caption thumbcaption",
-    "note": "@doc-footnote @doc-endnote @doc-endnotes @footnote @endnote @rearnote footnote footnotes endnotes",
+    "note": "@doc-footnote @doc-endnote @doc-endnotes @footnote @endnote @rearnote footnote footnotes endnotes "
+    "endnote sdfootnote sdendnote ftn edn",
     # What documentation generators and editors call the parts of a text.
     "passage": "sect refsect refentry refsynopsisdiv refnamediv chapter appendix titlepage highlight listingblock "
     "paragraph ulist olist dlist itemizedlist orderedlist variablelist literalblock example table docutils "
