@@ -44,20 +44,25 @@ CLOSE_RELATIVES = ({"no", "nb", "nn", "da"}, {"bs", "hr", "sr"}, {"id", "ms"}, {
 def settle_language(record: Record) -> None:
     """Sets `language` to an ISO 639-1 code, or to None if it is in doubt."""
     text, declared = record.text or "", _iso_code(record.language or "")
-    record.language, found = declared, None
-    if len(text) > SAMPLE_COUNT * GLANCE_SIZE * 2:
-        found, chance = _guess(_sample(text, GLANCE_SIZE), declared, ENOUGH_TO_OVERRULE)
-        found = found if (found == declared and chance >= LIKELY) or (not declared and chance >= PLAIN) else None
-    if not found:
-        found, chance = _guess(
-            _sample(text, SAMPLE_SIZE), declared, ENOUGH_TO_OVERRULE if declared else ENOUGH_TO_GUESS
-        )
-        found = found if chance >= (CERTAIN if declared else LIKELY) else None
+    found, record.language = _at_a_glance(text, declared) or _on_reading(text, declared), declared
     if found and not any({declared, found} <= relatives for relatives in CLOSE_RELATIVES):
         record.language = found
 
 
+def _at_a_glance(text: str, declared: str | None) -> str | None:
+    if len(text) <= 2 * SAMPLE_COUNT * GLANCE_SIZE:
+        return None
+    found, chance = _guess(_sample(text, GLANCE_SIZE), declared, ENOUGH_TO_OVERRULE)
+    return found if (found == declared if declared else chance >= PLAIN) else None
+
+
+def _on_reading(text: str, declared: str | None) -> str | None:
+    found, chance = _guess(_sample(text, SAMPLE_SIZE), declared, ENOUGH_TO_OVERRULE if declared else ENOUGH_TO_GUESS)
+    return None if declared and chance < CERTAIN else found
+
+
 def _guess(sample: str, declared: str | None, least_evidence: int) -> tuple[str | None, float]:
+    """The language, if one is likely, and its chance."""
     if len("".join(filter(str.isalpha, sample[:400])).encode()) < least_evidence:
         return None, 0
     labels, chances = language_model().predict(sample, threshold=LIKELY)
