@@ -101,6 +101,16 @@ def test_a_date_in_the_footer_or_the_address():
     assert read('<link rel="canonical" href="https://example.org/2024/03/">').created is None
 
 
+def test_a_page_takes_no_date_from_a_teaser_below_it():
+    teaser = '<div class=card><h3><a href="/move">How to move a piano</a></h3><p>June 27, 2025</div>'
+    assert read(f"<title>Removals</title><h1>Removals</h1>{BODY * 12}{teaser}").created is None
+
+
+def test_a_labelled_date_may_stand_some_way_from_the_headline():
+    topics = "".join(f"<div>Topic {number}</div>" for number in range(8))
+    assert read(f"<title>Pier</title><p>Posted on 5 March 2024{topics}<h1>Pier</h1>{BODY}").created == "2024-03-05"
+
+
 def test_a_listing_takes_no_date_or_author_from_its_items():
     item = (
         '<div><h2><a href="{0}">What the harbour master said on day {0}</a></h2><div>By Anne Roy, March {0}, 2024</div>'

@@ -27,6 +27,8 @@ LABEL_REACH = 28
 MAX_LINE, MAX_SENTENCE = 200, 70
 # How many blocks before and after the headline, and around the start and end of the prose, may hold a byline.
 BEFORE, AFTER = 4, 10
+# A date with a label such as "Posted" may stand so many blocks from the headline.
+LABELLED_REACH = 20
 # A page with so many dated lines in its main text lists dated things, unless a date stands right by its headline.
 MANY_DATES, BY_HEADLINE = 4, 3
 
@@ -56,10 +58,17 @@ class _Byline:
 
     def read_dates(self, record: Record) -> None:
         shown = [date for date in self._dates(self.opening) if self._is_own(date)]
+        if not shown and not record.created:
+            around = self._lines(
+                range(self.top - LABELLED_REACH, min(self.top + LABELLED_REACH, self.sorting.prose[1]))
+            )
+            shown = [date for date in self._dates(around) if date.is_labelled and not self._is_card(date.at)][:1]
+            self.opening += [date.at for date in shown]
         self.dated = shown[0].at if shown else None
         first = shown[0].date if shown else None
         if not (record.created and record.modified):
-            shown += [date for date in self._dates(self.closing) if self._is_own(date)]
+            # Below a page that is no article, a bare date is that of a teaser or a review.
+            shown += [date for date in self._dates(self.closing) if date.is_labelled or self.sorting.is_article]
             last = self._lines(range(max(len(self.blocks) - 2 * AFTER, self.sorting.prose[1]), len(self.blocks)))
             shown += [date for date in self._dates(last) if date.is_labelled]
         published = next((date for date in shown if not date.is_update), None)
@@ -95,7 +104,7 @@ class _Byline:
     def _authors(self, page: LexborHTMLParser, has_date: bool) -> Iterator[list[str]]:
         blocks = self.blocks
         opening = [blocks[at] for at in sorted(self.opening) if at != self.sorting.headline]
-        is_dated = has_date or self.sorting.is_article
+        is_dated = has_date or self.sorting.is_article or any(self._dates(self.closing))
         is_listing = self.dated is None and self._lists_dates
         if not is_listing:
             yield [name for name in authors.credited(opening) if is_dated or " " in name]
