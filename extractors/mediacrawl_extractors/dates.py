@@ -98,7 +98,8 @@ def iso_date(value: object) -> str | None:
 def find_dates(text: str) -> Iterator[tuple[int, str]]:
     """Each day since 1900 that a line of text names, after the offset at which it does."""
     if RECENT_YEAR.search(text):
-        yield from ((found.start(), day) for found in IN_TEXT.finditer(text) if (day := iso_date(found[0])))
+        dates = ((found.start(), iso_date(found[0]) or "") for found in IN_TEXT.finditer(text))
+        yield from ((start, day) for start, day in dates if len(day) >= len("2000-01-01"))
 
 
 def without_dates(text: str) -> str:

@@ -111,6 +111,11 @@ def test_a_labelled_date_may_stand_some_way_from_the_headline():
     assert read(f"<title>Pier</title><p>Posted on 5 March 2024{topics}<h1>Pier</h1>{BODY}").created == "2024-03-05"
 
 
+def test_a_shown_date_without_its_day_leaves_the_stated_one():
+    record = read(f'<meta name=date content="2024-07-01"><title>Pier</title><h1>Pier</h1><p>2024-06-00</p>{BODY}')
+    assert (record.status, record.created) == ("ok", "2024-07-01")
+
+
 def test_a_listing_takes_no_date_or_author_from_its_items():
     item = (
         '<div><h2><a href="{0}">What the harbour master said on day {0}</a></h2><div>By Anne Roy, March {0}, 2024</div>'
