@@ -1,4 +1,5 @@
 import io
+import struct
 
 import docx
 import olefile
@@ -35,6 +36,19 @@ def test_properties_are_read_in_their_code_page(code_page, codec):
 
 def test_a_damaged_container_is_corrupt():
     assert record_of(doc_file(body=["x\r"])[:600], "a.doc").error.code == "corrupt"
+
+
+def test_a_stream_whose_sectors_run_in_a_circle_is_corrupt():
+    data = bytearray(compound_file({"VisioDocument": bytes(5000)}))
+    ole = olefile.OleFileIO(bytes(data))
+    first = ole.root.kids[0].isectStart
+    table, entry = (
+        (struct.unpack_from("<I", data, 76)[0] + 1) * ole.sectorsize,
+        data.index("VisioD".encode("utf-16-le")),
+    )
+    struct.pack_into("<I", data, table + 4 * first, first)
+    struct.pack_into("<I", data, entry + 120, 50_000_000)
+    assert record_of(bytes(data), "a.vsd").error.message == "the stream VisioDocument is missing or damaged"
 
 
 EMBEDDED = {

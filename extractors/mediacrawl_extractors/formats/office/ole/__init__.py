@@ -45,7 +45,9 @@ def open_ole(source: Source, draft: Draft) -> Iterator[olefile.OleFileIO]:
 
 def read_stream(ole: olefile.OleFileIO, path: str | list[str]) -> bytes:
     try:
-        return bytes(ole.openstream(path).read())
+        if len(content := bytes(ole.openstream(path).read())) >= _room(ole):
+            raise ValueError("its sectors run in a circle")
+        return content
     except (OSError, ValueError, OverflowError) as error:
         name = path if isinstance(path, str) else "/".join(path)
         raise Corrupt(f"the stream {name} is missing or damaged") from error
@@ -141,14 +143,23 @@ def read_counted(stream: BinaryIO, unit: int = 1) -> bytes:
 
 def _open(content: BinaryIO) -> olefile.OleFileIO:
     try:
-        return olefile.OleFileIO(content)
+        ole = olefile.OleFileIO(content)
     except (OSError, ValueError, IndexError, OverflowError, RecursionError, struct.error) as error:
         raise Corrupt("it is cut short or damaged: its OLE directory cannot be read") from error
+    # olefile follows sectors that run in a circle until it has the size that a stream claims.
+    for entry in filter(None, ole.direntries):
+        entry.size = min(entry.size, _room(ole))
+    return ole
+
+
+def _room(ole: olefile.OleFileIO) -> int:
+    """More than a stream can have, and too much for the store of small streams."""
+    return int(max(ole.nb_sect * ole.sectorsize, ole.minisectorcutoff))
 
 
 def _load(ole: olefile.OleFileIO, path: list[str]) -> Storage:
     # Streams that share sectors could add up to far more than the file.
-    room = ole.nb_sect * ole.sectorsize
+    room = _room(ole)
 
     def load(folder: Any, path: list[str]) -> Storage:
         nonlocal room
