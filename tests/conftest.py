@@ -15,8 +15,7 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--on-cluster"):
-        # Those with `both_modes` use a cluster in every run.
-        served = (item for item in items if "serve" in item.fixturenames and "both_modes" not in item.fixturenames)
+        served = (item for item in items if "serve" in item.fixturenames)
         items[:] = [item for item in served if not item.get_closest_marker("embedded_only")]
 
 

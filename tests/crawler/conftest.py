@@ -60,23 +60,10 @@ def cluster():
         yield nodes
 
 
-@pytest.fixture(params=["embedded", "cluster"])
-def both_modes(request, monkeypatch):
-    """Runs a test twice: its `Site.crawl` uses this machine's own runner, then a cluster."""
-    if request.param == "cluster":
-        if request.node.get_closest_marker("embedded_only"):
-            pytest.skip("it uses what only one machine has")
-        use_cluster(request, monkeypatch)
-
-
 @pytest.fixture(autouse=True)
 def on_cluster_if_asked(request, monkeypatch):
     if request.config.getoption("--on-cluster"):
-        use_cluster(request, monkeypatch)
-
-
-def use_cluster(request, monkeypatch):
-    monkeypatch.setattr(Site, "settings", Site.settings | {"cluster": request.getfixturevalue("cluster").address})
+        monkeypatch.setattr(Site, "settings", Site.settings | {"cluster": request.getfixturevalue("cluster").address})
 
 
 @pytest.fixture

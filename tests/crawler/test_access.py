@@ -64,7 +64,7 @@ def test_tls_passes_through_a_proxy_that_alone_sees_its_password(secure):
     assert LOGIN not in str(site.requests[0].headers)
 
 
-def test_proxies_take_turns(serve, both_modes):
+def test_proxies_take_turns(serve):
     site, proxies = serve({}), [serve({"*": page("Home", "/a", "/b")}) for _ in range(2)]
     assert len(site.crawl(proxy=[with_login(proxy.url) for proxy in proxies], render="never")) == 3
     assert not site.requests
@@ -111,7 +111,7 @@ def test_a_browsers_cookies_and_the_user_agent_are_sent(serve, tmp_path, gap, ne
     assert site.requests[0].headers["User-Agent"] == "examplebot/1"
 
 
-def test_a_crawl_uses_the_files_of_its_settings(secure, tmp_path, both_modes):
+def test_a_crawl_uses_the_files_of_its_settings(secure, tmp_path):
     site, ca_file = secure
     (tmp_path / "c.txt").write_text('127.0.0.1\tFALSE\t/\tTRUE\t0\tsession\t"a b"')
     assert site.crawl(ca_file=ca_file, cookies=tmp_path / "c.txt", user_agent="examplebot/1")["/"].text == "hello"
@@ -148,7 +148,7 @@ def test_seeds_that_differ_only_in_secrets_are_refused():
 
 
 @pytest.mark.parametrize("target", [f"/in?token={SECRET}", f"/in?next=%2F%3Ftoken%3D{SECRET}", f"/{SECRET}/in", "/"])
-def test_secrets_reach_their_site_and_nothing_that_is_kept(serve, caplog, target, both_modes):
+def test_secrets_reach_their_site_and_nothing_that_is_kept(serve, caplog, target):
     caplog.set_level(logging.DEBUG)
     other = serve({"/a.txt": Answer(b"hello", type="text/plain")})
     start = moved(target, Set_Cookie=f"id={SECRET}")

@@ -3,8 +3,6 @@ import pytest
 from mediacrawl.loaders.addresses import is_public
 from tests.crawler.sites import moved, page, text
 
-pytestmark = pytest.mark.usefixtures("both_modes")
-
 
 @pytest.mark.parametrize(
     "address",

@@ -1,4 +1,4 @@
-"""What only a cluster can show. The behaviour tests that use the `both_modes` fixture run on one too."""
+"""What only a cluster can show. With `--on-cluster`, the behaviour tests run on one too."""
 
 import os
 import socket

@@ -6,8 +6,6 @@ import pytest
 import mediacrawl
 from tests.crawler.sites import HANG_UP, Answer, binary_tree, moved, page, sample, sequence, text
 
-pytestmark = pytest.mark.usefixtures("both_modes")
-
 
 def test_pages_come_breadth_first(serve):
     site = serve(binary_tree(15))

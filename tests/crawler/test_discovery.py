@@ -7,8 +7,6 @@ from tests.crawler.sites import Answer, moved, page, sample, text, wait_until
 
 CAPTIONS = text("WEBVTT\n\n00:01.000 --> 00:02.500\nThe dome opens.\n", "text/vtt")
 
-pytestmark = pytest.mark.usefixtures("both_modes")
-
 
 def sitemap(*urls, root="urlset", item="url"):
     return f"<{root}>{''.join(f'<{item}><loc>{url}</loc></{item}>' for url in urls)}</{root}>"

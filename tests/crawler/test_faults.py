@@ -174,7 +174,7 @@ def test_a_compressed_body_is_whole_or_refused_however_it_arrives(content, step,
     assert asyncio.run(inflate()) == (None if missing > gzip_trailer else content * members)
 
 
-def test_a_crawl_gets_each_body_whole_or_names_its_fault(serve, both_modes):
+def test_a_crawl_gets_each_body_whole_or_names_its_fault(serve):
     whole = {
         "/resumed": flaky(NEW, V1),
         "/replaced": in_turn(flaky(OLD, V1), flaky(NEW, V2, most=10**6)),

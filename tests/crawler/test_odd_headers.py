@@ -1,10 +1,7 @@
 """Servers send headers in old encodings, which reach us as text that can be neither stored nor sent back."""
 
-import pytest
 
 from tests.crawler.sites import page
-
-pytestmark = pytest.mark.usefixtures("both_modes")
 
 HEADERS = {
     "X-Robots-Tag": "noarchive, café",

@@ -23,7 +23,6 @@ def failing(serve, pages, answer, is_down):
 
 @pytest.mark.parametrize("pages", [binary_tree(60), chain(12)], ids=["tree", "chain"])
 @pytest.mark.parametrize("answer", [HANG_UP, Answer(status=500)], ids=["dropped", "500"])
-@pytest.mark.usefixtures("both_modes")
 def test_an_outage_is_waited_for(serve, pages, answer):
     site = failing(
         serve, pages, answer, lambda site: site.requests[8:] and time.monotonic() < site.requests[8].time + 1

@@ -9,8 +9,6 @@ from mediacrawl.urls import robots
 from mediacrawl_extractors.model import new_record
 from tests.crawler.sites import Answer, binary_tree, moved, page, sample, sequence, text, wait_until
 
-pytestmark = pytest.mark.usefixtures("both_modes")
-
 
 @pytest.mark.parametrize("when", [lambda: "1", lambda: formatdate(time.time() + 2, usegmt=True)])
 def test_retry_after_pauses_the_whole_host(serve, when):

@@ -7,8 +7,6 @@ from tests.crawler.commands import run, snapshot
 from tests.crawler.sites import NOT_FOUND, Answer, binary_tree, moved, page, sequence, shell, text, words
 from tests.extractors.archives import zipped
 
-pytestmark = pytest.mark.usefixtures("both_modes")
-
 
 def tagged(answer, **validator):
     """Answers 304 to a request that names its ETag or its Last-Modified."""

@@ -64,7 +64,6 @@ def held():
     release.set()
 
 
-@pytest.mark.usefixtures("both_modes")
 def test_a_shell_is_rendered_and_its_links_are_followed(serve, browser):
     site = serve({"/": shell(FILL), "/data": text(STORY), "/next": page("Next")})
     records = site.crawl()

@@ -70,7 +70,7 @@ def speech_after(seconds):
     return np.concatenate([np.zeros(seconds * RATE, np.float32), spoken, np.zeros(RATE, np.float32)])
 
 
-@pytest.mark.usefixtures("both_modes", "model")
+@pytest.mark.usefixtures("model")
 def test_one_crawl_finds_what_was_said_and_shown(serve):
     site = serve({"/": page("Home", "/talk.mp4", "/box.zip"), "/talk.mp4": Answer(film(speech_after(3)))})
     site.routes["/box.zip"] = Answer(zipped({"sign.png": png(sign("Ferry closed"))}))

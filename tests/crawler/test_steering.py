@@ -6,8 +6,6 @@ from mediacrawl_extractors.model.links import Link
 from tests.crawler.sites import page, sample, sample_path, text, wait_until
 from tests.extractors.archives import zipped
 
-pytestmark = pytest.mark.usefixtures("both_modes")
-
 
 def test_kinds_spare_downloads_and_can_be_widened(serve):
     site = serve({"/": page("Home", "/a.mp4", "/more", body='<img src="/picture">'), "/more": page("More", "/get")})
