@@ -1,6 +1,5 @@
 """Servers send headers in old encodings, which reach us as text that can be neither stored nor sent back."""
 
-
 from tests.crawler.sites import page
 
 HEADERS = {
