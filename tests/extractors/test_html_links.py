@@ -179,3 +179,9 @@ def test_another_sites_player_is_told_from_a_frame_and_a_link(markup, role):
 )
 def test_the_parts_of_a_link_are_parted_and_its_words_are_not(markup, text):
     assert links(f'<a href="p">{markup}</a>')["p"].text == text
+
+
+def test_an_amp_picture_gives_only_its_largest_size():
+    markup = b'<!doctype html><amp-img src="/small.jpg" srcset="/small.jpg 300w, /large.jpg 900w"></amp-img>'
+    [record] = extract(Source("page", markup, url="https://example.org/"))
+    assert [link.url for link in record.links] == ["https://example.org/large.jpg"]

@@ -16,7 +16,7 @@ from mediacrawl_extractors.formats.html.inventory import HANDLERS, PLAYER_IDS, I
 from mediacrawl_extractors.formats.html.links.backgrounds import backgrounds
 from mediacrawl_extractors.formats.html.links.captions import caption_in
 from mediacrawl_extractors.formats.html.links.decoration import is_named_as_decoration
-from mediacrawl_extractors.formats.html.links.elements import Elements
+from mediacrawl_extractors.formats.html.links.elements import READERS, Elements
 from mediacrawl_extractors.formats.html.links.players import is_elsewhere, player_by_id
 from mediacrawl_extractors.formats.html.links.pointer import Pointer, label_of
 from mediacrawl_extractors.formats.html.links.scripts import in_code, in_handler, in_menu
@@ -47,7 +47,7 @@ def in_attributes(inventory: Inventory, elements: Elements) -> list[Pointer]:
 
 def _in_attribute(name: str, tag: str, attributes: Attributes, base: str | None) -> Iterable[Pointer]:
     value = (attributes[name] or "").strip()
-    if name in LAZY and tag in READ_ALREADY:
+    if (name in LAZY and tag in READ_ALREADY) or (name == "src" and tag in READERS):
         return ()
     if name == "style":
         is_placeholder = any("." in (attributes.get(lazy) or "") for lazy in LAZY_BACKGROUNDS)
