@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 # An underscore within a word, and a lone star or angle between spaces, mean nothing to Markdown.
 INLINE_SYNTAX = re.compile(r"[\\`\[\]~$]|(?<! )\*|\*(?! )|<(?! )|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
-# Most text has none of its signs, which is ten times quicker to see.
+# Most text has none of its signs, which is quicker to see.
 SIGNS = re.compile(r"[\\`\[\]~$*<_&]")
 LINE_SYNTAX = re.compile(r"^[ \t]*(?:(\d{1,9})(?=[.)](?:\s|$))|(?=[#>|*]|[-+](?:\s|$)|[-=:][-=:| \t]*$))", re.MULTILINE)
 INDENT = re.compile(r"^[ \t]+", re.MULTILINE)

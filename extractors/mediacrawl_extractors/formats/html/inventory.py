@@ -53,7 +53,7 @@ def notable_in(root: LexborNode) -> list[Tagged]:
     for node in root.traverse():
         if (tag := COMMON_TAGS.get(node.tag_id) or node.tag or "") not in SHAPES:
             attributes = node.attributes
-            if tag not in PLAIN_TAGS or not are_dull(attributes) or _names_caption(attributes.get("class")):
+            if is_notable(tag, attributes.get("class")) or not are_dull(attributes):
                 found.append((node, tag, attributes))
     return found
 
