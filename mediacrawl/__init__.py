@@ -21,8 +21,7 @@ if TYPE_CHECKING:
     from mediacrawl.settings import Settings
     from mediacrawl.settings.site_rules import SiteRule
     from mediacrawl.settings.toml_file import load_settings
-    from mediacrawl_extractors.model import Record
-    from mediacrawl_extractors.model.links import Link
+    from mediacrawl_extractors import Link, Record
 else:
     # The same again, imported on first use, so that `--help` and worker processes start without the engine.
     _EXPORTS = {
@@ -37,8 +36,7 @@ else:
         "mediacrawl.errors": ("Error", "UsageError"),
         "mediacrawl.hooks": ("Hooks", "Request", "Response"),
         "mediacrawl.settings.site_rules": ("SiteRule",),
-        "mediacrawl_extractors.model": ("Record",),
-        "mediacrawl_extractors.model.links": ("Link",),
+        "mediacrawl_extractors": ("Link", "Record"),
     }
 
     def __getattr__(name: str) -> object:

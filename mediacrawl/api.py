@@ -14,8 +14,7 @@ from mediacrawl.hooks import load_hooks
 from mediacrawl.runner.stages import prepare_stages
 from mediacrawl.settings import Settings, flag_of
 from mediacrawl.store.folder import open_to_read
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.source import Source
+from mediacrawl_extractors import Record, Source
 
 StrPath = str | os.PathLike[str]
 DEFAULTS = Settings()
@@ -29,7 +28,7 @@ def crawl(
     `options` are fields of `Settings`, and win over `settings`.
     """
     from mediacrawl.engine.crawl import Crawl
-    from mediacrawl.engine.crawl.examples import check_examples
+    from mediacrawl.engine.crawl.topic.examples import check_examples
     from mediacrawl.loaders import check_access
     from mediacrawl.settings.topic import Topic
     from mediacrawl.urls.seeds import parse_seeds

@@ -12,9 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 from mediacrawl.errors import UsageError
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.model.links import Link
-from mediacrawl_extractors.source import Source
+from mediacrawl_extractors import Link, Record, Source
 
 
 @dataclass

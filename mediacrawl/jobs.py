@@ -6,9 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from mediacrawl.urls.files import path_of
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.stages import StageRequest, StageResult
+from mediacrawl_extractors import Record, Source, StageRequest, StageResult
 
 SkipReason = Literal[
     "scope",
@@ -178,7 +176,7 @@ class Extracted(Struct, tag=True):
     # Seconds that the host took to answer.
     wait: float = 0
     # For a page whose scripts were not run: the names of its template and its empty places.
-    passed_over: list[str] = []
+    unrendered: list[str] = []
     # Such names that rendering has now been seen to fill. The pages that were passed over with one need it too.
     to_render: list[str] = []
 

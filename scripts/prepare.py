@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(ROOT), str(ROOT / "extractors")]
 
 from mediacrawl import programs  # noqa: E402
-from mediacrawl_extractors import tesseract  # noqa: E402
+from mediacrawl_extractors.ocr import tesseract  # noqa: E402
 
 VENV = ROOT / ".venv"
 PYTHON = VENV / "bin" / "python"

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from mediacrawl_extractors.tesseract import TESSERACT_ADVICE, find_tesseract
+from mediacrawl_extractors.ocr.tesseract import TESSERACT_ADVICE, find_tesseract
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("repeatable")

@@ -1,1 +1,95 @@
-"""A source in, records out. This package knows neither the network nor the crawler."""
+"""A source in, records out. This package knows neither the network nor the crawler.
+
+The crawler may use what is listed here, and nothing else. Each name is imported on first use, so that a short
+command does not load every reader.
+"""
+
+import ast
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mediacrawl_extractors.blocks.chunks import SMALLEST_CHUNK
+    from mediacrawl_extractors.blocks.flow import Passage, passages_of
+    from mediacrawl_extractors.blocks.tables import cells_of
+    from mediacrawl_extractors.blocks.writer import Writer
+    from mediacrawl_extractors.detect import HEAD_SIZE, detect_type
+    from mediacrawl_extractors.detect.containers import OLE_SIGNATURE, ZIP_SIGNATURES
+    from mediacrawl_extractors.detect.hints import UNKNOWN, is_textual
+    from mediacrawl_extractors.detect.media import id3_spans
+    from mediacrawl_extractors.dispatch import extract
+    from mediacrawl_extractors.errors import Corrupt, Empty, ExtractionError, StorageError, TooLarge, Unsupported
+    from mediacrawl_extractors.fingerprints.style import STYLE_BINS
+    from mediacrawl_extractors.formats.html.fields import is_css, split_selector
+    from mediacrawl_extractors.formats.html.shell import ENOUGH_TEXT, MEDIA_SELECTOR, SCRIPT_TYPE
+    from mediacrawl_extractors.formats.video.playlist import SegmentsElsewhere, parse_manifest
+    from mediacrawl_extractors.formats.video.playlist.manifest import Manifest, MediaSegment, Part, Rendition
+    from mediacrawl_extractors.formats.video.playlist.pieces import Assembly, Piece
+    from mediacrawl_extractors.io.assets import (
+        ASSETS,
+        PENDING,
+        SCRATCH,
+        asset_holders,
+        pending_folder,
+        save_asset,
+        sha256_of,
+    )
+    from mediacrawl_extractors.io.sizes import GB, MB, format_size
+    from mediacrawl_extractors.io.spool import Spool
+    from mediacrawl_extractors.io.window import Window
+    from mediacrawl_extractors.kinds import KINDS, Kind
+    from mediacrawl_extractors.model import (
+        CHUNK_SIZE,
+        Asset,
+        AssetRole,
+        Fetch,
+        Problem,
+        Record,
+        Segment,
+        Status,
+        failed_record,
+        new_record,
+        record_id,
+        take_text,
+    )
+    from mediacrawl_extractors.model.blocks import Block
+    from mediacrawl_extractors.model.links import Facts, Link, LinkRole
+    from mediacrawl_extractors.model.media import Keyframe, Transcript
+    from mediacrawl_extractors.registry import (
+        MANIFESTS,
+        MARKUP,
+        PLAYLIST,
+        STREAMED,
+        Format,
+        formats_by_mime,
+        formats_by_suffix,
+        size_limit,
+        version_of,
+    )
+    from mediacrawl_extractors.source import ReadOptions, Source
+    from mediacrawl_extractors.stages import Cue, ReadPicture, StageRequest, StageResult, Transcribe
+    from mediacrawl_extractors.stages.inputs import SOUND, WHOLE, frame_ending, may_hold_speech, may_show_text
+    from mediacrawl_extractors.stages.run import run_stage
+    from mediacrawl_extractors.text.dates import iso_date
+    from mediacrawl_extractors.text.decoding import decode_text
+    from mediacrawl_extractors.text.language import language_model
+    from mediacrawl_extractors.text.normalize import clean_line, clean_text
+    from mediacrawl_extractors.urls.addresses import addresses_in, role_by_name
+    from mediacrawl_extractors.urls.naming import saved_name
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _modules_by_name():
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(_modules_by_name()[name]), name)
+        return value
+
+
+@cache
+def _modules_by_name() -> dict[str, str]:
+    """Reads the imports above, which never run."""
+    listing = next(node for node in ast.parse(Path(__file__).read_bytes()).body if isinstance(node, ast.If))
+    imports = (node for node in listing.body if isinstance(node, ast.ImportFrom))
+    return {alias.name: node.module or "" for node in imports for alias in node.names}

@@ -9,21 +9,21 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from mediacrawl_extractors.allowance import MAX_DEPTH, Allowance
-from mediacrawl_extractors.assets import save_asset, sha256_of
-from mediacrawl_extractors.detect import HEAD_SIZE, detect
+from mediacrawl_extractors.detect import HEAD_SIZE, detect_type
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Empty, ExtractionError, StorageError, TooLarge, Unsupported
 from mediacrawl_extractors.fingerprints import add_fingerprints
-from mediacrawl_extractors.language import settle_language
+from mediacrawl_extractors.io.allowance import MAX_DEPTH, Allowance
+from mediacrawl_extractors.io.assets import save_asset, sha256_of
+from mediacrawl_extractors.io.sizes import MB
+from mediacrawl_extractors.io.spool import Spool
 from mediacrawl_extractors.model import Asset, Problem, Record, new_record
-from mediacrawl_extractors.naming import saved_name
-from mediacrawl_extractors.normalize import clean_line
-from mediacrawl_extractors.registry import MANIFESTS, formats, installed_formats, size_limit, suffix_of
-from mediacrawl_extractors.sizes import MB
+from mediacrawl_extractors.registry import MANIFESTS, formats_by_mime, installed_formats, size_limit, suffix_of
 from mediacrawl_extractors.source import ReadOptions, Source
-from mediacrawl_extractors.spool import Spool
 from mediacrawl_extractors.stages.inputs import leave_inputs
+from mediacrawl_extractors.text.language import settle_language
+from mediacrawl_extractors.text.normalize import clean_line
+from mediacrawl_extractors.urls.naming import saved_name
 
 log = logging.getLogger(__name__)
 
@@ -118,7 +118,7 @@ class Dispatcher:
         record.size = member.size
         with io.BytesIO(member.content) if isinstance(member.content, bytes) else member.content() as content:
             chunk = content.read(HEAD_SIZE)
-            likely = detect(Source(record.source, chunk, None, member.declared_type, filename)) if chunk else ""
+            likely = detect_type(Source(record.source, chunk, None, member.declared_type, filename)) if chunk else ""
             spool.limit = size_limit(likely, self.options.max_size)
             if (member.size or 0) > spool.limit:
                 _set_type(record, likely)
@@ -135,7 +135,7 @@ class Dispatcher:
         record.size = source.size
         if not record.size:
             raise Empty("it is empty")
-        mime = detect(source)
+        mime = detect_type(source)
         _set_type(record, mime)
         is_media = record.kind in MEDIA and mime not in MANIFESTS
         if is_media and self.options.kinds and record.kind not in self.options.kinds:
@@ -151,7 +151,7 @@ class Dispatcher:
                 folder = self.options.folder
                 path = save_asset(folder, content, suffix_of(mime), record.sha256) if folder else None
                 record.assets.append(Asset("original", path, mime))
-        if not (mime in formats() and (reader := formats()[mime].reader)):
+        if not (mime in formats_by_mime() and (reader := formats_by_mime()[mime].reader)):
             raise Unsupported(f"no extractor reads {mime}")
         pkgutil.resolve_name(reader)(source, draft)
         add_fingerprints(source, record)
@@ -160,7 +160,7 @@ class Dispatcher:
 
 
 def _set_type(record: Record, mime: str) -> None:
-    record.mime, record.kind = mime, formats()[mime].kind if mime in formats() else "other"
+    record.mime, record.kind = mime, formats_by_mime()[mime].kind if mime in formats_by_mime() else "other"
 
 
 def _note_failure(draft: Draft, error: BaseException, has_children: bool) -> None:

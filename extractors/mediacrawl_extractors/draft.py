@@ -6,16 +6,16 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import IO, BinaryIO, Protocol
 
-from mediacrawl_extractors.allowance import Allowance
-from mediacrawl_extractors.assets import save_asset
 from mediacrawl_extractors.blocks import Element, Part, Picture, Table, plain
 from mediacrawl_extractors.blocks.writer import GAP, Writer
+from mediacrawl_extractors.io.allowance import Allowance
+from mediacrawl_extractors.io.assets import save_asset
 from mediacrawl_extractors.model import Asset, AssetRole, Problem, Record, Segment, SegmentKind
 from mediacrawl_extractors.model.links import Link, LinkRole
-from mediacrawl_extractors.normalize import clean_line, normalize
 from mediacrawl_extractors.registry import suffix_of
-from mediacrawl_extractors.resolving import resolve
 from mediacrawl_extractors.source import ReadOptions
+from mediacrawl_extractors.text.normalize import clean_line, normalize
+from mediacrawl_extractors.urls.resolving import resolve
 
 
 @dataclass(frozen=True)

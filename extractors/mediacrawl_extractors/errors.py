@@ -1,7 +1,7 @@
 """The ways in which a format gives up on a resource."""
 
+from mediacrawl_extractors.io.sizes import format_size
 from mediacrawl_extractors.model import Status
-from mediacrawl_extractors.sizes import format_size
 
 
 class ExtractionError(Exception):

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import entry_points
 
+from mediacrawl_extractors.io.sizes import GB, MB
 from mediacrawl_extractors.kinds import Kind
-from mediacrawl_extractors.sizes import GB, MB
 
 ENTRY_POINTS = "mediacrawl.formats"
 # Size limits by how a format is read, where the user sets none.
@@ -219,14 +219,14 @@ def installed_formats() -> list[Format]:
 
 
 @cache
-def formats() -> dict[str, Format]:
+def formats_by_mime() -> dict[str, Format]:
     """Every format by its MIME type. An installed one replaces a built-in one."""
     return {format.mime: format for format in (*BUILT_IN, *installed_formats())}
 
 
 def version_of(mime: str) -> str:
     """Changes whenever what was read as this type might be read otherwise."""
-    format = formats().get(mime)
+    format = formats_by_mime().get(mime)
     own = f"{COMMON_VERSION} {format.reader} {format.version}" if format else str(COMMON_VERSION)
     if format and format.reader and mime not in GENERAL:
         return own
@@ -235,16 +235,16 @@ def version_of(mime: str) -> str:
 
 @cache
 def formats_by_suffix() -> dict[str, Format]:
-    return {suffix: format for format in formats().values() for suffix in format.suffixes.split()}
+    return {suffix: format for format in formats_by_mime().values() for suffix in format.suffixes.split()}
 
 
 def suffix_of(mime: str) -> str:
     """The ending for a file of this type that we write. It never comes from a fetched name."""
-    if (format := formats().get(mime)) and format.suffixes:
+    if (format := formats_by_mime().get(mime)) and format.suffixes:
         return format.suffixes.split()[0]
     return ".bin"
 
 
 def size_limit(mime: str, chosen: int | None) -> int:
     """The user's limit, or else the format's own."""
-    return chosen or (formats()[mime].max_size if mime in formats() else STREAMED)
+    return chosen or (formats_by_mime()[mime].max_size if mime in formats_by_mime() else STREAMED)

@@ -15,7 +15,7 @@ from mediacrawl.errors import UsageError
 from mediacrawl.invocation import command_line
 from mediacrawl.settings import Settings
 from mediacrawl.store.folder import open_to_write
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 PACKAGE = Path(__file__).parent.parent
 # In a wheel the site lies inside the package; in a checkout, beside it.

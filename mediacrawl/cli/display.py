@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
 from mediacrawl.cli.terminal import harmless, say
-from mediacrawl_extractors.sizes import format_size
+from mediacrawl_extractors import format_size
 
 if TYPE_CHECKING:
     from mediacrawl.engine.progress import Progress

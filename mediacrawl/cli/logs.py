@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mediacrawl.cli.terminal import harmless, say
 from mediacrawl.errors import Error, UsageError
-from mediacrawl_extractors.sizes import MB
+from mediacrawl_extractors import MB
 
 FILE_BYTES, OLD_FILES = 10 * MB, 5
 LINE_BREAKS = str.maketrans({"\n": "\\n", "\u2028": "\\u2028", "\u2029": "\\u2029"})

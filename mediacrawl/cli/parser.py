@@ -9,7 +9,7 @@ from mediacrawl import __version__
 from mediacrawl.dataset import VIEWS
 from mediacrawl.errors import UsageError
 from mediacrawl.settings import CRAWL_GROUPS, LOCAL_GROUPS, OPTIONS, Option, Settings, flag_of, parse_size
-from mediacrawl_extractors.sizes import format_size
+from mediacrawl_extractors import format_size
 
 DESCRIPTION = (
     "Crawl a site or read a folder, and get one JSON record for each page,\ndocument, picture, recording and video."

@@ -18,8 +18,7 @@ from mediacrawl.engine.run import Run
 from mediacrawl.errors import Unfinished
 from mediacrawl.invocation import command_line
 from mediacrawl.store.folder import SNAPSHOT
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.sizes import format_size
+from mediacrawl_extractors import Record, format_size
 
 MOST_TROUBLES_SHOWN = 20
 MOST_CUTS_SHOWN = 5

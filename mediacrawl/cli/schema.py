@@ -5,7 +5,7 @@ from argparse import Namespace
 
 import msgspec
 
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 
 def schema(_: Namespace) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mediacrawl.errors import UsageError
 from mediacrawl.urls.seeds import LOOKS_LIKE_URL, masked, parse_seed
-from mediacrawl_extractors.decoding import decode_text
+from mediacrawl_extractors import decode_text
 
 # What a spreadsheet leaves around a column of URLs.
 CELL_EDGES = " \t\xa0\u200b\ufeff\"',;"

@@ -12,8 +12,7 @@ from mediacrawl.store.folder import Store, open_to_read
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.history import Changes
 from mediacrawl.urls.files import name_of
-from mediacrawl_extractors.kinds import KINDS
-from mediacrawl_extractors.model import Status
+from mediacrawl_extractors import KINDS, Status
 
 FIRST_FEW = 10
 

@@ -26,8 +26,7 @@ from mediacrawl.errors import Error
 from mediacrawl.jobs import Failed, Job, Outcome, ReadLocal, RunStage
 from mediacrawl.loaders.jar import Cookie
 from mediacrawl.settings import Settings
-from mediacrawl_extractors.assets import save_asset
-from mediacrawl_extractors.source import Source
+from mediacrawl_extractors import Source, save_asset
 
 STAGE_INPUT = re.compile(r"[0-9a-f]{64}(\.\w+){1,2}")
 

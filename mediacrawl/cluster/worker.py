@@ -21,9 +21,7 @@ from mediacrawl.loaders.jar import Cookie
 from mediacrawl.pool.staging import staging
 from mediacrawl.runner import Runner
 from mediacrawl.store.folder import WARCS
-from mediacrawl_extractors.assets import asset_holders, pending_folder
-from mediacrawl_extractors.errors import StorageError
-from mediacrawl_extractors.model import Fetch
+from mediacrawl_extractors import Fetch, StorageError, asset_holders, pending_folder
 
 # A coordinator that was killed says no goodbye.
 IDLE_SECONDS = 300

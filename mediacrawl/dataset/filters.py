@@ -7,8 +7,7 @@ from typing import get_args
 
 from mediacrawl.errors import UsageError
 from mediacrawl.store.queries import Query
-from mediacrawl_extractors.kinds import KINDS
-from mediacrawl_extractors.model import Status
+from mediacrawl_extractors import KINDS, Status
 
 
 def query_of(kinds: Iterable[str], statuses: Iterable[str], gone: bool, since: str | datetime | None = None) -> Query:

@@ -15,7 +15,7 @@ from mediacrawl.store.passages import Span, best_matches
 from mediacrawl.store.queries import Query, record_at
 from mediacrawl.store.search_index import FIELDS, find, frames_with_text
 from mediacrawl.store.words import HAN, HANGUL, expression, fold
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 # A phrase in any quotation marks, or a word. A mark that is never closed is mere punctuation.
 TERM = re.compile('["“”„«»「]([^"“”„«»「」]*)["“”«»」]|([^\\s"“”„«»「」,;，、；。]+)')

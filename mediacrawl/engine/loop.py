@@ -15,7 +15,7 @@ from mediacrawl.jobs import Job, Outcome, ReadLocal
 from mediacrawl.settings import Settings
 from mediacrawl.store import inbox
 from mediacrawl.store.folder import Store
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import json
 
-from mediacrawl.engine.setbacks import is_setback, is_worth_retrying
+from mediacrawl.engine.regressions import is_regression, is_worth_retrying
 from mediacrawl.hooks import HookError, blaming_hook, edits_records, load_hooks
 from mediacrawl.settings import Settings
 from mediacrawl.settings.staleness import Staleness
@@ -12,7 +12,7 @@ from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.layers import Edits, Layer
 from mediacrawl.store.stored import StoredRecord, decode_record, differing_fields
-from mediacrawl_extractors.model import Problem, Record, failed_record, take_text
+from mediacrawl_extractors import Problem, Record, failed_record, take_text
 
 # The crawl steers by these, whatever a hook makes of them.
 STEERING_FIELDS = frozenset({"links", "robots", "title", "kind"})
@@ -29,11 +29,11 @@ class Pipeline:
         self, entry: Entry, records: list[Record], layers: Sequence[Layer] = (), listed: bool = True
     ) -> list[Record]:
         """Stores what a job read, saves its entry, and returns the records to hand on. `layers` are the first one's."""
-        earlier = {old.findings.source: old for old in self.store.records.of(entry)}
+        earlier = {old.extracted.source: old for old in self.store.records.of(entry)}
         wanted, left_out = self._of_wanted_kinds(records, earlier) if listed else ([], set())
         reading = self.staleness.reading_of(records, left_out)
         fresh = self._finished(wanted, layers, earlier)
-        if any(is_worth_retrying(stored.findings) for stored in fresh):
+        if any(is_worth_retrying(stored.extracted) for stored in fresh):
             entry.version = entry.fingerprint = None
         kept = self._sparing_earlier(entry, fresh, earlier)
         if kept and kept[0] is not fresh[0]:
@@ -41,7 +41,7 @@ class Pipeline:
             return []
         entry.reading = reading.encoded()
         self.store.frontier.save(entry)
-        as_before = [(old.findings, old.gone) for old in earlier.values()] == [(new.findings, False) for new in kept]
+        as_before = [(old.extracted, old.gone) for old in earlier.values()] == [(new.extracted, False) for new in kept]
         self.store.records.replace(entry, kept)
         if entry.role != "local" and (not kept or STEERING_FIELDS.intersection(kept[0].edited)):
             self.store.records.set_aside(entry, records[0])
@@ -70,7 +70,7 @@ class Pipeline:
         if not self.kinds:
             return records, set()
         wanted: set[str | None] = set()
-        held = {source for source, old in earlier.items() if old.findings.mime}
+        held = {source for source, old in earlier.items() if old.extracted.mime}
         for record in reversed(records):
             # What failed before its kind was known may have been wanted.
             is_unknown = record.mime is None and record.status == "error"
@@ -90,7 +90,7 @@ class Pipeline:
         for record in records:
             if record.parent is None or record.parent in kept:
                 if old := earlier.get(record.source):
-                    _inherit_assets(old.findings, record)
+                    _inherit_assets(old.extracted, record)
                 if stored := self._finish(StoredRecord(record, [] if record.parent else list(layers))):
                     kept[record.id] = stored
         return list(kept.values())
@@ -103,11 +103,11 @@ class Pipeline:
             edited = self._hooked(record)
         except HookError as error:
             failed = failed_record(record.source, Problem("hook", str(error)))
-            failed.parent, failed.fetch = record.parent, stored.findings.fetch
+            failed.parent, failed.fetch = record.parent, stored.extracted.fetch
             return StoredRecord(failed, stored.layers)
         if edited is None:
             return None
-        stored.findings = decode_record(json.encode(stored.findings))
+        stored.extracted = decode_record(json.encode(stored.extracted))
         stored.take_edits(record, edited)
         return stored
 
@@ -131,11 +131,11 @@ class Pipeline:
         kept: list[StoredRecord] = []
         spared: tuple[str, ...] = ()
         for stored in fresh:
-            record, old = stored.findings, earlier.get(stored.findings.source)
+            record, old = stored.extracted, earlier.get(stored.extracted.source)
             if record.source.startswith(spared):
                 continue
             is_unread = self._is_unread(record)
-            if old and record.error and (is_unread or is_setback(old, record, entry.role != "local")):
+            if old and record.error and (is_unread or is_regression(old, record, entry.role != "local")):
                 spared += (inside := record.source + "!/",)
                 kept += [old, *(child for source, child in earlier.items() if source.startswith(inside))]
                 entry.version = entry.fingerprint = None

@@ -7,7 +7,7 @@ from typing import Protocol
 from mediacrawl.jobs import Job, Outcome
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.inbox import AddSeeds, RetryFailures
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 
 @dataclass(eq=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from mediacrawl.store.folder import Store
 from mediacrawl.store.history import Changes
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 
 @dataclass

@@ -18,10 +18,8 @@ from mediacrawl.programs import install_advice
 from mediacrawl.runner import Runner
 from mediacrawl.settings import Settings
 from mediacrawl.store.folder import WARCS, Store, open_to_write
-from mediacrawl.warc.packing import mend
-from mediacrawl_extractors.assets import pending_folder
-from mediacrawl_extractors.errors import StorageError
-from mediacrawl_extractors.model import Record
+from mediacrawl.warc.packing import repair
+from mediacrawl_extractors import Record, StorageError, pending_folder
 
 MOST_BATCHES_WAITING = 4
 # On Windows, Ctrl-C does not end a wait that has no time limit.
@@ -134,7 +132,7 @@ class Run:
 
     async def _run_engine(self, store: Store) -> None:
         plan = self._make_plan(store)
-        mend(store.folder / WARCS)
+        repair(store.folder / WARCS)
         await Engine(plan, self._executor(plan, store), store, self._settings, self._mailbox).run()
 
     def _executor(self, plan: Plan, store: Store) -> Executor:

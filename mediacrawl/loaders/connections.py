@@ -11,7 +11,7 @@ import aiohttp
 from aiohttp.client_proto import ResponseHandler
 from aiohttp.client_reqrep import ConnectionKey
 
-from mediacrawl.loaders.mending import Mender
+from mediacrawl.loaders.lenient_http import Normalizer
 
 MOST_REQUESTS, MOST_IDLE = 1000, 400
 # Files that the store, the browser and the interpreter keep open, and the pipes of each extraction process.
@@ -49,27 +49,27 @@ class Connector(aiohttp.TCPConnector):
 
 
 class TolerantHandler(ResponseHandler):
-    _mender: Mender | None = None
+    _normalizer: Normalizer | None = None
 
     def set_response_params(self, **arguments: Any) -> None:
-        self._mender = Mender(has_body=not arguments.get("skip_payload"))
+        self._normalizer = Normalizer(has_body=not arguments.get("skip_payload"))
         super().set_response_params(**arguments)
 
     def data_received(self, data: bytes) -> None:
-        if self._mender is None or not data:
+        if self._normalizer is None or not data:
             super().data_received(data)
             return
-        mended = self._mender.feed(data)
-        if self._mender.has_excess:
+        normalized = self._normalizer.feed(data)
+        if self._normalizer.has_excess:
             self.force_close()
-        if mended:
-            super().data_received(mended)
-        elif not self._mender.has_excess:
+        if normalized:
+            super().data_received(normalized)
+        elif not self._normalizer.has_excess:
             self.start_timeout()
         elif self.transport:
             self.transport.close()  # Stray bytes on an idle connection would open the next answer.
 
     def eof_received(self) -> None:
-        if self._mender and (mended := self._mender.finish()):
-            super().data_received(mended)
+        if self._normalizer and (normalized := self._normalizer.finish()):
+            super().data_received(normalized)
         super().eof_received()

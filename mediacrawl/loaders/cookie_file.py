@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mediacrawl.errors import UsageError
 from mediacrawl.loaders.jar import Cookie
-from mediacrawl_extractors.decoding import decode_text
+from mediacrawl_extractors import decode_text
 
 HTTP_ONLY = "#httponly_"
 # Tabs become spaces when a file is pasted, and editors trim the tab before an empty value.

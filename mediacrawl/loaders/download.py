@@ -16,12 +16,7 @@ from mediacrawl.loaders.bodies import chunks, encodings, stated_size
 from mediacrawl.loaders.client import Client
 from mediacrawl.loaders.faults import status_fault
 from mediacrawl.urls.headers import given_name
-from mediacrawl_extractors.detect import HEAD_SIZE
-from mediacrawl_extractors.errors import TooLarge
-from mediacrawl_extractors.normalize import clean_line
-from mediacrawl_extractors.sizes import MB
-from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.spool import Spool
+from mediacrawl_extractors import HEAD_SIZE, MB, Source, Spool, TooLarge, clean_line
 
 CONDITIONS = ("If-None-Match", "If-Modified-Since")
 # A connection that brings fewer new bytes than this has made no progress.

@@ -11,8 +11,7 @@ from mediacrawl.jobs import Halt, Version
 from mediacrawl.loaders.bodies import chunks, encodings
 from mediacrawl.loaders.credentials import Credentials
 from mediacrawl.warc.writer import Exchange, Head, Writer
-from mediacrawl_extractors.sizes import MB
-from mediacrawl_extractors.source import Source
+from mediacrawl_extractors import MB, Source
 
 # Any other request header came from the user or a hook, and may be a secret.
 PLAIN_REQUEST_HEADERS = ("host", "user-agent", "accept", "accept-encoding", "if-none-match", "if-modified-since")

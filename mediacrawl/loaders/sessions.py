@@ -13,7 +13,7 @@ from mediacrawl.loaders.addresses import AddressPolicy
 from mediacrawl.loaders.bodies import ACCEPTED_ENCODINGS
 from mediacrawl.loaders.connections import Connector, most_requests
 from mediacrawl.loaders.faults import status_fault
-from mediacrawl.loaders.mending import MAX_HEAD_BYTES
+from mediacrawl.loaders.lenient_http import MAX_HEAD_BYTES
 from mediacrawl.loaders.proxies import Proxies
 from mediacrawl.settings import Settings
 

@@ -4,11 +4,16 @@ from collections.abc import Set
 
 import aiohttp
 
-from mediacrawl_extractors.detect import detect
-from mediacrawl_extractors.detect.containers import OLE_SIGNATURE, ZIP_SIGNATURES
-from mediacrawl_extractors.detect.hints import is_textual
-from mediacrawl_extractors.registry import STREAMED, formats, size_limit
-from mediacrawl_extractors.source import Source
+from mediacrawl_extractors import (
+    OLE_SIGNATURE,
+    STREAMED,
+    ZIP_SIGNATURES,
+    Source,
+    detect_type,
+    formats_by_mime,
+    is_textual,
+    size_limit,
+)
 
 ZIP_KINDS = frozenset({"archive", "document", "spreadsheet", "presentation", "diagram", "other"})
 OLE_KINDS = frozenset({"email", "document", "spreadsheet", "presentation", "diagram", "other"})
@@ -27,7 +32,7 @@ def is_live(response: aiohttp.ClientResponse) -> bool:
 
 def limit_for(head: Source) -> int:
     """A ZIP file's start does not tell which format it is, so it gets the largest of their limits."""
-    return STREAMED if head.read(4) in ZIP_SIGNATURES else size_limit(detect(head), None)
+    return STREAMED if head.read(4) in ZIP_SIGNATURES else size_limit(detect_type(head), None)
 
 
 def possible_kinds(head: Source) -> Set[str] | None:
@@ -37,9 +42,9 @@ def possible_kinds(head: Source) -> Set[str] | None:
         return ZIP_KINDS
     if start.startswith(OLE_SIGNATURE):
         return OLE_KINDS
-    mime = detect(head)
-    format = formats().get(mime)
+    mime = detect_type(head)
+    format = formats_by_mime().get(mime)
     # A type that only the name or the server suggests is not certain.
-    if not format or is_textual(mime) or mime == "application/gzip" or mime != detect(Source(head.name, start)):
+    if not format or is_textual(mime) or mime == "application/gzip" or mime != detect_type(Source(head.name, start)):
         return None
     return {"audio", "video"} if format.kind in ("audio", "video") and mime not in ONLY_SOUND else {format.kind}

@@ -6,7 +6,7 @@ import time
 import aiohttp
 
 from mediacrawl.jobs import Failed, Halt
-from mediacrawl_extractors.sizes import format_size
+from mediacrawl_extractors import format_size
 
 # Times are multiples of --timeout, and rates are in bytes a second.
 CHECK_INTERVAL = 2

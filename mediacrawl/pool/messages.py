@@ -2,9 +2,7 @@
 
 from msgspec import Struct, msgpack
 
-from mediacrawl_extractors.model import Problem, Record
-from mediacrawl_extractors.source import ReadOptions, Source
-from mediacrawl_extractors.stages import StageRequest, StageResult
+from mediacrawl_extractors import Problem, ReadOptions, Record, Source, StageRequest, StageResult
 
 LENGTH_BYTES = 8
 

@@ -25,11 +25,17 @@ from mediacrawl.pool.messages import (
 )
 from mediacrawl.pool.staging import staged_folder
 from mediacrawl.settings import Settings
-from mediacrawl_extractors.errors import StorageError
-from mediacrawl_extractors.model import Problem, Record, new_record
-from mediacrawl_extractors.sizes import format_size
-from mediacrawl_extractors.source import ReadOptions, Source
-from mediacrawl_extractors.stages import StageRequest, StageResult
+from mediacrawl_extractors import (
+    Problem,
+    ReadOptions,
+    Record,
+    Source,
+    StageRequest,
+    StageResult,
+    StorageError,
+    format_size,
+    new_record,
+)
 
 log = logging.getLogger(__name__)
 

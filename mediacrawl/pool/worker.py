@@ -26,11 +26,7 @@ from mediacrawl.pool.messages import (
     decode_task,
     frame,
 )
-from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.errors import StorageError
-from mediacrawl_extractors.language import language_model
-from mediacrawl_extractors.model import Record, new_record
-from mediacrawl_extractors.registry import formats_by_suffix
+from mediacrawl_extractors import Record, StorageError, extract, formats_by_suffix, language_model, new_record
 
 PR_SET_PDEATHSIG = 1
 HEARTBEAT_SECONDS = 0.2
@@ -57,7 +53,7 @@ class Worker:
     def perform(self, task: Task) -> Finished:
         if task.stage is None:
             return Finished(extract(task.source, task.options, self.heartbeat, task.fatal))
-        from mediacrawl_extractors.stages.run import run_stage
+        from mediacrawl_extractors import run_stage
 
         if sys.platform != "win32":
             # Slow stages have processes of their own, which give way to the readers.

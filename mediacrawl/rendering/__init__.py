@@ -19,9 +19,7 @@ from mediacrawl.rendering.templates import Template, Trait, read_template
 from mediacrawl.rendering.transfers import Transfers
 from mediacrawl.settings.site_rules import NO_RULE, SiteRule
 from mediacrawl.urls.robots import forbids
-from mediacrawl_extractors.assets import save_asset
-from mediacrawl_extractors.model import Asset, Problem, Record, take_text
-from mediacrawl_extractors.source import ReadOptions, Source
+from mediacrawl_extractors import Asset, Problem, ReadOptions, Record, Source, save_asset, take_text
 
 if TYPE_CHECKING:
     from mediacrawl.rendering.browser import Browser
@@ -78,7 +76,7 @@ class Renderer:
                     return await self._try(source, static, template, probes, is_expected=False)
         if (is_expected := probes.expects_gain(template)) or (is_listed and probes.wants_spot_check()):
             return await self._try(source, static, template, probes, is_expected)
-        return Extracted([_as_it_came(static)], passed_over=probes.pass_over(template))
+        return Extracted([_as_it_came(static)], unrendered=probes.pass_over(template))
 
     async def _insist(self, source: Source, static: Record, rule: SiteRule, earlier_length: int) -> Record:
         try:
@@ -102,7 +100,7 @@ class Renderer:
             if is_expected or is_shell(static):
                 return Extracted([_partial(static, error.problem)])
             probes.note_miss(template)
-            return Extracted([static], passed_over=probes.pass_over(template))
+            return Extracted([static], unrendered=probes.pass_over(template))
         links = new_links(static, record, page)
         has_gained = probes.first_seen(link.url for link in links) or content_grew(static, record, page)
         lack = what_it_lacks(page, record, static, was_built=has_gained or is_expected)

@@ -5,7 +5,7 @@ import codecs
 from w3lib.encoding import html_to_unicode
 
 from mediacrawl.rendering.transfers import Reply
-from mediacrawl_extractors.source import Source
+from mediacrawl_extractors import Source
 
 # The web's names for the legacy encodings, by Python's.
 LABELS = {

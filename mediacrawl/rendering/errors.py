@@ -1,6 +1,6 @@
 """Apart from the browser, so that it can be caught without importing Playwright."""
 
-from mediacrawl_extractors.model import Problem
+from mediacrawl_extractors import Problem
 
 
 class RenderError(Exception):

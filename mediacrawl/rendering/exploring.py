@@ -3,7 +3,7 @@
 from mediacrawl.rendering.purposes import is_at_home, is_incidental
 from mediacrawl.rendering.relay import Relay
 from mediacrawl.rendering.settling import Settling
-from mediacrawl_extractors.model import Problem
+from mediacrawl_extractors import Problem
 
 # A page was still growing if one of so many last steps showed something new.
 RECENT_STEPS = 3

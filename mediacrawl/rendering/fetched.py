@@ -10,8 +10,7 @@ from ada_url import join_url
 from mediacrawl import urls
 from mediacrawl.rendering import media
 from mediacrawl.rendering.purposes import is_at_home
-from mediacrawl_extractors.addresses import addresses_in
-from mediacrawl_extractors.model.links import Link
+from mediacrawl_extractors import Link, addresses_in
 
 JSON = re.compile(rb"(\xef\xbb\xbf)?\s*[\[{]")
 PLAIN_STRING = re.compile(r':\s*"([^"\\<>&]{16,200})')

@@ -11,9 +11,7 @@ from mediacrawl.rendering.purposes import is_at_home, is_incidental
 from mediacrawl.rendering.templates import Template, Trait, read_template
 from mediacrawl.rendering.traffic import Fault
 from mediacrawl.rendering.transfers import DATA_TYPES
-from mediacrawl_extractors.formats.html.shell import ENOUGH_TEXT, MEDIA
-from mediacrawl_extractors.model import Problem, Record
-from mediacrawl_extractors.model.links import Link
+from mediacrawl_extractors import ENOUGH_TEXT, MEDIA_SELECTOR, Link, Problem, Record
 
 if TYPE_CHECKING:
     from mediacrawl.rendering.render import Rendered
@@ -64,7 +62,9 @@ def filled_places(template: Template, page: "Rendered") -> list[Trait]:
     tree, filled = LexborHTMLParser(content), []
     for place in template.places.keys() - after.places.keys():
         nodes = tree.css(template.places[place])
-        if not nodes or any(len(node.text()) >= GROWTH or node.css_first(f"a[href], {MEDIA}") for node in nodes):
+        if not nodes or any(
+            len(node.text()) >= GROWTH or node.css_first(f"a[href], {MEDIA_SELECTOR}") for node in nodes
+        ):
             filled.append(place)
     return filled
 

@@ -4,7 +4,7 @@ import mimetypes
 import re
 
 from mediacrawl import urls
-from mediacrawl_extractors.model.links import LinkRole
+from mediacrawl_extractors import LinkRole
 
 # Python's own table, which is the same on every machine, and what it lacks.
 TYPES = mimetypes.MimeTypes().types_map[True] | {

@@ -19,7 +19,7 @@ from mediacrawl.rendering.purposes import Guard, is_at_home
 from mediacrawl.rendering.sockets import relay_socket
 from mediacrawl.rendering.traffic import Fault, Traffic
 from mediacrawl.rendering.transfers import DATA_TYPES, Reply, Request, Transfer, Transfers, is_shared
-from mediacrawl_extractors.model.links import LinkRole
+from mediacrawl_extractors import LinkRole
 
 MAX_REQUESTS = 2000
 # What text and links can depend on. A worker's script is "Other".

@@ -22,9 +22,7 @@ from mediacrawl.rendering.settling import GRACE_SECONDS, Settling, State
 from mediacrawl.rendering.traffic import Fault
 from mediacrawl.rendering.transfers import Request, Transfers
 from mediacrawl.settings.site_rules import SiteRule
-from mediacrawl_extractors.model import Problem
-from mediacrawl_extractors.model.links import Link
-from mediacrawl_extractors.source import Source
+from mediacrawl_extractors import Link, Problem, Source
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ import msgspec
 from playwright import async_api as playwright
 
 from mediacrawl.rendering.traffic import Traffic
-from mediacrawl_extractors.formats.html.shell import ENOUGH_TEXT
+from mediacrawl_extractors import ENOUGH_TEXT
 
 LOOK_SECONDS = 0.05
 # How long a page must have done nothing: after loading, after a scroll or a press, and while it has nothing to show.

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from mediacrawl import urls
-from mediacrawl_extractors.formats.html.shell import SCRIPT_TYPE
+from mediacrawl_extractors import SCRIPT_TYPE
 
 SCRIPT = re.compile(r"<script\b([^<>]{0,4000}+)>", re.IGNORECASE)
 SCRIPT_END = re.compile(r"</script", re.IGNORECASE)

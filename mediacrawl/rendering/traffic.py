@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mediacrawl.rendering.purposes import is_at_home, is_incidental
 from mediacrawl.rendering.transfers import DATA_TYPES, Reply, Request, Transfer
-from mediacrawl_extractors.sizes import MB
+from mediacrawl_extractors import MB
 
 # After this many answers, a request that comes again is a poll: the very same, or the same but for its query.
 SAME_REQUEST, SAME_PATH = 2, 12

@@ -9,8 +9,7 @@ from mediacrawl.jobs import Halt, Skipped, explain_skip
 from mediacrawl.loaders.client import Client, redirect_target
 from mediacrawl.loaders.download import read_body
 from mediacrawl.rendering import media
-from mediacrawl_extractors.sizes import MB
-from mediacrawl_extractors.spool import Spool
+from mediacrawl_extractors import MB, Spool
 
 MAX_BODY = 30 * MB
 CACHE_BYTES = 64 * MB

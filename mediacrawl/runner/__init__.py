@@ -39,14 +39,18 @@ from mediacrawl.settings.site_rules import SiteRule, rule_for
 from mediacrawl.settings.staleness import extraction_options
 from mediacrawl.urls.headers import add_refresh
 from mediacrawl.urls.robots import add_directives
-from mediacrawl_extractors.assets import sha256_of
-from mediacrawl_extractors.dates import iso_date
-from mediacrawl_extractors.errors import StorageError
-from mediacrawl_extractors.model import Fetch, Problem, Record
-from mediacrawl_extractors.naming import saved_name
-from mediacrawl_extractors.registry import STREAMED
-from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.spool import Spool
+from mediacrawl_extractors import (
+    STREAMED,
+    Fetch,
+    Problem,
+    Record,
+    Source,
+    Spool,
+    StorageError,
+    iso_date,
+    saved_name,
+    sha256_of,
+)
 
 if TYPE_CHECKING:
     from mediacrawl.loaders.client import Client

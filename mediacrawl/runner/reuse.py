@@ -7,8 +7,7 @@ from msgspec import msgpack
 
 from mediacrawl import urls
 from mediacrawl.pool.staging import staged_folder
-from mediacrawl_extractors.model import Record, record_id
-from mediacrawl_extractors.registry import PLAYLIST
+from mediacrawl_extractors import PLAYLIST, Record, record_id
 
 # Gives the stored records of a resource with this SHA-256, its own first.
 Lookup = Callable[[str], list[Record]]

@@ -7,11 +7,7 @@ from pathlib import Path
 
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.programs import install_advice
-from mediacrawl_extractors.assets import asset_holders
-from mediacrawl_extractors.detect.hints import UNKNOWN
-from mediacrawl_extractors.errors import StorageError
-from mediacrawl_extractors.model import Asset, Record
-from mediacrawl_extractors.registry import formats_by_suffix
+from mediacrawl_extractors import UNKNOWN, Asset, Record, StorageError, asset_holders, formats_by_suffix
 
 KEY_VARIABLES = "AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION and AWS_ENDPOINT_URL"
 

@@ -11,8 +11,7 @@ from mediacrawl.pool.supervisor import Pool
 from mediacrawl.programs import install_advice
 from mediacrawl.runner.speech_model import provide_model
 from mediacrawl.settings import Settings
-from mediacrawl_extractors.errors import StorageError
-from mediacrawl_extractors.stages import StageResult, Transcribe
+from mediacrawl_extractors import StageResult, StorageError, Transcribe
 
 
 def prepare_stages(settings: Settings) -> str | None:

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from mediacrawl.errors import UsageError
 from mediacrawl.settings.options import Option, checked, flag_of, option, parse_size
 from mediacrawl.settings.site_rules import WHEN, SiteRule, When
-from mediacrawl_extractors.kinds import KINDS
-from mediacrawl_extractors.sizes import GB
+from mediacrawl_extractors import GB, KINDS
 
 if TYPE_CHECKING:
     from mediacrawl.hooks import Hooks

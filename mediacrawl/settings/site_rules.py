@@ -69,7 +69,7 @@ class SiteRule:
         if not isinstance(self.fields, Mapping):
             raise UsageError('fields takes names with their selectors, such as fields.price = ".price"')
         for name, selector in self.fields.items():
-            from mediacrawl_extractors.formats.html.fields import split_selector
+            from mediacrawl_extractors import split_selector
 
             if not isinstance(name, str) or not isinstance(selector, str):
                 raise UsageError(f"the field {name!r} takes one CSS selector, as text")
@@ -84,7 +84,7 @@ class SiteRule:
         for key in BROWSER_KEYS:
             if (selector := getattr(self, key)) is None:
                 continue
-            from mediacrawl_extractors.formats.html.fields import is_css
+            from mediacrawl_extractors import is_css
 
             if (
                 key == "click"

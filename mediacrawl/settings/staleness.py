@@ -10,10 +10,7 @@ from msgspec import Struct, json
 
 from mediacrawl.hooks import edits_records, load_hooks
 from mediacrawl.settings import OPTIONS, Settings
-from mediacrawl_extractors.assets import asset_holders, pending_folder
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.registry import formats, version_of
-from mediacrawl_extractors.source import ReadOptions
+from mediacrawl_extractors import ReadOptions, Record, asset_holders, formats_by_mime, pending_folder, version_of
 
 READ_OPTIONS = [name for name in ReadOptions.__struct_fields__ if name in OPTIONS]
 # These are the dispatcher's or a slow stage's, and a password is never stored. Any other may bear on a reader.
@@ -59,7 +56,7 @@ class Staleness:
     @property
     def fingerprint(self) -> str:
         """Changes with anything that could make a record stale."""
-        return _digest(repr((self._values, list(map(version_of, formats())))))
+        return _digest(repr((self._values, list(map(version_of, formats_by_mime())))))
 
     def reading_of(self, records: Sequence[Record], left_out: Collection[str]) -> Reading:
         types = {record.mime or "" for record in records}
@@ -91,7 +88,9 @@ class Staleness:
 
     def _changed_settings(self, reading: Reading) -> list[str]:
         """Their new values. No setting bears on a resource that this run does not want."""
-        if not any(mime not in formats() or self._wants(formats()[mime].kind) for mime in reading.versions):
+        if not any(
+            mime not in formats_by_mime() or self._wants(formats_by_mime()[mime].kind) for mime in reading.versions
+        ):
             return []
         pairs = ((self._values.get(name, then), then) for name, then in reading.settings.items())
         return [now for now, then in pairs if now != then and now not in TURNED_OFF]
@@ -105,7 +104,7 @@ def is_whole(encoded: str) -> bool:
 
 
 def _options_of(mime: str) -> Iterable[str]:
-    if (format := formats().get(mime)) is None:
+    if (format := formats_by_mime().get(mime)) is None:
         return ()
     return ANY_READERS_OPTIONS if format.options is None else format.options.split()
 

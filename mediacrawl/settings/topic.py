@@ -7,8 +7,7 @@ from itertools import islice
 from urllib.parse import unquote
 
 from mediacrawl.errors import UsageError
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.model.links import Link
+from mediacrawl_extractors import Link, Record
 
 # A link's own words say most. The page's relevance carries links that say only "next" or "more".
 TEXT_WEIGHT, URL_WEIGHT, PAGE_WEIGHT = 4, 2, 1

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from mediacrawl.store.folder import Store
 from mediacrawl.store.layers import Analysis
 from mediacrawl.store.queries import record_at
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 
 class Numbered:

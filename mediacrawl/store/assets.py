@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from mediacrawl_extractors.assets import ASSETS, asset_holders
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import ASSETS, Record, asset_holders
 
 # As `save_asset` names them. Any other file is the user's own.
 OWN_NAME = re.compile(r"[0-9a-f]{32}\.\w+")

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from mediacrawl.store.folder import Store
 from mediacrawl.store.stored import PARTS, merged_record
-from mediacrawl_extractors.assets import asset_holders
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record, asset_holders
 
 LOCAL, NOT_OK = "local files", "not ok"
 ANALYZED = "id IN (SELECT record FROM layers WHERE name = 'Analysis' AND json_extract(json, '$.{0}') = :{0})"

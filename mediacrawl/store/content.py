@@ -3,8 +3,7 @@
 import re
 
 from mediacrawl.urls.volatile import steady_form
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.model.links import Facts, Link
+from mediacrawl_extractors import Facts, Link, Record
 
 # Servers make these anew for each request.
 GENERATED = ("html", "feed")

@@ -18,9 +18,9 @@ from mediacrawl.store.families import Families
 from mediacrawl.store.frontier import Frontier
 from mediacrawl.store.history import History
 from mediacrawl.store.inbox import INBOX
-from mediacrawl.store.passed_over import PassedOver
 from mediacrawl.store.records import Records
-from mediacrawl_extractors.assets import ASSETS, PENDING, SCRATCH
+from mediacrawl.store.unrendered import Unrendered
+from mediacrawl_extractors import ASSETS, PENDING, SCRATCH
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class Store:
         self.history, self.assets = History(database), Assets(database)
         self.records = Records(database, self.history, self.assets)
         self.families = Families(database)
-        self.passed_over = PassedOver(database)
+        self.unrendered = Unrendered(database)
         # For the other modules of this package alone.
         self.database = database
 

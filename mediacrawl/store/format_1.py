@@ -13,7 +13,7 @@ from mediacrawl.store.layers import Analysis, Context, Layer
 from mediacrawl.store.records import Records, distinct_id
 from mediacrawl.store.stored import StoredRecord, decode_record
 from mediacrawl.urls.volatile import steady_form
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 SomeLayer = TypeVar("SomeLayer", bound=Layer)
 

@@ -8,7 +8,7 @@ from msgspec import Struct, json
 from msgspec.structs import astuple
 
 from mediacrawl.jobs import SkipReason
-from mediacrawl_extractors.kinds import Kind
+from mediacrawl_extractors import Kind
 
 # seed: typed by the user, or where that redirects. page: a hop, bound by scope and depth.
 # file: a page's document or media, fetched from any host at any depth. local: a file on disk.
@@ -21,7 +21,7 @@ UNFINISHED = ("queued", "active")
 LOCAL_HOST = ""
 
 
-class Finding(NamedTuple):
+class LinkOrigin(NamedTuple):
     """Where a URL was found, as `Fetch` has it."""
 
     referrer: str | None = None
@@ -77,7 +77,7 @@ class Entry(Struct):
     # How many pages in a row said nothing new on the way here, and the id of the first. It counts itself once fetched.
     chain_length: float = 0
     chain_start: int | None = None
-    found: Finding = Finding()
+    found: LinkOrigin = LinkOrigin()
     id: int | None = None
 
     def row(self) -> tuple[object, ...]:
@@ -85,12 +85,12 @@ class Entry(Struct):
 
     @classmethod
     def of(cls, row: tuple[Any, ...]) -> "Entry":
-        values: tuple[Any, ...] = (*row[:OWN_COLUMNS], Finding(*row[OWN_COLUMNS:-1]), row[-1])
+        values: tuple[Any, ...] = (*row[:OWN_COLUMNS], LinkOrigin(*row[OWN_COLUMNS:-1]), row[-1])
         return cls(*values)
 
 
 OWN_COLUMNS = Entry.__struct_fields__.index("found")
-FIELDS = (*Entry.__struct_fields__[:OWN_COLUMNS], *Finding._fields, "id")
+FIELDS = (*Entry.__struct_fields__[:OWN_COLUMNS], *LinkOrigin._fields, "id")
 SELECT = f"SELECT {', '.join(FIELDS)} FROM entries"
 INSERT = f"INSERT INTO entries ({', '.join(FIELDS)}) VALUES ({', '.join('?' * len(FIELDS))})"
 # Leaving out the URL spares its index.

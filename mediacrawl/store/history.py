@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from msgspec import json
 
 from mediacrawl.store.stored import PARTS, StoredRecord, decode_record
-from mediacrawl_extractors.model import Fetch, Record
+from mediacrawl_extractors import Fetch, Record
 
 Change = Literal["new", "changed", "gone"]
 # begun: under way, or stopped from outside. unfinished: it ended with work left on a host that was down.

@@ -7,12 +7,7 @@ from typing import Any, ClassVar, get_args
 from msgspec import Struct, json
 from msgspec.structs import replace
 
-from mediacrawl_extractors.blocks.writer import Writer
-from mediacrawl_extractors.model import Fetch, Problem, Record, Segment
-from mediacrawl_extractors.model.blocks import Block
-from mediacrawl_extractors.model.links import Facts
-from mediacrawl_extractors.model.media import Transcript
-from mediacrawl_extractors.stages import Cue
+from mediacrawl_extractors import Block, Cue, Facts, Fetch, Problem, Record, Segment, Transcript, Writer
 
 RECORDINGS = ("video", "audio")
 # In pixels. Counters and "powered by" buttons have had their two sizes since the 1990s.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mediacrawl.store.folder import Store
 from mediacrawl.store.stored import PARTS, merged_record
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 
 class Query(NamedTuple):

@@ -14,7 +14,7 @@ from mediacrawl.store.frontier import Entry
 from mediacrawl.store.history import History
 from mediacrawl.store.layers import Layer, StageLayer
 from mediacrawl.store.stored import PARTS, StoredRecord, decode_record, merged_record
-from mediacrawl_extractors.model import Record, record_id
+from mediacrawl_extractors import Record, record_id
 
 INSERT = """
     INSERT INTO records (
@@ -25,7 +25,7 @@ MOST_TWINS_TRIED = 20
 HOST = re.compile(r"https?://([^/]+)")
 
 
-class Tally(NamedTuple):
+class KindCount(NamedTuple):
     kind: str
     status: str
     records: int
@@ -64,7 +64,7 @@ class Records:
         row = self._database.execute("SELECT id FROM records WHERE entry = ? ORDER BY position", (entry.id,)).fetchone()
         return row[0] if row else None
 
-    def findings(self, entry: Entry) -> Record | None:
+    def extracted(self, entry: Entry) -> Record | None:
         """What the crawl steers by: the reader's record, or as much of it as was set aside."""
         query = "SELECT json FROM unlisted WHERE entry = ?1 UNION ALL SELECT json FROM records WHERE entry = ?1 LIMIT 1"
         row = self._database.execute(query, (entry.id,)).fetchone()
@@ -72,26 +72,26 @@ class Records:
 
     def replace(self, entry: Entry, records: Sequence[StoredRecord]) -> None:
         """Makes these the entry's only records, and notes what has changed. Their ids and layers may be amended."""
-        roots, earlier = self.roots, {old.findings.id: old for old in self.of(entry)}
+        roots, earlier = self.roots, {old.extracted.id: old for old in self.of(entry)}
         self._roots = roots + bool(records) - bool(earlier)
         self._database.execute("DELETE FROM unlisted WHERE entry = ?", (entry.id,))
         for id in earlier:
             self._delete(id)
         new_ids: dict[str | None, str] = {}
         for stored in records:
-            record = stored.findings
+            record = stored.extracted
             record.parent = new_ids.get(record.parent, record.parent)
             new_ids[record.id] = record.id = self._free_id(entry, record, earlier)
             self._succeed(earlier.pop(record.id, None), stored)
             self.insert(entry.id, stored)
         for old in earlier.values():
-            self._unmark_copies(old.findings.id)
+            self._unmark_copies(old.extracted.id)
             # A failure that has ceased was never content.
-            if not old.gone and (old.findings.status != "error" or self._history.is_new(old.findings.id)):
-                self._history.note(old.findings, "gone", is_removed=True)
+            if not old.gone and (old.extracted.status != "error" or self._history.is_new(old.extracted.id)):
+                self._history.note(old.extracted, "gone", is_removed=True)
 
     def insert(self, entry_id: int | None, stored: StoredRecord, position: int | None = None) -> None:
-        record = stored.findings
+        record = stored.extracted
         shown = stored.merged() if any(isinstance(layer, StageLayer) for layer in stored.layers) else record
         host = found[1] if (found := HOST.match(record.source)) else ""
         facts = (record.id, record.parent, record.source, host, record.kind, shown.status, record.size, record.sha256)
@@ -119,11 +119,11 @@ class Records:
 
     def revise(self, stored: StoredRecord, is_change: bool = False) -> None:
         """Writes a record back whose layers or edits have changed."""
-        id = stored.findings.id
+        id = stored.extracted.id
         entry, position = self._database.execute("SELECT entry, position FROM records WHERE id = ?", (id,)).fetchone()
         if is_change and not stored.gone:
             stored.changed_at = time.time()
-            self._history.note(stored.findings, "changed")
+            self._history.note(stored.extracted, "changed")
         self._delete(id)
         self.insert(entry, stored, position)
 
@@ -131,9 +131,9 @@ class Records:
         """Marks the entry's records, children too, and returns those that were not so marked already."""
         changed = self._all("entry = ? AND gone != ? ORDER BY position", entry.id, gone)
         for stored in changed:
-            stored.gone, id = gone, stored.findings.id
+            stored.gone, id = gone, stored.extracted.id
             self._database.execute("UPDATE records SET gone = ?, changed_at = ? WHERE id = ?", (gone, time.time(), id))
-            self._history.note(stored.findings, "gone" if gone else "new")
+            self._history.note(stored.extracted, "gone" if gone else "new")
             self._unmark_copies(id)
         return [stored.merged() for stored in changed]
 
@@ -151,14 +151,14 @@ class Records:
             SELECT entry, reading FROM records JOIN entries ON entry = entries.id
             WHERE sha256 = ? AND parent IS NULL AND kind != 'html' AND version IS NOT NULL LIMIT ?"""
         for entry, reading in self._database.execute(query, (sha256, MOST_TWINS_TRIED)).fetchall():
-            yield reading, [stored.findings for stored in self._all("entry = ? ORDER BY position", entry)]
+            yield reading, [stored.extracted for stored in self._all("entry = ? ORDER BY position", entry)]
 
     def count_gone(self) -> int:
         return int(self._database.execute("SELECT count(*) FROM records WHERE gone").fetchone()[0])
 
-    def tally(self) -> list[Tally]:
+    def tally(self) -> list[KindCount]:
         query = "SELECT kind, status, count(*), coalesce(sum(size), 0) FROM records GROUP BY kind, status"
-        return [Tally(*row) for row in self._database.execute(query)]
+        return [KindCount(*row) for row in self._database.execute(query)]
 
     def count_troubles(self) -> dict[str, int]:
         """How many records are not `ok`, by their error's code."""
@@ -186,16 +186,16 @@ class Records:
 
     def _succeed(self, old: StoredRecord | None, new: StoredRecord) -> None:
         """Where the content is as it was, so is all that others have added."""
-        if old and not old.gone and has_same_content(old.findings, new.findings):
+        if old and not old.gone and has_same_content(old.extracted, new.extracted):
             given = set(map(type, new.layers))
             new.layers += [layer for layer in old.layers if layer.outlasts_reading and type(layer) not in given]
             new.changed_at = old.changed_at
         elif not new.gone:
             new.changed_at = time.time()
-            had_content = old and not old.gone and old.findings.size is not None
-            self._history.note(new.findings, "changed" if had_content else "new")
+            had_content = old and not old.gone and old.extracted.size is not None
+            self._history.note(new.extracted, "changed" if had_content else "new")
             if old:
-                self._unmark_copies(new.findings.id)
+                self._unmark_copies(new.extracted.id)
 
     def _unmark_copies(self, id: str) -> None:
         """A copy of what has changed or gone is a copy no more, and must not be left out as one."""

@@ -96,7 +96,7 @@ CREATE TABLE changes (
     PRIMARY KEY (run, record)
 ) WITHOUT ROWID;
 
--- The pages with scripts that were not rendered. `PassedOver` explains them.
+-- The pages with scripts that were not rendered. `Unrendered` explains them.
 CREATE TABLE passed_over (host TEXT NOT NULL, url TEXT NOT NULL, names TEXT NOT NULL, PRIMARY KEY (host, url));
 
 -- Where in the WARCs each payload lies.

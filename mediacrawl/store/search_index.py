@@ -18,8 +18,7 @@ from mediacrawl.errors import Error
 from mediacrawl.store.folder import DATABASE, SEARCH_INDEX, Store
 from mediacrawl.store.queries import Query, hold_still, record_at, revisions
 from mediacrawl.store.words import TOKENIZER, fold
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.model.media import Keyframe
+from mediacrawl_extractors import Keyframe, Record
 
 # The number goes up with any change to what is indexed, or how.
 INDEX = "index-2.sqlite"

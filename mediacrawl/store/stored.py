@@ -7,7 +7,7 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from mediacrawl.store.layers import ORDER, Edits, Layer, copy_named, decode_layers, fetch_of, value_named
-from mediacrawl_extractors.model import Fetch, Record
+from mediacrawl_extractors import Fetch, Record
 
 decode_record = json.Decoder(Record).decode
 # What `StoredRecord.of` takes, in a query on the table `records`.
@@ -23,7 +23,7 @@ FIELDS = (
 
 class StoredRecord(Struct):
     # What the reader found, with the edits of the user's hook.
-    findings: Record
+    extracted: Record
     layers: list[Layer] = []
     # The fields that the hook edited, which no layer may undo.
     edited: list[str] = []
@@ -32,15 +32,15 @@ class StoredRecord(Struct):
 
     @classmethod
     def of(cls, row: tuple[Any, ...]) -> "StoredRecord":
-        findings, layers, edited, gone, changed_at = row
-        return cls(decode_record(findings), decode_layers(layers), (edited or "").split(), bool(gone), changed_at)
+        extracted, layers, edited, gone, changed_at = row
+        return cls(decode_record(extracted), decode_layers(layers), (edited or "").split(), bool(gone), changed_at)
 
     def merged(self) -> Record:
         """The record that users see. It shares its lists with the parts."""
-        record = replace(self.findings, fetch=self.findings.fetch and replace(self.findings.fetch))
+        record = replace(self.extracted, fetch=self.extracted.fetch and replace(self.extracted.fetch))
         for layer in sorted(self.layers, key=lambda layer: ORDER[type(layer)]):
             layer.apply(record)
-        copy_named(self.edited, self.findings, record)
+        copy_named(self.edited, self.extracted, record)
         if self.gone:
             fetch_of(record).gone = True
         return record
@@ -50,13 +50,13 @@ class StoredRecord(Struct):
         self.layers = [other for other in self.layers if type(other) is not type(layer)] + [layer]
 
     def without(self, *kinds: type[Layer]) -> "StoredRecord":
-        return StoredRecord(self.findings, [layer for layer in self.layers if not isinstance(layer, kinds)])
+        return StoredRecord(self.extracted, [layer for layer in self.layers if not isinstance(layer, kinds)])
 
     def take_edits(self, shown: Record, edited: Record, fields: Collection[str] = (*FIELDS, "fetch")) -> None:
         """Notes what a hook made of these fields. What it took out of the reader's findings is not stored at all."""
         names = [name for name in differing_fields(shown, edited) if name in fields]
-        own = [name for name in names if value_named(self.findings, name) == value_named(shown, name)]
-        copy_named(own, edited, self.findings)
+        own = [name for name in names if value_named(self.extracted, name) == value_named(shown, name)]
+        copy_named(own, edited, self.extracted)
         self.edited = [name for name in self.edited if name not in fields] + own
         edits = next((layer for layer in self.layers if isinstance(layer, Edits)), Edits([], Record(id="", source="")))
         supplied = [name for name in names if name not in own]

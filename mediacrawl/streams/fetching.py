@@ -14,10 +14,7 @@ from mediacrawl.jobs import Failed, Halt, Skipped, explain_skip
 from mediacrawl.loaders.bodies import chunks
 from mediacrawl.loaders.client import Client
 from mediacrawl.loaders.faults import status_fault
-from mediacrawl_extractors.errors import ExtractionError, TooLarge
-from mediacrawl_extractors.sizes import MB
-from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.spool import Spool
+from mediacrawl_extractors import MB, ExtractionError, Source, Spool, TooLarge
 
 # Seconds before each further try.
 PAUSES = (1.0, 2.0, 4.0)

@@ -7,13 +7,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.padding import PKCS7
 
 from mediacrawl.streams.fetching import Fetcher, Unavailable, chunks_of, resolve
-from mediacrawl_extractors.detect.media import id3_spans
-from mediacrawl_extractors.formats.video.playlist.manifest import MediaSegment, Part
-from mediacrawl_extractors.formats.video.playlist.pieces import Piece
-from mediacrawl_extractors.model import Problem
-from mediacrawl_extractors.sizes import MB, format_size
-from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.spool import Spool
+from mediacrawl_extractors import MB, MediaSegment, Part, Piece, Problem, Source, Spool, format_size, id3_spans
 
 KEY_SIZE = 16
 TS_PACKET = 188

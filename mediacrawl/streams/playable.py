@@ -16,14 +16,22 @@ from mediacrawl.pool.supervisor import Pool
 from mediacrawl.streams.fetching import Fetcher, Unavailable, resolve
 from mediacrawl.streams.joining import Joiner
 from mediacrawl.streams.renditions import by_preference
-from mediacrawl_extractors.errors import Corrupt, ExtractionError
-from mediacrawl_extractors.formats.video.playlist import parse
-from mediacrawl_extractors.formats.video.playlist.manifest import Manifest, Rendition
-from mediacrawl_extractors.formats.video.playlist.pieces import Assembly, Piece
-from mediacrawl_extractors.model import Problem, Record
-from mediacrawl_extractors.registry import MARKUP, STREAMED
-from mediacrawl_extractors.source import ReadOptions, Source
-from mediacrawl_extractors.spool import Spool
+from mediacrawl_extractors import (
+    MARKUP,
+    STREAMED,
+    Assembly,
+    Corrupt,
+    ExtractionError,
+    Manifest,
+    Piece,
+    Problem,
+    ReadOptions,
+    Record,
+    Rendition,
+    Source,
+    Spool,
+    parse_manifest,
+)
 
 # HLS allows one level of playlists below the first. Some services put a further one in front.
 MAX_NESTING = 3
@@ -62,7 +70,7 @@ async def fetch_stream(
         if isinstance(manifest, str):
             yield await stream.fetch(*await stream.load(manifest, {}))
         else:
-            yield await stream.fetch(await asyncio.to_thread(parse, manifest), manifest.url or name)
+            yield await stream.fetch(await asyncio.to_thread(parse_manifest, manifest), manifest.url or name)
 
 
 @dataclass
@@ -109,7 +117,7 @@ class _Stream:
             fetcher = Fetcher(self.client, spool)
             await fetcher.fetch(url)
             source = spool.source(self.name, "", url=fetcher.final_url or self.name)
-            return await asyncio.to_thread(parse, source, variables), source.url or ""
+            return await asyncio.to_thread(parse_manifest, source, variables), source.url or ""
 
     async def _listing(self, rendition: Rendition, choice: "_Choice") -> tuple[Manifest, str]:
         if callable(rendition.listing):

@@ -5,11 +5,16 @@ from msgspec.structs import replace
 from mediacrawl.loaders.client import Client
 from mediacrawl.pool.supervisor import Pool
 from mediacrawl.streams.playable import fetch_stream
-from mediacrawl_extractors.errors import ExtractionError
-from mediacrawl_extractors.formats.video.playlist import SegmentsElsewhere
-from mediacrawl_extractors.model import Problem, Record, take_text
-from mediacrawl_extractors.model.media import Transcript
-from mediacrawl_extractors.source import ReadOptions, Source
+from mediacrawl_extractors import (
+    ExtractionError,
+    Problem,
+    ReadOptions,
+    Record,
+    SegmentsElsewhere,
+    Source,
+    Transcript,
+    take_text,
+)
 
 
 async def read_stream(client: Client, pool: Pool, options: ReadOptions, manifest: Source, listing: Record) -> Record:

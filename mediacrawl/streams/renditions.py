@@ -1,6 +1,6 @@
 """Chooses among the renditions that a stream offers."""
 
-from mediacrawl_extractors.formats.video.playlist.manifest import Rendition
+from mediacrawl_extractors import Rendition
 
 # 720p and the sizes just above it. More costs time and bandwidth, and shows no more shots.
 MOST_LINES = 800

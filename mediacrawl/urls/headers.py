@@ -9,9 +9,7 @@ from urllib.parse import unquote_to_bytes
 from ada_url import join_url
 
 from mediacrawl import urls
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.model.links import Link
-from mediacrawl_extractors.normalize import clean_line
+from mediacrawl_extractors import Link, Record, clean_line
 
 PARAMETER = re.compile(r'(?:^|;)\s*+([\w*-]++)\s*+=\s*+(?:"((?:\\.|[^"\\])*+)"?|([^;]*))')
 EXTENDED_VALUE = re.compile(r"([\w-]+)'[\w-]*'(.+)")

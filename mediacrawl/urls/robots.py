@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 from protego import Protego
 
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 AGENT = "mediacrawl"
 # RFC 9309 asks for at least 500 KiB to be read, five redirects to be followed, and a fresh copy each day.

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import brotli
 
-from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors import Corrupt
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -141,7 +141,7 @@ def _lists_warcs(path: Path) -> bool:
     return False
 
 
-def mend(folder: Path) -> None:
+def repair(folder: Path) -> None:
     """Cuts off the record that a killed run was writing."""
     for mark in folder.glob("*" + OPEN_MARK):
         path = mark.with_suffix("")

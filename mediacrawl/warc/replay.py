@@ -21,14 +21,23 @@ from mediacrawl.urls.robots import add_directives
 from mediacrawl.warc import RENDERED, wacz
 from mediacrawl.warc.packing import GZIP_SIGNATURE, PIECE_SIZE, Inflated, Unbrotlied, is_brotli
 from mediacrawl.warc.scanning import has_http_head, id_of, read_answer, read_record
-from mediacrawl_extractors.dates import iso_date
-from mediacrawl_extractors.errors import Corrupt, ExtractionError, Unsupported
-from mediacrawl_extractors.model import Fetch, Problem, Record, failed_record, take_text
-from mediacrawl_extractors.naming import saved_name
-from mediacrawl_extractors.normalize import clean_line
-from mediacrawl_extractors.registry import STREAMED
-from mediacrawl_extractors.source import ReadOptions, Source
-from mediacrawl_extractors.spool import Spool
+from mediacrawl_extractors import (
+    STREAMED,
+    Corrupt,
+    ExtractionError,
+    Fetch,
+    Problem,
+    ReadOptions,
+    Record,
+    Source,
+    Spool,
+    Unsupported,
+    clean_line,
+    failed_record,
+    iso_date,
+    saved_name,
+    take_text,
+)
 
 Extract = Callable[[Source, ReadOptions], Awaitable[list[Record]]]
 # A WARC that was gzipped whole may unpack to this many times its size.

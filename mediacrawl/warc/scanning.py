@@ -18,9 +18,7 @@ from mediacrawl.jobs import Capture, Place
 from mediacrawl.urls.headers import refresh_target
 from mediacrawl.warc import RENDERED, wacz
 from mediacrawl.warc.packing import GZIP_SIGNATURE, PIECE_SIZE, ZIP_SIGNATURE, Inflated
-from mediacrawl_extractors.errors import Corrupt, Empty
-from mediacrawl_extractors.normalize import clean_line
-from mediacrawl_extractors.sizes import MB
+from mediacrawl_extractors import MB, Corrupt, Empty, clean_line
 
 HEAD_LIMIT = MB
 PARSER = StatusAndHeadersParser([], verify=False)

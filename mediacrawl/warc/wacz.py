@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.window import Window
+from mediacrawl_extractors import Corrupt, Window
 
 WARC_NAME = re.compile(r".*\.warc(\.gz)?", re.IGNORECASE)
 # Between the names of a collection's WACZ and of the WARC in it.

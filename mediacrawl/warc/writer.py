@@ -19,9 +19,7 @@ from warcio.warcwriter import WARCWriter
 from mediacrawl import __version__
 from mediacrawl.warc import RENDERED
 from mediacrawl.warc.packing import GZIP_BITS, OPEN_MARK
-from mediacrawl_extractors.errors import StorageError
-from mediacrawl_extractors.sizes import GB, MB
-from mediacrawl_extractors.source import Source
+from mediacrawl_extractors import GB, MB, Source, StorageError
 
 FILE_SIZE = GB
 SAMPLE_SIZE = 1 << 16
@@ -48,7 +46,7 @@ class Exchange(NamedTuple):
 
 
 class Writer:
-    """One thread does all the writing. Each record is a gzip member, which `packing.mend` relies on."""
+    """One thread does all the writing. Each record is a gzip member, which `packing.repair` relies on."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

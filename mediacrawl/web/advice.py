@@ -7,7 +7,7 @@ from mediacrawl.engine.last_command import LastCommand
 from mediacrawl.invocation import command_line
 from mediacrawl.settings import LOCAL_GROUPS, OPTIONS, Settings, flag_of
 from mediacrawl.urls.files import name_of
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 MOST_INPUTS = 5
 Step = tuple[str, dict[str, object] | None]

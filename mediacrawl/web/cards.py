@@ -9,7 +9,7 @@ from mediacrawl.dataset.search import Hit
 from mediacrawl.web.facts import asset_of
 from mediacrawl.web.files import SHOWN_TYPES
 from mediacrawl.web.wording import asset_url, clock, counted, link
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 EXCERPT_LENGTH = 320
 

@@ -2,8 +2,7 @@
 
 from mediacrawl.store.search_index import recipients_of
 from mediacrawl.web.wording import clock
-from mediacrawl_extractors.model import Asset, AssetRole, Fetch, Record
-from mediacrawl_extractors.sizes import format_size
+from mediacrawl_extractors import Asset, AssetRole, Fetch, Record, format_size
 
 Rows = dict[str, object]
 

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from aiohttp import web
 
 from mediacrawl.errors import UsageError
-from mediacrawl_extractors.assets import ASSETS
+from mediacrawl_extractors import ASSETS
 
 SHOWN_TYPES = {
     ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".png": "image/png", ".gif": "image/gif", ".webp": "image/webp",

@@ -83,5 +83,5 @@ def _fate(store: Store, url: str) -> tuple[str, str]:
         return "unreachable", entry.detail or ""
     if entry.reason:
         return "refused", explain_skip(entry.reason, entry.detail)
-    record = store.records.findings(entry)
+    record = store.records.extracted(entry)
     return "unreachable", record.error.message if record and record.error else "it is gone, or redirects in a circle"

@@ -26,8 +26,7 @@ from mediacrawl.web.files import EXPORT_FORMATS
 from mediacrawl.web.overview import Overview
 from mediacrawl.web.passages import parts_of, piece_with
 from mediacrawl.web.reading import Layout, outline_of, pattern_for
-from mediacrawl_extractors.kinds import KINDS
-from mediacrawl_extractors.model import Record, Status, record_id
+from mediacrawl_extractors import KINDS, Record, Status, record_id
 
 CARDS_A_PAGE, ROWS_A_PAGE = 24, 100
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from mediacrawl_extractors.blocks.flow import Passage, passages_of
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Passage, Record, passages_of
 
 PART_LENGTH = 30_000
 # A transcript follows the player, so it stays in one part for much longer.

@@ -7,13 +7,10 @@ from typing import NamedTuple
 
 from mediacrawl.web.passages import Piece
 from mediacrawl.web.wording import asset_url, is_web_address
-from mediacrawl_extractors.blocks.flow import Passage
-from mediacrawl_extractors.blocks.tables import cells_of
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.model.blocks import Block
+from mediacrawl_extractors import Block, Passage, Record, cells_of
 
 
-class Run(NamedTuple):
+class Span(NamedTuple):
     text: str
     url: str | None = None
     is_code: bool = False
@@ -23,7 +20,7 @@ class Run(NamedTuple):
 
 
 class Cell(NamedTuple):
-    runs: list[Run]
+    runs: list[Span]
     rows: int = 1
     columns: int = 1
     is_header: bool = False
@@ -33,7 +30,7 @@ class Cell(NamedTuple):
 class Node:
     block: Block
     id: str
-    runs: list[Run] = field(default_factory=list)
+    runs: list[Span] = field(default_factory=list)
     rows: list[list[Cell]] = field(default_factory=list)
     picture: str | None = None
     # Where a new page, slide or sheet begins.
@@ -99,24 +96,24 @@ class Layout:
                     cells.append(Cell(row[column] if column < len(row) else [], down, across, is_header))
             yield cells
 
-    def _runs(self, passage: Passage) -> list[Run]:
-        runs: list[Run] = []
+    def _runs(self, passage: Passage) -> list[Span]:
+        runs: list[Span] = []
         at, links = 0, self._record.links
         for mark in passage.marks:
             url = links[mark.link].url if mark.link is not None and mark.link < len(links) else ""
-            runs += self._marked(Run(passage.text[at : mark.start]))
+            runs += self._marked(Span(passage.text[at : mark.start]))
             text = passage.text[mark.start : mark.end]
-            runs += self._marked(Run(text, url if is_web_address(url) else None, mark.kind == "code"))
+            runs += self._marked(Span(text, url if is_web_address(url) else None, mark.kind == "code"))
             at = mark.end
-        return runs + list(self._marked(Run(passage.text[at:])))
+        return runs + list(self._marked(Span(passage.text[at:])))
 
-    def _marked(self, run: Run) -> Iterator[Run]:
+    def _marked(self, run: Span) -> Iterator[Span]:
         for number, text in enumerate(self._words.split(run.text) if self._words else [run.text]):
             if is_match := number % 2 == 1:
-                yield Run(text, run.url, run.is_code, is_match, self._awaits_hit)
+                yield Span(text, run.url, run.is_code, is_match, self._awaits_hit)
                 self._awaits_hit = False
             elif text:
-                yield Run(text, run.url, run.is_code)
+                yield Span(text, run.url, run.is_code)
 
 
 def outline_of(parts: list[list[Piece]]) -> list[tuple[int, Piece]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from mediacrawl_extractors.sizes import format_size
+from mediacrawl_extractors import format_size
 
 
 def clock(seconds: float) -> str:

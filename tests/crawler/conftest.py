@@ -9,7 +9,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from mediacrawl.engine.crawl import scheduler
+from mediacrawl.engine.crawl.scheduling import scheduler
 from mediacrawl.programs import BROWSER_ADVICE, find_browser
 from scripts.benchmarks.dask_nodes import Cluster
 from tests.crawler.sites import Answer, Site

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mediacrawl_extractors.addresses import addresses_in
+from mediacrawl_extractors.urls.addresses import addresses_in
 
 
 @pytest.mark.parametrize(

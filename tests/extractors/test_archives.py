@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mediacrawl_extractors import allowance
 from mediacrawl_extractors.dispatch import extract
+from mediacrawl_extractors.io import allowance
 from mediacrawl_extractors.source import ReadOptions, Source
 from tests.extractors.archives import tarred, zipped
 

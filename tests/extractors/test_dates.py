@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mediacrawl_extractors.dates import iso_date
+from mediacrawl_extractors.text.dates import iso_date
 
 SPELLINGS = {
     "2004": ["2004", "D:2004", "2004年", "2004-00-00", " 2004\0"],

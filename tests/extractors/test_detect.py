@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mediacrawl_extractors import registry
-from mediacrawl_extractors.detect import detect
+from mediacrawl_extractors.detect import detect_type
 from mediacrawl_extractors.registry import OOXML, Format
 from mediacrawl_extractors.source import Source
 
@@ -106,7 +106,7 @@ CONTENTS = {
 @pytest.mark.parametrize("labels", [{}, {"filename": "x.pdf", "declared_type": "application/pdf"}])
 def test_content_decides(mime, labels):
     for content in CONTENTS[mime]:
-        assert detect(Source("x", data=content, **labels)) == mime, content[:60]
+        assert detect_type(Source("x", data=content, **labels)) == mime, content[:60]
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_content_decides(mime, labels):
     ids=lambda value: "" if isinstance(value, bytes) else None,
 )
 def test_labels_decide_where_content_cannot(content, filename, declared, mime):
-    assert detect(Source("x", data=content, filename=filename, declared_type=declared)) == mime
+    assert detect_type(Source("x", data=content, filename=filename, declared_type=declared)) == mime
 
 
 def test_installed_formats_are_found(monkeypatch):
@@ -132,14 +132,14 @@ def test_installed_formats_are_found(monkeypatch):
     named = Format("application/x-named", "other", "a:b", ".named")
     monkeypatch.setitem(registry.formats_by_suffix(), ".named", named)
     for format in (signed, named):
-        monkeypatch.setitem(registry.formats(), format.mime, format)
-    assert detect(Source("x", data=b"SIGNED words")) == signed.mime
-    assert detect(Source("x", data=b"words", filename="x.named")) == named.mime
-    assert detect(Source("x", data=NOISE, declared_type=named.mime)) == named.mime
+        monkeypatch.setitem(registry.formats_by_mime(), format.mime, format)
+    assert detect_type(Source("x", data=b"SIGNED words")) == signed.mime
+    assert detect_type(Source("x", data=b"words", filename="x.named")) == named.mime
+    assert detect_type(Source("x", data=NOISE, declared_type=named.mime)) == named.mime
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.sampled_from([each for contents in CONTENTS.values() for each in contents]), st.integers(0, 600), st.binary())
 def test_damaged_content_still_gets_a_type(content, position, damage):
     for rest in (b"", content[position + len(damage) :]):
-        assert detect(Source("x", data=content[:position] + damage + rest)).count("/") == 1
+        assert detect_type(Source("x", data=content[:position] + damage + rest)).count("/") == 1

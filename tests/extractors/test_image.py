@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 from PIL.ExifTags import GPS, IFD, Base
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.perceptual import phash
+from mediacrawl_extractors.fingerprints.picture import phash
 from mediacrawl_extractors.source import ReadOptions, Source
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from mediacrawl_extractors.language import settle_language
 from mediacrawl_extractors.model import new_record
+from mediacrawl_extractors.text.language import settle_language
 
 FRENCH = (
     "La rivière a débordé pendant la nuit, et les habitants du village ont dû quitter leurs maisons avant le matin."

@@ -3,7 +3,7 @@ import random
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from mediacrawl_extractors.ocr import Reading, recognize, shows_print
+from mediacrawl_extractors.ocr.recognition import Reading, recognize, shows_print
 
 LINES = (
     "The keeper climbed the tower at dusk and lit the lamp.",

@@ -2,7 +2,7 @@ from ada_url import join_url
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mediacrawl_extractors.resolving import resolve
+from mediacrawl_extractors.urls.resolving import resolve
 
 STARTS = ["/", "/", "https://a.org/", "http://a-.b.org", "http://xn--a.org/", "http://1.2/", "https://A.org:443/"]
 PIECES = ["/", "/", ".", "..", "%2e", "%", "a", "Z_", "?", "#", "=&", ":", "@", "~", ",;+", "-", "'", "é", "\\"]

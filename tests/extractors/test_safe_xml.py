@@ -2,8 +2,8 @@ import io
 
 import pytest
 
-from mediacrawl_extractors import safe_xml
 from mediacrawl_extractors.errors import Corrupt, TooLarge
+from mediacrawl_extractors.io import safe_xml
 
 
 def test_entities_are_never_resolved(tmp_path):

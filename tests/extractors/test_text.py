@@ -1,8 +1,8 @@
 import pytest
 
-from mediacrawl_extractors.decoding import decode_labelled, decode_text
 from mediacrawl_extractors.dispatch import extract
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.text.decoding import decode_labelled, decode_text
 
 GERMAN = "Schöne Grüße aus Köln.\nDie Fähre fährt um zwölf."
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mediacrawl_extractors.delimiters import rows
+from mediacrawl_extractors.text.delimiters import rows
 from tests.extractors.ooxml_files import record_of
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.formats.xmp import read_xmp
 from mediacrawl_extractors.model import new_record
-from mediacrawl_extractors.xmp import read_xmp
 
 
 def packet(elements, attributes=""):

@@ -15,7 +15,7 @@ from mediacrawl_extractors.blocks.tables import rows_of
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.model.blocks import Block
 
-SMALLEST = 20
+SMALLEST_CHUNK = 20
 SENTENCE_END = re.compile(r"""(?:[.!?…]["'”’»)\]]*\s+(?![a-z])|[。！？؟।]["”’」』）]*\s*|\n\s*\n\s*)""")
 LINE_END, WORD_END = re.compile(r"\n"), re.compile(r"\s+")
 
@@ -32,8 +32,8 @@ class Chunk(Struct):
 
 
 def chunks_of(record: Record, size: int) -> list[Chunk]:
-    if size < SMALLEST:
-        raise ValueError(f"a chunk must have room for {SMALLEST} characters")
+    if size < SMALLEST_CHUNK:
+        raise ValueError(f"a chunk must have room for {SMALLEST_CHUNK} characters")
     cutter = _Cutter(Renderer(record), size)
     chunks: list[Chunk] = []
     outline: list[tuple[int, str]] = []

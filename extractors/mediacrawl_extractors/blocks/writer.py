@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from mediacrawl_extractors.blocks import Cell, Element, Inline, Run, Table
 from mediacrawl_extractors.model.blocks import Block, BlockKind, Mark
-from mediacrawl_extractors.normalize import clean_line, clean_text
+from mediacrawl_extractors.text.normalize import clean_line, clean_text
 
 GAP = "\n\n"
 PARAGRAPH = re.compile(r"\S(?:[^\n]++|\n(?![^\S\n]*+(?:\n|\Z)))*+")

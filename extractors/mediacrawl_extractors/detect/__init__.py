@@ -6,7 +6,7 @@ from mediacrawl_extractors.detect.containers import OLE_SIGNATURE, ZIP_SIGNATURE
 from mediacrawl_extractors.detect.hints import UNKNOWN, canonical, hinted_type, is_textual
 from mediacrawl_extractors.detect.media import has_mp3_frames, media_type
 from mediacrawl_extractors.detect.textual import as_text, markup_type, text_type
-from mediacrawl_extractors.registry import BUILT_IN, GENERAL, formats
+from mediacrawl_extractors.registry import BUILT_IN, GENERAL, formats_by_mime
 from mediacrawl_extractors.source import Source
 
 HEAD_SIZE = 8192
@@ -17,11 +17,11 @@ PDF_OBJECT = re.compile(rb"\d\s+\d+\s+obj\s*<<")
 PDF_END = re.compile(rb"startxref\s+\d+\s+%%EOF[\s\0]*\Z")
 
 
-def detect(source: Source) -> str:
+def detect_type(source: Source) -> str:
     """The canonical MIME type. `source` may hold only the first few kB of a file."""
     head = source.read(HEAD_SIZE)
     hint = hinted_type(source)
-    for format in formats().values():
+    for format in formats_by_mime().values():
         if format.signature and head.startswith(format.signature):
             return format.mime
     if head.startswith(ZIP_SIGNATURES):
@@ -72,7 +72,7 @@ def _is_pdf(source: Source, head: bytes, certain: bool) -> bool:
 
 def _refine(mime: str, hint: str | None) -> str:
     """An installed format with no signature may be built on a general one, and is then known by its label."""
-    format = formats().get(hint) if hint and mime in GENERAL else None
+    format = formats_by_mime().get(hint) if hint and mime in GENERAL else None
     return format.mime if format and not format.signature and _is_foreign(format.mime) else mime
 
 

@@ -1,6 +1,6 @@
 """What a source's declared type and name say about it."""
 
-from mediacrawl_extractors.registry import formats, formats_by_suffix
+from mediacrawl_extractors.registry import formats_by_mime, formats_by_suffix
 from mediacrawl_extractors.source import Source
 
 UNKNOWN = "application/octet-stream"
@@ -39,7 +39,7 @@ def hinted_type(source: Source) -> str | None:
     # Servers say text/plain of whatever they do not know.
     if declared == "text/plain":
         return named or declared
-    return declared if declared in formats() else named
+    return declared if declared in formats_by_mime() else named
 
 
 def is_textual(mime: str) -> bool:

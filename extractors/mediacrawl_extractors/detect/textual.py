@@ -4,8 +4,8 @@ import codecs
 import json
 import re
 
-from mediacrawl_extractors.delimiters import SEPARATOR_LINE, is_table, likeliest_delimiter
 from mediacrawl_extractors.registry import DASH, ODF, SPREADSHEET_XML
+from mediacrawl_extractors.text.delimiters import SEPARATOR_LINE, is_table, likeliest_delimiter
 
 CONTROL_BYTES = bytes([*range(8), *range(14, 26), *range(28, 32)])
 NOT_TEXT = re.compile("[\0-\x07\x0e-\x19\x1c-\x1f\ufffd]")

@@ -2,7 +2,7 @@
 
 from mediacrawl_extractors.formulas import Formula, terms
 from mediacrawl_extractors.formulas.terms import Term
-from mediacrawl_extractors.safe_xml import Element, local_name
+from mediacrawl_extractors.io.safe_xml import Element, local_name
 
 # Deeper elements are read as if they stood side by side.
 MAX_DEPTH = 100

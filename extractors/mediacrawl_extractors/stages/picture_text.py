@@ -7,10 +7,10 @@ import numpy as np
 from PIL import Image
 
 from mediacrawl_extractors.formats.image.pixels import as_displayed
-from mediacrawl_extractors.normalize import clean_line
-from mediacrawl_extractors.ocr import recognize
+from mediacrawl_extractors.ocr.recognition import recognize
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.stages import Allow, ReadPicture, StageResult
+from mediacrawl_extractors.text.normalize import clean_line
 
 # Pixels on the longer side: for a first look, and for a second where the first shows print too small for it.
 GLANCE, CLOSE_LOOK = 736, 1920

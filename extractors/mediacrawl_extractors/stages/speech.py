@@ -6,10 +6,10 @@ import numpy as np
 from faster_whisper import WhisperModel
 from faster_whisper.vad import get_speech_timestamps
 
-from mediacrawl_extractors.normalize import clean_line
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.stages import Allow, Cue, StageResult, Transcribe
 from mediacrawl_extractors.stages.sound import RATE, Samples, read_piece
+from mediacrawl_extractors.text.normalize import clean_line
 
 # Seconds. A piece is what a kill costs at most, and it keeps memory the same for any length.
 PIECE, CUT_WITHIN = 240, 15

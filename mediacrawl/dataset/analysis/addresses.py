@@ -3,7 +3,7 @@
 from mediacrawl import urls
 from mediacrawl.dataset.analysis.words import tokens
 from mediacrawl.store.analysis import Numbered
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 # Sites give all their pages one canonical URL by mistake, so the texts must share this much of their words too.
 LEAST_SHARED = 0.9

@@ -6,8 +6,7 @@ from mediacrawl import urls
 from mediacrawl.dataset.analysis.addresses import canonical_url
 from mediacrawl.dataset.analysis.words import content_of
 from mediacrawl.store.analysis import Numbered
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.registry import PLAYLIST
+from mediacrawl_extractors import PLAYLIST, Record
 
 
 class Item(NamedTuple):

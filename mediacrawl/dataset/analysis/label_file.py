@@ -11,7 +11,7 @@ from pathlib import Path
 from mediacrawl.dataset.analysis.catalog import Catalog
 from mediacrawl.dataset.analysis.spellings import match_sources
 from mediacrawl.errors import UsageError
-from mediacrawl_extractors.decoding import decode_text
+from mediacrawl_extractors import decode_text
 
 # Rows by line number, and their filled cells by column.
 Table = dict[int, dict[int, str]]

@@ -11,7 +11,7 @@ from mediacrawl.dataset.analysis.buckets import Rows, group
 from mediacrawl.dataset.analysis.detail import Detail
 from mediacrawl.dataset.analysis.sounds import is_as_long, levels_of, sound_alike
 from mediacrawl.store.analysis import Numbered
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 # In bits of 64. Two encodings of a video seldom give the very same frame as a keyframe.
 PICTURE_DISTANCE, KEYFRAME_DISTANCE = 6, 8

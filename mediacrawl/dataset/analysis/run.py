@@ -34,7 +34,7 @@ def analyze(
     gone: bool = False,
     on_step: Callable[[str], None] = lambda step: None,
 ) -> Summary:
-    """Writes its findings into the records. Without `labels`, a CSV of sources and classes, earlier labels stay."""
+    """Writes its conclusions into the records. Without `labels`, a CSV of sources and classes, earlier labels stay."""
     fit = Topic(topic).match if topic else None
     with open_to_read(Path(folder)):
         pass  # Refuses a folder that opening to write would create.

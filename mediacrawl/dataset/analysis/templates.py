@@ -9,7 +9,7 @@ from mediacrawl.dataset.analysis.buckets import Rows, group
 from mediacrawl.dataset.analysis.catalog import Catalog
 from mediacrawl.dataset.analysis.summary import Family
 from mediacrawl.store.analysis import Numbered
-from mediacrawl_extractors.fingerprints.style import BINS
+from mediacrawl_extractors import STYLE_BINS
 
 LEAST_SHARED = 0.45
 # A family is worth naming from this many pages, on this many sites.
@@ -20,10 +20,10 @@ def find_templates(records: Numbered, catalog: Catalog) -> dict[int, str]:
     """The template of each page that shares one. It is named for the id of one of its pages."""
     numbers, styles = [], bytearray()
     for number, item in enumerate(catalog.items):
-        if item.kind == "html" and len(style := records[number].style or "") == 2 * BINS:
+        if item.kind == "html" and len(style := records[number].style or "") == 2 * STYLE_BINS:
             numbers.append(number)
             styles += bytes.fromhex(style)
-    hashes = np.frombuffer(styles, np.uint8).reshape(-1, BINS)
+    hashes = np.frombuffer(styles, np.uint8).reshape(-1, STYLE_BINS)
 
     def choose(row: int, candidates: Rows) -> int | None:
         others = hashes[candidates]

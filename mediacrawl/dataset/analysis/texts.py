@@ -11,7 +11,7 @@ from mediacrawl.dataset.analysis.buckets import Rows, group
 from mediacrawl.dataset.analysis.words import tokens
 from mediacrawl.store.analysis import Numbered
 from mediacrawl.urls.volatile import steady_form
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 SHINGLE, BANDS, BAND_ROWS = 4, 20, 5
 LEAST_OVERLAP, LEAST_ESTIMATE, MOST_COMPARISONS = 0.75, 0.6, 3

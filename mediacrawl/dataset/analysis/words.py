@@ -3,7 +3,7 @@
 import operator
 import re
 
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 # Thai, Lao, Burmese, Khmer, kana and Han.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"

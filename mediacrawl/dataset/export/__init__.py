@@ -20,8 +20,7 @@ from mediacrawl.dataset.filters import languages_of, names_in, query_of
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.store.folder import DATABASE, OWN_NAMES, Store, open_to_read
 from mediacrawl.store.queries import hold_still
-from mediacrawl_extractors.blocks.chunks import SMALLEST
-from mediacrawl_extractors.model import CHUNK_SIZE
+from mediacrawl_extractors import CHUNK_SIZE, SMALLEST_CHUNK
 
 Row = TypeVar("Row")
 
@@ -49,7 +48,7 @@ def export(
     folder, file, table, only = Path(folder), Path(file), view_named(view), query_of(kinds, statuses, gone, since)
     sieve = Sieve(languages_of(languages), duplicates, decoration, names_in(without_templates), per_template)
     form = _format_for(file, table, view)
-    for flag, value, least in (("chunk-size", chunk_size, SMALLEST), ("shard-size", shard_size, 1)):
+    for flag, value, least in (("chunk-size", chunk_size, SMALLEST_CHUNK), ("shard-size", shard_size, 1)):
         if value is not None and value < least:
             raise UsageError(f"--{flag} must be at least {least}")
     if card and view != "records":

@@ -15,7 +15,7 @@ import msgspec
 from mediacrawl import __version__
 from mediacrawl.dataset.export.columns import COLUMNS, CUT
 from mediacrawl.dataset.export.formats import Format
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 HOST = re.compile(r"https?://(?:[^/?#]*@)?([^/?#]+)")
 MOST_LISTED = 50

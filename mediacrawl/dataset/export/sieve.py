@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 
 @dataclass

@@ -4,8 +4,7 @@ import re
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.naming import saved_name
+from mediacrawl_extractors import Record, saved_name
 
 # Bytes of one name, and the most folders. Together they keep a path within what any system takes.
 LONGEST_FOLDER, LONGEST_STEM, DEEPEST = 60, 120, 12

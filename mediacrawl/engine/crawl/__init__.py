@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mediacrawl import urls
-from mediacrawl.engine.crawl import examples, scope
+from mediacrawl.engine.crawl import scope
 from mediacrawl.engine.crawl.links import Links, successor
 from mediacrawl.engine.crawl.results import Results
-from mediacrawl.engine.crawl.scheduler import Scheduler
+from mediacrawl.engine.crawl.scheduling.scheduler import Scheduler
 from mediacrawl.engine.crawl.seeds import Seeds, has_login
 from mediacrawl.engine.crawl.sitemaps import Sitemaps, is_sitemap
+from mediacrawl.engine.crawl.topic import examples
 from mediacrawl.engine.crawl.traps import Traps
 from mediacrawl.engine.plan import Claim
 from mediacrawl.errors import Error, Unfinished
@@ -34,7 +35,7 @@ from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.inbox import AddSeeds, RetryFailures
 from mediacrawl.urls.robots import Rules, forbids
-from mediacrawl_extractors.model import Record, new_record
+from mediacrawl_extractors import Record, new_record
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +63,7 @@ class Crawl:
     def prepare(self) -> Iterator[None]:
         if self.settings.like:
             yield from self._learn_topic()
-        self.start_urls.claim_territory()
+        self.start_urls.allow_sites()
         self.frontier.reconsider(TRANSIENT_REASONS)
         if self.store.swap_fact("scope", self.scope.fingerprint):
             self.frontier.reconsider(scope.REASONS)
@@ -84,7 +85,7 @@ class Crawl:
 
     def _learn_topic(self) -> Iterator[None]:
         """The words are kept, so that a resumed crawl need not read the examples again."""
-        from mediacrawl.engine.crawl.likeness import learn_topic
+        from mediacrawl.engine.crawl.topic.learning import learn_topic
 
         if self.store.fact("examples") != (identity := examples.identity(self.settings.like)):
             records = []
@@ -158,7 +159,7 @@ class Crawl:
             self.scheduler.adapt(claim.entry, outcome)
             if isinstance(outcome, Extracted):
                 self.traps.compare(first, outcome.records[0])
-                self._queue_to_render(self.store.passed_over.take(claim.entry.host, outcome.to_render))
+                self._queue_to_render(self.store.unrendered.take(claim.entry.host, outcome.to_render))
             return []
         # It may have been found again, nearer a seed, while its job ran.
         entry = self.frontier.get(claim.entry.url) or claim.entry
@@ -171,8 +172,8 @@ class Crawl:
             case Extracted(records) if _is_open_guess(entry) and entry.likely_kind and records[0].kind == "html":
                 self.frontier.skip(entry, "guess", "it is a web page")
             case Extracted(records, version):
-                self.store.passed_over.note(entry, outcome.passed_over)
-                self._queue_to_render(self.store.passed_over.take(entry.host, outcome.to_render))
+                self.store.unrendered.note(entry, outcome.unrendered)
+                self._queue_to_render(self.store.unrendered.take(entry.host, outcome.to_render))
                 is_revisit = entry.visited
                 self.start_urls.any_fetched |= entry.role == "seed"
                 self._learn(entry, records[0])
@@ -208,7 +209,7 @@ class Crawl:
 
     def _settle_robots(self, origin: str, entry: Entry, outcome: Outcome) -> None:
         is_final = self.scheduler.politeness.settle_robots(origin, outcome)
-        if isinstance(outcome, RobotsRead) and self.scope.territory.has_host(entry.host):
+        if isinstance(outcome, RobotsRead) and self.scope.allowed.has_host(entry.host):
             self._any_later |= self.sitemaps.note(origin, Rules(outcome.text).sitemaps)
         elif isinstance(outcome, Failed) and outcome.unreachable and is_final:
             self.start_urls.fall_back(origin)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from mediacrawl import urls
 from mediacrawl.engine.crawl.context import describe, offer_context, what_it_tells
 from mediacrawl.engine.crawl.results import Results
-from mediacrawl.engine.crawl.scheduler import Scheduler
+from mediacrawl.engine.crawl.scheduling.scheduler import Scheduler
 from mediacrawl.engine.crawl.scope import Scope, likely_kind, role_of
 from mediacrawl.hooks import HookError, blaming_hook
 from mediacrawl.settings.site_rules import rule_for
@@ -14,8 +14,7 @@ from mediacrawl.settings.topic import Topic
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl.urls.robots import forbids
-from mediacrawl_extractors.model import Problem, Record
-from mediacrawl_extractors.model.links import Link
+from mediacrawl_extractors import Link, Problem, Record
 
 # Where one URL is met in two roles, the one with more right to be fetched stays.
 RIGHT_TO_BE_FETCHED = {"sitemap": 0, "page": 1, "file": 2, "feed": 3, "seed": 4}
@@ -142,16 +141,16 @@ class Links:
             entry = self._revised.popleft()
             if entry.target:
                 self._admit(successor(entry, entry.target))
-            elif record := self.store.records.findings(entry):
+            elif record := self.store.records.extracted(entry):
                 self.contexts.renew(entry)
                 self._follow(entry, record)
 
     def _widen_scope(self, seed: str, record: Record | None = None) -> None:
-        territory, frontier = self.scope.territory, self.store.frontier
-        if not territory.add(seed, [link.url for link in record.links] if record else None):
+        allowed, frontier = self.scope.allowed, self.store.frontier
+        if not allowed.add(seed, [link.url for link in record.links] if record else None):
             return
         site = urls.site_of(urls.split(seed).host)
-        hosts = frontier.hosts_skipped("scope") if territory.scope == "domain" else []
+        hosts = frontier.hosts_skipped("scope") if allowed.scope == "domain" else []
         for host in {site, "www." + site, *(host for host in hosts if host.endswith("." + site))}:
             if frontier.reconsider(["scope", "player"], host):
                 self.scheduler.hosts.wake(host)

@@ -15,7 +15,7 @@ from mediacrawl.store.frontier import Entry, State
 from mediacrawl.store.layers import Visit
 from mediacrawl.urls.robots import forbids
 from mediacrawl.urls.volatile import steady_form
-from mediacrawl_extractors.model import Fetch, Problem, Record, failed_record
+from mediacrawl_extractors import Fetch, Problem, Record, failed_record
 
 GONE_STATUSES = (404, 410)
 # Where a site sends visitors whom it cannot serve just now.
@@ -35,7 +35,7 @@ class Results:
 
     def rendered_length(self, entry: Entry) -> int | None:
         """How much text a browser found on the page last time, if one ran it."""
-        old = self.store.records.findings(entry) if entry.visited and not entry.version else None
+        old = self.store.records.extracted(entry) if entry.visited and not entry.version else None
         if old and old.fetch and old.fetch.rendered:
             return len(old.text or "")
         return 0 if entry.needs_rendering else None
@@ -71,7 +71,7 @@ class Results:
 
     def fail(self, entry: Entry, failure: Failed) -> list[Record]:
         """A failure never replaces a record that has content."""
-        earlier = self.store.records.findings(entry)
+        earlier = self.store.records.extracted(entry)
         if earlier is None or (earlier.status == "error" and earlier.sha256 is None):
             record = failed_record(entry.url, Problem(failure.code, failure.message))
             record.fetch = Fetch(failure.http_status, now())
@@ -89,12 +89,12 @@ class Results:
         """Whether what had content now leads, for the time being, to a page such as one for signing in."""
         if redirect.permanent or not (found := WAITING_ROOM.search(redirect.location)) or found[0] in entry.url:
             return False
-        earlier = self.store.records.findings(entry)
+        earlier = self.store.records.extracted(entry)
         return earlier is not None and earlier.status != "error"
 
     def vacate(self, entry: Entry, permanently: bool) -> None:
         """The entry redirects now. That may not last, and then its content is not dropped."""
-        if earlier := self.store.records.findings(entry):
+        if earlier := self.store.records.extracted(entry):
             if permanently or earlier.status == "error":
                 entry.version = entry.reading = None
                 self.store.records.replace(entry, [])
@@ -103,16 +103,16 @@ class Results:
 
     def forget_failure(self, entry: Entry) -> None:
         """The entry has answered at last, with something that gets no record."""
-        if (earlier := self.store.records.findings(entry)) and earlier.status == "error":
+        if (earlier := self.store.records.extracted(entry)) and earlier.status == "error":
             self.store.records.replace(entry, [])
 
     def _met_before(self, entry: Entry, record: Record) -> Entry | None:
         """Where an earlier run had this content, under the same URL but for a timestamp or a token."""
         first = self.frontier.first_with_steady_url(entry.steady_url) if entry.steady_url else None
         old = self.store.records.own(first) if first and first.id != entry.id else None
-        if old is None or old.gone or self.store.history.is_new(old.findings.id):
+        if old is None or old.gone or self.store.history.is_new(old.extracted.id):
             return None
-        return first if has_same_content(old.findings, record) else None
+        return first if has_same_content(old.extracted, record) else None
 
     def _end(self, entry: Entry, state: State) -> None:
         entry.target = entry.request_url = None

@@ -41,15 +41,15 @@ class Seeds:
                 url = parse_seed(typed)
                 self._guesses.setdefault(urls.split(url).origin, {})[url] = plain
 
-    def claim_territory(self) -> None:
+    def allow_sites(self) -> None:
         """For this run's seeds and those of earlier runs."""
-        territory = self.links.scope.territory
+        allowed = self.links.scope.allowed
         for url in self.urls:
-            territory.add(url)
+            allowed.add(url)
         for entry in self.store.frontier.seeds():
-            territory.add(entry.url)
-            if territory.scope == "path" and (record := self.store.records.findings(entry)) and record.sha256:
-                territory.add(entry.url, (link.url for link in record.links))
+            allowed.add(entry.url)
+            if allowed.scope == "path" and (record := self.store.records.extracted(entry)) and record.sha256:
+                allowed.add(entry.url, (link.url for link in record.links))
 
     def admit(self, seeds: Sequence[str]) -> None:
         self._queue(seeds)
@@ -63,7 +63,7 @@ class Seeds:
 
     def served_before(self) -> list[str]:
         """The seeds, or where they lead, that have given content in an earlier run."""
-        own = ((entry, self.store.records.findings(entry)) for entry in self.store.frontier.seeds() if entry.visited)
+        own = ((entry, self.store.records.extracted(entry)) for entry in self.store.frontier.seeds() if entry.visited)
         return [entry.url for entry, record in own if record and record.sha256]
 
     def fall_back(self, origin: str) -> None:
@@ -93,7 +93,7 @@ class Seeds:
         if not self.any_fetched or "nofollow" not in frontier.count_skipped():
             return
         ends = filter(None, map(frontier.end_of_chain, self.urls))
-        closed = (entry for entry in ends if (own := self.store.records.findings(entry)) and forbids(own, "nofollow"))
+        closed = (entry for entry in ends if (own := self.store.records.extracted(entry)) and forbids(own, "nofollow"))
         for entry in islice(closed, MOST_CAUSES_SHOWN):
             log.warning("%s says nofollow, so its links were not followed", entry.url)
 
@@ -106,7 +106,7 @@ class Seeds:
             return explain_skip(entry.reason, entry.detail)
         if (stored := self.store.records.own(entry)) and stored.gone:
             return "it is gone"
-        record = self.store.records.findings(entry)
+        record = self.store.records.extracted(entry)
         return record.error.message if record and record.error else "it redirects in a circle"
 
 

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 from mediacrawl import urls
 from mediacrawl.engine.crawl.links import Links
-from mediacrawl.engine.crawl.scheduler import is_postponed
+from mediacrawl.engine.crawl.scheduling.scheduler import is_postponed
 from mediacrawl.jobs import Failed
-from mediacrawl.store.frontier import Entry, Finding, Frontier
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.model.links import Link
+from mediacrawl.store.frontier import Entry, Frontier, LinkOrigin
+from mediacrawl_extractors import Link, Record
 
 USUAL_PATH = "/sitemap.xml"
 
@@ -22,7 +21,7 @@ class Sitemaps:
     def note(self, origin: str, named: Sequence[str]) -> bool:
         """Takes those that an origin's robots.txt names, or else its usual address. Returns whether any is new."""
         any_new = False
-        found = Finding(origin + "/robots.txt") if named else Finding()
+        found = LinkOrigin(origin + "/robots.txt") if named else LinkOrigin()
         for address in named or [USUAL_PATH]:
             url = urls.canonical(origin + address if address.startswith("/") else address)
             if url and not self.frontier.get(url):

@@ -13,7 +13,7 @@ from mediacrawl.engine.files.sidecars import Sidecars
 from mediacrawl.engine.files.walk import Found, walk
 from mediacrawl.engine.pipeline import Pipeline
 from mediacrawl.engine.plan import Claim
-from mediacrawl.engine.setbacks import is_worth_retrying
+from mediacrawl.engine.regressions import is_worth_retrying
 from mediacrawl.jobs import Extracted, Failed, Outcome, ReadLocal, Unchanged, Version
 from mediacrawl.settings import Settings
 from mediacrawl.store.folder import Store
@@ -22,8 +22,7 @@ from mediacrawl.store.inbox import AddSeeds, RetryFailures
 from mediacrawl.store.layers import Context
 from mediacrawl.urls.files import file_url, name_of, path_of
 from mediacrawl.warc.packing import is_warc
-from mediacrawl_extractors.model import Problem, Record, failed_record
-from mediacrawl_extractors.source import Source
+from mediacrawl_extractors import Problem, Record, Source, failed_record
 
 FILES_PER_STEP = 2000
 MEMORY = "bytes:"
@@ -153,7 +152,7 @@ class Batch:
         for entry in [entry for entry in entries if _is_removed(entry)]:
             entry.fingerprint = entry.reason = entry.detail = None
             self.frontier.save(entry, "done")
-            if (own := self.store.records.own(entry)) and own.findings.size is None:
+            if (own := self.store.records.own(entry)) and own.extracted.size is None:
                 self.store.records.replace(entry, [])  # It only said that the path could not be read.
             else:
                 self.store.records.mark_gone(entry, True)

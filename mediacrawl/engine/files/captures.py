@@ -12,10 +12,7 @@ from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import LOCAL_HOST, Entry
 from mediacrawl.store.payloads import Payloads
 from mediacrawl.store.stored import StoredRecord
-from mediacrawl_extractors.errors import Corrupt, Empty
-from mediacrawl_extractors.model import Problem, Record, failed_record
-from mediacrawl_extractors.naming import saved_name
-from mediacrawl_extractors.source import Source
+from mediacrawl_extractors import Corrupt, Empty, Problem, Record, Source, failed_record, saved_name
 
 CAPTURED = "warc:"
 RECORDS_PER_STEP = 2000

@@ -13,9 +13,7 @@ from mediacrawl.store.frontier import LOCAL_HOST, UNFINISHED, Entry
 from mediacrawl.store.layers import RECORDINGS, Captions, is_among
 from mediacrawl.store.records import is_track
 from mediacrawl.urls.files import file_url
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.normalize import clean_text
-from mediacrawl_extractors.registry import formats_by_suffix
+from mediacrawl_extractors import Record, clean_text, formats_by_suffix
 
 SUBTITLES = (".srt", ".vtt")
 # What may stand between the name and the ending: talk.en-GB.sdh.srt, talk_eng.srt.
@@ -88,14 +86,14 @@ class Sidecars:
 
     def _renew(self, entry: Entry) -> list[Record]:
         stored = self.records.own(entry)
-        if not stored or stored.gone or stored.findings.kind not in RECORDINGS:
+        if not stored or stored.gone or stored.extracted.kind not in RECORDINGS:
             return []
         captions = self._captions(entry)
         return [] if is_among(captions, stored.layers) else self.pipeline.add_content(stored, captions, is_change=True)
 
     def _captions(self, entry: Entry) -> Captions:
         track = self.frontier.get(entry.track) if entry.track else None
-        record = self.records.findings(track) if track else None
+        record = self.records.extracted(track) if track else None
         return Captions.of(record) if record and is_track(record) else Captions()
 
     def _subtitles_in(self, folder: Path) -> dict[str, list[tuple[tuple[bool, bool, bool], str]]]:

@@ -17,8 +17,7 @@ from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import UNFINISHED
 from mediacrawl.store.layers import Edits, StageLayer
 from mediacrawl.store.stored import StoredRecord
-from mediacrawl_extractors.model import Problem, Record
-from mediacrawl_extractors.stages import StageResult
+from mediacrawl_extractors import Problem, Record, StageResult
 
 MEDIA = ("audio", "video", "image")
 
@@ -55,13 +54,13 @@ class Stages:
     def prepare(self) -> None:
         """Finds what earlier runs left to do, and queues the resources whose content was not kept."""
         for stored in media.media_records(self._store) if self._stages else ():
-            if (work := list(self._work(stored))) and (found := media.with_entry(self._store, stored.findings.id)):
+            if (work := list(self._work(stored))) and (found := media.with_entry(self._store, stored.extracted.id)):
                 entry = found[1]
-                has_input = all(self._inputs.job_for(stored.findings, entry, step) for _, _, step in work)
+                has_input = all(self._inputs.job_for(stored.extracted, entry, step) for _, _, step in work)
                 if not has_input and entry.state == "done" and self._is_crawl != (entry.role == "local"):
                     entry.version, entry.attempts = None, 0
                     self._store.frontier.queue(entry)
-                self._enlist(stored.findings.id, is_owed=False)
+                self._enlist(stored.extracted.id, is_owed=False)
 
     def withhold(self, records: list[Record]) -> list[Record]:
         """Takes new records. Returns those that need no stage."""
@@ -83,7 +82,7 @@ class Stages:
                 self._release(id, found[0] if found else None)
                 continue
             (stored, entry), (stage, layer, step) = found, work
-            record = stored.findings
+            record = stored.extracted
             if record.sha256 in self._contents_under_way or (entry.state in UNFINISHED and not is_last_work):
                 self._deferred.append(id)
             elif copy := self._done_for_a_twin(stored, stage):
@@ -102,7 +101,7 @@ class Stages:
         id = claim.record.id
         self._contents_under_way.remove(claim.record.sha256)
         found = media.with_entry(self._store, id)
-        if found is None or found[0].findings.sha256 != claim.record.sha256:
+        if found is None or found[0].extracted.sha256 != claim.record.sha256:
             self._line.append(id)
         elif isinstance(outcome, StageResult) and not outcome.problem:
             self._keep(found[0], claim.stage.advanced(claim.layer, claim.step, outcome))
@@ -129,21 +128,21 @@ class Stages:
     def _keep(self, stored: StoredRecord, layer: StageLayer) -> None:
         """A record keeps its turn, so that one is finished before the next is begun."""
         self._pipeline.add_content(stored, layer)
-        self._waiting[stored.findings.id] = True
-        self._line.appendleft(stored.findings.id)
+        self._waiting[stored.extracted.id] = True
+        self._line.appendleft(stored.extracted.id)
 
     def _release(self, id: str, stored: StoredRecord | None) -> None:
         if self._waiting.pop(id) and stored:
             self._through.append(stored.merged())
-            if stored.findings.sha256 not in self._contents_under_way:
-                self._inputs.discard(stored.findings)
+            if stored.extracted.sha256 not in self._contents_under_way:
+                self._inputs.discard(stored.extracted)
 
     def _next_work(self, stored: StoredRecord) -> tuple[Stage, StageLayer, Step] | None:
         return next(self._work(stored), None)
 
     def _work(self, stored: StoredRecord) -> Iterator[tuple[Stage, StageLayer, Step]]:
         """The next step of each stage that has one."""
-        if stored.gone or (self._settings.kinds and stored.findings.kind not in self._settings.kinds):
+        if stored.gone or (self._settings.kinds and stored.extracted.kind not in self._settings.kinds):
             return
         record = stored.without(StageLayer, Edits).merged()
         for stage in self._stages:

@@ -12,10 +12,7 @@ from mediacrawl.jobs import RunStage
 from mediacrawl.store.assets import asset_file
 from mediacrawl.store.frontier import Entry
 from mediacrawl.urls.files import path_of
-from mediacrawl_extractors.assets import PENDING
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.stages.inputs import SOUND, WHOLE, frame_ending
+from mediacrawl_extractors import PENDING, SOUND, WHOLE, Record, Source, frame_ending
 
 
 class Inputs:

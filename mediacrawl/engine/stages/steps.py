@@ -6,9 +6,15 @@ from msgspec.structs import replace
 
 from mediacrawl.settings import Settings
 from mediacrawl.store.layers import PictureText, Speech, StageLayer
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.stages import ReadPicture, StageRequest, StageResult, Transcribe
-from mediacrawl_extractors.stages.inputs import may_hold_speech, may_show_text
+from mediacrawl_extractors import (
+    ReadPicture,
+    Record,
+    StageRequest,
+    StageResult,
+    Transcribe,
+    may_hold_speech,
+    may_show_text,
+)
 
 # Raise one when its stage would give other results. Records then go through it again.
 SPEECH_VERSION = PICTURE_TEXT_VERSION = 1

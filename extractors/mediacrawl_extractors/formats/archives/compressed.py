@@ -10,7 +10,7 @@ from typing import Any
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.archives import tar
-from mediacrawl_extractors.sizes import MB
+from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.source import Source
 
 OPENERS: dict[str | None, Callable[..., Any]] = {

@@ -7,11 +7,11 @@ from contextlib import suppress
 from functools import partial
 from typing import IO
 
-from mediacrawl_extractors.decoding import decode_text
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Encrypted, Unsupported
-from mediacrawl_extractors.sizes import MB
+from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.text.decoding import decode_text
 
 ENCRYPTED_FLAG, UTF8_FLAG = 0x1, 0x800
 AES_METHOD = 99

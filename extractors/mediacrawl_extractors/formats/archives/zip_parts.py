@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from typing import IO
 from urllib.parse import unquote
 
-from mediacrawl_extractors import safe_xml
 from mediacrawl_extractors.blocks import Picture
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, Encrypted, TooLarge
-from mediacrawl_extractors.safe_xml import Element
-from mediacrawl_extractors.sizes import GB, MB, format_size
+from mediacrawl_extractors.io import safe_xml
+from mediacrawl_extractors.io.safe_xml import Element
+from mediacrawl_extractors.io.sizes import GB, MB, format_size
 
 # Limits after decompression, where the user sets none: on a part that is held in memory, and on all that is read.
 MAX_TREE, MAX_EXPANDED = 200 * MB, 2 * GB

@@ -14,8 +14,8 @@ from mediacrawl_extractors.formats.audio.id3 import read_embedded
 from mediacrawl_extractors.formats.audio.legacy import repairs
 from mediacrawl_extractors.formats.audio.named import keep
 from mediacrawl_extractors.formats.audio.tags import Tags
+from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.model.media import Audio
-from mediacrawl_extractors.sizes import MB
 
 ByteOrder = Literal["little", "big"]
 

@@ -13,8 +13,8 @@ from mediacrawl_extractors.detect.frames import HEADER_SIZE, Frame, first_frame,
 from mediacrawl_extractors.detect.media import id3_spans
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.model.media import Audio
-from mediacrawl_extractors.sizes import MB
 
 BLOCK_SIZE = MB
 # Holds a few of the largest frames.

@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Iterable
 
-from mediacrawl_extractors.decoding import SYSTEM_ENCODINGS, encoding_of
+from mediacrawl_extractors.text.decoding import SYSTEM_ENCODINGS, encoding_of
 
 # The lengths at which ID3v1 cuts a field, perhaps inside a character.
 FULL_FIELD = (28, 30)

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 import filetype
 from mutagen.id3 import TCON
 
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.audio.lyrics import TimedLine, write_lyrics
 from mediacrawl_extractors.model.media import Audio, Chapter
+from mediacrawl_extractors.text.dates import iso_date
 
 # What ID3, Vorbis, APE, MP4, ASF, RIFF, AIFF and FFmpeg call each field, best first.
 # Names are compared in lower case, without spaces, underscores or hyphens.

@@ -7,10 +7,10 @@ from lxml import etree
 from mediacrawl_extractors.formats.feeds.fields import Fields
 from mediacrawl_extractors.formats.feeds.loose_xml import text_of
 from mediacrawl_extractors.formats.html.links.words import paragraphs_of
+from mediacrawl_extractors.io.safe_xml import Element
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.model.links import Facts, LinkRole
-from mediacrawl_extractors.normalize import clean_line, clean_lines
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.text.normalize import clean_line, clean_lines
 
 NOTES = ("content:encoded", "content", "description", "summary", "itunes:summary", "dc:description", "itunes:subtitle")
 # RSS spells an author as "address (Name)", or as the address alone.

@@ -8,8 +8,6 @@ from lxml import etree
 from mediacrawl_extractors import blocks
 from mediacrawl_extractors.blocks import Part
 from mediacrawl_extractors.blocks.writer import PARAGRAPH
-from mediacrawl_extractors.dates import iso_date
-from mediacrawl_extractors.decoding import decode_text
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.feeds.fields import Fields
 from mediacrawl_extractors.formats.feeds.links import link_channel, link_item
@@ -18,8 +16,10 @@ from mediacrawl_extractors.formats.html import fragments
 from mediacrawl_extractors.formats.html.links import read_embedded
 from mediacrawl_extractors.formats.html.parsing import parse
 from mediacrawl_extractors.formats.text import xml_text
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.io.safe_xml import Element
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.decoding import decode_text
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
 BODIES = ("content:encoded", "content", "description", "summary", "itunes:summary", "dc:description")

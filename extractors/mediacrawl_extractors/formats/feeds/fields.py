@@ -6,7 +6,7 @@ from functools import lru_cache
 from ada_url import join_url, normalize_url
 
 from mediacrawl_extractors.formats.feeds.loose_xml import text_of
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.io.safe_xml import Element
 
 # A telling part of each namespace. The versions of RSS and Atom all count as having none.
 PREFIXES = {

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from mediacrawl_extractors.addresses import MEDIA_ROLES, is_player
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.feeds.facts import facts_of
 from mediacrawl_extractors.formats.feeds.fields import Fields
 from mediacrawl_extractors.formats.feeds.loose_xml import text_of
 from mediacrawl_extractors.formats.html.links.pointer import kind_by_name
+from mediacrawl_extractors.io.safe_xml import Element
 from mediacrawl_extractors.model.links import MOST_SAID, Facts, LinkRole
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.urls.addresses import MEDIA_ROLES, is_player
 
 # The forms of transcript that become a recording's text, the best first.
 TRANSCRIPTS = ("vtt", "srt", "subrip", "text/plain", ".txt")

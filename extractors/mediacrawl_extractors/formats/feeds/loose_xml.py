@@ -5,10 +5,10 @@ from html.entities import html5
 
 from lxml import etree
 
-from mediacrawl_extractors import safe_xml
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.io import safe_xml
+from mediacrawl_extractors.io.safe_xml import Element
 
 DECLARATION = re.compile(r"<\?xml\s[^<>]*+>")
 FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

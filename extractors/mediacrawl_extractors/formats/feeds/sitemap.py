@@ -1,12 +1,12 @@
 """Sitemaps and their indexes, with the image, video and news extensions."""
 
-from mediacrawl_extractors.addresses import is_player
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.feeds.loose_xml import parse_loosely, text_of
+from mediacrawl_extractors.io.safe_xml import Element
 from mediacrawl_extractors.model.links import Facts, Link, LinkRole
-from mediacrawl_extractors.normalize import clean_line
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.normalize import clean_line
+from mediacrawl_extractors.urls.addresses import is_player
 
 Fields = dict[str, str]
 DESCRIBING = ("title", "description", "uploader", "license")

@@ -6,9 +6,9 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from mediacrawl_extractors.dates import without_dates
 from mediacrawl_extractors.formats.html.boxes import BREAK, Block
 from mediacrawl_extractors.formats.html.ownership import is_elsewhere
+from mediacrawl_extractors.text.dates import without_dates
 
 MARKED = '[itemprop~="author"], a[rel~="author"], .byline, .author, #byline, #author'
 NAMED = '[class*="author" i], [class*="byline" i], [class*="username" i]'

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
-from mediacrawl_extractors.dates import find_dates, iso_date
 from mediacrawl_extractors.formats.html import authors
 from mediacrawl_extractors.formats.html.boxes import Layout
 from mediacrawl_extractors.formats.html.content.regions import Sorting
 from mediacrawl_extractors.formats.html.titles import key_of
 from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.text.dates import find_dates, iso_date
 
 UPDATED = re.compile(r"updat|modif|edited|revis|aktualis|geändert|mis à jour|actualiz|更新|обновл", re.IGNORECASE)
 PUBLISHED = re.compile(r"publi|posted|created|asked|written|started|veröffentlicht|发布|發布|投稿|опубл", re.IGNORECASE)

@@ -6,14 +6,14 @@ import re
 from collections import defaultdict
 
 from mediacrawl_extractors.blocks import Picture
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, Encrypted
 from mediacrawl_extractors.formats.archives.zip_parts import ZipParts, part_key
 from mediacrawl_extractors.formats.html.fragments import first_heading, html_parts, read_fragment, text_of
 from mediacrawl_extractors.formats.html.parsing import decode_page, is_unclosed, parse
-from mediacrawl_extractors.safe_xml import Element, local_name
+from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.text.dates import iso_date
 
 CONTAINER, ENCRYPTION = "META-INF/container.xml", "META-INF/encryption.xml"
 OPF = "{http://www.idpf.org/2007/opf}"

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.html.walk import BLOCKS
-from mediacrawl_extractors.normalize import clean_line
+from mediacrawl_extractors.text.normalize import clean_line
 
 # Scrapy's endings, after each selector of a list.
 ENDING = re.compile(r"""::(?:text|attr\(\s*["']?([^\s"'()]+)["']?\s*\))\s*(?=,|$)""")

@@ -7,7 +7,6 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.formats.html.authors import stated_names
 from mediacrawl_extractors.formats.html.boxes import Block
 from mediacrawl_extractors.formats.html.inventory import Inventory
@@ -15,7 +14,8 @@ from mediacrawl_extractors.formats.html.json_ld import Graph, read_documents
 from mediacrawl_extractors.formats.html.ownership import is_elsewhere, is_of_other_item, is_of_picture
 from mediacrawl_extractors.formats.html.titles import choose_title, key_of, shown_site_names
 from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.normalize import clean_lines
+from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.normalize import clean_lines
 
 KEYWORD_SEPARATOR = re.compile("[,;，、；]")
 DUBLIN_CORE = re.compile(r"\A(?:dc|dcterms?)[.:]")

@@ -15,7 +15,7 @@ ROOTS = "main, [role=main], #root, #app, #__next, #__nuxt"
 # Loaders that defer a page's scripts put a token of their own before the type.
 SCRIPT_TYPE = re.compile(r"|(\w+-)?(module|(text|application)/(x-)?(java|ecma)script)")
 PLACEHOLDER = re.compile(r"\b(loading|please wait|javascript)\b|^\w.{0,30}(\.\.\.|…)$", re.IGNORECASE)
-MEDIA = "img, video, audio, iframe, frame, embed, object"
+MEDIA_SELECTOR = "img, video, audio, iframe, frame, embed, object"
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 NO_CONTENT = frozenset({
     "nav", "aside", "footer", "dialog", "button", "noscript", "script", "style", "title", "svg", "canvas", "iframe",
@@ -38,12 +38,14 @@ def is_shell(page: LexborHTMLParser, inventory: Inventory) -> bool:
         return bool(roots := page.css(ROOTS)) and all(map(is_empty, roots))
     if any(PLACEHOLDER.search(text) for text, _ in content) or _has_mount_point(page):
         return True
-    shows_media = len(page.css(MEDIA)) > len(page.css(f":is(noscript, header, nav, footer) :is({MEDIA})"))
+    shows_media = len(page.css(MEDIA_SELECTOR)) > len(
+        page.css(f":is(noscript, header, nav, footer) :is({MEDIA_SELECTOR})")
+    )
     return all(is_heading for _, is_heading in content) and not shows_media
 
 
 def is_empty(node: LexborNode) -> bool:
-    return not node.text(strip=True) and node.css_first(MEDIA) is None
+    return not node.text(strip=True) and node.css_first(MEDIA_SELECTOR) is None
 
 
 def _content(page: LexborHTMLParser) -> Iterator[tuple[str, bool]]:

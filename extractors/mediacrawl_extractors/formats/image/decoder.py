@@ -13,7 +13,7 @@ from PIL import Image, ImageFile
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, TooLarge
-from mediacrawl_extractors.sizes import MB
+from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.source import Source
 
 MEGAPIXEL = 1_000_000

@@ -7,8 +7,8 @@ from typing import Any
 from PIL import ExifTags, Image
 from PIL.TiffImagePlugin import IFDRational
 
-from mediacrawl_extractors.dates import iso_date
-from mediacrawl_extractors.decoding import decode_text
+from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.decoding import decode_text
 
 # Where the pixels and other blocks lie in the file, and blocks that are read elsewhere.
 LAYOUT_TAGS = frozenset({

@@ -6,15 +6,15 @@ from typing import Any
 
 from PIL import Image, ImageFile, IptcImagePlugin
 
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.image import exif
 from mediacrawl_extractors.formats.image.decoder import DAMAGE
-from mediacrawl_extractors.licences import best_licence
+from mediacrawl_extractors.formats.xmp import RIGHTS, read_xmp
 from mediacrawl_extractors.model import Record, media
-from mediacrawl_extractors.normalize import KEYWORD_GAP
-from mediacrawl_extractors.xmp import RIGHTS, read_xmp
+from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.licences import best_licence
+from mediacrawl_extractors.text.normalize import KEYWORD_GAP
 
 IPTC_APPLICATION_RECORD = 2
 IPTC_NAMES = {

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image, ImageCms
 
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.fingerprints.picture import phash
 from mediacrawl_extractors.model import media
-from mediacrawl_extractors.perceptual import phash
 
 THUMBNAIL_SIDE, JPEG_QUALITY = 512, 85
 STRIP_PIXELS = 2_000_000

@@ -9,10 +9,10 @@ from typing import IO
 import numpy as np
 from PIL import Image, ImageFile, ImageOps
 
-from mediacrawl_extractors import ocr
 from mediacrawl_extractors.blocks import Element, Part
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.image import decoder, pixels
+from mediacrawl_extractors.ocr import recognition
 
 # In pixels: an A4 page at 600 dots an inch fits, and print on a shorter side could not be read.
 OCR_AREA, SHORTEST_SIDE = 40_000_000, 500
@@ -60,7 +60,7 @@ def read_page(picture: Image.Image, orientation: object, draft: Draft) -> list[P
         draft.missing("needs_ocr", "it holds a picture of text, which --ocr auto would read")
         return []
     page = pixels.as_displayed(picture, max(ocr_size(picture)), orientation)
-    reading = ocr.recognize(_with_square_dots(page, picture), draft.options.ocr_languages, draft.allow)
+    reading = recognition.recognize(_with_square_dots(page, picture), draft.options.ocr_languages, draft.allow)
     if reading.problem:
         draft.missing(reading.problem.code, reading.problem.message)
     return [Element("paragraph", text) for text in reading.text.split("\n\n")]
@@ -87,7 +87,7 @@ def is_print(picture: Image.Image) -> bool:
     if _has_lines(ink) or _has_lines(ink.T):
         return True
     if picture.mode == "1":
-        return ocr.shows_print(glance)
+        return recognition.shows_print(glance)
     return is_page_shaped(*picture.size) and _count_lines(ink)[0] >= LINES_ON_A_PAGE
 
 

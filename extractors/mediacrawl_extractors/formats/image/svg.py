@@ -10,14 +10,14 @@ import resvg_py
 from lxml import etree
 from PIL import Image
 
-from mediacrawl_extractors import safe_xml
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.image import pixels
+from mediacrawl_extractors.formats.xmp import LANGUAGE, RDF, read_xmp
+from mediacrawl_extractors.io import safe_xml
+from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.model import Record, media
-from mediacrawl_extractors.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.xmp import LANGUAGE, RDF, read_xmp
+from mediacrawl_extractors.text.dates import iso_date
 
 DC = "{http://purl.org/dc/elements/1.1/}"
 XLINK_HREF = "{http://www.w3.org/1999/xlink}href"

@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 from mediacrawl_extractors.blocks import Element, Part, Picture
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.office.pictures import bitmap_file, figure
-from mediacrawl_extractors.sizes import MB
+from mediacrawl_extractors.io.sizes import MB
 
 HEADER, PROPERTY = struct.Struct("<HHI"), struct.Struct("<HI")
 DRAWING_GROUP, PICTURE_STORE, DRAWING, GROUP, SHAPE = range(0xF000, 0xF005)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from mediacrawl_extractors.blocks import Element as Block
 from mediacrawl_extractors.blocks import Part, Table
 from mediacrawl_extractors.formats.office.ooxml import integer
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.io.safe_xml import Element
 
 CACHES = tuple("{*}" + name for name in ("strCache", "numCache", "strLit", "numLit", "lvl"))
 # A column's values, by their place.

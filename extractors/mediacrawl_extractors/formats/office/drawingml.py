@@ -12,7 +12,7 @@ from mediacrawl_extractors.formats.office.pictures import described, figure
 from mediacrawl_extractors.formats.office.slides import Counter
 from mediacrawl_extractors.formats.office.tables import Place, Row, table_parts
 from mediacrawl_extractors.formulas.omml import from_omml
-from mediacrawl_extractors.safe_xml import Element, local_name
+from mediacrawl_extractors.io.safe_xml import Element, local_name
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 UNITS_A_POINT = 12700

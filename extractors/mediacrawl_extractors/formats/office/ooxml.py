@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 
-from mediacrawl_extractors import safe_xml
 from mediacrawl_extractors.blocks import Picture
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.detect.containers import OLE_SIGNATURE
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, TooLarge
 from mediacrawl_extractors.formats.archives.zip_parts import ZipParts, part_key
 from mediacrawl_extractors.formats.office.passwords import decrypt
 from mediacrawl_extractors.formulas import Formula
-from mediacrawl_extractors.normalize import KEYWORD_GAP
-from mediacrawl_extractors.safe_xml import Element, local_name
+from mediacrawl_extractors.io import safe_xml
+from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.normalize import KEYWORD_GAP
 
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 STRICT_NAMESPACE = re.compile(rb"""(xmlns(?::\w+)?=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")

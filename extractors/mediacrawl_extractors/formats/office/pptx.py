@@ -14,7 +14,7 @@ from mediacrawl_extractors.formats.office.ooxml import Package, R, integer, open
 from mediacrawl_extractors.formats.office.pictures import figure
 from mediacrawl_extractors.formats.office.reading_order import Box, Placed, Transform, unmoved, within
 from mediacrawl_extractors.formats.office.slides import Slide, describe_deck
-from mediacrawl_extractors.safe_xml import Element, local_name
+from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
 
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"

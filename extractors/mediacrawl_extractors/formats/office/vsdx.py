@@ -10,8 +10,8 @@ from mediacrawl_extractors.formats.office.inline import LOWERED, RAISED, shifted
 from mediacrawl_extractors.formats.office.ooxml import Package, R, open_package
 from mediacrawl_extractors.formats.office.reading_order import Box, Placed, pinned
 from mediacrawl_extractors.formats.office.slides import Slide
+from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.model import Document
-from mediacrawl_extractors.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
 
 MEASURES = ("PinX", "PinY", "Width", "Height")

@@ -14,8 +14,8 @@ from mediacrawl_extractors.formats.pdf.outline import read_outline
 from mediacrawl_extractors.formats.pdf.pages import PageReader
 from mediacrawl_extractors.formats.pdf.structure import add_sheets
 from mediacrawl_extractors.formats.pdf.text import TextReader
+from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.model import Document
-from mediacrawl_extractors.sizes import MB
 from mediacrawl_extractors.source import Source
 
 HEADER_WINDOW = 1024

@@ -11,7 +11,7 @@ from pdfminer.pdfdocument import PDFBaseXRef, PDFDocument, PDFXRef
 from pdfminer.pdfparser import PDFParser, PDFStreamParser
 from pdfminer.pdftypes import PDFStream, resolve1
 
-from mediacrawl_extractors.sizes import MB
+from mediacrawl_extractors.io.sizes import MB
 
 MAX_COPIED_SIZE = 64 * MB
 ENTRY_SIZE = 20

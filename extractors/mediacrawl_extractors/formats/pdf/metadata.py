@@ -5,13 +5,13 @@ from typing import BinaryIO
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.pdf.catalog import keys_and_packet
 from mediacrawl_extractors.formats.pdf.strings import wide_string
-from mediacrawl_extractors.normalize import KEYWORD_GAP
-from mediacrawl_extractors.xmp import read_xmp
+from mediacrawl_extractors.formats.xmp import read_xmp
+from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.normalize import KEYWORD_GAP
 
 INFO_KEYS = ("Title", "Author", "Subject", "Keywords", "Creator", "Producer", "CreationDate", "ModDate")
 

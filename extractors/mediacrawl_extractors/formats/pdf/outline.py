@@ -8,7 +8,7 @@ import pypdfium2.raw as pdfium_c
 
 from mediacrawl_extractors.formats.pdf.strings import wide_string
 from mediacrawl_extractors.model import Heading
-from mediacrawl_extractors.normalize import clean_line
+from mediacrawl_extractors.text.normalize import clean_line
 
 
 def read_outline(document: pdfium.PdfDocument) -> Iterator[Heading]:

@@ -10,12 +10,12 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from mediacrawl_extractors import ocr
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.pdf.graphics import Drawing
 from mediacrawl_extractors.formats.pdf.runs import DESCENT, WIDE_GAP, Box, Run, Style, overlaps, spanning, upright
 from mediacrawl_extractors.formats.pdf.scripts import RIGHT_TO_LEFT
 from mediacrawl_extractors.model import Problem
+from mediacrawl_extractors.ocr import recognition
 
 # The slants that are tried, in degrees, and the least that is worth mending.
 SLANTS, LEAST_SLANT = np.arange(-3, 3.01, 0.1), 0.15
@@ -24,7 +24,7 @@ SHORTEST_RULE, THICKEST_RULE = 28, 3.5
 # How far letters reach above and below the baseline, in their size.
 TALL, SMALL, DEEP = 0.72, 0.5, 0.21
 TALL_LETTER, DEEP_LETTER = re.compile(r"[^acegmnopqrsuvwxyz.,:;\-]"), re.compile(r"[gjpqy()\[\]/]")
-UNSPACED = re.compile(ocr.UNSPACED)
+UNSPACED = re.compile(recognition.UNSPACED)
 # Measured sizes that differ by less than this are one size.
 SAME_SIZE = 0.17
 # In pixels. Tesseract refuses a taller picture.
@@ -40,7 +40,7 @@ def read_scan(picture: Image.Image, box: Box, turns: int, draft: Draft) -> tuple
     picture = _straightened(picture)
     pixels = np.array(picture)
     rules = _lift_rules(pixels, max(scale, max(picture.size) / 1200))
-    found = ocr.read_words(Image.fromarray(pixels), draft.options.ocr_languages, draft.allow)
+    found = recognition.read_words(Image.fromarray(pixels), draft.options.ocr_languages, draft.allow)
     drawing = Drawing([_placed(rule, box, scale) for rule in rules]).turned(-turns % 4)
     quarters = -found.turn // 90 % 4
     box, turns = upright(box, quarters), (turns + quarters) % 4
@@ -111,7 +111,9 @@ def _cells(rules: list[Pixels], shape: tuple[int, ...], quarters: int) -> list[P
     ]
 
 
-def _with_cells_reread(found: ocr.Words, pixels: np.ndarray, cells: list[Pixels], draft: Draft) -> list[ocr.Word]:
+def _with_cells_reread(
+    found: recognition.Words, pixels: np.ndarray, cells: list[Pixels], draft: Draft
+) -> list[recognition.Word]:
     """Tesseract runs the lines of neighbouring cells together, so it is shown the cells one below the other."""
     paper = int(np.median(pixels[::8, ::8]))
     # Each cell's ink: its box, its pixels on an even ground, and its top in the stack.
@@ -132,23 +134,26 @@ def _with_cells_reread(found: ocr.Words, pixels: np.ndarray, cells: list[Pixels]
     for _, ink, top in inks:
         stack[top : top + ink.shape[0], CELL_GAP : CELL_GAP + ink.shape[1]] = ink
     tops, again = [top - CELL_GAP / 2 for _, _, top in inks], []
-    for word in ocr.read_block(Image.fromarray(stack), found.packs, draft.allow):
+    for word in recognition.read_block(Image.fromarray(stack), found.packs, draft.allow):
         left, top, right, bottom = word.box
         box, _, start = inks[max(index := bisect(tops, (top + bottom) / 2) - 1, 0)]
         x, y = box[0] - CELL_GAP, box[1] - start
         again.append(word._replace(paragraph=("cell", str(index)), box=(left + x, top + y, right + x, bottom + y)))
     is_inside = [any(overlaps(word.box, box) for box, _, _ in inks) for word in found.words]
     before = list(compress(found.words, is_inside))
-    if ocr.confidence_of(again) < max(ocr.confidence_of(before) - 5, ocr.LEGIBLE) or len(again) < len(before) * 0.8:
+    if (
+        recognition.confidence_of(again) < max(recognition.confidence_of(before) - 5, recognition.LEGIBLE)
+        or len(again) < len(before) * 0.8
+    ):
         return found.words
     at = is_inside.index(True) if before else len(is_inside)
     outside = [word for word, inside in zip(found.words, is_inside, strict=True) if not inside]
     return outside[:at] + again + outside[at:]
 
 
-def _runs(words: list[ocr.Word], place: Callable[[ocr.Word], Box], turns: int) -> list[Run]:
+def _runs(words: list[recognition.Word], place: Callable[[recognition.Word], Box], turns: int) -> list[Run]:
     # Specks and the ends of rules come as doubtful signs.
-    words = [word for word in words if word.confidence >= ocr.LEGIBLE or any(map(str.isalnum, word.text))]
+    words = [word for word in words if word.confidence >= recognition.LEGIBLE or any(map(str.isalnum, word.text))]
     lines = [list(line) for _, line in groupby(words, lambda word: (word.paragraph, word.line))]
     measures = [_measure(line, place) for line in lines]
     sizes = _common_sizes([size for line, (size, _) in zip(lines, measures, strict=True) for _ in line])
@@ -167,7 +172,7 @@ def _runs(words: list[ocr.Word], place: Callable[[ocr.Word], Box], turns: int) -
     return runs
 
 
-def _measure(line: list[ocr.Word], place: Callable[[ocr.Word], Box]) -> tuple[float, float]:
+def _measure(line: list[recognition.Word], place: Callable[[recognition.Word], Box]) -> tuple[float, float]:
     """The size of a line's type, and its baseline."""
     sizes, baselines = [], []
     for word in [word for word in line if any(map(str.isalnum, word.text))] or line:

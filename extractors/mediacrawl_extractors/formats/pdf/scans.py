@@ -11,7 +11,6 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 from PIL import Image, ImageChops
 
-from mediacrawl_extractors import ocr
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.pdf.figures import letters_in
 from mediacrawl_extractors.formats.pdf.graphics import Graphics, Placed, object_at
@@ -19,6 +18,7 @@ from mediacrawl_extractors.formats.pdf.layout import Item, lay_out
 from mediacrawl_extractors.formats.pdf.pictures import image_data, on_page, render
 from mediacrawl_extractors.formats.pdf.runs import Box, Run, area, upright
 from mediacrawl_extractors.model import Problem
+from mediacrawl_extractors.ocr import recognition
 
 # 300 dots an inch on A4. Scanners often state a false page size, so the bounds are in pixels.
 OCR_SCALE, MIN_OCR_SIZE, MAX_OCR_SIZE = 300 / 72, 2000, 4200
@@ -158,11 +158,11 @@ def _shows_print(page: pdfium.PdfPage, graphics: Graphics) -> bool:
             bits = 1 if set(filters) & BILEVEL_FILTERS else image.get_metadata().bits_per_pixel
             if size > BLANK_SIZE and PRINT_PACKING[0] < width * height * bits / 8 / size < PRINT_PACKING[1]:
                 return True
-    return ocr.shows_print(_grey(page, ocr.GLANCE_SIZE))
+    return recognition.shows_print(_grey(page, recognition.GLANCE_SIZE))
 
 
 def _is_print(page: pdfium.PdfPage, placed: Placed) -> bool:
-    size, glance = ocr.GLANCE_SIZE, None
+    size, glance = recognition.GLANCE_SIZE, None
     if placed.path:
         image = pdfium.PdfObject(object_at(page, placed.path), page=page)
         width, height = image.get_px_size()
@@ -172,13 +172,13 @@ def _is_print(page: pdfium.PdfPage, placed: Placed) -> bool:
         if image.get_filters(skip_simple=True) == ["DCTDecode"]:
             glance = _jpeg_glance(image_data(image))
     glance = glance or _grey(page, size, placed.box)
-    return ocr.is_paper(glance) and _falls_into_lines(glance)
+    return recognition.is_paper(glance) and _falls_into_lines(glance)
 
 
 def _falls_into_lines(picture: Image.Image) -> bool:
     """Whether most of its ink, rules aside, lies in low bands of many strokes. A chart's does not."""
     ground = max(range(256), key=picture.histogram().__getitem__)
-    upright_ink = picture.point([255 * (abs(tone - ground) > ocr.INK_CONTRAST) for tone in range(256)])
+    upright_ink = picture.point([255 * (abs(tone - ground) > recognition.INK_CONTRAST) for tone in range(256)])
     for ink, least in ((upright_ink, LEAST_BANDS), (upright_ink.transpose(Image.Transpose.TRANSPOSE), LEAST_BANDS * 5)):
         strokes = ImageChops.subtract(ink, ImageChops.offset(ink, 1, 0))
         amounts, counts = (view.resize((STRIPS, ink.height), Image.Resampling.BOX).tobytes() for view in (ink, strokes))
@@ -201,7 +201,7 @@ def _jpeg_glance(jpeg: bytes) -> Image.Image | None:
     """Decoded small and grey, it costs a fraction of what drawing it does."""
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as picture:
-            scale = max(max(picture.size) / ocr.GLANCE_SIZE, 1)
+            scale = max(max(picture.size) / recognition.GLANCE_SIZE, 1)
             picture.draft("L", (int(picture.width / scale) or 1, int(picture.height / scale) or 1))
             return picture.convert("L")
     except (OSError, ValueError, Image.DecompressionBombError):

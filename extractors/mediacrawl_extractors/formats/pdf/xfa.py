@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
-from mediacrawl_extractors import safe_xml
 from mediacrawl_extractors.formats.pdf.strings import narrow_string, stream_content
-from mediacrawl_extractors.safe_xml import Element, local_name
+from mediacrawl_extractors.io import safe_xml
+from mediacrawl_extractors.io.safe_xml import Element, local_name
 
 DATA = "{http://www.xfa.org/schema/xfa-data/1.0/}"
 

@@ -1,8 +1,8 @@
 """CSV and TSV, as one table."""
 
 from mediacrawl_extractors.blocks import Table
-from mediacrawl_extractors.delimiters import MAX_TITLE_ROWS, SEPARATOR_LINE, likeliest_delimiter, rows
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.text.delimiters import MAX_TITLE_ROWS, SEPARATOR_LINE, likeliest_delimiter, rows
 
 
 def write_csv(text: str, draft: Draft) -> None:

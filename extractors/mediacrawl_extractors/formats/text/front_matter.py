@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.text.dates import iso_date
 
 BLOCK = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:---|\+\+\+|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 

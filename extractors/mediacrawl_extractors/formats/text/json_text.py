@@ -3,8 +3,8 @@
 import json
 import re
 
-from mediacrawl_extractors.addresses import addresses_in
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.urls.addresses import addresses_in
 
 # A run is decoded at once, since one character may take two escapes.
 ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])++')

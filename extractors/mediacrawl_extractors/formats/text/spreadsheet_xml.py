@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from mediacrawl_extractors import safe_xml
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, cell_name, list_sheets, one_line
 from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN, formatter
 from mediacrawl_extractors.formats.office.excel.times import serial_of
 from mediacrawl_extractors.formats.office.excel.values import truth
 from mediacrawl_extractors.formats.office.inline import LOWERED, RAISED, shifted_text
-from mediacrawl_extractors.safe_xml import Element, local_name
+from mediacrawl_extractors.io import safe_xml
+from mediacrawl_extractors.io.safe_xml import Element, local_name
+from mediacrawl_extractors.text.dates import iso_date
 
 SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
 DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")

@@ -1,8 +1,8 @@
 """Decodes a file that is all text."""
 
-from mediacrawl_extractors.decoding import decode_text
 from mediacrawl_extractors.detect.textual import wide_encoding
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.text.decoding import decode_text
 
 BAD_ENCODING = ("encoding", "some of its bytes are not valid in its encoding")
 

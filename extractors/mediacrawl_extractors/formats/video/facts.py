@@ -5,10 +5,10 @@ import re
 from av.container import InputContainer
 from av.stream import Disposition, Stream
 
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.formats.video.container import codec_name, language_of, sound_stream
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.model.media import Audio, Chapter
+from mediacrawl_extractors.text.dates import iso_date
 
 # Cameras and phones write their tags under these.
 VENDOR_PREFIX = re.compile(r"^com\.(?:apple\.quicktime|android)\.")

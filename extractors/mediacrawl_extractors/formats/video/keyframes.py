@@ -1,12 +1,12 @@
 """Writes the keyframes' pictures and the contact sheet."""
 
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.fingerprints.picture import phash
 from mediacrawl_extractors.formats.video.contact_sheet import ContactSheet
 from mediacrawl_extractors.formats.video.pictures import Display, jpeg
 from mediacrawl_extractors.formats.video.retrieval import retrieve
 from mediacrawl_extractors.formats.video.scan import Scan
 from mediacrawl_extractors.model.media import Keyframe
-from mediacrawl_extractors.perceptual import phash
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.stages.inputs import leave_frame
 

@@ -12,7 +12,7 @@ from mediacrawl.dataset.export.folders import Folder
 from mediacrawl.errors import UsageError
 from mediacrawl.store.folder import Store
 from mediacrawl.store.queries import Query, selected
-from mediacrawl_extractors.model import CHUNK_SIZE, Record
+from mediacrawl_extractors import CHUNK_SIZE, Record
 
 
 class ViewOptions(NamedTuple):

@@ -9,7 +9,7 @@ from mediacrawl.dataset.export.views import View
 from mediacrawl.store.folder import Store
 from mediacrawl.store.history import Change
 from mediacrawl.store.queries import Query
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 
 class ChangedRecord(Record, kw_only=True):

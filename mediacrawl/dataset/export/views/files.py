@@ -8,7 +8,7 @@ from msgspec import json
 from mediacrawl.dataset.export.columns import COLUMNS
 from mediacrawl.dataset.export.folders import Folder
 from mediacrawl.dataset.export.views import View
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 DESCRIBED = (
     "id", "source", "kind", "mime", "title", "authors", "description", "caption", "anchor", "referrer", "license",

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from mediacrawl.dataset.export.columns import columns_of
 from mediacrawl.dataset.export.views import View, ViewOptions
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 
 class Row(Struct):

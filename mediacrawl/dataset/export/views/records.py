@@ -2,6 +2,6 @@
 
 from mediacrawl.dataset.export.columns import COLUMNS
 from mediacrawl.dataset.export.views import View
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 VIEW = View(Record, COLUMNS)

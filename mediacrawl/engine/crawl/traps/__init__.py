@@ -12,7 +12,7 @@ from mediacrawl.store.families import Chain, Tally
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl.urls.robots import forbids
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 # The length at which a chain of empty pages counts as endless. Every second fresh page of the family earns one more.
 PATIENCE: dict[Trait, int] = {"plain": 200, "query": 100, "token": 100, "dated": 100, "looping": 20}
@@ -189,7 +189,7 @@ class Traps:
 
     def _read_minted_token(self, url: str) -> str | None:
         entry = self.store.frontier.get(url)
-        record = self.store.records.findings(entry) if entry else None
+        record = self.store.records.extracted(entry) if entry else None
         return Novelty(url, record, self._memory).minted_token if record else None
 
     def _judge_of(self, shape: Shape) -> Tally:

@@ -7,12 +7,12 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from mediacrawl import urls
-from mediacrawl.engine.crawl.routes import as_served
 from mediacrawl.engine.crawl.scope import MAY_BE_PAGES, role_of
+from mediacrawl.engine.crawl.scope.routes import as_served
 from mediacrawl.engine.crawl.traps.figures import FIGURE, INTEGER, Figure, figures_in
 from mediacrawl.engine.crawl.traps.shapes import MONTHS, TOKEN, shape_of
 from mediacrawl.store.families import Families, digest
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors import Record
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 CALENDAR_WORDS = frozenset([*MONTHS, *WEEKDAYS, *(day[:3] for day in WEEKDAYS), "st", "nd", "rd", "th", "am", "pm"])

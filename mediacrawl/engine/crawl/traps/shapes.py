@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from mediacrawl import urls
-from mediacrawl.engine.crawl.routes import as_served
+from mediacrawl.engine.crawl.scope.routes import as_served
 
 Trait = Literal["plain", "dated", "query", "token", "looping"]
 

@@ -5,13 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from selectolax.lexbor import LexborNode
 
-from mediacrawl_extractors.addresses import (
-    is_player,
-    is_whole,
-    may_be_content,
-    role_by_key,
-    role_by_name,
-)
 from mediacrawl_extractors.formats.html.inventory import HANDLERS, PLAYER_IDS, Inventory
 from mediacrawl_extractors.formats.html.links.backgrounds import backgrounds
 from mediacrawl_extractors.formats.html.links.captions import caption_in
@@ -23,6 +16,13 @@ from mediacrawl_extractors.formats.html.links.scripts import in_code, in_handler
 from mediacrawl_extractors.formats.html.links.words import shown_text
 from mediacrawl_extractors.formats.html.pictures import LAZY, Attributes, largest
 from mediacrawl_extractors.model.links import LinkRole
+from mediacrawl_extractors.urls.addresses import (
+    is_player,
+    is_whole,
+    may_be_content,
+    role_by_key,
+    role_by_name,
+)
 
 LAZY_BACKGROUNDS = ("data-bg", "data-background-image")
 SHARING = re.compile(r"share|social|like|tweet|pinterest|a2a|addthis|comment", re.IGNORECASE)

@@ -5,13 +5,13 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.formats.html.inventory import Tagged
 from mediacrawl_extractors.formats.html.links.pointer import is_file
 from mediacrawl_extractors.formats.html.links.words import paragraphs_of, shown_text
 from mediacrawl_extractors.formats.html.pictures import Attributes
-from mediacrawl_extractors.licences import licence_named_in
 from mediacrawl_extractors.model.links import Facts
+from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.licences import licence_named_in
 
 TITLED_FIGURES = ("imageblock", "videoblock", "audioblock", "figure")
 NO_CAPTION = re.compile(r"(?:no|has|with|without|table|code|block)[_-]*caption|captioned|typography", re.IGNORECASE)

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from mediacrawl_extractors.addresses import ending_of
 from mediacrawl_extractors.formats.html.pictures import Attributes
+from mediacrawl_extractors.urls.addresses import ending_of
 
 WORDS = frozenset({
     "logo", "logotype", "wordmark", "favicon", "icon", "ico", "sprite", "spacer", "bullet", "arrow", "chevron",

@@ -7,7 +7,6 @@ from urllib.parse import parse_qsl
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from mediacrawl_extractors.addresses import MEDIA_ROLES, ending_of, is_player, role_by_name
 from mediacrawl_extractors.formats.html.inventory import Inventory
 from mediacrawl_extractors.formats.html.links.backgrounds import backgrounds
 from mediacrawl_extractors.formats.html.links.captions import caption_in, find_captions, words_in
@@ -30,6 +29,7 @@ from mediacrawl_extractors.formats.html.links.scripts import in_handler
 from mediacrawl_extractors.formats.html.links.words import shown_text
 from mediacrawl_extractors.formats.html.pictures import SPECK, Attributes, lazy_source, picture_of
 from mediacrawl_extractors.model.links import LinkRole
+from mediacrawl_extractors.urls.addresses import MEDIA_ROLES, ending_of, is_player, role_by_name
 
 FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 PAGE_TYPES = ("text/html", "application/xhtml+xml")

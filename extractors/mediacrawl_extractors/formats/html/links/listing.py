@@ -6,8 +6,8 @@ from operator import attrgetter
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.html.links.pointer import SHOWN, Pointer, is_file
 from mediacrawl_extractors.model.links import MOST_SAID, Facts, Link
-from mediacrawl_extractors.normalize import clean_line, clean_lines, clean_text
-from mediacrawl_extractors.resolving import resolve
+from mediacrawl_extractors.text.normalize import clean_line, clean_lines, clean_text
+from mediacrawl_extractors.urls.resolving import resolve
 
 UNFILLED = re.compile(r"[{}]|<%|\[\[|__\w+__")
 

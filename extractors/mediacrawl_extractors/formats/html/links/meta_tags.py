@@ -4,12 +4,12 @@ import html
 import re
 from collections.abc import Iterator
 
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.formats.html.inventory import Tagged
 from mediacrawl_extractors.formats.html.links.decoration import is_named_as_decoration
 from mediacrawl_extractors.formats.html.links.players import declared_role
 from mediacrawl_extractors.formats.html.links.pointer import Pointer
 from mediacrawl_extractors.model.links import Facts, LinkRole
+from mediacrawl_extractors.text.dates import iso_date
 
 TAG_ROLES: dict[str, LinkRole] = {
     "og:image": "image", "og:video": "video", "og:audio": "audio", "twitter:image": "image",

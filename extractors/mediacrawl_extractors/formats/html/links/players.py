@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
-from mediacrawl_extractors.addresses import is_player
 from mediacrawl_extractors.formats.html.links.pointer import is_file
 from mediacrawl_extractors.formats.html.pictures import Attributes
 from mediacrawl_extractors.model.links import LinkRole
+from mediacrawl_extractors.urls.addresses import is_player
 
 HOST = re.compile(r"\s*(?:https?:)?//(?:www\.)?([^/?#]*)", re.IGNORECASE)
 PLAYS = re.compile(r"autoplay|encrypted-media|picture-in-picture")

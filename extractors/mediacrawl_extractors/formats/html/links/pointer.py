@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from mediacrawl_extractors.addresses import MEDIA_ROLES, role_by_name
 from mediacrawl_extractors.formats.html.pictures import Attributes
 from mediacrawl_extractors.model.links import Facts, LinkRole
+from mediacrawl_extractors.urls.addresses import MEDIA_ROLES, role_by_name
 
 # The worth of a link's text. A picture's alt text says more of its original than "Enlarge" does.
 LABEL, SHOWN, ALT_OF_THUMBNAIL = range(3)

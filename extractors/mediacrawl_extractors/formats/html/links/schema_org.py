@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.formats.html.json_ld import Thing, listed, types
 from mediacrawl_extractors.formats.html.links.decoration import is_named_as_decoration
 from mediacrawl_extractors.formats.html.links.players import declared_role
 from mediacrawl_extractors.formats.html.links.pointer import Pointer, is_file, kind_by_name
 from mediacrawl_extractors.formats.html.links.words import paragraphs_of
 from mediacrawl_extractors.model.links import MOST_SAID, Facts, LinkRole
+from mediacrawl_extractors.text.dates import iso_date
 
 TYPE_ROLES: dict[str, LinkRole] = {"VideoObject": "video", "AudioObject": "audio", "ImageObject": "image"}
 PROPERTY_ROLES: dict[str, LinkRole] = {

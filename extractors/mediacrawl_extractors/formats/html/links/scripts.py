@@ -7,7 +7,13 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from mediacrawl_extractors.addresses import (
+from mediacrawl_extractors.formats.html.inventory import Tagged
+from mediacrawl_extractors.formats.html.links.captions import words_in
+from mediacrawl_extractors.formats.html.links.decoration import is_named_as_decoration
+from mediacrawl_extractors.formats.html.links.players import is_elsewhere
+from mediacrawl_extractors.formats.html.links.pointer import Pointer
+from mediacrawl_extractors.formats.html.pictures import Attributes
+from mediacrawl_extractors.urls.addresses import (
     addresses_in,
     may_be_content,
     placed_addresses,
@@ -15,12 +21,6 @@ from mediacrawl_extractors.addresses import (
     unescaped,
     with_plain_marks,
 )
-from mediacrawl_extractors.formats.html.inventory import Tagged
-from mediacrawl_extractors.formats.html.links.captions import words_in
-from mediacrawl_extractors.formats.html.links.decoration import is_named_as_decoration
-from mediacrawl_extractors.formats.html.links.players import is_elsewhere
-from mediacrawl_extractors.formats.html.links.pointer import Pointer
-from mediacrawl_extractors.formats.html.pictures import Attributes
 
 # JSON-LD has its own reader, and the others hold no content.
 OTHER_SCRIPTS = re.compile(r"ld\+json|importmap|speculationrules|math/")

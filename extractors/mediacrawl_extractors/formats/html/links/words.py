@@ -5,7 +5,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from mediacrawl_extractors.normalize import clean_line, clean_text
+from mediacrawl_extractors.text.normalize import clean_line, clean_text
 
 BLOCKS = frozenset({
     "p", "div", "br", "li", "dt", "dd", "tr", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre",

@@ -8,10 +8,10 @@ from email.message import Message
 from email.policy import Compat32
 from email.utils import getaddresses, parsedate_to_datetime
 
-from mediacrawl_extractors.dates import iso_date
-from mediacrawl_extractors.decoding import decode_labelled
 from mediacrawl_extractors.errors import TooLarge
 from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.decoding import decode_labelled
 
 ENCODED_WORD = r"=\?[^?\s]+\?[bq]\?[^?]*\?="
 ENCODED_RUN = re.compile(rf"{ENCODED_WORD}(?:\s*{ENCODED_WORD})*", re.IGNORECASE)

@@ -8,13 +8,13 @@ from email import errors
 from email.message import Message
 from typing import IO, cast
 
-from mediacrawl_extractors.decoding import decode_labelled
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Encrypted
 from mediacrawl_extractors.formats.html.parsing import is_unclosed, parse
 from mediacrawl_extractors.formats.mail.eml.headers import header_text
 from mediacrawl_extractors.formats.mail.plain_text import decode_html, write_html, write_plain
 from mediacrawl_extractors.registry import suffix_of
+from mediacrawl_extractors.text.decoding import decode_labelled
 
 BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/rfc822-headers")
 REPORT_TYPES = ("message/delivery-status", "message/disposition-notification", "message/feedback-report")

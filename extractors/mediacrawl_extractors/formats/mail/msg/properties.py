@@ -4,10 +4,10 @@ import struct
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from mediacrawl_extractors.dates import iso_date
-from mediacrawl_extractors.decoding import decode_labelled
 from mediacrawl_extractors.formats.office.code_pages import codec_of
 from mediacrawl_extractors.formats.office.ole import read_stream
+from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.decoding import decode_labelled
 
 MESSAGE_CODE_PAGE, LOCALE, INTERNET_CODE_PAGE = 0x3FFD, 0x3FF1, 0x3FDE
 TEXT, WIDE_TEXT, BINARY = 0x1E, 0x1F, 0x102

@@ -4,7 +4,7 @@ import pkgutil
 from collections.abc import Iterator
 
 from mediacrawl_extractors.blocks import Part
-from mediacrawl_extractors.detect import detect
+from mediacrawl_extractors.detect import detect_type
 from mediacrawl_extractors.detect.containers import ENCRYPTED_OOXML
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
@@ -14,7 +14,7 @@ from mediacrawl_extractors.formats.office.ooxml import Package, open_package
 from mediacrawl_extractors.formats.office.passwords import decrypt
 from mediacrawl_extractors.formats.office.word import write_body, write_margin
 from mediacrawl_extractors.model import Document
-from mediacrawl_extractors.registry import formats
+from mediacrawl_extractors.registry import formats_by_mime
 from mediacrawl_extractors.source import Source
 
 MARGINS = ("footnotes", "endnotes", "comments", "header", "footer")
@@ -45,7 +45,7 @@ def read(source: Source, draft: Draft) -> None:
 
 def _read_unlocked(source: Source, draft: Draft) -> None:
     """Only without its password does a package show which program it is from."""
-    format = formats().get(detect(source))
+    format = formats_by_mime().get(detect_type(source))
     if format is None or format.reader is None or format.mime == ENCRYPTED_OOXML:
         raise Corrupt("its password opens it, but it holds no Office document")
     draft.record.mime, draft.record.kind = format.mime, format.kind

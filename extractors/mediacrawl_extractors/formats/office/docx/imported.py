@@ -3,18 +3,18 @@
 import posixpath
 
 from mediacrawl_extractors.blocks import Element, Part
-from mediacrawl_extractors.decoding import decode_text
-from mediacrawl_extractors.detect import detect
+from mediacrawl_extractors.detect import detect_type
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.formats.office.ooxml import Package
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.text.decoding import decode_text
 
 
 def imported_parts(package: Package, part: str) -> list[Part]:
     """Web pages, RTF and plain text take their place in the text. A whole document becomes a child."""
     data, name = package.read(part), posixpath.basename(part)
     source = Source(name, data, filename=name)
-    mime = detect(source) if data else "text/plain"
+    mime = detect_type(source) if data else "text/plain"
     if source.suffix in (".mht", ".mhtml") or mime in ("message/rfc822", "multipart/related"):
         return _web_archive(data, package.draft)
     if mime == "application/rtf" or source.suffix == ".rtf":

@@ -17,7 +17,7 @@ from mediacrawl_extractors.formats.office.word import introduced
 from mediacrawl_extractors.formats.office.word.flow import Flow
 from mediacrawl_extractors.formats.office.word.numbering import note_mark
 from mediacrawl_extractors.formulas.omml import from_omml
-from mediacrawl_extractors.safe_xml import Element, local_name
+from mediacrawl_extractors.io.safe_xml import Element, local_name
 
 M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 WP = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}"

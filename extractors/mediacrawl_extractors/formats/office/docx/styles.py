@@ -8,7 +8,7 @@ from mediacrawl_extractors.formats.office.inline import LEAST_SHIFT, PLAIN, SHIF
 from mediacrawl_extractors.formats.office.ooxml import Package, integer, is_on
 from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, role_named
 from mediacrawl_extractors.formats.office.word.numbering import Level, next_label
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.io.safe_xml import Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 VALUE = W + "val"

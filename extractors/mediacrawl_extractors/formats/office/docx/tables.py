@@ -7,7 +7,7 @@ from mediacrawl_extractors.blocks import Part
 from mediacrawl_extractors.formats.office.docx.styles import VALUE, W
 from mediacrawl_extractors.formats.office.ooxml import integer, is_on
 from mediacrawl_extractors.formats.office.tables import Place, Row
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.io.safe_xml import Element
 
 CELL_SETTINGS = tuple(W + name for name in ("gridSpan", "vMerge", "hMerge"))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from mediacrawl_extractors.dates import MONTHS
+from mediacrawl_extractors.text.dates import MONTHS
 
 EPOCH, EPOCH_1904 = datetime(1899, 12, 30), datetime(1904, 1, 1)
 # Excel counts a 29 February 1900 that never was, so earlier days are off by one.

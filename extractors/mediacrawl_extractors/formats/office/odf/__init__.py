@@ -9,8 +9,8 @@ from mediacrawl_extractors.formats.office.odf.pages import write_pages
 from mediacrawl_extractors.formats.office.odf.sheets import Workbook
 from mediacrawl_extractors.formats.office.odf.story import Story
 from mediacrawl_extractors.formats.office.word import write_body, write_margin
+from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.model import Document
-from mediacrawl_extractors.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
 
 THUMBNAIL = "Thumbnails/thumbnail.png"

@@ -14,7 +14,7 @@ from mediacrawl_extractors.formats.feeds.loose_xml import parse_loosely
 from mediacrawl_extractors.formats.office import odf
 from mediacrawl_extractors.formats.office.odf.names import DRAW, HREF, OFFICE
 from mediacrawl_extractors.formats.text.whole_file import BAD_ENCODING, read_text
-from mediacrawl_extractors.safe_xml import Element, local_name
+from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
 
 SECTIONS = {

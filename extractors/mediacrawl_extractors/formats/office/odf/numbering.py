@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from mediacrawl_extractors.formats.office.odf.names import STYLE, TEXT
 from mediacrawl_extractors.formats.office.paragraphs import BULLET, NO_LABEL, Label
 from mediacrawl_extractors.formats.office.word.numbering import spell
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.io.safe_xml import Element
 
 OUTLINE = "(outline)"
 MAX_LEVEL, MAX_AFFIX = 10, 50

@@ -5,13 +5,13 @@ import zipfile
 from functools import cached_property
 from typing import IO
 
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Encrypted
 from mediacrawl_extractors.formats.archives.zip_parts import ZipParts
 from mediacrawl_extractors.formats.office.odf.names import MANIFEST, META, OFFICE, STYLE
-from mediacrawl_extractors.normalize import KEYWORD_GAP
-from mediacrawl_extractors.safe_xml import Element, local_name
+from mediacrawl_extractors.io.safe_xml import Element, local_name
+from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.normalize import KEYWORD_GAP
 
 MANIFEST_PART = "META-INF/manifest.xml"
 

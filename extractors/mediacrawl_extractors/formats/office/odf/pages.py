@@ -12,8 +12,8 @@ from mediacrawl_extractors.formats.office.pictures import POINTS, figure
 from mediacrawl_extractors.formats.office.reading_order import Box, Placed
 from mediacrawl_extractors.formats.office.slides import Slide
 from mediacrawl_extractors.formats.office.word import margin_parts
+from mediacrawl_extractors.io.safe_xml import Element
 from mediacrawl_extractors.model import Document
-from mediacrawl_extractors.safe_xml import Element
 
 LENGTH = re.compile(rf"(-?\d{{1,9}}(?:\.\d+)?)({'|'.join(POINTS)})")
 MARGINS = ("header", "footer", "date-time")

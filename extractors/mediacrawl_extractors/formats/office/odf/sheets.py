@@ -15,8 +15,8 @@ from mediacrawl_extractors.formats.office.odf.tables import (
     ROWS_SPANNED,
 )
 from mediacrawl_extractors.formats.office.tables import as_line
+from mediacrawl_extractors.io.safe_xml import Element
 from mediacrawl_extractors.model import Document
-from mediacrawl_extractors.safe_xml import Element
 
 # Their values are only filled in for printing.
 PRINT_FIELDS = tuple(TEXT + name for name in ("sheet-name", "page-number", "page-count", "title", "date", "time"))

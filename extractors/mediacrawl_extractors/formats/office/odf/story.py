@@ -20,7 +20,7 @@ from mediacrawl_extractors.formats.office.tables import table_parts
 from mediacrawl_extractors.formats.office.word import introduced
 from mediacrawl_extractors.formats.office.word.flow import demoted
 from mediacrawl_extractors.formulas import Formula
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.io.safe_xml import Element
 
 PARAGRAPH, STYLE_NAME = TEXT + "p", TEXT + "style-name"
 VALUES = tuple(OFFICE + name for name in ("string-value", "date-value", "time-value", "boolean-value", "value"))

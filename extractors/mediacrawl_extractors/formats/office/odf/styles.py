@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mediacrawl_extractors.formats.office.inline import LOWERED, RAISED, Font
 from mediacrawl_extractors.formats.office.odf.names import FO, STYLE
 from mediacrawl_extractors.formats.office.paragraphs import BODY, Role, role_named
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.io.safe_xml import Element
 
 MAX_INHERITANCE = 20
 # How far text is raised, and then its size, in percent of the font's height.

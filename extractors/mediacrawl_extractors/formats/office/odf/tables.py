@@ -7,8 +7,8 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.odf.names import TABLE
 from mediacrawl_extractors.formats.office.odf.numbering import integer
 from mediacrawl_extractors.formats.office.tables import Place, Row, text_length
-from mediacrawl_extractors.safe_xml import Element
-from mediacrawl_extractors.sizes import MB
+from mediacrawl_extractors.io.safe_xml import Element
+from mediacrawl_extractors.io.sizes import MB
 
 # How many characters repeated rows and cells may add to one file.
 MAX_REPEATED = 20 * MB

@@ -7,10 +7,10 @@ from typing import Any
 
 import olefile
 
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.formats.office.code_pages import codec_of
 from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.normalize import KEYWORD_GAP
+from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.normalize import KEYWORD_GAP
 
 SUMMARY = dict(enumerate(olefile.OleMetadata.SUMMARY_ATTRIBS, 1))
 DOCUMENT_SUMMARY = dict(enumerate(olefile.OleMetadata.DOCSUM_ATTRIBS, 1))

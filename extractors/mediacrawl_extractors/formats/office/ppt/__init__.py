@@ -11,7 +11,7 @@ from mediacrawl_extractors.formats.office.ppt.deck import LINK_TARGET, LINK_TEXT
 from mediacrawl_extractors.formats.office.ppt.records import Directory, Type, strings_of
 from mediacrawl_extractors.formats.office.slides import Slide, describe_deck
 from mediacrawl_extractors.formulas import Formula
-from mediacrawl_extractors.sizes import MB
+from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.source import Source
 
 MAIN_STREAM, USER_STREAM, PICTURES = "PowerPoint Document", "Current User", "Pictures"

@@ -1,14 +1,14 @@
 """Rich Text Format: the body in sections, then notes, comments, headers and footers."""
 
 from mediacrawl_extractors.blocks import Part
-from mediacrawl_extractors.dates import iso_date
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.office.arrangement import arranged
 from mediacrawl_extractors.formats.office.rtf.reader import Reader
 from mediacrawl_extractors.formats.office.word import margin_parts, write_body, write_margin
-from mediacrawl_extractors.normalize import KEYWORD_GAP
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.normalize import KEYWORD_GAP
 
 MARGINS = ("Footnotes", "Endnotes", "Comments", "Header", "Footer")
 

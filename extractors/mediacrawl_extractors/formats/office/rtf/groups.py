@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role
 from mediacrawl_extractors.formats.office.rtf.layout import RowLayout, Shape
 from mediacrawl_extractors.formats.office.word.flow import Flow
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.io.safe_xml import Element
 
 
 @dataclass

@@ -20,7 +20,7 @@ from mediacrawl_extractors.formats.office.word import introduced
 from mediacrawl_extractors.formats.office.word.flow import Flow
 from mediacrawl_extractors.formats.office.word.numbering import note_mark
 from mediacrawl_extractors.formulas.omml import from_omml
-from mediacrawl_extractors.normalize import clean_text
+from mediacrawl_extractors.text.normalize import clean_text
 
 if TYPE_CHECKING:
     from mediacrawl_extractors.formats.office.rtf.objects import Embedded

@@ -8,7 +8,7 @@ from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN, 
 from mediacrawl_extractors.formats.office.excel.times import serial_of
 from mediacrawl_extractors.formats.office.inline import SHIFTS, shifted_text
 from mediacrawl_extractors.formats.office.ooxml import Package
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.io.safe_xml import Element
 
 ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 

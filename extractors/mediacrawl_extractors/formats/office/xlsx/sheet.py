@@ -8,7 +8,7 @@ from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, one_
 from mediacrawl_extractors.formats.office.ooxml import Package, integer
 from mediacrawl_extractors.formats.office.xlsx.cells import Cells, rich_text
 from mediacrawl_extractors.formats.office.xlsx.plain_rows import Token, skim, unescaped
-from mediacrawl_extractors.safe_xml import Element, local_name
+from mediacrawl_extractors.io.safe_xml import Element, local_name
 
 DIGITS = "0123456789"
 OTHER_ELEMENTS = ("hyperlink", "headerFooter", "mergeCell", "drawing", "legacyDrawing")

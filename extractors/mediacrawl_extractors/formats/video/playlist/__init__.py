@@ -2,13 +2,13 @@
 
 import re
 
-from mediacrawl_extractors.decoding import decode_text
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, Unsupported
 from mediacrawl_extractors.formats.video.playlist import dash, hls
 from mediacrawl_extractors.formats.video.playlist.manifest import Manifest
 from mediacrawl_extractors.registry import DASH
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.text.decoding import decode_text
 
 HLS_TAG = re.compile(r"(?:^|\r)[ \t]*#EXT-X-", re.MULTILINE | re.IGNORECASE)
 # The title follows the first comma that is not in a quoted attribute.
@@ -23,13 +23,13 @@ def read(source: Source, draft: Draft) -> None:
     if draft.record.mime != DASH and not HLS_TAG.search(text := decode_text(source.read(), source.declared_type)):
         _read_songs(text, draft)
         return
-    manifest, record = parse(source), draft.record
+    manifest, record = parse_manifest(source), draft.record
     record.stream, record.title, record.raw[manifest.protocol] = manifest.protocol, manifest.title, manifest.facts()
     manifest.check_readable()
     raise SegmentsElsewhere("it only lists a stream's parts, which `mediacrawl crawl` fetches from the playlist's URL")
 
 
-def parse(source: Source, variables: dict[str, str] | None = None) -> Manifest:
+def parse_manifest(source: Source, variables: dict[str, str] | None = None) -> Manifest:
     text = decode_text(source.read(), source.declared_type).lstrip()
     if text.startswith("<"):
         return dash.parse(text, source.url or "")

@@ -7,7 +7,6 @@ from contextlib import suppress
 
 import av
 
-from mediacrawl_extractors import safe_xml
 from mediacrawl_extractors.detect.media import boxes
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, ExtractionError
@@ -15,9 +14,10 @@ from mediacrawl_extractors.formats import subtitles
 from mediacrawl_extractors.formats.subtitles.captions import Cue, plain_lines
 from mediacrawl_extractors.formats.video.playlist.pieces import Piece
 from mediacrawl_extractors.formats.video.playlist.runs import ROUNDING, Timeline, length_of, open_piece
+from mediacrawl_extractors.io import safe_xml
+from mediacrawl_extractors.io.window import Window
 from mediacrawl_extractors.model import new_record
 from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.window import Window
 
 MPEG_TICKS = 90_000
 # After so many seconds a transport stream's clock starts again.

@@ -8,10 +8,10 @@ from functools import partial
 from itertools import count, pairwise
 from urllib.parse import urljoin
 
-from mediacrawl_extractors import safe_xml
 from mediacrawl_extractors.errors import Corrupt, TooLarge
 from mediacrawl_extractors.formats.video.playlist.manifest import Manifest, MediaSegment, Part, Rendition, Tally
-from mediacrawl_extractors.safe_xml import Element
+from mediacrawl_extractors.io import safe_xml
+from mediacrawl_extractors.io.safe_xml import Element
 
 MAX_REPRESENTATIONS, MAX_ADDRESS_LENGTH = 20_000, 8000
 NUMBER = re.compile(r"\s*(-?\d{1,20})(\.\d*)?\s*", re.ASCII)

@@ -13,7 +13,7 @@ from av.stream import Stream
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.video.playlist.runs import OVERLAP, Packet, Run, length_of, timed_packets
-from mediacrawl_extractors.sizes import MB
+from mediacrawl_extractors.io.sizes import MB
 
 # The first container that takes all the codecs is chosen, and Matroska if none does.
 CONTAINERS = {

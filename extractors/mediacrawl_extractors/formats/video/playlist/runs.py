@@ -14,8 +14,8 @@ from av.stream import Stream
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.video.container import CONFINEMENT, LENIENT_TAGS, codec_name, picture_stream
 from mediacrawl_extractors.formats.video.playlist.pieces import Piece
+from mediacrawl_extractors.io.window import Window
 from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.window import Window
 
 Packet: TypeAlias = "av.Packet[Any]"
 Kind = Literal["video", "audio"]

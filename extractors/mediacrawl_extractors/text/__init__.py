@@ -1,0 +1,1 @@
+"""Plain text: decoding it, normalizing it, and reading dates and languages from it."""

@@ -1,0 +1,164 @@
+"""What the page around a link says of the file behind it, and how that reaches the file's record."""
+
+from msgspec.structs import replace
+
+from mediacrawl import urls
+from mediacrawl.engine.crawl.context.mentions import Mention, add_mention, description_of, mentions_of, mentions_on
+from mediacrawl.engine.crawl.context.originals import originals_on
+from mediacrawl.engine.crawl.scope import role_of
+from mediacrawl.engine.pipeline import Pipeline
+from mediacrawl.store.folder import Store
+from mediacrawl.store.frontier import Entry, LinkOrigin
+from mediacrawl.store.layers import RECORDINGS, Captions, Context, Description, Layer, is_among
+from mediacrawl.store.records import is_track
+from mediacrawl_extractors import Link, Record
+
+MOST_REMEMBERED = 100_000
+
+
+def describe(entry: Entry, link: Link, page: Record) -> Entry:
+    entry.found = LinkOrigin(page.source, page.title, link.text, link.caption, link.date)
+    entry.track = urls.canonical(link.track) if link.track else None
+    return entry
+
+
+def offer_context(entry: Entry, other: Entry) -> bool:
+    """A file that is met twice keeps the place that says most about it. Returns whether the entry changed."""
+    is_richer = other.role == "file" and richness(other.found) > richness(entry.found)
+    gains_track = bool(other.track and not entry.track)
+    entry.found = other.found._replace(description=entry.found.description) if is_richer else entry.found
+    entry.track = entry.track or other.track
+    # Where a URL redirects, what was said of it comes along.
+    gains = [add_mention(entry, mention) for mention in mentions_of(other)]
+    return is_richer or gains_track or any(gains)
+
+
+def what_it_tells(link: Link) -> tuple[bool, ...]:
+    """A URL that is met again need not be looked at unless this differs."""
+    return bool(link.text), bool(link.caption), bool(link.date), bool(link.track)
+
+
+def richness(found: LinkOrigin) -> tuple[bool, bool, bool]:
+    return bool(found.published and found.anchor), bool(found.caption), bool(found.anchor)
+
+
+class Contexts:
+    """Keeps the layers `Context`, `Description` and `Captions` true to the frontier."""
+
+    def __init__(self, store: Store, pipeline: Pipeline) -> None:
+        self.store, self.frontier, self.pipeline = store, store.frontier, pipeline
+        # A logo or a teaser is on every page: this keeps them from SQLite.
+        self._heard: set[int] = set()
+
+    def layers_for(self, entry: Entry, record: Record) -> list[Layer]:
+        layers = (self._context(entry), self._captions(entry, record), _description(entry, record))
+        return [layer for layer in layers if layer not in (Captions(), Description())]
+
+    def note_page(self, entry: Entry, page: Record, is_revisit: bool) -> None:
+        """Its links are in the frontier by now."""
+        if is_revisit:
+            self._correct(page)
+        if len(self._heard) > MOST_REMEMBERED:
+            self._heard.clear()
+        # On a later visit, that it says nothing of a file may be news too.
+        telling = (link for link in page.links if _tells(link) or (is_revisit and _may_have_told(link)))
+        for url, mention in mentions_on(page, telling).items():
+            key = hash((url, frozenset(mention.tells)))
+            if (is_revisit or (mention.tells and key not in self._heard)) and self._tell(url, mention):
+                self._heard.add(key)
+        self._pass_on(entry, page)
+
+    def renew(self, entry: Entry) -> list[Record]:
+        """More is known of a fetched entry now. Returns its record if its captions have changed."""
+        entry = self.frontier.get(entry.url) or entry
+        if any(mention.thumbnail for mention in mentions_of(entry)) and (page := self.store.records.extracted(entry)):
+            self._pass_on(entry, page)
+        if (stored := self.store.records.own(entry)) is None:
+            return []
+        if (context := self._context(entry)) not in stored.layers:
+            stored.put(context)
+            self.store.records.revise(stored)
+        if not is_among(description := _description(entry, stored.extracted), stored.layers):
+            self.pipeline.add_content(stored, description, is_change=True)
+        captions = self._captions(entry, stored.extracted)
+        # A track that is yet to come takes nothing away.
+        if not captions.text or captions in stored.layers:
+            return []
+        return self.pipeline.add_content(stored, captions, is_change=True)
+
+    def share_captions(self, entry: Entry, record: Record) -> list[Record]:
+        """Gives a caption track to those of its recordings that were fetched before it."""
+        if not _is_transcript(record):
+            return []
+        addresses = (entry.url, *self.frontier.redirecting_to(entry.url))
+        return [new for url in addresses for video in self.frontier.with_track(url) for new in self.renew(video)]
+
+    def _tell(self, url: str, mention: Mention) -> bool:
+        """Returns whether the frontier keeps it. An entry that only `nofollow` pages link to will be made anew."""
+        chain = self._chain(url)
+        for entry in chain:
+            if add_mention(entry, mention):
+                self.frontier.save(entry)
+                if entry.visited:
+                    self.renew(entry)
+        return bool(chain) and chain[0].reason != "nofollow"
+
+    def _pass_on(self, entry: Entry, page: Record) -> None:
+        """What was said of a thumbnail that leads to this page goes to the file that the page is about."""
+        for mention in mentions_of(entry) if page.kind == "html" else ():
+            if mention.thumbnail and not mention.via:
+                originals, is_sure = originals_on(page, mention.thumbnail)
+                passed = replace(mention, via=page.source, facts=mention.facts if is_sure else None)
+                for url in originals:
+                    self._tell(url, passed)
+
+    def _correct(self, page: Record) -> None:
+        """What the page says of its files now takes the place of what it said before."""
+        said: dict[str, list[Entry]] = {}
+        for link in page.links:
+            if (url := urls.canonical(link.url)) and (link.thumbnail or role_of(link, url) == "file"):
+                said.setdefault(url, []).append(describe(Entry(url, "", "file"), link, page))
+        for url, places in said.items():
+            best = max((place.found for place in places), key=richness)
+            track = next((place.track for place in places if place.track), None)
+            for entry in self._chain(url):
+                found = best._replace(description=entry.found.description)
+                if entry.found.referrer == page.source and (entry.found, entry.track) != (found, track):
+                    entry.found, entry.track = found, track or entry.track
+                    self.frontier.save(entry)
+                    self.renew(entry)
+
+    def _chain(self, url: str | None) -> list[Entry]:
+        """The URL's entry, and those that it redirects to."""
+        chain: dict[str, Entry] = {}
+        while url and url not in chain and (entry := self.frontier.get(url)):
+            chain[url], url = entry, entry.target
+        return list(chain.values())
+
+    def _context(self, entry: Entry) -> Context:
+        redirects = [url for url in self.frontier.redirecting_to(entry.url) if url != entry.url]
+        found = entry.found
+        place = (found.referrer, found.referrer_title, found.anchor, found.caption, found.published)
+        return Context(entry.depth, redirects, *place)
+
+    def _captions(self, entry: Entry, recording: Record) -> Captions:
+        track = self.frontier.end_of_chain(entry.track) if entry.track and recording.kind in RECORDINGS else None
+        record = self.store.records.extracted(track) if track else None
+        return Captions.of(record) if record and _is_transcript(record) else Captions()
+
+
+def _description(entry: Entry, record: Record) -> Description:
+    """A page and a feed speak for themselves."""
+    return description_of(entry) if entry.found.description and record.kind not in ("html", "feed") else Description()
+
+
+def _is_transcript(record: Record) -> bool:
+    return is_track(record) or (record.mime == "text/plain" and record.status == "ok")
+
+
+def _tells(link: Link) -> bool:
+    return bool(link.thumbnail or link.caption or link.facts or link.decoration)
+
+
+def _may_have_told(link: Link) -> bool:
+    return link.role != "link" or role_of(link, link.url) == "file"

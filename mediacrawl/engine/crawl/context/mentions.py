@@ -1,0 +1,80 @@
+"""What pages and feeds say of one URL, and what of that counts for its record."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct, json
+
+from mediacrawl import urls
+from mediacrawl.store.frontier import Entry
+from mediacrawl.store.layers import Description
+from mediacrawl_extractors import Facts, Link, Record, role_by_name
+
+
+class Mention(Struct, omit_defaults=True):
+    """What one page says."""
+
+    source: str
+    # The picture that leads to it there, and that picture's alt text.
+    thumbnail: str | None = None
+    alt: str | None = None
+    caption: str | None = None
+    facts: Facts | None = None
+    decoration: bool = False
+    # The file's own page, if that is where the thumbnail led.
+    via: str | None = None
+
+    @property
+    def tells(self) -> set[str]:
+        own = {name for name in ("alt", "caption", "decoration") if getattr(self, name)}
+        return own | {name for name in Facts.__struct_fields__ if self.facts and getattr(self.facts, name)}
+
+
+_decode = json.Decoder(list[Mention]).decode
+
+
+def mentions_on(page: Record, links: Iterable[Link]) -> dict[str, Mention]:
+    """By canonical URL."""
+    mentions: dict[str, Mention] = {}
+    alts = {link.url: link.text for link in page.links if link.role == "image" and not role_by_name(link.text or "")}
+    for link in links:
+        if (url := urls.canonical(link.url)) and url != page.source:
+            mention = mentions.setdefault(url, Mention(page.source))
+            if link.thumbnail and not mention.thumbnail:
+                mention.thumbnail, mention.alt = link.thumbnail, alts.get(link.thumbnail)
+            mention.caption = mention.caption or link.caption
+            mention.facts = mention.facts | link.facts if mention.facts else link.facts
+            mention.decoration |= link.decoration
+    return mentions
+
+
+def mentions_of(entry: Entry) -> list[Mention]:
+    return _decode(entry.found.description) if entry.found.description else []
+
+
+def add_mention(entry: Entry, new: Mention) -> bool:
+    """It takes the place of what its page said before. Another page's is kept only if it adds something."""
+    old = mentions_of(entry)
+    if any((each.source, each.via) == (new.source, new.via) for each in old):
+        mentions = [new if (each.source, each.via) == (new.source, new.via) else each for each in old]
+    else:
+        known = {name for each in old if bool(each.via) == bool(new.via) for name in each.tells}
+        mentions = old if new.tells <= known and new.source != entry.found.referrer else [*old, new]
+    if (mentions := [each for each in mentions if each.tells]) == old:
+        return False
+    entry.found = entry.found._replace(description=json.encode(mentions).decode() if mentions else None)
+    return True
+
+
+def description_of(entry: Entry) -> Description:
+    """The page that the record names as its referrer has the first word."""
+    mentions = sorted(mentions_of(entry), key=lambda each: (bool(each.via), each.source != entry.found.referrer))
+    layer = Description(decoration=any(each.decoration for each in mentions))
+    for mention in mentions:
+        if mention.facts:
+            layer.said.append((mention.source, mention.facts))
+        if mention.caption and not layer.caption:
+            layer.caption = mention.source, mention.caption
+    # A file's own page calls its links "Original file" and the like.
+    with_alt = (each for each in sorted(mentions, key=lambda each: not each.via) if each.alt)
+    layer.alt = next(((each.source, each.alt or "") for each in with_alt), None)
+    return layer

@@ -1,0 +1,1 @@
+"""Decides which URL is fetched next, and when."""

@@ -1,0 +1,1 @@
+"""Learns a crawl's topic from the examples of --like."""
