@@ -14,8 +14,8 @@ from mediacrawl_extractors.formats.pdf.graphics import Drawing
 from mediacrawl_extractors.formats.pdf.layout import lay_out
 from mediacrawl_extractors.formats.pdf.runs import Run, Style
 from tests.extractors import test_ocr
-from tests.extractors.pdf_reports import blocks_of, printed, report
-from tests.extractors.test_pdf import read, read_all, stream
+from tests.extractors.formats.pdf.pdf_reports import blocks_of, printed, report
+from tests.extractors.formats.pdf.test_pdf import read, read_all, stream
 
 FONTS = {
     "F": "Helvetica/Encoding/WinAnsiEncoding",

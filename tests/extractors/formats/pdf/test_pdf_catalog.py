@@ -7,7 +7,7 @@ from pdfminer.pdfparser import PDFParser
 
 from mediacrawl_extractors.formats import pdf
 from mediacrawl_extractors.formats.pdf.catalog import QuickDocument
-from tests.extractors.test_pdf import make_pdf, read, stream
+from tests.extractors.formats.pdf.test_pdf import make_pdf, read, stream
 from tests.extractors.test_xmp import packet
 
 
