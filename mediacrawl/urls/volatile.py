@@ -1,6 +1,8 @@
-"""The parts of a URL that a site makes anew for each visit: timestamps, random numbers and tokens."""
+"""The parts of a URL that a site makes anew for each visit: timestamps, random numbers, tokens and signatures."""
 
 import re
+
+from mediacrawl.urls.signed import is_signed, unsigned
 
 VOLATILE_NAME = re.compile(
     r"_|t|ts|cb|time|timestamp|r|rand|random|rnd|nocache|cachebuster|sid|sectok|expires|signature"
@@ -13,6 +15,9 @@ MOMENT = re.compile(r"(?<![\d.])(?:[12]\d{9}(?:\d{3})?(?:\.\d+)?|0\.\d{8,})(?!\d
 
 def steady_form(url: str) -> str:
     """The same for two URLs that differ only in such parts. It is a guess, and no address."""
+    if is_signed(url):
+        # Marked, so that it differs from the address without a signature, which may give something else.
+        url = (bare := unsigned(url)) + ("&" if "?" in bare else "?") + "signed"
     path, mark, query = url.partition("?")
     pairs = (pair.partition("=") for pair in query.split("&"))
     kept = (name + "=*" if VOLATILE_NAME.fullmatch(name) else name + equals + value for name, equals, value in pairs)
