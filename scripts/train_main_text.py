@@ -23,19 +23,19 @@ from msgspec.structs import replace
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
-from mediacrawl_extractors.formats.html.boxes import Box, Image, Layout
 from mediacrawl_extractors.formats.html.content.clues import Clues, read_clues
+from mediacrawl_extractors.formats.html.content.features import Features, positions
 from mediacrawl_extractors.formats.html.content.forest import Forest
 from mediacrawl_extractors.formats.html.content.model import WEIGHTS, Lexicon, Model
 from mediacrawl_extractors.formats.html.content.network import Network
 from mediacrawl_extractors.formats.html.content.selection import Selection
-from mediacrawl_extractors.formats.html.content.survey import Survey, positions
 from mediacrawl_extractors.formats.html.content.tree import Array
-from mediacrawl_extractors.formats.html.inventory import Inventory
-from mediacrawl_extractors.formats.html.layout import lay_out
+from mediacrawl_extractors.formats.html.dom.boxes import Box, Image, Layout
+from mediacrawl_extractors.formats.html.dom.inventory import Inventory
+from mediacrawl_extractors.formats.html.dom.layout import lay_out
+from mediacrawl_extractors.formats.html.dom.names import TEXT_TAGS, Name, name_of
+from mediacrawl_extractors.formats.html.dom.parsing import parse
 from mediacrawl_extractors.formats.html.metadata import read_metadata
-from mediacrawl_extractors.formats.html.names import TEXT_TAGS, Name, name_of
-from mediacrawl_extractors.formats.html.parsing import parse
 from mediacrawl_extractors.model import new_record
 
 WORD = re.compile(r"\w+")
@@ -62,7 +62,7 @@ DRAWN = 100
 class Page:
     site: str
     type: str
-    survey: Survey
+    features: Features
     wanted: Counter[str]
     # For each block: its words, the share of them that is main text, and how much it bears on the page's score.
     words: list[list[str]]
@@ -103,7 +103,7 @@ def _page(case: dict[str, Any], layout: Layout, clues: Clues, labels: Array, wan
     words = [WORD.findall(f"{block.marker or ''} {block.text}".lower()) for block in layout.blocks]
     if wanted is None:
         wanted = Counter(word for at in np.flatnonzero(labels > 0.5) for word in words[at])
-    page = Page(case["domain"], case.get("type", "page"), Survey(layout, clues), wanted, words, labels, labels)
+    page = Page(case["domain"], case.get("type", "page"), Features(layout, clues), wanted, words, labels, labels)
     # A block bears on the score by its length. Short ones, such as headings, matter more to a reader than that.
     lengths = np.array([len(each) + 2 for each in words])
     weights = lengths / (wanted.total() + 0.1 * lengths.sum() + 50)
@@ -185,15 +185,15 @@ def train(pages: Sequence[Page]) -> Model:
 
 def features_of(page: Page, lexicon: Lexicon, number: int) -> Array:
     reads_words = number % (WORDLESS if page.brief or page.type != "article" else 2) > 0
-    return np.concatenate([page.survey.features, lexicon.features(page.survey, reads_words)])
+    return np.concatenate([page.features.matrix, lexicon.features(page.features, reads_words)])
 
 
 def fit_lexicon(pages: Sequence[Page]) -> Lexicon:
     site_words: dict[str, set[int]] = defaultdict(set)
     site_names: dict[str, set[str]] = defaultdict(set)
     for page in pages:
-        site_words[page.site].update(page.survey.words.tolist())
-        site_names[page.site].update(*(name.words for name in set(page.survey.tree.names)))
+        site_words[page.site].update(page.features.words.tolist())
+        site_names[page.site].update(*(name.words for name in set(page.features.tree.names)))
     words = np.array(_common(site_words, WORD_SITES), dtype=np.uint64)
     names = _common(site_names, NAME_SITES)
     columns = {name: at for at, name in enumerate(names)}
@@ -206,19 +206,19 @@ def _common(by_site: dict[str, set[Any]], sites: int) -> list[Any]:
 
 
 def _word_rows(page: Page, words: Array) -> tuple[Any, Array, Array]:
-    survey = page.survey
-    places = positions(words, survey.words)
-    blocks = survey.word_blocks[places >= 0]
-    entries = survey.word_counts[blocks] ** -0.5, (blocks, places[places >= 0])
-    return sparse.csr_array(entries, shape=(survey.tree.count, len(words))), page.labels - 0.5, page.weights * DRAWN
+    features = page.features
+    places = positions(words, features.words)
+    blocks = features.word_blocks[places >= 0]
+    entries = features.word_counts[blocks] ** -0.5, (blocks, places[places >= 0])
+    return sparse.csr_array(entries, shape=(features.tree.count, len(words))), page.labels - 0.5, page.weights * DRAWN
 
 
 def _name_rows(page: Page, columns: dict[str, int]) -> tuple[Any, Array, Array]:
-    tree = page.survey.tree
+    tree = page.features.tree
     known = {name: [columns[word] for word in name.words if word in columns] for name in set(tree.names)}
     rows = tree.box_nodes.repeat([len(known[name]) for name in tree.names])
     entries = np.ones(len(rows)), (rows, [column for name in tree.names for column in known[name]])
-    share = tree.totals(page.labels * page.survey.size) / page.survey.node_size
+    share = tree.totals(page.labels * page.features.size) / page.features.node_size
     weights = np.sqrt(tree.totals(page.weights).clip(0, 0.3))
     weights *= min(DRAWN / 3 / (weights.sum() + 1e-9), 3)
     targets = np.array([share - 0.5, share - share[tree.parent]]).T
@@ -284,7 +284,7 @@ def cross_validate(pages: Sequence[Page], folds: int) -> Iterator[tuple[Page, Ar
     """Each page with the chances that a model gives which has seen no page of its site."""
     for held in range(folds):
         model = train([page for page in pages if page.fold(folds) != held])
-        yield from ((page, model.chances(page.survey)) for page in pages if page.fold(folds) == held)
+        yield from ((page, model.chances(page.features)) for page in pages if page.fold(folds) == held)
 
 
 def main() -> None:
@@ -304,7 +304,7 @@ def main() -> None:
         train(pages).save(arguments.output)
         return
     for page, chances in cross_validate(pages, FOLDS):
-        scores[page.type].append(page.score(Selection(page.survey, chances).main()))
+        scores[page.type].append(page.score(Selection(page.features, chances).main()))
     every = [score for own in scores.values() for score in own]
     print(", ".join(f"{name} {mean(own):.3f}" for name, own in sorted(scores.items())))
     print(f"F1 {mean(every):.4f} on {len(every)} pages, in {FOLDS} folds by site")

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.dispatch import extract
     from mediacrawl_extractors.errors import Corrupt, Empty, ExtractionError, StorageError, TooLarge, Unsupported
     from mediacrawl_extractors.fingerprints.style import STYLE_BINS
-    from mediacrawl_extractors.formats.html.fields import is_css, split_selector
-    from mediacrawl_extractors.formats.html.shell import ENOUGH_TEXT, MEDIA_SELECTOR, SCRIPT_TYPE
+    from mediacrawl_extractors.formats.html.content.fields import is_css, split_selector
+    from mediacrawl_extractors.formats.html.content.shell import ENOUGH_TEXT, MEDIA_SELECTOR, SCRIPT_TYPE
     from mediacrawl_extractors.formats.video.playlist import SegmentsElsewhere, parse_manifest
     from mediacrawl_extractors.formats.video.playlist.manifest import Manifest, MediaSegment, Part, Rendition
     from mediacrawl_extractors.formats.video.playlist.pieces import Assembly, Piece

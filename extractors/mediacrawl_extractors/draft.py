@@ -139,7 +139,7 @@ class Draft:
         """Makes the member a child record, at once. Raises Overflow when the file as a whole is past a limit."""
         return self.dispatch.embed(self, member)
 
-    def pass_over(self, count: int) -> None:
+    def count_skipped(self, count: int) -> None:
         """Counts bytes that must be expanded only to get past them. Raises Overflow as `embed` does."""
         self.dispatch.allowance.expand(count)
         self.allow()

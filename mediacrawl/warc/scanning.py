@@ -28,7 +28,7 @@ PAIRING_DISTANCE = 64
 
 
 @dataclass
-class _Entry:
+class _WarcRecord:
     """A WARC record, while its request or its answer may still come."""
 
     kind: str
@@ -58,7 +58,7 @@ def scan(file: io.BufferedReader, name: str) -> Iterator[Capture | None]:
         raise Empty("it holds no content of an http(s) URL, only requests or metadata")
 
 
-def _wacz_entries(file: io.BufferedReader, name: str) -> Iterator[_Entry]:
+def _wacz_entries(file: io.BufferedReader, name: str) -> Iterator[_WarcRecord]:
     damage = None
     for member in list(wacz.warc_names(file)):
         try:
@@ -70,7 +70,7 @@ def _wacz_entries(file: io.BufferedReader, name: str) -> Iterator[_Entry]:
         raise damage
 
 
-def _entries(file: io.BufferedReader, name: str, member: str | None) -> Iterator[_Entry]:
+def _entries(file: io.BufferedReader, name: str, member: str | None) -> Iterator[_WarcRecord]:
     packed = Inflated(file) if file.peek(2).startswith(GZIP_SIGNATURE) else None
     stream = io.BufferedReader(packed) if packed else file
     while start := stream.peek(1):
@@ -82,7 +82,7 @@ def _entries(file: io.BufferedReader, name: str, member: str | None) -> Iterator
         fields, block = read_record(stream)
         place = Place(name, position if offset is None else offset, id_of(fields), offset is None, member)
         links = {value for field, value in fields.headers if field.lower() == "warc-concurrent-to"}
-        entry = _Entry(_kind(fields), _target(fields), place.record_id, links, _capture(fields, block, place))
+        entry = _WarcRecord(_kind(fields), _target(fields), place.record_id, links, _capture(fields, block, place))
         if entry.kind == "request":
             entry.method = block.read(20).partition(b" ")[0].upper() or b"GET"
         while block.read(PIECE_SIZE):
@@ -94,9 +94,9 @@ def _entries(file: io.BufferedReader, name: str, member: str | None) -> Iterator
         yield entry
 
 
-def _paired(entries: Iterator[_Entry]) -> Iterator[_Entry]:
+def _paired(entries: Iterator[_WarcRecord]) -> Iterator[_WarcRecord]:
     """Only its request tells that an answer was to a HEAD or a POST, and that may come before it or after."""
-    recent: deque[_Entry] = deque()
+    recent: deque[_WarcRecord] = deque()
     try:
         for entry in entries:
             if entry.kind == "request" or entry.kind in ANSWERS:
@@ -110,7 +110,7 @@ def _paired(entries: Iterator[_Entry]) -> Iterator[_Entry]:
     yield from recent
 
 
-def _pair(entry: _Entry, recent: deque[_Entry]) -> None:
+def _pair(entry: _WarcRecord, recent: deque[_WarcRecord]) -> None:
     wanted = ANSWERS if entry.kind == "request" else ("request",)
     for other in reversed(recent):
         if other.target == entry.target and other.kind in wanted and not other.is_paired:

@@ -30,7 +30,7 @@ def read(source: Source, draft: Draft) -> None:
                 tar.read_stream(content, draft)
                 # The checksum comes last.
                 while rest := content.read(MB):
-                    draft.pass_over(len(rest))
+                    draft.count_skipped(len(rest))
             else:
                 name = source.filename[: -len(source.suffix)] if source.suffix in (".gz", ".bz2", ".xz") else ""
                 draft.embed(Member(name or source.filename, lambda: content))

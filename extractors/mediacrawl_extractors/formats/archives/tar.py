@@ -22,7 +22,7 @@ def read_stream(content: IO[bytes], draft: Draft) -> None:
             for info in archive:
                 if info.isfile():
                     draft.embed(Member(info.name.removeprefix("./"), partial(_open, archive, info), info.size))
-                draft.pass_over(max(archive.offset - content.tell(), tarfile.BLOCKSIZE))
+                draft.count_skipped(max(archive.offset - content.tell(), tarfile.BLOCKSIZE))
     except tarfile.TarError as error:
         raise Corrupt(f"the archive is cut short or damaged: {error}") from error
 

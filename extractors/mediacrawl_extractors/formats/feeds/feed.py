@@ -12,9 +12,9 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.feeds.fields import Fields
 from mediacrawl_extractors.formats.feeds.links import link_channel, link_item
 from mediacrawl_extractors.formats.feeds.loose_xml import parse_loosely, text_of
-from mediacrawl_extractors.formats.html import fragments
+from mediacrawl_extractors.formats.html.content import fragments
+from mediacrawl_extractors.formats.html.dom.parsing import parse
 from mediacrawl_extractors.formats.html.links import read_embedded
-from mediacrawl_extractors.formats.html.parsing import parse
 from mediacrawl_extractors.formats.text import xml_text
 from mediacrawl_extractors.io.safe_xml import Element
 from mediacrawl_extractors.source import Source

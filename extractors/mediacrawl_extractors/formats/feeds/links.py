@@ -6,7 +6,7 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.feeds.facts import facts_of
 from mediacrawl_extractors.formats.feeds.fields import Fields
 from mediacrawl_extractors.formats.feeds.loose_xml import text_of
-from mediacrawl_extractors.formats.html.links.pointer import kind_by_name
+from mediacrawl_extractors.formats.html.links.candidate import kind_by_name
 from mediacrawl_extractors.io.safe_xml import Element
 from mediacrawl_extractors.model.links import MOST_SAID, Facts, LinkRole
 from mediacrawl_extractors.urls.addresses import MEDIA_ROLES, is_player

@@ -9,8 +9,8 @@ from mediacrawl_extractors.blocks import Picture
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, Encrypted
 from mediacrawl_extractors.formats.archives.zip_parts import ZipParts, part_key
-from mediacrawl_extractors.formats.html.fragments import first_heading, html_parts, read_fragment, text_of
-from mediacrawl_extractors.formats.html.parsing import decode_page, is_unclosed, parse
+from mediacrawl_extractors.formats.html.content.fragments import first_heading, html_parts, read_fragment, text_of
+from mediacrawl_extractors.formats.html.dom.parsing import decode_page, is_unclosed, parse
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.text.dates import iso_date

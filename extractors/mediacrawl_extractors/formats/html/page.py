@@ -1,19 +1,19 @@
 """Reads a web page."""
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.html.boxes import Layout
-from mediacrawl_extractors.formats.html.bylines import read_byline
 from mediacrawl_extractors.formats.html.content.clues import read_clues
-from mediacrawl_extractors.formats.html.content.regions import sort_blocks
-from mediacrawl_extractors.formats.html.fields import read_fields
-from mediacrawl_extractors.formats.html.fragments import text_of
-from mediacrawl_extractors.formats.html.inventory import Inventory
-from mediacrawl_extractors.formats.html.layout import lay_out
+from mediacrawl_extractors.formats.html.content.fields import read_fields
+from mediacrawl_extractors.formats.html.content.fragments import text_of
+from mediacrawl_extractors.formats.html.content.parts import Converter
+from mediacrawl_extractors.formats.html.content.regions import label_regions
+from mediacrawl_extractors.formats.html.content.shell import is_shell
+from mediacrawl_extractors.formats.html.dom.boxes import Layout
+from mediacrawl_extractors.formats.html.dom.inventory import Inventory
+from mediacrawl_extractors.formats.html.dom.layout import lay_out
+from mediacrawl_extractors.formats.html.dom.parsing import decode_page, parse
 from mediacrawl_extractors.formats.html.links import read_links
 from mediacrawl_extractors.formats.html.metadata import date_in_address, read_metadata
-from mediacrawl_extractors.formats.html.parsing import decode_page, parse
-from mediacrawl_extractors.formats.html.parts import Converter
-from mediacrawl_extractors.formats.html.shell import is_shell
+from mediacrawl_extractors.formats.html.metadata.bylines import read_byline
 from mediacrawl_extractors.source import Source
 
 # HTML under such a name is a report that some program exported. All of it is content.
@@ -31,15 +31,15 @@ def read(source: Source, draft: Draft) -> None:
     inventory = Inventory(layout.notable)
     read_fields(page, source.selectors, draft)
     sites = read_metadata(page, inventory, layout.blocks, record, source.url)
-    sorting = sort_blocks(layout, read_clues(inventory, record))
-    read_byline(page, layout, sorting, sites, record)
+    labelling = label_regions(layout, read_clues(inventory, record))
+    read_byline(page, layout, labelling, sites, record)
     record.created = record.created or date_in_address(inventory, source.url)
     read_links(page, inventory, draft)
     if source.suffix in EXPORT_SUFFIXES:
         draft.add_sections(CONVERTER.parts(layout), with_opening=False)
     else:
-        regions = [region if region == "main" or draft.options.whole_page else None for region in sorting.regions]
+        regions = [region if region == "main" or draft.options.whole_page else None for region in labelling.regions]
         draft.add_sections(CONVERTER.parts(layout, regions), with_opening=False)
-        record.comments = text_of(CONVERTER.parts(Layout([layout.blocks[at] for at in sorting.comments]))) or None
+        record.comments = text_of(CONVERTER.parts(Layout([layout.blocks[at] for at in labelling.comments]))) or None
     if not source.rendered and is_shell(page, inventory):
         draft.missing("needs_rendering", "its content is built by script, and it was not rendered")

@@ -6,8 +6,8 @@ from w3lib.encoding import html_body_declared_encoding
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Encrypted
-from mediacrawl_extractors.formats.html.fragments import read_fragment, text_of
-from mediacrawl_extractors.formats.html.parsing import parse
+from mediacrawl_extractors.formats.html.content.fragments import read_fragment, text_of
+from mediacrawl_extractors.formats.html.dom.parsing import parse
 from mediacrawl_extractors.text.decoding import decode_labelled
 
 BARE_URL = re.compile(r"""\bhttps?://[^\s<>"\[\]]*[^\s<>"\[\].,;:!?')]""")

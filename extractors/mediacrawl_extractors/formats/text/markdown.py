@@ -15,7 +15,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from mediacrawl_extractors.blocks import Element, Part
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.html.fragments import first_heading, html_parts
+from mediacrawl_extractors.formats.html.content.fragments import first_heading, html_parts
 from mediacrawl_extractors.formats.text.front_matter import take_front_matter
 
 MAX_NESTING = 100

@@ -12,8 +12,8 @@ from mediacrawl_extractors.dispatch import extract
 from mediacrawl_extractors.formats.pdf.text import PageText, TextReader
 from mediacrawl_extractors.model import Heading
 from mediacrawl_extractors.source import ReadOptions, Source
-from tests.extractors.test_ocr import LINES, photograph, printed
-from tests.extractors.test_xmp import packet
+from tests.extractors.formats.test_xmp import packet
+from tests.extractors.ocr.test_ocr import LINES, photograph, printed
 
 
 def stream(content):

@@ -8,7 +8,7 @@ from pdfminer.pdfparser import PDFParser
 from mediacrawl_extractors.formats import pdf
 from mediacrawl_extractors.formats.pdf.catalog import QuickDocument
 from tests.extractors.formats.pdf.test_pdf import make_pdf, read, stream
-from tests.extractors.test_xmp import packet
+from tests.extractors.formats.test_xmp import packet
 
 
 def titled(title):

@@ -13,9 +13,9 @@ from mediacrawl.programs import find_browser
 from mediacrawl_extractors.formats.pdf.graphics import Drawing
 from mediacrawl_extractors.formats.pdf.layout import lay_out
 from mediacrawl_extractors.formats.pdf.runs import Run, Style
-from tests.extractors import test_ocr
 from tests.extractors.formats.pdf.pdf_reports import blocks_of, printed, report
 from tests.extractors.formats.pdf.test_pdf import read, read_all, stream
+from tests.extractors.ocr import test_ocr
 
 FONTS = {
     "F": "Helvetica/Encoding/WinAnsiEncoding",

@@ -1,1 +1,1 @@
-"""Finds the region of each block of a page. A learned model tells the main content from the rest."""
+"""What a page says. A learned model tells the main content from the rest, and the blocks become a draft's parts."""

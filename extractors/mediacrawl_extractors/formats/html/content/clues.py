@@ -4,9 +4,9 @@ import re
 from itertools import chain
 from typing import NamedTuple
 
-from mediacrawl_extractors.formats.html.boxes import Block
-from mediacrawl_extractors.formats.html.inventory import Inventory
-from mediacrawl_extractors.formats.html.json_ld import Graph
+from mediacrawl_extractors.formats.html.dom.boxes import LayoutBlock
+from mediacrawl_extractors.formats.html.dom.inventory import Inventory
+from mediacrawl_extractors.formats.html.metadata.json_ld import Graph
 from mediacrawl_extractors.model import Record
 
 # The kinds of page, as schema.org and OpenGraph spell them.
@@ -25,7 +25,7 @@ class Clues(NamedTuple):
     # Whether it claims to be of each of the page types.
     types: list[bool]
 
-    def find_headline(self, blocks: list[Block]) -> int | None:
+    def find_headline(self, blocks: list[LayoutBlock]) -> int | None:
         """The block that repeats the title, which may also name the site. A heading is the likeliest."""
         title, shortest, longest = letters(self.title), len(self.title) / 3, len(self.title) + 10
         fitting = [(at, block) for at, block in enumerate(blocks) if shortest < len(block.text) < longest]

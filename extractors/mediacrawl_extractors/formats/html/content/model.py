@@ -1,7 +1,7 @@
 """The learned model: how likely each block of a page is to be main content.
 
-Words, in the text and in the names of elements, have weights. From those and from the survey, boosted trees and a small
-network each judge every block. They err in different ways, so their mean is better than either.
+Words, in the text and in the names of elements, have weights. From those and from the features, boosted trees and a
+small network each judge every block. They err in different ways, so their mean is better than either.
 """
 
 from dataclasses import dataclass
@@ -12,11 +12,11 @@ from typing import Self
 
 import numpy as np
 
+from mediacrawl_extractors.formats.html.content.features import Features, as_bytes, positions, shifted
 from mediacrawl_extractors.formats.html.content.forest import Forest
 from mediacrawl_extractors.formats.html.content.network import Network
-from mediacrawl_extractors.formats.html.content.survey import Survey, as_bytes, positions, shifted
 from mediacrawl_extractors.formats.html.content.tree import Array
-from mediacrawl_extractors.formats.html.names import REMEMBERED_NAMES
+from mediacrawl_extractors.formats.html.dom.names import REMEMBERED_NAMES
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 # So many blocks at a time keep the work within the processor's cache.
@@ -25,7 +25,7 @@ BATCH = 256
 
 @dataclass
 class Lexicon:
-    # Sorted, and spelled as the survey spells them.
+    # Sorted, and spelled as the features spell them.
     words: Array
     word_weights: Array
     names: list[str]
@@ -37,26 +37,26 @@ class Lexicon:
         weight = dict(zip(self.names, (self.name_weights[0] + 1j * self.name_weights[1]).tolist(), strict=True)).get
         self._weigh = lru_cache(REMEMBERED_NAMES)(lambda name: sum(map(weight, name.words, repeat(0j)), 0j))
 
-    def features(self, survey: Survey, reads_words: bool = True) -> Array:
+    def features(self, features: Features, reads_words: bool = True) -> Array:
         """Training hides the words of some pages, so that the model can do without, as in other languages."""
-        tree = survey.tree
+        tree = features.tree
         boxes = np.fromiter(map(self._weigh, tree.names), complex, len(tree.names))
         share, gain = (np.bincount(tree.box_nodes, part, tree.size) for part in (boxes.real, boxes.imag))
-        places = positions(self.words if reads_words else self.words[:0], survey.words)
+        places = positions(self.words if reads_words else self.words[:0], features.words)
         weights = np.where(places >= 0, self.word_weights[places], 0)
-        text = np.bincount(survey.word_blocks, weights, tree.count) / np.sqrt(survey.word_counts)
-        around = tree.totals(text * survey.size) / survey.node_size
+        text = np.bincount(features.word_blocks, weights, tree.count) / np.sqrt(features.word_counts)
+        around = tree.totals(text * features.size) / features.node_size
         path = tree.along_path(gain)
         # A heading such as "Related products" speaks for the whole element that it opens.
-        opening = (text * survey.is_heading)[tree.start] * (survey.node_size < survey.node_size[-1] / 2)
-        alike = np.unique(survey.shape[: tree.count] + (survey.shape[tree.above[0]] >> 32), return_inverse=True)[1]
-        of_alike = (np.bincount(alike, text * survey.size) / (bulk := np.bincount(alike, survey.size)))[alike]
+        opening = (text * features.is_heading)[tree.start] * (features.node_size < features.node_size[-1] / 2)
+        alike = np.unique(features.shape[: tree.count] + (features.shape[tree.above[0]] >> 32), return_inverse=True)[1]
+        of_alike = (np.bincount(alike, text * features.size) / (bulk := np.bincount(alike, features.size)))[alike]
         least = tree.least_on_path(np.array([share, gain, -share, -gain, opening, around]))
         scores = np.array([
-            text, text[survey.heading], shifted(text, -1), shifted(text, 1), *around[tree.above[:3]],
-            around[survey.branch], share[: tree.count], gain[: tree.count], *share[tree.above[:3]],
-            *gain[tree.above[:2]], *least, path / 2, (path - np.average(path, weights=survey.prose + 1)) / 2,
-            tree.along_path(share) / 4, of_alike, np.sqrt(bulk[alike] / survey.node_size[-1]), around[survey.part],
+            text, text[features.heading], shifted(text, -1), shifted(text, 1), *around[tree.above[:3]],
+            around[features.branch], share[: tree.count], gain[: tree.count], *share[tree.above[:3]],
+            *gain[tree.above[:2]], *least, path / 2, (path - np.average(path, weights=features.prose + 1)) / 2,
+            tree.along_path(share) / 4, of_alike, np.sqrt(bulk[alike] / features.node_size[-1]), around[features.part],
         ])  # fmt: skip
         return as_bytes(scores / 2 + 0.5, [np.full(tree.count, (places >= 0).sum() / (len(places) + 1))])
 
@@ -67,9 +67,9 @@ class Model:
     forest: Forest
     network: Network
 
-    def chances(self, survey: Survey) -> Array:
-        features = np.concatenate([survey.features, self.lexicon.features(survey)])
-        batches = (features[:, at : at + BATCH] for at in range(0, survey.tree.count, BATCH))
+    def chances(self, features: Features) -> Array:
+        matrix = np.concatenate([features.matrix, self.lexicon.features(features)])
+        batches = (matrix[:, at : at + BATCH] for at in range(0, features.tree.count, BATCH))
         return np.concatenate([(self.forest.chances(batch) + self.network.chances(batch)) / 2 for batch in batches])
 
     def save(self, path: Path) -> None:

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mediacrawl_extractors.formats.html.boxes import Layout
 from mediacrawl_extractors.formats.html.content.clues import Clues
+from mediacrawl_extractors.formats.html.content.features import Features
 from mediacrawl_extractors.formats.html.content.model import trained_model
 from mediacrawl_extractors.formats.html.content.selection import Selection
-from mediacrawl_extractors.formats.html.content.survey import Survey
+from mediacrawl_extractors.formats.html.dom.boxes import Layout
 from mediacrawl_extractors.model.blocks import Region
 
 # The traits that put a block outside the main content in a region. The first that it has decides.
@@ -24,7 +24,7 @@ NAMES: tuple[Region, ...] = ("main", *REGIONS)
 APART = ("navigation", "related", "dialog", "review", "comments", "sidebar")
 
 
-class Sorting(NamedTuple):
+class Labelling(NamedTuple):
     regions: list[Region]
     # The blocks that readers wrote, without the forms and buttons among them.
     comments: list[int]
@@ -35,27 +35,27 @@ class Sorting(NamedTuple):
     is_article: bool
 
 
-def sort_blocks(layout: Layout, clues: Clues) -> Sorting:
+def label_regions(layout: Layout, clues: Clues) -> Labelling:
     if not layout.blocks:
-        return Sorting([], [], None, (0, 0), [], False)
-    survey = Survey(layout, clues)
-    selection = Selection(survey, trained_model().chances(survey))
+        return Labelling([], [], None, (0, 0), [], False)
+    features = Features(layout, clues)
+    selection = Selection(features, trained_model().chances(features))
     is_main, has = selection.main(), selection.has
-    main, is_link = np.flatnonzero(is_main), survey.linked > 0.8
+    main, is_link = np.flatnonzero(is_main), features.linked > 0.8
     at = np.arange(len(is_main))
     claims = [is_main, *(has(*traits) for traits in REGIONS.values()), is_link, at < main[0], at > main[-1]]
     order = [*range(len(NAMES)), *map(NAMES.index, ("navigation", "header", "footer"))]
     numbers = np.select(claims, order, NAMES.index("aside"))
     is_comment = (numbers == NAMES.index("comments")) & ~has("control", "navigation", "form")
     # A count of comments, or an invitation to write the first, is none.
-    is_written = (is_comment & ~is_link & ~survey.is_heading & (survey.size > 20)).any()
-    prose = np.flatnonzero(is_main & (survey.prose > 50))
+    is_written = (is_comment & ~is_link & ~features.is_heading & (features.size > 20)).any()
+    prose = np.flatnonzero(is_main & (features.prose > 50))
     prose = prose if len(prose) else main
-    return Sorting(
+    return Labelling(
         [NAMES[number] for number in numbers.tolist()],
         np.flatnonzero(is_comment & is_written).tolist(),
-        survey.headline,
+        features.headline,
         (int(prose[0]), int(prose[-1]) + 1),
         (has(*APART) & ~is_main).tolist(),
-        survey.is_article or survey.is_thread,
+        features.is_article or features.is_thread,
     )

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from mediacrawl_extractors.formats.html.content.survey import KINDS, Survey
+from mediacrawl_extractors.formats.html.content.features import KINDS, Features
 from mediacrawl_extractors.formats.html.content.tree import Array
-from mediacrawl_extractors.formats.html.names import TRAITS
+from mediacrawl_extractors.formats.html.dom.names import TRAITS
 
 ROWS = {trait: row for row, trait in enumerate(TRAITS)}
 FURNITURE = (
@@ -35,31 +35,31 @@ MAX_REMAINDER = 300
 
 
 class Selection:
-    def __init__(self, survey: Survey, chances: Array) -> None:
-        self.survey, self.tree, self.chances = survey, survey.tree, chances
+    def __init__(self, features: Features, chances: Array) -> None:
+        self.features, self.tree, self.chances = features, features.tree, chances
         # In these two, the last entry stands for no node at all.
         self.holds_most = self._holders()
-        headline = -1 if survey.headline is None else survey.headline
+        headline = -1 if features.headline is None else features.headline
         self.holds_headline = np.append((self.tree.start <= headline) & (headline < self.tree.end), True)
-        is_article = survey.is_article or (not survey.is_thread and self._is_mostly_prose())
+        is_article = features.is_article or (not features.is_thread and self._is_mostly_prose())
         odds = (chances / (1.001 - chances)) ** CAUTION * (ARTICLE_ODDS if is_article else OTHER_ODDS)
         self.chances = odds / (1 + odds) * ~self._is_ruled_out()
         self.holds_most = self._holders()
 
     def main(self) -> Array:
-        survey, is_contents = self.survey, self._is_contents()
+        features, is_contents = self.features, self._is_contents()
         is_furniture = self.has(*FURNITURE) | (self.has(*ASIDES) & ~self.has("note", "warning"))
         is_kept = self._likeliest()
         is_kept |= self._is_in_own_text(is_kept) | (self._is_in_own_article() & ~is_furniture)
         is_kept |= self.has("tab") & is_kept[self._after("tab")]
         # A quote within the text, such as an embedded post, belongs to it.
         is_within = np.maximum.accumulate(is_kept) & np.maximum.accumulate(is_kept[::-1])[::-1]
-        is_kept |= (survey.kind == KINDS["quote"]) & is_within & ~is_furniture & self._is_first()
+        is_kept |= (features.kind == KINDS["quote"]) & is_within & ~is_furniture & self._is_first()
         is_rest = self._is_in_own_main() & ~is_kept & ~is_furniture & ~is_contents
-        if not survey.is_article and survey.size[is_rest].sum() <= MAX_REMAINDER:
+        if not features.is_article and features.size[is_rest].sum() <= MAX_REMAINDER:
             is_kept |= is_rest
         is_kept &= ~is_contents
-        if survey.size[is_kept & ~survey.is_heading].sum() < MIN_CONTENT:
+        if features.size[is_kept & ~features.is_heading].sum() < MIN_CONTENT:
             is_declared = self._nearest(*DECLARED) < self.tree.size
             is_around = self.has("header") & ~is_declared & (is_declared & is_kept).any()
             is_kept |= ~is_furniture & ~is_contents & ~is_around
@@ -71,14 +71,14 @@ class Selection:
 
     def _is_mostly_prose(self) -> bool:
         is_likely = self.chances > LIKELY
-        return bool(self.survey.prose @ is_likely > PROSE_SHARE * (self.survey.size @ is_likely))
+        return bool(self.features.prose @ is_likely > PROSE_SHARE * (self.features.size @ is_likely))
 
     def _holders(self) -> Array:
-        held = self.tree.totals(self.chances**2 * self.survey.size)
+        held = self.tree.totals(self.chances**2 * self.features.size)
         return np.append(held > MOST * held[-1], True)
 
     def _nearest(self, *traits: str) -> Array:
-        nearest = self.survey.nearest
+        nearest = self.features.nearest
         nodes: Array = nearest.take(_rows(traits), axis=0).min(axis=0) if traits[1:] else nearest[ROWS[traits[0]]]
         return nodes
 
@@ -88,31 +88,31 @@ class Selection:
         return np.minimum.accumulate(places[::-1])[::-1]
 
     def _is_ruled_out(self) -> Array:
-        survey, is_likely = self.survey, self.chances > 0.3
+        features, is_likely = self.features, self.chances > 0.3
         is_out: Array = ~self.holds_headline[self._nearest("navigation", "footer", "dialog")]
         # Small print may be most of a page's prose, but not all of it.
-        if (survey.size * (1 - survey.linked))[~is_out & (self.chances > 0.1)].sum() < 2 * MIN_CONTENT:
+        if (features.size * (1 - features.linked))[~is_out & (self.chances > 0.1)].sum() < 2 * MIN_CONTENT:
             is_out &= self.has("navigation", "footer", "dialog")
-        if survey.is_product:
+        if features.is_product:
             is_out |= self.has("review", "related")
-        if survey.is_thread:
+        if features.is_thread:
             return is_out
         is_comment = ~self.holds_headline[self._nearest("comments")]
         story = self._nearest("article")
-        is_story = self._is_in(story[survey.headline]) if survey.headline is not None else np.zeros_like(is_out)
+        is_story = self._is_in(story[features.headline]) if features.headline is not None else np.zeros_like(is_out)
         is_body = self._nearest("body") < self.tree.size
-        is_told = is_story | is_body | survey.is_article | survey.is_shared_as_article
+        is_told = is_story | is_body | features.is_article | features.is_shared_as_article
         # On a forum, the replies are marked up as the first post is.
         is_post = (is_body & is_likely).any() and not (is_body & is_comment).any()
-        if is_post or survey.prose[is_told & ~is_comment & is_likely].sum() > MIN_CONTENT:
+        if is_post or features.prose[is_told & ~is_comment & is_likely].sum() > MIN_CONTENT:
             is_out |= is_comment
-        if survey.is_article and survey.prose[is_story & is_likely].sum() > MIN_CONTENT:
+        if features.is_article and features.prose[is_story & is_likely].sum() > MIN_CONTENT:
             is_out |= ~is_story & (self.chances < SURE)
         return is_out
 
     def _is_first(self) -> Array:
         """Whether no earlier block has the same text."""
-        return np.asarray(self.survey.original == np.arange(self.tree.count))
+        return np.asarray(self.features.original == np.arange(self.tree.count))
 
     def _is_in(self, node: int) -> Array:
         is_inside = np.zeros(self.tree.count, bool)
@@ -122,30 +122,34 @@ class Selection:
 
     def _likeliest(self) -> Array:
         """The blocks that give the best balance of precision and recall, if the chances are right."""
-        survey, order = self.survey, np.argsort(-self.chances, kind="stable")
-        may_recur = (survey.size <= MAX_REPEATED) | (survey.kind == KINDS["code"]) | (survey.kind == KINDS["table"])
-        may_recur[order[np.unique(survey.original[order], return_index=True)[1]]] = True
-        sizes = (survey.size * may_recur)[order]
+        features, order = self.features, np.argsort(-self.chances, kind="stable")
+        may_recur = (
+            (features.size <= MAX_REPEATED) | (features.kind == KINDS["code"]) | (features.kind == KINDS["table"])
+        )
+        may_recur[order[np.unique(features.original[order], return_index=True)[1]]] = True
+        sizes = (features.size * may_recur)[order]
         right = (self.chances[order] * sizes).cumsum()
         least = self.chances[order[(right / (sizes.cumsum() + right[-1] + 1e-9)).argmax()]]
         return np.asarray((self.chances >= max(least, 1e-6)) & may_recur)
 
     def _is_in_own_text(self, is_kept: Array) -> Array:
         """Whether only the elements of a text, such as sections and lists, part it from most of the content."""
-        survey, tree = self.survey, self.tree
+        features, tree = self.features, self.tree
         wrapper, declared = self._nearest("wrapper"), self._nearest(*DECLARED)
         # Whatever its name, a box that opens with a heading and has few links is a section.
-        is_section = survey.is_heading[tree.start] & (tree.totals(survey.linked * survey.size) < survey.node_size / 3)
+        is_section = features.is_heading[tree.start] & (
+            tree.totals(features.linked * features.size) < features.node_size / 3
+        )
         is_in_section = np.append(is_section, False)[wrapper] & (np.append(tree.parent, -1)[wrapper] == declared)
         host = np.minimum(self._nearest(*FURNITURE), np.where(is_in_section, declared, np.minimum(wrapper, declared)))
         host = np.minimum(host, tree.size - 1)
         host = np.where(self.has("note", "warning"), host, np.minimum(host, self._nearest(*ASIDES)))
-        held = np.bincount(host, self.chances**2 * survey.size)
+        held = np.bincount(host, self.chances**2 * features.size)
         if held.max() <= MOST * held.sum():
             return np.zeros_like(is_kept)
-        start = is_kept.argmax() if survey.headline is None else survey.headline
+        start = is_kept.argmax() if features.headline is None else features.headline
         # On a page without names, links before the text are its menu.
-        is_menu = (survey.linked > 0.8) & ~survey.is_heading & (np.arange(tree.count) < start)
+        is_menu = (features.linked > 0.8) & ~features.is_heading & (np.arange(tree.count) < start)
         return np.asarray((host == held.argmax()) & ~is_menu)
 
     def _is_in_own_article(self) -> Array:
@@ -153,20 +157,24 @@ class Selection:
         nodes = self._nearest("article", "body")
         is_own = self.holds_most[nodes] & (nodes < self.tree.size)
         return np.asarray(
-            is_own & self._is_first() & (self.survey.prose > 0) & (self.survey.linked < 0.5) & (self.chances > POSSIBLE)
+            is_own
+            & self._is_first()
+            & (self.features.prose > 0)
+            & (self.features.linked < 0.5)
+            & (self.chances > POSSIBLE)
         )
 
     def _is_in_own_main(self) -> Array:
         """Words other than links and teasers, in the <main> that holds most of the content."""
-        survey, nodes = self.survey, self._nearest("main")
+        features, nodes = self.features, self._nearest("main")
         is_own = self.holds_most[nodes] & (nodes < self.tree.size) & ~self.has("card")
-        return np.asarray(is_own & self._is_first() & (survey.linked < 0.5))
+        return np.asarray(is_own & self._is_first() & (features.linked < 0.5))
 
     def _is_contents(self) -> Array:
         """Links to places on the page, in a row or under a name such as "toc"."""
-        survey, tree = self.survey, self.tree
-        is_entry = (survey.anchored > 0.7) & ~survey.is_heading & ~self.has("tab")
-        anchored = np.append(tree.totals(survey.anchored * survey.size) / survey.node_size, 0)
+        features, tree = self.features, self.tree
+        is_entry = (features.anchored > 0.7) & ~features.is_heading & ~self.has("tab")
+        anchored = np.append(tree.totals(features.anchored * features.size) / features.node_size, 0)
         is_listed = np.convolve(is_entry, [1, 1, 1])[1:-1] > 1
         return np.asarray((anchored[self._nearest("contents", "trail")] > 0.5) | (is_entry & is_listed))
 

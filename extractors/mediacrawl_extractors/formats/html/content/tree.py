@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mediacrawl_extractors.formats.html.boxes import Layout
+from mediacrawl_extractors.formats.html.dom.boxes import Layout
 
 Array = NDArray[Any]
 

@@ -6,13 +6,13 @@ from ada_url import join_url, normalize_url
 from selectolax.lexbor import LexborHTMLParser
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.html.inventory import Inventory, notable_in
+from mediacrawl_extractors.formats.html.dom.inventory import Inventory, notable_in
 from mediacrawl_extractors.formats.html.links.attributes import in_attributes
+from mediacrawl_extractors.formats.html.links.candidate import Candidate
 from mediacrawl_extractors.formats.html.links.elements import Elements
 from mediacrawl_extractors.formats.html.links.listing import list_links
 from mediacrawl_extractors.formats.html.links.meta_tags import in_meta_tags
 from mediacrawl_extractors.formats.html.links.microdata import read_items
-from mediacrawl_extractors.formats.html.links.pointer import Pointer
 from mediacrawl_extractors.formats.html.links.schema_org import described_media
 from mediacrawl_extractors.formats.html.links.scripts import in_scripts
 
@@ -24,18 +24,18 @@ def read_links(page: LexborHTMLParser, inventory: Inventory, draft: Draft) -> No
     """Call it after `read_metadata`, whose JSON-LD it uses."""
     if hrefs := [attributes["href"] for _, _, attributes in inventory.by_tag["base"] if "href" in attributes]:
         _set_base(hrefs[0] or "", draft)
-    pointers = _in_markup(page, inventory, draft)
+    candidates = _in_markup(page, inventory, draft)
     documents = [*draft.record.raw.get("json_ld", []), *read_items(page, inventory.items)]
-    pointers += described_media(documents, pointers, draft.base_url)
-    pointers += in_meta_tags(inventory.by_tag["meta"], draft.base_url)
-    pointers += in_scripts(inventory.by_tag["script"], draft.base_url)
-    list_links(pointers, draft)
+    candidates += described_media(documents, candidates, draft.base_url)
+    candidates += in_meta_tags(inventory.by_tag["meta"], draft.base_url)
+    candidates += in_scripts(inventory.by_tag["script"], draft.base_url)
+    list_links(candidates, draft)
 
 
 def read_embedded(fragment: LexborHTMLParser, draft: Draft) -> None:
     """Lists the media in a piece of HTML, such as a feed's item."""
-    pointers = _in_markup(fragment, _inventory_of(fragment), draft)
-    list_links([pointer for pointer in pointers if pointer.role in EMBEDDED], draft)
+    candidates = _in_markup(fragment, _inventory_of(fragment), draft)
+    list_links([candidate for candidate in candidates if candidate.role in EMBEDDED], draft)
 
 
 def _inventory_of(fragment: LexborHTMLParser) -> Inventory:
@@ -49,9 +49,9 @@ def _set_base(href: str, draft: Draft) -> None:
             draft.base_url = base
 
 
-def _in_markup(page: LexborHTMLParser, inventory: Inventory, draft: Draft, depth: int = 0) -> list[Pointer]:
+def _in_markup(page: LexborHTMLParser, inventory: Inventory, draft: Draft, depth: int = 0) -> list[Candidate]:
     elements = Elements(page, inventory, draft.base_url)
-    pointers = elements.pointers + in_attributes(inventory, elements)
+    candidates = elements.candidates + in_attributes(inventory, elements)
     # A template's content is no part of the tree.
     for template, _, attributes in inventory.by_tag["template"]:
         is_shadow_root = "shadowrootmode" in attributes
@@ -60,8 +60,8 @@ def _in_markup(page: LexborHTMLParser, inventory: Inventory, draft: Draft, depth
         elif "=" in (content := (template.html or "").partition(">")[2].removesuffix("</template>")):
             fragment = LexborHTMLParser(content)
             inner = _in_markup(fragment, _inventory_of(fragment), draft, depth + 1)
-            for pointer in inner:
-                pointer.guessed |= not is_shadow_root
-                pointer.work = pointer.work and hash((template.mem_id, pointer.work))
-            pointers += inner
-    return pointers
+            for candidate in inner:
+                candidate.guessed |= not is_shadow_root
+                candidate.work = candidate.work and hash((template.mem_id, candidate.work))
+            candidates += inner
+    return candidates

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator
 
 from selectolax.lexbor import LexborNode
 
-from mediacrawl_extractors.formats.html.inventory import HANDLERS, PLAYER_IDS, Inventory
+from mediacrawl_extractors.formats.html.dom.inventory import HANDLERS, PLAYER_IDS, Inventory
+from mediacrawl_extractors.formats.html.dom.pictures import LAZY, Attributes, largest
 from mediacrawl_extractors.formats.html.links.backgrounds import backgrounds
+from mediacrawl_extractors.formats.html.links.candidate import Candidate, label_of
 from mediacrawl_extractors.formats.html.links.captions import caption_in
 from mediacrawl_extractors.formats.html.links.decoration import is_named_as_decoration
 from mediacrawl_extractors.formats.html.links.elements import READERS, Elements
 from mediacrawl_extractors.formats.html.links.players import is_elsewhere, player_by_id
-from mediacrawl_extractors.formats.html.links.pointer import Pointer, label_of
 from mediacrawl_extractors.formats.html.links.scripts import in_code, in_handler, in_menu
 from mediacrawl_extractors.formats.html.links.words import shown_text
-from mediacrawl_extractors.formats.html.pictures import LAZY, Attributes, largest
 from mediacrawl_extractors.model.links import LinkRole
 from mediacrawl_extractors.urls.addresses import (
     is_player,
@@ -34,46 +34,46 @@ PAGE_NAMES = ("data-href", "hx-get", "longdesc")
 LONGEST_LABEL = 200
 
 
-def in_attributes(inventory: Inventory, elements: Elements) -> list[Pointer]:
-    pointers: list[Pointer] = []
+def in_attributes(inventory: Inventory, elements: Elements) -> list[Candidate]:
+    candidates: list[Candidate] = []
     for (node, tag, attributes), names in inventory.carriers:
-        if found := [pointer for name in names for pointer in _in_attribute(name, tag, attributes, elements.base)]:
+        if found := [candidate for name in names for candidate in _in_attribute(name, tag, attributes, elements.base)]:
             _place(found, node, attributes, elements)
-            pointers += found
+            candidates += found
     for menu, _, attributes in inventory.by_tag["select"]:
-        pointers += in_menu(menu, attributes)
-    return pointers
+        candidates += in_menu(menu, attributes)
+    return candidates
 
 
-def _in_attribute(name: str, tag: str, attributes: Attributes, base: str | None) -> Iterable[Pointer]:
+def _in_attribute(name: str, tag: str, attributes: Attributes, base: str | None) -> Iterable[Candidate]:
     value = (attributes[name] or "").strip()
     if (name in LAZY and tag in READ_ALREADY) or (name == "src" and tag in READERS):
         return ()
     if name == "style":
         is_placeholder = any("." in (attributes.get(lazy) or "") for lazy in LAZY_BACKGROUNDS)
-        return () if is_placeholder else [Pointer(target, "image") for target in backgrounds(value)]
+        return () if is_placeholder else [Candidate(target, "image") for target in backgrounds(value)]
     if name in LAZY_BACKGROUNDS:
         targets = [value] if "." in value and "(" not in value else backgrounds(f"background:{value}")
-        return [Pointer(target, "image") for target in targets]
+        return [Candidate(target, "image") for target in targets]
     if name in HANDLERS:
         return in_handler(value)
     if name in PLAYER_IDS:
-        return [Pointer(player, "player")] if (player := player_by_id(tag, name, attributes)) else ()
+        return [Candidate(player, "player")] if (player := player_by_id(tag, name, attributes)) else ()
     if name == "data-large-file" and "data-orig-file" in attributes:
         return ()
     return _in_value(name, value, tag, attributes, base)
 
 
-def _in_value(name: str, value: str, tag: str, attributes: Attributes, base: str | None) -> Iterator[Pointer]:
+def _in_value(name: str, value: str, tag: str, attributes: Attributes, base: str | None) -> Iterator[Candidate]:
     if value.startswith(("{", "[", "<")) or '"' in value or "url(" in value or ": '" in value:
         yield from in_code(value, base)
     elif name.endswith("set"):
-        yield Pointer(largest([value], None), "image", guessed=True)
+        yield Candidate(largest([value], None), "image", guessed=True)
     elif "//" in value and is_player(value):
-        yield Pointer(value, "player")
+        yield Candidate(value, "player")
     elif role := role_by_name(value):
         if is_whole(value) and (" " not in value or value.startswith(ROOTED) or _role_of(name)):
-            yield Pointer(value, role, guessed=True)
+            yield Candidate(value, role, guessed=True)
     elif (role := _role_of(name)) and (value.startswith(ROOTED) or name in PAGE_NAMES) and may_be_content(value):
         if role == "link" and ORIGINAL.search(name) and tag == "img":
             role = "image"
@@ -81,31 +81,33 @@ def _in_value(name: str, value: str, tag: str, attributes: Attributes, base: str
             "data-method" in attributes or "data-confirm" in attributes or (tag in CONTROLS and name not in PAGE_NAMES)
         )
         if role != "link" or not (acts or is_elsewhere(value, base) or SHARING.search(attributes.get("class") or "")):
-            yield Pointer(value, role, guessed=True)
+            yield Candidate(value, role, guessed=True)
 
 
-def _place(found: list[Pointer], node: LexborNode, attributes: Attributes, elements: Elements) -> None:
+def _place(found: list[Candidate], node: LexborNode, attributes: Attributes, elements: Elements) -> None:
     """An original takes the words of the picture that the element is or holds."""
     inner = node if node.tag == "img" else _first_picture(node)
     picture = elements.by_node.get(inner.mem_id) if inner else None
     picture = None if picture and picture.decoration else picture
     label, caption = label_of(attributes) or attributes.get("playlabel"), caption_in(attributes)
     # An element that names a whole gallery or playlist says nothing of each file.
-    is_single = len({pointer.target for pointer in found}) <= 3
-    for pointer in found:
-        pointer.decoration = pointer.role == "image" and not picture and is_named_as_decoration(pointer.target or "")
+    is_single = len({candidate.target for candidate in found}) <= 3
+    for candidate in found:
+        candidate.decoration = (
+            candidate.role == "image" and not picture and is_named_as_decoration(candidate.target or "")
+        )
         if not is_single:
             continue
-        pointer.caption = pointer.caption or (caption if pointer.role != "link" else None)
-        pointer.text = pointer.text or label
-        if picture and pointer.guessed and pointer.target != picture.target:
-            pointer.text, pointer.thumbnail = picture.text or pointer.text, picture.target
-            pointer.caption, pointer.facts = picture.caption or pointer.caption, picture.facts
-            pointer.work = picture.work if pointer.role == "image" else None
+        candidate.caption = candidate.caption or (caption if candidate.role != "link" else None)
+        candidate.text = candidate.text or label
+        if picture and candidate.guessed and candidate.target != picture.target:
+            candidate.text, candidate.thumbnail = picture.text or candidate.text, picture.target
+            candidate.caption, candidate.facts = picture.caption or candidate.caption, picture.facts
+            candidate.work = picture.work if candidate.role == "image" else None
         else:
-            elements.describe(pointer, node)
-        if not pointer.text and pointer.guessed and node.tag in ("a", "button", "li", "span", "td", "div"):
-            pointer.text = _own_words(node)
+            elements.describe(candidate, node)
+        if not candidate.text and candidate.guessed and node.tag in ("a", "button", "li", "span", "td", "div"):
+            candidate.text = _own_words(node)
 
 
 def _first_picture(node: LexborNode) -> LexborNode | None:

@@ -5,10 +5,10 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
-from mediacrawl_extractors.formats.html.inventory import Tagged
-from mediacrawl_extractors.formats.html.links.pointer import is_file
+from mediacrawl_extractors.formats.html.dom.inventory import Tagged
+from mediacrawl_extractors.formats.html.dom.pictures import Attributes
+from mediacrawl_extractors.formats.html.links.candidate import is_file
 from mediacrawl_extractors.formats.html.links.words import paragraphs_of, shown_text
-from mediacrawl_extractors.formats.html.pictures import Attributes
 from mediacrawl_extractors.model.links import Facts
 from mediacrawl_extractors.text.dates import iso_date
 from mediacrawl_extractors.text.licences import licence_named_in

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from mediacrawl_extractors.formats.html.pictures import Attributes
+from mediacrawl_extractors.formats.html.dom.pictures import Attributes
 from mediacrawl_extractors.urls.addresses import ending_of
 
 WORDS = frozenset({

@@ -7,8 +7,17 @@ from urllib.parse import parse_qsl
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from mediacrawl_extractors.formats.html.inventory import Inventory
+from mediacrawl_extractors.formats.html.dom.inventory import Inventory
+from mediacrawl_extractors.formats.html.dom.pictures import SPECK, Attributes, lazy_source, picture_of
 from mediacrawl_extractors.formats.html.links.backgrounds import backgrounds
+from mediacrawl_extractors.formats.html.links.candidate import (
+    ALT_OF_THUMBNAIL,
+    SHOWN,
+    Candidate,
+    is_file,
+    kind_by_name,
+    label_of,
+)
 from mediacrawl_extractors.formats.html.links.captions import caption_in, find_captions, words_in
 from mediacrawl_extractors.formats.html.links.decoration import (
     DRAWINGS,
@@ -17,17 +26,8 @@ from mediacrawl_extractors.formats.html.links.decoration import (
     is_named_as_decoration,
 )
 from mediacrawl_extractors.formats.html.links.players import frame_role
-from mediacrawl_extractors.formats.html.links.pointer import (
-    ALT_OF_THUMBNAIL,
-    SHOWN,
-    Pointer,
-    is_file,
-    kind_by_name,
-    label_of,
-)
 from mediacrawl_extractors.formats.html.links.scripts import in_handler
 from mediacrawl_extractors.formats.html.links.words import shown_text
-from mediacrawl_extractors.formats.html.pictures import SPECK, Attributes, lazy_source, picture_of
 from mediacrawl_extractors.model.links import LinkRole
 from mediacrawl_extractors.urls.addresses import MEDIA_ROLES, ending_of, is_player, role_by_name
 
@@ -49,14 +49,14 @@ LIGHTBOXES = frozenset({"data-lightbox", "data-fancybox", "data-fslightbox", "da
 
 
 class Elements:
-    """The pointers of a page's elements, in the page's order."""
+    """The candidates of a page's elements, in the page's order."""
 
     def __init__(self, page: LexborHTMLParser, inventory: Inventory, base: str | None) -> None:
         self.page, self.base = page, base
-        self.pointers: list[Pointer] = []
+        self.candidates: list[Candidate] = []
         self.captions = find_captions(inventory.captions)
-        # The first pointer of each link and picture.
-        self.by_node: dict[int, Pointer] = {}
+        # The first candidate of each link and picture.
+        self.by_node: dict[int, Candidate] = {}
         for node, tag, attributes in inventory.elements:
             if tag in READERS:
                 READERS[tag](self, node, attributes)
@@ -65,22 +65,22 @@ class Elements:
     def _in_margins(self) -> set[int]:
         return {image.mem_id for image in self.page.css("nav img, footer img")}
 
-    def describe(self, pointer: Pointer, node: LexborNode) -> Pointer:
+    def describe(self, candidate: Candidate, node: LexborNode) -> Candidate:
         """Gives it the caption of the figure that holds the node."""
         if not self.captions:
-            return pointer
+            return candidate
         holder: LexborNode | None = node
         for _ in range(FIGURE_DEPTH):
             # A caption's own links lead to its people and sources, unless they offer the file.
             if holder is None or (
-                holder.tag == "figcaption" and (node.tag != "a" or not kind_by_name(pointer.target or ""))
+                holder.tag == "figcaption" and (node.tag != "a" or not kind_by_name(candidate.target or ""))
             ):
                 break
             if caption := self.captions.get(holder.mem_id):
-                pointer.caption, pointer.facts = caption.text or pointer.caption, caption.facts
+                candidate.caption, candidate.facts = caption.text or candidate.caption, caption.facts
                 break
             holder = holder.parent
-        return pointer
+        return candidate
 
     def _anchor(self, node: LexborNode, attributes: Attributes) -> None:
         target = attributes.get("href") or attributes.get("xlink:href")
@@ -88,20 +88,20 @@ class Elements:
             return
         text = shown_text(node)
         if target[0] in "jJ " and target.lstrip()[:11].lower() == "javascript:":
-            self.pointers += in_handler(target, text or label_of(attributes))
+            self.candidates += in_handler(target, text or label_of(attributes))
             return
-        pointer = Pointer(target, "link", text, SHOWN) if text else Pointer(target, "link", label_of(attributes))
+        candidate = Candidate(target, "link", text, SHOWN) if text else Candidate(target, "link", label_of(attributes))
         if "type" in attributes or "download" in attributes:
-            pointer.role = _declared_role(attributes)
-        if (target[-1] != "/" and is_file(target)) or pointer.role == "download":
-            pointer.caption = caption_in(attributes) if kind_by_name(target) else None
-            self.describe(pointer, node)
-        self.pointers.append(pointer)
-        self.by_node[node.mem_id] = pointer
+            candidate.role = _declared_role(attributes)
+        if (target[-1] != "/" and is_file(target)) or candidate.role == "download":
+            candidate.caption = caption_in(attributes) if kind_by_name(target) else None
+            self.describe(candidate, node)
+        self.candidates.append(candidate)
+        self.by_node[node.mem_id] = candidate
 
     def _image(self, node: LexborNode, attributes: Attributes) -> None:
         target = picture_of(node, attributes)
-        picture = Pointer(target, "image", label_of(attributes), work=node.mem_id)
+        picture = Candidate(target, "image", label_of(attributes), work=node.mem_id)
         picture.alias = source if (source := attributes.get("src")) != target else None
         if "data-caption" in attributes or "data-image-caption" in attributes or "data-description" in attributes:
             picture.caption = caption_in(attributes)
@@ -120,12 +120,12 @@ class Elements:
             )
         if anchor and (link := self.by_node.get(anchor.mem_id)):
             _lead(picture, link, anchor)
-        self.pointers.append(picture)
+        self.candidates.append(picture)
         self.by_node[node.mem_id] = picture
 
     def _drawn_image(self, node: LexborNode, attributes: Attributes) -> None:
         target = attributes.get("href") or attributes.get("xlink:href")
-        self.pointers.append(self.describe(Pointer(target, "image"), node))
+        self.candidates.append(self.describe(Candidate(target, "image"), node))
 
     def _player(self, node: LexborNode, attributes: Attributes) -> None:
         role, label = MEDIA_ROLES["audio" if "audio" in (node.tag or "") else "video"], label_of(attributes)
@@ -137,19 +137,21 @@ class Elements:
         for offer in (attributes, *(source for tag, source in inside if tag == "source")):
             if target := lazy_source(offer) or offer.get("src"):
                 is_site = is_player(target) or (offer.get("type") or "").endswith(("/youtube", "/vimeo"))
-                pointer = Pointer(target, "player" if is_site else role, label, track=best.get("src"), work=node.mem_id)
-                self.pointers.append(self.describe(pointer, node))
+                candidate = Candidate(
+                    target, "player" if is_site else role, label, track=best.get("src"), work=node.mem_id
+                )
+                self.candidates.append(self.describe(candidate, node))
         poster = attributes.get("data-poster") or attributes.get("poster")
-        self.pointers.append(self.describe(Pointer(poster, "image", label), node))
-        self.pointers += (Pointer(track.get("src"), "track", track.get("label")) for track in spoken)
+        self.candidates.append(self.describe(Candidate(poster, "image", label), node))
+        self.candidates += (Candidate(track.get("src"), "track", track.get("label")) for track in spoken)
 
     def _frame(self, node: LexborNode, attributes: Attributes) -> None:
         if attributes.get("width") not in SPECK or attributes.get("height") not in SPECK:
             target = lazy_source(attributes) or attributes.get("src")
-            pointer = Pointer(target, frame_role(target, self.base, attributes), label_of(attributes))
-            self.pointers.append(self.describe(pointer, node))
+            candidate = Candidate(target, frame_role(target, self.base, attributes), label_of(attributes))
+            self.candidates.append(self.describe(candidate, node))
             # A viewer's address names its document.
-            self._add_parameters((target or "").partition("?")[2].partition("#")[0], pointer.text, guessed=True)
+            self._add_parameters((target or "").partition("?")[2].partition("#")[0], candidate.text, guessed=True)
 
     def _plug_in(self, node: LexborNode, attributes: Attributes) -> None:
         label = label_of(attributes)
@@ -157,8 +159,8 @@ class Elements:
         settings = {(each.get("name") or "").lower(): each.get("value") or "" for each in parameters}
         own = attributes.get("data") or lazy_source(attributes) or attributes.get("src")
         for target in filter(None, (own, *map(settings.get, FILE_PARAMETERS))):
-            self.pointers.append(
-                self.describe(Pointer(target, "player" if is_player(target) else "embed", label), node)
+            self.candidates.append(
+                self.describe(Candidate(target, "player" if is_player(target) else "embed", label), node)
             )
         self._add_parameters(settings.get("flashvars") or attributes.get("flashvars") or "", label, guessed=False)
 
@@ -166,18 +168,18 @@ class Elements:
         for _, value in parse_qsl(query) if "." in query else ():
             role = role_by_name(value)
             if role and role not in ("link", "image") and not value.startswith(("{", "[")):
-                self.pointers.append(Pointer(value, role, label, guessed=guessed))
+                self.candidates.append(Candidate(value, role, label, guessed=guessed))
 
     def _relation(self, _: LexborNode, attributes: Attributes) -> None:
         for relation in (attributes.get("rel") or "").lower().split():
             if relation in RELATIONS:
-                self.pointers.append(Pointer(attributes.get("href"), RELATIONS[relation]))
+                self.candidates.append(Candidate(attributes.get("href"), RELATIONS[relation]))
             elif relation in ("alternate", "feed") and (attributes.get("type") or "").lower().startswith(FEED_TYPES):
-                self.pointers.append(Pointer(attributes.get("href"), "feed", label_of(attributes)))
+                self.candidates.append(Candidate(attributes.get("href"), "feed", label_of(attributes)))
 
     def _sheet(self, node: LexborNode, _: Attributes) -> None:
         targets = backgrounds(node.text())
-        self.pointers += (Pointer(target, "image", decoration=is_named_as_decoration(target)) for target in targets)
+        self.candidates += (Candidate(target, "image", decoration=is_named_as_decoration(target)) for target in targets)
 
 
 def _declared_role(attributes: Attributes) -> LinkRole:
@@ -189,7 +191,7 @@ def _declared_role(attributes: Attributes) -> LinkRole:
     )
 
 
-def _lead(picture: Pointer, link: Pointer, anchor: LexborNode) -> None:
+def _lead(picture: Candidate, link: Candidate, anchor: LexborNode) -> None:
     """The picture lies in the link. Unless it is an icon, it is a thumbnail of what the link leads to."""
     if link.thumbnail:
         return

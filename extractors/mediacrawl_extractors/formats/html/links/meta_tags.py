@@ -4,10 +4,10 @@ import html
 import re
 from collections.abc import Iterator
 
-from mediacrawl_extractors.formats.html.inventory import Tagged
+from mediacrawl_extractors.formats.html.dom.inventory import Tagged
+from mediacrawl_extractors.formats.html.links.candidate import Candidate
 from mediacrawl_extractors.formats.html.links.decoration import is_named_as_decoration
 from mediacrawl_extractors.formats.html.links.players import declared_role
-from mediacrawl_extractors.formats.html.links.pointer import Pointer
 from mediacrawl_extractors.model.links import Facts, LinkRole
 from mediacrawl_extractors.text.dates import iso_date
 
@@ -26,7 +26,7 @@ REFRESH = re.compile(
 Tags = dict[str, list[str]]
 
 
-def in_meta_tags(elements: list[Tagged], base: str | None) -> Iterator[Pointer]:
+def in_meta_tags(elements: list[Tagged], base: str | None) -> Iterator[Candidate]:
     # A tag such as og:image:alt adds a detail to the latest og:image.
     groups: list[tuple[str, dict[str, str]]] = []
     latest: dict[str, dict[str, str]] = {}
@@ -36,7 +36,7 @@ def in_meta_tags(elements: list[Tagged], base: str | None) -> Iterator[Pointer]:
         if not (content := attributes.get("content") or attributes.get("value")):
             continue
         if (attributes.get("http-equiv") or "").strip().lower() == "refresh" and (found := REFRESH.match(content)):
-            yield Pointer(found[1] or found[2] or found[3], "refresh")
+            yield Candidate(found[1] or found[2] or found[3], "refresh")
         tags.setdefault(name, []).append(content)
         tag, _, detail = (name, "", "url") if name in TAG_ROLES else name.rpartition(":")
         if tag in TAG_ROLES:
@@ -49,9 +49,9 @@ def in_meta_tags(elements: list[Tagged], base: str | None) -> Iterator[Pointer]:
         target, role = next(filter(None, map(details.get, ADDRESS_DETAILS)), ""), TAG_ROLES[tag]
         facts = Facts(details.get("title"), details.get("alt"), _given(details.get("artist"))) | subjects[role]
         role = "frame" if details.get("type", "").lower().startswith(PLAYER_TYPES) else role
-        pointer = Pointer(target, declared_role(target, role, base), details.get("alt"), facts=facts or None)
-        pointer.decoration = role == "image" and is_named_as_decoration(target)
-        yield pointer
+        candidate = Candidate(target, declared_role(target, role, base), details.get("alt"), facts=facts or None)
+        candidate.decoration = role == "image" and is_named_as_decoration(target)
+        yield candidate
 
 
 def _facts(role: LinkRole, tags: Tags) -> Facts | None:

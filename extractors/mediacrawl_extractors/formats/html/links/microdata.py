@@ -4,11 +4,11 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from mediacrawl_extractors.formats.html.inventory import Tagged
-from mediacrawl_extractors.formats.html.json_ld import Thing
-from mediacrawl_extractors.formats.html.links.pointer import is_file
+from mediacrawl_extractors.formats.html.dom.inventory import Tagged
+from mediacrawl_extractors.formats.html.dom.pictures import picture_of
+from mediacrawl_extractors.formats.html.links.candidate import is_file
 from mediacrawl_extractors.formats.html.links.words import paragraphs_of, shown_text
-from mediacrawl_extractors.formats.html.pictures import picture_of
+from mediacrawl_extractors.formats.html.metadata.json_ld import Thing
 
 MEDIA_TYPE = re.compile("Object|Photograph|Episode|Artwork|Recording|Download")
 ADDRESSES = frozenset({"contentUrl", "contentURL", "url", "embedUrl", "thumbnailUrl", "thumbnail", "image", "audio"})

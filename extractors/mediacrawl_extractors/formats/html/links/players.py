@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from mediacrawl_extractors.formats.html.links.pointer import is_file
-from mediacrawl_extractors.formats.html.pictures import Attributes
+from mediacrawl_extractors.formats.html.dom.pictures import Attributes
+from mediacrawl_extractors.formats.html.links.candidate import is_file
 from mediacrawl_extractors.model.links import LinkRole
 from mediacrawl_extractors.urls.addresses import is_player
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from mediacrawl_extractors.formats.html.json_ld import Thing, listed, types
+from mediacrawl_extractors.formats.html.links.candidate import Candidate, is_file, kind_by_name
 from mediacrawl_extractors.formats.html.links.decoration import is_named_as_decoration
 from mediacrawl_extractors.formats.html.links.players import declared_role
-from mediacrawl_extractors.formats.html.links.pointer import Pointer, is_file, kind_by_name
 from mediacrawl_extractors.formats.html.links.words import paragraphs_of
+from mediacrawl_extractors.formats.html.metadata.json_ld import Thing, listed, types
 from mediacrawl_extractors.model.links import MOST_SAID, Facts, LinkRole
 from mediacrawl_extractors.text.dates import iso_date
 
@@ -28,11 +28,11 @@ AGENTS = ("logo", "publisher", "author", "creator")
 AGENT = re.compile("Organization|Person")
 
 
-def described_media(documents: list[Any], shown: list[Pointer], base: str | None) -> list[Pointer]:
+def described_media(documents: list[Any], shown: list[Candidate], base: str | None) -> list[Candidate]:
     """`shown` is what the markup points to."""
     if not documents:
         return []
-    graph, pointers = _Graph(documents), []
+    graph, candidates = _Graph(documents), []
     unplaced: dict[LinkRole, list[Facts]] = {}
     for thing, wholes in graph.things:
         kind = types(thing)
@@ -46,27 +46,27 @@ def described_media(documents: list[Any], shown: list[Pointer], base: str | None
             own_role = declared_role(target, role or kind_by_name(target) or "download", base)
             caption = next((words for words in graph.words(thing, "caption") if not is_file(words)), None)
             date, track = iso_date(thing.get("uploadDate")), graph.track(thing) if role != "image" else None
-            pointers.append(Pointer(target, own_role, name, caption=caption, date=date, track=track, facts=facts))
+            candidates.append(Candidate(target, own_role, name, caption=caption, date=date, track=track, facts=facts))
         for key, key_role in PROPERTY_ROLES.items():
             # A list holds one picture in several shapes, and a file makes its player needless.
             if key in thing and not (files and key == "embedUrl"):
                 is_same = key == "embedUrl" or (key in EMBODIMENTS and EMBODIMENTS[key].search(kind))
                 for target in _addresses(thing, key)[:1]:
                     said = (facts or graph.facts(thing)) if is_same else None
-                    pointers.append(Pointer(target, declared_role(target, key_role, base), name, facts=said))
+                    candidates.append(Candidate(target, declared_role(target, key_role, base), name, facts=said))
         if role in ("audio", "video") and role and facts and not files and "embedUrl" not in thing:
             unplaced.setdefault(role, []).append(facts)
-    for pointer in pointers:
-        pointer.decoration = pointer.role == "image" and is_named_as_decoration(pointer.target or "")
-    return pointers + list(_placed(unplaced, shown))
+    for candidate in candidates:
+        candidate.decoration = candidate.role == "image" and is_named_as_decoration(candidate.target or "")
+    return candidates + list(_placed(unplaced, shown))
 
 
-def _placed(unplaced: dict[LinkRole, list[Facts]], shown: list[Pointer]) -> Iterator[Pointer]:
+def _placed(unplaced: dict[LinkRole, list[Facts]], shown: list[Candidate]) -> Iterator[Candidate]:
     """A page's one description of a video, where it names no file, is of the page's one video."""
     for role, (facts, *others) in unplaced.items():
-        players = [pointer for pointer in shown if pointer.role == role and pointer.work]
-        if not others and len({pointer.work for pointer in players}) == 1:
-            yield Pointer(players[0].target, role, facts=facts, guessed=players[0].guessed)
+        players = [candidate for candidate in shown if candidate.role == role and candidate.work]
+        if not others and len({candidate.work for candidate in players}) == 1:
+            yield Candidate(players[0].target, role, facts=facts, guessed=players[0].guessed)
 
 
 class _Graph:

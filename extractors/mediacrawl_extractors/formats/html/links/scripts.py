@@ -7,12 +7,12 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from mediacrawl_extractors.formats.html.inventory import Tagged
+from mediacrawl_extractors.formats.html.dom.inventory import Tagged
+from mediacrawl_extractors.formats.html.dom.pictures import Attributes
+from mediacrawl_extractors.formats.html.links.candidate import Candidate
 from mediacrawl_extractors.formats.html.links.captions import words_in
 from mediacrawl_extractors.formats.html.links.decoration import is_named_as_decoration
 from mediacrawl_extractors.formats.html.links.players import is_elsewhere
-from mediacrawl_extractors.formats.html.links.pointer import Pointer
-from mediacrawl_extractors.formats.html.pictures import Attributes
 from mediacrawl_extractors.urls.addresses import (
     addresses_in,
     may_be_content,
@@ -43,46 +43,46 @@ MENU = re.compile(
 )
 
 
-def in_scripts(scripts: list[Tagged], base: str | None) -> list[Pointer]:
+def in_scripts(scripts: list[Tagged], base: str | None) -> list[Candidate]:
     codes = [
         node.text()
         for node, _, attributes in scripts
         if "src" not in attributes and not OTHER_SCRIPTS.search(attributes.get("type") or "")
     ]
-    pointers = in_code("\n".join(codes), base)
+    candidates = in_code("\n".join(codes), base)
     # One search is faster than many, but captions belong to the recording in their own script.
-    if any(pointer.role == "track" for pointer in pointers):
-        return [pointer for code in codes for pointer in in_code(code, base)]
-    return pointers
+    if any(candidate.role == "track" for candidate in candidates):
+        return [candidate for code in codes for candidate in in_code(code, base)]
+    return candidates
 
 
-def in_code(code: str, base: str | None) -> list[Pointer]:
+def in_code(code: str, base: str | None) -> list[Candidate]:
     """Other sites' pages are left out: in scripts they are mostly advertisers', and none would be followed."""
-    code, pointers = with_plain_marks(code), {}
+    code, candidates = with_plain_marks(code), {}
     for at, address, role in placed_addresses(code, lambda page: not is_elsewhere(page, base)):
-        if address in pointers:
+        if address in candidates:
             continue
-        pointer = pointers[address] = Pointer(address, role, guessed=True)
-        pointer.decoration = role == "image" and is_named_as_decoration(address)
-        if role != "link" and not pointer.decoration:
-            _label(pointer, code, at)
-    found = _largest_sizes(pointers)
+        candidate = candidates[address] = Candidate(address, role, guessed=True)
+        candidate.decoration = role == "image" and is_named_as_decoration(address)
+        if role != "link" and not candidate.decoration:
+            _label(candidate, code, at)
+    found = _largest_sizes(candidates)
     _join_track(found)
     return found
 
 
-def _largest_sizes(pointers: dict[str, Pointer]) -> list[Pointer]:
+def _largest_sizes(candidates: dict[str, Candidate]) -> list[Candidate]:
     """Of a.jpg, a-300x200.jpg and a-900x600.jpg, the first stands for all, or else the last."""
-    best: dict[str, tuple[float, Pointer]] = {}
-    for address, pointer in pointers.items():
-        size = SIZE.search(address) if pointer.role == "image" else None
+    best: dict[str, tuple[float, Candidate]] = {}
+    for address, candidate in candidates.items():
+        size = SIZE.search(address) if candidate.role == "image" else None
         name, width = (SIZE.sub("", address), int(size[1])) if size else (address, math.inf)
         if name not in best or width > best[name][0]:
-            best[name] = width, pointer
-    return [pointer for _, pointer in best.values()]
+            best[name] = width, candidate
+    return [candidate for _, candidate in best.values()]
 
 
-def in_handler(code: str, text: str | None = None) -> list[Pointer]:
+def in_handler(code: str, text: str | None = None) -> list[Candidate]:
     """A page is taken only from code that does no more than show it."""
     code = unquote(code) if code[:11].lower() == "javascript:" else code
     if "/" not in code and "'" not in code and '"' not in code:
@@ -95,10 +95,10 @@ def in_handler(code: str, text: str | None = None) -> list[Pointer]:
         for each in strings:
             if PAGE_NAME.match(each) and may_be_content(each):
                 found.setdefault(each, "link")
-    return [Pointer(address, role, text, guessed=True) for address, role in found.items()]
+    return [Candidate(address, role, text, guessed=True) for address, role in found.items()]
 
 
-def in_menu(menu: LexborNode, attributes: Attributes) -> Iterator[Pointer]:
+def in_menu(menu: LexborNode, attributes: Attributes) -> Iterator[Candidate]:
     """Its options count if they look like addresses, or if its handler goes to them."""
     handler = MENU.search((attributes.get("onchange") or "")[:ITEM_ROOM])
     before, after = (handler[1] or "", handler[2] or "") if handler else ("", "")
@@ -109,10 +109,10 @@ def in_menu(menu: LexborNode, attributes: Attributes) -> Iterator[Pointer]:
         target, role = before + value + after, role_by_name(value)
         is_address = PAGE_NAME.match(target) or role or (handler and not value.lstrip("-").isdecimal())
         if value and is_address and may_be_content(target):
-            yield Pointer(target, role or "link", option.text(), guessed=True)
+            yield Candidate(target, role or "link", option.text(), guessed=True)
 
 
-def _label(pointer: Pointer, code: str, at: int) -> None:
+def _label(candidate: Candidate, code: str, at: int) -> None:
     """From the other properties of the object that holds the address, up to any that are objects themselves."""
     start = code.rfind("{", max(0, at - ITEM_ROOM), at)
     before, after = code[start:at], code[at : at + ITEM_ROOM].partition("}")[0].partition("{")[0]
@@ -121,14 +121,14 @@ def _label(pointer: Pointer, code: str, at: int) -> None:
     item = before + after
     words = {key: words_in(unescaped(double or single)) for key, double, single in ITEM_WORDS.findall(item)}
     # A picture's `name` is usually that of its size.
-    name = words.get("name") if pointer.role != "image" else None
-    pointer.text, pointer.caption = words.get("title") or words.get("alt") or name, words.get("caption")
+    name = words.get("name") if candidate.role != "image" else None
+    candidate.text, candidate.caption = words.get("title") or words.get("alt") or name, words.get("caption")
 
 
-def _join_track(pointers: list[Pointer]) -> None:
+def _join_track(candidates: list[Candidate]) -> None:
     """Only where the code names one recording, in however many formats, is it plain whose captions they are."""
-    if track := next((pointer for pointer in pointers if pointer.role == "track"), None):
-        recordings = [pointer for pointer in pointers if pointer.role in ("audio", "video")]
-        if len({(pointer.target or "").partition("?")[0].rpartition(".")[0] for pointer in recordings}) == 1:
+    if track := next((candidate for candidate in candidates if candidate.role == "track"), None):
+        recordings = [candidate for candidate in candidates if candidate.role in ("audio", "video")]
+        if len({(candidate.target or "").partition("?")[0].rpartition(".")[0] for candidate in recordings}) == 1:
             for recording in recordings:
                 recording.track = track.target

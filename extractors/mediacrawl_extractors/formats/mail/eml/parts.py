@@ -10,7 +10,7 @@ from typing import IO, cast
 
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Encrypted
-from mediacrawl_extractors.formats.html.parsing import is_unclosed, parse
+from mediacrawl_extractors.formats.html.dom.parsing import is_unclosed, parse
 from mediacrawl_extractors.formats.mail.eml.headers import header_text
 from mediacrawl_extractors.formats.mail.plain_text import decode_html, write_html, write_plain
 from mediacrawl_extractors.registry import suffix_of

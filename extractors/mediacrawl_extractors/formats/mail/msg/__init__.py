@@ -4,7 +4,7 @@ from compressed_rtf import decompress
 
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Encrypted
-from mediacrawl_extractors.formats.html.fragments import html_parts, text_of
+from mediacrawl_extractors.formats.html.content.fragments import html_parts, text_of
 from mediacrawl_extractors.formats.mail.eml.headers import parse, read_headers
 from mediacrawl_extractors.formats.mail.eml.parts import read_parts, read_smime
 from mediacrawl_extractors.formats.mail.msg.properties import Properties

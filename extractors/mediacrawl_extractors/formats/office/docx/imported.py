@@ -40,7 +40,7 @@ def _web_archive(data: bytes, draft: Draft) -> list[Part]:
 
 
 def _web_page(data: bytes, content_type: str | None, draft: Draft) -> list[Part]:
-    from mediacrawl_extractors.formats.html.fragments import read_fragment
-    from mediacrawl_extractors.formats.html.parsing import decode_page, parse
+    from mediacrawl_extractors.formats.html.content.fragments import read_fragment
+    from mediacrawl_extractors.formats.html.dom.parsing import decode_page, parse
 
     return read_fragment(parse(decode_page(data, content_type)), draft).parts

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from mediacrawl_extractors.blocks import Element as Block
 from mediacrawl_extractors.blocks import Part
 from mediacrawl_extractors.formats.office.docx.imported import imported_parts
-from mediacrawl_extractors.formats.office.docx.styles import VALUE, Look, Styles, W
+from mediacrawl_extractors.formats.office.docx.styles import VALUE, Formatting, Styles, W
 from mediacrawl_extractors.formats.office.docx.tables import rows_of
 from mediacrawl_extractors.formats.office.drawingml import A, Drawing
 from mediacrawl_extractors.formats.office.inline import PLAIN, SYMBOL_FONT, Font
@@ -67,7 +67,7 @@ class Story:
 
     def _paragraph(self, paragraph: Element) -> None:
         properties = paragraph[0] if len(paragraph) and paragraph[0].tag == W + "pPr" else None
-        look = Look() if properties is None else self._styles.look(properties)
+        look = Formatting() if properties is None else self._styles.look(properties)
         outer = self._font, self._paragraph_font
         self._font = self._paragraph_font = Font(is_code=look.font.is_code)
         self._enter(paragraph)

@@ -16,14 +16,14 @@ MAX_INHERITANCE = 20
 FONT_SETTINGS = tuple(W + name for name in ("rStyle", "rFonts", "vertAlign", "position"))
 
 
-class Look(NamedTuple):
+class Formatting(NamedTuple):
     role: Role = BODY
     list_id: int = 0
     list_level: int | None = None
     font: Font = PLAIN
     style_id: str = ""
 
-    def with_properties(self, properties: Element) -> "Look":
+    def with_properties(self, properties: Element) -> "Formatting":
         """Only direct ones: a tracked change keeps the former settings further down."""
         look = self
         for setting in properties.iterchildren(W + "outlineLvl", W + "numPr"):
@@ -48,11 +48,11 @@ class Styles:
     def __init__(self, package: Package, main: str) -> None:
         self._package = package
         self._main = main
-        self._looks: dict[str, Look] = {"": Look()}
+        self._looks: dict[str, Formatting] = {"": Formatting()}
         self._lists: dict[int, Numbered] = {}
         self._counts: dict[int, dict[int, int]] = defaultdict(dict)
 
-    def look(self, properties: Element) -> Look:
+    def look(self, properties: Element) -> Formatting:
         return self._style_look(_value(properties, "pStyle")).with_properties(properties)
 
     def font(self, properties: Element, font: Font, depth: int = 0) -> Font:
@@ -69,7 +69,7 @@ class Styles:
                 font = own
         return font
 
-    def label(self, look: Look) -> Label:
+    def label(self, look: Formatting) -> Label:
         """Each call advances the paragraph's list."""
         if not look.list_id:
             return NO_LABEL
@@ -99,16 +99,16 @@ class Styles:
             if (name := each.tag.removeprefix(W)) in ("num", "abstractNum")
         }
 
-    def _style_look(self, style_id: str, depth: int = 0) -> Look:
+    def _style_look(self, style_id: str, depth: int = 0) -> Formatting:
         if style_id not in self._looks:
             self._looks[style_id] = self._inherited_look(style_id, depth)
         return self._looks[style_id]
 
-    def _inherited_look(self, style_id: str, depth: int) -> Look:
+    def _inherited_look(self, style_id: str, depth: int) -> Formatting:
         style = self._styles.get(style_id)
         if style is None or depth == MAX_INHERITANCE:
             # Scripts name built-in styles without defining them.
-            return Look(role_named(style_id) or BODY)
+            return Formatting(role_named(style_id) or BODY)
         base = self._style_look(_value(style, "basedOn"), depth + 1)
         # The font of the default style is that of all the text, and marks nothing out.
         is_plain = style.rPr is None or is_on(style.get(W + "default"))

@@ -98,7 +98,7 @@ def embed_streams(draft: Draft, name: str, storage: Storage) -> None:
     streams = {key.lower(): value for key, value in storage.items() if isinstance(value, bytes)}
     names = {key.lower() for key in storage}
     object_class = b"Equation" if EQUATION_STREAM in names else streams.get(CLASS_STREAM, b"")
-    if pass_over_object(draft, object_class) or names & DECORATION_STREAMS:
+    if skips_object(draft, object_class) or names & DECORATION_STREAMS:
         return
     if not names & DOCUMENT_STREAMS:
         if PACKAGER_STREAM in streams:
@@ -112,7 +112,7 @@ def embed_streams(draft: Draft, name: str, storage: Storage) -> None:
         draft.embed(Member(name, compound_file(storage)))
 
 
-def pass_over_object(draft: Draft, object_class: bytes) -> bool:
+def skips_object(draft: Draft, object_class: bytes) -> bool:
     """Whether objects of this class make no child. Those that show text make the record partial."""
     for name, description in UNREAD_CLASSES.items():
         if name in object_class:

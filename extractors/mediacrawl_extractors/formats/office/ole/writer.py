@@ -16,7 +16,7 @@ MAX_TABLE_SECTORS = 109
 
 
 @dataclass
-class Entry:
+class DirectoryEntry:
     name: str
     kind: int
     left: int = FREE
@@ -58,7 +58,7 @@ def compound_file(storage: Storage) -> bytes:
 def _write(storage: Storage, version: int, shift: int) -> bytes | None:
     size = 1 << shift
     sectors, mini = Sectors(size), Sectors(MINI_SECTOR)
-    root = Entry("Root Entry", ROOT)
+    root = DirectoryEntry("Root DirectoryEntry", ROOT)
     entries = [root]
 
     def add_tree(folder: Storage, names: list[str] | None = None) -> int:
@@ -68,7 +68,7 @@ def _write(storage: Storage, version: int, shift: int) -> bytes | None:
             return FREE
         middle, index = len(names) // 2, len(entries)
         content = folder[names[middle]]
-        entries.append(entry := Entry(names[middle], STREAM))
+        entries.append(entry := DirectoryEntry(names[middle], STREAM))
         if isinstance(content, bytes):
             entry.start, entry.size = (mini if len(content) < MINI_CUTOFF else sectors).add(content), len(content)
         else:

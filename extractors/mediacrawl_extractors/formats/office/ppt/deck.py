@@ -30,7 +30,7 @@ COMMENT_TEXT = 1
 LINK_TEXT, LINK_TARGET = 0, 1
 
 
-class Entry(NamedTuple):
+class SlideListing(NamedTuple):
     slide_id: int
     persist_id: int
     outline: list[Text]
@@ -62,7 +62,7 @@ class Deck:
             links, {each.instance: PLAIN.named(art.text_of(bytes(each.body))) for each in fonts}, {}
         )
 
-    def fill(self, slide: Slide, entry: Entry) -> None:
+    def fill(self, slide: Slide, entry: SlideListing) -> None:
         page = self._directory.load(entry.persist_id)
         atom = page.first(Type.SLIDE_ATOM)
         for shape in self._shapes(page, entry.outline, self._master_bullets(atom.number(12)) if atom else {}):
@@ -111,14 +111,14 @@ class Deck:
         return parts + [part for part in self._margins.pop(NOTES_MARGINS, []) if part not in parts]
 
 
-def _entries(listing: Node) -> list[Entry]:
+def _entries(listing: Node) -> list[SlideListing]:
     runs: list[list[Node]] = []
     for record in listing.children():
         if record.type == Type.SLIDE_PERSIST:
             runs.append([])
         if runs:
             runs[-1].append(record)
-    return [Entry(head.number(12), head.number(), texts_in(rest)) for head, *rest in runs]
+    return [SlideListing(head.number(12), head.number(), texts_in(rest)) for head, *rest in runs]
 
 
 def _margin_texts(margins: Node) -> list[Part]:

@@ -19,7 +19,7 @@ class Embedded(NamedTuple):
         return ole.equation_in(self.content)
 
     def embed(self, draft: Draft, name: str) -> None:
-        if ole.pass_over_object(draft, self.kind):
+        if ole.skips_object(draft, self.kind):
             return
         if self.content.startswith(OLE_SIGNATURE):
             ole.embed_object(draft, name, self.content)

@@ -23,7 +23,7 @@ FONT_ENCODINGS = {
 MACRO_MODULE = 6
 
 
-class Entry(NamedTuple):
+class SheetListing(NamedTuple):
     # Where its records begin, if that is stated.
     offset: int | None
     name: str
@@ -35,7 +35,7 @@ class Book:
     def __init__(self, draft: Draft, version: int) -> None:
         self.draft, self.version = draft, version
         self.values = Values(draft)
-        self.entries: list[Entry] = []
+        self.entries: list[SheetListing] = []
         self._encoding: str | None = None
         self._format_count = 0
         self._drawings = bytearray()
@@ -71,9 +71,9 @@ class Book:
             self._read_strings(Cursor([data, *more], 8))
         elif kind == SHEET and self.version >= 5:
             offset, state = int.from_bytes(data[:4], "little"), STATES.get(data[4] & 3, "visible")
-            self.entries.append(Entry(offset, self.string([data], 6, 1), state, data[5] == MACRO_MODULE))
+            self.entries.append(SheetListing(offset, self.string([data], 6, 1), state, data[5] == MACRO_MODULE))
         elif kind == SHEET_NAME_4 and self.version == 4:
-            self.entries.append(Entry(None, self.string([data], 4, 1)))
+            self.entries.append(SheetListing(None, self.string([data], 4, 1)))
         elif kind == DATE_SYSTEM:
             values.from_1904 = data[0] == 1
         elif kind == CODE_PAGE:

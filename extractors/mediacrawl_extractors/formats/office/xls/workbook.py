@@ -5,7 +5,7 @@ import struct
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, Encrypted
 from mediacrawl_extractors.formats.office.excel.layout import Sheet, list_sheets
-from mediacrawl_extractors.formats.office.xls.book import Book, Entry
+from mediacrawl_extractors.formats.office.xls.book import Book, SheetListing
 from mediacrawl_extractors.formats.office.xls.records import BEGINNINGS, END, records, word
 from mediacrawl_extractors.formats.office.xls.sheet import SheetReader
 
@@ -74,7 +74,7 @@ def _read_sheets(stream: bytes, book: Book) -> dict[int, Sheet]:
     return found
 
 
-def _in_tab_order(found: dict[int, Sheet], book: Book) -> list[tuple[Entry, Sheet]]:
+def _in_tab_order(found: dict[int, Sheet], book: Book) -> list[tuple[SheetListing, Sheet]]:
     """Some programs state wrong offsets. A sheet that is not where it should be is the next that nobody claims."""
     claimed = {entry.offset for entry in book.entries}
     unclaimed = (sheet for offset, sheet in list(found.items()) if offset not in claimed)
@@ -87,4 +87,4 @@ def _in_tab_order(found: dict[int, Sheet], book: Book) -> list[tuple[Entry, Shee
         if sheet is None:
             book.draft.missing("corrupt", f"the sheet {entry.name} is missing")
         sheets.append((entry, sheet or Sheet()))
-    return sheets + [(Entry(None, ""), sheet) for sheet in unclaimed if sheet != Sheet() or not book.entries]
+    return sheets + [(SheetListing(None, ""), sheet) for sheet in unclaimed if sheet != Sheet() or not book.entries]

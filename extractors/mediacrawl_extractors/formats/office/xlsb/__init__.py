@@ -15,7 +15,7 @@ from mediacrawl_extractors.source import Source
 SHARED_STRING, FONT, NUMBER_FORMAT, STYLE, SETTINGS, SHEET, CELL_STYLES = 19, 43, 44, 47, 153, 156, 617
 
 
-class Entry(NamedTuple):
+class SheetListing(NamedTuple):
     relationship_id: str
     name: str
     state: str
@@ -41,7 +41,7 @@ def read(source: Source, draft: Draft) -> None:
             (read_sheet(package, part, values) if relationship_id else Sheet()).write(draft, number, name)
 
 
-def _read_workbook(package: Package, main: str, values: Values) -> Iterator[Entry]:
+def _read_workbook(package: Package, main: str, values: Values) -> Iterator[SheetListing]:
     with surviving_damage(package, main):
         for kind, data in records(package.read(main)):
             if kind == SETTINGS:
@@ -52,7 +52,7 @@ def _read_workbook(package: Package, main: str, values: Values) -> Iterator[Entr
                 except IndexError:
                     # Previews of Excel 2007 wrote one more field first.
                     relationship_id, name = strings(data, 12, 2)
-                yield Entry(relationship_id, name, STATES.get(data[0], "visible"))
+                yield SheetListing(relationship_id, name, STATES.get(data[0], "visible"))
 
 
 def _read_styles(content: bytes, values: Values) -> None:

@@ -11,9 +11,9 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, StorageError
 from mediacrawl_extractors.formats.subtitles.captions import write_cues
 from mediacrawl_extractors.formats.video.playlist.captions import read_cues
+from mediacrawl_extractors.formats.video.playlist.clips import Clip, Kind, Timeline, find_clip
 from mediacrawl_extractors.formats.video.playlist.muxing import longest, mux
 from mediacrawl_extractors.formats.video.playlist.pieces import Assembly, Piece
-from mediacrawl_extractors.formats.video.playlist.runs import Kind, Run, Timeline, find_run
 from mediacrawl_extractors.model.media import Video
 from mediacrawl_extractors.source import Source
 
@@ -24,11 +24,11 @@ ROUNDING, SLACK = 0.1, 1.0
 def assemble(source: Source, draft: Draft) -> None:
     plan, record = msgpack.decode(source.read(), type=Assembly), draft.record
 
-    def runs(pieces: list[Piece], kind: Kind) -> list[Run]:
-        return [run for piece in pieces if (run := find_run(plan.media, piece, kind, draft))]
+    def clips(pieces: list[Piece], kind: Kind) -> list[Clip]:
+        return [clip for piece in pieces if (clip := find_clip(plan.media, piece, kind, draft))]
 
-    pictures, separate = _in_main_codec(runs(plan.main, "video"), draft), runs(plan.sound, "audio")
-    sound = separate or runs(plan.main, "audio")
+    pictures, separate = _in_main_codec(clips(plan.main, "video"), draft), clips(plan.sound, "audio")
+    sound = separate or clips(plan.main, "audio")
     if not (leading := pictures or (not separate and sound)):
         raise Corrupt("its segments hold nothing that can be played")
     _check_length(leading, plan.main, "its", draft)
@@ -37,33 +37,33 @@ def assemble(source: Source, draft: Draft) -> None:
     timeline = Timeline(leading, sound if pictures else [])
     if not plan.is_playable:
         _write(pictures, sound, os.fsdecode(plan.target), draft)
-    if len({run.encoding[:2] for run in pictures}) > 1:
+    if len({clip.encoding[:2] for clip in pictures}) > 1:
         with longest(pictures).opened() as stream:
             assert isinstance(stream, av.VideoStream)
             record.video = Video(width=round(stream.width * (stream.sample_aspect_ratio or 1)), height=stream.height)
     write_cues(read_cues(plan.texts, plan.subtitles, timeline, draft), draft)
 
 
-def _in_main_codec(pictures: list[Run], draft: Draft) -> list[Run]:
+def _in_main_codec(pictures: list[Clip], draft: Draft) -> list[Clip]:
     """A track has one codec, so an insert in another is left out."""
     seconds: Counter[str] = Counter()
-    for run in pictures:
-        seconds[run.codec] += round(1000 * (run.end - run.first))
+    for clip in pictures:
+        seconds[clip.codec] += round(1000 * (clip.end - clip.first))
     for codec, _ in seconds.most_common()[1:]:
         draft.missing(
             "unsupported", f"the pictures of an insert are left out, since they are in another codec ({codec})"
         )
     main = max(seconds, key=seconds.__getitem__, default=None)
-    return [run for run in pictures if run.codec == main]
+    return [clip for clip in pictures if clip.codec == main]
 
 
-def _check_length(runs: list[Run], pieces: list[Piece], whose: str, draft: Draft) -> None:
-    found, stated = sum(run.end - run.first for run in runs), sum(piece.end_time - piece.time for piece in pieces)
-    if found < stated * (1 - ROUNDING) - SLACK or len(runs) < len(pieces):
+def _check_length(clips: list[Clip], pieces: list[Piece], whose: str, draft: Draft) -> None:
+    found, stated = sum(clip.end - clip.first for clip in clips), sum(piece.end_time - piece.time for piece in pieces)
+    if found < stated * (1 - ROUNDING) - SLACK or len(clips) < len(pieces):
         draft.missing("truncated", f"only {round(found, 1):g} s of {whose} {round(stated, 1):g} s could be read")
 
 
-def _write(pictures: list[Run], sound: list[Run], path: str, draft: Draft) -> None:
+def _write(pictures: list[Clip], sound: list[Clip], path: str, draft: Draft) -> None:
     try:
         mux(pictures, sound, path, draft)
     except (av.FFmpegError, ValueError) as error:

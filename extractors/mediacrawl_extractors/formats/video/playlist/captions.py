@@ -12,8 +12,8 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, ExtractionError
 from mediacrawl_extractors.formats import subtitles
 from mediacrawl_extractors.formats.subtitles.captions import Cue, plain_lines
+from mediacrawl_extractors.formats.video.playlist.clips import ROUNDING, Timeline, length_of, open_piece
 from mediacrawl_extractors.formats.video.playlist.pieces import Piece
-from mediacrawl_extractors.formats.video.playlist.runs import ROUNDING, Timeline, length_of, open_piece
 from mediacrawl_extractors.io import safe_xml
 from mediacrawl_extractors.io.window import Window
 from mediacrawl_extractors.model import new_record
@@ -44,10 +44,10 @@ def read_cues(texts: Source, pieces: list[Piece], timeline: Timeline, draft: Dra
 
 def _shift(cues: list[Cue], clock_offset: float | None, piece: Piece, timeline: Timeline) -> float:
     """Packagers count from several starts, whatever the standards say. The right one puts cues in their segment."""
-    run = timeline.run_at(piece.time, min(ROUNDING, (piece.end_time - piece.time) / 2))
+    clip = timeline.clip_at(piece.time, min(ROUNDING, (piece.end_time - piece.time) / 2))
     # What takes the manifest's times to the stream's clock.
-    drift = run.first + run.shift - run.piece.time
-    by_clock = (clock_offset or 0) + run.shift
+    drift = clip.first + clip.shift - clip.piece.time
+    by_clock = (clock_offset or 0) + clip.shift
     if cues:
         by_clock -= round((cues[0].start + by_clock - piece.time) / MPEG_WRAP) * MPEG_WRAP
     by_manifest = [piece.period + drift, drift, piece.time + drift]

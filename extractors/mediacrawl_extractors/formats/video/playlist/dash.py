@@ -9,7 +9,7 @@ from itertools import count, pairwise
 from urllib.parse import urljoin
 
 from mediacrawl_extractors.errors import Corrupt, TooLarge
-from mediacrawl_extractors.formats.video.playlist.manifest import Manifest, MediaSegment, Part, Rendition, Tally
+from mediacrawl_extractors.formats.video.playlist.manifest import Manifest, ManifestLimit, MediaSegment, Part, Rendition
 from mediacrawl_extractors.io import safe_xml
 from mediacrawl_extractors.io.safe_xml import Element
 
@@ -151,7 +151,7 @@ def _listing(periods: list[_Period], main: _Period, chosen: _Track) -> Manifest:
         gaps = abs(own.lines - wanted.lines), abs(own.bandwidth - wanted.bandwidth)
         return own.attributes.get("lang") != wanted.attributes.get("lang"), codec != wanted_codec, *gaps
 
-    listing, tally = Manifest("dash", ended=True, protection=_protection(chosen)), Tally()
+    listing, tally = Manifest("dash", ended=True, protection=_protection(chosen)), ManifestLimit()
     for period in periods:
         alike = [chosen] if period is main else [track for track in period.tracks if track.kind == chosen.kind]
         track = min(alike, key=distance, default=None)

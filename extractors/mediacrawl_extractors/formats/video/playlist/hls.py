@@ -5,7 +5,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.video.playlist.manifest import Manifest, MediaSegment, Part, Rendition, Tally
+from mediacrawl_extractors.formats.video.playlist.manifest import Manifest, ManifestLimit, MediaSegment, Part, Rendition
 
 LINE = re.compile(r"[^\r\n]+")
 ATTRIBUTE = re.compile(r'(?<![\w-])([\w-]++) *= *(?:"([^"]*)"|([^,]*))')
@@ -60,7 +60,7 @@ class _Parser:
     """A tag describes the next address or, like a key, all that follow."""
 
     def __init__(self, url: str, imported: dict[str, str]) -> None:
-        self.playlist, self.tally, self.imported = Manifest("hls"), Tally(), imported
+        self.playlist, self.tally, self.imported = Manifest("hls"), ManifestLimit(), imported
         pairs = (pair.partition("=") for pair in reversed(url.partition("?")[2].split("&")))
         self.query = {name: unquote(value) for name, _, value in pairs}
         self.first_number = 0

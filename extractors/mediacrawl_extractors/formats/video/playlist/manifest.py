@@ -96,7 +96,7 @@ class Manifest:
             raise Corrupt("the playlist lists no segments")
 
 
-class Tally:
+class ManifestLimit:
     """Refuses a manifest that lists too much."""
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Writes runs of pictures and sound to one file. Packets are copied; only sound in mixed encodings is encoded anew."""
+"""Writes clips of pictures and sound to one file. Packets are copied; only sound in mixed encodings is encoded anew."""
 
 import heapq
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from av.container import OutputContainer
 from av.stream import Stream
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.video.playlist.runs import OVERLAP, Packet, Run, length_of, timed_packets
+from mediacrawl_extractors.formats.video.playlist.clips import OVERLAP, Clip, Packet, length_of, timed_packets
 from mediacrawl_extractors.io.sizes import MB
 
 # The first container that takes all the codecs is chosen, and Matroska if none does.
@@ -28,10 +28,10 @@ PICTURE_TICKS, AAC_RATE = 90_000, 48_000
 Timed = Iterator[tuple[float, Packet]]
 
 
-def mux(pictures: list[Run], sound: list[Run], path: str, draft: Draft) -> None:
+def mux(pictures: list[Clip], sound: list[Clip], path: str, draft: Draft) -> None:
     """The pictures must all be in one codec."""
-    is_mixed = len({run.encoding for run in sound}) > 1
-    codecs = {run.codec for run in pictures} | ({"aac"} if is_mixed else {run.codec for run in sound})
+    is_mixed = len({clip.encoding for clip in sound}) > 1
+    codecs = {clip.codec for clip in pictures} | ({"aac"} if is_mixed else {clip.codec for clip in sound})
     format = next((name for name, taken in CONTAINERS.items() if codecs <= taken), "matroska")
     # The same stream must give the same bytes, or each refresh would find it changed.
     options = {"fflags": "+bitexact"} | ({"movflags": "+faststart"} if format == "mp4" else {})
@@ -47,14 +47,14 @@ def mux(pictures: list[Run], sound: list[Run], path: str, draft: Draft) -> None:
         draft.allow((pictures or sound)[0].media.size / MB)
 
 
-def longest(runs: list[Run]) -> Run:
-    return max(runs, key=lambda run: run.end - run.first)
+def longest(clips: list[Clip]) -> Clip:
+    return max(clips, key=lambda clip: clip.end - clip.first)
 
 
-def _copied(runs: list[Run], output: OutputContainer, draft: Draft) -> Timed:
-    is_sound = runs[0].kind == "audio"
-    filter = SELF_DESCRIBING.get(runs[0].codec) if len({run.encoding for run in runs}) > 1 else None
-    with longest(runs).opened() as model:
+def _copied(clips: list[Clip], output: OutputContainer, draft: Draft) -> Timed:
+    is_sound = clips[0].kind == "audio"
+    filter = SELF_DESCRIBING.get(clips[0].codec) if len({clip.encoding for clip in clips}) > 1 else None
+    with longest(clips).opened() as model:
         if filter:
             BitStreamFilterContext(filter, model, model)  # This rewrites the model's header as it will the packets.
         track = output.add_stream_from_template(model, opaque=True)
@@ -64,9 +64,9 @@ def _copied(runs: list[Run], output: OutputContainer, draft: Draft) -> Timed:
 
     def packets() -> Timed:
         last = None
-        for run in runs:
-            with run.opened() as stream:
-                rewriter, shift = BitStreamFilterContext(filter or "null", stream), run.shift
+        for clip in clips:
+            with clip.opened() as stream:
+                rewriter, shift = BitStreamFilterContext(filter or "null", stream), clip.shift
                 for packet, decoded, shown in timed_packets(stream):
                     length, stamp = round(length_of(packet) * rate), round((decoded + shift) * rate)
                     if last is not None and is_sound and stamp < last + length // 2:
@@ -85,17 +85,17 @@ def _copied(runs: list[Run], output: OutputContainer, draft: Draft) -> Timed:
     return packets()
 
 
-def _encoded(runs: list[Run], output: OutputContainer, draft: Draft) -> Timed:
-    layout = "mono" if all(run.encoding[1] == 1 for run in runs) else "stereo"
+def _encoded(clips: list[Clip], output: OutputContainer, draft: Draft) -> Timed:
+    layout = "mono" if all(clip.encoding[1] == 1 for clip in clips) else "stereo"
     track = output.add_stream("aac", rate=AAC_RATE, layout=layout)
 
     def packets() -> Timed:
         position = 0
-        for run in runs:
-            with run.opened() as stream:
+        for clip in clips:
+            with clip.opened() as stream:
                 resampler = av.AudioResampler("fltp", layout, AAC_RATE)
                 for frame, time in _frames(stream, resampler, draft):
-                    late = position / AAC_RATE - (time + run.shift)
+                    late = position / AAC_RATE - (time + clip.shift)
                     if 0.05 < late < OVERLAP:
                         continue
                     # What was lost before it leaves a pause.

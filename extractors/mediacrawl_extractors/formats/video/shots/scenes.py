@@ -23,7 +23,7 @@ SAME_VIEW, NEAR = 0.5, 40
 
 
 @dataclass
-class Look:
+class ShotAppearance:
     """What a shot shows."""
 
     number: int
@@ -38,8 +38,8 @@ class Grouper:
     def __init__(self, shots: Sequence[Shot]) -> None:
         """`shots` grows while the samples come."""
         self._shots = shots
-        self._recent: deque[Look] = deque(maxlen=REACH)
-        self._look: Look | None = None
+        self._recent: deque[ShotAppearance] = deque(maxlen=REACH)
+        self._look: ShotAppearance | None = None
         # The number of each scene's first shot.
         self._openers: list[int] = []
 
@@ -50,7 +50,7 @@ class Grouper:
         if sample.black or (transition and sample.time < transition.end):
             return
         if self._look is None:
-            self._look = Look(number, sample, sample)
+            self._look = ShotAppearance(number, sample, sample)
         elif sample.time - self._look.last.time < GLANCE_SECONDS:
             return
         self._look.last = sample
@@ -77,7 +77,7 @@ class Grouper:
             self._openers.pop()
         self._recent.append(look)
 
-    def _belong_together(self, earlier: Look, later: Look) -> bool:
+    def _belong_together(self, earlier: ShotAppearance, later: ShotAppearance) -> bool:
         if later.first.time - earlier.last.time > LONGEST_GAP:
             return False
         one, other = earlier.last.pixels, later.first.pixels

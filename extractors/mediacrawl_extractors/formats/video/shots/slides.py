@@ -36,7 +36,7 @@ def watch_slides(samples: Iterable[Sample]) -> Iterator[Sample]:
     stream = iter(samples)
     if (previous := next(stream, None)) is None:
         return
-    board, interval = Board(previous), 0.0
+    board, interval = RestingPicture(previous), 0.0
     for sample in stream:
         yield replace(previous, fine=None, rewrite=board.settle(sample.time))
         board.see(sample)
@@ -52,7 +52,7 @@ def find_rewrites(samples: list[Sample]) -> Iterator[tuple[Boundary, Rewrite]]:
             yield Boundary(first, last, rewrite.coefficient), rewrite
 
 
-class Board:
+class RestingPicture:
     """What the picture showed when each of its cells was last at rest."""
 
     def __init__(self, first: Sample) -> None:

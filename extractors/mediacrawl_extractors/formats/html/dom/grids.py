@@ -1,0 +1,73 @@
+"""Tells a table of data from one that lays out the page, and makes one block of it."""
+
+import re
+from itertools import groupby, takewhile
+from typing import NamedTuple
+
+from mediacrawl_extractors.formats.html.dom.boxes import Grid, GridCell, LayoutBlock
+
+# A cell with more blocks than this is a column of the page's layout. A table that has a header may hold more.
+MAX_CELL_BLOCKS, MAX_HEADED_CELL_BLOCKS = 4, 40
+# Without a header, a single row with a longer cell than this is layout too.
+MAX_LONE_CELL = 200
+# Column spans have up to two digits. A wider one only says "the rest of the row".
+COLUMN_SPAN, ROW_SPAN = re.compile(r"\s*([1-9][0-9]?)\s*"), re.compile(r"\s*([0-9]{1,5})\s*")
+ALL_ROWS = 100_000
+
+
+class Row(NamedTuple):
+    # The tag of its <thead>, <tbody> or <tfoot>, and what tells that one from others.
+    group: tuple[str | None, int]
+    cells: list[GridCell]
+
+
+def cell_of(blocks: list[LayoutBlock], attributes: dict[str, str | None], is_header: bool) -> GridCell:
+    if not attributes:
+        return GridCell(blocks, 1, 1, is_header)
+    rows = ROW_SPAN.fullmatch(attributes.get("rowspan") or "")
+    columns = COLUMN_SPAN.fullmatch(attributes.get("colspan") or "")
+    return GridCell(blocks, int(rows[1]) or ALL_ROWS if rows else 1, int(columns[1]) if columns else 1, is_header)
+
+
+def table_block(rows: list[Row], caption: list[LayoutBlock]) -> LayoutBlock | None:
+    """None for a table that only lays its cells out."""
+    grid = Grid(caption=caption)
+    rows = sorted(rows, key=lambda row: row.group[0] == "tfoot")
+    for _, group in groupby(rows, key=lambda row: row.group):
+        alike = list(group)
+        for at, row in enumerate(alike):
+            # No cell reaches beyond its group of rows.
+            left = len(alike) - at
+            grid.rows.append([cell._replace(rows=left) if cell.rows > left else cell for cell in row.cells])
+    headers = len(list(takewhile(_is_header, rows)))
+    grid.header_rows = headers if headers < len(rows) else 0
+    if not _holds_data(grid):
+        return None
+    blocks = [*caption, *(block for row in grid.rows for cell in row for block in cell.blocks)]
+    size = sum(len(block.text) for block in blocks)
+    linked = sum(block.linked * len(block.text) for block in blocks) / size
+    anchored = sum(block.anchored * len(block.text) for block in blocks) / size
+    text = " ".join(block.text for block in blocks)
+    return LayoutBlock("table", text, [text], {}, linked, anchored, grid=grid)
+
+
+def _is_header(row: Row) -> bool:
+    filled = [cell.is_header for cell in row.cells if cell.blocks]
+    return row.group[0] == "thead" or (bool(filled) and all(filled))
+
+
+def _holds_data(grid: Grid) -> bool:
+    rows = [filled for row in grid.rows if (filled := [cell.blocks for cell in row if cell.blocks])]
+    cells = [cell for row in rows for cell in row]
+    if not cells or any(block.kind == "code" and "\n" in block.text for cell in cells for block in cell):
+        return False
+    width = max(map(len, rows))
+    if grid.caption or (grid.header_rows and width > 1):
+        return all(len(cell) <= MAX_HEADED_CELL_BLOCKS for cell in cells)
+    if width < 2 or (len(rows) == 1 and any(len(block.text) > MAX_LONE_CELL for cell in cells for block in cell)):
+        return False
+    return not any(
+        len(cell) > MAX_CELL_BLOCKS or block.grid or (block.kind == "heading" and (len(cell) > 1 or len(rows) == 1))
+        for cell in cells
+        for block in cell
+    )

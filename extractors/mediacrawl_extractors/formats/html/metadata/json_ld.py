@@ -1,0 +1,83 @@
+"""Reads a page's JSON-LD, and finds things in it."""
+
+import html
+import json
+import re
+from typing import Any
+
+from mediacrawl_extractors.formats.html.dom.inventory import Inventory
+
+Thing = dict[str, Any]
+
+# The schema.org types that describe the page itself, the most telling first. Others describe its site or publisher.
+SUBJECT_TYPES = (
+    re.compile("Article|Posting|Report|Recipe"),
+    re.compile("VideoObject|AudioObject|Episode|Dataset|Book|Movie|Course|HowTo|Review|Product|CreativeWork"),
+    re.compile("Page"),
+)
+MEDIA_TYPE = re.compile("(?:Image|Video|Audio|Media)Object|Photograph")
+# It may stand inside a CDATA section or a comment, and be followed by a semicolon.
+OPENING = re.compile(r"\{|\[(?=\s*\{)")
+DECODER = json.JSONDecoder(strict=False)
+
+
+def read_documents(inventory: Inventory) -> list[Any]:
+    """Broken JSON-LD is common. It is kept as its text."""
+    documents = []
+    for script, _, attributes in inventory.by_tag["script"]:
+        if "ld+json" not in (attributes.get("type") or "").lower():
+            continue
+        text, at = script.text().replace("CDATA[", "CDATA ", 1), 0
+        while opening := OPENING.search(text, at):
+            try:
+                document, at = DECODER.raw_decode(text, opening.start())
+            except (ValueError, RecursionError):
+                document, at = text[opening.start() :].strip(), len(text)
+            documents.append(document)
+    return documents
+
+
+class Graph:
+    """The things at the top of a page's documents, which may refer to one another by `@id`."""
+
+    def __init__(self, documents: list[Any]) -> None:
+        tops = [top for document in documents for top in listed(document) if isinstance(top, dict)]
+        self._things = [thing for top in tops for thing in (top, *listed(top.get("@graph"))) if isinstance(thing, dict)]
+        self._things += [main for thing in self._things if isinstance(main := thing.get("mainEntity"), dict)]
+        self._by_id = {thing["@id"]: thing for thing in self._things if isinstance(thing.get("@id"), str)}
+        firsts = (next((thing for thing in self._things if kind.search(types(thing))), None) for kind in SUBJECT_TYPES)
+        self._subjects = list(filter(None, firsts))
+
+    def says(self, name: str) -> list[str]:
+        """The values that the page's subject has for a property."""
+        return next(filter(None, (self._names(subject.get(name)) for subject in self._subjects)), [])
+
+    def licences(self) -> list[str]:
+        """That of a file which the page shows is not the page's."""
+        own = (subject for subject in self._subjects if not MEDIA_TYPE.search(types(subject)))
+        return [name for subject in own for name in self._names(subject.get("license"))]
+
+    def types(self) -> str:
+        return " ".join(map(types, self._things))
+
+    def site_names(self) -> list[str]:
+        sites = [thing for thing in self._things if "WebSite" in types(thing)]
+        return self._names(sites) + self.says("publisher")
+
+    def _names(self, value: Any) -> list[str]:
+        names = (name for item in listed(value) for name in listed(self._name(item)))
+        return [html.unescape(name) for name in names if isinstance(name, str) and name.strip()]
+
+    def _name(self, item: Any) -> Any:
+        if not isinstance(item, dict):
+            return item
+        thing = self._by_id.get(str(item.get("@id")), {}) | item
+        return thing.get("name") or thing.get("@value") or thing.get("url")
+
+
+def types(thing: Thing) -> str:
+    return " ".join(name for name in listed(thing.get("@type")) if isinstance(name, str))
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

@@ -1,0 +1,150 @@
+import numpy as np
+import pytest
+
+from mediacrawl_extractors.dispatch import extract
+from mediacrawl_extractors.formats.html.content.forest import Forest
+from mediacrawl_extractors.formats.html.content.model import WEIGHTS
+from mediacrawl_extractors.formats.html.dom.parsing import MAX_DEPTH, parse
+from mediacrawl_extractors.source import ReadOptions, Source
+
+SENTENCE = "The pilots told the board that the north pier must be widened before the new ferry can berth in winter."
+MENU = "".join(f'<li><a href="/{n}">Department number {n}</a>' for n in range(20))
+
+
+def prose(count, opening="Item"):
+    return "".join(f"<p>{opening} {n}. {SENTENCE} {SENTENCE}</p>" for n in range(count))
+
+
+def read(markup, filename="page.html", **options):
+    return extract(Source("page", markup.encode(), filename=filename), ReadOptions(**options))[0]
+
+
+BLOG = f"""<!doctype html><title>Pier works | Port News</title><header><p>News of the port</p></header>
+    <nav><ul>{MENU}</ul></nav><main><article><h1>Pier works</h1>{prose(4)}</article>
+    <section id="comments"><h2>Replies</h2><ol class="comment-list"><li class="comment">{prose(6, "Reply")}</ol>
+    <form><label>Your name</label><button>Send</button></form></section></main>
+    <aside><h2>Weather</h2><p>Calm until Friday.</p></aside><footer><p>Printed in Leith</p></footer>"""
+
+
+@pytest.mark.parametrize("beside", ['<p><a href="/x">Open</a></p>', "<img src=/a.png>", ""])
+def test_a_short_line_that_ends_main_is_kept(beside):
+    markup = f'<nav>{MENU}</nav><main>{prose(2)}<div id="root"><p>Level 123.45 cm</p>{beside}</div></main>'
+    assert "Level 123.45 cm" in read(markup).text
+
+
+def test_an_embedded_post_within_the_text_is_kept():
+    post = '<div class="embed"><blockquote><p>Highlights <a href="/t">pic.example/BUPgYtgHaY</a></blockquote></div>'
+    assert "Highlights" in read(f"<nav>{MENU}</nav><div class=x>{prose(4)}{post}{prose(4, 'More')}</div>").text
+
+
+def test_comments_are_kept_beside_the_text():
+    record = read(BLOG)
+    assert (record.text.count("Item"), record.comments.count("Reply "), record.title) == (4, 6, "Pier works")
+    assert not any(word in record.text for word in ("Reply", "Department", "Weather", "Leith", "News of"))
+    assert "Your name" not in record.comments
+
+
+def test_the_whole_page_has_a_region_for_each_block():
+    record = read(BLOG, whole_page=True)
+    regions = {record.text[block.start : block.end][:12]: block.region for block in record.blocks}
+    wanted = {"News of the ": "header", "Department n": "navigation", "Item 0. The ": "main"}
+    wanted |= {"Reply 0. The": "comments", "Calm until F": "aside", "Printed in L": "footer"}
+    assert {text: regions[text] for text in wanted} == wanted
+    assert "- [Department number 19](/19)" in record.markdown()
+
+
+@pytest.mark.parametrize("holder", ["<main>{}</main>", "<article>{}</article>", '<div role="main">{}</div>'])
+@pytest.mark.parametrize(
+    "part",
+    [
+        "<section><h2>Summary</h2><p>Kept, in short.</p></section>",
+        '<section class="summary"><h2>Summary</h2><p>Kept, in short.</p></section>',
+        '<aside class="footnote" role="note"><p>Kept as a note.</p></aside>',
+        '<div class="admonition warning"><p class="admonition-title">Warning</p><p>Kept dry.</p></div>',
+        '<figure><img src="a.png"><figcaption>Kept boats</figcaption></figure>',
+        '<h2>Further reading</h2><ul><li><a href="a">Kept survey</a><li><a href="b">Other survey</a></ul>',
+        '<div class="tabs"><button role="tab">Kept tab</button><div role="tabpanel"><pre>make</pre></div></div>',
+    ],
+)
+def test_what_is_inside_the_one_article_is_kept(holder, part):
+    article = holder.format(f"<h1>Report</h1>{part}<section><h2>Findings</h2>{prose(20)}</section>{part}")
+    assert read(f"<!doctype html><title>Report</title><nav><ul>{MENU}</ul></nav>{article}").text.count("Kept") == 2
+
+
+def test_a_table_of_contents_is_left_out():
+    entries = '<li><a href="#a">Entry one</a><li><a href="#b">Entry two</a>'
+    text = read(f'<main><h1>Report</h1><div class="toc"><h2>Contents</h2><ul>{entries}</ul></div>{prose(4)}').text
+    assert ("Entry" in text, "Contents" in text, text.count("Item")) == (False, False, 4)
+
+
+def test_a_page_of_nothing_but_a_menu_has_it_as_its_text():
+    assert read(f"<!doctype html><nav><ul>{MENU}</ul></nav>").text.count("Department") == 20
+
+
+def test_a_menu_that_is_never_closed_does_not_take_the_page_with_it():
+    assert read(f"<!doctype html><nav><ul>{MENU}</ul><h1>Report</h1>{prose(4)}").text.count("Item") == 4
+
+
+@pytest.mark.parametrize("head", ["<title/>", '<script src="a.js"/>', "<style/>"])
+@pytest.mark.parametrize("opening", ['<?xml version="1.0"?>', "<!doctype html>"])
+def test_a_self_closed_element_does_not_swallow_the_page(opening, head):
+    assert read(f"{opening}<html><head>{head}</head><body><p>Oars</p></body></html>").text == "Oars"
+
+
+def test_a_page_saved_again_as_utf_8_is_read_as_that():
+    assert read('<!doctype html><meta charset="gb2312"><p>北侧码头必须加宽</p>').text == "北侧码头必须加宽"
+
+
+def test_endless_nesting_is_flattened_without_loss():
+    page = parse("<div>word " * 16_000)
+    last, depth = page.css("div")[-1], 0
+    while (last := last.parent).tag == "div":
+        depth += 1
+    assert (depth + 1, page.body.text().count("word")) == (MAX_DEPTH, 16_000)
+
+
+def test_the_forest_agrees_with_following_each_tree():
+    random = np.random.default_rng(1)
+    forest = Forest(
+        random.integers(9, size=(7, 5)), random.integers(256, size=(7, 5), dtype=np.uint8), random.random((8, 5))
+    )
+    features = random.integers(256, size=(9, 30), dtype=np.uint8)
+
+    def leaf(block, tree):
+        place = 0
+        for width in (1, 2, 4):
+            split = width - 1 + place
+            place += width * (features[forest.features[split, tree], block] > forest.thresholds[split, tree])
+        return forest.leaves[place, tree]
+
+    odds = np.array([sum(leaf(block, tree) for tree in range(5)) for block in range(30)])
+    assert np.allclose(forest.chances(features), 1 / (1 + np.exp(-odds)))
+
+
+def test_the_weights_are_small():
+    assert WEIGHTS.stat().st_size < 1_000_000
+
+
+def test_comments_stay_apart_from_a_post_that_is_shorter_than_they_are():
+    record = read(f"""<title>Open today</title><main><h1>Open today</h1><div class=entry-content><p>{SENTENCE}</div>
+        <div id=comments><ol><li class=comment>{prose(4, "Reply")}</ol></div></main>""")
+    assert (record.text, record.comments.count("Reply")) == (f"Open today\n\n{SENTENCE}", 4)
+
+
+def test_a_list_of_links_in_the_text_is_whole_although_each_item_is_wrapped():
+    items = "".join(f'<li><div class=li><a href="/{n}">Chart {n}</a></div>' for n in range(40))
+    record = read(f"<main><div class=page><h1>Charts</h1>{prose(3)}<h2>More</h2><ul>{items}</ul></div></main>")
+    assert record.text.count("Chart ") == 40
+
+
+def test_a_short_page_does_not_take_in_the_sites_header():
+    record = read(
+        "<header><h3>User tools</h3><a href=/r>Register</a></header><main><p>The pier is closed today.</main>"
+    )
+    assert ("Register" in record.text, "The pier is closed today." in record.text) == (False, True)
+
+
+@pytest.mark.parametrize("name", ["sdfootnote1", "sdendnote1", "ftn1", "edn1"])
+def test_the_notes_of_a_document_that_an_office_program_saved_are_kept(name):
+    record = read(f'{prose(8)}<div id={name}><p><a href="#back">1</a>Minutes, page 4.</p></div>')
+    assert (record.text.rpartition("\n")[2], record.blocks[-1].kind) == ("1 Minutes, page 4.", "note")

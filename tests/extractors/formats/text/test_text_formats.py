@@ -1,0 +1,161 @@
+import csv
+import io
+import json
+from xml.sax.saxutils import escape
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mediacrawl_extractors.text.delimiters import rows
+from tests.extractors.formats.office.ooxml_files import record_of
+
+quick = settings(max_examples=100, derandomize=True, deadline=None)
+TABLE = [["Name", "Code", "Price"], ["Müller, Jo", "00123", "1,50"], ['The "Ark"', "", "NA"], ["a;b", "7", "2,5"]]
+
+
+def written(table, delimiter, **options):
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=delimiter, **options).writerows(table)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.xls", "download"])
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize(("opening", "kept"), [("", ""), ("sep={}\r\n", ""), ("Report\r\n\r\n", "Report\n\n")])
+def test_a_table_reads_the_same_however_it_is_saved(name, delimiter, opening, kept):
+    record = record_of((opening.format(delimiter) + written(TABLE, delimiter)).encode(), name)
+    assert (record.status, record.text) == ("ok", kept + "\n".join(map("\t".join, TABLE)))
+
+
+def test_an_html_table_under_a_bare_title_is_html():
+    record = record_of(b"Report<br><table><tr><td>00417</td><td>12.50</td></tr></table>", "a.xls")
+    assert (record.mime, record.text.splitlines()[-1]) == ("text/html", "00417\t12.50")
+
+
+def test_colour_codes_and_an_early_nul_are_dropped_from_cells():
+    assert record_of(b"a\0,b\n\x1b[32m1\x1b[0m,2\n", "a.csv").text == "a\tb\n1\t2"
+
+
+def test_spaces_around_a_separator_are_not_part_of_a_cell():
+    assert record_of(b"Name , Price\nAnn, 1.50\n", "a.csv").text == "Name\tPrice\nAnn\t1.50"
+
+
+def test_stray_quotes_alter_no_cell():
+    record = record_of(b'size,said\n5" disk,"Hi" she said\n"open,1\nlast,2\n', "a.csv")
+    assert record.text == 'size\tsaid\n5" disk\t"Hi" she said\n"open\t1\nlast\t2'
+
+
+@quick
+@given(st.lists(st.lists(st.text('a,;" \n'), min_size=2), max_size=5), st.sampled_from(",;\t|"))
+def test_rows_are_read_back(table, delimiter):
+    assert [row for row in rows(written(table, delimiter, lineterminator="\n"), delimiter) if row != [""]] == table
+
+
+def test_markdown_gives_title_sections_and_links():
+    text = (
+        "[![badge](https://a.example/b.svg)](https://a.example/ci)\n\n# The *ferry* #\n\n"
+        "See [times](https://a.example/t_(1)) or https://a.example/bare.\n\n"
+        "```sh\n# no heading https://a.example/code\n```\n\nFares\n-----\n\n[map]: https://a.example/map"
+    )
+    record = record_of(text.encode(), "a.md")
+    assert "The ferry\n\nSee times or https://a.example/bare.\n\n# no heading" in record.text
+    assert [each.name for each in record.segments] == ["The ferry", "Fares"]
+    assert record.title == "The ferry"
+    assert {link.url.rpartition("/")[2] for link in record.links} == {"b.svg", "ci", "t_(1)", "map", "bare"}
+
+
+def test_markdown_comes_back_as_it_was_written():
+    text = (
+        "# Ferry\n\n1. Board\n   - by the [ramp](https://a.example/?a=1&b=2)\n\n> Mind the gap\n\n"
+        "```py\nsail()\n```\n\n| Day | Fare |\n| --- | --- |\n| Monday | 3 |\n\nSo $a^2$ holds.\n\n$$x_1$$\n"
+    )
+    assert record_of(text.encode(), "a.md").markdown().strip() == text.strip()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("A List<String> and the <script> element stay.", "A List<String> and the <script> element stay."),
+        ("From $5 to $10.", "From $5 to $10."),
+        ("a | b\n-|-\n1 | 2 | 3", "a\tb\n1\t2 | 3"),
+        ("Tide[^1]\n\n[^1]: Spring\n\n[^2]: Never cited", "Tide[1]\n\n[1] Spring\n\n[2] Never cited"),
+        ("<details>\n<summary>More</summary>\n\nFolded\n\n</details>", "More\n\nFolded"),
+        ("    https://a.example/indented", "https://a.example/indented"),
+    ],
+)
+def test_markdown_loses_no_words(text, words):
+    record = record_of(text.encode(), "a.md")
+    assert (record.status, record.text, record.links) == ("ok", words, [])
+
+
+def test_markdown_nested_too_deep_says_so():
+    assert record_of(b"Top\n\n" + b">" * 150 + b" deep", "a.md").status == "partial"
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "---\ntitle: 'Ferry: times'\nauthor: Ann\ndate: 2024-02-29\ntags:\n  - sea\n  - boats\n---",
+        '+++\ntitle = "Ferry: times"\nauthors = ["Ann"]\ndate = 2024-02-29\ntags = ["sea", "boats"]\n'
+        '[menu]\ntitle = "Other"\n+++',
+        "---\nTitle: 'Ferry: times' # draft\nauthors: [{name: Ann}]\ndate: 2024-02-29\ntags: sea, boats\n---",
+    ],
+)
+def test_front_matter(opening):
+    record = record_of(f"{opening}\n# Noon".encode(), "a.md")
+    assert (record.title, record.authors, record.created) == ("Ferry: times", ["Ann"], "2024-02-29")
+    assert (record.keywords, record.text) == (["sea", "boats"], "Noon")
+
+
+@pytest.mark.parametrize("text", ["Some words first.\n\n# Later", "---\nNote: this\nis prose\n\n---\nMore"])
+def test_markdown_without_a_title_keeps_its_opening(text):
+    record = record_of(text.encode(), "a.md")
+    assert (record.title, record.text.split()) == (None, text.replace("#", "").replace("---", "").split())
+
+
+def test_aliases_in_front_matter_cannot_swell():
+    levels = "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}, *a{n}]\n" for n in range(30))
+    assert "front_matter" not in record_of(f"---\na0: &a0 x\n{levels}---\nText".encode(), "a.md").raw
+
+
+@pytest.mark.parametrize("ending", ["}", ","])
+def test_json_escapes_are_decoded(ending):
+    data = json.dumps({"a": "Köln 😀", "b": "C:\\users"})[:-1] + ending
+    assert record_of(data.encode(), "a.json").text == '{"a": "Köln 😀", "b": "C:\\users"' + ending
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "text"),
+    [
+        ("<r><n>H<sub>2</sub>O &amp; ice</n><!-- no --><n k='>'><![CDATA[a<b]]></n></r>", "ok", "H2O & ice\na<b"),
+        ("<r><a>1</a><b>2</b></r>", "ok", "1\n2"),
+        ("<r><row name='Ann' age='3'/></r>", "ok", "Ann\t3"),
+        ("<r><n>R & D < 3</x></r>", "ok", "R & D < 3"),
+        ("<r><n>kept</n><n", "partial", "kept"),
+        ("<!DOCTYPE r [<!ENTITY e 'secret'>]><r>a &e;</r>", "partial", "a &e;"),
+    ],
+)
+def test_xml_gives_its_text(body, status, text):
+    record = record_of(f'<?xml version="1.0"?>{body}'.encode(), "a.xml")
+    assert (record.status, record.text) == (status, text)
+
+
+@quick
+@given(st.text("ab<>&;#'\"]", min_size=1))
+def test_escaped_xml_text_is_read_back(text):
+    assert record_of(f"<?xml version='1.0'?><r>{escape(text)}</r>".encode(), "a.xml").text == text
+
+
+def test_a_workbook_in_xml_reads_as_any_other():
+    text = """
+    <?xml version="1.0" encoding="UTF-16"?><Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"
+    xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet">
+    <Styles><Style ss:ID="p"><NumberFormat ss:Format="Percent"/></Style></Styles><Worksheet ss:Name="S"><Table><Row>
+    <Cell ss:HRef="https://a.example/"><Data ss:Type="String">R & D</Data><Comment><Data>Note</Data></Comment></Cell>
+    <Cell ss:Index="3" ss:StyleID="p"><Data ss:Type="Number">0.5</Data></Cell>
+    <Cell><Data ss:Type="DateTime">2024-02-29T00:00:00.000</Data></Cell></Row></Table></Worksheet></Workbook>"""
+    record = record_of(text.encode("utf-16"), "a.xls")
+    assert (record.status, record.text) == ("ok", "S\n\nR & D\t\t50.00%\t2024-02-29\n\nA1: Note")
+    assert ([each.name for each in record.segments], record.links[0].text) == (["S"], "R & D")
+    assert (record.kind, record.mime) == ("spreadsheet", "application/vnd.ms-spreadsheetml")
