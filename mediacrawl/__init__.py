@@ -5,17 +5,16 @@ from typing import TYPE_CHECKING
 
 __version__ = "0.2.0"
 __all__ = [
-    "Error", "Hit", "Hooks", "Link", "Progress", "Record", "Request", "Response", "Run", "Settings", "SiteRule",
-    "Summary", "UsageError", "analyze", "crawl", "export", "extract", "load_settings", "read", "search",
+    "Error", "Folder", "Hit", "Hooks", "Link", "Progress", "Record", "Request", "Response", "Run", "Settings",
+    "SiteRule", "Summary", "UsageError", "analyze", "crawl", "export", "extract", "load_settings", "read", "search",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
-    from mediacrawl.api import crawl, extract, read
+    from mediacrawl.api.folder import Folder
+    from mediacrawl.api.runs import Progress, Run, crawl, extract, read
     from mediacrawl.dataset.analysis import Summary, analyze
     from mediacrawl.dataset.export import export
     from mediacrawl.dataset.search import Hit, search
-    from mediacrawl.engine.progress import Progress
-    from mediacrawl.engine.run import Run
     from mediacrawl.errors import Error, UsageError
     from mediacrawl.hooks import Hooks, Request, Response
     from mediacrawl.settings import Settings
@@ -25,14 +24,13 @@ if TYPE_CHECKING:
 else:
     # The same again, imported on first use, so that `--help` and worker processes start without the engine.
     _EXPORTS = {
-        "mediacrawl.api": ("crawl", "extract", "read"),
+        "mediacrawl.api.folder": ("Folder",),
+        "mediacrawl.api.runs": ("Progress", "Run", "crawl", "extract", "read"),
         "mediacrawl.settings": ("Settings",),
         "mediacrawl.settings.toml_file": ("load_settings",),
         "mediacrawl.dataset.analysis": ("Summary", "analyze"),
         "mediacrawl.dataset.export": ("export",),
         "mediacrawl.dataset.search": ("Hit", "search"),
-        "mediacrawl.engine.progress": ("Progress",),
-        "mediacrawl.engine.run": ("Run",),
         "mediacrawl.errors": ("Error", "UsageError"),
         "mediacrawl.hooks": ("Hooks", "Request", "Response"),
         "mediacrawl.settings.site_rules": ("SiteRule",),

@@ -2,17 +2,17 @@
 
 import argparse
 
+from mediacrawl.api.folder import Folder
 from mediacrawl.cli.display import working
 from mediacrawl.cli.terminal import plural, say, show, table
-from mediacrawl.dataset import analysis
 
 MOST_LISTED = 15
 
 
 def analyze(arguments: argparse.Namespace) -> None:
     with working(f"Analyzing {arguments.folder}") as reach:
-        summary = analysis.analyze(
-            arguments.folder, arguments.labels, topic=arguments.topic, gone=arguments.gone, on_step=reach
+        summary = Folder(arguments.folder).analyze(
+            arguments.labels, topic=arguments.topic, gone=arguments.gone, on_step=reach
         )
     show(f"{plural(summary.records, 'record')} in {arguments.folder}")
     _show_counts(plural(sum(summary.duplicates.values()), "duplicate"), summary.duplicates)

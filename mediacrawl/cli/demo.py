@@ -8,13 +8,12 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from mediacrawl import api
+from mediacrawl.api.folder import Folder
+from mediacrawl.api.runs import crawl, read
 from mediacrawl.cli.runs import watch
 from mediacrawl.cli.terminal import plural, say, show, table
-from mediacrawl.errors import UsageError
 from mediacrawl.invocation import command_line
 from mediacrawl.settings import Settings
-from mediacrawl.store.folder import open_to_write
 from mediacrawl_extractors import Record
 
 PACKAGE = Path(__file__).parent.parent
@@ -31,10 +30,11 @@ def demo(arguments: Namespace) -> None:
     output: Path = arguments.output or Path("mediacrawl-demo")
     site = next(site for site in SITES if (site / "robots.txt").exists())
     with _serving(site) as url:
-        _start_afresh(output, url)
+        # Each demo has another port, so an earlier one cannot be resumed.
+        Folder.emptied_for_demo(output, url)
         say(f"Crawling the sample site at {url}")
-        watch(api.crawl(url + "index.html", output, Settings(delay=0.1, keep_files=True)), output)
-    records = list(api.read(output))
+        watch(crawl(url + "index.html", output, Settings(delay=0.1, keep_files=True)), output)
+    records = list(read(output))
     rows = [
         ["/" + record.source.removeprefix(url), record.kind, record.title or "", _gist(record)] for record in records
     ]
@@ -44,17 +44,6 @@ def demo(arguments: Namespace) -> None:
     senses = command_line("extract", site / "talks", "--transcribe", "--picture-text", "--format", "markdown")
     show(f"\nTo read the talk, as its slides and what was said under each:\n  {senses}")
     show(f"\nTo browse, search and play it all on a web page:\n  {command_line('serve', output)}")
-
-
-def _start_afresh(output: Path, url: str) -> None:
-    """Each demo has another port, so an earlier one cannot be resumed. Nothing but an earlier demo is removed."""
-    with open_to_write(output) as store:
-        earlier = store.fact("demo")
-        if any(not (earlier and record.source.startswith(earlier)) for record in store.records):
-            raise UsageError(f"{output} holds other records; give the demo a folder of its own")
-        store.clear()
-        store.set_fact("demo", url)
-        store.commit()
 
 
 @contextmanager

@@ -3,15 +3,15 @@
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
-from mediacrawl.cli.terminal import harmless, say
-from mediacrawl_extractors import format_size
+from mediacrawl.cli.terminal import harmless, say, table
+from mediacrawl_extractors import KINDS, Status, format_size
 
 if TYPE_CHECKING:
-    from mediacrawl.engine.progress import Progress
+    from mediacrawl.api.runs import Progress
 
 PLAIN_LINE_SECONDS = 5
 
@@ -49,6 +49,14 @@ def describe(progress: "Progress") -> str:
         f"{progress.done:,} done, {progress.queued:,} queued, {progress.failed:,} failed, "
         f"{format_size(progress.bytes)}, {progress.done / seconds:,.1f}/s{stages}"
     )
+
+
+def kinds_table(counts: Mapping[tuple[str, str], int]) -> str:
+    """A row for each kind that occurs, and a column for each status."""
+    kinds = [kind for kind in KINDS if any(kind == found for found, _ in counts)]
+    statuses = [status for status in get_args(Status) if any(status == found for _, found in counts)]
+    rows = [[kind, *(f"{counts.get((kind, status), 0):,}" for status in statuses)] for kind in kinds]
+    return table([["kind", *statuses], *rows], numbers_from=1)
 
 
 @contextmanager

@@ -2,18 +2,16 @@
 
 import argparse
 
+from mediacrawl.api.exports import card_paths, ending_of, shard_path
+from mediacrawl.api.folder import Folder
 from mediacrawl.cli.display import working
 from mediacrawl.cli.terminal import plural, say
-from mediacrawl.dataset.export import card_paths, shard_path
-from mediacrawl.dataset.export import export as export_folder
-from mediacrawl.dataset.export.formats import ending_of
 
 
 def export(arguments: argparse.Namespace) -> None:
     noun = "file" if not ending_of(arguments.file) else "record" if arguments.view == "records" else "row"
     with working(f"Writing {arguments.file}") as reach:
-        count = export_folder(
-            arguments.folder,
+        count = Folder(arguments.folder).export(
             arguments.file,
             view=arguments.view,
             gone=arguments.gone,

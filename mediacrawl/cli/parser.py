@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mediacrawl import __version__
-from mediacrawl.dataset import VIEWS
+from mediacrawl.api import VIEWS
 from mediacrawl.errors import UsageError
 from mediacrawl.settings import CRAWL_GROUPS, LOCAL_GROUPS, OPTIONS, Option, Settings, flag_of, parse_size
 from mediacrawl_extractors import format_size

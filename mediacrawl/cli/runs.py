@@ -8,16 +8,13 @@ from urllib.parse import quote
 
 from msgspec import json
 
-from mediacrawl import api
-from mediacrawl.cli.display import showing
+from mediacrawl.api import runs
+from mediacrawl.api.runs import SNAPSHOT, Progress, Run
+from mediacrawl.cli.display import kinds_table, showing
 from mediacrawl.cli.parser import settings_from
-from mediacrawl.cli.status import kinds_table
 from mediacrawl.cli.terminal import plural, say
-from mediacrawl.engine.progress import Progress
-from mediacrawl.engine.run import Run
 from mediacrawl.errors import Unfinished
 from mediacrawl.invocation import command_line
-from mediacrawl.store.folder import SNAPSHOT
 from mediacrawl_extractors import Record, format_size
 
 MOST_TROUBLES_SHOWN = 20
@@ -28,7 +25,7 @@ def crawl(arguments: Namespace) -> None:
     from mediacrawl.cli.seeds import read_seeds
 
     seeds = arguments.urls + (read_seeds(arguments.seeds) if arguments.seeds else [])
-    run = api.crawl(seeds, arguments.output, settings := settings_from(arguments))
+    run = runs.crawl(seeds, arguments.output, settings := settings_from(arguments))
     watch(run, arguments.output, settings.format)
     if run.progress.earlier and not (run.progress.done or run.progress.queued or settings.refresh):
         say("Nothing was left to fetch. --refresh looks for changes, and --retry-failed tries failures again.")
@@ -36,7 +33,7 @@ def crawl(arguments: Namespace) -> None:
 
 def extract(arguments: Namespace) -> None:
     settings = settings_from(arguments)
-    watch(api.extract(arguments.paths, arguments.output, settings), arguments.output, settings.format)
+    watch(runs.extract(arguments.paths, arguments.output, settings), arguments.output, settings.format)
 
 
 def watch(run: Run, output: Path | None, format: str = "jsonl") -> None:

@@ -5,16 +5,14 @@ import json
 
 from msgspec import to_builtins
 
+from mediacrawl.api.folder import Folder, Hit
 from mediacrawl.cli.display import working
 from mediacrawl.cli.terminal import plural, say, show
-from mediacrawl.dataset.search import Hit
-from mediacrawl.dataset.search import search as search_folder
 
 
 def search(arguments: argparse.Namespace) -> None:
     with working("Indexing new records; the next search will be quick"):
-        hits = search_folder(
-            arguments.folder,
+        hits = Folder(arguments.folder).search(
             " ".join(arguments.query),
             kinds=arguments.kinds or (),
             statuses=arguments.status or (),

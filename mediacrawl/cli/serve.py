@@ -8,28 +8,25 @@ from contextlib import closing, suppress
 
 from aiohttp import web
 
+from mediacrawl.api.folder import Folder
 from mediacrawl.cli.terminal import say, show
 from mediacrawl.errors import Error, UsageError
-from mediacrawl.store.folder import open_to_read, open_to_write
 from mediacrawl.web.app import make_app
-from mediacrawl.web.control import Control
 from mediacrawl.web.guard import is_loopback
 
 USUAL_PORT, LAST_PORT = 8765, 65535
 
 
 def serve(arguments: Namespace) -> None:
-    is_new = not arguments.folder.exists() or (arguments.folder.is_dir() and not any(arguments.folder.iterdir()))
-    with (open_to_write if is_new else open_to_read)(arguments.folder):
-        pass  # A wrong folder is reported here, not in the browser.
+    folder = Folder(arguments.folder, create=True)
     token = None if is_loopback(arguments.host) else secrets.token_urlsafe(24)
-    with _listen(arguments.host, arguments.port) as listener, closing(Control(arguments.folder)) as control:
+    with _listen(arguments.host, arguments.port) as listener, closing(folder.steering):
         say(f"Showing {arguments.folder}. Open this address in a browser; Ctrl-C stops.")
         show(address_of(arguments.host, listener.getsockname()[1], token))
         sys.stdout.flush()
         if token:
             say("Whoever has the token can read the folder and start crawls. The connection is not encrypted.")
-        app = make_app(control, token)
+        app = make_app(folder, token)
         web.run_app(app, sock=listener, print=None, access_log=None, shutdown_timeout=1, handle_signals=False)
     raise KeyboardInterrupt  # Nothing else ends run_app, which swallows it.
 

@@ -14,6 +14,11 @@ def query_of(kinds: Iterable[str], statuses: Iterable[str], gone: bool, since: s
     return Query(_among(kinds, KINDS, "kind"), _among(statuses, get_args(Status), "status"), _seconds(since), gone)
 
 
+def check_page(limit: int, offset: int) -> None:
+    if limit < 1 or offset < 0:
+        raise UsageError("the limit must be at least 1" if limit < 1 else "the offset cannot be negative")
+
+
 def languages_of(languages: Iterable[str]) -> list[str]:
     codes = names_in(languages)
     for code in codes:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from mediacrawl.dataset.filters import query_of
+from mediacrawl.dataset.filters import check_page, query_of
 from mediacrawl.errors import UsageError
 from mediacrawl.store.folder import Store, open_to_read
 from mediacrawl.store.passages import Span, best_matches
@@ -60,8 +60,7 @@ def search(
 ) -> Hits:
     """The records with all the query's words, best first. If there are none, those with some."""
     only = query_of(kinds, statuses, gone)
-    if limit < 1 or offset < 0:
-        raise UsageError("the limit must be at least 1" if limit < 1 else "the offset cannot be negative")
+    check_page(limit, offset)
     with open_to_read(Path(folder)) as store:
         return find_hits(store, query, only, limit, offset)
 

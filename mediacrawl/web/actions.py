@@ -1,13 +1,15 @@
 """What the overview's forms do, and what is said of it afterwards."""
 
+import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
+from mediacrawl.api.folder import Folder
 from mediacrawl.errors import UsageError
-from mediacrawl.store.folder import open_to_read
-from mediacrawl.web.control import Control
-from mediacrawl.web.inputs import is_crawled, parse_typed
+from mediacrawl.urls.seeds import LOOKS_LIKE_URL, has_secrets, masked
 
+LOCAL_PATH = re.compile(r"/(?!/)|~|\.\.?([/\\]|$)|[a-zA-Z]:[/\\]|\\\\")
 CONFIRMATIONS = {
     "seeds": "Added. The list of sources shows how it fares.",
     "crawled": "That was crawled already. Refresh looks for changes.",
@@ -21,29 +23,48 @@ CONFIRMATIONS = {
 }
 
 
-def act(control: Control, name: str, form: Mapping[str, str], is_on_this_machine: bool) -> str:
+def act(folder: Folder, name: str, form: Mapping[str, str], is_on_this_machine: bool) -> str:
     """Returns the name of its confirmation."""
     if name == "seeds":
-        return _add(control, form, is_on_this_machine)
+        return _add(folder, form, is_on_this_machine)
+    steering = folder.steering
     {
-        "remove": lambda: control.remove(form.get("key", "")),
-        "retry": control.retry_failures,
-        "pause": control.pause,
-        "resume": control.resume,
-        "refresh": control.refresh,
-        "unlimited": control.lift_limit,
-        "analyze": control.analyze,
+        "remove": lambda: steering.remove(form.get("key", "")),
+        "retry": steering.retry_failures,
+        "pause": steering.pause,
+        "resume": steering.resume,
+        "refresh": steering.refresh,
+        "unlimited": steering.lift_limit,
+        "analyze": steering.analyze,
     }[name]()
     return name
 
 
-def _add(control: Control, form: Mapping[str, str], is_on_this_machine: bool) -> str:
+def parse_typed(typed: str) -> tuple[list[str], list[Path]]:
+    """Seeds as they were typed, and local paths. A mistake in any line refuses them all."""
+    seeds: list[str] = []
+    paths: list[Path] = []
+    for line in filter(None, map(str.strip, typed.splitlines())):
+        if LOCAL_PATH.match(line := line.strip('"')):
+            paths.append(Path(line).expanduser())
+            continue
+        words = re.split(r",?\s+", line)
+        if not all(map(LOOKS_LIKE_URL.match, words)):
+            raise UsageError(f"“{masked(line)}” is no address. Write it like https://example.org/, or as a whole path.")
+        if any(map(has_secrets, words)):
+            raise UsageError("A URL with credentials can be given only on the command line.")
+        seeds += words
+    if not seeds and not paths:
+        raise UsageError("Nothing was typed.")
+    return seeds, paths
+
+
+def _add(folder: Folder, form: Mapping[str, str], is_on_this_machine: bool) -> str:
     seeds, paths = parse_typed(form.get("seeds", ""))
     if paths and not is_on_this_machine:
         raise UsageError("Only a viewer on the machine that serves this page may name a local folder.")
-    with open_to_read(control.folder) as store:
-        is_known = not paths and all(is_crawled(store, seed) for seed in seeds)
-    control.add(seeds, paths, _choices(form))
+    is_known = not paths and folder.has_crawled(seeds)
+    folder.steering.add(seeds, paths, _choices(form))
     return "crawled" if is_known else "seeds"
 
 

@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from mediacrawl.engine.last_command import LastCommand
+from mediacrawl.api.sources import Command
 from mediacrawl.invocation import command_line
 from mediacrawl.settings import LOCAL_GROUPS, OPTIONS, Settings, flag_of
-from mediacrawl.urls.files import name_of
 from mediacrawl_extractors import Record
 
 MOST_INPUTS = 5
@@ -41,21 +40,19 @@ class Advice(NamedTuple):
     command: str | None
 
 
-def advice_for(record: Record, crawl: LastCommand, extract: LastCommand, folder: Path) -> Advice:
+def advice_for(record: Record, command: Command, folder: Path) -> Advice:
     step, options = STEPS.get(record.error.code if record.error else "", TRY_AGAIN)
     status = record.fetch.status if record.fetch else None
-    is_crawled = bool(crawl.seeds) and record.source.startswith(("http://", "https://"))
+    is_crawled = command.name == "crawl"
     if status in (401, 403):
         step, options = "The site wants a login. Give it your browser's cookies.", {"cookies": "cookies.txt"}
     elif status in (404, 410):
         step = "The link to it is broken. If that is mended, run this."
     if options is None:
         return Advice(step, None)
-    inputs = crawl.seeds if is_crawled else list(map(name_of, extract.paths)) or [record.source.partition("!/")[0]]
     # The folder remembers the other seeds' queues.
-    words = ["crawl" if is_crawled else "extract", *inputs[: MOST_INPUTS if is_crawled else None], "-o", str(folder)]
-    command = crawl if is_crawled else extract
-    changed = {name: value for name, value in vars(command.to_settings()).items() if value != getattr(Settings, name)}
+    words = [command.name, *command.inputs[: MOST_INPUTS if is_crawled else None], "-o", str(folder)]
+    changed = {name: value for name, value in vars(command.settings).items() if value != getattr(Settings, name)}
     for name, value in (changed | options | {"retry_failed": True}).items():
         if name == "verbose" or (name in OPTIONS and (is_crawled or OPTIONS[name].group in LOCAL_GROUPS)):
             values = value if isinstance(value, tuple) else [value]

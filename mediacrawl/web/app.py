@@ -1,4 +1,4 @@
-"""The routes. Whatever reads the store runs in a thread, so that a slow page holds up no other."""
+"""The routes. Whatever reads the folder runs in a thread, so that a slow page holds up no other."""
 
 import asyncio
 from collections.abc import Callable, Mapping
@@ -7,10 +7,10 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from mediacrawl.api.folder import Folder
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.web import files
 from mediacrawl.web.actions import CONFIRMATIONS, act
-from mediacrawl.web.control import Control
 from mediacrawl.web.guard import add_headers, guard, is_on_this_machine
 from mediacrawl.web.pages import Pages
 
@@ -18,9 +18,9 @@ PAGES = web.AppKey("pages", Pages)
 DONE = "mediacrawl-done"
 
 
-def make_app(control: Control, token: str | None = None) -> web.Application:
+def make_app(folder: Folder, token: str | None = None) -> web.Application:
     app = web.Application(middlewares=[guard(token), _explain_problems])
-    pages = app[PAGES] = Pages(control)
+    pages = app[PAGES] = Pages(folder)
     app.on_response_prepare.append(add_headers)
     app.add_routes(
         [
@@ -50,7 +50,7 @@ def _showing(page: Callable[[Mapping[str, str]], str], content_type: str = "text
 
 
 async def _asset(request: web.Request) -> web.StreamResponse:
-    return files.asset(request.app[PAGES].folder, request.match_info["name"])
+    return files.asset(request.app[PAGES].folder.path, request.match_info["name"])
 
 
 async def _export(request: web.Request) -> web.StreamResponse:
@@ -70,7 +70,7 @@ async def _act(request: web.Request) -> web.Response:
     pages, name, posted = request.app[PAGES], request.match_info["action"], await request.post()
     form = {field: ",".join(map(str, posted.getall(field))) for field in posted}
     try:
-        done = await asyncio.to_thread(act, pages.control, name, form, is_local := is_on_this_machine(request))
+        done = await asyncio.to_thread(act, pages.folder, name, form, is_local := is_on_this_machine(request))
     except UsageError as error:
         text = await asyncio.to_thread(pages.overview, is_local, None, str(error), form if name == "seeds" else None)
         return web.Response(text=text, status=400, content_type="text/html")

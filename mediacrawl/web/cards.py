@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from mediacrawl.dataset.search import Hit
+from mediacrawl.api.folder import Hit
 from mediacrawl.web.facts import asset_of
 from mediacrawl.web.files import SHOWN_TYPES
 from mediacrawl.web.wording import asset_url, clock, counted, link

@@ -1,6 +1,6 @@
 """A record's metadata, as rows for a person to read."""
 
-from mediacrawl.store.search_index import recipients_of
+from mediacrawl.api.folder import recipients_of
 from mediacrawl.web.wording import clock
 from mediacrawl_extractors import Asset, AssetRole, Fetch, Record, format_size
 

@@ -1,13 +1,12 @@
 """Hands out assets and exports. Crawled files are shown only if they are of a type that cannot hold a script."""
 
 import asyncio
-import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from aiohttp import web
 
-from mediacrawl.errors import UsageError
+from mediacrawl.api.folder import Folder
 from mediacrawl_extractors import ASSETS
 
 SHOWN_TYPES = {
@@ -46,7 +45,7 @@ def asset(folder: Path, name: str) -> web.FileResponse:
     return web.FileResponse(path, headers=headers)
 
 
-async def send_export(request: web.Request, folder: Path) -> web.StreamResponse:
+async def send_export(request: web.Request, folder: Folder) -> web.StreamResponse:
     form = {name: str(value) for name, value in (await request.post()).items()}
     if form.get("format") not in EXPORT_FORMATS:
         raise web.HTTPBadRequest(text="Choose one of the formats on the page.")
@@ -61,16 +60,13 @@ async def send_export(request: web.Request, folder: Path) -> web.StreamResponse:
         return response
 
 
-def _exported(folder: Path, scratch: Path, form: dict[str, str]) -> Path:
-    from mediacrawl.dataset.export import export
-    from mediacrawl.dataset.export.views import view_named
-
-    view = view_named(name := form.get("view", "records"))
-    is_folder = form["format"] == "zip" or view.row is None
-    if is_folder and view.fill is None:
-        raise UsageError(f"The view {name} is a table. Choose a format other than ZIP for it.")
-    target = scratch / (name if is_folder else f"{name}.{form['format']}")
-    kinds, statuses = form.get("kind", "").split(), form.get("status", "").split()
-    is_tidy = "unique" in form
-    export(folder, target, view=name, kinds=kinds, statuses=statuses, duplicates=not is_tidy, decoration=not is_tidy)
-    return Path(shutil.make_archive(str(target), "zip", target)) if is_folder else target
+def _exported(folder: Folder, scratch: Path, form: dict[str, str]) -> Path:
+    return folder.export_as_file(
+        scratch,
+        form.get("view", "records"),
+        form["format"],
+        kinds=form.get("kind", "").split(),
+        statuses=form.get("status", "").split(),
+        duplicates="unique" not in form,
+        decoration="unique" not in form,
+    )

@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 
 from aiohttp import web
 
+from mediacrawl import Folder
 from mediacrawl.web.app import make_app
-from mediacrawl.web.control import Control
 
 
 class Client:
@@ -34,13 +34,14 @@ class Client:
 
 
 @contextmanager
-def showing(folder, token=None, host="127.0.0.1"):
-    with closing(asyncio.new_event_loop()) as loop, closing(Control(folder)) as control:
+def showing(path, token=None, host="127.0.0.1"):
+    folder = Folder(path)
+    with closing(asyncio.new_event_loop()) as loop, closing(folder.steering):
 
         def run(coroutine):
             return asyncio.run_coroutine_threadsafe(coroutine, loop).result()
 
-        runner = web.AppRunner(make_app(control, token), shutdown_timeout=0.2)
+        runner = web.AppRunner(make_app(folder, token), shutdown_timeout=0.2)
         thread = threading.Thread(target=loop.run_forever, daemon=True)
         thread.start()
         run(runner.setup())

@@ -115,7 +115,7 @@ def steps(monkeypatch):
         return StageResult([Cue(start, start + 1, f"Piece {start:g}", "en")], start + 1 if start < 2 else None)
 
     monkeypatch.setattr(StageRunner, "run", listen)
-    monkeypatch.setattr("mediacrawl.api.prepare_stages", lambda settings: None)
+    monkeypatch.setattr("mediacrawl.api.runs.prepare_stages", lambda settings: None)
     return jobs
 
 

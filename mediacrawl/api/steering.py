@@ -3,21 +3,19 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from os import fsdecode
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from mediacrawl import api
+from mediacrawl.api import runs, sources
+from mediacrawl.api.status import last_failure
 from mediacrawl.engine.files.walk import check_root
-from mediacrawl.engine.last_command import LastCommand, recall
 from mediacrawl.engine.run import Run
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.store import inbox
 from mediacrawl.store.folder import is_in_use, open_to_read, open_to_write
-from mediacrawl.urls.files import path_of
 from mediacrawl.urls.seeds import parse_seeds
-from mediacrawl.web import inputs
 
 log = logging.getLogger(__name__)
 
@@ -26,11 +24,11 @@ State = Literal["idle", "running", "paused", "analyzing"]
 Task = Callable[[], None]
 
 
-class Control:
+class Steering:
     """Its actions return at once, and raise UsageError with a message for the user where they cannot be done."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self._folder = folder
         # When and why the last work that this started could not do its job.
         self._failure: tuple[float, str] | None = None
         self._run: Run | None = None
@@ -39,9 +37,9 @@ class Control:
         self._closed = threading.Event()
 
     def state(self) -> State:
-        if self._doing == "analyzing" or not is_in_use(self.folder):
+        if self._doing == "analyzing" or not is_in_use(self._folder):
             return self._doing
-        with open_to_read(self.folder) as store:
+        with open_to_read(self._folder) as store:
             return "paused" if store.fact("paused") == "yes" else "running"
 
     @property
@@ -49,28 +47,25 @@ class Control:
         """Why the last work could not do its job. Any later run, from here or not, takes its place."""
         if self.state() != "idle":
             return None
-        with open_to_read(self.folder) as store:
-            run = store.history.last_run()
-        if self._failure and self._failure[0] > (max(run.began_at, run.ended_at or 0) if run else 0):
-            return self._failure[1]
-        return run.cause if run else None
+        with open_to_read(self._folder) as store:
+            return last_failure(store, self._failure)
 
     def add(self, seeds: Sequence[str], paths: Sequence[Path] = (), choices: Mapping[str, Any] | None = None) -> None:
         """Seeds join a running crawl, under its settings. `choices` are settings for a run that this starts."""
-        urls, roots = parse_seeds(seeds), [check_root(path, self.folder) for path in paths]
-        if self.state() == "idle":
-            tasks = [self._crawl(seeds, **choices or {})] if seeds else []
-            self._start(tasks + ([self._extract(roots, **choices or {})] if roots else []))
-            return
-        with open_to_read(self.folder) as store:
-            if roots or self._doing == "analyzing" or store.fact("last_kind") == "extract":
+        urls, roots = parse_seeds(seeds), [check_root(path, self._folder) for path in paths]
+        is_idle = self.state() == "idle"
+        with open_to_read(self._folder) as store:
+            if is_idle:
+                self._start_runs(sources.commands_to_add(store, seeds, roots, **choices or {}))
+                return
+            if roots or self._doing == "analyzing" or sources.is_extracting(store):
                 raise UsageError("The folder is busy. Add this when the present work is done.")
         self._order(inbox.AddSeeds(urls))
 
     def remove(self, key: str) -> None:
         self._check_idle()
-        with open_to_write(self.folder) as store:
-            inputs.remove(store, key)
+        with open_to_write(self._folder) as store:
+            sources.remove(store, key)
 
     def retry_failures(self) -> None:
         self._steer(inbox.RetryFailures(), retry_failed=True)
@@ -84,17 +79,17 @@ class Control:
 
     def refresh(self) -> None:
         self._check_idle()
-        self._start(self._carrying_on(refresh=True))
+        self._carry_on(refresh=True)
 
     def lift_limit(self) -> None:
         self._check_idle()
-        self._start(self._carrying_on(limit=None))
+        self._carry_on(limit=None)
 
     def analyze(self) -> None:
         from mediacrawl.dataset.analysis import analyze
 
         def task() -> None:
-            analyze(self.folder)
+            analyze(self._folder)
 
         self._check_idle()
         self._start([task], "analyzing")
@@ -113,37 +108,18 @@ class Control:
         if self.state() in ("running", "paused"):
             self._order(order)
         else:
-            self._start(self._carrying_on(**changes))
+            self._carry_on(**changes)
 
-    def _carrying_on(self, **changes: Any) -> list[Task]:
-        """A folder may have been filled by both commands."""
-        with open_to_read(self.folder) as store:
-            crawl, extract = recall(store, is_crawl=True), recall(store, is_crawl=False)
-        tasks = [self._crawl([], **changes)] if crawl.seeds else []
-        if extract.settings:
-            # A disk that is not mounted now must not make its files gone.
-            roots = [path for url in extract.paths if (path := Path(fsdecode(path_of(url)))).exists()]
-            tasks.append(self._extract(roots, **changes))
-        return tasks
+    def _carry_on(self, **changes: Any) -> None:
+        with open_to_read(self._folder) as store:
+            self._start_runs(sources.commands_to_carry_on(store, **changes))
 
-    def _crawl(self, seeds: Sequence[str], **changes: Any) -> Task:
-        command = self._command(is_crawl=True)
-        settings = command.to_settings(**changes)
-        return lambda: self._wait(api.crawl([*command.seeds, *seeds], self.folder, settings))
+    def _start_runs(self, commands: Iterable[sources.Command]) -> None:
+        self._start([partial(self._do, command) for command in commands])
 
-    def _extract(self, roots: Sequence[Path], **changes: Any) -> Task:
-        settings = self._command(is_crawl=False).to_settings(**changes)
-        return lambda: self._wait(api.extract(roots, self.folder, settings))
-
-    def _command(self, is_crawl: bool) -> LastCommand:
-        with open_to_read(self.folder) as store:
-            command = recall(store, is_crawl)
-        if command.lacks:
-            raise UsageError(f"This work needs {', '.join(command.lacks)}, which is not stored. Run its command again.")
-        return command
-
-    def _wait(self, run: Run) -> None:
-        self._run = run
+    def _do(self, command: sources.Command) -> None:
+        start = runs.crawl if command.name == "crawl" else runs.extract
+        self._run = run = start(command.inputs, self._folder, command.settings)
         if not self._closed.is_set():
             run.wait()
 
@@ -166,14 +142,14 @@ class Control:
         self._busy.release()
 
     def _order(self, order: inbox.Order) -> None:
-        inbox.post(self.folder, order)
+        inbox.post(self._folder, order)
         threading.Thread(target=self._see_through, daemon=True).start()
 
     def _see_through(self) -> None:
         """A run may end just as an order arrives. Then another is started for it."""
-        while inbox.waiting(self.folder) and not self._closed.wait(WATCH_SECONDS):
-            if self.state() == "idle" and (orders := list(inbox.peek(self.folder))):
-                inbox.discard(self.folder)
+        while inbox.waiting(self._folder) and not self._closed.wait(WATCH_SECONDS):
+            if self.state() == "idle" and (orders := list(inbox.peek(self._folder))):
+                inbox.discard(self._folder)
                 try:
                     if seeds := [url for order in orders if isinstance(order, inbox.AddSeeds) for url in order.urls]:
                         self.add(seeds)

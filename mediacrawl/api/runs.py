@@ -1,4 +1,4 @@
-"""The Python API. The command line is a thin layer over it."""
+"""Starts a crawl or an extract, and reads what they stored."""
 
 import hashlib
 import os
@@ -8,13 +8,16 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from mediacrawl.engine.progress import Progress
 from mediacrawl.engine.run import Run
 from mediacrawl.errors import UsageError
 from mediacrawl.hooks import load_hooks
 from mediacrawl.runner.stages import prepare_stages
 from mediacrawl.settings import Settings, flag_of
-from mediacrawl.store.folder import open_to_read
+from mediacrawl.store.folder import SNAPSHOT, open_to_read
 from mediacrawl_extractors import Record, Source
+
+__all__ = ["SNAPSHOT", "Progress", "Run", "crawl", "extract", "read"]
 
 StrPath = str | os.PathLike[str]
 DEFAULTS = Settings()
