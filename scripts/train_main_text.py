@@ -90,9 +90,9 @@ def page_of(case: dict[str, Any]) -> Page | None:
     if not (layout := lay_out(tree, folds_menus=True)).blocks:
         return None
     inventory = Inventory(layout.notable)
-    read_metadata(tree, inventory, layout.blocks, record)
+    declared = read_metadata(tree, inventory, layout.blocks, record)
     labels = label([WORD.findall(block.text.lower()) for block in layout.blocks], case["text"].lower())
-    clues = read_clues(inventory, record)
+    clues = read_clues(inventory, record, declared.types)
     page = _page(case, layout, clues, labels, Counter(WORD.findall(case["text"].lower())))
     if case.get("type") == "article" and page.weights.any():
         page.brief = _brief(case, layout, clues, labels)

@@ -11,9 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mediacrawl_extractors.blocks.chunks import SMALLEST_CHUNK
-    from mediacrawl_extractors.blocks.flow import Passage, passages_of
-    from mediacrawl_extractors.blocks.tables import cells_of
     from mediacrawl_extractors.blocks.writer import Writer
     from mediacrawl_extractors.detect import HEAD_SIZE, detect_type
     from mediacrawl_extractors.detect.containers import OLE_SIGNATURE, ZIP_SIGNATURES
@@ -47,16 +44,18 @@ if TYPE_CHECKING:
         Fetch,
         Problem,
         Record,
-        Segment,
         Status,
         failed_record,
         new_record,
         record_id,
         take_text,
     )
-    from mediacrawl_extractors.model.blocks import Block
+    from mediacrawl_extractors.model.blocks import Block, Segment
     from mediacrawl_extractors.model.links import Facts, Link, LinkRole
     from mediacrawl_extractors.model.media import Keyframe, Transcript
+    from mediacrawl_extractors.model.views.chunks import SMALLEST_CHUNK
+    from mediacrawl_extractors.model.views.flow import Passage, passages_of
+    from mediacrawl_extractors.model.views.tables import cells_of
     from mediacrawl_extractors.registry import (
         MANIFESTS,
         MARKUP,

@@ -10,7 +10,8 @@ from mediacrawl_extractors.blocks import Element, Part, Picture, Table, plain
 from mediacrawl_extractors.blocks.writer import GAP, Writer
 from mediacrawl_extractors.io.allowance import Allowance
 from mediacrawl_extractors.io.assets import save_asset
-from mediacrawl_extractors.model import Asset, AssetRole, Problem, Record, Segment, SegmentKind
+from mediacrawl_extractors.model import Asset, AssetRole, Problem, Record
+from mediacrawl_extractors.model.blocks import Segment, SegmentKind
 from mediacrawl_extractors.model.links import Link, LinkRole
 from mediacrawl_extractors.registry import suffix_of
 from mediacrawl_extractors.source import ReadOptions

@@ -12,7 +12,8 @@ from pathlib import Path
 from mediacrawl.store.folder import open_to_write
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.stored import StoredRecord
-from mediacrawl_extractors.model import Document, Fetch, Problem, Record, Segment, new_record
+from mediacrawl_extractors.model import Document, Fetch, Problem, Record, new_record
+from mediacrawl_extractors.model.blocks import Segment
 from mediacrawl_extractors.model.links import Link
 from mediacrawl_extractors.model.media import Audio, Image
 

@@ -1,4 +1,4 @@
-"""The structure that every reader gives: what a reader adds to a draft, and the renderings of a record's blocks."""
+"""The structure that every reader gives: the parts that it adds to a draft."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass

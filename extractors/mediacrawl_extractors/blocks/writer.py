@@ -1,14 +1,12 @@
 """Makes a record's `text` and `blocks` from the parts that a reader adds."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 
 from mediacrawl_extractors.blocks import Cell, Element, Inline, Run, Table
-from mediacrawl_extractors.model.blocks import Block, BlockKind, Mark
+from mediacrawl_extractors.model.blocks import PARAGRAPH, Block, BlockKind, Mark
 from mediacrawl_extractors.text.normalize import clean_line, clean_text
 
 GAP = "\n\n"
-PARAGRAPH = re.compile(r"\S(?:[^\n]++|\n(?![^\S\n]*+(?:\n|\Z)))*+")
 # A longer run of empty cells is shortened, so that a stray far column cannot multiply the text.
 MAX_EMPTY_CELLS = 256
 MAX_SPANNED_COLUMNS = 1000

@@ -1,27 +1,25 @@
 """The record: the one shape that every resource takes. Docstrings and `about` texts become its JSON Schema."""
 
 import hashlib
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from mediacrawl_extractors.kinds import Kind
-from mediacrawl_extractors.model.blocks import Block
+from mediacrawl_extractors.model.blocks import Block, Segment
 from mediacrawl_extractors.model.describing import about
 from mediacrawl_extractors.model.links import Link
 from mediacrawl_extractors.model.media import Audio, Image, Transcript, Video
-
-if TYPE_CHECKING:
-    from mediacrawl_extractors.blocks.chunks import Chunk
-    from mediacrawl_extractors.blocks.tables import TableData
+from mediacrawl_extractors.model.views.chunks import Chunk, chunks_of
+from mediacrawl_extractors.model.views.markdown import markdown_of
+from mediacrawl_extractors.model.views.tables import TableData, tables_of
 
 SCHEMA_VERSION = 1
 CHUNK_SIZE = 2000
 
 Status = Literal["ok", "partial", "encrypted", "unsupported", "error"]
 AssetRole = Literal["original", "cover", "thumbnail", "screenshot"]
-SegmentKind = Literal["page", "slide", "sheet", "section", "caption"]
 
 
 class Problem(Struct):
@@ -29,18 +27,6 @@ class Problem(Struct):
 
     code: Annotated[str, about("A short, stable name for the cause")]
     message: Annotated[str, about("The cause, for a person")]
-
-
-class Segment(Struct, omit_defaults=True):
-    """A span of `text`, and where in the resource it came from."""
-
-    kind: SegmentKind
-    start: Annotated[int, about("Offset of its first character in `text`, in code points")]
-    end: Annotated[int, about("Offset after its last character")]
-    number: Annotated[int | None, about("Page, slide or sheet number, from 1")] = None
-    name: Annotated[str | None, about("Sheet name, slide title or heading")] = None
-    time: Annotated[float | None, about("When a caption appears")] = None
-    end_time: Annotated[float | None, about("When a caption disappears")] = None
 
 
 class Asset(Struct):
@@ -137,20 +123,14 @@ class Record(Struct, kw_only=True):
 
     def markdown(self) -> str:
         """The content as GitHub's Markdown, without running heads and feet."""
-        from mediacrawl_extractors.blocks.markdown import markdown_of
-
         return markdown_of(self)
 
-    def tables(self) -> "list[TableData]":
+    def tables(self) -> list[TableData]:
         """Each table or sheet, as rows."""
-        from mediacrawl_extractors.blocks.tables import tables_of
-
         return tables_of(self)
 
-    def chunks(self, size: int = CHUNK_SIZE) -> "list[Chunk]":
+    def chunks(self, size: int = CHUNK_SIZE) -> list[Chunk]:
         """Passages for retrieval, each of at most `size` characters of Markdown."""
-        from mediacrawl_extractors.blocks.chunks import chunks_of
-
         return chunks_of(self, size)
 
 

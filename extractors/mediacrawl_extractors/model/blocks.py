@@ -1,5 +1,6 @@
 """The structure of a record's text."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Struct
@@ -10,6 +11,22 @@ BlockKind = Literal[
     "paragraph", "heading", "item", "table", "caption", "code", "quote", "formula", "figure", "note", "running"
 ]  # fmt: skip
 Region = Literal["main", "comments", "navigation", "aside", "header", "footer"]
+SegmentKind = Literal["page", "slide", "sheet", "section", "caption"]
+
+# In plain text, which has no blocks, a paragraph runs to an empty line.
+PARAGRAPH = re.compile(r"\S(?:[^\n]++|\n(?![^\S\n]*+(?:\n|\Z)))*+")
+
+
+class Segment(Struct, omit_defaults=True):
+    """A span of `text`, and where in the resource it came from."""
+
+    kind: SegmentKind
+    start: Annotated[int, about("Offset of its first character in `text`, in code points")]
+    end: Annotated[int, about("Offset after its last character")]
+    number: Annotated[int | None, about("Page, slide or sheet number, from 1")] = None
+    name: Annotated[str | None, about("Sheet name, slide title or heading")] = None
+    time: Annotated[float | None, about("When a caption appears")] = None
+    end_time: Annotated[float | None, about("When a caption disappears")] = None
 
 
 class Mark(Struct, omit_defaults=True):

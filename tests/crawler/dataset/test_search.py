@@ -10,7 +10,8 @@ from mediacrawl.dataset.search import search
 from mediacrawl.errors import UsageError
 from mediacrawl.store import search_index
 from mediacrawl.store.folder import SEARCH_INDEX, open_to_write
-from mediacrawl_extractors.model import Fetch, Segment
+from mediacrawl_extractors.model import Fetch
+from mediacrawl_extractors.model.blocks import Segment
 from mediacrawl_extractors.model.media import Audio
 from tests.crawler.commands import run
 from tests.crawler.stored import fill, put, record

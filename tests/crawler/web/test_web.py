@@ -19,7 +19,8 @@ from mediacrawl.cli.serve import address_of
 from mediacrawl.store.folder import open_to_write
 from mediacrawl.web import passages
 from mediacrawl.web.guard import is_loopback
-from mediacrawl_extractors.model import Record, Segment
+from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model.blocks import Segment
 from tests.crawler.commands import COMMAND, run
 from tests.crawler.serving import Client, showing
 from tests.crawler.sites import page, sample_path, text

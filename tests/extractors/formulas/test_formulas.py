@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
-from mediacrawl_extractors.blocks.escaping import is_safe_latex
 from mediacrawl_extractors.formulas.mathml import from_mathml
 from mediacrawl_extractors.formulas.omml import from_omml
+from mediacrawl_extractors.model.views.escaping import is_safe_latex
 
 X, N, ONE, TWO, PLUS = "<mi>x</mi>", "<mi>n</mi>", "<mn>1</mn>", "<mn>2</mn>", "<mo>+</mo>"
 HALF = f"<mfrac>{ONE}{TWO}</mfrac>"

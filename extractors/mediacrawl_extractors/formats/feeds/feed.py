@@ -7,7 +7,6 @@ from lxml import etree
 
 from mediacrawl_extractors import blocks
 from mediacrawl_extractors.blocks import Part
-from mediacrawl_extractors.blocks.writer import PARAGRAPH
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.feeds.fields import Fields
 from mediacrawl_extractors.formats.feeds.links import link_channel, link_item
@@ -17,6 +16,7 @@ from mediacrawl_extractors.formats.html.dom.parsing import parse
 from mediacrawl_extractors.formats.html.links import read_embedded
 from mediacrawl_extractors.formats.text import xml_text
 from mediacrawl_extractors.io.safe_xml import Element
+from mediacrawl_extractors.model.blocks import PARAGRAPH
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.text.dates import iso_date
 from mediacrawl_extractors.text.decoding import decode_text

@@ -30,11 +30,11 @@ def read(source: Source, draft: Draft) -> None:
     layout = lay_out(page, folds_menus=True)
     inventory = Inventory(layout.notable)
     read_fields(page, source.selectors, draft)
-    sites = read_metadata(page, inventory, layout.blocks, record, source.url)
-    labelling = label_regions(layout, read_clues(inventory, record))
-    read_byline(page, layout, labelling, sites, record)
+    declared = read_metadata(page, inventory, layout.blocks, record, source.url)
+    labelling = label_regions(layout, read_clues(inventory, record, declared.types))
+    read_byline(page, layout, labelling, declared.site_names, record)
     record.created = record.created or date_in_address(inventory, source.url)
-    read_links(page, inventory, draft)
+    read_links(page, inventory, declared.json_ld, draft)
     if source.suffix in EXPORT_SUFFIXES:
         draft.add_sections(CONVERTER.parts(layout), with_opening=False)
     else:

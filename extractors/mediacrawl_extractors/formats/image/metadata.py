@@ -46,13 +46,14 @@ PLACEHOLDER = re.compile(
 
 
 def read(picture: ImageFile.ImageFile, facts: media.Image, draft: Draft) -> None:
-    record = draft.record
+    tags: dict[str, Any] = {}
     for name, gather in (("XMP", _gather_xmp), ("EXIF", _gather_exif), ("IPTC", _gather_iptc), ("text", _gather_text)):
         try:
-            gather(picture, record.raw)
+            gather(picture, tags)
         except (Corrupt, *DAMAGE):
             draft.missing("corrupt", f"its {name} metadata is damaged")
-    _settle(record, facts)
+    draft.record.raw.update(tags)
+    _settle(tags, draft.record, facts)
 
 
 def exif_of(picture: ImageFile.ImageFile) -> Image.Exif:
@@ -91,8 +92,7 @@ def _gather_text(picture: ImageFile.ImageFile, raw: dict[str, Any]) -> None:
             raw[f"png:{name}"] = str(value)
 
 
-def _settle(record: Record, facts: media.Image) -> None:
-    raw = record.raw
+def _settle(raw: dict[str, Any], record: Record, facts: media.Image) -> None:
     folded = {name.lower(): value for name, value in raw.items()}
 
     def sources(*names: str) -> Iterator[list[str]]:

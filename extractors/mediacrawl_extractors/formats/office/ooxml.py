@@ -39,6 +39,8 @@ class Package(ZipParts):
         super().__init__(content, draft)
         self._relationships: dict[str, dict[str, Relationship]] = {}
         self._equations: dict[str, Formula | None] = {}
+        # The count that the program which saved it states.
+        self.pages: int | None = None
 
     def main_part(self) -> str:
         for name in self.related("", "officeDocument"):
@@ -149,12 +151,16 @@ def is_on(text: str | None) -> bool:
 
 def _read_properties(package: Package, draft: Draft) -> None:
     record = draft.record
+    groups: dict[str, dict[str, str | list[str]]] = {}
     for relationship in package.relationships("").values():
         group = relationship.kind.lower().removesuffix("properties").rstrip("-")
         if group in ("core", "extended", "custom"):
             with package.surviving_damage():
-                record.raw["app" if group == "extended" else group] = _properties(package.tree(relationship.target))
-    core = {name: value for name, value in record.raw.get("core", {}).items() if isinstance(value, str)}
+                groups["app" if group == "extended" else group] = _properties(package.tree(relationship.target))
+    record.raw.update(groups)
+    pages = str(groups.get("app", {}).get("Pages", ""))
+    package.pages = int(pages) or None if pages.isdecimal() else None
+    core = {name: value for name, value in groups.get("core", {}).items() if isinstance(value, str)}
     record.title = core.get("title")
     record.authors = core.get("creator", "").split(";")
     # Office shows `description` as "Comments", and it often holds a note from the program that wrote the file.

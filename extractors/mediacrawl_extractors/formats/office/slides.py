@@ -12,7 +12,8 @@ from mediacrawl_extractors.formats.office.reading_order import Placed, in_readin
 from mediacrawl_extractors.formats.office.tables import as_line
 from mediacrawl_extractors.formats.office.word import margin_parts
 from mediacrawl_extractors.formats.office.word.numbering import spell
-from mediacrawl_extractors.model import Document, SegmentKind
+from mediacrawl_extractors.model import Document
+from mediacrawl_extractors.model.blocks import SegmentKind
 
 # What PowerPoint writes, in its commonest languages, when the first slide has no title.
 STOCK_TITLE = re.compile(

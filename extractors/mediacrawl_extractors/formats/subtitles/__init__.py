@@ -19,10 +19,16 @@ HEADER_FIELD = re.compile(r"^([\w-]+) ?[:=](.+)", re.MULTILINE)
 
 
 def read(source: Source, draft: Draft) -> None:
+    read_subtitles(source, draft)
+
+
+def read_subtitles(source: Source, draft: Draft) -> dict[str, str]:
+    """Returns the fields of a WebVTT header, by their names in lower case."""
     decoded, is_decoded = read_text(source)
     text = re.sub(r"\r\r\n|\r\n?", "\n", decoded.replace("\ufeff", ""))
-    if header := SIGNATURE.search(text):
-        _read_header(header[0], draft)
+    header = SIGNATURE.search(text)
+    fields = _read_header(header[0], draft) if header else {}
+    if header:
         text = ASIDE.sub("", SIGNATURE.sub("", text))
     lines = text.split("\n")
     cues = _cues(lines, named=header is not None)
@@ -36,12 +42,14 @@ def read(source: Source, draft: Draft) -> None:
         draft.missing("corrupt", "it has no line of times, such as 00:00:01,000 --> 00:00:02,500")
     if not is_decoded:
         draft.missing(*BAD_ENCODING)
+    return fields
 
 
-def _read_header(header: str, draft: Draft) -> None:
+def _read_header(header: str, draft: Draft) -> dict[str, str]:
     if fields := {name.lower(): value.strip() for name, value in HEADER_FIELD.findall(header)}:
         draft.record.raw["header"] = fields
         draft.record.language = fields.get("language")
+    return fields
 
 
 def _cues(lines: list[str], named: bool) -> list[Cue]:

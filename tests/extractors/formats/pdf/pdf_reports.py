@@ -4,7 +4,7 @@ import random
 import re
 from typing import NamedTuple
 
-from mediacrawl_extractors.blocks.flow import passages_of
+from mediacrawl_extractors.model.views.flow import passages_of
 
 WORDS = [
     "harbour",

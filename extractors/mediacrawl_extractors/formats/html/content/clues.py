@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from mediacrawl_extractors.formats.html.dom.boxes import LayoutBlock
 from mediacrawl_extractors.formats.html.dom.inventory import Inventory
-from mediacrawl_extractors.formats.html.metadata.json_ld import Graph
 from mediacrawl_extractors.model import Record
 
 # The kinds of page, as schema.org and OpenGraph spell them.
@@ -36,11 +35,10 @@ class Clues(NamedTuple):
         return None
 
 
-def read_clues(inventory: Inventory, record: Record) -> Clues:
+def read_clues(inventory: Inventory, record: Record, declared_types: list[str]) -> Clues:
     """Call it after `read_metadata`."""
     stated = [attributes.get("itemtype") or "" for _, _, attributes in inventory.items]
-    stated += [Graph(record.raw.get("json_ld", [])).types(), str(record.raw.get("meta", {}).get("og:type"))]
-    types = " ".join(stated)
+    types = " ".join(stated + declared_types)
     return Clues(record.title or "", record.description or "", [bool(kind.search(types)) for kind in PAGE_TYPES])
 
 

@@ -1,6 +1,7 @@
 """Finds what a page links to and what it embeds, and what it says of those files."""
 
 from contextlib import suppress
+from typing import Any
 
 from ada_url import join_url, normalize_url
 from selectolax.lexbor import LexborHTMLParser
@@ -20,12 +21,11 @@ EMBEDDED = ("image", "audio", "video", "track", "embed", "frame", "player")
 MAX_SHADOW_DEPTH = 32
 
 
-def read_links(page: LexborHTMLParser, inventory: Inventory, draft: Draft) -> None:
-    """Call it after `read_metadata`, whose JSON-LD it uses."""
+def read_links(page: LexborHTMLParser, inventory: Inventory, json_ld: list[Any], draft: Draft) -> None:
     if hrefs := [attributes["href"] for _, _, attributes in inventory.by_tag["base"] if "href" in attributes]:
         _set_base(hrefs[0] or "", draft)
     candidates = _in_markup(page, inventory, draft)
-    documents = [*draft.record.raw.get("json_ld", []), *read_items(page, inventory.items)]
+    documents = [*json_ld, *read_items(page, inventory.items)]
     candidates += described_media(documents, candidates, draft.base_url)
     candidates += in_meta_tags(inventory.by_tag["meta"], draft.base_url)
     candidates += in_scripts(inventory.by_tag["script"], draft.base_url)

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -47,10 +48,18 @@ DATED_PATH = re.compile(r"/((?:19|20)\d\d)[/-]([01]\d)(?:[/-]([0-3]\d)[/_-]|/)(?
 MAX_MARKED = 12
 
 
+class Declared(NamedTuple):
+    """What a page declares beyond the record's fields."""
+
+    site_names: list[str]
+    json_ld: list[Any]
+    # The types of page that its JSON-LD and OpenGraph tags name.
+    types: list[str]
+
+
 def read_metadata(
     page: LexborHTMLParser, inventory: Inventory, blocks: list[LayoutBlock], record: Record, url: str | None = None
-) -> list[str]:
-    """Returns the names that the site gives itself."""
+) -> Declared:
     tags, documents = _meta_tags(inventory), read_documents(inventory)
     graph = Graph(documents)
     known = {DUBLIN_CORE.sub("dc.", name): values for name, values in tags.items()}
@@ -92,7 +101,7 @@ def read_metadata(
     record.robots = clean_lines(robots)
     raw = {"title": window, "meta": plain_tags, "json_ld": documents}
     record.raw = {name: value for name, value in raw.items() if value}
-    return sites
+    return Declared(sites, documents, [graph.types(), *meta("og:type")])
 
 
 def date_in_address(inventory: Inventory, url: str | None) -> str | None:

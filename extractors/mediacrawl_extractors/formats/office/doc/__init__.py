@@ -10,6 +10,7 @@ from mediacrawl_extractors.errors import Unsupported
 from mediacrawl_extractors.formats.office.doc.file import ENCRYPTED, Part, WordFile, counted_text, number, split_plex
 from mediacrawl_extractors.formats.office.doc.story import Stories
 from mediacrawl_extractors.formats.office.ole import embed_storage, open_ole, read_stream
+from mediacrawl_extractors.formats.office.ole.properties import summary_number
 from mediacrawl_extractors.formats.office.passwords import decrypt
 from mediacrawl_extractors.formats.office.word import introduced, write_body, write_margin
 from mediacrawl_extractors.formats.office.word.numbering import note_mark
@@ -36,8 +37,8 @@ def read(source: Source, draft: Draft) -> None:
 
 
 def _read_document(ole: olefile.OleFileIO, draft: Draft) -> None:
-    pages = draft.record.raw.get("summary", {}).get("num_pages")
-    draft.record.document = Document(pages=pages if isinstance(pages, int) and pages > 0 else None)
+    pages = summary_number(ole, "num_pages")
+    draft.record.document = Document(pages=pages if pages and pages > 0 else None)
     file = WordFile(ole)
     stories = Stories(ole, file, draft)
     for name, (references, _) in NOTES.items():

@@ -18,6 +18,7 @@ from mediacrawl_extractors.formats.office.doc.properties import Properties, Runs
 from mediacrawl_extractors.formats.office.doc.styles import Styles
 from mediacrawl_extractors.formats.office.inline import SYMBOL_FONT, Font
 from mediacrawl_extractors.formats.office.ole import equation_at
+from mediacrawl_extractors.formats.office.ole.properties import summary_number
 from mediacrawl_extractors.formats.office.word.flow import Flow
 
 # Plain text, or one control character, by the bytes to a character.
@@ -57,7 +58,7 @@ class Stories:
         self._fonts = dict(enumerate(file.fonts()))
         self._code_page = 1252
         if file.is_old:
-            stated = draft.record.raw.get("summary", {}).get("codepage", 1252)
+            stated = summary_number(ole, "codepage") or 1252
             self._code_page = (
                 10000 if number(file.main, 20) == MAC_TEXT else 1252 if stated in (1200, 65001) else stated
             )

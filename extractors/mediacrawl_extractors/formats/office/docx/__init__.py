@@ -25,8 +25,7 @@ def read(source: Source, draft: Draft) -> None:
         _read_unlocked(decrypt(source, draft), draft)
         return
     with open_package(source, draft) as package:
-        pages = str(draft.record.raw.get("app", {}).get("Pages", ""))
-        draft.record.document = Document(pages=int(pages) or None if pages.isdecimal() else None)
+        draft.record.document = Document(pages=package.pages)
         main = package.main_part()
         body = package.tree(main).find(W + "body")
         if body is None:

@@ -36,8 +36,7 @@ def read(source: Source, draft: Draft) -> None:
 
 def _write_text(body: Element, story: Story, draft: Draft) -> None:
     """The body in sections, each from a heading to the next. Then notes, comments, headers and footers."""
-    pages = draft.record.raw["meta"].get("page-count", "")
-    draft.record.document = Document(pages=int(pages) or None if pages.isdecimal() else None)
+    draft.record.document = Document(pages=story.package.pages)
     write_body(story.parts(body), draft)
     margins = {kind: _margin_stories(story, kind) for kind in ("Header", "Footer")}
     for kind, stories in (story.asides | margins).items():

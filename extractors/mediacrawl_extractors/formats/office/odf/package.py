@@ -21,6 +21,8 @@ class Package(ZipParts):
         super().__init__(content, draft)
         self.media_types: dict[str, str] = {}
         self.objects_seen: set[str] = set()
+        # The count that the program which saved it states.
+        self.pages: int | None = None
         for manifest in self._optional(MANIFEST_PART):
             if manifest.find(f".//{MANIFEST}encryption-data") is not None:
                 raise Encrypted("it is protected by a password")
@@ -52,6 +54,8 @@ class Package(ZipParts):
                 elif value:
                     found[name] = value
         record.raw["meta"] = found | ({"keyword": keywords} if keywords else {})
+        pages = found.get("page-count", "")
+        self.pages = int(pages) or None if pages.isdecimal() else None
         record.title, record.language = found.get("title"), found.get("language")
         # `creator` is whoever saved it last.
         record.authors = (found.get("initial-creator") or found.get("creator", "")).split(";")

@@ -14,6 +14,12 @@ from mediacrawl_extractors.text.normalize import KEYWORD_GAP
 
 SUMMARY = dict(enumerate(olefile.OleMetadata.SUMMARY_ATTRIBS, 1))
 DOCUMENT_SUMMARY = dict(enumerate(olefile.OleMetadata.DOCSUM_ATTRIBS, 1))
+# Each group's stream, its section there, and the names of its properties.
+GROUPS = {
+    "summary": ("\x05SummaryInformation", 0, SUMMARY),
+    "document_summary": ("\x05DocumentSummaryInformation", 0, DOCUMENT_SUMMARY),
+    "custom": ("\x05DocumentSummaryInformation", 1, {}),
+}
 NAMES, CODE_PAGE = 0, 1
 NUMBERS = {2: "<H", 3: "<i", 5: "<d", 11: "<?", 18: "<H", 19: "<I"}
 STRING, WIDE_STRING, FILE_TIME = 30, 31, 64
@@ -21,24 +27,31 @@ MAX_PROPERTIES, MAX_STRING = 1000, 65536
 WINDOWS_EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
 
 
+def summary_number(ole: olefile.OleFileIO, name: str) -> int | None:
+    """A whole number in the file's summary, such as num_pages or codepage."""
+    value = _group(ole, "summary").get(name)
+    return value if isinstance(value, int) else None
+
+
 def read_properties(ole: olefile.OleFileIO, record: Record) -> None:
     """Fills `raw` with the groups summary, document_summary and custom, under olefile's names for the properties."""
-    for group, stream, index, names in (
-        ("summary", "\x05SummaryInformation", 0, SUMMARY),
-        ("document_summary", "\x05DocumentSummaryInformation", 0, DOCUMENT_SUMMARY),
-        ("custom", "\x05DocumentSummaryInformation", 1, {}),
-    ):
-        # Many programs write none, or malformed ones, in documents that are otherwise whole.
-        with suppress(OSError, ValueError, OverflowError, struct.error):
-            if found := _section(ole.openstream(stream).read(), index, names):
-                record.raw[group] = found
-    summary = {name: value for name, value in record.raw.get("summary", {}).items() if isinstance(value, str)}
+    groups = {name: _group(ole, name) for name in GROUPS}
+    record.raw.update({name: found for name, found in groups.items() if found})
+    summary = {name: value for name, value in groups["summary"].items() if isinstance(value, str)}
     record.title = summary.get("title")
     record.authors = summary.get("author", "").split(";")
     record.description = summary.get("subject") or summary.get("comments")
     record.keywords = KEYWORD_GAP.split(summary.get("keywords", ""))
     record.created = iso_date(summary.get("create_time"))
     record.modified = iso_date(summary.get("last_saved_time"))
+
+
+def _group(ole: olefile.OleFileIO, name: str) -> dict[str, Any]:
+    stream, index, names = GROUPS[name]
+    # Many programs write none, or malformed ones, in documents that are otherwise whole.
+    with suppress(OSError, ValueError, OverflowError, struct.error):
+        return _section(ole.openstream(stream).read(), index, names)
+    return {}
 
 
 def _section(stream: bytes, index: int, names: dict[int, str]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import av
 from mediacrawl_extractors.detect.media import boxes
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, ExtractionError
-from mediacrawl_extractors.formats import subtitles
+from mediacrawl_extractors.formats.subtitles import read_subtitles
 from mediacrawl_extractors.formats.subtitles.captions import Cue, plain_lines
 from mediacrawl_extractors.formats.video.playlist.clips import ROUNDING, Timeline, length_of, open_piece
 from mediacrawl_extractors.formats.video.playlist.pieces import Piece
@@ -68,11 +68,11 @@ def _cues_of(texts: Source, piece: Piece, draft: Draft) -> tuple[list[Cue], floa
     if content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
         return list(_ttml(content)), None
     own = Draft(record := new_record(texts.name), draft.options, draft.dispatch)
-    subtitles.read(Source(texts.name, content), own)
+    header = read_subtitles(Source(texts.name, content), own)
     own.finish()
     if record.error:
         draft.missing(record.error.code, f"of its subtitles, {record.error.message}")
-    text, stated = record.text or "", record.raw.get("header", {}).get("x-timestamp-map", "")
+    text, stated = record.text or "", header.get("x-timestamp-map", "")
     cues = [Cue(each.time or 0, each.end_time, text[each.start : each.end].splitlines()) for each in record.segments]
     ticks, local = MAP_TICKS.search(stated), MAP_LOCAL.search(stated)
     return cues, ticks and int(ticks[1]) / MPEG_TICKS - ((local and _seconds(local[1], {})) or 0)

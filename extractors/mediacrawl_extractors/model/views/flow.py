@@ -7,9 +7,8 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mediacrawl_extractors.blocks.writer import PARAGRAPH
-from mediacrawl_extractors.model import Record
-from mediacrawl_extractors.model.blocks import Block, Mark
+from mediacrawl_extractors.model.blocks import PARAGRAPH, Block, Mark
+from mediacrawl_extractors.model.views import Content
 
 # What may stand between a block and its continuation.
 FLOATING = ("figure", "note", "caption", "table")
@@ -33,7 +32,7 @@ class Passage(Struct):
         return Passage(self.block, self.text[start:end], marks)
 
 
-def passages_of(record: Record) -> list[Passage]:
+def passages_of(record: Content) -> list[Passage]:
     text = record.text or ""
     # Each with its continuations.
     groups: list[list[Passage]] = []
@@ -48,7 +47,7 @@ def passages_of(record: Record) -> list[Passage]:
     return list(merge(_slides(record), passages, key=lambda passage: passage.block.time or 0))
 
 
-def _plain_blocks(record: Record) -> Iterator[Block]:
+def _plain_blocks(record: Content) -> Iterator[Block]:
     """For a record of format 1, or one whose text a hook has edited."""
     text = record.text or ""
     places = {segment.start: segment for segment in record.segments if segment.kind != "section"}
@@ -95,7 +94,7 @@ def _without_repeated_header(table: Passage, first: Passage) -> tuple[Passage, i
     return (table.cut(len(header), len(table.text)), count) if table.text.startswith(header) else (table, 0)
 
 
-def _slides(record: Record) -> Iterator[Passage]:
+def _slides(record: Content) -> Iterator[Passage]:
     """A video's text on screen, each time that it changes. Its first line is the heading of what is said under it."""
     shown = None
     for frame in record.video.keyframes if record.video else ():

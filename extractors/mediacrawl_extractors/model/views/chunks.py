@@ -9,11 +9,11 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mediacrawl_extractors.blocks.flow import Passage, passages_of
-from mediacrawl_extractors.blocks.markdown import Renderer
-from mediacrawl_extractors.blocks.tables import rows_of
-from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.model.blocks import Block
+from mediacrawl_extractors.model.views import Content
+from mediacrawl_extractors.model.views.flow import Passage, passages_of
+from mediacrawl_extractors.model.views.markdown import Renderer
+from mediacrawl_extractors.model.views.tables import rows_of
 
 SMALLEST_CHUNK = 20
 SENTENCE_END = re.compile(r"""(?:[.!?…]["'”’»)\]]*\s+(?![a-z])|[。！？؟।]["”’」』）]*\s*|\n\s*\n\s*)""")
@@ -31,7 +31,7 @@ class Chunk(Struct):
     time: float | None
 
 
-def chunks_of(record: Record, size: int) -> list[Chunk]:
+def chunks_of(record: Content, size: int) -> list[Chunk]:
     if size < SMALLEST_CHUNK:
         raise ValueError(f"a chunk must have room for {SMALLEST_CHUNK} characters")
     cutter = _Cutter(Renderer(record), size)

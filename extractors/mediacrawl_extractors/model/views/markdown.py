@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from mediacrawl_extractors.blocks.escaping import destination, escaped, escaped_lines, fence_for, is_safe_latex
-from mediacrawl_extractors.blocks.flow import Passage, passages_of
-from mediacrawl_extractors.blocks.tables import rows_of, width_of
-from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.model.blocks import Mark
+from mediacrawl_extractors.model.views import Content
+from mediacrawl_extractors.model.views.escaping import destination, escaped, escaped_lines, fence_for, is_safe_latex
+from mediacrawl_extractors.model.views.flow import Passage, passages_of
+from mediacrawl_extractors.model.views.tables import rows_of, width_of
 
 NUMBER = re.compile(r"(\d{1,9})[.)]?")
 DEEPEST_HEADING = 6
 
 
-def markdown_of(record: Record) -> str:
+def markdown_of(record: Content) -> str:
     renderer, pieces = Renderer(record), []
     # The width of the bullet or number of each list that is open.
     widths: list[int] = []
@@ -37,7 +37,7 @@ def markdown_of(record: Record) -> str:
 
 
 class Renderer:
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Content) -> None:
         self._links = record.links
 
     def block(self, passage: Passage) -> str:

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from mediacrawl_extractors.blocks.flow import Passage, passages_of
-from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.model.views import Content
+from mediacrawl_extractors.model.views.flow import Passage, passages_of
 
 # A merged cell's text is repeated in the places that it covers, unless that would add more than this many characters.
 MOST_REPEATED = 20_000
@@ -24,7 +24,7 @@ class TableData(Struct):
     page: int | None
 
 
-def tables_of(record: Record) -> list[TableData]:
+def tables_of(record: Content) -> list[TableData]:
     sheets = {segment.number: segment.name for segment in record.segments if segment.kind == "sheet"}
     tables = []
     for before, passage in pairwise([None, *passages_of(record)]):
