@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from mediacrawl.dataset.export import card_paths, export, shard_path
-from mediacrawl.dataset.export.formats import ending_of
+from mediacrawl.dataset.export.formats import FORMATS, ending_of
 from mediacrawl.dataset.export.views import view_named
 from mediacrawl.errors import UsageError
 
@@ -13,6 +13,8 @@ __all__ = ["card_paths", "ending_of", "export_as_file", "shard_path"]
 
 
 def export_as_file(folder: Path, into: Path, view: str, format: str, **options: Any) -> Path:
+    if format != "zip" and f".{format}" not in FORMATS:
+        raise UsageError(f"{format!r} is not a format; choose from {', '.join(ending[1:] for ending in FORMATS)}, zip")
     table = view_named(view)
     is_folder = format == "zip" or table.row is None
     if is_folder and table.fill is None:

@@ -2,20 +2,24 @@
 
 import hashlib
 import os
+import tempfile
+import weakref
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 from mediacrawl.engine.progress import Progress
 from mediacrawl.engine.run import Run
-from mediacrawl.errors import UsageError
+from mediacrawl.errors import Error, UsageError
 from mediacrawl.hooks import load_hooks
 from mediacrawl.runner.stages import prepare_stages
 from mediacrawl.settings import Settings, flag_of
 from mediacrawl.store.folder import SNAPSHOT, open_to_read
-from mediacrawl_extractors import Record, Source
+from mediacrawl.urls.files import file_url, name_of
+from mediacrawl_extractors import MB, STREAMED, Record, Source, Spool, StorageError, TooLarge
 
 __all__ = ["SNAPSHOT", "Progress", "Run", "crawl", "extract", "read"]
 
@@ -51,17 +55,17 @@ def crawl(
 
 
 def extract(
-    what: StrPath | Iterable[StrPath] | bytes,
+    what: StrPath | Iterable[StrPath] | bytes | IO[bytes],
     output: StrPath | None = None,
     settings: Settings = DEFAULTS,
     *,
     name: str | None = None,
     **options: Any,
 ) -> Run:
-    """Reads files and folders, or bytes, without touching the network.
+    """Reads files and folders, bytes or an open binary file, without touching the network.
 
     With `output` the records are kept there, and the same call again reads only what changed.
-    For bytes, `name` becomes the record's source and hints at the type.
+    For bytes and an open file, `name` becomes the record's source and hints at the type.
     """
     from mediacrawl.engine.files import Batch
     from mediacrawl.engine.files.walk import check_root
@@ -70,18 +74,41 @@ def extract(
     folder = _folder(output, settings)
     load_hooks(settings.hooks)
     inputs: list[Path | Source]
-    if isinstance(what, bytes):
-        inputs = [Source(name or f"sha256:{hashlib.sha256(what).hexdigest()}", what, filename=name or "")]
-    else:
-        inputs = [check_root(path, folder) for path in ([what] if isinstance(what, str | os.PathLike) else what)]
-    _prepare_stages(settings)
-    return Run(lambda store: Batch(inputs, store, settings), folder, settings)
+    with ExitStack() as copies:
+        if isinstance(what, bytes):
+            inputs = [Source(name or f"sha256:{hashlib.sha256(what).hexdigest()}", what, filename=name or "")]
+        elif isinstance(what, str | os.PathLike):
+            inputs = [check_root(what, folder)]
+        elif hasattr(what, "read"):
+            spool = copies.enter_context(Spool(tempfile.gettempdir(), max(settings.max_size or 0, STREAMED)))
+            inputs = [_spooled(cast(IO[bytes], what), spool, name)]
+        else:
+            inputs = [check_root(path, folder) for path in what]
+        _prepare_stages(settings)
+        run = Run(lambda store: Batch(inputs, store, settings), folder, settings)
+        # The copy of an open file lasts as long as its run.
+        weakref.finalize(run, copies.pop_all().close)
+    return run
 
 
 def read(output: StrPath) -> Iterator[Record]:
     """Every record in an output folder, even one that a run is writing."""
     with open_to_read(Path(output)) as store:
         yield from store.records
+
+
+def _spooled(file: IO[bytes], spool: Spool, name: str | None) -> Source:
+    """Reads the file at once, since it may be closed before the run starts. A large one is copied to the disk."""
+    if isinstance(file.read(0), str):
+        raise UsageError('the file is open as text; open it with "rb"')
+    own_name = getattr(file, "name", None)
+    filename = name or (name_of(file_url(Path(Path(own_name).name))) if isinstance(own_name, str) else "")
+    try:
+        while chunk := file.read(MB):
+            spool.write(chunk)
+    except (StorageError, TooLarge) as error:
+        raise Error(f"cannot read {filename or 'the file'}: {error}") from error
+    return spool.source(name or f"sha256:{spool.sha256}", filename)
 
 
 def _with(settings: Settings, options: dict[str, Any]) -> Settings:

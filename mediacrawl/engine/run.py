@@ -13,6 +13,7 @@ from typing import Self
 from mediacrawl.engine.loop import Engine, Executor
 from mediacrawl.engine.plan import Plan
 from mediacrawl.engine.progress import Progress
+from mediacrawl.engine.threads import EngineThread, EngineThreads
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.programs import install_advice
 from mediacrawl.runner import Runner
@@ -55,6 +56,13 @@ class Run:
         self._mailbox = Mailbox()
         self._ended = threading.Event()
         self._started = False
+        self._threads: EngineThreads | None = None
+        self._borrowed: EngineThread | None = None
+
+    def on_threads(self, threads: EngineThreads) -> Self:
+        """Makes it a session's run, which borrows a thread with warm workers."""
+        self._threads = threads
+        return self
 
     @property
     def progress(self) -> Progress:
@@ -101,9 +109,13 @@ class Run:
     def _start(self) -> None:
         if self._started:
             raise UsageError("a run can be iterated once; mediacrawl.read() gives an output folder's records")
+        self._borrowed = self._threads.borrow(stop=self.close) if self._threads else None
         self._started = True
         atexit.register(self.close)
-        threading.Thread(target=self._coordinate, name="mediacrawl", daemon=True).start()
+        if self._borrowed:
+            self._borrowed.submit(self._coordinate)
+        else:
+            threading.Thread(target=self._coordinate, name="mediacrawl", daemon=True).start()
 
     def _next_batch(self) -> list[Record] | None:
         while True:
@@ -121,12 +133,16 @@ class Run:
                 store = stack.enter_context(open_to_write(folder))
                 if self._output:
                     stack.enter_context(store.ending_in_snapshot())
-                asyncio.run(self._run_engine(store))
+                run = self._borrowed.run if self._borrowed else asyncio.run
+                run(self._run_engine(store))
         except StorageError as error:
             self._mailbox.failure = Error(str(error))
         except BaseException as error:
             self._mailbox.failure = error
         finally:
+            # First, so that the caller's next run finds the thread free.
+            if self._threads and self._borrowed:
+                self._threads.give_back(self._borrowed)
             self._ended.set()
             self._mailbox.batches.put(None)
 
@@ -139,7 +155,8 @@ class Run:
         settings, folder = self._settings, str(store.folder) if self._output else None
         if not settings.cluster:
             warcs = store.folder / WARCS if settings.warc else None
-            return Runner(settings, plan.seeds, folder, str(store.scratch), plan.twin, warcs)
+            warm = self._borrowed.workers if self._borrowed else None
+            return Runner(settings, plan.seeds, folder, str(store.scratch), plan.twin, warcs, warm)
         try:
             from mediacrawl.cluster.remote import RemoteRunner
         except ImportError as error:

@@ -54,11 +54,27 @@ class WorkerLost(Exception):
         self.record, self.member, self.problem = record, member, problem
 
 
+class WarmWorkers:
+    """Idle workers that pass from one run's pools to the next's, on one event loop."""
+
+    def __init__(self) -> None:
+        self.for_readers: list[Worker] = []
+        self.for_stages: list[Worker] = []
+
+    async def close(self) -> None:
+        await asyncio.gather(*(worker.stop() for worker in self.for_readers + self.for_stages))
+
+
 class Pool:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._slots = asyncio.Semaphore(settings.worker_count)
         self._idle: list[Worker] = []
+        self._is_sharing = False
+
+    def share(self, idle: "list[Worker]") -> None:
+        """Takes its workers from this list, and leaves them there, alive, when it closes."""
+        self._idle, self._is_sharing = idle, True
 
     async def extract(self, source: Source, options: ReadOptions) -> list[Record]:
         return (await self._perform(Task(source, replace(options, folder=staged_folder() or options.folder)))).records
@@ -69,40 +85,43 @@ class Pool:
 
     async def _perform(self, task: Task) -> Finished:
         async with self._slots:
-            worker = self._idle.pop() if self._idle else await Worker.start(self._settings)
+            worker = self._idle.pop() if self._idle else await Worker.start()
             while True:
                 try:
-                    finished = await worker.perform(task)
+                    finished = await worker.perform(task, self._settings)
                 except WorkerLost as lost:
                     # An earlier file may have left a used worker damaged or bloated, so this one gets a clean try.
                     if not worker.used or lost.problem.code == "timeout":
                         if lost.member is None or lost.member in task.fatal or len(task.fatal) == MAX_FATAL_MEMBERS:
                             return Finished([lost.record])
                         task.fatal[lost.member] = lost.problem
-                    worker = await Worker.start(self._settings)
+                    worker = await Worker.start()
                 else:
                     self._idle.append(worker)
                     return finished
 
     async def close(self) -> None:
-        await asyncio.gather(*(worker.stop() for worker in self._idle))
-        self._idle.clear()
+        if not self._is_sharing:
+            await asyncio.gather(*(worker.stop() for worker in self._idle))
+            self._idle.clear()
 
 
 class Worker:
     _tasks: asyncio.WriteTransport
+    # Those of the present task.
+    _settings: Settings
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self) -> None:
         self.used = False
-        self._process, self._settings = launch(), settings
+        self._process = launch()
         self._replies = asyncio.StreamReader(limit=1 << 20)
         self._deadline = 0.0
         self._breach: Problem | None = None
         self._next_check: asyncio.TimerHandle | None = None
 
     @classmethod
-    async def start(cls, settings: Settings) -> Self:
-        worker, loop = cls(settings), asyncio.get_running_loop()
+    async def start(cls) -> Self:
+        worker, loop = cls(), asyncio.get_running_loop()
         try:
             worker._tasks, _ = await loop.connect_write_pipe(asyncio.Protocol, worker._process.stdin)
             await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(worker._replies), worker._process.stdout)
@@ -112,8 +131,9 @@ class Worker:
             raise
         return worker
 
-    async def perform(self, task: Task) -> Finished:
+    async def perform(self, task: Task, settings: Settings) -> Finished:
         """The worker survives only if this returns."""
+        self._settings = settings
         own, member = new_record(task.source.name), None
         self._allow(0 if self.used else START_SECONDS)
         self._schedule_check()

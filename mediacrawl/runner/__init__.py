@@ -30,7 +30,7 @@ from mediacrawl.jobs import (
     now,
 )
 from mediacrawl.pool.staging import staging
-from mediacrawl.pool.supervisor import Pool
+from mediacrawl.pool.supervisor import Pool, WarmWorkers
 from mediacrawl.runner.reuse import Lookup, Reuse
 from mediacrawl.runner.s3 import Bucket
 from mediacrawl.runner.stages import StageRunner
@@ -72,10 +72,14 @@ class Runner:
         scratch: str,
         lookup: Lookup | None = None,
         warcs: Path | None = None,
+        warm: WarmWorkers | None = None,
     ) -> None:
         self.settings, self.seeds, self.scratch = settings, seeds, scratch
         self.options = extraction_options(settings, folder, scratch)
         self.pool, self.stages = Pool(settings), StageRunner(settings)
+        if warm:
+            self.pool.share(warm.for_readers)
+            self.stages.pool.share(warm.for_stages)
         self.hooks = load_hooks(settings.hooks)
         self.reuse = Reuse(lookup)
         self.warcs = warcs
