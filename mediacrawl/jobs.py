@@ -5,8 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from mediacrawl.stages import StageRequest, StageResult
 from mediacrawl.urls.files import path_of
-from mediacrawl_extractors import Record, Source, StageRequest, StageResult
+from mediacrawl_extractors import Record, Source
 
 SkipReason = Literal[
     "scope",

@@ -21,9 +21,11 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.fingerprints.style import STYLE_BINS
     from mediacrawl_extractors.formats.html.content.fields import is_css, split_selector
     from mediacrawl_extractors.formats.html.content.shell import ENOUGH_TEXT, MEDIA_SELECTOR, SCRIPT_TYPE
+    from mediacrawl_extractors.formats.image.pixels import as_displayed
     from mediacrawl_extractors.formats.video.playlist import SegmentsElsewhere, parse_manifest
     from mediacrawl_extractors.formats.video.playlist.manifest import Manifest, MediaSegment, Part, Rendition
     from mediacrawl_extractors.formats.video.playlist.pieces import Assembly, Piece
+    from mediacrawl_extractors.formats.video.sound import RATE, Samples, read_piece
     from mediacrawl_extractors.io.assets import (
         ASSETS,
         PENDING,
@@ -56,6 +58,8 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.model.views.chunks import SMALLEST_CHUNK
     from mediacrawl_extractors.model.views.flow import Passage, passages_of
     from mediacrawl_extractors.model.views.tables import cells_of
+    from mediacrawl_extractors.ocr.recognition import recognize
+    from mediacrawl_extractors.pending import SOUND, WHOLE, frame_ending, is_raster_picture, may_hold_speech
     from mediacrawl_extractors.registry import (
         MANIFESTS,
         MARKUP,
@@ -68,9 +72,6 @@ if TYPE_CHECKING:
         version_of,
     )
     from mediacrawl_extractors.source import ReadOptions, Source
-    from mediacrawl_extractors.stages import Cue, ReadPicture, StageRequest, StageResult, Transcribe
-    from mediacrawl_extractors.stages.inputs import SOUND, WHOLE, frame_ending, may_hold_speech, may_show_text
-    from mediacrawl_extractors.stages.run import run_stage
     from mediacrawl_extractors.text.dates import iso_date
     from mediacrawl_extractors.text.decoding import decode_text
     from mediacrawl_extractors.text.language import language_model

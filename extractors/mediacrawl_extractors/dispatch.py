@@ -18,9 +18,9 @@ from mediacrawl_extractors.io.assets import save_asset, sha256_of
 from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.io.spool import Spool
 from mediacrawl_extractors.model import Asset, Problem, Record, new_record
+from mediacrawl_extractors.pending import leave_inputs
 from mediacrawl_extractors.registry import MANIFESTS, formats_by_mime, installed_formats, size_limit, suffix_of
 from mediacrawl_extractors.source import ReadOptions, Source
-from mediacrawl_extractors.stages.inputs import leave_inputs
 from mediacrawl_extractors.text.language import settle_language
 from mediacrawl_extractors.text.normalize import clean_line
 from mediacrawl_extractors.urls.naming import saved_name
@@ -155,8 +155,7 @@ class Dispatcher:
             raise Unsupported(f"no extractor reads {mime}")
         pkgutil.resolve_name(reader)(source, draft)
         add_fingerprints(source, record)
-        if self.options.transcribe or self.options.picture_text:
-            leave_inputs(source, draft)
+        leave_inputs(source, draft)
 
 
 def _set_type(record: Record, mime: str) -> None:

@@ -29,9 +29,8 @@ class ReadOptions(Struct, frozen=True):
     figures: bool = False
     # Whether a page's text has all its regions, and not only the main one.
     whole_page: bool = False
-    # With these, what the slow stages will need is left in the folder `pending`.
-    transcribe: bool = False
-    picture_text: bool = False
+    # What later stages will need is left in the folder `pending`: any of "sound" and "pictures".
+    leave: tuple[str, ...] = ()
     pending: str | None = None
     # Each is tried on a file that is encrypted.
     password: tuple[str, ...] = ()

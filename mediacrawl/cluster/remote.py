@@ -26,7 +26,7 @@ from mediacrawl.errors import Error
 from mediacrawl.jobs import Failed, Job, Outcome, ReadLocal, RunStage
 from mediacrawl.loaders.jar import Cookie
 from mediacrawl.settings import Settings
-from mediacrawl_extractors import Source, save_asset
+from mediacrawl_extractors import save_asset
 
 STAGE_INPUT = re.compile(r"[0-9a-f]{64}(\.\w+){1,2}")
 
@@ -58,7 +58,7 @@ class RemoteRunner:
     async def run(self, job: Job, loaded: Callable[[], None]) -> Outcome:
         number = next(self._numbers)
         if isinstance(job, RunStage) and job.is_ours:
-            job = replace(job, source=Source(job.source.name, await asyncio.to_thread(job.source.read)))
+            job = replace(job, source=replace(job.source, data=await asyncio.to_thread(job.source.read), path=None))
         self._loaded[number] = loaded
         try:
             result = await self._send(number, job)

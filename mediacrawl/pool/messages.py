@@ -2,7 +2,8 @@
 
 from msgspec import Struct, msgpack
 
-from mediacrawl_extractors import Problem, ReadOptions, Record, Source, StageRequest, StageResult
+from mediacrawl.stages import StageRequest, StageResult
+from mediacrawl_extractors import Problem, ReadOptions, Record, Source
 
 LENGTH_BYTES = 8
 

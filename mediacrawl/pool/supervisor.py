@@ -25,13 +25,12 @@ from mediacrawl.pool.messages import (
 )
 from mediacrawl.pool.staging import staged_folder
 from mediacrawl.settings import Settings
+from mediacrawl.stages import StageRequest, StageResult
 from mediacrawl_extractors import (
     Problem,
     ReadOptions,
     Record,
     Source,
-    StageRequest,
-    StageResult,
     StorageError,
     format_size,
     new_record,

@@ -53,7 +53,7 @@ class Worker:
     def perform(self, task: Task) -> Finished:
         if task.stage is None:
             return Finished(extract(task.source, task.options, self.heartbeat, task.fatal))
-        from mediacrawl_extractors import run_stage
+        from mediacrawl.pool.steps import run_stage
 
         if sys.platform != "win32":
             # Slow stages have processes of their own, which give way to the readers.
@@ -104,9 +104,10 @@ def main() -> None:
     # A library that prints, or a program that it starts, must not get at the pipes.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    worker, log = Worker(tasks, replies), logging.getLogger("mediacrawl_extractors")
-    log.setLevel(logging.DEBUG)
-    log.addHandler(LogRelay(worker))
+    worker = Worker(tasks, replies)
+    for log in map(logging.getLogger, ("mediacrawl", "mediacrawl_extractors")):
+        log.setLevel(logging.DEBUG)
+        log.addHandler(LogRelay(worker))
     get_ready(sys.argv[2])
     gc.freeze()
     worker.serve()

@@ -37,6 +37,7 @@ from mediacrawl.runner.stages import StageRunner
 from mediacrawl.settings import Settings
 from mediacrawl.settings.site_rules import SiteRule, rule_for
 from mediacrawl.settings.staleness import extraction_options
+from mediacrawl.stages.registry import inputs_to_leave
 from mediacrawl.urls.headers import add_refresh
 from mediacrawl.urls.robots import add_directives
 from mediacrawl_extractors import (
@@ -75,7 +76,7 @@ class Runner:
         warm: WarmWorkers | None = None,
     ) -> None:
         self.settings, self.seeds, self.scratch = settings, seeds, scratch
-        self.options = extraction_options(settings, folder, scratch)
+        self.options = extraction_options(settings, folder, scratch, inputs_to_leave(settings))
         self.pool, self.stages = Pool(settings), StageRunner(settings)
         if warm:
             self.pool.share(warm.for_readers)

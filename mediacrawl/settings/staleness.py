@@ -13,18 +13,18 @@ from mediacrawl.settings import OPTIONS, Settings
 from mediacrawl_extractors import ReadOptions, Record, asset_holders, formats_by_mime, pending_folder, version_of
 
 READ_OPTIONS = [name for name in ReadOptions.__struct_fields__ if name in OPTIONS]
-# These are the dispatcher's or a slow stage's, and a password is never stored. Any other may bear on a reader.
-NO_READERS_OPTIONS = ("kinds", "max_size", "keep_files", "password", "transcribe", "picture_text")
+# These are the dispatcher's, and a password is never stored. Any other may bear on a reader.
+NO_READERS_OPTIONS = ("kinds", "max_size", "keep_files", "password")
 ANY_READERS_OPTIONS = [name for name in READ_OPTIONS if name not in NO_READERS_OPTIONS]
 # A setting that is turned off asks for less, so what was made with it stays.
 TURNED_OFF = ("False", "never")
 TURNED_ON = "True"
 
 
-def extraction_options(settings: Settings, folder: str | None, scratch: str) -> ReadOptions:
+def extraction_options(settings: Settings, folder: str | None, scratch: str, leave: tuple[str, ...]) -> ReadOptions:
     """Each option is the setting of the same name."""
     chosen = {name: getattr(settings, name) for name in READ_OPTIONS}
-    return ReadOptions(folder, scratch, pending=str(pending_folder(scratch)), **chosen)
+    return ReadOptions(folder, scratch, pending=str(pending_folder(scratch)), leave=leave, **chosen)
 
 
 class Reading(Struct, array_like=True, omit_defaults=True):

@@ -1,25 +1,21 @@
 """What others add to a reader's findings. Each layer is stored and redone on its own, and merged on reading."""
 
-from collections import Counter
 from collections.abc import Iterable
-from typing import Any, ClassVar, get_args
+from functools import reduce
+from operator import or_
+from types import GenericAlias
+from typing import Any, ClassVar
 
-from msgspec import Struct, json
-from msgspec.structs import replace
+from msgspec import json
 
-from mediacrawl_extractors import Block, Cue, Facts, Fetch, Problem, Record, Segment, Transcript, Writer
+from mediacrawl.layer import Layer as Layer
+from mediacrawl.stages import StageLayer as StageLayer
+from mediacrawl.stages.registry import STAGES
+from mediacrawl_extractors import Block, Facts, Fetch, Problem, Record, Segment, Transcript, Writer
 
 RECORDINGS = ("video", "audio")
 # In pixels. Counters and "powered by" buttons have had their two sizes since the 1990s.
 LARGEST_ICON, THICKEST_RULE, BUTTONS = 32, 3, ((88, 31), (80, 15))
-
-
-class Layer(Struct, tag=True, omit_defaults=True):
-    # Whether it still holds when the same content is read again.
-    outlasts_reading: ClassVar[bool] = True
-
-    def apply(self, record: Record) -> None:
-        raise NotImplementedError
 
 
 class Visit(Layer):
@@ -77,64 +73,6 @@ class Captions(Layer):
             record.text, record.segments, record.blocks = self.text, self.segments, self.blocks
             record.transcript = Transcript("captions" if any(it.kind == "caption" for it in self.segments) else "page")
             record.language = record.language or self.language
-
-
-class StageLayer(Layer, kw_only=True):
-    """What a slow stage has added."""
-
-    # The stage's version, and the options that bore on it.
-    made_with: str
-    problem: Problem | None = None
-
-    def _report(self, record: Record, lacking: str, problem: Problem | None) -> None:
-        if problem and record.status == "ok":
-            record.status, record.error = "partial", Problem(problem.code, f"{lacking}: {problem.message}")
-
-
-class Speech(StageLayer):
-    model: str
-    cues: list[Cue] = []
-    # Where the recording is still to be heard from.
-    resume_at: float | None = 0
-
-    def apply(self, record: Record) -> None:
-        if record.text:
-            return
-        if self.resume_at is not None and not self.problem:
-            problem = Problem("unfinished", "the same command with --transcribe continues it")
-            self._report(record, "its transcript is not finished", problem)
-            return
-        self._report(record, "its speech could not be recognized", self.problem)
-        writer, record.segments = Writer(lambda url, text: None), []
-        for cue in self.cues:
-            writer.enter(None, cue.time)
-            writer.add_plain(cue.text)
-            record.segments.append(Segment("caption", writer.blocks[-1].start, writer.length, None, None, *cue.times))
-        if self.cues:
-            record.text, record.blocks = writer.text(), writer.blocks
-            record.transcript, record.language = Transcript("speech", self.model), self.language
-
-    @property
-    def language(self) -> str | None:
-        """That of most of the words. Whisper has a few codes that are not ISO 639-1."""
-        lengths: Counter[str] = Counter()
-        for cue in self.cues:
-            lengths[cue.language] += len(cue.text)
-        found = max(lengths, key=lengths.__getitem__, default="")
-        return {"jw": "jv", "yue": "zh", "haw": None}.get(found, found or None)
-
-
-class PictureText(StageLayer):
-    # By each keyframe's time in milliseconds. A picture's own is at 0.
-    texts: dict[int, str] = {}
-
-    def apply(self, record: Record) -> None:
-        self._report(record, "the text in its pictures could not be read", self.problem)
-        if record.video:
-            frames = [replace(it, text=self.texts.get(round(it.time * 1000)) or None) for it in record.video.keyframes]
-            record.video = replace(record.video, keyframes=frames)
-        elif not record.text and (text := self.texts.get(0)):
-            record.text, record.blocks = text, [Block("paragraph", 0, len(text))]
 
 
 class Description(Layer):
@@ -203,11 +141,26 @@ class Edits(Layer):
         copy_named(self.fields, self.values, record)
 
 
-# They are applied in this order.
-AnyLayer = Visit | Context | Captions | Speech | PictureText | Description | Analysis | Edits
-ORDER = {kind: place for place, kind in enumerate(get_args(AnyLayer))}
+class Unfinished(StageLayer, kw_only=True):
+    """The record waits for stages."""
 
-_decode = json.Decoder(list[AnyLayer]).decode
+    made_with: str = ""
+    # The options that ask for them, such as "--transcribe".
+    flags: list[str]
+
+    def apply(self, record: Record) -> None:
+        advice = f"it is not finished: the same command with {' '.join(self.flags)} continues it"
+        if record.error is None or record.error.code == "unfinished":
+            record.status, record.error = "partial", Problem("unfinished", advice)
+        else:
+            record.error = Problem(record.error.code, f"{record.error.message}; {advice}")
+
+
+# They are applied in this order.
+LAYERS = (Visit, Context, Captions, *(stage.layer for stage in STAGES), Description, Analysis, Edits, Unfinished)
+ORDER = {kind: place for place, kind in enumerate(LAYERS)}
+
+_decode = json.Decoder(GenericAlias(list, reduce(or_, LAYERS))).decode
 
 
 def decode_layers(joined: str | None) -> list[Layer]:

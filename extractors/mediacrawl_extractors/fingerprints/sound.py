@@ -4,8 +4,8 @@ import av
 import numpy as np
 
 from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.formats.video.sound import RATE, read_piece
 from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.stages.sound import RATE, read_piece
 
 # Seconds. Fixed times, since two encodings differ a little in length.
 STARTS, SECONDS = (0, 4, 8, 20, 60, 300), 4

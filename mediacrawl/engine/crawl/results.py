@@ -9,6 +9,7 @@ from mediacrawl.engine.pipeline import Pipeline
 from mediacrawl.jobs import Failed, Redirected, Version, now
 from mediacrawl.settings import Settings
 from mediacrawl.settings.staleness import is_whole
+from mediacrawl.stages.registry import inputs_to_leave
 from mediacrawl.store.content import has_same_content
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry, State
@@ -42,7 +43,7 @@ class Results:
 
     def twin(self, sha256: str) -> list[Record]:
         """What a hook has changed cannot stand for another resource, and only a reader leaves a stage its input."""
-        is_off = self.settings.hooks or self.settings.transcribe or self.settings.picture_text
+        is_off = self.settings.hooks or inputs_to_leave(self.settings)
         twins = () if is_off else self.store.records.with_content(sha256)
         return next((found for how, found in twins if not self.staleness.is_stale(how) and is_whole(how)), [])
 

@@ -1,42 +1,48 @@
 """Takes stored records through the slow stages, a step at a time, beside the run's other work."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from mediacrawl.engine.pipeline import Pipeline
 from mediacrawl.engine.progress import Progress
 from mediacrawl.engine.stages.inputs import Inputs
-from mediacrawl.engine.stages.steps import Stage, Step, stages_of
 from mediacrawl.jobs import Failed, Outcome, RunStage
-from mediacrawl.settings import Settings
-from mediacrawl.store import media
+from mediacrawl.settings import Settings, flag_of
+from mediacrawl.stages import Stage, StageLayer, StageResult, Step
+from mediacrawl.stages.registry import stages_of
+from mediacrawl.store import stage_work
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import UNFINISHED
-from mediacrawl.store.layers import Edits, StageLayer
+from mediacrawl.store.layers import Edits, Unfinished
 from mediacrawl.store.stored import StoredRecord
-from mediacrawl_extractors import Problem, Record, StageResult
+from mediacrawl_extractors import Problem, Record
 
-MEDIA = ("audio", "video", "image")
+
+class Work(NamedTuple):
+    stage: Stage[Any]
+    layer: StageLayer
+    step: Step
 
 
 @dataclass(eq=False)
 class StageClaim:
     job: RunStage
     record: Record
-    stage: Stage
-    layer: StageLayer
-    step: Step
+    work: Work
 
 
 class Stages:
-    """A record that needs a stage is stored at once, but handed on only when it is through."""
+    """A record that needs a stage is stored at once as `Unfinished`, and handed on only when it is through."""
 
     def __init__(self, store: Store, settings: Settings, progress: Progress, is_crawl: bool) -> None:
         self._store, self._settings, self._progress, self._is_crawl = store, settings, progress, is_crawl
         self._stages, self._pipeline = stages_of(settings), Pipeline(store, settings)
+        taken = {kind for stage in self._stages for kind in stage.kinds}
+        self._kinds = taken & set(settings.kinds or taken)
         self._inputs = Inputs(store.folder, bool(settings.cluster))
         # The ids of records: those next in turn, and those that wait until all other work is done.
         self._line: deque[str] = deque()
@@ -53,43 +59,43 @@ class Stages:
 
     def prepare(self) -> None:
         """Finds what earlier runs left to do, and queues the resources whose content was not kept."""
-        for stored in media.media_records(self._store) if self._stages else ():
-            if (work := list(self._work(stored))) and (found := media.with_entry(self._store, stored.extracted.id)):
-                entry = found[1]
-                has_input = all(self._inputs.job_for(stored.extracted, entry, step) for _, _, step in work)
+        for id in stage_work.ids_of_kinds(self._store, self._kinds):
+            if (found := stage_work.with_entry(self._store, id)) and (work := self._review(found[0])):
+                record, entry = found[0].extracted, found[1]
+                has_input = all(self._inputs.job_for(record, entry, it.step, it.stage.function) for it in work)
                 if not has_input and entry.state == "done" and self._is_crawl != (entry.role == "local"):
                     entry.version, entry.attempts = None, 0
                     self._store.frontier.queue(entry)
-                self._enlist(stored.extracted.id, is_owed=False)
+                self._enlist(id, is_owed=False)
 
     def withhold(self, records: list[Record]) -> list[Record]:
-        """Takes new records. Returns those that need no stage."""
+        """Takes new records, before they are committed. Returns those that need no stage."""
         ready = []
         for record in records:
-            found = media.with_entry(self._store, record.id) if self._stages and record.kind in MEDIA else None
-            if found and self._next_work(found[0]):
+            found = stage_work.with_entry(self._store, record.id) if record.kind in self._kinds else None
+            if found and self._review(found[0]):
                 self._enlist(record.id, is_owed=True)
             else:
-                ready.append(record)
+                ready.append(found[0].merged() if found else record)
         return ready
 
     def claim(self, is_last_work: bool) -> StageClaim | None:
         if is_last_work and not self._line and not self._contents_under_way:
             self._line, self._deferred = deque(self._deferred), []
         while self._line:
-            found = media.with_entry(self._store, id := self._line.popleft())
-            if found is None or (work := self._next_work(found[0])) is None:
+            found = stage_work.with_entry(self._store, id := self._line.popleft())
+            if found is None or not (work := self._review(found[0])):
                 self._release(id, found[0] if found else None)
                 continue
-            (stored, entry), (stage, layer, step) = found, work
+            (stored, entry), (stage, layer, step) = found, work[0]
             record = stored.extracted
             if record.sha256 in self._contents_under_way or (entry.state in UNFINISHED and not is_last_work):
                 self._deferred.append(id)
             elif copy := self._done_for_a_twin(stored, stage):
                 self._keep(stored, copy)
-            elif job := self._inputs.job_for(record, entry, step):
+            elif job := self._inputs.job_for(record, entry, step, stage.function):
                 self._contents_under_way.add(record.sha256)
-                return StageClaim(job, record, stage, layer, step)
+                return StageClaim(job, record, work[0])
             else:
                 self._failed.add((id, stage.name))
                 problem = Problem("unfinished", "its content could not be had again; the next run tries")
@@ -98,18 +104,18 @@ class Stages:
 
     def settle(self, claim: StageClaim, outcome: Outcome) -> None:
         assert isinstance(outcome, StageResult | Failed)
-        id = claim.record.id
+        id, (stage, layer, step) = claim.record.id, claim.work
         self._contents_under_way.remove(claim.record.sha256)
-        found = media.with_entry(self._store, id)
+        found = stage_work.with_entry(self._store, id)
         if found is None or found[0].extracted.sha256 != claim.record.sha256:
             self._line.append(id)
         elif isinstance(outcome, StageResult) and not outcome.problem:
-            self._keep(found[0], claim.stage.advanced(claim.layer, claim.step, outcome))
-            self._progress.stage_steps[claim.stage.name] += 1
+            self._keep(found[0], stage.advanced(layer, step, outcome.value))
+            self._progress.stage_steps[stage.name] += 1
         else:
             problem = Problem(outcome.code, outcome.message) if isinstance(outcome, Failed) else outcome.problem
-            self._failed.add((id, claim.stage.name))
-            self._keep(found[0], replace(claim.layer, problem=problem))
+            self._failed.add((id, stage.name))
+            self._keep(found[0], replace(layer, problem=problem))
 
     def take_finished(self) -> list[Record]:
         self._progress.in_stages = len(self._waiting)
@@ -127,7 +133,10 @@ class Stages:
 
     def _keep(self, stored: StoredRecord, layer: StageLayer) -> None:
         """A record keeps its turn, so that one is finished before the next is begun."""
+        # The hook sees the record as it will be, not as one that waits.
+        awaited, stored.layers = _awaited(stored), stored.without(Unfinished).layers
         self._pipeline.add_content(stored, layer)
+        self._review(stored, awaited)
         self._waiting[stored.extracted.id] = True
         self._line.appendleft(stored.extracted.id)
 
@@ -137,31 +146,47 @@ class Stages:
             if stored.extracted.sha256 not in self._contents_under_way:
                 self._inputs.discard(stored.extracted)
 
-    def _next_work(self, stored: StoredRecord) -> tuple[Stage, StageLayer, Step] | None:
-        return next(self._work(stored), None)
+    def _review(self, stored: StoredRecord, earlier: Iterable[str] = ()) -> list[Work]:
+        """The next step of each stage that has one. From now on the stored record names just those stages."""
+        if stored.gone or stored.extracted.kind not in self._kinds:
+            return []
+        work = [found for stage in self._stages if (found := self._work_of(stage, stored))]
+        before = _awaited(stored)
+        # What an earlier run left to a stage that is off now is still to do.
+        awaited = before.union(earlier) - {flag_of(stage.switch) for stage in self._stages}
+        awaited |= {flag_of(found.stage.switch) for found in work}
+        if awaited != before:
+            stored.layers = stored.without(Unfinished).layers + [Unfinished(flags=sorted(awaited))] * bool(awaited)
+            self._store.records.revise(stored)
+        return work
 
-    def _work(self, stored: StoredRecord) -> Iterator[tuple[Stage, StageLayer, Step]]:
-        """The next step of each stage that has one."""
-        if stored.gone or (self._settings.kinds and stored.extracted.kind not in self._settings.kinds):
-            return
-        record = stored.without(StageLayer, Edits).merged()
-        for stage in self._stages:
-            blank = stage.blank()
-            layer = next((layer for layer in stored.layers if _is_like(layer, blank)), blank)
-            assert isinstance(layer, StageLayer)
-            may_pass = layer.problem is None or layer.problem.code in ("unfinished", "missing_program")
-            is_due = (may_pass or self._settings.retry_failed) and (record.id, stage.name) not in self._failed
-            if is_due and (step := stage.next_step(record, layer)):
-                yield stage, replace(layer, problem=None), step
+    def _work_of(self, stage: Stage[Any], stored: StoredRecord) -> Work | None:
+        if stored.extracted.kind not in stage.kinds or (stored.extracted.id, stage.name) in self._failed:
+            return None
+        layer = next((layer for layer in stored.layers if _is_of(stage, layer)), stage.blank())
+        assert isinstance(layer, StageLayer)
+        may_pass = layer.problem is None or layer.problem.code in ("unfinished", "missing_program")
+        if (may_pass or self._settings.retry_failed) and (step := stage.next_step(_seen_by(stage, stored), layer)):
+            return Work(stage, replace(layer, problem=None), step)
+        return None
 
-    def _done_for_a_twin(self, stored: StoredRecord, stage: Stage) -> StageLayer | None:
-        record, blank = stored.without(StageLayer, Edits).merged(), stage.blank()
-        for layer in media.layers_of_content(self._store, record.sha256, type(blank)):
+    def _done_for_a_twin(self, stored: StoredRecord, stage: Stage[Any]) -> StageLayer | None:
+        for layer in stage_work.layers_of_content(self._store, stored.extracted.sha256, stage.layer):
             assert isinstance(layer, StageLayer)
-            if _is_like(layer, blank) and not layer.problem and not stage.next_step(record, layer):
+            if _is_of(stage, layer) and not layer.problem and not stage.next_step(_seen_by(stage, stored), layer):
                 return layer
         return None
 
 
-def _is_like(layer: object, blank: StageLayer) -> bool:
-    return isinstance(layer, type(blank)) and layer.made_with == blank.made_with
+def _is_of(stage: Stage[Any], layer: object) -> bool:
+    return isinstance(layer, stage.layer) and layer.made_with == stage.made_with
+
+
+def _seen_by(stage: Stage[Any], stored: StoredRecord) -> Record:
+    if "text" in stage.takes:
+        return replace(stored, layers=stored.without(stage.layer, Unfinished).layers).merged()
+    return stored.without(StageLayer, Edits).merged()
+
+
+def _awaited(stored: StoredRecord) -> set[str]:
+    return {flag for layer in stored.layers if isinstance(layer, Unfinished) for flag in layer.flags}

@@ -5,10 +5,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from mediacrawl.engine.stages.steps import Step
 from mediacrawl.jobs import RunStage
+from mediacrawl.stages import StageRequest, Step
 from mediacrawl.store.assets import asset_file
 from mediacrawl.store.frontier import Entry
 from mediacrawl.urls.files import path_of
@@ -19,23 +17,24 @@ class Inputs:
     def __init__(self, folder: Path, on_cluster: bool) -> None:
         self._folder, self._pending, self._on_cluster = folder, folder / PENDING, on_cluster
 
-    def job_for(self, record: Record, entry: Entry, step: Step) -> RunStage | None:
+    def job_for(self, record: Record, entry: Entry, step: Step, function: str) -> RunStage | None:
         """None if the resource must be fetched or unpacked again."""
-        request = step.request
+        request = StageRequest(function, step.arguments)
+        if step.takes == "text":
+            return RunStage(Source(record.source), request)
         if step.frame is not None:
             frames = record.video.keyframes if record.video else []
             saved = self._assets([frame.path for frame in frames if frame.time == step.frame])
             own = [self._left(record, frame_ending(step.frame)), *saved]
         elif (path := _users_file(record, entry)) is not None:
             return RunStage(Source(record.source, path=path), request)
-        elif self._left(record, SOUND).is_file():
-            own, request = [self._left(record, SOUND)], replace(request, is_rebased=True)
         else:
             kept = self._assets([asset.path for asset in record.assets if asset.role == "original"])
             # A whole video is too much to send with each step.
-            own = [self._left(record, WHOLE), *([] if record.video and self._on_cluster else kept)]
-        found = next((path for path in own if path.is_file()), None)
-        return RunStage(Source(record.source, path=os.fsencode(found)), request, is_ours=True) if found else None
+            own = [self._left(record, SOUND), self._left(record, WHOLE)]
+            own += [] if record.video and self._on_cluster else kept
+        sources = (Source(record.source, path=os.fsencode(path), filename=path.name) for path in own if path.is_file())
+        return next((RunStage(source, request, is_ours=True) for source in sources), None)
 
     def discard(self, record: Record) -> None:
         frames = record.video.keyframes if record.video else []

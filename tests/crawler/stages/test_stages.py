@@ -14,14 +14,15 @@ from PIL import Image, ImageDraw, ImageFont
 
 import mediacrawl
 from mediacrawl import Hooks, Settings
-from mediacrawl.runner.speech_model import provide_model
 from mediacrawl.runner.stages import StageRunner
+from mediacrawl.stages import StageResult
+from mediacrawl.stages.registry import stages_of
+from mediacrawl.stages.speech.model import provide_model
 from mediacrawl_extractors.errors import StorageError
+from mediacrawl_extractors.formats.video.sound import RATE, copy_sound, read_piece
 from mediacrawl_extractors.model import Problem
 from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.stages import Cue, StageResult
-from mediacrawl_extractors.stages.sound import RATE, copy_sound, read_piece
-from tests.crawler.commands import run
+from tests.crawler.commands import run, snapshot
 from tests.crawler.sites import Answer, page, text
 from tests.extractors.archives import zipped
 
@@ -111,8 +112,8 @@ def steps(monkeypatch):
         jobs.append(job)
         if "broken" in job.source.name:
             return StageResult(problem=Problem("crash", "it fell over"))
-        start = job.request.start
-        return StageResult([Cue(start, start + 1, f"Piece {start:g}", "en")], start + 1 if start < 2 else None)
+        start = job.request.arguments["start"]
+        return StageResult([[[start, start + 1, f"Piece {start:g}", "en"]], start + 1 if start < 2 else None])
 
     monkeypatch.setattr(StageRunner, "run", listen)
     monkeypatch.setattr("mediacrawl.api.runs.prepare_stages", lambda settings: None)
@@ -141,7 +142,7 @@ def test_a_run_that_is_stopped_goes_on_where_it_was(serve, steps, monkeypatch):
     listen = StageRunner.run
 
     async def stop_at_the_last(self, job):
-        if job.request.start == 2:
+        if job.request.arguments["start"] == 2:
             raise StorageError("stopped")
         await asyncio.sleep(0.25)  # Long enough for the step before to be committed.
         return await listen(self, job)
@@ -153,7 +154,33 @@ def test_a_run_that_is_stopped_goes_on_where_it_was(serve, steps, monkeypatch):
     assert site.records()["/"].error.code == "unfinished"
     monkeypatch.setattr(StageRunner, "run", listen)
     assert site.crawl(transcribe=True)["/"].text == "Piece 0\n\nPiece 1\n\nPiece 2"
-    assert ([job.request.start for job in steps].count(0), len(site.asked("/"))) == (1, 1)
+    assert ([job.request.arguments["start"] for job in steps].count(0), len(site.asked("/"))) == (1, 1)
+
+
+@pytest.mark.parametrize("is_added_later", [False, True])
+def test_what_waits_after_an_early_break_is_unfinished_until_its_own_option_finishes_it(
+    tmp_path, steps, monkeypatch, is_added_later
+):
+    (files := tmp_path / "in").mkdir()
+    (files / "a.mp4").write_bytes(film(speech_after(0)))
+    out, both = tmp_path / "out", Settings(transcribe=True, picture_text=True, workers=1)
+    if is_added_later:
+        mediacrawl.extract(files, out).wait()
+    (files / "z.txt").write_text("Some words")
+    with monkeypatch.context() as stalled:
+        stalled.setattr(StageRunner, "run", lambda self, job: asyncio.sleep(60))
+        with mediacrawl.extract(files, out, both) as records:
+            assert next(iter(records)).kind == "text"
+    assert "--picture-text --transcribe continues it" in snapshot(out)[0]["error"]["message"]
+    [film_record] = mediacrawl.extract(files, out, Settings(transcribe=True))
+    assert (film_record.status, film_record.text) == ("partial", "Piece 0\n\nPiece 1\n\nPiece 2")
+    assert "with --picture-text continues it" in film_record.error.message
+
+
+def test_layers_keep_the_marks_that_earlier_releases_gave_them():
+    stages = stages_of(Settings(transcribe=True, picture_text=True, speech_model="a/b", ocr_languages=["eng", "deu"]))
+    marks = {stage.layer.__name__: stage.blank().made_with for stage in stages}
+    assert marks == {"Speech": "1 a/b", "PictureText": "1 eng deu"}
 
 
 def test_a_file_that_breaks_a_stage_keeps_its_record(tmp_path, steps):
@@ -170,6 +197,7 @@ def test_the_hook_sees_each_transcript(serve, steps):
     class Redacting(Hooks):
         def finish_record(self, record):
             record.text = (record.text or "").replace("Piece", "X")
+            assert record.status == "ok" or not record.text
             return record
 
     site = serve({"/": page("Home", "/a.opus", body='<audio src="/b.opus"><track src="/c.vtt"></audio>')})

@@ -7,8 +7,8 @@ from mediacrawl_extractors.formats.video.pictures import Display, jpeg
 from mediacrawl_extractors.formats.video.retrieval import retrieve
 from mediacrawl_extractors.formats.video.scan import Scan
 from mediacrawl_extractors.model.media import Keyframe
+from mediacrawl_extractors.pending import leave_frame
 from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.stages.inputs import leave_frame
 
 
 def save_keyframes(source: Source, found: Scan, display: Display, draft: Draft) -> list[Keyframe]:
@@ -17,7 +17,7 @@ def save_keyframes(source: Source, found: Scan, display: Display, draft: Draft) 
     for pick, frame in retrieve(source, picks, draft.allow, found.lead):
         picture = display.picture(frame)
         path = draft.save(jpeg(picture), "image/jpeg") if draft.options.folder else None
-        if draft.options.picture_text:
+        if "pictures" in draft.options.leave:
             leave_frame(draft, pick.time, jpeg(picture))
         keyframes.append(Keyframe(pick.time, pick.shot, path, round(pick.score, 3), phash(picture)))
         sheet.add(pick.time, picture)

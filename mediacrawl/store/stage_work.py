@@ -1,6 +1,6 @@
 """What the slow stages ask of a store."""
 
-from collections.abc import Iterator
+from collections.abc import Collection
 
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
@@ -8,9 +8,9 @@ from mediacrawl.store.layers import Layer, decode_layers
 from mediacrawl.store.stored import PARTS, StoredRecord
 
 
-def media_records(store: Store) -> Iterator[StoredRecord]:
-    query = f"SELECT {PARTS} FROM records WHERE kind IN ('audio', 'video', 'image') AND NOT gone ORDER BY position"
-    return map(StoredRecord.of, store.database.execute(query))
+def ids_of_kinds(store: Store, kinds: Collection[str]) -> list[str]:
+    query = f"SELECT id FROM records WHERE kind IN ({', '.join('?' * len(kinds))}) AND NOT gone ORDER BY position"
+    return [id for (id,) in store.database.execute(query, tuple(kinds))]
 
 
 def with_entry(store: Store, id: str) -> tuple[StoredRecord, Entry] | None:

@@ -1,6 +1,6 @@
 """Gets at the sound of a recording or a video, a piece at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.video.container import CONFINEMENT, LENIENT_TAGS, origin_of, sound_stream
 from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.stages import Allow
 
 RATE = 16_000
 Samples = NDArray[np.float32]
@@ -26,7 +25,7 @@ INDEXED = ("mov", "matroska")
 RUN_UP, LEAST_GAP = 1.0, 0.1
 
 
-def copy_sound(source: Source, target: Path, allow: Allow) -> None:
+def copy_sound(source: Source, target: Path, allow: Callable[[float], None]) -> None:
     """Without decoding it, and with the video's start as time 0. Raises ValueError if that cannot be done."""
     try:
         with _opened(source) as container, av.open(str(target), "w", "matroska") as copy:

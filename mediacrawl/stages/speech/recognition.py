@@ -6,10 +6,9 @@ import numpy as np
 from faster_whisper import WhisperModel
 from faster_whisper.vad import get_speech_timestamps
 
-from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.stages import Allow, Cue, StageResult, Transcribe
-from mediacrawl_extractors.stages.sound import RATE, Samples, read_piece
-from mediacrawl_extractors.text.normalize import clean_line
+from mediacrawl.stages import Allow
+from mediacrawl.stages.speech import Cue, Heard
+from mediacrawl_extractors import RATE, SOUND, Samples, Source, clean_line, read_piece
 
 # Seconds. A piece is what a kill costs at most, and it keeps memory the same for any length.
 PIECE, CUT_WITHIN = 240, 15
@@ -20,26 +19,28 @@ LEVEL, MOST_GAIN = 0.1, 50
 SURE_OF_LANGUAGE = 0.5
 
 
-def transcribe(source: Source, request: Transcribe, allow: Allow) -> StageResult:
+def transcribe(source: Source, allow: Allow, folder: str, start: float, language: str | None) -> Heard:
+    """One piece of a recording. `language` is what to take it for where the sound leaves doubt."""
     allow(STEP)
-    samples, has_more = read_piece(source, request.start, PIECE, request.is_rebased)
+    samples, has_more = read_piece(source, start, PIECE, is_rebased=source.suffix == SOUND)
     samples = samples[: _quietest_near_end(samples)] if has_more else samples
-    result = StageResult(next_start=request.start + len(samples) / RATE if has_more else None)
+    cues: list[Cue] = []
+    next_start = start + len(samples) / RATE if has_more else None
     samples = _levelled(samples)
     if not len(samples) or not get_speech_timestamps(samples):
-        return result
-    model = _model(request.model)
+        return cues, next_start
+    model = _model(folder)
     # With one beam whole passages are skipped, and with earlier text as a prompt one mistake repeats itself.
     how = {"beam_size": 5, "vad_filter": True, "condition_on_previous_text": False}
     segments, found = model.transcribe(samples, **how)
-    if found.language_probability < SURE_OF_LANGUAGE and request.language in model.supported_languages:
-        segments, found = model.transcribe(samples, language=request.language, **how)
+    if found.language_probability < SURE_OF_LANGUAGE and language in model.supported_languages:
+        segments, found = model.transcribe(samples, language=language, **how)
     for segment in segments:
         allow(STEP)
         if (text := clean_line(segment.text)) and not _is_invented(text, segment.no_speech_prob, segment.avg_logprob):
-            times = (round(request.start + min(at, len(samples) / RATE), 2) for at in (segment.start, segment.end))
-            result.cues.append(Cue(next(times), next(times), text, found.language))
-    return result
+            times = (round(start + min(at, len(samples) / RATE), 2) for at in (segment.start, segment.end))
+            cues.append(Cue(next(times), next(times), text, found.language))
+    return cues, next_start
 
 
 @lru_cache(1)

@@ -6,11 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from mediacrawl_extractors.formats.image.pixels import as_displayed
-from mediacrawl_extractors.ocr.recognition import recognize
-from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.stages import Allow, ReadPicture, StageResult
-from mediacrawl_extractors.text.normalize import clean_line
+from mediacrawl.stages import Allow, StepFailed
+from mediacrawl_extractors import Source, as_displayed, clean_line, recognize
 
 # Pixels on the longer side: for a first look, and for a second where the first shows print too small for it.
 GLANCE, CLOSE_LOOK = 736, 1920
@@ -27,18 +24,20 @@ class Line(NamedTuple):
     score: float
 
 
-def read_picture(source: Source, request: ReadPicture, allow: Allow) -> StageResult:
+def read_picture(source: Source, allow: Allow, languages: list[str]) -> str:
     allow(60)
     picture = _opened(source)
-    if set(request.ocr_languages) - {"eng"}:
+    if set(languages) - {"eng"}:
         # Tesseract has the scripts that RapidOCR lacks.
-        reading = recognize(picture, request.ocr_languages, allow)
-        return StageResult(text=reading.text, problem=reading.problem)
+        reading = recognize(picture, tuple(languages), allow)
+        if reading.problem:
+            raise StepFailed(reading.problem)
+        return reading.text
     lines = _lines(picture, GLANCE)
     if max(picture.size) > GLANCE and any(line.bottom - line.top < SMALL_PRINT for line in lines):
         lines = _lines(picture, CLOSE_LOOK)
     # A lone character is more often a texture than a word.
-    return StageResult(text=_in_reading_order([line for line in lines if line.score >= LEAST_SCORE and line.text[1:]]))
+    return _in_reading_order([line for line in lines if line.score >= LEAST_SCORE and line.text[1:]])
 
 
 def _opened(source: Source) -> Image.Image:

@@ -1,24 +1,19 @@
 """Does one step of a slow stage, and turns whatever happens there into a result."""
 
 import logging
+import pkgutil
 
-from mediacrawl_extractors.errors import ExtractionError
-from mediacrawl_extractors.model import Problem
-from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.stages import Allow, StageRequest, StageResult, Transcribe
+from mediacrawl.stages import Allow, StageRequest, StageResult, StepFailed
+from mediacrawl_extractors import ExtractionError, Problem, Source
 
 log = logging.getLogger(__name__)
 
 
 def run_stage(source: Source, request: StageRequest, allow: Allow) -> StageResult:
     try:
-        if isinstance(request, Transcribe):
-            from mediacrawl_extractors.stages.speech import transcribe
-
-            return transcribe(source, request, allow)
-        from mediacrawl_extractors.stages.picture_text import read_picture
-
-        return read_picture(source, request, allow)
+        return StageResult(pkgutil.resolve_name(request.function)(source, allow, **request.arguments))
+    except StepFailed as error:
+        return StageResult(problem=error.args[0])
     except ExtractionError as error:
         return StageResult(problem=Problem(error.code, str(error)))
     except ImportError as error:

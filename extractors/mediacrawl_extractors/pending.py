@@ -21,11 +21,9 @@ def may_hold_speech(record: Record) -> bool:
     return record.audio is not None and record.status in ("ok", "partial") and not record.text
 
 
-def may_show_text(record: Record) -> bool:
-    """For a picture. A drawing's text is read from its markup, and a scan's by OCR."""
+def is_raster_picture(record: Record) -> bool:
     sides = (record.image.width or 0, record.image.height or 0) if record.image else (0,)
-    is_raster = record.mime != "image/svg+xml" and min(sides) >= LEAST_SIDE
-    return is_raster and record.status in ("ok", "partial") and not record.text
+    return record.mime != "image/svg+xml" and min(sides) >= LEAST_SIDE and record.status in ("ok", "partial")
 
 
 def frame_ending(time: float) -> str:
@@ -35,17 +33,17 @@ def frame_ending(time: float) -> str:
 def leave_inputs(source: Source, draft: Draft) -> None:
     record, options = draft.record, draft.options
     is_users_file = source.path is not None and os.fsdecode(source.path) == source.name
-    if is_users_file or draft.has_text or options.pending is None:
+    if is_users_file or options.pending is None:
         return
-    is_heard = options.transcribe and may_hold_speech(record)
+    is_heard = "sound" in options.leave and not draft.has_text and may_hold_speech(record)
     if is_heard and record.video:
-        from mediacrawl_extractors.stages.sound import copy_sound
+        from mediacrawl_extractors.formats.video.sound import copy_sound
 
         # Not every codec fits the container, and then the whole file will do.
         with suppress(ValueError), _input(draft, SOUND) as path:
             copy_sound(source, path, draft.allow)
             return
-    if is_heard or (options.picture_text and may_show_text(record)):
+    if is_heard or ("pictures" in options.leave and is_raster_picture(record)):
         with _input(draft, WHOLE) as path, source.open() as content, path.open("wb") as copy:
             shutil.copyfileobj(content, copy)
 
