@@ -9,7 +9,7 @@ from pdfminer.pdfdocument import PDFStandardSecurityHandler
 from PIL import Image
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.formats.pdf.text import PageText, TextReader
+from mediacrawl_extractors.formats.pdf.backend.text import PageText, TextReader
 from mediacrawl_extractors.model import Heading
 from mediacrawl_extractors.source import ReadOptions, Source
 from tests.extractors.formats.test_xmp import packet

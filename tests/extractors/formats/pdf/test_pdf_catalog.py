@@ -5,8 +5,8 @@ import pytest
 from pdfminer.pdfdocument import PDFDocument
 from pdfminer.pdfparser import PDFParser
 
-from mediacrawl_extractors.formats import pdf
-from mediacrawl_extractors.formats.pdf.catalog import QuickDocument
+from mediacrawl_extractors.formats.pdf.backend import document
+from mediacrawl_extractors.formats.pdf.backend.catalog import QuickDocument
 from tests.extractors.formats.pdf.test_pdf import make_pdf, read, stream
 from tests.extractors.formats.test_xmp import packet
 
@@ -40,9 +40,9 @@ def updated(data):
 ORIGINAL = make_pdf("Text", catalog="/Metadata 4 0 R", extra=[titled("Old"), titled("A picture")])
 
 
-@pytest.mark.parametrize("loaded_size", [0, pdf.MAX_LOADED_SIZE])
+@pytest.mark.parametrize("loaded_size", [0, document.MAX_LOADED_SIZE])
 def test_small_and_large_files_give_the_same_metadata(monkeypatch, loaded_size):
-    monkeypatch.setattr(pdf, "MAX_LOADED_SIZE", loaded_size)
+    monkeypatch.setattr(document, "MAX_LOADED_SIZE", loaded_size)
     record = read(updated(ORIGINAL))
     assert (record.title, record.raw["Case number"]) == ("New", "7")
 

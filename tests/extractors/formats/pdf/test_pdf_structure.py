@@ -10,9 +10,9 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import sync_playwright
 
 from mediacrawl.programs import find_browser
-from mediacrawl_extractors.formats.pdf.graphics import Drawing
-from mediacrawl_extractors.formats.pdf.layout import lay_out
-from mediacrawl_extractors.formats.pdf.runs import Run, Style
+from mediacrawl_extractors.formats.pdf.layout import segment
+from mediacrawl_extractors.formats.pdf.page import Drawing, Page
+from mediacrawl_extractors.formats.pdf.page.runs import Style, TextRun
 from tests.extractors.formats.pdf.pdf_reports import blocks_of, printed, report
 from tests.extractors.formats.pdf.test_pdf import read, read_all, stream
 from tests.extractors.ocr import test_ocr
@@ -265,12 +265,12 @@ column, row = st.integers(0, 5), st.integers(0, 9)
 )
 def test_no_run_is_lost_or_repeated_whatever_the_rules(places, strokes):
     runs = [
-        Run(f"{lead}#{number}#", 50 * c + 3, 14 * r + 2, 50 * c + 3 + width, 14 * r + 12, style=Style(10))
+        TextRun(f"{lead}#{number}#", 50 * c + 3, 14 * r + 2, 50 * c + 3 + width, 14 * r + 12, style=Style(10))
         for number, (c, r, width, lead) in enumerate(places)
     ]
     rules = [(50 * c, 14 * r, 50 * (c + n * across), 14 * (r + n * (not across))) for c, r, n, across in strokes]
     texts = [
         str([cell.content for row in item.rows for cell in row]) if hasattr(item, "rows") else item.text
-        for item in lay_out(list(runs), Drawing(rules), {})
+        for item in segment(Page(runs=runs, drawing=Drawing(rules))).regions
     ]
     assert [" ".join(texts).count(f"#{number}#") for number in range(len(runs))] == [1] * len(runs)

@@ -10,11 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mediacrawl_extractors.blocks import plain
-from mediacrawl_extractors.formats.pdf import fallback
-from mediacrawl_extractors.formats.pdf.graphics import Drawing, Graphics
-from mediacrawl_extractors.formats.pdf.layout import PageTable, lay_out
-from mediacrawl_extractors.formats.pdf.runs import Run
-from mediacrawl_extractors.formats.pdf.text import TextReader
+from mediacrawl_extractors.formats.pdf.backend import pdfminer_text as pdfminer_text
+from mediacrawl_extractors.formats.pdf.backend.graphics import Graphics
+from mediacrawl_extractors.formats.pdf.backend.text import TextReader
+from mediacrawl_extractors.formats.pdf.layout import TableRegion, segment
+from mediacrawl_extractors.formats.pdf.page import Page
+from mediacrawl_extractors.formats.pdf.page.runs import TextRun
 from mediacrawl_extractors.source import Source
 
 HELVETICA = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>"
@@ -57,11 +58,11 @@ class Read(NamedTuple):
 
 def compose(runs):
     def text_of(item):
-        if isinstance(item, PageTable):
+        if isinstance(item, TableRegion):
             return "\n".join(" ".join(plain(cell.content) for cell in row) for row in item.rows)
         return item.text
 
-    return "\n\n".join(map(text_of, lay_out(runs, Drawing(), {})))
+    return "\n\n".join(map(text_of, segment(Page(runs=runs)).regions))
 
 
 def read_page(data):
@@ -188,9 +189,9 @@ def test_a_right_guess_at_unmapped_letters_is_kept():
 
 def test_the_second_reading_keeps_to_the_page_and_to_its_time(monkeypatch):
     data = make_pdf(at(50, 700, "night ferry") + at(50, 900, "above"))
-    reader = fallback.SecondReader(Source("made.pdf", data=data), None)
+    reader = pdfminer_text.PdfminerReader(Source("made.pdf", data=data), None)
     assert compose(reader.runs(0, (0, 0, 600, 800))) == "night ferry"
-    monkeypatch.setattr(fallback, "SECONDS_PER_PAGE", -1)
+    monkeypatch.setattr(pdfminer_text, "SECONDS_PER_PAGE", -1)
     assert reader.runs(0, (0, 0, 600, 800)) == []
 
 
@@ -201,7 +202,7 @@ place, size = st.integers(0, 200), st.integers(0, 60)
 @given(st.lists(st.tuples(place, place, size, size, st.integers(0, 3), st.sampled_from([0, 30])), max_size=30))
 def test_every_run_appears_once_whatever_the_layout(boxes):
     runs = [
-        Run(f"[{number}{'.' * padding}]", x, y, x + width, y + height, turns)
+        TextRun(f"[{number}{'.' * padding}]", x, y, x + width, y + height, turns)
         for number, (x, y, width, height, turns, padding) in enumerate(boxes)
     ]
     assert Counter(re.findall(r"\[\d+", compose(runs))) == Counter(f"[{n}" for n in range(len(runs)))
@@ -233,10 +234,10 @@ def test_text_in_a_missing_font_is_read_beside_other_text():
 
 
 def test_text_in_a_missing_font_is_reported_if_it_cannot_be_read(monkeypatch):
-    monkeypatch.setattr(fallback, "SECONDS_PER_PAGE", -1)
+    monkeypatch.setattr(pdfminer_text, "SECONDS_PER_PAGE", -1)
     assert read_beside_latin(ONE_BY_ONE, composite_font()) == ("night ferry", True)
 
 
 def test_a_lone_space_is_not_taken_for_lost_text(monkeypatch):
-    monkeypatch.setattr(fallback, "SECONDS_PER_PAGE", -1)
+    monkeypatch.setattr(pdfminer_text, "SECONDS_PER_PAGE", -1)
     assert read_beside_latin(at(50, 700, " "), HELVETICA) == ("night ferry", False)

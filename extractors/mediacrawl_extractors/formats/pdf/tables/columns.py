@@ -3,9 +3,9 @@
 from bisect import bisect
 from itertools import pairwise
 
+from mediacrawl_extractors.formats.pdf.page.patterns import LONE_MARKER
 from mediacrawl_extractors.formats.pdf.tables.phrases import Phrase, PhraseLine
 from mediacrawl_extractors.formats.pdf.tables.rules import Rule
-from mediacrawl_extractors.formats.pdf.wording import LONE_MARKER
 
 # Headings may lie across a gutter, in at most this share of the lines on its emptier side.
 CROSSED_SHARE = 0.4
@@ -34,25 +34,25 @@ def gutters(lines: list[PhraseLine]) -> list[Gutter]:
     return found
 
 
-def separators(lines: list[PhraseLine], down: list[Rule]) -> list[float]:
+def separators(lines: list[PhraseLine], vertical: list[Rule]) -> list[float]:
     """The x between each column and the next."""
-    walls = sorted({rule.at for rule in down})
+    borders = sorted({rule.at for rule in vertical})
     open_gutters = [
-        (left, right) for left, right in gutters(lines) if not any(left - 2 <= x <= right + 2 for x in walls)
+        (left, right) for left, right in gutters(lines) if not any(left - 2 <= x <= right + 2 for x in borders)
     ]
-    found = sorted([*walls, *(_within(gutter, lines) for gutter in open_gutters)])
+    found = sorted([*borders, *(_separator_in(gutter, lines) for gutter in open_gutters)])
     index = 0
     while index < len(found):
         left, right = found[index - 1] if index else -1e9, found[index + 1] if index + 1 < len(found) else 1e9
-        if found[index] in walls or _parts_cells(lines, left, found[index], right, walls):
+        if found[index] in borders or _separates_cells(lines, left, found[index], right, borders):
             index += 1
         else:
             del found[index]
-    return _without_empty_columns(found, lines, walls)
+    return _without_empty_columns(found, lines, borders)
 
 
-def _within(gutter: Gutter, lines: list[PhraseLine]) -> float:
-    """A line that is alone may be longer than the others of its column."""
+def _separator_in(gutter: Gutter, lines: list[PhraseLine]) -> float:
+    """The middle of the gutter, moved right past any line of one cell that reaches into it."""
     left, right = gutter
     reach = max(
         (line[0].right for line in lines if len(line) == 1 and line[0].left < left < line[0].right < right),
@@ -61,8 +61,8 @@ def _within(gutter: Gutter, lines: list[PhraseLine]) -> float:
     return (reach + right) / 2
 
 
-def _parts_cells(lines: list[PhraseLine], left: float, x: float, right: float, walls: list[float]) -> bool:
-    """Whether lines have a cell on both sides of a gutter. A heading that is only set off from its column has not."""
+def _separates_cells(lines: list[PhraseLine], left: float, x: float, right: float, borders: list[float]) -> bool:
+    """Whether enough lines have a cell on both sides of the gutter. One offset heading is not enough."""
     pairs: list[tuple[Phrase, Phrase]] = []
     crossing = filled = 0
     for line in lines:
@@ -70,23 +70,23 @@ def _parts_cells(lines: list[PhraseLine], left: float, x: float, right: float, w
         filled += bool(near)
         crossing += any(phrase.left < x < phrase.right for phrase in near)
         pairs += [(before, after) for before, after in pairwise(near) if before.right <= x <= after.left]
-    if not walls:
+    if not borders:
         return len(pairs) > 1 or (len(pairs) == 1 and not crossing)
     if all(LONE_MARKER.fullmatch(before.text) or LONE_MARKER.fullmatch(after.text) for before, after in pairs):
         return False
-    figures = sum(after.is_quantity for _, after in pairs)
-    return len(pairs) > max(crossing, 1) and (figures >= max(filled * 0.4, 2) or len(pairs) >= max(filled * 0.7, 3))
+    numeric = sum(after.is_numeric for _, after in pairs)
+    return len(pairs) > max(crossing, 1) and (numeric >= max(filled * 0.4, 2) or len(pairs) >= max(filled * 0.7, 3))
 
 
-def _without_empty_columns(found: list[float], lines: list[PhraseLine], walls: list[float]) -> list[float]:
-    """One between two walls is a column all the same, unless it is only a gap."""
+def _without_empty_columns(found: list[float], lines: list[PhraseLine], borders: list[float]) -> list[float]:
+    """Drops the separators of empty columns, except for wide columns between two vertical rules."""
     used = {bisect(found, phrase.left + 1) for line in lines for phrase in line}
     used |= {
         column
         for column, (left, right) in enumerate(pairwise(found), 1)
-        if right - left > NARROWEST and left in walls and right in walls
+        if right - left > NARROWEST and left in borders and right in borders
     }
-    if found and found[-1] in walls and len(lines) > 1:
+    if found and found[-1] in borders and len(lines) > 1:
         used.add(len(found))
     return [found[column - 1] for column in sorted(used)[1:]]
 

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from mediacrawl_extractors.formats.pdf.runs import Box, Run, box_of, union
+from mediacrawl_extractors.formats.pdf.page.geometry import Box, union
+from mediacrawl_extractors.formats.pdf.page.runs import TextRun, box_of
 from mediacrawl_extractors.formats.pdf.tables.columns import place, separators
 from mediacrawl_extractors.formats.pdf.tables.phrases import Phrase, PhraseLine
 from mediacrawl_extractors.formats.pdf.tables.rows import TableRow, rows_of
@@ -18,10 +19,10 @@ MAX_COLUMNS = 100
 class GridCell(Struct, gc=False):
     row: int
     column: int
-    runs: list[Run]
+    runs: list[TextRun]
     rows: int = 1
     columns: int = 1
-    is_quantity: bool = False
+    is_numeric: bool = False
 
 
 class Grid(Struct):
@@ -32,28 +33,28 @@ class Grid(Struct):
     columns: int
     header_rows: int
     # The share of its phrases that a rule runs through, as none does in a table.
-    struck: float = 0
+    crossed_share: float = 0
     has_leaders: bool = False
 
     @property
     def is_one_row(self) -> bool:
-        """Perhaps under the rest of a row from the page before."""
+        """Whether it has one row, not counting the end of a row from the page before."""
         return self.rows == 1 or (
             self.rows == 2 and self.cells[0].column > 0 and self.cells[0].runs[0].text[0].islower()
         )
 
 
-def grid_of(lines: list[PhraseLine], across: list[Rule], down: list[Rule]) -> Grid | None:
-    """Takes the rules inside the table."""
-    down = _without_stubs(down, lines[0][0].top - lines[-1][0].bottom)
-    found = separators(lines, down)
+def grid_of(lines: list[PhraseLine], horizontal: list[Rule], vertical: list[Rule]) -> Grid | None:
+    """`horizontal` and `vertical` are the rules inside the table."""
+    vertical = _without_stubs(vertical, lines[0][0].top - lines[-1][0].bottom)
+    found = separators(lines, vertical)
     if not 0 < len(found) < MAX_COLUMNS:
         return None
     place(lines, found)
     box = union(box_of(run) for line in lines for phrase in line for run in phrase.runs)
-    across = _without_underlines(across, down, box)
-    rows = rows_of(lines, across, bool(down))
-    ruling = _Ruling([box[0], *found, max(box[2], found[-1] + NEAR)], box, across, down)
+    horizontal = _without_underlines(horizontal, vertical, box)
+    rows = rows_of(lines, horizontal, bool(vertical))
+    ruling = _Ruling([box[0], *found, max(box[2], found[-1] + NEAR)], box, horizontal, vertical)
     cells: list[GridCell] = []
     # The lowest cell so far in each column.
     lowest: dict[int, GridCell] = {}
@@ -70,19 +71,19 @@ def grid_of(lines: list[PhraseLine], across: list[Rule], down: list[Rule]) -> Gr
             if (
                 above
                 and above.row >= start
-                and _is_same_cell(above, cell, bool(down) or row.is_header)
+                and _is_same_cell(above, cell, bool(vertical) or row.is_header)
                 and not _is_own_label(cell, row)
             ):
                 above.runs += cell.runs
                 above.rows = number - above.row + 1
                 continue
             taken = [other.row + other.rows for column in span if (other := lowest.get(column))]
-            if down or row.is_header:
+            if vertical or row.is_header:
                 cell.row = max([start, *taken])
                 cell.rows = number - cell.row + 1
             lowest.update(dict.fromkeys(span, cell))
             cells.append(cell)
-        for cell in lowest.values() if down else ():
+        for cell in lowest.values() if vertical else ():
             span = range(cell.column, cell.column + cell.columns)
             if cell.row + cell.rows == number and all(is_open[column] and lowest[column] is cell for column in span):
                 cell.rows += 1
@@ -94,49 +95,49 @@ def grid_of(lines: list[PhraseLine], across: list[Rule], down: list[Rule]) -> Gr
         len(rows),
         len(found) + 1,
         sum(row.is_header for row in rows),
-        _struck(lines, across, down),
+        _crossed_share(lines, horizontal, vertical),
         has_leaders,
     )
 
 
-def _without_stubs(down: list[Rule], height: float) -> list[Rule]:
-    """A box or a shade inside one cell parts no columns."""
+def _without_stubs(vertical: list[Rule], height: float) -> list[Rule]:
+    """Drops short vertical rules, such as the sides of a box inside one cell."""
     lengths: defaultdict[float, float] = defaultdict(float)
-    for x, start, end in down:
+    for x, start, end in vertical:
         lengths[x] += end - start
-    return [rule for rule in down if lengths[rule.at] > min(height / 10, 20)]
+    return [rule for rule in vertical if lengths[rule.at] > min(height / 10, 20)]
 
 
-def _without_underlines(across: list[Rule], down: list[Rule], box: Box) -> list[Rule]:
-    """Between walls, a rule runs from one to another."""
-    walls = sorted({rule.at for rule in down})
+def _without_underlines(horizontal: list[Rule], vertical: list[Rule], box: Box) -> list[Rule]:
+    """In a table with vertical rules, drops short horizontal ones that do not run from one to another."""
+    borders = sorted({rule.at for rule in vertical})
 
-    def is_at_wall(x: float) -> bool:
-        return not box[0] < x < box[2] or bisect(walls, x - NEAR) != bisect(walls, x + NEAR)
+    def is_at_border(x: float) -> bool:
+        return not box[0] < x < box[2] or bisect(borders, x - NEAR) != bisect(borders, x + NEAR)
 
     return [
         rule
-        for rule in across
-        if not walls
-        or (is_at_wall(rule.start) and is_at_wall(rule.end))
+        for rule in horizontal
+        if not borders
+        or (is_at_border(rule.start) and is_at_border(rule.end))
         or rule.end - rule.start > (box[2] - box[0]) / 2
     ]
 
 
 def _is_same_cell(above: GridCell, cell: GridCell, may_span: bool) -> bool:
     is_aligned = (above.column, above.columns) == (cell.column, cell.columns)
-    return may_span and is_aligned and not (above.is_quantity and cell.is_quantity)
+    return may_span and is_aligned and not (above.is_numeric and cell.is_numeric)
 
 
 def _is_own_label(cell: GridCell, row: TableRow) -> bool:
-    """Some tables rule only their figures. A label is level with its row, as a line of a taller cell seldom is."""
+    """Whether the cell is its row's label, level with its numbers. Some tables have rules only between numbers."""
     first = cell.runs[0]
-    level = [phrase for phrase in row.lines[0] if phrase.is_quantity and abs(phrase.bottom - first.bottom) < 0.7]
+    level = [phrase for phrase in row.lines[0] if phrase.is_numeric and abs(phrase.bottom - first.bottom) < 0.7]
     return not row.is_header and bool(level) and not first.text[0].islower() and first.text[0] != "("
 
 
-def _struck(lines: list[PhraseLine], across: list[Rule], down: list[Rule]) -> float:
-    levels, walls = [rule.at for rule in across], [rule.at for rule in down]
+def _crossed_share(lines: list[PhraseLine], horizontal: list[Rule], vertical: list[Rule]) -> float:
+    levels, borders = [rule.at for rule in horizontal], [rule.at for rule in vertical]
     phrases = [phrase for line in lines for phrase in line][:200]
     count = 0
     for phrase in phrases:
@@ -146,10 +147,10 @@ def _struck(lines: list[PhraseLine], across: list[Rule], down: list[Rule]) -> fl
             (phrase.top - phrase.bottom) / 5,
         )
         count += any(
-            start < x < end for _, start, end in across[bisect(levels, y - reach) : bisect(levels, y + reach)]
+            start < x < end for _, start, end in horizontal[bisect(levels, y - reach) : bisect(levels, y + reach)]
         ) or any(
             start < y < end
-            for _, start, end in down[bisect(walls, phrase.left + NEAR) : bisect(walls, phrase.right - NEAR)]
+            for _, start, end in vertical[bisect(borders, phrase.left + NEAR) : bisect(borders, phrase.right - NEAR)]
         )
     return count / len(phrases)
 
@@ -170,27 +171,29 @@ def _cells(number: int, row: TableRow, ruling: "_Ruling") -> list[GridCell]:
         if (least < first or last < most) and not is_rest_of_cut_row:
             first, last = ruling.span(phrases[-1], first, last, least, most, row.is_header)
         runs = [run for phrase in phrases for run in phrase.runs]
-        cells.append(GridCell(number, first, runs, 1, last - first + 1, len(phrases) == 1 and phrases[0].is_quantity))
+        cells.append(GridCell(number, first, runs, 1, last - first + 1, len(phrases) == 1 and phrases[0].is_numeric))
     return cells
 
 
 class _Ruling:
-    def __init__(self, edges: list[float], box: Box, across: list[Rule], down: list[Rule]) -> None:
+    def __init__(self, edges: list[float], box: Box, horizontal: list[Rule], vertical: list[Rule]) -> None:
         self.edges = edges
         self._middles = [(left + right) / 2 for left, right in pairwise(edges)]
         self._levels: dict[float, list[Rule]] = {}
-        for rule in across:
+        for rule in horizontal:
             self._levels.setdefault(rule.at, []).append(rule)
         self._heights = sorted(self._levels)
-        self._walls = [[rule for rule in down if abs(rule.at - x) < 0.1] for x in edges]
-        self._is_walled = [sum(end - start for _, start, end in wall) > (box[3] - box[1]) / 2 for wall in self._walls]
-        self._has_walls = bool(down)
+        self._borders = [[rule for rule in vertical if abs(rule.at - x) < 0.1] for x in edges]
+        self._is_bordered = [
+            sum(end - start for _, start, end in border) > (box[3] - box[1]) / 2 for border in self._borders
+        ]
+        self._has_borders = bool(vertical)
 
     def is_open_above(self, row: TableRow, above: TableRow, column: int) -> bool:
         """Whether the rule between two rows leaves this column out, so that a cell may lie in both."""
         if row.rule is None:
             return row.is_header
-        if not (row.is_header or self._has_walls):
+        if not (row.is_header or self._has_borders):
             return False
         floor, ceiling = row.rule, (above.lines[-1][0].top + above.lines[-1][0].bottom) / 2
         levels = self._heights[bisect(self._heights, floor) - 1 : bisect(self._heights, ceiling)]
@@ -198,13 +201,13 @@ class _Ruling:
         return not any(rule.start <= x <= rule.end for level in levels for rule in self._levels[level])
 
     def span(self, phrase: Phrase, first: int, last: int, least: int, most: int, is_header: bool) -> tuple[int, int]:
-        """Widens a cell over empty places: up to the next wall, or as far as the short rule under a heading goes."""
+        """Widens a cell over empty places: up to the next border, or as far as the short rule under a heading goes."""
         y = (phrase.top + phrase.bottom) / 2
 
         def is_open(edge: int) -> bool:
-            wall = self._walls[edge]
-            return (self._is_walled[edge] or (is_header and bool(wall))) and not any(
-                start <= y <= end for _, start, end in wall
+            border = self._borders[edge]
+            return (self._is_bordered[edge] or (is_header and bool(border))) and not any(
+                start <= y <= end for _, start, end in border
             )
 
         while first > least and is_open(first):
@@ -214,7 +217,7 @@ class _Ruling:
         below = bisect(self._heights, y) - 1
         if (
             is_header
-            and not self._has_walls
+            and not self._has_borders
             and below >= 0
             and y - self._heights[below] < 2 * (phrase.top - phrase.bottom)
         ):

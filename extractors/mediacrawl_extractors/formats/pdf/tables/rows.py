@@ -5,9 +5,9 @@ from itertools import groupby, pairwise
 
 from msgspec import Struct
 
+from mediacrawl_extractors.formats.pdf.page.patterns import BULLET
 from mediacrawl_extractors.formats.pdf.tables.phrases import Phrase, PhraseLine
 from mediacrawl_extractors.formats.pdf.tables.rules import Rule
-from mediacrawl_extractors.formats.pdf.wording import BULLET
 
 MAX_HEADER_LINES = 8
 OPEN_ENDINGS = ("-", "\ufffe", ",", "/", "&", " and", " of", " or", " the", " in", " for", " to", " with")
@@ -20,25 +20,25 @@ class TableRow(Struct):
     is_header: bool = False
 
 
-def rows_of(lines: list[PhraseLine], across: list[Rule], has_walls: bool) -> list[TableRow]:
-    levels = sorted({rule.at for rule in across})
+def rows_of(lines: list[PhraseLine], horizontal: list[Rule], has_borders: bool) -> list[TableRow]:
+    levels = sorted({rule.at for rule in horizontal})
     bands = [(index, list(band)) for index, band in groupby(lines, key=lambda line: bisect(levels, _middle(line)))]
-    if has_walls and len(bands) == 1 and len(lines) < 6 and not any(map(_has_figures, lines[1:])):
+    if has_borders and len(bands) == 1 and len(lines) < 6 and not any(map(_has_numbers, lines[1:])):
         return [TableRow(lines)]
-    header = _header_lines(lines, [band for _, band in bands], across)
-    is_ruled = len(bands) > 2 and max(len(band) for _, band in bands) <= len(lines) * (0.7 if has_walls else 0.4)
-    judge = _Judge(lines[header:], is_ruled or (has_walls and len(bands) > 3))
+    header = _header_lines(lines, [band for _, band in bands], horizontal)
+    is_ruled = len(bands) > 2 and max(len(band) for _, band in bands) <= len(lines) * (0.7 if has_borders else 0.4)
+    splitter = _RowSplitter(lines[header:], is_ruled or (has_borders and len(bands) > 3))
     rows: list[TableRow] = []
     seen = 0
     for index, band in bands:
-        is_list = judge.is_list_of_records(band)
+        is_list = splitter.is_list_of_records(band)
         for number, line in enumerate(band):
             if not number:
                 rows.append(TableRow([line], levels[index] if index < len(levels) else None, seen < header))
             elif (
                 _lies_under_span(line, rows[-1])
                 if seen < header
-                else seen == header or judge.starts_row(line, rows[-1], is_list)
+                else seen == header or splitter.starts_row(line, rows[-1], is_list)
             ):
                 rows.append(TableRow([line], None, seen < header))
             else:
@@ -51,15 +51,15 @@ def _middle(line: PhraseLine) -> float:
     return (line[0].top + line[0].bottom) / 2
 
 
-def _header_lines(lines: list[PhraseLine], bands: list[list[PhraseLine]], across: list[Rule]) -> int:
-    """Those above the first rule that runs right across, or else above the first line of figures."""
+def _header_lines(lines: list[PhraseLine], bands: list[list[PhraseLine]], horizontal: list[Rule]) -> int:
+    """How many lines the header has: those above the first full-width rule, or else above the first numbers."""
     left, right = min(line[0].right for line in lines), max(line[-1].left for line in lines)
     full = [
         rule.at
-        for rule in across
+        for rule in horizontal
         if rule.start <= left and rule.end >= right and _middle(lines[0]) > rule.at > _middle(lines[-1])
     ]
-    records = (number for number, line in enumerate(lines) if number and line[0].first == 0 and _has_figures(line))
+    records = (number for number, line in enumerate(lines) if number and line[0].first == 0 and _has_numbers(line))
     first_record = next(records, len(lines))
     if full:
         ruled = sum(_middle(line) > max(full) for line in lines)
@@ -68,7 +68,7 @@ def _header_lines(lines: list[PhraseLine], bands: list[list[PhraseLine]], across
     bold = next((number for number, line in enumerate(lines) if not all(phrase.style.is_bold for phrase in line)), 0)
     if 0 < bold <= MAX_HEADER_LINES and bold < first_record and any(len(line) > 1 for line in lines[:bold]):
         first_record = bold
-    if first_record > min(MAX_HEADER_LINES, len(lines) - 1) or (_has_figures(lines[0]) and lines[0][0].first == 0):
+    if first_record > min(MAX_HEADER_LINES, len(lines) - 1) or (_has_numbers(lines[0]) and lines[0][0].first == 0):
         return 0
     # A label above the first record heads a group of rows, or is the start of that record's own.
     while first_record > 1 and _is_label(lines[first_record - 1]):
@@ -77,13 +77,13 @@ def _header_lines(lines: list[PhraseLine], bands: list[list[PhraseLine]], across
 
 
 def _is_label(line: PhraseLine) -> bool:
-    """Not the bold end of a heading that has wrapped."""
+    """Whether the line has only a first cell, and is not the bold end of a wrapped heading."""
     return len(line) == 1 and line[0].first == 0 and not (line[0].style.is_bold and _runs_on(line[0]))
 
 
-def _has_figures(line: PhraseLine) -> bool:
-    figures = [phrase for phrase in line[1:] if phrase.is_quantity and not _is_year(phrase.text)]
-    return len(figures) * 2 >= len(line) - 1 > 0
+def _has_numbers(line: PhraseLine) -> bool:
+    numeric = [phrase for phrase in line[1:] if phrase.is_numeric and not _is_year(phrase.text)]
+    return len(numeric) * 2 >= len(line) - 1 > 0
 
 
 def _is_year(text: str) -> bool:
@@ -102,8 +102,8 @@ def _lies_under_span(line: PhraseLine, row: TableRow) -> bool:
     )
 
 
-class _Judge:
-    """Decides for lines that no rule parts."""
+class _RowSplitter:
+    """Decides whether a line starts a new row, where no rule says so."""
 
     def __init__(self, body: list[PhraseLine], is_ruled: bool) -> None:
         self._is_ruled = is_ruled
@@ -130,14 +130,12 @@ class _Judge:
                 self._rights[phrase.last] = max(self._rights.get(phrase.last, phrase.right), phrase.right)
 
     def is_list_of_records(self, band: list[PhraseLine]) -> bool:
-        """Between two rules of a fully ruled table, only lines with a label and figures each are rows."""
+        """Between two rules of a fully ruled table, only lines with a label and numbers each are rows."""
         if not self._is_ruled:
             return True
-        records = [
-            line for line in band if len(line) > 1 and line[-1].is_quantity and not line[-1].text.startswith("(")
-        ]
+        records = [line for line in band if len(line) > 1 and line[-1].is_numeric and not line[-1].text.startswith("(")]
         labelled = [
-            line for line in records if line[0].first < line[-1].first and not (line[0].is_quantity and line[0].first)
+            line for line in records if line[0].first < line[-1].first and not (line[0].is_numeric and line[0].first)
         ]
         return (len(labelled) > 1 and len(labelled) >= len(band) * 0.4) or len(records) > 3
 
@@ -147,7 +145,7 @@ class _Judge:
         above = {phrase.first: phrase for earlier in row.lines[-8:] for phrase in earlier}
         shared = [(above[phrase.first], phrase) for phrase in line if phrase.first in above]
         if any(
-            upper.is_quantity and lower.is_quantity and not upper.text.endswith(("-", "–")) for upper, lower in shared
+            upper.is_numeric and lower.is_numeric and not upper.text.endswith(("-", "–")) for upper, lower in shared
         ):
             return True
         size = line[0].top - line[0].bottom

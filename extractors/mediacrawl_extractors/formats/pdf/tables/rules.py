@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from mediacrawl_extractors.formats.pdf.graphics import Drawing
-from mediacrawl_extractors.formats.pdf.runs import Box, union
+from mediacrawl_extractors.formats.pdf.page import Drawing
+from mediacrawl_extractors.formats.pdf.page.geometry import Box, union
 
 # Lines that come this near, in points, are one line or meet.
 NEAR = 3
 SHORTEST = 6
 # More lines than this in one direction are hatching.
-MAX_RULES, MAX_SHADES = 1500, 5000
+MAX_RULES, MAX_FILLS = 1500, 5000
 
 
 class Rule(NamedTuple):
-    # The y of a rule across the page, or the x of one down it.
+    # The y of a horizontal rule, or the x of a vertical one.
     at: float
     start: float
     end: float
@@ -29,27 +29,27 @@ class Frame(Struct):
     """Rules that meet."""
 
     box: Box
-    across: list[Rule]
-    down: list[Rule]
+    horizontal: list[Rule]
+    vertical: list[Rule]
 
 
 def rules_of(drawing: Drawing) -> tuple[list[Rule], list[Rule]]:
-    """Those across and those down, each sorted. The edges of shading count too."""
-    across, down = [], []
-    for left, bottom, right, top in [*drawing.rules, *_shade_edges(drawing)]:
+    """The horizontal and the vertical rules, each sorted. The edges of shading count too."""
+    horizontal, vertical = [], []
+    for left, bottom, right, top in [*drawing.rules, *_fill_edges(drawing)]:
         if right - left >= top - bottom:
-            across.append(Rule((bottom + top) / 2, left, right))
+            horizontal.append(Rule((bottom + top) / 2, left, right))
         else:
-            down.append(Rule((left + right) / 2, bottom, top))
-    across, down = _merged(across), _merged(down)
-    return (across, down) if max(len(across), len(down)) <= MAX_RULES else ([], [])
+            vertical.append(Rule((left + right) / 2, bottom, top))
+    horizontal, vertical = _merged(horizontal), _merged(vertical)
+    return (horizontal, vertical) if max(len(horizontal), len(vertical)) <= MAX_RULES else ([], [])
 
 
-def _shade_edges(drawing: Drawing) -> Iterator[Box]:
+def _fill_edges(drawing: Drawing) -> Iterator[Box]:
     """A cell's shading is often drawn in many pieces, whose inner edges do not show."""
-    if sum(map(len, drawing.shades.values())) > MAX_SHADES:
+    if sum(map(len, drawing.fills.values())) > MAX_FILLS:
         return
-    for boxes in drawing.shades.values():
+    for boxes in drawing.fills.values():
         strips: defaultdict[int, list[Box]] = defaultdict(list)
         for box in boxes:
             for strip in range(int(box[1] // 16), min(int(box[3] // 16), int(box[1] // 16) + 200) + 1):
@@ -90,51 +90,55 @@ def _merged(rules: list[Rule]) -> list[Rule]:
     return [rule for rule in merged if rule.end - rule.start >= SHORTEST]
 
 
-def frames_of(across: list[Rule], down: list[Rule]) -> list[Frame]:
-    """Every rule across is in one. Those that meet no other, and are level, make one frame if they nearly touch."""
-    leaders = list(range(len(across) + len(down)))
+def frames_of(horizontal: list[Rule], vertical: list[Rule]) -> list[Frame]:
+    """Groups the rules that meet. Horizontal rules that meet none are grouped if they are level and nearly touch."""
+    parents = list(range(len(horizontal) + len(vertical)))
 
-    def leader(index: int) -> int:
-        while leaders[index] != index:
-            leaders[index] = index = leaders[leaders[index]]
+    def root(index: int) -> int:
+        while parents[index] != index:
+            parents[index] = index = parents[parents[index]]
         return index
 
-    levels = [rule.at for rule in across]
-    for number, (x, bottom, top) in enumerate(down, len(across)):
+    levels = [rule.at for rule in horizontal]
+    for number, (x, bottom, top) in enumerate(vertical, len(horizontal)):
         for index in range(bisect_left(levels, bottom - NEAR), bisect_right(levels, top + NEAR)):
-            if across[index].start - NEAR <= x <= across[index].end + NEAR:
-                leaders[leader(index)] = leader(number)
-    for index in range(1, len(across)):
-        before, rule = across[index - 1], across[index]
+            if horizontal[index].start - NEAR <= x <= horizontal[index].end + NEAR:
+                parents[root(index)] = root(number)
+    for index in range(1, len(horizontal)):
+        before, rule = horizontal[index - 1], horizontal[index]
         if (
             before.at == rule.at
             and rule.start - before.end < 4 * NEAR
-            and leader(index) == index
-            and leader(index - 1) < len(across)
+            and root(index) == index
+            and root(index - 1) < len(horizontal)
         ):
-            leaders[index] = leader(index - 1)
+            parents[index] = root(index - 1)
     groups: dict[int, tuple[list[Rule], list[Rule]]] = {}
-    for index, rule in enumerate([*across, *down]):
-        groups.setdefault(leader(index), ([], []))[index >= len(across)].append(rule)
+    for index, rule in enumerate([*horizontal, *vertical]):
+        groups.setdefault(root(index), ([], []))[index >= len(horizontal)].append(rule)
     return [
-        Frame(union([(a, y, b, y) for y, a, b in flat] + [(x, a, x, b) for x, a, b in upright]), flat, upright)
-        for flat, upright in groups.values()
-        if flat
+        Frame(
+            union([(a, y, b, y) for y, a, b in horizontals] + [(x, a, x, b) for x, a, b in verticals]),
+            horizontals,
+            verticals,
+        )
+        for horizontals, verticals in groups.values()
+        if horizontals
     ]
 
 
-def within(across: list[Rule], down: list[Rule], box: Box) -> tuple[list[Rule], list[Rule]]:
+def within(horizontal: list[Rule], vertical: list[Rule], box: Box) -> tuple[list[Rule], list[Rule]]:
     """The rules that reach into a box, without those along its edges."""
     left, bottom, right, top = box
     return (
         [
             rule
-            for rule in across
+            for rule in horizontal
             if bottom + 1 < rule.at < top - 1 and rule.start < right - NEAR and rule.end > left + NEAR
         ],
         [
             rule
-            for rule in down
+            for rule in vertical
             if left + SHORTEST < rule.at < right - SHORTEST and rule.start < top - NEAR and rule.end > bottom + NEAR
         ],
     )

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from mediacrawl_extractors.formats.pdf.runs import Run, box_of, union
+from mediacrawl_extractors.formats.pdf.page.geometry import union
+from mediacrawl_extractors.formats.pdf.page.runs import TextRun, box_of
+from mediacrawl_extractors.formats.pdf.page.tags import Tag, TaggedCell, TaggedTable
 from mediacrawl_extractors.formats.pdf.tables.grid import MAX_COLUMNS, Grid, GridCell
-from mediacrawl_extractors.formats.pdf.tags import Tag, TaggedCell, TaggedTable
 
 
-def tagged_grids(runs: list[Run], tags: dict[int, Tag]) -> Iterator[Grid]:
-    tables: defaultdict[TaggedTable, defaultdict[TaggedCell, list[Run]]] = defaultdict(lambda: defaultdict(list))
+def tagged_grids(runs: list[TextRun], tags: dict[int, Tag]) -> Iterator[Grid]:
+    tables: defaultdict[TaggedTable, defaultdict[TaggedCell, list[TextRun]]] = defaultdict(lambda: defaultdict(list))
     for run in runs:
         if (tag := tags.get(run.tag)) and tag.table and tag.cell:
             tables[tag.table][tag.cell].append(run)
@@ -19,7 +20,7 @@ def tagged_grids(runs: list[Run], tags: dict[int, Tag]) -> Iterator[Grid]:
             yield grid
 
 
-def _grid(table: TaggedTable, contents: dict[TaggedCell, list[Run]]) -> Grid | None:
+def _grid(table: TaggedTable, contents: dict[TaggedCell, list[TextRun]]) -> Grid | None:
     cells = []
     # For each column, the first row that no cell from above covers.
     free_from = [0] * MAX_COLUMNS
@@ -43,7 +44,7 @@ def _grid(table: TaggedTable, contents: dict[TaggedCell, list[Run]]) -> Grid | N
 
 
 def _is_aligned(grid: Grid) -> bool:
-    """Many programs do not tag empty or merged cells, which shifts their neighbours. The page shows that."""
+    """Whether the tagged columns line up on the page. Many programs omit empty cells, which shifts the others."""
     middles: defaultdict[int, list[float]] = defaultdict(list)
     for cell in grid.cells:
         if cell.columns == 1:

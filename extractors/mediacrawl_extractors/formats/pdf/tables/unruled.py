@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from mediacrawl_extractors.formats.pdf.runs import Run
+from mediacrawl_extractors.formats.pdf.page.patterns import LONE_MARKER, SOURCE_NOTE, is_caption
+from mediacrawl_extractors.formats.pdf.page.runs import TextRun
 from mediacrawl_extractors.formats.pdf.tables.columns import Gutter, gutters
 from mediacrawl_extractors.formats.pdf.tables.phrases import PhraseLine
-from mediacrawl_extractors.formats.pdf.wording import LONE_MARKER, SOURCE_NOTE, is_caption
 
 # A line of prose has this many characters, and a paragraph this many such lines that are about as wide.
 PROSE_LENGTH, PROSE_LINES = 32, 3
@@ -15,7 +15,7 @@ ROW_GAP, MAX_LONE_LINES = 2.6, 4
 LEAST_ROWS = 3
 
 
-def prose_of(runs: list[Run]) -> set[int]:
+def prose_of(runs: list[TextRun]) -> set[int]:
     """The ids of the runs in paragraphs. They may stand beside a table, in another column of the page."""
     found: set[int] = set()
     # What is drawn right after a short run that stands beside it is a cell, however long.
@@ -28,8 +28,8 @@ def prose_of(runs: list[Run]) -> set[int]:
         and not LONE_MARKER.fullmatch(before.text)
         and run.left - before.right > run.height * 0.8
     }
-    stacks: dict[int, list[Run]] = {}
-    closed: list[list[Run]] = []
+    stacks: dict[int, list[TextRun]] = {}
+    closed: list[list[TextRun]] = []
     for run in sorted((run for run in runs if len(run.text) >= PROSE_LENGTH), key=lambda run: -run.top):
         for key in (place := int(run.left // 20), place - 1, place + 1):
             if (
@@ -53,14 +53,14 @@ def prose_of(runs: list[Run]) -> set[int]:
     return found
 
 
-def aligned_lines(lines: list[PhraseLine], prose: list[Run]) -> Iterator[list[PhraseLine]]:
+def aligned_lines(lines: list[PhraseLine], prose: list[TextRun]) -> Iterator[list[PhraseLine]]:
     """Stretches of lines that may be a table."""
     start = 0
     while start < len(lines):
-        end = _stretch_end(lines, start, prose) if is_parted(lines[start]) else start + 1
-        if sum(map(is_parted, lines[start:end])) >= LEAST_ROWS and not _stands_apart(lines[start:end]):
-            above = following(lines[start:end], lines[max(start - 2, 0) : start][::-1], takes_rows=False)
-            end += len(following(lines[start:end], lines[end : end + 8], takes_rows=False))
+        end = _stretch_end(lines, start, prose) if has_cells(lines[start]) else start + 1
+        if sum(map(has_cells, lines[start:end])) >= LEAST_ROWS and not _stands_apart(lines[start:end]):
+            above = adjoining_lines(lines[start:end], lines[max(start - 2, 0) : start][::-1], takes_rows=False)
+            end += len(adjoining_lines(lines[start:end], lines[end : end + 8], takes_rows=False))
             yield lines[start - len(above) : end]
             start = end
         else:
@@ -73,19 +73,23 @@ def _stands_apart(lines: list[PhraseLine]) -> bool:
     return first > max(others) + lines[0][0].top - lines[0][0].bottom and len(lines[0]) < max(map(len, lines)) - 1
 
 
-def is_parted(line: PhraseLine) -> bool:
+def has_cells(line: PhraseLine) -> bool:
     return len(line) > 2 or (
         len(line) == 2 and not LONE_MARKER.fullmatch(line[0].text) and not is_caption(line[0].text)
     )
 
 
-def _stretch_end(lines: list[PhraseLine], start: int, prose: list[Run]) -> int:
+def _stretch_end(lines: list[PhraseLine], start: int, prose: list[TextRun]) -> int:
     end, spaces = start + 1, _spaces(lines[start])
     left, right = lines[start][0].left, lines[start][-1].right
     for index in range(start + 1, len(lines)):
         above, line = lines[index - 1], lines[index]
         height = line[0].top - line[0].bottom
-        if above[0].bottom - line[0].top > height * ROW_GAP or index - end >= MAX_LONE_LINES or _is_remark(line):
+        if (
+            above[0].bottom - line[0].top > height * ROW_GAP
+            or index - end >= MAX_LONE_LINES
+            or _is_caption_or_note(line)
+        ):
             break
         if any(
             line[0].top < run.top < above[0].top and run.left < right - 20 and run.right > left + 20
@@ -93,7 +97,7 @@ def _stretch_end(lines: list[PhraseLine], start: int, prose: list[Run]) -> int:
             if above[0].bottom - line[0].top > height * 0.8
         ):
             break
-        if is_parted(line):
+        if has_cells(line):
             if _crossed(spaces, line) * 2 > len(spaces) and _crossed(_spaces(line), lines[end - 1]) * 2 > len(line) - 1:
                 break
             end, left, right = index + 1, min(left, line[0].left), max(right, line[-1].right)
@@ -104,7 +108,7 @@ def _stretch_end(lines: list[PhraseLine], start: int, prose: list[Run]) -> int:
     return end
 
 
-def _is_remark(line: PhraseLine) -> bool:
+def _is_caption_or_note(line: PhraseLine) -> bool:
     return is_caption(line[0].text) or bool(SOURCE_NOTE.match(line[0].text))
 
 
@@ -116,8 +120,8 @@ def _crossed(spaces: list[Gutter], line: PhraseLine) -> int:
     return sum(any(phrase.left < left + 1 and phrase.right > right - 1 for phrase in line) for left, right in spaces)
 
 
-def following(table: list[PhraseLine], lines: list[PhraseLine], takes_rows: bool = True) -> list[PhraseLine]:
-    """Those of the lines, which run on from the table's top or bottom, that keep to its columns."""
+def adjoining_lines(table: list[PhraseLine], lines: list[PhraseLine], takes_rows: bool = True) -> list[PhraseLine]:
+    """The first of `lines` that fit the table's columns. `lines` lead away from its top or its bottom."""
     if not lines or not (spaces := gutters(table)):
         return []
     is_below = lines[0][0].top < table[0][0].top
@@ -126,23 +130,23 @@ def following(table: list[PhraseLine], lines: list[PhraseLine], takes_rows: bool
         step = abs(last[0].top - line[0].top) / (line[0].top - line[0].bottom)
         if (
             step > 2.4
-            or _is_remark(line)
+            or _is_caption_or_note(line)
             or _crossed(spaces, line)
             or index - count > 2
-            or (is_parted(line) and not takes_rows)
+            or (has_cells(line) and not takes_rows)
         ):
             break
         # The rest of a cell that is wrapped.
         is_wrapped = step < 1 or (
             step < 1.65 and (line[0].left > spaces[0][0] or (is_below and line[0].text[0].islower()))
         )
-        if is_parted(line) or (is_wrapped and index == count and line[0].left < table[0][-1].right + 100):
+        if has_cells(line) or (is_wrapped and index == count and line[0].left < table[0][-1].right + 100):
             count = index + 1
         last = line
     return lines[:count]
 
 
-def page_gutters(prose: list[Run], runs: list[Run]) -> list[float]:
+def page_gutters(prose: list[TextRun], runs: list[TextRun]) -> list[float]:
     """An x beside each column of prose that has other text next to it."""
     columns: list[tuple[float, float]] = []
     for run in sorted(prose, key=lambda run: run.width):

@@ -1,0 +1,34 @@
+"""Accents that are drawn as characters of their own, as TeX draws them."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+
+from mediacrawl_extractors.formats.pdf.page.geometry import Box
+
+COMBINING = dict(
+    zip(
+        "`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛ˊˋ",
+        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328\u0301\u0300",
+        strict=True,
+    )
+)
+ACCENT = re.compile(f"[{re.escape(''.join(COMBINING))}]")
+DOTLESS = {"ı": "i", "ȷ": "j"}
+# PDFium may sort an accent this many characters away from its letter.
+REACH = (1, -1, 2, -2, 3, -3, 4, -4)
+
+
+def accented(text: str, box: Callable[[int], Box]) -> Iterator[tuple[int, int, str]]:
+    """For each accent that stands over or under a letter: its index, the letter's index, and the two as one."""
+    for found in ACCENT.finditer(text):
+        left, bottom, right, top = box(at := found.start())
+        for index in (at + step for step in REACH if 0 <= at + step < len(text)):
+            if not text[index].isalpha() or text[index] in COMBINING:
+                continue
+            letter = box(index)
+            margin = (letter[2] - letter[0]) / 10
+            if letter[0] + margin < (left + right) / 2 < letter[2] - margin and bottom < letter[3] and letter[1] < top:
+                base = DOTLESS.get(text[index], text[index])
+                yield at, index, unicodedata.normalize("NFC", base + COMBINING[found[0]])
+                break

@@ -1,0 +1,331 @@
+"""PDFium's characters, gathered into runs.
+
+A call into PDFium costs more than anything done with its answer. So the characters' origins are fetched in one sweep,
+widths are asked for once a word, and fonts once or twice a run.
+"""
+
+import ctypes
+import math
+import re
+import struct
+from collections import deque
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise, repeat
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_c
+from msgspec.structs import replace
+
+from mediacrawl_extractors.formats.pdf.backend.accents import accented
+from mediacrawl_extractors.formats.pdf.backend.fonts import Fonts
+from mediacrawl_extractors.formats.pdf.backend.unchecked import unchecked
+from mediacrawl_extractors.formats.pdf.page.directions import (
+    IDEOGRAPH,
+    RIGHT_TO_LEFT,
+    right_to_left_runs,
+    runs_of_glyphs,
+)
+from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps, quarter_turns, rotated
+from mediacrawl_extractors.formats.pdf.page.runs import (
+    DESCENT,
+    LINE_END_HYPHEN,
+    UNKNOWN,
+    UNTAGGED,
+    WIDE_GAP,
+    Style,
+    TextRun,
+    box_of,
+    merged_run,
+)
+
+LINE = re.compile("[^\\s\0](?:[^\r\n\ufffe]*[^\\s\0])?")
+WORD = re.compile("[^\\s\0]+")
+# An unmapped glyph whose number happens to be that of a line break or a tab.
+STRAY_BREAK = re.compile("[\r\n\t](?<!\r\n)(?!(?<=\r)\n)")
+# Word maps each glyph of an equation to its mathematical letter twice over.
+DOUBLED_SYMBOL = re.compile("(\ud835.)\\1")
+SPACE_AFTER_LIGATURE = re.compile(" (?:(?<=f[filt] )|(?<=[\ufb00-\ufb06] )|(?<=Th )|(?<=t[ti] ))(?=[a-z])")
+# Stands in for a character that is left out, so that the others keep their indexes.
+OMITTED = "\0"
+# A line at more of an angle than this, such as a watermark, is kept whole.
+SLANT = 0.1
+# A step of the baseline by this share of the type's size starts raised or lowered text, or another line.
+SHIFT = 0.09
+SWEEP = 1024
+# The letters that stand for bullets in Courier and Wingdings.
+LETTER_BULLETS = "o§Øü"
+
+_origin = unchecked(pdfium_c.FPDFText_GetCharOrigin)
+_loose_box = unchecked(pdfium_c.FPDFText_GetLooseCharBox)
+_tight_box = unchecked(pdfium_c.FPDFText_GetCharBox)
+_angle = unchecked(pdfium_c.FPDFText_GetCharAngle)
+_has_map_error = unchecked(pdfium_c.FPDFText_HasUnicodeMapError)
+_unicode = unchecked(pdfium_c.FPDFText_GetUnicode)
+_is_generated = unchecked(pdfium_c.FPDFText_IsGenerated)
+_unpack_rectangle = struct.Struct("4f").unpack
+
+
+class Characters:
+    def __init__(self, textpage: pdfium.PdfTextPage) -> None:
+        self._handle = ctypes.byref(textpage.raw.contents)
+        self._rectangle = pdfium_c.FS_RECTF()
+        self._rectangle_pointer = ctypes.byref(self._rectangle)
+        self._fonts = Fonts(self._handle)
+        self._is_tagged = False
+        # One code point for each of PDFium's characters, so surrogates are not yet paired.
+        self.text = self._read_text(textpage)
+        if "\t" in self.text or not self.text.count("\r") == self.text.count("\n") == self.text.count("\r\n"):
+            self.text = STRAY_BREAK.sub(self._unless_guessed, self.text)
+        if doubled := [
+            found.start() for found in DOUBLED_SYMBOL.finditer(self.text) if self._is_doubled(found.start())
+        ]:
+            self.omit([index + half for index in doubled for half in (0, 1)])
+        # The characters' origins, for each direction of writing.
+        self._origins = {0: _origins(self._handle, len(self.text))}
+        # Marks that follow a letter, where the two have no single code point.
+        self._marks: dict[int, str] = {}
+
+    def _unless_guessed(self, found: re.Match[str]) -> str:
+        return UNKNOWN if _has_map_error(self._handle, found.start()) == 1 else found[0]
+
+    def _is_doubled(self, index: int) -> bool:
+        return self._box(index) == self._box(index + 2)
+
+    def _read_text(self, textpage: pdfium.PdfTextPage) -> str:
+        count = textpage.count_chars()
+        text: str = textpage.get_text_range(errors="surrogatepass")
+        if len(text) == count:
+            return text
+        codes = map(_unicode, repeat(self._handle), range(count))
+        return "".join(
+            LINE_END_HYPHEN if code == 2 and pdfium_c.FPDFText_IsHyphen(textpage, index) else chr(code % 0x110000)
+            for index, code in enumerate(codes)
+        )
+
+    def guessed(self, step: int = 1) -> list[int]:
+        """The indexes of characters whose font does not say what they are."""
+        indexes = range(0, len(self.text), step)
+        return [index for index in indexes if _has_map_error(self._handle, index) == 1]
+
+    def omit(self, indexes: list[int]) -> None:
+        self._rewrite(dict.fromkeys(indexes, OMITTED))
+
+    def _rewrite(self, changes: dict[int, str]) -> None:
+        if changes:
+            letters = list(self.text)
+            for index, letter in changes.items():
+                letters[index] = letter
+            self.text = "".join(letters)
+
+    def runs(self, page_box: Box, is_tagged: bool) -> list[TextRun]:
+        """What lies within the page's edges, in the order in which it is drawn."""
+        self._is_tagged = is_tagged
+        self._join_accents()
+        self.omit(
+            [found.start() for found in SPACE_AFTER_LIGATURE.finditer(self.text) if self._is_covered(found.start())]
+        )
+        is_plain = self.text.isascii()
+        has_right_to_left = not is_plain and RIGHT_TO_LEFT.search(self.text)
+        has_ideographs = not is_plain and IDEOGRAPH.search(self.text)
+        runs: list[TextRun] = []
+        for start, end, angle in self._lines():
+            turns = quarter_turns(angle) if angle else 0
+            if has_ideographs and self._is_vertical(start, end, turns):
+                turns = (turns + 1) % 4
+                runs += runs_of_glyphs(self._glyphs(start, end, turns, page_box, is_vertical=True))
+            elif has_right_to_left and RIGHT_TO_LEFT.search(self.text, start, end):
+                runs += right_to_left_runs(self._glyphs(start, end, turns, page_box))
+            elif angle and abs(math.sin(2 * angle)) > SLANT and self._slopes(start, end, turns):
+                if glyphs := self._glyphs(start, end, turns, page_box):
+                    runs.append(merged_run(self.text[start:end], [glyphs[len(glyphs) // 2]]))
+            else:
+                self._add_line(runs, start, end, turns, rotated(page_box, turns) if turns else page_box)
+        return runs
+
+    def _lines(self) -> Iterator[tuple[int, int, float]]:
+        """PDFium's lines, with their angles. It may run on from upright text into text that is set sideways."""
+        ys = self._origins[0][1]
+        for line in LINE.finditer(self.text):
+            start, end = line.span()
+            angle = _angle(self._handle, start)
+            if angle or ys[start] != ys[end - 1] or ys[start] != ys[(start + end) // 2]:
+                last = start
+                for word in WORD.finditer(self.text, start, end):
+                    if abs((own := _angle(self._handle, word.start())) - angle) > 1:
+                        yield start, last, angle
+                        start, angle = word.start(), own
+                    last = word.end()
+            yield start, end, angle
+
+    def _join_accents(self) -> None:
+        changes: dict[int, str] = {}
+        for accent, letter, both in accented(self.text, self._box):
+            changes[accent], changes[letter] = OMITTED, both[0]
+            if both[1:]:
+                self._marks[letter] = both[1:]
+            # PDFium takes the step to an accent and back for a space or a new line.
+            for step in (-1, 1):
+                at = accent + step
+                while 0 <= at < len(self.text) and self.text[at] in " \r\n":
+                    at += step
+                if at == letter or (0 <= at < len(self.text) and self._touch(*sorted((at, letter)))):
+                    changes.update(dict.fromkeys(range(accent + step, at, step), OMITTED))
+        self._rewrite(changes)
+
+    def name_tex_signs(self, signs: dict[int, dict[int, str]]) -> None:
+        """Fills in TeX's large signs, given by font and glyph number. They hang below their origin, so it is moved."""
+        changes, ys = {}, self._origins[0][1]
+        edges = [ctypes.c_double() for _ in range(4)]
+        for index, letter in enumerate(self.text):
+            if letter not in " \r\n" and (own := signs.get(self._fonts.font(index))):
+                if _has_map_error(self._handle, index) == 1:
+                    changes[index] = own.get(ord(letter), letter)
+                _tight_box(self._handle, index, *map(ctypes.byref, edges))
+                ys[index] = (edges[2].value + edges[3].value) / 2 - self._fonts.style(index).size / 4
+        self._rewrite(changes)
+
+    def _touch(self, first: int, second: int) -> bool:
+        before, after = self._box(first), self._box(second)
+        return abs(after[0] - before[2]) < (before[3] - before[1]) / 12 and abs(after[1] - before[1]) < 1
+
+    def _is_covered(self, space: int) -> bool:
+        """Whether a ligature stands before the space and reaches up to the next letter."""
+        xs = self._origins[0][0]
+        is_ligature = not self.text[space - 1].isascii() or xs[space - 1] == xs[space - 2]
+        return is_ligature and self._touch(space - 1, space + 1)
+
+    def _box(self, index: int, turns: int = 0) -> Box:
+        _loose_box(self._handle, index, self._rectangle_pointer)
+        left, top, right, bottom = _unpack_rectangle(self._rectangle)
+        return rotated((left, bottom, right, top), turns) if turns else (left, bottom, right, top)
+
+    def _turned_origins(self, turns: int) -> tuple[list[float], list[float]]:
+        if turns not in self._origins:
+            xs, ys = self._turned_origins(turns - 1)
+            self._origins[turns] = [-y for y in ys], xs
+        return self._origins[turns]
+
+    def _is_vertical(self, start: int, end: int, turns: int) -> bool:
+        if not IDEOGRAPH.search(self.text, start, end):
+            return False
+        first, last = self._box(start, turns), self._box(end - 1, turns)
+        return first[3] - last[3] > max(abs(last[0] - first[0]) * 2, (first[2] - first[0]) / 2)
+
+    def _slopes(self, start: int, end: int, turns: int) -> bool:
+        """Whether the baseline really slopes. Type that is sheared to imitate italics also reports an angle."""
+        ys = self._turned_origins(turns)[1]
+        return abs(ys[end - 1] - ys[start]) > self._fonts.style(start).size * 0.75
+
+    def _add_line(self, runs: list[TextRun], start: int, end: int, turns: int, edges: Box) -> None:
+        """Splits a line where its baseline steps."""
+        ys, style = self._turned_origins(turns)[1], self._fonts.style(start)
+        if ys[start:end].count(ys[start]) < end - start:
+            step, text = style.size * SHIFT, self.text
+            shown = [index for index in range(start, end) if text[index] not in " \0"]
+            for before, index in pairwise(shown):
+                if abs(ys[index] - ys[before]) > step:
+                    self._add_level(runs, start, before + 1, turns, edges, style)
+                    start, style = index, self._fonts.style(index)
+        self._add_level(runs, start, end, turns, edges, style)
+
+    def _add_level(self, runs: list[TextRun], start: int, end: int, turns: int, edges: Box, style: Style) -> None:
+        """Splits at wide gaps, where the text jumps back, and where another tag starts."""
+        text, xs = self.text, self._turned_origins(turns)[0]
+        handle, pointer, rectangle = self._handle, self._rectangle_pointer, self._rectangle
+        tag = self._fonts.tag(start) if self._is_tagged else UNTAGGED
+        has_tags = self._is_tagged and tag != self._fonts.tag(end - 1)
+        wide = style.size * WIDE_GAP
+        space = text.find(" ", start, end)
+        while space > 0:
+            last, after = space - 1, space + 1
+            while text[after] in " \0":
+                after += 1
+            while text[last] == OMITTED:
+                last -= 1
+            _loose_box(handle, last, pointer)
+            xs[space] = right = self._box(last, turns)[2] if turns else rectangle.right
+            if not -wide < xs[after] - right < wide or (has_tags and tag != self._fonts.tag(after)):
+                self._add_run(runs, start, last + 1, right, turns, edges, style, tag)
+                start, style = after, self._fonts.style(after)
+                tag, wide = self._fonts.tag(start) if has_tags else tag, style.size * WIDE_GAP
+            space = text.find(" ", after, end)
+        self._add_run(runs, start, end, self._box(end - 1, turns)[2], turns, edges, style, tag)
+
+    def _add_run(
+        self, runs: list[TextRun], start: int, end: int, right: float, turns: int, edges: Box, style: Style, tag: int
+    ) -> None:
+        xs, ys = self._origins[turns]
+        if end - start > 3:
+            style = self._main_style(start, end, style)
+        left, bottom = xs[start], ys[start] - style.size * DESCENT
+        if right < left:
+            left, right = right, left
+        run = TextRun(self.text[start:end], left, bottom, right, bottom + style.size, turns, style, xs[start:end], tag)
+        if not (edges[0] <= left <= right <= edges[2] and edges[1] <= bottom <= edges[3]):
+            shown = [index for index in range(start, end) if overlaps(self._box(index, turns), edges)]
+            if not shown or not math.isfinite(left + bottom + right):
+                return
+            start, end = shown[0], shown[-1] + 1
+            run.text, run.starts = self.text[start:end], xs[start:end]
+            run.left, run.right = xs[start], self._box(end - 1, turns)[2]
+        if run.text[0] in LETTER_BULLETS and run.text[1:2] in " ":
+            run.opens_with_symbol = self._fonts.font(start) != self._fonts.font(start + 2)
+        if OMITTED in run.text:
+            marks = self._marks
+            letters = [(self.text[at] + marks.get(at, ""), xs[at]) for at in range(start, end) if self.text[at] != "\0"]
+            run.text, run.starts = "".join(text for text, _ in letters), [x for text, x in letters for _ in text]
+        if run.text.strip():
+            runs.append(run)
+
+    def _main_style(self, start: int, end: int, first: Style) -> Style:
+        """A run may open with a bullet or a few bold words, so its middle and its end are sampled too."""
+        fonts = self._fonts
+        middle, late = (start + end) // 2, end - 2
+        middle, late = middle - (self.text[middle] == " "), late + (self.text[late] == " ")
+        if fonts.font(start) == fonts.font(late) and not first.is_bold:
+            return first
+        style, last = fonts.style(middle), fonts.style(late)
+        if style.font == first.font and style.size < first.size < style.size * 1.5:
+            # Small capitals.
+            style = first
+        if style.is_bold and not (last.is_bold and (first.is_bold or not self.text[start].isalpha())):
+            return replace(style, is_bold=False)
+        return style if style.size else first
+
+    def _glyphs(self, start: int, end: int, turns: int, page_box: Box, is_vertical: bool = False) -> list[TextRun]:
+        """A run for each character, without the spaces that PDFium inferred."""
+        ys, style, edges = self._turned_origins(turns)[1], self._fonts.style(start), rotated(page_box, turns)
+        glyphs = []
+        for index, letter in enumerate(self.text[start:end], start):
+            if letter != OMITTED and (letter != " " or not _is_generated(self._handle, index)):
+                glyph = TextRun(letter, *self._box(index, turns), turns, style)
+                if not is_vertical:
+                    glyph.bottom = ys[index] - style.size * DESCENT
+                    glyph.top = glyph.bottom + style.size
+                if self._is_tagged:
+                    glyph.tag = self._fonts.tag(index)
+                if overlaps(box_of(glyph), edges) and math.isfinite(glyph.width + glyph.height):
+                    glyphs.append(glyph)
+        return glyphs
+
+
+@cache
+def _sweep_buffer() -> tuple[memoryview, list[Any], list[Any]]:
+    """Room for the origins of one sweep, with a pointer to each x and each y. PDFium is used by one thread only."""
+    buffer = (ctypes.c_double * (2 * SWEEP))()
+    pointers = [ctypes.byref(buffer, offset) for offset in range(0, 16 * SWEEP, 8)]
+    return memoryview(buffer).cast("B").cast("d"), pointers[:SWEEP], pointers[SWEEP:]  # type: ignore[return-value]
+
+
+def _origins(handle: Any, count: int) -> tuple[list[float], list[float]]:
+    values, x_pointers, y_pointers = _sweep_buffer()
+    xs: list[float] = []
+    ys: list[float] = []
+    for start in range(0, count, SWEEP):
+        length = min(SWEEP, count - start)
+        deque(map(_origin, repeat(handle), range(start, start + length), x_pointers, y_pointers), maxlen=0)
+        xs += values[:length].tolist()
+        ys += values[SWEEP : SWEEP + length].tolist()
+    return xs, ys

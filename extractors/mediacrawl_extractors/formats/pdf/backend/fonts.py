@@ -1,0 +1,107 @@
+"""The type in which a character is set."""
+
+import ctypes
+import math
+import re
+import struct
+from functools import lru_cache
+from typing import Any
+
+import pypdfium2.raw as pdfium_c
+
+from mediacrawl_extractors.formats.pdf.backend.strings import narrow_string
+from mediacrawl_extractors.formats.pdf.backend.unchecked import unchecked
+from mediacrawl_extractors.formats.pdf.page.runs import Style
+
+# A font's name is the best evidence of its face: the weight that a file states is often a constant.
+BOLD = re.compile(
+    r"(?i:bold|black|heavy|demi|medi(?!c)|[-,_]bd)|(?:CM|SF|EC)(?:SS)?BX|[-.]BI?$|T[BZ]I?$|SimHei|[-_]W[6-9]"
+)
+ITALIC = re.compile(r"(?i:ital|obli|slant)|It$|(?:CM|SF|EC)(?:BX)?(?:TI|SL)|[-.]B?I$")
+MONOSPACED = re.compile(
+    r"(?i:courier|mono(?!type)|consol|menlo|monaco|typewriter|nimbusmon|code(?:pro|\b))|(?:CM|SF|EC)TT"
+)
+SUBSET_PREFIX = re.compile(r"^[A-Z]{6}\+")
+# A generated name says nothing of the face, so for these the stated weight is used.
+SERIAL_NAME = re.compile(r"(?:CIDFont\+)?F\d+|T[T\d][\dA-F_o]+\w*|Font\d*|")
+LARGEST_SIZE = 10_000
+BOLD_WEIGHT, FORCED_BOLD, ITALIC_FLAG = 600, 1 << 18, 1 << 6
+
+_text_object = unchecked(pdfium_c.FPDFText_GetTextObject)
+_font_address = unchecked(pdfium_c.FPDFTextObj_GetFont, ctypes.c_void_p)
+_font_size = unchecked(pdfium_c.FPDFText_GetFontSize)
+_matrix = unchecked(pdfium_c.FPDFText_GetMatrix)
+_fill = unchecked(pdfium_c.FPDFText_GetFillColor)
+_render_mode = unchecked(pdfium_c.FPDFTextObj_GetTextRenderMode)
+_content_id = unchecked(pdfium_c.FPDFPageObj_GetMarkedContentID)
+_unpack_matrix = struct.Struct("4f").unpack_from
+
+
+@lru_cache(maxsize=1024)
+def style_of(font: str, size: float, colour: bytes = b"", is_bold: bool = False, is_italic: bool = False) -> Style:
+    font = SUBSET_PREFIX.sub("", font)
+    is_bold, is_italic = is_bold or bool(BOLD.search(font)), is_italic or bool(ITALIC.search(font))
+    return Style(round(size, 1), font, is_bold, is_italic, bool(MONOSPACED.search(font)), colour)
+
+
+def fonts_of(texts: list[Any]) -> list[int]:
+    """The address of each text object's font."""
+    return list(map(_font_address, texts))
+
+
+def font_name(address: int) -> str:
+    return narrow_string(pdfium_c.FPDFFont_GetBaseFontName, ctypes.cast(address, pdfium_c.FPDF_FONT))
+
+
+class Fonts:
+    """Looks up the font, tag and style of a page's characters, by index."""
+
+    def __init__(self, textpage: Any) -> None:
+        self._handle = textpage
+        self._styles: dict[tuple[int, bytes, float, int], Style] = {}
+        # Holds the matrix and then the colour, so that its bytes can be part of the cache key.
+        self._buffer = (ctypes.c_uint * 10)()
+        self._view = memoryview(self._buffer).cast("B")
+        self._matrix_pointer = ctypes.byref(self._buffer)
+        self._channels = [ctypes.byref(self._buffer, offset) for offset in range(24, 40, 4)]
+
+    def font(self, index: int) -> int:
+        """A number that the characters of one font share."""
+        return _font_address(_text_object(self._handle, index)) or 0
+
+    def tag(self, index: int) -> int:
+        tag: int = _content_id(_text_object(self._handle, index))
+        return tag
+
+    def style(self, index: int) -> Style:
+        handle, buffer = self._handle, self._buffer
+        item = _text_object(handle, index)
+        _matrix(handle, index, self._matrix_pointer)
+        _fill(handle, index, *self._channels)
+        buffer[4] = buffer[5] = 0
+        key = _font_address(item), bytes(buffer), _font_size(handle, index), _render_mode(item)
+        return self._styles.get(key) or self._styles.setdefault(key, self._new_style(index, *key))
+
+    def _new_style(self, index: int, address: int, packed: bytes, size: float, mode: int) -> Style:
+        font = ctypes.cast(address, pdfium_c.FPDF_FONT)
+        name, flags = font_name(address), max(pdfium_c.FPDFFont_GetFlags(font), 0)
+        a, b, c, d = _unpack_matrix(packed)
+        size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
+        size = size if size < LARGEST_SIZE else 0
+        if not name or not size:
+            size = self._measured_size(index, size, is_upright=abs(a) >= abs(b))
+        is_heavy = (
+            SERIAL_NAME.fullmatch(SUBSET_PREFIX.sub("", name)) and pdfium_c.FPDFFont_GetWeight(font) >= BOLD_WEIGHT
+        )
+        is_bold = bool(is_heavy or flags & FORCED_BOLD or mode == pdfium_c.FPDF_TEXTRENDERMODE_FILL_STROKE)
+        size = size if 0.1 < size < LARGEST_SIZE else 1
+        return style_of(name, size, packed[24:36:4], is_bold, bool(flags & ITALIC_FLAG))
+
+    def _measured_size(self, index: int, stated: float, is_upright: bool) -> float:
+        """A font that the file draws itself (Type 3) has a scale of its own, which PDFium does not tell."""
+        box, heights, font = pdfium_c.FS_RECTF(), [], self.font(index)
+        for at in range(index, index + 60):
+            if self.font(at) == font and pdfium_c.FPDFText_GetLooseCharBox(self._handle, at, box):
+                heights.append(box.top - box.bottom if is_upright else box.right - box.left)
+        tallest: float = max(heights, default=stated)
+        return stated if stated * 0.4 < tallest < stated * 2 else round(tallest * 1.1, 0)

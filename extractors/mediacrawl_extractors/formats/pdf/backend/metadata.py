@@ -1,0 +1,38 @@
+"""A PDF's Info dictionary and XMP packet."""
+
+from typing import BinaryIO
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_c
+
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.formats.pdf.backend.catalog import keys_and_packet
+from mediacrawl_extractors.formats.pdf.backend.strings import wide_string
+from mediacrawl_extractors.formats.xmp import read_xmp
+from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.normalize import KEYWORD_GAP
+
+INFO_KEYS = ("Title", "Author", "Subject", "Keywords", "Creator", "Producer", "CreationDate", "ModDate")
+
+
+def read_metadata(document: pdfium.PdfDocument, content: bytes | BinaryIO, draft: Draft) -> None:
+    record = draft.record
+    own_keys, packet = keys_and_packet(document, content)
+    info = {
+        key: value
+        for key in dict.fromkeys([*INFO_KEYS, *map(str, own_keys)])
+        if (value := wide_string(pdfium_c.FPDF_GetMetaText, document, key.encode() + b"\0").strip())
+    }
+    record.raw.update(info)
+    record.title = info.get("Title")
+    record.description = info.get("Subject")
+    # A comma may be part of one name, as in "Curie, Marie".
+    record.authors = info["Author"].split(";") if "Author" in info else []
+    record.keywords = KEYWORD_GAP.split(info["Keywords"]) if "Keywords" in info else []
+    record.created = iso_date(info.get("CreationDate"))
+    record.modified = iso_date(info.get("ModDate"))
+    try:
+        read_xmp(packet, record)
+    except Corrupt as error:
+        draft.missing(error.code, str(error))

@@ -1,0 +1,81 @@
+"""Reads a tagged PDF's structure tree: what its author's program says each piece of a page is."""
+
+import ctypes
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_c
+from msgspec.structs import replace
+
+from mediacrawl_extractors.formats.pdf.backend.strings import wide_string
+from mediacrawl_extractors.formats.pdf.backend.unchecked import unchecked
+from mediacrawl_extractors.formats.pdf.page.tags import HEADINGS, Tag, TaggedCell, TaggedTable
+
+# Elements that make a block. The others are spans within one, or groups of blocks.
+BLOCKS = frozenset(("P", "LI", "Caption", "BlockQuote", "Note", "FENote", "Code", "TOCI", "Figure", *HEADINGS))
+# A paragraph inside one of these is of that kind.
+HOLDERS = frozenset(("Caption", "BlockQuote", "Note", "FENote", "TOCI", *HEADINGS))
+MAX_ELEMENTS, MAX_SPAN = 50_000, 1000
+
+_type = unchecked(pdfium_c.FPDF_StructElement_GetType)
+_count = unchecked(pdfium_c.FPDF_StructElement_CountChildren)
+_child = unchecked(pdfium_c.FPDF_StructElement_GetChildAtIndex)
+_content_id = unchecked(pdfium_c.FPDF_StructElement_GetChildMarkedContentID)
+
+
+def read_tags(page: pdfium.PdfPage) -> dict[int, Tag]:
+    """The tag for each marked-content id. Empty if the page has no tree."""
+    tree = pdfium_c.FPDF_StructTree_GetForPage(page)
+    try:
+        count = pdfium_c.FPDF_StructTree_CountChildren(tree) if tree else 0
+        return _walk([pdfium_c.FPDF_StructTree_GetChildAtIndex(tree, index) for index in range(count)]) if count else {}
+    finally:
+        pdfium_c.FPDF_StructTree_Close(tree)
+
+
+def _walk(roots: list[Any]) -> dict[int, Tag]:
+    tags: dict[int, Tag] = {}
+    name = ctypes.create_string_buffer(64)
+    pending = [(root, Tag()) for root in reversed(roots) if root]
+    # A damaged tree can run in a circle.
+    for _ in range(MAX_ELEMENTS):
+        if not pending:
+            return tags
+        element, outer = pending.pop()
+        size = _type(element, name, ctypes.c_ulong(len(name)))
+        role = name.raw[: size - 2].decode("utf-16-le", "ignore") if 2 < size <= len(name) else ""
+        tag = _tag(element, role, outer)
+        for index in reversed(range(_count(element))):
+            if child := _child(element, index):
+                pending.append((child, tag))
+            elif (number := _content_id(element, index)) >= 0:
+                tags[number] = tag
+    return {}
+
+
+def _tag(element: Any, role: str, outer: Tag) -> Tag:
+    if role == "L":
+        return replace(outer, role="", depth=outer.depth + 1)
+    if role == "Table":
+        return Tag(table=TaggedTable())
+    if role == "TR" and outer.table and not outer.cell:
+        outer.table.rows.append([])
+    elif role in ("TD", "TH") and outer.table and outer.table.rows and not outer.cell:
+        outer.table.rows[-1].append(
+            cell := TaggedCell(_span(element, b"RowSpan"), _span(element, b"ColSpan"), role == "TH")
+        )
+        return replace(outer, cell=cell)
+    elif role in BLOCKS and not (role == "P" and outer.role == "LI"):
+        alt = wide_string(pdfium_c.FPDF_StructElement_GetAltText, element) if role == "Figure" else ""
+        return replace(outer, role=outer.role if role == "P" and outer.role in HOLDERS else role, alt=alt)
+    return outer
+
+
+def _span(element: Any, name: bytes) -> int:
+    number = ctypes.c_float()
+    for index in range(pdfium_c.FPDF_StructElement_GetAttributeCount(element)):
+        attributes = pdfium_c.FPDF_StructElement_GetAttributeAtIndex(element, index)
+        value = pdfium_c.FPDF_StructElement_Attr_GetValue(attributes, name + b"\0")
+        if value and pdfium_c.FPDF_StructElement_Attr_GetNumberValue(value, number) and 1 < number.value <= MAX_SPAN:
+            return int(number.value)
+    return 1

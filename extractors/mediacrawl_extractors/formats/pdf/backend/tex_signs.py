@@ -1,0 +1,26 @@
+"""TeX's font of large brackets and operators, whose glyphs PDFium has no letters for."""
+
+import re
+
+from mediacrawl_extractors.formats.pdf.page.runs import UNKNOWN
+
+TEX_EXTENSION = re.compile(r"CMEX\d|LMMathExtension|[tp]xex$")
+# By their numbers in the font, which hold unless the file gives it an encoding of its own.
+NUMBERED = dict(enumerate("()[]⌊⌋⌈⌉{}⟨⟩|‖/\\()()[]⌊⌋⌈⌉{}⟨⟩/\\ )[]⌊⌋⌈⌉{}⟨⟩/\\/\\()[]"))
+NUMBERED |= dict(enumerate("∑∏∫⋃⋂⊎⋀⋁∑∏∫⋃⋂", 0x50)) | dict(enumerate("[]⌊⌋⌈⌉{}√√√√√", 0x68))
+NAMED = {
+    "parenleft": "(", "parenright": ")", "bracketleft": "[", "bracketright": "]", "braceleft": "{", "braceright": "}",
+    "floorleft": "⌊", "floorright": "⌋", "ceilingleft": "⌈", "ceilingright": "⌉", "angbracketleft": "⟨",
+    "angbracketright": "⟩", "vextendsingle": "|", "vextenddouble": "‖", "slash": "/", "backslash": "\\",
+    "summation": "∑", "product": "∏", "integral": "∫", "contintegral": "∮", "union": "⋃", "intersection": "⋂",
+    "logicaland": "⋀", "logicalor": "⋁", "radical": "√",
+}  # fmt: skip
+# A name ends in the glyph's size. A tall bracket is built of pieces, and only its top piece is kept.
+SIZE = re.compile(r"(?:[Bb]igg?|text|display|tp)$")
+
+
+def signs_of(glyph_names: dict[int, str]) -> dict[int, str]:
+    """The character for each glyph number. Other glyphs map to UNKNOWN, which is dropped later."""
+    if not glyph_names:
+        return NUMBERED
+    return {number: NAMED.get(SIZE.sub("", name), UNKNOWN) for number, name in glyph_names.items()}

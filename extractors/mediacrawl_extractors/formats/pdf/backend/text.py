@@ -1,0 +1,140 @@
+"""A page's text: PDFium reads it, and pdfminer.six reads it again if that result looks wrong."""
+
+import re
+import unicodedata
+from collections import Counter
+from contextlib import closing
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import pypdfium2 as pdfium
+
+from mediacrawl_extractors.formats.pdf.backend.characters import Characters
+from mediacrawl_extractors.formats.pdf.backend.fonts import font_name, fonts_of
+from mediacrawl_extractors.formats.pdf.backend.graphics import Graphics
+from mediacrawl_extractors.formats.pdf.backend.skipped_text import skips_text
+from mediacrawl_extractors.formats.pdf.backend.tex_signs import TEX_EXTENSION, signs_of
+from mediacrawl_extractors.formats.pdf.page.directions import IDEOGRAPH
+from mediacrawl_extractors.formats.pdf.page.geometry import Box
+from mediacrawl_extractors.formats.pdf.page.patterns import LOST_LETTER
+from mediacrawl_extractors.formats.pdf.page.runs import UNKNOWN, TextRun
+from mediacrawl_extractors.source import Source
+
+if TYPE_CHECKING:
+    from mediacrawl_extractors.formats.pdf.backend.pdfminer_text import PdfminerReader
+
+GARBLED_SHARE, SAMPLED_CHARACTERS = 0.1, 64
+# After this many pages in a row on which pdfminer did no better, it is asked only about plain garbage.
+MAX_FRUITLESS_READINGS = 2
+NONSENSE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+FILLER = re.compile(r"[\s\ufffe._=*-]+")
+LATIN_LETTER = re.compile("[a-zA-Z]")
+VOWEL = re.compile("[aeiouyAEIOUY]")
+# The everyday characters of Chinese and Japanese, and how many different ones rule out chance.
+EVERYDAY_CHARSETS, CONVINCING_IDEOGRAPHS = ("gb2312", "shift_jis"), 6
+
+
+class PageText(NamedTuple):
+    runs: list[TextRun]
+    # Whether there were characters that neither engine could map. They are left out.
+    garbled: bool
+
+
+class TextReader:
+    """Reads the pages of one document."""
+
+    def __init__(self, source: Source, password: str | None) -> None:
+        self._source, self._password = source, password
+        self._fruitless_readings = 0
+
+    def read(self, page: pdfium.PdfPage, index: int, graphics: Graphics, is_tagged: bool) -> PageText:
+        page_box: Box = page.get_bbox()
+        with closing(page.get_textpage()) as textpage:
+            characters = Characters(textpage)
+            fonts = fonts_of(graphics.texts)
+            if tex_fonts := {font: name for font in set(fonts) if TEX_EXTENSION.search(name := font_name(font))}:
+                names = partial(self._pdfminer.glyph_names, index)
+                characters.name_tex_signs({font: signs_of(names(name)) for font, name in tex_fonts.items()})
+            guessed = _guessed(characters)
+            is_garbage = bool(guessed) and not _reads_as_text("".join(characters.text[at] for at in guessed))
+            hides_text = bool(graphics.texts) and not characters.text.strip()
+            is_doubtful = bool(guessed) or _has_faults(characters.text) or hides_text
+            has_skipped = skips_text(graphics.texts, fonts)
+            if is_garbage or has_skipped or (is_doubtful and self._fruitless_readings < MAX_FRUITLESS_READINGS):
+                runs = self._pdfminer.runs(index, page_box)
+                second = " ".join(run.text for run in runs)
+                if _is_better(second, characters.text, guessed, has_skipped):
+                    self._fruitless_readings = 0
+                    return PageText(runs, garbled=False)
+                self._fruitless_readings += 1
+                has_skipped = has_skipped and (not runs or UNKNOWN in second)
+            if is_garbage:
+                characters.omit(guessed)
+            return PageText(characters.runs(page_box, is_tagged), garbled=is_garbage or has_skipped)
+
+    @cached_property
+    def _pdfminer(self) -> "PdfminerReader":
+        from mediacrawl_extractors.formats.pdf.backend.pdfminer_text import PdfminerReader
+
+        return PdfminerReader(self._source, self._password)
+
+
+def _guessed(characters: Characters) -> list[int]:
+    """The characters that PDFium had to guess at, if they are much of the page. Its guess is often right."""
+    count = len(characters.text)
+    step = count // SAMPLED_CHARACTERS + 1
+    if len(characters.guessed(step)) * step <= count * GARBLED_SHARE / 2:
+        return []
+    guessed = characters.guessed()
+    if len(guessed) <= count * GARBLED_SHARE or _is_everyday_cjk("".join(characters.text[at] for at in guessed)):
+        return []
+    return guessed
+
+
+def _is_everyday_cjk(text: str) -> bool:
+    """A wrong guess gives mostly rare ideographs, so a guess that has only common ones is right."""
+    if len(set(IDEOGRAPH.findall(text))) < CONVINCING_IDEOGRAPHS or NONSENSE.search(text):
+        return False
+    return any(text.encode(charset, "ignore").decode(charset) == text for charset in EVERYDAY_CHARSETS)
+
+
+def _reads_as_text(text: str) -> bool:
+    """Glyph numbers taken for letters give control characters, few vowels, or letters of every case and script."""
+    text = FILLER.sub("", text)
+    if len(NONSENSE.findall(text)) > len(text) * GARBLED_SHARE:
+        return False
+    latin = len(LATIN_LETTER.findall(text))
+    if latin > max(12, len(text) * 0.4) and len(VOWEL.findall(text)) < latin / 4:
+        return False
+    scripts = Counter(unicodedata.name(letter, "?").split()[0] for letter in text if letter.isalpha())
+    main = sum(count for _, count in scripts.most_common(3))
+    return main >= scripts.total() * 0.95 and sum(map(str.isalnum, text)) >= len(text) * 0.4
+
+
+def _has_faults(text: str) -> bool:
+    return bool(LOST_LETTER.search(text)) or _is_fragmented(text)
+
+
+def _is_fragmented(text: str) -> bool:
+    """Whether words seem split, as in "so me te xt"."""
+    words = text[:2000].split()
+    if len(words) * 5 < min(len(text), 2000):
+        return False
+    fragments = [word for word in words if len(word) < 3 and word.isascii() and word.isalpha() and word.islower()]
+    return len(fragments) > max(len(words) * 0.6, 5)
+
+
+def _is_better(second: str, first: str, guessed: list[int], has_skipped: bool) -> bool:
+    letters, first_letters = Counter("".join(second.split())), Counter("".join(first.split()))
+    if letters.total() < first_letters.total() * 0.8 or letters[UNKNOWN] > letters.total() * GARBLED_SHARE / 2:
+        return False
+    if not first_letters:
+        return bool(letters) and _reads_as_text(second)
+    if has_skipped and not guessed and set(letters - first_letters) - {UNKNOWN}:
+        return True
+    if not guessed:
+        is_whole = letters.total() >= first_letters.total() * 0.98
+        finds_letters = len(LOST_LETTER.findall(second)) < len(LOST_LETTER.findall(first))
+        return is_whole and (finds_letters or len(second.split()) < len(first.split()) * 0.7)
+    # Where both make the same guess, pdfminer knows no more than PDFium does.
+    return (letters - first_letters).total() > len(guessed) / 4 and _reads_as_text(second)

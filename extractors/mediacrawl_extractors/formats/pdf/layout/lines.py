@@ -1,0 +1,157 @@
+"""Joins runs into lines and lines into flowing text, with links, raised text and broken words."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import pairwise
+
+from msgspec import Struct
+
+from mediacrawl_extractors import blocks
+from mediacrawl_extractors.blocks.scripts import lowered, raised
+from mediacrawl_extractors.formats.pdf.page.patterns import LOST_LETTER
+from mediacrawl_extractors.formats.pdf.page.runs import DESCENT, LINE_END_HYPHEN, WORD_GAP, Row, TextRun, merged_run
+
+# Latin ligatures and the shaped forms of Hebrew and Arabic. NFKC over all text would damage Chinese and Japanese.
+PRESENTATION_FORMS = re.compile("[\ufb00-\ufdef\ufe70-\ufefc][\ufb00-\ufdef\ufe70-\ufefc]*")
+UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\uffff]|\xad(?!$)")
+COMPOUND = re.compile(r"\b(\w+)-(?=(\w+))")
+WORD, LONGEST_WORD = re.compile(r"\w*"), 40
+TAKES_DEGREE = re.compile(r"\d$|\b[Nn]$|^[CF]\b")
+HYPHENS = f"-\u2010\xad{LINE_END_HYPHEN}"
+UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+# Raised and lowered text is at most this large beside its line, and this far off the baseline or more.
+SCRIPT_SIZE, RAISED_BY, LOWERED_BY = 0.92, 0.18, 0.08
+
+
+class LinkedText(Struct, gc=False):
+    text: str
+    # The start, end and address of each link.
+    links: tuple[tuple[int, int, str], ...] = ()
+
+    def after(self, start: int) -> "LinkedText":
+        links = tuple((max(at - start, 0), end - start, url) for at, end, url in self.links if end > start)
+        return LinkedText(self.text[start:], links)
+
+    def inline(self) -> blocks.Inline:
+        if not self.links:
+            return self.text
+        pieces: list[str | blocks.Run] = []
+        at, before = 0, None
+        for start, end, url in self.links:
+            between = self.text[at:start]
+            # A link that runs over the end of a line is one link.
+            pieces += [blocks.Run(between, url) if url == before and not between.strip() else between]
+            pieces.append(blocks.Run(self.text[max(start, at) : end], url))
+            at, before = end, url
+        return [*filter(None, pieces), self.text[at:]]
+
+
+class Line(Struct, gc=False):
+    content: LinkedText
+    # The whole line's box, with the height and the style of its main run.
+    run: TextRun
+    row: Row
+
+
+def line_of(row: Row) -> Line:
+    first = row[0]
+    if len(row) == 1 and not first.url:
+        return Line(LinkedText(printable(first.text)), first, row)
+    main = max(row[1:] if len(row) > 1 and _is_drop_cap(first, row[1]) else row, key=_weight)
+    text, links = "", []
+    for before, run in zip([None, *row], row, strict=False):
+        words = printable(run.text)
+        if before and abs(before.gap_to(run)) >= max(run.height, before.height) * WORD_GAP:
+            text += "" if _is_drop_cap(before, run) else " "
+        elif text[-2:-1] in ("^", "_") and before and before.height < run.height and words[:1].isalnum():
+            # So that it shows where a single raised or lowered letter ends.
+            text += " "
+        if run is not main and run.height < main.height * SCRIPT_SIZE:
+            words = _shifted(words, run, before if before and before.height > run.height * 1.08 else main, row)
+        if run.url:
+            links.append((len(text), len(text) + len(words), run.url))
+        text += words
+    whole = merged_run(text, row)
+    whole.bottom, whole.top, whole.style, whole.tag = main.bottom, main.top, main.style, main.tag
+    if main.style.is_bold:
+        plain = [run for run in row if not run.style.is_bold and len(run.text) > 3]
+        whole.style = plain[0].style if plain else main.style
+    return Line(LinkedText(text, tuple(links)), whole, row)
+
+
+def _weight(run: TextRun) -> float:
+    return (len(run.text) + 2) * (run.top - run.bottom) ** 3
+
+
+def _is_drop_cap(letter: TextRun, rest: TextRun) -> bool:
+    return (
+        letter.height > rest.height * 1.8
+        and len(letter.text) == 1
+        and letter.text not in "AI"
+        and letter.text.isupper()
+        and rest.text[0].isalpha()
+    )
+
+
+def _shifted(words: str, run: TextRun, base: TextRun, row: Row) -> str:
+    rise = (run.bottom + run.height * DESCENT - base.bottom - base.height * DESCENT) / base.height
+    if -LOWERED_BY < rise < RAISED_BY or not any(
+        other is not run and run.gap_to(other) < base.height / 2 for other in row[:200]
+    ):
+        return words
+    if words == "o" and rise > 0 and TAKES_DEGREE.search(base.text):
+        return "°"
+    # Long text is not a subscript or superscript, but a small label that is centred on its line.
+    return words if len(words) > 24 else raised(words) if rise > 0 else lowered(words)
+
+
+def printable(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
+    text = PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    return UNPRINTABLE.sub("", LOST_LETTER.sub("\ufffd", text)) if UNPRINTABLE.search(text) else text
+
+
+class LineJoiner:
+    """Joins wrapped lines. The page's other text tells which hyphens belong to compound words."""
+
+    def __init__(self, runs: list[TextRun]) -> None:
+        self._runs = runs
+        self._compounds: set[tuple[str, str]] | None = None
+
+    def joined(self, lines: list[LinkedText], breaks: Iterable[int] = ()) -> LinkedText:
+        """`breaks` are the indexes of lines that start afresh."""
+        fresh = set(breaks)
+        pieces, links, length = [], list(lines[0].links), 0
+        for index, (before, line) in enumerate(pairwise(lines), 1):
+            pieces.append(before.text + "\n" if index in fresh else self._ended(before.text, line.text))
+            length += len(pieces[-1])
+            if links and links[-1][1] > length:
+                links[-1] = (links[-1][0], length, links[-1][2])
+            if line.links:
+                links += [(start + length, end + length, url) for start, end, url in line.links]
+        text = "".join(pieces) + lines[-1].text
+        return LinkedText(text.replace(LINE_END_HYPHEN, "-").replace("\xad", "-"), tuple(links))
+
+    def _ended(self, line: str, following: str) -> str:
+        """A hyphen stays where it is the word's own: before a capital or digit, or as the page spells it elsewhere."""
+        last = line[-1:]
+        if last in "–—/" and line[-2:-1] not in " ":
+            return line
+        if last not in HYPHENS:
+            return line if last > "\u0dff" and UNSPACED.match(last) and UNSPACED.match(following) else line + " "
+        before, after = WORD.findall(line[-2:-LONGEST_WORD:-1])[0][::-1], WORD.findall(following[:LONGEST_WORD])[0]
+        if not before:
+            return line + " "
+        is_one_word = before[-2:].isalpha() and (after[:1].islower() or (before.isupper() and after.isupper()))
+        if last == "\xad" or (is_one_word and (before.lower(), after.lower()) not in self._known_compounds()):
+            return line[:-1]
+        return line
+
+    def _known_compounds(self) -> set[tuple[str, str]]:
+        if self._compounds is None:
+            words = [word for run in self._runs if "-" in run.text for word in run.text.lower().split() if "-" in word]
+            self._compounds = set(COMPOUND.findall(" ".join(words)))
+        return self._compounds

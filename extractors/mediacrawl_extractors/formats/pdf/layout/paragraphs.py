@@ -1,0 +1,162 @@
+"""Groups a page's lines into paragraphs and list items."""
+
+from collections import Counter
+from itertools import pairwise
+
+from mediacrawl_extractors.formats.pdf.layout.lines import HYPHENS, UNSPACED, Line, LineJoiner, LinkedText, printable
+from mediacrawl_extractors.formats.pdf.layout.regions import Paragraph
+from mediacrawl_extractors.formats.pdf.page.directions import is_right_to_left
+from mediacrawl_extractors.formats.pdf.page.patterns import BULLET, ITEM_NUMBER, LEADER, ends_sentence, is_caption
+from mediacrawl_extractors.formats.pdf.page.runs import Style, TextRun
+from mediacrawl_extractors.formats.pdf.page.tags import HEADINGS, Tag
+
+# The distance between a paragraph's baselines, in line heights: the default limit, and the limit on any page.
+USUAL_PITCH, WIDEST_PITCH = 1.5, 2.9
+# How many lines on either side show where a column ends.
+NEIGHBOURS = 3
+SHORTEST_WRAPPED = 24
+NO_TAG = Tag()
+
+
+def paragraphs_of(lines: list[Line], joiner: LineJoiner, tags: dict[int, Tag]) -> list[Paragraph]:
+    """Takes lines in reading order."""
+    return _ParagraphGrouper(lines, joiner, tags).paragraphs() if lines else []
+
+
+class _ParagraphGrouper:
+    def __init__(self, lines: list[Line], joiner: LineJoiner, tags: dict[int, Tag]) -> None:
+        self._lines, self._joiner = lines, joiner
+        self._runs = runs = [line.run for line in lines]
+        self._texts = [line.content.text for line in lines]
+        self._tags = [tags.get(run.tag, NO_TAG) for run in runs]
+        if is_right_to_left("".join(self._texts[:40])):
+            self._runs = runs = [
+                TextRun("", -run.right, run.bottom, -run.left, run.top, style=run.style) for run in runs
+            ]
+        # How far each line lies below the one before, in line heights. Zero where it is not below it.
+        self._pitches = [0.0] + [
+            (above.bottom - run.bottom) / (run.top - run.bottom or 1)
+            if above.bottom > run.bottom and above.left < run.right and run.left < above.right
+            else 0
+            for above, run in pairwise(runs)
+        ]
+        wrapped = Counter(
+            (round(run.style.size), round(pitch, 1))
+            for run, pitch, text in zip(runs, self._pitches, self._texts, strict=True)
+            if 0.8 < pitch < WIDEST_PITCH and not text[0].isupper() and text[0].isalpha()
+        )
+        # The usual pitch for each size of type, taken from lines that start in the middle of a sentence.
+        self._leading = {size: pitch for (size, pitch), _ in reversed(wrapped.most_common())}
+
+    def paragraphs(self) -> list[Paragraph]:
+        found, start = [], 0
+        breaks: list[int] = []
+        for index in range(1, len(self._lines)):
+            is_full = self._is_full(index - 1, self._texts[index], self._runs[index])
+            if self._starts_paragraph(index, start, is_full):
+                found.append(self._paragraph(start, index, breaks))
+                start, breaks = index, []
+            elif not is_full and not self._runs_on(index):
+                breaks.append(index - start)
+        return [*found, self._paragraph(start, len(self._lines), breaks)]
+
+    def _runs_on(self, index: int) -> bool:
+        before, text = self._texts[index - 1], self._texts[index]
+        return before[-1] in HYPHENS or (text[0].islower() and len(before) > 12 and not ends_sentence(before))
+
+    def _is_full(self, index: int, following: str, after: TextRun) -> bool:
+        """Whether the next word would not have fitted on this line."""
+        runs, pitches, run = self._runs, self._pitches, self._runs[index]
+        left, right = run.left, run.right
+        for other in range(index + 1, min(index + NEIGHBOURS + 1, len(runs))):
+            if not 0 < pitches[other] < WIDEST_PITCH:
+                break
+            right = runs[other].right if runs[other].right > right else right
+        for other in range(index - 1, max(index - NEIGHBOURS - 1, -1), -1):
+            if not 0 < pitches[other + 1] < WIDEST_PITCH:
+                break
+            right = runs[other].right if runs[other].right > right else right
+        height = run.top - run.bottom
+        if run.right - left < height * SHORTEST_WRAPPED / 2.2 and len(self._texts[index]) < SHORTEST_WRAPPED:
+            return False
+        space = following.find(" ")
+        letters = 1 if UNSPACED.match(following) else space + 1 if space > 0 else min(len(following), 12)
+        word = (after.right - after.left) * letters / len(following)
+        return run.right + word + height + (right - left) / 25 > right
+
+    def _starts_paragraph(self, index: int, start: int, is_full: bool) -> bool:
+        above, run, pitch = self._runs[index - 1], self._runs[index], self._pitches[index]
+        before, text = self._texts[index - 1], self._texts[index]
+        tag, earlier = self._tags[index], self._tags[index - 1]
+        if not 0 < pitch < WIDEST_PITCH:
+            return not run.is_level_with(above) or above.gap_to(run) > run.height * 2
+        if tag is not earlier and tag.role and earlier.role and not (is_full and text[0].islower()):
+            return True
+        if tag is earlier and tag.role in HEADINGS:
+            return False
+        runs_on = self._runs_on(index) and is_full
+        leading = self._leading.get(round(run.style.size))
+        if pitch > (leading * 1.1 + 0.15 if leading else USUAL_PITCH + run.style.is_bold / 5) and not (
+            runs_on and pitch < 2.1
+        ):
+            return True
+        if above.style is not run.style and _differs(
+            above.style, run.style, runs_on, is_full and not ends_sentence(before)
+        ):
+            return True
+        if run.style.is_monospaced and above.style.is_monospaced and not is_full:
+            return False
+        has_ended = ends_sentence(before)
+        first = self._texts[start]
+        if BULLET.match(text) or ITEM_NUMBER.match(text):
+            is_sign = text[0] in "-–—*−o§" or text[0].isalnum() or text[0] in "(["
+            is_sibling = (BULLET.match(first) or ITEM_NUMBER.match(first)) and run.left < self._runs[
+                start
+            ].left + run.height / 2
+            if not is_sign or has_ended or not is_full or is_sibling or run.left > above.left + run.height / 2:
+                return True
+        if runs_on:
+            return False
+        if (is_caption(text) and (has_ended or not is_full)) or LEADER.search(before[-24:]):
+            return True
+        shift = (run.left - above.left) / (run.height or 1)
+        if abs(shift) > 0.6 and abs(run.left + run.right - above.left - above.right) > run.height * 0.6:
+            if index - start > 1:
+                return shift > 0 or has_ended or not is_full or abs(self._runs[start].left - run.left) < 1
+            # The first line of a paragraph may be indented, or may hang.
+            return not is_full and not self._runs_on(index)
+        return not is_full and has_ended and not text[0].islower()
+
+    def _paragraph(self, start: int, end: int, breaks: list[int]) -> Paragraph:
+        lines, tag = self._lines[start:end], self._tags[start]
+        runs = [line.run for line in lines]
+        first, style = runs[0], runs[len(runs) // 2].style
+        box = (min([run.left for run in runs]), runs[-1].bottom, max([run.right for run in runs]), first.top)
+        paragraph = Paragraph(
+            self._joiner.joined([line.content for line in lines], breaks), box, first.turns, style, len(lines), tag.role
+        )
+        paragraph.indent, paragraph.level = first.left, tag.depth or None
+        paragraph.ends_full = self._is_full(end - 1, "word", TextRun("", 0, 0, first.height * 2, 0))
+        paragraph.has_symbol = lines[0].row[0].opens_with_symbol
+        paragraph.has_wide_gap = any(a.gap_to(b) > first.height * 4 for a, b in pairwise(lines[0].row))
+        if all(run.style.is_monospaced for run in runs):
+            paragraph.listing = self._joiner.joined([_indented(line, box[0]) for line in lines], range(len(lines)))
+        return paragraph
+
+
+def _differs(above: Style, style: Style, runs_on: bool, ends_full: bool) -> bool:
+    if abs(above.size - style.size) > min(above.size, style.size) * (0.25 if runs_on else 0.15 if ends_full else 0.08):
+        return True
+    return not runs_on and (above.is_bold != style.is_bold or above.is_monospaced != style.is_monospaced)
+
+
+def _indented(line: Line, left: float) -> LinkedText:
+    """The line's text, padded with spaces so that each run keeps its column."""
+    if line.content.links:
+        return line.content
+    text = ""
+    longest = max(line.row, key=lambda run: len(run.text))
+    width = longest.width / len(longest.text) or longest.height
+    for run in line.row:
+        text = text.ljust(min(round((run.left - left) / width), 200)) + printable(run.text)
+    return LinkedText(text)

@@ -1,0 +1,112 @@
+"""What layout analysis gives: each page's regions, in reading order."""
+
+from msgspec import Struct
+
+from mediacrawl_extractors.blocks import Cell
+from mediacrawl_extractors.formats.pdf.layout.lines import LinkedText
+from mediacrawl_extractors.formats.pdf.page import PageImage
+from mediacrawl_extractors.formats.pdf.page.geometry import Box, rotated
+from mediacrawl_extractors.formats.pdf.page.runs import Style
+from mediacrawl_extractors.model.blocks import BlockKind
+
+LONGEST_SIDE = 1_000_000
+
+
+class Paragraph(Struct, gc=False):
+    content: LinkedText
+    # As seen with the page turned so that its text runs across.
+    box: Box
+    turns: int
+    style: Style
+    lines: int
+    # Its tag in a tagged PDF, such as "H1".
+    role: str = ""
+    # The label.
+    kind: BlockKind = "paragraph"
+    level: int | None = None
+    marker: str | None = None
+    # Where the first line starts.
+    indent: float = 0
+    # Whether its last line fills the column, so that it may go on in the next.
+    ends_full: bool = False
+    continues: bool = False
+    # Whether it starts with a character in a font of its own, as a bullet does.
+    has_symbol: bool = False
+    # Whether its first line has parts that stand far apart.
+    has_wide_gap: bool = False
+    # Its lines with their indents, if its type is monospaced.
+    listing: LinkedText | None = None
+
+    @property
+    def text(self) -> str:
+        return self.content.text
+
+
+class TableRegion(Struct):
+    rows: list[list[Cell]]
+    header_rows: int
+    columns: int
+    box: Box
+    turns: int
+    # Whether its first row is set off as a header, and is not merely its first.
+    has_marked_header: bool
+    continues: bool = False
+    # A single row counts as a table only if it joins a table on another page. Otherwise these paragraphs replace it.
+    as_paragraphs: list[Paragraph] = []
+
+
+class Figure(Struct):
+    image: PageImage
+    # Counts the page's pictures first, and then its charts.
+    number: int
+    # A chart is drawn with lines and shapes, and is kept only if it has a caption.
+    is_chart: bool = False
+    caption: Paragraph | None = None
+    turns: int = 0
+
+    @property
+    def box(self) -> Box:
+        return self.image.box
+
+
+Region = Paragraph | TableRegion | Figure
+
+
+class PageLayout(Struct):
+    number: int
+    box: Box
+    rotation: int
+    regions: list[Region]
+    # Comments and filled-in fields.
+    annotations: list[str]
+    # Text inside these charts and pictures is a label, not a heading.
+    figure_boxes: list[Box] = []
+
+    @property
+    def has_text(self) -> bool:
+        return any(not isinstance(region, Figure) or region.caption for region in self.regions)
+
+    @property
+    def paragraphs(self) -> list[Paragraph]:
+        return [region for region in self.regions if isinstance(region, Paragraph)]
+
+    def vertical_position(self, region: Region) -> tuple[float, float]:
+        """Its bottom and top, from 0 at the foot of the page to 1 at its head."""
+        _, bottom, _, top = rotated(self.box, region.turns)
+        return (region.box[1] - bottom) / (top - bottom or 1), (region.box[3] - bottom) / (top - bottom or 1)
+
+    def viewer_box(self, region: Region) -> Box:
+        """Left, top, right and bottom from the top left corner of the page as a viewer shows it."""
+        left, bottom, right, top = rotated(region.box, (-region.turns - self.rotation) % 4)
+        edges = rotated(self.box, -self.rotation % 4)
+        width, height = edges[2] - edges[0], edges[3] - edges[1]
+        return (
+            _within(left - edges[0], width),
+            _within(edges[3] - top, height),
+            _within(right - edges[0], width),
+            _within(edges[3] - bottom, height),
+        )
+
+
+def _within(place: float, length: float) -> float:
+    return min(place, length, LONGEST_SIDE) if place > 0 and length > 0 else 0

@@ -1,0 +1,143 @@
+"""Divides one page into paragraphs, tables and figures, in reading order."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from mediacrawl_extractors.blocks import Cell, Inline
+from mediacrawl_extractors.formats.pdf.layout.charts import find_charts
+from mediacrawl_extractors.formats.pdf.layout.formulas import with_fractions, with_limits
+from mediacrawl_extractors.formats.pdf.layout.lines import LineJoiner, line_of
+from mediacrawl_extractors.formats.pdf.layout.paragraphs import paragraphs_of
+from mediacrawl_extractors.formats.pdf.layout.reading_order import reading_order
+from mediacrawl_extractors.formats.pdf.layout.regions import Figure, PageLayout, Paragraph, Region, TableRegion
+from mediacrawl_extractors.formats.pdf.page import Drawing, OcrText, Page, PageImage
+from mediacrawl_extractors.formats.pdf.page.directions import is_right_to_left, join_stacked
+from mediacrawl_extractors.formats.pdf.page.geometry import Box, area, overlaps, rotated
+from mediacrawl_extractors.formats.pdf.page.runs import (
+    Row,
+    Style,
+    TextRun,
+    box_of,
+    rows_by_baseline,
+    without_duplicates,
+)
+from mediacrawl_extractors.formats.pdf.page.tags import Tag
+from mediacrawl_extractors.formats.pdf.tables import find_tables
+from mediacrawl_extractors.formats.pdf.tables.grid import Grid
+
+# Gaps are measured in line heights, so no run may be without one.
+LEAST_HEIGHT = 0.1
+
+
+def segment(page: Page) -> PageLayout:
+    """Leaves `page` unchanged, and keeps none of its runs."""
+    regions = _ocr_regions(page.ocr) + _text_regions(page.runs, page.drawing, page.tags)
+    layout = PageLayout(page.number, page.box, page.rotation, regions, page.annotations)
+    if not page.is_scan:
+        _add_figures(layout, page)
+    return layout
+
+
+def _add_figures(layout: PageLayout, page: Page) -> None:
+    tables = [rotated(table.box, -table.turns % 4) for table in layout.regions if isinstance(table, TableRegion)]
+    charts = [
+        box
+        for box in find_charts(page.drawing, page.runs, page.box)
+        if not any(overlaps(box, table) for table in tables)
+    ]
+    layout.figure_boxes = charts + [image.box for image in page.images if area(image.box) < area(page.box) / 2]
+    for number, image in enumerate([*page.images, *map(PageImage, charts)], 1):
+        figure = Figure(replace(image, ocr=None), number, is_chart=number > len(page.images))
+        _insert(layout.regions, image.box, [figure, *_ocr_regions(image.ocr)])
+
+
+def _ocr_regions(ocr: OcrText | None) -> list[Region]:
+    return _text_regions(ocr.runs, ocr.drawing, {}) if ocr else []
+
+
+def _text_regions(runs: list[TextRun], drawing: Drawing, tags: dict[int, Tag]) -> list[Region]:
+    """Text in the page's main direction comes first, then whatever is set sideways to it."""
+    directions: defaultdict[int, list[TextRun]] = defaultdict(list)
+    for run in join_stacked(without_duplicates(runs)):
+        if run.top - run.bottom < LEAST_HEIGHT or run.style.size < LEAST_HEIGHT:
+            top = max(run.top, run.bottom + LEAST_HEIGHT)
+            run = replace(run, top=top, style=Style(top - run.bottom))
+        directions[run.turns].append(run)
+    groups = list(directions.values())
+    if len(groups) > 1:
+        groups.sort(key=lambda group: -sum(len(run.text) for run in group))
+    joiner = LineJoiner(runs)
+    regions: list[Region] = []
+    for number, group in enumerate(groups):
+        if not group:
+            continue
+        turns = group[0].turns
+        # A table's headings may be set sideways.
+        sideways = [(run, _as_horizontal(run, turns)) for other in groups[number + 1 :] for run in other]
+        turned = drawing.turned(turns)
+        group, grids = find_tables(
+            with_fractions(with_limits(group), turned.rules), turned, tags, [flat for _, flat in sideways]
+        )
+        if sideways and grids:
+            used = {id(run) for grid in grids.values() for cell in grid.cells for run in cell.runs}
+            taken = {id(run) for run, flat in sideways if id(flat) in used}
+            for other in groups[number + 1 :]:
+                other[:] = [run for run in other if id(run) not in taken]
+        for has_text, rows in groupby(reading_order(group), key=lambda row: bool(row[0].text)):
+            if has_text:
+                regions += _paragraphs(rows, joiner, tags)
+            else:
+                regions += [_table(grids[id(row[0])], joiner, turns, tags) for row in rows]
+    return regions
+
+
+def _as_horizontal(run: TextRun, turns: int) -> TextRun:
+    """A copy of a sideways run that is set horizontally, in the place of its lowest letter."""
+    left, bottom, right, _ = rotated(box_of(run), (turns - run.turns) % 4)
+    return TextRun(run.text, left, bottom, right, bottom + run.height, turns, run.style, tag=run.tag, url=run.url)
+
+
+def _insert(regions: list[Region], box: Box, inserted: list[Region]) -> None:
+    """Puts what stands in `box` before the item below it or after the one above it, whichever is nearer."""
+    below, above = [], []
+    for index, region in enumerate(regions):
+        left, bottom, right, top = rotated(box, region.turns)
+        if region.box[0] < right and left < region.box[2]:
+            if region.box[3] < (bottom + top) / 2:
+                below.append((abs(bottom - region.box[3]), index))
+            else:
+                above.append((abs(region.box[1] - top), index + 1))
+    at = min(below + above, default=(0, len(regions)))[1]
+    regions[at:at] = inserted
+
+
+def _table(grid: Grid, joiner: LineJoiner, turns: int, tags: dict[int, Tag]) -> TableRegion:
+    rows: list[list[Cell]] = [[] for _ in range(grid.rows)]
+    for cell in grid.cells:
+        rows[cell.row].append(Cell(_content(cell.runs, joiner), cell.rows, cell.columns, cell.column))
+    table = TableRegion(rows, grid.header_rows, grid.columns, grid.box, turns, _has_marked_header(grid))
+    if grid.is_one_row:
+        runs = [run for cell in grid.cells for row in rows_by_baseline(cell.runs) for run in row]
+        table.as_paragraphs = _paragraphs(reading_order(runs), joiner, tags)
+    return table
+
+
+def _paragraphs(rows: Iterable[Row], joiner: LineJoiner, tags: dict[int, Tag]) -> list[Paragraph]:
+    return paragraphs_of([line for line in map(line_of, rows) if line.content.text.strip()], joiner, tags)
+
+
+def _has_marked_header(grid: Grid) -> bool:
+    first = [cell.runs[0].style.is_bold for cell in grid.cells if not cell.row]
+    return bool(first) and all(first) and not all(cell.runs[0].style.is_bold for cell in grid.cells)
+
+
+def _content(runs: list[TextRun], joiner: LineJoiner) -> Inline:
+    rows = [runs] if len(runs) == 1 else map(_in_reading_order, rows_by_baseline(runs))
+    return joiner.joined([line_of(row).content for row in rows]).inline()
+
+
+def _in_reading_order(row: Row) -> Row:
+    return row[::-1] if len(row) > 1 and is_right_to_left("".join(run.text for run in row)) else row
