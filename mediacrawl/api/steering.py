@@ -50,8 +50,11 @@ class Steering:
         with open_to_read(self._folder) as store:
             return last_failure(store, self._failure)
 
-    def add(self, seeds: Sequence[str], paths: Sequence[Path] = (), choices: Mapping[str, Any] | None = None) -> None:
+    def add(
+        self, seeds: str | Sequence[str], paths: Sequence[Path] = (), choices: Mapping[str, Any] | None = None
+    ) -> None:
         """Seeds join a running crawl, under its settings. `choices` are settings for a run that this starts."""
+        seeds = [seeds] if isinstance(seeds, str) else seeds
         urls, roots = parse_seeds(seeds), [check_root(path, self._folder) for path in paths]
         is_idle = self.state() == "idle"
         with open_to_read(self._folder) as store:

@@ -38,7 +38,7 @@ def test_an_order_starts_a_run_with_the_last_settings(serve):
     site.crawl(depth=1)
     steering = mediacrawl.Folder(site.output).steering
     assert steering.state() == "idle"
-    steering.add([added.url])
+    steering.add(added.url)
     wait_until(lambda: added.requests and steering.state() == "idle")
     assert (len(site.records()), steering.failure) == (6, None)
 
