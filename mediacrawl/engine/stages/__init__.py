@@ -91,7 +91,8 @@ class Stages:
             record = stored.extracted
             if record.sha256 in self._contents_under_way or (entry.state in UNFINISHED and not is_last_work):
                 self._deferred.append(id)
-            elif copy := self._done_for_a_twin(stored, stage):
+            # The same bytes can have other text, by their captions or the hook.
+            elif step.takes != "text" and (copy := self._done_for_a_twin(stored, stage)):
                 self._keep(stored, copy)
             elif job := self._inputs.job_for(record, entry, step, stage.function):
                 self._contents_under_way.add(record.sha256)

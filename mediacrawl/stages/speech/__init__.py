@@ -16,10 +16,6 @@ class Cue(Struct, array_like=True):
     text: str
     language: str
 
-    @property
-    def times(self) -> tuple[float, float]:
-        return self.time, self.end_time
-
 
 # A piece's cues, and where the next piece starts if there is one.
 Heard = tuple[list[Cue], float | None]
@@ -43,7 +39,8 @@ class Speech(StageLayer):
         for cue in self.cues:
             writer.enter(None, cue.time)
             writer.add_plain(cue.text)
-            record.segments.append(Segment("caption", writer.blocks[-1].start, writer.length, None, None, *cue.times))
+            start = writer.blocks[-1].start
+            record.segments.append(Segment("caption", start, writer.length, None, None, cue.time, cue.end_time))
         if self.cues:
             record.text, record.blocks = writer.text(), writer.blocks
             record.transcript, record.language = Transcript("speech", self.model), self.language
