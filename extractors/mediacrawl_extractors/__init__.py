@@ -44,6 +44,7 @@ if TYPE_CHECKING:
         Asset,
         AssetRole,
         Fetch,
+        Mail,
         Problem,
         Record,
         Status,
@@ -75,6 +76,7 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.text.dates import iso_date
     from mediacrawl_extractors.text.decoding import decode_text
     from mediacrawl_extractors.text.language import language_model
+    from mediacrawl_extractors.text.mail_headers import mail_of, recipient
     from mediacrawl_extractors.text.normalize import clean_line, clean_text
     from mediacrawl_extractors.urls.addresses import addresses_in, role_by_name
     from mediacrawl_extractors.urls.naming import saved_name

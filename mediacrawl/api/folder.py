@@ -17,14 +17,13 @@ from mediacrawl.errors import UsageError
 from mediacrawl.store import browse
 from mediacrawl.store.browse import NOT_OK, Filter
 from mediacrawl.store.folder import open_to_read, open_to_write
-from mediacrawl.store.search_index import recipients_of
 from mediacrawl_extractors import Record
 
 if TYPE_CHECKING:
     from mediacrawl.api.steering import Steering
     from mediacrawl.dataset.analysis import Summary
 
-__all__ = ["NOT_OK", "Filter", "Folder", "Hit", "RecordsPage", "SkippedUrl", "recipients_of"]
+__all__ = ["NOT_OK", "Filter", "Folder", "Hit", "RecordsPage", "SkippedUrl"]
 
 
 class RecordsPage(Struct):

@@ -21,7 +21,7 @@ from mediacrawl.store.words import TOKENIZER, fold
 from mediacrawl_extractors import Keyframe, Record
 
 # The number goes up with any change to what is indexed, or how.
-INDEX = "index-2.sqlite"
+INDEX = "index-3.sqlite"
 # What is searched, how much a match there counts, and where a record has it.
 FIELDS: dict[str, tuple[float, Callable[[Record], str | None]]] = {
     "text": (1, lambda record: record.text),
@@ -31,7 +31,7 @@ FIELDS: dict[str, tuple[float, Callable[[Record], str | None]]] = {
     "caption": (3, lambda record: record.fetch.caption if record.fetch else None),
     "title": (10, lambda record: record.title),
     "authors": (5, lambda record: ", ".join(record.authors)),
-    "recipients": (3, lambda record: ", ".join(filter(None, recipients_of(record).values()))),
+    "recipients": (3, lambda record: ", ".join(mail.to + mail.cc + mail.bcc) if (mail := record.mail) else None),
     "keywords": (5, lambda record: ", ".join(record.keywords)),
     "album": (4, lambda record: record.audio.album if record.audio else None),
     "anchor": (4, lambda record: record.fetch.anchor if record.fetch else None),
@@ -54,16 +54,6 @@ class Matches(NamedTuple):
     total: int
     # The index of the query that matched.
     query: int
-
-
-def recipients_of(record: Record) -> dict[str, str]:
-    """A mail's To, Cc and Bcc."""
-    headers = record.raw.get("headers") if record.kind == "email" else None
-    given = {**(headers if isinstance(headers, dict) else {}), **record.raw} if record.kind == "email" else {}
-    named = {name.title(): value for name, value in given.items() if name.lower() in ("to", "cc", "bcc")}
-    return {
-        name: ", ".join(map(str, value)) if isinstance(value, list) else str(value) for name, value in named.items()
-    }
 
 
 def frames_with_text(record: Record) -> list[Keyframe]:

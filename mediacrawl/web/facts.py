@@ -1,6 +1,5 @@
 """A record's metadata, as rows for a person to read."""
 
-from mediacrawl.api.folder import recipients_of
 from mediacrawl.web.wording import clock
 from mediacrawl_extractors import Asset, AssetRole, Fetch, Record, format_size
 
@@ -44,7 +43,7 @@ def _date(iso: str | None) -> str | None:
 def _about(record: Record) -> Rows:
     return {
         "From" if record.kind == "email" else "Authors": record.authors,
-        **recipients_of(record),
+        **({"To": record.mail.to, "Cc": record.mail.cc, "Bcc": record.mail.bcc} if record.mail else {}),
         "Created": _date(record.created),
         "Modified": _date(record.modified),
         "Language": record.language,

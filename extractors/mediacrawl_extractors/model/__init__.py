@@ -52,6 +52,17 @@ class Document(Struct):
     outline: Annotated[list[Heading], about("A PDF's bookmarks, in order")] = []
 
 
+class Mail(Struct):
+    """Facts of a mail. A recipient is `Name <address>`, or whichever of the two is known."""
+
+    to: list[str] = []
+    cc: list[str] = []
+    bcc: list[str] = []
+    message_id: Annotated[str | None, about("With its angle brackets")] = None
+    in_reply_to: Annotated[str | None, about("The `message_id` of the mail that it answers")] = None
+    folder: Annotated[str | None, about("Its folder in a mailbox")] = None
+
+
 class Fetch(Struct):
     """How a crawled resource was found and fetched."""
 
@@ -100,6 +111,7 @@ class Record(Struct, kw_only=True):
     links: list[Link] = []
     assets: list[Asset] = []
     document: Document | None = None
+    mail: Mail | None = None
     audio: Audio | None = None
     video: Video | None = None
     image: Image | None = None

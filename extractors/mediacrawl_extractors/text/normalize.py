@@ -69,7 +69,7 @@ def normalize(record: Record) -> None:
     record.authors = clean_lines(record.authors)
     record.keywords = clean_lines(record.keywords)
     record.raw = clean_raw(record.raw)
-    for facts in (record.error, record.document, record.audio, record.video, record.image):
+    for facts in (record.error, record.document, record.mail, record.audio, record.video, record.image):
         _clean_facts(facts)
 
 

@@ -7,6 +7,7 @@ import av
 import duckdb
 import pandas
 import polars
+import csv
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -163,6 +164,14 @@ def test_search_counts_says_when_it_fell_back_and_finds_recipients(tmp_path):
     hits = mediacrawl.search(tmp_path, "ingrid osric", limit=1)
     assert (len(hits), hits.total, hits.some_words) == (1, 2, False)
     assert mediacrawl.search(tmp_path, "ingrid zeppelin").some_words
+
+
+def test_a_mails_recipients_and_ids_are_columns(tmp_path):
+    mail = b"From: a@a.test\nTo: Ingrid <i@a.test>, o@a.test\nMessage-ID: <1@a.test>\n\nSome words"
+    mediacrawl.extract(mail, tmp_path / "out", name="a.eml").wait()
+    mediacrawl.export(tmp_path / "out", tmp_path / "mail.csv")
+    [row] = csv.DictReader((tmp_path / "mail.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert (row["to"], row["cc"], row["message_id"]) == ("Ingrid <i@a.test>; o@a.test", "", "<1@a.test>")
 
 
 def test_python_takes_settings_as_arguments_and_names_them_so():

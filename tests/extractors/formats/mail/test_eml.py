@@ -1,11 +1,13 @@
 import base64
 from email.header import Header
 from email.message import EmailMessage
+from email.utils import formataddr
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mediacrawl_extractors.model import Mail
 from tests.extractors.zipped_files import records_of
 
 HEAD = b"From: Ann <ann@example.org>\nMIME-Version: 1.0\n"
@@ -99,3 +101,38 @@ def test_a_saved_page():
         multipart(b"related", page).replace(b"Ann <ann@example.org>", b"<Saved by Blink>"), "page.mht"
     )
     assert (record.title, record.authors, record.links[0].url) == ("Page", [], "https://example.org/a/b")
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        ('"Doe, Jane" <j@a.test>,\n b@a.test', ["Doe, Jane <j@a.test>", "b@a.test"]),
+        ("Doe, Jane <j@a.test>, Roe, Al <r@a.test>", ["Doe, Jane <j@a.test>", "Roe, Al <r@a.test>"]),
+        ("=?utf-8?q?M=C3=BCller,_Jo?= <m@a.test>", ["Müller, Jo <m@a.test>"]),
+        ("Zoë <z@a.test>", ["Zoë <z@a.test>"]),
+        ("a@a.test; b@a.test;", ["a@a.test", "b@a.test"]),
+        ("Ann Lee; Bo Ek", ["Ann Lee", "Bo Ek"]),
+        ("root, admin, a@a.test", ["root", "admin", "a@a.test"]),
+        ("Crew: a@a.test, Bo <b@a.test>;", ["a@a.test", "Bo <b@a.test>"]),
+        ("undisclosed-recipients:;", []),
+        ("a@a.test (Ann, at home)", ["Ann, at home <a@a.test>"]),
+        ("\"'a@a.test'\" <a@a.test>", ["a@a.test"]),
+        ('"Ann <a@a.test>, b@a.test', ["Ann <a@a.test>", "b@a.test"]),
+        ("a@a.test\nTO: b@a.test, a@a.test", ["a@a.test", "b@a.test"]),
+    ],
+)
+def test_recipients(header, expected):
+    assert read(HEAD + f"To: {header}\n\nHello".encode())[0].mail.to == expected
+
+
+def test_copies_and_ids():
+    headers = b"Cc: c@a.test\nBcc: d@a.test\nMessage-Id: 2@a.test\nIn-Reply-To: Your mail of Monday\n <1@a.test>\n\nHi"
+    assert read(HEAD + headers)[0].mail == Mail([], ["c@a.test"], ["d@a.test"], "<2@a.test>", "<1@a.test>")
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.lists(st.text('ab ,;:<>()@é"\\', min_size=1).map("A{}z".format), min_size=1, max_size=4))
+def test_recipients_are_read_as_the_standard_library_writes_them(names):
+    pairs = [(" ".join(name.split()), f"{number}@a.test") for number, name in enumerate(names)]
+    [record] = read(HEAD + f"To: {', '.join(map(formataddr, pairs))}\n\nHello".encode())
+    assert record.mail.to == [f"{name} <{address}>" for name, address in pairs]

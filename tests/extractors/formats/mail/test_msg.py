@@ -4,6 +4,7 @@ import pytest
 from compressed_rtf import compress
 
 from mediacrawl_extractors.formats.office.ole.writer import compound_file
+from mediacrawl_extractors.model import Mail
 from tests.extractors.zipped_files import records_of
 
 
@@ -77,3 +78,11 @@ def test_bodies(values, status, text):
 def test_an_enveloped_message_is_encrypted():
     attachment = {"__attach_version1.0_#00000000": storage({0x3701: b"\x30\x80secret"}, 8)}
     assert read(storage({0x001A: "IPM.Note.SMIME"}) | attachment)[0].status == "encrypted"
+
+
+def test_mail_comes_from_the_headers_then_the_table_then_the_shown_names():
+    values = {0x007D: "To: Ann <ann@a.test>\r\n", 0x0E02: "Cy; Di", 0x1035: "<2@a.test>", 0x1042: "<1@a.test>"}
+    rows = [{0x3001: "Ann", 0x3003: "/O=A/CN=ANN", 0x0C15: 1}, {0x3001: "Bo", 0x3003: "/O=A/CN=BO", 0x0C15: 2}]
+    table = {f"__recip_version1.0_#{number:08}": storage(row, 8) for number, row in enumerate(rows)}
+    [record] = read(storage(values) | table)
+    assert record.mail == Mail(["Ann <ann@a.test>"], ["Bo"], ["Cy", "Di"], "<2@a.test>", "<1@a.test>")

@@ -52,3 +52,12 @@ def test_one_that_is_cut_short_keeps_what_came_before():
 @given(st.integers(6, len(MESSAGE) - 1), st.binary(min_size=1, max_size=4))
 def test_damage_is_always_foreseen(at, junk):
     assert "exception" not in records_of(MESSAGE[:at] + junk + MESSAGE[at + len(junk) :], "winmail.dat")[0].raw
+
+
+def test_recipients_are_read_and_damage_to_them_costs_nothing_else():
+    row = integers(3) + value(0x3001, 0x1E, b"Bo\0") + value(0x3003, 0x1E, b"bo@a.test\0")
+    row += struct.pack("<HHI", 3, 0x0C15, 2)
+    for count, status in ((1, "ok"), (2, "partial")):
+        data = winmail(attribute(1, 0x69004, integers(count) + row), attribute(1, 0x2800C, b"Hello\0"))
+        [record] = records_of(data, "winmail.dat")
+        assert (record.status, record.text, record.mail.cc) == (status, "Hello", ["Bo <bo@a.test>"])

@@ -7,13 +7,14 @@ from email.header import decode_header
 from email.message import Message
 from email.policy import Compat32
 from email.utils import getaddresses, parsedate_to_datetime
+from functools import partial
 
 from mediacrawl_extractors.errors import TooLarge
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.text.dates import iso_date
 from mediacrawl_extractors.text.decoding import decode_labelled
+from mediacrawl_extractors.text.mail_headers import ENCODED_WORD, mail_of
 
-ENCODED_WORD = r"=\?[^?\s]+\?[bq]\?[^?]*\?="
 ENCODED_RUN = re.compile(rf"{ENCODED_WORD}(?:\s*{ENCODED_WORD})*", re.IGNORECASE)
 
 
@@ -57,6 +58,11 @@ def read_headers(message: Message, record: Record) -> None:
     record.authors = _senders(message)
     record.keywords = ",".join(found.get("keywords", ())).split(",")
     record.created = _date(first.get("date", ""))
+    # Names are decoded only after the list is split, since they may hold commas.
+    encoded: dict[str, list[str]] = {}
+    for name, value in message.items():
+        encoded.setdefault(name.lower(), []).append(value)
+    record.mail = mail_of(encoded, partial(header_text, charset=_body_charset(message)))
 
 
 def _senders(message: Message) -> list[str]:

@@ -10,12 +10,16 @@ from mediacrawl_extractors.formats.mail.eml.parts import read_parts, read_smime
 from mediacrawl_extractors.formats.mail.msg.properties import Properties
 from mediacrawl_extractors.formats.mail.plain_text import decode_html, write_html, write_plain
 from mediacrawl_extractors.formats.office.ole import embed_storage, open_ole
+from mediacrawl_extractors.model import Mail
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.text.mail_headers import message_id, recipient
+from mediacrawl_extractors.text.normalize import clean_lines
 
 MESSAGE_CLASS, SUBJECT, TOPIC, TRANSPORT_HEADERS = 0x001A, 0x0037, 0x0070, 0x007D
 SUBMITTED, DELIVERED, CREATED, MODIFIED = 0x0039, 0x0E06, 0x3007, 0x3008
 PLAIN_BODY, RTF_BODY, HTML_BODY = 0x1000, 0x1009, 0x1013
 DISPLAY_NAME, ADDRESS, SMTP_ADDRESS, RECIPIENT_TYPE = 0x3001, 0x3003, 0x39FE, 0x0C15
+DISPLAY_TO, DISPLAY_CC, DISPLAY_BCC, MESSAGE_ID, IN_REPLY_TO = 0x0E04, 0x0E03, 0x0E02, 0x1035, 0x1042
 CONTENT, SHORT_FILENAME, FILENAME, MIME_TYPE = 0x3701, 0x3704, 0x3707, 0x370E
 # Whom it was sent for and by: their names, then their addresses.
 SENDER = (0x0042, 0x0C1A, 0x5D02, 0x5D01, 0x0065, 0x0C1F)
@@ -61,10 +65,19 @@ def _read_envelope(message: Properties, draft: Draft) -> None:
     record.created = record.created or next(filter(None, map(message.time, (SUBMITTED, DELIVERED, CREATED))), None)
     record.modified = message.time(MODIFIED)
     record.raw["message_class"] = message.text(MESSAGE_CLASS) or None
-    for recipient in message.children(RECIPIENTS):
-        name, address = recipient.text(DISPLAY_NAME), recipient.text(SMTP_ADDRESS) or recipient.text(ADDRESS)
-        kind = RECIPIENT_TYPES.get(recipient.number(RECIPIENT_TYPE) & 3, "to")
+    listed: dict[str, list[str]] = {"to": [], "cc": [], "bcc": []}
+    for row in message.children(RECIPIENTS):
+        name, address = row.text(DISPLAY_NAME), row.text(SMTP_ADDRESS) or row.text(ADDRESS)
+        kind = RECIPIENT_TYPES.get(row.number(RECIPIENT_TYPE) & 3, "to")
         record.raw.setdefault(kind, []).append({"name": name or None, "address": address or None})
+        listed[kind].append(recipient(name, address))
+    # The headers come first: they have Internet addresses where the table may have only Exchange's.
+    mail = record.mail = record.mail or Mail()
+    mail.to = mail.to or clean_lines(listed["to"] or message.text(DISPLAY_TO).split(";"))
+    mail.cc = mail.cc or clean_lines(listed["cc"] or message.text(DISPLAY_CC).split(";"))
+    mail.bcc = mail.bcc or clean_lines(listed["bcc"] or message.text(DISPLAY_BCC).split(";"))
+    mail.message_id = mail.message_id or message_id(message.text(MESSAGE_ID))
+    mail.in_reply_to = mail.in_reply_to or message_id(message.text(IN_REPLY_TO))
 
 
 def _write_body(message: Properties, draft: Draft) -> None:

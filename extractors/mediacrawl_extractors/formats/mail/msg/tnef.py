@@ -22,7 +22,7 @@ from mediacrawl_extractors.source import Source
 HEADER_SIZE, GUID_SIZE = 6, 16
 ATTRIBUTE = struct.Struct("<BH2xI")
 ATTACHMENT_LEVEL = 2
-NEW_ATTACHMENT, PROPERTY_LISTS, CODE_PAGE = 0x9002, (0x9003, 0x9005), 0x9007
+NEW_ATTACHMENT, PROPERTY_LISTS, RECIPIENT_TABLE, CODE_PAGE = 0x9002, (0x9003, 0x9005), 0x9004, 0x9007
 INTEGER, OBJECT, MULTIPLE = 0x03, 0x0D, 0x1000
 # Values of the other types with a fixed size take four bytes.
 SIZES = {0x05: 8, 0x06: 8, 0x07: 8, 0x14: 8, 0x40: 8, 0x48: GUID_SIZE}
@@ -42,6 +42,7 @@ Values = dict[tuple[int, int], bytes]
 def read(source: Source, draft: Draft) -> None:
     message: Values = {}
     attachments: list[Values] = []
+    recipients: list[Values] = []
     try:
         for level, attribute, data in _attributes(source.read()):
             if attribute == NEW_ATTACHMENT:
@@ -53,10 +54,13 @@ def read(source: Source, draft: Draft) -> None:
                 values[MESSAGE_CODE_PAGE, INTEGER] = data[:4]
             elif attribute in PROPERTY_LISTS:
                 values.update(_properties(io.BytesIO(data)))
+            elif attribute == RECIPIENT_TABLE:
+                recipients += _recipients(data, draft)
     except Corrupt as error:
         draft.missing(error.code, str(error))
     storage = _storage(message)
     storage |= {f"{msg.ATTACHMENTS}#{index:08x}": _storage(values) for index, values in enumerate(attachments)}
+    storage |= {f"{msg.RECIPIENTS}#{index:08x}": _storage(values) for index, values in enumerate(recipients)}
     msg.read(Source(source.name, compound_file(storage)), draft)
 
 
@@ -69,6 +73,17 @@ def _attributes(data: bytes) -> Iterator[tuple[int, int, bytes]]:
         level, attribute, size = ATTRIBUTE.unpack(header + _take(stream, ATTRIBUTE.size - len(header)))
         # A checksum follows the content.
         yield level, attribute, _take(stream, size + 2)[:size]
+
+
+def _recipients(table: bytes, draft: Draft) -> Iterator[Values]:
+    """Damage here does not cost the body and the attachments, which come later."""
+    stream = io.BytesIO(table)
+    try:
+        for _ in range(_integer(stream)):
+            if values := dict(_properties(stream)):
+                yield values
+    except Corrupt:
+        draft.missing("corrupt", "its list of recipients is damaged")
 
 
 def _properties(stream: io.BytesIO) -> Iterator[tuple[tuple[int, int], bytes]]:

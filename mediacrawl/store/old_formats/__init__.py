@@ -1,0 +1,1 @@
+"""Brings the output folders of earlier releases up to date."""
