@@ -65,12 +65,14 @@ if TYPE_CHECKING:
         MANIFESTS,
         MARKUP,
         PLAYLIST,
+        PLUGIN_LOG,
         STREAMED,
         Format,
         formats_by_mime,
         formats_by_suffix,
         size_limit,
         version_of,
+        warn_of_plugin,
     )
     from mediacrawl_extractors.source import ReadOptions, Source
     from mediacrawl_extractors.text.dates import iso_date

@@ -3,7 +3,6 @@
 import io
 import logging
 import pkgutil
-import re
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -11,7 +10,15 @@ from contextlib import contextmanager
 
 from mediacrawl_extractors.detect import HEAD_SIZE, detect_type
 from mediacrawl_extractors.draft import Draft, Member
-from mediacrawl_extractors.errors import Corrupt, Empty, ExtractionError, StorageError, TooLarge, Unsupported
+from mediacrawl_extractors.errors import (
+    Corrupt,
+    Empty,
+    ExtractionError,
+    PluginCrash,
+    StorageError,
+    TooLarge,
+    Unsupported,
+)
 from mediacrawl_extractors.fingerprints import add_fingerprints
 from mediacrawl_extractors.io.allowance import MAX_DEPTH, Allowance
 from mediacrawl_extractors.io.assets import save_asset, sha256_of
@@ -19,7 +26,8 @@ from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.io.spool import Spool
 from mediacrawl_extractors.model import Asset, Problem, Record, new_record
 from mediacrawl_extractors.pending import leave_inputs
-from mediacrawl_extractors.registry import MANIFESTS, formats_by_mime, installed_formats, size_limit, suffix_of
+from mediacrawl_extractors.readers import read_as
+from mediacrawl_extractors.registry import MANIFESTS, formats_by_mime, size_limit, suffix_of
 from mediacrawl_extractors.source import ReadOptions, Source
 from mediacrawl_extractors.text.language import settle_language
 from mediacrawl_extractors.text.normalize import clean_line
@@ -151,9 +159,7 @@ class Dispatcher:
                 folder = self.options.folder
                 path = save_asset(folder, content, suffix_of(mime), record.sha256) if folder else None
                 record.assets.append(Asset("original", path, mime))
-        if not (mime in formats_by_mime() and (reader := formats_by_mime()[mime].reader)):
-            raise Unsupported(f"no extractor reads {mime}")
-        pkgutil.resolve_name(reader)(source, draft)
+        read_as(mime, source, draft)
         add_fingerprints(source, record)
         leave_inputs(source, draft)
 
@@ -168,6 +174,8 @@ def _note_failure(draft: Draft, error: BaseException, has_children: bool) -> Non
     message = f"it cannot be read as {record.mime or 'a file'}: it is damaged, or laid out in an unknown way"
     if isinstance(error, ExtractionError):
         status, code, message = error.status, error.code, str(error)
+        if isinstance(error, PluginCrash):
+            _keep_exception(record, error.__cause__ or error)
     elif isinstance(error, MemoryError):
         code, message = "memory", "reading it took more memory than there is"
     elif isinstance(error, ImportError):
@@ -177,24 +185,24 @@ def _note_failure(draft: Draft, error: BaseException, has_children: bool) -> Non
     elif isinstance(error, OSError) and record.sha256 is None and record.parent is None:
         code, message = "unreadable", error.strerror or str(error)
     else:
-        log.debug("the reader of %s failed", record.source, exc_info=error)
-        record.raw["exception"] = repr(error)[:500]
-        if culprit := _package_at_fault(error):
+        _keep_exception(record, error)
+        if _is_our_bug(error):
             code = "crash"
-            message = f"a bug in {culprit} stopped its reading ({type(error).__name__}); --verbose shows where"
+            message = f"a bug in mediacrawl stopped its reading ({type(error).__name__}); --verbose shows where"
     if draft.has_text or has_children:
         draft.missing(code, message[:500])
     else:
         record.status, record.error = status, Problem(code, message[:500])
 
 
-def _package_at_fault(error: BaseException) -> str | None:
+def _keep_exception(record: Record, error: BaseException) -> None:
+    log.debug("the reader of %s failed", record.source, exc_info=error)
+    record.raw["exception"] = repr(error)[:500]
+
+
+def _is_our_bug(error: BaseException) -> bool:
     """Libraries and codecs raise what they like at damage. A reader says `Corrupt`, so anything else is a slip."""
     if type(error).__module__ != "builtins" or isinstance(error, OSError | UnicodeError):
-        return None
+        return False
     *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-    package = frame.f_globals.get("__name__", "").partition(".")[0]
-    if package == __package__:
-        return "mediacrawl"
-    plugins = {re.split("[.:]", format.reader or "")[0] for format in installed_formats()}
-    return f"the plug-in {package}" if package in plugins else None
+    return str(frame.f_globals.get("__name__")).partition(".")[0] == __package__

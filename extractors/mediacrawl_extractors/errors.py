@@ -43,5 +43,11 @@ class Unsupported(ExtractionError):
     code = "unsupported"
 
 
+class PluginCrash(ExtractionError):
+    """A plug-in's reader raised something else than these errors, or could not be imported."""
+
+    code = "crash"
+
+
 class StorageError(Exception):
     """An asset or a scratch file could not be written. That is no fault of the resource, so it stops the run."""

@@ -1,13 +1,17 @@
 """Which MIME types can be read, and by what."""
 
+import logging
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
+
+import msgspec
 
 from mediacrawl_extractors.io.sizes import GB, MB
 from mediacrawl_extractors.kinds import Kind
 
 ENTRY_POINTS = "mediacrawl.formats"
+PLUGIN_LOG = logging.getLogger("mediacrawl.plugins")
 # Size limits by how a format is read, where the user sets none.
 STREAMED, IN_MEMORY, MARKUP = 4 * GB, 500 * MB, 50 * MB
 
@@ -41,6 +45,8 @@ class Format:
     version: int | str = 1
     # Space-separated names of the settings that bear on its records. None means any that a reader is given.
     options: str | None = None
+    # The package that installed it. This is set when it is loaded.
+    plugin: str | None = None
 
 
 # Raise it with a change to detection, the draft or anything else that all readers share.
@@ -213,9 +219,32 @@ BUILT_IN = (
 
 @cache
 def installed_formats() -> list[Format]:
-    """A new release of its package counts as a new version of a format."""
-    found = [(point.load(), point.dist and point.dist.version) for point in entry_points(group=ENTRY_POINTS)]
-    return [replace(format, version=f"{format.version} in {release}") for format, release in found]
+    """Those of plug-ins. One that cannot be loaded is left out, with a warning."""
+    formats = []
+    for point in entry_points(group=ENTRY_POINTS):
+        plugin = point.dist.name if point.dist else point.name
+        try:
+            format = _load_format(point)
+        except (Exception, SystemExit) as error:
+            warn_of_plugin(f"the plug-in {plugin} cannot load {point.value}, so that format is left out: {error!r}")
+        else:
+            # A new release of its package counts as a new version of a format.
+            version = f"{format.version} in {point.dist and point.dist.version}"
+            formats.append(replace(format, version=version, plugin=plugin))
+    return formats
+
+
+def _load_format(point: EntryPoint) -> Format:
+    if not isinstance(format := point.load(), Format):
+        raise TypeError(f"it is a {type(format).__name__}, not a Format")
+    # A field of the wrong type would stop the detection of every file.
+    return msgspec.convert(vars(format), Format, builtin_types=[bytes])
+
+
+@cache
+def warn_of_plugin(message: str) -> None:
+    """Says it once, however many files or processes meet the fault."""
+    PLUGIN_LOG.warning("%s", message)
 
 
 @cache

@@ -39,7 +39,11 @@ class Logged(Struct, tag=True):
     text: str
 
 
-Reply = Working | Finished | CannotStore | Logged
+class PluginWarning(Struct, tag=True):
+    text: str
+
+
+Reply = Working | Finished | CannotStore | Logged | PluginWarning
 
 decode_task = msgpack.Decoder(Task).decode
 decode_reply = msgpack.Decoder(Reply).decode

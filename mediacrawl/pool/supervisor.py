@@ -17,6 +17,7 @@ from mediacrawl.pool.messages import (
     CannotStore,
     Finished,
     Logged,
+    PluginWarning,
     Reply,
     Task,
     Working,
@@ -34,6 +35,7 @@ from mediacrawl_extractors import (
     StorageError,
     format_size,
     new_record,
+    warn_of_plugin,
 )
 
 log = logging.getLogger(__name__)
@@ -146,6 +148,8 @@ class Worker:
                     case Logged(text):
                         for line in text.splitlines():
                             log.debug("%s", line)
+                    case PluginWarning(text):
+                        warn_of_plugin(text)
                     case CannotStore(message):
                         raise StorageError(message)
                     case Finished() as finished:

@@ -20,13 +20,22 @@ from mediacrawl.pool.messages import (
     CannotStore,
     Finished,
     Logged,
+    PluginWarning,
     Reply,
     Task,
     Working,
     decode_task,
     frame,
 )
-from mediacrawl_extractors import Record, StorageError, extract, formats_by_suffix, language_model, new_record
+from mediacrawl_extractors import (
+    PLUGIN_LOG,
+    Record,
+    StorageError,
+    extract,
+    formats_by_suffix,
+    language_model,
+    new_record,
+)
 
 PR_SET_PDEATHSIG = 1
 HEARTBEAT_SECONDS = 0.2
@@ -77,7 +86,8 @@ class LogRelay(logging.Handler):
         self.worker = worker
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.worker.send(Logged(self.format(record).encode(errors="replace").decode()))
+        reply = PluginWarning if record.name == PLUGIN_LOG.name else Logged
+        self.worker.send(reply(self.format(record).encode(errors="replace").decode()))
 
 
 def die_with(parent: int) -> None:
@@ -91,7 +101,7 @@ def die_with(parent: int) -> None:
 
 def get_ready(ending: str) -> None:
     """Loads a reader while the coordinator is still starting. What fails here fails again for the file, and is told."""
-    with suppress(Exception):
+    with suppress(Exception, SystemExit):
         if (format := formats_by_suffix().get(ending.lower())) and format.reader:
             pkgutil.resolve_name(format.reader)
             language_model()

@@ -10,7 +10,7 @@ import mediacrawl_extractors
 MEANINGS = {
     "bad_redirect": "It redirects to something that is no web address",
     "corrupt": "It is damaged, or is not what its type says",
-    "crash": "It ended the process that read it, or mediacrawl itself failed on it",
+    "crash": "It ended the process that read it, or mediacrawl or a plug-in failed on it",
     "drm": "A stream is protected by DRM",
     "empty": "It has no bytes, or a WARC has no content",
     "encoding": "Some of its bytes are not valid in its text encoding",

@@ -1,5 +1,6 @@
 """The views of an export, opened with the readers that people use."""
 
+import csv
 import os
 from pathlib import PurePosixPath, PureWindowsPath
 
@@ -7,7 +8,6 @@ import av
 import duckdb
 import pandas
 import polars
-import csv
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st

@@ -1,6 +1,5 @@
 """Word documents: the body in sections, then notes, comments, headers and footers."""
 
-import pkgutil
 from collections.abc import Iterator
 
 from mediacrawl_extractors.blocks import Part
@@ -14,6 +13,7 @@ from mediacrawl_extractors.formats.office.ooxml import Package, open_package
 from mediacrawl_extractors.formats.office.passwords import decrypt
 from mediacrawl_extractors.formats.office.word import write_body, write_margin
 from mediacrawl_extractors.model import Document
+from mediacrawl_extractors.readers import read_as
 from mediacrawl_extractors.registry import formats_by_mime
 from mediacrawl_extractors.source import Source
 
@@ -48,7 +48,7 @@ def _read_unlocked(source: Source, draft: Draft) -> None:
     if format is None or format.reader is None or format.mime == ENCRYPTED_OOXML:
         raise Corrupt("its password opens it, but it holds no Office document")
     draft.record.mime, draft.record.kind = format.mime, format.kind
-    pkgutil.resolve_name(format.reader)(source, draft)
+    read_as(format.mime, source, draft)
 
 
 def _margin_stories(package: Package, parts: list[str], styles: Styles, marks: Marks) -> Iterator[list[Part]]:
