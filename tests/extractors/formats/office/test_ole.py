@@ -76,3 +76,7 @@ def test_a_protected_package_opens_only_with_its_password():
     assert record_of(locked.getvalue(), "a.docx").status == "encrypted"
     record = record_of(locked.getvalue(), "download", password=("wrong", "right"))
     assert (record.status, record.text, record.mime.rpartition(".")[2]) == ("ok", "Secret", "document")
+
+
+def test_a_written_compound_file_has_the_root_name_that_its_format_requires():
+    assert olefile.OleFileIO(io.BytesIO(compound_file({"a": b"words"}))).root.name == "Root Entry"

@@ -58,7 +58,7 @@ def compound_file(storage: Storage) -> bytes:
 def _write(storage: Storage, version: int, shift: int) -> bytes | None:
     size = 1 << shift
     sectors, mini = Sectors(size), Sectors(MINI_SECTOR)
-    root = DirectoryEntry("Root DirectoryEntry", ROOT)
+    root = DirectoryEntry("Root Entry", ROOT)
     entries = [root]
 
     def add_tree(folder: Storage, names: list[str] | None = None) -> int:
