@@ -2,7 +2,6 @@
 
 import os
 import pkgutil
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import chain, islice
@@ -12,6 +11,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from mediacrawl.dataset.export.card import Census, write_cards
+from mediacrawl.dataset.export.drafts import drafts_folder
 from mediacrawl.dataset.export.folders import Folder
 from mediacrawl.dataset.export.formats import FORMATS, Format, ending_of
 from mediacrawl.dataset.export.sieve import Sieve
@@ -73,8 +73,8 @@ def export(
         records = map(census.noting, records) if card else records
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(prefix=".export-", dir=file.parent) as scratch:
-                draft = Path(scratch, file.absolute().name)
+            with drafts_folder(file.parent) as scratch:
+                draft = scratch / file.absolute().name
                 if form is None:
                     assert table.fill
                     for _ in counted(table.fill(records, Folder(draft, store))):
@@ -84,7 +84,7 @@ def export(
                     shards = _write(counted(rows), table, form, draft, shard_size)
                     if card:
                         write_cards(census, form, draft, shards, *card_paths(draft))
-                _publish(Path(scratch), file, len(shards) if shard_size else 0)
+                _publish(scratch, file, len(shards) if shard_size else 0)
         except OSError as error:
             raise Error(f"cannot write {file}: {error.strerror or error}") from error
     return count
