@@ -3,6 +3,7 @@
 import inspect
 import sys
 import traceback
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -53,7 +54,7 @@ HOOK_NAMES = tuple(name for name in vars(Hooks) if not name.startswith("_"))
 
 
 def edits_records(hooks: Hooks) -> bool:
-    return type(hooks).finish_record is not Hooks.finish_record
+    return getattr(hooks.finish_record, "__func__", None) is not Hooks.finish_record
 
 
 class HookError(Exception):
@@ -69,7 +70,7 @@ def blaming_hook() -> Iterator[None]:
 
 
 def load_hooks(given: Hooks | str | Path | None) -> Hooks:
-    """A file is run once in a process, so all who ask for it share one object and its state."""
+    """A file is run again only when it has changed, so all who ask for it share one object and its state."""
     if given is None:
         return Hooks()
     hooks = given if isinstance(given, Hooks) else _from_file(Path(given).resolve())
@@ -77,14 +78,18 @@ def load_hooks(given: Hooks | str | Path | None) -> Hooks:
     return hooks
 
 
-@cache
 def _from_file(path: Path) -> Hooks:
     try:
         code = path.read_bytes()
     except OSError as error:
         raise UsageError(f"cannot read the hooks in {path}: {error.strerror}") from None
+    return _from_code(path, code)
+
+
+@cache
+def _from_code(path: Path, code: bytes) -> Hooks:
     # Registered, since dataclasses look their module up, under a name that shadows no other.
-    module = ModuleType(f"mediacrawl_hooks_{abs(hash(path))}")
+    module = ModuleType(f"mediacrawl_hooks_{zlib.crc32(bytes(path))}")
     module.__file__, sys.modules[module.__name__] = str(path), module
     try:
         exec(compile(code, path, "exec"), vars(module))

@@ -1,15 +1,13 @@
 """Which readers and settings a resource was read with, and whether that makes its records stale."""
 
 import hashlib
-import inspect
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
-from pathlib import Path
 
 from msgspec import Struct, json
 
-from mediacrawl.hooks import edits_records, load_hooks
 from mediacrawl.settings import OPTIONS, Settings
+from mediacrawl.settings.hook_identity import hook_identity
 from mediacrawl_extractors import ReadOptions, Record, asset_holders, formats_by_mime, pending_folder, version_of
 
 READ_OPTIONS = [name for name in ReadOptions.__struct_fields__ if name in OPTIONS]
@@ -48,7 +46,7 @@ class Staleness:
         del self._values["password"]
         rules = [(r.url, r.min_depth, r.max_depth, r.render, r.wait_for, r.click, r.fields) for r in settings.sites]
         self._values["sites"] = _digest(repr([rule for rule in rules if any(rule[3:])]))
-        self._values["assets"], self._values["hooks"] = str(settings.assets), _record_hook(settings)
+        self._values["assets"], self._values["hooks"] = str(settings.assets), hook_identity(settings.hooks)
         # A folder holds few different readings, however many resources.
         self.is_stale = lru_cache(1000)(self._is_stale)
         self.lacks_wanted = lru_cache(1000)(self._lacks_wanted)
@@ -107,17 +105,6 @@ def _options_of(mime: str) -> Iterable[str]:
     if (format := formats_by_mime().get(mime)) is None:
         return ()
     return ANY_READERS_OPTIONS if format.options is None else format.options.split()
-
-
-def _record_hook(settings: Settings) -> str:
-    """Identifies the user's `finish_record` by the file that it was loaded from, or else by its own code."""
-    if not edits_records(hooks := load_hooks(settings.hooks)):
-        return ""
-    if isinstance(settings.hooks, str | Path):
-        return _digest(repr(Path(settings.hooks).read_bytes()))
-    code = getattr(inspect.unwrap(hooks.finish_record), "__code__", None)
-    constants = [value for value in code.co_consts if isinstance(value, str | int | float)] if code else []
-    return _digest(repr((type(hooks).__qualname__, code and (code.co_code, code.co_names), constants)))
 
 
 def _version(mime: str) -> str:
