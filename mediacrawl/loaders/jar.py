@@ -6,6 +6,9 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
+
+from publicsuffixlist import PublicSuffixList
 
 from mediacrawl import urls
 
@@ -97,7 +100,15 @@ def domains_of(host: str) -> list[str]:
     name = re.sub(r":\d+$", "", host)
     labels = name.split(".")
     is_address = name.startswith("[") or labels[-1].isdigit()
-    return [name, *("." + ".".join(labels[start:]) for start in range(1 if is_address else max(len(labels) - 1, 1)))]
+    # A public suffix, such as co.uk or github.io, is shared by sites that have nothing to do with each other.
+    site = name if is_address else _public_suffixes().privatesuffix(name) or name
+    wider = range(len(labels) - site.count(".") - (name.endswith(".") and not site.endswith(".")))
+    return [name, *("." + ".".join(labels[start:]) for start in wider)]
+
+
+@cache
+def _public_suffixes() -> PublicSuffixList:
+    return PublicSuffixList()
 
 
 def _parse(line: str, origin: urls.Parts) -> Cookie | None:
@@ -110,6 +121,8 @@ def _parse(line: str, origin: urls.Parts) -> Cookie | None:
     domain = "." + stated["domain"].lower().removeprefix(".") if stated.get("domain") else own
     if domain != own and domain not in wider:
         return None
+    if domain == "." + own and _public_suffixes().is_public(own):
+        domain = own
     path = stated.get("path", "")
     path = path if path.startswith("/") else origin.path.rpartition("/")[0] or "/"
     return Cookie(name, value, domain, path, "secure" in stated, "httponly" in stated, _expiry(stated))

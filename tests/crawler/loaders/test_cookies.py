@@ -1,8 +1,10 @@
 """Cookies are sent back as Chromium sends them."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mediacrawl.cluster.cookies import CookieJournal
 from mediacrawl.loaders.jar import Jar
 from tests.crawler import commands
 from tests.crawler.loaders.test_faults import with_client
@@ -67,3 +69,14 @@ def test_whatever_is_kept_can_be_sent(line):
 def test_an_odd_cookie_prints_nothing(serve):
     site = serve({"/": text("Some words", Set_Cookie="a\\b é=1")})
     assert "cookie" not in commands.run("crawl", site.url, "--delay", 0).stderr
+
+
+@pytest.mark.parametrize("suffix", ["co.uk", "github.io", "s3.amazonaws.com", "xn--55qx5d.cn", "any.ck", "co.uk."])
+def test_no_cookie_is_for_a_whole_public_suffix(suffix):
+    (jar := Jar()).start_journal()
+    for line in (f"all=1; Domain={suffix}", f"site=1; Domain=a.{suffix}"):
+        jar.receive(f"http://www.a.{suffix}/", line)
+    jar.receive(f"http://{suffix}/", f"top=1; Domain={suffix}")
+    assert [jar.header_for(f"http://{name}{suffix}/") for name in ("a.", "b.", "")] == ["site=1", "", "top=1"]
+    (journal := CookieJournal()).note(jar.take_changes())
+    assert [len(journal.for_host(f"{name}.{suffix}")) for name in ("x.a", "b")] == [1, 0]
