@@ -44,6 +44,7 @@ class Client:
         self.user_agent = (settings.user_agent or f"{robots.AGENT}/{__version__}").strip()
         parsed = [split_seed(seed) for seed in seeds]
         self._credentials = Credentials(parsed, settings.header)
+        self.secrets = self._credentials.secrets
         self._sessions = Sessions(settings, [seed.url for seed in parsed], self.user_agent)
         self.cookies = Jar()
         for cookie in read_cookies(settings.cookies) if settings.cookies else ():
@@ -56,7 +57,7 @@ class Client:
         if warcs:
             from mediacrawl.loaders import recording
 
-            self.recorder = recording.Recorder(warcs, self._credentials)
+            self.recorder = recording.Recorder(warcs, self._credentials, self.cookies)
 
     def trust(self, seed: str) -> None:
         """Lets a seed that was added later be private. It gets none of the first seeds' headers."""
@@ -115,7 +116,7 @@ class Client:
         self, url: str, headers: Mapping[str, str], method: str, body: bytes | None, started: Callable[[], None]
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """One hop for the browser, if robots.txt allows it. Calls `started` when the host's pace lets it go."""
-        await self._obey_robots(url)
+        await self.obey_robots(url)
         async with self.request(url, headers, method, body, browser=True, started=started) as response:
             yield response
 
@@ -123,7 +124,7 @@ class Client:
         self, url: str, headers: Mapping[str, str], protocols: Sequence[str]
     ) -> aiohttp.ClientWebSocketResponse:
         """A WebSocket for the browser, at its http(s) address. Only the handshake takes one of the host's slots."""
-        await self._obey_robots(url)
+        await self.obey_robots(url)
         # CORS does not guard a socket, so a page from elsewhere goes without the user's headers.
         is_own = headers.get("Origin") in self._credentials.origins
         sent = self._credentials.add_headers(url, headers) if is_own else CIMultiDict(headers)
@@ -159,7 +160,7 @@ class Client:
         """The last answer of a chain of redirects, for what a job needs beside its own resource."""
         for _ in range(urls.MAX_REDIRECTS + 1):
             if ask_robots:
-                await self._obey_robots(url)
+                await self.obey_robots(url)
             async with self.request(url, headers, method, body, decode=decode) as response:
                 if (location := self.redirect_target(response)) is None:
                     yield response
@@ -194,6 +195,11 @@ class Client:
         self._gates[urls.split(origin).host].delay = max(self.settings.delay, rules.crawl_delay)
         return rules
 
+    async def obey_robots(self, url: str) -> None:
+        """Raises Halt unless robots.txt allows the URL."""
+        if not (rules := await self._rules_of(urls.split(url).origin)).allow(url):
+            raise Halt(Skipped("robots_unavailable" if rules.unavailable else "robots", rules.unavailable))
+
     @contextmanager
     def _naming_faults(self) -> Iterator[None]:
         try:
@@ -202,17 +208,15 @@ class Client:
             # The cause is left off, since it may quote the request with its secrets.
             raise Halt(network_fault(error, self.settings.timeout)) from None
 
-    async def _obey_robots(self, url: str) -> None:
-        if not (await self._rules_of(urls.split(url).origin)).allow(url):
-            raise Halt(Skipped("robots"))
-
     async def _rules_of(self, origin: str) -> robots.Rules:
         async with self._reading_rules[origin]:
             if origin not in self._rules or self._rules[origin].expired:
                 try:
                     await self.read_robots(origin)
                 except Halt as halt:
-                    self._rules[origin] = robots.Rules(unavailable=str(halt))
+                    if not isinstance(halt.outcome, Failed):
+                        raise
+                    self._rules[origin] = robots.Rules(unavailable=halt.outcome.message)
             return self._rules[origin]
 
 

@@ -6,10 +6,8 @@ from urllib.parse import unquote
 from multidict import CIMultiDict
 
 from mediacrawl import urls
+from mediacrawl.loaders.secrets import DISTINCTIVE_LENGTH, Secrets, secrets_in_header
 from mediacrawl.urls.seeds import Seed, is_credential
-
-# A shorter secret could be part of a URL by chance.
-DISTINCTIVE_LENGTH = 8
 
 
 class Credentials:
@@ -18,15 +16,20 @@ class Credentials:
         self._headers = CIMultiDict((name.strip(), value.strip()) for name, _, value in pairs)
         self.origins = {origin for seed in seeds for origin in _origins(seed)}
         self._logins = {origin: seed.login for seed in seeds if seed.login for origin in _origins(seed)}
-        self._tokens = {_plain(token) for seed in seeds for token in seed.tokens if token}
+        self._tokens = {unescaped(token) for seed in seeds for token in seed.tokens if token}
         self._distinctive = [token for token in self._tokens if len(token) >= DISTINCTIVE_LENGTH]
+        given = [*self._headers.items(), *(("Authorization", login) for login in self._logins.values())]
+        values = [*self._tokens, *(secret for name, value in given for secret in secrets_in_header(name, value))]
+        # What a seed's stored address shows is no secret.
+        self.secrets = Secrets(value for value in values if not any(value in seed.url for seed in seeds))
         # What to request in place of a URL that is stored without its secrets.
         self._full_urls: dict[str | None, str] = {
             urls.without_route(seed.url): seed.full_url for seed in seeds if seed.tokens
         }
 
     def add_headers(self, url: str, headers: Mapping[str, str]) -> CIMultiDict[str]:
-        sent = CIMultiDict(headers)
+        host = urls.split(url).host
+        sent = CIMultiDict((name, self.secrets.reveal(value, host)) for name, value in headers.items())
         if (origin := urls.split(url).origin) in self.origins:
             if origin in self._logins:
                 sent.setdefault("Authorization", self._logins[origin])
@@ -37,18 +40,20 @@ class Credentials:
         return sent
 
     def restore(self, url: str) -> str:
-        return self._full_urls.get(urls.canonical(url), url) if self._full_urls else url
+        full_url = self._full_urls.get(urls.canonical(url), url) if self._full_urls else url
+        return self.secrets.reveal(full_url, urls.split(url).host)
 
     def conceal(self, target: str, redirected_from: str) -> str:
         """A redirect's target without the secrets that it echoes. `restore` gives them back."""
-        if not self._tokens:
-            return target
+        return self.secrets.conceal(self._without_tokens(target, redirected_from) if self._tokens else target, "")
+
+    def _without_tokens(self, target: str, redirected_from: str) -> str:
         origin, (path, _, query) = urls.split(target).origin, urls.split(target).target.partition("?")
         path = "/".join("-" if self._holds_token(part) else part for part in path.split("/"))
         kept = "&".join(pair for pair in query.split("&") if not self._is_echo(pair))
         concealed = origin + path + ("?" + kept if kept else "")
         if concealed != target.removesuffix("?"):
-            self._full_urls[urls.canonical(concealed)] = target
+            self._full_urls[urls.canonical(self.secrets.conceal(concealed, ""))] = target
             return concealed
         if self.restore(target) == redirected_from:
             # The site has swapped the token for a cookie, and would redirect again if it were sent again.
@@ -59,19 +64,14 @@ class Credentials:
         return header_name in self._headers
 
     def shows_secret(self, text: str) -> bool:
-        """Whether it repeats a seed's token or login, or the value of a header that the user gave."""
-        values = (*self._headers.values(), *self._logins.values())
-        # A value such as "Bearer abc" may be repeated without its first word.
-        given = [value.rpartition(" ")[2] for value in values] + list(values)
-        secrets = [value for value in given if len(value) >= DISTINCTIVE_LENGTH] + self._distinctive
-        plain = _plain(text)
-        return any(secret in plain for secret in secrets) or any(f"={token}" in plain for token in self._tokens)
+        """Whether it repeats a seed's token or login, or a secret in a header that the user gave."""
+        return self.secrets.are_in(text) or any(f"={token}" in unescaped(text) for token in self._tokens)
 
     def _is_echo(self, pair: str) -> bool:
-        return self._holds_token(pair) or (is_credential(pair) and _plain(pair.partition("=")[2]) in self._tokens)
+        return self._holds_token(pair) or (is_credential(pair) and unescaped(pair.partition("=")[2]) in self._tokens)
 
     def _holds_token(self, text: str) -> bool:
-        return any(token in _plain(text) for token in self._distinctive)
+        return any(token in unescaped(text) for token in self._distinctive)
 
 
 def _origins(seed: Seed) -> tuple[str, str]:
@@ -80,6 +80,6 @@ def _origins(seed: Seed) -> tuple[str, str]:
     return parts.origin, f"https://{parts.host}"
 
 
-def _plain(text: str) -> str:
+def unescaped(text: str) -> str:
     """A URL within a query is escaped twice."""
     return unquote(unquote(text))

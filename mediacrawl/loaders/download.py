@@ -1,14 +1,15 @@
 """Downloads one resource."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import NamedTuple
 
 import aiohttp
 from msgspec.structs import replace
 from multidict import CIMultiDict, CIMultiDictProxy
 
+from mediacrawl import urls
 from mediacrawl.hooks import Request
 from mediacrawl.jobs import Failed, Halt, Redirected, Skipped
 from mediacrawl.loaders import ranges, sniffing
@@ -16,15 +17,22 @@ from mediacrawl.loaders.bodies import chunks, encodings, stated_size
 from mediacrawl.loaders.client import Client
 from mediacrawl.loaders.faults import status_fault
 from mediacrawl.urls.headers import given_name
-from mediacrawl_extractors import HEAD_SIZE, MB, Source, Spool, TooLarge, clean_line
+from mediacrawl.urls.signed import is_signed, signatures, unsigned
+from mediacrawl_extractors import HEAD_SIZE, MB, Source, Spool, TooLarge, clean_line, is_textual
 
 CONDITIONS = ("If-None-Match", "If-Modified-Since")
+# The others come from a hook, and may be secrets.
+HEADERS_FOR_ANY_ORIGIN = ("If-None-Match", "Range", "If-Range", "Accept-Encoding")
 # A connection that brings fewer new bytes than this has made no progress.
 LEAST_PROGRESS = 16_000
 # Seconds before each further try that follows one without progress.
 PAUSES = (0.5, 2.0)
 # Past this size, a body may be only so many times what was sent.
 INFLATED_SIZE, MOST_INFLATION = 100 * MB, 200
+# A smaller page that refreshes to a signed address says only that the download will begin.
+SIGNPOST_SIZE = 2000
+# A larger text is not searched for secrets here, but its record is.
+LARGEST_SEARCHED = 50 * MB
 
 
 class Downloaded(NamedTuple):
@@ -41,7 +49,10 @@ class Downloaded(NamedTuple):
 
 
 async def download(client: Client, url: str, request: Request, spool: Spool) -> Downloaded:
-    """A redirect ends the job: its target goes through the frontier, where scope, pace and robots.txt are judged."""
+    """A redirect ends the job: its target goes through the frontier, where scope, pace and robots.txt are judged.
+
+    A signed address is followed here instead. It is another one each time, so the resource keeps the lasting `url`.
+    """
     return await _Download(client, url, request, spool).run()
 
 
@@ -63,6 +74,10 @@ class _Download:
         self.total: int | None = None
         self.validator: str | None = None
         self.sniffed = False
+        # What relative links resolve against.
+        self.base = url
+        # The signed address to which a Refresh header has sent us.
+        self.onward: str | None = None
 
     async def run(self) -> Downloaded:
         """What cannot be continued is left to the coordinator, which starts it over."""
@@ -80,10 +95,15 @@ class _Download:
                 else:
                     raise
         first, refresh = self.first, self.client.refresh_target(self.first)
+        if refresh and is_signed(refresh) and self.spool.size < SIGNPOST_SIZE and not self.onward:
+            self.onward, self.validator = refresh, None
+            return await self.run()
         if refresh and not self.spool.size and first.status != 304:
             if self.client.recorder:
                 await self.client.recorder.keep_refusal(self.url, first)
             raise Halt(Redirected(refresh))
+        if self.client.secrets:
+            await asyncio.to_thread(self._conceal_secrets)
         return Downloaded(self._source(), first.status, first.headers, first, self.wait, refresh)
 
     async def _fetch(self) -> None:
@@ -94,10 +114,7 @@ class _Download:
                 headers.popall(name, None)
             rest = {"Range": f"bytes={self.spool.size}-", "If-Range": self.validator or ""}
             headers.update(rest | {"Accept-Encoding": "identity"})
-        async with self.client.request(self.request.url, headers, answered=self._note_wait) as response:
-            if location := self.client.redirect_target(response):
-                await self._keep_refusal(response, location)
-                raise Halt(Redirected(location, permanent=response.status in (301, 308)))
+        async with self._answer(headers) as response:
             if resuming and response.status in (206, 416):
                 self._continue_with(response)
             elif response.status < 300 or (response.status == 304 and any(name in headers for name in CONDITIONS)):
@@ -107,6 +124,37 @@ class _Download:
                 raise Halt(status_fault(response))
             if response.status != 304:
                 await self._read(response)
+
+    @asynccontextmanager
+    async def _answer(self, headers: CIMultiDict[str]) -> AsyncIterator[aiohttp.ClientResponse]:
+        """The answer at the resource's address, or at the end of the redirects that a signed one begins."""
+        url = self.request.url
+        if self.onward:
+            url, headers = await self._go_on(url, self.onward, headers)
+        for hops in range(bool(self.onward), urls.MAX_REDIRECTS + 1):
+            async with self.client.request(url, headers, answered=self._note_wait) as response:
+                location = self.client.redirect_target(response)
+                if location is None and hops and response.content_type == "text/html" and not signatures(url, 0):
+                    # No download, but a page such as one for signing in, which the coordinator must judge.
+                    raise Halt(Redirected(unsigned(url)))
+                if location is None:
+                    self.base = unsigned(url) if hops else self.url
+                    yield response
+                    return
+                if not (hops or is_signed(location)):
+                    await self._keep_refusal(response, location)
+                    raise Halt(Redirected(location, permanent=response.status in (301, 308)))
+            url, headers = await self._go_on(url, location, headers)
+        raise Halt(Failed("redirect_loop", f"more than {urls.MAX_REDIRECTS} redirects"))
+
+    async def _go_on(self, url: str, location: str, headers: CIMultiDict[str]) -> tuple[str, CIMultiDict[str]]:
+        """The next hop, if robots.txt allows it."""
+        await self.client.obey_robots(location)
+        # The link may now lead to another, older file, so a date does not show that nothing changed.
+        headers.popall("If-Modified-Since", None)
+        if urls.split(location).origin != urls.split(url).origin:
+            headers = CIMultiDict((name, headers[name]) for name in HEADERS_FOR_ANY_ORIGIN if name in headers)
+        return location, headers
 
     async def _keep_refusal(self, response: aiohttp.ClientResponse, location: str | None = None) -> None:
         if self.client.recorder:
@@ -165,9 +213,19 @@ class _Download:
         if self.spool.size > received * MOST_INFLATION:
             raise TooLarge(f"it unpacks to over {MOST_INFLATION} times what was sent; --max-size allows that")
 
+    def _conceal_secrets(self) -> None:
+        """Before anything reads a text, so that its record, its kept original and the WARC agree."""
+        if is_textual(self.first.content_type) and self.spool.size <= LARGEST_SEARCHED:
+            text = self._source().read().decode(errors="surrogateescape")
+            if (concealed := self.client.secrets.conceal(text, urls.split(self.base).host)) != text:
+                self.spool.clear()
+                self.spool.write(concealed.encode(errors="surrogateescape"))
+
     def _source(self) -> Source:
-        filename = given_name(self.url, self.first.headers.get("Content-Disposition"))
-        return self.spool.source(self.url, filename, clean_line(self.first.headers.get("Content-Type")), self.url)
+        # A link such as /download/7 names no file, while the signed address often does.
+        named = self.base if urls.split(self.base).suffix else self.url
+        filename = self.client.secrets.scrub(given_name(named, self.first.headers.get("Content-Disposition")))
+        return self.spool.source(self.url, filename, clean_line(self.first.headers.get("Content-Type")), self.base)
 
 
 def _check_size(size: int | None, spool: Spool) -> None:

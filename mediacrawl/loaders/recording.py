@@ -1,15 +1,20 @@
 """Turns answers into what a WARC may hold: no secrets, and headers that are true to the stored body."""
 
 import asyncio
+from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
 import aiohttp
+from msgspec.structs import replace
 
 from mediacrawl import urls
 from mediacrawl.jobs import Halt, Version
 from mediacrawl.loaders.bodies import chunks, encodings
-from mediacrawl.loaders.credentials import Credentials
+from mediacrawl.loaders.credentials import Credentials, unescaped
+from mediacrawl.loaders.jar import Jar
+from mediacrawl.loaders.secrets import DISTINCTIVE_LENGTH, Secrets, looks_random
+from mediacrawl.urls.signed import is_signed, signatures
 from mediacrawl.warc.writer import Exchange, Head, Writer
 from mediacrawl_extractors import MB, Source
 
@@ -20,27 +25,34 @@ TRANSFER_HEADERS = ("content-length", "transfer-encoding", "trailer")
 ENCODED_BODY_HEADERS = ("content-encoding", "content-md5", "content-digest", "repr-digest", "digest", "content-range")
 # How much of a redirect's or an error's body is kept, and for how many seconds it is awaited.
 REFUSAL_SIZE, REFUSAL_TIME = MB, 2
+MOST_REMEMBERED = 1000
 
 
 class Recorder:
-    def __init__(self, folder: Path, credentials: Credentials) -> None:
-        self.writer, self.credentials = Writer(folder), credentials
+    def __init__(self, folder: Path, credentials: Credentials, cookies: Jar) -> None:
+        self.writer, self.credentials, self.cookies = Writer(folder), credentials, cookies
         self._renderings: dict[str, Source] = {}
+        # The cookie values that an address has held. A redirect may take one to another host.
+        self._in_addresses: deque[str] = deque(maxlen=MOST_REMEMBERED)
 
     async def keep_content(self, response: aiohttp.ClientResponse, body: Source, known: Version | None = None) -> str:
         """`body` is decoded, and joined if it came in ranges. A 304 refers to `known`. Returns the record's id."""
+        private = self._private_values(response)
+        body = replace(body, name=self._without_cookies(body.name, private))
+        request, head = self._heads(response, body, private)
         if response.status == 304:
-            request, _ = self._heads(response, body)
             return await self.writer.add_revisit(body.name, request, known.sha256 if known else None)
-        return await self.writer.add_exchange(Exchange(*self._heads(response, body), body))
+        return await self.writer.add_exchange(Exchange(request, head, body))
 
     async def keep_refusal(self, url: str, response: aiohttp.ClientResponse, location: str | None = None) -> None:
         """A redirect or an error, whose body is still unread."""
         content, truncated = await _read_briefly(response)
-        if self.credentials.shows_secret(content.decode(errors="replace")):
+        private = self._private_values(response)
+        if self._shows_secret(content.decode(errors="replace"), private):
             content, truncated = b"", "unspecified"
-        body = Source(url, content)
-        await self.writer.add_exchange(Exchange(*self._heads(response, body, location), body, truncated))
+        body = Source(self._without_cookies(url, private), content)
+        heads = self._heads(response, body, private, location and self._without_cookies(location, private))
+        await self.writer.add_exchange(Exchange(*heads, body, truncated))
 
     def note_rendering(self, page: Source) -> None:
         """The page as the browser left it, if its record is made from that."""
@@ -48,22 +60,42 @@ class Recorder:
 
     async def keep_rendering(self, url: str, response_id: str) -> None:
         if page := self._renderings.pop(url, None):
+            text = self.credentials.secrets.conceal(page.read().decode(errors="replace"), urls.split(url).host)
+            page = replace(page, name=self._without_cookies(url, []), data=text.encode(), path=None)
             await self.writer.add_rendering(page, response_id)
 
-    def _heads(self, response: aiohttp.ClientResponse, body: Source, location: str | None = None) -> tuple[Head, Head]:
+    def _private_values(self, response: aiohttp.ClientResponse) -> list[str]:
+        """The values of the site's cookies, and the signatures of the address that answered."""
+        url, lines = str(response.url), response.headers.getall("Set-Cookie", ())
+        pairs = [*response.request_info.headers.get("Cookie", "").split(";"), *(line.split(";")[0] for line in lines)]
+        values = [*(pair.split("=", 1)[-1] for pair in pairs), *(cookie.value for cookie in self.cookies.of_host(url))]
+        plain = (unescaped(value.strip(' "')) for value in (*values, *signatures(url), *self._in_addresses))
+        return [value for value in dict.fromkeys(plain) if len(value) >= DISTINCTIVE_LENGTH]
+
+    def _without_cookies(self, url: str, private: list[str]) -> str:
+        """A cookie that holds a word or a path says where the visitor is, and leaves the address as it is."""
+        plain = unescaped(url)
+        held = {value for value in (*private, *self._in_addresses) if value in plain and looks_random(value)}
+        held.difference_update(signatures(url))  # A page has linked this address.
+        self._in_addresses.extend(held.difference(self._in_addresses))
+        return Secrets(held).conceal(url, "") if held else url
+
+    def _heads(
+        self, response: aiohttp.ClientResponse, body: Source, private: list[str], location: str | None = None
+    ) -> tuple[Head, Head]:
         sent = [
-            (name, _text(value))
+            (name, urls.split(body.name).host if name.lower() == "host" else _text(value))
             for name, value in response.request_info.headers.items()
-            if name.lower() in PLAIN_REQUEST_HEADERS and not self.credentials.is_given(name)
+            if name.lower() in PLAIN_REQUEST_HEADERS and not self._is_secret(name, value, private)
         ]
         dropped = SECRET_HEADERS + TRANSFER_HEADERS + (ENCODED_BODY_HEADERS if encodings(response) else ())
         received = [
-            (name, _text(value))
+            (name, self.credentials.secrets.scrub(_text(value)))
             for name, value in response.headers.items()
             if name.isascii()
             and name.lower() not in dropped
             and not (location and name.lower() == "location")
-            and (name.lower() == "content-type" or not self._is_secret(name, value))
+            and (name.lower() == "content-type" or not self._is_secret(name, value, private))
         ]
         if location:
             received.append(("Location", location))
@@ -71,11 +103,15 @@ class Recorder:
             received.append(("Content-Length", str(body.size)))
         version = "HTTP/1.0" if response.version == aiohttp.HttpVersion10 else "HTTP/1.1"
         reason = (response.reason or "").encode("ascii", "replace").decode()
-        status_line = f"{version} {response.status} {'' if self.credentials.shows_secret(reason) else reason}"
+        status_line = f"{version} {response.status} {'' if self._shows_secret(reason, private) else reason}"
         return Head(f"GET {urls.split(body.name).target} HTTP/1.1", sent), Head(status_line, received)
 
-    def _is_secret(self, name: str, value: str) -> bool:
-        return self.credentials.is_given(name) or self.credentials.shows_secret(value)
+    def _is_secret(self, name: str, value: str, private: list[str]) -> bool:
+        return self.credentials.is_given(name) or self._shows_secret(value, private) or is_signed(value)
+
+    def _shows_secret(self, text: str, private: list[str]) -> bool:
+        plain = unescaped(text)
+        return self.credentials.shows_secret(text) or any(value in plain for value in private)
 
 
 async def _read_briefly(response: aiohttp.ClientResponse) -> tuple[bytes, str | None]:

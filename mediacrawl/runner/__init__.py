@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
+import traceback
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
@@ -60,6 +61,7 @@ if TYPE_CHECKING:
     from mediacrawl.warc.replay import Replayer
 
 log = logging.getLogger(__name__)
+Value = TypeVar("Value")
 
 
 class Runner:
@@ -117,12 +119,16 @@ class Runner:
     async def run(self, job: Job, loaded: Callable[[], None]) -> Outcome:
         """Calls `loaded` once the job needs its host no longer. Only StorageError is raised."""
         if self.bucket is None:
-            return await self._run(job, loaded)
+            return self._without_secrets(await self._run(job, loaded))
         with staging(self.scratch) as folder:
-            outcome = await self._run(job, loaded)
+            outcome = self._without_secrets(await self._run(job, loaded))
             if isinstance(outcome, Extracted):
                 await self.bucket.upload(outcome.records, folder)
         return outcome
+
+    def _without_secrets(self, value: Value) -> Value:
+        """Every outcome leaves through here, so neither the store nor the log can get a secret that a site repeats."""
+        return self.client.secrets.scrub(value) if "client" in vars(self) and self.client.secrets else value
 
     async def _run(self, job: Job, loaded: Callable[[], None]) -> Outcome:
         try:
@@ -151,7 +157,7 @@ class Runner:
         except StorageError:
             raise
         except Exception as error:
-            log.debug("a job crashed", exc_info=True)
+            log.debug("a job crashed: %s", self._without_secrets(traceback.format_exc()))
             return Failed("crash", f"mediacrawl itself failed on it: {error!r}")
 
     async def _download(self, job: Download, loaded: Callable[[], None]) -> Outcome:

@@ -13,7 +13,6 @@ SIGNERS_OWN = re.compile(
     r"x-(amz|goog|oss|tos)-.*|q-(sign-.*|key-time|ak|header-list|url-param-list)|temp_url_expires|policy|keyname"
     r"|urlprefix|jwt|response-(content-.*|cache-control|expires)|s(t|p|r|s|i|ip|pr|rt|dd|es|k[a-z]+|[au]+oid|cid)|rsc."
 )
-DEEPEST_NESTING = 3
 
 
 def is_signed(url: str) -> bool:
@@ -21,16 +20,16 @@ def is_signed(url: str) -> bool:
     return bool(signatures(url))
 
 
-def signatures(url: str, depth: int = 0) -> list[str]:
-    """Their values, unescaped."""
-    if "?" not in url or depth > DEEPEST_NESTING:
+def signatures(url: str, nesting: int = 3) -> list[str]:
+    """Their values, unescaped. `nesting` is how deep to look into the addresses that its query holds."""
+    if "?" not in url or nesting < 0:
         return []
     fields = [_field(pair) for pair in _pairs(url)]
     has_terms = any(TERMS.fullmatch(name) for name, _ in fields)
     own = [
         value for name, value in fields if SIGNATURE.fullmatch(name) or (has_terms and WEAK_SIGNATURE.fullmatch(name))
     ]
-    return [*filter(None, own), *(inner for _, value in fields for inner in signatures(value, depth + 1))]
+    return [*filter(None, own), *(inner for _, value in fields for inner in signatures(value, nesting - 1))]
 
 
 def unsigned(url: str) -> str:

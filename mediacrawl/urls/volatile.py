@@ -9,6 +9,8 @@ VOLATILE_NAME = re.compile(
     r"|.*(?:csrf|xsrf|token|nonce|sessid|sessionid).*",
     re.IGNORECASE,
 )
+# What is stored in place of a secret, which may be another one in the next run.
+PLACEHOLDER = re.compile(r"redacted-[0-9a-f]{8}")
 # Seconds or milliseconds since 1970, or what Math.random() gives.
 MOMENT = re.compile(r"(?<![\d.])(?:[12]\d{9}(?:\d{3})?(?:\.\d+)?|0\.\d{8,})(?!\d)")
 
@@ -18,7 +20,7 @@ def steady_form(url: str) -> str:
     if is_signed(url):
         # Marked, so that it differs from the address without a signature, which may give something else.
         url = (bare := unsigned(url)) + ("&" if "?" in bare else "?") + "signed"
-    path, mark, query = url.partition("?")
+    path, mark, query = PLACEHOLDER.sub("*", url).partition("?")
     pairs = (pair.partition("=") for pair in query.split("&"))
     kept = (name + "=*" if VOLATILE_NAME.fullmatch(name) else name + equals + value for name, equals, value in pairs)
     return MOMENT.sub("*", path + mark + re.sub(r"^[\d.]+$", "*", "&".join(kept)))
