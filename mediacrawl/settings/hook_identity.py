@@ -24,8 +24,8 @@ LIBRARY_FOLDERS = ("site-packages", "dist-packages")
 BOOKKEEPING = re.compile(
     r"__(dict|weakref|module|doc|firstlineno|slotnames|builtins|spec|loader|cached|name|warningregistry)__|_abc_impl"
 )
-READING = re.compile(r"read.*|load.*|safe_load|(Dict)?[Rr]eader")
-WRITING = re.compile(r"write.*|dump|print|(Dict)?[Ww]riter")
+READING = re.compile(r"read(lines?|_\w+)?|load|safe_load|loadtxt")
+WRITING_MODES = ("w", "a", "x", "wb", "ab", "xb", "wt", "at")
 LONGEST_PATH = 1000
 
 
@@ -101,8 +101,9 @@ class _Survey:
         """Without its place in its file."""
         names = code.co_names
         # A file that the hook only writes, such as its log, changes with each run.
-        only_opens = "open" in names and not any(map(WRITING.fullmatch, names))
-        self._reads_files |= only_opens or any(map(READING.fullmatch, names))
+        used = [step.argval for step in dis.get_instructions(code) if isinstance(step.argval, str)]
+        opens_to_read = used.count("open") > sum(each in WRITING_MODES for each in used)
+        self._reads_files |= opens_to_read or any(map(READING.fullmatch, names))
         self._reads_environment |= "environ" in names or "getenv" in names
         return [code.co_code, code.co_exceptiontable, code.co_consts, names, code.co_varnames]
 

@@ -95,11 +95,12 @@ def test_what_a_hook_imports_or_reads_counts(tmp_path, monkeypatch):
     assert len(seen) == 4
 
 
-def test_a_hooks_own_log_does_not_count(tmp_path):
-    file = hooks_file(tmp_path, f"open({str(tmp_path / 'log')!r}, 'a').write(record.source)")
+@pytest.mark.parametrize(("use", "counts"), [("self.log = open({!r}, 'a')", False), ("print(*open({!r}))", True)])
+def test_a_file_that_is_only_written_does_not_count(tmp_path, use, counts):
+    file = hooks_file(tmp_path, use.format(str(tmp_path / "lines")))
     before = hook_identity(file)
-    (tmp_path / "log").write_text("A line")
-    assert hook_identity(file) == before
+    (tmp_path / "lines").write_text("A line")
+    assert (hook_identity(file) != before) == counts
 
 
 def test_an_edited_file_is_run_again_in_the_same_process(tmp_path):
