@@ -60,9 +60,7 @@ class Recorder:
 
     async def keep_rendering(self, url: str, response_id: str) -> None:
         if page := self._renderings.pop(url, None):
-            text = self.credentials.secrets.conceal(page.read().decode(errors="replace"), urls.split(url).host)
-            page = replace(page, name=self._without_cookies(url, []), data=text.encode(), path=None)
-            await self.writer.add_rendering(page, response_id)
+            await self.writer.add_rendering(replace(page, name=self._without_cookies(url, [])), response_id)
 
     def _private_values(self, response: aiohttp.ClientResponse) -> list[str]:
         """The values of the site's cookies, and the signatures of the address that answered."""

@@ -112,7 +112,7 @@ async def _visit(
     links = [Link(url, None, role) for url, role in relay.noted.items() if url not in shown]
     links += [Link(url, None, "link") for url in seen["popups"] if urls.canonical(url) and not names_an_action(url)]
     links += await asyncio.to_thread(list, links_in(data, address, seen["html"])) if data else []
-    content = seen["html"].encode(errors="replace")
+    content = client.secrets.conceal(seen["html"], urls.split(address).host).encode(errors="replace")
     source = replace(static, data=content, path=None, declared_type=HTML, url=address, rendered=True)
     return Rendered(source, links, relay.styling, data, faults, state, unreached, screenshot, is_ready)
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from mediacrawl import Hooks
 from mediacrawl.loaders.secrets import Secrets, secrets_in_header
 from tests.crawler.loaders.test_signed_downloads import all_that_is_kept
-from tests.crawler.sites import Answer, moved, page, text
+from tests.crawler.sites import Answer, moved, page, shell, text, words
 from tests.extractors.archives import zipped
 
 KEY = "hu5h+hu5h/hu5h="
@@ -62,6 +62,14 @@ def test_a_secret_within_a_packed_file_is_masked_in_its_record(serve):
     site.crawl(header=HEADER)
     assert f"Your key is {'*' * len(KEY)}.".encode() in (kept := all_that_is_kept(site.output))
     assert b"hu5h" not in kept
+
+
+@pytest.mark.embedded_only
+def test_a_secret_that_a_script_shows_is_not_kept(serve, browser):
+    script = f"fetch('/key').then(got => got.text()).then(key => app.innerText = key + ' {words(1)}')"
+    site = serve({"/": shell(script), "/key": text(KEY)})
+    assert site.crawl(header=HEADER, warc=True, keep_files=True)["/"].text.startswith("redacted-")
+    assert b"hu5h" not in all_that_is_kept(site.output)
 
 
 def test_a_placeholder_serves_only_its_own_host():
