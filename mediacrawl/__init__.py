@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 __version__ = "0.2.0"
 __all__ = [
     "Error", "Folder", "Hit", "Hooks", "Link", "Progress", "Record", "Request", "Response", "Run", "Session",
-    "Settings", "SiteRule", "Summary", "UsageError", "analyze", "crawl", "export", "extract", "load_settings", "read",
-    "search",
+    "Settings", "SiteRule", "Summary", "UsageError", "analyze", "crawl", "export", "extract", "load_settings",
+    "prune", "read", "search",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
     from mediacrawl.api.folder import Folder
-    from mediacrawl.api.runs import Progress, Run, crawl, extract, read
+    from mediacrawl.api.runs import Progress, Run, crawl, extract, prune, read
     from mediacrawl.api.session import Session
     from mediacrawl.dataset.analysis import Summary, analyze
     from mediacrawl.dataset.export import export
@@ -27,7 +27,7 @@ else:
     # The same again, imported on first use, so that `--help` and worker processes start without the engine.
     _EXPORTS = {
         "mediacrawl.api.folder": ("Folder",),
-        "mediacrawl.api.runs": ("Progress", "Run", "crawl", "extract", "read"),
+        "mediacrawl.api.runs": ("Progress", "Run", "crawl", "extract", "prune", "read"),
         "mediacrawl.api.session": ("Session",),
         "mediacrawl.settings": ("Settings",),
         "mediacrawl.settings.toml_file": ("load_settings",),

@@ -18,7 +18,11 @@ class Error(Exception):
 
 
 class Unfinished(Error):
-    """A host was down. Its queue is kept, and the same run again continues it."""
+    """A host was down, or a disk away. The work is kept, and the same run again continues it."""
+
+
+class NoSeedFetched(Error):
+    pass
 
 
 class UsageError(Error, ValueError):

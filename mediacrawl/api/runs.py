@@ -11,17 +11,20 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import IO, Any, cast
 
+from mediacrawl.api.plans import with_other_sources
 from mediacrawl.engine.progress import Progress
 from mediacrawl.engine.run import Run
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.hooks import load_hooks
 from mediacrawl.runner.stages import prepare_stages
 from mediacrawl.settings import Settings, flag_of
-from mediacrawl.store.folder import SNAPSHOT, open_to_read
+from mediacrawl.store import pruning
+from mediacrawl.store.folder import SNAPSHOT, open_to_read, open_to_write
+from mediacrawl.store.pruning import Pruned
 from mediacrawl.urls.files import file_url, name_of
 from mediacrawl_extractors import MB, STREAMED, Record, Source, Spool, StorageError, TooLarge
 
-__all__ = ["SNAPSHOT", "Progress", "Run", "crawl", "extract", "read"]
+__all__ = ["SNAPSHOT", "Progress", "Pruned", "Run", "crawl", "extract", "prune", "read"]
 
 StrPath = str | os.PathLike[str]
 DEFAULTS = Settings()
@@ -51,7 +54,7 @@ def crawl(
     load_hooks(settings.hooks)
     folder = _folder(output, settings)
     _prepare_stages(settings)
-    return Run(lambda store: Crawl(typed, store, settings), folder, settings)
+    return Run(lambda store: with_other_sources(Crawl(typed, store, settings), store), folder)
 
 
 def extract(
@@ -85,7 +88,7 @@ def extract(
         else:
             inputs = [check_root(path, folder) for path in what]
         _prepare_stages(settings)
-        run = Run(lambda store: Batch(inputs, store, settings), folder, settings)
+        run = Run(lambda store: with_other_sources(Batch(inputs, store, settings), store), folder)
         # The copy of an open file lasts as long as its run.
         weakref.finalize(run, copies.pop_all().close)
     return run
@@ -95,6 +98,14 @@ def read(output: StrPath) -> Iterator[Record]:
     """Every record in an output folder, even one that a run is writing."""
     with open_to_read(Path(output)) as store:
         yield from store.records
+
+
+def prune(output: StrPath) -> Pruned:
+    """Deletes for good the records that are gone, all earlier versions, and the assets that only those used."""
+    with open_to_read(Path(output)):
+        pass  # Refuses a wrong folder, rather than making it.
+    with open_to_write(Path(output)) as store, store.ending_in_snapshot():
+        return pruning.prune(store)
 
 
 def _spooled(file: IO[bytes], spool: Spool, name: str | None) -> Source:

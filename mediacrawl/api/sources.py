@@ -1,20 +1,22 @@
 """The seeds and local paths that an output folder is filled from, with their options and how each has fared."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from os import fsdecode
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from msgspec import Struct, json
+from msgspec import Struct
 
-from mediacrawl.engine import last_command
+from mediacrawl.engine.commands import OF_THE_MACHINE, Command, commands_of
 from mediacrawl.errors import UsageError
 from mediacrawl.jobs import explain_skip
-from mediacrawl.settings import Settings
+from mediacrawl.settings import Settings, flag_of
 from mediacrawl.store.folder import Store
-from mediacrawl.urls.files import name_of, path_of
+from mediacrawl.urls.files import file_url, name_of
 from mediacrawl.urls.seeds import parse_seed
 from mediacrawl_extractors import Record
+
+__all__ = ["Command", "FolderSource"]
 
 SourceState = Literal["waiting", "crawled", "unreachable", "refused"]
 
@@ -29,22 +31,10 @@ class FolderSource(Struct):
     cause: str = ""
 
 
-class Command(NamedTuple):
-    """A run that carries on a folder's work."""
-
-    name: Literal["crawl", "extract"]
-    # Seeds, or local paths.
-    inputs: list[str]
-    settings: Settings
-    # What the user gave that is not stored, such as a password.
-    lacks: list[str]
-
-
 def sources_of(store: Store, limit: int | None) -> Iterator[FolderSource]:
-    for url in last_command.recall(store, is_crawl=True).seeds[:limit]:
-        yield FolderSource(url, url, *_fate(store, url))
-    for url in last_command.recall(store, is_crawl=False).paths[:limit]:
-        yield FolderSource(url, name_of(url))
+    for source in sorted(store.sources.all(), key=lambda source: source.is_local)[:limit]:
+        url = source.address
+        yield FolderSource(url, name_of(url)) if source.is_local else FolderSource(url, url, *_fate(store, url))
 
 
 def is_crawled(store: Store, typed: str) -> bool:
@@ -53,71 +43,73 @@ def is_crawled(store: Store, typed: str) -> bool:
 
 def is_extracting(store: Store) -> bool:
     """Whether the latest run reads local files."""
-    return store.fact("last_kind") == "extract"
+    return store.fact("working_on") == "extract"
 
 
-def latest_options(store: Store) -> dict[str, Any]:
-    return last_command.recall(store, is_crawl=not is_extracting(store)).settings
+def latest_command(store: Store, name: Literal["crawl", "extract"]) -> Command:
+    """An empty one if there was none."""
+    commands = [command for command in commands_of(store.sources.all()) if command.name == name]
+    return commands[-1] if commands else Command(name, [], Settings(), [])
 
 
 def options_for_new(store: Store) -> dict[str, Any]:
     """What to suggest for a source that is being added."""
-    return last_command.recall(store, is_crawl=True).settings or latest_options(store)
+    crawl = latest_command(store, "crawl")
+    return vars((crawl if crawl.addresses else latest_command(store, "extract")).settings)
+
+
+def reached_limit(store: Store) -> int | None:
+    """A limit that keeps some source from going on."""
+    limits = filter(None, (command.settings.limit for command in commands_of(store.sources.all())))
+    return min((limit for limit in limits if store.records.roots >= limit), default=None)
 
 
 def commands_behind(store: Store, records: Iterable[Record]) -> Iterator[Command]:
     """For each record, the command that would read it again."""
-    crawl, extract = last_command.recall(store, is_crawl=True), last_command.recall(store, is_crawl=False)
+    commands = {url: command for command in commands_of(store.sources.all()) for url in command.addresses}
     for record in records:
-        if crawl.seeds and record.source.startswith(("http://", "https://")):
-            yield Command("crawl", crawl.seeds, crawl.to_settings(), crawl.lacks)
-        else:
-            paths = list(map(name_of, extract.paths)) or [record.source.partition("!/")[0]]
-            yield Command("extract", paths, extract.to_settings(), extract.lacks)
+        is_crawled = record.source.startswith(("http://", "https://"))
+        command = commands.get(store.sources.of_record(record.id) or "") or latest_command(
+            store, "crawl" if is_crawled else "extract"
+        )
+        own_file = [file_url(Path(record.source.partition("!/")[0]))]
+        yield command if command.addresses else command._replace(name="extract", addresses=own_file)
 
 
-def commands_to_add(store: Store, seeds: Sequence[str], roots: Sequence[Path], **changes: Any) -> Iterator[Command]:
-    if seeds:
-        yield _command(store, "crawl", seeds, changes)
-    if roots:
-        yield _command(store, "extract", map(str, roots), changes)
+def commands_to_add(store: Store, seeds: Sequence[str], roots: Sequence[Path], **choices: Any) -> Iterator[Command]:
+    """What is not chosen is as in the latest command, which may have been slowed down, say."""
+    for last, addresses in (
+        (latest_command(store, "crawl"), list(seeds)),
+        (latest_command(store, "extract"), list(map(file_url, roots))),
+    ):
+        if addresses:
+            _check_complete([flag for flag in last.lacks if flag in map(flag_of, (*OF_THE_MACHINE, "hooks"))])
+            yield Command(last.name, addresses, replace(last.settings, **choices), [])
 
 
 def commands_to_carry_on(store: Store, **changes: Any) -> Iterator[Command]:
-    """A folder may have been filled by both commands."""
-    if last_command.recall(store, is_crawl=True).seeds:
-        yield _command(store, "crawl", [], changes)
-    if (extract := last_command.recall(store, is_crawl=False)).settings:
-        # A disk that is not mounted now must not make its files gone.
-        paths = [path for url in extract.paths if Path(path := fsdecode(path_of(url))).exists()]
-        yield _command(store, "extract", paths, changes)
+    for command in commands_of(store.sources.all()):
+        _check_complete(command.lacks)
+        yield command._replace(settings=replace(command.settings, **changes))
 
 
 def remove(store: Store, key: str) -> None:
     """What it has brought stays."""
-    for is_crawl in (True, False):
-        command = last_command.recall(store, is_crawl)
-        if key in (listed := command.seeds if is_crawl else command.paths):
-            listed.remove(key)
-            last_command.save(store, command, is_crawl)
-    added = json.decode(store.fact("added_seeds") or "[]", type=list[str])
-    store.set_fact("added_seeds", json.encode([url for url in added if url != key]).decode())
-    store.frontier.demote_seed(key)
-    store.commit()
+    if source := store.sources.get(key):
+        store.sources.remove(key)
+        store.frontier.demote_seed(key)
+        store.frontier.abandon(source.id)
+        store.commit()
 
 
-def _command(
-    store: Store, name: Literal["crawl", "extract"], inputs: Iterable[str], changes: dict[str, Any]
-) -> Command:
-    last = last_command.recall(store, is_crawl=name == "crawl")
-    if last.lacks:
-        raise UsageError(f"This work needs {', '.join(last.lacks)}, which is not stored. Run its command again.")
-    return Command(name, [*last.seeds, *inputs], last.to_settings(**changes), [])
+def _check_complete(lacks: list[str]) -> None:
+    if lacks:
+        raise UsageError(f"This work needs {', '.join(lacks)}, which is not stored. Run its command again.")
 
 
 def _fate(store: Store, url: str) -> tuple[SourceState, str]:
     entry = store.frontier.end_of_chain(url)
-    if entry is None or entry.state in ("queued", "active", "later"):
+    if entry is None or entry.state in ("queued", "parked", "active", "later"):
         return "waiting", ""
     if entry.state == "done" or entry.reason == "kind":
         return "crawled", ""

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from mediacrawl.api.sources import FolderSource, latest_options, options_for_new, sources_of
+from mediacrawl.api.sources import FolderSource, options_for_new, reached_limit, sources_of
 from mediacrawl.jobs import SKIP_EXPLANATIONS, SkipReason
 from mediacrawl.store import browse
 from mediacrawl.store.folder import Store
@@ -45,6 +45,8 @@ class Report(Struct):
 
     records: int
     gone: int
+    # Earlier versions of records.
+    versions: int
     queued: int
     last_run: LastRun | None
     # Records by kind, and then by status.
@@ -113,6 +115,7 @@ def report_of(store: Store, limit: int) -> Report:
     return Report(
         records=sum(row.records for row in tally),
         gone=records.count_gone(),
+        versions=store.versions.count(),
         queued=_waiting(frontier.count_by_state()),
         last_run=_last_run(store),
         kinds=kinds,
@@ -129,7 +132,7 @@ def report_of(store: Store, limit: int) -> Report:
 
 
 def figures_of(store: Store) -> Figures:
-    entries, limit = store.frontier.count_by_state(), latest_options(store).get("limit")
+    entries = store.frontier.count_by_state()
     waiting = _waiting(entries)
     return Figures(
         census=browse.take_census(store),
@@ -140,7 +143,7 @@ def figures_of(store: Store) -> Figures:
         sources=list(sources_of(store, MOST_SOURCES)),
         run=store.history.last_run(),
         changes=store.history.count(),
-        limit=limit if waiting and limit and store.records.roots >= limit else None,
+        limit=reached_limit(store) if waiting else None,
         choices=options_for_new(store),
     )
 

@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from mediacrawl.api import runs, sources
+from mediacrawl.api import sources
+from mediacrawl.api.plans import plan_of
 from mediacrawl.api.status import last_failure
 from mediacrawl.engine.files.walk import check_root
 from mediacrawl.engine.run import Run
@@ -59,7 +60,7 @@ class Steering:
         is_idle = self.state() == "idle"
         with open_to_read(self._folder) as store:
             if is_idle:
-                self._start_runs(sources.commands_to_add(store, seeds, roots, **choices or {}))
+                self._start_runs(sources.commands_to_add(store, seeds, roots, **choices or {}), is_named=True)
                 return
             if roots or self._doing == "analyzing" or sources.is_extracting(store):
                 raise UsageError("The folder is busy. Add this when the present work is done.")
@@ -95,7 +96,7 @@ class Steering:
             analyze(self._folder)
 
         self._check_idle()
-        self._start([task], "analyzing")
+        self._start(task, "analyzing")
 
     def close(self) -> None:
         """Stops a run that this started, ready to resume."""
@@ -115,32 +116,31 @@ class Steering:
 
     def _carry_on(self, **changes: Any) -> None:
         with open_to_read(self._folder) as store:
-            self._start_runs(sources.commands_to_carry_on(store, **changes))
+            self._start_runs(sources.commands_to_carry_on(store, **changes), is_named="limit" in changes)
 
-    def _start_runs(self, commands: Iterable[sources.Command]) -> None:
-        self._start([partial(self._do, command) for command in commands])
+    def _start_runs(self, commands: Iterable[sources.Command], is_named: bool) -> None:
+        """As one run, so that their changes are listed together."""
+        self._start(partial(self._do, list(commands), is_named))
 
-    def _do(self, command: sources.Command) -> None:
-        start = runs.crawl if command.name == "crawl" else runs.extract
-        self._run = run = start(command.inputs, self._folder, command.settings)
+    def _do(self, commands: list[sources.Command], is_named: bool) -> None:
+        self._run = run = Run(
+            lambda store: (plan_of(each, store, is_named) for each in commands), self._folder.absolute()
+        )
         if not self._closed.is_set():
             run.wait()
 
-    def _start(self, tasks: list[Task], doing: State = "running") -> None:
+    def _start(self, task: Task, doing: State = "running") -> None:
         if not self._busy.acquire(blocking=False):
             raise UsageError("The folder is busy. Do this when the present work is done.")
         self._doing, self._failure = doing, None
-        threading.Thread(target=self._perform, args=(tasks,), daemon=True).start()
+        threading.Thread(target=self._perform, args=(task,), daemon=True).start()
 
-    def _perform(self, tasks: list[Task]) -> None:
-        cause = None
-        for task in tasks:
-            try:
-                task()
-            except Exception as error:
-                log.debug("the work stopped", exc_info=True)
-                cause = str(error) if isinstance(error, Error) else f"unexpected {error!r}"
-        self._failure = (time.time(), cause) if cause else None
+    def _perform(self, task: Task) -> None:
+        try:
+            task()
+        except Exception as error:
+            log.debug("the work stopped", exc_info=True)
+            self._failure = time.time(), str(error) if isinstance(error, Error) else f"unexpected {error!r}"
         self._doing = "idle"
         self._busy.release()
 

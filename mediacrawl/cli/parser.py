@@ -112,6 +112,8 @@ def make_parser() -> argparse.ArgumentParser:
     )
     export.add_argument("--card", action="store_true", help="also write a dataset card, in Markdown and as Croissant")
 
+    _add_folder(command("prune", "prune:prune", "DIR", "delete for good what is gone, and earlier versions"))
+
     serve = command("serve", "serve:serve", "DIR", "show an output folder on a web page, or start a new one there")
     _add_folder(serve)
     serve.add_argument(

@@ -25,6 +25,8 @@ def _describe(report: Report) -> None:
     gone = f" ({report.gone:,} of them gone)" if report.gone else ""
     queued = f"{report.queued:,} still" if report.queued else "nothing"
     show(f"{plural(report.records, 'record')}{gone}, {queued} queued")
+    if report.versions:
+        show(f"{plural(report.versions, 'earlier version')} kept")
     if run := report.last_run:
         began = datetime.fromisoformat(run.began_at).astimezone()
         state = "finished" if run.finished else "not finished"

@@ -10,9 +10,7 @@ from typing import Protocol
 from mediacrawl.engine.plan import Claim, Plan
 from mediacrawl.engine.progress import Progress
 from mediacrawl.engine.stages import StageClaim, Stages
-from mediacrawl.errors import Error
 from mediacrawl.jobs import Job, Outcome, ReadLocal
-from mediacrawl.settings import Settings
 from mediacrawl.store import inbox
 from mediacrawl.store.folder import Store
 from mediacrawl_extractors import Record
@@ -54,7 +52,8 @@ class Executor(Protocol):
 
 
 class Engine:
-    def __init__(self, plan: Plan, runner: Executor, store: Store, settings: Settings, consumer: Consumer) -> None:
+    def __init__(self, plan: Plan, runner: Executor, store: Store, consumer: Consumer) -> None:
+        settings = plan.settings
         self.plan, self.runner, self.store, self.settings, self.consumer = plan, runner, store, settings, consumer
         self._running: dict[asyncio.Task[Outcome], Claim] = {}
         self.stages = Stages(store, settings, consumer.progress, is_crawl=bool(plan.seeds))
@@ -66,23 +65,22 @@ class Engine:
         self._uncommitted: list[Record] = []
         self._last_commit = time.monotonic()
 
-    async def run(self) -> None:
-        self.store.history.begin()
-        self.store.frontier.resume()
+    async def run(self) -> bool:
+        """Returns False if it was stopped. Raises Error if the plan has ended without doing its job."""
         self.store.set_fact("paused", "no")
-        self.consumer.progress.earlier = self.store.records.roots
+        self.store.set_fact("working_on", "crawl" if self.plan.seeds else "extract")
         try:
             self.stages.prepare()
             for records in self.plan.prepare():
                 self._uncommitted += records or ()
                 self._commit()
                 if self.consumer.has_left:
-                    return
+                    return False
             finished = await self._work()
             self._commit()
-            self.consumer.progress.sum_up(self.store)
             if finished:
                 self._conclude()
+            return finished
         finally:
             tasks = [*self._running, *self._in_stages]
             for task in tasks:
@@ -94,10 +92,6 @@ class Engine:
         self.stages.conclude()
         try:
             self.plan.conclude()
-            self.store.history.end()
-        except Error as error:
-            self.store.history.end(str(error))
-            raise
         finally:
             self.store.commit()
 
@@ -109,6 +103,7 @@ class Engine:
             self._capacity = self.runner.capacity()
             while self._ended:
                 self._settle(self._ended.popleft())
+            self._uncommitted += self.stages.withhold(self.plan.settle_held())
             while self._has_room() and (claim := self.plan.claim()):
                 self._start(claim)
             pause = self.plan.pause()

@@ -1,16 +1,19 @@
-"""Takes a resource's records into the store: by --kinds, through the user's hook, and never at the cost of better."""
+"""Stores a resource's records: those of the wanted kinds, as the user's hook leaves them, unless the old are better."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec import json
+from msgspec.structs import replace
 
 from mediacrawl.engine.regressions import is_regression, is_worth_retrying
 from mediacrawl.hooks import HookError, blaming_hook, edits_records, load_hooks
 from mediacrawl.settings import Settings
 from mediacrawl.settings.staleness import Staleness
+from mediacrawl.store.content import has_same_content
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
-from mediacrawl.store.layers import Edits, Layer
+from mediacrawl.store.layers import Edits, Layer, Unfinished
 from mediacrawl.store.stored import StoredRecord, decode_record, differing_fields
 from mediacrawl_extractors import Problem, Record, failed_record, take_text
 
@@ -24,6 +27,7 @@ class Pipeline:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self.kinds = store, settings.kinds
         self.hooks, self.staleness = load_hooks(settings.hooks), Staleness(settings)
+        store.versions.most = settings.keep_versions
 
     def keep(
         self, entry: Entry, records: list[Record], layers: Sequence[Layer] = (), listed: bool = True
@@ -43,6 +47,8 @@ class Pipeline:
         self.store.frontier.save(entry)
         as_before = [(old.extracted, old.gone) for old in earlier.values()] == [(new.extracted, False) for new in kept]
         self.store.records.replace(entry, kept)
+        if self.staleness.hook and any(old.hook != self.staleness.hook for old in earlier.values()):
+            self.store.outdate_copies()
         if entry.role != "local" and (not kept or STEERING_FIELDS.intersection(kept[0].edited)):
             self.store.records.set_aside(entry, records[0])
         is_news = not as_before or records[0].error or entry.role != "local"
@@ -50,9 +56,9 @@ class Pipeline:
 
     def add_content(self, stored: StoredRecord, layer: Layer, is_change: bool = False) -> list[Record]:
         """Gives a stored record a layer that brings text, which the hook sees too. Returns the record if it differs."""
-        shown, before = stored.merged(), stored.without(Edits, type(layer)).merged()
+        shown, before = stored.merged(), stored.without(Edits, Unfinished, type(layer)).merged()
         stored.put(layer)
-        after = stored.without(Edits).merged()
+        after = stored.without(Edits, Unfinished).merged()
         if edits_records(self.hooks) and (gained := set(differing_fields(before, after)) - {"status", "error"}):
             try:
                 edited = self._hooked(after) or after
@@ -62,6 +68,30 @@ class Pipeline:
         differs = (merged := stored.merged()) != shown
         self.store.records.revise(stored, is_change and differs)
         return [merged] if differs else []
+
+    def vet_history(self) -> None:
+        """A new hook also gets what cannot be read again, so that what it removes is in no gone record or version."""
+        if not (hook := self.staleness.hook):
+            return
+        records, versions = self.store.records, self.store.versions
+        for stored in records.gone_without(hook):
+            with suppress(HookError):
+                if edited := self._hooked(stored.merged(as_present=True)):
+                    edited.id, edited.parent = stored.extracted.id, stored.extracted.parent
+                    records.revise(replace(stored, extracted=edited, layers=[], edited=[], hook=hook))
+                else:
+                    records.erase(stored.extracted.id)
+                self.store.outdate_copies()
+        for version in versions.made_without(hook):
+            with suppress(HookError):
+                edited, present = self._hooked(version.record), records.get(version.record.id)
+                is_latest = version.number == versions.of(version.record.id)[-1].number
+                # It may have differed from the present record only in what the hook removes.
+                if edited is None or (is_latest and present and has_same_content(edited, present.merged())):
+                    versions.delete(version.record.id, version.number)
+                else:
+                    versions.rewrite(version, edited, hook)
+                self.store.outdate_copies()
 
     def _of_wanted_kinds(
         self, records: list[Record], earlier: dict[str, StoredRecord]
@@ -89,9 +119,11 @@ class Pipeline:
         kept: dict[str, StoredRecord] = {}
         for record in records:
             if record.parent is None or record.parent in kept:
-                if old := earlier.get(record.source):
+                new = StoredRecord(record, [] if record.parent else list(layers), hook=self.staleness.hook)
+                if (old := earlier.get(record.source)) and old.extracted.sha256 == record.sha256:
                     _inherit_assets(old.extracted, record)
-                if stored := self._finish(StoredRecord(record, [] if record.parent else list(layers))):
+                    new.inherit(old)  # Before the hook, which must see a transcript too.
+                if stored := self._finish(new):
                     kept[record.id] = stored
         return list(kept.values())
 
@@ -148,6 +180,5 @@ class Pipeline:
 
 def _inherit_assets(old: Record, new: Record) -> None:
     """A run without --keep-files leaves the original that an earlier run kept of the same bytes."""
-    if old.sha256 == new.sha256:
-        lacking = set(OPTIONAL_ASSETS) - {asset.role for asset in new.assets}
-        new.assets = [*(asset for asset in old.assets if asset.role in lacking), *new.assets]
+    lacking = set(OPTIONAL_ASSETS) - {asset.role for asset in new.assets}
+    new.assets = [*(asset for asset in old.assets if asset.role in lacking), *new.assets]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from mediacrawl.jobs import Job, Outcome
+from mediacrawl.settings import Settings
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.inbox import AddSeeds, RetryFailures
 from mediacrawl_extractors import Record
@@ -23,6 +24,9 @@ class Plan(Protocol):
 
     # As the user typed them, with any secrets. Their hosts may be private.
     seeds: Sequence[str]
+    settings: Settings
+    # Whether it only completes the last run, so that its changes are added to that one's.
+    follows_up: bool
 
     def prepare(self) -> Iterator[list[Record] | None]:
         """Fills the frontier. It yields now and then, so that it can be stopped, with any records that it stored."""
@@ -47,6 +51,9 @@ class Plan(Protocol):
 
     def settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
         """Stores all that follows from the outcome, and returns the new records."""
+
+    def settle_held(self) -> list[Record]:
+        """The same for the outcomes that it has held back, and can now decide on."""
 
     def conclude(self) -> None:
         """Raises Error if the finished run could not do its job."""

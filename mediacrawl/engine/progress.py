@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from mediacrawl.store.folder import Store
+from mediacrawl.store.frontier import UNFINISHED
 from mediacrawl.store.history import Changes
 from mediacrawl_extractors import Record
 
@@ -43,6 +44,8 @@ class Progress:
         self.by_kind_and_status[record.kind, record.status] += 1
 
     def sum_up(self, store: Store) -> None:
+        states = store.frontier.count_by_state()
+        self.queued = sum(states.get(state, 0) for state in UNFINISHED)
         self.skipped.update(store.frontier.count_skipped().items())
         self.cut = store.frontier.count_cuts()
         self.changes = store.history.count()

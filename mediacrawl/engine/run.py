@@ -5,7 +5,7 @@ import atexit
 import queue
 import tempfile
 import threading
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
@@ -14,10 +14,9 @@ from mediacrawl.engine.loop import Engine, Executor
 from mediacrawl.engine.plan import Plan
 from mediacrawl.engine.progress import Progress
 from mediacrawl.engine.threads import EngineThread, EngineThreads
-from mediacrawl.errors import Error, UsageError
+from mediacrawl.errors import Error, NoSeedFetched, Unfinished, UsageError
 from mediacrawl.programs import install_advice
 from mediacrawl.runner import Runner
-from mediacrawl.settings import Settings
 from mediacrawl.store.folder import WARCS, Store, open_to_write
 from mediacrawl.warc.packing import repair
 from mediacrawl_extractors import Record, StorageError, pending_folder
@@ -51,8 +50,9 @@ class Run:
     Leaving the loop early stops the run and leaves its output folder ready to resume.
     """
 
-    def __init__(self, make_plan: Callable[[Store], Plan], output: Path | None, settings: Settings) -> None:
-        self._make_plan, self._output, self._settings = make_plan, output, settings
+    def __init__(self, make_plans: Callable[[Store], Iterable[Plan]], output: Path | None) -> None:
+        """Sources with other options have other plans. Each is made when the last has ended."""
+        self._make_plans, self._output = make_plans, output
         self._mailbox = Mailbox()
         self._ended = threading.Event()
         self._started = False
@@ -147,12 +147,27 @@ class Run:
             self._mailbox.batches.put(None)
 
     async def _run_engine(self, store: Store) -> None:
-        plan = self._make_plan(store)
         repair(store.folder / WARCS)
-        await Engine(plan, self._executor(plan, store), store, self._settings, self._mailbox).run()
+        self.progress.earlier = store.records.roots
+        failures: list[Error] = []
+        for plan in self._make_plans(store):
+            if store.history.run is None:
+                store.history.begin(plan.follows_up)
+            try:
+                if not await Engine(plan, self._executor(plan, store), store, self._mailbox).run():
+                    break
+            except (Unfinished, NoSeedFetched) as error:
+                failures.append(error)
+        else:
+            store.sources.end_refresh()
+            store.history.end("\n".join(map(str, failures)) or None)
+            store.commit()
+        self.progress.sum_up(store)
+        if failures:
+            raise type(failures[0])("\n".join(error.args[0] for error in failures))
 
     def _executor(self, plan: Plan, store: Store) -> Executor:
-        settings, folder = self._settings, str(store.folder) if self._output else None
+        settings, folder = plan.settings, str(store.folder) if self._output else None
         if not settings.cluster:
             warcs = store.folder / WARCS if settings.warc else None
             warm = self._borrowed.workers if self._borrowed else None

@@ -122,6 +122,8 @@ class Settings:
     password: Sequence[str] = option((), EXTRACTION, "try this on encrypted files; repeatable", "TEXT", secret=True)
     keep_files: bool = option(False, EXTRACTION, "keep each original in the output folder")
 
+    keep_versions: int = option(2, RUN, "earlier versions to keep of a resource that changed", "N", int, least=0)
+
     warc: bool = option(False, CHOOSING, "also write what is fetched to *.warc.gz in the output folder")
 
     workers: int | None = option(

@@ -46,7 +46,9 @@ class Staleness:
         del self._values["password"]
         rules = [(r.url, r.min_depth, r.max_depth, r.render, r.wait_for, r.click, r.fields) for r in settings.sites]
         self._values["sites"] = _digest(repr([rule for rule in rules if any(rule[3:])]))
-        self._values["assets"], self._values["hooks"] = str(settings.assets), hook_identity(settings.hooks)
+        # Identifies the user's record hook. Empty if there is none.
+        self.hook = hook_identity(settings.hooks)
+        self._values["assets"], self._values["hooks"] = str(settings.assets), self.hook
         # A folder holds few different readings, however many resources.
         self.is_stale = lru_cache(1000)(self._is_stale)
         self.lacks_wanted = lru_cache(1000)(self._lacks_wanted)

@@ -5,6 +5,7 @@ import re
 import sqlite3
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
 from mediacrawl_extractors import ASSETS, Record, asset_holders
@@ -36,6 +37,15 @@ class Assets:
 
     def forget_uses(self, record_id: str) -> None:
         self._database.execute("DELETE FROM asset_uses WHERE record = ?", (record_id,))
+
+    def users_of_missing(self, folder: Path) -> set[str]:
+        """The records that use a name which is not on the disk. They may have it in a bucket instead."""
+        users = set()
+        rows = self._database.execute("SELECT name, record FROM asset_uses ORDER BY name")
+        for shelf, uses in groupby(rows, key=lambda use: use[0][:2]):
+            present = {file.name for file in (folder / ASSETS / shelf).glob("*")}
+            users |= {record for name, record in uses if name not in present}
+        return users
 
     def remove_unused(self, folder: Path) -> None:
         """Call it when no job runs and all is committed. Stopped midway, it only leaves some for the next time."""

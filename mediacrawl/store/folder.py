@@ -4,7 +4,7 @@ import logging
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path, PurePath
@@ -18,13 +18,16 @@ from mediacrawl.store.families import Families
 from mediacrawl.store.frontier import Frontier
 from mediacrawl.store.history import History
 from mediacrawl.store.inbox import INBOX
+from mediacrawl.store.outages import Outages
 from mediacrawl.store.records import Records
+from mediacrawl.store.sources import Sources
 from mediacrawl.store.unrendered import Unrendered
+from mediacrawl.store.versions import Versions
 from mediacrawl_extractors import ASSETS, PENDING, SCRATCH
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DATABASE, SNAPSHOT, LOCK = "store.sqlite", "records.jsonl", ".lock"
 SEARCH_INDEX, WARCS = ".search", "warc"
 OWN_NAMES = (
@@ -52,7 +55,9 @@ class Store:
         self.scratch = folder / SCRATCH
         self.frontier = Frontier(database)
         self.history, self.assets = History(database), Assets(database)
-        self.records = Records(database, self.history, self.assets)
+        self.sources, self.outages = Sources(database), Outages(database)
+        self.versions = Versions(database, self.assets)
+        self.records = Records(database, self.history, self.assets, self.versions)
         self.families = Families(database)
         self.unrendered = Unrendered(database)
         # For the other modules of this package alone.
@@ -65,11 +70,14 @@ class Store:
     def set_fact(self, name: str, value: str) -> None:
         self.database.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
 
-    def swap_fact(self, name: str, value: str) -> bool:
-        """Sets it, and returns whether it was otherwise."""
-        was = self.fact(name)
-        self.set_fact(name, value)
-        return was != value
+    def work_on(self, sources: Iterable[str]) -> None:
+        """Makes the sources with these addresses the active ones, and takes up their queue."""
+        self.sources.activate(sources, only=True)
+        self.frontier.resume()
+
+    def outdate_copies(self) -> None:
+        """Something was erased or redacted, and must not stay in the search index or in SQLite's log."""
+        self.set_fact("outdated_copies", "yes")
 
     def clear(self) -> None:
         query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
@@ -101,6 +109,17 @@ class Store:
         self.write_snapshot()
         # Until now the snapshot pointed to them.
         self._remove_unused_assets()
+        if self.fact("outdated_copies") == "yes":
+            self._remove_copies()
+
+    def _remove_copies(self) -> None:
+        if (place := self.folder / SEARCH_INDEX).is_dir():
+            with FileLock(place / "lock"):
+                for index in place.glob("index-*"):
+                    index.unlink()
+        self.set_fact("outdated_copies", "no")
+        self.commit()
+        self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _remove_unused_assets(self) -> None:
         # Once the log is on the disk, not even a power cut brings back a record that needs one.
@@ -129,17 +148,17 @@ def open_to_write(folder: Path) -> Iterator[Store]:
         stack.callback(shutil.rmtree, folder / SCRATCH, ignore_errors=True)
         database = stack.enter_context(closing(sqlite3.connect(folder / DATABASE)))
         database.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
             "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000;"
         )
         if (version := _version(folder, database)) < FORMAT_VERSION:
             if version == 0:
                 database.executescript(f"BEGIN; {_schema()}")
             else:
-                from mediacrawl.store.format_1 import migrate
+                from mediacrawl.store.old_formats import migrate
 
-                log.warning("Bringing %s to format %d, which mediacrawl 0.1 cannot open", folder, FORMAT_VERSION)
-                migrate(database, _schema())
+                log.warning("Bringing %s to format %d, which earlier versions cannot open", folder, FORMAT_VERSION)
+                migrate(Store(folder, database), version, _schema())
             database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             database.commit()
         yield Store(folder, database)
@@ -153,10 +172,10 @@ def open_to_read(folder: Path) -> Iterator[Store]:
     with _plain_errors(folder), _connect_to_read(folder) as database:
         if (version := _version(folder, database)) == 0:
             raise Error(f"{folder} holds nothing yet")
-        if version == 1:
-            from mediacrawl.store.format_1 import disguise
+        if version < FORMAT_VERSION:
+            from mediacrawl.store.old_formats import disguise
 
-            disguise(database, _schema())
+            disguise(database, version, _schema())
         database.execute("PRAGMA query_only = ON")
         yield Store(folder, database)
 

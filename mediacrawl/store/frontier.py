@@ -8,15 +8,16 @@ from msgspec import Struct, json
 from msgspec.structs import astuple
 
 from mediacrawl.jobs import SkipReason
+from mediacrawl.store.sources import OWN
 from mediacrawl_extractors import Kind
 
 # seed: typed by the user, or where that redirects. page: a hop, bound by scope and depth.
 # file: a page's document or media, fetched from any host at any depth. local: a file on disk.
-# feed: a page's own feed, which brings files as a page does. sitemap: read for its links, with no record.
-Role = Literal["seed", "page", "file", "feed", "sitemap", "local"]
+# Any other role is the name of a connector, for a listing of its kind.
+Role = str
 # active: claimed, or waiting for another try. failed: its content could not be had, which its record says.
-# later: to be queued when all else is done.
-State = Literal["later", "queued", "active", "done", "failed", "redirected", "skipped"]
+# later: to be queued when all else is done. parked: queued, but its source is not being worked on.
+State = Literal["later", "parked", "queued", "active", "done", "failed", "redirected", "skipped"]
 UNFINISHED = ("queued", "active")
 LOCAL_HOST = ""
 
@@ -77,6 +78,13 @@ class Entry(Struct):
     # How many pages in a row said nothing new on the way here, and the id of the first. It counts itself once fetched.
     chain_length: float = 0
     chain_start: int | None = None
+    # The id of the source whose options it is fetched under, and of the last run that checked it.
+    source: int | None = None
+    checked_in: int | None = None
+    # Whether its redirect is a permanent one.
+    is_moved: bool = False
+    # For a listing: how far its connector has read.
+    cursor: str | None = None
     found: LinkOrigin = LinkOrigin()
     id: int | None = None
 
@@ -129,14 +137,40 @@ class Frontier:
         self.save(entry, "queued")
 
     def resume(self) -> None:
-        """Takes back what an earlier run had claimed, and gives its failed seeds another chance."""
-        self._database.execute(REQUEUE + "state = 'active' OR (state = 'failed' AND role = 'seed')")
+        """Takes back what an earlier run had claimed, and parks what belongs to sources that are not active."""
+        self._database.execute(REQUEUE + "state = 'active'")
+        self._database.execute(f"UPDATE entries SET state = 'parked' WHERE state = 'queued' AND NOT {OWN}")
+        self.unpark()
+        self._requeue("state = 'failed' AND role = 'seed'")
         self._database.execute("UPDATE entries SET attempts = 0 WHERE state = 'queued' AND attempts")
         self.queued = self._database.execute("SELECT count(*) FROM entries WHERE state = 'queued'").fetchone()[0]
 
+    def unpark(self) -> None:
+        self._requeue("state = 'parked'")
+
+    def forget(self, entry: Entry) -> None:
+        """For one that is finished and has no record."""
+        self._database.execute("DELETE FROM unlisted WHERE entry = ?", (entry.id,))
+        self._database.execute("DELETE FROM entries WHERE id = ?", (entry.id,))
+
+    def abandon(self, source: int) -> None:
+        """Leaves out what a source has not got to."""
+        query = "UPDATE entries SET state = 'skipped', reason = 'scope' WHERE source = ? AND state IN (?, ?, 'parked')"
+        self._database.execute(query, (source, *UNFINISHED))
+
+    def assign(self, url: str, prefix: str, source: int | None) -> None:
+        """Gives a source the entries at the URL and under the prefix."""
+        query = "UPDATE entries SET source = ?1 WHERE (url = ?2 OR url >= ?3 AND url < ?4) AND source IS NOT ?1"
+        self._database.execute(query, (source, url, prefix, prefix + "\U0010ffff"))
+
+    def note_checked(self, run: int | None) -> None:
+        """For the local files that a walk has found as they were."""
+        condition = "state = 'done' AND source IN (SELECT id FROM sources WHERE is_active)"
+        self._database.execute(f"UPDATE entries SET checked_in = ? WHERE {condition}", (run,))
+
     def reconsider(self, reasons: Collection[SkipReason], host: str | None = None) -> int:
         """Queues again what was skipped for these reasons, on one host or on all, and counts it."""
-        condition = f"state = 'skipped' AND reason IN ({', '.join('?' * len(reasons))})"
+        condition = f"state = 'skipped' AND reason IN ({_marks(reasons)})"
         values = [*reasons, host] if host else [*reasons]
         return self._requeue(condition + (" AND host = ?" if host else ""), *values)
 
@@ -155,19 +189,31 @@ class Frontier:
             else:
                 self.skip(entry, "scope")
 
-    def queue_later(self, sitemaps: bool) -> None:
-        self._requeue("state = 'later' AND (role != 'sitemap' OR ?)", sitemaps)
+    def queue_later(self, except_roles: Collection[str] = ()) -> None:
+        self._requeue(f"state = 'later' AND role NOT IN ({_marks(except_roles)})", *except_roles)
 
-    def queue_fetched(self) -> None:
-        self._requeue("state IN ('done', 'failed', 'redirected') AND role NOT IN ('local', 'sitemap')")
-        self._database.execute(
-            "UPDATE entries SET state = 'later', attempts = 0 WHERE role = 'sitemap' AND state = 'done'"
-        )
+    def queue_fetched(self, later_roles: Collection[str]) -> None:
+        """Sources whose refresh was stopped go on with it, rather than starting over."""
+        due = f"{OWN} AND coalesce(source, 0) NOT IN (SELECT id FROM sources WHERE is_refreshing)"
+        is_later = f"role IN ({_marks(later_roles)})"
+        fetched = "state IN ('done', 'failed', 'redirected') AND role != 'local'"
+        self._requeue(f"{fetched} AND NOT {is_later} AND {due}", *later_roles)
+        self._requeue(f"state = 'skipped' AND reason = 'guess' AND {due}")
+        query = f"UPDATE entries SET state = 'later', attempts = 0 WHERE state = 'done' AND {is_later} AND {due}"
+        self._database.execute(query, tuple(later_roles))
+
+    def queue_anew(self, record_ids: list[str], local: bool) -> None:
+        """Has these records' resources read again, even if they are as they were."""
+        theirs = "SELECT entry FROM records WHERE id IN (SELECT value FROM json_each(?))"
+        condition = f"state IN ('done', 'queued') AND (role = 'local') = ? AND id IN ({theirs})"
+        values = (local, json.encode(record_ids).decode())
+        self._database.execute(f"UPDATE entries SET version = NULL WHERE {condition} AND {OWN}", values)
+        self._requeue(f"state = 'done' AND {condition}", *values)
 
     def queue_failures(self, local: bool) -> None:
-        troubled = "SELECT entry FROM records WHERE status IN ('error', 'partial', 'encrypted')"
+        troubled = "SELECT entry FROM records WHERE status IN ('error', 'partial', 'encrypted') AND NOT dropped"
         condition = f"state IN ('done', 'failed') AND (role = 'local') = ? AND id IN ({troubled})"
-        self._database.execute(f"UPDATE entries SET version = NULL WHERE {condition}", (local,))
+        self._database.execute(f"UPDATE entries SET version = NULL WHERE {condition} AND {OWN}", (local,))
         self._requeue(condition, local)
 
     def queue_by_reading(self, is_wanted: Callable[[str], bool]) -> None:
@@ -182,7 +228,7 @@ class Frontier:
 
     def put_revisits_first(self) -> None:
         """Among local files. Reading one again adds no record, so --limit need not stop it."""
-        condition = "state = 'queued' AND host = ? AND id IN (SELECT entry FROM records)"
+        condition = "state = 'queued' AND host = ? AND id IN (SELECT entry FROM records WHERE NOT dropped)"
         self._database.execute(f"UPDATE entries SET priority = 1 WHERE {condition}", (LOCAL_HOST,))
 
     def count_inbound(self, urls: list[str]) -> None:
@@ -195,7 +241,12 @@ class Frontier:
         return [host for (host,) in self._database.execute("SELECT DISTINCT host FROM entries WHERE state = 'queued'")]
 
     def seeds(self) -> Iterator[Entry]:
-        return self._all("WHERE role = 'seed'")
+        return self._all(f"WHERE role = 'seed' AND {OWN}")
+
+    def redirected_with_content(self) -> list[Entry]:
+        """Those that redirect now, and still have the record of what they gave before."""
+        has_record = "EXISTS (SELECT 1 FROM records WHERE entry = entries.id AND NOT dropped)"
+        return list(self._all(f"WHERE target IS NOT NULL AND state = 'redirected' AND {has_record} AND {OWN}"))
 
     def under(self, prefix: str) -> Iterator[Entry]:
         return self._all("WHERE url >= ? AND url < ?", prefix, prefix + "\U0010ffff")
@@ -214,6 +265,11 @@ class Frontier:
 
     def first_with_steady_url(self, steady_url: str) -> Entry | None:
         return self._one("WHERE steady_url = ? AND state != 'skipped' AND visited ORDER BY id LIMIT 1", steady_url)
+
+    def last_signed_as(self, entry: Entry) -> Entry | None:
+        """The latest other entry that was read under this address with another signature, which may have expired."""
+        condition = "WHERE steady_url = ? AND url != ? AND reading IS NOT NULL ORDER BY id DESC LIMIT 1"
+        return self._one(condition, entry.steady_url, entry.url)
 
     def end_of_chain(self, url: str) -> Entry | None:
         """The URL's entry, or the last one that its redirects lead to."""
@@ -237,7 +293,8 @@ class Frontier:
         return int(self._database.execute(query, (host,)).fetchone()[0])
 
     def count_by_state(self) -> dict[str, int]:
-        return dict(self._database.execute("SELECT state, count(*) FROM entries GROUP BY state"))
+        query = "SELECT replace(state, 'parked', 'queued'), count(*) FROM entries GROUP BY 1"
+        return dict(self._database.execute(query))
 
     def count_skipped(self) -> dict[SkipReason, int]:
         query = "SELECT reason, count(*) FROM entries WHERE state = 'skipped' GROUP BY reason ORDER BY 2 DESC"
@@ -258,7 +315,7 @@ class Frontier:
         return [host for (host,) in self._database.execute(query, (reason,))]
 
     def _requeue(self, condition: str, *values: object) -> int:
-        count = self._database.execute(REQUEUE + condition, values).rowcount
+        count = self._database.execute(f"{REQUEUE}{condition} AND {OWN}", values).rowcount
         self.queued += count
         return count
 
@@ -268,3 +325,7 @@ class Frontier:
 
     def _all(self, clause: str, *values: object) -> Iterator[Entry]:
         return (Entry.of(row) for row in self._database.execute(f"{SELECT} {clause}", values))
+
+
+def _marks(values: Collection[object]) -> str:
+    return ", ".join("?" * len(values))

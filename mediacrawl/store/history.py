@@ -5,10 +5,8 @@ import time
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from msgspec import json
-
 from mediacrawl.store.stored import PARTS, StoredRecord, decode_record
-from mediacrawl_extractors import Fetch, Record
+from mediacrawl_extractors import Record
 
 Change = Literal["new", "changed", "gone"]
 # begun: under way, or stopped from outside. unfinished: it ended with work left on a host that was down.
@@ -27,7 +25,7 @@ class RunInfo(NamedTuple):
 
 
 class Changes(NamedTuple):
-    """Counts of records. `unchanged` is every other record that is not gone."""
+    """Counts of records. `unchanged` is every other record whose resource the run has checked."""
 
     new: int = 0
     changed: int = 0
@@ -41,53 +39,60 @@ class Changes(NamedTuple):
 class History:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self._run: int | None = None
+        # The id of the run under way.
+        self.run: int | None = None
 
     def last_run(self) -> RunInfo | None:
         row = self._database.execute("SELECT * FROM runs ORDER BY id DESC LIMIT 1").fetchone()
         return RunInfo(*row) if row else None
 
-    def begin(self) -> None:
-        """Continues a run that did not finish, so that none of its changes is missed."""
-        last, now = self.last_run(), time.time()
-        if last and (last.state == "begun" or (last.state == "unfinished" and now - last.began_at < CONTINUED_WITHIN)):
-            self._database.execute(
-                "UPDATE runs SET state = 'begun', ended_at = NULL, cause = NULL WHERE id = ?", (last.id,)
-            )
-            self._run = last.id
+    def is_recent(self) -> bool:
+        return (last := self.last_run()) is not None and time.time() - last.began_at < CONTINUED_WITHIN
+
+    def begin(self, follows_up: bool = False) -> None:
+        """Continues a run that did not finish, or that this one follows up, so that none of its changes is missed."""
+        last = self.last_run()
+        if last and (follows_up or last.state == "begun" or (last.state == "unfinished" and self.is_recent())):
+            query = "UPDATE runs SET state = 'begun', ended_at = NULL, cause = NULL WHERE id = ?"
+            self._database.execute(query, (last.id,))
+            self.run = last.id
         else:
-            self._run = self._database.execute(
-                "INSERT INTO runs VALUES (NULL, ?, NULL, 'begun', NULL)", (now,)
-            ).lastrowid
+            query = "INSERT INTO runs VALUES (NULL, ?, NULL, 'begun', NULL)"
+            self.run = self._database.execute(query, (time.time(),)).lastrowid
 
     def end(self, cause: str | None = None) -> None:
         """With a cause, the run is unfinished."""
         query = "UPDATE runs SET state = ?, ended_at = ?, cause = ? WHERE id = ?"
-        self._database.execute(query, ("unfinished" if cause else "finished", time.time(), cause, self._run))
+        self._database.execute(query, ("unfinished" if cause else "finished", time.time(), cause, self.run))
 
-    def note(self, record: Record, change: Change, is_removed: bool = False) -> None:
+    def note(self, record_id: str, change: Change) -> None:
         """Within a run, only the net change counts."""
-        if self._run is None:
+        if self.run is None:
             return
-        key = (self._run, record.id)
+        key = (self.run, record_id)
         row = self._database.execute("SELECT change FROM changes WHERE run = ? AND record = ?", key).fetchone()
         if net := _net(row[0], change) if row else change:
-            remains = json.encode(_remains(record)) if is_removed else None
-            self._database.execute("REPLACE INTO changes VALUES (?, ?, ?, ?, ?)", (*key, net, time.time(), remains))
+            self._database.execute("REPLACE INTO changes VALUES (?, ?, ?, ?, NULL)", (*key, net, time.time()))
         else:
             self._database.execute("DELETE FROM changes WHERE run = ? AND record = ?", key)
+
+    def forget(self, record_id: str) -> None:
+        self._database.execute("DELETE FROM changes WHERE run IN (SELECT id FROM runs) AND record = ?", (record_id,))
 
     def is_new(self, record_id: str) -> bool:
         """Whether the current run brought it."""
         query = "SELECT 1 FROM changes WHERE run = ? AND record = ? AND change = 'new'"
-        return self._database.execute(query, (self._run, record_id)).fetchone() is not None
+        return self._database.execute(query, (self.run, record_id)).fetchone() is not None
 
     def count(self) -> Changes:
         """For the last run."""
         query = "SELECT change, count(*) FROM changes WHERE run = (SELECT max(id) FROM runs) GROUP BY change"
         counts = Changes(**dict(self._database.execute(query)))
-        present = self._database.execute("SELECT count(*) FROM records WHERE NOT gone").fetchone()[0]
-        return counts._replace(unchanged=present - counts.new - counts.changed)
+        query = """
+            SELECT count(*) FROM entries JOIN records ON entry = entries.id
+            WHERE checked_in = (SELECT max(id) FROM runs) AND state != 'skipped' AND NOT gone
+            AND NOT EXISTS (SELECT 1 FROM changes WHERE run = checked_in AND record = records.id)"""
+        return counts._replace(unchanged=self._database.execute(query).fetchone()[0])
 
     def changes(
         self, since: float | None, only: str | None = None, limit: int = -1, offset: int = 0
@@ -111,10 +116,3 @@ def _net(first: Change, then: Change) -> Change | None:
     if first == "new":
         return None if then == "gone" else "new"
     return "changed" if then == "new" else then
-
-
-def _remains(record: Record) -> Record:
-    remains = Record(id=record.id, source=record.source, parent=record.parent, fetch=Fetch(gone=True))
-    remains.kind, remains.mime = record.kind, record.mime
-    remains.title, remains.language = record.title, record.language
-    return remains

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mediacrawl.store.folder import Store
-from mediacrawl.store.stored import PARTS, merged_record
+from mediacrawl.store.stored import PARTS, StoredRecord, merged_record
 from mediacrawl_extractors import Record
 
 
@@ -41,9 +41,13 @@ def hold_still(store: Store) -> None:
 
 
 def selected(store: Store, query: Query) -> Iterator[Record]:
+    return (stored.merged() for stored in selected_parts(store, query))
+
+
+def selected_parts(store: Store, query: Query) -> Iterator[StoredRecord]:
     condition, parameters = query.condition()
     rows = store.database.execute(f"SELECT {PARTS} FROM records WHERE {condition} ORDER BY position", parameters)
-    return map(merged_record, rows)
+    return map(StoredRecord.of, rows)
 
 
 def record_at(store: Store, position: int) -> Record:

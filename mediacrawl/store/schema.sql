@@ -1,5 +1,17 @@
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
+-- The seeds and local paths that the folder is filled from. `StoredSource` explains the columns.
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY,
+    address TEXT NOT NULL UNIQUE,
+    options TEXT NOT NULL,
+    turn INTEGER NOT NULL,
+    scope TEXT,
+    is_active INTEGER NOT NULL DEFAULT 0,
+    is_refreshing INTEGER NOT NULL DEFAULT 0,
+    is_removed INTEGER NOT NULL DEFAULT 0
+);
+
 -- The frontier: every URL and file ever met. `Entry` explains the columns.
 CREATE TABLE entries (
     id INTEGER PRIMARY KEY,
@@ -31,6 +43,10 @@ CREATE TABLE entries (
     noindex INTEGER NOT NULL DEFAULT 0,
     chain_length REAL NOT NULL DEFAULT 0,
     chain_start INTEGER,
+    source INTEGER REFERENCES sources,
+    checked_in INTEGER REFERENCES runs,
+    is_moved INTEGER NOT NULL DEFAULT 0,
+    cursor TEXT,
     referrer TEXT,
     referrer_title TEXT,
     anchor TEXT,
@@ -39,6 +55,7 @@ CREATE TABLE entries (
     description TEXT
 );
 CREATE INDEX queue ON entries (host, priority DESC, inbound DESC, id) WHERE state = 'queued';
+CREATE INDEX parked ON entries (source) WHERE state = 'parked';
 CREATE INDEX skips ON entries (reason, host) WHERE state = 'skipped';
 CREATE INDEX cuts ON entries (chain_start) WHERE reason = 'trap';
 CREATE INDEX tracks ON entries (track) WHERE track IS NOT NULL;
@@ -59,15 +76,18 @@ CREATE TABLE records (
     size INTEGER,
     sha256 TEXT,
     gone INTEGER NOT NULL DEFAULT 0,
+    dropped INTEGER NOT NULL DEFAULT 0,
+    hook TEXT NOT NULL DEFAULT '',
     -- In seconds since 1970: when its content last changed, and when anything that can be searched for did.
     changed_at REAL NOT NULL,
     revised_at REAL NOT NULL,
+    seen_at REAL NOT NULL,
     error_code TEXT,
     error_message TEXT,
     edited TEXT,
     json BLOB NOT NULL
 );
-CREATE INDEX records_by_entry ON records (entry);
+CREATE INDEX records_by_entry ON records (entry, dropped, position, gone, parent, id);
 -- It has all that is counted, so that counting reads no record.
 CREATE INDEX census ON records (kind, status, host, error_code, gone, parent, size);
 CREATE INDEX records_by_content ON records (sha256) WHERE kind != 'html';
@@ -76,7 +96,25 @@ CREATE INDEX records_by_content ON records (sha256) WHERE kind != 'html';
 CREATE TABLE layers (record TEXT NOT NULL, name TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (record, name));
 CREATE INDEX duplicates ON layers (json_extract(json, '$.duplicate_of')) WHERE name = 'Analysis';
 
--- The names of the files under assets/ that each record needs.
+-- What a record was before it changed: the whole of it as users saw it, in compressed JSON.
+CREATE TABLE versions (
+    number INTEGER PRIMARY KEY,
+    entry INTEGER NOT NULL REFERENCES entries,
+    record TEXT NOT NULL,
+    seen_at REAL NOT NULL,
+    replaced_at REAL NOT NULL,
+    hook TEXT NOT NULL,
+    content BLOB NOT NULL
+);
+CREATE INDEX versions_by_record ON versions (record);
+
+-- The entries whose records stand although a wall answers for them, or their disk is away. `Outage` explains them.
+CREATE TABLE outages (entry INTEGER PRIMARY KEY REFERENCES entries, since REAL NOT NULL, answer TEXT);
+
+-- The local folders in which files have been found. `Directories` explains them.
+CREATE TABLE directories (url TEXT PRIMARY KEY, inode TEXT NOT NULL, is_mount INTEGER NOT NULL) WITHOUT ROWID;
+
+-- The names of the files under assets/ that each record needs. A version goes by "ID@NUMBER".
 CREATE TABLE asset_uses (record TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (record, name)) WITHOUT ROWID;
 CREATE INDEX asset_uses_by_name ON asset_uses (name);
 
@@ -91,13 +129,13 @@ CREATE TABLE changes (
     record TEXT NOT NULL,
     change TEXT NOT NULL,
     at REAL NOT NULL,
-    -- For a record that the folder holds no more: enough of it to tell what it was.
+    -- For a record that format 2 erased: enough of it to tell what it was.
     remains BLOB,
     PRIMARY KEY (run, record)
 ) WITHOUT ROWID;
 
 -- The pages with scripts that were not rendered. `Unrendered` explains them.
-CREATE TABLE passed_over (host TEXT NOT NULL, url TEXT NOT NULL, names TEXT NOT NULL, PRIMARY KEY (host, url));
+CREATE TABLE unrendered (host TEXT NOT NULL, url TEXT NOT NULL, names TEXT NOT NULL, PRIMARY KEY (host, url));
 
 -- Where in the WARCs each payload lies.
 CREATE TABLE payloads (digest TEXT PRIMARY KEY, capture BLOB NOT NULL) WITHOUT ROWID;

@@ -5,11 +5,14 @@ from collections.abc import Collection
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.layers import Layer, decode_layers
+from mediacrawl.store.records import OF_OWN_SOURCES
 from mediacrawl.store.stored import PARTS, StoredRecord
 
 
 def ids_of_kinds(store: Store, kinds: Collection[str]) -> list[str]:
-    query = f"SELECT id FROM records WHERE kind IN ({', '.join('?' * len(kinds))}) AND NOT gone ORDER BY position"
+    """Among the active sources' records."""
+    marks = ", ".join("?" * len(kinds))
+    query = f"SELECT id FROM records WHERE kind IN ({marks}) AND NOT gone AND {OF_OWN_SOURCES} ORDER BY position"
     return [id for (id,) in store.database.execute(query, tuple(kinds))]
 
 

@@ -13,7 +13,7 @@ decode_record = json.Decoder(Record).decode
 # What `StoredRecord.of` takes, in a query on the table `records`.
 PARTS = (
     "records.json, (SELECT group_concat(layers.json) FROM layers WHERE layers.record = records.id), "
-    "records.edited, records.gone, records.changed_at"
+    "records.edited, records.gone, records.changed_at, records.seen_at, records.dropped, records.hook"
 )
 FIELDS = (
     *(name for name in Record.__struct_fields__ if name != "fetch"),
@@ -28,26 +28,37 @@ class StoredRecord(Struct):
     # The fields that the hook edited, which no layer may undo.
     edited: list[str] = []
     gone: bool = False
+    # When its content last changed, came or went, and when its present content was first seen.
     changed_at: float = 0
+    seen_at: float = 0
+    # Gone, and not merely out of reach: its resource was read again without it, or has moved.
+    dropped: bool = False
+    # Identifies the record hook that has seen it.
+    hook: str = ""
 
     @classmethod
     def of(cls, row: tuple[Any, ...]) -> "StoredRecord":
-        extracted, layers, edited, gone, changed_at = row
-        return cls(decode_record(extracted), decode_layers(layers), (edited or "").split(), bool(gone), changed_at)
+        extracted, layers, edited, gone, *rest = row
+        return cls(decode_record(extracted), decode_layers(layers), (edited or "").split(), bool(gone), *rest)
 
-    def merged(self) -> Record:
+    def merged(self, as_present: bool = False) -> Record:
         """The record that users see. It shares its lists with the parts."""
         record = replace(self.extracted, fetch=self.extracted.fetch and replace(self.extracted.fetch))
         for layer in sorted(self.layers, key=lambda layer: ORDER[type(layer)]):
             layer.apply(record)
         copy_named(self.edited, self.extracted, record)
-        if self.gone:
+        if self.gone and not as_present:
             fetch_of(record).gone = True
         return record
 
     def put(self, layer: Layer) -> None:
         """It takes the place of any other of its type."""
         self.layers = [other for other in self.layers if type(other) is not type(layer)] + [layer]
+
+    def inherit(self, old: "StoredRecord") -> None:
+        """Takes what others had added to an earlier reading of the same content."""
+        given = set(map(type, self.layers))
+        self.layers += [layer for layer in old.layers if layer.outlasts_reading and type(layer) not in given]
 
     def without(self, *kinds: type[Layer]) -> "StoredRecord":
         return StoredRecord(self.extracted, [layer for layer in self.layers if not isinstance(layer, kinds)])

@@ -16,16 +16,16 @@ class Unrendered:
         """Without names, the page is forgotten."""
         if names:
             row = entry.host, entry.url, f" {' '.join(names)} "
-            self._database.execute("REPLACE INTO passed_over VALUES (?, ?, ?)", row)
+            self._database.execute("REPLACE INTO unrendered VALUES (?, ?, ?)", row)
         elif entry.visited:
-            self._database.execute("DELETE FROM passed_over WHERE host = ? AND url = ?", (entry.host, entry.url))
+            self._database.execute("DELETE FROM unrendered WHERE host = ? AND url = ?", (entry.host, entry.url))
 
     def take(self, host: str, names: Sequence[str]) -> list[str]:
         """Forgets the host's pages that have any of these names, and returns their URLs."""
         found: list[tuple[str]] = []
         for name in names:
-            query = "SELECT url FROM passed_over WHERE host = ? AND instr(names, ?)"
+            query = "SELECT url FROM unrendered WHERE host = ? AND instr(names, ?)"
             rows = self._database.execute(query, (host, f" {name} ")).fetchall()
-            self._database.executemany("DELETE FROM passed_over WHERE host = ? AND url = ?", [(host, *r) for r in rows])
+            self._database.executemany("DELETE FROM unrendered WHERE host = ? AND url = ?", [(host, *r) for r in rows])
             found += rows
         return [url for (url,) in found]

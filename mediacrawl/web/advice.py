@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mediacrawl.api.sources import Command
 from mediacrawl.invocation import command_line
 from mediacrawl.settings import LOCAL_GROUPS, OPTIONS, Settings, flag_of
+from mediacrawl.urls.files import name_of
 from mediacrawl_extractors import Record
 
 MOST_INPUTS = 5
@@ -51,7 +52,8 @@ def advice_for(record: Record, command: Command, folder: Path) -> Advice:
     if options is None:
         return Advice(step, None)
     # The folder remembers the other seeds' queues.
-    words = [command.name, *command.inputs[: MOST_INPUTS if is_crawled else None], "-o", str(folder)]
+    inputs = command.addresses[:MOST_INPUTS] if is_crawled else map(name_of, command.addresses)
+    words = [command.name, *inputs, "-o", str(folder)]
     changed = {name: value for name, value in vars(command.settings).items() if value != getattr(Settings, name)}
     for name, value in (changed | options | {"retry_failed": True}).items():
         if name == "verbose" or (name in OPTIONS and (is_crawled or OPTIONS[name].group in LOCAL_GROUPS)):

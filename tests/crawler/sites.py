@@ -83,6 +83,12 @@ def changes_in(folder, **filters):
     return {row["source"]: row["change"] for row in map(json.loads, file.read_bytes().splitlines())}
 
 
+def versions_in(folder):
+    file = folder.with_name(folder.name + "-versions.jsonl")
+    mediacrawl.export(folder, file, view="versions")
+    return list(map(json.loads, file.read_bytes().splitlines()))
+
+
 def wait_until(condition, seconds=40):
     give_up = time.monotonic() + seconds
     while not condition():

@@ -6,14 +6,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mediacrawl import urls
+from mediacrawl.connectors import CONNECTORS, inventory_roles
 from mediacrawl.engine.crawl import scope
 from mediacrawl.engine.crawl.links import Links, successor
+from mediacrawl.engine.crawl.listings import Listings, connector_for
 from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scheduling.scheduler import Scheduler
+from mediacrawl.engine.crawl.scope import is_inventory
 from mediacrawl.engine.crawl.seeds import Seeds, has_login
-from mediacrawl.engine.crawl.sitemaps import Sitemaps, is_sitemap
 from mediacrawl.engine.crawl.topic import examples
 from mediacrawl.engine.crawl.traps import Traps
+from mediacrawl.engine.crawl.walls.answers import Answer, Answers
+from mediacrawl.engine.crawl.walls.redirects import Redirects
+from mediacrawl.engine.lost_assets import queue_for_lost_assets
 from mediacrawl.engine.plan import Claim
 from mediacrawl.errors import Error, Unfinished
 from mediacrawl.jobs import (
@@ -49,34 +54,35 @@ TRANSIENT_REASONS: tuple[SkipReason, ...] = ("robots", "robots_unavailable", "ad
 
 
 class Crawl:
-    def __init__(self, seeds: Sequence[str], store: Store, settings: Settings) -> None:
+    def __init__(self, seeds: Sequence[str], store: Store, settings: Settings, is_named: bool = True) -> None:
         self.seeds, self.store, self.frontier, self.settings = seeds, store, store.frontier, settings
+        self.start_urls = Seeds(seeds, store, settings, is_named)
+        self.follows_up = not settings.refresh and (settings.retry_failed or self.start_urls.are_known)
         self.scope, self.results = scope.Scope(settings, has_login(seeds, settings)), Results(store, settings)
         self.traps = Traps(store, may_cut=not settings.follow_traps)
         self.scheduler = Scheduler(store, self.scope, self.traps, self.results)
         self.links = Links(store, self.scope, self.scheduler, self.results)
-        self.sitemaps = Sitemaps(store.frontier, self.links)
-        self.start_urls = Seeds(seeds, store, settings, self.links)
+        self.listings = Listings(store.frontier, self.links)
+        self.answers, self.redirects = Answers(store, self.results), Redirects(store, self.results)
         self._under_way: Counter[str] = Counter()
         self._any_later = True
 
     def prepare(self) -> Iterator[None]:
         if self.settings.like:
             yield from self._learn_topic()
-        self.start_urls.allow_sites()
+        self.start_urls.allow_sites(self.scope.allowed)
         self.frontier.reconsider(TRANSIENT_REASONS)
-        if self.store.swap_fact("scope", self.scope.fingerprint):
+        if self.store.sources.swap_scope(self.scope.fingerprint):
             self.frontier.reconsider(scope.REASONS)
         self.frontier.queue_by_reading(self.results.staleness.lacks_wanted)
-        # A refresh that was stopped goes on, rather than starting over.
-        if self.settings.refresh and self.store.swap_fact("refresh", "begun"):
-            self.frontier.queue_fetched()
-            self.frontier.reconsider(["guess"])
+        queue_for_lost_assets(self.store, self.settings, local=False)
+        if self.settings.refresh:
+            self.frontier.queue_fetched(later_roles=inventory_roles())
+            self.store.sources.begin_refresh()
         if self.settings.retry_failed:
             self.frontier.queue_failures(local=False)
             self.frontier.reconsider(["guess"])
-        self._add_seeds(self.start_urls.added)
-        self.start_urls.admit(self.start_urls.urls)
+        self.start_urls.admit(self.links)
         for url in self.start_urls.served_before():
             self.scheduler.hosts[urls.split(url).host].health.served(url, is_page=True)
         self.scheduler.revisits_only = self.settings.limit is not None and self.store.records.any_queued()
@@ -99,20 +105,17 @@ class Crawl:
         topic = " ".join(filter(None, [self.settings.topic, self.store.fact("learnt_topic")]))
         log.warning("the topic, learnt from --like: %s", topic)
         self.links.topic = Topic(self.settings.topic, self.store.fact("learnt_topic"))
-        self.start_urls.settings = replace(self.settings, topic=topic, like=())
+        self.start_urls.remember(replace(self.settings, topic=topic, like=()))
 
     def obey(self, order: AddSeeds | RetryFailures) -> None:
         if isinstance(order, RetryFailures):
             self.frontier.queue_failures(local=False)
             self.frontier.reconsider(["outage", "guess"])
         else:
-            self._add_seeds(order.urls)
+            for url in order.urls:
+                self.scheduler.politeness.trust(url)
+            self.start_urls.add(order.urls, self.links)
         self.scheduler.wake_all()
-
-    def _add_seeds(self, seeds: Sequence[str]) -> None:
-        for url in seeds:
-            self.scheduler.politeness.trust(url)
-        self.start_urls.add(seeds)
 
     def counted(self) -> int | None:
         return None if self.scheduler.revisits_only else self.store.records.roots
@@ -130,8 +133,7 @@ class Crawl:
         pause = self.scheduler.pause()
         if pause is None and not self._under_way and (self._any_later or self.scheduler.revisits_only):
             self._any_later = self.scheduler.revisits_only = False
-            # A sitemap has no place in a crawl that counts hops.
-            self.frontier.queue_later(sitemaps=self.settings.depth is None)
+            self.frontier.queue_later(except_roles=() if self.settings.depth is None else inventory_roles())
             self.scheduler.wake_all()
             return self.scheduler.pause()
         return pause
@@ -144,9 +146,19 @@ class Crawl:
         self._under_way[host] -= 1
         if not self._under_way[host]:
             del self._under_way[host]
-            if self.settings.depth is None and not self.scheduler.revisits_only and self.sitemaps.queue_if_idle(host):
+            if self.settings.depth is None and not self.scheduler.revisits_only and self.listings.queue_if_idle(host):
                 self.scheduler.hosts.wake(host)
         return records
+
+    def settle_held(self) -> list[Record]:
+        answers = self.answers.release(
+            lambda host: host not in self._under_way and not self.frontier.first_queued(host)
+        )
+        return [record for claim, outcome in answers for record in self._take(self._entry_of(claim), claim, outcome)]
+
+    def _entry_of(self, claim: Claim) -> Entry:
+        """It may have been found again, nearer a seed, while its job ran."""
+        return self.frontier.get(claim.entry.url) or claim.entry
 
     def _settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
         if isinstance(claim.job, ReadRobots):
@@ -161,27 +173,13 @@ class Crawl:
                 self.traps.compare(first, outcome.records[0])
                 self._queue_to_render(self.store.unrendered.take(claim.entry.host, outcome.to_render))
             return []
-        # It may have been found again, nearer a seed, while its job ran.
-        entry = self.frontier.get(claim.entry.url) or claim.entry
+        entry = self._entry_of(claim)
         self.scheduler.adapt(entry, outcome)
+        if entry.visited and isinstance(outcome, Extracted | Unchanged):
+            self.answers.note_check(entry)
         match outcome:
-            case Extracted(records) if is_sitemap(entry, records):
-                entry.chain_length, entry.chain_start = 0, None
-                self.results.forget_failure(entry)
-                self.sitemaps.read(entry, records)
-            case Extracted(records) if _is_open_guess(entry) and entry.likely_kind and records[0].kind == "html":
-                self.frontier.skip(entry, "guess", "it is a web page")
-            case Extracted(records, version):
-                self.store.unrendered.note(entry, outcome.unrendered)
-                self._queue_to_render(self.store.unrendered.take(entry.host, outcome.to_render))
-                is_revisit = entry.visited
-                self.start_urls.any_fetched |= entry.role == "seed"
-                self._learn(entry, records[0])
-                self.results.close(entry, records[0], version)
-                if entry.needs_rendering and isinstance(claim.job, Download) and claim.job.rendered_length is None:
-                    self._queue_to_render([entry.url])  # That became known while its job ran.
-                self.links.follow(entry, records[0], is_revisit)
-                return self.results.keep(entry, records)
+            case Extracted() if not self.answers.withholds(entry, Answer(claim, outcome)):
+                return self._take(entry, claim, outcome)
             case Unchanged(version):
                 self.results.confirm(entry, version)
             case Failed() if not self.scheduler.retry(entry, outcome):
@@ -190,13 +188,36 @@ class Crawl:
                 return self._fail(entry, Failed("http", f"it redirects to {location.partition('?')[0]} for now"))
             case Redirected():
                 return self._redirect(entry, outcome)
-            case Skipped("scope") if entry.role == "sitemap":
+            case Skipped("scope") if is_inventory(entry.role):
                 return self._fail(entry, Failed("corrupt", "it is a web page"))
             case Skipped(reason, detail):
                 entry.hops = 0
                 self.results.forget_failure(entry)
                 self.frontier.skip(entry, reason, detail)
         return []
+
+    def _take(self, entry: Entry, claim: Claim, outcome: Extracted) -> list[Record]:
+        records, connector = outcome.records, connector_for(entry, outcome.records)
+        if connector and connector.is_inventory:
+            self.results.forget_failure(entry)
+            self.listings.read_inventory(entry, connector, records)
+            return []
+        if _is_open_guess(entry) and entry.likely_kind and records[0].kind == "html":
+            self.frontier.skip(entry, "guess", "it is a web page")
+            return []
+        self.store.unrendered.note(entry, outcome.unrendered)
+        self._queue_to_render(self.store.unrendered.take(entry.host, outcome.to_render))
+        is_revisit = entry.visited
+        self.start_urls.any_fetched |= entry.role == "seed"
+        self._learn(entry, records[0])
+        self.results.close(entry, records[0], outcome.version)
+        if entry.needs_rendering and isinstance(claim.job, Download) and claim.job.rendered_length is None:
+            self._queue_to_render([entry.url])  # That became known while its job ran.
+        if connector:
+            self.listings.follow(entry, connector, records, is_revisit)
+        else:
+            self.links.follow(entry, records[0], is_revisit)
+        return self.results.keep(entry, records)
 
     def _queue_to_render(self, pages: Sequence[str]) -> None:
         for entry in filter(None, map(self.frontier.get, pages)):
@@ -210,12 +231,14 @@ class Crawl:
     def _settle_robots(self, origin: str, entry: Entry, outcome: Outcome) -> None:
         is_final = self.scheduler.politeness.settle_robots(origin, outcome)
         if isinstance(outcome, RobotsRead) and self.scope.allowed.has_host(entry.host):
-            self._any_later |= self.sitemaps.note(origin, Rules(outcome.text).sitemaps)
+            self._any_later |= self.listings.look_for(origin, Rules(outcome.text), entry.source)
         elif isinstance(outcome, Failed) and outcome.unreachable and is_final:
-            self.start_urls.fall_back(origin)
+            self.start_urls.fall_back(origin, self.links)
 
     def conclude(self) -> None:
-        self.store.set_fact("refresh", "ended")
+        if any(entry.role == "seed" for entry in self.redirects.settle()):
+            self.start_urls.any_fetched = False
+        self.results.pipeline.vet_history()
         self.store.commit()
         self.start_urls.check_any_fetched()
         self.start_urls.warn_of_directives()
@@ -232,8 +255,8 @@ class Crawl:
             self.scheduler.queue(spared)
 
     def _fail(self, entry: Entry, failure: Failed) -> list[Record]:
-        if entry.role == "sitemap":
-            self.sitemaps.give_up(entry, failure)
+        if is_inventory(entry.role):
+            self.listings.give_up(entry, CONNECTORS[entry.role], failure)
             return []
         self._learn(entry, new_record(entry.url))
         if _is_open_guess(entry) and failure.code in NOT_THERE:
@@ -243,12 +266,11 @@ class Crawl:
 
     def _redirect(self, entry: Entry, redirect: Redirected) -> list[Record]:
         url = urls.canonical(redirect.location) or redirect.location
-        if entry.role == "sitemap" and not entry.found.referrer and "sitemap" not in url.lower():
-            # Many sites send whatever they lack to their front page.
+        if is_inventory(entry.role) and not entry.found.referrer and not CONNECTORS[entry.role].may_be_at(url):
             return self._fail(entry, Failed("http", "it is not there"))
         if url != entry.url:
-            self.results.vacate(entry, redirect.permanent)
-        entry.target = url
+            self.results.forget_failure(entry)
+        entry.target, entry.is_moved = url, redirect.permanent
         self.frontier.save(entry, "redirected")
         sources = self.frontier.redirecting_to(url)
         if entry.hops >= urls.MAX_REDIRECTS:
@@ -256,7 +278,7 @@ class Crawl:
             return self._fail(first, Failed("redirect_loop", f"more than {urls.MAX_REDIRECTS} redirects"))
         found = successor(entry, url)
         found.priority, found.request_url, found.hops = REDIRECT_PRIORITY, redirect.location, entry.hops + 1
-        target = self.links.admit(found)
+        self.redirects.note(entry, target := self.links.admit(found))
         if url in sources:
             # A circle may yet end: many sites redirect to set a cookie, and then back.
             target.request_url, target.hops, target.attempts = redirect.location, found.hops, 0

@@ -3,11 +3,13 @@
 from collections import deque
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from mediacrawl import urls
 from mediacrawl.engine.crawl.context import describe, offer_context, what_it_tells
 from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scheduling.scheduler import Scheduler
-from mediacrawl.engine.crawl.scope import Scope, likely_kind, role_of
+from mediacrawl.engine.crawl.scope import Scope, is_inventory, likely_kind, role_of
 from mediacrawl.hooks import HookError, blaming_hook
 from mediacrawl.settings.site_rules import rule_for
 from mediacrawl.settings.topic import Topic
@@ -17,9 +19,10 @@ from mediacrawl.urls.robots import forbids
 from mediacrawl_extractors import Link, Problem, Record
 
 # Where one URL is met in two roles, the one with more right to be fetched stays.
-RIGHT_TO_BE_FETCHED = {"sitemap": 0, "page": 1, "file": 2, "feed": 3, "seed": 4}
-# What these lead to is part of the page or sitemap, or stands in for it.
-NO_HOP = ("frame", "player", "refresh", "sitemap")
+INVENTORY_RIGHT, LISTING_RIGHT = 0, 3
+RIGHTS = {"page": 1, "file": 2, "seed": 4}
+# What these lead to is part of the page, or stands in for it.
+NO_HOP = ("frame", "player", "refresh")
 # These are part of the page, so they are fetched even if it asks that its links be left alone.
 EMBEDDED = ("image", "audio", "video", "track")
 # A page with less text than this that refreshes to another is a redirect in all but name.
@@ -35,6 +38,7 @@ class Links:
         self._met: dict[int, tuple[int, float, float]] = {}
         # Fetched entries of which more is known now: that they are nearer a seed, or better described.
         self._revised: deque[Entry] = deque()
+        self.idle_sources = store.sources.idle_ones()
 
     def follow(self, entry: Entry, record: Record, is_revisit: bool = False) -> None:
         if entry.role == "seed":
@@ -49,6 +53,14 @@ class Links:
         self._pass_on_revisions()
         return entry
 
+    def take_over(self, entry: Entry, found: Entry) -> bool:
+        """Gives another source's entry to the one that has found it, if that was named later or the other skips it."""
+        yields = self.idle_sources.get(entry.source or 0)
+        if yields is None or not (yields or entry.state == "skipped") or self.scope.objection(found):
+            return False
+        entry.source = found.source
+        return True
+
     def _follow(self, entry: Entry, record: Record) -> list[str]:
         """Returns the URLs that were taken up."""
         brings_files, relevance = self.scope.brings_files(entry, record), self.topic.relevance(record)
@@ -60,7 +72,7 @@ class Links:
             role = role_of(link, url) if brings_files else "page"
             if entry.role == "seed" and _is_signpost(record, link):
                 role = "seed"
-            depth = entry.depth + (link.role not in NO_HOP)
+            depth = entry.depth + (link.role not in NO_HOP and not is_inventory(link.role))
             priority = self.topic.priority(link, relevance, depth)
             is_forbidden = nofollow and not (link.role in EMBEDDED and keeps_embedded)
             if not is_forbidden:
@@ -68,12 +80,13 @@ class Links:
             key = hash((url, role, link.role, link.guessed, is_forbidden, what_it_tells(link)))
             if (met := self._met.get(key)) and met[0] <= depth and met[1] >= priority and met[2] <= entry.chain_length:
                 continue
-            # A sitemap lists everything, so it says nothing of how near a seed a known URL is.
-            if entry.role == "sitemap" and (known := self.store.frontier.get(url)):
+            # An inventory lists everything, so it says nothing of how near a seed a known URL is.
+            if is_inventory(entry.role) and (known := self.store.frontier.get(url)):
                 depth = known.depth
             self._met[key] = depth, priority, entry.chain_length
             found = Entry(url, urls.split(url).host, role, depth, priority=priority, likely_kind=likely_kind(link, url))
             found.chain_length, found.chain_start, found.guessed = entry.chain_length, entry.chain_start, link.guessed
+            found.source = entry.source
             found.embedded_as = link.role if link.role == "frame" or link.role == "player" else None
             if is_forbidden:
                 self._list_forbidden(describe(found, link, record))
@@ -88,7 +101,7 @@ class Links:
         for link in record.links:
             if (url := urls.canonical(link.url)) is None:
                 continue
-            if link.role == "sitemap" and record.kind == "html" and settings.depth is not None:
+            if is_inventory(link.role) and record.kind == "html" and settings.depth is not None:
                 continue
             if (rule.follows(url) or role_of(link, url) == "file") and self._hook_allows(link, record):
                 yield link, url
@@ -115,18 +128,27 @@ class Links:
             found.id, found.state = (entry.id, entry.state) if entry else (None, found.state)
             self.scheduler.queue(found)
             return found
+        taken_over = self.take_over(entry, found)
+        if entry.source in self.idle_sources:
+            if offer_context(entry, found):
+                self.store.frontier.save(entry)
+                self.contexts.renew(entry)
+            return entry
         nearer = found.depth < entry.depth
-        stronger = RIGHT_TO_BE_FETCHED[found.role] > RIGHT_TO_BE_FETCHED[entry.role]
+        stronger = _right(found) > _right(entry)
         redirected = found.hops > 0 and entry.state in ("queued", "skipped", "later")
         sooner = found.priority > entry.priority and entry.state == "queued"
         surer = _take_assurances(entry, found)
-        if not (offer_context(entry, found) or nearer or stronger or redirected or sooner or surer):
+        if not (offer_context(entry, found) or nearer or stronger or redirected or sooner or surer or taken_over):
             return entry
         entry.depth, entry.priority = min(entry.depth, found.depth), max(entry.priority, found.priority)
         entry.role = found.role if stronger else entry.role
         if redirected:
             entry.hops, entry.request_url = found.hops, found.request_url
-        if entry.state in ("skipped", "later") and entry.reason != "repeat" and not _is_wrong_guess(entry):
+        if taken_over and entry.state != "skipped" and (entry.state != "done" or self.scope.settings.refresh):
+            self._revised.append(replace(entry))
+            self.scheduler.queue(entry)
+        elif entry.state in ("skipped", "later") and entry.reason != "repeat" and not _is_wrong_guess(entry):
             self.scheduler.queue(entry)
         else:
             self.store.frontier.save(entry)
@@ -170,7 +192,12 @@ def successor(entry: Entry, url: str) -> Entry:
         embedded_as=entry.embedded_as,
         chain_length=entry.chain_length,
         chain_start=entry.chain_start,
+        source=entry.source,
     )
+
+
+def _right(entry: Entry) -> int:
+    return RIGHTS.get(entry.role, INVENTORY_RIGHT if is_inventory(entry.role) else LISTING_RIGHT)
 
 
 def _take_assurances(entry: Entry, found: Entry) -> bool:

@@ -15,6 +15,7 @@ from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry, State
 from mediacrawl.store.layers import Visit
 from mediacrawl.urls.robots import forbids
+from mediacrawl.urls.signed import is_signed
 from mediacrawl.urls.volatile import steady_form
 from mediacrawl_extractors import Fetch, Problem, Record, failed_record
 
@@ -60,6 +61,8 @@ class Results:
         if entry.reading is None and (first := self._met_before(entry, own)):
             self.frontier.skip(entry, "repeat", first.url)
             return []
+        if entry.reading is None and own.status != "error" and (older := self._signed_before(entry)):
+            self._mark(older, None, gone=True)
         layers = self.contexts.layers_for(entry, own)
         kept = self.pipeline.keep(entry, records, layers, listed=not forbids(own, "noindex"))
         return kept + self.contexts.share_captions(entry, own)
@@ -73,6 +76,9 @@ class Results:
     def fail(self, entry: Entry, failure: Failed) -> list[Record]:
         """A failure never replaces a record that has content."""
         earlier = self.store.records.extracted(entry)
+        if earlier is None and entry.visited and self.store.records.were_dropped(entry):
+            self._end(entry, "failed")
+            return []
         if earlier is None or (earlier.status == "error" and earlier.sha256 is None):
             record = failed_record(entry.url, Problem(failure.code, failure.message))
             record.fetch = Fetch(failure.http_status, now())
@@ -93,30 +99,42 @@ class Results:
         earlier = self.store.records.extracted(entry)
         return earlier is not None and earlier.status != "error"
 
-    def vacate(self, entry: Entry, permanently: bool) -> None:
-        """The entry redirects now. That may not last, and then its content is not dropped."""
-        if earlier := self.store.records.extracted(entry):
-            if permanently or earlier.status == "error":
-                entry.version = entry.reading = None
-                self.store.records.replace(entry, [])
-            else:
-                self._mark(entry, 302, gone=True)
+    def wait_out(self, entry: Entry, cause: str, wall: frozenset[int] = frozenset()) -> None:
+        """Its record stays, and the next run tries again."""
+        entry.hops, entry.target = min(entry.hops, 1), None
+        self.frontier.skip(entry, "outage", cause)
+        if self.store.outages.note(entry, wall).has_lasted:
+            self.store.records.mark_gone(entry, True)
+
+    def vacate(self, entry: Entry) -> None:
+        """What the entry had is elsewhere now, or nowhere. Its record stays as gone."""
+        entry.version = entry.reading = None
+        self.frontier.save(entry)
+        self.store.outages.end(entry)
+        self.store.records.replace(entry, [])
 
     def forget_failure(self, entry: Entry) -> None:
         """The entry has answered at last, with something that gets no record."""
         if (earlier := self.store.records.extracted(entry)) and earlier.status == "error":
             self.store.records.replace(entry, [])
 
+    def _signed_before(self, entry: Entry) -> Entry | None:
+        return self.frontier.last_signed_as(entry) if is_signed(entry.url) else None
+
     def _met_before(self, entry: Entry, record: Record) -> Entry | None:
         """Where an earlier run had this content, under the same URL but for a timestamp or a token."""
         first = self.frontier.first_with_steady_url(entry.steady_url) if entry.steady_url else None
+        first = self._signed_before(entry) or first
         old = self.store.records.own(first) if first and first.id != entry.id else None
         if old is None or old.gone or self.store.history.is_new(old.extracted.id):
             return None
         return first if has_same_content(old.extracted, record) else None
 
     def _end(self, entry: Entry, state: State) -> None:
+        if entry.visited:
+            self.store.outages.end(entry)
         entry.target = entry.request_url = None
+        entry.checked_in = self.store.history.run
         # Only the redirect that led to it may have brought it into scope, which another try needs too.
         entry.hops, entry.visited = min(entry.hops, 1) if state == "failed" else 0, True
         self.frontier.save(entry, state)

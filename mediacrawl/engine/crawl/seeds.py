@@ -2,15 +2,15 @@
 
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
-from msgspec import json
-
 from mediacrawl import urls
-from mediacrawl.engine import last_command
+from mediacrawl.engine.commands import are_known, options_of
 from mediacrawl.engine.crawl.links import Links
-from mediacrawl.errors import Error
+from mediacrawl.engine.crawl.scope.allowed_sites import AllowedSites
+from mediacrawl.errors import NoSeedFetched
 from mediacrawl.jobs import explain_skip
 from mediacrawl.settings import Settings
 from mediacrawl.store.folder import Store
@@ -27,13 +27,15 @@ LOGIN_HEADER = re.compile(r"[^:]*(?:auth|cookie|token|key|session)", re.IGNORECA
 
 
 class Seeds:
-    def __init__(self, seeds: Sequence[str], store: Store, settings: Settings, links: Links) -> None:
-        self.store, self.settings, self.links = store, settings, links
-        self.urls = parse_seeds(seeds)
-        # Those that came from the web page during a run, which no later command line names.
-        self.added = json.decode(store.fact("added_seeds") or "[]", type=list[str])
+    def __init__(self, seeds: Sequence[str], store: Store, settings: Settings, is_named: bool) -> None:
+        """Makes them the active sources. If the user has named them, they take these settings for their own."""
+        self.store, self.settings, self.urls = store, settings, parse_seeds(seeds)
         self.any_fetched = False
         self._has_secrets = any(map(has_secrets, seeds))
+        self.are_known = not is_named or are_known(store, self.urls, options_of(settings, self._has_secrets))
+        if is_named:
+            self.remember(settings)
+        store.work_on(self.urls)
         # By origin: each seed whose https was a guess, with its http form. Secrets are never sent on a second guess.
         self._guesses: dict[str, dict[str, str]] = {}
         for typed in () if settings.header or settings.cookies else seeds:
@@ -41,9 +43,12 @@ class Seeds:
                 url = parse_seed(typed)
                 self._guesses.setdefault(urls.split(url).origin, {})[url] = plain
 
-    def allow_sites(self) -> None:
-        """For this run's seeds and those of earlier runs."""
-        allowed = self.links.scope.allowed
+    def remember(self, settings: Settings) -> None:
+        self.settings = settings
+        self.store.sources.name(self.urls, options_of(settings, self._has_secrets))
+
+    def allow_sites(self, allowed: AllowedSites) -> None:
+        """For the seeds, and where they have redirected."""
         for url in self.urls:
             allowed.add(url)
         for entry in self.store.frontier.seeds():
@@ -51,29 +56,35 @@ class Seeds:
             if allowed.scope == "path" and (record := self.store.records.extracted(entry)) and record.sha256:
                 allowed.add(entry.url, (link.url for link in record.links))
 
-    def admit(self, seeds: Sequence[str]) -> None:
-        self._queue(seeds)
-        self.urls = list(dict.fromkeys([*self.urls, *seeds]))
-        last_command.remember(self.store, self.urls, self.settings, self._has_secrets)
+    def admit(self, links: Links) -> None:
+        for url in self.urls:
+            links.admit(self._entry(url, url))
 
-    def add(self, seeds: Sequence[str]) -> None:
-        self.added = list(dict.fromkeys([*self.added, *seeds]))
-        self.store.set_fact("added_seeds", json.encode(self.added).decode())
-        self.admit(seeds)
+    def add(self, seeds: Sequence[str], links: Links) -> None:
+        """They join the run under its settings, but are sent none of its headers."""
+        new = [url for url in seeds if url not in self.urls]
+        self.store.sources.name(new, options_of(replace(self.settings, header=())))
+        self.store.sources.activate(new, only=False)
+        self.store.frontier.unpark()
+        links.idle_sources = self.store.sources.idle_ones()
+        self.urls += new
+        for url in seeds:
+            links.admit(self._entry(url, url))
 
     def served_before(self) -> list[str]:
         """The seeds, or where they lead, that have given content in an earlier run."""
         own = ((entry, self.store.records.extracted(entry)) for entry in self.store.frontier.seeds() if entry.visited)
         return [entry.url for entry, record in own if record and record.sha256]
 
-    def fall_back(self, origin: str) -> None:
+    def fall_back(self, origin: str, links: Links) -> None:
         """Nothing takes connections at the origin, so its guessed seeds that it never served are tried over http."""
         guesses = self._guesses.pop(origin, {})
-        entries = {plain: self.store.frontier.get(url) for url, plain in guesses.items()}
-        if alternatives := [plain for plain, entry in entries.items() if entry and not entry.visited]:
+        unserved = [url for url in guesses if (entry := self.store.frontier.get(url)) and not entry.visited]
+        if unserved:
             log.warning("%s takes no connection; trying http", origin)
-            self._queue(alternatives)
-            self.urls += alternatives
+        for url in unserved:
+            links.admit(self._entry(guesses[url], url))
+            self.urls.append(guesses[url])
 
     def check_any_fetched(self) -> None:
         if self.any_fetched:
@@ -82,7 +93,7 @@ class Seeds:
         # One that still waits was held back by --limit.
         if not any(entry.state in ("done", "queued", "later") or entry.reason == "kind" for entry in ends):
             causes = [f"{entry.url}: {self._cause(entry)}" for entry in ends[:MOST_CAUSES_SHOWN]]
-            raise Error("\n  ".join(["no seed could be fetched", *causes]))
+            raise NoSeedFetched("\n  ".join(["no seed could be fetched", *causes]))
 
     def warn_of_directives(self) -> None:
         """Says so where the site's own wishes have left little or nothing to record."""
@@ -97,14 +108,13 @@ class Seeds:
         for entry in islice(closed, MOST_CAUSES_SHOWN):
             log.warning("%s says nofollow, so its links were not followed", entry.url)
 
-    def _queue(self, seeds: Iterable[str]) -> None:
-        for url in seeds:
-            self.links.admit(Entry(url, urls.split(url).host, "seed"))
+    def _entry(self, url: str, source: str) -> Entry:
+        return Entry(url, urls.split(url).host, "seed", source=self.store.sources.id_of(source))
 
     def _cause(self, entry: Entry) -> str:
         if entry.reason:
             return explain_skip(entry.reason, entry.detail)
-        if (stored := self.store.records.own(entry)) and stored.gone:
+        if ((stored := self.store.records.own(entry)) and stored.gone) or self.store.records.were_dropped(entry):
             return "it is gone"
         record = self.store.records.extracted(entry)
         return record.error.message if record and record.error else "it redirects in a circle"

@@ -1,19 +1,23 @@
 """The plan of an `extract`: local files, of which only the new and the changed are read."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
 from msgspec import json
 
-from mediacrawl.engine import last_command
+from mediacrawl.engine.commands import options_of
 from mediacrawl.engine.files.captures import CAPTURED, Captures
+from mediacrawl.engine.files.disks import Disks
 from mediacrawl.engine.files.sidecars import Sidecars
 from mediacrawl.engine.files.walk import Found, walk
+from mediacrawl.engine.lost_assets import queue_for_lost_assets
 from mediacrawl.engine.pipeline import Pipeline
 from mediacrawl.engine.plan import Claim
 from mediacrawl.engine.regressions import is_worth_retrying
+from mediacrawl.errors import Unfinished
 from mediacrawl.jobs import Extracted, Failed, Outcome, ReadLocal, Unchanged, Version
 from mediacrawl.settings import Settings
 from mediacrawl.store.folder import Store
@@ -25,16 +29,36 @@ from mediacrawl.warc.packing import is_warc
 from mediacrawl_extractors import Problem, Record, Source, failed_record
 
 FILES_PER_STEP = 2000
+MOST_SHOWN = 10
 MEMORY = "bytes:"
 
 
 class Batch:
     seeds: Sequence[str] = ()
 
-    def __init__(self, inputs: Sequence[Path | Source], store: Store, settings: Settings) -> None:
+    def __init__(
+        self,
+        inputs: Sequence[Path | Source],
+        store: Store,
+        settings: Settings,
+        is_named: bool = True,
+        walks: bool = True,
+    ) -> None:
+        """Paths that the user has named keep these settings. Unless it `walks`, it only does what is queued."""
         self.store, self.frontier = store, store.frontier
-        self.roots = [given for given in inputs if isinstance(given, Path)]
+        roots = [given for given in inputs if isinstance(given, Path)]
+        self.roots = roots if walks else []
         self.in_memory = {MEMORY + given.name: given for given in inputs if isinstance(given, Source)}
+        is_retry = settings.retry_failed and (not is_named or store.history.is_recent())
+        self.follows_up = is_retry or not (is_named or settings.refresh)
+        if is_named:
+            store.sources.name(map(file_url, roots), options_of(settings))
+            for root in roots:
+                self.frontier.assign(file_url(root), _prefix(root), store.sources.id_of(file_url(root)))
+        store.work_on(map(file_url, roots))
+        self._idle_sources = {id for id, yields in store.sources.idle_ones().items() if not yields}
+        # The folders whose disk is away, with how many files each had.
+        self._away: Counter[Path] = Counter()
         self.settings, self.pipeline = settings, Pipeline(store, settings)
         self.staleness = self.pipeline.staleness
         self.captures, self.sidecars = Captures(store, self.staleness), Sidecars(store, self.pipeline, settings)
@@ -43,20 +67,26 @@ class Batch:
         for url in self.in_memory:
             self.frontier.queue(self._entry(url))
         for root in self.roots:
-            self.frontier.forget_skipped(file_url(root), _prefix(root))
-            for count, found in enumerate(walk(root, self.store.folder, self.settings), 1):
-                yield from self._admit(found)
-                if count % FILES_PER_STEP == 0:
-                    yield None
-            self._mark_removed(root)
+            yield from self._walk(root)
         self.sidecars.pair()
         if self.settings.retry_failed:
             self.frontier.queue_failures(local=True)
+        queue_for_lost_assets(self.store, self.settings, local=True)
+        if self.roots:
+            self.frontier.note_checked(self.store.history.run)
         self.frontier.put_revisits_first()
-        known = last_command.recall(self.store, is_crawl=False).paths
-        paths = list(dict.fromkeys([*known, *map(file_url, self.roots)]))
-        last_command.remember(self.store, [], self.settings, paths=paths)
         yield None
+
+    def _walk(self, root: Path) -> Iterator[list[Record] | None]:
+        disks, source = Disks(self.store, root), self.store.sources.id_of(file_url(root))
+        self.frontier.forget_skipped(file_url(root), _prefix(root))
+        for count, found in enumerate(walk(root, self.store.folder, self.settings) if os.path.lexists(root) else (), 1):
+            if not found.objection:
+                disks.note(found.path)
+            yield from self._admit(found, source)
+            if count % FILES_PER_STEP == 0:
+                yield None
+        self._mark_removed(root, disks)
 
     def obey(self, order: AddSeeds | RetryFailures) -> None:
         """A batch never touches the network, so seeds mean nothing to it."""
@@ -94,10 +124,14 @@ class Batch:
     def settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
         return self._settle(claim, outcome) + self.sidecars.share(claim.entry)
 
+    def settle_held(self) -> list[Record]:
+        return []
+
     def _settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
         assert isinstance(claim.job, ReadLocal) and isinstance(outcome, Extracted | Failed | Unchanged)
         entry = claim.entry
-        entry.visited = True
+        entry.visited, entry.checked_in = True, self.store.history.run
+        self.store.outages.end(entry)
         self.frontier.save(entry, "done")
         if isinstance(outcome, Unchanged):
             return self.store.records.mark_gone(entry, False)
@@ -112,6 +146,10 @@ class Batch:
 
     def conclude(self) -> None:
         """A batch has done its job even if no file in it could be read: the records say so."""
+        self.pipeline.vet_history()
+        if causes := [f"{folder}: {count:,} missing" for folder, count in self._away.items()]:
+            summary = "a disk seems not to be mounted, so the records of its files stay; the same command tries again"
+            raise Unfinished("\n  ".join([summary, *causes[:MOST_SHOWN]]))
 
     def _entry(self, url: str) -> Entry:
         return self.frontier.get(url) or Entry(url, LOCAL_HOST, "local")
@@ -124,8 +162,10 @@ class Batch:
         known = json.decode(entry.version or "", type=Version).sha256 if is_current else None
         return ReadLocal(source, known_sha256=known) if source else None
 
-    def _admit(self, found: Found) -> Iterator[list[Record] | None]:
-        entry = self._entry(file_url(found.path))
+    def _admit(self, found: Found, source: int | None) -> Iterator[list[Record] | None]:
+        entry = self.frontier.get(url := file_url(found.path)) or Entry(url, LOCAL_HOST, "local", source=source)
+        if entry.source in self._idle_sources:
+            return  # It lies under a path that was named later, with options of its own.
         if found.objection:
             self.frontier.skip(entry, found.objection.reason, found.objection.detail)
             return
@@ -146,13 +186,19 @@ class Batch:
             return entry.fingerprint == self.captures.listed_as(fingerprint)
         return entry.fingerprint == fingerprint and not self.staleness.is_stale(entry.reading)
 
-    def _mark_removed(self, root: Path) -> None:
+    def _mark_removed(self, root: Path, disks: Disks) -> None:
         """A deleted file's record is kept, as a removed page's is."""
         entries = filter(None, chain([self.frontier.get(file_url(root))], self.frontier.under(_prefix(root))))
         for entry in [entry for entry in entries if _is_removed(entry)]:
+            own = self.store.records.own(entry)
+            folder = disks.away_at(_path_at(entry.url)) if own and not own.gone else None
+            if folder and not self.store.outages.note(entry).has_lasted:
+                self.frontier.skip(entry, "outage", f"{name_of(file_url(folder))} seems not to be mounted")
+                self._away[folder] += 1
+                continue
             entry.fingerprint = entry.reason = entry.detail = None
             self.frontier.save(entry, "done")
-            if (own := self.store.records.own(entry)) and own.extracted.size is None:
+            if own and own.extracted.size is None:
                 self.store.records.replace(entry, [])  # It only said that the path could not be read.
             else:
                 self.store.records.mark_gone(entry, True)
@@ -173,13 +219,17 @@ def _fingerprint(path: Path) -> str | None:
 
 def _is_removed(entry: Entry) -> bool:
     """Only on evidence: a folder that cannot be entered says nothing of its files."""
-    path = Path(os.fsdecode(path_of(entry.url)))
+    path = _path_at(entry.url)
     try:
         path.lstat()
     except OSError as error:
         return isinstance(error, FileNotFoundError | NotADirectoryError)
     # A folder is queued only if it could not be listed.
     return entry.visited and entry.state != "queued" and os.path.isdir(path)  # noqa: PTH112 - it never raises.
+
+
+def _path_at(url: str) -> Path:
+    return Path(os.fsdecode(path_of(url)))
 
 
 def _source_at(url: str) -> Source:

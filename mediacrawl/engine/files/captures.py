@@ -36,7 +36,7 @@ class Captures:
             with path.open("rb") as file:
                 for count, capture in enumerate(scan(file, warc.url), 1):
                     if capture:
-                        self._offer(replace(capture, file_version=version))
+                        self._offer(replace(capture, file_version=version), warc.source)
                     if count % RECORDS_PER_STEP == 0:
                         yield None
         except Corrupt as error:
@@ -70,8 +70,9 @@ class Captures:
     def redirecting_to(self, entry: Entry) -> list[str]:
         return [url.removeprefix(CAPTURED) for url in self.frontier.redirecting_to(entry.url)]
 
-    def _offer(self, capture: Capture) -> None:
+    def _offer(self, capture: Capture, source: int | None) -> None:
         entry = self.frontier.get(CAPTURED + capture.url) or Entry(CAPTURED + capture.url, LOCAL_HOST, "local")
+        entry.source = source
         held = _held(entry) if entry.capture else None
         if capture.rendered:
             if held and held.place.record_id == capture.place.record_id:

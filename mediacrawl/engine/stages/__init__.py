@@ -1,7 +1,6 @@
 """Takes stored records through the slow stages, a step at a time, beside the run's other work."""
 
 from collections import deque
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -134,10 +133,8 @@ class Stages:
 
     def _keep(self, stored: StoredRecord, layer: StageLayer) -> None:
         """A record keeps its turn, so that one is finished before the next is begun."""
-        # The hook sees the record as it will be, not as one that waits.
-        awaited, stored.layers = _awaited(stored), stored.without(Unfinished).layers
         self._pipeline.add_content(stored, layer)
-        self._review(stored, awaited)
+        self._review(stored)
         self._waiting[stored.extracted.id] = True
         self._line.appendleft(stored.extracted.id)
 
@@ -147,14 +144,14 @@ class Stages:
             if stored.extracted.sha256 not in self._contents_under_way:
                 self._inputs.discard(stored.extracted)
 
-    def _review(self, stored: StoredRecord, earlier: Iterable[str] = ()) -> list[Work]:
+    def _review(self, stored: StoredRecord) -> list[Work]:
         """The next step of each stage that has one. From now on the stored record names just those stages."""
         if stored.gone or stored.extracted.kind not in self._kinds:
             return []
         work = [found for stage in self._stages if (found := self._work_of(stage, stored))]
         before = _awaited(stored)
         # What an earlier run left to a stage that is off now is still to do.
-        awaited = before.union(earlier) - {flag_of(stage.switch) for stage in self._stages}
+        awaited = before - {flag_of(stage.switch) for stage in self._stages}
         awaited |= {flag_of(found.stage.switch) for found in work}
         if awaited != before:
             stored.layers = stored.without(Unfinished).layers + [Unfinished(flags=sorted(awaited))] * bool(awaited)

@@ -117,15 +117,16 @@ def test_a_killed_run_asks_for_a_new_signature(serve):
     assert downloads.crawl(refresh=False)["/get"].status == "ok"
 
 
-def test_a_page_that_signs_its_links_anew_brings_no_record_and_no_change(serve):
-    numbers = itertools.count(1)
+def test_a_page_that_signs_its_links_anew_keeps_one_live_record(serve):
+    numbers, links = itertools.count(1), []
 
     def home(_):
-        link = "/prices.txt?" + QUERIES["Google v4"].format(n := next(numbers), n)
-        return page("Home", body=f'<a href="{link}" download>Prices</a>')
+        links.append("/prices.txt?" + QUERIES["Google v4"].format(n := next(numbers), n))
+        return page("Home", body=f'<a href="{links[-1]}" download>Prices</a>')
 
-    site = serve({"/": home, "/robots.txt": text(""), "/sitemap.xml": Answer(status=404), "*": text("Tea costs 2.")})
-    first = set(site.crawl(render="never"))
-    for _ in range(2):
-        assert set(site.crawl(refresh=True, render="never")) == first
-        assert site.changes() == {}
+    site = serve({"/": home, "*": lambda got: text(edition) if got.path == links[-1] else Answer(status=403)})
+    site.routes["/robots.txt"] = text("")
+    for edition, is_news in (("One", True), ("One", False), ("Two", True), ("Two", False), ("Two", False)):
+        records = site.crawl(refresh=True, render="never").values()
+        assert [each.text for each in records if each.kind == "text" and not each.fetch.gone] == [edition]
+        assert bool(site.changes()) == is_news

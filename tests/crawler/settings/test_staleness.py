@@ -92,6 +92,7 @@ def test_narrower_options_delete_nothing(read_again, folder, tmp_path):
     read_again(kinds=["text"], keep_files=True)
     after = {row["source"]: row for row in snapshot(tmp_path / "out")}
     assert {Path(source).name for source in before if before[source] != after[source]} == {"box.zip", "b.txt"}
+    mediacrawl.prune(tmp_path / "out")
     assert asset_files(tmp_path / "out") == asset_paths(tmp_path / "out")
 
 

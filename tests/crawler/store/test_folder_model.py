@@ -1,4 +1,4 @@
-"""Random sequences of edits, outages, options, refreshes and kills, held against a plain model of the folder."""
+"""Random edits, redirects, walls, outages, options and kills, held against a plain model of the folder."""
 
 import random
 import time
@@ -6,9 +6,10 @@ import time
 import pytest
 
 import mediacrawl
-from tests.crawler.commands import snapshot, start
-from tests.crawler.sites import HANG_UP, NOT_FOUND, Answer, page, text, wait_until, words
+from tests.crawler.commands import start
+from tests.crawler.sites import HANG_UP, NOT_FOUND, Answer, moved, page, text, versions_in, wait_until, words
 
+WALLS = [page("Maintenance"), page("Upgrade", head='<meta name="robots" content="noindex">'), moved("/entrar", 301)]
 STEPS, PATHS = 9, [f"/{number}" for number in range(8)]
 
 
@@ -17,6 +18,7 @@ class World:
 
     def __init__(self, chance):
         self.chance, self.editions, self.broken, self.is_down = chance, dict.fromkeys(PATHS[:5], 0), set(), False
+        self.wall, self.removals = None, {}
 
     def content(self, path):
         return words((path, self.editions[path]))
@@ -25,12 +27,16 @@ class World:
         path = request.path
         if self.is_down:
             return HANG_UP
+        if path in ("/robots.txt", "/sitemap.xml", "/nothing"):
+            return NOT_FOUND
+        if self.wall:
+            return page("Entrar") if path == "/entrar" else self.wall
         if path == "/":
             return page("Home", *PATHS)
         if path in self.broken:
             return Answer(status=500)
         if path not in self.editions:
-            return NOT_FOUND
+            return self.removals.get(path, NOT_FOUND)
         if kind_of(path) == "text":
             return text(self.content(path))
         token = f'<input type="hidden" value="{time.time_ns()}">'
@@ -39,7 +45,8 @@ class World:
     def edit(self, step):
         for path in self.chance.sample(PATHS, 3):
             if self.chance.random() < 0.3:
-                self.editions.pop(path, None)
+                if self.editions.pop(path, None) is not None:
+                    self.removals[path] = self.chance.choice([NOT_FOUND, moved("/nothing", 301), moved("/", 301)])
             else:
                 self.editions[path] = step
         self.broken = set(self.chance.sample(PATHS, self.chance.randint(0, 1)))
@@ -72,6 +79,13 @@ def contents(site):
     return {path: (record.text.removesuffix("."), record.fetch.gone) for path, record in records.items()}
 
 
+def meet_a_wall(site, world, chance, options):
+    world.wall = chance.choice(WALLS)
+    with pytest.raises(mediacrawl.Error, match="no seed"):
+        site.crawl(refresh=True, **options)
+    world.wall = None
+
+
 def disturb(site, world, chance, options):
     """Begins the refresh, and has it killed or cut off by an outage."""
     asked = len(site.requests) + chance.randint(1, 8)
@@ -100,9 +114,13 @@ def test_the_folder_holds_what_the_model_does(serve, seed):
     site = serve({"*": world.answer})
     site.crawl()
     held = refreshed({}, world, [])
+    editions = {path: [content] for path, (content, _) in held.items()}
     for step in range(1, STEPS):
-        world.edit(step)
         options = {"kinds": chance.choice([[], [], ["html"], ["text"]]), "keep_files": chance.random() < 0.3}
+        if chance.random() < 0.3:
+            meet_a_wall(site, world, chance, options | {"kinds": []})
+            assert contents(site) == held
+        world.edit(step)
         before, held = held, refreshed(held, world, options["kinds"])
         if chance.random() < 0.4:
             disturb(site, world, chance, options)
@@ -111,5 +129,12 @@ def test_the_folder_holds_what_the_model_does(serve, seed):
         assert contents(site) == held
 
         assert site.changes(statuses=["ok"]) == differences(before, held)
-        used = {asset["path"] for row in snapshot(site.output) for asset in row["assets"]}
+        for path, (content, _) in held.items():
+            editions[path] = [*(old for old in editions.get(path, []) if old != content), content]
+        rows, exported = versions_in(site.output), {}
+        for row in rows:
+            if row["status"] == "ok" and (path := row["source"].removeprefix(site.url)) in PATHS:
+                exported.setdefault(path, []).append(row["text"].removesuffix("."))
+        assert exported == {path: texts[-3:] for path, texts in editions.items()}
+        used = {asset["path"] for row in rows for asset in row["assets"]}
         assert used == {path.relative_to(site.output).as_posix() for path in site.output.glob("assets/*/*")}

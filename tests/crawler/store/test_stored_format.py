@@ -17,7 +17,7 @@ import mediacrawl
 from mediacrawl.store.folder import FORMAT_VERSION, open_to_write, sqlite_address
 from tests.crawler.commands import run, snapshot
 from tests.crawler.fixtures.harbour import HOME, routes, settings
-from tests.crawler.sites import changes_in
+from tests.crawler.sites import changes_in, page, versions_in
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 only_format_1 = pytest.mark.parametrize("version", [1])
@@ -112,11 +112,11 @@ def test_it_migrates_whole_and_to_the_schema_of_a_new_folder(folder, stored, tmp
     assert all((folder / asset["path"]).exists() for row in stored for asset in row["assets"])
 
 
-@pytest.mark.parametrize("step", ["_move_records", "_taken_apart", "_mend_unlisted"])
+@pytest.mark.parametrize("step", ["move_records", "_taken_apart", "_move_unlisted"])
 @only_format_1
 def test_a_migration_that_is_killed_leaves_it_as_it_was(folder, stored, step):
     code = f"""
-import os, sys, mediacrawl, mediacrawl.store.format_1 as migration
+import os, sys, mediacrawl, mediacrawl.store.old_formats.format_1 as migration
 migration.{step} = lambda *_: os.kill(os.getpid(), 9)
 mediacrawl.analyze(sys.argv[1])"""
     assert subprocess.run([sys.executable, "-c", code, folder], capture_output=True).returncode == -9
@@ -130,6 +130,22 @@ def test_its_first_refresh_reads_all_again_and_finds_no_change(folder, serve):
     run = mediacrawl.crawl(HOME, folder, settings(serve(routes()), refresh=True))
     assert len(list(run)) == 7
     assert changes_in(folder) == {HOME + "fares.html": "new"}
+
+
+@pytest.mark.parametrize("migrates", [False, True])
+def test_its_seed_is_a_source_with_its_options(folder, migrates):
+    if migrates:
+        mediacrawl.analyze(folder)
+    opened = mediacrawl.Folder(folder)
+    assert [(source.name, source.state) for source in opened.sources()] == [(HOME, "crawled")]
+    [command] = opened.commands_behind(opened.browse(limit=1).records)
+    assert (command.addresses, command.settings.limit, command.lacks) == ([HOME], 5, ["--proxy"])
+
+
+def test_its_records_gain_versions(folder, serve):
+    proxy = serve(routes() | {HOME + "ferries.html": page("No ferries")})
+    mediacrawl.crawl(HOME, folder, settings(proxy, refresh=True)).wait()
+    assert [row["title"] for row in versions_in(folder) if "ferries" in row["source"]] == ["Ferries", "No ferries"]
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,12 @@ import time
 from msgspec.structs import replace
 
 from mediacrawl import urls
+from mediacrawl.connectors import CONNECTORS
 from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scheduling import noindex
 from mediacrawl.engine.crawl.scheduling.hosts import Host, Hosts
 from mediacrawl.engine.crawl.scheduling.politeness import MAX_ATTEMPTS, Politeness
-from mediacrawl.engine.crawl.scope import Scope
+from mediacrawl.engine.crawl.scope import Scope, is_inventory
 from mediacrawl.engine.crawl.traps import Traps
 from mediacrawl.engine.crawl.traps.novelty import Novelty
 from mediacrawl.engine.plan import Claim
@@ -174,11 +175,14 @@ class Scheduler:
         rule = rule_for(self.settings.sites, entry.url, entry.depth)
         host.chosen_delay = self.settings.delay if rule.delay is None else rule.delay
         host.chosen_slots = rule.per_host or self.settings.per_host
-        accept_page = entry.role != "sitemap" and self.scope.covers(entry)
+        accept_page = not is_inventory(entry.role) and self.scope.covers(entry)
         known = self.results.known_version(entry)
+        request_url = entry.request_url or entry.url
+        if entry.cursor and (connector := CONNECTORS.get(entry.role)):
+            request_url = connector.request_url(entry.url, entry.cursor)
         return Download(
             entry.url,
-            entry.request_url or entry.url,
+            request_url,
             accept_page,
             entry.depth,
             host.delay,

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from mediacrawl import urls
+from mediacrawl.connectors import CONNECTORS, recognize
 from mediacrawl.engine.crawl.scope.actions import acts
 from mediacrawl.engine.crawl.scope.allowed_sites import AllowedSites
 from mediacrawl.jobs import SkipReason
@@ -39,7 +40,7 @@ class Scope:
     def objection(self, entry: Entry) -> SkipReason | None:
         if len(entry.url) > urls.MAX_LENGTH:
             return "too_long"
-        if entry.role in ("seed", "sitemap"):
+        if entry.role == "seed" or is_inventory(entry.role):
             return None
         if not self._fits_patterns(entry):
             return "pattern"
@@ -53,14 +54,15 @@ class Scope:
         return "depth" if entry.role == "page" and self._too_deep(entry) else None
 
     def brings_files(self, entry: Entry, record: Record) -> bool:
-        """Only the crawl's pages, feeds, sitemaps and data do: documents citing documents would cross the web."""
-        is_data = record.kind == "text" and any(link.guessed for link in record.links)
-        is_listing = record.kind in ("html", "feed") or record.sitemap or is_data
-        is_ours = self.allowed.has_host(entry.host) or (entry.role == "feed" and record.kind == "feed")
-        if entry.role == "sitemap":
+        """Only the crawl's pages, listings and data do: documents citing documents would cross the web."""
+        if is_inventory(entry.role):
             # It lists the files of the whole site, not those of one folder.
             return self.settings.scope != "path"
-        return bool(is_listing and is_ours and not self._too_deep(entry))
+        connector = recognize([record])
+        is_data = record.kind == "text" and any(link.guessed for link in record.links)
+        # A page's own feed may be kept on another host.
+        is_ours = self.allowed.has_host(entry.host) or (connector and connector.name == entry.role)
+        return bool((record.kind == "html" or connector or is_data) and is_ours and not self._too_deep(entry))
 
     def _fits_patterns(self, entry: Entry) -> bool:
         if any(pattern.search(entry.url) for pattern in self._exclude):
@@ -72,9 +74,13 @@ class Scope:
         return self.settings.depth is not None and entry.depth > self.settings.depth
 
 
+def is_inventory(role: Role) -> bool:
+    return role in CONNECTORS and CONNECTORS[role].is_inventory
+
+
 def role_of(link: Link, url: str) -> Role:
     """What a page's link leads to, as far as its markup and its name tell."""
-    if link.role == "feed" or link.role == "sitemap":
+    if link.role in CONNECTORS:
         return link.role
     if link.role not in MAY_BE_PAGES:
         return "file"
@@ -85,7 +91,7 @@ def role_of(link: Link, url: str) -> Role:
 def likely_kind(link: Link, url: str) -> Kind | None:
     """What the link plainly leads to. None also for what may lead on, and for captions, which others need."""
     format = _format_by_name(url)
-    if link.role in ("feed", "sitemap", "track") or (format and (format.kind == "feed" or format.mime in MANIFESTS)):
+    if link.role in (*CONNECTORS, "track") or (format and (format.kind == "feed" or format.mime in MANIFESTS)):
         return None
     if link.role == "image" or link.role == "audio":
         return link.role

@@ -46,22 +46,23 @@ def identity(examples: Sequence[str]) -> str:
 def read_examples(settings: Settings, seeds: Sequence[str], make_crawl: Callable[..., Plan]) -> Iterator[Record]:
     plain = replace(settings, **{name: getattr(Settings, name) for name in PLAIN})
     origins = {urls.split(url).origin for url in parse_seeds(seeds)}
+    make_plan: Callable[..., Plan]
     for example in settings.like:
         if is_page(example):
             chosen = replace(plain, depth=0, exclude=".")  # Only a seed escapes that pattern.
             if urls.split(parse_seed(example)).origin in origins:
                 chosen = replace(chosen, header=settings.header, hooks=settings.hooks)
-            run = Run(partial(make_crawl, [example], settings=chosen), None, chosen)
+            make_plan = partial(make_crawl, [example], settings=chosen)
         else:
             chosen = replace(plain, limit=MOST_FILES)
-            run = Run(partial(Batch, [check_root(Path(example).expanduser(), None)], settings=chosen), None, chosen)
-        yield from _with_words(run, parse_seed(example) if is_page(example) else example)
+            make_plan = partial(Batch, [check_root(Path(example).expanduser(), None)], settings=chosen)
+        yield from _with_words(make_plan, parse_seed(example) if is_page(example) else example)
 
 
-def _with_words(run: Run, name: str) -> Iterator[Record]:
+def _with_words(make_plan: Callable[..., Plan], name: str) -> Iterator[Record]:
     cause, has_words = "it has no text, or says noindex", False
     try:
-        for record in run:
+        for record in Run(lambda store: [make_plan(store)], None):
             cause = record.error.message if record.error else cause
             if record.text or record.title or record.description:
                 has_words = True

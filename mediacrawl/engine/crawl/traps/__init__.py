@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from functools import lru_cache
 
+from mediacrawl.connectors import recognize
 from mediacrawl.engine.crawl.traps.novelty import Memory, Novelty
 from mediacrawl.engine.crawl.traps.shapes import Shape, Trait, shape_of
 from mediacrawl.store.families import Chain, Tally
@@ -120,7 +121,7 @@ class Traps:
             return EMPTY  # It is no real place, whatever it says.
         if page.is_only_bytes:
             return FRESH if page.has_bytes() or entry.role == "seed" else EMPTY
-        is_given = entry.role == "seed" or record.sitemap
+        is_given = entry.role == "seed" or bool((listing := recognize([record])) and listing.is_inventory)
         if forbids(record, "noindex") and not is_given:
             return EMPTY
         has_words = page.has_words()

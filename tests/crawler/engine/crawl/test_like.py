@@ -3,7 +3,7 @@ import random
 import pytest
 
 import mediacrawl
-from mediacrawl.engine import last_command
+from mediacrawl.engine.commands import commands_of
 from mediacrawl.engine.crawl.topic.learning import learn_topic
 from mediacrawl.settings.topic import Topic
 from mediacrawl.store.folder import open_to_read
@@ -55,8 +55,8 @@ def test_a_page_is_read_once_and_gets_no_secret_of_the_seeds(serve):
     assert len(site.crawl(**settings)) == 3
     assert other.paths == ["/robots.txt", "/a"] and not any(request.headers["X-Token"] for request in other.requests)
     with open_to_read(site.output) as store:
-        command = last_command.recall(store, is_crawl=True)
-    assert command.to_settings().topic.startswith("lava:10") and command.lacks == ["--header"]
+        [command] = commands_of(store.sources.all())
+    assert command.settings.topic.startswith("lava:10") and command.lacks == ["--header"]
 
 
 def test_an_example_that_cannot_be_read_stops_the_run(serve):

@@ -33,7 +33,12 @@ def test_only_what_changed_gets_a_new_record(serve):
     site.crawl()
     site.routes["/box.zip"] = Answer(zipped({"new.txt": "New words"}))
     assert new_sources(site, refresh=True) == {"/box.zip", "/box.zip!/new.txt"}
-    assert [record.text for record in mediacrawl.read(site.output) if record.parent] == ["New words"]
+    members = {
+        record.text: bool(record.fetch and record.fetch.gone)
+        for record in mediacrawl.read(site.output)
+        if record.parent
+    }
+    assert members == {"New words": False, "Old words": True}
     assert site.asked("/dated")[1].headers["If-Modified-Since"]
 
 
@@ -56,10 +61,14 @@ def test_content_outlives_an_outage(serve, trouble):
     assert (after.status, after.text) == ("ok", before.text)
 
 
-def test_a_page_that_moved_for_good_has_one_record(serve):
+def test_a_page_that_moved_for_good_has_one_live_record(serve):
     site = serve({"/": page("Home", "/a"), "/a": sequence(page("A"), moved("/b", 301)), "/b": page("A")})
     site.crawl()
-    assert set(site.crawl(refresh=True)) == {"/", "/b"}
+    assert {path: it.fetch.gone for path, it in site.crawl(refresh=True).items()} == {
+        "/": False,
+        "/a": True,
+        "/b": False,
+    }
 
 
 def test_a_rendered_page_is_rendered_again(serve, browser):

@@ -1,0 +1,101 @@
+"""Holds back an answer that keeps little of the stored content, until its host's other answers show what it is."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mediacrawl.engine.crawl.results import Results
+from mediacrawl.engine.crawl.walls.evidence import MOST_GROUPS, Group, Groups, Suspect
+from mediacrawl.engine.crawl.walls.wording import Wording, are_alike
+from mediacrawl.engine.plan import Claim
+from mediacrawl.jobs import Extracted
+from mediacrawl.store.folder import Store
+from mediacrawl.store.frontier import Entry
+from mediacrawl_extractors import Record
+
+log = logging.getLogger(__name__)
+
+# Of all hosts together.
+MOST_HELD = 1000
+
+
+class Answer(NamedTuple):
+    claim: Claim
+    outcome: Extracted
+
+
+class Answers:
+    """An answer is held in memory and its entry stays active, so after a stop it is fetched again."""
+
+    def __init__(self, store: Store, results: Results) -> None:
+        self._store, self._results = store, results
+        self._groups: dict[str, Groups[Answer]] = {}
+        # By host: the words of the walls that it has shown, and how many of its records have been checked.
+        self._walls: dict[str, list[frozenset[int]]] = {}
+        self._checked: Counter[str] = Counter()
+
+    def note_check(self, entry: Entry) -> None:
+        self._checked[entry.host] += 1
+
+    def withholds(self, entry: Entry, answer: Answer) -> bool:
+        """Whether the answer is a wall's, or may yet turn out to be."""
+        new, *children = answer.outcome.records
+        old = stored.extracted if entry.visited and (stored := self._store.records.own(entry)) else None
+        if children or new.status == "error" or not (old or entry.host in self._walls):
+            return False
+        now = Wording.of(new)
+        is_known_wall = any(are_alike(now.core, wall) for wall in self._walls.get(entry.host, ()))
+        if old is None or old.status == "error":
+            if is_known_wall:
+                self._store.frontier.skip(entry, "outage", _cause(new))
+            return is_known_wall
+        if _is_read_again(old, new) or (before := Wording.of(old)).lives_on_in(now):
+            return False
+        group = self._groups.setdefault(entry.host, Groups()).add(Suspect(before, now, answer))
+        earlier = self._store.outages.of(entry)
+        if _has_turned_into_page(old, new) or (earlier and earlier.answer and are_alike(now.core, earlier.answer)):
+            group.is_wall = True
+        if group.is_wall:
+            self._turn_away(entry.host, group)
+        return True
+
+    def release(self, is_idle: Callable[[str], bool]) -> list[Answer]:
+        """The answers against which no more evidence can come, and the oldest where too many are held."""
+        released: list[Answer] = []
+        share = max(min(MOST_HELD // (len(self._groups) or 1), MOST_GROUPS), 10)
+        for host, groups in list(self._groups.items()):
+            keep = 0 if is_idle(host) else share
+            while len(groups.all) > keep:
+                group = groups.all.pop(0)
+                # On a very small site, two are all that there is.
+                if group.size > 1 and len(group.waiting) >= self._checked[host]:
+                    self._turn_away(host, group)
+                released += [suspect.case for suspect in group.waiting]
+            if not groups.all:
+                del self._groups[host]
+        return released
+
+    def _turn_away(self, host: str, group: Group[Answer]) -> None:
+        cause, walls = _cause(group.first.case.outcome.records[0]), self._walls.setdefault(host, [])
+        if not walls:
+            log.warning("%s: %s, so the stored records stay", host, cause)
+        if group.size > 1 and group.first.now.core not in walls:
+            walls.append(group.first.now.core)
+        for suspect in group.waiting:
+            entry = self._store.frontier.get(suspect.case.claim.entry.url) or suspect.case.claim.entry
+            self._results.wait_out(entry, cause, suspect.now.core)
+        group.waiting.clear()
+
+
+def _cause(wall: Record) -> str:
+    name = wall.title or (wall.text or "")[:60] or wall.mime
+    return f"“{name}” answers in place of the content"
+
+
+def _is_read_again(old: Record, new: Record) -> bool:
+    return old.sha256 == new.sha256 and not (old.fetch and old.fetch.rendered)
+
+
+def _has_turned_into_page(old: Record, new: Record) -> bool:
+    return old.kind != new.kind and (new.kind == "html" or (new.kind == "text" and old.kind not in ("html", "feed")))
