@@ -7,7 +7,7 @@ from msgspec import json
 
 from mediacrawl import urls
 
-NO_COMMAND: dict[str, Any] = {"seeds": [], "settings": {}, "lacks": []}
+NO_COMMAND: dict[str, Any] = {"seeds": [], "settings": {}, "lacks": ["options that format 1 did not keep"]}
 # Seeds of earlier commands too, but not where they redirect.
 SEEDS = "SELECT url FROM entries WHERE role = 'seed' AND url NOT IN (SELECT target FROM entries WHERE target NOT NULL)"
 
