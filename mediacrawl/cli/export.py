@@ -1,6 +1,7 @@
 """The `export` command."""
 
 import argparse
+from pathlib import Path
 
 from mediacrawl.api.exports import card_paths, ending_of, shard_path
 from mediacrawl.api.folder import Folder
@@ -9,7 +10,13 @@ from mediacrawl.cli.terminal import plural, say
 
 
 def export(arguments: argparse.Namespace) -> None:
-    noun = "file" if not ending_of(arguments.file) else "record" if arguments.view == "records" else "row"
+    file = Path(arguments.file)
+
+    def beside(path: Path) -> str:
+        """As the user would write it, since a Path spoils a URL."""
+        return str(arguments.file.removesuffix(file.name) + path.name)
+
+    noun = "file" if not ending_of(file) else "record" if arguments.view == "records" else "row"
     with working(f"Writing {arguments.file}") as reach:
         count = Folder(arguments.folder).export(
             arguments.file,
@@ -26,11 +33,12 @@ def export(arguments: argparse.Namespace) -> None:
             per_template=arguments.per_template,
             shard_size=arguments.shard_size,
             card=arguments.card,
+            patience=arguments.patience,
             on_count=lambda count: reach(plural(count, noun)),
         )
-    target = f"shards from {shard_path(arguments.file, 0)} on" if arguments.shard_size else arguments.file
+    target = f"shards from {beside(shard_path(file, 0))} on" if arguments.shard_size else arguments.file
     say(f"Wrote {plural(count, noun)} to {target}")
     if not count:
         say("The folder has none, or none passes the filters.")
     if arguments.card:
-        say("Its card is in {} and {}".format(*card_paths(arguments.file)))
+        say("Its card is in {} and {}".format(*map(beside, card_paths(file))))

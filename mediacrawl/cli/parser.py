@@ -94,7 +94,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     _add_folder(export)
     export.add_argument(
-        "file", type=Path, metavar="FILE", help=".jsonl, .jsonl.gz, .csv, .xlsx or .parquet; or a new folder"
+        "file", metavar="FILE", help=".jsonl, .jsonl.gz, .csv, .xlsx or .parquet; or a new folder; here or at s3://…"
     )
     export.add_argument("--view", choices=VIEWS, default="records", help="what a row stands for (default: records)")
     export.add_argument(
@@ -111,6 +111,10 @@ def make_parser() -> argparse.ArgumentParser:
         "--since", metavar="TIME", help="only records whose content changed since then, such as 2026-05-01T12:00Z"
     )
     export.add_argument("--card", action="store_true", help="also write a dataset card, in Markdown and as Croissant")
+    export.add_argument(
+        "--patience", type=float, default=Settings.patience, metavar="S",
+        help=f"seconds to wait for S3 when it is down (default: {Settings.patience})",
+    )  # fmt: skip
 
     _add_folder(command("prune", "prune:prune", "DIR", "delete for good what is gone, and earlier versions"))
 

@@ -86,7 +86,7 @@ class Runner:
         self.hooks = load_hooks(settings.hooks)
         self.reuse = Reuse(lookup)
         self.warcs = warcs
-        self.bucket = Bucket(settings.assets) if settings.assets else None
+        self.bucket = Bucket(settings.assets, settings.patience) if settings.assets else None
 
     def capacity(self) -> int:
         return self.settings.worker_count

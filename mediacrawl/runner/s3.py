@@ -1,35 +1,59 @@
-"""Takes a job's assets from the machine that made them to S3-compatible storage."""
+"""S3-compatible storage: a run's assets and exports go there, and `extract` reads its objects."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.programs import install_advice
 from mediacrawl_extractors import UNKNOWN, Asset, Record, StorageError, asset_holders, formats_by_suffix
 
+SCHEME = "s3://"
 KEY_VARIABLES = "AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION and AWS_ENDPOINT_URL"
+LONGEST_PAUSE = timedelta(seconds=2)
+# For one request, which carries a part of an object at most.
+REQUEST_TIMEOUT, LONGEST_SILENCE = timedelta(minutes=5), timedelta(minutes=1)
+
+
+class StoredObject(NamedTuple):
+    url: str
+    size: int
+    etag: str | None
+
+
+def is_s3(place: object) -> bool:
+    return isinstance(place, str) and place.startswith(SCHEME)
 
 
 class Bucket:
-    """Its endpoint and keys come from the usual AWS variables, on the machine that writes."""
+    """The bucket that a URL names. Its endpoint and keys come from the usual AWS variables, on this machine."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, patience: float) -> None:
         try:
             from obstore.store import S3Store
         except ImportError as error:
-            raise Error(f"--assets needs the cluster extra: {install_advice('obstore')}") from error
-        self.url = url.rstrip("/")
+            raise Error(f"{SCHEME} needs the s3 extra: {install_advice('obstore')}") from error
+        if not (named := re.match(r"s3://([^/:@?]+)(/|$)", url)):
+            raise UsageError("a place in S3 is written s3://bucket/prefix; keys go in the usual AWS variables")
+        self.url, self._root, self._patience = url.rstrip("/"), f"{SCHEME}{named[1]}/", patience
         is_plain = any(os.environ.get(name, "").startswith("http:") for name in ("AWS_ENDPOINT_URL", "AWS_ENDPOINT"))
         try:
-            self._store = S3Store.from_url(
-                self.url,
-                client_options={"allow_http": is_plain},
-                retry_config={"max_retries": 5, "retry_timeout": timedelta(seconds=60)},
+            self._store = S3Store(
+                named[1],
+                client_options={"allow_http": is_plain, "timeout": REQUEST_TIMEOUT, "read_timeout": LONGEST_SILENCE},
+                # Only the time is to end the tries, and not their number.
+                retry_config={
+                    "max_retries": 1_000_000,
+                    "retry_timeout": timedelta(seconds=patience),
+                    "backoff": {"init_backoff": timedelta(seconds=0.1), "max_backoff": LONGEST_PAUSE, "base": 2},
+                },
             )
         except Exception as error:
-            raise UsageError(f"cannot use --assets {url}: {_first_line(error)}") from error
+            raise UsageError(f"cannot use {url}: {_first_line(error)}") from error
 
     async def upload(self, records: Sequence[Record], folder: str) -> None:
         """Uploads what the records point to in `folder`, and points them to its URL instead."""
@@ -40,11 +64,55 @@ class Bucket:
                 await self.put(holder.path, Path(folder, holder.path), mime)
                 holder.path = f"{self.url}/{holder.path}"
 
-    async def put(self, key: str, file: Path, mime: str) -> None:
-        try:
+    async def put(self, name: str, file: Path, mime: str) -> None:
+        """`name` is taken from the bucket's URL on."""
+        with self._explained("write to"):
+            key = self._key(f"{self.url}/{name}")
             await self._store.put_async(key, file, attributes={"Content-Type": mime}, max_concurrency=4)
-        except Exception as error:
-            raise StorageError(f"cannot write to {self.url}: {_first_line(error)}; see {KEY_VARIABLES}") from error
+
+    def write(self, url: str, file: Path, mime: str) -> None:
+        with self._explained("write to"):
+            self._store.put(self._key(url), file, attributes={"Content-Type": mime}, max_concurrency=4)
+
+    def delete(self, url: str) -> None:
+        with self._explained("write to"):
+            self._store.delete(self._key(url))
+
+    def find(self, url: str) -> StoredObject | None:
+        with self._explained("read"):
+            try:
+                found = self._store.head(self._key(url))
+            except FileNotFoundError:
+                return None
+        return StoredObject(url, found["size"], found["e_tag"])
+
+    def under(self, url: str) -> Iterator[StoredObject]:
+        """The objects below a URL, as if it were a folder's."""
+        with self._explained("read"):
+            for page in self._store.list(self._key(url) or None, chunk_size=1000):
+                yield from (StoredObject(self._root + found["path"], found["size"], found["e_tag"]) for found in page)
+
+    def _key(self, url: str) -> str:
+        return url[len(self._root) :]
+
+    @contextmanager
+    def _explained(self, verb: str) -> Iterator[None]:
+        from obstore.exceptions import BaseError
+
+        try:
+            yield
+        except (BaseError, OSError, ValueError) as error:
+            raise StorageError(f"cannot {verb} {self.url}: {self._cause(error)}") from error
+
+    def _cause(self, error: Exception) -> str:
+        status = re.search(r"status code: ((?:5\d\d|429)[\w ]*)", str(error))
+        if status:
+            return f"it answered {status[1]} for {self._patience:g} s; try again later"
+        if "error sending request" in str(error):
+            return f"it could not be reached for {self._patience:g} s ({_first_line(error)})"
+        if "NoSuchBucket" in str(error):
+            return "there is no such bucket"
+        return f"{_first_line(error)}; see {KEY_VARIABLES}"
 
 
 def _first_line(error: Exception) -> str:

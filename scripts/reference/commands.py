@@ -16,7 +16,7 @@ VARIABLES = (
     ("`MEDIACRAWL_BROWSER`", "The Chromium, Chrome or Edge to use, in place of the one that is found"),
     ("`MEDIACRAWL_TESSERACT`", "The Tesseract to use, in place of the one on `PATH`"),
     ("`HTTP_PROXY` and the like", "See [Access](access.md#proxies)"),
-    ("`AWS_ACCESS_KEY_ID` and the like", "See [Cluster](cluster.md#assets-in-s3)"),
+    ("`AWS_ACCESS_KEY_ID` and the like", "See [Cluster](cluster.md#s3)"),
 )
 
 Row = tuple[str, str]

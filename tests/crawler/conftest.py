@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from mediacrawl.engine.crawl.scheduling import scheduler
 from mediacrawl.programs import BROWSER_ADVICE, find_browser
 from scripts.benchmarks.dask_nodes import Cluster
+from tests.crawler.buckets import S3Server
 from tests.crawler.sites import Answer, Site
 
 PLUGIN = str(Path(__file__).parent / "plugin")
@@ -29,6 +30,21 @@ def serve(tmp_path):
     for site in sites:
         site.shutdown()
         site.server_close()
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    with S3Server() as server:
+        yield server
+
+
+@pytest.fixture
+def s3(s3_server, monkeypatch):
+    """The server with a new bucket, and the variables that lead to it."""
+    for name, value in s3_server.variables.items():
+        monkeypatch.setenv(name, value)
+    s3_server.new_bucket()
+    return s3_server
 
 
 @pytest.fixture(autouse=True)

@@ -1,8 +1,6 @@
 """What only a cluster can show. With `--on-cluster`, the behaviour tests run on one too."""
 
 import os
-import socket
-import subprocess
 import sys
 import threading
 from collections import Counter
@@ -24,40 +22,6 @@ def own_cluster():
     with Cluster() as cluster:
         cluster.scheduler = cluster.start_scheduler()
         yield cluster
-
-
-@pytest.fixture
-def bucket(monkeypatch):
-    """A real S3 server. Gives a function from the start of a URL to the type and content of each object there."""
-    import boto3
-
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    keys = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_REGION": "us-east-1"}
-    for name, value in (
-        keys | {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}", "AWS_EC2_METADATA_DISABLED": "true"}
-    ).items():
-        monkeypatch.setenv(name, value)
-    command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as server:
-        try:
-            wait_until(lambda: is_listening(port))
-            s3 = boto3.client("s3", region_name="us-east-1")
-            s3.create_bucket(Bucket="media")
-
-            def read(url):
-                listed = s3.list_objects_v2(Bucket="media", Prefix=url.removeprefix("s3://media/"))["Contents"]
-                found = [s3.get_object(Bucket="media", Key=each["Key"]) for each in listed]
-                return [(each["ContentType"], each["Body"].read()) for each in found]
-
-            yield read
-        finally:
-            server.kill()
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def slow_file(name):
@@ -185,20 +149,25 @@ def test_a_path_that_workers_cannot_see_is_named(cluster, tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize("on_workers", [False, True])
-def test_assets_go_straight_to_s3(serve, bucket, on_workers, tmp_path):
+def test_assets_go_straight_to_s3(serve, s3, on_workers, tmp_path):
+    def bucket(url):
+        return list(s3.objects(url).values())
+
     site = serve({"/": page("Home", "/v.mp4", "/copy.mp4"), "/v.mp4": sample(".mp4"), "/copy.mp4": sample(".mp4")})
     with Cluster() as cluster:
         if on_workers:
             cluster.start_scheduler()
             cluster.start_worker("one")
         address = cluster.address if on_workers else None
-        records = site.crawl(assets="s3://media/run", keep_files=True, warc=on_workers, cluster=address)
+        records = site.crawl(assets=f"{s3.url}/run", keep_files=True, warc=on_workers, cluster=address)
     for video in (records["/v.mp4"], records["/copy.mp4"]):
         assert bucket(video.assets[0].path) == [("video/mp4", sample(".mp4").body)]
         [(mime, picture)] = bucket(video.video.keyframes[0].path)
         assert (mime, picture[:2]) == ("image/jpeg", b"\xff\xd8")
     if on_workers:
-        (warc := tmp_path / "all.warc.gz").write_bytes(b"".join(content for _, content in bucket("run/warc/")))
+        (warc := tmp_path / "all.warc.gz").write_bytes(
+            b"".join(content for _, content in bucket(f"{s3.url}/run/warc/"))
+        )
         replayed = {each.source: each.sha256 for each in mediacrawl.extract(warc)}
         assert replayed == {each.source: each.sha256 for each in records.values()}
     assert not (site.output / "assets").exists()
