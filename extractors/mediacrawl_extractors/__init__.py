@@ -58,6 +58,7 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.model.media import Keyframe, Transcript
     from mediacrawl_extractors.model.views.chunks import SMALLEST_CHUNK
     from mediacrawl_extractors.model.views.flow import Passage, passages_of
+    from mediacrawl_extractors.model.views.spans import spans_of
     from mediacrawl_extractors.model.views.tables import cells_of
     from mediacrawl_extractors.ocr.recognition import recognize
     from mediacrawl_extractors.pending import SOUND, WHOLE, frame_ending, is_raster_picture, may_hold_speech

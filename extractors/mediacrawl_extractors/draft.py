@@ -56,6 +56,7 @@ class Draft:
     dispatch: Dispatch
     base_url: str | None = None
     _links: dict[tuple[str, LinkRole], tuple[int, Link]] = field(default_factory=dict)
+    _hidden: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._writer = Writer(self._number_link)
@@ -122,6 +123,11 @@ class Draft:
         with self.segment(kind, number=number, name=name, time=time, end_time=end_time) if kind else nullcontext():
             self._writer.add_plain(text)
 
+    def hide(self, text: str) -> None:
+        """Adds a line to `hidden`: words that the file holds and a viewer does not show."""
+        if line := clean_line(text):
+            self._hidden.append(line)
+
     def link(self, target: str, text: str | None = None, role: LinkRole = "link") -> Link | None:
         """Resolves `target` as a browser does and lists it once. A malformed one is left out."""
         url = resolve(self.base_url, target)
@@ -159,6 +165,7 @@ class Draft:
 
     def finish(self) -> None:
         self.record.text, self.record.blocks = self._writer.text() or None, self._writer.blocks
+        self.record.hidden = "\n".join(self._hidden) or None
         self.record.links = [link for _, link in self._links.values()]
         del self._writer  # It refers back to the draft, and would keep both until the next garbage collection.
         normalize(self.record)

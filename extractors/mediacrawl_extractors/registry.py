@@ -50,7 +50,7 @@ class Format:
 
 
 # Raise it with a change to detection, the draft or anything else that all readers share.
-COMMON_VERSION = 1
+COMMON_VERSION = 2
 # Each reader's version, and the settings that bear on it. Raise a version also for a change in a reader that it uses.
 READERS = {
     "html.page": (1, "render screenshots sites whole_page"),

@@ -32,7 +32,7 @@ def has_same_content(old: Record, new: Record) -> bool:
 
 def _wording(record: Record) -> tuple[object, ...]:
     """Without spaces and line breaks, which are the reader's choice."""
-    text = "".join((record.text or "").split())
+    text = ["".join((words or "").split()) for words in (record.text, record.hidden)]
     return text, record.title, record.description, record.authors, record.keywords, record.license, record.fields
 
 

@@ -21,11 +21,12 @@ from mediacrawl.store.words import TOKENIZER, fold
 from mediacrawl_extractors import Keyframe, Record
 
 # The number goes up with any change to what is indexed, or how.
-INDEX = "index-3.sqlite"
+INDEX = "index-4.sqlite"
 # What is searched, how much a match there counts, and where a record has it.
 FIELDS: dict[str, tuple[float, Callable[[Record], str | None]]] = {
     "text": (1, lambda record: record.text),
     "screen": (1, lambda record: "\n\n".join(frame.text for frame in frames_with_text(record) if frame.text)),
+    "hidden": (0.5, lambda record: record.hidden),
     "comments": (0.5, lambda record: record.comments),
     "description": (3, lambda record: record.description),
     "caption": (3, lambda record: record.fetch.caption if record.fetch else None),

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from mediacrawl.web.passages import Piece
 from mediacrawl.web.wording import asset_url, is_web_address
-from mediacrawl_extractors import Block, Passage, Record, cells_of
+from mediacrawl_extractors import Block, Passage, Record, cells_of, spans_of
+
+TAGS = {"struck": "del", "strong": "strong", "emphasis": "em", "code": "code"}
 
 
 class Span(NamedTuple):
     text: str
     url: str | None = None
-    is_code: bool = False
+    tags: tuple[str, ...] = ()
     is_match: bool = False
     # Whether it is the match that the page opens at.
     is_hit: bool = False
@@ -98,22 +100,21 @@ class Layout:
 
     def _runs(self, passage: Passage) -> list[Span]:
         runs: list[Span] = []
-        at, links = 0, self._record.links
-        for mark in passage.marks:
-            url = links[mark.link].url if mark.link is not None and mark.link < len(links) else ""
-            runs += self._marked(Span(passage.text[at : mark.start]))
-            text = passage.text[mark.start : mark.end]
-            runs += self._marked(Span(text, url if is_web_address(url) else None, mark.kind == "code"))
-            at = mark.end
-        return runs + list(self._marked(Span(passage.text[at:])))
+        links = self._record.links
+        for text, mark, styles in spans_of(passage):
+            url = links[mark.link].url if mark and mark.link is not None and mark.link < len(links) else ""
+            kinds = styles | {mark.kind} if mark else styles
+            tags = tuple(tag for kind, tag in TAGS.items() if kind in kinds)
+            runs += self._marked(Span(text, url if is_web_address(url) else None, tags))
+        return runs
 
     def _marked(self, run: Span) -> Iterator[Span]:
         for number, text in enumerate(self._words.split(run.text) if self._words else [run.text]):
             if is_match := number % 2 == 1:
-                yield Span(text, run.url, run.is_code, is_match, self._awaits_hit)
+                yield Span(text, run.url, run.tags, is_match, self._awaits_hit)
                 self._awaits_hit = False
             elif text:
-                yield Span(text, run.url, run.is_code)
+                yield Span(text, run.url, run.tags)
 
 
 def outline_of(parts: list[list[Piece]]) -> list[tuple[int, Piece]]:

@@ -8,12 +8,15 @@ from mediacrawl_extractors.model.blocks import BlockKind, Region
 
 
 class Run(NamedTuple):
-    """Words within a block that link somewhere, or are a formula or code."""
+    """Words within a block that link somewhere, are a formula or code, or have a style. The writer adds the `~~`."""
 
     text: str
     url: str | None = None
     latex: str | None = None
     is_code: bool = False
+    is_strong: bool = False
+    is_emphasis: bool = False
+    is_struck: bool = False
 
 
 # A reader has settled the spaces within it. Those at its ends are dropped.
@@ -69,6 +72,11 @@ class Table:
 
 
 Part = Element | Table
+
+
+def check_box(is_ticked: bool) -> str:
+    """How a check box or a radio button is written, in every format."""
+    return "☒" if is_ticked else "☐"
 
 
 def plain(content: Inline) -> str:

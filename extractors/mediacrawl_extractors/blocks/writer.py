@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from mediacrawl_extractors.blocks import Cell, Element, Inline, Run, Table
+from mediacrawl_extractors.blocks import Cell, Element, Inline, Table
+from mediacrawl_extractors.blocks.marks import marked_text
 from mediacrawl_extractors.model.blocks import PARAGRAPH, Block, BlockKind, Mark
 from mediacrawl_extractors.text.normalize import clean_line, clean_text
 
@@ -12,8 +13,6 @@ MAX_EMPTY_CELLS = 256
 MAX_SPANNED_COLUMNS = 1000
 # Deeper headings and lists are given at this level.
 MAX_LEVEL = 12
-# The address and the LaTeX of plain words, and whether they are code.
-PLAIN: tuple[str | None, str | None, bool] = None, None, False
 
 
 class Writer:
@@ -50,6 +49,8 @@ class Writer:
             return None
         if element.kind == "heading":
             text = _on_one_line(text)
+            # A heading is bold or italic as a whole only because it is a heading.
+            marks = [it for it in marks if it.kind not in ("strong", "emphasis") or it.end - it.start < len(text)]
         label = f"{marker} " if marker else ""
         follows_item = self.length > self._boundary and element.kind == self.blocks[-1].kind == "item"
         start = self._append(label + text, "\n" if follows_item else GAP) + len(label) if text else self.length
@@ -125,20 +126,7 @@ class Writer:
         if isinstance(content, str):
             text = clean_text(content).rstrip()
             return text.lstrip("\n" if keeps_indent else None), []
-        pieces, marks, length = [], [], 0
-        for words, url, latex, is_code in _joined(content):
-            text = clean_text(words) if length else clean_text(words).lstrip("\n" if keeps_indent else None)
-            if (url or latex or is_code) and (end := length + len(text.rstrip())) > length:
-                start = length + len(text) - len(text.lstrip())
-                if url and (link := self._number_link(url, text)) is not None:
-                    marks.append(Mark("link", start, end, link))
-                elif latex:
-                    marks.append(Mark("formula", start, end, latex=clean_line(latex)))
-                elif is_code:
-                    marks.append(Mark("code", start, end))
-            pieces.append(text)
-            length += len(text)
-        return "".join(pieces).rstrip(), marks
+        return marked_text(content, self._number_link, keeps_indent)
 
     def _append(self, text: str, gap: str = GAP) -> int:
         """Returns where it starts."""
@@ -171,20 +159,6 @@ def _moved(marks: list[Mark], offset: int) -> list[Mark]:
     for mark in marks:
         mark.start, mark.end = mark.start + offset, mark.end + offset
     return marks
-
-
-def _joined(content: Sequence[str | Run]) -> Iterator[tuple[str, str | None, str | None, bool]]:
-    """Neighbours of one sort become one run, as the pieces of a link that changes its font do."""
-    texts: list[str] = []
-    sort = PLAIN
-    for run in content:
-        text, own = (run, PLAIN) if isinstance(run, str) else (run[0], run[1:])
-        if texts and (own != sort or own[1]):
-            yield "".join(texts), *sort
-            texts.clear()
-        texts.append(text)
-        sort = own
-    yield "".join(texts), *sort
 
 
 def _placed(row: Sequence[str | Cell], covered: dict[int, tuple[list[int], int]]) -> Iterator[tuple[int, Cell]]:

@@ -106,6 +106,7 @@ class Record(Struct, kw_only=True):
     text: Annotated[str | None, about("Plain NFC text in reading order")] = None
     segments: list[Segment] = []
     blocks: Annotated[list[Block], about("The structure of `text`")] = []
+    hidden: Annotated[str | None, about("Words that the file holds and a viewer does not show")] = None
     comments: Annotated[str | None, about("What readers have written under a web page")] = None
     transcript: Transcript | None = None
     links: list[Link] = []
@@ -148,9 +149,11 @@ class Record(Struct, kw_only=True):
 
 def take_text(record: Record, other: Record) -> None:
     """Gives the record the other's text, with its structure."""
-    record.text, record.segments = other.text, other.segments
+    record.text, record.hidden, record.segments = other.text, other.hidden, other.segments
     # The other's links are numbered otherwise.
-    record.blocks = [replace(block, marks=[], link=None) for block in other.blocks]
+    record.blocks = [
+        replace(block, marks=[mark for mark in block.marks if mark.kind != "link"], link=None) for block in other.blocks
+    ]
 
 
 def new_record(source: str, parent: str | None = None) -> Record:

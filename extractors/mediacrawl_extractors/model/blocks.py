@@ -12,6 +12,10 @@ BlockKind = Literal[
 ]  # fmt: skip
 Region = Literal["main", "comments", "navigation", "aside", "header", "footer"]
 SegmentKind = Literal["page", "slide", "sheet", "section", "caption"]
+Style = Literal["strong", "emphasis", "struck"]
+STYLES: tuple[Style, ...] = "strong", "emphasis", "struck"
+# Stands before and after struck words in `text`, outside their mark.
+STRIKE = "~~"
 
 # In plain text, which has no blocks, a paragraph runs to an empty line.
 PARAGRAPH = re.compile(r"\S(?:[^\n]++|\n(?![^\S\n]*+(?:\n|\Z)))*+")
@@ -30,9 +34,9 @@ class Segment(Struct, omit_defaults=True):
 
 
 class Mark(Struct, omit_defaults=True):
-    """A span of `text`, within a block, that is more than words."""
+    """A span of `text`, within a block, that is more than words. The last three kinds may overlap any other."""
 
-    kind: Literal["link", "formula", "code"]
+    kind: Literal["link", "formula", "code", "strong", "emphasis", "struck"]
     start: int
     end: int
     link: Annotated[int | None, about("Index into `links`")] = None

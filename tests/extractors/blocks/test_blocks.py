@@ -156,3 +156,66 @@ def test_a_record_without_blocks_is_rendered_from_its_text():
 def test_raised_and_lowered_text_stands_apart():
     written = [raised("-4"), raised("x+y"), raised("th"), raised("®"), raised("[2]"), lowered("2 "), lowered("max")]
     assert written == ["⁻⁴", "^(x+y)", "th", "®", "[2]", "₂ ", "_(max)"]
+
+
+styled_runs = st.lists(
+    st.builds(
+        Run,
+        st.lists(st.sampled_from([*'ab語"€。*~! \n', "word"]), max_size=3).map("".join),
+        st.sampled_from([None, None, "https://a.test/"]),
+        st.none(),
+        st.just(False),
+        is_strong=st.booleans(),
+        is_emphasis=st.booleans(),
+        is_struck=st.booleans(),
+    ),
+    max_size=6,
+)
+
+
+def styled_letters(node, outer=frozenset()):
+    for child in node.iter(include_text=True):
+        if child.tag == "-text":
+            yield from ((letter, outer) for letter in letters(child.text()))
+        else:
+            yield from styled_letters(child, outer | {"del" if child.tag == "s" else child.tag} & set(STYLE_TAGS))
+
+
+STYLE_TAGS = "a", "strong", "em", "del"
+
+
+@given(styled_runs, st.booleans())
+def test_each_letter_keeps_its_styles_in_markdown(runs, is_cell):
+    record = record_of([Table([[""], [Cell(runs)]]) if is_cell else Element("paragraph", runs)])
+    wanted = [
+        (letter, {tag for tag, on in zip(STYLE_TAGS, (run.url, *run[4:]), strict=True) if on})
+        for run in runs
+        for letter in letters(run.text)
+    ]
+    assert list(styled_letters(shown(record.markdown()))) == wanted
+
+
+def test_struck_words_stand_between_tildes():
+    runs = ["Tenants may", Run(" not ", is_struck=True), Run("ever ", is_struck=True, is_strong=True), "keep pets"]
+    record = record_of([Element("paragraph", runs), Table([["Fee"], [Cell([Run("48", is_struck=True), " 36"])]])])
+    assert record.text.startswith("Tenants may ~~not ever~~ keep pets")
+    assert [(it.kind, record.text[it.start : it.end]) for it in record.blocks[0].marks] == [
+        ("struck", "not ever"),
+        ("strong", "ever"),
+    ]
+    assert record.tables()[0].rows[1] == ["~~48~~ 36"]
+    assert record.markdown().startswith("Tenants may ~~not **ever**~~ keep pets")
+    assert record.chunks()[0].text.endswith("| ~~48~~ 36 |")
+
+
+def test_a_struck_passage_stays_struck_in_each_chunk():
+    record = record_of([Element("paragraph", [Run("No pets at all. No music at night.", is_struck=True)])])
+    assert [chunk.text for chunk in record.chunks(25)] == ["~~No pets at all.~~", "~~No music at night.~~"]
+
+
+def test_hidden_words_are_in_no_view():
+    draft = Draft(new_record("a"), ReadOptions(), None)
+    draft.write("The fee is refundable.")
+    draft.hide(" not ")
+    draft.finish()
+    assert (draft.record.hidden, draft.record.markdown()) == ("not", "The fee is refundable.")

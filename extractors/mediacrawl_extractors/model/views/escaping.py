@@ -7,7 +7,7 @@ from urllib.parse import quote
 INLINE_SYNTAX = re.compile(r"[\\`\[\]~$]|(?<! )\*|\*(?! )|<(?! )|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 # Most text has none of its signs, which is quicker to see.
 SIGNS = re.compile(r"[\\`\[\]~$*<_&]")
-LINE_SYNTAX = re.compile(r"^[ \t]*(?:(\d{1,9})(?=[.)](?:\s|$))|(?=[#>|*]|[-+](?:\s|$)|[-=:][-=:| \t]*$))", re.MULTILINE)
+LINE_SYNTAX = re.compile(r"^[ \t]*(?:(\d{1,9})(?=[.)](?:\s|$))|(?=[#>|]|[-+*](?:\s|$)|[-=:][-=:| \t]*$))", re.MULTILINE)
 INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 SCHEME = re.compile(r"[^/?#]*:")
 SAFE_SCHEMES = ("http:", "https:", "mailto:", "ftp:", "tel:", "s3:")

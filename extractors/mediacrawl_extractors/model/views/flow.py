@@ -7,7 +7,7 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mediacrawl_extractors.model.blocks import PARAGRAPH, Block, Mark
+from mediacrawl_extractors.model.blocks import PARAGRAPH, STYLES, Block, Mark
 from mediacrawl_extractors.model.views import Content
 
 # What may stand between a block and its continuation.
@@ -79,8 +79,9 @@ def _joined(group: list[Passage]) -> Passage:
             rows += passage.text.count("\n") + 1
         elif gap == " " and texts[-1][-2:-1].isalpha() and texts[-1][-1] == "-":
             gap = ""
-            if passage.text[:1].islower() and not (marks and marks[-1].end == length):
+            if passage.text[:1].islower() and all(it.kind in STYLES for it in marks[-4:] if it.end == length):
                 texts[-1], length = texts[-1][:-1], length - 1
+                marks[-4:] = [replace(it, end=min(it.end, length)) for it in marks[-4:]]
         if passage.text:
             marks += _moved(passage.marks, length + len(gap))
             texts.append(gap + passage.text)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
 
 from mediacrawl_extractors.model.blocks import Mark
 from mediacrawl_extractors.model.views import Content
 from mediacrawl_extractors.model.views.escaping import destination, escaped, escaped_lines, fence_for, is_safe_latex
 from mediacrawl_extractors.model.views.flow import Passage, passages_of
+from mediacrawl_extractors.model.views.spans import Span, spans_of
+from mediacrawl_extractors.model.views.styles import styled
 from mediacrawl_extractors.model.views.tables import rows_of, width_of
 
 NUMBER = re.compile(r"(\d{1,9})[.)]?")
@@ -77,22 +79,29 @@ class Renderer:
     def inline(self, passage: Passage) -> str:
         if not passage.marks:
             return escaped(passage.text)
-        pieces, at = [], 0
-        for mark in passage.marks:
-            # An exclamation mark would make a picture of the link after it.
-            pieces.append(re.sub("!$", r"\\!", escaped(passage.text[at : mark.start])))
-            pieces.append(self._marked(passage.text[mark.start : mark.end].replace("\n", " "), mark))
-            at = mark.end
-        return "".join(pieces) + escaped(passage.text[at:])
+        spans: list[Span] = []
+        for _, group in groupby(spans_of(passage), lambda span: span.mark and span.mark.start):
+            parts = list(group)
+            if not (mark := parts[0].mark):
+                spans += [span._replace(text=escaped(span.text)) for span in parts]
+                continue
+            if spans and spans[-1].text.endswith("!"):
+                # It would make a picture of the link after it.
+                spans[-1] = spans[-1]._replace(text=spans[-1].text[:-1] + r"\!")
+            shared = frozenset.intersection(*(span.styles for span in parts))
+            inner = [Span(escaped(span.text), None, span.styles - shared) for span in parts]
+            spans.append(Span(self._marked(passage.text[mark.start : mark.end], inner, mark), None, shared))
+        return styled(spans)
 
-    def _marked(self, text: str, mark: Mark) -> str:
+    def _marked(self, text: str, inner: list[Span], mark: Mark) -> str:
         if mark.kind == "code":
-            fence = fence_for(text, 1)
+            text, fence = text.replace("\n", " "), fence_for(text, 1)
             return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
         if mark.latex and is_safe_latex(mark.latex):
             return f"${mark.latex}$"
-        target = self._target(mark.link)
-        return f"[{escaped(text)}]({target})" if target else escaped(text)
+        if target := self._target(mark.link):
+            return f"[{styled(inner)}]({target})".replace("\n", " ")
+        return escaped(text)
 
     def _figure(self, figure: Passage) -> str:
         block = figure.block
