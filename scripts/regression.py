@@ -33,13 +33,18 @@ class Reading(NamedTuple):
     tables: int
 
 
+def environment_of(revision: str | None, scratch: Path) -> dict[str, str]:
+    """For a Python that runs this revision, which is unpacked into `scratch`, or else the working tree."""
+    code = scratch if revision else ROOT
+    if revision:
+        archive = subprocess.check_output(["git", "archive", revision, "mediacrawl", "extractors"], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", code], input=archive, check=True)
+    return os.environ | {"PYTHONPATH": os.pathsep.join([str(code), str(code / "extractors")])}
+
+
 def read_with(revision: str | None, folder: Path) -> dict[str, Reading]:
     with tempfile.TemporaryDirectory() as scratch:
-        code = Path(scratch) if revision else ROOT
-        if revision:
-            archive = subprocess.check_output(["git", "archive", revision, "mediacrawl", "extractors"], cwd=ROOT)
-            subprocess.run(["tar", "-x", "-C", code], input=archive, check=True)
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(code), str(code / "extractors")])}
+        environment = environment_of(revision, Path(scratch))
         command = [sys.executable, "-P", "-m", "mediacrawl", "extract", str(folder), "-o", f"{scratch}/out"]
         subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
         with Path(scratch, "out", "records.jsonl").open("rb") as lines:
