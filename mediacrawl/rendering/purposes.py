@@ -1,10 +1,10 @@
 """Tells from a page's request what it is for, and which requests may follow a press."""
 
 import re
-from urllib.parse import unquote_plus
 
 from mediacrawl import urls
 from mediacrawl.rendering.transfers import DATA_TYPES, Request
+from mediacrawl.urls.actions import names_an_action
 
 # Counting visitors, and waiting for news.
 INCIDENTAL = re.compile(
@@ -12,12 +12,6 @@ INCIDENTAL = re.compile(
     r"|cdn-cgi|ads?|(long-?)?poll(ing)?|socket\.io|sockjs|signalr|cometd?|subscribe|listen|notifications)(/|\.\w+$|$)",
     re.IGNORECASE,
 )
-ACTS = re.compile(
-    r"(?<![a-z])(add|buy|cart|basket|checkout|order(?!=|_?by)|delete|del|remove|destroy|clear|reset|save|update|create|edit"
-    r"|set|toggle|send|submit|(un)?subscribe|(log|sign)[-_]?(out|off|up)|(un)?like|(up|down)?vote|(un)?follow|confirm"
-    r"|cancel|approve|mark)(?![a-z])",
-)
-WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 PAGING = re.compile(
     r"[?&/_](page[ds]?|offset|cursor|start|skip|after|limit|more)\b|(?<!id)[=/_-][12](&|\.\w+$|/?$)", re.I
 )
@@ -33,10 +27,6 @@ def is_at_home(url: str, page_url: str) -> bool:
 
 def is_incidental(url: str) -> bool:
     return bool(INCIDENTAL.search(urls.split(url).path))
-
-
-def names_an_action(url: str) -> bool:
-    return bool(ACTS.search(WORD_BREAK.sub(" ", unquote_plus(urls.split(url).target)).lower()))
 
 
 class Guard:

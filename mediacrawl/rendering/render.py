@@ -16,12 +16,12 @@ from mediacrawl.rendering.encoding import document_for
 from mediacrawl.rendering.errors import RenderError
 from mediacrawl.rendering.exploring import explore, start_players
 from mediacrawl.rendering.fetched import links_in
-from mediacrawl.rendering.purposes import names_an_action
 from mediacrawl.rendering.relay import Relay
 from mediacrawl.rendering.settling import GRACE_SECONDS, Settling, State
 from mediacrawl.rendering.traffic import Fault
 from mediacrawl.rendering.transfers import Request, Transfers
 from mediacrawl.settings.site_rules import SiteRule
+from mediacrawl.urls.actions import names_an_action
 from mediacrawl_extractors import Link, Problem, Source
 
 log = logging.getLogger(__name__)

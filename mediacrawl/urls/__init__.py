@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -102,9 +103,18 @@ def exact(url: str) -> str:
 
 
 def _settle_query(query: str) -> str:
-    pairs = _settle_escapes(query).split("&")
+    pairs = _without_repeats(_settle_escapes(query).split("&"))
     kept = "&".join(pair for pair in pairs if not (TRACKING.match(pair) or SESSION_IN_QUERY.match(pair)))
     return "?" + kept if kept else ""
+
+
+def _without_repeats(pairs: list[str]) -> Iterator[str]:
+    """In a=1&a=2&a=1 all three stay, since one server takes the first value and another the last."""
+    latest: dict[str, str] = {}
+    for pair in pairs:
+        if latest.get(name := pair.partition("=")[0]) != pair:
+            latest[name] = pair
+            yield pair
 
 
 def _settle_route(fragment: str) -> str:

@@ -17,6 +17,8 @@ from mediacrawl.urls.seeds import parse_seed
         ("https://a.test/?b=2&utm_source=x&a=1&FBCLID=y", "https://a.test/?b=2&a=1"),
         ("https://a.test/x.mp3?_=1", "https://a.test/x.mp3"),
         ("https://a.test/?utm_medium=mail", "https://a.test/"),
+        ("https://a.test/?a=1&b=2&a=%31&b=2", "https://a.test/?a=1&b=2"),
+        ("https://a.test/?a=1&a=2&a=1&a=1", "https://a.test/?a=1&a=2&a=1"),
         ("https://a.test/?_gallery=1&q=a%26b", "https://a.test/?_gallery=1&q=a%26b"),
         ("https://me:secret@bücher.test/", "https://xn--bcher-kva.test/"),
         ("http://0x7f.1/", "http://127.0.0.1/"),

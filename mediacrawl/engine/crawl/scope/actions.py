@@ -6,16 +6,10 @@ from urllib.parse import unquote
 from mediacrawl import urls
 from mediacrawl.engine.crawl.scope.routes import as_served
 from mediacrawl.store.frontier import Entry
+from mediacrawl.urls import actions
+from mediacrawl.urls.actions import BASKET, CHANGE, LEAVE, SHOP, VAGUE
 
-ENTER = r"(?:user)?(?:log|sign)[-_ ]?(?:in|on|up)|create[-_ ]?account|lost[-_]?password|resendpwd"
-LEAVE = r"(?:user)?(?:log|sign)[-_ ]?(?:out|off)|abmelden|(?:se )?d[ée]conne(?:xion|cter)|cerrar[-_ ]sesi[oó]n"
-SHOP = r"(?:add[-_ ]?to|remove[-_ ]?from)[-_ ]?(?:cart|basket|bag|wish[-_ ]?list|compare|favou?rites)"
-CHANGE = (
-    r"edit|delete|remove|destroy|trash|reply|(?:up|down)vote|subscribe|un(?:subscribe|watch|like|follow|publish|block)"
-    r"|revert|rollback|undo|purge|approve|deactivate|revoke|l[öo]schen|supprimer|eliminar"
-)
-# These name something to read as often as a deed.
-VAGUE = r"add|create|update|cancel|vote|like|follow|flag|publish|reject|ban|move|protect|submit|save|del|register"
+ENTER = f"{actions.ENTER}|{actions.JOIN}"
 THING = r"(?:[-_ ]?(?:this[-_ ])?(?:post|item|comment|user|account|page|file|photo|album|message|source|all))?"
 ANY = re.compile("|".join((ENTER, LEAVE, SHOP, CHANGE, VAGUE, "action=|special:|oldid=")))
 
@@ -37,7 +31,7 @@ MEDIAWIKI = re.compile(
 )
 # The folders that a site's own login lies in, unlike a manual's page about one.
 ACCOUNTS = re.compile(r"users?|(?:my-?)?accounts?|o?auth|members?|customer|admin|sessions?|index|[a-z]{2}(?:-\w\w)?")
-BASKETS = frozenset({"cart", "basket", "wishlist"})
+BASKETS = frozenset(BASKET.split("|"))
 SCRIPT = re.compile(r"\.(?:php|aspx?|jsp|cgi|pl|do|cfm|action)$")
 ID = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{8,}")
 DATED_POST = re.compile(r"/(?:19|20)\d\d/(?:\d\d?/){0,2}[^/]+/?$")
