@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.fingerprints.style import STYLE_BINS
     from mediacrawl_extractors.formats.html.content.fields import is_css, split_selector
     from mediacrawl_extractors.formats.html.content.shell import ENOUGH_TEXT, MEDIA_SELECTOR, SCRIPT_TYPE
+    from mediacrawl_extractors.formats.html.dom.parsing import encoding_and_markup
+    from mediacrawl_extractors.formats.html.links.scripts import links_in_data
     from mediacrawl_extractors.formats.image.pixels import as_displayed
     from mediacrawl_extractors.formats.video.playlist import SegmentsElsewhere, parse_manifest
     from mediacrawl_extractors.formats.video.playlist.manifest import Manifest, MediaSegment, Part, Rendition
@@ -81,8 +83,9 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.text.language import language_model
     from mediacrawl_extractors.text.mail_headers import mail_of, recipient
     from mediacrawl_extractors.text.normalize import clean_line, clean_text
-    from mediacrawl_extractors.urls.addresses import addresses_in, role_by_name
+    from mediacrawl_extractors.urls.addresses import role_by_name
     from mediacrawl_extractors.urls.naming import saved_name
+    from mediacrawl_extractors.urls.wrappers import file_in_bare_viewer
 else:
 
     def __getattr__(name: str) -> object:

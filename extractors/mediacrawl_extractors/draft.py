@@ -55,6 +55,8 @@ class Draft:
     options: ReadOptions
     dispatch: Dispatch
     base_url: str | None = None
+    # A browser sends a link's query in the encoding of its page.
+    query_encoding: str = "utf-8"
     _links: dict[tuple[str, LinkRole], tuple[int, Link]] = field(default_factory=dict)
     _hidden: list[str] = field(default_factory=list)
 
@@ -128,9 +130,12 @@ class Draft:
         if line := clean_line(text):
             self._hidden.append(line)
 
+    def resolve(self, target: str) -> str | None:
+        return resolve(self.base_url, target, self.query_encoding)
+
     def link(self, target: str, text: str | None = None, role: LinkRole = "link") -> Link | None:
         """Resolves `target` as a browser does and lists it once. A malformed one is left out."""
-        url = resolve(self.base_url, target)
+        url = self.resolve(target)
         return None if url is None else self._list_link(url, text, role)[1]
 
     def save(self, content: bytes, mime: str) -> str | None:
@@ -194,7 +199,7 @@ class Draft:
 
     def _number_link(self, target: str, text: str | None, role: LinkRole = "link") -> int | None:
         """A link in the text may have been listed already, as a download."""
-        if (url := resolve(self.base_url, target)) is None:
+        if (url := self.resolve(target)) is None:
             return None
         return (self._links.get((url, "download")) or self._list_link(url, text, role))[0]
 

@@ -125,8 +125,11 @@ class Renderer:
         for link in (*static.links, *page.links):
             if (listed := known.get(link.url)) is None:
                 record.links.append(known.setdefault(link.url, copy(link)))
-            elif listed.guessed and not link.guessed:
+                continue
+            if listed.guessed and not link.guessed:
                 listed.role, listed.guessed = link.role, False
+            listed.text, listed.caption = listed.text or link.text, listed.caption or link.caption
+            listed.track = listed.track or link.track
         return page, record
 
     def _adopt(self, page: "Rendered", record: Record, static: Record, lack: Problem | None) -> Record:

@@ -2,10 +2,8 @@
 
 import codecs
 
-from w3lib.encoding import html_to_unicode
-
 from mediacrawl.rendering.transfers import Reply
-from mediacrawl_extractors import Source
+from mediacrawl_extractors import Source, encoding_and_markup
 
 # The web's names for the legacy encodings, by Python's.
 LABELS = {
@@ -18,7 +16,7 @@ LABELS = {
 
 def document_for(page: Source) -> Reply:
     content = page.read()
-    encoding, markup = html_to_unicode(page.declared_type, content, url=page.url)
+    encoding, markup = encoding_and_markup(content, page.declared_type, page.url)
     try:
         label = LABELS[codecs.lookup(encoding).name]
     except LookupError:

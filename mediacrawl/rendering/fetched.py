@@ -6,11 +6,12 @@ from contextlib import suppress
 from itertools import islice
 
 from ada_url import join_url
+from msgspec.structs import replace
 
 from mediacrawl import urls
 from mediacrawl.rendering import media
 from mediacrawl.rendering.purposes import is_at_home
-from mediacrawl_extractors import Link, addresses_in
+from mediacrawl_extractors import Link, links_in_data
 
 JSON = re.compile(rb"(\xef\xbb\xbf)?\s*[\[{]")
 PLAIN_STRING = re.compile(r':\s*"([^"\\<>&]{16,200})')
@@ -28,9 +29,9 @@ def links_in(data: Mapping[str, Sequence[bytes]], page_url: str, markup: str) ->
 
 def _resolved(text: str, data_url: str, page_url: str) -> Iterator[Link]:
     is_apart = urls.split(data_url).origin != urls.split(page_url).origin
-    for address, role in addresses_in(text):
+    for link in links_in_data(text):
         # A file may lie on the page's host, or on the data's.
-        for base in (page_url, data_url) if is_apart and role != "link" else (page_url,):
+        for base in (page_url, data_url) if is_apart and link.role != "link" else (page_url,):
             with suppress(ValueError):
-                if urls.canonical(url := join_url(base, address)) and media.is_resource(url, media.type_by_name(url)):
-                    yield Link(url, None, role, guessed=True)
+                if urls.canonical(url := join_url(base, link.url)) and media.is_resource(url, media.type_by_name(url)):
+                    yield replace(link, url=url, track=link.track and join_url(base, link.track))

@@ -49,6 +49,7 @@ from mediacrawl_extractors import (
     Source,
     Spool,
     StorageError,
+    file_in_bare_viewer,
     iso_date,
     saved_name,
     sha256_of,
@@ -216,6 +217,8 @@ class Runner:
             return Extracted([await read_stream(self.client, self.pool, self.options, source, record)])
         if record.kind != "html" or record.status == "error":
             return Extracted([record])
+        if "?" in source.name and (file := urls.canonical(file_in_bare_viewer(source.name, source.read()) or "")):
+            raise Halt(Redirected(file, permanent=True))
         if (rule.render or self.settings.render) != "never":
             return await self.renderer.complete(source, record, rule, rendered_length)
         if not record.error and (has_route or rendered_length == 0 or len(record.text or "") < (rendered_length or 0)):

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from urllib.parse import quote
 
 from ada_url import join_url, normalize_url
 
@@ -16,7 +17,7 @@ PLAIN = re.compile(
 )
 
 
-def resolve(base: str | None, target: str) -> str | None:
+def resolve(base: str | None, target: str, query_encoding: str = "utf-8") -> str | None:
     """None for a malformed target, and for one that leads nowhere else. Without a base, a relative one stays so."""
     target = target.strip()
     if plain := PLAIN.fullmatch(target):
@@ -27,10 +28,23 @@ def resolve(base: str | None, target: str) -> str | None:
     is_anchor = target.startswith("#") and not target.startswith(("#/", "#!"))
     if not target or is_anchor or target[:11].lower().startswith(INLINE_SCHEMES):
         return None
+    if base and not target.isascii() and not query_encoding.startswith("utf"):
+        target = _with_encoded_query(target, query_encoding)
     try:
         return join_url(base, target) if base else normalize_url(target)
     except ValueError:
         return None if base else clean_line(target)
+
+
+def _with_encoded_query(target: str, encoding: str) -> str:
+    """A character that the encoding lacks goes as a character reference."""
+
+    def encoded(found: re.Match[str]) -> str:
+        return quote(found[0], safe="", encoding=encoding, errors="xmlcharrefreplace")
+
+    address, sign, fragment = target.partition("#")
+    path, mark, query = address.partition("?")
+    return path + mark + re.sub(r"[^\0-\x7f]+", encoded, query) + sign + fragment
 
 
 @lru_cache(maxsize=16)

@@ -10,7 +10,7 @@ from mediacrawl_extractors.formats.html.content.shell import is_shell
 from mediacrawl_extractors.formats.html.dom.boxes import Layout
 from mediacrawl_extractors.formats.html.dom.inventory import Inventory
 from mediacrawl_extractors.formats.html.dom.layout import lay_out
-from mediacrawl_extractors.formats.html.dom.parsing import decode_page, parse
+from mediacrawl_extractors.formats.html.dom.parsing import encoding_and_markup, parse
 from mediacrawl_extractors.formats.html.links import read_links
 from mediacrawl_extractors.formats.html.metadata import date_in_address, read_metadata
 from mediacrawl_extractors.formats.html.metadata.bylines import read_byline
@@ -26,7 +26,8 @@ def read(source: Source, draft: Draft) -> None:
     # A rendered page still carries the <meta charset> of the bytes that it came from.
     content_type = "text/html; charset=utf-8" if source.rendered else source.declared_type
     is_xhtml = "xhtml" in (content_type or source.suffix)
-    page, record = parse(decode_page(source.read(), content_type, source.url), is_xhtml), draft.record
+    draft.query_encoding, markup = encoding_and_markup(source.read(), content_type, source.url)
+    page, record = parse(markup, is_xhtml), draft.record
     layout = lay_out(page, folds_menus=True)
     inventory = Inventory(layout.notable)
     read_fields(page, source.selectors, draft)

@@ -24,13 +24,17 @@ MAX_DEPTH = 512
 
 
 def decode_page(data: bytes, content_type: str | None = None, url: str | None = None) -> str:
-    """As a browser does, except that a page saved again as UTF-8 may still declare its old encoding."""
+    return encoding_and_markup(data, content_type, url)[1]
+
+
+def encoding_and_markup(data: bytes, content_type: str | None, url: str | None) -> tuple[str, str]:
+    """As a browser decides, except that a page saved again as UTF-8 may still declare its old encoding."""
     if not data.isascii():
         try:
-            return data.decode("utf-8-sig")
+            return "utf-8", data.decode("utf-8-sig")
         except UnicodeDecodeError:
             pass
-    return html_to_unicode(content_type, data, url=url)[1]
+    return html_to_unicode(content_type, data, url=url)
 
 
 def parse(markup: str, is_xhtml: bool = False) -> LexborHTMLParser:

@@ -16,6 +16,7 @@ from mediacrawl_extractors.formats.html.links.meta_tags import in_meta_tags
 from mediacrawl_extractors.formats.html.links.microdata import read_items
 from mediacrawl_extractors.formats.html.links.schema_org import described_media
 from mediacrawl_extractors.formats.html.links.scripts import in_scripts
+from mediacrawl_extractors.formats.html.links.unwrapping import fill_player, unwrapped
 
 EMBEDDED = ("image", "audio", "video", "track", "embed", "frame", "player")
 MAX_SHADOW_DEPTH = 32
@@ -28,14 +29,17 @@ def read_links(page: LexborHTMLParser, inventory: Inventory, json_ld: list[Any],
     documents = [*json_ld, *read_items(page, inventory.items)]
     candidates += described_media(documents, candidates, draft.base_url)
     candidates += in_meta_tags(inventory.by_tag["meta"], draft.base_url)
-    candidates += in_scripts(inventory.by_tag["script"], draft.base_url)
-    list_links(candidates, draft)
+    scripted = in_scripts(inventory.by_tag["script"], draft.base_url)
+    fill_player([each for each in candidates if not each.target and each.role in ("audio", "video")], scripted)
+    candidates += scripted
+    list_links([*candidates, *unwrapped(candidates, draft)], draft)
 
 
 def read_embedded(fragment: LexborHTMLParser, draft: Draft) -> None:
     """Lists the media in a piece of HTML, such as a feed's item."""
     candidates = _in_markup(fragment, _inventory_of(fragment), draft)
-    list_links([candidate for candidate in candidates if candidate.role in EMBEDDED], draft)
+    embedded = [candidate for candidate in candidates if candidate.role in EMBEDDED]
+    list_links([*embedded, *unwrapped(embedded, draft)], draft)
 
 
 def _inventory_of(fragment: LexborHTMLParser) -> Inventory:

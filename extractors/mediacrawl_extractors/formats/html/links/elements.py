@@ -45,6 +45,7 @@ PLAYERS = (
     "dash-video",
 )  # fmt: skip
 VIDEO_PAGE = re.compile(r"youtu|vimeo|video|/maps")
+TOOLBAR_PICTURES = "[role=toolbar] img, figure :is(.toolbar, .controls) img"
 LIGHTBOXES = frozenset({"data-lightbox", "data-fancybox", "data-fslightbox", "data-pswp-width", "data-lg-size"})
 
 
@@ -64,6 +65,11 @@ class Elements:
     @cached_property
     def _in_margins(self) -> set[int]:
         return {image.mem_id for image in self.page.css("nav img, footer img")}
+
+    @cached_property
+    def _in_toolbars(self) -> set[int]:
+        """Only a figure can give its caption to a viewer's buttons."""
+        return {image.mem_id for image in self.page.css(TOOLBAR_PICTURES)} if self.captions else set()
 
     def describe(self, candidate: Candidate, node: LexborNode) -> Candidate:
         """Gives it the caption of the figure that holds the node."""
@@ -105,7 +111,10 @@ class Elements:
         picture.alias = source if (source := attributes.get("src")) != target else None
         if "data-caption" in attributes or "data-image-caption" in attributes or "data-description" in attributes:
             picture.caption = caption_in(attributes)
-        self.describe(picture, node)
+        if node.mem_id in self._in_toolbars:
+            picture.decoration = True
+        else:
+            self.describe(picture, node)
         anchor, is_logo, holder = None, False, node.parent
         for depth in range(FIGURE_DEPTH):
             if holder is None or (tag := holder.tag) == "body" or (anchor and depth >= LOGO_DEPTH):
@@ -113,7 +122,7 @@ class Elements:
             is_logo = is_logo or (depth < LOGO_DEPTH and holds_decoration(tag, holder.attributes))
             anchor = anchor or (holder if tag == "a" else None)
             holder = holder.parent
-        if target and not picture.caption and not target.startswith("data:"):
+        if target and not (picture.caption or picture.decoration) and not target.startswith("data:"):
             picture.decoration = is_logo or is_decoration(target, attributes)
             picture.decoration = picture.decoration or (
                 ending_of(target) in DRAWINGS and node.mem_id in self._in_margins
@@ -134,13 +143,13 @@ class Elements:
         spoken = [track for track in tracks if (track.get("kind") or "subtitles").lower() in ("captions", "subtitles")]
         # Captions are in the language that is spoken; subtitles may be a translation.
         best = max(spoken, key=lambda track: ("default" in track, track.get("kind") == "captions"), default={})
-        for offer in (attributes, *(source for tag, source in inside if tag == "source")):
-            if target := lazy_source(offer) or offer.get("src"):
-                is_site = is_player(target) or (offer.get("type") or "").endswith(("/youtube", "/vimeo"))
-                candidate = Candidate(
-                    target, "player" if is_site else role, label, track=best.get("src"), work=node.mem_id
-                )
-                self.candidates.append(self.describe(candidate, node))
+        offers = [attributes, *(source for tag, source in inside if tag == "source")]
+        # One without a source has a candidate too, for the recording that a script may attach.
+        for offer in [offer for offer in offers if lazy_source(offer) or offer.get("src")] or [attributes]:
+            target = lazy_source(offer) or offer.get("src")
+            is_site = is_player(target or "") or (offer.get("type") or "").endswith(("/youtube", "/vimeo"))
+            candidate = Candidate(target, "player" if is_site else role, label, track=best.get("src"), work=node.mem_id)
+            self.candidates.append(self.describe(candidate, node))
         poster = attributes.get("data-poster") or attributes.get("poster")
         self.candidates.append(self.describe(Candidate(poster, "image", label), node))
         self.candidates += (Candidate(track.get("src"), "track", track.get("label")) for track in spoken)
@@ -150,8 +159,6 @@ class Elements:
             target = lazy_source(attributes) or attributes.get("src")
             candidate = Candidate(target, frame_role(target, self.base, attributes), label_of(attributes))
             self.candidates.append(self.describe(candidate, node))
-            # A viewer's address names its document.
-            self._add_parameters((target or "").partition("?")[2].partition("#")[0], candidate.text, guessed=True)
 
     def _plug_in(self, node: LexborNode, attributes: Attributes) -> None:
         label = label_of(attributes)
@@ -162,13 +169,13 @@ class Elements:
             self.candidates.append(
                 self.describe(Candidate(target, "player" if is_player(target) else "embed", label), node)
             )
-        self._add_parameters(settings.get("flashvars") or attributes.get("flashvars") or "", label, guessed=False)
+        self._add_parameters(settings.get("flashvars") or attributes.get("flashvars") or "", label)
 
-    def _add_parameters(self, query: str, label: str | None, guessed: bool) -> None:
+    def _add_parameters(self, query: str, label: str | None) -> None:
         for _, value in parse_qsl(query) if "." in query else ():
             role = role_by_name(value)
             if role and role not in ("link", "image") and not value.startswith(("{", "[")):
-                self.candidates.append(Candidate(value, role, label, guessed=guessed))
+                self.candidates.append(Candidate(value, role, label))
 
     def _relation(self, _: LexborNode, attributes: Attributes) -> None:
         for relation in (attributes.get("rel") or "").lower().split():

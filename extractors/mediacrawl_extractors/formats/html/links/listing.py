@@ -40,7 +40,7 @@ def list_links(candidates: list[Candidate], draft: Draft) -> None:
 
 
 def _guess(target: str, candidate: Candidate, listed: dict[str, Link], draft: Draft) -> Link | None:
-    if candidate.decoration or UNFILLED.search(target) or (url := resolve(draft.base_url, target)) is None:
+    if candidate.decoration or UNFILLED.search(target) or (url := draft.resolve(target)) is None:
         return None
     known = listed.get(url)
     # A plain link to another host is not followed, unless it is known to lead to a file.
@@ -57,7 +57,7 @@ def _add_details(candidate: Candidate, link: Link, draft: Draft) -> None:
     link.date = link.date or candidate.date
     link.decoration |= candidate.decoration
     if candidate.thumbnail and not link.thumbnail:
-        link.thumbnail = resolve(draft.base_url, candidate.thumbnail)
+        link.thumbnail = draft.resolve(candidate.thumbnail)
     if candidate.track and not link.track and (captions := draft.link(candidate.track, role="track")):
         link.track = captions.url
 
@@ -72,7 +72,7 @@ def _share_facts(works: list[tuple[Candidate, Link]], draft: Draft) -> None:
             by_url[link.url] = by_url.get(link.url, Facts()) | _cleaned(candidate.facts, base)
     by_work: dict[int | None, Facts] = {}
     for candidate, link in works:
-        for url in (link.url, resolve(base, candidate.alias)) if candidate.alias else (link.url,):
+        for url in (link.url, draft.resolve(candidate.alias)) if candidate.alias else (link.url,):
             if candidate.work and url in by_url:
                 by_work[candidate.work] = by_work.get(candidate.work, Facts()) | by_url[url]
     for candidate, link in works:

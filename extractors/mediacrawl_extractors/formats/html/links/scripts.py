@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
@@ -10,25 +10,23 @@ from selectolax.lexbor import LexborNode
 from mediacrawl_extractors.formats.html.dom.inventory import Tagged
 from mediacrawl_extractors.formats.html.dom.pictures import Attributes
 from mediacrawl_extractors.formats.html.links.candidate import Candidate
-from mediacrawl_extractors.formats.html.links.captions import words_in
 from mediacrawl_extractors.formats.html.links.decoration import is_named_as_decoration
+from mediacrawl_extractors.formats.html.links.objects import label
 from mediacrawl_extractors.formats.html.links.players import is_elsewhere
+from mediacrawl_extractors.formats.html.links.unwrapping import are_one_recording
+from mediacrawl_extractors.model.links import Link
+from mediacrawl_extractors.text.normalize import clean_line
 from mediacrawl_extractors.urls.addresses import (
     addresses_in,
     may_be_content,
     placed_addresses,
     role_by_name,
-    unescaped,
     with_plain_marks,
 )
 
 # JSON-LD has its own reader, and the others hold no content.
 OTHER_SCRIPTS = re.compile(r"ld\+json|importmap|speculationrules|math/")
-# How far from an address its neighbours in a playlist's or a gallery's item are looked for.
-ITEM_ROOM = 400
-ITEM_WORDS = re.compile(
-    r"""[{,]\s*+["']?(title|name|alt|caption)["']?\s*+:\s*+(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)')"""
-)
+LONGEST_HANDLER = 400
 SIZE = re.compile(r"-(\d{2,4})x\d{2,4}(?=\.\w+\Z)")
 # A function whose name says that it shows something, and the strings that it is given.
 SHOWING = re.compile(
@@ -58,17 +56,30 @@ def in_scripts(scripts: list[Tagged], base: str | None) -> list[Candidate]:
 
 def in_code(code: str, base: str | None) -> list[Candidate]:
     """Other sites' pages are left out: in scripts they are mostly advertisers', and none would be followed."""
+    return _guesses(code, lambda page: not is_elsewhere(page, base))
+
+
+def _guesses(code: str, wants_page: Callable[[str], bool] = bool) -> list[Candidate]:
     code, candidates = with_plain_marks(code), {}
-    for at, address, role in placed_addresses(code, lambda page: not is_elsewhere(page, base)):
+    for at, address, role in placed_addresses(code, wants_page):
         if address in candidates:
             continue
         candidate = candidates[address] = Candidate(address, role, guessed=True)
         candidate.decoration = role == "image" and is_named_as_decoration(address)
         if role != "link" and not candidate.decoration:
-            _label(candidate, code, at)
+            label(candidate, code, at)
     found = _largest_sizes(candidates)
     _join_track(found)
     return found
+
+
+def links_in_data(data: str) -> list[Link]:
+    """Those in JSON that a page has fetched, not yet resolved."""
+    return [
+        Link(each.target, clean_line(each.text), each.role, clean_line(each.caption), track=each.track, guessed=True)
+        for each in _guesses(data.replace("&quot;", '"'))
+        if each.target and not each.decoration
+    ]
 
 
 def _largest_sizes(candidates: dict[str, Candidate]) -> list[Candidate]:
@@ -100,7 +111,7 @@ def in_handler(code: str, text: str | None = None) -> list[Candidate]:
 
 def in_menu(menu: LexborNode, attributes: Attributes) -> Iterator[Candidate]:
     """Its options count if they look like addresses, or if its handler goes to them."""
-    handler = MENU.search((attributes.get("onchange") or "")[:ITEM_ROOM])
+    handler = MENU.search((attributes.get("onchange") or "")[:LONGEST_HANDLER])
     before, after = (handler[1] or "", handler[2] or "") if handler else ("", "")
     for option in menu.css(
         "option[value]" if handler else 'option[value*="/"], option[value*="."], option[value^="?"]'
@@ -112,23 +123,10 @@ def in_menu(menu: LexborNode, attributes: Attributes) -> Iterator[Candidate]:
             yield Candidate(target, role or "link", option.text(), guessed=True)
 
 
-def _label(candidate: Candidate, code: str, at: int) -> None:
-    """From the other properties of the object that holds the address, up to any that are objects themselves."""
-    start = code.rfind("{", max(0, at - ITEM_ROOM), at)
-    before, after = code[start:at], code[at : at + ITEM_ROOM].partition("}")[0].partition("{")[0]
-    if start < 0 or "}" in before or before.count("[") > before.count("]"):
-        return
-    item = before + after
-    words = {key: words_in(unescaped(double or single)) for key, double, single in ITEM_WORDS.findall(item)}
-    # A picture's `name` is usually that of its size.
-    name = words.get("name") if candidate.role != "image" else None
-    candidate.text, candidate.caption = words.get("title") or words.get("alt") or name, words.get("caption")
-
-
 def _join_track(candidates: list[Candidate]) -> None:
     """Only where the code names one recording, in however many formats, is it plain whose captions they are."""
     if track := next((candidate for candidate in candidates if candidate.role == "track"), None):
         recordings = [candidate for candidate in candidates if candidate.role in ("audio", "video")]
-        if len({(candidate.target or "").partition("?")[0].rpartition(".")[0] for candidate in recordings}) == 1:
+        if are_one_recording(recordings):
             for recording in recordings:
                 recording.track = track.target
