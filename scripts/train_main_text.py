@@ -23,9 +23,9 @@ from msgspec.structs import replace
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
+from mediacrawl_extractors.formats.forest import Forest
 from mediacrawl_extractors.formats.html.content.clues import Clues, read_clues
 from mediacrawl_extractors.formats.html.content.features import Features, positions
-from mediacrawl_extractors.formats.html.content.forest import Forest
 from mediacrawl_extractors.formats.html.content.model import WEIGHTS, Lexicon, Model
 from mediacrawl_extractors.formats.html.content.network import Network
 from mediacrawl_extractors.formats.html.content.selection import Selection

@@ -7,7 +7,7 @@ from contextlib import closing
 from mediacrawl_extractors.blocks import Element, Part, Table
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.pdf.backend.document import PdfFile
-from mediacrawl_extractors.formats.pdf.layout import Figure, PageLayout, Region, TableRegion, label, segment
+from mediacrawl_extractors.formats.pdf.layout import Figure, PageLayout, Region, TableRegion, label, segment, title_of
 from mediacrawl_extractors.formats.pdf.page.geometry import union
 from mediacrawl_extractors.formats.pdf.reader import PageReader
 from mediacrawl_extractors.model import Document
@@ -28,6 +28,7 @@ def read(source: Source, draft: Draft) -> None:
         finally:
             # The pages before a failure are kept.
             label(layouts, draft.record.document.outline)
+            draft.record.title = title_of(draft.record.title, layouts)
             for layout in layouts:
                 _add_page(layout, file, draft)
         for target in reader.link_targets:
@@ -54,5 +55,6 @@ def _block_of(region: Region, page: PageLayout, file: PdfFile) -> Part:
         if caption := region.caption:
             box = union([page.viewer_box(caption), box])
         return Element("figure", caption.content.inline() if caption else region.image.alt, box=box, picture=picture)
-    content = region.content.inline()
-    return Element(region.kind, content, level=region.level, marker=region.marker, box=box, continues=region.continues)
+    block = Element(region.kind, region.content.inline(), level=region.level, marker=region.marker, box=box)
+    block.continues, block.latex = region.continues, region.latex if region.kind == "formula" else None
+    return block

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.formats.html.content.forest import Forest
+from mediacrawl_extractors.formats.forest import Forest
 from mediacrawl_extractors.formats.html.content.model import WEIGHTS
 from mediacrawl_extractors.formats.html.dom.parsing import MAX_DEPTH, parse
 from mediacrawl_extractors.source import ReadOptions, Source

@@ -203,6 +203,22 @@ def test_a_fraction_is_written_on_its_line():
     assert kinds(read(drawn(content))) == [("formula", "t = (n + 1)/8 + 2")]
 
 
+def test_a_display_formula_has_latex(tab):
+    maths = """<mi>s</mi><mo>=</mo><munderover><mo>∑</mo><mi>k</mi><mi>n</mi></munderover>
+        <mfrac><msup><mi>x</mi><mn>2</mn></msup><mrow><mi>k</mi><mo>+</mo><mn>1</mn></mrow></mfrac>
+        <mo>+</mo><msub><mi>y</mi><mi>k</mi></msub>"""
+    prose = f"<p>{' '.join(PROSE * 3)}"
+    record = read(printed(tab, f"{prose}<math display=block style='font-family: serif'>{maths}</math>{prose}"))
+    assert [block.latex for block in record.blocks if block.latex] == [r"s=\sum_{k}^{n}\frac{x^{2}}{k+1}+y_{k}"]
+
+
+def test_a_root_reaches_as_far_as_its_bar():
+    runs = [TextRun(text, x, 500, x + 5 * len(text), 510, 0, Style(10), range(x, x + 5 * len(text), 5))
+            for text, x in (("r = √", 200), ("a + b − 1", 225))]  # fmt: skip
+    [formula] = segment(Page(runs=runs, drawing=Drawing([(225, 510, 250, 510.4)]))).regions
+    assert (formula.text, formula.latex) == ("r = √(a + b) − 1", r"r=\sqrt{a+b}-1")
+
+
 def test_accents_drawn_apart_and_spaces_under_ligatures_break_no_word():
     content = "BT /T 11 Tf 50 700 Td [(La r)-55(´)388(eunion, l´an)]TJ 0 -40 Td [(the \\037)250( rst \\037 rm)]TJ ET"
     assert read(drawn(content)).text == "La réunion, l´an\n\nthe first fi rm"

@@ -12,8 +12,8 @@ from typing import Self
 
 import numpy as np
 
+from mediacrawl_extractors.formats.forest import Forest
 from mediacrawl_extractors.formats.html.content.features import Features, as_bytes, positions, shifted
-from mediacrawl_extractors.formats.html.content.forest import Forest
 from mediacrawl_extractors.formats.html.content.network import Network
 from mediacrawl_extractors.formats.html.content.tree import Array
 from mediacrawl_extractors.formats.html.dom.names import REMEMBERED_NAMES

@@ -11,5 +11,6 @@ paragraphs are headings or running heads. Code outside this package uses only th
 from mediacrawl_extractors.formats.pdf.layout.labels import label
 from mediacrawl_extractors.formats.pdf.layout.regions import Figure, PageLayout, Paragraph, Region, TableRegion
 from mediacrawl_extractors.formats.pdf.layout.segmentation import segment
+from mediacrawl_extractors.formats.pdf.layout.title import title_of
 
-__all__ = ["Figure", "PageLayout", "Paragraph", "Region", "TableRegion", "label", "segment"]
+__all__ = ["Figure", "PageLayout", "Paragraph", "Region", "TableRegion", "label", "segment", "title_of"]

@@ -1,85 +1,136 @@
-"""The parts of a formula that are set one above the other, and would otherwise fall into separate lines."""
+"""Formulas, from where their glyphs stand: fractions, roots, the limits of sums, and raised and lowered text."""
 
 import re
 from bisect import bisect
-
-from msgspec.structs import replace
+from itertools import groupby
 
 from mediacrawl_extractors.blocks.scripts import lowered, raised
-from mediacrawl_extractors.formats.pdf.layout.lines import line_of
+from mediacrawl_extractors.formats.pdf.layout.lines import LOWERED_BY, SCRIPT_SIZE, line_of, printable
 from mediacrawl_extractors.formats.pdf.page.geometry import Box
-from mediacrawl_extractors.formats.pdf.page.runs import BY_LEFT, DESCENT, TextRun, merged_run
+from mediacrawl_extractors.formats.pdf.page.patterns import RELATION
+from mediacrawl_extractors.formats.pdf.page.runs import BY_LEFT, DESCENT, Row, TextRun, merged_run
+from mediacrawl_extractors.formulas import terms
+from mediacrawl_extractors.formulas.symbols import FUNCTIONS
+from mediacrawl_extractors.formulas.terms import Term
 
 # In points.
 LONGEST_BAR, THICKEST_BAR, REACH = 400, 2, 24
 MAX_BARS = MAX_OPERATORS = 300
+MAX_DEPTH = 4
 OPERATORS = frozenset("∑∏⋃⋂")
 SINGLE_TERM = re.compile(r"[\w.′]+")
+TOKEN = re.compile(r"[A-Za-z]{2,}|\S")
+UNNAMED = re.compile("[\0-\x1f\ue000-\uf8ff\ufffd]")
+LONG_WORD = re.compile(r"[^\W\d_]{4,}")
+EQUATION_NUMBER = re.compile(r"\(([A-Z]?[\d.]+[a-z]?)\)")
 
 
-def with_limits(runs: list[TextRun]) -> list[TextRun]:
-    """What stands under and over a sum or a product follows it, as in "∑_(k=0)^n"."""
-    if OPERATORS.isdisjoint([run.text for run in runs]):
+class Stacked(TextRun, gc=False):
+    """Parts that are set one above the other, as one run on their line."""
+
+    term: Term = Term()
+
+
+def with_stacks(runs: list[TextRun], rules: list[Box]) -> list[TextRun]:
+    """Makes one run of each sum with its limits, each fraction and each root, from the innermost."""
+    signs = [run for run in runs if run.text in OPERATORS][:MAX_OPERATORS]
+    bars = [rule for rule in rules if rule[3] - rule[1] < THICKEST_BAR and 3 < rule[2] - rule[0] < LONGEST_BAR]
+    if not signs and not 0 < len(bars) <= MAX_BARS:
         return runs
-    # The signs are copied because their text changes.
-    runs = [replace(run) if run.text in OPERATORS else run for run in runs]
-    taken: set[int] = set()
-    for sign in [run for run in runs if run.text in OPERATORS][:MAX_OPERATORS]:
-        reach, middle = sign.height * 2, (sign.left + sign.right) / 2
+    page = _Stacker(runs)
+    for sign in signs:
+        page.add_limits(sign)
+    for left, bottom, right, top in sorted(bars, key=lambda bar: bar[2] - bar[0]) if len(bars) <= MAX_BARS else ():
+        page.add_bar(left, right, (bottom + top) / 2)
+    return page.current(runs)
+
+
+class _Stacker:
+    def __init__(self, runs: list[TextRun]) -> None:
+        self._ordered = sorted(runs, key=lambda run: run.bottom)
+        self._bottoms = [run.bottom for run in self._ordered]
+        # By its id, each run that is replaced, and what takes its place.
+        self._replaced: dict[int, tuple[TextRun, list[TextRun]]] = {}
+
+    def current(self, runs: list[TextRun]) -> list[TextRun]:
+        if not self._replaced:
+            return runs
+        return [
+            part
+            for run in runs
+            for part in (self.current(self._replaced[id(run)][1]) if id(run) in self._replaced else (run,))
+        ]
+
+    def _near(self, left: float, right: float, y: float) -> list[TextRun]:
+        level = self._ordered[bisect(self._bottoms, y - REACH * 1.5) : bisect(self._bottoms, y + REACH)]
+        return self.current([run for run in level if run.left < right + REACH and run.right > left - REACH])
+
+    def _replace(self, parts: list[TextRun], *whole: TextRun) -> None:
+        self._replaced |= {id(run): (run, [] if at else list(whole)) for at, run in enumerate(parts)}
+
+    def add_limits(self, sign: TextRun) -> None:
+        """What stands under and over a sum or a product follows it, as in "∑_(k=0)^n"."""
         near = [
             run
-            for run in runs
+            for run in self._near(sign.left, sign.right, sign.bottom)
             if run.height < sign.height * 0.9
-            and abs(run.bottom - sign.bottom) < reach
+            and abs(run.bottom - sign.bottom) < sign.height * 2
             and sign.gap_to(run) < sign.height / 2
         ]
-        under = [run for run in near if run.top < sign.bottom + run.height / 4]
-        over = [run for run in near if run.bottom > sign.top - run.height / 4]
-        for limit, shifted in ((under, lowered), (over, raised)):
-            if limit and abs((whole := merged_run("", limit)).left + whole.right - 2 * middle) < sign.height:
-                sign.text, sign.starts = sign.text + shifted(line_of(sorted(limit, key=BY_LEFT)).content.text), ()
-                taken.update(map(id, limit))
-    return [run for run in runs if id(run) not in taken]
+        under, over = (
+            part
+            if part and abs((whole := merged_run("", part)).left + whole.right - sign.left - sign.right) < sign.height
+            else []
+            for part in (
+                [run for run in near if run.top + run.bottom < 2 * sign.bottom],
+                [run for run in near if run.top + run.bottom > 2 * sign.top],
+            )
+        )
+        if (under or over) and id(sign) not in self._replaced:
+            text = sign.text + lowered(_text(under)) + raised(_text(over))
+            term = terms.limits(terms.symbols(sign.text), _term(under), _term(over))
+            self._replace([sign, *under, *over], _stacked(text, term, sign.left, sign.right, sign))
 
-
-def with_fractions(runs: list[TextRun], rules: list[Box]) -> list[TextRun]:
-    """Replaces each stacked fraction by one run on its line, such as "(a + b)/2"."""
-    bars = [rule for rule in rules if rule[3] - rule[1] < THICKEST_BAR and 3 < rule[2] - rule[0] < LONGEST_BAR]
-    if not 0 < len(bars) <= MAX_BARS:
-        return runs
-    ordered = sorted(runs, key=lambda run: run.bottom)
-    bottoms = [run.bottom for run in ordered]
-    # By the id of each part: the fraction for the first, and nothing for the rest.
-    replaced: dict[int, TextRun | None] = {}
-    for left, bottom, right, top in sorted(bars, key=lambda bar: bar[2] - bar[0]):
-        y = (bottom + top) / 2
-        near = ordered[bisect(bottoms, y - REACH) : bisect(bottoms, y + REACH)]
-        near = [
-            kept
-            for run in near
-            if run.left < right + REACH and run.right > left - REACH and (kept := replaced.get(id(run), run))
-        ]
-        inside = [run for run in near if left - 1 <= run.left and run.right <= right + 1]
-        above = [run for run in inside if -0.05 < (run.bottom - y) / run.height < 0.9]
-        below = [run for run in inside if -0.15 < (y - run.top) / run.height < 0.9]
-        if not (above and below and _fills(above, below, left, right)):
-            continue
-        line = _line_beside(near, left, right, y)
-        if line and not any(id(run) in replaced or run.url for run in above + below):
+    def add_bar(self, left: float, right: float, y: float) -> None:
+        near = self._near(left, right, y)
+        for run in near:
+            if run.text[-1] == "√" and abs(run.right - left) < 2 and -0.5 < (y - run.bottom) / run.height < 2.5:
+                self._add_root(run, near, right, y)
+                return
+        inside = [run for run in near if left - 1 <= run.left and run.right <= right + 1 and not run.url]
+        above = [run for run in inside if -0.05 < (run.bottom - y) / run.height < 0.9 + (run.height < inside[0].height)]
+        below = [run for run in inside if -0.15 < (y - run.top) / run.height < 0.9 + (run.height < inside[0].height)]
+        if above and below and _fills(above, below, left, right) and (line := _line_beside(near, left, right, y)):
+            text, term = f"{_operand(above)}/{_operand(below)}", terms.fraction(_term(above), _term(below))
             # The margins keep it from joining a digit or a letter beside it.
             margin = min(line.height / 5, (right - left) / 3)
-            fraction = TextRun(f"{_term(above)}/{_term(below)}", left + margin, line.bottom, right - margin, line.top)
-            fraction.turns, fraction.style, fraction.tag = line.turns, line.style, above[0].tag
-            replaced.update(dict.fromkeys(map(id, above + below)))
-            replaced[id(above[0])] = fraction
-    return [kept for run in runs if (kept := replaced.get(id(run), run))] if replaced else runs
+            self._replace(above + below, _stacked(text, term, left + margin, right - margin, line))
+
+    def _add_root(self, sign: TextRun, near: list[TextRun], right: float, y: float) -> None:
+        under = [run for run in near if sign.right - 1 < run.left < right - 1 and 0 < y - run.bottom < sign.height * 2]
+        if under and all(run.starts or run.right < right + 1 for run in under) and (sign.starts or sign.text == "√"):
+            # The sign may end a run, and the line may go on past the bar.
+            *before, alone = sign.cut([len(sign.text) - 1]) if sign.starts else [sign]
+            pieces = [
+                part for run in under for part in (run.cut([bisect(run.starts, right - 1)]) if run.starts else [run])
+            ]
+            inside = [run for run in pieces if run.left < right - 1] or pieces
+            line = max(inside, key=lambda run: run.height)
+            root = _stacked(f"√{_operand(inside)}", terms.root(_term(inside), Term()), alone.left, right, line)
+            self._replace(
+                [sign, *under], *before, root, *(run for run in pieces if not any(run is part for part in inside))
+            )
+
+
+def _stacked(text: str, term: Term, left: float, right: float, line: TextRun) -> Stacked:
+    return Stacked(text, left, line.bottom, right, line.top, line.turns, line.style, tag=line.tag, term=term)
 
 
 def _fills(above: list[TextRun], below: list[TextRun], left: float, right: float) -> bool:
     """Both parts are centred on the bar, which is as long as the longer."""
     spans = [(min(run.left for run in part), max(run.right for run in part)) for part in (above, below)]
     is_centred = all(abs(start + end - left - right) < 4 for start, end in spans)
-    return is_centred and max(end - start for start, end in spans) > right - left - 5
+    return is_centred and max(end - start for start, end in spans) > right - left - 7
 
 
 def _line_beside(near: list[TextRun], left: float, right: float, y: float) -> TextRun | None:
@@ -91,10 +142,64 @@ def _line_beside(near: list[TextRun], left: float, right: float, y: float) -> Te
     return None
 
 
-def _term(runs: list[TextRun]) -> str:
-    text = line_of(sorted(runs, key=BY_LEFT)).content.text
-    return (
-        text
-        if SINGLE_TERM.fullmatch(text) and (len(text) < 3 or not text[0].isdigit() or text[-1].isdigit())
-        else f"({text})"
-    )
+def _text(runs: list[TextRun]) -> str:
+    return line_of(sorted(runs, key=BY_LEFT)).content.text if runs else ""
+
+
+def _operand(runs: list[TextRun]) -> str:
+    text = _text(runs)
+    is_single = SINGLE_TERM.fullmatch(text) and (len(text) < 3 or not text[0].isdigit() or text[-1].isdigit())
+    return text if is_single else f"({text})"
+
+
+def may_be_formula(text: str) -> bool:
+    return len(text) < 400 and RELATION.search(text) is not None and len(LONG_WORD.findall(text)) < 5
+
+
+def latex_of(rows: list[Row]) -> str | None:
+    """None if the file does not name one of its glyphs."""
+    if any(UNNAMED.search(run.text) for row in rows for run in row):
+        return None
+    tag = ""
+    if len(rows[-1]) > 1 and (number := EQUATION_NUMBER.fullmatch(rows[-1][-1].text)):
+        *rest, last = rows[-1]
+        rows, tag = (
+            ([*rows[:-1], rest], rf" \tag{{{number[1]}}}") if rest[-1].gap_to(last) > last.height else (rows, "")
+        )
+    return terms.finished(terms.matrix([[_term(row)] for row in rows])).latex + tag
+
+
+def _term(runs: list[TextRun], depth: int = 0) -> Term:
+    """Smaller runs off the baseline are the scripts of what stands before them."""
+    if not runs:
+        return Term()
+    main = max(runs, key=lambda run: (round(run.height), len(run.text)))
+
+    def rise(run: TextRun) -> float:
+        return (run.bottom - main.bottom + (run.height - main.height) * DESCENT) / main.height
+
+    def is_script(run: TextRun) -> bool:
+        return depth < MAX_DEPTH and run.height < main.height * SCRIPT_SIZE and abs(rise(run)) > LOWERED_BY
+
+    found: list[Term] = []
+    # The limit under "lim" starts before it.
+    ordered = sorted(runs, key=lambda run: run.left + is_script(run) * run.height / 2)
+    for are_scripts, group in groupby(ordered, key=is_script):
+        parts = list(group)
+        if are_scripts:
+            below, above = ([run for run in parts if (rise(run) > 0) == is_up] for is_up in (False, True))
+            found.append(
+                terms.scripts(found.pop() if found else Term(), _term(below, depth + 1), _term(above, depth + 1))
+            )
+        else:
+            found += [term for run in parts for term in _tokens(run)]
+    return terms.row(found)
+
+
+def _tokens(run: TextRun) -> list[Term]:
+    if isinstance(run, Stacked):
+        return [run.term]
+    return [
+        terms.words(f" {token} ") if len(token) > 3 and token not in FUNCTIONS else terms.symbols(token)
+        for token in TOKEN.findall(printable(run.text))
+    ]

@@ -9,7 +9,6 @@ from mediacrawl_extractors.formats.pdf.layout.regions import Figure, PageLayout,
 from mediacrawl_extractors.formats.pdf.page.geometry import rotated, union
 from mediacrawl_extractors.formats.pdf.page.patterns import (
     BULLET,
-    LEADER,
     SECTION_NUMBER,
     SOURCE_NOTE,
     ends_sentence,
@@ -124,7 +123,7 @@ def _looks_like_heading(
         return False
     if paragraph.has_wide_gap and text[-1].isdigit():
         return False
-    if NOT_A_TITLE.search(text) or LEADER.search(text) or BULLET.match(text) or SOURCE_NOTE.match(text):
+    if NOT_A_TITLE.search(text) or paragraph.has_leader or BULLET.match(text) or SOURCE_NOTE.match(text):
         return False
     if isinstance(before, Paragraph) and is_caption(before.text) and len(before.text) < 16:
         return False

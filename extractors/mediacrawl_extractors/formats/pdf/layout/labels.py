@@ -12,10 +12,11 @@ from mediacrawl_extractors.formats.pdf.layout.continuation import join_tables, m
 from mediacrawl_extractors.formats.pdf.layout.furniture import mark_notes, mark_running
 from mediacrawl_extractors.formats.pdf.layout.headings import body_style, mark_headings
 from mediacrawl_extractors.formats.pdf.layout.lines import LinkedText
+from mediacrawl_extractors.formats.pdf.layout.listings import with_listings_joined
 from mediacrawl_extractors.formats.pdf.layout.lists import mark_items
 from mediacrawl_extractors.formats.pdf.layout.regions import Figure, PageLayout, Paragraph, Region
 from mediacrawl_extractors.formats.pdf.page.geometry import union
-from mediacrawl_extractors.formats.pdf.page.patterns import BULLET, FIGURE_CAPTION, LEADER, TABLE_CAPTION, ends_sentence
+from mediacrawl_extractors.formats.pdf.page.patterns import BULLET, FIGURE_CAPTION, TABLE_CAPTION, ends_sentence
 from mediacrawl_extractors.model import Heading
 
 LONGEST_CAPTION = 1200
@@ -35,6 +36,7 @@ def label(pages: list[PageLayout], outline: list[Heading]) -> None:
     mark_headings(pages, body, outline)
     for page in pages:
         _mark_other_kinds(page, body.is_monospaced)
+        page.regions = list(with_listings_joined(page.regions))
     mark_continuations(pages)
     mark_items([paragraph for page in pages for paragraph in page.paragraphs if paragraph.kind != "running"])
     _drop_logos(pages)
@@ -67,7 +69,7 @@ def _mark_other_kinds(page: PageLayout, is_typewritten: bool) -> None:
         elif paragraph.role == "BlockQuote":
             paragraph.kind = "quote"
         elif paragraph.listing and (paragraph.role == "Code" or not is_typewritten):
-            paragraph.kind, paragraph.content = "code", paragraph.listing
+            paragraph.kind, paragraph.content = "code", LinkedText(paragraph.listing)
         elif len(text) < 300 and RELATION.search(text) and len(LONG_WORD.findall(text)) < 2 and not BULLET.match(text):
             paragraph.kind = "formula"
 
@@ -87,6 +89,4 @@ def _with_fragments_joined(regions: list[Region]) -> Iterator[Region]:
 def _is_fragment(region: Region) -> bool:
     if not isinstance(region, Paragraph) or region.kind != "paragraph" or region.continues or region.content.links:
         return False
-    return (len(region.text) < FRAGMENT_LENGTH and not ends_sentence(region.text)) or bool(
-        LEADER.search(region.text[-24:])
-    )
+    return (len(region.text) < FRAGMENT_LENGTH and not ends_sentence(region.text)) or region.has_leader

@@ -1,9 +1,12 @@
 """Groups a page's lines into paragraphs and list items."""
 
+import re
 from collections import Counter
 from itertools import pairwise
 
-from mediacrawl_extractors.formats.pdf.layout.lines import HYPHENS, UNSPACED, Line, LineJoiner, LinkedText, printable
+from mediacrawl_extractors.formats.pdf.layout.formulas import latex_of, may_be_formula
+from mediacrawl_extractors.formats.pdf.layout.lines import HYPHENS, UNSPACED, Line, LineJoiner, LinkedText
+from mediacrawl_extractors.formats.pdf.layout.listings import column_width, listing_of
 from mediacrawl_extractors.formats.pdf.layout.regions import Paragraph
 from mediacrawl_extractors.formats.pdf.page.directions import is_right_to_left
 from mediacrawl_extractors.formats.pdf.page.patterns import BULLET, ITEM_NUMBER, LEADER, ends_sentence, is_caption
@@ -16,6 +19,7 @@ USUAL_PITCH, WIDEST_PITCH = 1.5, 2.9
 NEIGHBOURS = 3
 SHORTEST_WRAPPED = 24
 NO_TAG = Tag()
+DOTS, ELLIPSIS = re.compile(r" ?(?:[.·…] ?){5,}"), " … "
 
 
 def paragraphs_of(lines: list[Line], joiner: LineJoiner, tags: dict[int, Tag]) -> list[Paragraph]:
@@ -129,7 +133,7 @@ class _ParagraphGrouper:
 
     def _paragraph(self, start: int, end: int, breaks: list[int]) -> Paragraph:
         lines, tag = self._lines[start:end], self._tags[start]
-        runs = [line.run for line in lines]
+        runs, rows = [line.run for line in lines], [line.row for line in lines]
         first, style = runs[0], runs[len(runs) // 2].style
         box = (min([run.left for run in runs]), runs[-1].bottom, max([run.right for run in runs]), first.top)
         paragraph = Paragraph(
@@ -140,7 +144,12 @@ class _ParagraphGrouper:
         paragraph.has_symbol = lines[0].row[0].opens_with_symbol
         paragraph.has_wide_gap = any(a.gap_to(b) > first.height * 4 for a, b in pairwise(lines[0].row))
         if all(run.style.is_monospaced for run in runs):
-            paragraph.listing = self._joiner.joined([_indented(line, box[0]) for line in lines], range(len(lines)))
+            paragraph.column_width = column_width(rows)
+            paragraph.listing = listing_of(rows, box[0], paragraph.column_width)
+        if may_be_formula(paragraph.text):
+            paragraph.latex = latex_of(rows)
+        if ".." in paragraph.text or ". ." in paragraph.text or not paragraph.text.isascii():
+            _shorten_leaders(paragraph)
         return paragraph
 
 
@@ -150,13 +159,12 @@ def _differs(above: Style, style: Style, runs_on: bool, ends_full: bool) -> bool
     return not runs_on and (above.is_bold != style.is_bold or above.is_monospaced != style.is_monospaced)
 
 
-def _indented(line: Line, left: float) -> LinkedText:
-    """The line's text, padded with spaces so that each run keeps its column."""
-    if line.content.links:
-        return line.content
-    text = ""
-    longest = max(line.row, key=lambda run: len(run.text))
-    width = longest.width / len(longest.text) or longest.height
-    for run in line.row:
-        text = text.ljust(min(round((run.left - left) / width), 200)) + printable(run.text)
-    return LinkedText(text)
+def _shorten_leaders(paragraph: Paragraph) -> None:
+    for dots in reversed(list(DOTS.finditer(paragraph.text))):
+        (start, end), text = dots.span(), paragraph.text
+        kept, cut = start + len(ELLIPSIS), end - start - len(ELLIPSIS)
+        links = tuple(
+            (max(first - cut, min(first, kept)), max(last - cut, min(last, kept)), url)
+            for first, last, url in paragraph.content.links
+        )
+        paragraph.content, paragraph.has_leader = LinkedText(text[:start] + ELLIPSIS + text[end:], links), True

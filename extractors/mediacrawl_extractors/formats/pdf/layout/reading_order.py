@@ -14,6 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mediacrawl_extractors.formats.pdf.page.directions import is_right_to_left
+from mediacrawl_extractors.formats.pdf.page.patterns import RELATION
 from mediacrawl_extractors.formats.pdf.page.runs import Row, TextRun, extent
 
 # The most space between the lines of a text box, in line heights.
@@ -59,11 +60,20 @@ def reading_order(runs: list[TextRun]) -> list[Row]:
 def _rows(runs: list[TextRun]) -> list[Row]:
     rows: list[Row] = []
     for run in runs:
-        if rows and run.text and rows[-1][-1].text and run.is_level_with(rows[-1][-1]):
+        if rows and run.text and rows[-1][-1].text and (run.is_level_with(rows[-1][-1]) or _goes_on(rows[-1], run)):
             rows[-1].append(run)
         else:
             rows.append([run])
     return [_along_the_line(row) if len(row) > 1 else row for row in rows]
+
+
+def _goes_on(row: Row, run: TextRun) -> bool:
+    """In a formula, the scripts of a tall sign lie far off the line, and the line goes on after them."""
+    first = row[0]
+    if run.left <= first.left or not -2 < (run.left - row[-1].right) / first.height < 3:
+        return False
+    is_script = run.height < first.height * 0.85 and abs(run.bottom - first.bottom) < first.height * 1.7
+    return (is_script or run.is_level_with(first)) and any(RELATION.search(part.text) for part in row[:9])
 
 
 def _along_the_line(row: Row) -> Row:

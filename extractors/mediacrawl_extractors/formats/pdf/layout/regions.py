@@ -34,8 +34,13 @@ class Paragraph(Struct, gc=False):
     has_symbol: bool = False
     # Whether its first line has parts that stand far apart.
     has_wide_gap: bool = False
-    # Its lines with their indents, if its type is monospaced.
-    listing: LinkedText | None = None
+    # Whether dots lead along one of its lines, as in a table of contents.
+    has_leader: bool = False
+    # If its type is monospaced: its lines with their indents, and the width of a character.
+    listing: str = ""
+    column_width: float = 1
+    # If it may be a formula.
+    latex: str | None = None
 
     @property
     def text(self) -> str:

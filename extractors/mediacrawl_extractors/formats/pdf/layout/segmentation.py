@@ -1,15 +1,17 @@
 """Divides one page into paragraphs, tables and figures, in reading order."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby
+from operator import sub
 
 from msgspec.structs import replace
 
 from mediacrawl_extractors.blocks import Cell, Inline
 from mediacrawl_extractors.formats.pdf.layout.charts import find_charts
-from mediacrawl_extractors.formats.pdf.layout.formulas import with_fractions, with_limits
-from mediacrawl_extractors.formats.pdf.layout.lines import LineJoiner, line_of
+from mediacrawl_extractors.formats.pdf.layout.formulas import with_stacks
+from mediacrawl_extractors.formats.pdf.layout.line_numbers import line_numbers
+from mediacrawl_extractors.formats.pdf.layout.lines import LineJoiner, LinkedText, line_of
 from mediacrawl_extractors.formats.pdf.layout.paragraphs import paragraphs_of
 from mediacrawl_extractors.formats.pdf.layout.reading_order import reading_order
 from mediacrawl_extractors.formats.pdf.layout.regions import Figure, PageLayout, Paragraph, Region, TableRegion
@@ -21,6 +23,7 @@ from mediacrawl_extractors.formats.pdf.page.runs import (
     Style,
     TextRun,
     box_of,
+    merged_run,
     rows_by_baseline,
     without_duplicates,
 )
@@ -61,7 +64,7 @@ def _ocr_regions(ocr: OcrText | None) -> list[Region]:
 def _text_regions(runs: list[TextRun], drawing: Drawing, tags: dict[int, Tag]) -> list[Region]:
     """Text in the page's main direction comes first, then whatever is set sideways to it."""
     directions: defaultdict[int, list[TextRun]] = defaultdict(list)
-    for run in join_stacked(without_duplicates(runs)):
+    for run in join_stacked(without_duplicates(list(_apart(runs)))):
         if run.top - run.bottom < LEAST_HEIGHT or run.style.size < LEAST_HEIGHT:
             top = max(run.top, run.bottom + LEAST_HEIGHT)
             run = replace(run, top=top, style=Style(top - run.bottom))
@@ -78,9 +81,11 @@ def _text_regions(runs: list[TextRun], drawing: Drawing, tags: dict[int, Tag]) -
         # A table's headings may be set sideways.
         sideways = [(run, _as_horizontal(run, turns)) for other in groups[number + 1 :] for run in other]
         turned = drawing.turned(turns)
-        group, grids = find_tables(
-            with_fractions(with_limits(group), turned.rules), turned, tags, [flat for _, flat in sideways]
-        )
+        if numbers := line_numbers(group):
+            regions.append(_margin(numbers))
+            counted = set(map(id, numbers))
+            group = [run for run in group if id(run) not in counted]
+        group, grids = find_tables(with_stacks(group, turned.rules), turned, tags, [flat for _, flat in sideways])
         if sideways and grids:
             used = {id(run) for grid in grids.values() for cell in grid.cells for run in cell.runs}
             taken = {id(run) for run, flat in sideways if id(flat) in used}
@@ -92,6 +97,29 @@ def _text_regions(runs: list[TextRun], drawing: Drawing, tags: dict[int, Tag]) -
             else:
                 regions += [_table(grids[id(row[0])], joiner, turns, tags) for row in rows]
     return regions
+
+
+def _margin(numbers: list[TextRun]) -> Paragraph:
+    whole = merged_run(" ".join(run.text for run in numbers), numbers)
+    return Paragraph(LinkedText(whole.text), box_of(whole), whole.turns, whole.style, len(numbers), kind="running")
+
+
+def _apart(runs: list[TextRun]) -> Iterator[TextRun]:
+    """Cuts a run where its characters stand far apart with no space between them, as one-digit cells often do."""
+    for run in runs:
+        text, starts, height = run.text, run.starts, run.top - run.bottom
+        if starts and (run.right - run.left) > len(text) * height * 0.55 and len(text) > 1:
+            cuts = [
+                at
+                for at, step in enumerate(map(sub, starts[1:], starts), 1)
+                if step > height
+                and " " not in (pair := text[at - 1 : at + 1])
+                and (step > height * 2 or (pair.isascii() and not pair[0].isalpha() and pair[0] not in "%@"))
+            ]
+            if cuts:
+                *parts, run = run.cut(cuts)
+                yield from (replace(part, right=min(part.right, part.starts[-1] + height * 0.6)) for part in parts)
+        yield run
 
 
 def _as_horizontal(run: TextRun, turns: int) -> TextRun:

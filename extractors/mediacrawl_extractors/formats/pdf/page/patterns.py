@@ -23,6 +23,7 @@ NUMERIC = re.compile(r"[^\w]{0,4}\d[\d\W]*(?:[a-zA-Z]{1,2}\W*)?|[-–—.…*†
 # A glyph without a name within a word, most often a ligature such as "fi" or the "Th" of "The".
 LOST_LETTER = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f](?:(?=[a-z]{2}|e\\b)|(?<=[a-z].)(?=[a-z]))")
 LEADER = re.compile(r"(?:[.·…_] ?){4,}")
+RELATION = re.compile("[=≤≥≈≡≠∈⊂⊆→⇒∝∼<>∑∏∫√]")
 SENTENCE_END = re.compile(r"[.!?:。！？؟][\"'”’)\]」]*[⁰¹²³⁴⁵⁶⁷⁸⁹]*$")
 
 

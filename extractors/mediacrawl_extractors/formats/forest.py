@@ -1,10 +1,11 @@
 """Runs boosted decision trees with numpy alone."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mediacrawl_extractors.formats.html.content.tree import Array
+Array = NDArray[Any]
 
 
 class Forest(NamedTuple):
@@ -16,8 +17,8 @@ class Forest(NamedTuple):
     leaves: Array
 
     def chances(self, features: Array) -> Array:
-        """`features` has a row of bytes for each feature, and a column for each block."""
-        # Making every test at once, on bytes, is quicker than following each block down each tree.
+        """`features` has a row for each feature, and a column for each example."""
+        # Making every test at once is quicker than following each example down each tree.
         goes_right = (features.take(self.features, axis=0) > self.thresholds[..., None]).view(np.uint8)
         count, trees = self.leaves.shape
         leaf = np.arange(count, dtype=np.uint8)[:, None, None]
