@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from mediacrawl_extractors.blocks import Element, Part, Table, plain
+from mediacrawl_extractors.blocks import Element, Inline, Part, Run, Table, plain
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.office.inline import is_all_code, without_code
+from mediacrawl_extractors.formats.office.inline import is_all_code, runs_of, simplest, without_code
 from mediacrawl_extractors.formats.office.pictures import with_scans_read
-from mediacrawl_extractors.formats.office.tables import as_line
+from mediacrawl_extractors.formats.office.tables import as_line, check_signs, contents
 from mediacrawl_extractors.model.blocks import BlockKind
 
 TABLE_WORD = r"table|tab\.|tabelle|tableau|tabla|tabella|tabela|tabel|tabell|таблица|таблиця|表|표"
@@ -22,7 +22,10 @@ MOST_CODE = 0.7
 
 
 def arranged(parts: Iterable[Part], draft: Draft) -> list[Part]:
-    return list(with_scans_read(_with_captions(_with_code(list(parts))), draft))
+    found = list(with_scans_read(_with_captions(_with_code(list(parts))), draft))
+    for table in (part for part in found if isinstance(part, Table)):
+        check_signs((plain(content) for row in table.rows for content in contents(row)), draft)
+    return found
 
 
 def recast(parts: Iterable[Part], kind: BlockKind) -> list[Part]:
@@ -44,7 +47,7 @@ def _with_code(parts: list[Part]) -> list[Part]:
     typed = sum(len(plain(each.content)) for each in elements if is_all_code(each.content))
     is_typescript = typed > 0 and typed > MOST_CODE * sum(len(plain(each.content)) for each in elements)
     found: list[Part] = []
-    lines: list[str] = []
+    lines: list[Inline] = []
     for part in parts:
         if _is_blank(part):
             lines += [""] if lines else []
@@ -52,15 +55,22 @@ def _with_code(parts: list[Part]) -> list[Part]:
         if isinstance(part, Element):
             is_typed = is_all_code(part.content)
             if part.kind == "code" or (is_typed and part.kind == "paragraph" and not is_typescript):
-                lines.append(plain(part.content))
+                lines.append(part.content)
                 continue
             if is_typed and is_typescript:
                 part.content = without_code(part.content)
         if lines:
-            found.append(Element("code", "\n".join(lines)))
+            found.append(_code(lines))
             lines = []
         found.append(part)
-    return [*found, Element("code", "\n".join(lines))] if lines else found
+    return [*found, _code(lines)] if lines else found
+
+
+def _code(lines: list[Inline]) -> Element:
+    """Bold and italic only colour code, but a strike takes it back."""
+    runs = [run for line in lines for run in ("\n", *runs_of(line))][1:]
+    kept = (Run(run.text, is_struck=True) if isinstance(run, Run) and run.is_struck else plain([run]) for run in runs)
+    return Element("code", simplest(list(kept)))
 
 
 def _with_captions(parts: list[Part]) -> Iterator[Part]:

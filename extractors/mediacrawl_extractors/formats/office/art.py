@@ -17,6 +17,8 @@ HEADER, PROPERTY = struct.Struct("<HHI"), struct.Struct("<HI")
 DRAWING_GROUP, PICTURE_STORE, DRAWING, GROUP, SHAPE = range(0xF000, 0xF005)
 STORED_PICTURE, SHAPE_ATOM, PROPERTIES, MORE_PROPERTIES = 0xF007, 0xF00A, 0xF00B, 0xF122
 WORD_ART, PICTURE, DESCRIPTION, OBJECT = 0xC0, 0x104, 0x381, 0x10B
+# A flag counts only if the one 16 bits above it is set too.
+GROUP_FLAGS, HIDDEN = 0x3BF, 0x20002
 IS_LONG, PROPERTY_NUMBER = 0x8000, 0x3FFF
 ENDINGS = {
     0xF01A: "emf", 0xF01B: "wmf", 0xF01C: "pict", 0xF01D: "jpg", 0xF01E: "png", 0xF01F: "bmp", 0xF029: "tiff",
@@ -90,6 +92,10 @@ def properties_in(table: Node) -> dict[int, bytes]:
 
 def text_of(value: bytes) -> str:
     return value.decode("utf-16-le", "replace").partition("\0")[0]
+
+
+def is_hidden(properties: dict[int, bytes]) -> bool:
+    return int.from_bytes(properties.get(GROUP_FLAGS, b""), "little") & HIDDEN == HIDDEN
 
 
 def shape_parts(properties: dict[int, bytes], pictures: list[Picture | None], size: float = 0) -> list[Part]:

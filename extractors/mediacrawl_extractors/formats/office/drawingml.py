@@ -1,23 +1,26 @@
 """The shapes, tables, pictures, charts and SmartArt that Office Open XML formats embed."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 from mediacrawl_extractors.blocks import Element as Block
 from mediacrawl_extractors.blocks import Part
 from mediacrawl_extractors.formats.office.charts import chart_tables
-from mediacrawl_extractors.formats.office.inline import PLAIN, Font, Line
+from mediacrawl_extractors.formats.office.inline import EMPHASIS, PLAIN, STRONG, STRUCK, Font, Line
 from mediacrawl_extractors.formats.office.ooxml import Package, R, integer, is_on
-from mediacrawl_extractors.formats.office.paragraphs import BULLET, Label, paragraph
+from mediacrawl_extractors.formats.office.paragraphs import Label, bullet, paragraph
 from mediacrawl_extractors.formats.office.pictures import described, figure
 from mediacrawl_extractors.formats.office.slides import Counter
-from mediacrawl_extractors.formats.office.tables import Place, Row, table_parts
+from mediacrawl_extractors.formats.office.tables import Place, Row, table_parts, words_of
 from mediacrawl_extractors.formulas.omml import from_omml
 from mediacrawl_extractors.io.safe_xml import Element, local_name
+from mediacrawl_extractors.text.symbol_fonts import symbol_font, with_private_signs
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 UNITS_A_POINT = 12700
 # These hold no text, and are most of a drawing.
 FORMATTING = frozenset(("spPr", "style", "lstStyle", "bodyPr", "tcPr"))
+SWITCHES = {"b": STRONG, "i": EMPHASIS, "strike": STRUCK}
 BULLETS = tuple(A + name for name in ("buNone", "buChar", "buAutoNum", "buBlip"))
 
 
@@ -65,7 +68,15 @@ class Drawing:
             picture = self._package.picture(self._part, fill.get(R + "embed") or fill.get(R + "link"))
             parts.insert(0, figure("", picture, max(sides, default=0) / UNITS_A_POINT))
         names = shape.find("*/{*}cNvPr")
-        return parts if names is None else described(parts, names.get("descr") or names.get("title") or "")
+        if names is None:
+            return parts
+        groups = (each for group in shape.iterancestors("{*}grpSp") for each in group.iterfind("*/{*}cNvPr"))
+        if any(is_on(each.get("hidden")) for each in (names, *groups)):
+            # A form control has a hidden copy here, and is read from the drawing for older programs.
+            if names.find(".//{*}compatExt") is None:
+                self._package.draft.hide(words_of(parts))
+            return []
+        return described(parts, names.get("descr") or names.get("title") or "")
 
     def _graphic(self, relationship_id: str | None) -> Iterator[Part]:
         """Titles and labels, each once, and then a chart's data."""
@@ -88,12 +99,15 @@ class Drawing:
     def _paragraphs(self, body: Element, styles: Sequence[Element]) -> Iterator[Part]:
         counter = Counter()
         for each in body.iter(A + "p"):
-            line = Line()
-            self._fill(line, each)
+            line, own = Line(), each.find(A + "pPr")
+            level = 1 + (0 if own is None else integer(own.get("lvl")))
+            looks = [look for style in styles for look in style.iterchildren(f"{A}lvl{level}pPr")]
+            defaults = [default for look in reversed(looks) for default in look.iterchildren(A + "defRPr")]
+            self._fill(line, each, reduce(_styled, defaults, PLAIN))
             if line.text_from(0).strip():
-                yield paragraph(line.content(), label=_label(each.find(A + "pPr"), styles, counter))
+                yield paragraph(line.content(), label=_label(level, looks if own is None else [own, *looks], counter))
 
-    def _fill(self, line: Line, parent: Element) -> None:
+    def _fill(self, line: Line, parent: Element, font: Font) -> None:
         for piece in parent:
             name = local_name(piece)
             if name in ("oMath", "oMathPara"):
@@ -102,24 +116,35 @@ class Drawing:
                 line.add("\n")
             elif name in ("r", "fld"):
                 text, look = piece.findtext(A + "t", ""), piece.find(A + "rPr")
+                for family in () if look is None else look.iterchildren(A + "sym"):
+                    text = with_private_signs(text, symbol_font(family.get("typeface", "")))
                 click = None if look is None else look.find(A + "hlinkClick")
-                line.add(text, _font(look, text), None if click is None else self.link(click, text))
+                line.add(text, _font(look, font), None if click is None else self.link(click, text))
             elif not name.endswith("Pr"):
-                self._fill(line, piece[:1] if name == "AlternateContent" else piece)
+                self._fill(line, piece[:1] if name == "AlternateContent" else piece, font)
 
 
-def _font(look: Element, text: str) -> Font:
+def _styled(font: Font, look: Element) -> Font:
+    for name, style in SWITCHES.items():
+        if value := look.get(name):
+            font = font.switched(style, value not in ("0", "false", "noStrike"))
+    return font
+
+
+def _font(look: Element, font: Font) -> Font:
     if look is None:
-        return PLAIN
-    family = look.find(A + ("sym" if "\uf000" <= text.strip()[:1] <= "\uf0ff" else "latin"))
-    font = PLAIN if family is None else PLAIN.named(family.get("typeface", ""))
+        return font
+    font = _styled(font, look)
+    for family in look.iterchildren(A + "latin"):
+        font = font.named(family.get("typeface", ""))
     return font.shifted(integer(baseline.partition(".")[0].rstrip("%"))) if (baseline := look.get("baseline")) else font
 
 
-def _label(own: Element, styles: Sequence[Element], counter: Counter) -> Label:
-    level = 1 + (0 if own is None else integer(own.get("lvl")))
-    looks = (own, *(style.find(f"{A}lvl{level}pPr") for style in styles))
-    bullet = next((each for look in looks if look is not None for each in look.iterchildren(*BULLETS)), None)
-    if bullet is not None and bullet.tag == A + "buAutoNum":
-        return counter.numbered(level, bullet.get("type", ""), integer(bullet.get("startAt", "1")))
-    return counter.unnumbered(level, "" if bullet is None or bullet.tag == A + "buNone" else BULLET)
+def _label(level: int, looks: Sequence[Element], counter: Counter) -> Label:
+    kind = next((each for look in looks for each in look.iterchildren(*BULLETS)), None)
+    if kind is None or kind.tag == A + "buNone":
+        return counter.unnumbered(level, "")
+    if kind.tag == A + "buAutoNum":
+        return counter.numbered(level, kind.get("type", ""), integer(kind.get("startAt", "1")))
+    family = next((each.get("typeface", "") for look in looks for each in look.iterchildren(A + "buFont")), "")
+    return counter.unnumbered(level, bullet(PLAIN.named(family).shown(kind.get("char", ""))))

@@ -6,24 +6,16 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from mediacrawl_extractors.blocks import Inline, Run
+from mediacrawl_extractors.blocks import Inline, Run, plain
 from mediacrawl_extractors.blocks.scripts import lowered, raised
+from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formulas import Formula
+from mediacrawl_extractors.text.symbol_fonts import as_shown, symbol_font
 
 RAISED, LOWERED = 1, -1
 SHIFTS = {"superscript": RAISED, "subscript": LOWERED}
-# The Symbol font has Greek letters in the places of Latin ones.
-SYMBOL_FONT = dict(
-    zip(
-        "abcdefghijklmnopqrstuwxyzCDFGHLPQRSUWXY£³±´¸¹»°¥®¬Öå·¢¶º¼ÎÞò",
-        "αβχδεφγηιϕκλμνοπθρστυωξψζΧΔΦΓΗΛΠΘΡΣΥΩΞΨ≤≥±×÷≠≈°∞→←√∑•′∂≡…∈⇒∫",
-        strict=True,
-    )
-)
-# Programs store its characters as they are, or among the private code points.
-SYMBOL_CODES = {0xF000 + code: chr(code) for code in range(0x20, 0x7F)} | {
-    start + ord(stored): shown for stored, shown in SYMBOL_FONT.items() for start in (0, 0xF000)
-}
+# The bits of a font's `styles`. Word sets and clears a single and a double strike apart from each other.
+STRONG, EMPHASIS, STRUCK, DOUBLY_STRUCK, HIDDEN = 1, 2, 4, 8, 16
 FIXED_WIDTH = re.compile(r"courier|consolas|menlo|monaco|console|typewriter|\bmono(?:space)?\b|\bcode\b", re.IGNORECASE)
 # Text that was moved up or down by this many points counts as raised or lowered.
 LEAST_SHIFT = 3
@@ -34,13 +26,25 @@ class Font(NamedTuple):
     # RAISED, LOWERED or 0.
     shift: int = 0
     is_code: bool = False
-    is_symbol: bool = False
+    # The name of the symbol font that it is, if it is one.
+    symbols: str = ""
+    styles: int = 0
+
+    @property
+    def is_hidden(self) -> bool:
+        return bool(self.styles & HIDDEN)
 
     def named(self, family: str) -> "Font":
-        return Font(self.shift, _is_fixed_width(family), family == "Symbol")
+        return Font(self.shift, _is_fixed_width(family), symbol_font(family), self.styles)
 
     def shifted(self, amount: float, least: float = 0) -> "Font":
-        return self._replace(shift=(amount > 0) - (amount < 0) if abs(amount) >= least else 0)
+        return Font((amount > 0) - (amount < 0) if abs(amount) >= least else 0, *self[1:])
+
+    def switched(self, style: int, is_on: object) -> "Font":
+        return Font(*self[:3], self.styles | style if is_on else self.styles & ~style)
+
+    def shown(self, text: str) -> str:
+        return as_shown(text, self.symbols) if self.symbols else text
 
 
 PLAIN = Font()
@@ -51,18 +55,41 @@ class Piece(NamedTuple):
     font: Font
     url: str | None
 
+    def run(self) -> str | Run:
+        text, (_, is_code, _, styles), url = self
+        if not (url or is_code or (styles and text.strip())):
+            return text
+        is_struck = bool(styles & (STRUCK | DOUBLY_STRUCK))
+        return Run(text, url, None, is_code, bool(styles & STRONG), bool(styles & EMPHASIS), is_struck)
+
 
 class Line:
     def __init__(self) -> None:
         self.pieces: list[str | Piece | Run] = []
+        # By the number of pieces before them.
+        self._hidden: dict[int, list[str]] = {}
 
     def add(self, text: str, font: Font = PLAIN, url: str | None = None) -> None:
-        if text:
-            self.pieces.append(Piece(text, font, url) if url or font != PLAIN else text)
+        if not text:
+            return
+        if font == PLAIN and not url:
+            self.pieces.append(text)
+        elif font.is_hidden:
+            self._hidden.setdefault(len(self.pieces), []).append(font.shown(text))
+        else:
+            self.pieces.append(Piece(font.shown(text), font, url))
 
-    def add_formula(self, formula: Formula) -> None:
-        if formula.text:
+    def add_formula(self, formula: Formula, font: Font = PLAIN) -> None:
+        if font.is_hidden:
+            self.add(formula.text, Font(styles=HIDDEN))
+        elif formula.text:
             self.pieces.append(Run(formula.text, latex=formula.latex))
+
+    def hand_over_hidden(self, draft: Draft) -> None:
+        """Each stretch of hidden words becomes a line of the record's `hidden`."""
+        for texts in self._hidden.values():
+            draft.hide("".join(texts))
+        self._hidden.clear()
 
     def text_from(self, start: int) -> str:
         return "".join(piece if isinstance(piece, str) else piece.text for piece in self.pieces[start:])
@@ -80,15 +107,13 @@ class Line:
 
     def _styled(self, pieces: list[Piece]) -> list[str | Run]:
         """They have one shift and one link. An exponent may change its font halfway."""
-        texts = [piece.text.translate(SYMBOL_CODES) if piece.font.is_symbol else piece.text for piece in pieces]
         _, font, url = pieces[0]
-        text = "".join(texts)
+        text = "".join(piece.text for piece in pieces) if font.shift else ""
         # People raise a whole paragraph to make it small.
         if font.shift and (len(pieces) < len(self.pieces) or len(text.strip()) <= LONGEST_LONE_SCRIPT):
             text = raised(text) if font.shift == RAISED else lowered(text)
-            return [Run(text, url) if url else text]
-        marked = zip(texts, (piece.font.is_code for piece in pieces), strict=True)
-        return [Run(each, url, is_code=is_code) if url or is_code else each for each, is_code in marked]
+            return [Piece(text, Font(styles=font.styles), url).run()]
+        return [piece.run() for piece in pieces]
 
 
 def simplest(runs: list[str | Run]) -> Inline:
@@ -100,12 +125,32 @@ def runs_of(content: Inline) -> list[str | Run]:
     return [content] if isinstance(content, str) else list(content)
 
 
+def in_fonts(runs: Iterable[tuple[str, Font]]) -> Inline:
+    line = Line()
+    for text, font in runs:
+        line.add(text, font)
+    return line.content()
+
+
 def shifted_text(runs: Iterable[tuple[str, int]]) -> str:
     """Takes each run's text and shift."""
-    line = Line()
-    for text, shift in runs:
-        line.add(text, Font(shift))
-    return "".join(map(str, runs_of(line.content())))
+    return plain(in_fonts((text, Font(shift)) for text, shift in runs))
+
+
+def linked(content: Inline, url: str | None) -> Inline:
+    if not url:
+        return content
+    return [Run(run, url) if isinstance(run, str) else run._replace(url=run.url or url) for run in runs_of(content)]
+
+
+def without_start(content: Inline, length: int) -> Inline:
+    runs: list[str | Run] = []
+    for run in runs_of(content):
+        text = run if isinstance(run, str) else run.text
+        if len(text) > length:
+            runs.append(text[length:] if isinstance(run, str) else run._replace(text=text[length:]))
+        length = max(length - len(text), 0)
+    return simplest(runs)
 
 
 def is_all_code(content: Inline) -> bool:
@@ -116,9 +161,8 @@ def is_all_code(content: Inline) -> bool:
 
 
 def without_code(content: Inline) -> Inline:
-    return simplest(
-        [run.text if isinstance(run, Run) and not (run.url or run.latex) else run for run in runs_of(content)]
-    )
+    runs = (run if isinstance(run, str) else run._replace(is_code=False) for run in runs_of(content))
+    return simplest([run.text if isinstance(run, Run) and not any(run[1:]) else run for run in runs])
 
 
 def _parted(runs: list[str | Run]) -> Iterator[str | Run]:
@@ -133,7 +177,11 @@ def _parted(runs: list[str | Run]) -> Iterator[str | Run]:
 
 
 def _sort(piece: str | Piece | Run) -> object:
-    return (piece.font.shift, piece.url) if isinstance(piece, Piece) else type(piece)
+    return (
+        (piece.font.shift, piece.url, piece.font.styles & (STRUCK | DOUBLY_STRUCK))
+        if isinstance(piece, Piece)
+        else type(piece)
+    )
 
 
 @lru_cache(maxsize=256)

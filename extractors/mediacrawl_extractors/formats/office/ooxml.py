@@ -11,6 +11,7 @@ from mediacrawl_extractors.detect.containers import OLE_SIGNATURE
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, TooLarge
 from mediacrawl_extractors.formats.archives.zip_parts import ZipParts, part_key
+from mediacrawl_extractors.formats.office.controls import streamed_control_text
 from mediacrawl_extractors.formats.office.passwords import decrypt
 from mediacrawl_extractors.formulas import Formula
 from mediacrawl_extractors.io import safe_xml
@@ -95,6 +96,16 @@ class Package(ZipParts):
             with suppress(Corrupt, TooLarge):
                 self._equations[target] = equation_in(self.read(target))
         return self._equations.get(target)
+
+    def control(self, part: str, relationship_id: str | None) -> str:
+        """What an ActiveX control shows."""
+        from mediacrawl_extractors.formats.office.ole import control_in
+
+        with self.surviving_damage():
+            target = self.target(part, relationship_id)
+            for data in map(self.read, self.related(target, "activeXControlBinary") if target else ()):
+                return control_in(data) if data.startswith(OLE_SIGNATURE) else streamed_control_text(data)
+        return ""
 
     def check_comments(self) -> None:
         """Only a relationship leads to the comments of a sheet or a slide."""

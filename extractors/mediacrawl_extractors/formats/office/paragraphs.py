@@ -8,6 +8,8 @@ from mediacrawl_extractors.blocks import Element, Inline, Run
 from mediacrawl_extractors.model.blocks import BlockKind
 
 BULLET = "•"
+# Bullets that say something of their item, as in a check list.
+TELLING_BULLETS = frozenset("☐☑☒✓✔✗✘")
 # Built-in styles keep their English names in every language. The others are from converters, or common by custom.
 STYLE_KINDS: dict[BlockKind, str] = {
     "heading": r"heading ?(\d+)|title",
@@ -57,6 +59,10 @@ def role_named(style: str) -> Role | None:
             level = int(found[1] or 1) if found.re.groups else 0
             return Role(kind, level)
     return None
+
+
+def bullet(sign: str) -> str:
+    return sign if sign in TELLING_BULLETS else BULLET
 
 
 def paragraph(content: Inline, role: Role = BODY, label: Label = NO_LABEL) -> Element:

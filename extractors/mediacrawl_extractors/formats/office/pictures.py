@@ -20,6 +20,8 @@ AUTOMATIC_ALT_TEXT = re.compile(
 )
 # In points. Nobody could read a page that is shown smaller.
 SMALLEST_SCAN = 250
+# A picture of about the height of a line stands for a word. Smaller ones only keep a distance.
+LEAST_ICON, LARGEST_ICON = 5, 32
 POINTS = {"pt": 1, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "pc": 12, "px": 0.75}
 LENGTH = re.compile(rf"(?:width|height): ?(\d+\.?\d*)({'|'.join(POINTS)})")
 DRAWING_ENDINGS = (".emf", ".wmf")
@@ -51,6 +53,10 @@ def described(parts: list[Part], description: str) -> list[Part]:
         return shown
     text = "".join("".join(plain(part.content).split()) for part in shown if isinstance(part, Element))
     return shown if text and text[:200] in "".join(wanted.split()) else [alternative, *shown]
+
+
+def is_icon(part: Part) -> bool:
+    return isinstance(part, Figure) and bool(part.picture) and LEAST_ICON <= part.size <= LARGEST_ICON
 
 
 def longest_side(lengths: str) -> float:

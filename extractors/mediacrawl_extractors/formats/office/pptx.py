@@ -71,6 +71,7 @@ class Deck:
     def fill(self, slide: Slide, part: str) -> None:
         package, drawing = self.package, Drawing(self.package, part)
         root, templates = package.tree(part), self._templates_of(part, "slideLayout")
+        slide.is_hidden = root.get("show") in ("0", "false")
         if not package.has_relationships(part):
             package.draft.missing("corrupt", f"the list of what {part} refers to is missing")
         for fill in root.iterfind(f"{P}cSld/{P}bg/{P}bgPr/{A}blipFill/{A}blip"):
@@ -84,6 +85,10 @@ class Deck:
                 slide.margins += parts
             elif shape.role != SLIDE_NUMBER:
                 slide.shapes.append(Placed(next((each.box for each in (shape, *behind) if each.box), None), parts))
+        for control in root.iterfind(f"{P}cSld/{P}controls//{P}control"):
+            if local_name(control.getparent()) != "Choice":
+                text = package.control(part, control.get(R + "id"))
+                slide.shapes.append(Placed(_box(control.find(f".//{A}xfrm")), [Block("paragraph", text)]))
         slide.margins += self._fixed_text(root, templates)
         for notes in package.related(part, "notesSlide") or self._notes.get(part_key(part), []):
             with package.surviving_damage():

@@ -37,8 +37,12 @@ class Slide:
     margins: list[Part] = field(default_factory=list)
     # The speaker's notes, and then the comments.
     notes: list[Part] = field(default_factory=list)
+    # Whether the slide show skips it.
+    is_hidden: bool = False
 
     def write(self, draft: Draft, number: int, kind: SegmentKind = "slide", name: str | None = None) -> None:
+        if self.is_hidden:
+            draft.record.raw.setdefault("hidden_slides", []).append(number)
         figures = [part for part in self.titles if isinstance(part, Element) and part.kind == "figure"]
         title = as_line(part for part in self.titles if part not in figures)
         shown = [Placed(box, described(parts, "")) for box, parts in self.shapes]

@@ -1,17 +1,23 @@
 """Tables whose cells hold blocks of their own, and are placed by their edges."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
 from mediacrawl_extractors.blocks import Cell, Element, Inline, Part, Run, Table, plain
+from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.inline import is_all_code, runs_of, simplest, without_code
+from mediacrawl_extractors.formats.office.pictures import is_icon
+from mediacrawl_extractors.text.symbol_fonts import UNKNOWN_SIGN
 
 # Edges that are closer than this many twentieths of a point, or than half the narrowest cell, are one.
 EDGE_TOLERANCE = 120
 # A longer cell is no column's name.
 LONGEST_HEADER_CELL = 100
+# Private code points are drawn by a font that we do not know.
+UNTOLD = re.compile(rf"(?<![^\t])[ ]*+[{UNKNOWN_SIGN}\ue000-\uf8ff][{UNKNOWN_SIGN}\ue000-\uf8ff ]*+(?![^\t])")
 
 
 class Place(NamedTuple):
@@ -36,7 +42,7 @@ def table_parts(rows: Sequence[Row]) -> list[Part]:
     cells = [parts for row in rows for _, parts in row.cells]
     held = [part for parts in cells for part in parts]
     is_strip = len(rows) == 1 or all(len(row.cells) < 2 for row in rows)
-    is_box = sum(text_length(parts) > 0 for parts in cells) < 2
+    is_box = sum(text_length(parts) > 0 or any(map(is_icon, parts)) for parts in cells) < 2
     if is_box or (is_strip and any(map(_is_structure, held))) or all(map(_is_illustration, held)):
         return held
     nested = [part for part in held if isinstance(part, Table)]
@@ -54,12 +60,22 @@ def as_line(parts: Iterable[Part]) -> Inline:
     lines: list[Inline] = []
     for part in parts:
         if isinstance(part, Table):
-            rows = (_parted(_contents(row), ", ") for row in part.rows)
+            rows = (_parted(contents(row), ", ") for row in part.rows)
             lines += part.caption, _parted(rows, "; ")
         else:
             content = [Run(plain(part.content), latex=part.latex)] if part.latex else part.content
             lines += part.marker or "", without_code(content) if is_all_code(content) else content
     return lines[1] if len(lines) == 2 and not lines[0] else _parted(lines, " ")
+
+
+def words_of(parts: Iterable[Part]) -> str:
+    return plain(as_line(parts))
+
+
+def check_signs(cells: Iterable[str], draft: Draft) -> None:
+    """Takes single cells, or rows of them with tabs between."""
+    if any(UNTOLD.search(text) for text in cells if not text.isascii()):
+        draft.missing("unsupported", "some cells hold only an icon or a symbol whose meaning cannot be told")
 
 
 def is_header(texts: Sequence[str]) -> bool:
@@ -71,7 +87,7 @@ def is_header(texts: Sequence[str]) -> bool:
 
 def text_length(parts: Iterable[Part]) -> int:
     return sum(
-        sum(len(plain(content)) for row in part.rows for content in _contents(row))
+        sum(len(plain(content)) for row in part.rows for content in contents(row))
         if isinstance(part, Table)
         else len(plain(part.content))
         for part in parts
@@ -86,6 +102,8 @@ def _table(rows: Sequence[Row]) -> list[Part]:
         grid.append([])
         for (place, parts), (column, columns) in zip(row.cells, spans, strict=True):
             content = as_line(parts)
+            if any(map(is_icon, parts)) and not plain(content).strip():
+                content = UNKNOWN_SIGN
             if place.joins_above and column in above and not plain(content).strip():
                 first, index = above[column]
                 grid[first][index] = grid[first][index]._replace(rows=number - first + 1)
@@ -156,13 +174,13 @@ def _is_year(text: str) -> bool:
     return len(text) == 4 and text.isdecimal() and text.startswith(("19", "20"))
 
 
-def _contents(row: Sequence[str | Cell] | str) -> list[Inline]:
+def contents(row: Sequence[str | Cell] | str) -> list[Inline]:
     return [row] if isinstance(row, str) else [cell if isinstance(cell, str) else cell.content for cell in row]
 
 
-def _parted(contents: Iterable[Inline], gap: str) -> Inline:
+def _parted(lines: Iterable[Inline], gap: str) -> Inline:
     runs: list[str | Run] = []
-    for content in contents:
+    for content in lines:
         if plain(content).strip():
             runs += gap, *runs_of(content.strip() if isinstance(content, str) else content)
     return simplest(runs[1:])

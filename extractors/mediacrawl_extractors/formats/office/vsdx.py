@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from mediacrawl_extractors.blocks import Element as Block
-from mediacrawl_extractors.blocks import Part, Run
+from mediacrawl_extractors.blocks import Inline, Part, plain
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.office.inline import LOWERED, RAISED, shifted_text
-from mediacrawl_extractors.formats.office.ooxml import Package, R, open_package
+from mediacrawl_extractors.formats.office.inline import PLAIN, Font, in_fonts, linked
+from mediacrawl_extractors.formats.office.ooxml import Package, R, integer, open_package
 from mediacrawl_extractors.formats.office.reading_order import Box, Placed, pinned
 from mediacrawl_extractors.formats.office.slides import Slide
+from mediacrawl_extractors.formats.office.vsd.shapes import visio_font
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.model import Document
 from mediacrawl_extractors.source import Source
@@ -50,16 +51,19 @@ class Drawing:
         if shape.get("Del") == "1":
             return
         master = shape.get("Master", group_master)
-        text = _own_text(shape)
-        if text is None and master and (shape.get("Master") or shape.get("MasterShape")):
-            text = _inherited_text(shape, self._shapes_of(master).get(shape.get("MasterShape")))
-        targets = []
+        content = _own_text(shape)
+        if content is not None and _hides_text(shape):
+            self.package.draft.hide(plain(content))
+            content = ""
+        if content is None and master and (shape.get("Master") or shape.get("MasterShape")):
+            content = _inherited_text(shape, self._shapes_of(master).get(shape.get("MasterShape")))
+        targets, text = [], plain(content or "").strip()
         for row in shape.iterfind("{*}Section[@N='Hyperlink']/{*}Row"):
             cells = {cell.get("N"): cell.get("V") for cell in row}
             targets.append(cells.get("Address") or "")
             self.package.draft.link(targets[-1], cells.get("Description") or text)
         if text:
-            yield Block("paragraph", [Run(text, targets[0])] if targets else text)
+            yield Block("paragraph", linked(content or "", targets[0] if targets else None))
         for inner in shape.iterfind("{*}Shapes/{*}Shape"):
             yield from self.parts(inner, master)
 
@@ -87,25 +91,31 @@ def _listed(package: Package, main: str, kind: str) -> list[tuple[Element, str]]
     ]
 
 
-def _inherited_text(shape: Element, master: Element | None) -> str | None:
+def _inherited_text(shape: Element, master: Element | None) -> Inline | None:
     """Masters carry spare labels that stay hidden until they are asked for."""
-    if master is None or not (text := _own_text(master)):
-        return None
-    switches = (cell.get("V") for each in (shape, master) for cell in each.iterfind("{*}Cell[@N='HideText']"))
-    return None if next(switches, None) == "1" else text
+    return None if master is None or _hides_text(shape, master) else _own_text(master)
 
 
-def _own_text(shape: Element) -> str | None:
+def _hides_text(*shapes: Element) -> bool:
+    return next((cell.get("V") for each in shapes for cell in each.iterfind("{*}Cell[@N='HideText']")), None) == "1"
+
+
+def _own_text(shape: Element) -> Inline | None:
     text = shape.find("{*}Text")
     if text is None:
         return None
-    positions = shape.iterfind("{*}Section[@N='Character']/{*}Row/{*}Cell[@N='Pos']")
-    shifts = {cell.getparent().get("IX"): {"1": RAISED, "2": LOWERED}.get(cell.get("V"), 0) for cell in positions}
-    runs, shift = [(text.text or "", 0)], 0
+    fonts = {row.get("IX"): _font(row) for row in shape.iterfind("{*}Section[@N='Character']/{*}Row")}
+    runs = [(text.text or "", font := PLAIN)]
     for mark in text:
-        shift = shifts.get(mark.get("IX"), 0) if local_name(mark) == "cp" else shift
-        runs.append(("".join(mark.itertext()) + (mark.tail or ""), shift))
-    return shifted_text(runs).replace("\u2028", "\n").replace("\ufffc", "").strip()
+        font = fonts.get(mark.get("IX"), PLAIN) if local_name(mark) == "cp" else font
+        runs.append(("".join(mark.itertext()) + (mark.tail or ""), font))
+    return in_fonts((words.replace("\u2028", "\n").replace("\ufffc", ""), font) for words, font in runs)
+
+
+def _font(row: Element) -> Font:
+    cells = {cell.get("N"): cell.get("V", "") for cell in row}
+    is_struck = "1" in (cells.get("Strikethru"), cells.get("DoubleStrikethrough"))
+    return visio_font(cells.get("Font", ""), integer(cells.get("Style")), integer(cells.get("Pos")), is_struck)
 
 
 def _box(shape: Element) -> Box | None:

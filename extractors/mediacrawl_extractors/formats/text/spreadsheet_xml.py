@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, cell_name, list_sheets, one_line
+from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, cell_name, list_sheets
 from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN, formatter
+from mediacrawl_extractors.formats.office.excel.styles import one_line
 from mediacrawl_extractors.formats.office.excel.times import serial_of
 from mediacrawl_extractors.formats.office.excel.values import truth
 from mediacrawl_extractors.formats.office.inline import LOWERED, RAISED, shifted_text

@@ -97,7 +97,7 @@ def test_charts_are_text_and_embedded_documents_are_children():
 def test_sheets_skip_empty_repeats_and_place_comments():
     rows = row(cell("", 16384), 1_000_000) + row(cell("") + cell("5%", extra=COMMENT) + cell("", 16000))
     [record] = read("spreadsheet", table(rows) + table(row('<table:table-cell office:value="3"/>'), "Next"))
-    assert record.text == "Data\n\n\t5%\n\nB1000001: Ann: Why?\n\nNext\n\n3"
+    assert record.text == "Data\n\n5%\n\nB1000001: Ann: Why?\n\nNext\n\n3"
     assert [(each.kind, each.number, each.name) for each in record.segments] == [
         ("sheet", 1, "Data"),
         ("sheet", 2, "Next"),

@@ -228,8 +228,12 @@ def test_a_sheet_has_its_header_under_a_title_and_its_links_in_place():
     for row in (["Plots"], [], ["Name", area, "Rent"], ["North", 4, 9]):
         workbook.active.append(row)
     workbook.active["A4"].hyperlink = "https://a.example/"
-    rows = "Plots\nName\tm²\tRent\nNorth<https://a.example/>\t4\t9"
-    assert outline_of(record_of(saved(workbook), "a.xlsx")) == ["heading 1: Sheet", f"table 2 []: {rows}"]
+    rows = "Name\tm²\tRent\nNorth<https://a.example/>\t4\t9"
+    assert outline_of(record_of(saved(workbook), "a.xlsx")) == [
+        "heading 1: Sheet",
+        "caption: Plots",
+        f"table 1 []: {rows}",
+    ]
 
 
 def test_a_long_gap_keeps_a_cell_under_its_heading():

@@ -16,8 +16,8 @@ ROW = brt(0, bytes(4)) + cell(7, 0, bytes(4))
 
 
 def test_values_and_all_that_lies_around_them():
-    styles = brt(44, pack("<H", 164) + counted("00000")) + brt(47, pack("<HH", 0, 9)) + brt(617)
-    styles += b"".join(brt(47, pack("<HH", 0, number)) for number in (0, 14, 164))
+    styles = brt(44, pack("<H", 164) + counted("00000")) + brt(47, pack("<3H", 0, 9, 0)) + brt(617)
+    styles += b"".join(brt(47, pack("<3H", 0, number, 0)) for number in (0, 14, 164))
     sheet = (
         ROW
         + cell(2, 2, pack("<i", 123 << 2 | 2), style=2)

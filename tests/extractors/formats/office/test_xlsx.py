@@ -40,7 +40,7 @@ def test_every_sheet_is_a_segment_with_its_rows_comments_and_links():
     assert (record.status, record.title, record.document.pages) == ("ok", None, 2)
     assert [(each.number, each.name, record.text[each.start : each.end]) for each in record.segments] == [
         (1, "Sheet", "Sheet\n\nNA\t\t00123\tTRUE\t2024-02-29\ttwo lines\t196\n\nR&D\n\nA1: Namibia"),
-        (2, "Hidden", "Hidden\n\n\tkept"),
+        (2, "Hidden", "Hidden\n\nkept"),
     ]
     assert [(link.url, link.text) for link in record.links] == [("https://a.example/", "00123")]
 

@@ -1,6 +1,7 @@
 """Binary Word documents, from Word 6 to 2003: the body in sections, then notes, comments and headers."""
 
 from collections.abc import Iterator
+from itertools import chain, count, repeat
 
 import olefile
 
@@ -41,24 +42,33 @@ def _read_document(ole: olefile.OleFileIO, draft: Draft) -> None:
     draft.record.document = Document(pages=pages if pages and pages > 0 else None)
     file = WordFile(ole)
     stories = Stories(ole, file, draft)
-    for name, (references, _) in NOTES.items():
-        positions = split_plex(file.part(references), 2)[0][:-1]
-        stories.marks |= {at: note_mark(count, name == "endnotes") for count, at in enumerate(positions, 1)}
+    references = {name: _note_marks(file.part(part), name == "endnotes") for name, (part, _) in NOTES.items()}
+    stories.marks = references["footnotes"] | references["endnotes"]
     write_body(stories.read(*file.stories["body"]), draft)
     boxes = [stories.read(*span) for span in list(stories.text_boxes.values())]
     write_margin("Text boxes", boxes, draft)
     for name, (_, part) in NOTES.items():
-        spans = enumerate(file.spans(name, part), 1)
-        notes = (stories.read(*span, note_mark(count, name == "endnotes")) for count, span in spans)
-        write_margin(name.capitalize(), notes, draft)
+        write_margin(name.capitalize(), _notes(stories, file.spans(name, part), references[name]), draft)
     write_margin("Comments", _comments(file, stories), draft)
     _write_headers(file, stories, draft)
     if drawings := file.part(Part.DRAWINGS):
         _link_shapes(drawings, draft)
     if pool := ole.root.kids_dict.get("objectpool"):
         for entry in pool.kids:
-            if entry.name not in stories.equations:
+            if entry.name not in stories.placed:
                 embed_storage(draft, ole, [pool.name, entry.name])
+
+
+def _note_marks(references: bytes, is_endnote: bool) -> dict[int, str]:
+    """By their position. A note with a mark of the writer's choice takes no number."""
+    numbers, listed = count(1), zip(*split_plex(references, 2), strict=False)
+    return {at: note_mark(next(numbers), is_endnote) if any(is_counted) else "" for at, is_counted in listed}
+
+
+def _notes(stories: Stories, spans: list[tuple[int, int]], references: dict[int, str]) -> Iterator[list[Content]]:
+    marks = chain((stories.marks[at] for at in references), repeat(""))
+    for span, mark in zip(spans, marks, strict=False):
+        yield introduced(mark and f"{mark} ", stories.read(*span))
 
 
 def _link_shapes(drawings: bytes, draft: Draft) -> None:

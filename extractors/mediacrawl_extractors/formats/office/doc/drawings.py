@@ -25,14 +25,14 @@ class Drawings:
         self._anchors = dict(zip(positions, map(ANCHOR.unpack, anchors), strict=False))
         self._inline_count = 0
 
-    def anchored_at(self, position: int) -> list[tuple[list[Content], int]]:
-        """Each shape's own content, and the index of its text box or -1. A shape is given once."""
+    def anchored_at(self, position: int) -> list[tuple[list[Content], int, bool]]:
+        """Each shape's own content, the index of its text box or -1, and whether it is shown. A shape is given once."""
         shape_id, left, top, right, bottom = self._anchors.get(position, (0,) * 5)
         return self._take(shape_id, max(right - left, bottom - top) / TWIPS_A_POINT)
 
     def remaining(self) -> list[Content]:
         """Such as a watermark. Nothing says how large their pictures are shown."""
-        return [part for shape_id in list(self._groups) for parts, _ in self._take(shape_id, 1) for part in parts]
+        return [part for shape_id in list(self._groups) for parts, *_ in self._take(shape_id, 1) for part in parts]
 
     def inline(self, offset: int) -> list[Content]:
         data = memoryview(self._file.data)[offset:]
@@ -47,10 +47,15 @@ class Drawings:
         shown = max(width * across, height * down) / 1000 / TWIPS_A_POINT
         return art.shape_parts(properties | {art.PICTURE: b"\1"}, pictures, shown)
 
-    def _take(self, shape_id: int, size: float) -> list[tuple[list[Content], int]]:
+    def _take(self, shape_id: int, size: float) -> list[tuple[list[Content], int, bool]]:
         shapes = self._groups.pop(shape_id, [])
         return [
-            (art.shape_parts(shape, self._pictures, size), number(shape.get(TEXT_BOX, b""), 2) - 1) for shape in shapes
+            (
+                art.shape_parts(shape, self._pictures, size),
+                number(shape.get(TEXT_BOX, b""), 2) - 1,
+                not art.is_hidden(shape),
+            )
+            for shape in shapes
         ]
 
 

@@ -6,13 +6,14 @@ from itertools import accumulate, pairwise
 
 import olefile
 
+from mediacrawl_extractors.blocks import check_box
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.office.ole import read_stream
 
 STORIES = ("body", "footnotes", "headers", "macros", "comments", "endnotes", "text boxes", "header text boxes")
 LAST_WORD_95_VERSION = 105
 ENCRYPTED, SECOND_TABLE, WIDE_TEXT = 0x100, 0x200, 0x1000
-DROP_DOWN, DEFAULT_ENTRY = 2, 25
+CHECK_BOX, DROP_DOWN, DEFAULT_ENTRY = 1, 2, 25
 
 
 class Part(IntEnum):
@@ -88,14 +89,16 @@ class WordFile:
         cuts = split_plex(self.part(part), item_size)[0][1:-1]
         return list(pairwise([start, *sorted(min(start + cut, end) for cut in cuts), end]))
 
-    def drop_down_value(self, offset: int) -> str:
-        """The chosen entry of the form field (FFData) at this offset, if it is a drop-down list."""
+    def form_value(self, offset: int) -> str:
+        """What the form field (FFData) at this offset shows, if it is a check box or a drop-down list."""
         start = offset + number(self.data, offset + 4)
         bits = number(self.data, start + 4)
-        if number(self.data, start, 4) != 0xFFFFFFFF or bits & 3 != DROP_DOWN:
+        if number(self.data, start, 4) != 0xFFFFFFFF or bits & 3 not in (CHECK_BOX, DROP_DOWN):
             return ""
         at = counted_text(self.data, start + 10)[1] + 2
         chosen = number(self.data, at) if bits >> 2 & 31 == DEFAULT_ENTRY else bits >> 2 & 31
+        if bits & 3 == CHECK_BOX:
+            return check_box(chosen != 0)
         at += 2
         # Its format, two help texts and two macros.
         for _ in range(5):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from mediacrawl_extractors.formats.office.doc.file import Part, WordFile, number, split_plex
+from mediacrawl_extractors.formats.office.inline import DOUBLY_STRUCK, EMPHASIS, HIDDEN, STRONG, STRUCK
 from mediacrawl_extractors.formats.office.tables import Place
 
 # Operands by the code of their Sprm.
@@ -17,17 +18,23 @@ STYLE, OUTLINE_LEVEL, LIST, LIST_LEVEL = 0x4600, 0x2640, 0x460B, 0x260A
 IN_TABLE, ROW_END, TABLE_DEPTH, INNER_CELL_END, INNER_ROW_END = 0x2416, 0x2417, 0x6649, 0x244B, 0x244C
 CHARACTER_STYLE, SCRIPT, POSITION = 0x4A30, 0x2A48, 0x4845
 KEPT_ELSEWHERE, TABLE_DEFINITION, HEADER_ROW = 0x6646, 0xD608, 0x3404
+SWITCHES = {0x0835: STRONG, 0x0836: EMPHASIS, 0x0837: STRUCK, 0x2A53: DOUBLY_STRUCK, 0x083C: HIDDEN}
+# A switch may also be set to what the style says, or to the opposite of that.
+AS_STYLE = 0x80
 WANTED = {
     DELETED, SYMBOL, FONT, HAS_FORM_DATA, DATA_OFFSET, CHARACTER_STYLE, SCRIPT, POSITION, STYLE, OUTLINE_LEVEL, LIST,
     LIST_LEVEL, IN_TABLE, ROW_END, TABLE_DEPTH, INNER_CELL_END, INNER_ROW_END, KEPT_ELSEWHERE, TABLE_DEFINITION,
-    HEADER_ROW,
+    HEADER_ROW, *SWITCHES,
 }  # fmt: skip
 CELL_SIZE, FIRST_MERGED, MERGED, VERTICAL_MERGE, JOINS_ABOVE = 20, 1, 2, 0x60, 0x20
 # By the top three bits of the code. None is a size that the operand itself states.
 SIZES = (1, 1, 2, 4, 2, 2, None, 3)
 
 # Word 6 and 95 have one-byte codes, which say nothing of the size.
-OLD_CODES = {2: STYLE, 24: IN_TABLE, 25: ROW_END, 65: DELETED, 93: FONT, 101: POSITION, 104: SCRIPT}
+OLD_CODES = {
+    2: STYLE, 24: IN_TABLE, 25: ROW_END, 65: DELETED, 85: 0x0835, 86: 0x0836, 87: 0x0837, 92: 0x083C, 93: FONT,
+    101: POSITION, 104: SCRIPT,
+}  # fmt: skip
 OLD_SIZES = {
     **dict.fromkeys((0, 83), 0),
     **dict.fromkeys((*range(4, 12), 13, 14, 24, 25, 29, 37, 44, 50, 51, 65, 66, 67, 71, 75), 1),
@@ -44,7 +51,12 @@ PAGE_SIZE = 512
 
 
 def parse(data: bytes, is_old: bool) -> Properties:
-    found, at = {}, 0
+    return {code: number(operand, 0, len(operand)) for code, operand in modifiers(data, is_old) if code in WANTED}
+
+
+def modifiers(data: bytes, is_old: bool) -> Iterator[tuple[int, bytes]]:
+    """The code and the operand of each Sprm."""
+    at = 0
     while at < len(data):
         if is_old:
             if data[at] >= OLD_FIRST_TABLE_CODE:
@@ -55,10 +67,13 @@ def parse(data: bytes, is_old: bool) -> Properties:
             size, at = SIZES[code >> 13], at + 2
         if size is None:
             size = 1 + number(data, at, 2 if code == TABLE_DEFINITION else 1)
-        if code in WANTED or (is_old and code):
-            found[code] = number(data, at, size)
+        yield code, data[at : at + size]
         at += size
-    return found
+
+
+def overlaid(style: Properties, own: Properties) -> Properties:
+    relative = (code for code in SWITCHES if own.get(code, 0) & AS_STYLE)
+    return style | own | {code: (style.get(code, 0) ^ own[code]) & 1 for code in relative}
 
 
 def cell_places(row: Properties) -> list[Place]:
@@ -82,8 +97,8 @@ class Runs:
         self._starts: list[int] = [0]
         self._properties: list[Properties] = [{}]
         parsed: dict[bytes, Properties] = {}
-        for page in _pages(file, part):
-            for start, data in _page_runs(page, part, file.is_old):
+        for page in pages(file, part):
+            for start, data in page_runs(page, part, file.is_old):
                 if data not in parsed:
                     parsed[data] = _paragraph(data, file) if part == Part.PARAGRAPH_PAGES else parse(data, file.is_old)
                 if start >= self._starts[-1] and parsed[data] != self._properties[-1]:
@@ -101,7 +116,7 @@ class Runs:
             start = stop
 
 
-def _pages(file: WordFile, part: Part) -> Iterator[bytes]:
+def pages(file: WordFile, part: Part) -> Iterator[bytes]:
     numbers = [number(item, 0, 4) & 0x3FFFFF for item in split_plex(file.part(part), 2 if file.is_old else 4)[1]]
     if file.is_old:
         # The list may stop early: the other pages then follow its last.
@@ -113,7 +128,7 @@ def _pages(file: WordFile, part: Part) -> Iterator[bytes]:
             yield page
 
 
-def _page_runs(page: bytes, part: Part, is_old: bool) -> Iterator[tuple[int, bytes]]:
+def page_runs(page: bytes, part: Part, is_old: bool) -> Iterator[tuple[int, bytes]]:
     """An Fkp: where each run starts, and its unparsed properties."""
     step = 1 if part == Part.CHARACTER_PAGES else 7 if is_old else 13
     count = min(page[-1], (PAGE_SIZE - 5) // (4 + step))

@@ -16,16 +16,17 @@ from mediacrawl_extractors.formats.office.doc.drawings import Drawings
 from mediacrawl_extractors.formats.office.doc.file import WIDE_TEXT, Part, WordFile, number, split_plex
 from mediacrawl_extractors.formats.office.doc.properties import Properties, Runs
 from mediacrawl_extractors.formats.office.doc.styles import Styles
-from mediacrawl_extractors.formats.office.inline import SYMBOL_FONT, Font
-from mediacrawl_extractors.formats.office.ole import equation_at
+from mediacrawl_extractors.formats.office.inline import HIDDEN, Font
+from mediacrawl_extractors.formats.office.ole import control_at, equation_at
 from mediacrawl_extractors.formats.office.ole.properties import summary_number
 from mediacrawl_extractors.formats.office.word.flow import Flow
+from mediacrawl_extractors.text.symbol_fonts import inserted_sign
 
 # Plain text, or one control character, by the bytes to a character.
 TOKENS = {1: re.compile(rb"[^\0-\x1f]+|.", re.DOTALL), 2: re.compile(rb"(?:[^\0-\x1f].|.[^\0])++|..", re.DOTALL)}
 CHARACTERS = {"\t": "\t", "\n": "\n", "\x0b": "\n", "\x0e": "\n", "\x1e": "-"}
-FIELD_MARKS = {"\x13": Flow.begin_field, "\x14": Flow.begin_result, "\x15": Flow.end_field}
-ANCHOR, NOTE_MARK, CELL_END, SHAPE_ANCHOR, RESULT_START = "\x01", "\x02", "\x07", "\x08", "\x14"
+FIELD_MARKS = FIELD_START, RESULT_START, FIELD_END = "\x13", "\x14", "\x15"
+ANCHOR, NOTE_MARK, CELL_END, SHAPE_ANCHOR = "\x01", "\x02", "\x07", "\x08"
 PARAGRAPH_ENDS = ("\r", "\x07", "\x0c")
 TEXT_BOX_SIZE = 22
 NARROW_PIECE = 1 << 30
@@ -49,8 +50,8 @@ class Stories:
         self.drawings = Drawings(file)
         # Those that no shape has claimed yet.
         self.text_boxes = dict(enumerate(file.spans("text boxes", Part.TEXT_BOXES, TEXT_BOX_SIZE)))
-        # The names of the embedded objects that have become formulas.
-        self.equations: set[str] = set()
+        # The names of the embedded objects that have become formulas or text.
+        self.placed: set[str] = set()
         self._pieces = _pieces(file)
         self._characters = Runs(file, Part.CHARACTER_PAGES)
         self._paragraphs = Runs(file, Part.PARAGRAPH_PAGES)
@@ -62,31 +63,38 @@ class Stories:
             self._code_page = (
                 10000 if number(file.main, 20) == MAC_TEXT else 1252 if stated in (1200, 65001) else stated
             )
-        # The mark of each note, by the position of its reference.
+        # The mark of each note, by the position of its reference. One that the writer chose is empty until it is read.
         self.marks: dict[int, str] = {}
 
-    def read(self, start: int, end: int, own_mark: str = "") -> list[Content]:
-        flow, zeros = Flow(self._draft.link), 0
+    def read(self, start: int, end: int) -> list[Content]:
+        flow, zeros = Flow(self._draft), 0
         for position, offset, text, piece, own in self._tokens(start, end):
+            paragraph = self._paragraphs.at(offset)
+            font = self._styles.font(own, paragraph)
             if text >= " ":
-                font = self._styles.font(own, self._paragraphs.at(offset))
-                flow.add(text, Font(font.shift) if sprm.SYMBOL in own else font)
+                flow.add(text, font.named("") if sprm.SYMBOL in own else font)
+                if self.marks.get(position) == "":
+                    self.marks[position] = flow.bracket_last()
             elif text in PARAGRAPH_ENDS and not flow.in_field_code:
-                self._end_paragraph(flow, text, self._paragraphs.at(offset) | piece.changes)
-            elif text in FIELD_MARKS:
-                FIELD_MARKS[text](flow)
-                if text == RESULT_START and sprm.DATA_OFFSET in own and not own.get(sprm.DELETED, 0) & 1:
-                    self._add_equation(flow, f"_{own[sprm.DATA_OFFSET]}")
+                self._end_paragraph(flow, text, paragraph | piece.changes, flow.has_content or not font.is_hidden)
+            elif text == FIELD_START:
+                flow.begin_field(font)
+            elif text == RESULT_START:
+                flow.begin_result()
+                if sprm.DATA_OFFSET in own and not own.get(sprm.DELETED, 0) & 1:
+                    self._add_object(flow, f"_{own[sprm.DATA_OFFSET]}", font.named(""))
+            elif text == FIELD_END:
+                flow.end_field()
             elif text == NOTE_MARK:
-                flow.add(self.marks.get(position, own_mark))
+                flow.add(self.marks.get(position, ""), Font(styles=font.styles & HIDDEN))
             elif text == ANCHOR and own.get(sprm.HAS_FORM_DATA):
-                flow.set_value(self._file.drop_down_value(own.get(sprm.DATA_OFFSET, 0)))
+                flow.set_value(self._file.form_value(own.get(sprm.DATA_OFFSET, 0)))
             elif text == ANCHOR and sprm.DATA_OFFSET in own and not flow.in_object:
-                flow.add_floating(self.drawings.inline(own[sprm.DATA_OFFSET]))
+                flow.add_floating(self.drawings.inline(own[sprm.DATA_OFFSET]), font.is_hidden)
             elif text == SHAPE_ANCHOR:
-                self._add_shapes(flow, position)
+                self._add_shapes(flow, position, font.is_hidden)
             elif text in CHARACTERS:
-                flow.add(CHARACTERS[text])
+                flow.add(CHARACTERS[text], Font(styles=font.styles))
             elif text == "\0":
                 zeros += 1
         if zeros > MAX_STRAY_ZEROS or end > max(start, self._pieces[-1].end):
@@ -95,25 +103,31 @@ class Stories:
             self._draft.missing("corrupt", "a field code never ends, and hides the text after it")
         return flow.parts()
 
-    def _add_equation(self, flow: Flow, name: str) -> None:
-        if flow.in_object and (formula := equation_at(self._ole, ["ObjectPool", name])):
-            flow.add_formula(formula)
-            self.equations.add(name)
+    def _add_object(self, flow: Flow, name: str, font: Font) -> None:
+        if not flow.in_object:
+            return
+        if formula := equation_at(self._ole, ["ObjectPool", name]):
+            flow.add_formula(formula, font)
+        elif text := control_at(self._ole, ["ObjectPool", name]):
+            flow.add(f"{text} ", font)
+        else:
+            return
+        self.placed.add(name)
 
-    def _add_shapes(self, flow: Flow, position: int) -> None:
-        for parts, text_box in self.drawings.anchored_at(position):
+    def _add_shapes(self, flow: Flow, position: int, is_hidden: bool) -> None:
+        for parts, text_box, is_shown in self.drawings.anchored_at(position):
             span = self.text_boxes.pop(text_box, None)
-            flow.add_floating([] if flow.in_object else parts)
-            flow.add_floating(self.read(*span) if span else [])
+            flow.add_floating([] if flow.in_object else parts, is_hidden or not is_shown)
+            flow.add_floating(self.read(*span) if span else [], is_hidden or not is_shown)
 
-    def _end_paragraph(self, flow: Flow, mark: str, properties: Properties) -> None:
+    def _end_paragraph(self, flow: Flow, mark: str, properties: Properties, is_shown: bool) -> None:
         depth = properties.get(sprm.TABLE_DEPTH) or properties.get(sprm.IN_TABLE, 0)
         if properties.get(sprm.ROW_END if mark == CELL_END else sprm.INNER_ROW_END):
             flow.end_row(depth, sprm.cell_places(properties), bool(properties.get(sprm.HEADER_ROW)))
         elif mark == CELL_END or properties.get(sprm.INNER_CELL_END):
-            flow.end_cell(*self._styles.describe(properties), depth)
+            flow.end_cell(*self._styles.describe(properties, is_shown), depth)
         elif flow.has_content or mark == "\r":
-            flow.end_paragraph(*self._styles.describe(properties), depth)
+            flow.end_paragraph(*self._styles.describe(properties, is_shown), depth)
 
     def _tokens(self, start: int, end: int) -> Iterator[tuple[int, int, str, Piece, Properties]]:
         """Each has its position in the text and its offset in the stream. Deleted text is left out."""
@@ -142,10 +156,7 @@ class Stories:
         if sprm.SYMBOL not in properties or text.strip("("):
             return text
         code, font = divmod(properties[sprm.SYMBOL], 0x10000)
-        if self._fonts.get(font, ("", 0))[0] == "Symbol":
-            return SYMBOL_FONT.get(chr(code & 0xFF), "") * len(text)
-        # Picture fonts such as Wingdings use private code points, which mean nothing as text.
-        return chr(code) * len(text) if code < 0xE000 else ""
+        return inserted_sign(code, self._fonts.get(font, ("", 0))[0]) * len(text)
 
 
 def _pieces(file: WordFile) -> list[Piece]:
@@ -177,4 +188,4 @@ def _changes(modifier: int, listed: list[Properties]) -> Properties:
     if modifier & 1:
         return listed[modifier >> 1] if modifier >> 1 < len(listed) else {}
     code = sprm.OLD_CODES.get(modifier >> 1 & 0x7F)
-    return {code: modifier >> 8} if code in (sprm.DELETED, sprm.IN_TABLE, sprm.ROW_END) else {}
+    return {code: modifier >> 8} if code in (sprm.DELETED, sprm.IN_TABLE, sprm.ROW_END, *sprm.SWITCHES) else {}

@@ -22,10 +22,13 @@ PARAGRAPH_STYLE, CHARACTER_STYLE = 1, 2
 MAX_INHERITANCE = 20
 SHIFTS = {1: RAISED, 2: LOWERED}
 FORMATS = {
-    1: "upperRoman", 2: "lowerRoman", 3: "upperLetter", 4: "lowerLetter", 22: "decimalZero", 23: "bullet", 255: "none",
+    1: "upperRoman", 2: "lowerRoman", 3: "upperLetter", 4: "lowerLetter", 9: "chicago", 18: "decimalEnclosedCircle",
+    20: "aiueoFullWidth", 21: "irohaFullWidth", 22: "decimalZero", 23: "bullet", 24: "ganada",
+    30: "ideographTraditional", 58: "russianLower", 59: "russianUpper", 255: "none",
 }  # fmt: skip
 LIST_SIZE, LEVEL_SIZE, INSTANCE_SIZE = 28, 28, 16
 RESTARTS, HAS_FORMAT = 0x10, 0x20
+IS_LEGAL, LIMITS_RESTART = 0x04, 0x08
 
 
 class Style(NamedTuple):
@@ -39,14 +42,15 @@ class Styles:
         self._styles = _styles(file)
         self._families = dict(enumerate(name for name, _ in file.fonts()))
         self._inherited: dict[int, tuple[Role, Properties]] = {}
-        self._lists = _list_instances(file)
+        self._fonts: dict[object, Font] = {}
+        self._lists = _list_instances(file, self._families)
         self._counts: dict[int, dict[int, int]] = defaultdict(dict)
 
-    def describe(self, properties: Properties) -> tuple[Role, Label]:
-        """Each call advances the paragraph's list."""
+    def describe(self, properties: Properties, is_shown: bool) -> tuple[Role, Label]:
+        """Each call for a paragraph that is shown advances its list."""
         role, inherited = self._inherit(properties.get(sprm.STYLE, 0))
         look, label = inherited | properties, NO_LABEL
-        if look.get(sprm.LIST) in self._lists:
+        if is_shown and look.get(sprm.LIST) in self._lists:
             counter, levels, restarts = self._lists[look[sprm.LIST]]
             while restarts:
                 self._counts[counter].pop(restarts.pop(), None)
@@ -54,9 +58,18 @@ class Styles:
         return role.outlined(properties.get(sprm.OUTLINE_LEVEL)), label
 
     def font(self, run: Properties, paragraph: Properties) -> Font:
-        look = self._inherit(run[sprm.CHARACTER_STYLE])[1] | run if sprm.CHARACTER_STYLE in run else run
-        family = look.get(sprm.FONT, self._inherit(paragraph.get(sprm.STYLE, 0))[1].get(sprm.FONT, -1))
-        font = PLAIN.named(self._families.get(family, ""))
+        style = paragraph.get(sprm.STYLE, 0)
+        if (key := (style, *run.items())) not in self._fonts:
+            self._fonts[key] = self._font(run, self._inherit(style)[1])
+        return self._fonts[key]
+
+    def _font(self, run: Properties, around: Properties) -> Font:
+        own = self._inherit(run[sprm.CHARACTER_STYLE])[1] if sprm.CHARACTER_STYLE in run else {}
+        # Italic words in an italic paragraph are upright.
+        switches = {code: around.get(code, 0) ^ own.get(code, 0) for code in sprm.SWITCHES}
+        look = sprm.overlaid(own | switches, run)
+        font = Font(styles=sum(style for code, style in sprm.SWITCHES.items() if look[code] & 1))
+        font = font.named(self._families.get(look.get(sprm.FONT, around.get(sprm.FONT, -1)), ""))
         if look.get(sprm.SCRIPT):
             return font.shifted(SHIFTS.get(look[sprm.SCRIPT], 0))
         position = look.get(sprm.POSITION, 0)
@@ -68,7 +81,10 @@ class Styles:
         if index not in self._inherited:
             base, named, own = self._styles[index]
             role, inherited = self._inherit(base, depth + 1)
-            self._inherited[index] = (named or role).outlined(own.get(sprm.OUTLINE_LEVEL)), inherited | own
+            self._inherited[index] = (
+                (named or role).outlined(own.get(sprm.OUTLINE_LEVEL)),
+                sprm.overlaid(inherited, own),
+            )
         return self._inherited[index]
 
 
@@ -94,9 +110,9 @@ def _definition(style: bytes, at: int, kind: int) -> tuple[str, Properties]:
     return name, own | sprm.parse(style[at + 2 : at + 2 + number(style, at)], is_old=False)
 
 
-def _list_instances(file: WordFile) -> dict[int, tuple[int, dict[int, Level], list[int]]]:
+def _list_instances(file: WordFile, families: dict[int, str]) -> dict[int, tuple[int, dict[int, Level], list[int]]]:
     """By its number: each list's definition, its levels, and those of them that count anew."""
-    definitions, data, instances = _list_definitions(file), file.part(Part.LIST_INSTANCES), {}
+    definitions, data, instances = _list_definitions(file, families), file.part(Part.LIST_INSTANCES), {}
     count = min(number(data, 0, 4), len(data) // INSTANCE_SIZE)
     at = 4 + INSTANCE_SIZE * count
     for index in range(count):
@@ -107,7 +123,7 @@ def _list_instances(file: WordFile) -> dict[int, tuple[int, dict[int, Level], li
             start, flags, at = number(data, at, 4), number(data, at + 4, 1), at + 8
             depth = flags & 0xF
             if flags & HAS_FORMAT:
-                levels[depth], at = _level(data, at)
+                levels[depth], at = _level(data, at, families)
             elif flags & RESTARTS:
                 levels[depth] = levels.get(depth, Level())._replace(start=start)
             if flags & RESTARTS:
@@ -116,7 +132,7 @@ def _list_instances(file: WordFile) -> dict[int, tuple[int, dict[int, Level], li
     return instances
 
 
-def _list_definitions(file: WordFile) -> dict[int, dict[int, Level]]:
+def _list_definitions(file: WordFile, families: dict[int, str]) -> dict[int, dict[int, Level]]:
     data = file.part(Part.LISTS)
     count = min(number(data), len(data) // LIST_SIZE)
     # The levels follow the part, outside its stated size.
@@ -124,11 +140,19 @@ def _list_definitions(file: WordFile) -> dict[int, dict[int, Level]]:
     definitions: dict[int, dict[int, Level]] = defaultdict(dict)
     for start in range(2, 2 + LIST_SIZE * count, LIST_SIZE):
         for depth in range(1 if number(data, start + 26, 1) & 1 else 9):
-            definitions[number(data, start, 4)][depth], at = _level(file.table, at)
+            definitions[number(data, start, 4)][depth], at = _level(file.table, at, families)
     return definitions
 
 
-def _level(data: bytes, at: int) -> tuple[Level, int]:
-    text, end = counted_text(data, at + LEVEL_SIZE + number(data, at + 24, 1) + number(data, at + 25, 1))
+def _level(data: bytes, at: int, families: dict[int, str]) -> tuple[Level, int]:
+    """An LVL, and where it ends."""
+    font_at = at + LEVEL_SIZE + number(data, at + 25, 1)
+    text_at = font_at + number(data, at + 24, 1)
+    text, end = counted_text(data, text_at)
     pattern = re.sub("[\0-\x08]", lambda depth: f"%{ord(depth[0]) + 1}", text[:100])
-    return Level(number(data, at, 4), FORMATS.get(number(data, at + 4, 1), "decimal"), pattern), end
+    format, flags = FORMATS.get(number(data, at + 4, 1), "decimal"), number(data, at + 5, 1)
+    if format == "bullet":
+        family = families.get(sprm.parse(data[font_at:text_at], is_old=False).get(sprm.FONT, -1), "")
+        pattern = PLAIN.named(family).shown(pattern)
+    restarts_after = number(data, at + 26, 1) if flags & LIMITS_RESTART else 9
+    return Level(number(data, at, 4), format, pattern, bool(flags & IS_LEGAL), restarts_after), end

@@ -1,15 +1,16 @@
 """Walks one part of a Word document. Unknown elements are entered, so text in a new kind of wrapper is kept."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from mediacrawl_extractors.blocks import Element as Block
-from mediacrawl_extractors.blocks import Part
+from mediacrawl_extractors.blocks import Part, check_box
 from mediacrawl_extractors.formats.office.docx.imported import imported_parts
-from mediacrawl_extractors.formats.office.docx.styles import VALUE, Formatting, Styles, W
+from mediacrawl_extractors.formats.office.docx.styles import VALUE, Styles, W
 from mediacrawl_extractors.formats.office.docx.tables import rows_of
 from mediacrawl_extractors.formats.office.drawingml import A, Drawing
-from mediacrawl_extractors.formats.office.inline import PLAIN, SYMBOL_FONT, Font
-from mediacrawl_extractors.formats.office.ooxml import Package, R, integer
+from mediacrawl_extractors.formats.office.inline import HIDDEN, PLAIN, Font
+from mediacrawl_extractors.formats.office.ooxml import Package, R, integer, is_on
 from mediacrawl_extractors.formats.office.paragraphs import NO_LABEL
 from mediacrawl_extractors.formats.office.pictures import described, figure, longest_side
 from mediacrawl_extractors.formats.office.tables import table_parts
@@ -18,6 +19,7 @@ from mediacrawl_extractors.formats.office.word.flow import Flow
 from mediacrawl_extractors.formats.office.word.numbering import note_mark
 from mediacrawl_extractors.formulas.omml import from_omml
 from mediacrawl_extractors.io.safe_xml import Element, local_name
+from mediacrawl_extractors.text.symbol_fonts import inserted_sign
 
 M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 WP = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}"
@@ -32,8 +34,11 @@ Marks = dict[str, dict[str, str]]
 class Story:
     def __init__(self, package: Package, part: str, styles: Styles, marks: Marks) -> None:
         self._package, self._part, self._styles, self._marks = package, part, styles, marks
-        self._flow, self._drawing = Flow(package.draft.link), Drawing(package, part)
+        self._flow, self._drawing = Flow(package.draft), Drawing(package, part)
         self._font = self._paragraph_font = PLAIN
+        self._counts = Counter[str]()
+        # The kind and id of a note whose mark is the next text.
+        self._awaiting_mark: tuple[str, str] | None = None
 
     def parts(self, container: Element) -> list[Part]:
         with self._flow.apart() as parts:
@@ -54,7 +59,7 @@ class Story:
         for element in parent:
             tag = element.tag
             if tag in TEXT:
-                self._flow.add(element.text or "", self._font)
+                self._add(element.text or "")
             elif tag == RUN_PROPERTIES:
                 self._font = self._styles.font(element, self._paragraph_font)
             elif handler := HANDLERS.get(tag):
@@ -67,16 +72,23 @@ class Story:
 
     def _paragraph(self, paragraph: Element) -> None:
         properties = paragraph[0] if len(paragraph) and paragraph[0].tag == W + "pPr" else None
-        look = Formatting() if properties is None else self._styles.look(properties)
+        look = self._styles.look(properties)
         outer = self._font, self._paragraph_font
-        self._font = self._paragraph_font = Font(is_code=look.font.is_code)
+        self._font = self._paragraph_font = look.font.shifted(0) if look.font.shift else look.font
         self._enter(paragraph)
         self._font, self._paragraph_font = outer
         if properties is not None and (section := properties.find(W + "sectPr")) is not None:
             self._section(section)
-        # An empty item has its number too, unless it was deleted or only ends a section.
-        is_counted = look.list_id and (self._flow.has_content or _is_shown(properties))
+        # An empty item has its number too, unless it is deleted or hidden, or only ends a section.
+        is_counted = look.list_id and (self._flow.has_content or self._is_shown(properties, look.font))
         self._flow.end_paragraph(look.role, self._styles.label(look) if is_counted else NO_LABEL)
+
+    def _is_shown(self, properties: Element | None, font: Font) -> bool:
+        for mark in () if properties is None else properties.iterchildren(W + "sectPr", RUN_PROPERTIES):
+            if mark.tag == W + "sectPr" or any(True for _ in mark.iterchildren(W + "del", W + "moveFrom")):
+                return False
+            font = self._styles.font(mark, font)
+        return not font.is_hidden
 
     def _section(self, section: Element) -> None:
         for reference in section.iterchildren(W + "headerReference", W + "footerReference"):
@@ -86,7 +98,10 @@ class Story:
         self._flow.add_parts(table_parts(list(rows_of(table, self.parts))))
 
     def _text_box(self, box: Element) -> None:
-        self._flow.add_floating(self.parts(box))
+        self._float(self.parts(box))
+
+    def _float(self, parts: list[Part], is_hidden: bool = False) -> None:
+        self._flow.add_floating(parts, is_hidden or self._font.is_hidden)
 
     def _alternatives(self, alternatives: Element) -> None:
         """They show the same thing to newer and older programs: the first that gives something is enough."""
@@ -101,7 +116,7 @@ class Story:
         self._field(link, "", f"{target}#{anchor}" if target and anchor else target)
 
     def _field(self, result: Element, code: str | None = None, url: str | None = None) -> None:
-        self._flow.begin_field()
+        self._flow.begin_field(self._font)
         self._flow.add_code(result.get(W + "instr", "") if code is None else code)
         self._flow.begin_result(url)
         self._enter(result)
@@ -113,7 +128,7 @@ class Story:
     def _field_boundary(self, element: Element) -> None:
         boundary = element.get(W + "fldCharType")
         if boundary == "begin":
-            self._flow.begin_field()
+            self._flow.begin_field(self._font)
             self._flow.set_value(_form_value(element))
         elif boundary == "separate":
             self._flow.begin_result()
@@ -122,48 +137,67 @@ class Story:
 
     def _note_mark(self, reference: Element) -> None:
         kind = local_name(reference).removesuffix("Reference")
-        marks = self._marks[kind]
-        mark = "" if kind == "comment" else note_mark(len(marks) + 1, kind == "endnote")
-        self._flow.add(marks.setdefault(reference.get(W + "id"), mark))
+        marks, note = self._marks[kind], reference.get(W + "id")
+        if is_on(reference.get(W + "customMarkFollows")):
+            self._awaiting_mark = kind, note
+        elif note not in marks:
+            self._counts[kind] += 1
+            marks[note] = "" if kind == "comment" else note_mark(self._counts[kind], kind == "endnote")
+        self._flow.add(marks.setdefault(note, ""), Font(styles=self._font.styles & HIDDEN))
+
+    def _add(self, text: str) -> None:
+        self._flow.add(text, self._font)
+        if self._awaiting_mark and text:
+            (kind, note), self._awaiting_mark = self._awaiting_mark, None
+            self._marks[kind][note] = self._flow.bracket_last()
 
     def _symbol(self, symbol: Element) -> None:
-        """Picture fonts such as Wingdings use private code points, which mean nothing as text."""
-        code = int(symbol.get(W + "char", "20"), 16)
-        if symbol.get(W + "font") == "Symbol":
-            self._flow.add(SYMBOL_FONT.get(chr(code & 0xFF), ""), Font(self._font.shift))
-        elif code < 0xE000:
-            self._flow.add(chr(code), self._font)
+        font, self._font = self._font, self._font.named("")
+        self._add(inserted_sign(int(symbol.get(W + "char", "20"), 16), symbol.get(W + "font", "")))
+        self._font = font
+
+    def _content_control(self, control: Element) -> None:
+        """A check box holds its sign as text, but scripts leave that out."""
+        before = self._flow.extent
+        self._enter(control)
+        if self._flow.extent == before:
+            for state in control.iterfind(f"{W}sdtPr/{{*}}checkbox/{{*}}checked"):
+                self._add(check_box(any(map(is_on, state.values()))))
 
     def _ruby(self, ruby: Element) -> None:
         base, reading = (
             "".join(text.text or "" for text in ruby.iterfind(f"{W}{name}//{W}t")) for name in ("rubyBase", "rt")
         )
-        self._flow.add(f"{base}({reading})")
+        self._add(f"{base}({reading})")
 
     def _math(self, math: Element) -> None:
-        self._flow.add_formula(from_omml(math))
+        self._flow.add_formula(from_omml(math), self._font)
 
     def _object(self, holder: Element) -> None:
         for each in holder.iterchildren("{*}OLEObject", W + "objectEmbed"):
             if formula := self._package.equation(self._part, each.get(R + "id")):
-                self._flow.add_formula(formula)
+                self._flow.add_formula(formula, self._font)
+                return
+        for each in holder.iterchildren(W + "control"):
+            if text := self._package.control(self._part, each.get(R + "id")):
+                self._flow.add(f"{text} ", self._font.named(""))
                 return
         self._enter(holder)
 
     def _shape(self, shape: Element) -> None:
         names = next(shape.iterchildren(WP + "docPr"), shape)
         if parts := described(self.parts(shape), names.get("descr") or names.get("alt") or names.get("title") or ""):
-            self._flow.add_floating(parts)
+            self._float(parts, is_on(names.get("hidden")) or "visibility:hidden" in shape.get("style", ""))
 
     def _old_picture(self, image: Element) -> None:
         # That of an embedded object is only its preview.
         if next(image.iterancestors(W + "object"), None) is None:
             picture = self._package.picture(self._part, image.get(R + "id") or image.get(R + "href"))
-            self._flow.add_floating([figure("", picture, longest_side(image.getparent().get("style", "")))])
+            self._float([figure("", picture, longest_side(image.getparent().get("style", "")))])
 
     def _graphic(self, graphic: Element) -> None:
         if graphic.tag.endswith("}pic") or graphic.get("uri", "").endswith(("chart", "chartex", "diagram", "edCanvas")):
-            self._flow.add_floating(list(self._drawing.parts(graphic)))
+            self._float(list(self._drawing.parts(graphic)))
         else:
             self._enter(graphic)
 
@@ -171,24 +205,23 @@ class Story:
         self._drawing.link(click, click.getparent().get("descr"))
 
     def _word_art(self, path: Element) -> None:
-        self._flow.add_floating([Block("paragraph", path.get("string", ""))])
+        self._float([Block("paragraph", path.get("string", ""))])
 
     def _imported(self, chunk: Element) -> None:
         with self._package.surviving_damage():
             self._flow.add_parts(imported_parts(self._package, self._package.target(self._part, chunk.get(R + "id"))))
 
 
-def _is_shown(properties: Element) -> bool:
-    return all(properties.find(path) is None for path in (W + "sectPr", f"{W}rPr/{W}del", f"{W}rPr/{W}moveFrom"))
-
-
 def _form_value(boundary: Element) -> str:
-    """The chosen entry of a drop-down form field, which has no result text."""
+    """What a check box or a drop-down list shows."""
+    for box in boundary.iter(W + "checkBox"):
+        states = (*box.iterchildren(W + "checked"), *box.iterchildren(W + "default"))
+        return check_box(bool(states) and is_on(states[0].get(VALUE, "on")))
     entries = boundary.findall(f".//{W}listEntry") if len(boundary) else []
     if not entries:
         return ""
-    result = boundary.find(f".//{W}result")
-    chosen = 0 if result is None else integer(result.get(VALUE))
+    choices = (*boundary.iter(W + "result"), *boundary.iter(W + "default"))
+    chosen = integer(choices[0].get(VALUE)) if choices else 0
     return str(entries[chosen].get(VALUE, "")) if 0 <= chosen < len(entries) else ""
 
 
@@ -204,7 +237,8 @@ HANDLERS: dict[str, Callable[[Story, Element], None]] = {
     **{f"{W}{kind}Reference": Story._note_mark for kind in ("footnote", "endnote", "comment")},
     W + "sym": Story._symbol,
     W + "ruby": Story._ruby,
-    W + "object": Story._object,
+    **dict.fromkeys((W + "object", W + "pict"), Story._object),
+    W + "sdt": Story._content_control,
     W + "altChunk": Story._imported,
     **dict.fromkeys((M + "oMath", M + "oMathPara"), Story._math),
     **dict.fromkeys((WP + "inline", WP + "anchor", VML + "shape", VML + "rect"), Story._shape),

@@ -4,7 +4,17 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from mediacrawl_extractors.formats.office.inline import LEAST_SHIFT, PLAIN, SHIFTS, Font
+from mediacrawl_extractors.formats.office.inline import (
+    DOUBLY_STRUCK,
+    EMPHASIS,
+    HIDDEN,
+    LEAST_SHIFT,
+    PLAIN,
+    SHIFTS,
+    STRONG,
+    STRUCK,
+    Font,
+)
 from mediacrawl_extractors.formats.office.ooxml import Package, integer, is_on
 from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, role_named
 from mediacrawl_extractors.formats.office.word.numbering import Level, next_label
@@ -13,7 +23,14 @@ from mediacrawl_extractors.io.safe_xml import Element
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 VALUE = W + "val"
 MAX_INHERITANCE = 20
-FONT_SETTINGS = tuple(W + name for name in ("rStyle", "rFonts", "vertAlign", "position"))
+SWITCHES = {
+    W + "b": STRONG,
+    W + "i": EMPHASIS,
+    W + "strike": STRUCK,
+    W + "dstrike": DOUBLY_STRUCK,
+    W + "vanish": HIDDEN,
+}
+FONT_SETTINGS = frozenset((*SWITCHES, *(W + name for name in ("rStyle", "rFonts", "vertAlign", "position"))))
 
 
 class Formatting(NamedTuple):
@@ -48,25 +65,36 @@ class Styles:
     def __init__(self, package: Package, main: str) -> None:
         self._package = package
         self._main = main
-        self._looks: dict[str, Formatting] = {"": Formatting()}
+        self._looks: dict[str, Formatting] = {}
         self._lists: dict[int, Numbered] = {}
         self._counts: dict[int, dict[int, int]] = defaultdict(dict)
 
-    def look(self, properties: Element) -> Formatting:
-        return self._style_look(_value(properties, "pStyle")).with_properties(properties)
+    def look(self, properties: Element | None) -> Formatting:
+        """A paragraph's."""
+        if properties is None:
+            return self._style_look(self._default_style)
+        return self._style_look(_value(properties, "pStyle") or self._default_style).with_properties(properties)
 
     def font(self, properties: Element, font: Font, depth: int = 0) -> Font:
         """A run's, given that of its paragraph."""
-        for setting in properties.iterchildren(*FONT_SETTINGS):
-            tag, value = setting.tag, setting.get(VALUE, "")
-            if tag == W + "rFonts":
-                font = font.named(family) if (family := setting.get(W + "ascii")) else font
+        for setting in properties:
+            if (tag := setting.tag) not in FONT_SETTINGS:
+                continue
+            value = setting.get(VALUE, "on")
+            if tag in SWITCHES:
+                font = font.switched(SWITCHES[tag], is_on(value))
+            elif tag == W + "rFonts":
+                family = setting.get(W + "asciiTheme") or setting.get(W + "ascii") or setting.get(W + "hAnsi")
+                font = font.named(family) if family else font
             elif tag == W + "vertAlign":
                 font = font.shifted(SHIFTS.get(value, 0))
             elif tag == W + "position":
                 font = font if font.shift else font.shifted(integer(value) / 2, LEAST_SHIFT)
-            elif not depth and (own := self._style_look(value).font) != PLAIN:
-                font = own
+            elif not depth:
+                own = self._style_look(value).font
+                # Italic words in an italic paragraph are upright.
+                styles = font.styles ^ own.styles ^ self._default_font.styles
+                font = Font(*(own if any(own[:3]) else font)[:3], styles)
         return font
 
     def label(self, look: Formatting) -> Label:
@@ -88,8 +116,22 @@ class Styles:
         return []
 
     @cached_property
+    def _sheet(self) -> list[Any]:
+        return self._definitions("styles")
+
+    @cached_property
     def _styles(self) -> dict[str, Any]:
-        return {style.styleId: style for style in self._definitions("styles") if style.tag == W + "style"}
+        return {style.styleId: style for style in self._sheet if style.tag == W + "style"}
+
+    @cached_property
+    def _default_style(self) -> str:
+        defaults = (name for name, style in self._styles.items() if is_on(style.get(W + "default")))
+        return next((name for name in defaults if self._styles[name].get(W + "type") == "paragraph"), "")
+
+    @cached_property
+    def _default_font(self) -> Font:
+        defaults = (each for part in self._sheet if part.tag == W + "docDefaults" for each in part.iter(W + "rPr"))
+        return next((Font(styles=self.font(each, PLAIN, 1).styles) for each in defaults), PLAIN)
 
     @cached_property
     def _numbering(self) -> dict[tuple[str, int], Any]:
@@ -108,11 +150,11 @@ class Styles:
         style = self._styles.get(style_id)
         if style is None or depth == MAX_INHERITANCE:
             # Scripts name built-in styles without defining them.
-            return Formatting(role_named(style_id) or BODY)
+            return Formatting(role_named(style_id) or BODY, font=self._default_font)
         base = self._style_look(_value(style, "basedOn"), depth + 1)
-        # The font of the default style is that of all the text, and marks nothing out.
-        is_plain = style.rPr is None or is_on(style.get(W + "default"))
-        font = base.font if is_plain else self.font(style.rPr, base.font, 1)
+        font = base.font if style.rPr is None else self.font(style.rPr, base.font, 1)
+        # The typeface of the default style is that of all the text, and marks nothing out.
+        font = Font(styles=font.styles) if is_on(style.get(W + "default")) else font
         named = role_named(_value(style, "name"))
         look = base._replace(role=named or base.role, font=font, style_id=style_id)
         return look if style.pPr is None else look.with_properties(style.pPr)
@@ -126,8 +168,8 @@ class Styles:
             return Numbered(-1, {}, {})
         numbered = Numbered(counter, {}, {})
         for each in (*definition.iter(W + "lvl"), *instance.iter(W + "lvl")):
-            depth, pattern = integer(each.get(W + "ilvl")), _value(each, "lvlText")[:100]
-            numbered.levels[depth] = Level(integer(_value(each, "start")), _value(each, "numFmt"), pattern)
+            depth = integer(each.get(W + "ilvl"))
+            numbered.levels[depth] = self._level(each)
             numbered.styles.setdefault(_value(each, "pStyle") or "(none)", depth)
         for override in instance.lvlOverride_lst:
             if override.startOverride is not None:
@@ -135,6 +177,13 @@ class Styles:
                 numbered.levels[depth] = numbered.levels.get(depth, Level())._replace(start=start)
                 self._counts[counter].pop(depth, None)
         return numbered
+
+    def _level(self, level: Element) -> Level:
+        format, pattern, restart = _value(level, "numFmt"), _value(level, "lvlText")[:100], _value(level, "lvlRestart")
+        for properties in level.iterchildren(W + "rPr") if format == "bullet" else ():
+            pattern = self.font(properties, PLAIN, 1).shown(pattern)
+        is_legal = any(is_on(each.get(VALUE, "on")) for each in level.iterchildren(W + "isLgl"))
+        return Level(integer(_value(level, "start")), format, pattern, is_legal, integer(restart or "9"))
 
     def _definition_of(self, list_id: int) -> tuple[int, Any]:
         instance = self._numbering.get(("num", list_id))

@@ -1,19 +1,36 @@
-"""What lies on a sheet of a zipped workbook: drawings and comments."""
+"""What lies on a sheet of a zipped workbook: drawings, form controls and comments."""
 
+import re
 from collections.abc import Callable, Iterable
 
+from mediacrawl_extractors.blocks import Element as Block
+from mediacrawl_extractors.formats.office.controls import captioned
 from mediacrawl_extractors.formats.office.drawingml import Drawing
-from mediacrawl_extractors.formats.office.excel.layout import Sheet
-from mediacrawl_extractors.formats.office.ooxml import Package
+from mediacrawl_extractors.formats.office.excel.layout import Sheet, cell_under
+from mediacrawl_extractors.formats.office.ooxml import Package, integer
+from mediacrawl_extractors.io import safe_xml
+from mediacrawl_extractors.io.safe_xml import Element
 
 # Gives the cell's name and the text of each comment in a part.
 CommentReader = Callable[[Package, str], Iterable[tuple[str, str]]]
+SHAPE_ID = "{urn:schemas-microsoft-com:office:office}spid"
+# Most drawings for older programs hold only the frames of comments.
+HAS_CONTROLS = re.compile(rb"ObjectType=.(?!Note)")
+# Excel writes these as in HTML.
+LOOSE_MARKUP = re.compile(rb"<br>|<!\[(?:if [^\]]*|endif)\]>")
+# The size of a cell in a new sheet.
+CELL_PIXELS, UNITS_A_PIXEL = (64, 20), 9525
 
 
 def add_attachments(sheet: Sheet, package: Package, part: str, read_comments: CommentReader) -> None:
     with package.surviving_damage():
         for drawing in package.related(part, "drawing"):
-            sheet.drawings += Drawing(package, drawing).parts(package.tree(drawing))
+            reader = Drawing(package, drawing)
+            for anchor in package.tree(drawing):
+                sheet.add_drawings(*_anchor_cell(anchor), list(reader.parts(anchor)))
+    with package.surviving_damage():
+        for drawing in package.related(part, "vmlDrawing"):
+            _add_controls(sheet, package, part, package.read(drawing))
     with package.surviving_damage():
         for threads in package.related(part, "threadedComment"):
             for comment in package.tree(threads).iterfind("{*}threadedComment"):
@@ -22,3 +39,39 @@ def add_attachments(sheet: Sheet, package: Package, part: str, read_comments: Co
         threaded = {cell for cell, _ in sheet.comments}
         for comments in package.related(part, "comments"):
             sheet.comments += [each for each in read_comments(package, comments) if each[0] not in threaded]
+
+
+def _anchor_cell(anchor: Element) -> tuple[int, int]:
+    corners = [[integer(each.text) for each in corner] for corner in anchor.iterchildren("{*}from", "{*}to")]
+    numbers = [number // UNITS_A_PIXEL if at % 2 else number for corner in corners for at, number in enumerate(corner)]
+    return _cell_at(numbers)
+
+
+def _cell_at(numbers: list[int]) -> tuple[int, int]:
+    """Takes a column and a row for each corner, each with an offset in pixels."""
+    edges = [
+        cell + min(offset / size, 0.75)
+        for cell, offset, size in zip(numbers[::2], numbers[1::2], CELL_PIXELS * 2, strict=False)
+    ]
+    return cell_under(edges[0], edges[1], edges[-1]) if len(edges) > 1 else (0, 0)
+
+
+def _add_controls(sheet: Sheet, package: Package, part: str, drawing: bytes) -> None:
+    if not HAS_CONTROLS.search(drawing):
+        return
+    for data in safe_xml.parse(LOOSE_MARKUP.sub(b" ", drawing), "the drawing of its controls").iter("{*}ClientData"):
+        shape, kind = data.getparent(), data.get("ObjectType")
+        label = " ".join(word for box in shape.iterchildren("{*}textbox") for word in "".join(box.itertext()).split())
+        cell = _cell_at([integer(number.strip()) for number in data.findtext("{*}Anchor", "").split(",")])
+        if kind == "Note":
+            continue
+        if "visibility:hidden" in shape.get("style", ""):
+            package.draft.hide(label)
+        elif kind in ("Checkbox", "Radio"):
+            sheet.controls.append((*cell, captioned(data.findtext("{*}Checked", "").strip() == "1", label)))
+        elif kind == "Pict":
+            number = (shape.get(SHAPE_ID) or shape.get("id", "")).rpartition("_s")[2]
+            if relationship_id := sheet.control_parts.get(number):
+                sheet.controls.append((*cell, package.control(part, relationship_id)))
+        else:
+            sheet.drawings.append(Block("paragraph", label))

@@ -3,30 +3,27 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mediacrawl_extractors.blocks import Cell, Element, Part, Run, Table
+from mediacrawl_extractors.blocks import Cell, Element, Inline, Part, Run, Table, plain
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.arrangement import arranged
-from mediacrawl_extractors.formats.office.tables import is_header
+from mediacrawl_extractors.formats.office.excel.heads import SAMPLE_ROWS, TopRow, titles_and_header
+from mediacrawl_extractors.formats.office.excel.number_formats import Hidden
+from mediacrawl_extractors.formats.office.excel.rows import MAX_GAP, Cells, first_column, lines_of, packed, unpacked
+from mediacrawl_extractors.formats.office.excel.styles import Rich, one_line
+from mediacrawl_extractors.formats.office.inline import linked, runs_of, simplest
+from mediacrawl_extractors.formats.office.pictures import is_icon
+from mediacrawl_extractors.formats.office.tables import check_signs
 from mediacrawl_extractors.model import Document
+from mediacrawl_extractors.text.symbol_fonts import UNKNOWN_SIGN
 
-# A longer run of columns that are empty in every row is shortened, so that a stray far cell cannot multiply the text.
-MAX_GAP = 256
-# How many empty cells the rows with such a run may add to one sheet.
-MAX_PADDING = 20_000_000
-# A title and a few lines may stand over the names of the columns.
-HEADER_DEPTH = 6
-# These would pass for the end of a cell or a row.
-SEPARATORS = re.compile("[\t\n\r\x0b\x0c\x85]+")
 # Fonts, colours, sizes, alignment and page numbers in a printed header. "&&" is an ampersand.
 HEADER_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|(.))')
 # What is left around the page numbers that new sheets have.
 PAGE_LABEL = re.compile(r"(?:\W|page|seite|p[aá]gina|strona|страница|of|von|sur|de|di|van|из)*+", re.IGNORECASE)
-# The texts of a row's cells, by column. Rows and columns count from 0.
-Cells = dict[int, str]
 
 
 class Merge(NamedTuple):
@@ -44,28 +41,39 @@ class Sheet:
     drawings: list[Part] = field(default_factory=list)
     # Each after the name of its cell.
     comments: list[tuple[str, str]] = field(default_factory=list)
+    hidden_rows: list[range] = field(default_factory=list)
+    hidden_columns: list[range] = field(default_factory=list)
+    # The row, column and text of each form control.
+    controls: list[tuple[int, int, str]] = field(default_factory=list)
+    # By the number of its shape, the id of the relationship to each ActiveX control.
+    control_parts: dict[str, str] = field(default_factory=dict)
+    _icons: list[tuple[int, int, Element]] = field(default_factory=list)
+    _hidden_values: list[str] = field(default_factory=list)
     _numbers: list[int] = field(default_factory=list)
-    # A row is kept as a line with tabs, which is small, unless it has a long gap.
     _rows: list[str | Cells] = field(default_factory=list)
     _links: defaultdict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    _rich: defaultdict[int, dict[int, Inline]] = field(default_factory=lambda: defaultdict(dict))
 
     def add_row(self, number: int, cells: Cells) -> None:
-        if not cells:
-            return
-        width = max(cells) + 1
-        if width > len(cells) + MAX_GAP:
-            row: str | Cells = {column: text for column, text in cells.items() if text}
-        else:
-            row = "\t".join([cells.get(column, "") for column in range(width)]).rstrip()
-        if row:
+        if set(map(type, cells.values())) - {str}:
+            cells = {column: self._plain(number, column, text) for column, text in cells.items()}
+        if row := packed(cells):
             self._numbers.append(number)
             self._rows.append(row)
+
+    def add_drawings(self, row: int, column: int, parts: Sequence[Part]) -> None:
+        """For what lies over a cell."""
+        self.drawings += parts
+        self._icons += ((row, column, part) for part in parts if isinstance(part, Element) and is_icon(part))
 
     def add_link(self, row: int, column: int, target: str) -> None:
         if target:
             self._links[row].setdefault(column, target)
 
     def write(self, draft: Draft, number: int, name: str) -> None:
+        self._place_overlays()
+        self._note_hidden(draft, number)
+        check_signs((row if isinstance(row, str) else "\t".join(row.values()) for row in self._rows), draft)
         with draft.segment("sheet", number=number, name=name):
             draft.add(Element("heading", name, level=1), self.table(draft))
             draft.add(*(Element("running", line) for line in margin_lines(self.margins)))
@@ -80,57 +88,85 @@ class Sheet:
         merges: defaultdict[int, dict[int, Merge]] = defaultdict(dict)
         for merge in self.merges:
             merges[merge.top][merge.left] = merge
+        top = [
+            TopRow(
+                number, unpacked(row), [each.left for each in merges.get(number, {}).values() if each.right > each.left]
+            )
+            for number, row in zip(self._numbers[:SAMPLE_ROWS], self._rows, strict=False)
+        ]
+        titles, header_rows = titles_and_header(top)
+        caption: list[str | Run] = []
+        for row in top[:titles]:
+            for index, (column, text) in enumerate(row.texts.items()):
+                caption += " " if index else "\n", *runs_of(self._content(row.number, column, text))
+        numbers, body = self._numbers[titles:], self._rows[titles:]
+        indent = min(map(first_column, body), default=0)
 
         def rows() -> Iterator[list[Cell] | str]:
-            for number, line in zip(self._numbers, self._lines(draft), strict=True):
-                is_plain = (number not in merges and number not in self._links) or "\t" * (MAX_GAP + 1) in line
-                yield line if is_plain else self._cells(line, number, merges.get(number, {}))
+            for number, line in zip(numbers, lines_of(body, indent, draft), strict=True):
+                is_plain = number not in merges and number not in self._links and number not in self._rich
+                if is_plain or "\t" * (MAX_GAP + 1) in line:
+                    yield line
+                else:
+                    yield self._cells(line, number, indent, merges.get(number, {}))
 
-        return Table(rows() if merges or self._links else self._lines(draft), header_rows=self._header_rows(merges))
+        return Table(rows(), header_rows=header_rows, caption=simplest(caption))
 
-    def _cells(self, line: str, number: int, merges: dict[int, Merge]) -> list[Cell]:
-        cells, links = [], self._links.get(number, {})
-        texts = line.split("\t")
+    def _plain(self, row: int, column: int, text: str) -> str:
+        """Sets aside what the row's line cannot hold."""
+        if isinstance(text, Hidden):
+            self._hidden_values.append(f"{cell_name(row, column)}: {text}")
+            return ""
+        if isinstance(text, Rich) and not isinstance(text.content, str):
+            self._rich[row][column] = text.content
+        return text
+
+    def _place_overlays(self) -> None:
+        """A control joins the cell that it lies on. So does an icon, if it is all that a cell of a filled row shows."""
+        for row, column, text in self.controls:
+            self._place(row, column, one_line(text))
+        for row, column, icon in self._icons:
+            if (cells := self._cells_in(row)) and column not in cells:
+                self._place(row, column, one_line(plain(icon.content)) or UNKNOWN_SIGN)
+                icon.content = ""
+
+    def _cells_in(self, row: int) -> Cells:
+        at = bisect_left(self._numbers, row)
+        return unpacked(self._rows[at]) if self._numbers[at : at + 1] == [row] else {}
+
+    def _place(self, row: int, column: int, text: str) -> None:
+        if not text.strip():
+            return
+        at, cells = bisect_left(self._numbers, row), self._cells_in(row)
+        if content := self._rich.get(row, {}).get(column):
+            self._rich[row][column] = [*runs_of(content), " ", text]
+        end = at + bool(cells)
+        cells[column] = f"{cells.get(column, '')} {text}".strip()
+        self._numbers[at:end], self._rows[at:end] = [row], [packed(cells)]
+
+    def _note_hidden(self, draft: Draft, number: int) -> None:
+        for value in self._hidden_values:
+            draft.hide(value)
+        listing = draft.record.raw["sheets"][number - 1]
+        if rows := _spans(self.hidden_rows):
+            listing["hidden_rows"] = [f"{span.start + 1}:{span.stop}" for span in rows]
+        if columns := _spans(self.hidden_columns):
+            listing["hidden_columns"] = [f"{column_name(span.start)}:{column_name(span.stop - 1)}" for span in columns]
+
+    def _content(self, row: int, column: int, text: str) -> Inline:
+        return linked(self._rich.get(row, {}).get(column, text), self._links.get(row, {}).pop(column, None))
+
+    def _cells(self, line: str, number: int, indent: int, merges: dict[int, Merge]) -> list[Cell]:
+        cells, texts = [], line.split("\t")
         for column, text in enumerate(texts):
             if text:
                 rows = columns = 1
                 # Excel shows nothing of what a merged cell covers, but keeps it.
-                if (merge := merges.get(column)) and not any(texts[column + 1 : merge.right + 1]):
+                if (merge := merges.get(column + indent)) and not any(texts[column + 1 : merge.right - indent + 1]):
                     rows = bisect_right(self._numbers, merge.bottom) - bisect_left(self._numbers, number)
-                    columns = merge.right - column + 1
-                url = links.pop(column, None)
-                cells.append(Cell([Run(text, url)] if url else text, rows, columns, column))
+                    columns = merge.right - merge.left + 1
+                cells.append(Cell(self._content(number, column + indent, text), rows, columns, column))
         return cells
-
-    def _lines(self, draft: Draft) -> Iterator[str]:
-        sparse = [row for row in self._rows if isinstance(row, dict)]
-        width = max((row.count("\t") + 1 for row in self._rows if isinstance(row, str)), default=0) if sparse else 0
-        places, last, removed = {}, width - 1, 0
-        for column in sorted({column for row in sparse for column in row}):
-            removed += max(column - last - 1 - MAX_GAP, 0)
-            places[column], last = column - removed, max(column, last)
-        room = MAX_PADDING
-        for row in self._rows:
-            if isinstance(row, dict):
-                moved = {places[column]: text for column, text in row.items()}
-                if (room := room - max(moved)) < 0:
-                    draft.missing("too_large", "a sheet has too many empty cells between others to keep its columns")
-                    row = "\t".join(moved.values())
-                else:
-                    row = "\t".join([moved.get(column, "") for column in range(max(moved) + 1)])
-            yield row
-
-    def _header_rows(self, merges: dict[int, dict[int, Merge]]) -> int:
-        """Up to the first row that is about as full as those under it, if that reads as names."""
-        rows = [row.split("\t") if isinstance(row, str) else list(row.values()) for row in self._rows[:30]]
-        filled = [[text for text in row if text] for row in rows]
-        width = max(map(len, filled), default=0)
-        for index, texts in enumerate(filled[: min(HEADER_DEPTH, len(filled) - 1)]):
-            if 2 * len(texts) > width:
-                spans = merges.get(self._numbers[index], {}).values()
-                has_tiers = any(each.right > each.left for each in spans) and is_header(filled[index + 1])
-                return index + 1 + (has_tiers and index + 2 < len(filled)) if is_header(texts) else 0
-        return 0
 
 
 @dataclass
@@ -145,13 +181,10 @@ class Grid:
 
 
 def list_sheets(draft: Draft, names_and_states: Iterable[tuple[str | None, str]]) -> None:
-    sheets = [{"name": name, "state": state} for name, state in names_and_states]
+    """Each sheet is listed before it is written."""
+    sheets = draft.record.raw.setdefault("sheets", [])
+    sheets += ({"name": name, "state": state} for name, state in names_and_states)
     draft.record.document = Document(pages=len(sheets))
-    draft.record.raw["sheets"] = sheets
-
-
-def one_line(text: str) -> str:
-    return text if text.isprintable() else SEPARATORS.sub(" ", text)
 
 
 def margin_lines(coded: Iterable[str]) -> list[str]:
@@ -161,10 +194,28 @@ def margin_lines(coded: Iterable[str]) -> list[str]:
     return [text for text in dict.fromkeys(texts) if not PAGE_LABEL.fullmatch(text)]
 
 
+def cell_under(left: float, top: float, bottom: float) -> tuple[int, int]:
+    """The row and column that a control or an icon belongs to. People drop them a little outside their cell."""
+    return max(int((top + bottom) / 2), 0), max(int(left + 0.2), 0)
+
+
 def cell_name(row: int, column: int) -> str:
     """Row 0 and column 26 are AA1."""
+    return f"{column_name(column)}{row + 1}"
+
+
+def column_name(column: int) -> str:
     letters = ""
     while column >= 0:
         column, letter = column // 26 - 1, column % 26
         letters = chr(ord("A") + letter) + letters
-    return f"{letters}{row + 1}"
+    return letters
+
+
+def _spans(ranges: list[range]) -> list[range]:
+    """Neighbours become one."""
+    joined: list[range] = []
+    for each in filter(None, ranges):
+        start = joined.pop().start if joined and joined[-1].stop == each.start else each.start
+        joined.append(range(start, each.stop))
+    return joined

@@ -20,7 +20,7 @@ BUILT_IN = {
     **dict.fromkeys((7, 8, 39, 40, 43, 44), "#,##0.00;(#,##0.00)"),
     **dict.fromkeys((14, *range(27, 32), 34, 35, 36, *range(50, 59)), "yyyy-mm-dd"),
 }  # fmt: skip
-MAX_CODE_LENGTH = 255
+MAX_CODE_LENGTH, MAX_COPIES = 255, 4
 TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|e+|g+|a{3,}|.', re.IGNORECASE)
 CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?\d+\.?\d*)\]")
 COMPARISONS = {
@@ -28,6 +28,12 @@ COMPARISONS = {
 }  # fmt: skip
 PLACES = frozenset("0#?")
 EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
+
+
+class Hidden(str):
+    """The value of a cell whose format shows nothing."""
+
+    __slots__ = ()
 
 
 def general(value: float) -> str:
@@ -40,13 +46,7 @@ def formatter(code: str, from_1904: bool = False) -> Formatter:
     """The function may raise ValueError or ArithmeticError for a value that the format cannot show."""
     if code.lower() in ("general", "@") or len(code) > MAX_CODE_LENGTH:
         return general
-    sections: list[list[str]] = [[]]
-    for token in TOKEN.findall(code):
-        if token == ";":
-            sections.append([])
-        else:
-            sections[-1].append(token)
-    sections = [tokens for tokens in sections[:3] if "@" not in tokens] or [["General"]]
+    sections = [tokens for tokens in _sections(code)[:3] if "@" not in tokens] or [["General"]]
     shows = [_section(tokens, from_1904) for tokens in sections]
     conditions = [next(filter(None, map(CONDITION.fullmatch, tokens)), None) for tokens in sections]
 
@@ -59,12 +59,35 @@ def formatter(code: str, from_1904: bool = False) -> Formatter:
             index = 1 if value < 0 and len(shows) > 1 else 2 if value == 0 and len(shows) > 2 else 0
             signed = index == 0
         text = shows[index](abs(value)).strip()
-        # A format that hides a value does not remove it from the sheet.
         if not text:
-            return general(value) if value else ""
+            return Hidden(general(value)) if value else ""
         return "-" + text if value < 0 and signed and text.strip("0.,%") else text
 
     return lru_cache(maxsize=1024)(show)
+
+
+def text_section(code: str) -> list[str]:
+    """What the format shows before, between and after the copies of a text."""
+    sections = _sections(code[:MAX_CODE_LENGTH])
+    tokens = sections[3] if len(sections) > 3 else sections[-1] if "@" in sections[-1] else ["@"]
+    pieces = [""]
+    for token in tokens:
+        if token.lower() in ("@", "general"):
+            pieces.append("")
+        else:
+            pieces[-1] += literal(token)
+    pieces[0], pieces[-1] = pieces[0].lstrip(), pieces[-1].rstrip()
+    return pieces if len(pieces) <= MAX_COPIES else ["", ""]
+
+
+def _sections(code: str) -> list[list[str]]:
+    sections: list[list[str]] = [[]]
+    for token in TOKEN.findall(code):
+        if token == ";":
+            sections.append([])
+        else:
+            sections[-1].append(token)
+    return sections
 
 
 def _section(tokens: list[str], from_1904: bool) -> Formatter:

@@ -2,13 +2,20 @@
 
 import re
 import struct
-from collections.abc import Iterable
 from itertools import pairwise
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.office.excel.layout import one_line
-from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN, Formatter, formatter, general
-from mediacrawl_extractors.formats.office.inline import LOWERED, RAISED, shifted_text
+from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN
+from mediacrawl_extractors.formats.office.excel.styles import CellStyle, cell_font, one_line, rich
+from mediacrawl_extractors.formats.office.inline import (
+    EMPHASIS,
+    LOWERED,
+    PLAIN,
+    RAISED,
+    STRONG,
+    STRUCK,
+    Font,
+)
 
 STATES = {1: "hidden", 2: "veryHidden"}
 ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 43: "#GETTING_DATA"}
@@ -17,64 +24,58 @@ DOUBLE, HALVES, RUN = struct.Struct("<d"), struct.Struct("<ii"), struct.Struct("
 HYPERLINK_REST = re.compile(
     rb"(?:\x19\x40..)*(?:\x17.*[^\x08]|[\x24\x44].{4,6})?[\x22\x42\x62][\x01\x02]\x67\x01", re.DOTALL
 )
+BOLD, ITALIC, STRUCK_OUT = 600, 2, 8
 STRING_TOKEN = b"\x17"
 
 
 class Values:
-    """A workbook's shared strings and number formats."""
+    """A workbook's shared strings, number formats and fonts."""
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self.from_1904 = False
         self.strings: list[str] = []
         self.codes = dict(BUILT_IN)
-        # The number of each cell style's format.
-        self.styles: list[int] = []
-        # The fonts that are raised or lowered, by number.
-        self.shifts: dict[int, int] = {}
-        self._fonts = 0
-        self._formatters: dict[int, Formatter] = {}
+        # The numbers of each cell style's format and font.
+        self.styles: list[tuple[int, int]] = []
+        self._fonts: list[Font] = []
+        self._styles: dict[int, CellStyle] = {}
 
-    def add_strings(self, texts: Iterable[str]) -> None:
-        self.strings.extend(map(one_line, texts))
-
-    def add_font(self, script: int, skips_fifth: bool = False) -> None:
+    def add_font(self, family: str, flags: int, weight: int, script: int, skips_fifth: bool = False) -> None:
         """In .xls, no font has the number 4."""
-        self._fonts += skips_fifth and self._fonts == 4
-        if script in (1, 2):
-            self.shifts[self._fonts] = RAISED if script == 1 else LOWERED
-        self._fonts += 1
+        font = PLAIN.named(family).shifted({1: RAISED, 2: LOWERED}.get(script, 0)).switched(STRONG, weight >= BOLD)
+        font = cell_font(font.switched(EMPHASIS, flags & ITALIC).switched(STRUCK, flags & STRUCK_OUT))
+        self._fonts += [font] * (2 if skips_fifth and len(self._fonts) == 4 else 1)
 
     def rich(self, text: str, runs: bytes) -> str:
         """`runs` has the start and the font of each stretch of the text, counted in UTF-16."""
-        if not runs or not self.shifts:
-            return text
+        if not runs:
+            return one_line(text)
         starts, fonts = zip((0, -1), *RUN.iter_unpack(runs[: len(runs) // RUN.size * RUN.size]), strict=True)
         units = text.encode("utf-16-le")
         if list(starts) != sorted(starts):
-            return text
+            return one_line(text)
         stretches = (units[2 * start : 2 * end] for start, end in pairwise([*starts, len(units)]))
         texts = (stretch.decode("utf-16-le", "replace") for stretch in stretches)
-        return shifted_text(zip(texts, (self.shifts.get(font, 0) for font in fonts), strict=True))
+        return rich(list(zip(texts, map(self._font, fonts), strict=True)))
 
-    def string(self, index: int) -> str:
+    def string(self, index: int, style: int) -> str:
         if index < len(self.strings):
-            return self.strings[index]
+            return self.style(style).text(self.strings[index])
         self._draft.missing("corrupt", "some cells refer to text that the workbook lacks")
         return ""
 
     def number(self, value: float, style: int) -> str:
-        if style not in self._formatters:
-            code = self.codes.get(self.styles[style]) if style < len(self.styles) else None
-            self._formatters[style] = formatter(one_line(code or "General"), self.from_1904)
-        return shown(value, self._formatters[style])
+        return self.style(style).number(value)
 
+    def style(self, index: int) -> CellStyle:
+        if index not in self._styles:
+            code, font = self.styles[index] if index < len(self.styles) else (0, -1)
+            self._styles[index] = CellStyle(self.codes.get(code, ""), self._font(font) or PLAIN, self.from_1904)
+        return self._styles[index]
 
-def shown(value: float, show: Formatter) -> str:
-    try:
-        return show(value)
-    except (ValueError, ArithmeticError):
-        return general(value)
+    def _font(self, index: int) -> Font | None:
+        return self._fonts[index] if 0 <= index < len(self._fonts) else None
 
 
 def packed_number(bits: int) -> float:

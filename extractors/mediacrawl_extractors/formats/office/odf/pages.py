@@ -23,7 +23,7 @@ def write_pages(body: Element, story: Story, draft: Draft) -> None:
     pages = body.findall(DRAW + "page")
     draft.record.document = Document(pages=len(pages))
     for number, page in enumerate(pages, 1):
-        slide = Slide()
+        slide = Slide(is_hidden=page.get(DRAW + "style-name") in story.styles.hiding)
         for shape in _shapes(page):
             role = shape.get(PRESENTATION + "class")
             parts: list[Part]

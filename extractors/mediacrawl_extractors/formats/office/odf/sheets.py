@@ -1,8 +1,11 @@
 """Streams a spreadsheet: a segment for each sheet, with its rows, shapes and comments."""
 
+from bisect import bisect_right
+
 from mediacrawl_extractors.blocks import Run, plain
-from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, cell_name, one_line
-from mediacrawl_extractors.formats.office.inline import runs_of
+from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, cell_name, list_sheets
+from mediacrawl_extractors.formats.office.excel.styles import cell_font, in_font, one_line, with_content
+from mediacrawl_extractors.formats.office.inline import PLAIN, Font, runs_of
 from mediacrawl_extractors.formats.office.odf.names import DRAW, OFFICE, STYLE, TABLE, TEXT
 from mediacrawl_extractors.formats.office.odf.numbering import integer
 from mediacrawl_extractors.formats.office.odf.package import Package
@@ -16,10 +19,11 @@ from mediacrawl_extractors.formats.office.odf.tables import (
 )
 from mediacrawl_extractors.formats.office.tables import as_line
 from mediacrawl_extractors.io.safe_xml import Element
-from mediacrawl_extractors.model import Document
 
+DEFAULT_STYLE = TABLE + "default-cell-style-name"
 # Their values are only filled in for printing.
 PRINT_FIELDS = tuple(TEXT + name for name in ("sheet-name", "page-number", "page-count", "title", "date", "time"))
+STREAMED = "table-row", "table-column", "table", "shapes", "forms", "font-face-decls", "automatic-styles"
 
 
 class Workbook:
@@ -29,10 +33,13 @@ class Workbook:
         self._sheet = Sheet()
         self._row_number = 0
         self._sheets = 0
+        # Where each run of columns ends, and the style of its cells that name none.
+        self._column_ends: list[int] = []
+        self._column_styles: list[str | None] = []
 
     def read(self) -> None:
         try:
-            for element in self._package.stream("content.xml", "table-row", "table", "shapes", "automatic-styles"):
+            for element in self._package.stream("content.xml", *STREAMED):
                 self._take(element)
         finally:
             # The rows before any damage.
@@ -41,7 +48,15 @@ class Workbook:
     def _take(self, element: Element) -> None:
         if element.tag == ROW:
             self._read_row(element)
-        elif element.tag == TABLE + "shapes":
+        elif element.tag == TABLE + "table-column":
+            start = self._column_ends[-1] if self._column_ends else 0
+            self._column_ends.append(start + integer(element, COLUMNS_REPEATED))
+            self._column_styles.append(element.get(DEFAULT_STYLE))
+            if _is_hidden(element):
+                self._sheet.hidden_columns.append(range(start, self._column_ends[-1]))
+        elif element.tag == OFFICE + "font-face-decls":
+            self._story.styles.add(element)
+        elif element.tag in (TABLE + "shapes", OFFICE + "forms"):
             self._sheet.drawings += self._story.parts(element)
         elif element.tag == OFFICE + "automatic-styles":
             self._masters = {each.get(STYLE + "name"): each.get(STYLE + "master-page-name") for each in element}
@@ -55,9 +70,9 @@ class Workbook:
         for cell in row:
             count = integer(cell, COLUMNS_REPEATED)
             if len(cell) == 1 and (only := cell[0]).tag == PARAGRAPH and not len(only):
-                text = one_line(only.text or "")
+                text = in_font(one_line(only.text or ""), self._font(cell, column))
             else:
-                text = one_line((self._rich_cell(cell, column) if len(cell) else "") or self._story.undisplayed(cell))
+                text = (self._rich_cell(cell, column) if len(cell) else "") or one_line(self._story.undisplayed(cell))
             if text and count > 1:
                 cells.update(dict.fromkeys(range(column, column + repeats.allowed(count, len(text) + 20)), text))
             elif text:
@@ -71,26 +86,38 @@ class Workbook:
             length = sum(map(len, cells.values())) + min(max(cells), 1000) if count > 1 else 0
             for offset in range(repeats.allowed(count, length + 20)):
                 self._sheet.add_row(number + offset, cells)
+            if _is_hidden(row):
+                self._sheet.hidden_rows.append(range(number, number + count))
         self._row_number += count
+
+    def _font(self, cell: Element, column: int) -> Font:
+        style = cell.get(TABLE + "style-name") or cell.getparent().get(DEFAULT_STYLE)
+        if not style and (index := bisect_right(self._column_ends, column)) < len(self._column_styles):
+            style = self._column_styles[index]
+        return cell_font(self._story.styles.font("table-cell", style, PLAIN))
 
     def _rich_cell(self, cell: Element, column: int) -> str:
         """Shapes and comments are kept in the cell that they are anchored to."""
         story, sheet = self._story, self._sheet
-        sheet.drawings += story.parts(*(child for child in cell if str(child.tag).startswith(DRAW)))
-        content = as_line(story.parts(*(child for child in cell if not str(child.tag).startswith(DRAW))))
+        shapes = [child for child in cell if str(child.tag).startswith(DRAW) and child.tag != DRAW + "control"]
+        sheet.add_drawings(self._row_number, column, story.parts(*shapes))
+        content = as_line(story.parts(*(child for child in cell if child not in shapes), font=self._font(cell, column)))
         for run in runs_of(content):
             sheet.add_link(self._row_number, column, (isinstance(run, Run) and run.url) or "")
         name = cell_name(self._row_number, column)
         sheet.comments += [(name, plain(as_line(comment))) for comment in story.asides["Comments"]]
         story.asides["Comments"].clear()
-        return plain(content)
+        return with_content(content)
 
     def _end_sheet(self, table: Element) -> None:
+        name = table.get(TABLE + "name", "")
         self._sheets += 1
-        self._draft.record.document = Document(pages=self._sheets)
+        is_hidden = table.get(TABLE + "style-name") in self._story.styles.hiding
+        list_sheets(self._draft, [(name, "hidden" if is_hidden else "visible")])
+        self._column_ends, self._column_styles = [], []
         sheet, self._sheet, self._row_number = self._sheet, Sheet(), 0
         sheet.margins = [text.replace("&", "&&") for text in self._margins(table)]
-        sheet.write(self._draft, self._sheets, table.get(TABLE + "name", ""))
+        sheet.write(self._draft, self._sheets, name)
 
     def _margins(self, table: Element) -> list[str]:
         texts = []
@@ -101,3 +128,7 @@ class Workbook:
                     field.text = None
                 texts.append(plain(as_line(self._story.parts(paragraph))))
         return texts
+
+
+def _is_hidden(row_or_column: Element) -> bool:
+    return row_or_column.get(TABLE + "visibility") in ("collapse", "filter")

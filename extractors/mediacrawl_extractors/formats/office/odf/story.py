@@ -8,15 +8,27 @@ from lxml import etree
 
 from mediacrawl_extractors.blocks import Element as Block
 from mediacrawl_extractors.blocks import Part, plain
-from mediacrawl_extractors.formats.office.inline import PLAIN, Font, Line
-from mediacrawl_extractors.formats.office.odf.names import DC, DRAW, FORM, HREF, OFFICE, PRESENTATION, SVG, TABLE, TEXT
+from mediacrawl_extractors.formats.office.inline import HIDDEN, PLAIN, Font, Line
+from mediacrawl_extractors.formats.office.odf.forms import control_texts, field_text
+from mediacrawl_extractors.formats.office.odf.names import (
+    DC,
+    DRAW,
+    FIELD,
+    HREF,
+    OFFICE,
+    PRESENTATION,
+    SVG,
+    TABLE,
+    TEXT,
+    XML_ID,
+)
 from mediacrawl_extractors.formats.office.odf.numbering import OUTLINE, Numbering, integer
 from mediacrawl_extractors.formats.office.odf.package import Package
 from mediacrawl_extractors.formats.office.odf.styles import Styles
 from mediacrawl_extractors.formats.office.odf.tables import Repeats, rows_of
 from mediacrawl_extractors.formats.office.paragraphs import NO_LABEL, Label, Role, paragraph
 from mediacrawl_extractors.formats.office.pictures import described, figure, longest_side
-from mediacrawl_extractors.formats.office.tables import table_parts
+from mediacrawl_extractors.formats.office.tables import table_parts, words_of
 from mediacrawl_extractors.formats.office.word import introduced
 from mediacrawl_extractors.formats.office.word.flow import demoted
 from mediacrawl_extractors.formulas import Formula
@@ -45,14 +57,17 @@ class Story:
         self._parts: list[Part] = []
         self._lists: list[str] = []
         self._label = NO_LABEL
+        # What the cell or shape around a paragraph says of its text.
+        self._font = PLAIN
+        self._controls: dict[str, str] = {}
 
-    def parts(self, *elements: Element) -> list[Part]:
-        outer = self._parts, self._lists, self._label
-        self._parts, self._lists, self._label = [], [], NO_LABEL
+    def parts(self, *elements: Element, font: Font = PLAIN) -> list[Part]:
+        outer = self._parts, self._lists, self._label, self._font
+        self._parts, self._lists, self._label, self._font = [], [], NO_LABEL, font
         for element in elements:
             self._visit(element)
         found = self._parts
-        self._parts, self._lists, self._label = outer
+        self._parts, self._lists, self._label, self._font = outer
         return found
 
     def undisplayed(self, cell: Element) -> str:
@@ -85,8 +100,11 @@ class Story:
             if not self._lists and element.get(TEXT + "is-list-header") != "true":
                 label = self._numbering.next_label(OUTLINE, role.level, element)
         line, floating = Line(), list[Part]()
-        font = Font(is_code=self.styles.font("paragraph", style, PLAIN).is_code)
+        font = self.styles.font("paragraph", style, self._font).shifted(0)
+        if any(map(_is_hidden, element.iter(TEXT + "hidden-paragraph"))):
+            font = font.switched(HIDDEN, True)
         self._fill(line, element, font, None, floating)
+        line.hand_over_hidden(self.package.draft)
         own = paragraph(line.content(), role, label)
         # A caption in a frame has its picture in its own paragraph.
         self._parts += (*floating, own) if role.kind == "caption" else (own, *floating)
@@ -102,10 +120,18 @@ class Story:
             tag = str(element.tag)
             if tag == TEXT + "s":
                 line.add(" " * min(integer(element, TEXT + "c"), MAX_SPACES), font, url)
-            elif tag in CHARACTERS or tag in SKIPPED or element.get(TEXT + "is-hidden") == "true":
+            elif tag in CHARACTERS or tag in SKIPPED:
                 line.add(CHARACTERS.get(tag, ""), font, url)
+            elif _is_hidden(element):
+                line.add(element.get(TEXT + "string-value") or "".join(element.itertext()), Font(styles=HIDDEN))
             elif tag == TEXT + "note":
-                line.add(self._note(element))
+                line.add(self._note(element), Font(styles=font.styles & HIDDEN))
+            elif tag in (FIELD + "fieldmark", FIELD + "fieldmark-start"):
+                line.add(field_text(element), font.named(""))
+            elif tag == DRAW + "control" and element.get(TEXT + "anchor-type") == "as-char":
+                line.add(f"{self._control_text(element)} ".lstrip(), font.named(""))
+            elif font.is_hidden and tag.startswith(DRAW):
+                self._hide(self.parts(element))
             elif tag in HANDLERS or tag.startswith(DRAW):
                 match self.parts(element):
                     case [Block(kind="formula", content=content, latex=str(latex))]:
@@ -136,18 +162,35 @@ class Story:
 
     def _list(self, element: Element) -> None:
         style = element.get(STYLE_NAME) or (self._lists[-1] if self._lists else "")
-        continues = element.get(TEXT + "continue-numbering") == "true" or element.get(TEXT + "continue-list")
-        if not self._lists and not continues:
-            self._numbering.restart(style)
+        if not self._lists:
+            continues = element.get(TEXT + "continue-numbering") == "true"
+            self._numbering.begin(style, element.get(XML_ID), element.get(TEXT + "continue-list"), continues)
         self._lists.append(style)
         for item in element:
             self._label = NO_LABEL
             if item.tag == TEXT + "list-item" and len(item) and item[0].tag != TEXT + "list":
                 own_style = item.get(TEXT + "style-override") or style
-                self._label = self._numbering.next_label(own_style, len(self._lists), item)
+                self._label = self._numbering.next_label(own_style, len(self._lists), item, self._lists[0])
             self._enter(item)
         self._lists.pop()
         self._label = Label("", len(self._lists))
+
+    def _numbered_paragraph(self, element: Element) -> None:
+        style, list_id = element.get(STYLE_NAME, ""), element.get(TEXT + "list-id")
+        self._numbering.begin(style, list_id, list_id, continues_style=not list_id)
+        self._label = self._numbering.next_label(style, integer(element, TEXT + "level"), element)
+        self._enter(element)
+        self._label = NO_LABEL
+
+    def _section(self, section: Element) -> None:
+        if section.get(TEXT + "display") == "none" or _is_hidden(section):
+            self._hide(self.parts(*section))
+        else:
+            self._enter(section)
+
+    def _hide(self, parts: list[Part]) -> None:
+        for part in parts:
+            self.package.draft.hide(words_of([part]))
 
     def _table(self, table: Element) -> None:
         self._parts += table_parts(list(rows_of(table, self._cell, self.repeats)))
@@ -155,15 +198,21 @@ class Story:
     def _cell(self, cell: Element) -> list[Part]:
         if cell.get(OFFICE + "value") == "NaN":
             return []
-        return self.parts(*cell) or [Block("paragraph", self.undisplayed(cell))]
+        font = self.styles.font("table-cell", cell.get(TABLE + "style-name"), PLAIN)
+        return self.parts(*cell, font=Font(styles=font.styles)) or [Block("paragraph", self.undisplayed(cell))]
 
     def _shape_link(self, link: Element) -> None:
         self.package.draft.link(link.get(HREF, ""))
         self._enter(link)
 
-    def _control(self, control: Element) -> None:
-        shown = control.get(FORM + "current-value") or control.get(FORM + "label")
-        self._parts += [Block("paragraph", shown)] if shown else self.parts(*control)
+    def _forms(self, forms: Element) -> None:
+        self._controls |= control_texts(forms)
+
+    def _control_text(self, shape: Element) -> str:
+        return self._controls.get(shape.get(DRAW + "control"), "")
+
+    def _control(self, shape: Element) -> None:
+        self._parts.append(Block("paragraph", self._control_text(shape)))
 
     def _object(self, element: Element) -> None:
         package, name = self.package, posixpath.normpath(element.get(HREF, "").lstrip("#"))
@@ -199,7 +248,12 @@ class Story:
         """An empty placeholder and a page number hold only a prompt, such as "<number>"."""
         if shape.get(PRESENTATION + "placeholder") == "true" or shape.get(PRESENTATION + "class") == "page-number":
             return
-        parts = self.parts(*shape)
+        font = self.styles.font("graphic", shape.get(DRAW + "style-name"), PLAIN)
+        font = self.styles.font("presentation", shape.get(PRESENTATION + "style-name"), font)
+        parts = self.parts(*shape, font=Font(styles=font.styles))
+        if any(name.endswith("}display") and value == "none" for name, value in shape.items()):
+            self._hide(parts)
+            return
         # A picture after something else is only its preview, or the same in another format.
         if len(shape) and shape[0].tag == DRAW + "image":
             target = shape[0].get(HREF, "")
@@ -215,6 +269,11 @@ class Story:
         self._parts += described(parts, description) if description else parts
 
 
+def _is_hidden(element: Element) -> bool:
+    """For what hides under a condition."""
+    return bool(element.get(TEXT + "is-hidden") == "true")
+
+
 HANDLERS: dict[str, Callable[[Story, Element], None]] = {
     PARAGRAPH: Story._paragraph,
     TEXT + "h": Story._paragraph,
@@ -226,5 +285,8 @@ HANDLERS: dict[str, Callable[[Story, Element], None]] = {
     **dict.fromkeys((DRAW + name for name in ("frame", "custom-shape", "rect", "ellipse", "g")), Story._shape),
     DRAW + "object": Story._object,
     DRAW + "object-ole": Story._object,
-    **dict.fromkeys((FORM + name for name in ("text", "textarea", "combobox", "fixed-text")), Story._control),
+    TEXT + "numbered-paragraph": Story._numbered_paragraph,
+    TEXT + "section": Story._section,
+    OFFICE + "forms": Story._forms,
+    DRAW + "control": Story._control,
 }

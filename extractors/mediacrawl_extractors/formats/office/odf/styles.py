@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mediacrawl_extractors.formats.office.inline import LOWERED, RAISED, Font
-from mediacrawl_extractors.formats.office.odf.names import FO, STYLE
+from mediacrawl_extractors.formats.office.inline import EMPHASIS, HIDDEN, LOWERED, RAISED, STRONG, STRUCK, Font
+from mediacrawl_extractors.formats.office.odf.names import FO, PRESENTATION, STYLE, SVG, TABLE, TEXT
 from mediacrawl_extractors.formats.office.paragraphs import BODY, Role, role_named
 from mediacrawl_extractors.io.safe_xml import Element
 
@@ -13,6 +13,13 @@ MAX_INHERITANCE = 20
 # How far text is raised, and then its size, in percent of the font's height.
 POSITION = re.compile(r"(super|sub|-?\d+)\S*(?: +(\d+))?")
 LEAST_SHIFT = 25
+# By attribute: the style, and the values that turn it on.
+SWITCHES = {
+    FO + "font-weight": (STRONG, ("bold", "600", "700", "800", "900")),
+    FO + "font-style": (EMPHASIS, ("italic", "oblique")),
+    TEXT + "display": (HIDDEN, ("none",)),
+}
+STRIKES = STYLE + "text-line-through-style", STYLE + "text-line-through-type"
 
 
 class Style(NamedTuple):
@@ -20,23 +27,36 @@ class Style(NamedTuple):
     role: Role | None
     family: str | None
     shift: int | None
+    # Whether it turns each of the styles that it names on or off.
+    switches: dict[int, bool]
 
 
 class Styles:
     def __init__(self) -> None:
         self._styles: dict[tuple[str, str | None], Style] = {}
+        self._families: dict[str, str] = {}
+        # The styles of hidden sheets and slides.
+        self.hiding: set[str] = set()
         self._fonts: dict[tuple[str, str | None, Font], Font] = {}
 
     def add(self, root: Element) -> None:
+        for face in root.iter(STYLE + "font-face"):
+            self._families[face.get(STYLE + "name")] = face.get(SVG + "font-family")
         for style in root.iter(STYLE + "style"):
             name, text = style.get(STYLE + "name", ""), style.find(STYLE + "text-properties")
             look = {} if text is None else text.attrib
+            face = look.get(STYLE + "font-name", "")
+            if any(
+                each.get(TABLE + "display") == "false" or each.get(PRESENTATION + "visibility") == "hidden"
+                for each in style
+            ):
+                self.hiding.add(name)
             self._styles[style.get(STYLE + "family"), name] = Style(
                 style.get(STYLE + "parent-style-name"),
                 role_named(style.get(STYLE + "display-name") or name.replace("_20_", " ")),
-                # A font that is declared twice gets a number.
-                (look.get(FO + "font-family") or look.get(STYLE + "font-name", "")).strip("'0123456789") or None,
+                look.get(FO + "font-family") or self._families.get(face) or face,
                 _shift(look.get(STYLE + "text-position", "")),
+                _switches(look),
             )
 
     def role(self, name: str | None) -> Role:
@@ -48,6 +68,8 @@ class Styles:
             for style in reversed(list(self._lineage(family, name))):
                 font = font.named(style.family) if style.family else font
                 font = font if style.shift is None else font.shifted(style.shift)
+                for switch, is_on in style.switches.items():
+                    font = font.switched(switch, is_on)
             self._fonts[family, name, outer] = font
         return self._fonts[family, name, outer]
 
@@ -57,6 +79,13 @@ class Styles:
                 return
             yield style
             name = style.parent
+
+
+def _switches(look: Element) -> dict[int, bool]:
+    found = {switch: value in values for name, (switch, values) in SWITCHES.items() if (value := look.get(name))}
+    if lines := [value for value in map(look.get, STRIKES) if value]:
+        found[STRUCK] = "none" not in lines
+    return found
 
 
 def _shift(position: str) -> int | None:

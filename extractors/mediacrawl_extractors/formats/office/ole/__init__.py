@@ -13,6 +13,7 @@ import olefile
 from mediacrawl_extractors.detect.containers import OLE_SIGNATURE, OLE_STREAMS
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, TooLarge
+from mediacrawl_extractors.formats.office.controls import control_text
 from mediacrawl_extractors.formats.office.ole.properties import read_properties
 from mediacrawl_extractors.formats.office.ole.writer import Storage, compound_file
 from mediacrawl_extractors.formulas import Formula
@@ -81,6 +82,20 @@ def equation_at(ole: olefile.OleFileIO, path: list[str]) -> Formula | None:
     with suppress(Corrupt):
         return from_mtef(read_stream(ole, [*path, EQUATION_STREAM]))
     return None
+
+
+def control_in(data: bytes) -> str:
+    """What an embedded object shows, if it is a form control."""
+    with suppress(Corrupt), _open(io.BytesIO(data)) as ole:
+        return control_at(ole, [])
+    return ""
+
+
+def control_at(ole: olefile.OleFileIO, path: list[str]) -> str:
+    with suppress(Corrupt):
+        contents = read_stream(ole, [*path, "contents"])
+        return control_text(ole.getclsid(path) if path else ole.root.clsid, contents)
+    return ""
 
 
 def embed_storage(draft: Draft, ole: olefile.OleFileIO, path: list[str], name: str = "") -> None:

@@ -28,7 +28,7 @@ def read(source: Source, draft: Draft) -> None:
     if document.type != Type.DOCUMENT:
         raise Corrupt("its list of slides is missing")
     objects = Objects(directory, document, draft)
-    deck = Deck(directory, document, pictures, objects.equation)
+    deck = Deck(directory, document, pictures, objects.equation, draft)
     describe_deck(draft, len(deck.slides))
     for number, entry in enumerate(deck.slides, 1):
         slide = Slide()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from mediacrawl_extractors.blocks import Element, Part
+from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office import art
 from mediacrawl_extractors.formats.office.art import Node
 from mediacrawl_extractors.formats.office.inline import PLAIN
@@ -13,19 +14,21 @@ from mediacrawl_extractors.formats.office.ppt.text import (
     FREE_TEXT,
     TITLE_KINDS,
     Context,
+    MasterStyles,
     Text,
-    master_bullets,
+    master_styles,
     texts_in,
 )
 from mediacrawl_extractors.formats.office.reading_order import Placed
 from mediacrawl_extractors.formats.office.slides import Slide
+from mediacrawl_extractors.formats.office.tables import words_of
 from mediacrawl_extractors.formulas import Formula
 
 SLIDES, MASTERS, NOTES = 0, 1, 2
 SLIDE_MARGINS, NOTES_MARGINS = 3, 4
 # The flag that shows each string of a headers-and-footers record: a typed date, the header, the footer.
 SHOWN_BY = {0: 0x04, 1: 0x10, 2: 0x20}
-SHOWS_MASTER_SHAPES = 1
+SHOWS_MASTER_SHAPES, IS_SKIPPED = 1, 4
 COMMENT_TEXT = 1
 LINK_TEXT, LINK_TARGET = 0, 1
 
@@ -38,17 +41,22 @@ class SlideListing(NamedTuple):
 
 class Deck:
     def __init__(
-        self, directory: Directory, document: Node, pictures: bytes, equation: Callable[[int], Formula | None]
+        self,
+        directory: Directory,
+        document: Node,
+        pictures: bytes,
+        equation: Callable[[int], Formula | None],
+        draft: Draft,
     ) -> None:
         """`pictures` is the stream of them. `equation` gives the embedded object with an id, if it is one."""
-        self._directory, self._equation = directory, equation
+        self._directory, self._equation, self._draft = directory, equation, draft
         lists = {each.instance: _entries(each) for each in document.all(Type.SLIDE_LIST)}
         self.slides = lists.get(SLIDES, [])
         # Entries leave as they are used: a master's text is given once, with the first slide that shows it.
         self._masters = {entry.slide_id: entry for entry in lists.get(MASTERS, [])}
         self._notes = {entry.slide_id: entry for entry in lists.get(NOTES, [])}
         self._unshown: dict[int, Node] = {}
-        self._bullets: dict[int, dict[tuple[int, int], bool]] = {}
+        self._styles: dict[int, MasterStyles] = {}
         self._margins = {each.instance: _margin_texts(each) for each in document.all(Type.HEADERS_FOOTERS)}
         stored = document.all(Type.DRAWING_GROUP, art.DRAWING_GROUP, art.PICTURE_STORE, art.STORED_PICTURE)
         self._pictures = art.stored_pictures(stored, pictures)
@@ -65,7 +73,8 @@ class Deck:
     def fill(self, slide: Slide, entry: SlideListing) -> None:
         page = self._directory.load(entry.persist_id)
         atom = page.first(Type.SLIDE_ATOM)
-        for shape in self._shapes(page, entry.outline, self._master_bullets(atom.number(12)) if atom else {}):
+        slide.is_hidden = any(each.number(10, 2) & IS_SKIPPED for each in page.all(Type.SLIDE_SHOW_INFO))
+        for shape in self._shapes(page, entry.outline, self._master_styles(atom.number(12)) if atom else {}):
             if shape.kind in TITLE_KINDS:
                 slide.titles += shape.parts
             elif shape.placeholder in (shapes.DATE, shapes.HEADER, shapes.FOOTER):
@@ -81,16 +90,19 @@ class Deck:
         for comment in page.all(Type.TAGS, Type.BINARY_TAG, Type.BINARY_TAG_DATA, Type.COMMENT):
             slide.notes.append(Element("note", strings_of(comment).get(COMMENT_TEXT, "")))
 
-    def _shapes(self, page: Node, outline: list[Text], bullets: dict[tuple[int, int], bool]) -> Iterator[shapes.Shape]:
-        return shapes.Page(outline, self._context._replace(bullets=bullets), self._pictures, self._equation).shapes(
-            page
-        )
+    def _shapes(self, page: Node, outline: list[Text], master: MasterStyles) -> Iterator[shapes.Shape]:
+        context = self._context._replace(master=master)
+        for shape in shapes.Page(outline, context, self._pictures, self._equation).shapes(page):
+            if shape.is_hidden:
+                self._draft.hide(words_of(shape.parts))
+            else:
+                yield shape
 
-    def _master_bullets(self, master_id: int) -> dict[tuple[int, int], bool]:
+    def _master_styles(self, master_id: int) -> MasterStyles:
         if entry := self._masters.pop(master_id, None):
             master = self._unshown[master_id] = self._directory.load(entry.persist_id)
-            self._bullets[master_id] = master_bullets(master)
-        return self._bullets.get(master_id, {})
+            self._styles[master_id] = master_styles(master)
+        return self._styles.get(master_id, {})
 
     def _master_parts(self, master_id: int) -> Iterator[Part]:
         if master := self._unshown.pop(master_id, None):

@@ -30,6 +30,7 @@ class Shape(NamedTuple):
     kind: int = FREE_TEXT
     # What it holds a place for; 0 for an ordinary shape.
     placeholder: int = 0
+    is_hidden: bool = False
 
 
 class Page:
@@ -87,7 +88,7 @@ class Page:
         size = max(box.right - box.left, box.bottom - box.top) / UNITS_A_POINT if box else 0
         description = art.text_of(properties.pop(art.DESCRIPTION, b""))
         parts = described(art.shape_parts(properties, self._pictures, size) + parts, description)
-        return Shape(parts, box, texts[0].kind if texts else FREE_TEXT, placeholder)
+        return Shape(parts, box, texts[0].kind if texts else FREE_TEXT, placeholder, art.is_hidden(properties))
 
     def _table(self, group: Node) -> list[Part]:
         """A table is a group of boxes and rules. The boxes with one top edge are a row."""

@@ -10,20 +10,22 @@ from typing import NamedTuple
 
 from mediacrawl_extractors.blocks import Part
 from mediacrawl_extractors.formats.office.art import Node
-from mediacrawl_extractors.formats.office.inline import PLAIN, SYMBOL_CODES, Font, Line
-from mediacrawl_extractors.formats.office.paragraphs import BULLET, paragraph
+from mediacrawl_extractors.formats.office.inline import EMPHASIS, PLAIN, STRONG, Font, Line
+from mediacrawl_extractors.formats.office.paragraphs import bullet, paragraph
 from mediacrawl_extractors.formats.office.ppt.records import Type
 from mediacrawl_extractors.formats.office.slides import Counter
+from mediacrawl_extractors.text.symbol_fonts import with_private_signs
 
 TITLE_KINDS, BODY, FREE_TEXT, CENTRED_BODY = (0, 6), 1, 4, 5
 # Slide number, dates, header and footer. Each gives the place of an asterisk that stands for it.
 FIELDS = frozenset((4056, 4087, 4088, 4089, 4090, 4117))
 # Formatting is a mask, and then the values that the mask names. These are their bits and sizes, in stored order.
 BULLET_FLAGS, TAB_STOPS, STYLE, TYPEFACE, POSITION = 0xF, 0x100000, 0xFFFF, 0x10000, 0x80000
+BULLET_SIGN, BULLET_TYPEFACE, BOLD, ITALIC = 0x80, 0x10, 1, 2
 SYMBOL_TYPEFACE, HAS_NUMBER, SCHEME = 0x800000, 0x2000000, 0x1000000
 PARAGRAPH = {
-    BULLET_FLAGS: 2, 0x80: 2, 0x10: 2, 0x40: 2, 0x20: 4, 0x800: 2, 0x1000: 2, 0x2000: 2, 0x4000: 2, 0x100: 2, 0x400: 2,
-    0x8000: 2, TAB_STOPS: 2, 0x10000: 2, 0xE0000: 2, 0x200000: 2,
+    BULLET_FLAGS: 2, BULLET_SIGN: 2, BULLET_TYPEFACE: 2, 0x40: 2, 0x20: 4, 0x800: 2, 0x1000: 2, 0x2000: 2, 0x4000: 2,
+    0x100: 2, 0x400: 2, 0x8000: 2, TAB_STOPS: 2, 0x10000: 2, 0xE0000: 2, 0x200000: 2,
 }  # fmt: skip
 CHARACTERS = {STYLE: 2, TYPEFACE: 2, 0x200000: 2, 0x400000: 2, SYMBOL_TYPEFACE: 2, 0x20000: 2, 0x40000: 4, POSITION: 2}
 # What PowerPoint 2000 added, of paragraphs, characters and languages.
@@ -35,6 +37,8 @@ SCHEMES = (
 )  # fmt: skip
 # Values by their bits. The mask is under 0.
 Format = dict[int, int]
+# The formats of paragraphs and of characters, by the kind of text and the level.
+MasterStyles = dict[tuple[int, int], tuple[Format, Format]]
 
 
 class Context(NamedTuple):
@@ -42,8 +46,7 @@ class Context(NamedTuple):
 
     links: dict[int, str]
     fonts: dict[int, Font]
-    # Whether it has a bullet, by the kind of text and the level.
-    bullets: dict[tuple[int, int], bool]
+    master: MasterStyles
 
 
 class Cursor:
@@ -88,26 +91,31 @@ class Text:
             _, stop, link = links[bisect_right(links, start, key=lambda each: each[0]) - 1]
             url = context.links.get(link) if start < stop else None
             text = self.characters[2 * start : 2 * end].decode("utf-16-le", "replace").replace("\0", "").rstrip("\r")
-            position = run.get(POSITION, 0)
+            _, level, own = paragraphs[bisect_right(paragraphs, start, key=lambda each: each[0]) - 1]
+            look, inherited = self._inherited(level, context.master)
+            position, switches = run.get(POSITION, 0), _overlaid(inherited, run, STYLE)[STYLE]
             font = context.fonts.get(run.get(TYPEFACE, -1), PLAIN).shifted(position - 2 * (position & 0x8000))
-            if context.fonts.get(run.get(SYMBOL_TYPEFACE, -1), PLAIN).is_symbol:
-                text = "".join(SYMBOL_CODES.get(ord(each), each) if each >= "\uf000" else each for each in text)
-            line.add(text, font, url)
+            font = font.switched(STRONG, switches & BOLD).switched(EMPHASIS, switches & ITALIC)
+            line.add(
+                with_private_signs(text, context.fonts.get(run.get(SYMBOL_TYPEFACE, -1), PLAIN).symbols), font, url
+            )
             if end in ends or end == length:
-                _, level, look = paragraphs[bisect_right(paragraphs, start, key=lambda each: each[0]) - 1]
                 if line.text_from(0).strip():
-                    has_bullet = look[BULLET_FLAGS] & 1 if look.get(0, 0) & 1 else self._inherits_bullet(level, context)
-                    numbering = numberings.get(run.get(STYLE, 0) >> 10 & 0xF) if has_bullet else None
-                    bullet = BULLET if has_bullet else ""
+                    sign = _bullet(_overlaid(look, own, BULLET_FLAGS), context)
+                    numbering = numberings.get(run.get(STYLE, 0) >> 10 & 0xF) if sign else None
                     label = (
-                        counter.numbered(level + 1, *numbering) if numbering else counter.unnumbered(level + 1, bullet)
+                        counter.numbered(level + 1, *numbering) if numbering else counter.unnumbered(level + 1, sign)
                     )
                     yield paragraph(line.content(), label=label)
                 line = Line()
 
-    def _inherits_bullet(self, level: int, context: Context) -> bool:
-        inherited = context.bullets.get((BODY, level), False) if self.kind > CENTRED_BODY + 1 else False
-        return context.bullets.get((self.kind, level), inherited)
+    def _inherited(self, level: int, master: MasterStyles) -> tuple[Format, Format]:
+        """The later kinds of text are variants of the body."""
+        look, font = master.get((self.kind, level), ({}, {}))
+        if self.kind <= CENTRED_BODY + 1:
+            return look, font
+        base_look, base_font = master.get((BODY, level), ({}, {}))
+        return _overlaid(base_look, look, BULLET_FLAGS), _overlaid(base_font, font, STYLE)
 
     def _formats(self, length: int) -> tuple[list[tuple[int, int, Format]], list[tuple[int, Format]]]:
         """Where each run of paragraphs starts, with its level, and where each run of characters does."""
@@ -151,20 +159,28 @@ def texts_in(records: Iterable[Node]) -> list[Text]:
     return found
 
 
-def master_bullets(master: Node) -> dict[tuple[int, int], bool]:
-    bullets = {}
+def master_styles(master: Node) -> MasterStyles:
+    found: MasterStyles = {}
     for styles in master.all(Type.MASTER_TEXT_STYLES):
         cursor, kind = Cursor(styles.body), styles.instance
         with suppress(EOFError):
             for index in range(min(cursor.number(2), 5)):
                 level = cursor.number(2) if kind >= CENTRED_BODY else index
-                look = cursor.format(PARAGRAPH)
-                cursor.format(CHARACTERS)
-                if look[0] & 1:
-                    bullets[kind, level] = bool(look[BULLET_FLAGS] & 1)
-                elif (kind, level - 1) in bullets:
-                    bullets[kind, level] = bullets[kind, level - 1]
-    return bullets
+                look, font = found.get((kind, level - 1), ({}, {}))
+                look = _overlaid(look, cursor.format(PARAGRAPH), BULLET_FLAGS)
+                found[kind, level] = look, _overlaid(font, cursor.format(CHARACTERS), STYLE)
+    return found
+
+
+def _overlaid(base: Format, own: Format, flags: int) -> Format:
+    """Of the value that holds `flags`, only the bits that the mask names count."""
+    mask = own.get(0, 0)
+    return base | own | {0: base.get(0, 0) | mask, flags: base.get(flags, 0) & ~mask | own.get(flags, 0) & mask}
+
+
+def _bullet(look: Format, context: Context) -> str:
+    font = context.fonts.get(look.get(BULLET_TYPEFACE, -1), PLAIN)
+    return bullet(font.shown(chr(look.get(BULLET_SIGN, 0)))) if look[BULLET_FLAGS] & 1 else ""
 
 
 def _numberings(additions: Node | None) -> dict[int, tuple[str, int]]:

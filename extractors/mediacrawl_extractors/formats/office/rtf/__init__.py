@@ -43,7 +43,7 @@ def rtf_parts(data: bytes, draft: Draft) -> list[Part]:
 
 
 def _parse(data: bytes, draft: Draft) -> tuple[Reader, list[Part]]:
-    reader = Reader(data[max(data.find(b"{\\rt"), 0) :], draft.link)
+    reader = Reader(data[max(data.find(b"{\\rt"), 0) :], draft)
     body = reader.read()
     if reader.problem:
         draft.missing(*reader.problem)

@@ -17,6 +17,9 @@ class Story:
     # The number or bullet of the unfinished paragraph.
     label: str = ""
     is_label: bool = False
+    # The mark that was given to the note that comes next.
+    note_mark: str = ""
+    is_note: bool = False
 
 
 @dataclass
@@ -27,12 +30,12 @@ class Group:
     row: RowLayout = field(default_factory=RowLayout)
     font: int | None = None
     shift: int = 0
+    styles: int = 0
     fallback_size: int = 1
     deleted: bool = False
     table_depth: int = 0
     role: Role = BODY
     list_level: int = 0
-    note_mark: str = ""
     shape: Shape | None = None
     # Where the text of a picture's group goes.
     picture: list[bytes] | None = None

@@ -18,6 +18,9 @@ class Embedded(NamedTuple):
     def equation(self) -> Formula | None:
         return ole.equation_in(self.content)
 
+    def control(self) -> str:
+        return ole.control_in(self.content) if self.kind.startswith(b"Forms.") else ""
+
     def embed(self, draft: Draft, name: str) -> None:
         if ole.skips_object(draft, self.kind):
             return

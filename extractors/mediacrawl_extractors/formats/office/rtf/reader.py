@@ -1,21 +1,22 @@
 """Walks an RTF document's groups and sorts its text into stories."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from lxml import etree
 
-from mediacrawl_extractors.blocks import Part, plain
+from mediacrawl_extractors.blocks import Part, check_box
+from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.code_pages import codec_of
-from mediacrawl_extractors.formats.office.inline import LEAST_SHIFT, PLAIN, SYMBOL_FONT, Font
-from mediacrawl_extractors.formats.office.paragraphs import BODY, BULLET, Role
+from mediacrawl_extractors.formats.office.inline import HIDDEN, LEAST_SHIFT, PLAIN, Font
+from mediacrawl_extractors.formats.office.paragraphs import BODY, Role, bullet
 from mediacrawl_extractors.formats.office.rtf import syntax, words
 from mediacrawl_extractors.formats.office.rtf.groups import Group, Story
 from mediacrawl_extractors.formats.office.rtf.layout import ROW_WORDS, SHAPE_WORDS, RowLayout, Shape
-from mediacrawl_extractors.formats.office.tables import as_line
+from mediacrawl_extractors.formats.office.tables import words_of
 from mediacrawl_extractors.formats.office.word import introduced
 from mediacrawl_extractors.formats.office.word.flow import Flow
 from mediacrawl_extractors.formats.office.word.numbering import note_mark
@@ -29,26 +30,29 @@ MAX_DEPTH = 1000
 # Properties are in the document's code page, whatever its default font.
 NO_FONT = -1
 ENDNOTE_AHEAD = re.compile(rb"\\footnote\s*(\\ftnalt)?")
+NUMBERED_NOTE = re.compile(rb"[^}]{0,1000}?\\chftn\b")
 PARAGRAPH = re.compile(rb"\\par\b")
+CHECK_BOX, DEFAULT_RESULT = 1, 25
 FORM_ENTRY = re.compile(rb"\\ffl ([^{}]*)")
 SHAPE_PROPERTY = re.compile(rb"\s*\{\\sn (gtextUNICODE|wzDescription|pib)\}")
 
 
 class Reader:
-    def __init__(self, data: bytes, link: Callable[[str, str], object]) -> None:
+    def __init__(self, data: bytes, draft: Draft) -> None:
         self.margins: dict[str, list[list[Part]]] = defaultdict(list)
         self.info: dict[str, str | None] = {}
         self.objects: list[Embedded] = []
         # The code and message of what stopped the reading early.
         self.problem: tuple[str, str] | None = None
-        self._data, self._link, self._at = data, link, 0
-        self._group = Group(Story(Flow(link)))
+        self._data, self._draft, self._at = data, draft, 0
+        self._group = Group(Story(Flow(draft)))
         self._outer: list[Group] = []
         self._code_page, self._default_font = 1252, 0
         self._fonts: dict[int, int | None] = {}
         self._looks: dict[int | None, Font] = {}
         self._roles: dict[int, Role] = {}
         self._to_skip = self._pictures = 0
+        self._note_counts = Counter[str]()
         self._high_surrogate = self._comment_author = ""
 
     def read(self) -> list[Part]:
@@ -101,17 +105,21 @@ class Reader:
             self.problem = "corrupt", "a brace is missing, which hides the text after it"
         return self._data[start : self._at]
 
+    def _font(self) -> Font:
+        group = self._group
+        font = self._looks.get(self._default_font if group.font is None else group.font, PLAIN)
+        return Font(group.shift, font.is_code, font.symbols, group.styles) if group.shift or group.styles else font
+
     def _add(self, text: str) -> None:
         group = self._group
         if not text or group.deleted:
             return
         if group.math is None:
-            font = self._looks.get(self._default_font if group.font is None else group.font, PLAIN)
-            group.flow.add(text, font.shifted(group.shift) if group.shift else font)
+            group.flow.add(text, self._font())
         elif (holder := group.math.getparent()) is not None and holder.tag.endswith("Pr"):
             group.math.set("val", clean_text(text).strip())
         else:
-            etree.SubElement(etree.SubElement(group.math, "r"), "t").text = clean_text(text)
+            etree.SubElement(etree.SubElement(group.math, "r"), "t").text = clean_text(self._font().shown(text))
 
     def _text(self, escaped: bytes) -> None:
         if self._group.picture is not None:
@@ -120,8 +128,8 @@ class Reader:
         data = syntax.unescape(escaped)
         data, self._to_skip = data[self._to_skip :], max(self._to_skip - len(data), 0)
         page = self._fonts.get(self._default_font if self._group.font is None else self._group.font)
-        if page == syntax.SYMBOLS and not self._group.flow.in_field_code:
-            self._add("".join(SYMBOL_FONT.get(character, character) for character in data.decode("latin-1")))
+        if page == syntax.SYMBOLS:
+            self._add(data.decode("latin-1"))
         elif page == syntax.PICTURES:
             self._add("" if self._group.story.is_label else data.decode("ascii", "ignore"))
         else:
@@ -135,8 +143,6 @@ class Reader:
         elif "\udc00" <= character < "\ue000":
             pair, self._high_surrogate = self._high_surrogate + character, ""
             self._add(pair.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
-        elif "\uf020" <= character <= "\uf0ff" and self._fonts.get(self._group.font or 0) == syntax.SYMBOLS:
-            self._add(SYMBOL_FONT.get(chr(value & 0xFF), chr(value & 0xFF)))
         else:
             self._add(character)
 
@@ -145,6 +151,8 @@ class Reader:
             self._add(words.CHARACTERS[word])
         elif word in words.SETTINGS:
             self._set(word, value)
+        elif style := words.SWITCHES.get(word):
+            self._group.styles = self._group.styles | style if value != 0 else self._group.styles & ~style
         elif word in words.BREAKS:
             self._break(word)
         elif word in words.DESTINATIONS:
@@ -164,7 +172,7 @@ class Reader:
             group.math = etree.SubElement(group.math, name)
         else:
             math = group.math = etree.Element(name)
-            group.closers.append(lambda: group.flow.add_formula(from_omml(math)))
+            group.closers.append(lambda: group.flow.add_formula(from_omml(math), Font(styles=group.styles)))
 
     def _set(self, word: bytes, value: int | None) -> None:
         group, amount = self._group, value or 0
@@ -174,7 +182,7 @@ class Reader:
             case b"f":
                 group.font = amount
             case b"plain":
-                group.font, group.shift, group.deleted = None, 0, False
+                group.font, group.shift, group.styles, group.deleted = None, 0, 0, False
             case b"pard":
                 group.table_depth, group.role, group.list_level = 0, BODY, 0
             case b"intbl":
@@ -221,14 +229,15 @@ class Reader:
 
     def _divert(self, receive: Callable[[list[Part]], object]) -> None:
         """Makes the rest of the group a story of its own."""
-        group, story = self._group, Story(Flow(self._link))
+        group, story = self._group, Story(Flow(self._draft))
         group.story, group.row, group.table_depth, group.role, group.shift = story, RowLayout(), 0, BODY, 0
         group.shape = group.picture = group.math = None
+        group.styles = 0
         if not group.deleted:
             group.closers.append(lambda: receive(self._ended(group) if group.story is story else story.flow.parts()))
 
     def _divert_text(self, receive: Callable[[str], object]) -> None:
-        self._divert(lambda parts: receive(plain(as_line(parts)).strip()))
+        self._divert(lambda parts: receive(words_of(parts).strip()))
 
     def _ended(self, group: Group) -> list[Part]:
         """The last paragraph of a story need not be closed."""
@@ -241,7 +250,7 @@ class Reader:
         group.shape, flow, self._pictures = shape, group.flow, self._pictures + 1
         if not group.deleted:
             number = self._pictures
-            group.closers.append(lambda: flow.add_floating(shape.parts(number)))
+            group.closers.append(lambda: flow.add_floating(shape.parts(number), bool(group.styles & HIDDEN)))
         return shape
 
     def _shape_property(self, name: bytes) -> None:
@@ -251,28 +260,44 @@ class Reader:
         elif name == b"wzDescription":
             self._divert_text((shape or Shape()).describe)
 
-    def _next_note(self, start: int) -> tuple[list[list[Part]], str]:
-        """The notes that the next one will join, and its mark."""
+    def _kind_of_note(self, start: int) -> str:
         ahead = ENDNOTE_AHEAD.search(self._data, start, start + 500)
-        is_endnote = bool(ahead and ahead[1])
-        notes = self.margins["Endnotes" if is_endnote else "Footnotes"]
-        return notes, note_mark(len(notes) + 1, is_endnote)
+        return "Endnotes" if ahead and ahead[1] else "Footnotes"
+
+    def _note_mark(self, kind: str) -> None:
+        story = self._group.story
+        if not self._group.deleted and not story.is_note:
+            self._note_counts[kind] += 1
+            story.note_mark = note_mark(self._note_counts[kind], kind == "Endnotes")
+            story.flow.add(story.note_mark, Font(styles=self._group.styles & HIDDEN))
+
+    def _note(self) -> None:
+        """If it has no number, the writer has typed a mark there."""
+        story, kind = self._group.story, self._kind_of_note(self._data.rfind(b"\\", 0, self._at))
+        if not story.note_mark and NUMBERED_NOTE.match(self._data, self._at):
+            self._note_mark(kind)
+        mark, story.note_mark = story.note_mark or ("" if self._group.deleted else story.flow.bracket_last()), ""
+        self._divert(lambda parts: self.margins[kind].append(introduced(mark and f"{mark} ", parts)))
+        self._group.story.is_note = True
 
     def _object(self, data: bytes) -> None:
         from mediacrawl_extractors.formats.office.rtf.objects import embedded_object
 
         if not self._group.deleted and (embedded := embedded_object(syntax.object_bytes(data))):
             if formula := embedded.equation():
-                self._group.flow.add_formula(formula)
+                self._group.flow.add_formula(formula, self._font())
+            elif text := embedded.control():
+                self._group.flow.add(f"{text} ", self._font().named(""))
             else:
                 self.objects.append(embedded)
 
-    def _drop_down(self, form: bytes) -> None:
-        entries = FORM_ENTRY.findall(form)
-        chosen = syntax.setting(form, b"ffres") or 0
-        if chosen >= len(entries):
+    def _form_field(self, form: bytes) -> None:
+        entries, chosen = FORM_ENTRY.findall(form), syntax.setting(form, b"ffres")
+        if chosen is None or chosen == DEFAULT_RESULT:
             chosen = syntax.setting(form, b"ffdefres") or 0
-        if chosen < len(entries):
+        if syntax.setting(form, b"fftype") == CHECK_BOX:
+            self._group.flow.set_value(check_box(chosen != 0))
+        elif chosen < len(entries):
             self._group.flow.set_value(syntax.unescape(entries[chosen]).decode(codec_of(self._code_page), "replace"))
 
     def _destination(self, word: bytes) -> None:
@@ -281,17 +306,16 @@ class Reader:
             case b"field" if group.deleted:
                 self._rest_of_group()
             case b"formfield":
-                self._drop_down(self._rest_of_group())
+                self._form_field(self._rest_of_group())
             case b"field":
-                flow.begin_field()
+                flow.begin_field(self._font())
                 group.closers.append(flow.end_field)
             case b"fldrslt":
                 flow.begin_result()
             case b"chftn":
-                flow.add("" if group.deleted else group.note_mark or self._next_note(self._at)[1])
+                self._note_mark(self._kind_of_note(self._at))
             case b"footnote":
-                notes, group.note_mark = self._next_note(self._data.rfind(b"\\", 0, self._at))
-                self._divert(notes.append)
+                self._note()
             case b"atnauthor":
                 self._divert_text(partial(setattr, self, "_comment_author"))
             case b"annotation":
@@ -322,7 +346,7 @@ class Reader:
             case b"fonttbl":
                 self._fonts |= syntax.font_pages(table := self._rest_of_group())
                 for number, family in syntax.font_names(table).items():
-                    self._looks[number] = Font(is_code=PLAIN.named(family).is_code)
+                    self._looks[number] = PLAIN.named(family)
             case b"stylesheet":
                 self._roles = syntax.style_roles(self._rest_of_group())
             case b"objdata":
@@ -339,5 +363,5 @@ class Reader:
 
 
 def _list_label(label: str) -> str:
-    """Bullets from picture fonts come out as nothing, or as private code points. Word's second bullet is an o."""
-    return label if label != "o" and any(map(str.isalnum, label)) else BULLET
+    """Word's second bullet is an o."""
+    return label if label != "o" and any(map(str.isalnum, label)) else bullet(label)

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from mediacrawl_extractors.formats.office.code_pages import CHARSET_PAGES
 from mediacrawl_extractors.formats.office.paragraphs import BODY, Role, role_named
+from mediacrawl_extractors.text.symbol_fonts import symbol_font
 
 TOKEN = re.compile(
     rb"\\(?P<word>[a-zA-Z]+)(?P<value>-?\d{1,10})? ?"
@@ -20,7 +21,7 @@ CONTROLS = re.compile(rb"\{\\\*[^{}]*\}|\\[a-zA-Z]+-?\d* ?|[{}]")
 MAX_INHERITANCE = 20
 NOT_HEXADECIMAL = bytes(set(range(256)) - set(b"0123456789abcdefABCDEF"))
 SYMBOL_CHARSET = 2
-# Stand-ins for a code page: the Symbol font, and fonts of pictures such as Wingdings.
+# Stand-ins for a code page: the symbol fonts that we know, and the others.
 SYMBOLS, PICTURES = -1, -2
 # Fonts from before character sets had numbers name theirs, as in "Arial Cyr".
 NAMED_PAGES = {b" CE": 1250, b" Cyr": 1251, b" Greek": 1253, b" Tur": 1254, b" Baltic": 1257}
@@ -53,8 +54,10 @@ def font_pages(table: bytes) -> dict[int, int | None]:
 
 def _font_page(font: bytes) -> int | None:
     charset = setting(font, b"fcharset")
+    if symbol_font(_name(font)):
+        return SYMBOLS
     if charset == SYMBOL_CHARSET:
-        return SYMBOLS if b"Symbol" in font else PICTURES
+        return PICTURES
     if charset is None:
         return setting(font, b"cpg") or next((page for name, page in NAMED_PAGES.items() if font.endswith(name)), None)
     return setting(font, b"cpg") or CHARSET_PAGES.get(charset)

@@ -1,5 +1,7 @@
 """The control words that bear on the text, by what they do."""
 
+from mediacrawl_extractors.formats.office.inline import DOUBLY_STRUCK, EMPHASIS, HIDDEN, STRONG, STRUCK
+
 CHARACTERS = {
     b"tab": "\t", b"line": "\n", b"column": "\n", b"emdash": "—", b"endash": "–", b"bullet": "•",
     b"emspace": " ", b"enspace": " ", b"qmspace": " ", b"lquote": "‘", b"rquote": "’", b"ldblquote": "“",
@@ -22,6 +24,7 @@ SKIPPED = frozenset(
 # Any other group that is marked as optional is skipped.
 ENTERED = frozenset(b"fldinst shpinst shppict picprop do ud".split())
 SHIFTS = {b"super": 1, b"sub": -1, b"nosupersub": 0}
+SWITCHES = {b"b": STRONG, b"i": EMPHASIS, b"strike": STRUCK, b"striked": DOUBLY_STRUCK, b"v": HIDDEN}
 SETTINGS = {
     *b"u f plain pard intbl itap s outlinelevel ilvl up dn deleted uc bin deff ansicpg".split(), *CODE_PAGES, *SHIFTS,
 }  # fmt: skip

@@ -4,11 +4,11 @@ import re
 import struct
 from collections.abc import Iterator
 
-from mediacrawl_extractors.blocks import Element
+from mediacrawl_extractors.blocks import Element, Inline
 from mediacrawl_extractors.detect.containers import OLE_SIGNATURE
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, Unsupported
-from mediacrawl_extractors.formats.office.inline import shifted_text
+from mediacrawl_extractors.formats.office.inline import HIDDEN, PLAIN, Line
 from mediacrawl_extractors.formats.office.ole import embed_object, open_ole, read_stream
 from mediacrawl_extractors.formats.office.reading_order import Placed
 from mediacrawl_extractors.formats.office.slides import Slide
@@ -87,18 +87,21 @@ class Drawing:
                     name = self.streams.body(names[name_id])[4:].decode(self._encoding(None), "replace")
                     yield entry_id, name.partition("\0")[0]
 
-    def _text(self, shape: Shape) -> str:
+    def _text(self, shape: Shape) -> Inline:
         master_id, shape_id = shape.master
         if master := self._shapes_of(master_id).get(shape_id):
             shape.inherit(master)
         encoding = self._encoding(shape.font)
         text, stretches = (shape.text or b"").decode(encoding, "replace"), []
-        for length, shift in shape.stretches:
-            stretches.append((text[: length or None], shift))
+        for length, font in shape.stretches:
+            stretches.append((text[: length or None], font))
             text = text[length:] if length else ""
-        text = shifted_text([*stretches, (text, 0)]).replace("\u2028", "\n").replace("\0", "")
-        values = iter(shape.field_values(encoding))
-        return FIELD_MARK.sub(lambda _: self._shown(next(values, None)), text).strip()
+        values, line = iter(shape.field_values(encoding)), Line()
+        for words, font in (*stretches, (text, PLAIN)):
+            filled = FIELD_MARK.sub(lambda _: self._shown(next(values, None)), words.replace("\u2028", "\n"))
+            line.add(filled.replace("\0", ""), font.switched(HIDDEN, shape.hides_text))
+        line.hand_over_hidden(self.draft)
+        return line.content()
 
     def _shown(self, value: str | None) -> str:
         if value is None:

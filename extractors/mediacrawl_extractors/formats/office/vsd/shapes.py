@@ -5,16 +5,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from mediacrawl_extractors.formats.office.inline import LOWERED, RAISED
+from mediacrawl_extractors.formats.office.inline import EMPHASIS, LOWERED, RAISED, STRONG, STRUCK, Font
 from mediacrawl_extractors.formats.office.reading_order import Box, pinned
 from mediacrawl_extractors.formats.office.vsd.streams import Chunk
+from mediacrawl_extractors.text.symbol_fonts import symbol_font
 
 SHAPES = (0x47, 0x48, 0x4E)
 TEXT, OBJECT_DATA, NAME, CHARACTERS, TRANSFORM, FIELD, MISCELLANY = 0x0E, 0x1F, 0x2D, 0x94, 0x9B, 0xA1, 0xA4
 LINK = 0xC4
 # Where its pin is, its width and its height, each after its unit.
 MEASURES = struct.Struct("<xdxdxdxd")
-HIDES_TEXT = 0x20
+HIDES_TEXT, STRIKES = 0x20, 0x24
 NUMBER_UNIT, DATE_UNIT, STRING_UNIT = 0x20, 0x28, 0xE8
 FIRST_DAY = datetime.fromisoformat("1899-12-30")
 
@@ -32,8 +33,8 @@ class Shape:
     has_link: bool = False
     is_in_group: bool = False
     box: Box | None = None
-    # The length and the shift of each stretch of its own text. A length of 0 is all the rest.
-    stretches: list[tuple[int, int]] = field(default_factory=list)
+    # The length and the font of each stretch of its own text. A length of 0 is all the rest.
+    stretches: list[tuple[int, Font]] = field(default_factory=list)
     fields: dict[int, Chunk] = field(default_factory=dict)
     names: dict[int, bytes] = field(default_factory=dict)
     embedded: bytearray = field(default_factory=bytearray)
@@ -59,6 +60,11 @@ class Shape:
         return f"{value:.15g}" if unit == NUMBER_UNIT else None
 
 
+def visio_font(family: str, style: int, position: int, is_struck: bool) -> Font:
+    font = Font({1: RAISED, 2: LOWERED}.get(position, 0), symbols=symbol_font(family))
+    return font.switched(STRONG, style & 1).switched(EMPHASIS, style & 2).switched(STRUCK, is_struck)
+
+
 def shapes_in(chunks: Iterable[Chunk], version: int) -> list[Shape]:
     shapes: list[Shape] = []
     # What comes before the first shape belongs to the page.
@@ -73,7 +79,9 @@ def shapes_in(chunks: Iterable[Chunk], version: int) -> list[Shape]:
         elif chunk.type == CHARACTERS:
             shape.font = chunk.number(4, 2) if shape.font is None else shape.font
             if version > 5:
-                shape.stretches.append((chunk.number(0), {1: RAISED, 2: LOWERED}.get(chunk.number(13, 1) & 3, 0)))
+                is_struck = bool(chunk.number(26, 1) & STRIKES)
+                font = visio_font("", chunk.number(11, 1), chunk.number(13, 1) & 3, is_struck)
+                shape.stretches.append((chunk.number(0), font))
         elif chunk.type == TRANSFORM and len(chunk.body) >= MEASURES.size:
             shape.box = pinned(*MEASURES.unpack_from(chunk.body))
         elif chunk.type == MISCELLANY:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from mediacrawl_extractors.blocks import Element, Part, plain
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.arrangement import arranged, recast
-from mediacrawl_extractors.formats.office.inline import runs_of, simplest
+from mediacrawl_extractors.formats.office.inline import runs_of, simplest, without_start
 
 NOTE_MARK = re.compile(r"\s*(\[[^\]\s]{1,12}\])\s*")
 
@@ -38,8 +38,10 @@ def introduced(opening: str, parts: list[Part]) -> list[Part]:
     if not notes or not opening:
         return notes
     if isinstance(first := notes[0], Element) and first.kind == "note":
-        runs = runs_of(first.content)
-        runs[0] = runs[0].lstrip() if isinstance(runs[0], str) else runs[0]
+        # A mark that the writer chose is typed again at the start of its note.
+        text = plain(first.content)
+        rest = text.lstrip().removeprefix(opening[1:-2] if opening.startswith("[") else "").lstrip()
+        runs = runs_of(without_start(first.content, len(text) - len(rest)))
         return [Element("note", simplest([opening, *runs])), *notes[1:]]
     return [Element("note", opening), *notes]
 

@@ -3,8 +3,13 @@
 import re
 from dataclasses import dataclass, field
 
+from mediacrawl_extractors.formats.office.inline import PLAIN, Font
+from mediacrawl_extractors.text.symbol_fonts import inserted_sign
+
 HYPERLINK_CODE = re.compile(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\"]\S*))(?:.*?\\l\s+"([^"]*)")?', re.IGNORECASE)
-SYMBOL_CODE = re.compile(r'\s*SYMBOL\s+(\d{1,3})\s+\\f\s+"?Symbol')
+SYMBOL_CODE = re.compile(r'\s*SYMBOL\s+(?:0x([\da-f]{1,4})|(\d{1,5}))(?:.*?\\f\s+(?:"([^"]*)"|(\S+)))?', re.IGNORECASE)
+OBJECT_CODE = re.compile(r"\s*(?:EMBED|CONTROL)")
+BUTTON_CODE = re.compile(r"\s*(?:MACRO|GOTO)BUTTON\s+\S+\s+(.*)", re.IGNORECASE | re.DOTALL)
 EQUATION_CODE = re.compile(r"\s*EQ\s+(.*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -12,10 +17,18 @@ EQUATION_CODE = re.compile(r"\s*EQ\s+(.*)", re.IGNORECASE | re.DOTALL)
 class Field:
     code: list[str] = field(default_factory=list)
     result: list[str] | None = None
-    # The chosen entry of a drop-down list, which has no result text.
+    # What a check box or a drop-down list shows. Neither has a result.
     value: str = ""
+    font: Font = PLAIN
     # Where its result links to.
     url: str | None = None
+
+
+def shown_by(code: str) -> str:
+    """For the fields that show a part of their code, and store no result."""
+    if symbol := SYMBOL_CODE.match(code):
+        return inserted_sign(int(symbol[1], 16) if symbol[1] else int(symbol[2]), symbol[3] or symbol[4] or "")
+    return button[1].strip() if (button := BUTTON_CODE.match(code)) else ""
 
 
 def link_target(code: str) -> str | None:

@@ -1,19 +1,21 @@
 """Builds paragraphs and tables from a stream of text and marks, which is how Word's formats hold them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from mediacrawl_extractors.blocks import Element, Part
+from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import TooLarge
-from mediacrawl_extractors.formats.office.inline import PLAIN, SYMBOL_FONT, Font, Line
+from mediacrawl_extractors.formats.office.inline import PLAIN, Font, Line
 from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, paragraph
-from mediacrawl_extractors.formats.office.tables import Place, Row, table_parts
-from mediacrawl_extractors.formats.office.word.fields import EQUATION_CODE, SYMBOL_CODE, Field, link_target
+from mediacrawl_extractors.formats.office.tables import Place, Row, table_parts, words_of
+from mediacrawl_extractors.formats.office.word.fields import EQUATION_CODE, OBJECT_CODE, Field, link_target, shown_by
 from mediacrawl_extractors.formulas import Formula
 from mediacrawl_extractors.formulas.word_fields import from_field, ruby_in
 
 MAX_NESTING = 64
+LONGEST_NOTE_MARK = 8
 # In twentieths of a point, for a cell that states no width.
 CELL_WIDTH = 1000
 
@@ -43,8 +45,8 @@ class OpenTable:
 class Flow:
     """One story, such as the body or a footnote. A `depth` is the number of tables around a paragraph."""
 
-    def __init__(self, link: Callable[[str, str], object]) -> None:
-        self._link = link
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
         self._parts: list[Part] = []
         self._line = Line()
         self._floating: list[Part] = []
@@ -61,7 +63,7 @@ class Flow:
 
     @property
     def in_object(self) -> bool:
-        return any("EMBED" in "".join(each.code[:3]) for each in self._fields)
+        return any(OBJECT_CODE.match("".join(each.code[:3])) for each in self._fields)
 
     @property
     def has_content(self) -> bool:
@@ -86,12 +88,23 @@ class Flow:
         if self._fields and text:
             self._fields[-1].code.append(text)
 
-    def add_formula(self, formula: Formula) -> None:
-        self._line.add_formula(formula)
+    def add_formula(self, formula: Formula, font: Font = PLAIN) -> None:
+        self._line.add_formula(formula, font)
 
-    def add_floating(self, parts: Sequence[Part]) -> None:
+    def add_floating(self, parts: Sequence[Part], is_hidden: bool = False) -> None:
         """For a picture or a text box, which follows the paragraph that it is anchored in."""
-        self._floating += map(demoted, parts)
+        if is_hidden:
+            self._draft.hide(words_of(parts))
+        else:
+            self._floating += map(demoted, parts)
+
+    def bracket_last(self) -> str:
+        """Makes a note's mark of what was added last, such as an asterisk that the writer chose, and returns it."""
+        typed = self._line.text_from(-1).strip()
+        if not 0 < len(typed) <= LONGEST_NOTE_MARK:
+            return ""
+        self._line.pieces[-1] = f"[{typed}]"
+        return f"[{typed}]"
 
     def add_parts(self, parts: Sequence[Part]) -> None:
         """For what stands between paragraphs."""
@@ -99,10 +112,10 @@ class Flow:
             self.end_paragraph(depth=len(self._tables))
         self._open_parts().extend(parts)
 
-    def begin_field(self) -> None:
+    def begin_field(self, font: Font = PLAIN) -> None:
         if len(self._fields) == MAX_NESTING:
             raise TooLarge(f"its fields are nested more than {MAX_NESTING} deep")
-        self._fields.append(Field(url=self._fields[-1].url if self._fields else None))
+        self._fields.append(Field(font=font.named(""), url=self._fields[-1].url if self._fields else None))
 
     def begin_result(self, url: str | None = None) -> None:
         if self._fields:
@@ -119,24 +132,23 @@ class Flow:
         ended = self._fields.pop()
         code, result = "".join(ended.code), "".join(ended.result or ())
         if target := link_target(code) or (not code and ended.url):
-            self._link(target, result)
+            self._draft.link(target, result)
         elif result.strip():
             return
-        elif ended.value:
-            self.add(ended.value)
-        elif symbol := SYMBOL_CODE.match(code):
-            self.add(SYMBOL_FONT.get(chr(int(symbol[1])), ""))
+        elif value := ended.value or shown_by(code):
+            self.add(value, ended.font)
         elif equation := EQUATION_CODE.match(code):
             if annotated := ruby_in(equation[1]):
-                self.add(annotated)
+                self.add(annotated, ended.font)
             else:
-                self.add_formula(from_field(equation[1]))
+                self.add_formula(from_field(equation[1]), ended.font)
 
     def end_paragraph(self, role: Role = BODY, label: Label = NO_LABEL, depth: int = 0) -> None:
         self._set_depth(depth)
         own = paragraph(self._line.content(), role, label)
         # A caption in a frame has its picture in its own paragraph.
         self._open_parts().extend((*self._floating, own) if role.kind == "caption" else (own, *self._floating))
+        self._line.hand_over_hidden(self._draft)
         self._line, self._floating = Line(), []
 
     def end_cell(self, role: Role, label: Label, depth: int) -> None:
@@ -163,6 +175,7 @@ class Flow:
     def parts(self) -> list[Part]:
         if self.has_content:
             self.end_paragraph()
+        self._line.hand_over_hidden(self._draft)
         self._set_depth(0)
         return self._parts
 

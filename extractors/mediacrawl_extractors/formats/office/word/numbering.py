@@ -3,36 +3,61 @@
 import re
 from typing import NamedTuple
 
-from mediacrawl_extractors.formats.office.paragraphs import BULLET, NO_LABEL, Label
+from mediacrawl_extractors.formats.office.paragraphs import NO_LABEL, Label, bullet
 
 NUMERALS = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"),
     (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
 )  # fmt: skip
+# After their last letter, these go on with doubled ones.
+ALPHABETS = {
+    "lowerletter": "abcdefghijklmnopqrstuvwxyz",
+    "russianlower": "абвгдежзиклмнопрстуфхцчшщыэюя",
+    "chicago": "*†‡§",
+}
+# After their last sign, these go on in digits.
+SERIES = {
+    "decimalenclosedcircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
+    "ideographtraditional": "甲乙丙丁戊己庚辛壬癸",
+    "ganada": "가나다라마바사아자차카타파하",
+    "aiueofullwidth": "アイウエオカキクケコサシスセソタチツテトナニヌネノ",
+    "irohafullwidth": "イロハニホヘトチリヌルヲワカヨタレソツネナラムウ",
+}
 
 
 class Level(NamedTuple):
     start: int = 1
     format: str = "decimal"
+    # For a bullet, its sign.
     pattern: str = ""
+    # Whether it gives the numbers of all levels in digits, as in "Section 2.01" under "Article II".
+    is_legal: bool = False
+    # It counts anew after an item of one of this many outer levels.
+    restarts_after: int = 9
 
 
 def next_label(levels: dict[int, Level], counts: dict[int, int], depth: int) -> Label:
     """Advances a list's `counts` by an item at `depth`, from 0, and gives its label."""
     if depth not in levels:
         return NO_LABEL
-    for deeper in [at for at in counts if at > depth]:
-        del counts[deeper]
-    counts[depth] = counts.get(depth, levels[depth].start - 1) + 1
-    if levels[depth].format == "bullet":
-        return Label(BULLET, depth + 1)
+    own = levels[depth]
+    for at, level in levels.items():
+        if at < depth:
+            # A level that was skipped has used up its first number.
+            counts.setdefault(at, level.start)
+        elif depth < min(at, level.restarts_after):
+            counts.pop(at, None)
+    counts[depth] = counts.get(depth, own.start - 1) + 1
+    if own.format == "bullet":
+        return Label(bullet(own.pattern), depth + 1)
 
     def number(placeholder: re.Match[str]) -> str:
         at = int(placeholder[1]) - 1
         level = levels.get(at, Level())
-        return spell(counts.get(at, level.start), level.format)
+        is_in_digits = own.is_legal and level.format not in ("decimalZero", "none")
+        return spell(counts.get(at, level.start), "decimal" if is_in_digits else level.format)
 
-    text = re.sub(r"%(\d)", number, levels[depth].pattern).strip()
+    text = re.sub(r"%(\d)", number, own.pattern).strip()
     return Label(text, depth + 1) if text else NO_LABEL
 
 
@@ -41,13 +66,17 @@ def note_mark(number: int, is_endnote: bool) -> str:
 
 
 def spell(number: int, format: str) -> str:
-    """A list or note number. Systems other than letters and Roman numerals are given in digits."""
+    """A list or note number. Systems that only write digits otherwise, or in words, are given in digits."""
+    system = format.lower().replace("upper", "lower")
     text = "" if format == "none" else f"{number:02}" if format == "decimalZero" else str(number)
-    if format.endswith("Letter") and 0 < number < 4000:
-        text = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
-    elif format.endswith("Roman") and 0 < number < 4000:
+    if 0 < number <= len(SERIES.get(system, "")):
+        text = SERIES[system][number - 1]
+    elif system in ALPHABETS and 0 < number < 4000:
+        times, index = divmod(number - 1, len(ALPHABETS[system]))
+        text = ALPHABETS[system][index] * (times + 1)
+    elif system == "lowerroman" and 0 < number < 4000:
         text = ""
         for worth, numeral in NUMERALS:
             times, number = divmod(number, worth)
             text += numeral * times
-    return text.upper() if format.startswith("upper") else text
+    return text.upper() if "upper" in format.lower() else text

@@ -25,7 +25,8 @@ def _read_plain(source: Source, draft: Draft) -> None:
     with open_ole(source, draft) as ole:
         # A file saved for both Excel 95 and 97 has both streams.
         is_old = ole.exists("Book") and not ole.exists("Workbook")
-        read_workbook(read_stream(ole, "Book" if is_old else "Workbook"), draft)
+        controls = read_stream(ole, "Ctls") if ole.exists("Ctls") else b""
+        read_workbook(read_stream(ole, "Book" if is_old else "Workbook"), draft, controls)
         for entry in ole.root.kids:
             if entry.name.upper().startswith(EMBEDDED_PREFIX) and entry.kids:
                 embed_storage(draft, ole, [entry.name])

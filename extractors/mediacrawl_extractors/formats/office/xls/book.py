@@ -32,8 +32,9 @@ class SheetListing(NamedTuple):
 
 
 class Book:
-    def __init__(self, draft: Draft, version: int) -> None:
-        self.draft, self.version = draft, version
+    def __init__(self, draft: Draft, version: int, controls: bytes) -> None:
+        """`controls` is the stream that holds the state of its ActiveX controls."""
+        self.draft, self.version, self.controls = draft, version, controls
         self.values = Values(draft)
         self.entries: list[SheetListing] = []
         self._encoding: str | None = None
@@ -60,9 +61,9 @@ class Book:
     def read(self, kind: int, data: bytes, more: list[bytes]) -> None:
         values = self.values
         if kind == STYLE:
-            values.styles.append(word(data, 2))
+            values.styles.append((word(data, 2), word(data)))
         elif kind in (STYLE_3, STYLE_4):
-            values.styles.append(data[1])
+            values.styles.append((data[1], data[0]))
         elif kind in (FORMAT, FORMAT_2):
             number = word(data) if self.version >= 5 and kind == FORMAT else self._format_count
             values.codes[number] = self.string([data], 2 if kind == FORMAT else 0, 2 if self.version == 8 else 1)
@@ -78,11 +79,17 @@ class Book:
             values.from_1904 = data[0] == 1
         elif kind == CODE_PAGE:
             self._encoding = _encoding_of(word(data))
-        elif kind == FONT and self.version == 8:
-            values.add_font(word(data, 8), skips_fifth=True)
+        elif kind == FONT and self.version >= 5:
+            self._read_font(data)
         elif kind == DRAWING_GROUP:
             self._drawings += data + b"".join(more)
-        elif kind == FONT and self.version == 5 and self._encoding in (None, "cp1252"):
+
+    def _read_font(self, data: bytes) -> None:
+        family = ""
+        with suppress(IndexError):
+            family = self.string([data], 14, 1)
+        self.values.add_font(family, word(data, 2), word(data, 6), word(data, 8), skips_fifth=True)
+        if self.version == 5 and self._encoding in (None, "cp1252"):
             # Programs that export reports leave the code page out or wrong, and Excel goes by the font.
             self._encoding = FONT_ENCODINGS.get(data[12], self._encoding)
 
@@ -91,7 +98,7 @@ class Book:
         # Damage here matters only if a cell refers to what follows it, and is reported then.
         with suppress(IndexError):
             while not cursor.at_end:
-                self.values.add_strings([self.values.rich(*cursor.rich(cursor.integer(2)))])
+                self.values.strings.append(self.values.rich(*cursor.rich(cursor.integer(2))))
 
 
 def _encoding_of(code_page: int) -> str | None:

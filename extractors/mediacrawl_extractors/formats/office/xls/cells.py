@@ -2,14 +2,13 @@
 
 import struct
 
-from mediacrawl_extractors.formats.office.excel.layout import Grid, Sheet, one_line
-from mediacrawl_extractors.formats.office.excel.number_formats import formatter
+from mediacrawl_extractors.formats.office.excel.layout import Grid, Sheet
+from mediacrawl_extractors.formats.office.excel.styles import CellStyle, one_line
 from mediacrawl_extractors.formats.office.excel.values import (
     DOUBLE,
     error_name,
     links_to_literal,
     packed_number,
-    shown,
     truth,
 )
 from mediacrawl_extractors.formats.office.xls.book import Book
@@ -30,8 +29,8 @@ class Cells:
     def __init__(self, book: Book, sheet: Sheet) -> None:
         self._book, self._sheet = book, sheet
         self.grid = Grid()
-        # The row, column and tokens of the formula whose text comes in a record of its own.
-        self._awaited: tuple[int, int, bytes] | None = None
+        # The row, column, style and tokens of the formula whose text comes in a record of its own.
+        self._awaited: tuple[int, int, int, bytes] | None = None
 
     def read(self, kind: int, data: bytes, more: list[bytes]) -> None:
         if kind in (RESULT, RESULT_2):
@@ -41,7 +40,7 @@ class Cells:
         row, column, style = PLACE.unpack_from(data)
         cells = self.grid.rows[row]
         if kind == SHARED_STRING:
-            cells[column] = values.string(INDEX.unpack_from(data, 6)[0])
+            cells[column] = values.string(INDEX.unpack_from(data, 6)[0], style)
         elif kind == NUMBER:
             cells[column] = values.number(DOUBLE.unpack_from(data, 6)[0], style)
         elif kind in (PACKED, PACKED_RUN):
@@ -49,7 +48,7 @@ class Cells:
             for at, (style, bits) in enumerate(run, column):
                 cells[at] = values.number(packed_number(bits), style)
         elif kind in (LABEL, RICH_LABEL):
-            cells[column] = one_line(self._book.string([data, *more], 6))
+            cells[column] = values.style(style).text(one_line(self._book.string([data, *more], 6)))
         elif kind in FORMULAS:
             cells[column] = self._formula(data, row, column, style)
         elif kind in (FLAG, FLAG_2):
@@ -63,7 +62,7 @@ class Cells:
     def _number_2(self, value: float, data: bytes) -> str:
         """In version 2 a cell names its format itself."""
         values = self._book.values
-        return shown(value, formatter(one_line(values.codes.get(data[5] & 0x3F, "General")), values.from_1904))
+        return CellStyle(values.codes.get(data[5] & 0x3F, ""), from_1904=values.from_1904).number(value)
 
     def _formula(self, data: bytes, row: int, column: int, style: int) -> str:
         is_old = self._book.version == 2
@@ -72,13 +71,13 @@ class Cells:
             [value] = DOUBLE.unpack(result)
             return self._number_2(value, data) if is_old else self._book.values.number(value, style)
         if result[0] == TEXT_RESULT:
-            self._awaited = row, column, data[22 : 22 + word(data, 20)] if self._book.version == 8 else b""
+            self._awaited = row, column, style, data[22 : 22 + word(data, 20)] if self._book.version == 8 else b""
         return {BOOLEAN_RESULT: truth(result[2]), ERROR_RESULT: error_name(result[2])}.get(result[0], "")
 
     def _read_result(self, text: str) -> None:
         if self._awaited is None:
             return
-        (row, column, tokens), self._awaited = self._awaited, None
-        self.grid.rows[row][column] = one_line(text)
+        (row, column, style, tokens), self._awaited = self._awaited, None
+        self.grid.rows[row][column] = self._book.values.style(style).text(one_line(text))
         if len(tokens) > 3 and links_to_literal(tokens, 3 + tokens[1] * (1 + tokens[2] % 2)):
             self._sheet.add_link(row, column, self._book.string([tokens], 1, 1))

@@ -1,17 +1,22 @@
-"""What lies on a sheet: text boxes, WordArt, linked shapes and comments."""
+"""What lies on a sheet: text boxes, WordArt, linked shapes, form controls and comments."""
 
+import struct
 from itertools import zip_longest
 
-from mediacrawl_extractors.blocks import Element, Part
+from mediacrawl_extractors.blocks import Element, check_box
 from mediacrawl_extractors.formats.office import art
-from mediacrawl_extractors.formats.office.excel.layout import cell_name
+from mediacrawl_extractors.formats.office.controls import streamed_control_text
+from mediacrawl_extractors.formats.office.excel.layout import Sheet, cell_name, cell_under
 from mediacrawl_extractors.formats.office.xls.book import Book
 from mediacrawl_extractors.formats.office.xls.links import shape_links
-from mediacrawl_extractors.formats.office.xls.records import Cursor, word
+from mediacrawl_extractors.formats.office.xls.records import Cursor, records, word
 
 NOTE, OBJECT, DRAWING, OBJECT_TEXT = 0x1C, 0x5D, 0xEC, 0x1B6
 OBJECT_RECORDS = frozenset((NOTE, OBJECT, DRAWING, OBJECT_TEXT))
-TEXT_BOX, BUTTON, COMMENT = 6, 7, 25
+TEXT_BOX, BUTTON, CHECK_BOX, OPTION_BUTTON, COMMENT = 6, 7, 11, 12, 25
+# The parts of an object's record.
+PICTURE_FLAGS, PICTURE_SOURCE, SWITCH_STATE = 0x08, 0x09, 0x12
+IN_CONTROL_STREAM = 0x20
 CONTINUED_NOTE = 0xFFFF
 ANCHOR = 0xF010
 # In points, as a new sheet has them.
@@ -19,9 +24,10 @@ COLUMN_WIDTH, ROW_HEIGHT = 48, 13
 
 
 class Objects:
-    def __init__(self, book: Book) -> None:
-        self._book = book
-        self.parts: list[Part] = []
+    def __init__(self, book: Book, sheet: Sheet) -> None:
+        self._book, self._sheet = book, sheet
+        # Of the latest shape, which the records that follow it describe.
+        self._cell, self._is_hidden = (0, 0), False
         self._current_type = self._current_id = 0
         self._comments_by_id: dict[int, str] = {}
         self._comments: list[tuple[int, int, str]] = []
@@ -33,25 +39,40 @@ class Objects:
         return [(cell_name(row, column), text) for row, column, text in sorted(self._comments + old)]
 
     def add_text(self, text: str) -> None:
-        self.parts += (Element("paragraph", line) for line in text.splitlines())
+        self._sheet.drawings += (Element("paragraph", line) for line in text.splitlines())
 
     def read(self, kind: int, data: bytes, more: list[bytes]) -> None:
         if self._book.version < 8:
             self._read_old(kind, data + b"".join(more))
         elif kind == OBJECT:
             self._current_type, self._current_id = word(data, 4), word(data, 6)
+            self._read_control({kind: part for _, kind, part, _ in records(data)})
             # Once a sheet's drawing is long, its shapes go on in the continuations of other records.
             self._read_shapes(b"".join(more))
         elif kind == OBJECT_TEXT and (length := word(data, 10)):
             text = Cursor(more).unicode(length)
             if self._current_type == COMMENT:
                 self._comments_by_id[self._current_id] = text
+            elif self._is_hidden:
+                self._book.draft.hide(text)
+            elif self._current_type in (CHECK_BOX, OPTION_BUTTON):
+                self._sheet.controls.append((*self._cell, text))
             else:
                 self.add_text(text)
         elif kind == NOTE:
             self._comments.append((word(data), word(data, 2), self._comments_by_id.pop(word(data, 6), "")))
         elif kind == DRAWING:
             self._read_shapes(data + b"".join(more))
+
+    def _read_control(self, parts: dict[int, bytes]) -> None:
+        if self._is_hidden:
+            return
+        if self._current_type in (CHECK_BOX, OPTION_BUTTON):
+            self._sheet.controls.append((*self._cell, check_box(parts.get(SWITCH_STATE, b"").startswith(b"\1"))))
+        elif any(flags & IN_CONTROL_STREAM for flags in parts.get(PICTURE_FLAGS, b"")[:1]):
+            source = parts.get(PICTURE_SOURCE, b"\0\0")
+            start, size = struct.unpack_from("<II", source, 2 + word(source))
+            self._sheet.controls.append((*self._cell, streamed_control_text(self._book.controls[start : start + size])))
 
     def _read_old(self, kind: int, data: bytes) -> None:
         if kind == NOTE and word(data) == CONTINUED_NOTE:
@@ -71,14 +92,21 @@ class Objects:
         nodes = [node for _, node in art.scan(memoryview(drawing)) if node.type in (art.PROPERTIES, ANCHOR)]
         for node, following in zip_longest(nodes, nodes[1:]):
             if node.type == art.PROPERTIES:
-                self.parts += art.shape_parts(art.properties_in(node), self._book.pictures, _size(following))
+                properties, size = art.properties_in(node), 0.0
+                self._is_hidden = art.is_hidden(properties)
+                if following and following.type == ANCHOR:
+                    left, top, right, bottom = _edges(following)
+                    self._cell = cell_under(left, top, bottom)
+                    size = max((right - left) * COLUMN_WIDTH, (bottom - top) * ROW_HEIGHT)
+                if not self._is_hidden:
+                    self._sheet.add_drawings(*self._cell, art.shape_parts(properties, self._book.pictures, size))
         for target in shape_links(drawing):
             self._book.draft.link(target)
 
 
-def _size(anchor: art.Node | None) -> float:
-    """An estimate, from the cells at its corners."""
-    if not anchor or anchor.type != ANCHOR:
-        return 0
-    left, top, right, bottom = (anchor.number(at, 2) for at in (2, 6, 10, 14))
-    return max((right - left + 1) * COLUMN_WIDTH, (bottom - top + 1) * ROW_HEIGHT)
+def _edges(anchor: art.Node) -> list[float]:
+    """Left, top, right and bottom, in columns and rows."""
+    return [
+        anchor.number(at, 2) + anchor.number(at + 2, 2) / parts
+        for at, parts in ((2, 1024), (6, 256), (10, 1024), (14, 256))
+    ]

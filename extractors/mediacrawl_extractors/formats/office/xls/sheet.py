@@ -12,7 +12,8 @@ from mediacrawl_extractors.formats.office.xls.objects import OBJECT_RECORDS, Obj
 from mediacrawl_extractors.formats.office.xls.records import Cursor, word
 
 HEADER, FOOTER, MORE_MARGINS, HYPERLINK, CHART_TEXT, CHART_DATA = 0x14, 0x15, 0x89C, 0x1B8, 0x100D, 0x1065
-MERGES = 0xE5
+MERGES, ROW, COLUMNS = 0xE5, 0x208, 0x7D
+HIDDEN_ROW, HIDDEN_COLUMNS = 0x20, 1
 # Which of a chart's blocks of cells they are.
 CATEGORIES = 2
 
@@ -21,7 +22,7 @@ class SheetReader:
     def __init__(self, book: Book, is_chart: bool) -> None:
         self._book, self._is_chart = book, is_chart
         self._sheet = Sheet()
-        self._cells, self._objects = Cells(book, self._sheet), Objects(book)
+        self._cells, self._objects = Cells(book, self._sheet), Objects(book, self._sheet)
         # A chart keeps its values, categories and bubble sizes as one block of cells each.
         self._blocks = [self._cells]
 
@@ -31,6 +32,10 @@ class SheetReader:
             self._cells.read(kind, data, more)
         elif kind in OBJECT_RECORDS:
             self._objects.read(kind, data, more)
+        elif kind == ROW and any(flags & HIDDEN_ROW for flags in data[12:13]):
+            self._sheet.hidden_rows.append(range(word(data), word(data) + 1))
+        elif kind == COLUMNS and any(flags & HIDDEN_COLUMNS for flags in data[8:9]):
+            self._sheet.hidden_columns.append(range(word(data), word(data, 2) + 1))
         elif kind == HYPERLINK:
             self._sheet.add_link(word(data), word(data, 4), hyperlink(data[8:] + b"".join(more)))
         elif kind == MERGES:
@@ -52,12 +57,12 @@ class SheetReader:
 
     def add_chart(self, chart: "SheetReader") -> None:
         finished = chart.finish()
-        self._objects.parts += finished.drawings
+        self._sheet.drawings += finished.drawings
         self._sheet.margins += finished.margins
 
     def finish(self) -> Sheet:
         sheet = self._sheet
-        sheet.drawings, sheet.comments = self._objects.parts, self._objects.comments()
+        sheet.comments = self._objects.comments()
         if self._is_chart:
             labels = {str(part.content): part for part in sheet.drawings if isinstance(part, Element)}
             sheet.drawings = [*labels.values(), self._chart_data()]

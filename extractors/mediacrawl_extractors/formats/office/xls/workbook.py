@@ -14,11 +14,11 @@ GLOBALS, CHART, WORKSPACE = 0x05, 0x20, 0x100
 VERSION_8 = 0x600
 
 
-def read_workbook(stream: bytes, draft: Draft) -> None:
+def read_workbook(stream: bytes, draft: Draft, controls: bytes = b"") -> None:
     if len(stream) < 8 or word(stream) not in BEGINNINGS:
         raise Corrupt("it does not begin as an Excel workbook does")
     version = BEGINNINGS[word(stream)]
-    book = Book(draft, 8 if version == 5 and word(stream, 4) == VERSION_8 else version)
+    book = Book(draft, 8 if version == 5 and word(stream, 4) == VERSION_8 else version, controls)
     found = _read_sheets(stream, book)
     sheets = _in_tab_order(found, book)
     if not sheets:

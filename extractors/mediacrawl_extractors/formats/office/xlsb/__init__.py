@@ -1,5 +1,6 @@
 """Excel's binary workbooks (.xlsb): the package of an .xlsx, with records in place of most XML."""
 
+import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ def read(source: Source, draft: Draft) -> None:
         for part in package.companions(main, "sharedStrings"):
             with surviving_damage(package, part):
                 items = records(package.read(part))
-                values.add_strings(rich_string(data, 0, values) for kind, data in items if kind == SHARED_STRING)
+                values.strings.extend(rich_string(data, 0, values) for kind, data in items if kind == SHARED_STRING)
         for number, (relationship_id, name, _) in enumerate(entries, 1):
             part = package.target(main, relationship_id) or f"of the sheet {name}"
             # A module of macros is listed as a sheet with no part.
@@ -60,9 +61,9 @@ def _read_styles(content: bytes, values: Values) -> None:
         if kind == NUMBER_FORMAT:
             values.codes[int.from_bytes(data[:2], "little")] = string(data, 2)
         elif kind == FONT:
-            values.add_font(data[6])
+            values.add_font(string(data, 21), *struct.unpack_from("<3H", data, 2))
         elif kind == CELL_STYLES:
             # Those so far were named styles, which cells do not refer to.
             values.styles.clear()
         elif kind == STYLE:
-            values.styles.append(int.from_bytes(data[2:4], "little"))
+            values.styles.append(struct.unpack_from("<2H", data, 2))

@@ -4,7 +4,8 @@ import struct
 from collections.abc import Iterator
 
 from mediacrawl_extractors.formats.office.excel.attachments import add_attachments
-from mediacrawl_extractors.formats.office.excel.layout import Grid, Merge, Sheet, cell_name, one_line
+from mediacrawl_extractors.formats.office.excel.layout import Grid, Merge, Sheet, cell_name
+from mediacrawl_extractors.formats.office.excel.styles import one_line
 from mediacrawl_extractors.formats.office.excel.values import (
     DOUBLE,
     Values,
@@ -21,9 +22,10 @@ STRING_FORMULA, NUMBER_FORMULA, BOOLEAN_FORMULA, ERROR_FORMULA = range(8, 12)
 # The kinds from BLANK to SHARED_STRING again, for a cell that follows the last and so states no column.
 SHORT_CELLS = range(12, 19)
 RICH_STRING, HEADER_FOOTER, HYPERLINK, COMMENT, COMMENT_TEXT = 62, 479, 494, 635, 637
-SHEET_START, SHEET_END, MERGE, DRAWING = 129, 130, 176, 550
+SHEET_START, SHEET_END, MERGE, DRAWING, CONTROL = 129, 130, 176, 550, 644
 CELL, SIGNED, FIRST_CELL = struct.Struct("<IH"), struct.Struct("<i"), struct.Struct("<I4xI")
 VALUE_AT = 8
+COLUMNS, HIDDEN_ROW, HIDDEN_COLUMNS = 60, 0x10, 1
 
 
 def read_sheet(package: Package, part: str, values: Values) -> Sheet:
@@ -35,6 +37,11 @@ def read_sheet(package: Package, part: str, values: Values) -> Sheet:
                 kind, data = kind - SHORT_CELLS.start + BLANK, COUNT.pack(column + 1) + data
             if kind == ROW:
                 row, column = COUNT.unpack_from(data)[0], -1
+                if any(flags & HIDDEN_ROW for flags in data[11:12]):
+                    sheet.hidden_rows.append(range(row, row + 1))
+            elif kind == COLUMNS and data[16] & HIDDEN_COLUMNS:
+                first, last = struct.unpack_from("<II", data)
+                sheet.hidden_columns.append(range(first, last + 1))
             elif kind <= ERROR_FORMULA or kind == RICH_STRING:
                 column, style = CELL.unpack_from(data)
                 if kind != BLANK:
@@ -47,6 +54,8 @@ def read_sheet(package: Package, part: str, values: Values) -> Sheet:
                 _link(package, part, data, sheet)
             elif kind == DRAWING:
                 package.relationship(part, string(data, 0))
+            elif kind == CONTROL:
+                sheet.control_parts[str(COUNT.unpack_from(data)[0])] = string(data, 4)
             elif kind == MERGE:
                 sheet.merges.append(Merge(*struct.unpack_from("<4I", data)))
             elif kind in (SHEET_START, SHEET_END):
@@ -62,14 +71,14 @@ def rich_string(data: bytes, at: int, values: Values) -> str:
     """Its flags, its text, and then the fonts of its stretches if it has any."""
     text = string(data, at + 1)
     if not data[at] & 1:
-        return text
+        return one_line(text)
     start = at + 9 + 2 * COUNT.unpack_from(data, at + 1)[0]
     return values.rich(text, data[start : start + 4 * int.from_bytes(data[start - 4 : start], "little")])
 
 
 def _shown(kind: int, data: bytes, style: int, values: Values) -> str:
     if kind == SHARED_STRING:
-        return values.string(COUNT.unpack_from(data, VALUE_AT)[0])
+        return values.string(COUNT.unpack_from(data, VALUE_AT)[0], style)
     if kind == PACKED:
         return values.number(packed_number(SIGNED.unpack_from(data, VALUE_AT)[0]), style)
     if kind in (NUMBER, NUMBER_FORMULA):
@@ -78,7 +87,8 @@ def _shown(kind: int, data: bytes, style: int, values: Values) -> str:
         return truth(data[VALUE_AT])
     if kind in (ERROR, ERROR_FORMULA):
         return error_name(data[VALUE_AT])
-    return one_line(rich_string(data, VALUE_AT, values) if kind == RICH_STRING else string(data, VALUE_AT))
+    text = rich_string(data, VALUE_AT, values) if kind == RICH_STRING else one_line(string(data, VALUE_AT))
+    return values.style(style).text(text)
 
 
 def _formula_target(data: bytes) -> str:

@@ -7,7 +7,7 @@ from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.office.excel.attachments import add_attachments
 from mediacrawl_extractors.formats.office.excel.layout import Sheet, list_sheets
 from mediacrawl_extractors.formats.office.ooxml import Package, R, open_package
-from mediacrawl_extractors.formats.office.xlsx.cells import Cells, rich_text
+from mediacrawl_extractors.formats.office.xlsx.cells import Cells, whole_text
 from mediacrawl_extractors.formats.office.xlsx.sheet import SheetReader
 from mediacrawl_extractors.source import Source
 
@@ -35,4 +35,4 @@ def read(source: Source, draft: Draft) -> None:
 
 def _comments(package: Package, part: str) -> Iterator[tuple[str, str]]:
     for comment in package.tree(part).iter("{*}comment"):
-        yield comment.get("ref"), "".join(map(rich_text, comment.iterfind("{*}text")))
+        yield comment.get("ref"), "".join(map(whole_text, comment.iterfind("{*}text")))

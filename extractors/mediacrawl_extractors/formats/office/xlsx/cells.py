@@ -1,15 +1,27 @@
-"""Turns a cell's stored value into what the person sees, with the workbook's strings and number formats."""
+"""Turns a cell's stored value into what the person sees, with the workbook's strings and styles."""
 
 import re
 from datetime import datetime
+from functools import cache
 
-from mediacrawl_extractors.formats.office.excel.layout import one_line
-from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN, Formatter, formatter, general
+from mediacrawl_extractors.blocks import plain
+from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN
+from mediacrawl_extractors.formats.office.excel.styles import CellStyle, Stretches, cell_font, one_line, rich
 from mediacrawl_extractors.formats.office.excel.times import serial_of
-from mediacrawl_extractors.formats.office.inline import SHIFTS, shifted_text
-from mediacrawl_extractors.formats.office.ooxml import Package
-from mediacrawl_extractors.io.safe_xml import Element
+from mediacrawl_extractors.formats.office.inline import (
+    EMPHASIS,
+    PLAIN,
+    SHIFTS,
+    STRONG,
+    STRUCK,
+    Font,
+    in_fonts,
+)
+from mediacrawl_extractors.formats.office.ooxml import Package, is_on
+from mediacrawl_extractors.io.safe_xml import Element, local_name
 
+GENERAL = CellStyle()
+SWITCHES = {"b": STRONG, "i": EMPHASIS, "strike": STRUCK}
 ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 
 
@@ -19,22 +31,26 @@ class Cells:
         settings = workbook.find("{*}workbookPr")
         self._from_1904 = settings is not None and settings.get("date1904") in ("1", "true")
         self._strings: list[str] = []
-        self._formatters: dict[str, Formatter] = {}
+        self._styles: dict[str, CellStyle] = {}
         with package.surviving_damage():
             for part in package.companions(main, "sharedStrings"):
-                self._strings.extend(one_line(rich_text(item)) for item in package.stream(part, "si"))
+                self._strings.extend(rich_text(item) for item in package.stream(part, "si"))
         with package.surviving_damage():
             for part in package.companions(main, "styles"):
                 self._read_formats(package.tree(part))
 
-    def shown(self, value: str, kind: str | None, style: str) -> str:
+    def style(self, index: str) -> CellStyle:
+        return self._styles.get(index, GENERAL)
+
+    def shown(self, value: str, kind: str | None, index: str) -> str:
+        style = self._styles.get(index, GENERAL)
         try:
             if kind == "s":
-                return self._strings[int(value)]
+                return style.text(self._strings[int(value)])
             if kind is None or kind == "n":
-                return self._formatters.get(style, general)(float(value))
-            if kind == "d" and style in self._formatters:
-                return self._formatters[style](serial_of(datetime.fromisoformat(value), self._from_1904))
+                return style.number(float(value))
+            if kind == "d" and style.has_format:
+                return style.number(serial_of(datetime.fromisoformat(value), self._from_1904))
         except IndexError:
             self._draft.missing("corrupt", "some cells refer to text that the workbook lacks")
             return ""
@@ -43,27 +59,51 @@ class Cells:
             return one_line(value)
         if kind == "b":
             return "TRUE" if value in ("1", "true") else "FALSE"
-        return one_line(_unescape(value))
+        return one_line(value) if kind == "e" else style.text(one_line(_unescape(value)))
 
     def _read_formats(self, styles: Element) -> None:
         codes = {str(number): code for number, code in BUILT_IN.items()}
         for custom in styles.iterfind("{*}numFmts/{*}numFmt"):
             codes[custom.get("numFmtId")] = custom.get("formatCode", "")
+        fonts = {str(index): _font(font) for index, font in enumerate(styles.iterfind("{*}fonts/{*}font"))}
+        alike = cache(CellStyle)
         for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
-            if code := codes.get(style.get("numFmtId")):
-                self._formatters[str(index)] = formatter(one_line(code), self._from_1904)
+            code, font = codes.get(style.get("numFmtId"), ""), fonts.get(style.get("fontId"), PLAIN)
+            self._styles[str(index)] = alike(code, font, self._from_1904)
 
 
 def rich_text(item: Element) -> str:
-    """The text of all its runs, without their phonetic guides."""
+    """The text of all its runs on one line, without their phonetic guides."""
     if len(item) == 1 and not len(only := item[0]):
-        return _unescape(only.text or "")
-    texts = [text for text in item.iter("{*}t") if not text.getparent().tag.endswith("rPh")]
-    return shifted_text((_unescape(text.text or ""), _shift(text.getparent())) for text in texts)
+        return one_line(_unescape(only.text or ""))
+    return rich(_stretches(item))
 
 
-def _shift(run: Element) -> int:
-    return next((SHIFTS.get(each.get("val"), 0) for each in run.iterfind("{*}rPr/{*}vertAlign")), 0)
+def whole_text(item: Element) -> str:
+    """The same with its lines, and no styles."""
+    return plain(in_fonts((text, font or PLAIN) for text, font in _stretches(item)))
+
+
+def _stretches(item: Element) -> Stretches:
+    runs = ((text.text or "", text.getparent()) for text in item.iter("{*}t"))
+    return [
+        (_unescape(text), next(map(_font, run.iterchildren("{*}rPr")), None))
+        for text, run in runs
+        if not run.tag.endswith("rPh")
+    ]
+
+
+def _font(settings: Element) -> Font:
+    font = PLAIN
+    for setting in settings:
+        name, value = local_name(setting), setting.get("val", "on")
+        if name in SWITCHES:
+            font = font.switched(SWITCHES[name], is_on(value))
+        elif name in ("name", "rFont"):
+            font = font.named(value)
+        elif name == "vertAlign":
+            font = font.shifted(SHIFTS.get(value, 0))
+    return cell_font(font)
 
 
 def _unescape(text: str) -> str:

@@ -18,11 +18,11 @@ TOKEN = re.compile(
     rf"(?:>(?:{FORMULA})?<v>({TEXT}++)</v></c>| ?/>|></c>"
     rf'|(?<="inlineStr")><is><t(?: xml:space="preserve")?>({TEXT}*+)</t></is></c>'
     rf'|(?<="str")>(?:{FORMULA})?<v(?:/|></v)></c>)'
-    r'|<row r="(\d{1,9})"[^<>]*>|(<)(?!/row>)'
+    r'|<row r="(\d{1,9})"([^<>]*)>|(<)(?!/row>)'
 )
 ENTITIES = (("&lt;", "<"), ("&gt;", ">"), ("&quot;", '"'), ("&apos;", "'"), ("&amp;", "&"))
-# A cell's column, style, type, value and inline text; a row's number; and the sign of anything else.
-Token = tuple[str, str, str, str, str, str, str]
+# A cell's column, style, type, value and inline text; a row's number and other attributes; a sign of anything else.
+Token = tuple[str, str, str, str, str, str, str, str]
 
 
 class Remainder(io.BytesIO):
@@ -45,7 +45,7 @@ def skim(content: IO[bytes], take: Callable[[list[Token]], None]) -> IO[bytes]:
             tokens = TOKEN.findall(rows.decode())
         except UnicodeDecodeError:
             break
-        if any(token[-1] for token in tokens) or (end and not (tokens and tokens[0][-2])):
+        if any(token[-1] for token in tokens) or (end and not (tokens and tokens[0][-3])):
             break
         take(tokens)
         rest = unfinished + (more := content.read(CHUNK_SIZE))

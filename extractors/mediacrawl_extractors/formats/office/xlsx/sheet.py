@@ -4,14 +4,16 @@ import re
 from contextlib import suppress
 from functools import lru_cache, partial
 
-from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, one_line
-from mediacrawl_extractors.formats.office.ooxml import Package, integer
+from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet
+from mediacrawl_extractors.formats.office.excel.styles import one_line
+from mediacrawl_extractors.formats.office.ooxml import Package, integer, is_on
 from mediacrawl_extractors.formats.office.xlsx.cells import Cells, rich_text
 from mediacrawl_extractors.formats.office.xlsx.plain_rows import Token, skim, unescaped
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 
 DIGITS = "0123456789"
-OTHER_ELEMENTS = ("hyperlink", "headerFooter", "mergeCell", "drawing", "legacyDrawing")
+OTHER_ELEMENTS = ("col", "hyperlink", "headerFooter", "mergeCell", "drawing", "legacyDrawing", "control")
+HIDDEN_ROW = re.compile(r"""hidden=["'](?:1|true)""")
 HYPERLINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,)]', re.IGNORECASE)
 
 
@@ -30,10 +32,12 @@ class SheetReader:
     def _take_plain(self, tokens: list[Token]) -> None:
         cells: dict[int, str] = {}
         shown, add_row = self._cells.shown, self._sheet.add_row
-        for letters, style, kind, value, inline, row, _ in tokens:
+        for letters, style, kind, value, inline, row, attributes, _ in tokens:
             if row:
                 add_row(self._row, cells)
                 self._row, cells = (int(row) or self._row + 2) - 1, {}
+                if "hidden" in attributes and HIDDEN_ROW.search(attributes):
+                    self._hide_row()
             elif stored := value or inline:
                 text = shown(unescaped(stored) if "&" in stored else stored, kind or None, style or "0")
                 column = column_number(letters) - 1
@@ -45,6 +49,11 @@ class SheetReader:
         if name == "row":
             self._row = (integer(element.get("r")) or self._row + 2) - 1
             self._sheet.add_row(self._row, self._row_cells(element))
+            if is_on(element.get("hidden")):
+                self._hide_row()
+        elif name == "col":
+            if is_on(element.get("hidden")):
+                self._sheet.hidden_columns.append(range(integer(element.get("min")) - 1, integer(element.get("max"))))
         elif name == "headerFooter":
             self._sheet.margins += [margin.text or "" for margin in element]
         elif name == "mergeCell":
@@ -55,9 +64,14 @@ class SheetReader:
             # This also notices when the sheet has lost its drawings or comments.
             relationship_id = next((value for key, value in element.items() if key.endswith("}id")), None)
             target, location = self._package.target(self._part, relationship_id), element.get("location")
-            if target and name == "hyperlink":
+            if target and name == "control":
+                self._sheet.control_parts[element.get("shapeId")] = relationship_id or ""
+            elif target and name == "hyperlink":
                 place = _place(element.get("ref", "").partition(":")[0])
                 self._sheet.add_link(*place, f"{target}#{location}" if location else target)
+
+    def _hide_row(self) -> None:
+        self._sheet.hidden_rows.append(range(self._row, self._row + 1))
 
     def _row_cells(self, row: Element) -> dict[int, str]:
         namespace = row.tag.removesuffix("row")
@@ -77,7 +91,7 @@ class SheetReader:
                 value = element.text
                 text = shown(value, cell.get("t"), cell.get("s", "0")) if value and formula is None else ""
             elif tag == inline_tag:
-                text = one_line(rich_text(element))
+                text = self._cells.style(cell.get("s", "0")).text(rich_text(element))
             else:
                 formula, text = element, self._formula_cell(cell, element, column - 1)
             if text:

@@ -1,0 +1,49 @@
+"""A sheet's rows as they are kept: each as a line with tabs, which is small, unless it has a long gap."""
+
+from collections.abc import Iterator, Sequence
+
+from mediacrawl_extractors.draft import Draft
+
+# A longer run of columns that are empty in every row is shortened, so that a stray far cell cannot multiply the text.
+MAX_GAP = 256
+# How many empty cells the rows with such a run may add to one sheet.
+MAX_PADDING = 20_000_000
+# The texts of a row's cells, by column. Rows and columns count from 0.
+Cells = dict[int, str]
+
+
+def packed(cells: Cells) -> str | Cells:
+    width = max(cells, default=-1) + 1
+    if width > len(cells) + MAX_GAP:
+        return {column: text for column, text in cells.items() if text.strip()}
+    return "\t".join([cells.get(column, "") for column in range(width)]).rstrip()
+
+
+def unpacked(row: str | Cells) -> Cells:
+    cells = enumerate(row.split("\t")) if isinstance(row, str) else sorted(row.items())
+    return {column: text for column, text in cells if text.strip()}
+
+
+def first_column(row: str | Cells) -> int:
+    return len(row) - len(row.lstrip("\t")) if isinstance(row, str) else min(row)
+
+
+def lines_of(rows: Sequence[str | Cells], indent: int, draft: Draft) -> Iterator[str]:
+    """Without the first `indent` columns."""
+    sparse = [row for row in rows if isinstance(row, dict)]
+    width = max((row.count("\t") + 1 for row in rows if isinstance(row, str)), default=0) if sparse else 0
+    places, last, removed = {}, max(width, indent) - 1, indent
+    for column in sorted({column for row in sparse for column in row}):
+        removed += max(column - last - 1 - MAX_GAP, 0)
+        places[column], last = column - removed, max(column, last)
+    room = MAX_PADDING
+    for row in rows:
+        if isinstance(row, str):
+            yield row[indent:]
+            continue
+        moved = {places[column]: text for column, text in row.items()}
+        if (room := room - max(moved)) < 0:
+            draft.missing("too_large", "a sheet has too many empty cells between others to keep its columns")
+            yield "\t".join(moved.values())
+        else:
+            yield "\t".join([moved.get(column, "") for column in range(max(moved) + 1)])

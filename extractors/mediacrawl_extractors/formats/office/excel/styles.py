@@ -1,0 +1,71 @@
+"""What a cell's number format and font make of its value."""
+
+import re
+from collections.abc import Sequence
+
+from mediacrawl_extractors.blocks import Inline, plain
+from mediacrawl_extractors.formats.office.excel.number_formats import Hidden, formatter, general, text_section
+from mediacrawl_extractors.formats.office.inline import PLAIN, Font, in_fonts
+
+# These would pass for the end of a cell or a row.
+SEPARATORS = re.compile("[\t\n\r\x0b\x0c\x85]+")
+# The runs of a cell's text. One without a font has that of its cell.
+Stretches = Sequence[tuple[str, Font | None]]
+
+
+class Rich(str):
+    """The text of a cell that is more than plain words. Most cells are not, and stay small as a `str`."""
+
+    content: Inline
+    stretches: Stretches
+
+
+class CellStyle:
+    def __init__(self, code: str = "", font: Font = PLAIN, from_1904: bool = False) -> None:
+        self.has_format = bool(code)
+        code = one_line(code or "General")
+        self._font, self._show, self._around = font, formatter(code, from_1904), text_section(code)
+        self._is_plain = font == PLAIN and self._around == ["", ""]
+
+    def number(self, value: float) -> str:
+        try:
+            text = self._show(value)
+        except (ValueError, ArithmeticError):
+            text = general(value)
+        return text if self._is_plain or isinstance(text, Hidden) else in_font(text, self._font)
+
+    def text(self, text: str) -> str:
+        if self._is_plain or not text:
+            return text
+        if self._around == [""]:
+            return Hidden(text)
+        first, *rest = self._around
+        stretches: list[tuple[str, Font | None]] = [(first, None)]
+        for literal in rest:
+            stretches += *(text.stretches if isinstance(text, Rich) else [(text, None)]), (literal, None)
+        return rich(stretches, self._font)
+
+
+def cell_font(font: Font) -> Font:
+    """Sheets are often typed in a fixed width, and hold no code."""
+    return font._replace(is_code=False) if font.is_code else font
+
+
+def in_font(text: str, font: Font) -> str:
+    return text if font == PLAIN else rich([(text, font)])
+
+
+def rich(stretches: Stretches, font: Font = PLAIN) -> str:
+    text = with_content(in_fonts((words, own or font) for words, own in stretches))
+    text.stretches = stretches
+    return text
+
+
+def with_content(content: Inline) -> Rich:
+    text = Rich(one_line(plain(content)))
+    text.content = content
+    return text
+
+
+def one_line(text: str) -> str:
+    return text if text.isprintable() else SEPARATORS.sub(" ", text)
