@@ -1,0 +1,71 @@
+"""What LibreOffice shows of Office files: the text of each printed page, or the cells of each sheet."""
+
+import csv
+import json
+import os
+import signal
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+# Every sheet, in UTF-8, with tabs between its cells as they are shown.
+AS_CSV = "csv:Text - txt - csv (StarCalc):9,34,76,1,,0,false,true,true,false,false,-1"
+# Form fields are drawn, so that their text is on the page.
+PDF_OPTIONS = {"ExportFormFields": "false", "ExportHiddenSlides": "true", "ReduceImageResolution": "true"}
+AS_PDF = "pdf:writer_pdf_Export:" + json.dumps(
+    {name: {"type": "boolean", "value": value} for name, value in PDF_OPTIONS.items()}
+)
+BATCH, SECONDS_A_BATCH = 40, 180
+
+
+def renderings(paths: list[Path]) -> Iterator[dict[str, Any] | None]:
+    with tempfile.TemporaryDirectory() as profile:
+        for start in range(0, len(paths), BATCH):
+            with tempfile.TemporaryDirectory() as scratch:
+                # Their own names may be alike.
+                links = [Path(scratch, f"{at}{path.suffix.lower()}") for at, path in enumerate(paths[start:][:BATCH])]
+                for link, path in zip(links, paths[start:], strict=False):
+                    link.symlink_to(path)
+                for is_workbook, alike in groupby(sorted(links, key=_is_workbook), _is_workbook):
+                    _convert_all(list(alike), AS_CSV if is_workbook else AS_PDF, profile)
+                yield from (rendering(link, link.parent) for link in links)
+
+
+def rendering(path: Path, folder: Path) -> dict[str, Any] | None:
+    if not (files := _results(path, folder)):
+        return None
+    if _is_workbook(path):
+        csv.field_size_limit(1 << 30)
+        texts = {file.stem.removeprefix(f"{path.stem}-"): file.read_text(errors="replace") for file in files}
+        return {"sheets": {name: list(csv.reader(text.splitlines(True), "excel-tab")) for name, text in texts.items()}}
+    # In the order of drawing, which goes cell by cell and column by column.
+    text = subprocess.run(["pdftotext", "-raw", files[0], "-"], capture_output=True, check=False).stdout
+    return {"pages": text.decode(errors="replace").split("\f")}
+
+
+def _is_workbook(path: Path) -> bool:
+    return path.suffix in WORKBOOKS
+
+
+def _results(path: Path, folder: Path) -> list[Path]:
+    return list(folder.glob(f"{path.stem}-*.csv" if _is_workbook(path) else f"{path.stem}.pdf"))
+
+
+def _convert_all(paths: list[Path], target: str, profile: str) -> None:
+    """A file that ends or hangs LibreOffice is skipped, and it starts again with the next."""
+    while paths:
+        # Documents link to pictures and data on real hosts, so it runs without a network.
+        command = ["unshare", "-rn", "soffice", f"-env:UserInstallation=file://{profile}", "--headless"]
+        command += "--convert-to", target, "--outdir", str(paths[0].parent), *map(str, paths)
+        quiet = subprocess.DEVNULL
+        with subprocess.Popen(command, stdout=quiet, stderr=quiet, start_new_session=True) as process:
+            try:
+                process.wait(SECONDS_A_BATCH)
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, signal.SIGKILL)
+        done = max((at + 1 for at, path in enumerate(paths) if _results(path, path.parent)), default=0)
+        paths = paths[done + 1 :]
