@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.formats.html.links.scripts import links_in_data
     from mediacrawl_extractors.formats.image.pixels import as_displayed
     from mediacrawl_extractors.formats.video.playlist import SegmentsElsewhere, parse_manifest
-    from mediacrawl_extractors.formats.video.playlist.manifest import Manifest, MediaSegment, Part, Rendition
+    from mediacrawl_extractors.formats.video.playlist.manifest import OPEN_END, Manifest, MediaSegment, Part, Rendition
     from mediacrawl_extractors.formats.video.playlist.pieces import Assembly, Piece
-    from mediacrawl_extractors.formats.video.sound import RATE, Samples, read_piece
+    from mediacrawl_extractors.formats.video.sound import RATE, Samples, read_piece, track_names
     from mediacrawl_extractors.io.assets import (
         ASSETS,
         PENDING,
@@ -62,7 +62,8 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.model.views.flow import Passage, passages_of
     from mediacrawl_extractors.model.views.spans import spans_of
     from mediacrawl_extractors.model.views.tables import cells_of
-    from mediacrawl_extractors.ocr.recognition import recognize
+    from mediacrawl_extractors.ocr.recognition import read_block, recognize
+    from mediacrawl_extractors.ocr.tesseract import has_language
     from mediacrawl_extractors.pending import SOUND, WHOLE, frame_ending, is_raster_picture, may_hold_speech
     from mediacrawl_extractors.registry import (
         MANIFESTS,

@@ -14,7 +14,7 @@ from mediacrawl.jobs import Failed, Halt, Skipped, explain_skip
 from mediacrawl.loaders.bodies import chunks
 from mediacrawl.loaders.client import Client
 from mediacrawl.loaders.faults import status_fault
-from mediacrawl_extractors import MB, ExtractionError, Source, Spool, TooLarge
+from mediacrawl_extractors import MB, OPEN_END, ExtractionError, Source, Spool, TooLarge
 
 # Seconds before each further try.
 PAUSES = (1.0, 2.0, 4.0)
@@ -48,6 +48,7 @@ class Fetcher:
         elif url != self._whole_file:
             await self._download(url, span)
         start, stop = (span.start - self._offset, span.stop - self._offset) if span else (0, self.spool.size)
+        stop = self.spool.size if span and span.stop == OPEN_END else stop
         if not 0 <= start < stop <= self.spool.size:
             raise Unavailable("truncated", "the server sent only part of it" if self.spool.size else "it is empty")
         return chunks_of(self.spool.source(url, ""), start, stop)
@@ -78,7 +79,8 @@ class Fetcher:
     async def _try(self, url: str, span: range | None) -> None:
         self.spool.clear()
         self._whole_file = None
-        headers = {"Range": f"bytes={span.start}-{span.stop - 1}", "Accept-Encoding": "identity"} if span else None
+        last = span.stop - 1 if span and span.stop != OPEN_END else ""
+        headers = {"Range": f"bytes={span.start}-{last}", "Accept-Encoding": "identity"} if span else None
         async with self.client.follow(url, headers, decode=False) as response:
             if response.status >= 300:
                 raise Halt(status_fault(response))

@@ -32,6 +32,8 @@ class Joiner:
     def __post_init__(self) -> None:
         self._keys: dict[str, bytes] = {}
         self._header: tuple[Part | None, bytes] = None, b""
+        # Which of a part's addresses served last.
+        self._mirror = 0
 
     async def join(
         self, segments: list[MediaSegment], joined: Spool, apart: bool
@@ -45,7 +47,7 @@ class Joiner:
         for number, segment in enumerate(segments, 1):
             try:
                 header = await self._header_of(segment)
-                content = await self._load_segment(segment)
+                content = await self._load(segment.part)
             except Unavailable as fault:
                 first = first or Problem(fault.code, f"segment {number}: {fault}")
                 failures += not isinstance(fault, LeftOut)
@@ -54,7 +56,9 @@ class Joiner:
                 continue
             programme = _programme(content) or (last[3] if last else b"")
             if apart or last != (number - 1, segment.period, segment.header, programme):
-                pieces.append(Piece(joined.size, joined.size, segment.start, segment.start, segment.period))
+                pieces.append(
+                    Piece(joined.size, joined.size, segment.start, segment.start, segment.period, segment.excerpt)
+                )
                 joined.write(header)
             _append(content, joined)
             pieces[-1].stop, pieces[-1].end_time = joined.size, segment.start + segment.duration
@@ -77,19 +81,28 @@ class Joiner:
             self._header = segment.header, content
         return self._header[1]
 
-    async def _load_segment(self, segment: MediaSegment) -> Source:
-        content = await self._load(segment.part)
-        if content.read(100).lstrip().lower().startswith((b"<!doctype html", b"<html")):
-            raise Unavailable("corrupt", "the server sent a web page in its place")
-        return content
-
     async def _load(self, part: Part) -> Source:
+        addresses, faults = (part.uri, *part.mirrors), []
+        for number in sorted(range(len(addresses)), key=lambda number: number != self._mirror):
+            try:
+                content = await self._load_from(addresses[number], part)
+            except Unavailable as fault:
+                faults.append(fault)
+            else:
+                self._mirror = number
+                return content
+        raise faults[0]
+
+    async def _load_from(self, uri: str, part: Part) -> Source:
         key = None if part.key is None else await self._key(part.key)
-        chunks = await self.fetcher.fetch(resolve(self.base, part.uri), part.span)
+        chunks = await self.fetcher.fetch(resolve(self.base, uri), part.span)
         self.part.clear()
         for chunk in _decrypted(chunks, key, part.vector) if key else chunks:
             self.part.write(chunk)
-        return self.part.source("", "")
+        content = self.part.source("", "")
+        if content.read(100).lstrip().lower().startswith((b"<!doctype html", b"<html")):
+            raise Unavailable("corrupt", "the server sent a web page in its place")
+        return content
 
     async def _key(self, uri: str) -> bytes:
         if uri not in self._keys:

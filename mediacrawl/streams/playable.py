@@ -142,18 +142,17 @@ class _Stream:
                 subtitles, fault = await self._join_alternative(choice.variant.subtitles, choice, self.texts, losses)
                 losses += [fault] if fault else []
         media, texts = (spool.source(self.name, "") for spool in (self.media, self.texts))
-        target = os.fsencode(Path(self.options.scratch or "", "playable"))
-        plan = Assembly(
-            media, main, sound, texts, subtitles, target, is_playable=self.media.size == main_size and len(main) == 1
-        )
+        (target := Path(self.options.scratch or "", "playable")).unlink(missing_ok=True)
+        is_one_piece = self.media.size == main_size and len(main) == 1
+        plan = Assembly(media, main, sound, texts, subtitles, os.fsencode(target), is_one_piece)
         assembly = (await self.pool.extract(plan.as_source(), self.options))[0]
         if assembly.error and assembly.status != "partial":
             raise Unavailable(assembly.error.code, assembly.error.message)
         losses += [assembly.error] if assembly.error else []
-        if not plan.is_playable:
+        if target.exists():
             self.media.clear()
         return Playable(
-            media if plan.is_playable else Source(self.name, path=target),
+            Source(self.name, path=plan.target) if target.exists() else media,
             assembly,
             manifest.facts(),
             losses,

@@ -32,6 +32,7 @@ SITEMAP_ROOTS = ("urlset", "sitemapindex")
 XML_ROOTS = {"svg": "image/svg+xml", "rss": "application/rss+xml", "feed": "application/atom+xml", "mpd": DASH}
 XML_ROOTS |= dict.fromkeys(SITEMAP_ROOTS, XML)
 FLAT_ODF = re.compile(rf"<office:document\s[^<>]*{re.escape(ODF)}(text|spreadsheet|presentation|graphics)")
+TTML = re.compile(r"<(?:\w+:)?tt\s[^<>]*www\.w3\.org/(?:ns/ttml|2006/\d+/ttaf1)")
 WORKBOOK = re.compile(r"<(?:\w+:)?Workbook\s[^<>]*urn:schemas-microsoft-com:office:spreadsheet")
 
 OPENINGS = (
@@ -104,6 +105,8 @@ def markup_type(text: str, hint: str | None) -> str | None:
         return None
     if flat := FLAT_ODF.match(text, root.start()):
         return f"{ODF}flat.{flat[1]}"
+    if TTML.match(text, root.start()):
+        return "application/ttml+xml"
     if WORKBOOK.match(text, root.start()):
         return SPREADSHEET_XML
     if name == "rdf:rdf" and ("purl.org/rss/" in text or "netscape.com/rdf/simple/" in text):

@@ -31,6 +31,11 @@ def installed_languages(program: str) -> tuple[str, ...]:
     return tuple(names.split())
 
 
+def has_language(pack: str) -> bool:
+    program = find_tesseract()
+    return program is not None and pack in installed_languages(program)
+
+
 def run(program: str, *arguments: str, picture: bytes = b"") -> str:
     # There is a worker for each core already, and more threads only slow them all.
     environment = os.environ | {"OMP_THREAD_LIMIT": "1"}

@@ -442,6 +442,57 @@ def test_dash_periods_follow_one_another(read, tmp_path):
     assert [shot.start for shot in record.video.shots] == [0, 2, 4]
 
 
+def adaptation(mime, address, rule=""):
+    own = f"<Representation><BaseURL>{address}</BaseURL>{rule}</Representation>"
+    return f'<AdaptationSet mimeType="{mime}">{own}</AdaptationSet>'
+
+
+STEPS = '<Initialization sourceURL="0"/><SegmentTimeline><S t="0" d="2" r="2"/></SegmentTimeline>'
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        '<SegmentBase presentationTimeOffset="{}"/>',
+        f'<SegmentTemplate media="$Number$" presentationTimeOffset="{{}}">{STEPS}</SegmentTemplate>',
+    ],
+    ids=["one file", "segments"],
+)
+def test_each_dash_period_plays_only_its_part_of_a_track(read, rule):
+    def period(offset):
+        words = adaptation("text/vtt", "w", f'<SegmentBase presentationTimeOffset="{offset}"/>')
+        return f'<Period duration="PT2S">{adaptation("video/mp4", "all", rule.format(offset))}{words}</Period>'
+
+    pieces = fragments(COLOURS)
+    routes = {f"/{n}": Answer(piece) for n, piece in enumerate(pieces)} | {"/all": Answer(b"".join(pieces))}
+    routes["/w"] = text("\n".join(["WEBVTT", plain(1), plain(3), plain(5)]))
+    assert_whole(record := read(text(f"<MPD>{period(4)}{period(0)}{period(2)}</MPD>"), routes))
+    assert (record.text, [each.time for each in record.segments]) == ("At 5\n\nAt 1\n\nAt 3", [1, 3, 5])
+    alone = read(text(f"<MPD>{period(2)}</MPD>"), routes)
+    assert (alone.error, alone.video.duration, alone.text) == (None, 2, "At 3")
+
+
+def test_a_short_period_keeps_its_subtitles(read):
+    short = f'<Period duration="PT2S">{adaptation("video/mp2t", "0.ts")}{adaptation("text/vtt", "w")}</Period>'
+    manifest = text(f'<MPD>{short}<Period duration="PT4S">{adaptation("video/mp2t", "rest")}</Period></MPD>')
+    assert_whole(record := read(manifest, {"/w": text("WEBVTT\n" + plain(1)), "/rest": Answer(b"".join(PARTS[1:]))}))
+    assert record.text == "At 1"
+
+
+def test_a_second_base_url_stands_in_and_a_range_may_be_open(read):
+    header, *rest = fragments(COLOURS)
+    rule = f'<Initialization range="0-{len(header) - 1}"/><SegmentURL mediaRange="{len(header)}-"/>'
+    pictures = adaptation("video/mp4", "all", f"<SegmentList>{rule}</SegmentList>")
+    bases = "<BaseURL>down/</BaseURL><BaseURL>up/</BaseURL>"
+
+    def answer(request):
+        first, last = request.headers["Range"].removeprefix("bytes=").split("-")
+        return Answer(b"".join([header, *rest])[int(first) : int(last) + 1 if last else None], 206)
+
+    assert_whole(read(text(f'<MPD>{bases}<Period duration="PT6S">{pictures}</Period></MPD>'), {"/up/all": answer}))
+    assert len(read.site.asked("/down/all")) == 1
+
+
 def box(name, *parts):
     content = b"".join(part.to_bytes(4) if isinstance(part, int) else part for part in parts)
     return (8 + len(content)).to_bytes(4) + name + content

@@ -19,11 +19,11 @@ HEADER_FIELD = re.compile(r"^([\w-]+) ?[:=](.+)", re.MULTILINE)
 
 
 def read(source: Source, draft: Draft) -> None:
-    read_subtitles(source, draft)
+    write_cues(read_subtitles(source, draft)[0], draft)
 
 
-def read_subtitles(source: Source, draft: Draft) -> dict[str, str]:
-    """Returns the fields of a WebVTT header, by their names in lower case."""
+def read_subtitles(source: Source, draft: Draft) -> tuple[list[Cue], dict[str, str]]:
+    """The cues, and the fields of a WebVTT header by their names in lower case. `draft` is told what is missing."""
     decoded, is_decoded = read_text(source)
     text = re.sub(r"\r\r\n|\r\n?", "\n", decoded.replace("\ufeff", ""))
     header = SIGNATURE.search(text)
@@ -32,7 +32,6 @@ def read_subtitles(source: Source, draft: Draft) -> dict[str, str]:
         text = ASIDE.sub("", SIGNATURE.sub("", text))
     lines = text.split("\n")
     cues = _cues(lines, named=header is not None)
-    write_cues(cues, draft)
     if broken := [line for line in lines if BROKEN_TIMING.match(line) and not TIMING.match(line)]:
         draft.missing("corrupt", f"the times of a caption cannot be read: {broken[0].strip()[:60]}")
     if cues and not cues[-1].lines and not text.endswith("\n"):
@@ -42,7 +41,7 @@ def read_subtitles(source: Source, draft: Draft) -> dict[str, str]:
         draft.missing("corrupt", "it has no line of times, such as 00:00:01,000 --> 00:00:02,500")
     if not is_decoded:
         draft.missing(*BAD_ENCODING)
-    return fields
+    return cues, fields
 
 
 def _read_header(header: str, draft: Draft) -> dict[str, str]:

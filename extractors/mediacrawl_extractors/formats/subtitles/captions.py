@@ -3,7 +3,8 @@
 import html
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from mediacrawl_extractors.draft import Draft
 
@@ -15,10 +16,13 @@ TAG = re.compile(
 LINE_BREAK = re.compile(r"<(?i:br)\s*/?>|\\N")
 # Ruby gives the pronunciation of the characters before it.
 RUBY_TEXT = re.compile(r"<rt(?:\.[^<>]*)?>[^<>]*")
+VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+([^<>\s][^<>]*)>")
 ENTITY = re.compile(r"&#?\w{1,32};")
 DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
 # Seconds. A cue that comes this soon after another may be carrying its lines on.
 ROLLING_GAP = 0.02
+# Seconds. No one can read a shorter cue: it only keeps the screen steady.
+FLASH = 0.05
 # No screen holds more lines of captions than this.
 MAX_ROLLING_LINES = 15
 
@@ -28,27 +32,73 @@ class Cue:
     start: float
     end: float | None
     lines: list[str]
+    # Its format cuts cues in parts, so it may be the rest of one with the same lines.
+    may_continue: bool = False
 
 
 def plain_lines(marked_up: str) -> list[str]:
-    text = TAG.sub("", RUBY_TEXT.sub("", LINE_BREAK.sub("\n", marked_up))).replace("\\h", " ")
+    text = TAG.sub("", RUBY_TEXT.sub("", _with_speakers(LINE_BREAK.sub("\n", marked_up)))).replace("\\h", " ")
     text = DIRECTION_MARKS.sub("", ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
     return [" ".join(words) for line in text.splitlines() if (words := line.split())]
 
 
-def write_cues(cues: Iterable[Cue], draft: Draft, name: str | None = None) -> None:
-    for cue in _said_once(sorted((cue for cue in cues if cue.lines), key=lambda cue: cue.start)):
+def _with_speakers(marked_up: str) -> str:
+    """WebVTT names a speaker in a tag. Each gets a line, which opens with the name."""
+    text, *voices = VOICE.split(marked_up)
+    speaker = None
+    for name, words in zip(voices[::2], voices[1::2], strict=True):
+        text += words if name == speaker else "\n" + spoken_by(name, TAG.sub("", RUBY_TEXT.sub("", words)))
+        speaker = name
+    return text
+
+
+def spoken_by(name: str, words: str) -> str:
+    label = f"{name.strip()}:"
+    is_needless = not words.strip() or words.lstrip().casefold().startswith(label.casefold())
+    return words if is_needless else f"{label} {words.lstrip()}"
+
+
+def write_cues(cues: Iterable[Cue], draft: Draft, name: str | None = None, may_roll_anywhere: bool = False) -> None:
+    in_order = sorted((cue for cue in cues if cue.lines), key=lambda cue: cue.start)
+    for cue in _whole(_unrolled(in_order) if may_roll_anywhere or _roll(in_order) else in_order):
         end = None if cue.end is None or cue.end < cue.start else round(cue.end, 3)
         draft.write("\n".join(cue.lines), "caption", name=name, time=round(cue.start, 3), end_time=end)
 
 
-def _said_once(cues: list[Cue]) -> list[Cue]:
-    """Live and automatic captions roll: each cue repeats the last lines of the one before."""
+def _whole(cues: list[Cue]) -> list[Cue]:
+    """Joins the copies and the parts of one cue. Words that are said again, even at once, stay."""
+    said: list[Cue] = []
+    latest: dict[tuple[str, ...], Cue] = {}
+    for cue in cues:
+        before = latest.get(lines := tuple(cue.lines))
+        if before and _is_part_of(cue, before):
+            before.end = max(before.end or 0, cue.end or 0) or None
+        else:
+            said.append(replace(cue))
+            latest[lines] = said[-1]
+    return said
+
+
+def _is_part_of(cue: Cue, before: Cue) -> bool:
+    if before.end is None or cue.end is None:
+        return cue.start == before.start
+    is_sequel = cue.may_continue or cue.end - cue.start <= FLASH
+    return cue.start == before.start or (is_sequel and cue.start <= before.end + ROLLING_GAP) or cue.end <= before.end
+
+
+def _roll(cues: list[Cue]) -> bool:
+    """Live and automatic captions roll: cue after cue repeats the last lines of the one before, and adds to them."""
+    touching = [(a, b) for a, b in pairwise(cues) if a.end is not None and b.start <= a.end + ROLLING_GAP]
+    carried = sum(0 < _repeated_lines(a, b) < len(b.lines) for a, b in touching)
+    return 4 * carried > len(touching)
+
+
+def _unrolled(cues: list[Cue]) -> list[Cue]:
     said: list[Cue] = []
     for index, cue in enumerate(cues):
         repeated = _repeated_lines(cues[index - 1], cue) if index else 0
         if repeated < len(cue.lines):
-            said.append(Cue(cue.start, cue.end, cue.lines[repeated:]))
+            said.append(replace(cue, lines=cue.lines[repeated:]))
         elif cue.end is not None:
             said[-1].end = max(said[-1].end or 0, cue.end)
     return said

@@ -31,7 +31,16 @@ def picture_stream(container: InputContainer) -> VideoStream | None:
 
 def sound_stream(container: InputContainer) -> av.AudioStream | None:
     """The one that a player plays."""
-    return min(container.streams.audio, key=_is_alternative, default=None)
+    return next(iter(sound_streams(container)), None)
+
+
+def sound_streams(container: InputContainer) -> list[av.AudioStream]:
+    return sorted(container.streams.audio, key=_is_alternative)
+
+
+def count_if_several(container: InputContainer) -> int | None:
+    """Of its sound tracks."""
+    return count if (count := len(container.streams.audio)) > 1 else None
 
 
 def origin_of(container: InputContainer) -> float:

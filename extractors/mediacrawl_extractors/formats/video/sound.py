@@ -13,7 +13,13 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.video.container import CONFINEMENT, LENIENT_TAGS, origin_of, sound_stream
+from mediacrawl_extractors.formats.video.container import (
+    CONFINEMENT,
+    LENIENT_TAGS,
+    language_of,
+    origin_of,
+    sound_streams,
+)
 from mediacrawl_extractors.source import Source
 
 RATE = 16_000
@@ -23,38 +29,65 @@ Packet: TypeAlias = "av.Packet[AudioStream]"
 INDEXED = ("mov", "matroska")
 # Seconds of sound that a decoder is given to settle, and the least gap in timestamps that is filled with silence.
 RUN_UP, LEAST_GAP = 1.0, 0.1
+# Two channels are out of phase in a second in which their difference has this many times the power of their sum.
+OUT_OF_PHASE = 2
 
 
 def copy_sound(source: Source, target: Path, allow: Callable[[float], None]) -> None:
-    """Without decoding it, and with the video's start as time 0. Raises ValueError if that cannot be done."""
+    """Every track, without decoding, and with the video's start as time 0. Raises ValueError if that cannot be done."""
     try:
         with _opened(source) as container, av.open(str(target), "w", "matroska") as copy:
-            stream = _main_sound(container)
-            written, shift = copy.add_stream_from_template(stream), round(origin_of(container) / _tick(stream))
-            for packet in container.demux(stream):
+            streams, origin = _tracks(container), origin_of(container)
+            written = {stream.index: copy.add_stream_from_template(stream) for stream in streams}
+            shifts = {stream.index: round(origin / _tick(stream)) for stream in streams}
+            for stream in streams:
+                written[stream.index].metadata.update(stream.metadata)
+            for packet in container.demux(streams):
                 if packet.size and packet.pts is not None:
-                    packet.pts = packet.dts = packet.pts - shift
-                    packet.stream = written
+                    packet.pts = packet.dts = packet.pts - shifts[packet.stream.index]
+                    packet.stream = written[packet.stream.index]
                     copy.mux(packet)
                     allow(0)
     except (av.FFmpegError, Corrupt) as error:
         raise ValueError from error
 
 
-def read_piece(source: Source, start: float, seconds: float, is_rebased: bool) -> tuple[Samples, bool]:
-    """Mono samples from `start`, and whether more follow. What cannot be decoded is silence."""
-    samples, filled = np.zeros(round(seconds * RATE), np.float32), 0
+def track_names(source: Source) -> list[str]:
+    """The one that a player plays comes first."""
     with _opened(source) as container:
-        for time, part in _decoded(container, start, 0 if is_rebased else origin_of(container)):
+        return [
+            stream.metadata.get("title") or language_of(stream) or f"Track {number}"
+            for number, stream in enumerate(_tracks(container), 1)
+        ]
+
+
+def read_piece(source: Source, start: float, seconds: float, is_rebased: bool, track: int = 0) -> tuple[Samples, bool]:
+    """Mono samples from `start`, and whether more follow. What cannot be decoded is silence."""
+    length, filled = round(seconds * RATE), 0
+    stereo = np.zeros((2, length), np.float32)
+    with _opened(source) as container:
+        for time, part in _decoded(container, track, start, 0 if is_rebased else origin_of(container)):
             at = round((time - start) * RATE)
             # Timestamps are rounded, so a part that nearly follows the last one does follow it.
             at = filled if filled and abs(at - filled) < LEAST_GAP * RATE else at
-            inside = part[max(-at, 0) : max(len(samples) - at, 0)]
-            samples[max(at, 0) : max(at, 0) + len(inside)] = inside
-            filled = max(filled, at + len(part))
-            if filled > len(samples):
-                return samples, True
-    return samples[:filled], False
+            inside = part[:, max(-at, 0) : max(length - at, 0)]
+            stereo[:, max(at, 0) : max(at, 0) + inside.shape[1]] = inside
+            filled = max(filled, at + part.shape[1])
+            if filled > length:
+                break
+    return _mono(stereo[:, :filled]), filled > length
+
+
+def _mono(stereo: Samples) -> Samples:
+    """Channels that are out of phase would cancel each other in a plain sum."""
+    left, right = stereo * np.float32(0.5**0.5)
+    mono: Samples = left + right
+    for start in range(0, len(mono), RATE):
+        second = slice(start, start + RATE)
+        difference = left[second] - right[second]
+        if np.square(difference).sum() > OUT_OF_PHASE * np.square(mono[second]).sum():
+            mono[second] = difference
+    return mono
 
 
 @contextmanager
@@ -69,9 +102,9 @@ def _opened(source: Source) -> Iterator[InputContainer]:
             yield container
 
 
-def _decoded(container: InputContainer, start: float, origin: float) -> Iterator[tuple[float, Samples]]:
-    resampler, form, decodes, fails = av.AudioResampler("flt", "mono", RATE), None, 0, 0
-    for time, packet in _packets(container, start, origin):
+def _decoded(container: InputContainer, track: int, start: float, origin: float) -> Iterator[tuple[float, Samples]]:
+    resampler, form, decodes, fails = av.AudioResampler("fltp", "stereo", RATE), None, 0, 0
+    for time, packet in _packets(container, track, start, origin):
         try:
             frames = packet.decode()
         except av.FFmpegError:
@@ -81,17 +114,19 @@ def _decoded(container: InputContainer, start: float, origin: float) -> Iterator
             assert isinstance(frame, av.AudioFrame)
             # A broadcast changes its rate or its channels between programmes.
             if form != (form := (frame.sample_rate, frame.layout.name, frame.format.name)):
-                resampler = av.AudioResampler("flt", "mono", RATE)
+                resampler = av.AudioResampler("fltp", "stereo", RATE)
             frame.pts, decodes = None, decodes + 1
-            for mono in resampler.resample(frame):
-                yield time, np.nan_to_num(mono.to_ndarray()[0]).astype(np.float32)
-                time += mono.samples / RATE
+            for stereo in resampler.resample(frame):
+                yield time, np.nan_to_num(stereo.to_ndarray()).astype(np.float32)
+                time += stereo.samples / RATE
     if fails and not decodes:
         raise Corrupt("its sound cannot be decoded")
 
 
-def _packets(container: InputContainer, start: float, origin: float) -> Iterator[tuple[float, Packet]]:
-    stream = _main_sound(container)
+def _packets(container: InputContainer, track: int, start: float, origin: float) -> Iterator[tuple[float, Packet]]:
+    stream = _tracks(container)[track]
+    if not stream.codec_context:
+        raise Corrupt("its sound is in a codec that cannot be decoded")
     tick, is_indexed = _tick(stream), container.format.name.startswith(INDEXED)
     if is_indexed and start > RUN_UP:
         container.seek(round((start - RUN_UP + origin) * av.time_base))
@@ -108,10 +143,10 @@ def _packets(container: InputContainer, start: float, origin: float) -> Iterator
             time = end
 
 
-def _main_sound(container: InputContainer) -> AudioStream:
-    if (stream := sound_stream(container)) is None:
+def _tracks(container: InputContainer) -> list[AudioStream]:
+    if not (streams := sound_streams(container)):
         raise Corrupt("no sound was found in it")
-    return stream
+    return streams
 
 
 def _tick(stream: AudioStream) -> Fraction:

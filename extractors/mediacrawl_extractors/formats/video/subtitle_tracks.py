@@ -67,8 +67,10 @@ class SubtitleTracks:
             draft.record.transcript = Transcript("captions")
 
     def _write_closed_captions(self, draft: Draft, duration: float) -> None:
-        for shown in self.closed_captions.finish(duration):
-            write_cues((Cue(start, end, plain_lines(_text(line, "ass"))) for start, end, line in shown), draft)
+        channels = self.closed_captions.finish(duration)
+        for name, shown in channels.items():
+            cues = (Cue(start, end, plain_lines(_text(line, "ass"))) for start, end, line in shown)
+            write_cues(cues, draft, name if len(channels) > 1 else None, may_roll_anywhere=True)
         if self.closed_captions.has_digital_words and not draft.has_text:
             draft.missing("unsupported", "its closed captions are only in CEA-708, which is not read")
 

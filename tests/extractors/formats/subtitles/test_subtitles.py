@@ -1,3 +1,5 @@
+from itertools import accumulate
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -55,7 +57,7 @@ def test_webvtt_names_notes_and_styles_are_not_text():
         "<v Ana>Oui</v>\n\nNOTE check\nthis\n\nsecond cue\n01:00:00.000 --> 01:00:01.000\nNOTE <c.loud>bien</c>\n",
         "film.vtt",
     )
-    assert (record.language, captions(record)) == ("fr", [(1, 2, "Oui"), (3600, 3601, "NOTE bien")])
+    assert (record.language, captions(record)) == ("fr", [(1, 2, "Ana: Oui"), (3600, 3601, "NOTE bien")])
 
 
 def test_rolling_lines_come_once_but_a_line_said_again_stays():
@@ -79,3 +81,69 @@ def test_unreadable_times_make_it_partial_and_keep_the_words():
 def test_any_cues_come_back(texts):
     cues = [f"{n + 1}\n00:00:0{n},000 --> 00:00:0{n},500\n{text}\n" for n, text in enumerate(texts)]
     assert captions(read("\n".join(cues))) == [(n, n + 0.5, text) for n, text in enumerate(texts)]
+
+
+def vtt(*cues):
+    timed = (f"00:0{start}.000 --> 00:0{end}.000\n{words}" for start, end, words in cues)
+    return captions(read("\n\n".join(["WEBVTT", *timed]), "film.vtt"))
+
+
+def test_words_that_are_said_again_at_once_stay_and_a_copy_goes():
+    cues = [(0, 1, "No."), (1, 2, "No."), (2, 3, "Why?\nNo."), (3, 4, "No.")]
+    assert vtt(*cues, cues[1]) == cues
+
+
+def test_each_speaker_is_named_once_on_a_line_of_their_own():
+    said = vtt((0, 1, "<v.loud Ana &amp; Bo>Go</v> <v Cy><i>Stay</i>\n<v Cy>here"), (1, 2, "<v Cy>CY: Please"))
+    assert [words for _, _, words in said] == ["Ana & Bo: Go\nCy: Stay\nhere", "CY: Please"]
+
+
+def ttml(body, head="", parameters=""):
+    names = " ".join(
+        f'xmlns:{name}="http://www.w3.org/ns/ttml#{name}"' for name in ("parameter", "styling", "metadata")
+    )
+    root = f'<tt xmlns="http://www.w3.org/ns/ttml" {names} xml:lang="fr" {parameters}>'
+    return read(f"{root}<head>{head}</head><body>{body}</body></tt>", "film.xml")
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (
+            '<div begin="1s" timeContainer="seq"><p dur="2s">A</p><p begin="1s" end="2s">B</p></div>',
+            [(1, 3, "A"), (4, 5, "B")],
+        ),
+        ('<p begin="1s"><span end="1s">A</span> <span begin="2s" dur="1s">B</span></p>', [(1, 2, "A"), (3, 4, "B")]),
+        ('<p end="4s">A <span begin="1s">B</span><br/><span begin="2s">C</span></p>', [(0, 4, "A B"), (2, 4, "C")]),
+        ('<div end="2s"><p begin="1s" end="9s">A</p><p begin="3s">Never</p></div>', [(1, 2, "A")]),
+        ('<p end="1s"><metadata>Take 2</metadata>A<metadata:desc>Draft</metadata:desc></p>', [(0, 1, "A")]),
+        ('<p end="1s" xml:space="preserve">A\nB</p><p begin="1s">C\nD</p>', [(0, 1, "A\nB"), (1, None, "C D")]),
+        ('<p end="9s" styling:display="none"><set begin="2s" dur="1s" styling:display="auto"/>A</p>', [(2, 3, "A")]),
+        ('<p end="1s">A<span styling:ruby="text">ay</span></p>', [(0, 1, "A")]),
+    ],
+)
+def test_ttml_is_read_as_it_is_shown(body, expected):
+    record = ttml(body)
+    assert (record.status, record.language, captions(record)) == ("ok", "fr", expected)
+
+
+def test_ttml_frames_speakers_and_hidden_words():
+    head = '<style xml:id="off" styling:visibility="hidden"/><metadata:agent xml:id="a"><metadata:name>Ana'
+    body = '<p begin="24f" end="00:00:02:12" metadata:agent="a">It is <span style="off">not </span>free</p>'
+    rate = 'parameter:frameRate="24" parameter:frameRateMultiplier="1000 1001"'
+    record = ttml(body, head + "</metadata:name></metadata:agent>", rate)
+    assert (captions(record), record.hidden) == ([(1.001, pytest.approx(2.5, abs=0.002), "Ana: It is free")], "not")
+
+
+@pytest.mark.parametrize("body", ['<div backgroundImage="a.png"/>', '<div><image src="a.png"/></div>'])
+def test_ttml_of_pictures_is_partial(body):
+    assert ttml(body).error.code == "unsupported"
+
+
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(1, 9)), min_size=1, max_size=6))
+def test_a_ttml_sequence_adds_up(steps):
+    body = "".join(f'<div><p begin="{pause}s" dur="{length}s">A</p></div>' for pause, length in steps)
+    ends = accumulate(map(sum, steps))
+    expected = [(end - length, end, "A") for end, (_, length) in zip(ends, steps, strict=True)]
+    assert captions(ttml(f'<div timeContainer="seq">{body}</div>')) == expected

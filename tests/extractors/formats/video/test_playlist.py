@@ -89,6 +89,7 @@ def mpd(inner, own="", attributes='mediaPresentationDuration="PT0H0M5.0S"'):
     )
 
 
+BROADCAST = 'type="dynamic" mediaPresentationDuration="PT5S" minimumUpdatePeriod="PT2S"'
 TIMELINE = '<SegmentTimeline><S t="100" d="10" r="-1"/><S t="130" d="5" r="1"/><S d="10" r="-1"/></SegmentTimeline>'
 
 
@@ -128,6 +129,8 @@ def test_dash_names_its_segments_in_several_ways(inner, own, expected):
         (mpd(""), "playlist"),
         (mpd("", attributes='type="dynamic"'), "live"),
         (mpd('<ContentProtection schemeIdUri="urn:mpeg:dash:mp4protection:2011" value="cenc"/>'), "drm"),
+        (mpd("", attributes=f'{BROADCAST} availabilityStartTime="2020-01-01T00:00:00Z"'), "playlist"),
+        (mpd("", attributes=f'{BROADCAST} availabilityStartTime="2999-01-01T00:00:00Z"'), "live"),
         (mpd("")[:-9], "corrupt"),
     ],
 )
@@ -149,3 +152,22 @@ def test_any_dash_numbers_give_segments_or_a_refusal(numbers, has_timeline):
         patch.setattr(manifest, "MAX_ENTRIES", 50)
         segments = dash.parse(mpd(rule.format(*numbers))).variants[0].listing().segments
         assert all(each.duration >= 0 and each.start <= following.start for each, following in pairwise(segments))
+
+
+def test_every_period_gives_its_main_sound():
+    def period(seconds, *roles):
+        sets = (
+            f'<AdaptationSet mimeType="audio/mp4"><Role value="{role}"/>'
+            f"<Representation><BaseURL>{role}{seconds}</BaseURL></Representation></AdaptationSet>"
+            for role in roles
+        )
+        return f'<Period duration="PT{seconds}S">{"".join(sets)}</Period>'
+
+    stream = dash.parse(f"<MPD>{period(2, 'commentary', 'main')}{period(9, 'main')}</MPD>")
+    assert [each.part.uri for each in stream.variants[0].listing().segments] == ["main2", "main9"]
+
+
+def test_hls_sound_that_describes_the_pictures_is_not_the_programme():
+    offered = '#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",URI="told",CHARACTERISTICS="public.accessibility.describes-video"\n'
+    offered += '#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",URI="plain"\n#EXT-X-STREAM-INF:AUDIO="a"\nv'
+    assert hls.parse(offered).variants[0].sound.listing == "plain"

@@ -161,9 +161,9 @@ def captioned(triples):
     return content.getvalue()
 
 
-def pop_on(words, frames):
+def pop_on(words, frames, control=b"\x14"):
     """CEA-608: load the words out of sight, and show them on the last of so many frames."""
-    codes = (b"\x14\x20\x14\x2e\x14\x70" + words).ljust(2 * frames - 2, b"\0") + b"\x14\x2f"
+    codes = (control.join([b"", b"\x20", b"\x2e", b"\x70"]) + words).ljust(2 * frames - 2, b"\0") + control + b"\x2f"
     with_parity = bytes(code | (0 if code.bit_count() % 2 else 0x80) for code in codes)
     return [b"\xfc" + with_parity[at : at + 2] for at in range(0, len(codes), 2)]
 
@@ -173,6 +173,12 @@ def test_closed_captions_are_read_even_where_frames_would_be_skimmed(monkeypatch
     record = read(captioned(pop_on(b"Fog at dawn", 26) + pop_on(b"Clear by noon", 25) + [b"\xfc\x80\x80"] * 24))
     assert (record.status, record.text, record.transcript.origin) == ("ok", "Fog at dawn\n\nClear by noon", "captions")
     assert [(each.time, each.end_time) for each in record.segments] == [(1, 2), (2, 3)]
+
+
+def test_two_channels_of_closed_captions_stay_apart():
+    english, spanish = pop_on(b"Fog at dawn", 12), pop_on(b"Niebla", 12, b"\x1c")
+    record = read(captioned(english[:-1] + spanish[:-1] + english[-1:] + spanish[-1:] + [b"\xfc\x80\x80"] * 9))
+    assert (record.text, [each.name for each in record.segments]) == ("Fog at dawn\n\nNiebla", ["CC1", "CC2"])
 
 
 def test_closed_captions_that_are_only_digital_are_reported_and_padding_is_not():

@@ -28,14 +28,17 @@ def assemble(source: Source, draft: Draft) -> None:
         return [clip for piece in pieces if (clip := find_clip(plan.media, piece, kind, draft))]
 
     pictures, separate = _in_main_codec(clips(plan.main, "video"), draft), clips(plan.sound, "audio")
-    sound = separate or clips(plan.main, "audio")
+    # A DASH period may have its sound with its pictures, though the others have theirs apart.
+    apart = {piece.period for piece in plan.sound}
+    own = [piece for piece in plan.main if not separate or (piece.excerpt and piece.period not in apart)]
+    sound = sorted(separate + clips(own, "audio"), key=lambda clip: clip.piece.time)
     if not (leading := pictures or (not separate and sound)):
         raise Corrupt("its segments hold nothing that can be played")
     _check_length(leading, plan.main, "its", draft)
     if plan.sound and (separate or not sound):
         _check_length(separate, plan.sound, "its sound's", draft)
     timeline = Timeline(leading, sound if pictures else [])
-    if not plan.is_playable:
+    if not plan.is_one_piece or any(clip.played for clip in pictures + sound):
         _write(pictures, sound, os.fsdecode(plan.target), draft)
     if len({clip.encoding[:2] for clip in pictures}) > 1:
         with longest(pictures).opened() as stream:

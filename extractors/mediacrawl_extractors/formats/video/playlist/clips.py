@@ -1,10 +1,12 @@
 """The pictures or the sound of each piece of a stream, and their place on the stream's one clock."""
 
 import math
+from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 import av
@@ -23,6 +25,8 @@ Kind = Literal["video", "audio"]
 CLOCKLESS = ("aac", "mp3", "ac3", "eac3")
 # Seconds. A clock has jumped if it goes back by more than the first or, in a broadcast, on by more than the second.
 OVERLAP, LONGEST_PAUSE = 0.25, 10
+# Seconds by which a timestamp may be rounded.
+TICK = 0.001
 # Seconds by which two manifests may disagree on when something happens.
 ROUNDING = 1.0
 # Sound whose timestamps are further than this from where the manifest has it is taken to be on another clock.
@@ -43,6 +47,19 @@ class Clip:
     end: float
     # What takes its own clock to the stream's.
     shift: float = 0
+    # Seconds of pictures before its period starts, which those in the period need to be decoded.
+    run_up: float = 0
+    # The packets that its period plays, by their numbers, if it has others too.
+    played: range | None = None
+
+    @property
+    def start(self) -> float:
+        """When, by its own clock, the manifest's time for its piece is."""
+        return self.first + self.run_up
+
+    def packets(self, stream: Stream) -> Iterator[tuple[Packet, float, float]]:
+        timed = timed_packets(stream)
+        return islice(timed, self.played.start, self.played.stop) if self.played else timed
 
     @contextmanager
     def opened(self) -> Iterator[Stream]:
@@ -67,20 +84,41 @@ def find_clip(media: Source, piece: Piece, kind: Kind, draft: Draft) -> Clip | N
     with suppress(av.FFmpegError), open_piece(media, piece) as container:
         if not (stream := _stream(container, kind)):
             return None
-        first, end = math.inf, -math.inf
-        for packet, _, shown in timed_packets(stream):
+        starts, ends, keyframes = array("d"), array("d"), array("q")
+        for number, (packet, _, shown) in enumerate(timed_packets(stream)):
             draft.allow()
-            first, end = min(first, shown), max(end, shown + length_of(packet))
-        if first > end:
+            starts.append(shown)
+            ends.append(shown + length_of(packet))
+            if packet.is_keyframe:
+                keyframes.append(number)
+        if not starts:
             return None
+        played, start = _played(piece, starts, ends, keyframes)
+        first, end = min(starts[played.start : played.stop]), max(ends[played.start : played.stop])
         context: Any = stream.codec_context
         if codec := codec_name(stream):
             shape = (context.width, context.height) if kind == "video" else (context.sample_rate, context.channels)
             if all(shape):
                 encoding = (*shape, codec, context.profile, bytes(context.extradata or b""))
-                return Clip(media, piece, kind, codec, encoding, container.format.name not in CLOCKLESS, first, end)
+                clip = Clip(media, piece, kind, codec, encoding, container.format.name not in CLOCKLESS, first, end)
+                if len(played) < len(starts):
+                    clip.played, clip.run_up = played, max(start - first, 0)
+                return clip
         draft.missing("unsupported", f"some of its {kind} is damaged, or in a codec that cannot be decoded")
     return None
+
+
+def _played(piece: Piece, starts: Sequence[float], ends: Sequence[float], keys: Sequence[int]) -> tuple[range, float]:
+    """The packets that a piece's period plays, from the keyframe before it starts, and when it starts."""
+    first, end, stop = min(starts), max(ends), len(starts)
+    if not piece.excerpt:
+        return range(stop), first
+    start = piece.excerpt.start if first + OVERLAP < piece.excerpt.start < end else first
+    opening = max((key for key in keys if starts[key] <= start + TICK), default=0) if start > first else 0
+    limit = start + (piece.excerpt.duration or math.inf) - (piece.time - piece.period)
+    if end > limit + OVERLAP:
+        stop = next((number for number in range(opening + 1, stop) if starts[number] > limit - TICK), stop)
+    return range(opening, stop), start
 
 
 def timed_packets(stream: Stream) -> Iterator[tuple[Packet, float, float]]:
@@ -134,9 +172,13 @@ class Timeline:
         """By the clock that it shares with the pictures or, if it has none or another, by the manifest."""
         piece = clip.piece
         leader = self.clip_at(piece.time, min(ROUNDING, (piece.end_time - piece.time) / 2))
-        expected = leader.first + piece.time - leader.piece.time
-        shares_clock = leader.piece is piece or (clip.has_clock and abs(clip.first - expected) < LONGEST_OFFSET)
-        clip.shift = leader.shift + (0 if shares_clock else expected - clip.first)
+        expected = leader.start + piece.time - leader.piece.time
+        shares_clock = leader.piece is piece or (clip.has_clock and abs(clip.start - expected) < LONGEST_OFFSET)
+        if piece.excerpt and leader.piece.excerpt and shares_clock:
+            # In DASH each track states where its clock stands when its period starts.
+            own, leading = (each.excerpt.start - each.period for each in (piece, leader.piece) if each.excerpt)
+            shares_clock = abs(own - leading) < OVERLAP
+        clip.shift = leader.shift + (0 if shares_clock else expected - clip.start)
 
 
 def _stream(container: InputContainer, kind: Kind) -> Stream | None:

@@ -4,25 +4,35 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from functools import partial
-from itertools import count, pairwise
+from itertools import count, islice, pairwise
 from urllib.parse import urljoin
 
 from mediacrawl_extractors.errors import Corrupt, TooLarge
-from mediacrawl_extractors.formats.video.playlist.manifest import Manifest, ManifestLimit, MediaSegment, Part, Rendition
+from mediacrawl_extractors.formats.video.playlist.manifest import (
+    OPEN_END,
+    Excerpt,
+    Manifest,
+    ManifestLimit,
+    MediaSegment,
+    Part,
+    Rendition,
+)
 from mediacrawl_extractors.io import safe_xml
 from mediacrawl_extractors.io.safe_xml import Element
 
-MAX_REPRESENTATIONS, MAX_ADDRESS_LENGTH = 20_000, 8000
+MAX_REPRESENTATIONS, MAX_ADDRESS_LENGTH, MAX_BASES = 20_000, 8000, 4
 NUMBER = re.compile(r"\s*(-?\d{1,20})(\.\d*)?\s*", re.ASCII)
 AMOUNT = r"(?:(\d{1,12}(?:\.\d*)?)%s)?"
 DURATION = re.compile("P" + "".join(AMOUNT % unit for unit in "YMD") + "T?" + "".join(AMOUNT % unit for unit in "HMS"))
 UNIT_SECONDS = (365 * 86400, 30 * 86400, 86400, 3600, 60, 1)
 IDENTIFIER = re.compile(r"\$(RepresentationID|Number|Bandwidth|Time|)(?:%0?(\d{1,2})?[diu])?\$")
-BYTE_RANGE = re.compile(r"(\d{1,18})-(\d{1,18})")
+BYTE_RANGE = re.compile(r"(\d{1,18})-(\d{1,18})?")
 DECLARATION = re.compile(r"<\?xml[^>]*>")
 SUBTITLE_TYPE = re.compile(r"text|ttml|stpp|wvtt")
 REMOTE = "{http://www.w3.org/1999/xlink}href"
+ASIDES = {"forced-subtitle", "forced_subtitle", "commentary", "description", "sign"}
 FACTS = ("id", "mimeType", "codecs", "bandwidth", "width", "height", "lang")
 
 
@@ -33,7 +43,8 @@ class _Track:
     kind: str
     # The period, the adaptation set and the representation. Each inherits from those before it.
     levels: tuple["_Level", ...]
-    base: str
+    # Each leads to the same files.
+    bases: list[str]
     rendition: Rendition
     roles: set[str]
 
@@ -54,8 +65,9 @@ class _Level:
         self.element = element
         self.children = {safe_xml.local_name(child): child for child in reversed(element)}
 
-    def base(self, outer: str) -> str:
-        return _join(outer, self.children["BaseURL"].text or "") if "BaseURL" in self.children else outer
+    def bases(self, outer: list[str]) -> list[str]:
+        own = [each.text or "" for each in islice(self.element.iterchildren("{*}BaseURL"), MAX_BASES)]
+        return list(dict.fromkeys(_join(base, text) for base in outer for text in own))[:MAX_BASES] or outer
 
 
 def parse(text: str, url: str = "") -> Manifest:
@@ -64,50 +76,68 @@ def parse(text: str, url: str = "") -> Manifest:
         raise Corrupt("it is no playlist")
     if sum(1 for _ in root.iter("{*}Representation")) > MAX_REPRESENTATIONS:
         raise TooLarge(f"the manifest has more than {MAX_REPRESENTATIONS:,} representations")
-    periods = _periods(root, _Level(root).base(url))
-    manifest = Manifest("dash", ended=root.get("type") != "dynamic")
+    periods = _periods(root, _Level(root).bases([url]))
+    manifest = Manifest("dash", ended=root.get("type") != "dynamic" or _is_over(root, periods))
     manifest.title = root.findtext("{*}ProgramInformation/{*}Title")
     # The longest period is the programme. The others, such as adverts, follow its choice of renditions.
-    main = max((each for each in periods if each.tracks), key=lambda each: each.duration or 0, default=None)
-    if main is None:
+    by_length = sorted((each for each in periods if each.tracks), key=lambda each: -(each.duration or 0))
+    if not by_length:
         return manifest
 
+    def offered(kind: str) -> list[_Track]:
+        """By the longest period that has this kind."""
+        return next(filter(None, ([track for track in each.tracks if track.kind == kind] for each in by_length)), [])
+
     def whole(track: _Track) -> Rendition:
-        return replace(track.rendition, listing=partial(_listing, periods, main, track))
+        return replace(track.rendition, listing=partial(_listing, periods, track))
 
     def first(kind: str) -> Rendition | None:
         """Within an adaptation set, the best quality."""
-        tracks = [track for track in main.tracks if track.kind == kind]
+        tracks = offered(kind)
         chosen = min(tracks, key=_rank, default=None)
         alike = (track for track in tracks if chosen and track.levels[1] is chosen.levels[1])
         return whole(max(alike, key=lambda track: track.rendition.bandwidth)) if chosen else None
 
-    sound, subtitles = first("audio"), first("text")
-    pictures = [track for track in main.tracks if track.kind == "video"]
+    sound, subtitles, pictures = first("audio"), first("text"), offered("video")
     pictures = [track for track in pictures if not _protection(track)] or pictures
     best = min(map(_rank, pictures), default=None)
     manifest.variants = [
         replace(whole(each), sound=sound, subtitles=subtitles) for each in pictures if _rank(each) == best
     ]
     manifest.variants += [replace(sound, subtitles=subtitles)] if sound else []
-    manifest.alternatives = [track.rendition for track in main.tracks if track.kind != "video"]
-    locks = [_protection(track) for track in pictures or main.tracks]
+    manifest.alternatives = [track.rendition for track in offered("audio") + offered("text")]
+    locks = [_protection(track) for track in pictures or by_length[0].tracks]
     manifest.protection = locks[0] if all(locks) else None
     return manifest
 
 
+def _is_over(root: Element, periods: list[_Period]) -> bool:
+    """A broadcast's manifest may stay dynamic after its end. Without an update period, it will never list more."""
+    is_final = root.get("minimumUpdatePeriod") is None
+    if not periods or periods[-1].duration is None:
+        steps = [step.get("r", "") for step in root.iter("{*}S")]
+        return is_final and bool(steps) and not any(repeats.startswith("-") for repeats in steps)
+    try:
+        began = datetime.fromisoformat(root.get("availabilityStartTime", "").strip())
+    except ValueError:
+        return is_final
+    has_passed = (datetime.now(UTC) - began.replace(tzinfo=began.tzinfo or UTC)).total_seconds()
+    return (is_final or "mediaPresentationDuration" in root.attrib) and has_passed >= periods[-1].start + periods[
+        -1
+    ].duration
+
+
 def _rank(track: _Track) -> tuple[bool, bool]:
-    is_aside = not track.roles.isdisjoint({"forced-subtitle", "forced_subtitle", "commentary", "description", "sign"})
-    return is_aside, "main" not in track.roles
+    return not track.roles.isdisjoint(ASIDES), "main" not in track.roles
 
 
-def _periods(root: Element, base: str) -> list[_Period]:
+def _periods(root: Element, bases: list[str]) -> list[_Period]:
     periods: list[_Period] = []
     for element in root.iterchildren("{*}Period"):
         start = _seconds(element.get("start"))
         if start is None:
             start = periods[-1].start + (periods[-1].duration or 0) if periods else 0
-        tracks = list(_tracks(_Level(element), base))
+        tracks = list(_tracks(_Level(element), bases))
         is_remote = not tracks and "resolve-to-zero" not in element.get(REMOTE, "resolve-to-zero")
         periods.append(_Period(start, _seconds(element.get("duration")), tracks, is_remote))
     for period, following in pairwise([*periods, None]):
@@ -117,13 +147,16 @@ def _periods(root: Element, base: str) -> list[_Period]:
     return [period for period in periods if period.duration != 0]
 
 
-def _tracks(period: _Level, outer: str) -> Iterator[_Track]:
+def _tracks(period: _Level, outer: list[str]) -> Iterator[_Track]:
     for group in map(_Level, period.element.iterchildren("{*}AdaptationSet")):
         essential = [each.get("schemeIdUri", "") for each in group.element.iterchildren("{*}EssentialProperty")]
         if any("trickmode" in scheme for scheme in essential):
             continue
         roles = {role.get("value", "") for role in group.element.iterchildren("{*}Role")}
-        base = group.base(period.base(outer))
+        # TV-Anytime's purpose 1 is a description for the blind.
+        purposes = {each.get("value") for each in group.element.iterchildren("{*}Accessibility")}
+        roles |= {"description"} if purposes & {"description", "1"} else set()
+        bases = group.bases(period.bases(outer))
         for own in map(_Level, group.element.iterchildren("{*}Representation")):
             stated = {name: text[:200] for name in FACTS if (text := own.element.get(name, group.element.get(name)))}
             told = (
@@ -136,7 +169,7 @@ def _tracks(period: _Level, outer: str) -> Iterator[_Track]:
                 )
                 bandwidth = _integer(stated.get("bandwidth"))
                 rendition = Rendition("", stated, bandwidth, lines, kind == "audio")
-                yield _Track(kind, (period, group, own), own.base(base), rendition, roles)
+                yield _Track(kind, (period, group, own), own.bases(bases), rendition, roles)
 
 
 def _protection(track: _Track) -> str | None:
@@ -144,54 +177,76 @@ def _protection(track: _Track) -> str | None:
     return next((lock.get("value") or lock.get("schemeIdUri", "unnamed") for lock in locks if lock is not None), None)
 
 
-def _listing(periods: list[_Period], main: _Period, chosen: _Track) -> Manifest:
-    def distance(track: _Track) -> tuple[bool, bool, float, float]:
+def _listing(periods: list[_Period], chosen: _Track) -> Manifest:
+    def distance(track: _Track) -> tuple[float, ...]:
         own, wanted = track.rendition, chosen.rendition
         codec, wanted_codec = (each.attributes.get("codecs", "")[:3] for each in (own, wanted))
+        is_aside, is_not_main = _rank(track)
+        is_foreign = own.attributes.get("lang") != wanted.attributes.get("lang")
         gaps = abs(own.lines - wanted.lines), abs(own.bandwidth - wanted.bandwidth)
-        return own.attributes.get("lang") != wanted.attributes.get("lang"), codec != wanted_codec, *gaps
+        return (
+            track is not chosen,
+            bool(_protection(track)),
+            is_aside,
+            is_foreign,
+            is_not_main,
+            codec != wanted_codec,
+            *gaps,
+        )
 
     listing, tally = Manifest("dash", ended=True, protection=_protection(chosen)), ManifestLimit()
     for period in periods:
-        alike = [chosen] if period is main else [track for track in period.tracks if track.kind == chosen.kind]
-        track = min(alike, key=distance, default=None)
+        track = min((track for track in period.tracks if track.kind == chosen.kind), key=distance, default=None)
         if track and not _protection(track):
-            for segment in _segments(track, period):
-                tally.add(len(segment.part.uri))
-                listing.segments.append(segment)
+            listing.segments += _segments(track, period, tally)
         elif track or (period.is_remote and chosen.kind != "text"):
             listing.segments.append(MediaSegment(Part(""), period.start, period.duration or 0, is_gap=True))
     return listing
 
 
-def _segments(track: _Track, period: _Period) -> Iterator[MediaSegment]:
+def _segments(track: _Track, period: _Period, tally: ManifestLimit) -> Iterator[MediaSegment]:
+    """Those that lie in the period, with their times cut to it."""
     names = ("SegmentTemplate", "SegmentList", "SegmentBase")
     name = next((name for level in reversed(track.levels) for name in names if name in level.children), "")
     rules = [_Level(level.children[name]) for level in track.levels if name in level.children]
     stated = {key: value for rule in rules for key, value in rule.element.attrib.items()}
     children = {key: child for rule in rules for key, child in rule.children.items()}
+    scale, origin = max(_integer(stated.get("timescale")), 1), _integer(stated.get("presentationTimeOffset"))
+    ticks = math.inf if period.duration is None else period.duration * scale
+    if (timeline := children.get("SegmentTimeline")) is not None and (step := timeline.find("{*}S")) is not None:
+        # A recorded broadcast may keep its clock without saying so.
+        origin = first if (first := _integer(step.get("t"))) >= origin + ticks else origin
+    excerpt, end = Excerpt(origin / scale, period.duration), origin + ticks
     if "media" not in stated and "SegmentURL" not in children:
         # One file, which has its own header and index.
-        yield MediaSegment(Part(track.base), period.start, period.duration or 0, period=period.start)
+        part = _part(track, "", tally)
+        yield MediaSegment(part, period.start, period.duration or 0, period=period.start, excerpt=excerpt)
         return
     header = None
     if "initialization" in stated:
-        header = Part(_filled(stated["initialization"], track, 0, 0))
+        header = _part(track, _filled(stated["initialization"], track, 0, 0), tally)
     elif (opening := children.get("Initialization")) is not None:
-        header = Part(_join(track.base, opening.get("sourceURL", "")), _span(opening.get("range")))
-    scale, origin = max(_integer(stated.get("timescale")), 1), _integer(stated.get("presentationTimeOffset"))
-    end = None if period.duration is None else origin + period.duration * scale
+        header = _part(track, opening.get("sourceURL", ""), tally, opening.get("range"))
     listed = list(children["SegmentURL"].getparent().iterchildren("{*}SegmentURL")) if "SegmentURL" in children else []
-    times = _times(children.get("SegmentTimeline"), _integer(stated.get("duration")), origin, end, len(listed))
+    times = _times(timeline, _integer(stated.get("duration")), origin, end if end < math.inf else None, len(listed))
     first_number, last_number = _integer(stated.get("startNumber"), 1), _integer(stated.get("endNumber"), 10**20)
     for index, (time, length) in enumerate(times):
-        if first_number + index > last_number or (listed and index == len(listed)):
+        if first_number + index > last_number or (listed and index == len(listed)) or time >= end:
             return
         if listed:
-            part = Part(_join(track.base, listed[index].get("media", "")), _span(listed[index].get("mediaRange")))
+            part = _part(track, listed[index].get("media", ""), tally, listed[index].get("mediaRange"))
         else:
-            part = Part(_filled(stated["media"], track, first_number + index, time))
-        yield MediaSegment(part, period.start + (time - origin) / scale, length / scale, header, period.start)
+            part = _part(track, _filled(stated["media"], track, first_number + index, time), tally)
+        start, stop = max(time - origin, 0), min(time - origin + length, ticks)
+        if stop > 0 or not length:
+            seconds = max(stop - start, 0) / scale
+            yield MediaSegment(part, period.start + start / scale, seconds, header, period.start, excerpt=excerpt)
+
+
+def _part(track: _Track, reference: str, tally: ManifestLimit, byte_range: str | None = None) -> Part:
+    uri, *mirrors = addresses = list(dict.fromkeys(_join(base, reference) for base in track.bases))
+    tally.add(sum(map(len, addresses)))
+    return Part(uri, _span(byte_range), mirrors=tuple(mirrors))
 
 
 def _times(timeline: Element, length: int, time: int, end: float | None, listed: int) -> Iterator[tuple[int, float]]:
@@ -220,8 +275,7 @@ def _times(timeline: Element, length: int, time: int, end: float | None, listed:
 def _filled(template: str, track: _Track, number: int, time: int) -> str:
     values = {"": "$", "RepresentationID": track.rendition.attributes.get("id", ""), "Number": str(number)}
     values |= {"Time": str(time), "Bandwidth": str(int(track.rendition.bandwidth))}
-    filled = IDENTIFIER.sub(lambda found: values[found[1]].zfill(int(found[2] or 0)), template[:MAX_ADDRESS_LENGTH])
-    return _join(track.base, filled)
+    return IDENTIFIER.sub(lambda found: values[found[1]].zfill(int(found[2] or 0)), template[:MAX_ADDRESS_LENGTH])
 
 
 def _join(base: str, reference: str) -> str:
@@ -237,9 +291,9 @@ def _join(base: str, reference: str) -> str:
 def _span(text: str | None) -> range | None:
     if text is None:
         return None
-    if not (found := BYTE_RANGE.fullmatch(text.strip())) or int(found[2]) < int(found[1]):
+    if not (found := BYTE_RANGE.fullmatch(text.strip())) or int(found[2] or OPEN_END) < int(found[1]):
         raise Corrupt(f"the manifest has a byte range that cannot be read: {text[:60]}")
-    return range(int(found[1]), int(found[2]) + 1)
+    return range(int(found[1]), int(found[2]) + 1 if found[2] else OPEN_END)
 
 
 def _integer(text: str | None, default: int = 0) -> int:

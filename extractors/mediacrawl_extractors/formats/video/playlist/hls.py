@@ -45,9 +45,16 @@ def _pair_alternatives(playlist: Manifest) -> None:
     ]
 
 
-def _rank(alternative: Rendition) -> tuple[bool, bool]:
-    """Forced subtitles hold only the odd line in a foreign language."""
-    return alternative.attributes.get("FORCED") == "YES", alternative.attributes.get("DEFAULT") != "YES"
+def _rank(alternative: Rendition) -> tuple[bool, ...]:
+    """Forced subtitles hold only the odd line in a foreign language, and a description talks over the programme."""
+    stated = alternative.attributes
+    is_description = "describes-video" in stated.get("CHARACTERISTICS", "")
+    return (
+        stated.get("FORCED") == "YES",
+        stated.get("DEFAULT") != "YES",
+        is_description,
+        stated.get("AUTOSELECT") != "YES",
+    )
 
 
 def _variant(uri: str, stated: dict[str, str]) -> Rendition:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from mediacrawl_extractors.errors import Corrupt, Encrypted, TooLarge, Unsupported
 
@@ -10,6 +10,8 @@ from mediacrawl_extractors.errors import Corrupt, Encrypted, TooLarge, Unsupport
 MAX_ENTRIES = 100_000
 # For all addresses together, which templates and variables can make far longer than the manifest.
 MAX_ADDRESS_BYTES = 100_000_000
+# Where a range of bytes stops if it runs to the end of its file.
+OPEN_END = 2**62
 
 
 class Live(Unsupported):
@@ -29,6 +31,16 @@ class Part:
     # Where its AES-128 key is, if it is encrypted.
     key: str | None = None
     vector: int = 0
+    # Other addresses of the same file.
+    mirrors: tuple[str, ...] = ()
+
+
+class Excerpt(NamedTuple):
+    """The part of a track that its period plays."""
+
+    # Seconds by the track's own clock.
+    start: float
+    duration: float | None
 
 
 @dataclass(frozen=True)
@@ -43,6 +55,7 @@ class MediaSegment:
     period: float = 0
     # The manifest admits that it does not have this one.
     is_gap: bool = False
+    excerpt: Excerpt | None = None
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from av.container import OutputContainer
 from av.stream import Stream
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.video.playlist.clips import OVERLAP, Clip, Packet, length_of, timed_packets
+from mediacrawl_extractors.formats.video.playlist.clips import OVERLAP, Clip, Packet, length_of
 from mediacrawl_extractors.io.sizes import MB
 
 # The first container that takes all the codecs is chosen, and Matroska if none does.
@@ -67,7 +67,7 @@ def _copied(clips: list[Clip], output: OutputContainer, draft: Draft) -> Timed:
         for clip in clips:
             with clip.opened() as stream:
                 rewriter, shift = BitStreamFilterContext(filter or "null", stream), clip.shift
-                for packet, decoded, shown in timed_packets(stream):
+                for packet, decoded, shown in clip.packets(stream):
                     length, stamp = round(length_of(packet) * rate), round((decoded + shift) * rate)
                     if last is not None and is_sound and stamp < last + length // 2:
                         if last - stamp < OVERLAP * rate:
@@ -94,7 +94,7 @@ def _encoded(clips: list[Clip], output: OutputContainer, draft: Draft) -> Timed:
         for clip in clips:
             with clip.opened() as stream:
                 resampler = av.AudioResampler("fltp", layout, AAC_RATE)
-                for frame, time in _frames(stream, resampler, draft):
+                for frame, time in _frames(clip, stream, resampler, draft):
                     late = position / AAC_RATE - (time + clip.shift)
                     if 0.05 < late < OVERLAP:
                         continue
@@ -108,8 +108,10 @@ def _encoded(clips: list[Clip], output: OutputContainer, draft: Draft) -> Timed:
     return packets()
 
 
-def _frames(stream: Stream, resampler: av.AudioResampler, draft: Draft) -> Iterator[tuple[av.AudioFrame, float]]:
-    for packet, _, shown in timed_packets(stream):
+def _frames(
+    clip: Clip, stream: Stream, resampler: av.AudioResampler, draft: Draft
+) -> Iterator[tuple[av.AudioFrame, float]]:
+    for packet, _, shown in clip.packets(stream):
         with _noting_damage(draft):
             decoded: list[Any] = packet.decode()
             yield from ((each, shown) for frame in decoded for each in resampler.resample(frame))

@@ -2,6 +2,7 @@
 
 from msgspec import Struct, msgpack
 
+from mediacrawl_extractors.formats.video.playlist.manifest import Excerpt
 from mediacrawl_extractors.source import Source
 
 
@@ -15,6 +16,7 @@ class Piece(Struct):
     time: float
     end_time: float
     period: float
+    excerpt: Excerpt | None = None
 
 
 class Assembly(Struct):
@@ -27,8 +29,8 @@ class Assembly(Struct):
     texts: Source
     subtitles: list[Piece]
     target: bytes
-    # Whether `media` is one piece and nothing else, so that `target` need not be written.
-    is_playable: bool
+    # Whether `media` is one piece and nothing else, so that `target` is written only if that must be cut.
+    is_one_piece: bool
 
     def as_source(self) -> Source:
         reader = "mediacrawl_extractors.formats.video.playlist.assembling:assemble"
