@@ -87,6 +87,10 @@ class Stage(Generic[OwnLayer]):
         """Its layer before any step."""
         return self.layer(made_with=self.made_with)
 
+    def succeeding(self, old: OwnLayer) -> OwnLayer:
+        """Its layer before any step, where other options or another version made `old`, whose results it may keep."""
+        return self.blank()
+
     def next_step(self, record: Record, layer: OwnLayer) -> Step | None:
         """A stage that takes "text" gets the record as users see it. Any other gets it without stages or the hook."""
         raise NotImplementedError

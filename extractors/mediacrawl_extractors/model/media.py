@@ -26,6 +26,9 @@ class Audio(Struct):
     sample_rate: int | None = None
     bits_per_sample: int | None = None
     channels: int | None = None
+    sound_tracks: Annotated[
+        int | None, about("How many it has, if several. The other facts are of the default one")
+    ] = None
     album: str | None = None
     album_artist: str | None = None
     composer: str | None = None

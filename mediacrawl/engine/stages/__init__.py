@@ -161,7 +161,8 @@ class Stages:
     def _work_of(self, stage: Stage[Any], stored: StoredRecord) -> Work | None:
         if stored.extracted.kind not in stage.kinds or (stored.extracted.id, stage.name) in self._failed:
             return None
-        layer = next((layer for layer in stored.layers if _is_of(stage, layer)), stage.blank())
+        layer = next((layer for layer in stored.layers if isinstance(layer, stage.layer)), stage.blank())
+        layer = layer if _is_of(stage, layer) else stage.succeeding(layer)
         assert isinstance(layer, StageLayer)
         may_pass = layer.problem is None or layer.problem.code in ("unfinished", "missing_program")
         if (may_pass or self._settings.retry_failed) and (step := stage.next_step(_seen_by(stage, stored), layer)):

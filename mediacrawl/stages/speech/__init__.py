@@ -15,10 +15,17 @@ class Cue(Struct, array_like=True):
     end_time: float
     text: str
     language: str
+    # The name of its sound track, if there are several.
+    track: str | None = None
 
 
-# A piece's cues, and where the next piece starts if there is one.
-Heard = tuple[list[Cue], float | None]
+class Heard(Struct, array_like=True):
+    """In one piece of a recording."""
+
+    cues: list[Cue]
+    next_start: float | None
+    # The sound tracks that could not be decoded.
+    unheard: list[str] = []
 
 
 class Speech(StageLayer):
@@ -26,37 +33,63 @@ class Speech(StageLayer):
     cues: list[Cue] = []
     # Where the recording is still to be heard from.
     resume_at: float | None = 0
+    unheard: list[str] = []
+    # Another model's transcript, which is shown until this one is whole.
+    earlier: "Speech | None" = None
 
     def apply(self, record: Record) -> None:
         if record.text:
             return
-        if self.resume_at is not None and not self.problem:
+        is_unfinished = self.resume_at is not None and not self.problem
+        if is_unfinished:
             problem = Problem("unfinished", "the same command with --transcribe continues it")
             self._report(record, "its transcript is not finished", problem)
-            return
         self._report(record, "its speech could not be recognized", self.problem)
+        if self.unheard:
+            self._report(record, "a sound track could not be heard", Problem("unsupported", ", ".join(self.unheard)))
+        if self.earlier or not is_unfinished:
+            (self.earlier or self).write(record)
+
+    def write(self, record: Record) -> None:
         writer, record.segments = Writer(lambda url, text: None), []
-        for cue in self.cues:
+        for cue in self._in_order():
             writer.enter(None, cue.time)
             writer.add_plain(cue.text)
             start = writer.blocks[-1].start
-            record.segments.append(Segment("caption", start, writer.length, None, None, cue.time, cue.end_time))
+            record.segments.append(Segment("caption", start, writer.length, None, cue.track, cue.time, cue.end_time))
         if self.cues:
             record.text, record.blocks = writer.text(), writer.blocks
             record.transcript, record.language = Transcript("speech", self.model), self.language
 
+    def _in_order(self) -> list[Cue]:
+        """Tracks in one language are one conversation. A dubbed track follows them."""
+        languages = {track: _language_of(cues) for track, cues in self._by_track().items()}
+        order = list(languages.values())
+        return sorted(self.cues, key=lambda cue: (order.index(languages[cue.track]), cue.time))
+
+    def _by_track(self) -> dict[str | None, list[Cue]]:
+        tracks: dict[str | None, list[Cue]] = {}
+        for cue in self.cues:
+            tracks.setdefault(cue.track, []).append(cue)
+        return tracks
+
     @property
     def language(self) -> str | None:
-        """That of most of the words. Whisper has a few codes that are not ISO 639-1."""
-        lengths: Counter[str] = Counter()
-        for cue in self.cues:
-            lengths[cue.language] += len(cue.text)
-        found = max(lengths, key=lengths.__getitem__, default="")
-        return {"jw": "jv", "yue": "zh", "haw": None}.get(found, found or None)
+        return _language_of(next(iter(self._by_track().values()), []))
+
+
+def _language_of(cues: list[Cue]) -> str | None:
+    """That of most of the words. Whisper has a few codes that are not ISO 639-1."""
+    lengths: Counter[str] = Counter()
+    for cue in cues:
+        lengths[cue.language] += len(cue.text)
+    found = max(lengths, key=lengths.__getitem__, default="")
+    return {"jw": "jv", "yue": "zh", "haw": None}.get(found, found or None)
 
 
 class SpeechStage(Stage[Speech]):
     name, layer = "speech", Speech
+    version = 2
     switch, options = "transcribe", ("speech_model",)
     takes, kinds = ("sound",), ("audio", "video")
     extra = "speech"
@@ -73,6 +106,10 @@ class SpeechStage(Stage[Speech]):
         name = self.settings.speech_model.replace("\\", "/").rstrip("/").split("/")
         return Speech("/".join(name[-1:] if name[2:] else name), made_with=self.made_with)
 
+    def succeeding(self, old: Speech) -> Speech:
+        earlier = old.earlier or old
+        return replace(self.blank(), earlier=earlier if earlier.cues else None)
+
     def next_step(self, record: Record, layer: Speech) -> Step | None:
         # A page's transcript does not hide a half-made one, which would stay unfinished for good.
         is_begun = layer.resume_at and record.transcript == Transcript("page")
@@ -81,5 +118,11 @@ class SpeechStage(Stage[Speech]):
         return Step("sound", {"start": layer.resume_at, "language": layer.language or record.language})
 
     def advanced(self, layer: Speech, step: Step, value: Any) -> Speech:
-        cues, next_start = convert(value, Heard)
-        return replace(layer, cues=layer.cues + cues, resume_at=next_start)
+        heard = convert(value, Heard)
+        return replace(
+            layer,
+            cues=layer.cues + heard.cues,
+            resume_at=heard.next_start,
+            unheard=sorted({*layer.unheard, *heard.unheard}),
+            earlier=None if heard.next_start is None else layer.earlier,
+        )

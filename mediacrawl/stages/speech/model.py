@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,10 @@ from mediacrawl.errors import Error, UsageError
 
 log = logging.getLogger(__name__)
 
-CONVERTED, WEIGHTS = "model.bin", "model.safetensors"
+CONVERTED, WEIGHTS, SHARDS = "model.bin", "model.safetensors", "model-*-of-*.safetensors"
 # Both forms of a model have these, and the recognizer reads them.
 SHARED = ("tokenizer.json", "preprocessor_config.json")
-HUB_FILES = [CONVERTED, WEIGHTS, *SHARED, "config.json", "generation_config.json", "vocabulary.*"]
+HUB_FILES = [CONVERTED, WEIGHTS, SHARDS, *SHARED, "config.json", "generation_config.json", "vocabulary.*"]
 
 
 def provide_model(name: str) -> Path:
@@ -49,13 +50,19 @@ def _cache() -> Path:
 
 def _key_of(folder: Path) -> str:
     """Changes when the model is trained further."""
-    facts = [(str(path.resolve()), path.stat().st_mtime_ns) for path in folder.glob(WEIGHTS)]
+    facts = [(str(path.resolve()), path.stat().st_mtime_ns) for path in _weight_files(folder)]
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+def _weight_files(folder: Path) -> list[Path]:
+    return list(folder.glob(WEIGHTS)) or sorted(folder.glob(SHARDS))
 
 
 def _checked(folder: Path, name: str) -> Path:
     # Without its tokenizer, the recognizer would fetch another.
-    needed = ["tokenizer.json"] + ([] if (folder / CONVERTED).is_file() else [WEIGHTS, "generation_config.json"])
+    needed = ["tokenizer.json"]
+    if not (folder / CONVERTED).is_file():
+        needed += ["generation_config.json"] + ([] if _weight_files(folder) else [WEIGHTS])
     if lacking := [file for file in needed if not (folder / file).is_file()]:
         raise UsageError(f"--speech-model {name} is no Whisper model that can be used: it lacks {', '.join(lacking)}")
     return folder
@@ -92,14 +99,13 @@ def _make(original: Path, folder: Path) -> None:
 
 def _convert(original: Path, folder: Path) -> None:
     from ctranslate2.specs import WhisperSpec
-    from safetensors.numpy import load_file
 
     config, generation, tokenizer = (
         json.loads((original / f"{name}.json").read_bytes()) for name in ("config", "generation_config", "tokenizer")
     )
     sides = ("encoder", "decoder")
     spec = WhisperSpec(*(config[f"{side}_{what}"] for side in sides for what in ("layers", "attention_heads")))
-    _Weights(load_file(original / WEIGHTS)).fill(spec)
+    _Weights(dict(pair for file in _weight_files(original) for pair in _tensors_in(file))).fill(spec)
     numbers = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
     tokens = sorted(numbers, key=numbers.__getitem__)
     # Older tokenizers leave out the timestamps.
@@ -112,11 +118,28 @@ def _convert(original: Path, folder: Path) -> None:
     spec.save(str(folder))
 
 
+def _tensors_in(file: Path) -> Iterator[tuple[str, Any]]:
+    """As float32. NumPy has no bfloat16, which is the upper half of a float32."""
+    import numpy as np
+    from safetensors import SafetensorError, deserialize
+
+    try:
+        tensors = deserialize(file.read_bytes())  # type: ignore[no-untyped-call]
+    except SafetensorError as error:
+        raise ValueError(f"{file.name} is damaged") from error
+    while tensors:
+        name, tensor = tensors.pop()
+        values = np.frombuffer(tensor["data"], {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}[tensor["dtype"]])
+        if tensor["dtype"] == "BF16":
+            values = (values.astype("uint32") << 16).view("float32")
+        yield name, values.astype("float32", copy=False).reshape(tensor["shape"])
+
+
 class _Weights:
     """Puts the weights, as Transformers names them, into CTranslate2's description of the model."""
 
     def __init__(self, tensors: dict[str, Any]) -> None:
-        self._tensors = {name.removeprefix("model."): value.astype("float32") for name, value in tensors.items()}
+        self._tensors = {name.removeprefix("model."): value for name, value in tensors.items()}
 
     def fill(self, spec: Any) -> None:
         self._linear(spec.encoder.conv1, "encoder.conv1")

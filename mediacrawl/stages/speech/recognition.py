@@ -1,14 +1,17 @@
 """Recognizes speech with Whisper, on CTranslate2."""
 
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
 from functools import lru_cache
 
 import numpy as np
 from faster_whisper import WhisperModel
-from faster_whisper.vad import get_speech_timestamps
 
 from mediacrawl.stages import Allow
 from mediacrawl.stages.speech import Cue, Heard
-from mediacrawl_extractors import RATE, SOUND, Samples, Source, clean_line, read_piece
+from mediacrawl.stages.speech.languages import stretches_by_language, utterances_in
+from mediacrawl_extractors import RATE, SOUND, Corrupt, Samples, Source, clean_line, read_piece, track_names
 
 # Seconds. A piece is what a kill costs at most, and it keeps memory the same for any length.
 PIECE, CUT_WITHIN = 240, 15
@@ -17,30 +20,61 @@ STEP = 300
 # The level that each stretch is brought to, and the most that one is raised by.
 LEVEL, MOST_GAIN = 0.1, 50
 SURE_OF_LANGUAGE = 0.5
+MOST_TRACKS = 32
+# A phrase repeats another track if this share of its letters is said there, within so many seconds.
+SAME_WORDS, SAME_MOMENT = 0.85, 1.0
 
 
 def transcribe(source: Source, allow: Allow, folder: str, start: float, language: str | None) -> Heard:
-    """One piece of a recording. `language` is what to take it for where the sound leaves doubt."""
+    """One piece of a recording, on every track. `language` is what to take it for where the sound leaves doubt."""
     allow(STEP)
-    samples, has_more = read_piece(source, start, PIECE, is_rebased=source.suffix == SOUND)
-    samples = samples[: _quietest_near_end(samples)] if has_more else samples
-    cues: list[Cue] = []
-    next_start = start + len(samples) / RATE if has_more else None
-    samples = _levelled(samples)
-    if not len(samples) or not get_speech_timestamps(samples):
-        return cues, next_start
+    names = track_names(source)
+    heard, tracks, faults = Heard([], None, names[MOST_TRACKS:]), [], []
+    for number, name in enumerate(names[:MOST_TRACKS]):
+        allow(STEP)
+        try:
+            tracks.append((name, *read_piece(source, start, PIECE, source.suffix == SOUND, number)))
+        except Corrupt as fault:
+            faults.append(fault)
+            heard.unheard.append(name)
+    if not tracks:
+        raise faults[0]
+    end = None
+    if continuing := [samples for _, samples, has_more in tracks if has_more]:
+        end = _quietest_near_end(continuing)
+        heard.next_start = start + end / RATE
+    for name, samples, _ in tracks:
+        cues = _cues(_levelled(samples[:end]), allow, folder, start, language, name if names[1:] else None)
+        heard.cues += [cue for cue in cues if not _repeats(cue, heard.cues)]
+    return heard
+
+
+def _cues(
+    samples: Samples, allow: Allow, folder: str, start: float, likely: str | None, track: str | None
+) -> Iterator[Cue]:
+    if not (utterances := utterances_in(samples)):
+        return
     model = _model(folder)
     # With one beam whole passages are skipped, and with earlier text as a prompt one mistake repeats itself.
     how = {"beam_size": 5, "vad_filter": True, "condition_on_previous_text": False}
-    segments, found = model.transcribe(samples, **how)
-    if found.language_probability < SURE_OF_LANGUAGE and language in model.supported_languages:
-        segments, found = model.transcribe(samples, language=language, **how)
-    for segment in segments:
+    for first, stop in stretches_by_language(model, samples, utterances):
         allow(STEP)
-        if (text := clean_line(segment.text)) and not _is_invented(text, segment.no_speech_prob, segment.avg_logprob):
-            times = (round(start + min(at, len(samples) / RATE), 2) for at in (segment.start, segment.end))
-            cues.append(Cue(next(times), next(times), text, found.language))
-    return cues, next_start
+        segments, found = model.transcribe(samples[first:stop], **how)
+        if found.language_probability < SURE_OF_LANGUAGE and likely in model.supported_languages:
+            segments, found = model.transcribe(samples[first:stop], language=likely, **how)
+        for each in segments:
+            allow(STEP)
+            if (text := clean_line(each.text)) and not _is_invented(text, each.no_speech_prob, each.avg_logprob):
+                times = (round(start + min(first / RATE + at, stop / RATE), 2) for at in (each.start, each.end))
+                yield Cue(next(times), next(times), text, found.language, track)
+
+
+def _repeats(cue: Cue, others: list[Cue]) -> bool:
+    """Tracks often hold one voice twice: in stereo and in surround sound, or alone and in a mix."""
+    near = (it.text for it in others if it.time < cue.end_time + SAME_MOMENT and cue.time < it.end_time + SAME_MOMENT)
+    own, said = (re.sub(r"\W", "", text.casefold()) for text in (cue.text, "".join(near)))
+    shared = SequenceMatcher(None, own, said, autojunk=False).get_matching_blocks()
+    return sum(run.size for run in shared if run.size >= min(4, len(own))) >= SAME_WORDS * len(own)
 
 
 @lru_cache(1)
@@ -66,10 +100,11 @@ def _loudness(samples: Samples, seconds: float) -> Samples:
     return loudness
 
 
-def _quietest_near_end(samples: Samples) -> int:
+def _quietest_near_end(tracks: list[Samples]) -> int:
     """So that a piece ends in a pause, not in a word."""
-    start, seconds = len(samples) - CUT_WITHIN * RATE, 0.25
-    return start + round((int(np.argmin(_loudness(samples[start:], seconds))) + 0.5) * seconds * RATE)
+    start, seconds = (PIECE - CUT_WITHIN) * RATE, 0.25
+    loudness = np.sum([_loudness(samples[start:], seconds) for samples in tracks], axis=0)
+    return start + round((int(np.argmin(loudness)) + 0.5) * seconds * RATE)
 
 
 def _levelled(samples: Samples) -> Samples:

@@ -177,10 +177,10 @@ def test_what_waits_after_an_early_break_is_unfinished_until_its_own_option_fini
     assert "with --picture-text continues it" in film_record.error.message
 
 
-def test_layers_keep_the_marks_that_earlier_releases_gave_them():
+def test_a_layer_is_marked_with_its_version_and_options():
     stages = stages_of(Settings(transcribe=True, picture_text=True, speech_model="a/b", ocr_languages=["eng", "deu"]))
     marks = {stage.layer.__name__: stage.blank().made_with for stage in stages}
-    assert marks == {"Speech": "1 a/b", "PictureText": "1 eng deu"}
+    assert marks == {"Speech": "2 a/b", "PictureText": "2 eng deu"}
 
 
 def test_a_file_that_breaks_a_stage_keeps_its_record(tmp_path, steps):
@@ -191,6 +191,24 @@ def test_a_file_that_breaks_a_stage_keeps_its_record(tmp_path, steps):
     for retry_failed, tries in ((False, 1), (True, 2)):
         mediacrawl.extract(file, tmp_path / "out", Settings(transcribe=True, retry_failed=retry_failed)).wait()
         assert len(steps) == tries
+
+
+@pytest.mark.parametrize("failing_start", [0, 1])
+def test_a_transcript_stays_until_another_model_has_made_a_whole_one(tmp_path, steps, monkeypatch, failing_start):
+    (file := tmp_path / "a.opus").write_bytes(SPOKEN)
+    [old] = mediacrawl.extract(file, tmp_path / "out", Settings(transcribe=True))
+    listen, other = StageRunner.run, Settings(transcribe=True, speech_model="a/b", retry_failed=True)
+
+    async def fail(self, job):
+        is_failing = job.request.arguments["start"] == failing_start
+        return StageResult(problem=Problem("crash", "it fell over")) if is_failing else await listen(self, job)
+
+    monkeypatch.setattr(StageRunner, "run", fail)
+    [record] = mediacrawl.extract(file, tmp_path / "out", other)
+    assert (record.status, record.text, record.transcript) == ("partial", old.text, old.transcript)
+    monkeypatch.setattr(StageRunner, "run", listen)
+    [record] = mediacrawl.extract(file, tmp_path / "out", other)
+    assert (record.status, record.text, record.transcript.model) == ("ok", old.text, "a/b")
 
 
 def test_the_hook_sees_each_transcript(serve, steps):

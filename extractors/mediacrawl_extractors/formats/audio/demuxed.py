@@ -12,7 +12,7 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.audio.named import keep
 from mediacrawl_extractors.formats.audio.tags import FRONT_COVER, Tags
-from mediacrawl_extractors.formats.video.container import open_container, sound_stream
+from mediacrawl_extractors.formats.video.container import count_if_several, open_container, sound_stream
 from mediacrawl_extractors.formats.video.subtitle_tracks import SubtitleTracks
 from mediacrawl_extractors.model.media import Audio, Chapter
 
@@ -44,6 +44,7 @@ def read_demuxed(content: BinaryIO, draft: Draft) -> Tags:
         audio.sample_rate = audio.sample_rate or stream.sample_rate or None
         audio.channels = audio.channels or stream.channels or None
         audio.bitrate = audio.bitrate or stream.bit_rate or None
+        audio.sound_tracks = count_if_several(container)
         if not audio.duration or container.streams.subtitles:
             _measure(container, stream, audio, tags, draft)
     return tags

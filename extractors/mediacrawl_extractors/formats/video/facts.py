@@ -5,7 +5,7 @@ import re
 from av.container import InputContainer
 from av.stream import Disposition, Stream
 
-from mediacrawl_extractors.formats.video.container import codec_name, language_of, sound_stream
+from mediacrawl_extractors.formats.video.container import codec_name, count_if_several, language_of, sound_stream
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.model.media import Audio, Chapter
 from mediacrawl_extractors.text.dates import iso_date
@@ -55,6 +55,7 @@ def read_sound(container: InputContainer) -> Audio | None:
     if stream is None:
         return None
     audio = Audio(duration=_duration(stream), codec=codec_name(stream))
+    audio.sound_tracks = count_if_several(container)
     if audio.codec:
         stated_rate = stream.metadata.get("BPS") or stream.metadata.get("BPS-eng", "")
         audio.bitrate = stream.bit_rate or (int(stated_rate) if re.fullmatch(r"\d{1,12}", stated_rate) else None)

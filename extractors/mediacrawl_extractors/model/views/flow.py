@@ -1,7 +1,7 @@
 """A record's blocks as a person reads them: whole across page breaks, and without running heads."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
-from heapq import merge
 from itertools import pairwise
 
 from msgspec import Struct
@@ -44,7 +44,23 @@ def passages_of(record: Content) -> list[Passage]:
             else:
                 groups.append([passage])
     passages = [group[0] if len(group) == 1 else _joined(group) for group in groups]
-    return list(merge(_slides(record), passages, key=lambda passage: passage.block.time or 0))
+    return _under_slides(passages, record) if record.video else passages
+
+
+def _under_slides(said: list[Passage], record: Content) -> list[Passage]:
+    """Each phrase follows the slide that is shown for the longest part of it."""
+    slides = list(_slides(record))
+    changes = sorted({slide.block.time or 0 for slide in slides})
+    ends = {segment.start: segment.end_time for segment in record.segments}
+
+    def slide_number(passage: Passage) -> int:
+        start = passage.block.time or 0
+        end = max(ends.get(passage.block.start) or 0, start) if passage.block.end else start
+        first = bisect_right(changes, start)
+        overlaps = [b - a for a, b in pairwise([start, *changes[first : bisect_right(changes, end)], end])]
+        return first + overlaps.index(max(overlaps))
+
+    return sorted(slides + said, key=slide_number)
 
 
 def _plain_blocks(record: Content) -> Iterator[Block]:
