@@ -80,7 +80,8 @@ if TYPE_CHECKING:
     )
     from mediacrawl_extractors.source import ReadOptions, Source
     from mediacrawl_extractors.text.dates import iso_date
-    from mediacrawl_extractors.text.decoding import decode_text
+    from mediacrawl_extractors.text.decoding import SYSTEM_ENCODINGS, decode_text, encoding_of
+    from mediacrawl_extractors.text.delimiters import SEPARATOR_LINE, delimited_rows, likeliest_delimiter
     from mediacrawl_extractors.text.language import language_model
     from mediacrawl_extractors.text.mail_headers import mail_of, recipient
     from mediacrawl_extractors.text.normalize import clean_line, clean_text

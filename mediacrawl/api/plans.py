@@ -9,6 +9,7 @@ from mediacrawl.engine.commands import Command, commands_of, lend
 from mediacrawl.engine.plan import Plan
 from mediacrawl.store.folder import Store
 from mediacrawl.urls.files import name_of, path_of
+from mediacrawl.urls.seed_lists import file_of, is_list
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +25,9 @@ def with_other_sources(plan: Plan, store: Store) -> Iterator[Plan]:
         if not (wants_all or (settings.limit is None and with_work_left.intersection(command.addresses))):
             continue
         if lacks := (command := lend(settings, command)).lacks:
-            name = command.addresses[0] if is_crawl else name_of(command.addresses[0])
+            first = command.addresses[0]
+            name = first if is_crawl else name_of(first)
+            name = file_of(first) if is_list(first) else name
             log.warning("%s is left as it is: its own command has %s", name, ", ".join(lacks))
         else:
             yield plan_of(command, store, is_named=False, walks=False)

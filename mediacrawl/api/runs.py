@@ -31,21 +31,25 @@ DEFAULTS = Settings()
 
 
 def crawl(
-    seeds: str | Iterable[str], output: StrPath | None = None, settings: Settings = DEFAULTS, **options: Any
+    seeds: StrPath | Iterable[StrPath], output: StrPath | None = None, settings: Settings = DEFAULTS, **options: Any
 ) -> Run:
     """Crawls from one URL or several. With `output` the records are kept there, and the same call resumes.
 
+    A `Path` in place of a URL is a file of seeds, as --seeds takes it.
     `options` are fields of `Settings`, and win over `settings`.
     """
     from mediacrawl.engine.crawl import Crawl
     from mediacrawl.engine.crawl.topic.examples import check_examples
     from mediacrawl.loaders import check_access
     from mediacrawl.settings.topic import Topic
+    from mediacrawl.urls.seed_lists import SeedList
     from mediacrawl.urls.seeds import parse_seeds
 
     settings = _with(settings, options)
-    typed = [seeds] if isinstance(seeds, str) else list(seeds)
-    if not parse_seeds(typed):
+    given = [seeds] if isinstance(seeds, str | os.PathLike) else list(seeds)
+    lists = [SeedList(Path(each), settings.url_column) for each in given if not isinstance(each, str)]
+    typed = [each for each in given if isinstance(each, str)] + [seed for each in lists for seed in each.with_secrets]
+    if not parse_seeds(typed) and not lists:
         raise UsageError("no URL to start from")
     # A mistake in these is reported before the output folder is touched.
     check_access(settings)
@@ -54,7 +58,7 @@ def crawl(
     load_hooks(settings.hooks)
     folder = _folder(output, settings)
     _prepare_stages(settings)
-    return Run(lambda store: with_other_sources(Crawl(typed, store, settings), store), folder)
+    return Run(lambda store: with_other_sources(Crawl(typed, store, settings, lists=lists), store), folder)
 
 
 def extract(

@@ -22,7 +22,11 @@ class Session:
         self.close()
 
     def crawl(
-        self, seeds: str | Iterable[str], output: StrPath | None = None, settings: Settings = DEFAULTS, **options: Any
+        self,
+        seeds: StrPath | Iterable[StrPath],
+        output: StrPath | None = None,
+        settings: Settings = DEFAULTS,
+        **options: Any,
     ) -> Run:
         """As `mediacrawl.crawl`."""
         return runs.crawl(seeds, output, settings, **options).on_threads(self._threads)

@@ -13,6 +13,7 @@ from mediacrawl.jobs import explain_skip
 from mediacrawl.settings import Settings, flag_of
 from mediacrawl.store.folder import Store
 from mediacrawl.urls.files import file_url, name_of
+from mediacrawl.urls.seed_lists import file_of, is_list
 from mediacrawl.urls.seeds import parse_seed
 from mediacrawl_extractors import Record
 
@@ -25,7 +26,7 @@ class FolderSource(Struct):
     # What removes it.
     key: str
     name: str
-    # None for a local path.
+    # None for a local path, and for a file of seeds.
     state: SourceState | None = None
     # Why it is unreachable or refused.
     cause: str = ""
@@ -34,7 +35,10 @@ class FolderSource(Struct):
 def sources_of(store: Store, limit: int | None) -> Iterator[FolderSource]:
     for source in sorted(store.sources.all(), key=lambda source: source.is_local)[:limit]:
         url = source.address
-        yield FolderSource(url, name_of(url)) if source.is_local else FolderSource(url, url, *_fate(store, url))
+        if source.is_local or is_list(url):
+            yield FolderSource(url, file_of(url) if is_list(url) else name_of(url))
+        else:
+            yield FolderSource(url, url, *_fate(store, url))
 
 
 def is_crawled(store: Store, typed: str) -> bool:
@@ -97,7 +101,8 @@ def remove(store: Store, key: str) -> None:
     """What it has brought stays."""
     if source := store.sources.get(key):
         store.sources.remove(key)
-        store.frontier.demote_seed(key)
+        for url in [key, *(url for url, _ in store.seed_rows.urls_of(key))]:
+            store.frontier.demote_seed(url)
         store.frontier.abandon(source.id)
         store.commit()
 

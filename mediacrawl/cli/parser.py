@@ -48,7 +48,9 @@ def make_parser() -> argparse.ArgumentParser:
         "crawl", "runs:crawl", "URL...", "crawl sites: their pages, and the documents and media that those point to"
     )
     crawl.add_argument("urls", nargs="*", metavar="URL", help="where to start; the scheme may be left out")
-    crawl.add_argument("--seeds", type=Path, metavar="FILE", help="more URLs, one a line; - is standard input")
+    crawl.add_argument(
+        "--seeds", type=Path, metavar="FILE", help="more URLs: one a line, or a table; - is standard input"
+    )
     _add_output(crawl, OUTPUT_HELP)
     _add_files(crawl)
     _add_settings(crawl, CRAWL_GROUPS)

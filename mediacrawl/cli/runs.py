@@ -22,9 +22,7 @@ MOST_CUTS_SHOWN = 5
 
 
 def crawl(arguments: Namespace) -> None:
-    from mediacrawl.cli.seeds import read_seeds
-
-    seeds = arguments.urls + (read_seeds(arguments.seeds) if arguments.seeds else [])
+    seeds = arguments.urls + ([arguments.seeds] if arguments.seeds else [])
     run = runs.crawl(seeds, arguments.output, settings := settings_from(arguments))
     watch(run, arguments.output, settings.format)
     if run.progress.earlier and not (run.progress.done or run.progress.queued or settings.refresh):

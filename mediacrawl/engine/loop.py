@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Protocol
 
 from mediacrawl.engine.plan import Claim, Plan
@@ -71,12 +71,9 @@ class Engine:
         self.store.set_fact("working_on", "crawl" if self.plan.seeds else "extract")
         try:
             self.stages.prepare()
-            for records in self.plan.prepare():
-                self._uncommitted += records or ()
-                self._commit()
-                if self.consumer.has_left:
-                    return False
-            finished = await self._work()
+            if not await self._go_through(self.plan.prepare()):
+                return False
+            finished = await self._work() and await self._go_through(self.plan.wind_up())
             self._commit()
             if finished:
                 self._conclude()
@@ -87,6 +84,17 @@ class Engine:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
             await self.runner.close()
+
+    async def _go_through(self, steps: Iterable[list[Record] | None]) -> bool:
+        """Returns False if it was stopped."""
+        for records in steps:
+            self._uncommitted += records or ()
+            self._commit()
+            while not (self.consumer.wants_more or self.consumer.has_left):
+                await asyncio.sleep(COMMIT_SECONDS)
+            if self.consumer.has_left:
+                return False
+        return True
 
     def _conclude(self) -> None:
         self.stages.conclude()

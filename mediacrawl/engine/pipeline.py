@@ -123,11 +123,12 @@ class Pipeline:
                 if (old := earlier.get(record.source)) and old.extracted.sha256 == record.sha256:
                     _inherit_assets(old.extracted, record)
                     new.inherit(old)  # Before the hook, which must see a transcript too.
-                if stored := self._finish(new):
+                if stored := self.finish(new):
                     kept[record.id] = stored
         return list(kept.values())
 
-    def _finish(self, stored: StoredRecord) -> StoredRecord | None:
+    def finish(self, stored: StoredRecord) -> StoredRecord | None:
+        """As the user's hook leaves it."""
         if not edits_records(self.hooks):
             return stored
         record = stored.merged()

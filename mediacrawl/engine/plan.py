@@ -22,7 +22,7 @@ class Claim:
 class Plan(Protocol):
     """No method waits for anything, and each leaves the store fit to be committed."""
 
-    # As the user typed them, with any secrets. Their hosts may be private.
+    # As the user typed them, with any secrets. A file of seeds gives only its origins. Their hosts may be private.
     seeds: Sequence[str]
     settings: Settings
     # Whether it only completes the last run, so that its changes are added to that one's.
@@ -54,6 +54,9 @@ class Plan(Protocol):
 
     def settle_held(self) -> list[Record]:
         """The same for the outcomes that it has held back, and can now decide on."""
+
+    def wind_up(self) -> Iterator[list[Record]]:
+        """When the work has run out: stores what could only be known then. It yields as `prepare` does."""
 
     def conclude(self) -> None:
         """Raises Error if the finished run could not do its job."""

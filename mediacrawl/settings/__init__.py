@@ -34,6 +34,10 @@ class Settings:
         None, CHOOSING, "page hops from a seed, which is 0; a page's files and media are fetched at any depth",
         "N", int, least=0,
     )  # fmt: skip
+    url_column: str | None = option(
+        None, CHOOSING, "the name or number of the seed table's column that holds the URLs, where that is not plain",
+        "NAME",
+    )  # fmt: skip
     scope: Literal["host", "path", "domain"] = option(
         "host", CHOOSING, "which pages belong to a seed: its host's, those under its folder, or its subdomains' too",
         choices=("host", "path", "domain"),

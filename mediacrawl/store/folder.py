@@ -20,6 +20,7 @@ from mediacrawl.store.history import History
 from mediacrawl.store.inbox import INBOX
 from mediacrawl.store.outages import Outages
 from mediacrawl.store.records import Records
+from mediacrawl.store.seed_rows import SeedRows
 from mediacrawl.store.sources import Sources
 from mediacrawl.store.unrendered import Unrendered
 from mediacrawl.store.versions import Versions
@@ -58,6 +59,7 @@ class Store:
         self.sources, self.outages = Sources(database), Outages(database)
         self.versions = Versions(database, self.assets)
         self.records = Records(database, self.history, self.assets, self.versions)
+        self.seed_rows = SeedRows(database)
         self.families = Families(database)
         self.unrendered = Unrendered(database)
         # For the other modules of this package alone.

@@ -48,6 +48,17 @@ class Context(Layer):
         record.decoration = not is_content and _has_size_of_decoration(record)
 
 
+class Given(Layer):
+    """The rows of seed tables that lead to it."""
+
+    outlasts_reading: ClassVar[bool] = False
+
+    rows: list[dict[str, Any]] = []
+
+    def apply(self, record: Record) -> None:
+        record.given = self.rows
+
+
 def _has_size_of_decoration(record: Record) -> bool:
     size = (record.image.width or 0, record.image.height or 0) if record.image else (0, 0)
     is_tiny = all(size) and (max(size) <= LARGEST_ICON or min(size) <= THICKEST_RULE or size in BUTTONS)
@@ -157,7 +168,7 @@ class Unfinished(StageLayer, kw_only=True):
 
 
 # They are applied in this order.
-LAYERS = (Visit, Context, Captions, *(stage.layer for stage in STAGES), Description, Analysis, Edits, Unfinished)
+LAYERS = (Visit, Context, Given, Captions, *(stage.layer for stage in STAGES), Description, Analysis, Edits, Unfinished)
 ORDER = {kind: place for place, kind in enumerate(LAYERS)}
 
 _decode = json.Decoder(GenericAlias(list, reduce(or_, LAYERS))).decode

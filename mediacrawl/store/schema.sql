@@ -12,6 +12,18 @@ CREATE TABLE sources (
     is_removed INTEGER NOT NULL DEFAULT 0
 );
 
+-- The rows of each source that is a file of seeds. `SeedRows` explains them.
+CREATE TABLE seed_rows (
+    number INTEGER PRIMARY KEY,
+    source INTEGER NOT NULL REFERENCES sources,
+    url TEXT NOT NULL,
+    is_guess INTEGER NOT NULL,
+    cells TEXT,
+    is_late INTEGER NOT NULL
+);
+CREATE INDEX seed_rows_by_url ON seed_rows (url);
+CREATE INDEX seed_rows_by_source ON seed_rows (source);
+
 -- The frontier: every URL and file ever met. `Entry` explains the columns.
 CREATE TABLE entries (
     id INTEGER PRIMARY KEY,

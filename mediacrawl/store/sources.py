@@ -10,7 +10,7 @@ OWN = "coalesce(source, 0) NOT IN (SELECT id FROM sources WHERE NOT is_active)"
 
 class StoredSource(NamedTuple):
     id: int
-    # A URL, or a "file:" URL.
+    # A URL, a "file:" URL, or the address of a `SeedList`.
     address: str
     # Those that it was last given, as JSON.
     options: str

@@ -65,9 +65,17 @@ def split_seed(typed: str) -> Seed:
 
 def plain_alternative(typed: str) -> str | None:
     """The http URL of a seed whose https was only our guess. A seed with secrets has none."""
-    url = parse_seed(typed)
-    is_guess = url.startswith("https:") and not SCHEME.match(typed.strip()) and not HTTPS_PORT.match(typed.strip())
-    return "http" + url.removeprefix("https") if is_guess and not has_secrets(typed) else None
+    seed = split_seed(typed)
+    return over_http(seed.url) if is_https_a_guess(typed, seed) else None
+
+
+def is_https_a_guess(typed: str, seed: Seed) -> bool:
+    is_stated = SCHEME.match(typed.strip()) or HTTPS_PORT.match(typed.strip())
+    return seed.url.startswith("https:") and not (is_stated or seed.tokens or seed.login)
+
+
+def over_http(url: str) -> str:
+    return "http" + url.removeprefix("https")
 
 
 def has_secrets(typed: str) -> bool:

@@ -7,6 +7,7 @@ from mediacrawl.api.sources import Command
 from mediacrawl.invocation import command_line
 from mediacrawl.settings import LOCAL_GROUPS, OPTIONS, Settings, flag_of
 from mediacrawl.urls.files import name_of
+from mediacrawl.urls.seed_lists import file_of, is_list
 from mediacrawl_extractors import Record
 
 MOST_INPUTS = 5
@@ -52,7 +53,8 @@ def advice_for(record: Record, command: Command, folder: Path) -> Advice:
     if options is None:
         return Advice(step, None)
     # The folder remembers the other seeds' queues.
-    inputs = command.addresses[:MOST_INPUTS] if is_crawled else map(name_of, command.addresses)
+    seeds = (f"--seeds={file_of(seed)}" if is_list(seed) else seed for seed in command.addresses[:MOST_INPUTS])
+    inputs = seeds if is_crawled else map(name_of, command.addresses)
     words = [command.name, *inputs, "-o", str(folder)]
     changed = {name: value for name, value in vars(command.settings).items() if value != getattr(Settings, name)}
     for name, value in (changed | options | {"retry_failed": True}).items():

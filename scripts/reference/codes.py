@@ -32,6 +32,7 @@ MEANINGS = {
     "redirect_loop": "Its redirects go round, or are too many",
     "rejected": "Your `accept_response` hook rejected every try",
     "render": "The browser failed, the page stayed empty, or a script or data that it needs did not load",
+    "skipped": "A row of a seed table names it, and it was not fetched or must not be recorded",
     "timeout": "A request, a rendering or an extractor took too long",
     "tls": "The certificate is not trusted, or no secure connection could be made",
     "too_large": "It, or a part of it, is past a [limit](limits.md)",

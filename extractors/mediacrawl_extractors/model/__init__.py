@@ -124,6 +124,7 @@ class Record(Struct, kw_only=True):
     stream: Annotated[Literal["hls", "dash"] | None, about("For a stream or its playlist: the protocol")] = None
     raw: Annotated[dict[str, Any], about("The format's own metadata under its own names")] = {}
     fields: Annotated[dict[str, list[str]], about("What a site rule's selectors found")] = {}
+    given: Annotated[list[dict[str, Any]], about("The rows of the seed table that led here, with their cells")] = []
     fetch: Fetch | None = None
     duplicate_of: Annotated[str | None, about("The id of the original that this copies")] = None
     rank: Annotated[float | None, about("PageRank over the link graph")] = None

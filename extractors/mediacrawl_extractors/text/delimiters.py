@@ -12,7 +12,7 @@ SAMPLE_SIZE = 16_384
 MAX_TITLE_ROWS = 3
 
 
-def rows(text: str, delimiter: str) -> Iterator[list[str]]:
+def delimited_rows(text: str, delimiter: str) -> Iterator[list[str]]:
     """Unlike the csv module, this keeps quotes that do not enclose a whole cell, and the rows after an open one."""
     mark = re.escape(delimiter)
     cells = re.compile(rf'(?: *+"((?:[^"]++|"")*+)" *|([^{mark}\n]*+))({mark}|\n|\Z)')
@@ -46,7 +46,7 @@ def is_table(text: str, delimiter: str) -> bool:
     if text.count(delimiter + " ") * 2 >= text.count(delimiter):
         return False
     # Code ends its lines with semicolons and indents them with tabs.
-    filled = [row for row in rows(text, delimiter) if any(row)]
+    filled = [row for row in delimited_rows(text, delimiter) if any(row)]
     if sum(sum(map(bool, row)) > 1 for row in filled) < 3:
         return False
     widths = list(map(len, filled))
@@ -59,4 +59,4 @@ def _widths(sample: str, delimiter: str) -> list[int]:
     """A row in which a quote opens or closes at another delimiter was split wrongly, and counts as unsplit."""
     others = re.escape(DELIMITERS.replace(delimiter, ""))
     misplaced = re.compile(rf'^"[^"]*"[{others}]|[{others}]"[^"]*"$')
-    return [1 if any(map(misplaced.search, row)) else len(row) for row in rows(sample, delimiter) if any(row)]
+    return [1 if any(map(misplaced.search, row)) else len(row) for row in delimited_rows(sample, delimiter) if any(row)]

@@ -87,6 +87,7 @@ COLUMNS = {
     "links": Column(int, ("links",), len),
     "assets": Column(str, ("assets",), lambda assets: "; ".join(each.path for each in assets if each.path) or None),
     "fields": Column(str, ("fields",), lambda fields: json.encode(fields).decode() if fields else None),
+    "given": Column(str, ("given",), lambda rows: json.encode(rows).decode() if rows else None),
     "error_code": Column(str, ("error.code",)),
     "error_message": Column(str, ("error.message",)),
     "http_status": Column(int, ("fetch.status",)),

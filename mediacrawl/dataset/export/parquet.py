@@ -46,6 +46,8 @@ def _groups(rows: Iterable[Struct]) -> Iterator[list[dict[str, Any]]]:
     for row in rows:
         values = to_builtins(row)
         values |= {name: json.encode(values[name]).decode() for name in OBJECTS if name in values}
+        if "given" in values:
+            values["given"] = [json.encode(cells).decode() for cells in values["given"]]
         values |= {name: timestamp(values[field]) for name, field in TIMESTAMPS.items() if field in values}
         group.append(values)
         size += len(json.encode(row))

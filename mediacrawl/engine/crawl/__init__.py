@@ -8,6 +8,7 @@ from dataclasses import replace
 from mediacrawl import urls
 from mediacrawl.connectors import CONNECTORS, inventory_roles
 from mediacrawl.engine.crawl import scope
+from mediacrawl.engine.crawl.given import join_rows
 from mediacrawl.engine.crawl.links import Links, successor
 from mediacrawl.engine.crawl.listings import Listings, connector_for
 from mediacrawl.engine.crawl.results import Results
@@ -40,6 +41,7 @@ from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.inbox import AddSeeds, RetryFailures
 from mediacrawl.urls.robots import Rules, forbids
+from mediacrawl.urls.seed_lists import SeedList
 from mediacrawl_extractors import Record, new_record
 
 log = logging.getLogger(__name__)
@@ -54,9 +56,17 @@ TRANSIENT_REASONS: tuple[SkipReason, ...] = ("robots", "robots_unavailable", "ad
 
 
 class Crawl:
-    def __init__(self, seeds: Sequence[str], store: Store, settings: Settings, is_named: bool = True) -> None:
-        self.seeds, self.store, self.frontier, self.settings = seeds, store, store.frontier, settings
-        self.start_urls = Seeds(seeds, store, settings, is_named)
+    def __init__(
+        self,
+        seeds: Sequence[str],
+        store: Store,
+        settings: Settings,
+        is_named: bool = True,
+        lists: Sequence[SeedList] = (),
+    ) -> None:
+        self.store, self.frontier, self.settings = store, store.frontier, settings
+        self.start_urls = Seeds(seeds, lists, store, settings, is_named)
+        self.seeds = seeds = self.start_urls.for_client
         self.follows_up = not settings.refresh and (settings.retry_failed or self.start_urls.are_known)
         self.scope, self.results = scope.Scope(settings, has_login(seeds, settings)), Results(store, settings)
         self.traps = Traps(store, may_cut=not settings.follow_traps)
@@ -82,7 +92,7 @@ class Crawl:
         if self.settings.retry_failed:
             self.frontier.queue_failures(local=False)
             self.frontier.reconsider(["guess"])
-        self.start_urls.admit(self.links)
+        yield from self.start_urls.admit(self.links)
         for url in self.start_urls.served_before():
             self.scheduler.hosts[urls.split(url).host].health.served(url, is_page=True)
         self.scheduler.revisits_only = self.settings.limit is not None and self.store.records.any_queued()
@@ -234,6 +244,9 @@ class Crawl:
             self._any_later |= self.listings.look_for(origin, Rules(outcome.text), entry.source)
         elif isinstance(outcome, Failed) and outcome.unreachable and is_final:
             self.start_urls.fall_back(origin, self.links)
+
+    def wind_up(self) -> Iterator[list[Record]]:
+        return join_rows(self.store, self.results)
 
     def conclude(self) -> None:
         if any(entry.role == "seed" for entry in self.redirects.settle()):

@@ -144,6 +144,9 @@ class Batch:
         entry.version = json.encode(Version(sha256=records[0].sha256)).decode()
         return self.sidecars.keep(entry, records)
 
+    def wind_up(self) -> Iterator[list[Record]]:
+        return iter(())
+
     def conclude(self) -> None:
         """A batch has done its job even if no file in it could be read: the records say so."""
         self.pipeline.vet_history()

@@ -5,9 +5,8 @@ import threading
 
 import pytest
 
-from mediacrawl import UsageError, __version__
+from mediacrawl import __version__
 from mediacrawl.cli import display
-from mediacrawl.cli.seeds import read_seeds
 from mediacrawl.programs import install_advice
 from mediacrawl.settings import parse_size
 from tests.crawler.commands import run, snapshot
@@ -108,25 +107,3 @@ def test_wrong_usage_is_explained(arguments, message, tmp_path):
 @pytest.mark.parametrize(("typed", "size"), [("500", 500), ("5MB", 5_000_000), ("1.5 g", 15 * 10**8), ("2KiB", 2048)])
 def test_sizes(typed, size):
     assert parse_size(typed) == size
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        b"a.test\nhttp://b.test/x,y\n",
-        b'My sites\r\nURL\r\n\r\n"a.test",,\r\n# later\r\n  http://b.test/x,y  # the second\r\n',
-        "a.test\r\nhttp://b.test/x,y".encode("utf-16"),
-    ],
-)
-def test_a_seeds_file_as_people_save_it(tmp_path, content):
-    (tmp_path / "seeds").write_bytes(content)
-    assert read_seeds(tmp_path / "seeds") == ["a.test", "http://b.test/x,y"]
-
-
-@pytest.mark.parametrize(
-    "line", ["http://b.test/, http://c.test/", "http://b.test/\tnotes", "not a url", "ftp://b.test"]
-)
-def test_a_doubtful_line_of_seeds_is_named(tmp_path, line):
-    (tmp_path / "seeds").write_text(f"a.test\n{line}\n")
-    with pytest.raises(UsageError, match="line 2"):
-        read_seeds(tmp_path / "seeds")

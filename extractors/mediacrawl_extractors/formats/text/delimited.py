@@ -2,7 +2,7 @@
 
 from mediacrawl_extractors.blocks import Table
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.text.delimiters import MAX_TITLE_ROWS, SEPARATOR_LINE, likeliest_delimiter, rows
+from mediacrawl_extractors.text.delimiters import MAX_TITLE_ROWS, SEPARATOR_LINE, delimited_rows, likeliest_delimiter
 
 
 def write_csv(text: str, draft: Draft) -> None:
@@ -18,7 +18,7 @@ def _write(text: str, draft: Draft, usual: str) -> None:
     draft.record.raw["delimiter"] = delimiter
     if stated := SEPARATOR_LINE.match(text):
         text = text[stated.end() :]
-    lines = [line for row in rows(text, delimiter) if (line := "\t".join(map(_one_line, row)).rstrip())]
+    lines = [line for row in delimited_rows(text, delimiter) if (line := "\t".join(map(_one_line, row)).rstrip())]
     titles = _count_titles(lines)
     draft.add(Table(lines[titles:], header_rows=1, caption="\n".join(lines[:titles])))
 

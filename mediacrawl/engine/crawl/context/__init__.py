@@ -9,7 +9,7 @@ from mediacrawl.engine.crawl.scope import role_of
 from mediacrawl.engine.pipeline import Pipeline
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry, LinkOrigin
-from mediacrawl.store.layers import RECORDINGS, Captions, Context, Description, Layer, is_among
+from mediacrawl.store.layers import RECORDINGS, Captions, Context, Description, Given, Layer, is_among
 from mediacrawl.store.records import is_track
 from mediacrawl_extractors import Link, Record
 
@@ -51,8 +51,10 @@ class Contexts:
         self._heard: set[int] = set()
 
     def layers_for(self, entry: Entry, record: Record) -> list[Layer]:
-        layers = (self._context(entry), self._captions(entry, record), _description(entry, record))
-        return [layer for layer in layers if layer not in (Captions(), Description())]
+        context = self._context(entry)
+        given = Given(self.store.seed_rows.cells_for([entry.url, *context.redirects]))
+        layers = (context, given, self._captions(entry, record), _description(entry, record))
+        return [layer for layer in layers if layer not in (Given(), Captions(), Description())]
 
     def note_page(self, entry: Entry, page: Record, is_revisit: bool) -> None:
         """Its links are in the frontier by now."""

@@ -73,7 +73,10 @@ class Politeness:
                 host.rest(self._backoff(host.robots_attempts))
                 self._obey_retry_after(host, outcome)
                 return False
-            case Failed() if host.health.canary and self._is_hosts_fault(host, outcome):
+            # A site that has only ever served http is not down because it lacks https.
+            case Failed() if (host.health.canary or "").startswith(f"{scheme}:") and self._is_hosts_fault(
+                host, outcome
+            ):
                 self._wait_for(host, outcome)
                 return False
             case Failed():

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mediacrawl_extractors.text.delimiters import rows
+from mediacrawl_extractors.text.delimiters import delimited_rows
 from tests.extractors.formats.office.ooxml_files import record_of
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
@@ -49,7 +49,9 @@ def test_stray_quotes_alter_no_cell():
 @quick
 @given(st.lists(st.lists(st.text('a,;" \n'), min_size=2), max_size=5), st.sampled_from(",;\t|"))
 def test_rows_are_read_back(table, delimiter):
-    assert [row for row in rows(written(table, delimiter, lineterminator="\n"), delimiter) if row != [""]] == table
+    assert [
+        row for row in delimited_rows(written(table, delimiter, lineterminator="\n"), delimiter) if row != [""]
+    ] == table
 
 
 def test_markdown_gives_title_sections_and_links():
