@@ -55,7 +55,7 @@ COMMON_VERSION = 2
 READERS = {
     "html.page": (1, "render screenshots sites whole_page"),
     "html.epub": (1, "figures"),
-    "pdf": (1, "figures ocr ocr_languages"),
+    "pdf": (2, "figures ocr ocr_languages"),
     "office.doc": (2, "figures ocr ocr_languages"),
     "office.docx": (2, "figures ocr ocr_languages"),
     "office.odf": (2, "figures ocr ocr_languages"),

@@ -7,11 +7,24 @@ from contextlib import closing
 from mediacrawl_extractors.blocks import Element, Part, Table
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.pdf.backend.document import PdfFile
-from mediacrawl_extractors.formats.pdf.layout import Figure, PageLayout, Region, TableRegion, label, segment, title_of
+from mediacrawl_extractors.formats.pdf.layout import (
+    Figure,
+    PageLayout,
+    Paragraph,
+    Region,
+    TableRegion,
+    label,
+    segment,
+    title_of,
+)
+from mediacrawl_extractors.formats.pdf.page import Page
 from mediacrawl_extractors.formats.pdf.page.geometry import union
 from mediacrawl_extractors.formats.pdf.reader import PageReader
 from mediacrawl_extractors.model import Document
 from mediacrawl_extractors.source import Source
+
+# Where the head of a page starts, from its foot.
+HEAD = 0.75
 
 
 def read(source: Source, draft: Draft) -> None:
@@ -20,16 +33,19 @@ def read(source: Source, draft: Draft) -> None:
         file.read_metadata(draft)
         if not file.is_complete:
             draft.missing("corrupt", "the PDF is cut short")
-        reader, layouts = PageReader(file, draft), []
+        reader, layouts, furniture = PageReader(source, file, draft), [], []
         try:
             with closing(reader.pages()) as pages:
                 for page in pages:
                     layouts.append(segment(page))
+                    furniture.append(_furniture(page))
         finally:
             # The pages before a failure are kept.
             label(layouts, draft.record.document.outline)
             draft.record.title = title_of(draft.record.title, layouts)
-            for layout in layouts:
+            has_content = any(layout.has_text for layout in layouts)
+            for layout, regions in zip(layouts, furniture, strict=False):
+                _add_furniture(layout, regions, has_content)
                 _add_page(layout, file, draft)
         for target in reader.link_targets:
             draft.link(target)
@@ -37,6 +53,19 @@ def read(source: Source, draft: Draft) -> None:
         with closing(file.attachments()) as members:
             for member in members:
                 draft.embed(member)
+
+
+def _furniture(page: Page) -> list[Region]:
+    return segment(Page(page.number, page.box, page.rotation, page.furniture)).regions if page.furniture else []
+
+
+def _add_furniture(page: PageLayout, regions: list[Region], is_running: bool) -> None:
+    """Heads come first, and the rest last. In a file that has nothing else, they are its content."""
+    for region in regions:
+        if isinstance(region, Paragraph) and is_running:
+            region.kind = "running"
+    heads = [region for region in regions if page.vertical_position(region)[0] > HEAD]
+    page.regions = [*heads, *page.regions, *(region for region in regions if region not in heads)]
 
 
 def _add_page(page: PageLayout, file: PdfFile, draft: Draft) -> None:

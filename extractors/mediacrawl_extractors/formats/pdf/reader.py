@@ -6,21 +6,27 @@ from contextlib import closing
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, ExtractionError
 from mediacrawl_extractors.formats.pdf.backend.document import DamagedPage, PdfFile
+from mediacrawl_extractors.formats.pdf.backend.ligatures import Ligatures
 from mediacrawl_extractors.formats.pdf.backend.links import with_links
 from mediacrawl_extractors.formats.pdf.backend.open_page import OpenPage
+from mediacrawl_extractors.formats.pdf.backend.text import TextReader
 from mediacrawl_extractors.formats.pdf.ocr import PageOcr
 from mediacrawl_extractors.formats.pdf.page import Page
+from mediacrawl_extractors.formats.pdf.page.furniture import split_furniture
+from mediacrawl_extractors.formats.pdf.page.overlays import add_overlays
 from mediacrawl_extractors.model import Problem
+from mediacrawl_extractors.source import Source
 
 MAX_LISTED_PAGES = 10
 DAMAGED = Problem("corrupt", "damaged and unreadable")
 
 
 class PageReader:
-    def __init__(self, file: PdfFile, draft: Draft) -> None:
+    def __init__(self, source: Source, file: PdfFile, draft: Draft) -> None:
         # The draft gets these after the text, which supplies the words of most links.
         self.link_targets: dict[str, None] = {}
         self._file, self._ocr, self._draft = file, PageOcr(draft), draft
+        self._texts = TextReader(source, file.password, Ligatures(self._ocr.read_words))
         # The numbers of the pages that have each problem, by its code and message.
         self._problems: dict[tuple[str, str], list[int]] = {}
 
@@ -52,7 +58,9 @@ class PageReader:
 
     def _fill(self, page: Page, opened: OpenPage) -> None:
         page.box, page.rotation = opened.box, opened.rotation
-        page.runs, is_garbled = opened.text()
+        page.runs, is_garbled, hidden = opened.text(self._texts)
+        for line in (*hidden, *opened.annotations.hidden):
+            self._draft.hide(line.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore"))
         page.drawing, page.tags = opened.graphics.drawing, opened.tags
         self._note(self._ocr.read_page(opened, page, is_garbled), page)
         links = opened.links()
@@ -62,7 +70,10 @@ class PageReader:
             for image in opened.images(page.runs, will_be_saved=self._draft.options.figures):
                 self._note(self._ocr.read_image(opened, image, page.runs), page)
                 page.images.append(image)
-        page.annotations = opened.annotations()
+        page.runs, page.furniture = split_furniture(page.runs, page.box)
+        if overlays := opened.overlays(page.runs):
+            add_overlays(page.ocr.runs if page.ocr and page.ocr.runs else page.runs, overlays, -page.rotation % 4)
+        page.annotations = opened.annotations.comments
         if page.number == 1:
             opened.attach_thumbnail(self._draft)
 

@@ -126,9 +126,10 @@ def test_an_outline_that_runs_in_a_circle_is_read_once():
 
 def test_comments_and_filled_fields_join_their_page():
     fields = [
-        "<</Subtype/Widget/FT/Tx/T(f1)/TU(Name:)/V(Ann)>>",
-        "<</Subtype/Widget/FT/Btn/T(Member)/V/Off>>",
-        "<</Subtype/Widget/FT/Ch/Ff 2097152/T(Ports)/Opt[[(a)(Ayr)][(b)(Bude)][(c)(Cork)]]/V[(a)(c)]>>",
+        "<</Subtype/Widget/Rect[200 180 300 195]/FT/Tx/T(f1)/TU(Name:)/V(Ann)>>",
+        "<</Subtype/Widget/Rect[50 98 62 110]/FT/Btn/T(Member)/V/Off>>",
+        "<</Subtype/Widget/Rect[200 10 300 25]/FT/Ch/Ff 2097152/T(Ports)"
+        "/Opt[[(a)(Ayr)][(b)(Bude)][(c)(Cork)]]/V[(a)(c)]>>",
     ]
     notes = (
         "<</Subtype/Text/Contents(Check)>><</Subtype/Popup/Contents(Old)>><</Subtype/FreeText/RC(<p>A &amp; B</p>)>>"
@@ -137,7 +138,7 @@ def test_comments_and_filled_fields_join_their_page():
     record = read(
         make_pdf("Text", annotations=notes + widgets, catalog=f"/AcroForm<</Fields[{widgets}]>>", extra=fields)
     )
-    assert record.text == "Text\n\nCheck\nA & B\nName: Ann\nPorts: Ayr, Cork"
+    assert " ".join(record.text.split()) == "Name: Ann Text ☐ Ports: Ayr, Cork Check A & B"
     assert record.segments[0].end == len(record.text)
 
 
@@ -207,7 +208,7 @@ def test_always_reads_what_a_page_shows_whatever_its_text_says(tesseract):
 
 def test_a_long_file_keeps_every_page_and_field():
     texts = [f"Page {number}" for number in range(205)]
-    field = "<</Subtype/Widget/FT/Tx/T(f1)/TU(Name)/V(Ann)>>"
+    field = "<</Subtype/Widget/Rect[20 10 99 25]/FT/Tx/T(f1)/TU(Name)/V(Ann)>>"
     record = read(make_pdf(*texts, annotations="4 0 R", catalog="/AcroForm<</Fields[4 0 R]>>", extra=[field]))
     assert record.text == "\n\n".join(f"{text}\n\nName: Ann" for text in texts)
 

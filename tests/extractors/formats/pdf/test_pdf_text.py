@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter
+from contextlib import closing
 from typing import NamedTuple
 
-import pypdfium2 as pdfium
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mediacrawl_extractors.blocks import plain
 from mediacrawl_extractors.formats.pdf.backend import pdfminer_text as pdfminer_text
-from mediacrawl_extractors.formats.pdf.backend.graphics import Graphics
+from mediacrawl_extractors.formats.pdf.backend.document import PdfFile
+from mediacrawl_extractors.formats.pdf.backend.ligatures import Ligatures
 from mediacrawl_extractors.formats.pdf.backend.text import TextReader
 from mediacrawl_extractors.formats.pdf.layout import TableRegion, segment
 from mediacrawl_extractors.formats.pdf.page import Page
@@ -66,9 +67,9 @@ def compose(runs):
 
 
 def read_page(data):
-    with pdfium.PdfDocument(data) as document:
-        page = document[0]
-        runs, garbled = TextReader(Source("made.pdf", data=data), None).read(page, 0, Graphics(page), False)
+    source = Source("made.pdf", data=data)
+    with source.open() as content, closing(PdfFile(source, content, ())) as file, file.open_page(0) as page:
+        runs, garbled, _ = page.text(TextReader(source, None, Ligatures(lambda picture: "")))
     return Read(compose(runs), garbled)
 
 

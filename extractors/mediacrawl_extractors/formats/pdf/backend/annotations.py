@@ -11,16 +11,32 @@ from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
+from msgspec import Struct
 
+from mediacrawl_extractors.blocks import check_box
 from mediacrawl_extractors.draft import Member
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.pdf.backend.strings import stream_content, wide_string
+from mediacrawl_extractors.formats.pdf.page.geometry import Box, area, around, overlaps
+from mediacrawl_extractors.formats.pdf.page.overlays import Overlay
 
 # A popup repeats its parent's text, and a link's is only a description of it.
 SILENT = (pdfium_c.FPDF_ANNOT_POPUP, pdfium_c.FPDF_ANNOT_LINK)
 SWITCHES = (pdfium_c.FPDF_FORMFIELD_CHECKBOX, pdfium_c.FPDF_FORMFIELD_RADIOBUTTON)
 CHOICES = (pdfium_c.FPDF_FORMFIELD_COMBOBOX, pdfium_c.FPDF_FORMFIELD_LISTBOX)
 UNLISTED = -1
+# These show their words on the page. Other comments show them when they are opened.
+PRINTED = (pdfium_c.FPDF_ANNOT_WIDGET, pdfium_c.FPDF_ANNOT_FREETEXT)
+HIDDEN_FLAGS, PASSWORD_FLAG = pdfium_c.FPDF_ANNOT_FLAG_HIDDEN | pdfium_c.FPDF_ANNOT_FLAG_NOVIEW, 1 << 13
+# Placing one takes a pass over the page's text. Any more are listed after it.
+MAX_OVERLAYS = 1000
+
+
+class PageAnnotations(Struct):
+    overlays: list[Overlay] = []
+    comments: list[str] = []
+    hidden: list[str] = []
+    strike_outs: list[Box] = []
 
 
 class Annotations:
@@ -43,18 +59,28 @@ class Annotations:
             pdfium_c.FPDFDOC_ExitFormFillEnvironment(self._form)
             self._form = None
 
-    def lines(self, page: pdfium.PdfPage, index: int) -> list[str]:
-        """Each comment, and each filled-in field as "label: value"."""
-        lines = []
+    def read(self, page: pdfium.PdfPage, index: int) -> PageAnnotations:
+        found, page_box = PageAnnotations(), page.get_bbox()
         for annotation in _annotations(page):
-            subtype = pdfium_c.FPDFAnnot_GetSubtype(annotation)
-            if subtype == pdfium_c.FPDF_ANNOT_WIDGET:
-                lines.append(self._field(annotation))
-            elif subtype not in SILENT:
-                lines.append(_entry(annotation, "Contents") or _without_markup(_entry(annotation, "RC")))
+            if (subtype := pdfium_c.FPDFAnnot_GetSubtype(annotation)) in SILENT:
+                continue
             if subtype == pdfium_c.FPDF_ANNOT_FILEATTACHMENT:
                 self._pages_with_files.add(index)
-        return list(dict.fromkeys(filter(None, lines)))
+            box, is_field = _box(annotation), subtype == pdfium_c.FPDF_ANNOT_WIDGET
+            label, text = self._field(annotation) if is_field else ("", _comment(annotation))
+            line = f"{label}: {text}" if label and text else text
+            is_hidden = bool(pdfium_c.FPDFAnnot_GetFlags(annotation) & HIDDEN_FLAGS)
+            is_placed = area(box) > 0 and overlaps(box, page_box)
+            if is_hidden or (is_field and (not is_placed or self._is_password(annotation))):
+                found.hidden.append(line if text != check_box(False) else "")
+            elif subtype in PRINTED and is_placed and len(found.overlays) < MAX_OVERLAYS:
+                found.overlays += [Overlay(text, box, label)] if text else []
+            elif line:
+                found.comments.append(line)
+            if subtype == pdfium_c.FPDF_ANNOT_STRIKEOUT and not is_hidden:
+                found.strike_outs += list(_quads(annotation)) or [box]
+        found.comments = list(dict.fromkeys(found.comments))
+        return found
 
     def files(self, document: pdfium.PdfDocument) -> Generator[Member, None, None]:
         """The embedded files, and those attached to the pages seen so far. Each is readable until the next."""
@@ -71,23 +97,27 @@ class Annotations:
             with closing(document[index]) as page:
                 yield from map(pdfium_c.FPDFAnnot_GetFileAttachment, _annotations(page))
 
-    def _field(self, widget: Any) -> str:
+    def _field(self, widget: Any) -> tuple[str, str]:
+        """Its name for people, and what it shows."""
         field_type = pdfium_c.FPDFAnnot_GetFormFieldType(self._form, widget)
         # A widget that the form does not list has only its own entries.
         value = self._property(pdfium_c.FPDFAnnot_GetFormFieldValue, widget) or _entry(widget, "V")
         if field_type in CHOICES:
             value = ", ".join(self._chosen(widget)) or value
-        # PDFium takes a box that has no appearance for a ticked one.
-        is_off = field_type in SWITCHES and (_entry(widget, "AS") or _entry(widget, "V")) in ("", "Off")
-        if is_off or not value or (value == "Off" and field_type in (*SWITCHES, UNLISTED)):
-            return ""
         self.field_values.add(value)
+        if field_type in SWITCHES or (field_type == UNLISTED and _is_switch(widget)):
+            # PDFium takes a box that has no appearance for a ticked one.
+            value = check_box((_entry(widget, "AS") or _entry(widget, "V")) not in ("", "Off"))
         label = (
             self._property(pdfium_c.FPDFAnnot_GetFormFieldAlternateName, widget)
             or self._property(pdfium_c.FPDFAnnot_GetFormFieldName, widget)
             or _entry(widget, "T")
         )
-        return f"{label.rstrip(':')}: {value}" if label else value
+        return label.rstrip(":"), value
+
+    def _is_password(self, widget: Any) -> bool:
+        is_text = pdfium_c.FPDFAnnot_GetFormFieldType(self._form, widget) == pdfium_c.FPDF_FORMFIELD_TEXTFIELD
+        return is_text and bool(pdfium_c.FPDFAnnot_GetFormFieldFlags(self._form, widget) & PASSWORD_FLAG)
 
     def _chosen(self, widget: Any) -> Iterator[str]:
         for option in range(pdfium_c.FPDFAnnot_GetOptionCount(self._form, widget)):
@@ -105,6 +135,26 @@ def _annotations(page: pdfium.PdfPage) -> Iterator[Any]:
                 yield annotation
             finally:
                 pdfium_c.FPDFPage_CloseAnnot(annotation)
+
+
+def _is_switch(widget: Any) -> bool:
+    return bool(_entry(widget, "AS")) or (_entry(widget, "FT") == "Btn" and bool(_entry(widget, "V")))
+
+
+def _comment(annotation: Any) -> str:
+    return _entry(annotation, "Contents") or _without_markup(_entry(annotation, "RC"))
+
+
+def _box(annotation: Any) -> Box:
+    pdfium_c.FPDFAnnot_GetRect(annotation, edges := pdfium_c.FS_RECTF())
+    return around((edges.left, edges.right), (edges.bottom, edges.top))
+
+
+def _quads(annotation: Any) -> Iterator[Box]:
+    """The stretches of text that it marks."""
+    for index in range(pdfium_c.FPDFAnnot_CountAttachmentPoints(annotation)):
+        pdfium_c.FPDFAnnot_GetAttachmentPoints(annotation, index, quad := pdfium_c.FS_QUADPOINTSF())
+        yield around((quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4))
 
 
 def _entry(annotation: Any, key: str) -> str:

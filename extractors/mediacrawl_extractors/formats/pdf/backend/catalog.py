@@ -1,15 +1,18 @@
-"""The two things that PDFium does not give: the names in the Info dictionary, and the XMP packet. pdfminer.six does."""
+"""What PDFium does not give of a file's catalog. pdfminer.six does."""
 
 import io
 import logging
-from collections.abc import Iterable
-from typing import BinaryIO
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
+from typing import Any, BinaryIO, NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 from pdfminer.pdfdocument import PDFBaseXRef, PDFDocument, PDFXRef
 from pdfminer.pdfparser import PDFParser, PDFStreamParser
-from pdfminer.pdftypes import PDFStream, resolve1
+from pdfminer.pdftypes import PDFStream, dict_value, list_value, resolve1
+from pdfminer.psparser import LIT, literal_name
 
 from mediacrawl_extractors.io.sizes import MB
 
@@ -20,7 +23,17 @@ ENTRY_SIZE = 20
 logging.getLogger("pdfminer").setLevel(logging.CRITICAL)
 
 
-def keys_and_packet(document: pdfium.PdfDocument, content: bytes | BinaryIO) -> tuple[list[str], bytes]:
+class Catalog(NamedTuple):
+    # The names in the Info dictionary, and the XMP packet.
+    info_keys: Sequence[str] = ()
+    packet: bytes = b""
+    # The role that each of a tagged file's own stands for.
+    roles: Mapping[str, str] = {}
+    # Whether a viewer may open it with a layer switched off.
+    has_layers_off: bool = False
+
+
+def read_catalog(document: pdfium.PdfDocument, content: bytes | BinaryIO) -> Catalog:
     stream = io.BytesIO(content) if isinstance(content, bytes) else content
     found = _look_up(stream)
     if found is None and stream.seek(0, io.SEEK_END) <= MAX_COPIED_SIZE:
@@ -28,7 +41,7 @@ def keys_and_packet(document: pdfium.PdfDocument, content: bytes | BinaryIO) -> 
         copy = io.BytesIO()
         if _save(document, copy):
             found = _look_up(copy)
-    return found or ([], b"")
+    return found or Catalog()
 
 
 def _save(document: pdfium.PdfDocument, copy: BinaryIO) -> bool:
@@ -39,14 +52,32 @@ def _save(document: pdfium.PdfDocument, copy: BinaryIO) -> bool:
     return True
 
 
-def _look_up(stream: BinaryIO) -> tuple[list[str], bytes] | None:
+def _look_up(stream: BinaryIO) -> Catalog | None:
     try:
         parsed = QuickDocument(PDFParser(stream), fallback=False)
         packet = resolve1(parsed.catalog.get("Metadata"))
         keys = [key for info in parsed.info for key in info]
-        return (keys, packet.get_data() if isinstance(packet, PDFStream) else b"") if parsed.catalog else None
+        data = packet.get_data() if isinstance(packet, PDFStream) else b""
+        return Catalog(keys, data, _roles(parsed.catalog), _has_layers_off(parsed.catalog)) if parsed.catalog else None
     except Exception:  # A damaged file makes pdfminer raise errors of every kind.
         return None
+
+
+def _roles(catalog: dict[str, Any]) -> dict[str, str]:
+    with suppress(Exception):
+        roles = dict_value(dict_value(catalog["StructTreeRoot"])["RoleMap"])
+        return {role: literal_name(resolve1(other)) for role, other in roles.items()}
+    return {}
+
+
+def _has_layers_off(catalog: dict[str, Any]) -> bool:
+    with suppress(Exception):
+        layers = dict_value(catalog["OCProperties"])
+        default = dict_value(layers.get("D"))
+        usages = (dict_value(dict_value(layer).get("Usage")) for layer in list_value(layers["OCGs"]))
+        states = chain([default.get("BaseState")], (dict_value(it.get("View")).get("ViewState") for it in usages))
+        return bool(list_value(default.get("OFF"))) or LIT("OFF") in map(resolve1, states)
+    return False
 
 
 class QuickDocument(PDFDocument):

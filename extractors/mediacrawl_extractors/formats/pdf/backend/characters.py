@@ -8,23 +8,20 @@ import ctypes
 import math
 import re
 import struct
-from collections import deque
 from collections.abc import Iterator
-from functools import cache
 from itertools import pairwise, repeat
-from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 from msgspec.structs import replace
 
 from mediacrawl_extractors.formats.pdf.backend.accents import accented
-from mediacrawl_extractors.formats.pdf.backend.fonts import Fonts
-from mediacrawl_extractors.formats.pdf.backend.unchecked import unchecked
+from mediacrawl_extractors.formats.pdf.backend.fonts import Fonts, object_address
+from mediacrawl_extractors.formats.pdf.backend.text_objects import TextObjects
+from mediacrawl_extractors.formats.pdf.backend.unchecked import sweep, unchecked
 from mediacrawl_extractors.formats.pdf.page.directions import (
     IDEOGRAPH,
-    RIGHT_TO_LEFT,
-    right_to_left_runs,
+    is_mark,
     runs_of_glyphs,
 )
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps, quarter_turns, rotated
@@ -53,7 +50,6 @@ OMITTED = "\0"
 SLANT = 0.1
 # A step of the baseline by this share of the type's size starts raised or lowered text, or another line.
 SHIFT = 0.09
-SWEEP = 1024
 # The letters that stand for bullets in Courier and Wingdings.
 LETTER_BULLETS = "o§Øü"
 
@@ -68,12 +64,14 @@ _unpack_rectangle = struct.Struct("4f").unpack
 
 
 class Characters:
-    def __init__(self, textpage: pdfium.PdfTextPage) -> None:
+    def __init__(self, textpage: pdfium.PdfTextPage, artifacts: dict[int, int], is_tagged: bool) -> None:
         self._handle = ctypes.byref(textpage.raw.contents)
         self._rectangle = pdfium_c.FS_RECTF()
         self._rectangle_pointer = ctypes.byref(self._rectangle)
-        self._fonts = Fonts(self._handle)
-        self._is_tagged = False
+        self.fonts = Fonts(self._handle, artifacts)
+        self._is_tagged = is_tagged or bool(artifacts)
+        # The address, style, tag and direction of the object of the last glyph.
+        self._last_object = 0, Style(), UNTAGGED, 0
         # One code point for each of PDFium's characters, so surrogates are not yet paired.
         self.text = self._read_text(textpage)
         if "\t" in self.text or not self.text.count("\r") == self.text.count("\n") == self.text.count("\r\n"):
@@ -83,8 +81,9 @@ class Characters:
         ]:
             self.omit([index + half for index in doubled for half in (0, 1)])
         # The characters' origins, for each direction of writing.
-        self._origins = {0: _origins(self._handle, len(self.text))}
-        # Marks that follow a letter, where the two have no single code point.
+        xs, ys = sweep(_origin, range(len(self.text)), "f8", 2, self._handle).T.tolist()
+        self._origins: dict[int, tuple[list[float], list[float]]] = {0: (xs, ys)}
+        # What follows a character that stands for several: an accent, or the rest of a ligature.
         self._marks: dict[int, str] = {}
 
     def _unless_guessed(self, found: re.Match[str]) -> str:
@@ -109,6 +108,25 @@ class Characters:
         indexes = range(0, len(self.text), step)
         return [index for index in indexes if _has_map_error(self._handle, index) == 1]
 
+    def owners(self, objects: TextObjects) -> list[int]:
+        """The index of each character's text object, or -1."""
+        addresses = map(object_address, repeat(self._handle), range(len(self.text)))
+        return list(map(objects.numbers.get, addresses, repeat(-1)))
+
+    def origin(self, index: int) -> tuple[float, float]:
+        xs, ys = self._origins[0]
+        return xs[index], ys[index]
+
+    def ink(self, index: int) -> Box:
+        left, right, bottom, top = edges = [ctypes.c_double() for _ in range(4)]
+        _tight_box(self._handle, index, *map(ctypes.byref, edges))
+        return left.value, bottom.value, right.value, top.value
+
+    def spell(self, letters: dict[int, str]) -> None:
+        """Puts one or more letters in the place of each of these characters."""
+        self._rewrite({index: own[0] for index, own in letters.items()})
+        self._marks |= {index: own[1:] for index, own in letters.items() if own[1:]}
+
     def omit(self, indexes: list[int]) -> None:
         self._rewrite(dict.fromkeys(indexes, OMITTED))
 
@@ -119,30 +137,28 @@ class Characters:
                 letters[index] = letter
             self.text = "".join(letters)
 
-    def runs(self, page_box: Box, is_tagged: bool) -> list[TextRun]:
-        """What lies within the page's edges, in the order in which it is drawn."""
-        self._is_tagged = is_tagged
+    def runs(self, page_box: Box, ready: dict[int, list[TextRun]]) -> list[TextRun]:
+        """What lies within the page's edges, in the order of drawing. `ready` are more runs, by where they belong."""
         self._join_accents()
         self.omit(
             [found.start() for found in SPACE_AFTER_LIGATURE.finditer(self.text) if self._is_covered(found.start())]
         )
-        is_plain = self.text.isascii()
-        has_right_to_left = not is_plain and RIGHT_TO_LEFT.search(self.text)
-        has_ideographs = not is_plain and IDEOGRAPH.search(self.text)
+        has_ideographs = not self.text.isascii() and IDEOGRAPH.search(self.text)
         runs: list[TextRun] = []
+        waiting = sorted(ready, reverse=True)
         for start, end, angle in self._lines():
+            while waiting and waiting[-1] < start:
+                runs += ready[waiting.pop()]
             turns = quarter_turns(angle) if angle else 0
             if has_ideographs and self._is_vertical(start, end, turns):
                 turns = (turns + 1) % 4
                 runs += runs_of_glyphs(self._glyphs(start, end, turns, page_box, is_vertical=True))
-            elif has_right_to_left and RIGHT_TO_LEFT.search(self.text, start, end):
-                runs += right_to_left_runs(self._glyphs(start, end, turns, page_box))
             elif angle and abs(math.sin(2 * angle)) > SLANT and self._slopes(start, end, turns):
                 if glyphs := self._glyphs(start, end, turns, page_box):
                     runs.append(merged_run(self.text[start:end], [glyphs[len(glyphs) // 2]]))
             else:
                 self._add_line(runs, start, end, turns, rotated(page_box, turns) if turns else page_box)
-        return runs
+        return runs + [run for start in reversed(waiting) for run in ready[start]]
 
     def _lines(self) -> Iterator[tuple[int, int, float]]:
         """PDFium's lines, with their angles. It may run on from upright text into text that is set sideways."""
@@ -177,13 +193,12 @@ class Characters:
     def name_tex_signs(self, signs: dict[int, dict[int, str]]) -> None:
         """Fills in TeX's large signs, given by font and glyph number. They hang below their origin, so it is moved."""
         changes, ys = {}, self._origins[0][1]
-        edges = [ctypes.c_double() for _ in range(4)]
         for index, letter in enumerate(self.text):
-            if letter not in " \r\n" and (own := signs.get(self._fonts.font(index))):
+            if letter not in " \r\n" and (own := signs.get(self.fonts.font(index))):
                 if _has_map_error(self._handle, index) == 1:
                     changes[index] = own.get(ord(letter), letter)
-                _tight_box(self._handle, index, *map(ctypes.byref, edges))
-                ys[index] = (edges[2].value + edges[3].value) / 2 - self._fonts.style(index).size / 4
+                _, bottom, _, top = self.ink(index)
+                ys[index] = (bottom + top) / 2 - self.fonts.style(index).size / 4
         self._rewrite(changes)
 
     def _touch(self, first: int, second: int) -> bool:
@@ -216,26 +231,26 @@ class Characters:
     def _slopes(self, start: int, end: int, turns: int) -> bool:
         """Whether the baseline really slopes. Type that is sheared to imitate italics also reports an angle."""
         ys = self._turned_origins(turns)[1]
-        return abs(ys[end - 1] - ys[start]) > self._fonts.style(start).size * 0.75
+        return abs(ys[end - 1] - ys[start]) > self.fonts.style(start).size * 0.75
 
     def _add_line(self, runs: list[TextRun], start: int, end: int, turns: int, edges: Box) -> None:
         """Splits a line where its baseline steps."""
-        ys, style = self._turned_origins(turns)[1], self._fonts.style(start)
+        ys, style = self._turned_origins(turns)[1], self.fonts.style(start)
         if ys[start:end].count(ys[start]) < end - start:
             step, text = style.size * SHIFT, self.text
             shown = [index for index in range(start, end) if text[index] not in " \0"]
             for before, index in pairwise(shown):
                 if abs(ys[index] - ys[before]) > step:
                     self._add_level(runs, start, before + 1, turns, edges, style)
-                    start, style = index, self._fonts.style(index)
+                    start, style = index, self.fonts.style(index)
         self._add_level(runs, start, end, turns, edges, style)
 
     def _add_level(self, runs: list[TextRun], start: int, end: int, turns: int, edges: Box, style: Style) -> None:
         """Splits at wide gaps, where the text jumps back, and where another tag starts."""
         text, xs = self.text, self._turned_origins(turns)[0]
         handle, pointer, rectangle = self._handle, self._rectangle_pointer, self._rectangle
-        tag = self._fonts.tag(start) if self._is_tagged else UNTAGGED
-        has_tags = self._is_tagged and tag != self._fonts.tag(end - 1)
+        tag = self.fonts.tag(start) if self._is_tagged else UNTAGGED
+        has_tags = self._is_tagged and tag != self.fonts.tag(end - 1)
         wide = style.size * WIDE_GAP
         space = text.find(" ", start, end)
         while space > 0:
@@ -246,10 +261,10 @@ class Characters:
                 last -= 1
             _loose_box(handle, last, pointer)
             xs[space] = right = self._box(last, turns)[2] if turns else rectangle.right
-            if not -wide < xs[after] - right < wide or (has_tags and tag != self._fonts.tag(after)):
+            if not -wide < xs[after] - right < wide or (has_tags and tag != self.fonts.tag(after)):
                 self._add_run(runs, start, last + 1, right, turns, edges, style, tag)
-                start, style = after, self._fonts.style(after)
-                tag, wide = self._fonts.tag(start) if has_tags else tag, style.size * WIDE_GAP
+                start, style = after, self.fonts.style(after)
+                tag, wide = self.fonts.tag(start) if has_tags else tag, style.size * WIDE_GAP
             space = text.find(" ", after, end)
         self._add_run(runs, start, end, self._box(end - 1, turns)[2], turns, edges, style, tag)
 
@@ -271,8 +286,8 @@ class Characters:
             run.text, run.starts = self.text[start:end], xs[start:end]
             run.left, run.right = xs[start], self._box(end - 1, turns)[2]
         if run.text[0] in LETTER_BULLETS and run.text[1:2] in " ":
-            run.opens_with_symbol = self._fonts.font(start) != self._fonts.font(start + 2)
-        if OMITTED in run.text:
+            run.opens_with_symbol = self.fonts.font(start) != self.fonts.font(start + 2)
+        if OMITTED in run.text or self._marks:
             marks = self._marks
             letters = [(self.text[at] + marks.get(at, ""), xs[at]) for at in range(start, end) if self.text[at] != "\0"]
             run.text, run.starts = "".join(text for text, _ in letters), [x for text, x in letters for _ in text]
@@ -281,7 +296,7 @@ class Characters:
 
     def _main_style(self, start: int, end: int, first: Style) -> Style:
         """A run may open with a bullet or a few bold words, so its middle and its end are sampled too."""
-        fonts = self._fonts
+        fonts = self.fonts
         middle, late = (start + end) // 2, end - 2
         middle, late = middle - (self.text[middle] == " "), late + (self.text[late] == " ")
         if fonts.font(start) == fonts.font(late) and not first.is_bold:
@@ -295,37 +310,27 @@ class Characters:
         return style if style.size else first
 
     def _glyphs(self, start: int, end: int, turns: int, page_box: Box, is_vertical: bool = False) -> list[TextRun]:
-        """A run for each character, without the spaces that PDFium inferred."""
-        ys, style, edges = self._turned_origins(turns)[1], self._fonts.style(start), rotated(page_box, turns)
-        glyphs = []
-        for index, letter in enumerate(self.text[start:end], start):
-            if letter != OMITTED and (letter != " " or not _is_generated(self._handle, index)):
-                glyph = TextRun(letter, *self._box(index, turns), turns, style)
-                if not is_vertical:
-                    glyph.bottom = ys[index] - style.size * DESCENT
-                    glyph.top = glyph.bottom + style.size
-                if self._is_tagged:
-                    glyph.tag = self._fonts.tag(index)
-                if overlaps(box_of(glyph), edges) and math.isfinite(glyph.width + glyph.height):
-                    glyphs.append(glyph)
-        return glyphs
+        glyphs = (self.glyph(index, page_box, turns, is_vertical) for index in range(start, end))
+        return [glyph for glyph in glyphs if glyph]
 
-
-@cache
-def _sweep_buffer() -> tuple[memoryview, list[Any], list[Any]]:
-    """Room for the origins of one sweep, with a pointer to each x and each y. PDFium is used by one thread only."""
-    buffer = (ctypes.c_double * (2 * SWEEP))()
-    pointers = [ctypes.byref(buffer, offset) for offset in range(0, 16 * SWEEP, 8)]
-    return memoryview(buffer).cast("B").cast("d"), pointers[:SWEEP], pointers[SWEEP:]  # type: ignore[return-value]
-
-
-def _origins(handle: Any, count: int) -> tuple[list[float], list[float]]:
-    values, x_pointers, y_pointers = _sweep_buffer()
-    xs: list[float] = []
-    ys: list[float] = []
-    for start in range(0, count, SWEEP):
-        length = min(SWEEP, count - start)
-        deque(map(_origin, repeat(handle), range(start, start + length), x_pointers, y_pointers), maxlen=0)
-        xs += values[:length].tolist()
-        ys += values[SWEEP : SWEEP + length].tolist()
-    return xs, ys
+    def glyph(self, index: int, page_box: Box, turns: int | None = None, is_vertical: bool = False) -> TextRun | None:
+        """A run for one character. None for a space that PDFium inferred, and for what lies beyond the page."""
+        letter = self.text[index]
+        if letter == OMITTED or (letter == " " and _is_generated(self._handle, index)):
+            return None
+        if (owner := object_address(self._handle, index)) != self._last_object[0]:
+            tag = self.fonts.tag(index) if self._is_tagged else UNTAGGED
+            self._last_object = owner, self.fonts.style(index), tag, quarter_turns(_angle(self._handle, index))
+        _, style, tag, own_turns = self._last_object
+        turns = own_turns if turns is None else turns
+        glyph = TextRun(letter + self._marks.get(index, ""), *self._box(index, turns), turns, style, tag=tag)
+        if not is_vertical:
+            xs, ys = self._turned_origins(turns)
+            glyph.bottom = ys[index] - style.size * DESCENT
+            glyph.top = glyph.bottom + style.size
+            # The box takes in ink that reaches over the letter before.
+            if glyph.left < xs[index] < glyph.right and not is_mark(letter):
+                glyph.left = xs[index]
+        is_shown = overlaps(box_of(glyph), rotated(page_box, turns)) and math.isfinite(glyph.width + glyph.height)
+        # In text from the right, PDFium does not say that it inferred a space.
+        return glyph if is_shown and (letter != " " or glyph.width > 0) else None

@@ -12,12 +12,12 @@ from mediacrawl_extractors.detect import HEAD_SIZE
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Encrypted
 from mediacrawl_extractors.formats.pdf.backend.annotations import Annotations
+from mediacrawl_extractors.formats.pdf.backend.catalog import read_catalog
 from mediacrawl_extractors.formats.pdf.backend.damage import has_broken_stream
 from mediacrawl_extractors.formats.pdf.backend.images import opener
 from mediacrawl_extractors.formats.pdf.backend.metadata import read_metadata
 from mediacrawl_extractors.formats.pdf.backend.open_page import OpenPage
 from mediacrawl_extractors.formats.pdf.backend.outline import read_outline
-from mediacrawl_extractors.formats.pdf.backend.text import TextReader
 from mediacrawl_extractors.formats.pdf.backend.xfa import xfa_lines
 from mediacrawl_extractors.formats.pdf.page import PageImage
 from mediacrawl_extractors.io.sizes import MB
@@ -40,9 +40,9 @@ class PdfFile:
     def __init__(self, source: Source, stream: BinaryIO, passwords: tuple[str, ...]) -> None:
         self.is_complete = _has_end_marker(stream, source.size)
         self._content = _from_header(stream, source.size)
-        self._document, self._password = _open(self._content, passwords)
+        self._document, self.password = _open(self._content, passwords)
         self.page_count = len(self._document)
-        self._texts, self._annotations = TextReader(source, self._password), Annotations()
+        self._catalog, self._annotations = read_catalog(self._document, self._content), Annotations()
         # The opening that pages are read from.
         self._current = self._document
 
@@ -53,14 +53,14 @@ class PdfFile:
         return list(read_outline(self._document))
 
     def read_metadata(self, draft: Draft) -> None:
-        read_metadata(self._document, self._content, draft)
+        read_metadata(self._document, self._catalog, draft)
 
     def page_indexes(self) -> Generator[int, None, None]:
         """Opens the file afresh as it goes. Close this generator before the file."""
         step = max(PAGES_PER_OPENING, self.page_count // MAX_OPENINGS)
         for start in range(0, self.page_count, step):
             opening = (
-                closing(pdfium.PdfDocument(self._content, self._password)) if start else nullcontext(self._document)
+                closing(pdfium.PdfDocument(self._content, self.password)) if start else nullcontext(self._document)
             )
             with opening as self._current, self._annotations.using(self._current):
                 yield from range(start, min(start + step, self.page_count))
@@ -70,7 +70,7 @@ class PdfFile:
         """Takes the index that `page_indexes` has just given."""
         try:
             with closing(self._current[index]) as page:
-                yield OpenPage(page, index, self._texts, self._annotations)
+                yield OpenPage(page, index, self._catalog, self._annotations)
         except pdfium.PdfiumError as error:
             raise DamagedPage from error
 

@@ -25,9 +25,11 @@ SUBSET_PREFIX = re.compile(r"^[A-Z]{6}\+")
 # A generated name says nothing of the face, so for these the stated weight is used.
 SERIAL_NAME = re.compile(r"(?:CIDFont\+)?F\d+|T[T\d][\dA-F_o]+\w*|Font\d*|")
 LARGEST_SIZE = 10_000
+NO_CHARACTER = 0xFDD0
 BOLD_WEIGHT, FORCED_BOLD, ITALIC_FLAG = 600, 1 << 18, 1 << 6
 
 _text_object = unchecked(pdfium_c.FPDFText_GetTextObject)
+object_address = unchecked(pdfium_c.FPDFText_GetTextObject, ctypes.c_void_p)
 _font_address = unchecked(pdfium_c.FPDFTextObj_GetFont, ctypes.c_void_p)
 _font_size = unchecked(pdfium_c.FPDFText_GetFontSize)
 _matrix = unchecked(pdfium_c.FPDFText_GetMatrix)
@@ -44,20 +46,23 @@ def style_of(font: str, size: float, colour: bytes = b"", is_bold: bool = False,
     return Style(round(size, 1), font, is_bold, is_italic, bool(MONOSPACED.search(font)), colour)
 
 
-def fonts_of(texts: list[Any]) -> list[int]:
-    """The address of each text object's font."""
-    return list(map(_font_address, texts))
-
-
 def font_name(address: int) -> str:
     return narrow_string(pdfium_c.FPDFFont_GetBaseFontName, ctypes.cast(address, pdfium_c.FPDF_FONT))
+
+
+def face_of(address: int) -> tuple[bool, bool]:
+    """Whether a font is bold, and whether it is italic."""
+    font = ctypes.cast(address, pdfium_c.FPDF_FONT)
+    named, flags = style_of(font_name(address), 0), max(pdfium_c.FPDFFont_GetFlags(font), 0)
+    is_heavy = SERIAL_NAME.fullmatch(named.font) and pdfium_c.FPDFFont_GetWeight(font) >= BOLD_WEIGHT
+    return bool(named.is_bold or is_heavy or flags & FORCED_BOLD), named.is_italic or bool(flags & ITALIC_FLAG)
 
 
 class Fonts:
     """Looks up the font, tag and style of a page's characters, by index."""
 
-    def __init__(self, textpage: Any) -> None:
-        self._handle = textpage
+    def __init__(self, textpage: Any, artifacts: dict[int, int]) -> None:
+        self._handle, self._artifacts = textpage, artifacts
         self._styles: dict[tuple[int, bytes, float, int], Style] = {}
         # Holds the matrix and then the colour, so that its bytes can be part of the cache key.
         self._buffer = (ctypes.c_uint * 10)()
@@ -69,9 +74,16 @@ class Fonts:
         """A number that the characters of one font share."""
         return _font_address(_text_object(self._handle, index)) or 0
 
+    def has_character(self, index: int, character: str) -> bool:
+        """Whether the font has a glyph for it. PDFium gives the same width for all that it lacks."""
+        font, widths = ctypes.cast(self.font(index), pdfium_c.FPDF_FONT), (ctypes.c_float(), ctypes.c_float())
+        for code, width in zip((ord(character), NO_CHARACTER), widths, strict=True):
+            pdfium_c.FPDFFont_GetGlyphWidth(font, code, 1, width)
+        return widths[0].value != widths[1].value
+
     def tag(self, index: int) -> int:
         tag: int = _content_id(_text_object(self._handle, index))
-        return tag
+        return self._artifacts.get(object_address(self._handle, index), tag) if self._artifacts else tag
 
     def style(self, index: int) -> Style:
         handle, buffer = self._handle, self._buffer
@@ -83,19 +95,15 @@ class Fonts:
         return self._styles.get(key) or self._styles.setdefault(key, self._new_style(index, *key))
 
     def _new_style(self, index: int, address: int, packed: bytes, size: float, mode: int) -> Style:
-        font = ctypes.cast(address, pdfium_c.FPDF_FONT)
-        name, flags = font_name(address), max(pdfium_c.FPDFFont_GetFlags(font), 0)
+        name, (is_bold, is_italic) = font_name(address), face_of(address)
         a, b, c, d = _unpack_matrix(packed)
         size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
         size = size if size < LARGEST_SIZE else 0
         if not name or not size:
             size = self._measured_size(index, size, is_upright=abs(a) >= abs(b))
-        is_heavy = (
-            SERIAL_NAME.fullmatch(SUBSET_PREFIX.sub("", name)) and pdfium_c.FPDFFont_GetWeight(font) >= BOLD_WEIGHT
-        )
-        is_bold = bool(is_heavy or flags & FORCED_BOLD or mode == pdfium_c.FPDF_TEXTRENDERMODE_FILL_STROKE)
+        is_bold = is_bold or mode == pdfium_c.FPDF_TEXTRENDERMODE_FILL_STROKE
         size = size if 0.1 < size < LARGEST_SIZE else 1
-        return style_of(name, size, packed[24:36:4], is_bold, bool(flags & ITALIC_FLAG))
+        return style_of(name, size, packed[24:36:4], is_bold, is_italic)
 
     def _measured_size(self, index: int, stated: float, is_upright: bool) -> float:
         """A font that the file draws itself (Type 3) has a scale of its own, which PDFium does not tell."""

@@ -9,7 +9,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
 from mediacrawl_extractors.formats.pdf.backend.strings import narrow_string
-from mediacrawl_extractors.formats.pdf.page.geometry import Box, rotated
+from mediacrawl_extractors.formats.pdf.page.geometry import Box, around, rotated
 from mediacrawl_extractors.formats.pdf.page.runs import TextRun
 
 FILE_ACTIONS = (pdfium_c.PDFACTION_REMOTEGOTO, pdfium_c.PDFACTION_LAUNCH)
@@ -81,9 +81,7 @@ def _boxes(link: Any) -> Iterator[Box]:
     count = pdfium_c.FPDFLink_CountQuadPoints(link)
     for index in range(count if count > 1 else 0):
         pdfium_c.FPDFLink_GetQuadPoints(link, index, quad)
-        xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
-        yield min(xs), min(ys), max(xs), max(ys)
+        yield around((quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4))
     if count <= 1:
         pdfium_c.FPDFLink_GetAnnotRect(link, whole)
-        xs, ys = (whole.left, whole.right) * 2, (whole.bottom, whole.top) * 2
-        yield min(xs), min(ys), max(xs), max(ys)
+        yield around((whole.left, whole.right), (whole.bottom, whole.top))

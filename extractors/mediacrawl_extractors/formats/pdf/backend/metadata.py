@@ -1,13 +1,11 @@
 """A PDF's Info dictionary and XMP packet."""
 
-from typing import BinaryIO
-
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.pdf.backend.catalog import keys_and_packet
+from mediacrawl_extractors.formats.pdf.backend.catalog import Catalog
 from mediacrawl_extractors.formats.pdf.backend.strings import wide_string
 from mediacrawl_extractors.formats.xmp import read_xmp
 from mediacrawl_extractors.text.dates import iso_date
@@ -16,12 +14,11 @@ from mediacrawl_extractors.text.normalize import KEYWORD_GAP
 INFO_KEYS = ("Title", "Author", "Subject", "Keywords", "Creator", "Producer", "CreationDate", "ModDate")
 
 
-def read_metadata(document: pdfium.PdfDocument, content: bytes | BinaryIO, draft: Draft) -> None:
+def read_metadata(document: pdfium.PdfDocument, catalog: Catalog, draft: Draft) -> None:
     record = draft.record
-    own_keys, packet = keys_and_packet(document, content)
     info = {
         key: value
-        for key in dict.fromkeys([*INFO_KEYS, *map(str, own_keys)])
+        for key in dict.fromkeys([*INFO_KEYS, *map(str, catalog.info_keys)])
         if (value := wide_string(pdfium_c.FPDF_GetMetaText, document, key.encode() + b"\0").strip())
     }
     record.raw.update(info)
@@ -33,6 +30,6 @@ def read_metadata(document: pdfium.PdfDocument, content: bytes | BinaryIO, draft
     record.created = iso_date(info.get("CreationDate"))
     record.modified = iso_date(info.get("ModDate"))
     try:
-        read_xmp(packet, record)
+        read_xmp(catalog.packet, record)
     except Corrupt as error:
         draft.missing(error.code, str(error))

@@ -1,7 +1,7 @@
 """A page while PDFium has it loaded."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
@@ -9,33 +9,54 @@ from PIL import Image
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.pdf.backend.annotations import Annotations
+from mediacrawl_extractors.formats.pdf.backend.catalog import Catalog
+from mediacrawl_extractors.formats.pdf.backend.check_boxes import drawn_check_boxes
+from mediacrawl_extractors.formats.pdf.backend.drawn_words import drawn_words
 from mediacrawl_extractors.formats.pdf.backend.graphics import Graphics, content_tag
 from mediacrawl_extractors.formats.pdf.backend.images import StoredImage, figure_images, is_jpeg
 from mediacrawl_extractors.formats.pdf.backend.links import LinkArea, read_links
 from mediacrawl_extractors.formats.pdf.backend.rendering import attach_thumbnail, render
-from mediacrawl_extractors.formats.pdf.backend.tags import read_tags
+from mediacrawl_extractors.formats.pdf.backend.styles import mark_faces, mark_strike_outs, rows_of, without_strikes
+from mediacrawl_extractors.formats.pdf.backend.tags import read_structure
 from mediacrawl_extractors.formats.pdf.backend.text import PageText, TextReader
+from mediacrawl_extractors.formats.pdf.backend.text_layer import TextLayer
+from mediacrawl_extractors.formats.pdf.backend.text_objects import TextObjects
+from mediacrawl_extractors.formats.pdf.backend.visibility import Visibility
 from mediacrawl_extractors.formats.pdf.page import PageImage
-from mediacrawl_extractors.formats.pdf.page.geometry import Box
+from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps
+from mediacrawl_extractors.formats.pdf.page.overlays import Overlay
 from mediacrawl_extractors.formats.pdf.page.runs import TextRun
 
 
 class OpenPage:
-    def __init__(self, page: pdfium.PdfPage, index: int, texts: TextReader, annotations: Annotations) -> None:
-        self._page, self._index, self._texts, self._annotations = page, index, texts, annotations
+    def __init__(self, page: pdfium.PdfPage, index: int, catalog: Catalog, annotations: Annotations) -> None:
+        self._page, self._index, self._catalog = page, index, catalog
         self.box: Box = page.get_bbox()
         self.rotation: int = page.get_rotation() // 90
         self.longest_side: float = max(page.get_size())
-        self.graphics, self.tags = Graphics(page), read_tags(page)
+        self.graphics, (self.tags, self._actual_texts) = Graphics(page), read_structure(page, catalog.roles)
+        self.annotations = annotations.read(page, index)
+        self._objects = TextObjects(self.graphics)
+        self._visibility = Visibility(page, self.graphics, self._objects, catalog.has_layers_off)
 
-    def text(self) -> PageText:
-        return self._texts.read(self._page, self._index, self.graphics, bool(self.tags))
+    def text(self, reader: TextReader) -> PageText:
+        """With its styles. The rules that strike words out are taken from the drawing."""
+        with closing(TextLayer(self._page, self._objects, self._visibility, bool(self.tags))) as layer:
+            text = reader.read(layer, self._index)
+        if rows := rows_of(text.runs):
+            mark_faces(rows, text.runs, self._objects, self._visibility.hidden)
+            mark_strike_outs(rows, self.annotations.strike_outs)
+            self.graphics.drawing.rules = without_strikes(rows, self.graphics.drawing.rules)
+        return text
+
+    def overlays(self, runs: list[TextRun]) -> list[Overlay]:
+        """What shapes, pictures and annotations say in their places."""
+        drawn = drawn_words(self.graphics, self._objects, self._actual_texts) + drawn_check_boxes(self.graphics, runs)
+        given = self.annotations.overlays
+        return given + [overlay for overlay in drawn if not any(overlaps(overlay.box, it.box) for it in given)]
 
     def links(self) -> list[LinkArea]:
         return read_links(self._page)
-
-    def annotations(self) -> list[str]:
-        return self._annotations.lines(self._page, self._index)
 
     def images(self, runs: list[TextRun], will_be_saved: bool) -> Iterator[PageImage]:
         for image in figure_images(self.graphics, runs, self.box):
@@ -57,13 +78,6 @@ class OpenPage:
     def attach_thumbnail(self, draft: Draft) -> None:
         attach_thumbnail(self._page, draft)
 
-    @contextmanager
-    def text_hidden(self) -> Iterator[None]:
+    def text_hidden(self) -> AbstractContextManager[None]:
         """Leaves the page's own text out of what is rendered, so that it does not pass for scanned print."""
-        for item in self.graphics.texts:
-            pdfium_c.FPDFPageObj_SetIsActive(item, False)
-        try:
-            yield
-        finally:
-            for item in self.graphics.texts:
-                pdfium_c.FPDFPageObj_SetIsActive(item, True)
+        return self._objects.switched_off(list(set(range(len(self._objects.items))) - self._visibility.hidden))

@@ -6,6 +6,7 @@ Only its interpreter is used: its layout analysis can take half a minute on one 
 import io
 import math
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -20,7 +21,7 @@ from pdfminer.utils import MATRIX_IDENTITY, Matrix, apply_matrix_rect
 from mediacrawl_extractors.formats.pdf.backend.fonts import style_of
 from mediacrawl_extractors.formats.pdf.page.directions import runs_of_glyphs
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps, quarter_turns, rotated
-from mediacrawl_extractors.formats.pdf.page.runs import UNKNOWN, TextRun
+from mediacrawl_extractors.formats.pdf.page.runs import UNKNOWN, TextRun, contains_middle
 from mediacrawl_extractors.source import Source
 
 SECONDS_PER_PAGE = 3
@@ -34,15 +35,16 @@ class PdfminerReader:
         self._pages: list[PDFPage] = []
         self._resources = PDFResourceManager()
 
-    def runs(self, index: int, page_box: Box) -> list[TextRun]:
-        """The page's text, or nothing if pdfminer fails or runs out of time."""
+    def runs(self, index: int, page_box: Box, hidden: Sequence[Box] = ()) -> list[TextRun]:
+        """The page's text without the glyphs in the `hidden` boxes. Nothing if pdfminer fails or runs out of time."""
         device = _GlyphCollector(self._resources, page_box)
         try:
             page = self._page(index)
             PDFPageInterpreter(self._resources, device).render_contents(page.resources, page.contents)
         except Exception:  # A damaged file makes pdfminer raise errors of every kind.
             return []
-        return list(runs_of_glyphs(device.glyphs))
+        shown = [it for it in device.glyphs if not any(contains_middle(rotated(box, it.turns), it) for box in hidden)]
+        return list(runs_of_glyphs(shown))
 
     def glyph_names(self, index: int, font_name: str) -> dict[int, str]:
         """The name for each glyph number. Empty unless the font has an encoding of its own."""

@@ -4,32 +4,28 @@ It skips a text object that covers no width, as one does whose font is neither e
 """
 
 import ctypes
-from typing import Any
 
 import pypdfium2.raw as pdfium_c
 
-from mediacrawl_extractors.formats.pdf.backend.unchecked import unchecked
+from mediacrawl_extractors.formats.pdf.backend.text_objects import TextObjects
 
 # PDFium's own threshold, in points.
 LEAST_WIDTH = 0.01
 COMMON_IDEOGRAPH = ord("\u4e00")
 
-_bounds = unchecked(pdfium_c.FPDFPageObj_GetBounds)
 
-
-def skips_text(texts: list[Any], fonts: list[int]) -> bool:
+def skips_text(objects: TextObjects) -> bool:
     """Whether a text object has no width and a font without glyphs. A lone space has no width either."""
-    lacking = {font for font in set(fonts) if font and _lacks_glyphs(ctypes.cast(font, pdfium_c.FPDF_FONT))}
-    left, right = ctypes.c_float(), ctypes.c_float()
-    edges = [ctypes.byref(edge) for edge in (left, ctypes.c_float(), right, ctypes.c_float())]
+    lacking = {font for font in set(objects.fonts) if font and lacks_glyphs(font)}
     return bool(lacking) and any(
-        font in lacking and _bounds(item, *edges) and right.value - left.value < LEAST_WIDTH
-        for item, font in zip(texts, fonts, strict=True)
+        font in lacking and right - left < LEAST_WIDTH
+        for (left, _, right, _), font in zip(objects.boxes.tolist(), objects.fonts, strict=True)
     )
 
 
-def _lacks_glyphs(font: Any) -> bool:
+def lacks_glyphs(address: int) -> bool:
     """PDFium has stand-ins for Latin fonts. It has none for a composite font, which gives an ideograph a full em."""
+    font = ctypes.cast(address, pdfium_c.FPDF_FONT)
     if pdfium_c.FPDFFont_GetIsEmbedded(font):
         return False
     width = ctypes.c_float()

@@ -22,6 +22,6 @@ def stream_content(getter: Any, *arguments: Any) -> bytes | None:
     size = ctypes.c_ulong()
     if not getter(*arguments, None, 0, size):
         return None
-    buffer = ctypes.create_string_buffer(size.value)
+    buffer = (ctypes.c_ubyte * size.value)()
     getter(*arguments, buffer, size.value, size)
-    return buffer.raw
+    return bytes(buffer)

@@ -1,7 +1,8 @@
 """Reads a tagged PDF's structure tree: what its author's program says each piece of a page is."""
 
 import ctypes
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
@@ -15,42 +16,66 @@ from mediacrawl_extractors.formats.pdf.page.tags import HEADINGS, Tag, TaggedCel
 BLOCKS = frozenset(("P", "LI", "Caption", "BlockQuote", "Note", "FENote", "Code", "TOCI", "Figure", *HEADINGS))
 # A paragraph inside one of these is of that kind.
 HOLDERS = frozenset(("Caption", "BlockQuote", "Note", "FENote", "TOCI", *HEADINGS))
+GROUPS = frozenset(("L", "Table", "TR", "TD", "TH"))
+NO_SIZE = ctypes.c_ulong(0)
 MAX_ELEMENTS, MAX_SPAN = 50_000, 1000
 
 _type = unchecked(pdfium_c.FPDF_StructElement_GetType)
+_actual_text = unchecked(pdfium_c.FPDF_StructElement_GetActualText)
 _count = unchecked(pdfium_c.FPDF_StructElement_CountChildren)
 _child = unchecked(pdfium_c.FPDF_StructElement_GetChildAtIndex)
 _content_id = unchecked(pdfium_c.FPDF_StructElement_GetChildMarkedContentID)
 
 
-def read_tags(page: pdfium.PdfPage) -> dict[int, Tag]:
-    """The tag for each marked-content id. Empty if the page has no tree."""
+class Structure(NamedTuple):
+    """Both are by marked-content id."""
+
+    tags: dict[int, Tag]
+    # The text that an element gives in place of its content, after a number that all its content shares.
+    actual_texts: dict[int, tuple[int, str]]
+
+
+def read_structure(page: pdfium.PdfPage, roles: Mapping[str, str]) -> Structure:
+    """Empty if the page has no tree. `roles` is the file's role map."""
     tree = pdfium_c.FPDF_StructTree_GetForPage(page)
     try:
         count = pdfium_c.FPDF_StructTree_CountChildren(tree) if tree else 0
-        return _walk([pdfium_c.FPDF_StructTree_GetChildAtIndex(tree, index) for index in range(count)]) if count else {}
+        return _walk([pdfium_c.FPDF_StructTree_GetChildAtIndex(tree, index) for index in range(count)], roles)
     finally:
         pdfium_c.FPDF_StructTree_Close(tree)
 
 
-def _walk(roots: list[Any]) -> dict[int, Tag]:
-    tags: dict[int, Tag] = {}
+def _walk(roots: list[Any], roles: Mapping[str, str]) -> Structure:
+    found = Structure({}, {})
     name = ctypes.create_string_buffer(64)
-    pending = [(root, Tag()) for root in reversed(roots) if root]
+    pending: list[tuple[Any, Tag, tuple[int, str] | None]] = [(root, Tag(), None) for root in reversed(roots) if root]
     # A damaged tree can run in a circle.
-    for _ in range(MAX_ELEMENTS):
+    for serial in range(MAX_ELEMENTS):
         if not pending:
-            return tags
-        element, outer = pending.pop()
+            return found
+        element, outer, actual = pending.pop()
         size = _type(element, name, ctypes.c_ulong(len(name)))
         role = name.raw[: size - 2].decode("utf-16-le", "ignore") if 2 < size <= len(name) else ""
-        tag = _tag(element, role, outer)
+        tag = _tag(element, _standard(role, roles) if role in roles else role, outer)
+        if not actual and _actual_text(element, None, NO_SIZE) > 2:
+            actual = serial, wide_string(pdfium_c.FPDF_StructElement_GetActualText, element)
         for index in reversed(range(_count(element))):
             if child := _child(element, index):
-                pending.append((child, tag))
+                pending.append((child, tag, actual))
             elif (number := _content_id(element, index)) >= 0:
-                tags[number] = tag
-    return {}
+                found.tags[number] = tag
+                if actual:
+                    found.actual_texts[number] = actual
+    return Structure({}, {})
+
+
+def _standard(role: str, roles: Mapping[str, str]) -> str:
+    """PDFium follows only the first step of a chain of roles. A chain may run in a circle."""
+    for _ in range(len(roles)):
+        if role in BLOCKS or role in GROUPS or role not in roles:
+            break
+        role = roles[role]
+    return role
 
 
 def _tag(element: Any, role: str, outer: Tag) -> Tag:

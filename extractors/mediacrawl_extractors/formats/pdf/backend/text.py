@@ -3,22 +3,22 @@
 import re
 import unicodedata
 from collections import Counter
-from contextlib import closing
+from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-import pypdfium2 as pdfium
-
-from mediacrawl_extractors.formats.pdf.backend.characters import Characters
-from mediacrawl_extractors.formats.pdf.backend.fonts import font_name, fonts_of
-from mediacrawl_extractors.formats.pdf.backend.graphics import Graphics
+from mediacrawl_extractors.formats.pdf.backend.characters import OMITTED, Characters
+from mediacrawl_extractors.formats.pdf.backend.clusters import has_stray_signs
+from mediacrawl_extractors.formats.pdf.backend.fonts import font_name
+from mediacrawl_extractors.formats.pdf.backend.ligatures import Ligatures
 from mediacrawl_extractors.formats.pdf.backend.skipped_text import skips_text
 from mediacrawl_extractors.formats.pdf.backend.tex_signs import TEX_EXTENSION, signs_of
+from mediacrawl_extractors.formats.pdf.backend.text_layer import TextLayer
 from mediacrawl_extractors.formats.pdf.page.directions import IDEOGRAPH
-from mediacrawl_extractors.formats.pdf.page.geometry import Box
 from mediacrawl_extractors.formats.pdf.page.patterns import LOST_LETTER
 from mediacrawl_extractors.formats.pdf.page.runs import UNKNOWN, TextRun
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.text.symbol_fonts import as_shown, symbol_font
 
 if TYPE_CHECKING:
     from mediacrawl_extractors.formats.pdf.backend.pdfminer_text import PdfminerReader
@@ -29,6 +29,9 @@ MAX_FRUITLESS_READINGS = 2
 NONSENSE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 FILLER = re.compile(r"[\s\ufffe._=*-]+")
 LATIN_LETTER = re.compile("[a-zA-Z]")
+PRIVATE_SIGN, ANY_SIGN = re.compile("[\uf020-\uf0ff]"), re.compile("[!-\xff\uf020-\uf0ff]")
+# What a font's name has beside its family.
+FAMILY = re.compile(r"^[A-Z]{6}\+|(?:,|-(?!\d)).*")
 VOWEL = re.compile("[aeiouyAEIOUY]")
 # The everyday characters of Chinese and Japanese, and how many different ones rule out chance.
 EVERYDAY_CHARSETS, CONVINCING_IDEOGRAPHS = ("gb2312", "shift_jis"), 6
@@ -36,41 +39,45 @@ EVERYDAY_CHARSETS, CONVINCING_IDEOGRAPHS = ("gb2312", "shift_jis"), 6
 
 class PageText(NamedTuple):
     runs: list[TextRun]
-    # Whether there were characters that neither engine could map. They are left out.
+    # Whether there were characters that no engine could map.
     garbled: bool
+    # The lines that a viewer does not show.
+    hidden: Sequence[str] = ()
 
 
 class TextReader:
     """Reads the pages of one document."""
 
-    def __init__(self, source: Source, password: str | None) -> None:
-        self._source, self._password = source, password
+    def __init__(self, source: Source, password: str | None, ligatures: Ligatures) -> None:
+        self._source, self._password, self._ligatures = source, password, ligatures
         self._fruitless_readings = 0
 
-    def read(self, page: pdfium.PdfPage, index: int, graphics: Graphics, is_tagged: bool) -> PageText:
-        page_box: Box = page.get_bbox()
-        with closing(page.get_textpage()) as textpage:
-            characters = Characters(textpage)
-            fonts = fonts_of(graphics.texts)
-            if tex_fonts := {font: name for font in set(fonts) if TEX_EXTENSION.search(name := font_name(font))}:
-                names = partial(self._pdfminer.glyph_names, index)
-                characters.name_tex_signs({font: signs_of(names(name)) for font, name in tex_fonts.items()})
-            guessed = _guessed(characters)
-            is_garbage = bool(guessed) and not _reads_as_text("".join(characters.text[at] for at in guessed))
-            hides_text = bool(graphics.texts) and not characters.text.strip()
-            is_doubtful = bool(guessed) or _has_faults(characters.text) or hides_text
-            has_skipped = skips_text(graphics.texts, fonts)
-            if is_garbage or has_skipped or (is_doubtful and self._fruitless_readings < MAX_FRUITLESS_READINGS):
-                runs = self._pdfminer.runs(index, page_box)
-                second = " ".join(run.text for run in runs)
-                if _is_better(second, characters.text, guessed, has_skipped):
-                    self._fruitless_readings = 0
-                    return PageText(runs, garbled=False)
-                self._fruitless_readings += 1
-                has_skipped = has_skipped and (not runs or UNKNOWN in second)
-            if is_garbage:
-                characters.omit(guessed)
-            return PageText(characters.runs(page_box, is_tagged), garbled=is_garbage or has_skipped)
+    def read(self, layer: TextLayer, index: int) -> PageText:
+        characters, objects = layer.characters, layer.objects
+        names = {font: font_name(font) for font in set(objects.fonts)}
+        if tex_fonts := {font: name for font, name in names.items() if TEX_EXTENSION.search(name)}:
+            glyph_names = partial(self._pdfminer.glyph_names, index)
+            characters.name_tex_signs({font: signs_of(glyph_names(name)) for font, name in tex_fonts.items()})
+        signs = _name_symbols(layer, names)
+        guessed = _guessed(characters, signs | layer.replaced)
+        is_garbage = bool(guessed) and not _reads_as_text("".join(characters.text[at] for at in guessed))
+        hides_text = len(objects.items) > len(layer.hidden_objects) and not characters.text.strip()
+        is_doubtful = bool(guessed) or _has_faults(characters.text) or hides_text
+        has_skipped = skips_text(objects)
+        if is_garbage or has_skipped or (is_doubtful and self._fruitless_readings < MAX_FRUITLESS_READINGS):
+            runs = self._pdfminer.runs(index, layer.box, layer.hidden_boxes())
+            second = " ".join(run.text for run in runs)
+            if _is_better(second, characters.text, guessed, has_skipped):
+                self._fruitless_readings = 0
+                return PageText(runs, False, layer.hidden)
+            self._fruitless_readings += 1
+            has_skipped = has_skipped and (not runs or UNKNOWN in second)
+        if is_garbage:
+            characters.omit(guessed)
+        has_wrong_letters = self._ligatures.mend(characters, layer.page)
+        runs = layer.runs()
+        has_wrong_letters = has_wrong_letters or (layer.is_complex and has_stray_signs(runs))
+        return PageText(runs, is_garbage or has_skipped or has_wrong_letters, layer.hidden)
 
     @cached_property
     def _pdfminer(self) -> "PdfminerReader":
@@ -79,13 +86,29 @@ class TextReader:
         return PdfminerReader(self._source, self._password)
 
 
-def _guessed(characters: Characters) -> list[int]:
+def _name_symbols(layer: TextLayer, names: dict[int, str]) -> set[int]:
+    """Gives the signs of fonts such as Wingdings their characters, and returns their indexes."""
+    families = {font: key for font, name in names.items() if (key := symbol_font(FAMILY.sub("", name)))}
+    if not families:
+        return set()
+    characters, signs = layer.characters, {}
+    # PDFium knows the letters of Symbol, unless the file moves them to the private area.
+    pattern = PRIVATE_SIGN if set(families.values()) == {"symbol"} else ANY_SIGN
+    for found in pattern.finditer(characters.text):
+        family = families.get(characters.fonts.font(found.start()))
+        if family and (family != "symbol" or PRIVATE_SIGN.match(found[0])):
+            signs[found.start()] = as_shown(found[0], family)
+    characters.spell(signs)
+    return set(signs)
+
+
+def _guessed(characters: Characters, known: set[int]) -> list[int]:
     """The characters that PDFium had to guess at, if they are much of the page. Its guess is often right."""
     count = len(characters.text)
     step = count // SAMPLED_CHARACTERS + 1
     if len(characters.guessed(step)) * step <= count * GARBLED_SHARE / 2:
         return []
-    guessed = characters.guessed()
+    guessed = [index for index in characters.guessed() if index not in known and characters.text[index] != OMITTED]
     if len(guessed) <= count * GARBLED_SHARE or _is_everyday_cjk("".join(characters.text[at] for at in guessed)):
         return []
     return guessed

@@ -11,7 +11,7 @@ from mediacrawl_extractors.formats.pdf.layout.captions import with_captions_firs
 from mediacrawl_extractors.formats.pdf.layout.continuation import join_tables, mark_continuations
 from mediacrawl_extractors.formats.pdf.layout.furniture import mark_notes, mark_running
 from mediacrawl_extractors.formats.pdf.layout.headings import body_style, mark_headings
-from mediacrawl_extractors.formats.pdf.layout.lines import LinkedText
+from mediacrawl_extractors.formats.pdf.layout.lines import LinkedText, stacked
 from mediacrawl_extractors.formats.pdf.layout.listings import with_listings_joined
 from mediacrawl_extractors.formats.pdf.layout.lists import mark_items
 from mediacrawl_extractors.formats.pdf.layout.regions import Figure, PageLayout, Paragraph, Region
@@ -80,7 +80,7 @@ def _with_fragments_joined(regions: list[Region]) -> Iterator[Region]:
         members = list(group)
         fragments = [region for region in members if isinstance(region, Paragraph) and region.turns == members[0].turns]
         if is_fragment and len(fragments) == len(members) >= LEAST_FRAGMENTS:
-            content = LinkedText("\n".join(fragment.text for fragment in fragments))
+            content = stacked([fragment.content for fragment in fragments])
             yield replace(fragments[0], content=content, box=union(fragment.box for fragment in fragments))
         else:
             yield from members

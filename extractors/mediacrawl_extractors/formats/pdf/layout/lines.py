@@ -1,16 +1,29 @@
 """Joins runs into lines and lines into flowing text, with links, raised text and broken words."""
 
 import re
+import sys
 import unicodedata
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import TypeVar
 
 from msgspec import Struct
 
 from mediacrawl_extractors import blocks
 from mediacrawl_extractors.blocks.scripts import lowered, raised
 from mediacrawl_extractors.formats.pdf.page.patterns import LOST_LETTER
-from mediacrawl_extractors.formats.pdf.page.runs import DESCENT, LINE_END_HYPHEN, WORD_GAP, Row, TextRun, merged_run
+from mediacrawl_extractors.formats.pdf.page.runs import (
+    DESCENT,
+    EMPHASIS,
+    LINE_END_HYPHEN,
+    STRONG,
+    STRUCK,
+    WORD_GAP,
+    Row,
+    TextRun,
+    merged_run,
+)
 
 # Latin ligatures and the shaped forms of Hebrew and Arabic. NFKC over all text would damage Chinese and Japanese.
 PRESENTATION_FORMS = re.compile("[\ufb00-\ufdef\ufe70-\ufefc][\ufb00-\ufdef\ufe70-\ufefc]*")
@@ -23,28 +36,69 @@ UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 # Raised and lowered text is at most this large beside its line, and this far off the baseline or more.
 SCRIPT_SIZE, RAISED_BY, LOWERED_BY = 0.92, 0.18, 0.08
 
+T = TypeVar("T")
+
 
 class LinkedText(Struct, gc=False):
     text: str
     # The start, end and address of each link.
     links: tuple[tuple[int, int, str], ...] = ()
+    # The start, end and bits of each span that is bold, italic or struck. They may overlap.
+    styles: tuple[tuple[int, int, int], ...] = ()
 
     def after(self, start: int) -> "LinkedText":
-        links = tuple((max(at - start, 0), end - start, url) for at, end, url in self.links if end > start)
-        return LinkedText(self.text[start:], links)
+        return LinkedText(self.text[start:], _moved(self.links, -start), _moved(self.styles, -start))
 
     def inline(self) -> blocks.Inline:
-        if not self.links:
+        if not self.links and not self.styles:
             return self.text
-        pieces: list[str | blocks.Run] = []
-        at, before = 0, None
+        text, edges = self.text, {0, len(self.text)}
+        edges.update(min(edge, len(text)) for start, end, _ in (*self.links, *self.styles) for edge in (start, end))
+        places = sorted(edges)
+        urls: list[str | None] = [None] * len(places)
+        bits = [0] * len(places)
         for start, end, url in self.links:
-            between = self.text[at:start]
+            for index in range(bisect_left(places, start), bisect_left(places, end)):
+                urls[index] = url
+        for start, end, style in self.styles:
+            for index in range(bisect_left(places, start), bisect_left(places, end)):
+                bits[index] |= style
+        pieces: list[str | blocks.Run] = []
+        for index, (start, end) in enumerate(pairwise(places)):
+            words, own, style = text[start:end], urls[index], bits[index]
             # A link that runs over the end of a line is one link.
-            pieces += [blocks.Run(between, url) if url == before and not between.strip() else between]
-            pieces.append(blocks.Run(self.text[max(start, at) : end], url))
-            at, before = end, url
-        return [*filter(None, pieces), self.text[at:]]
+            if not own and words.isspace() and urls[index - 1] == urls[index + 1]:
+                own = urls[index + 1]
+            flags = bool(style & STRONG), bool(style & EMPHASIS), bool(style & STRUCK)
+            pieces.append(blocks.Run(words, own, None, False, *flags) if own or style else words)
+        return pieces
+
+
+def _moved(
+    spans: tuple[tuple[int, int, T], ...], step: int, limit: int = sys.maxsize
+) -> tuple[tuple[int, int, T], ...]:
+    """Each span is cut off at `limit`, and then moved."""
+    return tuple(
+        [(max(start + step, 0), min(end, limit) + step, value) for start, end, value in spans if end + step > 0]
+    )
+
+
+def stacked(lines: list[LinkedText]) -> LinkedText:
+    """One below the other."""
+    return _concatenated([line.text + "\n" for line in lines[:-1]] + [lines[-1].text], lines)
+
+
+def _concatenated(texts: list[str], lines: list[LinkedText]) -> LinkedText:
+    """Each line has its text with the ending that joins it to the next."""
+    links: list[tuple[int, int, str]] = []
+    styles: list[tuple[int, int, int]] = []
+    length = 0
+    for text, line in zip(texts, lines, strict=True):
+        if line.links or line.styles:
+            links += _moved(line.links, length, len(text))
+            styles += _moved(line.styles, length, len(text))
+        length += len(text)
+    return LinkedText("".join(texts), tuple(links), tuple(styles))
 
 
 class Line(Struct, gc=False):
@@ -57,9 +111,10 @@ class Line(Struct, gc=False):
 def line_of(row: Row) -> Line:
     first = row[0]
     if len(row) == 1 and not first.url:
-        return Line(LinkedText(printable(first.text)), first, row)
+        text = printable(first.text)
+        return Line(LinkedText(text, (), tuple(_styles(first, text, 0)) if first.styled else ()), first, row)
     main = max(row[1:] if len(row) > 1 and _is_drop_cap(first, row[1]) else row, key=_weight)
-    text, links = "", []
+    text, links, styles = "", [], list[tuple[int, int, int]]()
     for before, run in zip([None, *row], row, strict=False):
         words = printable(run.text)
         if before and abs(before.gap_to(run)) >= max(run.height, before.height) * WORD_GAP:
@@ -71,13 +126,27 @@ def line_of(row: Row) -> Line:
             words = _shifted(words, run, before if before and before.height > run.height * 1.08 else main, row)
         if run.url:
             links.append((len(text), len(text) + len(words), run.url))
+        if run.styled:
+            styles += _styles(run, words, len(text))
         text += words
     whole = merged_run(text, row)
     whole.bottom, whole.top, whole.style, whole.tag = main.bottom, main.top, main.style, main.tag
     if main.style.is_bold:
         plain = [run for run in row if not run.style.is_bold and len(run.text) > 3]
         whole.style = plain[0].style if plain else main.style
-    return Line(LinkedText(text, tuple(links)), whole, row)
+    return Line(LinkedText(text, tuple(links), tuple(styles)), whole, row)
+
+
+def _styles(run: TextRun, words: str, offset: int) -> Iterator[tuple[int, int, int]]:
+    """`words` is the run's text as it is written, which may be longer or shorter."""
+    for left, right, bits in run.styled:
+        start, end = run.letters_between(left, right)
+        if start < end:
+            if len(words) != len(run.text):
+                start, end = (
+                    len(printable(run.text[:at])) if at < len(run.text) else len(words) for at in (start, end)
+                )
+            yield offset + start, offset + min(end, len(words)), bits
 
 
 def _weight(run: TextRun) -> float:
@@ -124,16 +193,13 @@ class LineJoiner:
     def joined(self, lines: list[LinkedText], breaks: Iterable[int] = ()) -> LinkedText:
         """`breaks` are the indexes of lines that start afresh."""
         fresh = set(breaks)
-        pieces, links, length = [], list(lines[0].links), 0
-        for index, (before, line) in enumerate(pairwise(lines), 1):
-            pieces.append(before.text + "\n" if index in fresh else self._ended(before.text, line.text))
-            length += len(pieces[-1])
-            if links and links[-1][1] > length:
-                links[-1] = (links[-1][0], length, links[-1][2])
-            if line.links:
-                links += [(start + length, end + length, url) for start, end, url in line.links]
-        text = "".join(pieces) + lines[-1].text
-        return LinkedText(text.replace(LINE_END_HYPHEN, "-").replace("\xad", "-"), tuple(links))
+        texts = [
+            before.text + "\n" if index in fresh else self._ended(before.text, line.text)
+            for index, (before, line) in enumerate(pairwise(lines), 1)
+        ]
+        whole = _concatenated([*texts, lines[-1].text], lines)
+        whole.text = whole.text.replace(LINE_END_HYPHEN, "-").replace("\xad", "-")
+        return whole
 
     def _ended(self, line: str, following: str) -> str:
         """A hyphen stays where it is the word's own: before a capital or digit, or as the page spells it elsewhere."""

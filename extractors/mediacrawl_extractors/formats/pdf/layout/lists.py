@@ -1,7 +1,7 @@
 """List items, their numbers and how deep each lies."""
 
 from mediacrawl_extractors.formats.pdf.layout.regions import Paragraph
-from mediacrawl_extractors.formats.pdf.page.patterns import BULLET, ITEM_NUMBER
+from mediacrawl_extractors.formats.pdf.page.patterns import BULLET, ITEM_NUMBER, TICKS
 
 ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii", "xiii", "xiv", "xv", "xvi"]
 
@@ -60,7 +60,7 @@ def _marker(paragraph: Paragraph) -> tuple[str, int] | None:
         is_doubtful = bullet[0][0] in "o§Øü−*-" and (
             paragraph.text[bullet.end()].isdigit() or (bullet[0][0] in "o§Øü" and not paragraph.has_symbol)
         )
-        return None if is_doubtful else ("", bullet.end())
+        return None if is_doubtful else ("", 0 if bullet[0][0] in TICKS else bullet.end())
     number = ITEM_NUMBER.match(paragraph.text)
     return (number[1] or number[2], number.end()) if number else None
 

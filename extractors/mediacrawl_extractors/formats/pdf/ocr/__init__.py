@@ -1,5 +1,7 @@
 """Decides, page by page, whether OCR is needed and whether to believe it."""
 
+from PIL import Image
+
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.pdf.backend.open_page import OpenPage
 from mediacrawl_extractors.formats.pdf.ocr.detection import count_letters, is_picture_of_print, may_be_scan, shows_print
@@ -7,6 +9,7 @@ from mediacrawl_extractors.formats.pdf.page import OcrText, Page, PageImage
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, clipped, rotated
 from mediacrawl_extractors.formats.pdf.page.runs import TextRun
 from mediacrawl_extractors.model import Problem
+from mediacrawl_extractors.ocr import recognition
 
 # 300 dots an inch on A4. Scanners often state a false page size, so the bounds are in pixels.
 OCR_SCALE, MIN_OCR_SIZE, MAX_OCR_SIZE = 300 / 72, 2000, 4200
@@ -49,6 +52,12 @@ class PageOcr:
         with opened.text_hidden():
             image.ocr, problem = self._recognize(opened, clipped(image.box, opened.box))
         return problem
+
+    def read_words(self, picture: Image.Image) -> str:
+        """Reads a column of Latin words."""
+        if self._draft.options.ocr == "never":
+            return ""
+        return " ".join(word.text for word in recognition.read_block(picture, ("eng",), self._draft.allow))
 
     def _reread(self, opened: OpenPage, page: Page, own_problem: Problem | None) -> Problem | None:
         """A page keeps its own text unless OCR does well."""

@@ -46,12 +46,14 @@ class Page(Struct):
     rotation: int = 0
     # In the order in which they are drawn.
     runs: list[TextRun] = []
+    # Heads, feet and watermarks that the file marks as such. They are not among the runs.
+    furniture: list[TextRun] = []
     drawing: Drawing = field(default_factory=Drawing)
     # Without icons and backgrounds.
     images: list[PageImage] = []
     # By the `tag` of a run. Empty if the page is not tagged.
     tags: dict[int, Tag] = {}
-    # Comments and filled-in fields.
+    # Comments.
     annotations: list[str] = []
     # Whether the whole page is a picture of text, whether or not OCR has read it.
     is_scan: bool = False

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from bisect import bisect
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from mediacrawl_extractors.formats.pdf.page.geometry import rotated
-from mediacrawl_extractors.formats.pdf.page.runs import WIDE_GAP, WORD_GAP, TextRun, box_of, merged_run
+from mediacrawl_extractors.formats.pdf.page.runs import BY_LEFT, WIDE_GAP, WORD_GAP, TextRun, box_of, merged_run
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 IDEOGRAPH = re.compile("[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]")
@@ -17,7 +17,7 @@ NUMBER = "T*D+(?:SD+)*T*"
 LEFT_TO_RIGHT_SPAN = re.compile(f"(?:{NUMBER})?L(?:[^R]*[LD])?|{NUMBER}")
 RIGHT_TO_LEFT_SPAN = re.compile("R(?:[^L]*R)?")
 DIRECTIONS = {"L": "L", "R": "R", "AL": "R", "EN": "D", "AN": "D", "CS": "S", "ES": "S", "ET": "T"}
-LAM, ALLAH = "\u0644", "\u0627\u0644\u0644\u0647"
+STACKED = 0.1
 BRACKETS = ("()", "[]", "{}")
 
 
@@ -27,38 +27,64 @@ def is_right_to_left(text: str) -> bool:
     return 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
 
 
-def right_to_left_runs(characters: list[TextRun]) -> Iterator[TextRun]:
-    """Rebuilds a line that holds Arabic or Hebrew from where its characters stand."""
-    pieces: list[list[TextRun]] = []
-    for glyph in sorted(_glyphs(characters), key=lambda glyph: glyph.left + glyph.right):
-        if not pieces or glyph.left - pieces[-1][-1].right > glyph.height * WIDE_GAP:
-            pieces.append([])
-        pieces[-1].append(glyph)
-    from_right = is_right_to_left("".join(character.text for character in characters))
-    for piece in reversed(pieces) if from_right else pieces:
-        shown = [piece[0].text]
-        for before, glyph in pairwise(piece):
-            is_apart = glyph.left - before.right > glyph.height * WORD_GAP and " " not in (before.text, glyph.text)
-            shown += [" ", glyph.text] if is_apart else [glyph.text]
-        if text := _logical(shown, from_right).strip():
-            yield merged_run(_fix_mirrored_brackets(text), piece)
+def is_mark(text: str) -> bool:
+    """Whether it sits on another letter."""
+    return not text.isascii() and all(unicodedata.category(letter) == "Mn" for letter in text)
 
 
 def runs_of_glyphs(glyphs: list[TextRun]) -> Iterator[TextRun]:
-    """Joins single characters, or words, in the order in which they are drawn."""
+    """Joins single glyphs, or words, in the order in which they are drawn."""
     lines: list[list[TextRun]] = []
+    last = None
     for glyph in glyphs:
-        last = lines[-1][-1] if lines else None
-        reach = glyph.height * WIDE_GAP
-        if last and last.turns == glyph.turns and last.is_level_with(glyph) and last.gap_to(glyph) < reach:
+        if last and is_mark(glyph.text) and abs(glyph.bottom - last.bottom) < last.height:
+            lines[-1].append(glyph)
+            continue
+        if last and last.turns == glyph.turns and last.is_level_with(glyph):
             lines[-1].append(glyph)
         else:
             lines.append([glyph])
+        last = glyph
     for line in lines:
-        if any(RIGHT_TO_LEFT.match(glyph.text) for glyph in line):
-            yield from right_to_left_runs(line)
-        elif shown := [glyph for glyph in line if not glyph.text.isspace()]:
-            yield _joined(line, shown)
+        if any(RIGHT_TO_LEFT.search(glyph.text) for glyph in line):
+            yield from _right_to_left_runs(line)
+        else:
+            for piece in _pieces(line):
+                if shown := [glyph for glyph in piece if not glyph.text.isspace()]:
+                    yield _joined(piece, shown)
+
+
+def _pieces(line: list[TextRun]) -> list[list[TextRun]]:
+    """Splits at wide gaps."""
+    pieces = [line[:1]]
+    for before, glyph in pairwise(line):
+        if before.gap_to(glyph) < glyph.height * WIDE_GAP:
+            pieces[-1].append(glyph)
+        else:
+            pieces.append([glyph])
+    return pieces
+
+
+def _right_to_left_runs(line: list[TextRun]) -> Iterator[TextRun]:
+    """Rebuilds a line that holds Arabic or Hebrew from where its glyphs stand."""
+    glyphs = _with_marks_joined(line)
+    pieces = _pieces(glyphs) if glyphs else []
+    from_right = is_right_to_left("".join(glyph.text for glyph in glyphs))
+    for piece in reversed(pieces) if from_right else pieces:
+        shown: list[tuple[str, float]] = []
+        end, is_spaced = piece[0].left, False
+        for glyph in piece:
+            if glyph.text.isspace():
+                is_spaced = True
+                continue
+            if shown and (is_spaced or glyph.left - end > glyph.height * WORD_GAP):
+                shown.append((" ", (end + glyph.left) / 2))
+            shown.append((glyph.text, (glyph.left + glyph.right) / 2))
+            end, is_spaced = max(end, glyph.right), False
+        if logical := _logical(shown, from_right):
+            run = merged_run(_fix_mirrored_brackets("".join(text for text, _ in logical)), piece)
+            run.middles = [x for text, x in logical for _ in text]
+            yield run
 
 
 def _joined(line: list[TextRun], shown: list[TextRun]) -> TextRun:
@@ -67,45 +93,43 @@ def _joined(line: list[TextRun], shown: list[TextRun]) -> TextRun:
         if glyph.text.isspace():
             is_spaced = True
             continue
-        if text and (is_spaced or glyph.left - end > glyph.height * WORD_GAP):
+        if text and not is_mark(glyph.text) and (is_spaced or glyph.left - end > glyph.height * WORD_GAP):
             text += " "
             starts.append(end)
         text += glyph.text
-        starts += [glyph.left] * len(glyph.text)
-        end, is_spaced = glyph.right, False
-    run = merged_run(text, shown)
+        starts += [glyph.left + glyph.width * at / len(glyph.text) for at in range(len(glyph.text))]
+        end, is_spaced = max(glyph.right, end) if glyph.right > end - glyph.height else glyph.right, False
+    run = merged_run(text, [glyph for glyph in shown if not is_mark(glyph.text)] or shown)
     run.starts = starts
     return run
 
 
-def _glyphs(characters: list[TextRun]) -> list[TextRun]:
-    """Joins the letters of each ligature, which share a box, and puts each vowel mark after its letter."""
-    glyphs: list[TextRun] = []
-    marks: list[TextRun] = []
-    for _, group in groupby(characters, key=lambda character: (character.left, character.right)):
-        parts = list(group)
-        text = "".join(part.text for part in parts)
-        # PDFium reverses the letters within a ligature, unless it has spelled that ligature out itself.
-        if RIGHT_TO_LEFT.match(text) and not text.startswith(LAM) and text != ALLAH:
-            text = text[::-1]
-        (marks if all(map(unicodedata.combining, text)) else glyphs).append(merged_run(text, parts))
-    glyphs.sort(key=lambda glyph: glyph.left)
-    for mark in marks if glyphs else ():
-        at = bisect(glyphs, (mark.left + mark.right) / 2, key=lambda glyph: glyph.left)
-        glyphs[max(at - 1, 0)].text += mark.text
+def _with_marks_joined(line: list[TextRun]) -> list[TextRun]:
+    """The glyphs from left to right, with each vowel mark after its letter."""
+    glyphs = [glyph for glyph in line if not is_mark(glyph.text)]
+    for before, glyph in pairwise(glyphs):
+        # Letters that are stacked into a ligature stay in the order of drawing.
+        if 0 < before.left - glyph.left < glyph.height * STACKED:
+            glyph.left = before.left
+    glyphs.sort(key=BY_LEFT)
+    letters = [glyph for glyph in glyphs if not glyph.text.isspace()]
+    for mark in line if letters and len(glyphs) < len(line) else ():
+        if is_mark(mark.text):
+            at = bisect(letters, (mark.left + mark.right) / 2, key=BY_LEFT)
+            letters[max(at - 1, 0)].text += mark.text
     return glyphs
 
 
-def _logical(shown: list[str], from_right: bool) -> str:
+def _logical(shown: list[tuple[str, float]], from_right: bool) -> list[tuple[str, float]]:
     """Turns glyphs as they stand from left to right into the order in which they are read."""
-    directions = "".join(DIRECTIONS.get(unicodedata.bidirectional(glyph[0]), "N") for glyph in shown)
+    directions = "".join(DIRECTIONS.get(unicodedata.bidirectional(text[0]), "N") for text, _ in shown)
     spans = [(0, len(shown))] if from_right else [found.span() for found in RIGHT_TO_LEFT_SPAN.finditer(directions)]
     for start, end in spans:
         for found in LEFT_TO_RIGHT_SPAN.finditer(directions, start, end):
             inner = slice(*found.span())
             shown[inner] = shown[inner][::-1]
         shown[start:end] = shown[start:end][::-1]
-    return "".join(shown)
+    return shown
 
 
 def _fix_mirrored_brackets(text: str) -> str:

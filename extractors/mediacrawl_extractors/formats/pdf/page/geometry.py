@@ -1,12 +1,13 @@
 """Boxes on a page, in points. As in PDF itself, y grows upwards."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 # Left, bottom, right, top.
 Box = tuple[float, float, float, float]
 # Smaller pictures are icons and bullets.
 SMALLEST_FIGURE = 36
+EVERYWHERE: Box = (-1e9, -1e9, 1e9, 1e9)
 
 
 def quarter_turns(clockwise_radians: float) -> int:
@@ -30,6 +31,10 @@ def overlaps(box: Box, other: Box) -> bool:
 def union(boxes: Iterable[Box]) -> Box:
     lefts, bottoms, rights, tops = zip(*boxes, strict=True)
     return min(lefts), min(bottoms), max(rights), max(tops)
+
+
+def around(xs: Sequence[float], ys: Sequence[float]) -> Box:
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 def area(box: Box) -> float:

@@ -2,8 +2,10 @@
 
 import re
 
-# Symbol and Wingdings fonts map their bullets to the private area.
-BULLETS = "•◦▪▫■□●○◆◇♦❖➢➤►▶▸‣⁃∙·✓✔❑❒☞→⇒\uf020-\uf0ff"
+# These start an item as a bullet does, but they say something too.
+TICKS = "✓✔✗✘☐☒☑"
+# Some symbol fonts map their bullets to the private area.
+BULLETS = f"•◦▪▫■□●○◆◇♦⧫⬩⬝❖➢➤►▶▸‣⁃∙·❑❒☞→⇒⇨➔{TICKS}\uf020-\uf0ff"
 BULLET = re.compile(f"[{BULLETS}] ?(?=\\S)|[-–—*o§Øü−] (?=\\S)")
 ORDINAL = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})"
 ITEM_NUMBER = re.compile(rf"(\({ORDINAL}\)|{ORDINAL}[.)]|\[\d{{1,3}}\]) (?=\S)|([（(]\d{{1,2}}）|\d{{1,2}}、) ?(?=\S)")

@@ -1,6 +1,7 @@
 """Text runs: glyphs that stand together on one baseline, with their place on the page and their style."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -20,6 +21,8 @@ WORD_GAP, WIDE_GAP = 0.15, 0.9
 # A run is as high as its type is large, and this share of it lies below the baseline.
 DESCENT = 0.2
 UNTAGGED = -1
+# The bits of a styled span.
+STRONG, EMPHASIS, STRUCK = 1, 2, 4
 BY_LEFT = attrgetter("left")
 
 
@@ -50,6 +53,10 @@ class TextRun(Struct, gc=False):
     url: str | None = None
     # Whether its first character is a word in a font of its own, as a bullet is.
     opens_with_symbol: bool = False
+    # The left, the right and the bits of each styled span. Being places, they still hold when the run is cut.
+    styled: tuple[tuple[float, float, int], ...] = ()
+    # In place of `starts` for text that runs from right to left: the middle of each character.
+    middles: Sequence[float] = ()
 
     @property
     def height(self) -> float:
@@ -67,6 +74,34 @@ class TextRun(Struct, gc=False):
     def gap_to(self, other: "TextRun") -> float:
         """The space between the two along the line; negative where they overlap."""
         return max(other.left - self.right, self.left - other.right)
+
+    def add_style(self, left: float, right: float, bits: int) -> None:
+        if self.styled and (last := self.styled[-1])[2] == bits and last[0] <= left < last[1] + self.height / 5:
+            self.styled = (*self.styled[:-1], (last[0], max(right, last[1]), bits))
+        else:
+            self.styled += ((left, right, bits),)
+
+    def letters_between(self, left: float, right: float) -> tuple[int, int]:
+        """The start and end of the characters whose middles lie between two places."""
+        if self.middles:
+            within = [index for index, x in enumerate(self.middles) if left <= x <= right]
+            return (within[0], within[-1] + 1) if within else (0, 0)
+        if not self.starts:
+            count = len(self.text)
+            start, end = (round(min(max((x - self.left) / (self.width or 1), 0), 1) * count) for x in (left, right))
+            return start, end
+        return self._letter_at(left), self._letter_at(right)
+
+    def _letter_at(self, x: float) -> int:
+        starts = self.starts
+        if not (index := bisect_right(starts, x)):
+            return 0
+        end = starts[index] if index < len(starts) else self.right
+        # The letters of a ligature start at one place.
+        return index if x * 2 > starts[index - 1] + end else bisect_left(starts, starts[index - 1], 0, index)
+
+    def holds_word(self, left: float, right: float) -> bool:
+        return any(map(str.isalnum, self.text[slice(*self.letters_between(left, right))]))
 
     def cut(self, indexes: Iterable[int]) -> list["TextRun"]:
         """Its parts, each of which starts at one of these characters. Needs `starts`."""

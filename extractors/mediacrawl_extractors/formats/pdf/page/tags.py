@@ -3,6 +3,8 @@
 from msgspec import Struct
 
 HEADINGS = {"Title": 1, "H": 0} | {f"H{level}": level for level in range(1, 7)}
+# In place of a run's tag: an artifact, and one that says it is a head, a foot or a watermark.
+ARTIFACT, PAGINATION = -2, -3
 
 
 class TaggedCell(Struct, eq=False):

@@ -1,0 +1,106 @@
+"""Which words are bold, italic or struck out."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+
+import pypdfium2.raw as pdfium_c
+
+from mediacrawl_extractors.formats.pdf.backend.fonts import face_of
+from mediacrawl_extractors.formats.pdf.backend.text_objects import TextObjects
+from mediacrawl_extractors.formats.pdf.page.geometry import Box, rotated
+from mediacrawl_extractors.formats.pdf.page.runs import EMPHASIS, STRONG, STRUCK, TextRun
+
+# Where a rule strikes a run, and how thick it may be, in the run's height. The baseline is at 0.2.
+STRIKE_HEIGHTS, THICKEST_STRIKE = (0.33, 0.68), 0.16
+# A style that this share of a page with so many letters has is no emphasis.
+USUAL_SHARE, USUAL_LETTERS = 0.9, 400
+
+
+class Rows:
+    """Finds the runs at a place."""
+
+    def __init__(self, runs: Iterable[TextRun], turns: int) -> None:
+        self.turns = turns
+        self._runs = sorted([run for run in runs if run.turns == turns], key=lambda run: run.bottom)
+        self._bottoms = [run.bottom for run in self._runs]
+        self._tallest = max([run.top - run.bottom for run in self._runs])
+
+    def across(self, left: float, right: float, y: float) -> list[TextRun]:
+        near = self._runs[bisect_left(self._bottoms, y - self._tallest) : bisect_right(self._bottoms, y)]
+        return [run for run in near if run.left < right and left < run.right and y <= run.top]
+
+
+def rows_of(runs: list[TextRun]) -> list[Rows]:
+    return [Rows(runs, turns) for turns in {run.turns for run in runs}]
+
+
+def mark_faces(rows: list[Rows], runs: list[TextRun], objects: TextObjects, hidden: set[int]) -> None:
+    faces = {font: STRONG * bold | EMPHASIS * italic for font in set(objects.fonts) for bold, italic in [face_of(font)]}
+    styles = list(map(faces.__getitem__, objects.fonts))
+    if pdfium_c.FPDF_TEXTRENDERMODE_FILL_STROKE in objects.modes:
+        outlined = map(pdfium_c.FPDF_TEXTRENDERMODE_FILL_STROKE.__eq__, objects.modes)
+        styles = [style | STRONG * is_outlined for style, is_outlined in zip(styles, outlined, strict=True)]
+    if not any(styles):
+        return
+    indexes = [index for index, style in enumerate(styles) if style and index not in hidden]
+    usual = _usual_styles(objects, styles) if sum([len(run.text) for run in runs]) > USUAL_LETTERS else 0
+    for index, box in zip(indexes, objects.boxes[indexes].tolist(), strict=True):
+        for row in rows if (style := styles[index] & ~usual) else ():
+            left, bottom, right, top = rotated(box, row.turns)
+            for run in row.across(left, right, (bottom + top) / 2):
+                # A watermark's box lies over smaller text.
+                if top - bottom < (run.top - run.bottom) * 1.6:
+                    run.add_style(left, right, style)
+
+
+def _usual_styles(objects: TextObjects, styles: list[int]) -> int:
+    widths = (objects.boxes[:, 2] - objects.boxes[:, 0]).tolist()
+    most = sum(widths) * USUAL_SHARE
+    return sum(
+        style
+        for style in (STRONG, EMPHASIS)
+        if sum([width for width, own in zip(widths, styles, strict=True) if own & style]) > most
+    )
+
+
+def mark_strike_outs(rows: list[Rows], areas: Iterable[Box]) -> None:
+    """Takes the areas of StrikeOut annotations."""
+    for box in areas:
+        for row in rows:
+            left, bottom, right, top = rotated(box, row.turns)
+            for run in row.across(left, right, (bottom + top) / 2):
+                run.add_style(left, right, STRUCK)
+
+
+def without_strikes(rows: list[Rows], rules: list[Box]) -> list[Box]:
+    """Marks the words that a rule runs through, and gives the other rules."""
+    return [rule for rule in rules if not any(_strikes(row, rotated(rule, row.turns)) for row in rows)]
+
+
+def _strikes(row: Rows, rule: Box) -> bool:
+    """A grid or a chart's line crosses words too, but it does not start and end with them."""
+    left, bottom, right, top = rule
+    if right - left < (top - bottom) * 2 or not (runs := row.across(left, right, (bottom + top) / 2)):
+        return False
+    if not (crossed := list(_crossed(runs, rule))):
+        return False
+    size = crossed[0].height
+    covered = sum(min(run.right, right) - max(run.left, left) for run in crossed)
+    start, end = min(run.left for run in crossed), max(run.right for run in crossed)
+    if left < start - size or right > end + size or covered < (right - left) / 2:
+        return False
+    if not any(run.holds_word(left, right) for run in crossed):
+        return False
+    for run in crossed:
+        run.add_style(left, right, STRUCK)
+    return True
+
+
+def _crossed(runs: list[TextRun], rule: Box) -> Iterator[TextRun]:
+    _, bottom, _, top = rule
+    for run in runs:
+        height = run.top - run.bottom
+        is_through = STRIKE_HEIGHTS[0] * height < (bottom + top) / 2 - run.bottom < STRIKE_HEIGHTS[1] * height
+        # The box of a stroked line is twice as thick as the line.
+        if is_through and top - bottom < max(height * THICKEST_STRIKE, 2.1):
+            yield run

@@ -1,0 +1,132 @@
+"""A page's text objects, with where and how each is painted. An object is anything from one glyph to a whole line."""
+
+import ctypes
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_c
+
+from mediacrawl_extractors.formats.pdf.backend import marked_content
+from mediacrawl_extractors.formats.pdf.backend.graphics import Graphics, Holder
+from mediacrawl_extractors.formats.pdf.backend.unchecked import sweep, unchecked
+from mediacrawl_extractors.formats.pdf.page.geometry import EVERYWHERE, Box, clipped
+from mediacrawl_extractors.formats.pdf.page.runs import UNTAGGED
+
+_bounds = unchecked(pdfium_c.FPDFPageObj_GetBounds)
+_fill = unchecked(pdfium_c.FPDFPageObj_GetFillColor)
+_mode = unchecked(pdfium_c.FPDFTextObj_GetTextRenderMode)
+_font = unchecked(pdfium_c.FPDFTextObj_GetFont, ctypes.c_void_p)
+_set_active = unchecked(pdfium_c.FPDFPageObj_SetIsActive)
+_clip = unchecked(pdfium_c.FPDFPageObj_GetClipPath)
+_count_paths = unchecked(pdfium_c.FPDFClipPath_CountPaths)
+_count_segments = unchecked(pdfium_c.FPDFClipPath_CountPathSegments)
+_segment = unchecked(pdfium_c.FPDFClipPath_GetPathSegment)
+_point = unchecked(pdfium_c.FPDFPathSegment_GetPoint)
+
+
+class TextObjects:
+    """Each array has a row for each object."""
+
+    def __init__(self, graphics: Graphics) -> None:
+        self.items = items = graphics.texts
+        self.holders = graphics.holders
+        self._path_boxes: dict[bytes, Box] = {}
+        # The address of each one's font.
+        self.fonts: list[int] = list(map(_font, items))
+        self.modes: list[int] = list(map(_mode, items))
+        # Red, green, blue and opacity.
+        self.colours: np.ndarray = sweep(_fill, items, "i4", 4)
+        # Around the ink.
+        self.boxes: np.ndarray = sweep(_bounds, items, "f4", 4)
+        for holder in self.holders:
+            if holder.matrix:
+                self.boxes[holder.texts] = _transformed(self.boxes[holder.texts], holder.matrix)
+
+    @cached_property
+    def numbers(self) -> dict[int, int]:
+        """Each one's index, by its address."""
+        return dict(zip(memoryview(b"".join(self.items)).cast("P"), range(len(self.items)), strict=True))
+
+    def orders(self) -> np.ndarray:
+        """What is painted later has a higher number."""
+        return np.concatenate([holder.order(np.array(holder.indexes)) for holder in self.holders])
+
+    def clips(self) -> dict[int, Box]:
+        """The box outside which nothing is painted, for those that have one."""
+        clips = list(map(_clip, self.items))
+        counts = list(map(_count_paths, clips))
+        found = {}
+        for holder in self.holders:
+            outer = EVERYWHERE
+            for form, matrix in holder.forms:
+                outer = clipped(outer, self._clip_box(clip := _clip(form), _count_paths(clip), matrix))
+            if outer != EVERYWHERE or max(counts[holder.texts]) > 0:
+                for index in range(holder.texts.start, holder.texts.stop):
+                    if counts[index] > 0:
+                        own = self._clip_box(clips[index], counts[index], holder.matrix)
+                        found[index] = clipped(own, outer) if holder.forms else own
+                    elif holder.forms:
+                        found[index] = outer
+        return found
+
+    def _clip_box(self, clip: Any, count: int, matrix: pdfium.PdfMatrix | None) -> Box:
+        # Objects share their paths, so those are known by the address of their first point.
+        key = b"".join(map(_segment, repeat(clip), range(count), repeat(0)))
+        if key not in self._path_boxes:
+            box = EVERYWHERE
+            for path in range(count):
+                if segments := [_segment(clip, path, index) for index in range(_count_segments(clip, path))]:
+                    xs, ys = sweep(_point, segments, "f4", 2).T.tolist()
+                    own = min(xs), min(ys), max(xs), max(ys)
+                    box = clipped(box, matrix.on_rect(*own) if matrix else own)
+            self._path_boxes[key] = box
+        return self._path_boxes[key]
+
+    @cached_property
+    def unnumbered_marked(self) -> list[int]:
+        """Those in marked content that is no part of the structure tree."""
+        marked = marked_content.marked(self.items)
+        numbers = map(marked_content.content_id, map(self.items.__getitem__, marked))
+        return [index for index, number in zip(marked, numbers, strict=True) if number < 0]
+
+    def artifacts(self) -> dict[int, int]:
+        """The tag of each artifact, by its address."""
+        tags = {index: marked_content.artifact_tag(self.items[index]) for index in self.unnumbered_marked}
+        for holder in self.holders:
+            if (tag := _artifact_tag(holder)) != UNTAGGED:
+                tags |= dict.fromkeys(range(holder.texts.start, holder.texts.stop), tag)
+        return {ctypes.addressof(self.items[index].contents): tag for index, tag in tags.items() if tag != UNTAGGED}
+
+    def in_layers(self) -> list[int]:
+        """Those that may belong to a layer. PDFium does not tell whether a form does."""
+        found = [index for index in marked_content.marked(self.items) if marked_content.named(self.items[index], "OC")]
+        return found + [index for it in self.holders if it.forms for index in range(it.texts.start, it.texts.stop)]
+
+    def switch(self, indexes: Iterable[int], is_on: bool) -> None:
+        """PDFium neither renders nor reads an object that is off."""
+        for index in indexes:
+            _set_active(self.items[index], is_on)
+
+    @contextmanager
+    def switched_off(self, indexes: list[int]) -> Iterator[None]:
+        self.switch(indexes, False)
+        try:
+            yield
+        finally:
+            self.switch(indexes, True)
+
+
+def _artifact_tag(holder: Holder) -> int:
+    return min((marked_content.artifact_tag(form) for form, _ in holder.forms), default=UNTAGGED)
+
+
+def _transformed(boxes: np.ndarray, matrix: pdfium.PdfMatrix) -> np.ndarray:
+    a, b, c, d, e, f = matrix.get()
+    with np.errstate(all="ignore"):
+        corners = boxes[:, [[0, 1], [0, 3], [2, 1], [2, 3]]] @ np.array([[a, b], [c, d]], "f4") + np.array((e, f), "f4")
+    return np.hstack([corners.min(axis=1), corners.max(axis=1)])
