@@ -7,7 +7,7 @@ from dataclasses import replace
 from mediacrawl_extractors.blocks import Element, Inline, Part, Run, Table, plain
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.inline import is_all_code, runs_of, simplest, without_code
-from mediacrawl_extractors.formats.office.pictures import with_scans_read
+from mediacrawl_extractors.formats.office.pictures import with_pictures_read
 from mediacrawl_extractors.formats.office.tables import as_line, check_signs, contents
 from mediacrawl_extractors.model.blocks import BlockKind
 
@@ -22,7 +22,7 @@ MOST_CODE = 0.7
 
 
 def arranged(parts: Iterable[Part], draft: Draft) -> list[Part]:
-    found = list(with_scans_read(_with_captions(_with_code(list(parts))), draft))
+    found = list(with_pictures_read(_with_captions(_with_code(list(parts))), draft))
     for table in (part for part in found if isinstance(part, Table)):
         check_signs((plain(content) for row in table.rows for content in contents(row)), draft)
     return found

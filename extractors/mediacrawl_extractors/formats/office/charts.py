@@ -21,7 +21,9 @@ def chart_tables(chart: Element) -> Iterator[Part]:
         # The outermost level of categories is stored last.
         categories = [("", points) for points in _columns(series, "cat", "xVal", "strDim")][::-1]
         columns = tables.setdefault(repr(categories), categories)
-        columns += [(name, points) for points in _columns(series, "val", "yVal", "bubbleSize", "numDim")]
+        labels = series.find("{*}dLbls/{*}numFmt[@sourceLinked='0']")
+        code = None if labels is None else labels.get("formatCode")
+        columns += [(name, points) for points in _columns(series, "val", "yVal", "bubbleSize", "numDim", code=code)]
         if not columns and name:
             columns.append((name, {}))
     for cache in chart.iter(*CACHES):
@@ -33,15 +35,16 @@ def chart_tables(chart: Element) -> Iterator[Part]:
         yield Table([[name for name, _ in columns], *rows], header_rows=1)
 
 
-def _columns(series: Element, *names: str) -> list[Points]:
+def _columns(series: Element, *names: str, code: str | None = None) -> list[Points]:
+    """`code` is the number format of the series' labels."""
     holders = series.iterchildren(*("{*}" + name for name in names))
-    return [_points(cache) for holder in holders for cache in holder.iter(*CACHES)]
+    return [_points(cache, code) for holder in holders for cache in holder.iter(*CACHES)]
 
 
-def _points(cache: Element) -> Points:
+def _points(cache: Element, code: str | None = None) -> Points:
     from mediacrawl_extractors.formats.office.excel.number_formats import formatter
 
-    points, code = {}, cache.findtext("{*}formatCode")
+    points, code = {}, code or cache.findtext("{*}formatCode")
     for count, point in enumerate(cache.iterchildren("{*}pt")):
         text = "".join(point.itertext()).strip()
         with suppress(ValueError, ArithmeticError):

@@ -17,20 +17,28 @@ def captioned(is_ticked: object, caption: str) -> str:
 
 def control_text(class_id: str, contents: bytes) -> str:
     """Nothing, for a control of another kind."""
-    kind = class_id.lstrip("{")[:8].upper()
-    if kind == LABEL:
+    if _kind(class_id) == LABEL:
         found, at = _properties(contents, 4, LABEL_SIZES)
         return _string(contents, at, found.get(LABEL_CAPTION, 0))[0]
     found, at = _properties(contents, 8, BOX_SIZES)
     value, at = _string(contents, at + 8 * (BOX_EXTENT in found), found.get(BOX_VALUE, 0))
-    if kind in SWITCHES:
-        return captioned(value == "1", _string(contents, at, found.get(BOX_CAPTION, 0))[0])
-    return value if kind in TEXT_BOXES and not found.get(PASSWORD_SIGN) else ""
+    caption = _string(contents, at, found.get(BOX_CAPTION, 0))[0]
+    return shown_by_control(class_id, value, caption, bool(found.get(PASSWORD_SIGN)))
+
+
+def shown_by_control(class_id: str, value: str, caption: str, is_password: bool) -> str:
+    if (kind := _kind(class_id)) in SWITCHES:
+        return captioned(value == "1", caption)
+    return caption if kind == LABEL else value if kind in TEXT_BOXES and not is_password else ""
 
 
 def streamed_control_text(stream: bytes) -> str:
     """For one that is stored after its class id."""
     return control_text(stream[:4][::-1].hex(), stream[16:])
+
+
+def _kind(class_id: str) -> str:
+    return class_id.lstrip("{")[:8].upper()
 
 
 def _properties(contents: bytes, mask_size: int, sizes: tuple[int, ...]) -> tuple[dict[int, int], int]:

@@ -21,6 +21,8 @@ UNITS_A_POINT = 12700
 # These hold no text, and are most of a drawing.
 FORMATTING = frozenset(("spPr", "style", "lstStyle", "bodyPr", "tcPr"))
 SWITCHES = {"b": STRONG, "i": EMPHASIS, "strike": STRUCK}
+# Stands for the slide's number on a master.
+NUMBER_PROMPT = "‹#›"
 BULLETS = tuple(A + name for name in ("buNone", "buChar", "buAutoNum", "buBlip"))
 
 
@@ -47,6 +49,10 @@ class Drawing:
         elif name == "oleObj":
             if formula := self._package.equation(self._part, element.get(R + "id")):
                 yield Block("formula", formula.text, latex=formula.latex)
+            elif element.find("{*}link") is not None:
+                # Of a linked object, the file has only the picture.
+                for picture in next(element.iterancestors("{*}graphicData"), element).iter("{*}pic"):
+                    yield from self.parts(picture)
         elif name in ("hlinkClick", "videoFile", "audioFile"):
             self.link(element)
         elif name not in FORMATTING:
@@ -115,7 +121,7 @@ class Drawing:
             elif name == "br":
                 line.add("\n")
             elif name in ("r", "fld"):
-                text, look = piece.findtext(A + "t", ""), piece.find(A + "rPr")
+                text, look = piece.findtext(A + "t", "").replace(NUMBER_PROMPT, ""), piece.find(A + "rPr")
                 for family in () if look is None else look.iterchildren(A + "sym"):
                     text = with_private_signs(text, symbol_font(family.get("typeface", "")))
                 click = None if look is None else look.find(A + "hlinkClick")

@@ -11,7 +11,7 @@ from mediacrawl_extractors.detect.containers import OLE_SIGNATURE
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, TooLarge
 from mediacrawl_extractors.formats.archives.zip_parts import ZipParts, part_key
-from mediacrawl_extractors.formats.office.controls import streamed_control_text
+from mediacrawl_extractors.formats.office.controls import shown_by_control, streamed_control_text
 from mediacrawl_extractors.formats.office.passwords import decrypt
 from mediacrawl_extractors.formulas import Formula
 from mediacrawl_extractors.io import safe_xml
@@ -21,6 +21,7 @@ from mediacrawl_extractors.text.dates import iso_date
 from mediacrawl_extractors.text.normalize import KEYWORD_GAP
 
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+ACTIVEX = "{http://schemas.microsoft.com/office/2006/activeX}"
 STRICT_NAMESPACE = re.compile(rb"""(xmlns(?::\w+)?=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
 ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 COMMENTS_PART = re.compile(r"(?:xl/comments\d+|ppt/comments/[^/]+)\.(?:xml|bin)$")
@@ -102,9 +103,14 @@ class Package(ZipParts):
         from mediacrawl_extractors.formats.office.ole import control_in
 
         with self.surviving_damage():
-            target = self.target(part, relationship_id)
-            for data in map(self.read, self.related(target, "activeXControlBinary") if target else ()):
+            if not (target := self.target(part, relationship_id)):
+                return ""
+            for data in map(self.read, self.related(target, "activeXControlBinary")):
                 return control_in(data) if data.startswith(OLE_SIGNATURE) else streamed_control_text(data)
+            root = self.tree(target)
+            found = {each.get(ACTIVEX + "name"): each.get(ACTIVEX + "value", "") for each in root}
+            value, caption, is_password = found.get("Value", ""), found.get("Caption", ""), "PasswordChar" in found
+            return shown_by_control(root.get(ACTIVEX + "classid", ""), value, caption, is_password)
         return ""
 
     def check_comments(self) -> None:

@@ -1,11 +1,12 @@
-"""The pictures in a document: their alt text, and the text of those that are scans."""
+"""The pictures in a document: their alt text, and the text of those that are scans or drawings."""
 
 import io
 import math
 import re
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import IO
 from weakref import WeakKeyDictionary
 
 from mediacrawl_extractors.blocks import Element, Part, Picture, plain
@@ -26,8 +27,9 @@ POINTS = {"pt": 1, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "pc": 12, "px": 0
 LENGTH = re.compile(rf"(?:width|height): ?(\d+\.?\d*)({'|'.join(POINTS)})")
 DRAWING_ENDINGS = (".emf", ".wmf")
 BITMAP_HEADER = re.compile(rb"\x28\0\0\0..\0\0..(?:\0\0|\xff\xff)\x01\0[\x01\x04\x08\x10\x18\x20]\0\0\0\0\0", re.DOTALL)
+Reading = Callable[[str, IO[bytes], Draft], list[Part]]
 # A deck may show one picture on every slide.
-_readings: WeakKeyDictionary[object, list[Part]] = WeakKeyDictionary()
+_readings: WeakKeyDictionary[object, dict[Reading, list[Part]]] = WeakKeyDictionary()
 
 
 @dataclass(slots=True)
@@ -69,32 +71,40 @@ def bitmap_file(bitmap: bytes) -> bytes:
     return struct.pack("<2sI8x", b"BM", 14 + len(bitmap)) + bitmap
 
 
-def with_scans_read(parts: Iterable[Part], draft: Draft) -> Iterator[Part]:
-    """The text of each scan follows its figure."""
+def with_pictures_read(parts: Iterable[Part], draft: Draft) -> Iterator[Part]:
+    """The text of each scan or drawing follows its figure."""
     for part in parts:
         yield part
-        if isinstance(part, Figure) and isinstance(part.picture, Picture) and part.size >= SMALLEST_SCAN:
+        if isinstance(part, Figure) and isinstance(picture := part.picture, Picture):
             try:
-                yield from _scanned_once(part.picture, draft)
+                if picture.name.lower().endswith(DRAWING_ENDINGS) and not is_icon(part):
+                    yield from _read_once(_drawn, picture, draft)
+                if part.size >= SMALLEST_SCAN:
+                    yield from _read_once(_scanned, picture, draft)
             except (Corrupt, TooLarge) as error:
                 draft.missing(error.code, str(error))
 
 
-def _scanned_once(picture: Picture, draft: Draft) -> list[Part]:
-    if isinstance(picture.content, bytes):
-        return _scanned(picture, draft)
-    if picture.content not in _readings:
-        _readings[picture.content] = _scanned(picture, draft)
-    return _readings[picture.content]
+def _read_once(read: Reading, picture: Picture, draft: Draft) -> list[Part]:
+    readings = {} if isinstance(picture.content, bytes) else _readings.setdefault(picture.content, {})
+    if read not in readings:
+        with io.BytesIO(picture.content) if isinstance(picture.content, bytes) else picture.content() as content:
+            readings[read] = read(picture.name, content, draft)
+    return readings[read]
 
 
-def _scanned(picture: Picture, draft: Draft) -> list[Part]:
+def _drawn(_name: str, content: IO[bytes], draft: Draft) -> list[Part]:
+    from mediacrawl_extractors.formats.office.metafiles import drawn_text
+
+    return drawn_text(content.read(), draft)
+
+
+def _scanned(name: str, content: IO[bytes], draft: Draft) -> list[Part]:
     from mediacrawl_extractors.formats.image.scans import read_if_scan
 
-    with io.BytesIO(picture.content) if isinstance(picture.content, bytes) else picture.content() as content:
-        if not picture.name.lower().endswith(DRAWING_ENDINGS):
-            return read_if_scan(content, draft)
-        # What is pasted from the clipboard is often a drawing that holds one bitmap.
-        data = content.read()
-        found = BITMAP_HEADER.search(data, 0, 4096)
-        return read_if_scan(io.BytesIO(bitmap_file(data[found.start() :])), draft) if found else []
+    if not name.lower().endswith(DRAWING_ENDINGS):
+        return read_if_scan(content, draft)
+    # What is pasted from the clipboard is often a drawing that holds one bitmap.
+    data = content.read()
+    found = BITMAP_HEADER.search(data, 0, 4096)
+    return read_if_scan(io.BytesIO(bitmap_file(data[found.start() :])), draft) if found else []

@@ -1,17 +1,23 @@
 """Publisher 2002 and later: the stories and links in the Quill stream, which is a list of named chunks."""
 
 import struct
+from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 
 from mediacrawl_extractors.blocks import Element
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, Unsupported
+from mediacrawl_extractors.formats.office.inline import EMPHASIS, LOWERED, PLAIN, RAISED, STRONG, Font, Line
 from mediacrawl_extractors.formats.office.ole import open_ole, read_stream
 from mediacrawl_extractors.source import Source
 
 QUILL = "Quill/QuillSub/CONTENTS"
 FIRST_INDEX, NO_INDEX = 0x18, 0xFFFFFFFF
 INDEX_HEADER, INDEX_ENTRY = struct.Struct("<2xHI"), struct.Struct("<2x4s10xII")
+FONT_PAGE_SIZE, BOLD, ITALIC, SCRIPT = 512, 0x02, 0x03, 0x0F
+# By the top five bits of a property's type.
+VALUE_SIZES, HAS_OWN_SIZE = {2: 2, 3: 2, 4: 4, 5: 8, 7: 16, 9: 24, 11: 4, 13: 4, 14: 4, 23: 4}, 0x80
 WIPED = bytes(32)
 LINK_STARTS = tuple(scheme.encode("utf-16-le") for scheme in ("http://", "https://", "ftp://", "mailto:"))
 
@@ -24,10 +30,15 @@ def read(source: Source, draft: Draft) -> None:
     if not quill.startswith(b"CHNK"):
         raise Corrupt("its text stream is damaged")
     text, lengths = bytearray(), list[int]()
+    fonts: list[tuple[int, Font]] = []
+    text_start = 0
     try:
-        for name, chunk in _chunks(quill):
+        for name, start, chunk in _chunks(quill):
             if name == b"TEXT":
+                text_start = text_start or start
                 text += chunk
+            elif name == b"FDPC":
+                fonts += _fonts(chunk)
             elif name == b"STRS":
                 count, skipped = struct.unpack_from("<II", chunk)
                 lengths += struct.unpack_from(f"<{count}I", chunk, 4 + skipped)
@@ -37,12 +48,12 @@ def read(source: Source, draft: Draft) -> None:
     except struct.error as error:
         raise Corrupt("its text stream is cut short or damaged") from error
     finally:
-        _write_stories(draft, text, lengths)
+        _write_stories(draft, text, lengths, sorted((end - text_start, font) for end, font in fonts))
     if 2 * sum(lengths) > len(text) or WIPED in text:
         raise Corrupt("some of its text is not there")
 
 
-def _chunks(quill: bytes) -> Iterator[tuple[bytes, bytes]]:
+def _chunks(quill: bytes) -> Iterator[tuple[bytes, int, bytes]]:
     at, budget = FIRST_INDEX, len(quill)
     while at != NO_INDEX:
         count, following = INDEX_HEADER.unpack_from(quill, at)
@@ -51,18 +62,44 @@ def _chunks(quill: bytes) -> Iterator[tuple[bytes, bytes]]:
             budget -= INDEX_ENTRY.size + size
             if start + size > len(quill) or budget < 0:
                 raise Corrupt("its text stream is cut short or damaged")
-            yield name, quill[start : start + size]
+            yield name, start, quill[start : start + size]
         if following <= at:
             raise Corrupt("the index of its text stream runs in a circle")
         at = following
 
 
-def _write_stories(draft: Draft, text: bytearray, lengths: list[int]) -> None:
-    start = 0
-    for length in (*lengths, len(text)):
-        story = text[start : start + 2 * length].decode("utf-16-le", "replace")
-        draft.add(*(Element("paragraph", words) for words in story.split("\r")))
-        start += 2 * length
+def _write_stories(draft: Draft, text: bytearray, lengths: list[int], fonts: list[tuple[int, Font]]) -> None:
+    """Each font comes after the offset at which it ends."""
+    story_ends, font_ends = {len(text), *accumulate(2 * length for length in lengths)}, [end for end, _ in fonts]
+    cuts = {0, *story_ends, *(end for end in font_ends if end % 2 == 0)}
+    line = Line()
+    for start, end in pairwise(sorted(cut for cut in cuts if 0 <= cut <= len(text))):
+        font = fonts[index][1] if (index := bisect_right(font_ends, start)) < len(fonts) else PLAIN
+        *paragraphs, rest = (text[start:end].decode("utf-16-le", "replace") + "\r" * (end in story_ends)).split("\r")
+        for words in paragraphs:
+            line.add(words, font)
+            draft.add(Element("paragraph", line.content()))
+            line = Line()
+        line.add(rest, font)
+
+
+def _fonts(chunk: bytes) -> Iterator[tuple[int, Font]]:
+    """Where in the stream each stretch of text ends, and its font."""
+    [count] = struct.unpack_from("<H", chunk)
+    numbers = struct.unpack_from(f"<{count}I{count}H", chunk, 8)
+    for end, start in zip(numbers[:count], numbers[count:], strict=True):
+        found = dict(_properties(chunk[start:FONT_PAGE_SIZE]))
+        font = Font({1: RAISED, 2: LOWERED}.get(found.get(SCRIPT, 0), 0))
+        yield end, font.switched(STRONG, BOLD in found).switched(EMPHASIS, ITALIC in found)
+
+
+def _properties(data: bytes) -> Iterator[tuple[int, int]]:
+    """The id of each, and the first byte of its value. Its type gives its size."""
+    at, end = 4, min(int.from_bytes(data[:4], "little"), len(data))
+    while at + 2 <= end:
+        kind, value = data[at + 1], data[at + 2 : at + 6]
+        yield data[at], int.from_bytes(value[:1])
+        at += 2 + VALUE_SIZES.get(kind >> 3, int.from_bytes(value, "little") if kind >= HAS_OWN_SIZE else 0)
 
 
 def _addresses(tokens: bytes) -> Iterator[str]:

@@ -126,6 +126,8 @@ class Stories:
             flow.end_row(depth, sprm.cell_places(properties), bool(properties.get(sprm.HEADER_ROW)))
         elif mark == CELL_END or properties.get(sprm.INNER_CELL_END):
             flow.end_cell(*self._styles.describe(properties, is_shown), depth)
+        elif properties.get(sprm.DROP_CAP, 0) & 7:
+            flow.end_drop_cap()
         elif flow.has_content or mark == "\r":
             flow.end_paragraph(*self._styles.describe(properties, is_shown), depth)
 

@@ -27,13 +27,14 @@ def read(source: Source, draft: Draft) -> None:
     with open_package(source, draft) as package:
         draft.record.document = Document(pages=package.pages)
         main = package.main_part()
-        body = package.tree(main).find(W + "body")
-        if body is None:
+        bodies = package.tree(main).findall(W + "body")
+        if not bodies:
             raise Corrupt(f"{main} holds no Word document")
         styles = Styles(package, main)
         marks: Marks = {"footnote": {}, "endnote": {}, "comment": {}}
         story = Story(package, main, styles, marks)
-        write_body(story.parts(body), draft)
+        # Programs that join documents leave several bodies.
+        write_body([part for body in bodies for part in story.parts(body)], draft)
         story.check_fields_closed()
         for kind in MARGINS:
             parts = package.companions(main, kind)

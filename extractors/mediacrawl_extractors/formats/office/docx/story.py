@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from mediacrawl_extractors.blocks import Element as Block
 from mediacrawl_extractors.blocks import Part, check_box
+from mediacrawl_extractors.formats.office.docx.bindings import Bindings
 from mediacrawl_extractors.formats.office.docx.imported import imported_parts
 from mediacrawl_extractors.formats.office.docx.styles import VALUE, Styles, W
 from mediacrawl_extractors.formats.office.docx.tables import rows_of
@@ -36,7 +37,7 @@ class Story:
         self._package, self._part, self._styles, self._marks = package, part, styles, marks
         self._flow, self._drawing = Flow(package.draft), Drawing(package, part)
         self._font = self._paragraph_font = PLAIN
-        self._counts = Counter[str]()
+        self._counts, self._bindings = Counter[str](), Bindings(package)
         # The kind and id of a note whose mark is the next text.
         self._awaiting_mark: tuple[str, str] | None = None
 
@@ -77,6 +78,9 @@ class Story:
         self._font = self._paragraph_font = look.font.shifted(0) if look.font.shift else look.font
         self._enter(paragraph)
         self._font, self._paragraph_font = outer
+        if properties is not None and any(map(_is_drop_cap, properties.iterchildren(W + "framePr"))):
+            self._flow.end_drop_cap()
+            return
         if properties is not None and (section := properties.find(W + "sectPr")) is not None:
             self._section(section)
         # An empty item has its number too, unless it is deleted or hidden, or only ends a section.
@@ -159,6 +163,7 @@ class Story:
     def _content_control(self, control: Element) -> None:
         """A check box holds its sign as text, but scripts leave that out."""
         before = self._flow.extent
+        self._bindings.refresh(control)
         self._enter(control)
         if self._flow.extent == before:
             for state in control.iterfind(f"{W}sdtPr/{{*}}checkbox/{{*}}checked"):
@@ -190,8 +195,9 @@ class Story:
             self._float(parts, is_on(names.get("hidden")) or "visibility:hidden" in shape.get("style", ""))
 
     def _old_picture(self, image: Element) -> None:
-        # That of an embedded object is only its preview.
-        if next(image.iterancestors(W + "object"), None) is None:
+        # That of an embedded object is only its preview. Of a linked one, it is all that the file has.
+        holder = next(image.iterancestors(W + "object"), None)
+        if holder is None or holder.find("{*}OLEObject[@Type='Link']") is not None:
             picture = self._package.picture(self._part, image.get(R + "id") or image.get(R + "href"))
             self._float([figure("", picture, longest_side(image.getparent().get("style", "")))])
 
@@ -210,6 +216,10 @@ class Story:
     def _imported(self, chunk: Element) -> None:
         with self._package.surviving_damage():
             self._flow.add_parts(imported_parts(self._package, self._package.target(self._part, chunk.get(R + "id"))))
+
+
+def _is_drop_cap(frame: Element) -> bool:
+    return frame.get(W + "dropCap") in ("drop", "margin")
 
 
 def _form_value(boundary: Element) -> str:

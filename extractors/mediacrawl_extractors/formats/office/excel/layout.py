@@ -24,6 +24,8 @@ from mediacrawl_extractors.text.symbol_fonts import UNKNOWN_SIGN
 HEADER_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|(.))')
 # What is left around the page numbers that new sheets have.
 PAGE_LABEL = re.compile(r"(?:\W|page|seite|p[aá]gina|strona|страница|of|von|sur|de|di|van|из)*+", re.IGNORECASE)
+# The row and column that a shape lies on. One in a group states none.
+Position = tuple[int, int] | None
 
 
 class Merge(NamedTuple):
@@ -43,10 +45,9 @@ class Sheet:
     comments: list[tuple[str, str]] = field(default_factory=list)
     hidden_rows: list[range] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
-    # The row, column and text of each form control.
-    controls: list[tuple[int, int, str]] = field(default_factory=list)
-    # By the number of its shape, the id of the relationship to each ActiveX control.
+    # By the number of its shape, the id of the relationship to each form control.
     control_parts: dict[str, str] = field(default_factory=dict)
+    _controls: list[tuple[int, int, str]] = field(default_factory=list)
     _icons: list[tuple[int, int, Element]] = field(default_factory=list)
     _hidden_values: list[str] = field(default_factory=list)
     _numbers: list[int] = field(default_factory=list)
@@ -61,10 +62,16 @@ class Sheet:
             self._numbers.append(number)
             self._rows.append(row)
 
-    def add_drawings(self, row: int, column: int, parts: Sequence[Part]) -> None:
-        """For what lies over a cell."""
+    def add_drawings(self, cell: Position, parts: Sequence[Part]) -> None:
         self.drawings += parts
-        self._icons += ((row, column, part) for part in parts if isinstance(part, Element) and is_icon(part))
+        if cell:
+            self._icons += ((*cell, part) for part in parts if isinstance(part, Element) and is_icon(part))
+
+    def add_control(self, cell: Position, text: str) -> None:
+        if cell:
+            self._controls.append((*cell, text))
+        else:
+            self.drawings.append(Element("paragraph", text))
 
     def add_link(self, row: int, column: int, target: str) -> None:
         if target:
@@ -123,7 +130,7 @@ class Sheet:
 
     def _place_overlays(self) -> None:
         """A control joins the cell that it lies on. So does an icon, if it is all that a cell of a filled row shows."""
-        for row, column, text in self.controls:
+        for row, column, text in self._controls:
             self._place(row, column, one_line(text))
         for row, column, icon in self._icons:
             if (cells := self._cells_in(row)) and column not in cells:

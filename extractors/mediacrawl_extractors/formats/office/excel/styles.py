@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 from mediacrawl_extractors.blocks import Inline, plain
 from mediacrawl_extractors.formats.office.excel.number_formats import Hidden, formatter, general, text_section
-from mediacrawl_extractors.formats.office.inline import PLAIN, Font, in_fonts
+from mediacrawl_extractors.formats.office.inline import EMPHASIS, PLAIN, STRONG, Font, in_fonts
 
 # These would pass for the end of a cell or a row.
 SEPARATORS = re.compile("[\t\n\r\x0b\x0c\x85]+")
+# A style that more cells have marks nothing out, and each mark takes far longer than its cell.
+MOST_EMPHASIZED = 1000
 # The runs of a cell's text. One without a font has that of its cell.
 Stretches = Sequence[tuple[str, Font | None]]
 
@@ -25,14 +27,14 @@ class CellStyle:
         self.has_format = bool(code)
         code = one_line(code or "General")
         self._font, self._show, self._around = font, formatter(code, from_1904), text_section(code)
-        self._is_plain = font == PLAIN and self._around == ["", ""]
+        self._is_plain, self._uses = font == PLAIN and self._around == ["", ""], 0
 
     def number(self, value: float) -> str:
         try:
             text = self._show(value)
         except (ValueError, ArithmeticError):
             text = general(value)
-        return text if self._is_plain or isinstance(text, Hidden) else in_font(text, self._font)
+        return text if self._font == PLAIN or isinstance(text, Hidden) else rich([(text, None)], self._next_font())
 
     def text(self, text: str) -> str:
         if self._is_plain or not text:
@@ -43,16 +45,19 @@ class CellStyle:
         stretches: list[tuple[str, Font | None]] = [(first, None)]
         for literal in rest:
             stretches += *(text.stretches if isinstance(text, Rich) else [(text, None)]), (literal, None)
-        return rich(stretches, self._font)
+        return rich(stretches, self._next_font())
+
+    def _next_font(self) -> Font:
+        self._uses += 1
+        if self._uses > MOST_EMPHASIZED:
+            self._font = self._font.switched(STRONG | EMPHASIS, False)
+            self._is_plain = self._font == PLAIN and self._around == ["", ""]
+        return self._font
 
 
 def cell_font(font: Font) -> Font:
     """Sheets are often typed in a fixed width, and hold no code."""
     return font._replace(is_code=False) if font.is_code else font
-
-
-def in_font(text: str, font: Font) -> str:
-    return text if font == PLAIN else rich([(text, font)])
 
 
 def rich(stretches: Stretches, font: Font = PLAIN) -> str:

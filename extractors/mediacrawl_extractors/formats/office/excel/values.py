@@ -2,6 +2,7 @@
 
 import re
 import struct
+from functools import cache
 from itertools import pairwise
 
 from mediacrawl_extractors.draft import Draft
@@ -40,6 +41,7 @@ class Values:
         self.styles: list[tuple[int, int]] = []
         self._fonts: list[Font] = []
         self._styles: dict[int, CellStyle] = {}
+        self._alike = cache(CellStyle)
 
     def add_font(self, family: str, flags: int, weight: int, script: int, skips_fifth: bool = False) -> None:
         """In .xls, no font has the number 4."""
@@ -71,7 +73,7 @@ class Values:
     def style(self, index: int) -> CellStyle:
         if index not in self._styles:
             code, font = self.styles[index] if index < len(self.styles) else (0, -1)
-            self._styles[index] = CellStyle(self.codes.get(code, ""), self._font(font) or PLAIN, self.from_1904)
+            self._styles[index] = self._alike(self.codes.get(code, ""), self._font(font) or PLAIN, self.from_1904)
         return self._styles[index]
 
     def _font(self, index: int) -> Font | None:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 
 from mediacrawl_extractors.blocks import Run, plain
 from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, cell_name, list_sheets
-from mediacrawl_extractors.formats.office.excel.styles import cell_font, in_font, one_line, with_content
+from mediacrawl_extractors.formats.office.excel.styles import CellStyle, cell_font, one_line, with_content
 from mediacrawl_extractors.formats.office.inline import PLAIN, Font, runs_of
 from mediacrawl_extractors.formats.office.odf.names import DRAW, OFFICE, STYLE, TABLE, TEXT
 from mediacrawl_extractors.formats.office.odf.numbering import integer
@@ -20,7 +20,7 @@ from mediacrawl_extractors.formats.office.odf.tables import (
 from mediacrawl_extractors.formats.office.tables import as_line
 from mediacrawl_extractors.io.safe_xml import Element
 
-DEFAULT_STYLE = TABLE + "default-cell-style-name"
+STYLE_NAME, DEFAULT_STYLE = TABLE + "style-name", TABLE + "default-cell-style-name"
 # Their values are only filled in for printing.
 PRINT_FIELDS = tuple(TEXT + name for name in ("sheet-name", "page-number", "page-count", "title", "date", "time"))
 STREAMED = "table-row", "table-column", "table", "shapes", "forms", "font-face-decls", "automatic-styles"
@@ -30,6 +30,7 @@ class Workbook:
     def __init__(self, package: Package) -> None:
         self._package, self._draft, self._story = package, package.draft, Story(package)
         self._masters: dict[str, str] = {}
+        self._styles: dict[str | None, CellStyle] = {}
         self._sheet = Sheet()
         self._row_number = 0
         self._sheets = 0
@@ -70,7 +71,7 @@ class Workbook:
         for cell in row:
             count = integer(cell, COLUMNS_REPEATED)
             if len(cell) == 1 and (only := cell[0]).tag == PARAGRAPH and not len(only):
-                text = in_font(one_line(only.text or ""), self._font(cell, column))
+                text = self._style(self._style_name(cell, column)).text(one_line(only.text or ""))
             else:
                 text = (self._rich_cell(cell, column) if len(cell) else "") or one_line(self._story.undisplayed(cell))
             if text and count > 1:
@@ -90,18 +91,27 @@ class Workbook:
                 self._sheet.hidden_rows.append(range(number, number + count))
         self._row_number += count
 
-    def _font(self, cell: Element, column: int) -> Font:
-        style = cell.get(TABLE + "style-name") or cell.getparent().get(DEFAULT_STYLE)
-        if not style and (index := bisect_right(self._column_ends, column)) < len(self._column_styles):
-            style = self._column_styles[index]
+    def _style_name(self, cell: Element, column: int) -> str | None:
+        name: str | None = cell.get(STYLE_NAME) or cell.getparent().get(DEFAULT_STYLE)
+        if not name and (index := bisect_right(self._column_ends, column)) < len(self._column_styles):
+            return self._column_styles[index]
+        return name
+
+    def _style(self, name: str | None) -> CellStyle:
+        if name not in self._styles:
+            self._styles[name] = CellStyle(font=self._font(name))
+        return self._styles[name]
+
+    def _font(self, style: str | None) -> Font:
         return cell_font(self._story.styles.font("table-cell", style, PLAIN))
 
     def _rich_cell(self, cell: Element, column: int) -> str:
         """Shapes and comments are kept in the cell that they are anchored to."""
         story, sheet = self._story, self._sheet
         shapes = [child for child in cell if str(child.tag).startswith(DRAW) and child.tag != DRAW + "control"]
-        sheet.add_drawings(self._row_number, column, story.parts(*shapes))
-        content = as_line(story.parts(*(child for child in cell if child not in shapes), font=self._font(cell, column)))
+        sheet.add_drawings((self._row_number, column), story.parts(*shapes))
+        font = self._font(self._style_name(cell, column))
+        content = as_line(story.parts(*(child for child in cell if child not in shapes), font=font))
         for run in runs_of(content):
             sheet.add_link(self._row_number, column, (isinstance(run, Run) and run.url) or "")
         name = cell_name(self._row_number, column)
@@ -112,7 +122,7 @@ class Workbook:
     def _end_sheet(self, table: Element) -> None:
         name = table.get(TABLE + "name", "")
         self._sheets += 1
-        is_hidden = table.get(TABLE + "style-name") in self._story.styles.hiding
+        is_hidden = table.get(STYLE_NAME) in self._story.styles.hiding
         list_sheets(self._draft, [(name, "hidden" if is_hidden else "visible")])
         self._column_ends, self._column_styles = [], []
         sheet, self._sheet, self._row_number = self._sheet, Sheet(), 0
@@ -121,7 +131,7 @@ class Workbook:
 
     def _margins(self, table: Element) -> list[str]:
         texts = []
-        master = self._package.master_pages.get(self._masters.get(table.get(TABLE + "style-name"), ""), ())
+        master = self._package.master_pages.get(self._masters.get(table.get(STYLE_NAME), ""), ())
         for margin in master:
             for paragraph in margin.iter(TEXT + "p") if margin.get(STYLE + "display") != "false" else ():
                 for field in paragraph.iter(*PRINT_FIELDS):

@@ -1,23 +1,18 @@
 """PowerPoint 97 to 2003: the slides in their shown order, with notes, comments, links and embedded objects."""
 
-import zlib
-
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.errors import Corrupt, TooLarge, Unsupported
-from mediacrawl_extractors.formats.office.art import Node
-from mediacrawl_extractors.formats.office.ole import embed_object, equation_in, open_ole, read_stream
+from mediacrawl_extractors.errors import Corrupt, Unsupported
+from mediacrawl_extractors.formats.office.ole import open_ole, read_stream
 from mediacrawl_extractors.formats.office.passwords import decrypt
 from mediacrawl_extractors.formats.office.ppt.deck import LINK_TARGET, LINK_TEXT, Deck
+from mediacrawl_extractors.formats.office.ppt.objects import Objects
 from mediacrawl_extractors.formats.office.ppt.records import Directory, Type, strings_of
 from mediacrawl_extractors.formats.office.slides import Slide, describe_deck
-from mediacrawl_extractors.formulas import Formula
-from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.source import Source
 
 MAIN_STREAM, USER_STREAM, PICTURES = "PowerPoint Document", "Current User", "Pictures"
 # A file saved for both PowerPoint 95 and 97 keeps the later version here.
 DUAL_STORAGE = "PP97_DUALSTORAGE/"
-MAX_OBJECT = 200 * MB
 
 
 def read(source: Source, draft: Draft) -> None:
@@ -28,7 +23,7 @@ def read(source: Source, draft: Draft) -> None:
     if document.type != Type.DOCUMENT:
         raise Corrupt("its list of slides is missing")
     objects = Objects(directory, document, draft)
-    deck = Deck(directory, document, pictures, objects.equation, draft)
+    deck = Deck(directory, document, pictures, objects, draft)
     describe_deck(draft, len(deck.slides))
     for number, entry in enumerate(deck.slides, 1):
         slide = Slide()
@@ -44,35 +39,6 @@ def read(source: Source, draft: Draft) -> None:
     objects.embed_others()
 
 
-class Objects:
-    def __init__(self, directory: Directory, document: Node, draft: Draft) -> None:
-        self._directory, self._draft = directory, draft
-        self._atoms = list(document.all(Type.OBJECT_LIST, Type.EMBEDDED_OBJECT, Type.OBJECT_ATOM))
-        self._numbers = {atom.number(8): number for number, atom in enumerate(self._atoms, 1)}
-        self._storages: dict[int, Node] = {}
-        self._equations: dict[int, Formula | None] = {}
-
-    def equation(self, object_id: int) -> Formula | None:
-        number = self._numbers.get(object_id, 0)
-        if number and number not in self._equations:
-            self._equations[number] = equation_in(self._content(number))
-        return self._equations.get(number)
-
-    def embed_others(self) -> None:
-        for number in range(1, len(self._atoms) + 1):
-            if not self._equations.get(number) and (content := self._content(number)):
-                embed_object(self._draft, f"object{number}", content)
-
-    def _content(self, number: int) -> bytes:
-        try:
-            if number not in self._storages:
-                self._storages[number] = self._directory.load(self._atoms[number - 1].number(16))
-            return _inflate(self._storages[number], self._draft)
-        except (Corrupt, TooLarge) as error:
-            self._draft.missing(error.code, f"embedded object {number} is left out: {error}")
-            return b""
-
-
 def _open(source: Source, draft: Draft) -> tuple[Directory, bytes]:
     """With the stream of its pictures."""
     with open_ole(source, draft) as ole:
@@ -83,16 +49,3 @@ def _open(source: Source, draft: Draft) -> tuple[Directory, bytes]:
         edit_offset = int.from_bytes(read_stream(ole, user_stream)[16:20], "little")
         pictures = read_stream(ole, folder + PICTURES) if ole.exists(folder + PICTURES) else b""
         return Directory(read_stream(ole, folder + MAIN_STREAM), edit_offset), pictures
-
-
-def _inflate(storage: Node, draft: Draft) -> bytes:
-    if not storage.instance:
-        return bytes(storage.body)
-    limit = draft.options.max_size or MAX_OBJECT
-    try:
-        content = zlib.decompressobj().decompress(storage.body[4:], limit + 1)
-    except zlib.error as error:
-        raise Corrupt("it is damaged") from error
-    if len(content) > limit:
-        raise TooLarge.over(limit)
-    return content

@@ -1,6 +1,6 @@
 """Puts each slide together from its own record, its outline text, its master and its notes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from mediacrawl_extractors.blocks import Element, Part
@@ -9,6 +9,7 @@ from mediacrawl_extractors.formats.office import art
 from mediacrawl_extractors.formats.office.art import Node
 from mediacrawl_extractors.formats.office.inline import PLAIN
 from mediacrawl_extractors.formats.office.ppt import shapes
+from mediacrawl_extractors.formats.office.ppt.objects import Objects
 from mediacrawl_extractors.formats.office.ppt.records import Directory, Type, strings_of
 from mediacrawl_extractors.formats.office.ppt.text import (
     FREE_TEXT,
@@ -22,7 +23,6 @@ from mediacrawl_extractors.formats.office.ppt.text import (
 from mediacrawl_extractors.formats.office.reading_order import Placed
 from mediacrawl_extractors.formats.office.slides import Slide
 from mediacrawl_extractors.formats.office.tables import words_of
-from mediacrawl_extractors.formulas import Formula
 
 SLIDES, MASTERS, NOTES = 0, 1, 2
 SLIDE_MARGINS, NOTES_MARGINS = 3, 4
@@ -45,11 +45,11 @@ class Deck:
         directory: Directory,
         document: Node,
         pictures: bytes,
-        equation: Callable[[int], Formula | None],
+        objects: Objects,
         draft: Draft,
     ) -> None:
-        """`pictures` is the stream of them. `equation` gives the embedded object with an id, if it is one."""
-        self._directory, self._equation, self._draft = directory, equation, draft
+        """`pictures` is the stream of them."""
+        self._directory, self._objects, self._draft = directory, objects, draft
         lists = {each.instance: _entries(each) for each in document.all(Type.SLIDE_LIST)}
         self.slides = lists.get(SLIDES, [])
         # Entries leave as they are used: a master's text is given once, with the first slide that shows it.
@@ -92,7 +92,7 @@ class Deck:
 
     def _shapes(self, page: Node, outline: list[Text], master: MasterStyles) -> Iterator[shapes.Shape]:
         context = self._context._replace(master=master)
-        for shape in shapes.Page(outline, context, self._pictures, self._equation).shapes(page):
+        for shape in shapes.Page(outline, context, self._pictures, self._objects).shapes(page):
             if shape.is_hidden:
                 self._draft.hide(words_of(shape.parts))
             else:

@@ -3,7 +3,7 @@
 import struct
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from mediacrawl_extractors.blocks import Element, Part, Picture
@@ -11,11 +11,11 @@ from mediacrawl_extractors.errors import TooLarge
 from mediacrawl_extractors.formats.office import art
 from mediacrawl_extractors.formats.office.art import Node
 from mediacrawl_extractors.formats.office.pictures import described
+from mediacrawl_extractors.formats.office.ppt.objects import Objects
 from mediacrawl_extractors.formats.office.ppt.records import Type
 from mediacrawl_extractors.formats.office.ppt.text import FREE_TEXT, Context, Text, texts_in
 from mediacrawl_extractors.formats.office.reading_order import Box, Transform, unmoved, within
 from mediacrawl_extractors.formats.office.tables import Place, Row, table_parts
-from mediacrawl_extractors.formulas import Formula
 
 MAX_GROUP_DEPTH = 100
 DATE, SLIDE_NUMBER, FOOTER, HEADER = 7, 8, 9, 10
@@ -39,11 +39,11 @@ class Page:
         outline: list[Text],
         context: Context,
         pictures: list[Picture | None],
-        equation: Callable[[int], Formula | None],
+        objects: Objects,
     ) -> None:
         """`outline` is the placeholders' text, which older versions keep apart from the slide."""
         self._outline = dict(enumerate(outline))
-        self._context, self._pictures, self._equation = context, pictures, equation
+        self._context, self._pictures, self._objects = context, pictures, objects
 
     def shapes(self, page: Node) -> Iterator[Shape]:
         for tree in page.all(Type.DRAWING, Type.SHAPE_TREE):
@@ -83,7 +83,9 @@ class Page:
                 placeholder = each.number(4 if each.type == Type.PLACEHOLDER else 0, 1)
             elif each.type == Type.OBJECT_REFERENCE:
                 properties[art.OBJECT] = b""
-                if formula := self._equation(each.number()):
+                if self._objects.is_linked(each.number()):
+                    del properties[art.OBJECT]
+                if formula := self._objects.equation(each.number()):
                     return Shape([Element("formula", formula.text, latex=formula.latex)], box)
         size = max(box.right - box.left, box.bottom - box.top) / UNITS_A_POINT if box else 0
         description = art.text_of(properties.pop(art.DESCRIPTION, b""))

@@ -36,6 +36,7 @@ class Group:
     table_depth: int = 0
     role: Role = BODY
     list_level: int = 0
+    is_drop_cap: bool = False
     shape: Shape | None = None
     # Where the text of a picture's group goes.
     picture: list[bytes] | None = None

@@ -184,7 +184,9 @@ class Reader:
             case b"plain":
                 group.font, group.shift, group.styles, group.deleted = None, 0, 0, False
             case b"pard":
-                group.table_depth, group.role, group.list_level = 0, BODY, 0
+                group.table_depth, group.role, group.list_level, group.is_drop_cap = 0, BODY, 0, False
+            case b"dropcapt":
+                group.is_drop_cap = amount > 0
             case b"intbl":
                 group.table_depth = group.table_depth or 1
             case b"itap":
@@ -223,6 +225,8 @@ class Reader:
             flow.end_cell(group.role, group.label, 1 if word == b"cell" else max(depth, 2))
         elif group.deleted or (word == b"page" and not flow.has_content):
             return
+        elif group.is_drop_cap:
+            flow.end_drop_cap()
         else:
             flow.end_paragraph(group.role, group.label, depth)
         group.story.label = ""

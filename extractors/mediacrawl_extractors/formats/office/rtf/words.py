@@ -26,7 +26,8 @@ ENTERED = frozenset(b"fldinst shpinst shppict picprop do ud".split())
 SHIFTS = {b"super": 1, b"sub": -1, b"nosupersub": 0}
 SWITCHES = {b"b": STRONG, b"i": EMPHASIS, b"strike": STRUCK, b"striked": DOUBLY_STRUCK, b"v": HIDDEN}
 SETTINGS = {
-    *b"u f plain pard intbl itap s outlinelevel ilvl up dn deleted uc bin deff ansicpg".split(), *CODE_PAGES, *SHIFTS,
+    *b"u f plain pard intbl itap s outlinelevel ilvl up dn deleted uc bin deff ansicpg".split(), b"dropcapt",
+    *CODE_PAGES, *SHIFTS,
 }  # fmt: skip
 BREAKS = {b"par", b"sect", b"page", b"\\\n", b"\\\r", b"cell", b"row", b"nestcell", b"nestrow"}
 DESTINATIONS = {

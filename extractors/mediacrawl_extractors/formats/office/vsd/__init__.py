@@ -93,7 +93,7 @@ class Drawing:
             shape.inherit(master)
         encoding = self._encoding(shape.font)
         text, stretches = (shape.text or b"").decode(encoding, "replace"), []
-        for length, font in shape.stretches:
+        for length, font in shape.ordered_stretches():
             stretches.append((text[: length or None], font))
             text = text[length:] if length else ""
         values, line = iter(shape.field_values(encoding)), Line()

@@ -12,7 +12,7 @@ from mediacrawl_extractors.text.symbol_fonts import symbol_font
 
 SHAPES = (0x47, 0x48, 0x4E)
 TEXT, OBJECT_DATA, NAME, CHARACTERS, TRANSFORM, FIELD, MISCELLANY = 0x0E, 0x1F, 0x2D, 0x94, 0x9B, 0xA1, 0xA4
-LINK = 0xC4
+CHARACTER_ORDER, LINK = 0x69, 0xC4
 # Where its pin is, its width and its height, each after its unit.
 MEASURES = struct.Struct("<xdxdxdxd")
 HIDES_TEXT, STRIKES = 0x20, 0x24
@@ -33,8 +33,9 @@ class Shape:
     has_link: bool = False
     is_in_group: bool = False
     box: Box | None = None
-    # The length and the font of each stretch of its own text. A length of 0 is all the rest.
-    stretches: list[tuple[int, Font]] = field(default_factory=list)
+    # The length and the font of each stretch of its own text, by id. A length of 0 is all the rest.
+    stretches: dict[int, tuple[int, Font]] = field(default_factory=dict)
+    stretch_order: list[int] = field(default_factory=list)
     fields: dict[int, Chunk] = field(default_factory=dict)
     names: dict[int, bytes] = field(default_factory=dict)
     embedded: bytearray = field(default_factory=bytearray)
@@ -45,6 +46,9 @@ class Shape:
             self.text = master.text
         self.font = master.font if self.font is None else self.font
         self.fields, self.names = master.fields | self.fields, master.names | self.names
+
+    def ordered_stretches(self) -> list[tuple[int, Font]]:
+        return [self.stretches[each] for each in self.stretch_order or self.stretches if each in self.stretches]
 
     def field_values(self, encoding: str) -> list[str | None]:
         """None for a measurement, whose shown value depends on units and formats that are not read."""
@@ -81,7 +85,12 @@ def shapes_in(chunks: Iterable[Chunk], version: int) -> list[Shape]:
             if version > 5:
                 is_struck = bool(chunk.number(26, 1) & STRIKES)
                 font = visio_font("", chunk.number(11, 1), chunk.number(13, 1) & 3, is_struck)
-                shape.stretches.append((chunk.number(0), font))
+                shape.stretches[chunk.id] = chunk.number(0), font
+        elif chunk.type == CHARACTER_ORDER and version > 5:
+            start = 8 + chunk.number(0)
+            shape.stretch_order = [
+                chunk.number(at) for at in range(start, min(start + chunk.number(4), len(chunk.body)), 4)
+            ]
         elif chunk.type == TRANSFORM and len(chunk.body) >= MEASURES.size:
             shape.box = pinned(*MEASURES.unpack_from(chunk.body))
         elif chunk.type == MISCELLANY:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from mediacrawl_extractors.formats.office.inline import PLAIN, Font
-from mediacrawl_extractors.text.symbol_fonts import inserted_sign
+from mediacrawl_extractors.text.symbol_fonts import UNKNOWN_SIGN, inserted_sign
 
 HYPERLINK_CODE = re.compile(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\"]\S*))(?:.*?\\l\s+"([^"]*)")?', re.IGNORECASE)
 SYMBOL_CODE = re.compile(r'\s*SYMBOL\s+(?:0x([\da-f]{1,4})|(\d{1,5}))(?:.*?\\f\s+(?:"([^"]*)"|(\S+)))?', re.IGNORECASE)
@@ -28,6 +28,9 @@ def shown_by(code: str) -> str:
     """For the fields that show a part of their code, and store no result."""
     if symbol := SYMBOL_CODE.match(code):
         return inserted_sign(int(symbol[1], 16) if symbol[1] else int(symbol[2]), symbol[3] or symbol[4] or "")
+    if code.strip() == "FORMCHECKBOX":
+        # Its state was not saved.
+        return UNKNOWN_SIGN
     return button[1].strip() if (button := BUTTON_CODE.match(code)) else ""
 
 

@@ -151,6 +151,10 @@ class Flow:
         self._line.hand_over_hidden(self._draft)
         self._line, self._floating = Line(), []
 
+    def end_drop_cap(self) -> None:
+        """A large first letter is stored as a paragraph of its own, and lowered."""
+        self._line.pieces = [self._line.text_from(0)]
+
     def end_cell(self, role: Role, label: Label, depth: int) -> None:
         self.end_paragraph(role, label, max(depth, 1))
         self._tables[-1].end_cell()

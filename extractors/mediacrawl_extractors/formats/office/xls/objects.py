@@ -6,7 +6,7 @@ from itertools import zip_longest
 from mediacrawl_extractors.blocks import Element, check_box
 from mediacrawl_extractors.formats.office import art
 from mediacrawl_extractors.formats.office.controls import streamed_control_text
-from mediacrawl_extractors.formats.office.excel.layout import Sheet, cell_name, cell_under
+from mediacrawl_extractors.formats.office.excel.layout import Position, Sheet, cell_name, cell_under
 from mediacrawl_extractors.formats.office.xls.book import Book
 from mediacrawl_extractors.formats.office.xls.links import shape_links
 from mediacrawl_extractors.formats.office.xls.records import Cursor, records, word
@@ -15,7 +15,7 @@ NOTE, OBJECT, DRAWING, OBJECT_TEXT = 0x1C, 0x5D, 0xEC, 0x1B6
 OBJECT_RECORDS = frozenset((NOTE, OBJECT, DRAWING, OBJECT_TEXT))
 TEXT_BOX, BUTTON, CHECK_BOX, OPTION_BUTTON, COMMENT = 6, 7, 11, 12, 25
 # The parts of an object's record.
-PICTURE_FLAGS, PICTURE_SOURCE, SWITCH_STATE = 0x08, 0x09, 0x12
+PICTURE_FLAGS, PICTURE_SOURCE, OLD_SWITCH_STATE, SWITCH_STATE = 0x08, 0x09, 0x0A, 0x12
 IN_CONTROL_STREAM = 0x20
 CONTINUED_NOTE = 0xFFFF
 ANCHOR = 0xF010
@@ -27,7 +27,8 @@ class Objects:
     def __init__(self, book: Book, sheet: Sheet) -> None:
         self._book, self._sheet = book, sheet
         # Of the latest shape, which the records that follow it describe.
-        self._cell, self._is_hidden = (0, 0), False
+        self._cell: Position = None
+        self._is_hidden = False
         self._current_type = self._current_id = 0
         self._comments_by_id: dict[int, str] = {}
         self._comments: list[tuple[int, int, str]] = []
@@ -56,7 +57,7 @@ class Objects:
             elif self._is_hidden:
                 self._book.draft.hide(text)
             elif self._current_type in (CHECK_BOX, OPTION_BUTTON):
-                self._sheet.controls.append((*self._cell, text))
+                self._sheet.add_control(self._cell, text)
             else:
                 self.add_text(text)
         elif kind == NOTE:
@@ -68,11 +69,12 @@ class Objects:
         if self._is_hidden:
             return
         if self._current_type in (CHECK_BOX, OPTION_BUTTON):
-            self._sheet.controls.append((*self._cell, check_box(parts.get(SWITCH_STATE, b"").startswith(b"\1"))))
+            state = parts.get(SWITCH_STATE) or parts.get(OLD_SWITCH_STATE, b"")
+            self._sheet.add_control(self._cell, check_box(state.startswith(b"\1")))
         elif any(flags & IN_CONTROL_STREAM for flags in parts.get(PICTURE_FLAGS, b"")[:1]):
             source = parts.get(PICTURE_SOURCE, b"\0\0")
             start, size = struct.unpack_from("<II", source, 2 + word(source))
-            self._sheet.controls.append((*self._cell, streamed_control_text(self._book.controls[start : start + size])))
+            self._sheet.add_control(self._cell, streamed_control_text(self._book.controls[start : start + size]))
 
     def _read_old(self, kind: int, data: bytes) -> None:
         if kind == NOTE and word(data) == CONTINUED_NOTE:
@@ -93,13 +95,13 @@ class Objects:
         for node, following in zip_longest(nodes, nodes[1:]):
             if node.type == art.PROPERTIES:
                 properties, size = art.properties_in(node), 0.0
-                self._is_hidden = art.is_hidden(properties)
+                self._cell, self._is_hidden = None, art.is_hidden(properties)
                 if following and following.type == ANCHOR:
                     left, top, right, bottom = _edges(following)
                     self._cell = cell_under(left, top, bottom)
                     size = max((right - left) * COLUMN_WIDTH, (bottom - top) * ROW_HEIGHT)
                 if not self._is_hidden:
-                    self._sheet.add_drawings(*self._cell, art.shape_parts(properties, self._book.pictures, size))
+                    self._sheet.add_drawings(self._cell, art.shape_parts(properties, self._book.pictures, size))
         for target in shape_links(drawing):
             self._book.draft.link(target)
 
