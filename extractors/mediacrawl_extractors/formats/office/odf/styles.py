@@ -19,6 +19,7 @@ SWITCHES = {
     FO + "font-style": (EMPHASIS, ("italic", "oblique")),
     TEXT + "display": (HIDDEN, ("none",)),
 }
+HIDING = {"table": (TABLE + "display", "false"), "drawing-page": (PRESENTATION + "visibility", "hidden")}
 STRIKES = STYLE + "text-line-through-style", STYLE + "text-line-through-type"
 
 
@@ -45,13 +46,10 @@ class Styles:
         for style in root.iter(STYLE + "style"):
             name, text = style.get(STYLE + "name", ""), style.find(STYLE + "text-properties")
             look = {} if text is None else text.attrib
-            face = look.get(STYLE + "font-name", "")
-            if any(
-                each.get(TABLE + "display") == "false" or each.get(PRESENTATION + "visibility") == "hidden"
-                for each in style
-            ):
+            family, face = style.get(STYLE + "family"), look.get(STYLE + "font-name", "")
+            if family in HIDING and any(HIDING[family] in each.items() for each in style):
                 self.hiding.add(name)
-            self._styles[style.get(STYLE + "family"), name] = Style(
+            self._styles[family, name] = Style(
                 style.get(STYLE + "parent-style-name"),
                 role_named(style.get(STYLE + "display-name") or name.replace("_20_", " ")),
                 look.get(FO + "font-family") or self._families.get(face) or face,
