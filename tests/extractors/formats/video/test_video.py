@@ -181,6 +181,11 @@ def test_two_channels_of_closed_captions_stay_apart():
     assert (record.text, [each.name for each in record.segments]) == ("Fog at dawn\n\nNiebla", ["CC1", "CC2"])
 
 
+def test_a_backspace_takes_a_letter_back_and_the_text_service_is_no_caption():
+    words = b"It is not\0\x14\x21\x14\x21w safe\x14\x2aPage 1\x14\x20"
+    assert read(captioned(pop_on(words, 25) + [b"\xfc\x80\x80"] * 5)).text == "It is now safe"
+
+
 def test_closed_captions_that_are_only_digital_are_reported_and_padding_is_not():
     record = read(captioned([b"\xff\x04\x26", b"\xfeHe", b"\xfell", b"\xfeo!"]))
     assert (record.status, record.error.code) == ("partial", "unsupported")

@@ -14,7 +14,13 @@ from av.container import InputContainer
 from av.stream import Stream
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.video.container import CONFINEMENT, LENIENT_TAGS, codec_name, picture_stream
+from mediacrawl_extractors.formats.video.container import (
+    CONFINEMENT,
+    LENIENT_TAGS,
+    codec_name,
+    picture_stream,
+    sound_stream,
+)
 from mediacrawl_extractors.formats.video.playlist.pieces import Piece
 from mediacrawl_extractors.io.window import Window
 from mediacrawl_extractors.source import Source
@@ -182,4 +188,4 @@ class Timeline:
 
 
 def _stream(container: InputContainer, kind: Kind) -> Stream | None:
-    return picture_stream(container) if kind == "video" else next(iter(container.streams.audio), None)
+    return picture_stream(container) if kind == "video" else sound_stream(container)

@@ -142,8 +142,9 @@ def _periods(root: Element, bases: list[str]) -> list[_Period]:
         periods.append(_Period(start, _seconds(element.get("duration")), tracks, is_remote))
     for period, following in pairwise([*periods, None]):
         end = following.start if following else _seconds(root.get("mediaPresentationDuration"))
-        if period and period.duration is None and end is not None and end > period.start:
-            period.duration = end - period.start
+        # The next period's start cuts one short.
+        if period and end is not None and end > period.start and (following or period.duration is None):
+            period.duration = min(end - period.start, math.inf if period.duration is None else period.duration)
     return [period for period in periods if period.duration != 0]
 
 
