@@ -4,6 +4,7 @@ from typing import Any, BinaryIO
 
 import mutagen
 from mutagen.flac import FLAC
+from mutagen.mp4 import MP4
 from mutagen.ogg import OggFileType
 
 from mediacrawl_extractors.draft import Draft
@@ -46,6 +47,10 @@ def _read_container(content: BinaryIO, draft: Draft, found: list[Tags]) -> None:
         found.append(named.read_tags(recording, record))
         found += id3.read_around(content, draft)
         audio = record.audio
+        if isinstance(recording, MP4):
+            from mediacrawl_extractors.formats.audio.demuxed import correct_mp4_facts
+
+            correct_mp4_facts(content, audio)
         has_facts = all((audio.duration, audio.sample_rate, audio.codec, audio.bitrate))
         if has_facts and not streams.has_text_beyond_tags(content):
             return

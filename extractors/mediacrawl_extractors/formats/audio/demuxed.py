@@ -12,7 +12,12 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.audio.named import keep
 from mediacrawl_extractors.formats.audio.tags import FRONT_COVER, Tags
-from mediacrawl_extractors.formats.video.container import count_if_several, open_container, sound_stream
+from mediacrawl_extractors.formats.video.container import (
+    count_if_several,
+    open_container,
+    sound_stream,
+    stated_duration,
+)
 from mediacrawl_extractors.formats.video.subtitle_tracks import SubtitleTracks
 from mediacrawl_extractors.model.media import Audio, Chapter
 
@@ -48,6 +53,16 @@ def read_demuxed(content: BinaryIO, draft: Draft) -> Tags:
         if not audio.duration or container.streams.subtitles:
             _measure(container, stream, audio, tags, draft)
     return tags
+
+
+def correct_mp4_facts(content: BinaryIO, audio: Audio) -> None:
+    """An MP4's header claims two channels for most sound, and no length if it is in fragments."""
+    content.seek(0)
+    with suppress(Corrupt), open_container(content) as container:
+        if (stream := sound_stream(container)) and stream.codec_context:
+            audio.channels = stream.channels or audio.channels
+        else:
+            audio.duration = audio.duration or round(stated_duration(container), 3) or None
 
 
 def _chapters(container: InputContainer) -> list[Chapter]:

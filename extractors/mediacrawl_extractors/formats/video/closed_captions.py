@@ -67,7 +67,7 @@ class Channel:
     def decode(self, time: float, control: bytes) -> None:
         typed, self._typed = self._typed + bytes([PARITY]) * (len(self._typed) % 2), bytearray()
         pairs = [*(typed[at : at + 2] for at in range(0, len(typed), 2)), control]
-        packet = av.Packet(b"".join(FIRST_FIELD + pair for pair in pairs))
+        packet = av.Packet(b"".join(FIRST_FIELD + bytes(pair) for pair in pairs))
         packet.pts = round(time * 1000)
         with suppress(av.FFmpegError):
             if screen := self._decoder.decode2(packet):

@@ -161,3 +161,9 @@ def test_any_bytes_after_the_format_chunk_leave_the_facts_readable(muxer, encode
         assert (record.status in ("ok", "partial"), record.audio.duration) == (True, SECONDS)
 
     check()
+
+
+def test_an_mp4s_channels_are_those_of_its_codec():
+    content = bytearray(recording("mp4", "eac3"))
+    content[content.rindex(b"ec-3") + 21] = 2
+    assert extract(Source("a.m4a", bytes(content)))[0].audio.channels == 1
