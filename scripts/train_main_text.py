@@ -87,7 +87,7 @@ def read_cases(folder: Path) -> Iterator[dict[str, Any]]:
 def page_of(case: dict[str, Any]) -> Page | None:
     """None for a page without text."""
     tree, record = parse(case["html"].lstrip("\ufeff")), new_record("")
-    if not (layout := lay_out(tree, folds_menus=True)).blocks:
+    if not (layout := lay_out(tree, is_web_page=True)).blocks:
         return None
     inventory = Inventory(layout.notable)
     declared = read_metadata(tree, inventory, layout.blocks, record)

@@ -48,6 +48,7 @@ class Element:
     latex: str | None = None
     # A figure's picture, or its address.
     picture: Picture | str | None = None
+    alt: str | None = None
 
 
 class Cell(NamedTuple):

@@ -52,7 +52,9 @@ def marked_text(
     whole = "".join(pieces) + STRIKE * (("struck", None) in current)
     for mark, address in links:
         mark.link = number_link(address, whole[mark.start : mark.end])
-    return whole, [mark for mark in marks if mark.kind != "link" or mark.link is not None]
+        if mark.link is None and address[0] == "#" and address[1:]:
+            mark.anchor = clean_line(address)
+    return whole, [mark for mark in marks if mark.kind != "link" or mark.link is not None or mark.anchor]
 
 
 def _joined(content: Sequence[str | Run]) -> Iterator[tuple[str, tuple[Any, ...]]]:

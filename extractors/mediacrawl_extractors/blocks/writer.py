@@ -45,7 +45,7 @@ class Writer:
     def add_element(self, element: Element) -> Block | None:
         text, marks = self._inline(element.content, keeps_indent=element.kind == "code")
         marker = clean_line(element.marker) if element.marker else None
-        if not text and not (element.kind == "figure" and element.picture):
+        if not text and not (element.kind == "figure" and (element.picture or element.alt)):
             return None
         if element.kind == "heading":
             text = _on_one_line(text)
@@ -56,7 +56,8 @@ class Writer:
         start = self._append(label + text, "\n" if follows_item else GAP) + len(label) if text else self.length
         block = _block(element, element.kind, start, start + len(text), marks)
         block.marker = marker
-        if element.language or element.latex:
+        if element.language or element.latex or element.alt:
+            block.alt = clean_line(element.alt)
             block.language, block.latex = clean_line(element.language), clean_line(element.latex)
         if element.kind in ("heading", "item"):
             block.level = block.level or 1

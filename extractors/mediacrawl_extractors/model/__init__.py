@@ -153,7 +153,7 @@ def take_text(record: Record, other: Record) -> None:
     record.text, record.hidden, record.segments = other.text, other.hidden, other.segments
     # The other's links are numbered otherwise.
     record.blocks = [
-        replace(block, marks=[mark for mark in block.marks if mark.kind != "link"], link=None) for block in other.blocks
+        replace(block, marks=[mark for mark in block.marks if mark.link is None], link=None) for block in other.blocks
     ]
 
 

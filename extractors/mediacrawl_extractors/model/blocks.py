@@ -40,6 +40,7 @@ class Mark(Struct, omit_defaults=True):
     start: int
     end: int
     link: Annotated[int | None, about("Index into `links`")] = None
+    anchor: Annotated[str | None, about("For a link to a place in the same document, such as #usage")] = None
     latex: str | None = None
 
 
@@ -61,6 +62,7 @@ class Block(Struct, omit_defaults=True):
     merges: Annotated[list[list[int]], about("Each merged cell's row and column from 0, its rows and columns")] = []
     language: Annotated[str | None, about("Of code")] = None
     latex: Annotated[str | None, about("Of a formula")] = None
+    alt: Annotated[str | None, about("The alt text of a web page's picture, which is not in `text`")] = None
     link: Annotated[int | None, about("A figure's picture on the web, as an index into `links`")] = None
     name: Annotated[str | None, about("A figure's picture among the record's children, with --figures")] = None
     path: Annotated[str | None, about("That picture's file, as an asset's path")] = None

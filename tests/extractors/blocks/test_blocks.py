@@ -51,7 +51,7 @@ def letters(text):
 def test_text_stays_text(kind, text):
     body = shown(record_of([Element(kind, text)]).markdown())
     assert letters(body.text()) == letters(text)
-    assert tags(body) <= OWN_TAGS[kind]
+    assert tags(body) <= OWN_TAGS[kind] | {"br", "a"}
 
 
 @given(hostile, hostile, hostile)

@@ -18,6 +18,7 @@ from mediacrawl_extractors.text.dates import iso_date
 CONTAINER, ENCRYPTION = "META-INF/container.xml", "META-INF/encryption.xml"
 OPF = "{http://www.idpf.org/2007/opf}"
 FONT_OBFUSCATION = ("http://www.idpf.org/2008/embedding", "http://ns.adobe.com/pdf/enc#RC")
+MAX_SHEETS = 20
 COVER_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
 
 
@@ -40,6 +41,7 @@ class _Book:
         self.locked = _locked_parts(parts)
         # An ornament may stand on every page, and is one child.
         self.shown: set[str] = set()
+        self.sheets: dict[str, str] = {}
 
     def read_chapters(self) -> None:
         spine = dict.fromkeys(entry.get("idref") for entry in self.package.iterfind("{*}spine/{*}itemref"))
@@ -82,7 +84,11 @@ class _Book:
     def _write_chapter(self, path: str) -> None:
         markup = decode_page(self.parts.read(path))
         page = parse(markup, is_xhtml=True)
-        parts, title = read_fragment(page, self.draft, picture=lambda address: self._picture(path, address))
+        for case in page.css(r"epub\:switch > epub\:case:has(~ epub\:default)"):
+            case.decompose()
+        links = page.css("link[rel=stylesheet i][href]")
+        sheets = [self._sheet(_beside(path, link.attributes["href"] or "")) for link in links[:MAX_SHEETS]]
+        parts, title = read_fragment(page, self.draft, None, lambda address: self._picture(path, address), sheets)
         if text_of(parts):
             with self.draft.segment("section", name=first_heading(parts) or title):
                 self.draft.add(*parts)
@@ -91,12 +97,24 @@ class _Book:
         if is_unclosed(markup) or not markup.strip():
             self.draft.missing("corrupt", f"the chapter {path} is cut short")
 
+    def _sheet(self, path: str) -> str:
+        if path not in self.sheets:
+            is_readable = path in self.parts and part_key(path) not in self.locked
+            self.sheets[path] = ""
+            with self.parts.surviving_damage():
+                self.sheets[path] = self.parts.read(path).decode(errors="replace") if is_readable else ""
+        return self.sheets[path]
+
     def _picture(self, chapter: str, address: str) -> Picture | None:
-        path = posixpath.normpath(posixpath.join(posixpath.dirname(chapter), address.partition("#")[0]))
+        path = _beside(chapter, address)
         if path not in self.parts or (key := part_key(path)) in self.locked or key in self.shown:
             return None
         self.shown.add(key)
         return Picture(posixpath.basename(path), lambda: io.BytesIO(self.parts.read(path)))
+
+
+def _beside(chapter: str, address: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(chapter), address.partition("#")[0]))
 
 
 def _package_name(parts: ZipParts) -> str:

@@ -18,8 +18,6 @@ from mediacrawl_extractors.source import Source
 
 # HTML under such a name is a report that some program exported. All of it is content.
 EXPORT_SUFFIXES = (".xls", ".xlsx", ".doc")
-# A picture's alt text stays with its link, since a reader does not see it.
-CONVERTER = Converter(reads_alt=False)
 
 
 def read(source: Source, draft: Draft) -> None:
@@ -28,7 +26,7 @@ def read(source: Source, draft: Draft) -> None:
     is_xhtml = "xhtml" in (content_type or source.suffix)
     draft.query_encoding, markup = encoding_and_markup(source.read(), content_type, source.url)
     page, record = parse(markup, is_xhtml), draft.record
-    layout = lay_out(page, folds_menus=True)
+    layout = lay_out(page, is_web_page=True)
     inventory = Inventory(layout.notable)
     read_fields(page, source.selectors, draft)
     declared = read_metadata(page, inventory, layout.blocks, record, source.url)
@@ -36,11 +34,13 @@ def read(source: Source, draft: Draft) -> None:
     read_byline(page, layout, labelling, declared.site_names, record)
     record.created = record.created or date_in_address(inventory, source.url)
     read_links(page, inventory, declared.json_ld, draft)
+    # A picture's alt text is not in the text, since a reader does not see it.
+    converter = Converter(draft, reads_alt=False)
     if source.suffix in EXPORT_SUFFIXES:
-        draft.add_sections(CONVERTER.parts(layout), with_opening=False)
+        draft.add_sections(converter.parts(layout), with_opening=False)
     else:
         regions = [region if region == "main" or draft.options.whole_page else None for region in labelling.regions]
-        draft.add_sections(CONVERTER.parts(layout, regions), with_opening=False)
-        record.comments = text_of(CONVERTER.parts(Layout([layout.blocks[at] for at in labelling.comments]))) or None
+        draft.add_sections(converter.parts(layout, regions), with_opening=False)
+        record.comments = text_of(converter.parts(Layout([layout.blocks[at] for at in labelling.comments]))) or None
     if not source.rendered and is_shell(page, inventory):
         draft.missing("needs_rendering", "its content is built by script, and it was not rendered")

@@ -12,6 +12,7 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.tasklists import tasklists_plugin
 
 from mediacrawl_extractors.blocks import Element, Part
 from mediacrawl_extractors.draft import Draft
@@ -23,6 +24,7 @@ MAX_NESTING = 100
 MARKUP = re.compile(
     r"<!--|</?(?:[abipqsu]|abbr|audio|big|br|center|cite|code|del|details|div|em|font|h[1-6]|img|ins|kbd|li|mark|ol"
     r"|picture|pre|samp|small|source|span|strike|strong|su[bp]|summary|table|t[dhrt]|ul|var|video|wbr)[\s/>]"
+    r"|<input [^>]*checkbox"
 )
 BARE_URL = re.compile(r"""https?://(?:[^\s<>()\[\]"`]|\([^\s<>()]*+\))++""")
 
@@ -32,7 +34,7 @@ def write(text: str, draft: Draft) -> None:
     tokens = PARSER.parse(take_front_matter(text, draft.record), found)
     if any(token.level >= MAX_NESTING - 1 for token in tokens):
         draft.missing("too_large", f"its lists or quotes are nested more than {MAX_NESTING // 2} deep")
-    parts = html_parts(PARSER.renderer.render(list(_as_html(tokens)), PARSER.options, found))
+    parts = html_parts(PARSER.renderer.render(list(_as_html(tokens)), PARSER.options, found), draft)
     draft.add_sections(parts, with_opening=False)
     draft.record.title = draft.record.title or _title(parts)
     _add_links(tokens, draft)
@@ -98,6 +100,7 @@ def _add_links(tokens: list[Token], draft: Draft) -> None:
 PARSER = (
     MarkdownIt("commonmark", {"maxNesting": MAX_NESTING})
     .enable(["table", "strikethrough"])
+    .use(tasklists_plugin)
     .use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
     .use(dollarmath_plugin, allow_space=False, allow_digits=False, allow_labels=False, double_inline=True)
 )

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from mediacrawl_extractors.model.blocks import Block
 from mediacrawl_extractors.model.views import Content
 from mediacrawl_extractors.model.views.flow import Passage, passages_of
-from mediacrawl_extractors.model.views.markdown import Renderer
+from mediacrawl_extractors.model.views.markdown import Renderer, keeping_number
 from mediacrawl_extractors.model.views.tables import rows_of
 
 SMALLEST_CHUNK = 20
@@ -38,7 +38,7 @@ def chunks_of(record: Content, size: int) -> list[Chunk]:
     chunks: list[Chunk] = []
     outline: list[tuple[int, str]] = []
     # Whether the last chunk holds more than headings and a caption, which belong with what follows.
-    has_body, before = True, None
+    has_body, before, latest = True, None, ""
     for passage in passages_of(record):
         block, is_lead = passage.block, passage.block.kind in ("heading", "caption")
         if block.kind == "heading":
@@ -56,7 +56,9 @@ def chunks_of(record: Content, size: int) -> list[Chunk]:
                 chunks.append(last := Chunk("", text, [], block.page, block.time))
                 has_body = False
             else:
+                text = keeping_number(text, latest)
                 last.text += gap + text
+            latest = text
             if not has_body:
                 last.headings, last.page = [title for _, title in outline], block.page
             has_body |= not is_lead

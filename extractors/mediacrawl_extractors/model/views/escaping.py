@@ -8,6 +8,9 @@ INLINE_SYNTAX = re.compile(r"[\\`\[\]~$]|(?<! )\*|\*(?! )|<(?! )|(?<![^\W_])_|_(
 # Most text has none of its signs, which is quicker to see.
 SIGNS = re.compile(r"[\\`\[\]~$*<_&]")
 LINE_SYNTAX = re.compile(r"^[ \t]*(?:(\d{1,9})(?=[.)](?:\s|$))|(?=[#>|]|[-+*](?:\s|$)|[-=:][-=:| \t]*$))", re.MULTILINE)
+# GitHub makes a link of this up to the next space, with any backslash in it.
+BARE_URL = re.compile(r"""(\b(?:(?:https?|ftp)://|www\.)[^\s<>"`\[\]]*[^\s<>"`\[\].,;:!?')])(?=(\S?\S?))""")
+LINE_BREAK = re.compile(r"(?<=\S)[ \t]*+\n(?=\S)")
 INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 SCHEME = re.compile(r"[^/?#]*:")
 SAFE_SCHEMES = ("http:", "https:", "mailto:", "ftp:", "tel:", "s3:")
@@ -19,9 +22,27 @@ def escaped(text: str) -> str:
     return INLINE_SYNTAX.sub(r"\\\g<0>", text) if SIGNS.search(text) else text
 
 
+def escaped_prose(text: str) -> str:
+    """For text outside links. A URL that would get an escape is made a link, so that it still works."""
+    if not SIGNS.search(text) or ("://" not in text and "www." not in text):
+        return escaped(text)
+    pieces, at = list[str](), 0
+    for found in BARE_URL.finditer(text):
+        if escaped(written := found[1] + found[2]) != written:
+            url, before = found[1], escaped(text[at : found.start()])
+            if url.startswith("www.") or re.search(r"\\|&#?\w+;", url):
+                target = destination(f"http://{url}" if url.startswith("www.") else url)
+                pieces += re.sub("!$", r"\\!", before), f"[{escaped(url)}]({target})"
+            else:
+                pieces += before, f"<{url}>"
+            at = found.end()
+    return "".join(pieces) + escaped(text[at:])
+
+
 def escaped_lines(markdown: str) -> str:
-    """For text that is escaped within its lines: keeps any of them from starting a block."""
-    return LINE_SYNTAX.sub(r"\1\\", INDENT.sub("", markdown))
+    """For text that is escaped within its lines: keeps them apart, and keeps any of them from starting a block."""
+    lines = LINE_SYNTAX.sub(r"\1\\", INDENT.sub("", markdown))
+    return LINE_BREAK.sub("  \n", lines) if "\n" in lines else lines
 
 
 def destination(url: str) -> str | None:

@@ -6,36 +6,55 @@ from itertools import groupby, islice
 
 from mediacrawl_extractors.model.blocks import Mark
 from mediacrawl_extractors.model.views import Content
-from mediacrawl_extractors.model.views.escaping import destination, escaped, escaped_lines, fence_for, is_safe_latex
+from mediacrawl_extractors.model.views.escaping import (
+    destination,
+    escaped,
+    escaped_lines,
+    escaped_prose,
+    fence_for,
+    is_safe_latex,
+)
 from mediacrawl_extractors.model.views.flow import Passage, passages_of
 from mediacrawl_extractors.model.views.spans import Span, spans_of
 from mediacrawl_extractors.model.views.styles import styled
 from mediacrawl_extractors.model.views.tables import rows_of, width_of
 
 NUMBER = re.compile(r"(\d{1,9})[.)]?")
+LEAD = re.compile(r"(\d+)([.)]) ")
 DEEPEST_HEADING = 6
 
 
 def markdown_of(record: Content) -> str:
     renderer, pieces = Renderer(record), []
-    # The width of the bullet or number of each list that is open.
-    widths: list[int] = []
+    # The bullet or number of the last item in each list that is open.
+    leads: list[str] = []
     before = None
     for passage in passages_of(record):
         if not (text := renderer.block(passage)):
             continue
         block = passage.block
         depth = 0 if block.kind == "heading" else block.level or 0
-        del widths[max(depth - (block.kind == "item"), 0) :]
-        indent = " " * sum(widths)
+        outer = max(depth - (block.kind == "item"), 0)
+        sibling, leads = "".join(leads[outer : outer + 1]), leads[:outer]
+        indent = " " * sum(map(len, leads))
         if block.kind == "item":
-            widths.append(text.index(" ") + 1)
+            text = keeping_number(text, sibling)
+            leads.append(text[: text.index(" ") + 1])
         # A number other than 1 cannot start a list right under a line of text.
         starts_sublist = before is not None and depth > (before.level or 0) and not text.startswith(("- ", "1. "))
         is_tight = before is not None and before.kind == block.kind == "item" and not starts_sublist
         pieces += ["\n" if is_tight else "\n\n", indent + text.replace("\n", "\n" + indent) if indent else text]
         before = block
     return "".join(pieces[1:])
+
+
+def keeping_number(item: str, before: str) -> str:
+    """Markdown counts on from the item before. Another sign after the number starts a new list, which keeps it."""
+    own, last = LEAD.match(item), LEAD.match(before)
+    if not own or not last:
+        return item
+    sign = last[2] if int(own[1]) == int(last[1]) + 1 else "." if last[2] == ")" else ")"
+    return f"{own[1]}{sign} {item[own.end() :]}"
 
 
 class Renderer:
@@ -78,12 +97,12 @@ class Renderer:
 
     def inline(self, passage: Passage) -> str:
         if not passage.marks:
-            return escaped(passage.text)
+            return escaped_prose(passage.text)
         spans: list[Span] = []
         for _, group in groupby(spans_of(passage), lambda span: span.mark and span.mark.start):
             parts = list(group)
             if not (mark := parts[0].mark):
-                spans += [span._replace(text=escaped(span.text)) for span in parts]
+                spans += [span._replace(text=escaped_prose(span.text)) for span in parts]
                 continue
             if spans and spans[-1].text.endswith("!"):
                 # It would make a picture of the link after it.
@@ -99,13 +118,15 @@ class Renderer:
             return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
         if mark.latex and is_safe_latex(mark.latex):
             return f"${mark.latex}$"
-        if target := self._target(mark.link):
+        if target := destination(mark.anchor) if mark.anchor else self._target(mark.link):
             return f"[{styled(inner)}]({target})".replace("\n", " ")
         return escaped(text)
 
     def _figure(self, figure: Passage) -> str:
         block = figure.block
         target = destination(place) if (place := block.path or block.name) else self._target(block.link)
+        if block.alt:
+            return f"![{escaped(block.alt)}]({target or ''})\n\n{escaped_lines(self.inline(figure))}".rstrip()
         if not target:
             return escaped_lines(self.inline(figure))
         return f"![{escaped(' '.join(figure.text.split()))}]({target})"

@@ -196,7 +196,7 @@ def test_the_walk_notes_what_a_pass_over_all_elements_would(pieces):
         return [node.mem_id for node, tag, attributes in elements if attributes and "hidden" not in attributes]
 
     page = parse("<title>T</title><link rel=next href=n>" + "".join(pieces))
-    assert telling(lay_out(page, folds_menus=True).notable) == telling(notable_in(page.root))
+    assert telling(lay_out(page, is_web_page=True).notable) == telling(notable_in(page.root))
 
 
 def test_nesting_deeper_than_python_recurses():

@@ -42,7 +42,7 @@ def test_every_holder_of_html_gives_the_same_blocks(read):
         <table><caption>Fares</caption><tr><th>Route</th><th>Fare</th></tr>
         <tr><td rowspan="2">Isle</td><td>14</td></tr><tr><td>6</td></tr></table>""")
     assert record.markdown() == (
-        "## Tides\n\nSee [the table](https://example.org/t) or `tide -n`.\n\n3. Ebb\n   - Low\n4. Flood\n\n"
+        "## Tides\n\nSee [the **table**](https://example.org/t) or `tide -n`.\n\n3. Ebb\n   - Low\n4. Flood\n\n"
         "   It is quick.\n\n> Wait.\n\n```c\nif (x)\n  go();\n```\n\nFares\n\n"
         "| Route | Fare |\n| --- | --- |\n| Isle | 14 |\n| Isle | 6 |"
     )

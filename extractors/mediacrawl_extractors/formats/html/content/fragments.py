@@ -23,9 +23,9 @@ class Fragment(NamedTuple):
     title: str | None
 
 
-def html_parts(markup: str) -> list[Part]:
+def html_parts(markup: str, draft: Draft | None = None) -> list[Part]:
     """The blocks of a piece of HTML. Addresses stay as they are written, for the draft to resolve."""
-    return list(Converter().parts(lay_out(parse(markup))))
+    return list(Converter(draft).parts(lay_out(parse(markup))))
 
 
 def read_fragment(
@@ -33,6 +33,7 @@ def read_fragment(
     draft: Draft,
     base_url: str | None = None,
     picture: Callable[[str], Picture | None] | None = None,
+    sheets: Iterable[str] = (),
 ) -> Fragment:
     """Also lists its links. Relative ones point inside the container, and are left out unless there is a base.
 
@@ -40,7 +41,9 @@ def read_fragment(
     """
 
     def resolved(target: str) -> str | None:
-        if base_url and not target.startswith("#"):
+        if target.startswith("#"):
+            return None if target.startswith(("#/", "#!")) else target
+        if base_url:
             with suppress(ValueError):
                 return join_url(base_url, target.strip())
         return target if ABSOLUTE_URL.match(target) else None
@@ -48,10 +51,9 @@ def read_fragment(
     for anchor in page.css("a[href], area[href]"):
         if target := resolved(anchor.attributes["href"] or ""):
             draft.link(target, anchor.text(separator=" " if anchor.css_first("p, div, br") else ""))
-    converter = Converter(resolved, picture or (resolved if base_url else lambda _: None))
-    drawn = [Element("paragraph", " ".join(text.text().split())) for text in page.css("svg text")]
+    converter = Converter(draft, resolved, picture or (resolved if base_url else lambda _: None))
     title = page.css_first("head > title")
-    return Fragment([*converter.parts(lay_out(page)), *drawn], title.text() if title else None)
+    return Fragment(list(converter.parts(lay_out(page, sheets=sheets))), title.text() if title else None)
 
 
 def text_of(parts: Iterable[Part]) -> str:

@@ -7,18 +7,20 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from mediacrawl_extractors.blocks import Cell, Element, Inline, Part, Picture, Run, Table
+from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Grid, Image, Layout, LayoutBlock
-from mediacrawl_extractors.formats.html.dom.layout import unfold
+from mediacrawl_extractors.formats.html.dom.icons import ICON_SIZE
+from mediacrawl_extractors.formats.html.dom.looks import EMPHASIS, STRONG, STRUCK
 from mediacrawl_extractors.formats.html.dom.pictures import picture_of
 from mediacrawl_extractors.model.blocks import Region
 
-# A picture that states a width or height under 50 pixels is an icon or a spacer.
-ICON_SIZE = re.compile(r"\s*[0-4]?[0-9](?:px)?\s*")
 NOWHERE = re.compile(r"\s*(?:$|#|data:|cid:|blob:|about:|javascript:)", re.IGNORECASE)
 
 
 @dataclass
 class Converter:
+    # It is told of hidden words, and of icons that cannot be read.
+    draft: Draft | None = None
     # Each gives what an address in the markup stands for, or None to leave it out. By default it stays as it is.
     link: Callable[[str], str | None] = str
     picture: Callable[[str], Picture | str | None] = str
@@ -28,6 +30,9 @@ class Converter:
     def parts(self, layout: Layout, regions: Sequence[Region | None] | None = None) -> Iterator[Part]:
         """`regions` has one for each block. A block without one is left out, with the pictures beside it."""
         regions = ["main"] * len(layout.blocks) if regions is None else regions
+        if self.draft:
+            for words in layout.hidden:
+                self.draft.hide(words)
         images: dict[int, list[Image]] = {}
         for image in layout.images:
             images.setdefault(min(image.at, len(regions)), []).append(image)
@@ -35,7 +40,7 @@ class Converter:
             if at in images:
                 yield from self._figures(images[at], regions)
             if region and (menu := layout.blocks[at].folded):
-                inner = unfold(menu)
+                inner = layout.unfold(menu)
                 yield from self.parts(inner, [region] * len(inner.blocks)) if inner.blocks else ()
             elif region:
                 yield self._part(layout.blocks[at], region)
@@ -43,17 +48,22 @@ class Converter:
     def _part(self, block: LayoutBlock, region: Region) -> Part:
         if block.grid:
             return self._table(block.grid, block.level, region)
+        if block.is_signature and block.kind == "paragraph":
+            return Element("code", block.text, level=block.level, region=region)
         element = Element(block.kind, self._inline(block), level=block.level, marker=block.marker, region=region)
         if block.kind == "code":
             element.language = block.notation
         elif block.kind == "formula":
             element.latex = block.notation
         elif block.picture:
-            element.picture = self._picture(block.picture)
+            element.picture, alt = self._picture(block.picture), _alt_of(block.picture)
+            element.alt = alt if element.picture and alt != block.text and not self.reads_alt else None
         return element
 
     def _table(self, grid: Grid, level: int | None, region: Region) -> Table:
-        rows = [[Cell(self._joined(cell.blocks), cell.rows, cell.columns) for cell in row] for row in grid.rows]
+        rows = [[Cell(it.label or self._joined(it.blocks), it.rows, it.columns) for it in row] for row in grid.rows]
+        if self.draft and any(cell.label is None for row in grid.rows[grid.header_rows :] for cell in row[1:]):
+            self.draft.missing("unsupported", "some cells of a table hold only an icon, whose meaning is not stated")
         return Table(rows, header_rows=grid.header_rows, caption=self._joined(grid.caption), level=level, region=region)
 
     def _figures(self, images: list[Image], regions: Sequence[Region | None]) -> Iterator[Element]:
@@ -65,13 +75,13 @@ class Converter:
             if not region:
                 continue
             attributes = image.node.attributes
-            if any(ICON_SIZE.fullmatch(attributes.get(side) or "") for side in ("width", "height")):
+            if image.is_told or any(ICON_SIZE.fullmatch(attributes.get(side) or "") for side in ("width", "height")):
                 continue
-            alt = " ".join((attributes.get("alt") or "").split()) if self.reads_alt else ""
-            picture = self._picture(image.node)
-            if (key := picture or alt) and key not in seen:
+            alt, picture = _alt_of(image.node), self._picture(image.node)
+            if (key := picture or (alt if self.reads_alt else "")) and key not in seen:
                 seen.add(key)
-                yield Element("figure", alt, picture=picture, region=region)
+                words, unread = (alt, None) if self.reads_alt else ("", alt)
+                yield Element("figure", words, picture=picture, alt=unread, region=region)
 
     def _picture(self, image: LexborNode) -> Picture | str | None:
         address = picture_of(image) or ""
@@ -91,10 +101,17 @@ class Converter:
 
     def _inline(self, block: LayoutBlock) -> Inline:
         """Collapses white space across the pieces, as the block's text has it."""
-        if not block.styles or block.kind == "code":
+        faces = block.faces or {}
+        if block.kind == "code":
+            is_struck = {at: bool(face & STRUCK) for at, face in faces.items()}
+            runs = (Run(piece, is_struck=is_struck.get(at, False)) for at, piece in enumerate(block.pieces))
+            return list(runs) if any(is_struck.values()) else block.text
+        if not block.styles and not faces:
             return block.text
-        runs: list[str | Run] = []
-        gap, before = "", None
+        return list(self._runs(block, faces))
+
+    def _runs(self, block: LayoutBlock, faces: dict[int, int]) -> Iterator[str | Run]:
+        gap, before, has_begun = "", None, False
         for at, piece in enumerate(block.pieces):
             if piece == BREAK:
                 gap = "\n"
@@ -103,16 +120,20 @@ class Converter:
                 gap = gap or " "
             if not (words := " ".join(piece.split())):
                 continue
-            style = block.styles.get(at)
-            if gap and runs:
+            style, face = block.styles.get(at), faces.get(at, 0)
+            if gap and has_begun:
                 if style == before and not (style and style[1]):
                     words = gap + words
                 else:
-                    runs.append(gap)
-            if style:
-                href, latex, is_code = style
-                runs.append(Run(words, None if not href or latex else self.link(href), latex, is_code))
+                    yield gap
+            if style or face:
+                href, latex, is_code = style or (None, None, False)
+                url = None if not href or latex else self.link(href)
+                yield Run(words, url, latex, is_code, bool(face & STRONG), bool(face & EMPHASIS), bool(face & STRUCK))
             else:
-                runs.append(words)
-            gap, before = " " if piece[-1].isspace() else "", style
-        return runs
+                yield words
+            gap, before, has_begun = " " if piece[-1].isspace() else "", style, True
+
+
+def _alt_of(image: LexborNode) -> str:
+    return " ".join((image.attributes.get("alt") or "").split())

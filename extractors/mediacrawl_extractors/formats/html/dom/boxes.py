@@ -1,5 +1,6 @@
 """A page as the blocks of text that a reader sees, and the elements that hold them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -28,10 +29,14 @@ class LayoutBlock(Struct, gc=False):
     # The shares of its text that lie in links, and in links to places on the same page.
     linked: float = 0
     anchored: float = 0
+    # The bold, italic and struck pieces.
+    faces: dict[int, int] | None = None
     level: int | None = None
     marker: str | None = None
     # The language of code, or the LaTeX of a formula.
     notation: str | None = None
+    # An API's signature is judged as a paragraph, and given as code.
+    is_signature: bool = False
     picture: LexborNode | None = None
     grid: "Grid | None" = None
     # A menu that stands as one block, and is laid out only if it is wanted.
@@ -51,6 +56,8 @@ class GridCell(NamedTuple):
     rows: int
     columns: int
     is_header: bool
+    # Without blocks: what its icon is called, or None if that cannot be told.
+    label: str | None = ""
 
 
 @dataclass(slots=True)
@@ -66,6 +73,8 @@ class Image(Struct, gc=False):
     node: LexborNode
     at: int
     box: Box | None = None
+    # Whether its alt text stands in a cell already.
+    is_told: bool = False
 
 
 @dataclass(slots=True)
@@ -74,6 +83,9 @@ class Layout:
     # Inner elements come before those that hold them.
     boxes: list[Box] = field(default_factory=list)
     images: list[Image] = field(default_factory=list)
+    hidden: list[str] = field(default_factory=list)
+    # Lays out a folded menu.
+    unfold: Callable[[LexborNode], "Layout"] = lambda menu: Layout()
     # What the first <time> in a block states, by the block's index.
     times: dict[int, str] = field(default_factory=dict)
     # For the inventory, in the page's order. Hidden elements and those of the head are among them.

@@ -1,35 +1,77 @@
 """Lays a page out as blocks, with the hidden parts that a script would unveil."""
 
+from collections.abc import Iterable
+from functools import partial
+
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from mediacrawl_extractors.formats.html.dom.boxes import Layout
 from mediacrawl_extractors.formats.html.dom.inventory import notable_in
+from mediacrawl_extractors.formats.html.dom.listings import LISTINGS, is_listing, tidy
+from mediacrawl_extractors.formats.html.dom.looks import FADED, INVISIBLE, REMOVED
 from mediacrawl_extractors.formats.html.dom.names import BITS
-from mediacrawl_extractors.formats.html.dom.visibility import HIDING, REMOVING
-from mediacrawl_extractors.formats.html.dom.walk import Walker, plan_of
+from mediacrawl_extractors.formats.html.dom.sheets import Sheets
+from mediacrawl_extractors.formats.html.dom.tabs import TAB_LISTS, label_panels
+from mediacrawl_extractors.formats.html.dom.visibility import hidden_words
+from mediacrawl_extractors.formats.html.dom.walk import Markup, Walker, plan_of
 
 # A page with fewer characters than the first may be waiting for a script to show more than the second.
 BARE_PAGE, FULL_PAGE = 300, 1000
 # So may one that would be this many times as long.
 HIDDEN_RATIO = 2.5
+MAX_TAB_LISTS = 300
 
 
-def lay_out(page: LexborHTMLParser, folds_menus: bool = False) -> Layout:
+def lay_out(page: LexborHTMLParser, is_web_page: bool = False, sheets: Iterable[str] = ()) -> Layout:
+    """A web page has menus to fold, and scripts that may show more. `sheets` are those that it links to."""
     if (body := page.body) is None:
         return Layout(notable=notable_in(page.root) if page.root else [])
-    walker = Walker(HIDING, folds_menus)
+    markup, hiding = _prepared(page, list(sheets)), INVISIBLE if is_web_page else FADED
+    walker = Walker(markup, hiding, is_web_page)
     walker.walk(body)
-    if folds_menus and (wrappers := _hidden_wrappers(walker)):
-        revealed = Walker(HIDING, folds_menus, shown=wrappers)
+    if is_web_page and (wrappers := _hidden_wrappers(walker)):
+        revealed = Walker(markup, hiding, is_web_page, shown=wrappers)
         revealed.walk(body)
         walker = revealed if revealed.length > max(FULL_PAGE, walker.length * HIDDEN_RATIO) else walker
-    if walker.length < BARE_PAGE and page.css_first("[style*=visibility]"):
+    if is_web_page and walker.length < BARE_PAGE and page.css_first("[style*=visibility]"):
         # Some pages keep each part of their text invisible until a script has styled it.
-        revealed = Walker(REMOVING, folds_menus)
+        revealed = Walker(markup, REMOVED, is_web_page)
         revealed.walk(body)
         walker = revealed if revealed.length > FULL_PAGE else walker
     root, head = body.parent or body, notable_in(page.head) if page.head else []
     walker.layout.notable[:0] = (root, "html", root.attributes), *head, (body, "body", body.attributes)
+    return _finished(walker)
+
+
+def _unfold(menu: LexborNode, markup: Markup) -> Layout:
+    walker = Walker(markup, INVISIBLE, folds_menus=False)
+    walker.walk(menu)
+    return _finished(walker)
+
+
+def _prepared(page: LexborHTMLParser, sheets: list[str]) -> Markup:
+    """One search finds the sheets, the listings and the tabs."""
+    listings, extras, tab_lists = set(), [], {}
+    for node in page.css(f"style, {LISTINGS}, {TAB_LISTS}"):
+        attributes = node.attributes
+        if node.tag == "style":
+            is_for_screen = (attributes.get("media") or "all").lower().startswith(("all", "screen"))
+            if is_for_screen and node.parent and node.parent.tag != "noscript":
+                sheets.append(node.text())
+        elif attributes.get("role") == "tablist" or (node.tag != "pre" and "tab" in (attributes.get("class") or "")):
+            tab_lists[node.mem_id] = node
+        elif is_listing(node):
+            extras += tidy(node)
+            if node.tag != "pre":
+                listings.add(node.mem_id)
+    for tab_list in list(tab_lists.values())[:MAX_TAB_LISTS]:
+        extras += label_panels(page, tab_list)
+    return Markup(Sheets(page, sheets), listings, {node.mem_id for node in extras})
+
+
+def _finished(walker: Walker) -> Layout:
+    walker.layout.hidden = [hidden_words(node) for node, _, _ in walker.hidden]
+    walker.layout.unfold = partial(_unfold, markup=walker.markup)
     return walker.layout
 
 
@@ -41,9 +83,3 @@ def _hidden_wrappers(walker: Walker) -> set[int]:
         if len(node.text(strip=True)) > max(FULL_PAGE, walker.length)
         and not plan_of(tag, attributes)[0].traits & BITS["dialog"]
     }
-
-
-def unfold(menu: LexborNode) -> Layout:
-    walker = Walker(HIDING, folds_menus=False)
-    walker.walk(menu)
-    return walker.layout

@@ -21,7 +21,11 @@ class Lines:
         self.marker: str | None = None
         self.notation: str | None = None
         self.href: str | None = None
-        self.is_code = False
+        self.is_code = self.is_signature = False
+        self.face = 0
+        # A tick or a box that waits for the words after it.
+        self.sign = ""
+        self.faces: dict[int, int] = {}
         self.pieces: list[str] = []
         self.styles: dict[int, Style] = {}
         # Characters so far on the page, and at the start of this block. Then those of this block that are in links.
@@ -32,6 +36,11 @@ class Lines:
     def add(self, text: str, length: int, latex: str | None = None) -> None:
         """`length` leaves out the white space around it."""
         self.length += length
+        if self.sign:
+            self.pieces.append(self.sign)
+            self.sign = ""
+        if self.face:
+            self.faces[len(self.pieces)] = self.face
         if (href := self.href) is not None:
             self._linked += length
             if href[:1] == "#":
@@ -39,6 +48,36 @@ class Lines:
         if href or latex or self.is_code:
             self.styles[len(self.pieces)] = href, latex, self.is_code
         self.pieces.append(text)
+
+    def add_lines(self, text: str) -> None:
+        """For text whose line ends are shown."""
+        for number, line in enumerate(text.split("\n")):
+            if number:
+                self.break_line()
+            if length := len(line.strip()):
+                self.add(line, length)
+            elif line and self.pieces:
+                self.pieces.append(line)
+
+    def add_sign(self, sign: str) -> None:
+        """One that opens a line waits, so that it stays with its label even if that is a block of its own."""
+        if self.pieces:
+            self.pieces.append(f" {sign} ")
+        else:
+            self.sign += f"{sign} "
+
+    def end_signs(self) -> None:
+        """No words have followed, as in a cell with only a tick."""
+        if sign := self.sign:
+            self.sign = ""
+            self.add(sign, len(sign))
+            self.end()
+
+    def part(self) -> None:
+        """Called where a style sets an inline element apart. Single letters are so set for an effect, within a word."""
+        last = self.pieces[-1]
+        if self.kind != "code" and not last[-1:].isspace() and not (len(last) == 1 and last.isalpha()):
+            self.pieces.append(" ")
 
     def part_words(self, following: str) -> None:
         """Called where one inline element has ended and the next begins."""
@@ -60,7 +99,10 @@ class Lines:
     def rewrite(self, start: int, text: str) -> None:
         """Puts one piece in place of those from `start` on. It takes the first style among them."""
         styles = [self.styles.pop(at) for at in range(start, len(self.pieces)) if at in self.styles]
+        faces = [self.faces.pop(at) for at in range(start, len(self.pieces)) if at in self.faces]
         self.pieces[start:] = [text]
+        if faces:
+            self.faces[start] = faces[0]
         if styles:
             self.styles[start] = styles[0][0], None, styles[0][2]
 
@@ -76,6 +118,7 @@ class Lines:
         if (length := self.length - self._start) and text.strip("\u200b\u200c\u200d\ufeff\xad "):
             block = LayoutBlock(kind, text, pieces, self.styles, self._linked / length, self._anchored / length)
             block.level, block.notation = self.heading_level or self.list_depth or None, self.notation
+            block.faces, block.is_signature = self.faces, self.is_signature
             if self.opens_item:
                 self._open_item(block)
             blocks = self.layout.blocks
@@ -83,7 +126,7 @@ class Lines:
                 if 2 * size > length:
                     self.layout.boxes.append(Box(len(blocks), len(blocks) + 1, name))
             blocks.append(block)
-        self.pieces, self.styles, self.inline = [], {}, []
+        self.pieces, self.styles, self.faces, self.inline = [], {}, {}, []
         self._start, self._linked, self._anchored = self.length, 0, 0
 
     def _open_item(self, block: LayoutBlock) -> None:

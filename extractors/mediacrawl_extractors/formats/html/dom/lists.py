@@ -5,10 +5,9 @@ import re
 from selectolax.lexbor import LexborNode
 
 INTEGER = re.compile(r"\s*(-?[0-9]{1,9})")
-LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:\s*([a-z-]+)")
 TYPES = {
     "lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A", "lower-roman": "i",
-    "upper-roman": "I", "none": "", "disc": "", "circle": "", "square": "",
+    "upper-roman": "I", "none": "", "disc": "", "circle": "", "square": "", "decimal": "1",
 }  # fmt: skip
 # Docutils says it with a class.
 CLASSES = {"loweralpha": "a", "upperalpha": "A", "lowerroman": "i", "upperroman": "I"}
@@ -19,11 +18,12 @@ ROMAN = (
 
 
 class Numbering:
-    def __init__(self, ordered: LexborNode) -> None:
+    def __init__(self, ordered: LexborNode, style: str | None) -> None:
         attributes = ordered.attributes
-        style = LIST_STYLE.search(attributes.get("style") or "")
         named = CLASSES.get((attributes.get("class") or "").partition(" ")[0]) or attributes.get("type") or "1"
-        self._type = TYPES.get(style[1], named) if style else named
+        # A sheet that takes the numbers away mostly draws its own.
+        is_redrawn = style == "none" and "list-style" not in (attributes.get("style") or "")
+        self._type = named if is_redrawn else TYPES.get(style or "", named)
         self._step = -1 if "reversed" in attributes else 1
         if start := INTEGER.match(attributes.get("start") or ""):
             self._next = int(start[1])

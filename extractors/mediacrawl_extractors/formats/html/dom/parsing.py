@@ -1,5 +1,6 @@
 """Turns a page's bytes into a tree, in time that grows no faster than the page."""
 
+import html
 import re
 from collections import Counter
 
@@ -10,6 +11,10 @@ from w3lib.encoding import html_to_unicode
 SELF_CLOSED = re.compile(r"<(?!br\b)([a-zA-Z][\w:-]*+)(\s[^<>]*)?/>")
 # So would a frame that is left open in a <noscript>, which our parser reads and a browser that runs scripts skips.
 LEFT_OPEN = re.compile(r"<(script|title|style|textarea|iframe)(\s[^<>]*)?(?:/>(?![^<]*+</\1)|>(?=\s*+</noscript>))")
+# An HTML parser takes CDATA for a comment that ends at the first ">". In scripts and sheets it does no harm.
+CDATA = re.compile(
+    r"<(script|style)\b[^<>]*+(?<!/)>.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL
+)
 XHTML = re.compile(r"\s*<\?xml")
 OPENING, CLOSING = re.compile(r"<html\b", re.IGNORECASE), re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
 TAG = re.compile(r"<(?:(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)([a-z][\w:-]*+))", re.IGNORECASE | re.DOTALL)
@@ -39,6 +44,8 @@ def encoding_and_markup(data: bytes, content_type: str | None, url: str | None) 
 
 def parse(markup: str, is_xhtml: bool = False) -> LexborHTMLParser:
     if is_xhtml or XHTML.match(markup):
+        if "<![CDATA[" in markup:
+            markup = CDATA.sub(lambda found: found[0] if found[2] is None else html.escape(found[2]), markup)
         markup = SELF_CLOSED.sub(r"<\1\2></\1>", markup)
     markup = LEFT_OPEN.sub(r"<\1\2></\1>", markup)
     if markup.count("<") > MANY_TAGS:

@@ -8,8 +8,6 @@ UNSEEN = frozenset({
     "script", "style", "title", "svg", "canvas", "iframe", "object", "audio", "video", "input", "meta", "link",
     "source", "select", "datalist", "textarea", "noframes", "noembed", "rt", "rp", "mjx-math", "-comment",
 })  # fmt: skip
-HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-REMOVING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 # React streams the late parts of a page in hidden elements with such ids, then moves them into place.
 STREAMED_PART = re.compile(r"S:[0-9a-f]+")
 FOLDED_NAME = re.compile(
@@ -26,19 +24,30 @@ NUMBERING = frozenset({
     "lnt", "rouge-gutter", "hljs-ln-numbers", "blob-num", "crayon-nums", "react-syntax-highlighter-line-number",
 })  # fmt: skip
 LINE_NUMBERS = re.compile(r"[\d\s.:]*")
+PAGE_NUMBER = re.compile(r"\W*(?:(?:page|pg|p|s)\.?\s*)?(?:\d{1,5}|[ivxlc]{1,8})?\W*", re.IGNORECASE)
 ANCHOR_SIGNS = "¶#§🔗⚓︎\u200b\uf0c1 \n\t\xa0"
 
 
-def is_hidden(attributes: dict[str, str | None], hiding: re.Pattern[str]) -> bool:
-    if "hidden" not in attributes and not ("style" in attributes and hiding.search(attributes["style"] or "")):
-        return False
-    # What is only folded away, or still on its way into place, is content.
-    return not (
+def is_folded(attributes: dict[str, str | None]) -> bool:
+    """Whether a hidden element is only folded away, or still on its way into place. Then it is content."""
+    return bool(
         attributes.get("hidden") == "until-found"
         or attributes.get("role") in ("tabpanel", "region")
         or FOLDED_NAME.search(f"{attributes.get('class')} {attributes.get('id')}")
         or STREAMED_PART.fullmatch(attributes.get("id") or "")
     )
+
+
+def hidden_words(node: LexborNode) -> str:
+    if node.css_first("script, style"):
+        node = node.clone()
+        node.strip_tags(["script", "style"])
+    return node.text(separator=" ")
+
+
+def is_page_number(node: LexborNode) -> bool:
+    """For the mark of a printed page's end, which some books wrap around words."""
+    return bool(PAGE_NUMBER.fullmatch(node.text().strip()))
 
 
 def is_aid(node: LexborNode, classes: list[str]) -> bool:

@@ -3,24 +3,38 @@
 import re
 from collections.abc import Callable, Container, Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from mediacrawl_extractors.blocks.scripts import lowered, raised
 from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Box, Image, LayoutBlock
 from mediacrawl_extractors.formats.html.dom.grids import Row, cell_of, table_block
+from mediacrawl_extractors.formats.html.dom.icons import box_of, label_in, sign_of, value_of
 from mediacrawl_extractors.formats.html.dom.inventory import SHAPES, are_dull, is_notable, notable_in
 from mediacrawl_extractors.formats.html.dom.lines import Lines
+from mediacrawl_extractors.formats.html.dom.listings import is_line_number, language_of
 from mediacrawl_extractors.formats.html.dom.lists import Numbering
+from mediacrawl_extractors.formats.html.dom.looks import (
+    INVISIBLE,
+    KEEPS_LINES,
+    PLAIN,
+    REMOVED,
+    Look,
+    look_of,
+    own_style,
+)
 from mediacrawl_extractors.formats.html.dom.names import BITS, REMEMBERED_NAMES, Name, name_of, traits
+from mediacrawl_extractors.formats.html.dom.sheets import Sheets
 from mediacrawl_extractors.formats.html.dom.tags import COMMON_TAGS
 from mediacrawl_extractors.formats.html.dom.visibility import (
     AIDS,
     NUMBERING,
     UNSEEN,
     is_aid,
+    is_folded,
     is_heading_anchor,
-    is_hidden,
+    is_page_number,
 )
 from mediacrawl_extractors.model.blocks import BlockKind
 
@@ -28,59 +42,81 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BLOCKS = HEADINGS | {
     "body", "main", "article", "section", "div", "form", "center", "table", "td", "th", "noscript", "p", "pre", "xmp",
     "blockquote", "address", "hr", "ul", "ol", "menu", "li", "dl", "dt", "dd", "tr", "caption", "figure", "figcaption",
-    "details", "summary", "fieldset", "legend", "header", "footer", "nav", "aside", "dialog", "hgroup",
+    "details", "summary", "fieldset", "legend", "header", "footer", "nav", "aside", "dialog", "hgroup", "dir",
+    "search", "listing", "plaintext",
 }  # fmt: skip
 # The ids of these are each used once, and say nothing.
 UNNAMED = HEADINGS | {"a", "p", "li", "span", "dt"}
 # Other elements without content only part the text around them.
 SHOWN_EMPTY = frozenset({"img", "amp-img", "td", "th", "tr", "li", "template", "time"})
-RARER_ATTRIBUTES = frozenset({"id", "role", "itemprop", "epub:type", "aria-hidden", "data-testid", "style", "hidden"})
+FIELDS = frozenset({"input", "select", "textarea"})
+RARER_ATTRIBUTES = frozenset(
+    {"id", "role", "itemprop", "epub:type", "aria-hidden", "data-testid", "style", "hidden", "popover"}
+)
 # A menu with more characters than the first is folded into one block, which shows at most the second.
 LARGE_MENU, FOLDED_TEXT = 200, 1000
-LANGUAGE = re.compile(r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|\bbrush: ?|\bsourceCode )([\w+#]+)")
-NO_LANGUAGES = ("default", "none", "text", "plaintext")
-SHIFT = re.compile(r"vertical-align\s*:\s*(super|sub)")
 # Pictures that stand for a formula or a sign, which their alt text spells.
 FORMULA_PICTURE, SIGN_PICTURE = re.compile(r"\b(?:math|latex|tex)\b"), re.compile("emoji|smiley")
 TEX = re.compile(r"\s*\\[(\[](.*)\\[)\]]\s*", re.DOTALL)
+QUOTES = "\"'“”„‘’«»「『"
 MAYBE_AIDS = AIDS | NUMBERING
 # Lists of these are numbered only in their markup.
 UNNUMBERED = traits("navigation", "menu", "trail", "comments", "gallery", "card", "post")
-# How many elements from its end are searched for a figure's caption, or around code for its language.
-CAPTION_REACH, LANGUAGE_REACH = 40, 3
+# The signatures of Sphinx and Javadoc.
+SIGNATURES = frozenset({"sig", "member-signature", "type-signature"})
+PAGE_BREAKS = frozenset({"pagebreak", "doc-pagebreak", "pagenum"})
+# How many elements from its end are searched for a figure's caption.
+CAPTION_REACH = 40
 
 Attributes = dict[str, str | None]
 # It runs up to its `yield` before an element's content, and on after it. Unless it yields True, that is skipped.
 Handler = Callable[["Walker", LexborNode, Name, Attributes], Iterator[bool]]
 
 
+class Markup(NamedTuple):
+    """What is known of a page before the walk."""
+
+    sheets: Sheets
+    # The ids of elements that are code though they are no <pre>, and of those to pass over.
+    listings: set[int]
+    extras: set[int]
+
+
 class Walker(Lines):
-    def __init__(self, hiding: re.Pattern[str], folds_menus: bool, shown: Container[int] = ()) -> None:
-        """The elements whose ids are in `shown` are read although they are hidden."""
+    def __init__(self, markup: Markup, hiding: int, folds_menus: bool, shown: Container[int] = ()) -> None:
+        """`hiding` is the weakest way to hide that counts. Elements whose ids are in `shown` are read all the same."""
         super().__init__()
-        self.hiding, self.folds_menus, self.shown = hiding, folds_menus, shown
+        self.markup, self.hiding, self.folds_menus, self.shown = markup, hiding, folds_menus, shown
         self.hidden: list[tuple[LexborNode, str, Attributes]] = []
+        # That of the element whose handler starts.
+        self.look = PLAIN
+        self.is_in_control = False
         self.numbering: Numbering | None = None
         self.rows: list[Row] = []
         self.caption: list[LayoutBlock] = []
         # The images that no box has claimed yet.
         self.unboxed: list[Image] = []
-        # For each open element: the node after it, its name and handler, whether it is a block, and where it began.
-        self.stack: list[tuple[LexborNode | None, Name, Iterator[bool] | None, bool, int, int, int]] = []
+        # For each open element: the node after it, its name, handler and look, whether it is a block, where it began,
+        # and the face around it.
+        self.stack: list[tuple[LexborNode | None, Name, Iterator[bool] | None, Look, bool, int, int, int, int]] = []
 
     def walk(self, body: LexborNode) -> None:
         """One loop with its own stack: pages nest deeper than Python recurses, and this is where their time goes."""
         stack, unboxed, common_tag = self.stack, self.unboxed, COMMON_TAGS.get
         blocks, boxes, notable = self.layout.blocks, self.layout.boxes, self.layout.notable
         following = body.first_child
-        stack.append((None, name_of("body"), None, True, 0, 0, 0))
+        sheets, listings, extras = self.markup
+        has_rules, has_marked = bool(sheets.rules), bool(listings or extras)
+        stack.append((None, name_of("body"), None, PLAIN, True, 0, 0, 0, 0))
         # Whether an element has ended since the last text, and whether another has then begun.
         has_ended = is_seam = False
         while stack:
             while (node := following) is not None:
                 following = node.next
                 if (text := node.text_content) is not None:
-                    if not text.isspace() and (length := len(text.strip())):
+                    if self.face & KEEPS_LINES and "\n" in text and self.kind != "code":
+                        self.add_lines(text)
+                    elif not text.isspace() and (length := len(text.strip())):
                         if is_seam and self.pieces:
                             self.part_words(text)
                         self.add(text, length)
@@ -94,33 +130,58 @@ class Walker(Lines):
                         notable.append((node, tag, node.attributes))
                     elif tag != "-comment":
                         notable += notable_in(node)
+                        if tag == "svg" or tag in FIELDS:
+                            self._read_unseen(node, tag)
                     continue
-                if RARER_ATTRIBUTES.isdisjoint(attributes := node.attributes):
-                    name, is_block, handler, is_noted = _plan(tag, attributes.get("class"))
-                elif is_hidden(attributes, self.hiding) and node.mem_id not in self.shown:
-                    self.hidden.append((node, tag, attributes))
+                if is_common := RARER_ATTRIBUTES.isdisjoint(attributes := node.attributes):
+                    name, is_block, handler, is_noted, look = _plan(tag, attributes.get("class"))
+                else:
+                    name, is_block, handler, is_noted, look = plan_of(tag, attributes)
+                if has_rules or (not is_common and "style" in attributes):
+                    look = sheets.look(node, tag, attributes)
+                if (look is not PLAIN or not is_common) and self._hides(node, tag, attributes, look):
                     notable += notable_in(node)
                     continue
-                else:
-                    name, is_block, handler, is_noted = plan_of(tag, attributes)
+                if has_marked:
+                    if node.mem_id in extras:
+                        notable += notable_in(node)
+                        continue
+                    if node.mem_id in listings:
+                        handler, is_block = Walker._preformatted, True
+                if look is not PLAIN and handler is None:
+                    if look.is_listing and is_block:
+                        handler = Walker._preformatted
+                    elif look.shift and tag == "span":
+                        handler = Walker._shifted
                 if is_noted or (not are_dull(attributes) and tag not in SHAPES):
                     notable.append((node, tag, attributes))
                 if self.kind == "code":
                     if tag != "br":
                         handler, is_block = Walker._in_code, False
-                elif child is None and not self.pieces and tag not in SHOWN_EMPTY:
-                    continue
-                if is_block and self.pieces:
-                    self.end()
-                start, images = len(blocks), len(unboxed)
+                elif child is None and tag not in SHOWN_EMPTY:
+                    if attributes and (self.rows or self.opens_item or not is_common):
+                        self._read_icon(node, attributes)
+                    if not self.pieces:
+                        continue
+                    handler = None if handler is Walker._box else handler
+                if self.pieces:
+                    if is_block:
+                        self.end()
+                    elif look.is_apart or stack[-1][3].parts_children:
+                        self.part()
+                start, images, self.look = len(blocks), len(unboxed), look
                 if (running := handler and handler(self, node, name, attributes)) and not next(running, False):
                     if child is not None:
                         notable += (each for inner in node.iter() for each in notable_in(inner))
                     continue
-                stack.append((following, name, running, is_block, start, self.length, images))
+                stack.append((following, name, running, look, is_block, start, self.length, images, self.face))
+                if look is not PLAIN:
+                    self.face = self.face & ~look.loses | look.gains
                 following = node.template_fragments()[0].first_child if tag == "template" else child
                 is_seam = has_ended
-            following, name, running, is_block, start, length, images = stack.pop()
+            following, name, running, look, is_block, start, length, images, self.face = stack.pop()
+            if self.sign and self.length > length:
+                self.end_signs()
             if is_block and self.pieces:
                 self.end()
             if running:
@@ -131,7 +192,84 @@ class Walker(Lines):
                     unboxed.pop().box = box
             elif self.pieces:
                 self.inline.append((self.length - length, name))
+                if look.is_apart or stack[-1][3].parts_children:
+                    self.part()
             has_ended = True
+
+    def _hides(self, node: LexborNode, tag: str, attributes: Attributes, look: Look) -> bool:
+        """Notes the element if it is hidden."""
+        is_closed = "hidden" in attributes or "popover" in attributes
+        is_tiny = look.is_tiny and next(node.iter(), None) is None
+        if (
+            not (is_closed or is_tiny or look.hiding >= self.hiding)
+            or is_folded(attributes)
+            or node.mem_id in self.shown
+        ):
+            return False
+        self.hidden.append((node, tag, attributes))
+        if tag in ("td", "th") and self.rows and not is_closed and look.hiding != REMOVED:
+            self.rows[-1].cells.append(cell_of([], attributes, tag == "th"))
+        return True
+
+    def _read_unseen(self, node: LexborNode, tag: str) -> None:
+        """A drawing or a field, whose markup is no text."""
+        attributes = node.attributes
+        if attributes.get("type") == "hidden" or "hidden" in attributes:
+            return
+        if tag == "input" and (box := box_of(attributes)):
+            # Pages hide the browser's box to draw their own.
+            self.add_sign(box)
+            return
+        if tag == "svg":
+            self._read_icon(node, attributes)
+        words = " ".join(it.text() for it in node.css("text")) if tag == "svg" else value_of(node, tag, attributes)
+        if (length := len(words.strip())) and self.markup.sheets.look(node, tag, attributes).hiding < INVISIBLE:
+            self.add(f" {words} ", length)
+
+    def _read_icon(self, node: LexborNode, attributes: Attributes) -> bool:
+        """Only in a cell or at the head of an item is a tick or a cross sure to be a statement."""
+        is_placed = (
+            (self.rows or (self.opens_item and not self.pieces)) and self.href is None and not self.is_in_control
+        )
+        sign = box_of(attributes) if "aria-checked" in attributes else sign_of(node, attributes) if is_placed else None
+        if sign:
+            self.add_sign(sign)
+        return bool(sign)
+
+    def _box(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        self._read_icon(node, attributes)
+        yield from self._control(node, name, attributes)
+
+    def _ligature(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        """A font draws this word as an icon."""
+        word = node.text().strip()
+        if not self._read_icon(node, {"name": word}) and self.rows and word:
+            self.add(f" {word} ", len(word))
+        yield False
+
+    def _page_break(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        if not is_page_number(node):
+            yield True
+        elif self.pieces and node.text() != node.text().strip():
+            self.pieces.append(" ")
+
+    def _dialog(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        if "open" not in attributes:
+            self.hidden.append((node, name.tag, attributes))
+        yield "open" in attributes
+
+    def _quotation(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        is_bare = (opening := node.text().strip()[:1]) and opening not in QUOTES
+        if is_bare:
+            self.add("“", 1)
+        yield True
+        if is_bare:
+            self.add("”", 1)
+
+    def _signature(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        outer, self.is_signature = self.is_signature, name.tag == "dt" or "sig" not in name.classes.split()
+        yield True
+        self.is_signature = outer
 
     def _as(self, kind: BlockKind) -> Iterator[bool]:
         outer, self.kind = self.kind, kind
@@ -152,7 +290,9 @@ class Walker(Lines):
 
     def _list(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         outer = self.numbering, self.kind
-        self.numbering = Numbering(node) if name.tag == "ol" and not name.traits & UNNUMBERED else None
+        self.numbering = (
+            Numbering(node, self.look.list_style) if name.tag == "ol" and not name.traits & UNNUMBERED else None
+        )
         self.kind = "note" if name.traits & BITS["note"] else self.kind
         self.list_depth += 1
         yield True
@@ -163,20 +303,18 @@ class Walker(Lines):
         self.opens_item = True
         self.marker = self.numbering.marker(attributes.get("value")) if self.numbering else None
         yield True
-        self.opens_item = False
+        self.opens_item, self.sign = False, ""
 
     def _preformatted(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        inner = node.child.attributes.get("class") if node.child and node.child.tag == "code" else None
-        around = (frame[1].classes for frame in self.stack[-LANGUAGE_REACH:])
-        found = LANGUAGE.search(" ".join([inner or "", name.classes, *around]))
-        language = found[1] if found else attributes.get("data-language") or attributes.get("data-lang")
-        self.notation = None if language in NO_LANGUAGES else language
+        self.notation = language_of(node)
         yield from self._as("code")
         self.notation = None
 
     def _in_code(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         """Highlighters wrap lines in elements of their own, and names such as "comment" are only colours."""
         if name.tag in ("button", "template") or (name.classes and is_aid(node, name.classes.split())):
+            return
+        if attributes and (not self.pieces or self.pieces[-1][-1:] == "\n") and is_line_number(node, name.classes):
             return
         is_line = name.tag in BLOCKS and name.tag not in ("td", "th")
         if is_line and self.pieces and not self.pieces[-1].endswith("\n"):
@@ -206,16 +344,17 @@ class Walker(Lines):
         return (Walker._link if is_raised else Walker._shifted)(self, node, name, attributes)
 
     def _shifted(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        pieces, start = self.pieces, len(self.pieces)
+        pieces, start, shift = self.pieces, len(self.pieces) + bool(self.sign), self.look.shift
         yield True
         if pieces is self.pieces and (text := "".join(pieces[start:])) and BREAK not in text:
-            styled = SHIFT.search(attributes.get("style") or "")
-            self.rewrite(start, lowered(text) if "sub" in (name.tag, styled and styled[1]) else raised(text))
+            self.rewrite(start, lowered(text) if "sub" in (name.tag, shift) else raised(text))
 
     def _control(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         if self.pieces:
             self.pieces.append(" ")
+        outer, self.is_in_control = self.is_in_control, True
         yield True
+        self.is_in_control = outer
         if self.pieces:
             self.pieces.append(" ")
 
@@ -284,6 +423,7 @@ class Walker(Lines):
             self.add(alt, len(alt))
         else:
             image = Image(node, len(self.layout.blocks) + bool(self.pieces))
+            image.is_told = bool(self.rows or self.opens_item) and self._read_icon(node, attributes)
             self.layout.images.append(image)
             self.unboxed.append(image)
         yield False
@@ -316,7 +456,9 @@ class Walker(Lines):
             table.level = self.list_depth or None
             layout.blocks[start:] = [table]
             del layout.boxes[boxes:]
+            labels = {cell.label for row in self.rows for cell in row.cells}
             for image in layout.images[images:]:
+                image.is_told |= image.node.attributes.get("alt") in labels
                 image.at, image.box = start + 1, Box(start, start + 1, name)
         self.rows, self.caption = outer
 
@@ -331,16 +473,18 @@ class Walker(Lines):
         yield True
 
     def _cell(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        start = len(self.layout.blocks)
+        start, self.sign = len(self.layout.blocks), ""
         yield True
+        self.end_signs()
         if self.rows:
-            self.rows[-1].cells.append(cell_of(self.layout.blocks[start:], attributes, name.tag == "th"))
+            cell = cell_of(self.layout.blocks[start:], attributes, name.tag == "th")
+            self.rows[-1].cells.append(cell if cell.blocks or not node.child else cell._replace(label=label_in(node)))
 
 
 HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(HEADINGS, Walker._heading),
-    **dict.fromkeys(("ul", "ol", "menu"), Walker._list),
-    **dict.fromkeys(("pre", "xmp"), Walker._preformatted),
+    **dict.fromkeys(("ul", "ol", "menu", "dir"), Walker._list),
+    **dict.fromkeys(("pre", "xmp", "listing", "plaintext"), Walker._preformatted),
     **dict.fromkeys(("code", "kbd", "samp", "tt"), Walker._code),
     **dict.fromkeys(("sup", "sub"), Walker._shifted),
     **dict.fromkeys(("button", "label"), Walker._control),
@@ -350,11 +494,12 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("time", "relative-time", "abbr"), Walker._time),
     "nav": Walker._menu, "a": Walker._link, "li": Walker._item, "blockquote": Walker._quote, "br": Walker._break,
     "template": Walker._template, "table": Walker._table, "tr": Walker._row, "caption": Walker._table_caption,
+    "dialog": Walker._dialog, "q": Walker._quotation,
 }  # fmt: skip
 
 
-# An element's name, whether it is a block, its handler, and whether it belongs in the inventory.
-Plan = tuple[Name, bool, Handler | None, bool]
+# An element's name, whether it is a block, its handler, whether it belongs in the inventory, and its look without CSS.
+Plan = tuple[Name, bool, Handler | None, bool, Look]
 
 
 def plan_of(tag: str, attributes: Attributes) -> Plan:
@@ -362,10 +507,7 @@ def plan_of(tag: str, attributes: Attributes) -> Plan:
     role = get("role") or get("itemprop") or get("epub:type")
     role = "concealed" if get("aria-hidden") == "true" and not role else role
     identifier = get("data-testid") or get("id") if tag not in UNNAMED else None
-    plan = _plan(tag, get("class"), identifier, role)
-    if tag == "span" and "style" in attributes and SHIFT.search(get("style") or ""):
-        return plan[0], plan[1], Walker._shifted, plan[3]
-    return plan
+    return _plan(tag, get("class"), identifier, role)
 
 
 @lru_cache(REMEMBERED_NAMES)
@@ -376,13 +518,21 @@ def _plan(tag: str, classes: str | None = None, identifier: str | None = None, r
         handler = Walker._aid
     elif tag == "a" and ("footnote-reference" in labels or role in ("doc-noteref", "noteref")):
         handler = Walker._note_mark
+    elif role in PAGE_BREAKS or not PAGE_BREAKS.isdisjoint(labels):
+        handler = Walker._page_break
+    elif role in ("checkbox", "radio", "switch"):
+        handler = Walker._box
     elif handler is None:
         if role == "heading":
             handler = Walker._heading
+        elif is_block and not SIGNATURES.isdisjoint(labels):
+            handler = Walker._signature
+        elif any(label.startswith(("material-icons", "material-symbols")) for label in labels):
+            handler = Walker._ligature
         elif "math" in labels or "arithmatex" in labels:
             handler = Walker._tex
         elif is_block and name.traits & BITS["figure"]:
             handler = Walker._figure
         elif is_block and name.traits & BITS["note"]:
             handler = Walker._note
-    return name, is_block, handler, is_notable(tag, classes)
+    return name, is_block, handler, is_notable(tag, classes), look_of(own_style(tag, classes))

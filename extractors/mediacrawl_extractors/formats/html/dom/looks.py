@@ -1,0 +1,97 @@
+"""What an element's tag and its CSS declarations change in the words that a reader sees."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+# The bits of a face, which an element hands down to the text within it.
+STRONG, EMPHASIS, STRUCK, KEEPS_LINES = 1, 2, 4, 8
+# Ways to hide, from the one that a script is likeliest to undo.
+FADED, INVISIBLE, REMOVED = 1, 2, 3
+
+DECLARATION = re.compile(r"(?:^|;)\s*+([a-z-]++)\s*+:([^;!]*+)(!\s*+important)?")
+BROWSER_STYLES = {
+    **dict.fromkeys(("b", "strong"), "font-weight:bold"),
+    **dict.fromkeys(("i", "em"), "font-style:italic"),
+    **dict.fromkeys(("s", "strike", "del"), "text-decoration:line-through"),
+}
+# The common frameworks' names for it. Their sheets are not fetched.
+STRUCK_CLASSES = frozenset({
+    "line-through", "text-line-through", "text-decoration-line-through", "strikethrough", "strike-through", "strike",
+})  # fmt: skip
+BOLD, LIGHT = re.compile(r"\b(?:bold(?:er)?|[6-9]00)(?:\s|$)"), re.compile(r"normal|lighter|[1-5]00")
+NOTHING, SPECK = re.compile(r"0(?:\.0*)?[a-z%]*"), re.compile(r"0(?:\.0*)?[a-z%]*|[01](?:\.\d+)?p[xt]")
+FAR_OFF = re.compile(r"-\d{4,}px|-\d{3,}em")
+MONOSPACE = re.compile("mono|courier|consolas|menlo")
+BOXES = ("block", "flex", "grid", "list-item", "table", "table-row", "table-cell")
+
+
+class Look(NamedTuple):
+    hiding: int = 0
+    # Its own text is too small to read. An element within it may have another size.
+    is_tiny: bool = False
+    gains: int = 0
+    loses: int = 0
+    # Whether it stands apart from the words around it, and whether its children do.
+    is_apart: bool = False
+    parts_children: bool = False
+    shift: str | None = None
+    is_listing: bool = False
+    list_style: str | None = None
+
+
+PLAIN = Look()
+
+
+def own_style(tag: str, classes: str | None) -> str:
+    """The declarations that an element has without any sheet."""
+    is_struck = classes and not STRUCK_CLASSES.isdisjoint(classes.split())
+    return BROWSER_STYLES.get(tag, "") + (";text-decoration:line-through" if is_struck else "")
+
+
+@lru_cache(4096)
+def look_of(declarations: str) -> Look:
+    """Later declarations win, unless an earlier one is important."""
+    found = sorted(DECLARATION.findall(declarations.lower()), key=lambda each: bool(each[2]))
+    values = {name.removesuffix("-line").removesuffix("-type"): value.strip() for name, value, _ in found}
+
+    def value(*names: str) -> str:
+        return next((values[name] for name in names if name in values), "")
+
+    weight, slant, spacing = value("font-weight", "font"), value("font-style", "font"), value("white-space")
+    gains = (
+        STRONG * bool(BOLD.search(weight))
+        + EMPHASIS * ("italic" in slant or "oblique" in slant)
+        + STRUCK * ("line-through" in value("text-decoration"))
+        + KEEPS_LINES * spacing.startswith(("pre", "break-spaces"))
+    )
+    loses = (
+        STRONG * bool(LIGHT.fullmatch(weight))
+        + EMPHASIS * (slant == "normal")
+        + KEEPS_LINES * (spacing in ("normal", "nowrap"))
+    )
+    look = Look(
+        _hiding(values),
+        bool(SPECK.fullmatch(value("font-size"))),
+        gains,
+        loses,
+        value("display") in BOXES or value("float") in ("left", "right"),
+        value("display").endswith(("flex", "grid")),
+        value("vertical-align") if value("vertical-align") in ("super", "sub") else None,
+        bool(gains & KEEPS_LINES and MONOSPACE.search(value("font-family", "font"))),
+        value("list-style").partition(" ")[0] or None,
+    )
+    return PLAIN if look == PLAIN else look
+
+
+def _hiding(values: dict[str, str]) -> int:
+    def has(pattern: re.Pattern[str], *names: str) -> bool:
+        return any(pattern.fullmatch(values.get(name, "")) for name in names)
+
+    if values.get("display") == "none":
+        return REMOVED
+    is_off_screen = values.get("position") in ("absolute", "fixed") and has(FAR_OFF, "left", "top")
+    if is_off_screen or values.get("visibility") in ("hidden", "collapse"):
+        return INVISIBLE
+    is_shut = values.get("overflow") == "hidden" and has(NOTHING, "height", "max-height", "width", "max-width")
+    return FADED if is_shut or has(NOTHING, "opacity") or values.get("color") == "transparent" else 0

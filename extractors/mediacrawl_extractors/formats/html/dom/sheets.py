@@ -1,0 +1,122 @@
+"""Applies the few rules of a document's own style sheets that change what it says."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from mediacrawl_extractors.formats.html.dom.looks import Look, look_of, own_style
+from mediacrawl_extractors.formats.html.dom.pictures import Attributes
+
+COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->|<!\[CDATA\[|\]\]>", re.DOTALL)
+# A sheet's `visibility` and `opacity` mostly wait for an animation, so they do not count.
+TELLING = re.compile(
+    r"(?<![\w-])(?:display|font-(?:weight|style)|text-decoration(?:-line)?|white-space|list-style(?:-type)?"
+    r"|vertical-align(?=\s*:\s*su))\s*:[^;]*"
+)
+REMOVING, SHOWING = re.compile(r"display\s*:\s*none[^;]*"), re.compile(r"display\s*+:\s*+(?!none)")
+# Only these are worth a search of the page, which a selector with more than a tag and a class needs.
+WEIGHTY = re.compile(r"display\s*:\s*none|line-through|white-space\s*:\s*pre|-(?:alpha|latin|roman)")
+UNCONDITIONAL = re.compile(r"\s*@(?:layer\b.*|media\s+(?:only\s+)?(?:screen|all)\s*)", re.DOTALL)
+NAME = r"(?:[\w-]|\\.)++"
+SIMPLE = re.compile(rf"([a-z][a-z0-9]*+)?([.#]{NAME})?")
+BRACKETS, PSEUDO_ELEMENT = re.compile(r"\([^()]*+\)|\[[^\[\]]*+\]"), re.compile(r"::|:(?:before|after|first-l)")
+MAX_SEARCHES, MAX_RULES_OF_A_NAME, MAX_SELECTOR = 100, 50, 300
+
+
+class Rule(NamedTuple):
+    specificity: tuple[int, int, bool]
+    declarations: str
+    # The tag that it asks for, and its selector if that asks for more than the tag and one name.
+    tag: str | None
+    selector: str | None
+
+
+class Sheets:
+    def __init__(self, page: LexborHTMLParser, texts: Iterable[str]) -> None:
+        self._page = page
+        # By the class, the id or else the tag of the elements that each may apply to.
+        self.rules: dict[str, list[Rule]] = {}
+        # The names that some rule shows, perhaps only in another state or on another screen.
+        self._shown: set[str] = set()
+        for text in texts:
+            rules, shown = _parsed(text)
+            self._shown |= shown
+            for name, rule in rules:
+                self.rules.setdefault(name, []).append(rule)
+        self._known: dict[tuple[str, str | None, str | None], tuple[list[Rule], Look | None]] = {}
+        self._matches: dict[str, set[int]] = {}
+
+    def look(self, node: LexborNode, tag: str, attributes: Attributes) -> Look:
+        identifier = attributes.get("id")
+        key = tag, attributes.get("class"), identifier if identifier and f"#{identifier}" in self.rules else None
+        rules, look = self._known.get(key) or self._known.setdefault(key, self._candidates(*key))
+        if look and "style" not in attributes:
+            return look
+        matching = [
+            rule.declarations for rule in rules if not rule.selector or node.mem_id in self._found(rule.selector)
+        ]
+        return look_of(";".join([*matching, attributes.get("style") or ""]))
+
+    def _candidates(self, tag: str, classes: str | None, identifier: str | None) -> tuple[list[Rule], Look | None]:
+        """With the look that they give, unless that depends on the element's place."""
+        names = [f".{name}" for name in (classes or "").split()] + ([f"#{identifier}"] if identifier else [])
+        found = (rule for name in (tag, *names) for rule in self.rules.get(name, ())[-MAX_RULES_OF_A_NAME:])
+        rules = sorted((rule for rule in found if rule.tag in (None, tag)), key=lambda rule: rule.specificity)
+        if not self._shown.isdisjoint(names):
+            # What another rule can show is only folded away.
+            rules = [rule._replace(declarations=REMOVING.sub("", rule.declarations)) for rule in rules]
+        rules = [Rule((0, 0, False), own_style(tag, classes), None, None), *(it for it in rules if it.declarations)]
+        is_settled = not any(rule.selector for rule in rules)
+        return rules, look_of(";".join(rule.declarations for rule in rules)) if is_settled else None
+
+    def _found(self, selector: str) -> set[int]:
+        if selector not in self._matches and len(self._matches) < MAX_SEARCHES:
+            self._matches[selector] = set()
+            with suppress(SelectolaxError):
+                self._matches[selector] = {node.mem_id for node in self._page.css(selector)}
+        return self._matches.get(selector) or set()
+
+
+@lru_cache(64)
+def _parsed(sheet: str) -> tuple[list[tuple[str, Rule]], set[str]]:
+    """A site's pages repeat their sheets."""
+    rules, shown = [], set()
+    for selectors, declarations, is_conditional in _blocks(sheet):
+        is_weighty, shows = WEIGHTY.search(declarations), SHOWING.search(declarations)
+        if is_conditional and not shows:
+            continue
+        for selector in map(str.strip, selectors.split(",")):
+            if simple := SIMPLE.fullmatch(selector):
+                tag, name = simple.groups()
+            elif (is_weighty or shows) and len(selector) < MAX_SELECTOR and not PSEUDO_ELEMENT.search(selector):
+                subject = re.split(r"[\s>+~]", BRACKETS.sub("", selector))[-1]
+                tag, name = found.groups() if (found := SIMPLE.match(subject)) else (None, None)
+            else:
+                continue
+            if not (name := name.replace("\\", "") if name else tag):
+                continue
+            if shows:
+                shown.add(name)
+            if not is_conditional and (simple or is_weighty):
+                specificity = selector.count("#"), selector.count("."), bool(tag)
+                rules.append((name, Rule(specificity, declarations, tag, None if simple else selector)))
+    return rules, shown
+
+
+def _blocks(sheet: str) -> Iterator[tuple[str, str, bool]]:
+    """Each rule's selectors and telling declarations, and whether it holds only for some screens or browsers."""
+    # For each open block, whether it or one around it is a condition.
+    conditions = [False]
+    for piece in COMMENT.sub("", sheet).split("}"):
+        *heads, body = piece.split("{")
+        if not heads:
+            conditions[1:] = conditions[1:-1]
+            continue
+        for head in heads[:-1]:
+            conditions.append(conditions[-1] or not UNCONDITIONAL.fullmatch(head.rpartition(";")[2]))
+        if declarations := TELLING.findall(body):
+            yield heads[-1].rpartition(";")[2], ";".join(declarations), conditions[-1]
