@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mediacrawl_extractors.blocks.writer import Writer
     from mediacrawl_extractors.detect import HEAD_SIZE, detect_type
+    from mediacrawl_extractors.detect.catalogues import may_be_iiif
     from mediacrawl_extractors.detect.containers import OLE_SIGNATURE, ZIP_SIGNATURES
     from mediacrawl_extractors.detect.hints import UNKNOWN, is_textual
     from mediacrawl_extractors.detect.media import id3_spans
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
         take_text,
     )
     from mediacrawl_extractors.model.blocks import Block, Segment
+    from mediacrawl_extractors.model.catalogue import Catalogue
     from mediacrawl_extractors.model.links import Facts, Link, LinkRole
     from mediacrawl_extractors.model.media import Keyframe, Transcript
     from mediacrawl_extractors.model.views.chunks import SMALLEST_CHUNK
@@ -86,6 +88,7 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.text.mail_headers import mail_of, recipient
     from mediacrawl_extractors.text.normalize import clean_line, clean_text
     from mediacrawl_extractors.urls.addresses import role_by_name
+    from mediacrawl_extractors.urls.iiif import service_of, shows_whole_picture
     from mediacrawl_extractors.urls.naming import saved_name
     from mediacrawl_extractors.urls.wrappers import file_in_bare_viewer
 else:

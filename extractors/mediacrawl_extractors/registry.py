@@ -53,7 +53,7 @@ class Format:
 COMMON_VERSION = 2
 # Each reader's version, and the settings that bear on it. Raise a version also for a change in a reader that it uses.
 READERS = {
-    "html.page": (1, "render screenshots sites whole_page"),
+    "html.page": (2, "render screenshots sites whole_page"),
     "html.epub": (1, "figures"),
     "pdf": (2, "figures ocr ocr_languages"),
     "office.doc": (2, "figures ocr ocr_languages"),
@@ -72,7 +72,7 @@ READERS = {
     "mail.eml": (2, ""),
     "mail.msg": (2, ""),
     "mail.msg.tnef": (2, ""),
-    "text": (1, ""),
+    "text": (2, ""),
     "subtitles": (2, ""),
     "subtitles.ttml": (2, ""),
     "feeds.feed": (1, ""),

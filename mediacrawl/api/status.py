@@ -19,7 +19,7 @@ __all__ = ["SKIP_EXPLANATIONS", "Changes", "ChangesPage", "Figures", "Group", "R
 
 LATEST_RECORDS, MOST_SOURCES = 6, 50
 # What was left out for these reasons is missing, not unwanted.
-MISSED: tuple[SkipReason, ...] = ("outage", "robots_unavailable", "sitemap")
+MISSED: tuple[SkipReason, ...] = ("outage", "robots_unavailable", "sitemap", "catalogue")
 
 
 class Item(Struct):

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 
 from mediacrawl.connectors.base import Connector
+from mediacrawl.connectors.catalogues import Catalogues
 from mediacrawl.connectors.feeds import Feeds
+from mediacrawl.connectors.iiif import Iiif
 from mediacrawl.connectors.sitemaps import Sitemaps
 from mediacrawl_extractors import Record
 
 # By name, which is also the role of the links that lead to its listings, and of their entries in the frontier.
-CONNECTORS: dict[str, Connector] = {connector.name: connector for connector in (Sitemaps(), Feeds())}
+CONNECTORS: dict[str, Connector] = {
+    connector.name: connector for connector in (Sitemaps(), Feeds(), Catalogues(), Iiif())
+}
 
 
 def recognize(records: Sequence[Record]) -> Connector | None:

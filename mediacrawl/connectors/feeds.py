@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mediacrawl.connectors.base import Connector, Listing
+from mediacrawl.connectors.base import Connector
 from mediacrawl_extractors import Record
 
 
@@ -11,6 +11,3 @@ class Feeds(Connector):
 
     def recognizes(self, records: Sequence[Record]) -> bool:
         return records[0].kind == "feed"
-
-    def read(self, records: Sequence[Record], cursor: str | None) -> Listing:
-        return Listing(records[0].links)

@@ -11,16 +11,23 @@ from msgspec.structs import replace
 from mediacrawl import urls
 from mediacrawl.rendering import media
 from mediacrawl.rendering.purposes import is_at_home
-from mediacrawl_extractors import Link, links_in_data
+from mediacrawl_extractors import Link, links_in_data, may_be_iiif
 
 JSON = re.compile(rb"(\xef\xbb\xbf)?\s*[\[{]")
+BUCKET = b"<ListBucketResult"
 PLAIN_STRING = re.compile(r':\s*"([^"\\<>&]{16,200})')
 MOST_STRINGS = 200
 
 
 def links_in(data: Mapping[str, Sequence[bytes]], page_url: str, markup: str) -> Iterator[Link]:
     for url, bodies in data.items():
+        # The crawl reads a catalogue itself, and whole.
+        if any(BUCKET in body[:200] for body in bodies):
+            yield Link(url, None, "catalogue", guessed=True)
         for text in (body.decode(errors="replace") for body in bodies if JSON.match(body)):
+            if may_be_iiif(text):
+                yield Link(url, None, "image" if url.endswith("/info.json") else "iiif", guessed=True)
+                continue
             # Another site's answer is likely an advert's, unless the page shows some of it.
             strings = islice(PLAIN_STRING.finditer(text), MOST_STRINGS)
             if is_at_home(url, page_url) or any(found[1] in markup for found in strings):

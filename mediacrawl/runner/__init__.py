@@ -39,7 +39,7 @@ from mediacrawl.settings import Settings
 from mediacrawl.settings.site_rules import SiteRule, rule_for
 from mediacrawl.settings.staleness import extraction_options
 from mediacrawl.stages.registry import inputs_to_leave
-from mediacrawl.urls.headers import add_refresh
+from mediacrawl.urls.headers import add_next_page, add_refresh
 from mediacrawl.urls.robots import add_directives
 from mediacrawl_extractors import (
     STREAMED,
@@ -183,6 +183,7 @@ class Runner:
                 await recorder.keep_rendering(job.url, kept)
         records[0].filename = saved_name(source.filename, records[0].mime)  # A twin's bytes came under another name.
         add_refresh(records[0], answer.refresh)
+        add_next_page(records[0], ",".join(answer.headers.getall("Link", ())))
         add_directives(records[0], answer.headers.getall("X-Robots-Tag", ()))
         return replace(completed, records=records, version=version, wait=answer.wait)
 

@@ -38,7 +38,7 @@ class Reuse:
 
 def can_stand_for(record: Record, url: str) -> bool:
     """A page depends on its address through its scripts and site rules, and anything else through relative links."""
-    if record.status != "ok" or record.kind == "html" or record.mime == PLAYLIST or record.stream is not None:
+    if record.status != "ok" or record.kind == "html" or record.mime == PLAYLIST or record.stream or record.catalogue:
         return False
     origin = urls.split(record.source).origin
     # Plain text is told from CSV or Markdown by its name.

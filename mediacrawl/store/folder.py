@@ -18,6 +18,7 @@ from mediacrawl.store.families import Families
 from mediacrawl.store.frontier import Frontier
 from mediacrawl.store.history import History
 from mediacrawl.store.inbox import INBOX
+from mediacrawl.store.listed import Listed
 from mediacrawl.store.outages import Outages
 from mediacrawl.store.records import Records
 from mediacrawl.store.seed_rows import SeedRows
@@ -61,6 +62,7 @@ class Store:
         self.records = Records(database, self.history, self.assets, self.versions)
         self.seed_rows = SeedRows(database)
         self.families = Families(database)
+        self.listed = Listed(database)
         self.unrendered = Unrendered(database)
         # For the other modules of this package alone.
         self.database = database

@@ -162,3 +162,13 @@ CREATE TABLE families (
 ) WITHOUT ROWID;
 CREATE TABLE chains (start INTEGER PRIMARY KEY, credit REAL NOT NULL, endless INTEGER NOT NULL);
 CREATE TABLE family_marks (digest INTEGER PRIMARY KEY);
+
+-- The URLs of each item of a catalogue. `Listed` explains them.
+CREATE TABLE listed (
+    listing INTEGER NOT NULL,
+    item TEXT NOT NULL,
+    url TEXT NOT NULL,
+    is_deleted INTEGER NOT NULL,
+    PRIMARY KEY (listing, item, url)
+) WITHOUT ROWID;
+CREATE INDEX listed_by_url ON listed (url);

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from email.errors import MessageError
 from email.header import decode_header, make_header
-from urllib.parse import unquote_to_bytes
+from urllib.parse import parse_qsl, unquote_to_bytes
 
 from ada_url import join_url
 
@@ -13,6 +13,7 @@ from mediacrawl_extractors import Link, Record, clean_line
 
 PARAMETER = re.compile(r'(?:^|;)\s*+([\w*-]++)\s*+=\s*+(?:"((?:\\.|[^"\\])*+)"?|([^;]*))')
 EXTENDED_VALUE = re.compile(r"([\w-]+)'[\w-]*'(.+)")
+NEXT_PAGE = re.compile(r"""<([^<>]*+)>\s*+;\s*+rel="?next\b""")
 REFRESH = re.compile(r"""\s*+[\d.]++[\s;,]++(?:url\s*+=\s*+)?+(?:"([^"]+)|'([^']+)|([^"'].*))""", re.IGNORECASE)
 
 
@@ -43,6 +44,12 @@ def add_refresh(record: Record, target: str | None) -> None:
     """A Refresh header counts as the meta tag of that name does."""
     if target and (link := Link(target, None, "refresh")) not in record.links:
         record.links.append(link)
+
+
+def add_next_page(record: Record, header: str) -> None:
+    """A catalogue may name its next page in a Link header alone."""
+    if record.catalogue and not record.catalogue.next and (found := NEXT_PAGE.search(header)):
+        record.catalogue.next = dict(parse_qsl(found[1].partition("?")[2]))
 
 
 def _unescaped(text: str) -> str:

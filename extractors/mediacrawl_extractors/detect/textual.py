@@ -30,7 +30,7 @@ HTML_TAG = re.compile(
 HTML_CELL = re.compile(r"<tr\b[^<>]*>\s*<t[dh]\b", re.I)
 SITEMAP_ROOTS = ("urlset", "sitemapindex")
 XML_ROOTS = {"svg": "image/svg+xml", "rss": "application/rss+xml", "feed": "application/atom+xml", "mpd": DASH}
-XML_ROOTS |= dict.fromkeys(SITEMAP_ROOTS, XML)
+XML_ROOTS |= dict.fromkeys((*SITEMAP_ROOTS, "oai-pmh", "listbucketresult"), XML)
 FLAT_ODF = re.compile(rf"<office:document\s[^<>]*{re.escape(ODF)}(text|spreadsheet|presentation|graphics)")
 TTML = re.compile(r"<(?:\w+:)?tt\s[^<>]*www\.w3\.org/(?:ns/ttml|2006/\d+/ttaf1)")
 WORKBOOK = re.compile(r"<(?:\w+:)?Workbook\s[^<>]*urn:schemas-microsoft-com:office:spreadsheet")
@@ -122,8 +122,12 @@ def markup_type(text: str, hint: str | None) -> str | None:
 
 
 def is_sitemap(text: str) -> bool:
-    root = _root(text)
-    return root is not None and root[1].lower().rpartition(":")[2] in SITEMAP_ROOTS
+    return root_name(text) in SITEMAP_ROOTS
+
+
+def root_name(text: str) -> str:
+    """In lower case, and without a prefix."""
+    return root[1].lower().rpartition(":")[2] if (root := _root(text)) else ""
 
 
 def _root(text: str) -> re.Match[str] | None:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from mediacrawl_extractors.kinds import Kind
 from mediacrawl_extractors.model.blocks import Block, Segment
+from mediacrawl_extractors.model.catalogue import Catalogue
 from mediacrawl_extractors.model.describing import about
 from mediacrawl_extractors.model.links import Link
 from mediacrawl_extractors.model.media import Audio, Image, Transcript, Video
@@ -121,6 +122,7 @@ class Record(Struct, kw_only=True):
     robots: Annotated[list[str], about("What it asks of crawlers, such as nofollow, in a meta tag or a header")] = []
     style: Annotated[str | None, about("For a page: a hash of its markup without the words")] = None
     sitemap: Annotated[bool, about("Whether it is a sitemap. In a crawl those have no record")] = False
+    catalogue: Catalogue | None = None
     stream: Annotated[Literal["hls", "dash"] | None, about("For a stream or its playlist: the protocol")] = None
     raw: Annotated[dict[str, Any], about("The format's own metadata under its own names")] = {}
     fields: Annotated[dict[str, list[str]], about("What a site rule's selectors found")] = {}

@@ -9,7 +9,7 @@ from mediacrawl_extractors.model.describing import about
 
 LinkRole = Literal[
     "link", "download", "frame", "refresh", "canonical", "feed", "sitemap", "image", "audio", "video", "track", "embed",
-    "player",
+    "player", "catalogue", "iiif",
 ]  # fmt: skip
 
 # Characters. One description may hold for many files, so that their facts could far outgrow the page.

@@ -10,7 +10,7 @@ from mediacrawl.connectors import CONNECTORS, inventory_roles
 from mediacrawl.engine.crawl import scope
 from mediacrawl.engine.crawl.given import join_rows
 from mediacrawl.engine.crawl.links import Links, successor
-from mediacrawl.engine.crawl.listings import Listings, connector_for
+from mediacrawl.engine.crawl.listings import Listings, inventory_of
 from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scheduling.scheduler import Scheduler
 from mediacrawl.engine.crawl.scope import is_inventory
@@ -52,7 +52,14 @@ MOST_SHOWN = 10
 # The failures that show a guess to be wrong. What is too large, say, is there all the same.
 NOT_THERE = ("http", "network", "timeout", "redirect_loop")
 # Any run may find these lifted.
-TRANSIENT_REASONS: tuple[SkipReason, ...] = ("robots", "robots_unavailable", "address", "sitemap", "outage")
+TRANSIENT_REASONS: tuple[SkipReason, ...] = (
+    "robots",
+    "robots_unavailable",
+    "address",
+    "sitemap",
+    "catalogue",
+    "outage",
+)
 
 
 class Crawl:
@@ -72,10 +79,9 @@ class Crawl:
         self.traps = Traps(store, may_cut=not settings.follow_traps)
         self.scheduler = Scheduler(store, self.scope, self.traps, self.results)
         self.links = Links(store, self.scope, self.scheduler, self.results)
-        self.listings = Listings(store.frontier, self.links)
+        self.listings = Listings(store, self.links)
         self.answers, self.redirects = Answers(store, self.results), Redirects(store, self.results)
         self._under_way: Counter[str] = Counter()
-        self._any_later = True
 
     def prepare(self) -> Iterator[None]:
         if self.settings.like:
@@ -141,8 +147,8 @@ class Crawl:
 
     def pause(self) -> float | None:
         pause = self.scheduler.pause()
-        if pause is None and not self._under_way and (self._any_later or self.scheduler.revisits_only):
-            self._any_later = self.scheduler.revisits_only = False
+        if pause is None and not self._under_way and (self.scheduler.any_later or self.scheduler.revisits_only):
+            self.scheduler.any_later = self.scheduler.revisits_only = False
             self.frontier.queue_later(except_roles=() if self.settings.depth is None else inventory_roles())
             self.scheduler.wake_all()
             return self.scheduler.pause()
@@ -207,11 +213,17 @@ class Crawl:
         return []
 
     def _take(self, entry: Entry, claim: Claim, outcome: Extracted) -> list[Record]:
-        records, connector = outcome.records, connector_for(entry, outcome.records)
+        records, connector = outcome.records, self.listings.connector_for(entry, outcome.records)
         if connector and connector.is_inventory:
             self.results.forget_failure(entry)
+            self.start_urls.any_fetched |= entry.role == "seed" and bool(records[0].links)
             self.listings.read_inventory(entry, connector, records)
             return []
+        if connector and (file := connector.stands_for(records[0])):
+            entry.role = entry.role if entry.role == "seed" else "file"
+            kept = self._redirect(entry, Redirected(file, permanent=True))
+            self.listings.follow(entry, connector, records)
+            return kept
         if _is_open_guess(entry) and entry.likely_kind and records[0].kind == "html":
             self.frontier.skip(entry, "guess", "it is a web page")
             return []
@@ -241,7 +253,7 @@ class Crawl:
     def _settle_robots(self, origin: str, entry: Entry, outcome: Outcome) -> None:
         is_final = self.scheduler.politeness.settle_robots(origin, outcome)
         if isinstance(outcome, RobotsRead) and self.scope.allowed.has_host(entry.host):
-            self._any_later |= self.listings.look_for(origin, Rules(outcome.text), entry.source)
+            self.listings.look_for(origin, Rules(outcome.text), entry.source)
         elif isinstance(outcome, Failed) and outcome.unreachable and is_final:
             self.start_urls.fall_back(origin, self.links)
 
@@ -249,6 +261,7 @@ class Crawl:
         return join_rows(self.store, self.results)
 
     def conclude(self) -> None:
+        self.listings.withdraw_deleted()
         if any(entry.role == "seed" for entry in self.redirects.settle()):
             self.start_urls.any_fetched = False
         self.results.pipeline.vet_history()
@@ -268,8 +281,8 @@ class Crawl:
             self.scheduler.queue(spared)
 
     def _fail(self, entry: Entry, failure: Failed) -> list[Record]:
-        if is_inventory(entry.role):
-            self.listings.give_up(entry, CONNECTORS[entry.role], failure)
+        if inventory := inventory_of(entry):
+            self.listings.fail(entry, inventory, failure)
             return []
         self._learn(entry, new_record(entry.url))
         if _is_open_guess(entry) and failure.code in NOT_THERE:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from mediacrawl import urls
 from mediacrawl.engine.crawl.context import describe, offer_context, what_it_tells
+from mediacrawl.engine.crawl.image_services import awaits_service, with_services
 from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scheduling.scheduler import Scheduler
 from mediacrawl.engine.crawl.scope import Scope, is_inventory, likely_kind, role_of
@@ -27,6 +28,8 @@ NO_HOP = ("frame", "player", "refresh")
 EMBEDDED = ("image", "audio", "video", "track")
 # A page with less text than this that refreshes to another is a redirect in all but name.
 SIGNPOST_LENGTH = 300
+# No better link brings back what was skipped for these reasons.
+SETTLED = ("repeat", "withdrawn")
 MOST_REMEMBERED = 100_000
 
 
@@ -41,6 +44,7 @@ class Links:
         self.idle_sources = store.sources.idle_ones()
 
     def follow(self, entry: Entry, record: Record, is_revisit: bool = False) -> None:
+        record = with_services(record)
         if entry.role == "seed":
             self._widen_scope(entry.url, record)
         self.store.frontier.count_inbound(self._follow(entry, record))
@@ -101,7 +105,7 @@ class Links:
         for link in record.links:
             if (url := urls.canonical(link.url)) is None:
                 continue
-            if is_inventory(link.role) and record.kind == "html" and settings.depth is not None:
+            if is_inventory(link.role) and record.kind == "html" and not self.scope.wants_inventory(link.role):
                 continue
             if (rule.follows(url) or role_of(link, url) == "file") and self._hook_allows(link, record):
                 yield link, url
@@ -126,7 +130,7 @@ class Links:
         entry = self.store.frontier.get(found.url)
         if entry is None or entry.reason == "nofollow":
             found.id, found.state = (entry.id, entry.state) if entry else (None, found.state)
-            self.scheduler.queue(found)
+            self._queue(found)
             return found
         taken_over = self.take_over(entry, found)
         if entry.source in self.idle_sources:
@@ -148,8 +152,8 @@ class Links:
         if taken_over and entry.state != "skipped" and (entry.state != "done" or self.scope.settings.refresh):
             self._revised.append(replace(entry))
             self.scheduler.queue(entry)
-        elif entry.state in ("skipped", "later") and entry.reason != "repeat" and not _is_wrong_guess(entry):
-            self.scheduler.queue(entry)
+        elif entry.state in ("skipped", "later") and entry.reason not in SETTLED and not _is_wrong_guess(entry):
+            self._queue(entry)
         else:
             self.store.frontier.save(entry)
             if entry.state in ("done", "redirected"):
@@ -158,6 +162,14 @@ class Links:
                 self.contexts.renew(entry)  # It waits for a refresh, which may find it unchanged.
         return entry
 
+    def _queue(self, entry: Entry) -> None:
+        """A site's media list waits for its pages, and a size of a picture for the picture's service."""
+        waits = (entry.guessed and is_inventory(entry.role) and not entry.hops) or awaits_service(entry)
+        if waits and not self.scope.objection(entry):
+            self.scheduler.defer(entry)
+        else:
+            self.scheduler.queue(entry)
+
     def _pass_on_revisions(self) -> None:
         while self._revised:
             entry = self._revised.popleft()
@@ -165,7 +177,7 @@ class Links:
                 self._admit(successor(entry, entry.target))
             elif record := self.store.records.extracted(entry):
                 self.contexts.renew(entry)
-                self._follow(entry, record)
+                self._follow(entry, with_services(record))
 
     def _widen_scope(self, seed: str, record: Record | None = None) -> None:
         allowed, frontier = self.scope.allowed, self.store.frontier

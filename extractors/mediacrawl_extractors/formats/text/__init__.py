@@ -20,7 +20,19 @@ def _write_xml(text: str, draft: Draft) -> None:
 
         sitemap.write(text, draft)
     else:
+        from mediacrawl_extractors.formats import catalogues
+
         xml_text.write(text, draft)
+        catalogues.read_xml(text, draft)
+
+
+def _write_json(text: str, draft: Draft) -> None:
+    from mediacrawl_extractors.formats import catalogues
+
+    json_text.write(text, draft)
+    catalogues.read_json(text, draft)
+    if not draft.record.catalogue:
+        json_text.guess_links(text, draft)
 
 
 def _write_markdown(text: str, draft: Draft) -> None:
@@ -45,7 +57,7 @@ WRITERS = {
     "text/csv": delimited.write_csv,
     "text/tab-separated-values": delimited.write_tsv,
     "text/markdown": _write_markdown,
-    "application/json": json_text.write,
+    "application/json": _write_json,
     "application/xml": _write_xml,
 }
 

@@ -7,7 +7,8 @@ import time
 from msgspec.structs import replace
 
 from mediacrawl import urls
-from mediacrawl.connectors import CONNECTORS
+from mediacrawl.connectors.base import Cursor
+from mediacrawl.engine.crawl.image_services import larger_picture
 from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scheduling import noindex
 from mediacrawl.engine.crawl.scheduling.hosts import Host, Hosts
@@ -37,6 +38,8 @@ class Scheduler:
         self.politeness = Politeness(self.frontier, self.hosts, _backoff, self.settings.patience)
         # While this is set, an entry without a record waits for later.
         self.revisits_only = False
+        # Whether any entry may wait in the state "later".
+        self.any_later = True
         self.noindex = noindex.NoindexFamilies()
         # Jobs that fetch a page again only to compare it, with what it was the first time.
         self.second_looks: dict[Claim, Novelty] = {}
@@ -55,6 +58,12 @@ class Scheduler:
             self.frontier.queue(entry)
             self.hosts[entry.host].waits_for_links = False
             self.hosts.wake(entry.host)
+
+    def defer(self, entry: Entry) -> None:
+        """It is queued when all else is done."""
+        entry.reason = entry.detail = None
+        self.frontier.save(entry, "later")
+        self.any_later = True
 
     def claim(self) -> Claim | None:
         self._queue_due()
@@ -156,6 +165,8 @@ class Scheduler:
             return Skipped(reason)
         if not entry.visited and (trap := self.traps.objection(entry)):
             return Skipped("trap", trap)
+        if larger := larger_picture(entry, self.frontier):
+            return Skipped("smaller", larger)
         return self.politeness.refused.get(urls.split(entry.url).origin)
 
     def _probe(self, host: Host, origin: str) -> Probe:
@@ -177,9 +188,7 @@ class Scheduler:
         host.chosen_slots = rule.per_host or self.settings.per_host
         accept_page = not is_inventory(entry.role) and self.scope.covers(entry)
         known = self.results.known_version(entry)
-        request_url = entry.request_url or entry.url
-        if entry.cursor and (connector := CONNECTORS.get(entry.role)):
-            request_url = connector.request_url(entry.url, entry.cursor)
+        request_url = (entry.cursor and Cursor.of(entry.cursor).url) or entry.request_url or entry.url
         return Download(
             entry.url,
             request_url,

@@ -40,8 +40,10 @@ class Scope:
     def objection(self, entry: Entry) -> SkipReason | None:
         if len(entry.url) > urls.MAX_LENGTH:
             return "too_long"
-        if entry.role == "seed" or is_inventory(entry.role):
+        if entry.role == "seed" or (is_inventory(entry.role) and CONNECTORS[entry.role].is_site_map):
             return None
+        if is_inventory(entry.role):
+            return "pattern" if self._is_excluded(entry) else None
         if not self._fits_patterns(entry):
             return "pattern"
         if self.settings.kinds and entry.likely_kind and entry.likely_kind not in self.settings.kinds:
@@ -56,16 +58,24 @@ class Scope:
     def brings_files(self, entry: Entry, record: Record) -> bool:
         """Only the crawl's pages, listings and data do: documents citing documents would cross the web."""
         if is_inventory(entry.role):
-            # It lists the files of the whole site, not those of one folder.
-            return self.settings.scope != "path"
-        connector = recognize([record])
-        is_data = record.kind == "text" and any(link.guessed for link in record.links)
+            # A sitemap lists the files of the whole site, not those of one folder.
+            return self.settings.scope != "path" or not CONNECTORS[entry.role].is_site_map
+        if (connector := recognize([record])) and connector.is_one_work(record):
+            return True
+        is_data = record.kind == "text" and any(link.guessed or link.role == "catalogue" for link in record.links)
         # A page's own feed may be kept on another host.
         is_ours = self.allowed.has_host(entry.host) or (connector and connector.name == entry.role)
         return bool((record.kind == "html" or connector or is_data) and is_ours and not self._too_deep(entry))
 
+    def wants_inventory(self, role: Role) -> bool:
+        """For one that a page names. It lists the whole site, and says nothing of depth."""
+        return self.settings.depth is None and (self.settings.scope != "path" or CONNECTORS[role].is_site_map)
+
+    def _is_excluded(self, entry: Entry) -> bool:
+        return any(pattern.search(entry.url) for pattern in self._exclude)
+
     def _fits_patterns(self, entry: Entry) -> bool:
-        if any(pattern.search(entry.url) for pattern in self._exclude):
+        if self._is_excluded(entry):
             return False
         # Where an included link redirects is included too.
         return not self._include or entry.hops > 0 or any(pattern.search(entry.url) for pattern in self._include)

@@ -11,6 +11,7 @@ from mediacrawl_extractors.formats.html.dom.inventory import Inventory, notable_
 from mediacrawl_extractors.formats.html.links.attributes import in_attributes
 from mediacrawl_extractors.formats.html.links.candidate import Candidate
 from mediacrawl_extractors.formats.html.links.elements import Elements
+from mediacrawl_extractors.formats.html.links.iiif_viewers import in_iiif_viewers
 from mediacrawl_extractors.formats.html.links.listing import list_links
 from mediacrawl_extractors.formats.html.links.meta_tags import in_meta_tags
 from mediacrawl_extractors.formats.html.links.microdata import read_items
@@ -56,6 +57,7 @@ def _set_base(href: str, draft: Draft) -> None:
 def _in_markup(page: LexborHTMLParser, inventory: Inventory, draft: Draft, depth: int = 0) -> list[Candidate]:
     elements = Elements(page, inventory, draft.base_url)
     candidates = elements.candidates + in_attributes(inventory, elements)
+    candidates += in_iiif_viewers(inventory.by_tag["script"], elements)
     # A template's content is no part of the tree.
     for template, _, attributes in inventory.by_tag["template"]:
         is_shadow_root = "shadowrootmode" in attributes

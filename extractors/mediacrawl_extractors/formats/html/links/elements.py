@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from mediacrawl_extractors.detect.catalogues import CATALOGUE_RELATIONS, media_list_behind
 from mediacrawl_extractors.formats.html.dom.inventory import Inventory
 from mediacrawl_extractors.formats.html.dom.pictures import SPECK, Attributes, lazy_source, picture_of
 from mediacrawl_extractors.formats.html.links.backgrounds import backgrounds
@@ -181,6 +182,9 @@ class Elements:
         for relation in (attributes.get("rel") or "").lower().split():
             if relation in RELATIONS:
                 self.candidates.append(Candidate(attributes.get("href"), RELATIONS[relation]))
+            elif relation in CATALOGUE_RELATIONS:
+                target = media_list_behind(relation, attributes.get("href") or "")
+                self.candidates.append(Candidate(target, "catalogue", guessed=True))
             elif relation in ("alternate", "feed") and (attributes.get("type") or "").lower().startswith(FEED_TYPES):
                 self.candidates.append(Candidate(attributes.get("href"), "feed", label_of(attributes)))
 
