@@ -29,6 +29,8 @@ class Cursor(Struct, frozen=True, omit_defaults=True):
     began: str | None = None
     # The hash of an earlier page. If that comes again, the pages run in a circle.
     landmark: str | None = None
+    # Whether the server wants the first request's parameters beside its token, although its protocol forbids that.
+    repeats_query: bool = False
 
     @classmethod
     def of(cls, stored: str | None) -> "Cursor":

@@ -29,9 +29,7 @@ class Catalogues(Connector):
     def read(self, records: Sequence[Record], cursor: Cursor) -> Listing:
         record = records[0]
         if (page := record.catalogue) is None or page.refusal:
-            fault = page.refusal if page else "its answer is no catalogue"
-            restarted = cursor.restarted()
-            return Listing([], restarted or cursor, bool(restarted), None if restarted else fault)
+            return _after_refusal(record.source, cursor, page.refusal if page else None)
         if page.unlinked:
             log.warning(
                 "%s: %d of the items on a page give no address, and get no record", record.source, page.unlinked
@@ -46,11 +44,22 @@ class Catalogues(Connector):
             start = _asking_for_changes(record.source, page, began)
             return Listing(record.links, Cursor(start, start), items=page.items)
         pages = cursor.pages + 1
-        url = _with(record.source, page.next, without=SELECTION if page.protocol == "oai-pmh" else ())
+        is_token_alone = page.protocol == "oai-pmh" and not cursor.repeats_query
+        url = _with(cursor.first_url or record.source, page.next, without=SELECTION if is_token_alone else ())
         # Moving the landmark at each power of two finds a circle of any length.
         landmark = mark if pages.bit_count() == 1 else cursor.landmark
         cursor = replace(cursor, url=url, pages=pages, began=began, landmark=landmark)
         return Listing(record.links, cursor, has_more=True, items=page.items)
+
+
+def _after_refusal(url: str, cursor: Cursor, refusal: str | None) -> Listing:
+    if refusal and refusal.startswith("badArgument") and cursor.url and cursor.pages and not cursor.repeats_query:
+        again = _with(cursor.first_url or url, dict(parse_qsl(cursor.url.partition("?")[2])))
+        return Listing([], replace(cursor, url=again, repeats_query=True), has_more=True)
+    if restarted := cursor.restarted():
+        return Listing([], restarted, has_more=True)
+    # The next run tries the same place again, and may then start anew.
+    return Listing([], replace(cursor, furthest=0), fault=refusal or "its answer is no catalogue")
 
 
 def _asking_for_changes(url: str, page: Catalogue, since: str | None) -> str | None:

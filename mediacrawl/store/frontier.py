@@ -257,6 +257,11 @@ class Frontier:
     def cut_from(self, chain_start: int) -> list[Entry]:
         return list(self._all("WHERE reason = 'trap' AND chain_start = ?", chain_start))
 
+    def stopped_by(self, host: str, evidence: str) -> list[Entry]:
+        return list(
+            self._all("WHERE state = 'skipped' AND reason = 'filter' AND host = ? AND detail = ?", host, evidence)
+        )
+
     def noindex(self, limit: int = -1) -> Iterator[Entry]:
         return self._all("WHERE noindex AND state = 'done' ORDER BY id LIMIT ?", limit)
 
@@ -301,8 +306,10 @@ class Frontier:
         return dict(self._database.execute(query))
 
     def count_cuts(self) -> dict[str, int]:
-        """How many URLs were cut off as traps, by the evidence."""
-        query = "SELECT detail, count(*) FROM entries WHERE reason = 'trap' GROUP BY detail ORDER BY 2 DESC"
+        """How many URLs were cut off as traps or filters, by the evidence."""
+        query = """
+            SELECT detail, count(*) FROM entries WHERE state = 'skipped' AND reason IN ('trap', 'filter')
+            GROUP BY detail ORDER BY 2 DESC"""
         return dict(self._database.execute(query))
 
     def count_noindex(self) -> int:

@@ -90,6 +90,8 @@ class Description(Layer):
     """What pages and feeds say of a file, each with the source that says it. It fills only what the file lacks."""
 
     said: list[tuple[str, Facts]] = []
+    # What a catalogue says. Its title, authors, date and licence come before the file's own.
+    curated: list[tuple[str, Facts]] = []
     caption: tuple[str, str] | None = None
     # That of its thumbnail.
     alt: tuple[str, str] | None = None
@@ -102,7 +104,12 @@ class Description(Layer):
                 setattr(fetch, name, given[1])
                 _note_borrowed(record, f"fetch.{name}", given[0] if given[0] != fetch.referrer else None)
         from_caption = [(self.caption[0], Facts(description=self.caption[1]))] if self.caption else []
-        for source, facts in self.said + from_caption:
+        for source, facts in reversed(self.curated):
+            for name in ("title", "authors", "created", "license"):
+                if getattr(facts, name):
+                    setattr(record, name, getattr(facts, name))
+                    _note_borrowed(record, name, source)
+        for source, facts in self.curated + self.said + from_caption:
             for name in ("title", "description", "authors", "keywords", "created", "license"):
                 if getattr(facts, name) and not getattr(record, name):
                     setattr(record, name, getattr(facts, name))

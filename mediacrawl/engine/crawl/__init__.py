@@ -42,7 +42,7 @@ from mediacrawl.store.frontier import Entry
 from mediacrawl.store.inbox import AddSeeds, RetryFailures
 from mediacrawl.urls.robots import Rules, forbids
 from mediacrawl.urls.seed_lists import SeedList
-from mediacrawl_extractors import Record, new_record
+from mediacrawl_extractors import Problem, Record, failed_record
 
 log = logging.getLogger(__name__)
 
@@ -231,7 +231,10 @@ class Crawl:
         self._queue_to_render(self.store.unrendered.take(entry.host, outcome.to_render))
         is_revisit = entry.visited
         self.start_urls.any_fetched |= entry.role == "seed"
-        self._learn(entry, records[0])
+        if sameness := self._learn(entry, records[0]):
+            self.links.follow(entry, records[0])
+            self.frontier.skip(entry, "filter", sameness)
+            return []
         self.results.close(entry, records[0], outcome.version)
         if entry.needs_rendering and isinstance(claim.job, Download) and claim.job.rendered_length is None:
             self._queue_to_render([entry.url])  # That became known while its job ran.
@@ -273,18 +276,22 @@ class Crawl:
             summary = "the crawl is unfinished; the same command continues it"
             raise Unfinished("\n  ".join([summary, *causes[:MOST_SHOWN]]))
 
-    def _learn(self, entry: Entry, record: Record) -> None:
+    def _learn(self, entry: Entry, record: Record) -> str | None:
+        """Returns why it needs no record, if it only repeats another page."""
         entry.noindex = forbids(record, "noindex")
         if record.kind == "html":
             self.scheduler.noindex.observe(entry)
-        for spared in self.traps.observe(entry, record):
+        revived = self.traps.observe(entry, record)
+        verdict = self.scheduler.filters.observe(entry, record, is_fresh=not entry.chain_length)
+        for spared in (*revived, *verdict.revived):
             self.scheduler.queue(spared)
+        return verdict.sameness
 
     def _fail(self, entry: Entry, failure: Failed) -> list[Record]:
         if inventory := inventory_of(entry):
             self.listings.fail(entry, inventory, failure)
             return []
-        self._learn(entry, new_record(entry.url))
+        self._learn(entry, failed_record(entry.url, Problem(failure.code, failure.message)))
         if _is_open_guess(entry) and failure.code in NOT_THERE:
             self.frontier.skip(entry, "guess", failure.message)
             return []

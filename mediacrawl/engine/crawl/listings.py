@@ -86,9 +86,11 @@ class Listings:
             self._move(entry, listing.cursor, listing.has_more)
 
     def fail(self, entry: Entry, connector: Connector, failure: Failed) -> None:
-        if failure.http_status in LOST_PLACE and (cursor := Cursor.of(entry.cursor).restarted()):
-            self._move(entry, cursor, has_more=True)
+        cursor = Cursor.of(entry.cursor)
+        if failure.http_status in LOST_PLACE and (restarted := cursor.restarted()):
+            self._move(entry, restarted, has_more=True)
         else:
+            entry.cursor = entry.cursor and replace(cursor, furthest=0).encoded()
             self._give_up(entry, connector, failure.message)
 
     def withdraw_deleted(self) -> None:

@@ -28,7 +28,8 @@ def read(root: Element, draft: Draft) -> None:
         draft.record.catalogue = catalogue
         if (error := root.find("{*}error")) is not None and error.get("code") != "noRecordsMatch":
             catalogue.refusal = f"{error.get('code')}: {text_of(error)}"[:200].removesuffix(": ")
-        if token := text_of(root.find("{*}ListRecords/{*}resumptionToken")):
+        # The last page has an empty token, or in pycsw a zero.
+        if (token := text_of(root.find("{*}ListRecords/{*}resumptionToken"))) not in ("", "0"):
             catalogue.next = {"verb": "ListRecords", "resumptionToken": token}
     # Any other answer, such as that to Identify, leads to the harvest.
     if address and not (is_harvest and query.get("metadataPrefix", "oai_dc") == "oai_dc"):

@@ -9,6 +9,8 @@ from mediacrawl.store.frontier import Entry
 from mediacrawl.store.layers import Description
 from mediacrawl_extractors import Facts, Link, Record, role_by_name
 
+CURATED = ("iiif-manifest", "oai-pmh")
+
 
 class Mention(Struct, omit_defaults=True):
     """What one page says."""
@@ -22,10 +24,12 @@ class Mention(Struct, omit_defaults=True):
     decoration: bool = False
     # The file's own page, if that is where the thumbnail led.
     via: str | None = None
+    # Whether a library or an archive says it, which knows the work better than its scanner did.
+    is_curated: bool = False
 
     @property
     def tells(self) -> set[str]:
-        own = {name for name in ("alt", "caption", "decoration") if getattr(self, name)}
+        own = {name for name in ("alt", "caption", "decoration", "is_curated") if getattr(self, name)}
         return own | {name for name in Facts.__struct_fields__ if self.facts and getattr(self.facts, name)}
 
 
@@ -35,10 +39,11 @@ _decode = json.Decoder(list[Mention]).decode
 def mentions_on(page: Record, links: Iterable[Link]) -> dict[str, Mention]:
     """By canonical URL."""
     mentions: dict[str, Mention] = {}
+    is_curated = page.catalogue is not None and page.catalogue.protocol in CURATED
     alts = {link.url: link.text for link in page.links if link.role == "image" and not role_by_name(link.text or "")}
     for link in links:
         if (url := urls.canonical(link.url)) and url != page.source:
-            mention = mentions.setdefault(url, Mention(page.source))
+            mention = mentions.setdefault(url, Mention(page.source, is_curated=is_curated and bool(link.facts)))
             if link.thumbnail and not mention.thumbnail:
                 mention.thumbnail, mention.alt = link.thumbnail, alts.get(link.thumbnail)
             mention.caption = mention.caption or link.caption
@@ -71,7 +76,7 @@ def description_of(entry: Entry) -> Description:
     layer = Description(decoration=any(each.decoration for each in mentions))
     for mention in mentions:
         if mention.facts:
-            layer.said.append((mention.source, mention.facts))
+            (layer.curated if mention.is_curated else layer.said).append((mention.source, mention.facts))
         if mention.caption and not layer.caption:
             layer.caption = mention.source, mention.caption
     # A file's own page calls its links "Original file" and the like.

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from mediacrawl import urls
 from mediacrawl.connectors.base import Cursor
+from mediacrawl.engine.crawl.filters import Filters
 from mediacrawl.engine.crawl.image_services import larger_picture
 from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.scheduling import noindex
@@ -33,7 +34,7 @@ MOST_SKIPS_AT_ONCE = 2000
 class Scheduler:
     def __init__(self, store: Store, scope: Scope, traps: Traps, results: Results) -> None:
         self.store, self.frontier, self.scope, self.traps, self.results = store, store.frontier, scope, traps, results
-        self.settings = scope.settings
+        self.settings, self.filters = scope.settings, Filters(store, scope)
         self.hosts = Hosts(self.settings.delay, self.settings.per_host)
         self.politeness = Politeness(self.frontier, self.hosts, _backoff, self.settings.patience)
         # While this is set, an entry without a record waits for later.
@@ -152,17 +153,21 @@ class Scheduler:
         if entry.visited:
             return entry.priority
         is_news = not is_postponed(entry) and self.noindex.holds(entry)
-        return min(self.traps.priority(entry), entry.priority + noindex.PRIORITY * is_news)
+        return min(
+            self.traps.priority(entry), self.filters.priority(entry), entry.priority + noindex.PRIORITY * is_news
+        )
 
     def _awaits_links(self, entry: Entry, host: Host) -> bool:
         """What is postponed gives way to the links that pages under way may bring."""
         if not (host.unread and is_postponed(entry)):
             return False
-        return self.traps.is_deep(entry) or not all(host.unread.values())
+        return self.traps.is_deep(entry) or self.filters.is_on_trial(entry) or not all(host.unread.values())
 
     def _objection(self, entry: Entry) -> Skipped | None:
         if reason := self.scope.objection(entry):  # An earlier run, with other settings, may have queued it.
             return Skipped(reason)
+        if not entry.visited and (evidence := self.filters.objection(entry)):
+            return Skipped("filter", evidence)
         if not entry.visited and (trap := self.traps.objection(entry)):
             return Skipped("trap", trap)
         if larger := larger_picture(entry, self.frontier):

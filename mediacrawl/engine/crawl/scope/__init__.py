@@ -13,7 +13,7 @@ from mediacrawl.store.frontier import Entry, Role
 from mediacrawl_extractors import MANIFESTS, Format, Kind, Link, Record, formats_by_suffix
 
 # The reasons that other seeds or settings can lift.
-REASONS: tuple[SkipReason, ...] = ("scope", "player", "depth", "pattern", "kind", "action", "trap")
+REASONS: tuple[SkipReason, ...] = ("scope", "player", "depth", "pattern", "kind", "action", "trap", "filter")
 MAY_BE_PAGES = ("link", "frame", "player", "refresh", "canonical")
 # Feeds and sitemaps go by these names.
 MAY_BE_LISTINGS = ("application/xml", "application/gzip")

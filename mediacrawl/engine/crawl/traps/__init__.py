@@ -21,8 +21,8 @@ MOST_EARNED = 300
 SECTION_PATIENCE = 150
 # What is left for the other chains of a series, once two chains' worth of its pages have said nothing.
 LAST_PATIENCE = 8
-# Filters combine into very many pages without any long chain. So many empty pages in a row are evidence too.
-MOST_VARIATIONS, MOST_EMPTY = 300, 3000
+# A maze may be wide without any long chain. So many empty pages in a row are evidence too.
+MOST_EMPTY = 3000
 # After so many empty pages in a row, what such pages link to is postponed.
 SUSPICIOUS = 10
 # Until a family has this many pages, its section answers for it, and its host for that.
@@ -83,7 +83,7 @@ class Traps:
             return None
         chain, judge = self.families.chain(entry.chain_start), self._judge_of(shape)
         is_too_long = self._is_too_long(entry, chain)
-        is_too_wide = entry.chain_length >= 2 and judge.dull >= (MOST_VARIATIONS if "?*" in judge.name else MOST_EMPTY)
+        is_too_wide = entry.chain_length >= 2 and judge.dull >= MOST_EMPTY
         is_spent = judge.dull >= _patience(shape, judge)
         is_series = judge.name == shape.family and shape.trait in ("plain", "dated")
         is_one_more = judge.endless and not chain.credit and entry.chain_length >= LAST_PATIENCE * is_series

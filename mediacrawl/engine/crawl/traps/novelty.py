@@ -27,8 +27,6 @@ ENOUGH_NEW, ENOUGH_CHARACTERS = 6, 600
 PROSE = 200
 LONGEST_LINE = 2000
 MOST_REMEMBERED = 50_000
-# A page that links to so many variations of its query has filters. It counts its hits, and those of each filter.
-MANY_FILTERS, MOST_COUNTS = 8, 2
 # So many pages in a row make up an order of figures.
 ORDER = 4
 
@@ -114,14 +112,13 @@ class Novelty:
 
     def has_figures(self, predecessor: str | None) -> bool:
         """A line with new numbers; or, in a series, known numbers in a new order, as temperatures come."""
-        has_filters = self.shape.trait != "dated" and "?*" in self.shape.family and len(self._like_it) >= MANY_FILTERS
         lines = defaultdict(list)
         for figure in self._figures:
-            if not (has_filters and "(#)" in figure.form) and not self._is_noise(figure.slot):
+            if not self._is_noise(figure.slot):
                 lines[figure.form, figure.line].append(figure.value)
         new = sum(len(row) for (form, _), row in lines.items() if self.memory.is_new(self.host, "figures", form, *row))
-        if not (lines and predecessor) or has_filters or (self.shape.trait != "dated" and "*" in self.shape.family):
-            return new > MOST_COUNTS * has_filters
+        if not (lines and predecessor) or (self.shape.trait != "dated" and "*" in self.shape.family):
+            return new > 0
         order = self.memory.order(predecessor, self.url, repr(list(lines.values())))
         return (len(set(order[-2:])) > 1 and self.memory.is_new(self.shape.family, "order", *order)) or new > 0
 

@@ -249,7 +249,7 @@ DAYS = {
 @pytest.mark.parametrize("name", TRAPS)
 def test_a_trap_ends(store, name):
     assert len(walk(store, *TRAPS[name], at_once=4, most=800)) < 800
-    assert store.frontier.count_skipped().keys() & {"trap", "too_long"}
+    assert store.frontier.count_skipped().keys() & {"trap", "filter", "too_long"}
 
 
 @pytest.mark.parametrize("name", DAYS)
