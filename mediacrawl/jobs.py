@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from mediacrawl.stages import StageRequest, StageResult
 from mediacrawl.urls.files import path_of
-from mediacrawl_extractors import Record, Source
+from mediacrawl_extractors import Record, Slot, Source
 
 SkipReason = Literal[
     "scope",
@@ -113,6 +113,10 @@ class ReadLocal(Struct, tag=True):
     capture: Capture | None = None
     # The hash of the content that the stored record was made from, if that record can stand.
     known_sha256: str | None = None
+    # Asks for a mailbox's slots after this place, and not for records. Empty for its first.
+    slots_after: list[int] | None = None
+    # Whether the source's name is the s3:// URL of its content.
+    is_in_bucket: bool = False
 
     @property
     def path(self) -> bytes | None:
@@ -195,6 +199,12 @@ class Unchanged(Struct, tag=True):
     wait: float = 0
 
 
+class Listed(Struct, tag=True):
+    """The next slots of a mailbox."""
+
+    slots: list[Slot]
+
+
 class Redirected(Struct, tag=True):
     location: str
     permanent: bool = False
@@ -222,7 +232,7 @@ class RobotsRead(Struct, tag=True):
     text: str
 
 
-Outcome = Extracted | Unchanged | Redirected | Skipped | Failed | RobotsRead | StageResult
+Outcome = Extracted | Unchanged | Listed | Redirected | Skipped | Failed | RobotsRead | StageResult
 
 
 def now() -> str:

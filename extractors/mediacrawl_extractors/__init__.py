@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.io.spool import Spool
     from mediacrawl_extractors.io.window import Window
     from mediacrawl_extractors.kinds import KINDS, Kind
+    from mediacrawl_extractors.mailboxes import list_slots
     from mediacrawl_extractors.model import (
         CHUNK_SIZE,
         Asset,
@@ -68,6 +69,7 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.ocr.tesseract import has_language
     from mediacrawl_extractors.pending import SOUND, WHOLE, frame_ending, is_raster_picture, may_hold_speech
     from mediacrawl_extractors.registry import (
+        MAILBOXES,
         MANIFESTS,
         MARKUP,
         PLAYLIST,
@@ -80,7 +82,7 @@ if TYPE_CHECKING:
         version_of,
         warn_of_plugin,
     )
-    from mediacrawl_extractors.source import ReadOptions, Source
+    from mediacrawl_extractors.source import ReadOptions, Slot, Source
     from mediacrawl_extractors.text.dates import iso_date
     from mediacrawl_extractors.text.decoding import SYSTEM_ENCODINGS, decode_text, encoding_of
     from mediacrawl_extractors.text.delimiters import SEPARATOR_LINE, delimited_rows, likeliest_delimiter

@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
+from msgspec.structs import replace
+
 from mediacrawl_extractors.detect import HEAD_SIZE, detect_type
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import (
@@ -24,10 +26,11 @@ from mediacrawl_extractors.io.allowance import MAX_DEPTH, Allowance
 from mediacrawl_extractors.io.assets import save_asset, sha256_of
 from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.io.spool import Spool
-from mediacrawl_extractors.model import Asset, Problem, Record, new_record
+from mediacrawl_extractors.mailboxes import member_at
+from mediacrawl_extractors.model import Asset, Mail, Problem, Record, new_record
 from mediacrawl_extractors.pending import leave_inputs
 from mediacrawl_extractors.readers import read_as
-from mediacrawl_extractors.registry import MANIFESTS, formats_by_mime, size_limit, suffix_of
+from mediacrawl_extractors.registry import MAILBOXES, MANIFESTS, formats_by_mime, size_limit, suffix_of
 from mediacrawl_extractors.source import ReadOptions, Source
 from mediacrawl_extractors.text.language import settle_language
 from mediacrawl_extractors.text.normalize import clean_line
@@ -70,6 +73,9 @@ class Dispatcher:
             self.allowance = Allowance(source.size, self.options.max_size)
             if source.reader:
                 pkgutil.resolve_name(source.reader)(source, draft)
+            elif source.slot:
+                self.allowance = Allowance(0, self.options.max_size)
+                self._read_member(member_at(source, source.slot), draft)
             else:
                 self._read(source, draft)
         return self.records
@@ -83,13 +89,13 @@ class Dispatcher:
         name = clean_line(member.name) or "unnamed"
         record = new_record(self._unique(f"{parent.record.source}!/{name}"), parent.record.id)
         self.depth += 1
-        with self._drafting(record, name) as draft, Spool(self.options.scratch, 0) as spool:
+        with self._drafting(record, name) as draft:
             if problem := self.fatal.get(record.source):
                 record.status, record.error = "error", problem
             elif self.depth > MAX_DEPTH:
                 raise TooLarge(f"it is nested more than {MAX_DEPTH} files deep")
             else:
-                self._read(self._unpack(member, draft, spool), draft, member.is_kept)
+                self._read_member(member, draft)
         self.depth -= 1
         self.allowance.text += len(record.text or "")
         parent.allow()
@@ -121,6 +127,14 @@ class Dispatcher:
         self.names[unique] = 1
         return unique
 
+    def _read_member(self, member: Member, draft: Draft) -> None:
+        try:
+            with Spool(self.options.scratch, 0) as spool:
+                self._read(self._unpack(member, draft, spool), draft, member.is_kept)
+        finally:
+            if member.folder:
+                draft.record.mail = replace(draft.record.mail or Mail(), folder=clean_line(member.folder))
+
     def _unpack(self, member: Member, draft: Draft, spool: Spool) -> Source:
         record, filename = draft.record, member.name.replace("\\", "/").rpartition("/")[2]
         record.size = member.size
@@ -148,7 +162,8 @@ class Dispatcher:
         is_media = record.kind in MEDIA and mime not in MANIFESTS
         if is_media and self.options.kinds and record.kind not in self.options.kinds:
             raise Unsupported("--kinds rules it out")
-        if record.size > (limit := size_limit(mime, self.options.max_size)):
+        is_unlimited = source.is_shallow and mime in MAILBOXES and not self.options.max_size
+        if record.size > (limit := size_limit(mime, self.options.max_size)) and not is_unlimited:
             raise TooLarge.over(limit)
         draft.allow(record.size / MB)
         with source.open() as content:

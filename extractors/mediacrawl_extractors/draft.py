@@ -32,6 +32,8 @@ class Member:
     declared_type: str | None = None
     # Whether its bytes are kept as an asset even without --keep-files.
     is_kept: bool = False
+    # For a message in a mailbox.
+    folder: str | None = None
 
 
 class Dispatch(Protocol):

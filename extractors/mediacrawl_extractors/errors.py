@@ -43,6 +43,19 @@ class Unsupported(ExtractionError):
     code = "unsupported"
 
 
+class MissingProgram(ExtractionError):
+    """Its message says what to install."""
+
+    code = "missing_program"
+
+
+class Moved(ExtractionError):
+    code = "unreadable"
+
+    def __init__(self) -> None:
+        super().__init__("its mailbox has changed since it was listed")
+
+
 class PluginCrash(ExtractionError):
     """A plug-in's reader raised something else than these errors, or could not be imported."""
 

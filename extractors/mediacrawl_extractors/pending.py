@@ -9,6 +9,7 @@ from pathlib import Path
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Record
+from mediacrawl_extractors.registry import CAMERA_RAW, PHOTOSHOP
 from mediacrawl_extractors.source import Source
 
 # The endings of a whole file, and of a video's sound alone.
@@ -23,7 +24,8 @@ def may_hold_speech(record: Record) -> bool:
 
 def is_raster_picture(record: Record) -> bool:
     sides = (record.image.width or 0, record.image.height or 0) if record.image else (0,)
-    return record.mime != "image/svg+xml" and min(sides) >= LEAST_SIDE and record.status in ("ok", "partial")
+    is_decoded = record.mime not in ("image/svg+xml", PHOTOSHOP, *CAMERA_RAW)
+    return is_decoded and min(sides) >= LEAST_SIDE and record.status in ("ok", "partial")
 
 
 def frame_ending(time: float) -> str:

@@ -2,6 +2,7 @@
 
 import pkgutil
 
+from mediacrawl_extractors.detect.signatures import UNREAD
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import ExtractionError, PluginCrash, StorageError, Unsupported
 from mediacrawl_extractors.registry import formats_by_mime, warn_of_plugin
@@ -11,7 +12,8 @@ from mediacrawl_extractors.source import Source
 def read_as(mime: str, source: Source, draft: Draft) -> None:
     format = formats_by_mime().get(mime)
     if format is None or format.reader is None:
-        raise Unsupported(f"no extractor reads {mime}")
+        named = f"it is {UNREAD[mime][0]}, and " if mime in UNREAD else ""
+        raise Unsupported(f"{named}no extractor reads {mime}")
     if format.plugin is None:
         pkgutil.resolve_name(format.reader)(source, draft)
         return

@@ -22,6 +22,15 @@ MANIFESTS = (PLAYLIST, DASH)
 SPREADSHEET_XML = "application/vnd.ms-spreadsheetml"
 TNEF = "application/vnd.ms-tnef"
 ODF = "application/vnd.oasis.opendocument."
+MAIL, EMLX, MBOX, PST = "message/rfc822", "message/x-emlx", "application/mbox", "application/vnd.ms-outlook-pst"
+# Their modules can also list the messages, and open a single one.
+MAILBOXES = {MBOX: "mail.mbox", PST: "mail.pst"}
+XPS, PHOTOSHOP, IWORK = "application/vnd.ms-xpsdocument", "image/vnd.adobe.photoshop", "application/vnd.apple."
+CAMERA_RAW = {
+    "image/x-adobe-dng": ".dng", "image/x-canon-cr2": ".cr2", "image/x-canon-cr3": ".cr3", "image/x-fuji-raf": ".raf",
+    "image/x-nikon-nef": ".nef .nrw", "image/x-olympus-orf": ".orf", "image/x-panasonic-rw2": ".rw2",
+    "image/x-pentax-pef": ".pef", "image/x-sony-arw": ".arw",
+}  # fmt: skip
 SIGNATURES = {TNEF: b"\x78\x9f\x3e\x22"}
 # An installed format may be built on one of these.
 GENERAL = ("text/plain", "text/csv", "application/json", "application/xml", "application/zip", "application/gzip")
@@ -70,6 +79,9 @@ READERS = {
     "office.xlsb": (2, "figures ocr ocr_languages"),
     "office.xlsx": (2, "figures ocr ocr_languages"),
     "mail.eml": (2, ""),
+    "mail.emlx": (1, ""),
+    "mail.mbox": (1, ""),
+    "mail.pst": (1, ""),
     "mail.msg": (2, ""),
     "mail.msg.tnef": (2, ""),
     "text": (2, ""),
@@ -78,7 +90,13 @@ READERS = {
     "feeds.feed": (1, ""),
     "archives.compressed": (1, ""),
     "archives.tar": (1, ""),
-    "archives.zip": (1, ""),
+    "archives.zip": (2, ""),
+    "archives.seven_zip": (1, ""),
+    "archives.rar": (1, ""),
+    "xps": (1, "ocr ocr_languages"),
+    "iwork": (1, "figures ocr ocr_languages"),
+    "image.camera_raw": (1, ""),
+    "image.photoshop": (1, ""),
     "audio": (2, ""),
     "video": (2, "detector max_keyframes"),
     "video.playlist": (2, ""),
@@ -114,6 +132,10 @@ BUILT_IN = (
     *_family("document", "office.odf", IN_MEMORY, {ODF + "text": ".odt", ODF + "text-template": ".ott"}),
     *_family("document", "office.odf.flat", IN_MEMORY, {ODF + "flat.text": ".fodt"}),
     *_family("document", "html.epub", IN_MEMORY, {"application/epub+zip": ".epub"}),
+    *_family("document", "xps", IN_MEMORY, {XPS: ".xps .oxps"}),
+    *_family("document", "iwork", STREAMED, {IWORK + "pages": ".pages", IWORK + "iwork": ""}),
+    *_family("spreadsheet", "iwork", STREAMED, {IWORK + "numbers": ".numbers"}),
+    *_family("presentation", "iwork", STREAMED, {IWORK + "keynote": ".key"}),
     *_family("document", "office.pub", IN_MEMORY, {"application/x-mspublisher": ".pub"}),
 
     *_family("spreadsheet", "office.xlsx", IN_MEMORY, {
@@ -151,7 +173,10 @@ BUILT_IN = (
     *_family("diagram", "office.odf", IN_MEMORY, {ODF + "graphics": ".odg", ODF + "chart": ".odc"}),
     *_family("diagram", "office.odf.flat", IN_MEMORY, {ODF + "flat.graphics": ".fodg"}),
 
-    *_family("email", "mail.eml", IN_MEMORY, {"message/rfc822": ".eml .mht .mhtml"}),
+    *_family("email", "mail.eml", IN_MEMORY, {MAIL: ".eml .mht .mhtml"}),
+    *_family("email", "mail.emlx", IN_MEMORY, {EMLX: ".emlx"}),
+    *_family("archive", "mail.mbox", STREAMED, {MBOX: ".mbox .mbx"}),
+    *_family("archive", "mail.pst", STREAMED, {PST: ".pst .ost"}),
     *_family("email", "mail.msg", IN_MEMORY, {"application/vnd.ms-outlook": ".msg"}),
     *_family("email", "mail.msg.tnef", IN_MEMORY, {TNEF: ""}),
 
@@ -173,8 +198,10 @@ BUILT_IN = (
     *_family("archive", "archives.tar", STREAMED, {"application/x-tar": ".tar"}),
     *_family("archive", "archives.compressed", STREAMED, {
         "application/gzip": ".gz .tgz", "application/x-bzip2": ".bz2", "application/x-xz": ".xz",
+        "application/zstd": ".zst .tzst",
     }),
-    *_family("archive", None, STREAMED, {"application/x-7z-compressed": ".7z", "application/x-rar-compressed": ".rar"}),
+    *_family("archive", "archives.seven_zip", STREAMED, {"application/x-7z-compressed": ".7z"}),
+    *_family("archive", "archives.rar", STREAMED, {"application/x-rar-compressed": ".rar"}),
 
     *_family("audio", "audio", STREAMED, {
         "audio/mpeg": ".mp3",
@@ -213,7 +240,10 @@ BUILT_IN = (
         "image/heic": ".heic .heif",
         "image/avif": ".avif",
         "image/x-icon": ".ico",
+        "image/jp2": ".jp2 .jpx .jpf .j2k .j2c",
     }),
+    *_family("image", "image.camera_raw", IN_MEMORY, CAMERA_RAW),
+    *_family("image", "image.photoshop", STREAMED, {PHOTOSHOP: ".psd .psb"}),
     *_family("image", "image.svg", MARKUP, {"image/svg+xml": ".svg"}),
 )
 # fmt: on

@@ -36,6 +36,17 @@ class ReadOptions(Struct, frozen=True):
     password: tuple[str, ...] = ()
 
 
+class Slot(Struct, frozen=True, array_like=True):
+    """Where a message lies in a mailbox, so that it can be read on its own."""
+
+    name: str
+    # Only its format can interpret this. It grows from each slot to the next.
+    place: list[int]
+    # Changes with the message.
+    fingerprint: str
+    folder: str | None
+
+
 class Source(Struct, frozen=True):
     """The content of one resource: in `data` when it is small, else in the file at `path`."""
 
@@ -58,6 +69,10 @@ class Source(Struct, frozen=True):
     sha256: str | None = None
     # For content of our own making: the "module:function" that takes it, in place of detection and a format.
     reader: str | None = None
+    # Whether a mailbox's messages are left unread, since the caller will ask for them one by one.
+    is_shallow: bool = False
+    # If set, the content is a mailbox, and the resource is this message of it.
+    slot: Slot | None = None
 
     @property
     def size(self) -> int:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mediacrawl.engine.commands import Command, commands_of, lend
 from mediacrawl.engine.plan import Plan
+from mediacrawl.runner.s3 import is_s3
 from mediacrawl.store.folder import Store
 from mediacrawl.urls.files import name_of, path_of
 from mediacrawl.urls.seed_lists import file_of, is_list
@@ -40,4 +41,5 @@ def plan_of(command: Command, store: Store, is_named: bool, walks: bool = True) 
         return Crawl(command.addresses, store, command.settings, is_named)
     from mediacrawl.engine.files import Batch
 
-    return Batch([Path(fsdecode(path_of(url))) for url in command.addresses], store, command.settings, is_named, walks)
+    inputs = [url if is_s3(url) else Path(fsdecode(path_of(url))) for url in command.addresses]
+    return Batch(inputs, store, command.settings, is_named, walks)

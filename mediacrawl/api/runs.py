@@ -16,6 +16,7 @@ from mediacrawl.engine.progress import Progress
 from mediacrawl.engine.run import Run
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.hooks import load_hooks
+from mediacrawl.runner.s3 import Bucket, is_s3
 from mediacrawl.runner.stages import prepare_stages
 from mediacrawl.settings import Settings, flag_of
 from mediacrawl.store import pruning
@@ -62,14 +63,14 @@ def crawl(
 
 
 def extract(
-    what: StrPath | Iterable[StrPath] | bytes | IO[bytes],
+    what: StrPath | Iterable[StrPath | IO[bytes]] | bytes | IO[bytes],
     output: StrPath | None = None,
     settings: Settings = DEFAULTS,
     *,
     name: str | None = None,
     **options: Any,
 ) -> Run:
-    """Reads files and folders, bytes or an open binary file, without touching the network.
+    """Reads files and folders, bytes or an open binary file. Only an s3:// URL makes it touch the network.
 
     With `output` the records are kept there, and the same call again reads only what changed.
     For bytes and an open file, `name` becomes the record's source and hints at the type.
@@ -80,17 +81,20 @@ def extract(
     settings = _with(settings, options)
     folder = _folder(output, settings)
     load_hooks(settings.hooks)
-    inputs: list[Path | Source]
+
+    def as_input(given: StrPath | bytes | IO[bytes]) -> Path | str | Source:
+        if isinstance(given, bytes):
+            return Source(name or f"sha256:{hashlib.sha256(given).hexdigest()}", given, filename=name or "")
+        if isinstance(given, str) and is_s3(given):
+            return Bucket(given, settings.patience).url
+        if isinstance(given, str | os.PathLike):
+            return check_root(given, folder)
+        spool = copies.enter_context(Spool(tempfile.gettempdir(), max(settings.max_size or 0, STREAMED)))
+        return _spooled(given, spool, name)
+
+    is_one = isinstance(what, str | bytes | os.PathLike) or hasattr(what, "read")
     with ExitStack() as copies:
-        if isinstance(what, bytes):
-            inputs = [Source(name or f"sha256:{hashlib.sha256(what).hexdigest()}", what, filename=name or "")]
-        elif isinstance(what, str | os.PathLike):
-            inputs = [check_root(what, folder)]
-        elif hasattr(what, "read"):
-            spool = copies.enter_context(Spool(tempfile.gettempdir(), max(settings.max_size or 0, STREAMED)))
-            inputs = [_spooled(cast(IO[bytes], what), spool, name)]
-        else:
-            inputs = [check_root(path, folder) for path in what]
+        inputs = list(map(as_input, cast(Iterable[Any], [what] if is_one else what)))
         _prepare_stages(settings)
         run = Run(lambda store: with_other_sources(Batch(inputs, store, settings), store), folder)
         # The copy of an open file lasts as long as its run.
@@ -117,7 +121,8 @@ def _spooled(file: IO[bytes], spool: Spool, name: str | None) -> Source:
     if isinstance(file.read(0), str):
         raise UsageError('the file is open as text; open it with "rb"')
     own_name = getattr(file, "name", None)
-    filename = name or (name_of(file_url(Path(Path(own_name).name))) if isinstance(own_name, str) else "")
+    is_named = isinstance(own_name, str) and own_name != "<stdin>"
+    filename = name or (name_of(file_url(Path(Path(str(own_name)).name))) if is_named else "")
     try:
         while chunk := file.read(MB):
             spool.write(chunk)

@@ -33,7 +33,7 @@ class Session:
 
     def extract(
         self,
-        what: StrPath | Iterable[StrPath] | bytes | IO[bytes],
+        what: StrPath | Iterable[StrPath | IO[bytes]] | bytes | IO[bytes],
         output: StrPath | None = None,
         settings: Settings = DEFAULTS,
         *,

@@ -55,8 +55,13 @@ def make_parser() -> argparse.ArgumentParser:
     _add_files(crawl)
     _add_settings(crawl, CRAWL_GROUPS)
 
-    extract = command("extract", "runs:extract", "PATH...", "read local files and folders, never touching the network")
-    extract.add_argument("paths", nargs="*", metavar="PATH", help="a file, or a folder to read with all below it")
+    extract = command("extract", "runs:extract", "PATH...", "read local files and folders, or objects in S3")
+    extract.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="a file, a folder with all below it, s3://bucket/prefix, or - for standard input",
+    )
     _add_output(extract, OUTPUT_HELP)
     _add_files(extract)
     _add_settings(extract, LOCAL_GROUPS)

@@ -31,7 +31,8 @@ def crawl(arguments: Namespace) -> None:
 
 def extract(arguments: Namespace) -> None:
     settings = settings_from(arguments)
-    watch(runs.extract(arguments.paths, arguments.output, settings), arguments.output, settings.format)
+    inputs = [sys.stdin.buffer if path == "-" else path for path in dict.fromkeys(arguments.paths)]
+    watch(runs.extract(inputs, arguments.output, settings), arguments.output, settings.format)
 
 
 def watch(run: Run, output: Path | None, format: str = "jsonl") -> None:

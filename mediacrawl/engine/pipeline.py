@@ -15,7 +15,7 @@ from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.layers import Edits, Layer, Unfinished
 from mediacrawl.store.stored import StoredRecord, decode_record, differing_fields
-from mediacrawl_extractors import Problem, Record, failed_record, take_text
+from mediacrawl_extractors import MAILBOXES, Problem, Record, failed_record, take_text
 
 # The crawl steers by these, whatever a hook makes of them.
 STEERING_FIELDS = frozenset({"links", "robots", "title", "kind"})
@@ -104,6 +104,8 @@ class Pipeline:
         for record in reversed(records):
             # What failed before its kind was known may have been wanted.
             is_unknown = record.mime is None and record.status == "error"
+            # What a mailbox holds is not known yet.
+            is_unknown |= record.mime in MAILBOXES and record is records[0]
             if record.kind in self.kinds or record.id in wanted or record.source in held or is_unknown:
                 wanted.update((record.id, record.parent))
         left_out = {record.kind for record in records if record.id not in wanted or self._is_unread(record)}
@@ -118,7 +120,7 @@ class Pipeline:
         """A child goes with its container, so that `parent` never dangles."""
         kept: dict[str, StoredRecord] = {}
         for record in records:
-            if record.parent is None or record.parent in kept:
+            if record is records[0] or record.parent in kept:
                 new = StoredRecord(record, [] if record.parent else list(layers), hook=self.staleness.hook)
                 if (old := earlier.get(record.source)) and old.extracted.sha256 == record.sha256:
                     _inherit_assets(old.extracted, record)

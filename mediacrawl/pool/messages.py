@@ -3,7 +3,7 @@
 from msgspec import Struct, msgpack
 
 from mediacrawl.stages import StageRequest, StageResult
-from mediacrawl_extractors import Problem, ReadOptions, Record, Source
+from mediacrawl_extractors import Problem, ReadOptions, Record, Slot, Source
 
 LENGTH_BYTES = 8
 
@@ -15,6 +15,8 @@ class Task(Struct):
     fatal: dict[str, Problem] = {}
     # Asks for this instead of the source's records.
     stage: StageRequest | None = None
+    # Or for a mailbox's slots after this place.
+    slots_after: list[int] | None = None
 
 
 class Working(Struct, tag=True):
@@ -27,6 +29,7 @@ class Working(Struct, tag=True):
 class Finished(Struct, tag=True):
     records: list[Record]
     stage: StageResult | None = None
+    slots: list[Slot] = []
 
 
 class CannotStore(Struct, tag=True):

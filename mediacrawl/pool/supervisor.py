@@ -11,6 +11,7 @@ from typing import Self
 
 from msgspec.structs import replace
 
+from mediacrawl.jobs import Failed, Listed
 from mediacrawl.pool.launch import launch
 from mediacrawl.pool.messages import (
     LENGTH_BYTES,
@@ -79,6 +80,11 @@ class Pool:
 
     async def extract(self, source: Source, options: ReadOptions) -> list[Record]:
         return (await self._perform(Task(source, replace(options, folder=staged_folder() or options.folder)))).records
+
+    async def list_slots(self, source: Source, after: list[int]) -> Listed | Failed:
+        finished = await self._perform(Task(source, ReadOptions(), slots_after=after))
+        problem = finished.records[0].error if finished.records else None
+        return Failed(problem.code, problem.message) if problem else Listed(finished.slots)
 
     async def run_stage(self, source: Source, request: StageRequest) -> StageResult:
         finished = await self._perform(Task(source, ReadOptions(), stage=request))

@@ -29,11 +29,15 @@ from mediacrawl.pool.messages import (
 )
 from mediacrawl_extractors import (
     PLUGIN_LOG,
+    ExtractionError,
+    Problem,
     Record,
     StorageError,
     extract,
+    failed_record,
     formats_by_suffix,
     language_model,
+    list_slots,
     new_record,
 )
 
@@ -60,6 +64,8 @@ class Worker:
             self.last_record = None
 
     def perform(self, task: Task) -> Finished:
+        if task.slots_after is not None:
+            return _list_slots(task)
         if task.stage is None:
             return Finished(extract(task.source, task.options, self.heartbeat, task.fatal))
         from mediacrawl.pool.steps import run_stage
@@ -88,6 +94,13 @@ class LogRelay(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         reply = PluginWarning if record.name == PLUGIN_LOG.name else Logged
         self.worker.send(reply(self.format(record).encode(errors="replace").decode()))
+
+
+def _list_slots(task: Task) -> Finished:
+    try:
+        return Finished([], slots=list_slots(task.source, task.slots_after))
+    except (ExtractionError, OSError) as error:
+        return Finished([failed_record(task.source.name, Problem(getattr(error, "code", "unreadable"), str(error)))])
 
 
 def die_with(parent: int) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import traceback
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -33,7 +33,7 @@ from mediacrawl.jobs import (
 from mediacrawl.pool.staging import staging
 from mediacrawl.pool.supervisor import Pool, WarmWorkers
 from mediacrawl.runner.reuse import Lookup, Reuse
-from mediacrawl.runner.s3 import Bucket
+from mediacrawl.runner.s3 import Bucket, bucket_of
 from mediacrawl.runner.stages import StageRunner
 from mediacrawl.settings import Settings
 from mediacrawl.settings.site_rules import SiteRule, rule_for
@@ -88,6 +88,7 @@ class Runner:
         self.reuse = Reuse(lookup)
         self.warcs = warcs
         self.bucket = Bucket(settings.assets, settings.patience) if settings.assets else None
+        self._bucket_at = cache(partial(Bucket, patience=settings.patience))
 
     def capacity(self) -> int:
         return self.settings.worker_count
@@ -138,6 +139,10 @@ class Runner:
             match job:
                 case ReadLocal(_, capture) if capture:
                     return Extracted(await self.replayer.replay(capture))
+                case ReadLocal(is_in_bucket=True):
+                    return await self._read_object(job)
+                case ReadLocal(source, slots_after=list(after)):
+                    return await self.pool.list_slots(source, after)
                 case ReadLocal(source, _, known) if known and known == await asyncio.to_thread(_sha256, source):
                     return Unchanged()
                 case RunStage():
@@ -160,6 +165,16 @@ class Runner:
         except Exception as error:
             log.debug("a job crashed: %s", self._without_secrets(traceback.format_exc()))
             return Failed("crash", f"mediacrawl itself failed on it: {error!r}")
+
+    async def _read_object(self, job: ReadLocal) -> Outcome:
+        url = job.source.name
+        with Spool(self.scratch, self.settings.max_size or STREAMED) as spool:
+            declared_type = await self._bucket_at(bucket_of(url)).download(url, spool)
+            if job.known_sha256 == spool.sha256:
+                return Unchanged()
+            return Extracted(
+                await self.pool.extract(spool.source(url, job.source.filename, declared_type), self.options)
+            )
 
     async def _download(self, job: Download, loaded: Callable[[], None]) -> Outcome:
         with Spool(self.scratch, self.settings.max_size or STREAMED) as spool:

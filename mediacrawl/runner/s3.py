@@ -9,11 +9,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mediacrawl.errors import Error, UsageError
+from mediacrawl.jobs import Failed, Halt
 from mediacrawl.programs import install_advice
-from mediacrawl_extractors import UNKNOWN, Asset, Record, StorageError, asset_holders, formats_by_suffix
+from mediacrawl_extractors import (
+    MB,
+    UNKNOWN,
+    Asset,
+    Record,
+    Spool,
+    StorageError,
+    TooLarge,
+    asset_holders,
+    formats_by_suffix,
+)
 
 SCHEME = "s3://"
 KEY_VARIABLES = "AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION and AWS_ENDPOINT_URL"
+PART_SIZE = 16 * MB
 LONGEST_PAUSE = timedelta(seconds=2)
 # For one request, which carries a part of an object at most.
 REQUEST_TIMEOUT, LONGEST_SILENCE = timedelta(minutes=5), timedelta(minutes=1)
@@ -25,8 +37,14 @@ class StoredObject(NamedTuple):
     etag: str | None
 
 
-def is_s3(place: object) -> bool:
-    return isinstance(place, str) and place.startswith(SCHEME)
+def is_s3(place: str) -> bool:
+    return place.startswith(SCHEME)
+
+
+def bucket_of(url: str) -> str:
+    if not (named := re.match(r"s3://[^/:@?]+(?=/|$)", url)):
+        raise UsageError("a place in S3 is written s3://bucket/prefix; keys go in the usual AWS variables")
+    return named[0]
 
 
 class Bucket:
@@ -37,13 +55,11 @@ class Bucket:
             from obstore.store import S3Store
         except ImportError as error:
             raise Error(f"{SCHEME} needs the s3 extra: {install_advice('obstore')}") from error
-        if not (named := re.match(r"s3://([^/:@?]+)(/|$)", url)):
-            raise UsageError("a place in S3 is written s3://bucket/prefix; keys go in the usual AWS variables")
-        self.url, self._root, self._patience = url.rstrip("/"), f"{SCHEME}{named[1]}/", patience
+        self.url, self._root, self._patience = url.rstrip("/"), bucket_of(url) + "/", patience
         is_plain = any(os.environ.get(name, "").startswith("http:") for name in ("AWS_ENDPOINT_URL", "AWS_ENDPOINT"))
         try:
             self._store = S3Store(
-                named[1],
+                bucket_of(url).removeprefix(SCHEME),
                 client_options={"allow_http": is_plain, "timeout": REQUEST_TIMEOUT, "read_timeout": LONGEST_SILENCE},
                 # Only the time is to end the tries, and not their number.
                 retry_config={
@@ -69,6 +85,31 @@ class Bucket:
         with self._explained("write to"):
             key = self._key(f"{self.url}/{name}")
             await self._store.put_async(key, file, attributes={"Content-Type": mime}, max_concurrency=4)
+
+    async def download(self, url: str, spool: Spool) -> str | None:
+        """Returns its Content-Type. Raises Halt for what keeps only this object from being read."""
+        from obstore.exceptions import PermissionDeniedError, PreconditionError
+
+        key = self._key(url)
+        with self._explained("read"):
+            try:
+                found = await self._store.get_async(key, options={"head": True})
+                size, etag, declared_type = (
+                    found.meta["size"],
+                    found.meta["e_tag"],
+                    found.attributes.get("Content-Type"),
+                )
+                if size > spool.limit:
+                    raise Halt(Failed(TooLarge.code, str(TooLarge.over(spool.limit))))
+                for start in range(0, size, PART_SIZE):
+                    span = (start, min(start + PART_SIZE, size))
+                    async for chunk in await self._store.get_async(key, options={"range": span, "if_match": etag}):
+                        spool.write(bytes(chunk))
+            except (FileNotFoundError, PreconditionError) as error:
+                raise Halt(Failed("unreadable", "it was removed or changed while it was being read")) from error
+            except PermissionDeniedError as error:
+                raise Halt(Failed("unreadable", "the keys may not read it, or it is in an archive class")) from error
+        return declared_type
 
     def write(self, url: str, file: Path, mime: str) -> None:
         with self._explained("write to"):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 __all__ = ["CRAWL_GROUPS", "LOCAL_GROUPS", "OPTIONS", "Option", "Settings", "flag_of", "parse_size"]
 
-CHOOSING, POLITENESS, ACCESS, RENDERING = "what to fetch", "pace and patience", "access", "rendering"
+CHOOSING, POLITENESS, ACCESS, RENDERING = "what to fetch", "pace and timeouts", "access", "rendering"
 RUN, EXTRACTION, RESOURCES = "this run", "extraction", "machine resources"
 FILES = "local files"
 CRAWL_GROUPS = (CHOOSING, EXTRACTION, RUN, POLITENESS, ACCESS, RENDERING, RESOURCES)
@@ -75,7 +75,7 @@ class Settings:
         "S", float, least=0.01,
     )  # fmt: skip
     patience: float = option(
-        90, POLITENESS, "seconds to wait for a host that has gone down, before leaving its queue to the next run",
+        90, RUN, "seconds to wait for a host or for S3 when it is down, before leaving its queue to the next run",
         "S", float, least=0,
     )  # fmt: skip
 

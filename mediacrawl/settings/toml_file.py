@@ -77,7 +77,10 @@ def _interpret(table: dict[str, Any], folder: Path) -> Config:
     if not isinstance(arguments.get("verbose", False), bool):
         raise UsageError("verbose takes true or false")
     if "paths" in arguments:
-        arguments["paths"] = [_path("paths", path, folder) for path in _texts("paths", arguments["paths"])]
+        arguments["paths"] = [
+            path if path.startswith("s3://") else _path("paths", path, folder)
+            for path in _texts("paths", arguments["paths"])
+        ]
     if "seeds" in arguments:
         arguments |= _seeds(arguments.pop("seeds"), folder)
     return Config(values, arguments)

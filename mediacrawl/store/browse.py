@@ -16,8 +16,7 @@ CONDITIONS = {
     "status": f"(status = :status OR (:status = '{NOT_OK}' AND status != 'ok'))",
     "host": f"host = replace(:host, '{LOCAL}', '')",
     "error": "error_code = :error",
-    # Children share their parent's entry, which has an index.
-    "parent": "entry IN (SELECT entry FROM records WHERE id = :parent) AND parent = :parent",
+    "parent": "parent = :parent",
     **{name: ANALYZED.format(name) for name in ("duplicate_of", "cluster", "label", "template")},
 }
 

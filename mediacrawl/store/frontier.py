@@ -64,7 +64,7 @@ class Entry(Struct):
     steady_url: str | None = None
     # For a local file or a capture: what changes with its content, and can be had without reading that.
     fingerprint: str | None = None
-    # For a URL in a WARC: its best `Capture`, as JSON.
+    # For a URL in a WARC: its best `Capture`, as JSON. For a message in a mailbox: its `Held` slot.
     capture: str | None = None
     is_warc: bool = False
     # Whether pages like it have turned out to gain from rendering since it was first fetched.
@@ -83,7 +83,7 @@ class Entry(Struct):
     checked_in: int | None = None
     # Whether its redirect is a permanent one.
     is_moved: bool = False
-    # For a listing: how far its connector has read.
+    # For a listing: how far its connector has read. For a mailbox: its `Listing`.
     cursor: str | None = None
     found: LinkOrigin = LinkOrigin()
     id: int | None = None
@@ -220,6 +220,12 @@ class Frontier:
         """Queues the fetched URLs whose `reading` passes the test."""
         self._database.create_function("is_wanted", 1, is_wanted)
         self._requeue("state = 'done' AND role != 'local' AND reading IS NOT NULL AND is_wanted(reading)")
+
+    def queue_outdated(self, prefix: str, is_stale: Callable[[str], bool]) -> None:
+        """Queues the messages under the prefix whose `reading` is stale, or for which another try may go better."""
+        self._database.create_function("is_stale", 1, is_stale)
+        held = "url >= ? AND url < ? AND capture IS NOT NULL AND state IN ('done', 'skipped')"
+        self._requeue(f"{held} AND (fingerprint IS NULL OR is_stale(reading))", prefix, prefix + "\U0010ffff")
 
     def forget_skipped(self, url: str, prefix: str) -> None:
         """Forgets the skipped entries, at the URL or under the prefix, that were never read."""

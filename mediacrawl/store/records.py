@@ -55,7 +55,7 @@ class Records:
     def roots(self) -> int:
         """How many records there are, children not counted."""
         if self._roots is None:
-            query = "SELECT count(DISTINCT entry) FROM records WHERE NOT dropped"
+            query = "SELECT count(DISTINCT entry) FROM records WHERE parent IS NULL AND NOT dropped"
             self._roots = self._database.execute(query).fetchone()[0]
         return self._roots
 
@@ -86,7 +86,8 @@ class Records:
         """
         earlier = {old.extracted.id: old for old in self._all("entry = ? ORDER BY position", entry.id)}
         if self._roots is not None:
-            self._roots += bool(records) - any(not old.dropped for old in earlier.values())
+            had_root = any(not (old.dropped or old.extracted.parent) for old in earlier.values())
+            self._roots += any(not new.extracted.parent for new in records) - had_root
         self._database.execute("DELETE FROM unlisted WHERE entry = ?", (entry.id,))
         for id in earlier:
             self._delete(id)
@@ -152,8 +153,7 @@ class Records:
 
     def erase(self, id: str) -> None:
         """Deletes a record for good, with its versions and the records of what it holds."""
-        query = "SELECT id FROM records WHERE entry = (SELECT entry FROM records WHERE id = ?1) AND parent = ?1"
-        for (child,) in self._database.execute(query, (id,)).fetchall():
+        for (child,) in self._database.execute("SELECT id FROM records WHERE parent = ?", (id,)).fetchall():
             self.erase(child)
         self._delete(id)
         self._versions.delete_of(id)

@@ -102,6 +102,7 @@ CREATE TABLE records (
 CREATE INDEX records_by_entry ON records (entry, dropped, position, gone, parent, id);
 -- It has all that is counted, so that counting reads no record.
 CREATE INDEX census ON records (kind, status, host, error_code, gone, parent, size);
+CREATE INDEX records_by_parent ON records (parent) WHERE parent IS NOT NULL;
 CREATE INDEX records_by_content ON records (sha256) WHERE kind != 'html';
 
 -- What others have added to a record, each a `Layer`.

@@ -10,7 +10,7 @@ OWN = "coalesce(source, 0) NOT IN (SELECT id FROM sources WHERE NOT is_active)"
 
 class StoredSource(NamedTuple):
     id: int
-    # A URL, a "file:" URL, or the address of a `SeedList`.
+    # A seed, a "file:" or "s3:" URL, or the address of a `SeedList`.
     address: str
     # Those that it was last given, as JSON.
     options: str
@@ -19,7 +19,7 @@ class StoredSource(NamedTuple):
 
     @property
     def is_local(self) -> bool:
-        return self.address.startswith("file:")
+        return self.address.startswith(("file:", "s3:"))
 
 
 class Sources:

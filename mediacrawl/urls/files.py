@@ -15,4 +15,4 @@ def path_of(url: str) -> bytes:
 
 def name_of(url: str) -> str:
     """The path as a record's `source` gives it."""
-    return path_of(url).decode(errors="backslashreplace")
+    return url if url.startswith("s3:") else path_of(url).decode(errors="backslashreplace")

@@ -4,7 +4,9 @@ import re
 
 from mediacrawl_extractors.detect.containers import OLE_SIGNATURE, ZIP_SIGNATURES, ole_type, zip_type
 from mediacrawl_extractors.detect.hints import UNKNOWN, canonical, hinted_type, is_textual
+from mediacrawl_extractors.detect.mail import mail_type
 from mediacrawl_extractors.detect.media import has_mp3_frames, media_type
+from mediacrawl_extractors.detect.signatures import signed_type
 from mediacrawl_extractors.detect.textual import as_text, markup_type, text_type
 from mediacrawl_extractors.registry import BUILT_IN, GENERAL, formats_by_mime
 from mediacrawl_extractors.source import Source
@@ -29,6 +31,9 @@ def detect_type(source: Source) -> str:
     if head.startswith(OLE_SIGNATURE):
         return ole_type(source, hint)
 
+    if not _is_tar(head) and (mime := signed_type(head, hint) or mail_type(source, head, hint)):
+        return mime
+
     text = as_text(head)
     if text is None and (mime := media_type(source, head, hint) or _by_signature(head)):
         return _refine(mime, hint)
@@ -44,9 +49,13 @@ def detect_type(source: Source) -> str:
     return markup_type(head.decode("latin-1"), hint) or UNKNOWN
 
 
+def _is_tar(head: bytes) -> bool:
+    """It starts with a member's name, which can look like any signature."""
+    return head[257:262] == b"ustar"
+
+
 def _by_signature(head: bytes) -> str | None:
-    # A tar file starts with a member's name, which can look like any signature.
-    if head[257:262] == b"ustar":
+    if _is_tar(head):
         return "application/x-tar"
     import filetype
 

@@ -1,8 +1,9 @@
 """Looks inside ZIP and OLE files, which many document formats share."""
 
 import re
+from collections.abc import Collection
 
-from mediacrawl_extractors.registry import ODF, OOXML
+from mediacrawl_extractors.registry import IWORK, ODF, OOXML, XPS
 from mediacrawl_extractors.source import Source
 
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
@@ -24,6 +25,7 @@ OOXML_FOLDERS = {
     b"visio/": "application/vnd.ms-visio.drawing",
 }
 OOXML_MEMBER = re.compile(rb"PK\x03\x04.{26}(word/|xl/|ppt/|visio/)[\w/]+\.(?:xml|bin)", re.DOTALL)
+XPS_PART = re.compile(r"[^/]+\.fdseq(?:/\[0\](?:\.last)?\.piece)?")
 OLE_STREAMS = {
     "WordDocument": "application/msword",
     "Workbook": "application/vnd.ms-excel",
@@ -38,12 +40,12 @@ OLE_STREAMS = {
 
 def zip_type(source: Source, head: bytes, hint: str | None) -> str:
     try:
-        return _package_type(source) or "application/zip"
+        return _package_type(source, hint) or "application/zip"
     except Exception:
         # Damaged or cut short, and zipfile has many ways to say so. The first members may still tell.
         if head[30:38] == b"mimetype" and (package := PACKAGE_TYPE.search(head, 38, 200)):
             return package[0].decode()
-        if hint and (_is_ooxml(hint) or hint.startswith((ODF, "application/epub"))):
+        if hint and (_is_ooxml(hint) or hint.startswith((ODF, IWORK, XPS, "application/epub"))):
             return hint
         member = OOXML_MEMBER.search(head)
         return OOXML_FOLDERS[member[1]] if member else "application/zip"
@@ -67,7 +69,7 @@ def ole_type(source: Source, hint: str | None) -> str:
     return hint if hint and (hint in OLE_STREAMS.values() or _is_ooxml(hint)) else "application/x-ole-storage"
 
 
-def _package_type(source: Source) -> str | None:
+def _package_type(source: Source, hint: str | None) -> str | None:
     import zipfile
 
     with source.open() as stream, zipfile.ZipFile(stream) as archive:
@@ -76,8 +78,10 @@ def _package_type(source: Source) -> str | None:
             with archive.open(names["mimetype"]) as member:
                 if package := PACKAGE_TYPE.search(member.read(200)):
                     return package[0].decode()
+        if any(XPS_PART.fullmatch(name) for name in names):
+            return XPS
         if "[content_types].xml" not in names:
-            return None
+            return _iwork_type(names, hint)
         with archive.open(names["[content_types].xml"]) as member:
             parts = MAIN_PART_TYPE.findall(member.read(MAX_CONTENT_TYPES_SIZE))
     if not parts:
@@ -87,6 +91,18 @@ def _package_type(source: Source) -> str | None:
     part: str = parts[-1].decode().lower()
     mime = IRREGULAR_PARTS.get(part, part)
     return mime + ".12" if mime.endswith("macroenabled") else mime
+
+
+def _iwork_type(names: Collection[str], hint: str | None) -> str | None:
+    """Pages and Numbers have the same parts, so only the name tells them apart."""
+    named = hint if hint and hint.startswith(IWORK) else None
+    # Under its own ending, a package may also lie in a folder.
+    parts = {name.partition("/")[2] for name in names if named} | set(names)
+    if "index.apxl" in parts or any(part.startswith("index/slide") and part.endswith(".iwa") for part in parts):
+        return IWORK + "keynote"
+    if "index/document.iwa" in parts or {"index.xml", "buildversionhistory.plist"} <= parts:
+        return named or IWORK + "iwork"
+    return named if parts & {"index.zip", "index.xml", "index.xml.gz"} else None
 
 
 def _is_ooxml(mime: str) -> bool:

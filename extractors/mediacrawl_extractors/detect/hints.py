@@ -1,6 +1,7 @@
 """What a source's declared type and name say about it."""
 
-from mediacrawl_extractors.registry import formats_by_mime, formats_by_suffix
+from mediacrawl_extractors.detect.mail import MAILDIR_FILE
+from mediacrawl_extractors.registry import MAIL, formats_by_mime, formats_by_suffix
 from mediacrawl_extractors.source import Source
 
 UNKNOWN = "application/octet-stream"
@@ -35,7 +36,7 @@ def hinted_type(source: Source) -> str | None:
     """The declared type if it is one that we know, else the type that the name suggests."""
     declared = canonical((source.declared_type or "").partition(";")[0].strip().lower())
     format = formats_by_suffix().get(source.suffix)
-    named = format.mime if format else None
+    named = MAIL if MAILDIR_FILE.search(source.name) else format.mime if format else None
     # Servers say text/plain of whatever they do not know.
     if declared == "text/plain":
         return named or declared
@@ -43,4 +44,6 @@ def hinted_type(source: Source) -> str | None:
 
 
 def is_textual(mime: str) -> bool:
-    return mime.startswith(("text/", "message/")) or mime.endswith(("/xml", "+xml", "json", "subrip", "mpegurl"))
+    return mime.startswith(("text/", "message/")) or mime.endswith(
+        ("/xml", "+xml", "json", "subrip", "mpegurl", "mbox")
+    )

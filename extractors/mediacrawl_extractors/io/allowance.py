@@ -26,5 +26,9 @@ class Allowance:
 
     def expand(self, count: int) -> None:
         self.bytes += count
-        if self.bytes > self.most_bytes:
+        self.check_room(0)
+
+    def check_room(self, count: int) -> None:
+        """For bytes that will be counted later."""
+        if self.bytes + count > self.most_bytes:
             raise Overflow(f"the whole file expands to more than {format_size(self.most_bytes)}; the rest was not read")

@@ -11,6 +11,8 @@ from msgspec import json
 from mediacrawl.engine.commands import options_of
 from mediacrawl.engine.files.captures import CAPTURED, Captures
 from mediacrawl.engine.files.disks import Disks
+from mediacrawl.engine.files.mailboxes import MESSAGE, Mailboxes, messages_under
+from mediacrawl.engine.files.objects import admit_objects
 from mediacrawl.engine.files.sidecars import Sidecars
 from mediacrawl.engine.files.walk import Found, walk
 from mediacrawl.engine.lost_assets import queue_for_lost_assets
@@ -19,6 +21,7 @@ from mediacrawl.engine.plan import Claim
 from mediacrawl.engine.regressions import is_worth_retrying
 from mediacrawl.errors import Unfinished
 from mediacrawl.jobs import Extracted, Failed, Outcome, ReadLocal, Unchanged, Version
+from mediacrawl.runner.s3 import is_s3
 from mediacrawl.settings import Settings
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import LOCAL_HOST, Entry
@@ -38,41 +41,50 @@ class Batch:
 
     def __init__(
         self,
-        inputs: Sequence[Path | Source],
+        inputs: Sequence[Path | str | Source],
         store: Store,
         settings: Settings,
         is_named: bool = True,
         walks: bool = True,
     ) -> None:
-        """Paths that the user has named keep these settings. Unless it `walks`, it only does what is queued."""
+        """A text is an s3:// URL. What the user has named keeps these settings.
+
+        Unless it `walks`, it only does what is queued.
+        """
         self.store, self.frontier = store, store.frontier
         roots = [given for given in inputs if isinstance(given, Path)]
-        self.roots = roots if walks else []
+        places = [given for given in inputs if isinstance(given, str)]
+        self.roots, self.places = (roots, places) if walks else ([], [])
+        prefixes = {file_url(root): _prefix(root) for root in roots} | {url: url + "/" for url in places}
         self.in_memory = {MEMORY + given.name: given for given in inputs if isinstance(given, Source)}
         is_retry = settings.retry_failed and (not is_named or store.history.is_recent())
         self.follows_up = is_retry or not (is_named or settings.refresh)
         if is_named:
-            store.sources.name(map(file_url, roots), options_of(settings))
-            for root in roots:
-                self.frontier.assign(file_url(root), _prefix(root), store.sources.id_of(file_url(root)))
-        store.work_on(map(file_url, roots))
+            store.sources.name(prefixes, options_of(settings))
+            for url, prefix in prefixes.items():
+                for under in (prefix, MESSAGE + prefix, messages_under(url)):
+                    self.frontier.assign(url, under, store.sources.id_of(url))
+        store.work_on(prefixes)
         self._idle_sources = {id for id, yields in store.sources.idle_ones().items() if not yields}
         # The folders whose disk is away, with how many files each had.
         self._away: Counter[Path] = Counter()
         self.settings, self.pipeline = settings, Pipeline(store, settings)
         self.staleness = self.pipeline.staleness
         self.captures, self.sidecars = Captures(store, self.staleness), Sidecars(store, self.pipeline, settings)
+        self.mailboxes = Mailboxes(store, self.pipeline)
 
     def prepare(self) -> Iterator[list[Record] | None]:
         for url in self.in_memory:
             self.frontier.queue(self._entry(url))
         for root in self.roots:
             yield from self._walk(root)
+        for url in self.places:
+            yield from admit_objects(url, self.store, self.settings, self.staleness, self._idle_sources)
         self.sidecars.pair()
         if self.settings.retry_failed:
             self.frontier.queue_failures(local=True)
         queue_for_lost_assets(self.store, self.settings, local=True)
-        if self.roots:
+        if self.roots or self.places:
             self.frontier.note_checked(self.store.history.run)
         self.frontier.put_revisits_first()
         yield None
@@ -96,7 +108,8 @@ class Batch:
 
     def counted(self) -> int | None:
         entry = self.frontier.first_queued(LOCAL_HOST)
-        return None if entry and self.store.records.exist_for(entry) else self.store.records.roots
+        adds_none = entry and (entry.url.startswith(MESSAGE) or self.store.records.exist_for(entry))
+        return None if adds_none else self.store.records.roots
 
     def twin(self, sha256: str) -> list[Record]:
         return []
@@ -111,6 +124,8 @@ class Batch:
             elif job := self._job_for(entry):
                 self.frontier.save(entry, "active")
                 return Claim(job, entry)
+            elif entry.url.startswith(MESSAGE):
+                self.frontier.save(entry, "done")  # Its mailbox is to be listed again, which says where it is now.
             else:
                 self.frontier.skip(entry, "not_a_file", "its bytes were given to a run that stopped")
         return None
@@ -122,14 +137,21 @@ class Batch:
         """Files have no host to be gentle with."""
 
     def settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
-        return self._settle(claim, outcome) + self.sidecars.share(claim.entry)
+        assert isinstance(claim.job, ReadLocal)
+        if claim.job.slots_after is not None:
+            return self.mailboxes.settle_listing(claim.entry, outcome)
+        records = self._settle(claim, outcome) + self.sidecars.share(claim.entry)
+        if claim.job.source.is_shallow:
+            self.mailboxes.follow_up(claim.entry, outcome)
+        return records
 
     def settle_held(self) -> list[Record]:
         return []
 
     def _settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
         assert isinstance(claim.job, ReadLocal) and isinstance(outcome, Extracted | Failed | Unchanged)
-        entry = claim.entry
+        # A message's mailbox may have been listed again while its job ran.
+        entry = self._entry(claim.entry.url) if claim.job.source.slot else claim.entry
         entry.visited, entry.checked_in = True, self.store.history.run
         self.store.outages.end(entry)
         self.frontier.save(entry, "done")
@@ -141,6 +163,8 @@ class Batch:
         if claim.job.capture:
             self.captures.complete(entry, is_for_good=not any(map(is_worth_retrying, records)))
             return self.pipeline.keep(entry, records, [Context(redirects=self.captures.redirecting_to(entry))])
+        if claim.job.source.slot:
+            return self.mailboxes.keep_message(entry, claim.job.source.slot, records)
         entry.version = json.encode(Version(sha256=records[0].sha256)).decode()
         return self.sidecars.keep(entry, records)
 
@@ -160,10 +184,16 @@ class Batch:
     def _job_for(self, entry: Entry) -> ReadLocal | None:
         if entry.url.startswith(CAPTURED):
             return self.captures.job_for(entry)
-        source = self.in_memory.get(entry.url) if entry.url.startswith(MEMORY) else _source_at(entry.url)
-        is_current = entry.version and not self.staleness.is_stale(entry.reading) and entry.url.startswith("file:")
+        if entry.url.startswith(MEMORY):
+            return ReadLocal(self.in_memory[entry.url]) if entry.url in self.in_memory else None
+        if entry.url.startswith(MESSAGE):
+            return self.mailboxes.job_for_message(entry)
+        is_current = entry.version and not self.staleness.is_stale(entry.reading)
         known = json.decode(entry.version or "", type=Version).sha256 if is_current else None
-        return ReadLocal(source, known_sha256=known) if source else None
+        if is_s3(entry.url):
+            source = Source(entry.url, filename=entry.url.rpartition("/")[2])
+            return ReadLocal(source, known_sha256=known, is_in_bucket=True)
+        return self.mailboxes.job_for_file(entry, known)
 
     def _admit(self, found: Found, source: int | None) -> Iterator[list[Record] | None]:
         entry = self.frontier.get(url := file_url(found.path)) or Entry(url, LOCAL_HOST, "local", source=source)
@@ -174,7 +204,10 @@ class Batch:
             return
         self.sidecars.note(found.path)
         fingerprint = _fingerprint(found.path)
-        if fingerprint is None or not self._is_current(entry, fingerprint):
+        if fingerprint and self._is_current(entry, fingerprint):
+            self.mailboxes.queue_outdated(entry)
+        else:
+            entry.cursor = None
             entry.is_warc = fingerprint is not None and is_warc(found.path)
             if entry.is_warc:
                 yield from self.captures.admit(entry, found.path, name_of(entry.url), fingerprint or "")
@@ -199,8 +232,9 @@ class Batch:
                 self.frontier.skip(entry, "outage", f"{name_of(file_url(folder))} seems not to be mounted")
                 self._away[folder] += 1
                 continue
-            entry.fingerprint = entry.reason = entry.detail = None
+            entry.fingerprint = entry.reason = entry.detail = entry.cursor = None
             self.frontier.save(entry, "done")
+            self.mailboxes.mark_unlisted(entry)
             if own and own.extracted.size is None:
                 self.store.records.replace(entry, [])  # It only said that the path could not be read.
             else:
@@ -233,8 +267,3 @@ def _is_removed(entry: Entry) -> bool:
 
 def _path_at(url: str) -> Path:
     return Path(os.fsdecode(path_of(url)))
-
-
-def _source_at(url: str) -> Source:
-    name = name_of(url)
-    return Source(name, path=path_of(url), filename=name.rpartition(os.sep)[2])

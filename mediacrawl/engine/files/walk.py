@@ -17,6 +17,7 @@ from mediacrawl.store.folder import OWN_NAMES
 VERSION_CONTROL = (".git", ".hg", ".svn")
 # Word and its kin leave "~$" files beside open documents. Windows hides the two names, until they are copied elsewhere.
 HIDDEN_STARTS, HIDDEN_NAMES = (".", "~$"), ("thumbs.db", "desktop.ini")
+MAIL_SERVERS_FILE = re.compile(r"dovecot.*|courier.*|maildirfolder|maildirsize|subscriptions")
 
 
 class Found(NamedTuple):
@@ -66,11 +67,17 @@ def _objection(path: Path, is_folder: bool, settings: Settings) -> Skipped | Non
         return Skipped("not_a_file", "it is a version control system's own folder; name it to have it read")
     if not settings.hidden and _is_hidden(path):
         return Skipped("hidden")
-    return None if is_folder or _fits_patterns(path.as_posix(), settings) else Skipped("pattern")
+    return None if is_folder or fits_patterns(path.as_posix(), settings) else Skipped("pattern")
+
+
+def is_hidden_name(name: str) -> bool:
+    return name.startswith(HIDDEN_STARTS) or name.lower() in HIDDEN_NAMES
 
 
 def _is_hidden(path: Path) -> bool:
-    if path.name.startswith(HIDDEN_STARTS) or path.name.lower() in HIDDEN_NAMES:
+    if is_hidden_name(path.name):
+        return not _is_maildir(path)
+    if MAIL_SERVERS_FILE.fullmatch(path.name) and _is_maildir(path.parent):
         return True
     if sys.platform == "win32":
         with suppress(OSError):
@@ -78,6 +85,11 @@ def _is_hidden(path: Path) -> bool:
     return False
 
 
-def _fits_patterns(path: str, settings: Settings) -> bool:
+def _is_maildir(folder: Path) -> bool:
+    """The names of its folders, such as .Sent, start with a dot."""
+    return any(os.path.isdir(folder / name) for name in ("cur", "new"))  # noqa: PTH112
+
+
+def fits_patterns(path: str, settings: Settings) -> bool:
     is_included = not settings.include or any(re.search(pattern, path) for pattern in settings.include)
     return is_included and not any(re.search(pattern, path) for pattern in settings.exclude)

@@ -1,10 +1,12 @@
-"""gzip, bzip2 and xz: the one file inside becomes a child, or each member if that is a tar archive."""
+"""gzip, bzip2, xz and zstd: the one file inside becomes a child, or each member if that is a tar archive."""
 
 import bz2
 import gzip
 import lzma
+import sys
 import zlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from mediacrawl_extractors.draft import Draft, Member
@@ -13,11 +15,19 @@ from mediacrawl_extractors.formats.archives import tar
 from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.source import Source
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 OPENERS: dict[str | None, Callable[..., Any]] = {
     "application/gzip": gzip.open,
     "application/x-bzip2": bz2.open,
     "application/x-xz": lzma.open,
+    # It may have been made with --long.
+    "application/zstd": partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}),
 }
+SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 TAR_MARK = slice(257, 262)
 
 
@@ -32,7 +42,7 @@ def read(source: Source, draft: Draft) -> None:
                 while rest := content.read(MB):
                     draft.count_skipped(len(rest))
             else:
-                name = source.filename[: -len(source.suffix)] if source.suffix in (".gz", ".bz2", ".xz") else ""
+                name = source.filename[: -len(source.suffix)] if source.suffix in SUFFIXES else ""
                 draft.embed(Member(name or source.filename, lambda: content))
-        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+        except (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
             raise Corrupt(f"it is cut short or damaged: {error}") from error

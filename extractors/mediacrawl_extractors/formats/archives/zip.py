@@ -1,7 +1,6 @@
 """ZIP archives: each member becomes a child."""
 
 import zipfile
-import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -27,7 +26,13 @@ def read(source: Source, draft: Draft) -> None:
             raise Corrupt("it is cut short or damaged: its ZIP directory cannot be read") from error
         draft.record.description = decode_text(archive.comment) if archive.comment else None
         infos = [info for info in archive.infolist() if not info.filename.endswith("/")]
-        for info, name in zip(infos, _names(infos), strict=True):
+        names = _names(infos)
+        if any(info.compress_type == AES_METHOD for info in infos):
+            import pyzipper
+
+            archive = pyzipper.AESZipFile(content)
+            infos = [info for info in archive.infolist() if not info.filename.endswith("/")]
+        for info, name in zip(infos, names, strict=True):
             if not name.startswith(FINDER_FOLDER):
                 draft.embed(Member(name, partial(_open, archive, info, draft.options.password), info.file_size))
 
@@ -42,8 +47,6 @@ def _names(infos: Sequence[zipfile.ZipInfo]) -> list[str]:
 
 
 def _open(archive: zipfile.ZipFile, info: zipfile.ZipInfo, passwords: Sequence[str]) -> IO[bytes]:
-    if info.compress_type == AES_METHOD:
-        raise Encrypted("it is encrypted with AES, which cannot be opened here")
     try:
         return archive.open(info, pwd=_password(archive, info, passwords) if info.flag_bits & ENCRYPTED_FLAG else None)
     except NotImplementedError as error:
@@ -52,8 +55,8 @@ def _open(archive: zipfile.ZipFile, info: zipfile.ZipInfo, passwords: Sequence[s
 
 def _password(archive: zipfile.ZipFile, info: zipfile.ZipInfo, passwords: Sequence[str]) -> bytes:
     for password in map(str.encode, passwords):
-        # One wrong password in 256 passes the header's check, but not the reading.
-        with suppress(RuntimeError, zlib.error, zipfile.BadZipFile), archive.open(info, pwd=password) as trial:
+        # One wrong password in 256 passes the header's check, but not the reading. Each codec then has its own error.
+        with suppress(Exception), archive.open(info, pwd=password) as trial:
             trial.read(MB // 10)
             return password
     raise Encrypted("it is protected by a password; give it with --password")

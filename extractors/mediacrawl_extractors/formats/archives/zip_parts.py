@@ -20,6 +20,7 @@ from mediacrawl_extractors.io.sizes import GB, MB, format_size
 MAX_TREE, MAX_EXPANDED = 200 * MB, 2 * GB
 # Real parts shrink some 5 to 50 times. Small ones are harmless whatever their ratio.
 MAX_RATIO, RATIO_FROM = 300, 20 * MB
+PIECE = re.compile(r"(.+)/\[(\d{1,9})\](?:\.last)?\.piece")
 PICTURE_PART = re.compile(r"(?:/media|^Pictures)/[^/]+\.\w+$")
 
 
@@ -33,16 +34,22 @@ class ZipParts:
         except (zipfile.BadZipFile, NotImplementedError) as error:
             raise Corrupt("it is cut short or damaged: its ZIP directory cannot be read") from error
         self._parts = {part_key(info.filename): info for info in self._archive.infolist()}
+        # A printer writes the parts of an XPS file in pieces, as it comes to them.
+        self._pieces: dict[str, list[tuple[int, str]]] = {}
+        for found in filter(None, map(PIECE.fullmatch, self._parts)):
+            self._pieces.setdefault(found[1], []).append((int(found[2]), found[0]))
         self._expanded = 0
         self._pictures: dict[str, Picture] = {}
 
     def __contains__(self, part: str) -> bool:
-        return part_key(part) in self._parts
+        return part_key(part) in self._parts or part_key(part) in self._pieces
 
     def names(self) -> list[str]:
         return [info.filename for info in self._parts.values() if not info.is_dir()]
 
     def read(self, part: str) -> bytes:
+        if pieces := self._pieces.get(part_key(part)):
+            return b"".join(self.read(piece) for _, piece in sorted(pieces))
         with self._open(part, MAX_TREE) as (content, size):
             return content.read(size)
 

@@ -28,7 +28,7 @@ def read(source: Source, draft: Draft) -> None:
         if decoder.has_pixels(picture):
             small = pixels.as_displayed(picture, pixels.THUMBNAIL_SIDE, orientation)
             pixels.present(small, facts, draft, is_whole)
-            if picture.format == "TIFF":
+            if picture.format in ("TIFF", "JPEG2000"):
                 may_be_scan = is_forced or picture.mode == "1" or scans.is_paper(small)
             elif is_forced:
                 draft.add(*scans.read_page(picture, orientation, draft))

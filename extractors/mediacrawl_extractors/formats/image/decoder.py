@@ -19,7 +19,12 @@ from mediacrawl_extractors.source import Source
 MEGAPIXEL = 1_000_000
 MAX_PIXELS = 250 * MEGAPIXEL
 # These decoders hold several copies of the picture.
-MAX_PIXELS_BY_FORMAT = {"WEBP": 100 * MEGAPIXEL, "AVIF": 130 * MEGAPIXEL, "HEIF": 210 * MEGAPIXEL}
+MAX_PIXELS_BY_FORMAT = {
+    "WEBP": 100 * MEGAPIXEL,
+    "AVIF": 130 * MEGAPIXEL,
+    "HEIF": 210 * MEGAPIXEL,
+    "JPEG2000": 100 * MEGAPIXEL,
+}
 # A JPEG that is not progressive is shrunk as it is decoded.
 MAX_BASELINE_JPEG_PIXELS = 2000 * MEGAPIXEL
 # Pillow knows more formats, one of which runs another program.
@@ -51,6 +56,8 @@ def opened(source: Source, draft: Draft) -> Iterator[ImageFile.ImageFile]:
 
         pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
         formats = ("HEIF", "AVIF")
+    elif draft.record.mime == "image/jp2":
+        formats = ("JPEG2000",)
     settings = Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES
     # Pillow refuses at twice its setting.
     Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2 if draft.record.mime in EAGER_TYPES else None

@@ -1,10 +1,11 @@
 """Gathers a picture's EXIF, XMP, IPTC and comments in `raw`, and settles the common fields from them."""
 
 import re
+import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
-from PIL import Image, ImageFile, IptcImagePlugin
+from PIL import ExifTags, Image, ImageFile, IptcImagePlugin
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
@@ -56,6 +57,14 @@ def read(picture: ImageFile.ImageFile, facts: media.Image, draft: Draft) -> None
     _settle(tags, draft.record, facts)
 
 
+def read_packets(exif: bytes | None, xmp: bytes | None, facts: media.Image, draft: Draft) -> None:
+    """For a format that Pillow does not open."""
+    holder = Image.new("L", (1, 1))
+    holder.info = {name: packet for name, packet in (("exif", exif), ("xmp", xmp)) if packet}
+    with warnings.catch_warnings(action="ignore"):
+        read(cast(ImageFile.ImageFile, holder), facts, draft)
+
+
 def exif_of(picture: ImageFile.ImageFile) -> Image.Exif:
     # A PNG's own method would decode the picture, however large.
     return Image.Image.getexif(picture)
@@ -70,6 +79,8 @@ def _gather_xmp(picture: ImageFile.ImageFile, raw: dict[str, Any]) -> None:
     if profile := picture.info.get("Raw profile type xmp"):
         # ImageMagick's spelling: a name, a length, and hexadecimal lines.
         packet = packet or bytes.fromhex("".join(profile.split()[2:]))
+    # A TIFF's tag.
+    packet = packet or (exif_of(picture).get(ExifTags.Base.XMLPacket) if picture.format is None else None)
     if isinstance(packet, tuple):
         packet = packet[0]
     if isinstance(packet, str | bytes):

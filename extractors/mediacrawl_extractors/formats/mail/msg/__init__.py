@@ -21,6 +21,8 @@ PLAIN_BODY, RTF_BODY, HTML_BODY = 0x1000, 0x1009, 0x1013
 DISPLAY_NAME, ADDRESS, SMTP_ADDRESS, RECIPIENT_TYPE = 0x3001, 0x3003, 0x39FE, 0x0C15
 DISPLAY_TO, DISPLAY_CC, DISPLAY_BCC, MESSAGE_ID, IN_REPLY_TO = 0x0E04, 0x0E03, 0x0E02, 0x1035, 0x1042
 CONTENT, SHORT_FILENAME, FILENAME, MIME_TYPE = 0x3701, 0x3704, 0x3707, 0x370E
+# An attached message, and an OLE object.
+ATTACH_METHOD, OBJECT_METHODS = 0x3705, (5, 6)
 # Whom it was sent for and by: their names, then their addresses.
 SENDER = (0x0042, 0x0C1A, 0x5D02, 0x5D01, 0x0065, 0x0C1F)
 RECIPIENT_TYPES = {1: "to", 2: "cc", 3: "bcc"}
@@ -106,5 +108,7 @@ def _embed(attachment: Properties, number: int, draft: Draft) -> None:
         embed_storage(draft, attachment.ole, list(nested[0].path), name)
     elif (content := attachment.binary(CONTENT)) is not None:
         draft.embed(Member(name, content, declared_type=attachment.text(MIME_TYPE) or None))
+    elif attachment.number(ATTACH_METHOD) in OBJECT_METHODS:
+        draft.missing("unsupported", f"the attached item {name} cannot be taken out of its mailbox")
     else:
         draft.missing("external", f"the attachment {name} is not stored in the message")

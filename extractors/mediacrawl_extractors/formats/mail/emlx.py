@@ -1,0 +1,18 @@
+"""Apple Mail's messages: a count of bytes, so many bytes of mail, and the program's own notes."""
+
+from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.mail.eml import read_message
+from mediacrawl_extractors.source import Source
+
+KEPT_ELSEWHERE = b"\nX-Apple-Content-Length:"
+
+
+def read(source: Source, draft: Draft) -> None:
+    count, _, rest = source.read().partition(b"\n")
+    # The count is wrong once the line ends have been converted.
+    message, notes, _ = rest.rpartition(b"<?xml") if b"</plist>" in rest[-100:] else (rest[: int(count)], b"", b"")
+    if KEPT_ELSEWHERE in message:
+        draft.missing("external", "Apple Mail keeps its attachments as files of their own, under Attachments")
+    if not notes and len(message) < int(count):
+        draft.missing("corrupt", "it is cut short")
+    read_message(message, source.name, draft)
