@@ -38,7 +38,7 @@ WORKBOOK = re.compile(r"<(?:\w+:)?Workbook\s[^<>]*urn:schemas-microsoft-com:offi
 OPENINGS = (
     (re.compile(r"\{\\rtf(?:\d|\s*[\\{])"), "application/rtf"),
     (re.compile(r"WEBVTT(?:[ \t].*)?\s*\Z|WEBVTT\s(?s:.*)-->"), "text/vtt"),
-    (re.compile(r"\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->"), "application/x-subrip"),
+    (re.compile(r"\d+\s+-?\d+:\d\d:\d\d[,.]\d+ *-->"), "application/x-subrip"),
     (re.compile(r"#EXTM3U\b"), "application/vnd.apple.mpegurl"),
     (re.compile(r"WARC/\d\.\d+\r?\nWARC-", re.I), "application/warc"),
 )

@@ -56,11 +56,13 @@ def read_demuxed(content: BinaryIO, draft: Draft) -> Tags:
 
 
 def correct_mp4_facts(content: BinaryIO, audio: Audio) -> None:
-    """An MP4's header claims two channels for most sound, and no length if it is in fragments."""
+    """An MP4's header claims two channels for most sound, and a length without its fragments or its edits."""
     content.seek(0)
     with suppress(Corrupt), open_container(content) as container:
         if (stream := sound_stream(container)) and stream.codec_context:
             audio.channels = stream.channels or audio.channels
+            if (played := stated_duration(container)) and played < (audio.duration or 0) - SLACK:
+                audio.duration = round(played, 3)
         else:
             audio.duration = audio.duration or round(stated_duration(container), 3) or None
 

@@ -11,6 +11,8 @@ from mediacrawl_extractors.source import Source
 # Hours, minutes, seconds and their fraction. The first and last may be left out.
 CLOCK = r"(?:(\d{1,4}): ?)?(\d{1,3}): ?(\d{1,2})(?:[.,:](\d{1,9}))?"
 TIMING = re.compile(rf"\s*(?:\d+\s+)?{CLOCK}\s*(?:-{{1,3}}|[–—]) ?>\s*{CLOCK}(?!\S)")
+# Subtitles that were moved earlier can have times before zero.
+NEGATIVE = re.compile(r"^-\d+:[\d:.,]+(?= ?-->)|(?<=--> )-\d+:[\d:.,]+", re.MULTILINE)
 BROKEN_TIMING = re.compile(r"\s*-?\d+:\S*\s*-->")
 # WebVTT's comments and settings, each of which runs to an empty line.
 ASIDE = re.compile(r"(?<=\n\n)(?:NOTE(?=\s)|(?:STYLE|REGION)[ \t]*(?=\n)).*(?:\n(?!.*-->).+)*")
@@ -30,7 +32,7 @@ def read_subtitles(source: Source, draft: Draft) -> tuple[list[Cue], dict[str, s
     fields = _read_header(header[0], draft) if header else {}
     if header:
         text = ASIDE.sub("", SIGNATURE.sub("", text))
-    lines = text.split("\n")
+    lines = NEGATIVE.sub("0:00", text).split("\n")
     cues = _cues(lines, named=header is not None)
     if broken := [line for line in lines if BROKEN_TIMING.match(line) and not TIMING.match(line)]:
         draft.missing("corrupt", f"the times of a caption cannot be read: {broken[0].strip()[:60]}")

@@ -69,6 +69,7 @@ class Document:
             yield Run("\n", outer, inherited.speaker)
             return
         if self._style(element).get("ruby") in HIDING["ruby"]:
+            self._draft.hide("".join(element.itertext()))
             return
         shown, inherited = self._enter(element, outer, inherited)
         # In a sequence, only a span has a time of its own.

@@ -26,7 +26,9 @@ def attributes_of(element: Element) -> dict[str, str]:
 
 
 def is_content(element: Element) -> bool:
-    return local_name(element) in ("div", "p", "span", "br")
+    """An element of a foreign namespace is not shown, whatever its name."""
+    namespace, _, name = str(element.tag).rpartition("}")
+    return name in ("div", "p", "span", "br") and namespace in ("", element.getparent().tag.rpartition("}")[0])
 
 
 def clock_seconds(text: str, frame: float = 0, subframes: int = 1) -> float | None:

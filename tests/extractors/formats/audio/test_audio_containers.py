@@ -167,3 +167,11 @@ def test_an_mp4s_channels_are_those_of_its_codec():
     content = bytearray(recording("mp4", "eac3"))
     content[content.rindex(b"ec-3") + 21] = 2
     assert extract(Source("a.m4a", bytes(content)))[0].audio.channels == 1
+
+
+def test_an_mp4_lasts_as_long_as_its_edits_play():
+    content = bytearray(recording("mp4", "aac"))
+    for name, offset in ((b"mvhd", 20), (b"elst", 12)):
+        at = content.rindex(name) + offset
+        content[at : at + 4] = (int.from_bytes(content[at : at + 4]) // 2).to_bytes(4)
+    assert extract(Source("a.m4a", bytes(content)))[0].audio.duration == pytest.approx(1, abs=0.05)

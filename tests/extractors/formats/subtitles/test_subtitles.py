@@ -46,6 +46,10 @@ def test_subrip_as_people_save_it(old, new):
     assert captions(read(SRT.replace(old, new))) == CAPTIONS
 
 
+def test_a_time_before_zero_is_zero():
+    assert captions(read(SRT.replace("00:00:01,000", "-00:00:01,000"))) == [(0, 2.5, GREETING), CAPTIONS[1]]
+
+
 def test_markup_goes_and_typed_brackets_stay():
     record = read('1\n0:00:01,0 --> 0:00:02,0\n{\\an8}<font color="red"><I>R&D</I></font> &amp; a < b<br><sighs>')
     assert record.text == "R&D & a < b\n<sighs>"
@@ -119,6 +123,7 @@ def ttml(body, head="", parameters=""):
         ('<p end="1s"><metadata>Take 2</metadata>A<metadata:desc>Draft</metadata:desc></p>', [(0, 1, "A")]),
         ('<p end="1s" xml:space="preserve">A\nB</p><p begin="1s">C\nD</p>', [(0, 1, "A\nB"), (1, None, "C D")]),
         ('<p end="9s" styling:display="none"><set begin="2s" dur="1s" styling:display="auto"/>A</p>', [(2, 3, "A")]),
+        ('<p end="1s">A</p><p xmlns="urn:other">B</p>', [(0, 1, "A")]),
         ('<p end="1s">A<span styling:ruby="text">ay</span></p>', [(0, 1, "A")]),
     ],
 )
