@@ -1,38 +1,28 @@
-"""Reads the text in a picture with Tesseract, and tells print from photographs and blank paper."""
+"""Reads the text in a picture with Tesseract."""
 
 import io
 import re
 from collections.abc import Callable, Iterator
-from functools import reduce
-from itertools import groupby, product
+from itertools import groupby
 from typing import NamedTuple
 
-from PIL import Image, ImageChops
+from PIL import Image
 
 from mediacrawl_extractors.model import Problem
 from mediacrawl_extractors.ocr import tesseract
+from mediacrawl_extractors.ocr.packs import LANGUAGE_PACKS, SCRIPT_PACKS, lacking
+from mediacrawl_extractors.ocr.print_detection import shows_print
+from mediacrawl_extractors.text.language import language_of
 
-# The packs for each script that Tesseract detects, the commonest first.
-SCRIPT_PACKS = {
-    "Arabic": "ara fas urd", "Armenian": "hye", "Bengali": "ben", "Cyrillic": "rus ukr bul srp",
-    "Devanagari": "hin mar nep", "Greek": "ell", "Han": "chi_sim chi_tra", "Hangul": "kor", "Hebrew": "heb",
-    "Hiragana": "jpn", "Japanese": "jpn", "Kannada": "kan", "Katakana": "jpn", "Korean": "kor",
-    "Malayalam": "mal", "Tamil": "tam", "Telugu": "tel", "Thai": "tha",
-}  # fmt: skip
 # Tesseract's confidence runs to 100. Clean print gets over 90; the wrong script or way up, mostly under 50.
-SURE, LEGIBLE = 80, 60
+CLEAN, SURE, LEGIBLE = 90, 80, 60
+SURE_SHARE, LONG_PARAGRAPH = 0.15, 200
 # Specks and drawings give a few doubtful letters on most scans.
 SPECK_LETTERS, STRAY_LETTERS, STRAY_SHARE = 5, 20, 0.25
 AS_TABLE = ("-c", "tessedit_create_tsv=1")
 UNSPACED = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]"
 
-# Print is judged in tiles, on a copy this many pixels long, where a letter's stroke is thinner than STROKE.
-GLANCE_SIZE, TILE, STROKE = 1000, 40, 3
-INK_CONTRAST, INK_SHARE = 50, 0.015
-PAPER_TONES, PAPER_SHARE = 24, 0.5
-TILES_ON_PAPER, TILES_IN_PICTURE = 2, 16
-# A stroke that runs through all these offsets is a rule, or the edge of the paper.
-RULE_OFFSETS = (5, 10, 15, 20)
+NO_TESSERACT = Problem("missing_program", f"OCR needs Tesseract. {tesseract.TESSERACT_ADVICE}")
 ILLEGIBLE = Problem(
     "illegible",
     "OCR could not make out all that is written; if it is in another language, name that with --ocr-languages",
@@ -68,11 +58,13 @@ def recognize(picture: Image.Image, languages: tuple[str, ...], allow: Callable[
     return Reading("\n\n".join(map(_paragraph_text, _paragraphs(found.words))), found.problem)
 
 
-def read_words(picture: Image.Image, languages: tuple[str, ...], allow: Callable[[float], None]) -> Words:
-    """As `recognize`, with the place of each word."""
+def read_words(
+    picture: Image.Image, languages: tuple[str, ...], allow: Callable[[float], None], expected: tuple[str, ...] = ()
+) -> Words:
+    """As `recognize`, with the place of each word. `expected` are the packs that suited the page before."""
     picture = picture.convert("L")
     try:
-        found = _recognize(picture, languages, allow)
+        found = _recognize(picture, languages, allow, expected)
     except tesseract.TesseractError as error:
         found = Words([], Problem("ocr_failed", f"Tesseract failed: {error}"))
     return found._replace(problem=None) if found.problem and not shows_print(picture) else found
@@ -93,71 +85,60 @@ def _run(program: str, picture: Image.Image, *arguments: str) -> str:
     return tesseract.run(program, "stdin", "stdout", "--dpi", "300", *arguments, picture=encoded.getvalue())
 
 
-def shows_print(picture: Image.Image) -> bool:
-    """Whether it has thin strokes on an even ground, which blank paper and most photographs lack."""
-    glance = picture.convert("L")
-    glance.thumbnail((GLANCE_SIZE, GLANCE_SIZE))
-    if not is_paper(glance):
-        return _has_printed_tiles(glance, TILES_IN_PICTURE)
-    # The smaller copy thins the strokes of large letters.
-    return _has_printed_tiles(glance, TILES_ON_PAPER) or _has_printed_tiles(glance.reduce(3), TILES_ON_PAPER)
-
-
-def is_paper(picture: Image.Image) -> bool:
-    """Whether much of it has one tone."""
-    tones = picture.histogram()
-    return max(sum(tones[start : start + PAPER_TONES]) for start in range(0, 256, 8)) > PAPER_SHARE * sum(tones)
-
-
-def _has_printed_tiles(glance: Image.Image, needed: int) -> bool:
-    strokes = ImageChops.lighter(_dark_strokes(glance), _dark_strokes(ImageChops.invert(glance)))
-    rules = reduce(ImageChops.darker, (ImageChops.offset(strokes, 0, offset) for offset in RULE_OFFSETS))
-    strokes = ImageChops.subtract(strokes, rules)
-    printed = 0
-    for left, top in product(range(0, glance.width, TILE), range(0, glance.height, TILE)):
-        tile = (left, top, left + TILE, top + TILE)
-        if sum(strokes.crop(tile).histogram()[INK_CONTRAST:]) > INK_SHARE * TILE**2:
-            printed += is_paper(glance.crop(tile))
-            if printed == needed:
-                return True
-    return False
-
-
-def _dark_strokes(picture: Image.Image) -> Image.Image:
-    """How much darker each pixel is than both its left and its right."""
-    sides = ImageChops.darker(ImageChops.offset(picture, STROKE, 0), ImageChops.offset(picture, -STROKE, 0))
-    return ImageChops.subtract(sides, picture)
-
-
-def _recognize(picture: Image.Image, languages: tuple[str, ...], allow: Callable[[float], None]) -> Words:
+def _recognize(
+    picture: Image.Image, languages: tuple[str, ...], allow: Callable[[float], None], expected: tuple[str, ...]
+) -> Words:
     if not (program := tesseract.find_tesseract()):
-        return Words([], Problem("missing_program", f"OCR needs Tesseract. {tesseract.TESSERACT_ADVICE}"))
+        return Words([], NO_TESSERACT)
     installed = tesseract.installed_languages(program)
     if absent := [language for language in languages if language not in installed]:
-        return _lacking(absent[0])
+        return Words([], lacking(absent[0]))
 
     def run(turn: int, *arguments: str) -> str:
         allow(tesseract.TIME_LIMIT)
         return _run(program, picture.rotate(-turn, expand=True), *arguments)
 
+    def read(turn: int, packs: tuple[str, ...]) -> list[Word]:
+        return list(_words(run(turn, "-l", "+".join(packs), *AS_TABLE)))
+
     turns, script, is_script_plain = _orientation(run)
     script_packs = SCRIPT_PACKS.get(script, "eng").split()
     usable = [pack for pack in script_packs if pack in installed]
-    packs = languages or [pack for pack in dict.fromkeys([*usable, "eng"]) if pack in installed]
-    if not packs:
-        return _lacking(script_packs[0])
+    likely = expected if expected and set(usable) <= set(expected) else [*usable, "eng"]
+    if not (packs := languages or tuple(pack for pack in dict.fromkeys(likely) if pack in installed)):
+        return Words([], lacking(script_packs[0]))
     words: list[Word] = []
     best_turn = 0
     for turn in turns:
-        attempt = list(_words(run(turn, "-l", "+".join(packs), *AS_TABLE)))
+        attempt = read(turn, packs)
         if (_letters(_legible(attempt)), _letters(attempt)) > (_letters(_legible(words)), _letters(words)):
             words, best_turn = attempt, turn
         if confidence_of(words) >= SURE or not shows_print(picture):
             break
-    # The script is often misjudged, so a sure reading overrules it.
-    if not usable and not languages and confidence_of(words) < SURE:
-        return _lacking(script_packs[0]) if is_script_plain else Words([], ILLEGIBLE)
-    return Words(_legible(words), _illegible(words), best_turn, tuple(packs))
+    if languages:
+        return Words(_legible(words), _illegible(words), best_turn, packs)
+    # The script is often misjudged, so a reading that makes sense overrules it.
+    if not usable and confidence_of(words) < SURE and not _has_sure_words(words):
+        return Words([], lacking(script_packs[0]) if is_script_plain else ILLEGIBLE)
+    wanted = [pack for pack in _packs_for(words) if pack not in packs]
+    if more := [pack for pack in wanted if pack in installed]:
+        packs = (*more, *(pack for pack in packs if pack in (*usable, "eng")))
+        words = read(best_turn, packs)
+    problem = next((lacking(pack) for pack in wanted if pack not in installed), None)
+    return Words(_legible(words), problem or _illegible(words), best_turn, packs)
+
+
+def _has_sure_words(words: list[Word]) -> bool:
+    """Another script, read as Latin, gives hardly any. Screenshots give many, among the junk of their icons."""
+    sure = [word for word in words if word.confidence >= CLEAN and len(word.text) > 3 and word.text.isalpha()]
+    return _letters(sure) > max(_letters(words) * SURE_SHARE, STRAY_LETTERS)
+
+
+def _packs_for(words: list[Word]) -> list[str]:
+    """Those for the language of the whole, and of each long paragraph."""
+    long = [paragraph for paragraph in _paragraphs(words) if _letters(paragraph) > LONG_PARAGRAPH]
+    found = (language_of(" ".join(word.text for word in part)) for part in (words, *long))
+    return list(dict.fromkeys(LANGUAGE_PACKS[language] for language in found if language in LANGUAGE_PACKS))
 
 
 def _orientation(run: Callable[..., str]) -> tuple[list[int], str, bool]:
@@ -171,12 +152,6 @@ def _orientation(run: Callable[..., str]) -> tuple[list[int], str, bool]:
     turns = list(dict.fromkeys([turn, 0, (turn + 180) % 360]))
     # The confidence is read without its decimals. A hatched chart passes for Cyrillic at under 1.
     return turns, report.get("Script", "Latin"), report.get("Script confidence") != "0"
-
-
-def _lacking(pack: str) -> Words:
-    package = "tesseract-ocr-" + pack.replace("_", "-")
-    advice = f"run `sudo apt-get install {package}` (on macOS: `brew install tesseract-lang`)"
-    return Words([], Problem("missing_program", f"OCR needs Tesseract's language pack {pack}: {advice}"))
 
 
 def _words(table: str) -> Iterator[Word]:

@@ -49,6 +49,12 @@ def settle_language(record: Record) -> None:
         record.language = found
 
 
+def language_of(text: str) -> str | None:
+    """The ISO 639-1 code, if the text leaves little doubt."""
+    found, chance = _guess(_sample(text, SAMPLE_SIZE), None, ENOUGH_TO_GUESS)
+    return found if chance >= CERTAIN else None
+
+
 def _at_a_glance(text: str, declared: str | None) -> str | None:
     if len(text) <= 2 * SAMPLE_COUNT * GLANCE_SIZE:
         return None

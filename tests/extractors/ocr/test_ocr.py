@@ -3,7 +3,8 @@ import random
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from mediacrawl_extractors.ocr.recognition import Reading, recognize, shows_print
+from mediacrawl_extractors.ocr.print_detection import shows_print
+from mediacrawl_extractors.ocr.recognition import Reading, recognize
 
 LINES = (
     "The keeper climbed the tower at dusk and lit the lamp.",
@@ -29,14 +30,17 @@ def read(picture, *languages):
 
 @pytest.fixture
 def stand_in(tmp_path, monkeypatch):
-    """A Tesseract that has only English, sees `script`, and reads one line with `confidence`."""
+    """A Tesseract that has English and `packs`, sees `script`, and reads `words` with `confidence`."""
 
-    def install(script, confidence, status=0):
-        row = "\\t".join(["5", *"111110000", str(confidence), "Cmompumeab"])
+    def rows(words, confidence, paragraph=1):
+        return "".join("\\t".join(["5", *f"11{paragraph}110000", str(confidence), word]) + "\\n" for word in words)
+
+    def install(script, confidence, status=0, words=("Cmompumeab",), junk=(), packs=""):
         program = tmp_path / "tesseract"
         program.write_text(
-            '#!/bin/sh\ncase "$*" in\n--list-langs) printf "List:\\neng\\nosd\\n";;\n'
-            f'*osd) printf "Rotate: 0\\nScript: {script}\\n";;\n*) printf "level\\n{row}\\n"; exit {status};;\nesac\n'
+            f'#!/bin/sh\ncase "$*" in\n--list-langs) printf "List:\\neng\\nosd\\n{packs}";;\n'
+            f'*osd) printf "Rotate: 0\\nScript: {script}\\n";;\n*deu+eng*) printf "level\\n{rows(["Gäste"], 95)}";;\n'
+            f'*) printf "level\\n{rows(words, confidence)}{rows(junk, 20, 2)}"; exit {status};;\nesac\n'
         )
         program.chmod(0o755)
         monkeypatch.setenv("MEDIACRAWL_TESSERACT", str(program))
@@ -77,6 +81,27 @@ def test_what_cannot_be_read_gives_a_cause_and_no_text(stand_in, behaviour, lang
     stand_in(*behaviour)
     text, problem = read(printed(), *languages)
     assert (text, problem.code, advice in problem.message) == ("", code, True)
+
+
+def test_sure_words_among_junk_overrule_the_detected_script(stand_in):
+    stand_in("Cyrillic", 95, words=["Open", "Settings", "then", "choose", "Network"], junk=["@®=~"] * 12)
+    text, problem = read(printed())
+    assert (text, problem) == ("Open Settings then choose Network", None)
+
+
+GERMAN = ["Die", "Gaste", "mussen", "ihre", "Schlussel", "vor", "der", "Abreise", "an", "der", "Rezeption", "abgeben"]
+
+
+def test_a_scan_is_read_again_in_its_language(stand_in):
+    stand_in("Latin", 90, words=GERMAN, packs="deu")
+    assert read(printed()) == Reading("Gäste")
+    assert read(printed(), "eng") == Reading(" ".join(GERMAN))
+
+
+def test_without_its_pack_a_scan_keeps_its_words_and_names_the_pack(stand_in):
+    stand_in("Latin", 90, words=GERMAN)
+    text, problem = read(printed())
+    assert (text.split(), problem.code, "tesseract-ocr-deu" in problem.message) == (GERMAN, "missing_program", True)
 
 
 def test_a_sure_reading_overrules_the_detected_script(stand_in):

@@ -12,7 +12,7 @@ from PIL import Image, ImageFile, ImageOps
 from mediacrawl_extractors.blocks import Element, Part
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.image import decoder, pixels
-from mediacrawl_extractors.ocr import recognition
+from mediacrawl_extractors.ocr import print_detection, recognition
 
 # In pixels: an A4 page at 600 dots an inch fits, and print on a shorter side could not be read.
 OCR_AREA, SHORTEST_SIDE = 40_000_000, 500
@@ -20,15 +20,10 @@ OCR_AREA, SHORTEST_SIDE = 40_000_000, 500
 TOP_PAPER_SHARES = {0.04: 0.3, 0.25: 0.5}
 # A4 and US Letter, which no camera's picture has. A letterhead may cover the top of such a page.
 EXACT_PAGE_SHAPES, SHAPE_TOLERANCE = (297 / 210, 11 / 8.5), 0.015
-# Paper is light and has little colour, and ink is darker than it by this much.
-PAPER_TONE, PAPER_TINT, INK_CONTRAST = 140, 50, 45
+# Paper is light and has little colour.
+PAPER_TONE, PAPER_TINT = 140, 50
 PAPER_SHARE = 0.55
-# Lines are counted in upright strips, so that columns and a tilt do not run them together.
-GLANCE, STRIPS = 1400, 8
-# In a strip, a row of print crosses this many strokes, and a line of print is this many rows high.
-LEAST_STROKES, LINE_HEIGHTS = 7, range(3, 60)
-# Charts and drawings have labels too, but those are a small part of their ink. So many lines need so much of it.
-PRINT_SHARES = {3: 0.75, 12: 0.45, 60: 0.3}
+GLANCE = 1400
 # From US Letter to Legal, with A4 between them.
 PAGE_SHAPES, PAGE_HEIGHT, LINES_ON_A_PAGE = (1.25, 1.7), 1000, 8
 
@@ -82,30 +77,11 @@ def is_paper(picture: Image.Image) -> bool:
 def is_print(picture: Image.Image) -> bool:
     """Whether a picture of paper shows lines of print. A whole page needs less of them than a cutting does."""
     glance = pixels.as_displayed(picture, GLANCE).convert("L")
-    tones = np.asarray(glance)
-    ink = tones < np.median(tones[::4, ::4]) - INK_CONTRAST
-    if _has_lines(ink) or _has_lines(ink.T):
+    if print_detection.is_mainly_print(glance):
         return True
     if picture.mode == "1":
-        return recognition.shows_print(glance)
-    return is_page_shaped(*picture.size) and _count_lines(ink)[0] >= LINES_ON_A_PAGE
-
-
-def _has_lines(ink: np.ndarray) -> bool:
-    lines, share = _count_lines(ink)
-    return any(lines >= least and share >= needed for least, needed in PRINT_SHARES.items())
-
-
-def _count_lines(ink: np.ndarray) -> tuple[int, float]:
-    """The lines of print in all strips, and their share of the ink."""
-    lines = printed = 0
-    for strip in np.array_split(ink, max(1, ink.shape[1] * STRIPS // GLANCE), axis=1):
-        is_printed = (strip[:, 1:] & ~strip[:, :-1]).sum(axis=1) >= LEAST_STROKES
-        edges = np.flatnonzero(np.diff(is_printed, prepend=False, append=False))
-        for top, bottom in edges.reshape(-1, 2).tolist():
-            if bottom - top in LINE_HEIGHTS:
-                lines, printed = lines + 1, printed + int(strip[top:bottom].sum())
-    return lines, printed / max(int(ink.sum()), 1)
+        return print_detection.shows_print(glance)
+    return is_page_shaped(*picture.size) and print_detection.count_lines(glance) >= LINES_ON_A_PAGE
 
 
 def _paper_share(picture: Image.Image) -> float:

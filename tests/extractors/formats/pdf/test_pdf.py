@@ -6,7 +6,7 @@ import pytest
 from cryptography.hazmat.decrepit.ciphers.algorithms import ARC4
 from cryptography.hazmat.primitives.ciphers import Cipher
 from pdfminer.pdfdocument import PDFStandardSecurityHandler
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from mediacrawl_extractors.dispatch import extract
 from mediacrawl_extractors.formats.pdf.backend.text import PageText, TextReader
@@ -68,13 +68,14 @@ def locked(password):
     return make_pdf("Secret", trailer=trailer, catalog="/Metadata 4 0 R", extra=[metadata], seal=seal)
 
 
-def scan(picture, stamp=" "):
-    """The picture fills the page, under a line of real text at its foot."""
-    document = pdfium.PdfDocument(make_pdf(stamp).replace(b"12 Tf 20 100", b"07 Tf 20 005"))
+def scan(picture, stamp=" ", place=b"20 005"):
+    """The picture fills the page, under a line of real text."""
+    document = pdfium.PdfDocument(make_pdf(stamp).replace(b"12 Tf 20 100", b"07 Tf " + place))
     page, image = document[0], pdfium.PdfImage.new(document)
     image.set_bitmap(pdfium.PdfBitmap.from_pil(picture))
     image.set_matrix(pdfium.PdfMatrix().scale(400, 200))
-    page.insert_obj(image)
+    pdfium.raw.FPDFPage_InsertObjectAtIndex(page, image, 0)
+    image._detach_finalizer()
     page.gen_content()
     document.save(saved := io.BytesIO())
     return saved.getvalue()
@@ -197,6 +198,17 @@ def test_a_photograph_or_blank_paper_is_no_fault(monkeypatch, ocr):
         assert (record.status, record.text) == ("ok", None)
         record = read(scan(picture, "Plate 4: the harbour"), ocr=ocr)
         assert (record.status, record.text) == ("ok", "Plate 4: the harbour")
+
+
+@pytest.mark.parametrize("colour", [0, 255])
+def test_the_words_in_a_posters_picture_are_read_or_else_missed(tesseract, colour):
+    picture = photograph().point(lambda tone: 90 + tone // 4)
+    ImageDraw.Draw(picture).text((150, 60), "HARBOUR FESTIVAL", colour, font_size=90)
+    details = "Saturday from noon on the north quay"
+    data = scan(picture, details, b"99 080")
+    record = read(data)
+    assert (record.status, " ".join(record.text.split())) == ("ok", f"HARBOUR FESTIVAL {details}")
+    assert read(data, ocr="never").error.code == "needs_ocr"
 
 
 def test_always_reads_what_a_page_shows_whatever_its_text_says(tesseract):

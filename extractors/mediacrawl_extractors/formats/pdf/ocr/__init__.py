@@ -4,7 +4,13 @@ from PIL import Image
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.pdf.backend.open_page import OpenPage
-from mediacrawl_extractors.formats.pdf.ocr.detection import count_letters, is_picture_of_print, may_be_scan, shows_print
+from mediacrawl_extractors.formats.pdf.ocr.detection import (
+    count_letters,
+    is_picture_of_print,
+    may_be_scan,
+    may_have_lettering,
+    shows_print,
+)
 from mediacrawl_extractors.formats.pdf.page import OcrText, Page, PageImage
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, clipped, rotated
 from mediacrawl_extractors.formats.pdf.page.runs import TextRun
@@ -23,6 +29,8 @@ class PageOcr:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._has_unread_scan = False
+        # The packs that suited the last page, which spare the next a second reading.
+        self._packs: tuple[str, ...] = ()
 
     def read_page(self, opened: OpenPage, page: Page, is_garbled: bool) -> Problem | None:
         """Drops the page's own runs if OCR replaces or repeats them."""
@@ -53,6 +61,23 @@ class PageOcr:
             image.ocr, problem = self._recognize(opened, clipped(image.box, opened.box))
         return problem
 
+    def read_cover(self, opened: OpenPage, page: Page) -> Problem | None:
+        """Adds the large words that are part of a picture, or drawn as outlines."""
+        runs = page.ocr.runs if page.ocr and page.is_scan else page.runs
+        # A scan of which nothing was read has been reported.
+        if (page.is_scan and not page.ocr) or not may_have_lettering(opened, runs):
+            return None
+        from mediacrawl_extractors.formats.pdf.ocr.cover import Cover
+
+        with opened.text_hidden():
+            if not (cover := Cover(opened, page)).lines:
+                return None
+            if self._draft.options.ocr == "never":
+                return NEEDS_OCR
+            found, problem = cover.read(self._draft, self._packs)
+        runs += found
+        return problem
+
     def read_words(self, picture: Image.Image) -> str:
         """Reads a column of Latin words."""
         if self._draft.options.ocr == "never":
@@ -75,8 +100,10 @@ class PageOcr:
         longest, page_longest = max(part[2] - part[0], part[3] - part[1]), opened.longest_side
         size = min(max(page_longest * OCR_SCALE, MIN_OCR_SIZE), MAX_OCR_SIZE) * longest / page_longest
         turns = -opened.rotation % 4
-        runs, drawing, problem = read_scan(opened.render_grey(size, part), rotated(part, turns), turns, self._draft)
-        return OcrText(runs, drawing), problem
+        picture = opened.render_grey(size, part)
+        text, found = read_scan(picture, rotated(part, turns), turns, self._draft, self._packs)
+        self._packs = found.packs
+        return text, found.problem
 
 
 def _unspaced(runs: list[TextRun]) -> str:

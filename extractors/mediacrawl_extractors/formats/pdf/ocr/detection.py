@@ -1,16 +1,15 @@
 """Tells, without OCR, whether a page or a picture shows print."""
 
 import io
-import re
 import warnings
 
-from PIL import Image, ImageChops
+from PIL import Image
 
 from mediacrawl_extractors.formats.pdf.backend.open_page import OpenPage
 from mediacrawl_extractors.formats.pdf.page import PageImage
 from mediacrawl_extractors.formats.pdf.page.geometry import area, clipped
 from mediacrawl_extractors.formats.pdf.page.runs import TextRun, letters_in
-from mediacrawl_extractors.ocr import recognition
+from mediacrawl_extractors.ocr import print_detection
 
 # A scan may carry real text: a few characters anywhere, or a header or footer in this share of the page's edge.
 STAMP_LENGTH, HEADER_LENGTH, MARGIN = 20, 400, 0.12
@@ -24,9 +23,8 @@ OUTLINE_SEGMENTS = 100
 LEAST_PIXELS, MOST_PIXELS = 400, 200_000_000
 # The lossless compression ratio of print lies in this range. A photograph's is lower; blank paper's is higher.
 FINE_SCAN, PRINT_COMPRESSION, BLANK_SIZE = 3_000_000, (6, 600), 4000
-# Lines of print are looked for in upright strips. Each row of a strip is a byte: its share of strokes, or of ink.
-STRIPS, LEAST_BANDS, PRINTED_SHARE = 5, 10, 0.63
-INKED_ROWS, RULED_ROWS = re.compile(rb"[\x0d-\xc7]{4,}"), bytes(range(200, 256))
+# A poster or a cover has no more text than this. Its drawn words have so many letters, of so many points or more.
+POSTER_LENGTH, FEWEST_LETTERS, SMALLEST_LETTERING = 1200, 4, 11
 
 
 def count_letters(runs: list[TextRun]) -> int:
@@ -63,7 +61,7 @@ def shows_print(page: OpenPage) -> bool:
             compressed, uncompressed = sizes
             if compressed > BLANK_SIZE and PRINT_COMPRESSION[0] < uncompressed / compressed < PRINT_COMPRESSION[1]:
                 return True
-    return recognition.shows_print(page.render_grey(recognition.GLANCE_SIZE))
+    return print_detection.shows_print(page.render_grey(print_detection.GLANCE_SIZE))
 
 
 def is_picture_of_print(page: OpenPage, image: PageImage, runs: list[TextRun]) -> bool:
@@ -72,7 +70,7 @@ def is_picture_of_print(page: OpenPage, image: PageImage, runs: list[TextRun]) -
     is_large = box[0] < box[2] and area(box) > area(page.box) * LARGE_PICTURE
     if not is_large or letters_in(box, runs) > STAMP_LENGTH * 3:
         return False
-    size, preview = recognition.GLANCE_SIZE, None
+    size, preview = print_detection.GLANCE_SIZE, None
     if image.path:
         stored = page.stored(image)
         if max(stored.width, stored.height) < LEAST_PIXELS or stored.width * stored.height > MOST_PIXELS:
@@ -81,36 +79,24 @@ def is_picture_of_print(page: OpenPage, image: PageImage, runs: list[TextRun]) -
         if jpeg := stored.jpeg():
             preview = _jpeg_preview(jpeg)
     preview = preview or page.render_grey(size, image.box)
-    return recognition.is_paper(preview) and _falls_into_lines(preview)
+    return print_detection.is_paper(preview) and print_detection.is_mainly_print(preview)
 
 
-def _falls_into_lines(picture: Image.Image) -> bool:
-    """Whether most of its ink, rules aside, lies in low bands of many strokes. A chart's does not."""
-    ground = max(range(256), key=picture.histogram().__getitem__)
-    upright_ink = picture.point([255 * (abs(tone - ground) > recognition.INK_CONTRAST) for tone in range(256)])
-    for ink, least in ((upright_ink, LEAST_BANDS), (upright_ink.transpose(Image.Transpose.TRANSPOSE), LEAST_BANDS * 5)):
-        strokes = ImageChops.subtract(ink, ImageChops.offset(ink, 1, 0))
-        amounts, counts = (view.resize((STRIPS, ink.height), Image.Resampling.BOX).tobytes() for view in (ink, strokes))
-        printed = [
-            sum(band[0])
-            for strip in range(STRIPS)
-            for band in INKED_ROWS.finditer(amounts[strip::STRIPS])
-            if len(band[0]) < max(ink.size) / 20 and _is_busy(counts[strip::STRIPS][band.start() : band.end()])
-        ]
-        if len(printed) >= least and sum(printed) > sum(amounts.translate(None, RULED_ROWS)) * PRINTED_SHARE:
-            return True
-    return False
-
-
-def _is_busy(strokes: bytes) -> bool:
-    return sum(strokes) > len(strokes) * 255 / 50
+def may_have_lettering(page: OpenPage, runs: list[TextRun]) -> bool:
+    """Whether it has little text, and a large picture or shapes that may be letters."""
+    if count_letters(runs) > POSTER_LENGTH:
+        return False
+    if sum(area(clipped(image.box, page.box)) for image in page.graphics.pictures) > area(page.box) * LARGE_PICTURE:
+        return True
+    outlines = [box for box in page.graphics.drawing.curves if box[3] - box[1] > SMALLEST_LETTERING]
+    return len(outlines) >= FEWEST_LETTERS or (bool(outlines) and page.most_segments() > OUTLINE_SEGMENTS)
 
 
 def _jpeg_preview(jpeg: bytes) -> Image.Image | None:
     """Decodes the JPEG small and grey, which is much faster than rendering it."""
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as picture:
-            scale = max(max(picture.size) / recognition.GLANCE_SIZE, 1)
+            scale = max(max(picture.size) / print_detection.GLANCE_SIZE, 1)
             picture.draft("L", (int(picture.width / scale) or 1, int(picture.height / scale) or 1))
             return picture.convert("L")
     except (OSError, ValueError, Image.DecompressionBombError):

@@ -11,11 +11,10 @@ import numpy as np
 from PIL import Image
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.pdf.page import Drawing
+from mediacrawl_extractors.formats.pdf.page import Drawing, OcrText
 from mediacrawl_extractors.formats.pdf.page.directions import RIGHT_TO_LEFT
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps, rotated
 from mediacrawl_extractors.formats.pdf.page.runs import DESCENT, WIDE_GAP, Style, TextRun, merged_run
-from mediacrawl_extractors.model import Problem
 from mediacrawl_extractors.ocr import recognition
 
 # The slants that are tried, in degrees, and the least that is worth correcting.
@@ -36,21 +35,21 @@ Pixels = tuple[int, int, int, int]
 
 
 def read_scan(
-    picture: Image.Image, box: Box, turns: int, draft: Draft
-) -> tuple[list[TextRun], Drawing, Problem | None]:
+    picture: Image.Image, box: Box, turns: int, draft: Draft, expected: tuple[str, ...]
+) -> tuple[OcrText, recognition.Words]:
     """`box` is where the picture lies when the page is turned by `turns`."""
     scale = picture.width / (box[2] - box[0])
     picture = _deskewed(picture)
     pixels = np.array(picture)
     rules = _remove_rules(pixels, max(scale, max(picture.size) / 1200))
-    found = recognition.read_words(Image.fromarray(pixels), draft.options.ocr_languages, draft.allow)
+    found = recognition.read_words(Image.fromarray(pixels), draft.options.ocr_languages, draft.allow, expected)
     drawing = Drawing([_placed(rule, box, scale) for rule in rules]).turned(-turns % 4)
     quarters = -found.turn // 90 % 4
     box, turns = rotated(box, quarters), (turns + quarters) % 4
     words = found.words
     if words and (cells := _cells(rules, pixels.shape, quarters)):
         words = _with_cells_reread(found, np.rot90(pixels, quarters), cells, draft)
-    return _runs(words, lambda word: _placed(word.box, box, scale), turns), drawing, found.problem
+    return OcrText(_runs(words, lambda word: _placed(word.box, box, scale), turns), drawing), found
 
 
 def _placed(pixels: Box, box: Box, scale: float) -> Box:
