@@ -190,6 +190,16 @@ def test_a_check_box_in_rtf(state, text):
     assert rtf(rf"{{\field{{\*\fldinst FORMCHECKBOX {{\*\formfield{{\fftype1{state}}}}}}}{{\fldrslt}}}}").text == text
 
 
+def test_rtf_counts_the_labels_that_are_not_written_out():
+    body = r"\pard{\pntext b)\tab}{\*\pn\pnlvlbody\pnstart2\pnlcltr{\pntxta )}}Mix\par Bake\par\pard Eat\par"
+    assert rtf(body).text == "b) Mix\nc) Bake\n\nEat"
+
+
+@pytest.mark.parametrize(("kind", "text"), [("objautlink", "Rent"), ("objemb", None)])
+def test_only_a_linked_object_is_read_from_its_picture(kind, text):
+    assert rtf(rf"{{\object\{kind}{{\result{{\pict\wmetafile8 {wmf((0, 0, 'Rent')).hex()}}}}}}}").text == text
+
+
 def test_a_bound_control_shows_the_value_in_its_store():
     binding = '<w:dataBinding w:xpath="/n:a[1]/n:b[2]" w:storeItemID="{1}"/><w:text/>'
     parts = {
@@ -274,6 +284,13 @@ def sheet(rows, **style):
 def test_a_format_shows_or_hides_a_cell(value, code, text, hidden):
     record = sheet([[value]], number_format=code)
     assert (record.text, record.hidden) == (f"Sheet\n\n{text}".strip(), hidden)
+
+
+def test_a_bold_that_thousands_of_cells_have_is_dropped_but_no_strike():
+    styles = xml("styleSheet", '<fonts><font><b/><strike/></font></fonts><cellXfs><xf fontId="0"/></cellXfs>')
+    record = sheet_record("<row><c><v>7</v></c></row>" * 1100, parts={"xl/styles.xml": styles})
+    kinds = [mark.kind for mark in record.blocks[1].marks]
+    assert (kinds.count("strong"), kinds.count("struck")) == (1000, 1100)
 
 
 def test_a_sheet_in_a_fixed_width_is_no_code():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role
 from mediacrawl_extractors.formats.office.rtf.layout import RowLayout, Shape
 from mediacrawl_extractors.formats.office.word.flow import Flow
+from mediacrawl_extractors.formats.office.word.numbering import Level, next_label
 from mediacrawl_extractors.io.safe_xml import Element
 
 
@@ -20,6 +21,9 @@ class Story:
     # The mark that was given to the note that comes next.
     note_mark: str = ""
     is_note: bool = False
+    # That of the last paragraph, and how far it has counted.
+    numbering: Level | None = None
+    counts: dict[int, int] = field(default_factory=dict)
 
 
 @dataclass
@@ -36,11 +40,14 @@ class Group:
     table_depth: int = 0
     role: Role = BODY
     list_level: int = 0
+    # How a list of Word 6 numbers its paragraphs.
+    numbering: Level | None = None
     is_drop_cap: bool = False
     shape: Shape | None = None
     # Where the text of a picture's group goes.
     picture: list[bytes] | None = None
     is_preview: bool = False
+    is_linked: bool = False
     math: Element = None
     closers: list[Callable[[], object]] = field(default_factory=list)
 
@@ -48,9 +55,13 @@ class Group:
     def flow(self) -> Flow:
         return self.story.flow
 
-    @property
-    def label(self) -> Label:
-        return Label(self.story.label, self.list_level + 1) if self.story.label else NO_LABEL
+    def next_label(self) -> Label:
+        """Most programs write each label out. Others leave it to be counted."""
+        story = self.story
+        if story.numbering != self.numbering:
+            story.numbering, story.counts = self.numbering, {}
+        counted = next_label({0: self.numbering}, story.counts, 0) if self.numbering else NO_LABEL
+        return Label(story.label, self.list_level + 1) if story.label else counted
 
     def inner(self) -> "Group":
         # This is far quicker than dataclasses.replace, and groups are many.

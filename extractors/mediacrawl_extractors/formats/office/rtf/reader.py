@@ -185,6 +185,7 @@ class Reader:
                 group.font, group.shift, group.styles, group.deleted = None, 0, 0, False
             case b"pard":
                 group.table_depth, group.role, group.list_level, group.is_drop_cap = 0, BODY, 0, False
+                group.numbering = None
             case b"dropcapt":
                 group.is_drop_cap = amount > 0
             case b"intbl":
@@ -222,20 +223,20 @@ class Reader:
             flow.end_row(1 if word == b"row" else max(depth, 2), group.row.places, group.row.is_header)
             return
         if word in (b"cell", b"nestcell"):
-            flow.end_cell(group.role, group.label, 1 if word == b"cell" else max(depth, 2))
+            flow.end_cell(group.role, group.next_label(), 1 if word == b"cell" else max(depth, 2))
         elif group.deleted or (word == b"page" and not flow.has_content):
             return
         elif group.is_drop_cap:
             flow.end_drop_cap()
         else:
-            flow.end_paragraph(group.role, group.label, depth)
+            flow.end_paragraph(group.role, group.next_label(), depth)
         group.story.label = ""
 
     def _divert(self, receive: Callable[[list[Part]], object]) -> None:
         """Makes the rest of the group a story of its own."""
         group, story = self._group, Story(Flow(self._draft))
         group.story, group.row, group.table_depth, group.role, group.shift = story, RowLayout(), 0, BODY, 0
-        group.shape = group.picture = group.math = None
+        group.shape = group.picture = group.math = group.numbering = None
         group.styles = 0
         if not group.deleted:
             group.closers.append(lambda: receive(self._ended(group) if group.story is story else story.flow.parts()))
@@ -246,7 +247,7 @@ class Reader:
     def _ended(self, group: Group) -> list[Part]:
         """The last paragraph of a story need not be closed."""
         if group.flow.has_content:
-            group.flow.end_paragraph(group.role, group.label, group.table_depth)
+            group.flow.end_paragraph(group.role, group.next_label(), group.table_depth)
         return group.flow.parts()
 
     def _open_shape(self) -> Shape:
@@ -337,7 +338,12 @@ class Reader:
             case b"sp" | b"pict":
                 self._rest_of_group()
             case b"result":
-                group.is_preview = True
+                # Of a linked object, the picture is all that the file has.
+                group.is_preview = not group.is_linked
+            case b"objlink" | b"objautlink":
+                group.is_linked = True
+            case b"pn":
+                (self._outer or [group])[-1].numbering = syntax.list_level(self._rest_of_group())
             case b"nesttableprops":
                 group.row = RowLayout()
             case b"listtext" | b"pntext":

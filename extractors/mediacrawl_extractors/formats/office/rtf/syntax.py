@@ -5,6 +5,7 @@ from datetime import datetime
 
 from mediacrawl_extractors.formats.office.code_pages import CHARSET_PAGES
 from mediacrawl_extractors.formats.office.paragraphs import BODY, Role, role_named
+from mediacrawl_extractors.formats.office.word.numbering import Level
 from mediacrawl_extractors.text.symbol_fonts import symbol_font
 
 TOKEN = re.compile(
@@ -18,6 +19,8 @@ BRACE = re.compile(rb"[{}]|\\(?:bin(\d{1,10}) ?|[\\{}])")
 FONT = re.compile(rb"\\f(\d{1,10})((?:(?!\\f\d)[^;])*+)")
 STYLE = re.compile(rb"\\s(\d{1,10})((?:(?!\\s\d)[^;])*+)")
 CONTROLS = re.compile(rb"\{\\\*[^{}]*\}|\\[a-zA-Z]+-?\d* ?|[{}]")
+AROUND_NUMBER = re.compile(rb"\\pntxt([ab]) ?([^{}]{0,50})\}")
+LIST_FORMATS = {b"pnucltr": "upperLetter", b"pnlcltr": "lowerLetter", b"pnucrm": "upperRoman", b"pnlcrm": "lowerRoman"}
 MAX_INHERITANCE = 20
 NOT_HEXADECIMAL = bytes(set(range(256)) - set(b"0123456789abcdefABCDEF"))
 SYMBOL_CHARSET = 2
@@ -77,6 +80,17 @@ def style_roles(sheet: bytes) -> dict[int, Role]:
         return role.outlined(setting(styles[number], b"outlinelevel"))
 
     return {number: role_of(number, 0) for number in styles}
+
+
+def list_level(group: bytes) -> Level | None:
+    """From the group that defines a simple list, as Word 6 and WordPad write it."""
+    if b"\\pnlvlblt" in group:
+        return Level(format="bullet")
+    if b"\\pnlvlbody" not in group:
+        return None
+    format = next((name for word, name in LIST_FORMATS.items() if word in group), "decimal")
+    around = {side: unescape(text).decode("latin-1") for side, text in AROUND_NUMBER.findall(group)}
+    return Level(setting(group, b"pnstart") or 1, format, f"{around.get(b'b', '')}%1{around.get(b'a', '')}")
 
 
 def _name(definition: bytes) -> str:

@@ -18,7 +18,7 @@ TIMES = frozenset((b"creatim", b"revtim", b"printim"))
 # Groups without text, and the copies that are there for older programs.
 SKIPPED = frozenset(
     b"colortbl listtable listoverridetable revtbl filetbl nonshppict shprslt nonesttables mmathPict mmathPr "
-    b"xe tc tcn txe rxe pn pntxta pntxtb ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn template objclass objname "
+    b"xe tc tcn txe rxe pntxta pntxtb ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn template objclass objname "
     b"bkmkstart bkmkend datafield".split()
 )
 # Any other group that is marked as optional is skipped.
@@ -32,7 +32,8 @@ SETTINGS = {
 BREAKS = {b"par", b"sect", b"page", b"\\\n", b"\\\r", b"cell", b"row", b"nestcell", b"nestrow"}
 DESTINATIONS = {
     *b"field formfield fldrslt chftn footnote atnauthor annotation shptxt dptxbxtext sp listtext pntext upr".split(),
-    *b"fonttbl stylesheet objdata info nesttableprops shp pict result".split(), *MARGINS, *TIMES, *PROPERTIES,
+    *b"fonttbl stylesheet objdata info nesttableprops".split(),
+    *b"shp pict result objlink objautlink pn".split(), *MARGINS, *TIMES, *PROPERTIES,
 }  # fmt: skip
 # The elements of Office Math. Each is spelled as in XML, after an "m".
 MATH = frozenset(

@@ -68,7 +68,7 @@ def note_mark(number: int, is_endnote: bool) -> str:
 def spell(number: int, format: str) -> str:
     """A list or note number. Systems that only write digits otherwise, or in words, are given in digits."""
     system = format.lower().replace("upper", "lower")
-    text = "" if format == "none" else f"{number:02}" if format == "decimalZero" else str(number)
+    text = "" if format in ("none", "bullet") else f"{number:02}" if format == "decimalZero" else str(number)
     if 0 < number <= len(SERIES.get(system, "")):
         text = SERIES[system][number - 1]
     elif system in ALPHABETS and 0 < number < 4000:
