@@ -53,7 +53,8 @@ def write_mailbox(path: Path, size: float) -> int:
             file.write(
                 f"From {count}@xxx Mon Mar 01 10:00:00 +0000 2021\nX-Gmail-Labels: Inbox\nFrom: ann@example.org\n"
                 f"To: bo@example.org\nSubject: Night {count}\nMessage-ID: <{count}@example.org>\n"
-                f"Content-Type: multipart/mixed; boundary=part\n\n--part\nContent-Type: text/html\n\n<p>{text}\n".encode()
+                f"Content-Type: multipart/mixed; boundary=part\n\n"
+                f"--part\nContent-Type: text/html\n\n<p>{text}\n".encode()
             )
             file.write(picture * (count % PHOTO_EVERY == 0) + chance.choice(documents) * (count % DOCUMENT_EVERY == 0))
             file.write(b"--part--\n\n")

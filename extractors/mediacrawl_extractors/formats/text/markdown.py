@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from html import escape
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -14,10 +14,14 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.tasklists import tasklists_plugin
 
-from mediacrawl_extractors.blocks import Element, Part
+from mediacrawl_extractors.blocks import Element, Part, Table
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.html.content.fragments import first_heading, html_parts
 from mediacrawl_extractors.formats.text.front_matter import take_front_matter
+from mediacrawl_extractors.formats.text.markdown_pieces import pieces_of
+from mediacrawl_extractors.model.links import LinkRole
+
+BareLink = tuple[str, str | None, LinkRole]
 
 MAX_NESTING = 100
 # Any other tag inside a line is taken for words, as in List<String> or "the <script> element".
@@ -31,15 +35,30 @@ BARE_URL = re.compile(r"""https?://(?:[^\s<>()\[\]"`]|\([^\s<>()]*+\))++""")
 
 def write(text: str, draft: Draft) -> None:
     found: dict[str, Any] = {}
-    tokens = PARSER.parse(take_front_matter(text, draft.record), found)
-    if any(token.level >= MAX_NESTING - 1 for token in tokens):
-        draft.missing("too_large", f"its lists or quotes are nested more than {MAX_NESTING // 2} deep")
-    parts = html_parts(PARSER.renderer.render(list(_as_html(tokens)), PARSER.options, found), draft)
+    pieces = list(pieces_of(take_front_matter(text, draft.record), PARSER, found, draft.allow))
+    parts: list[Part] = []
+    bare_links: dict[BareLink, None] = {}
+    for piece in pieces:
+        draft.allow()
+        tokens = PARSER.parse(piece.text, found)
+        if any(token.level >= MAX_NESTING - 1 for token in tokens):
+            draft.missing("too_large", f"its lists or quotes are nested more than {MAX_NESTING // 2} deep")
+        more = html_parts(PARSER.renderer.render(list(_as_html(tokens)), PARSER.options, found), draft)
+        _extend(parts, more, piece.continues_table)
+        bare_links.update(dict.fromkeys(_bare_links(tokens)))
     draft.add_sections(parts, with_opening=False)
     draft.record.title = draft.record.title or _title(parts)
-    _add_links(tokens, draft)
+    for link in bare_links:
+        draft.link(*link)
     for definition in found.get("references", {}).values():
         draft.link(definition["href"])
+
+
+def _extend(parts: list[Part], more: list[Part], continues_table: bool) -> None:
+    if continues_table and parts and more and isinstance(last := parts[-1], Table) and isinstance(more[0], Table):
+        last.rows = [*last.rows, *islice(more[0].rows, more[0].header_rows, None)]
+        del more[0]
+    parts += more
 
 
 def _as_html(tokens: list[Token]) -> Iterator[Token]:
@@ -84,17 +103,17 @@ def _title(parts: Iterable[Part]) -> str | None:
     return first_heading([first]) if first else None
 
 
-def _add_links(tokens: list[Token], draft: Draft) -> None:
+def _bare_links(tokens: list[Token]) -> Iterator[BareLink]:
     """Those that no words stand for: around a picture, or written out."""
     for line in tokens:
         for before, token in pairwise([line, *(line.children or ())]):
             if token.type == "link_open":
-                draft.link(str(token.attrs["href"]))
+                yield str(token.attrs["href"]), None, "link"
             elif token.type == "image":
-                draft.link(str(token.attrs["src"]), token.content, "image")
+                yield str(token.attrs["src"]), token.content, "image"
             elif token.type == "text" and before.type != "link_open":
                 for url in BARE_URL.findall(token.content):
-                    draft.link(url.rstrip(".,;:!?*_'"))
+                    yield url.rstrip(".,;:!?*_'"), None, "link"
 
 
 PARSER = (

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from mediacrawl_extractors.blocks import Cell, Element, Inline, Part, Picture, Run, Table
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Grid, Image, Layout, LayoutBlock
+from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Grid, GridCell, Image, Layout, LayoutBlock
 from mediacrawl_extractors.formats.html.dom.icons import ICON_SIZE
 from mediacrawl_extractors.formats.html.dom.looks import EMPHASIS, STRONG, STRUCK
 from mediacrawl_extractors.formats.html.dom.pictures import picture_of
@@ -61,10 +61,21 @@ class Converter:
         return element
 
     def _table(self, grid: Grid, level: int | None, region: Region) -> Table:
-        rows = [[Cell(it.label or self._joined(it.blocks), it.rows, it.columns) for it in row] for row in grid.rows]
+        has_spans = any(cell.rows > 1 for row in grid.rows for cell in row)
+        rows = [
+            row[0].blocks[0].text if len(row) == 1 and row[0].is_packed and not has_spans else list(self._cells(row))
+            for row in grid.rows
+        ]
         if self.draft and any(cell.label is None for row in grid.rows[grid.header_rows :] for cell in row[1:]):
             self.draft.missing("unsupported", "some cells of a table hold only an icon, whose meaning is not stated")
         return Table(rows, header_rows=grid.header_rows, caption=self._joined(grid.caption), level=level, region=region)
+
+    def _cells(self, row: list[GridCell]) -> Iterator[str | Cell]:
+        for cell in row:
+            if cell.is_packed:
+                yield from cell.blocks[0].text.split("\t")
+            else:
+                yield Cell(cell.label or self._joined(cell.blocks), cell.rows, cell.columns)
 
     def _figures(self, images: list[Image], regions: Sequence[Region | None]) -> Iterator[Element]:
         seen = set()

@@ -58,6 +58,8 @@ class GridCell(NamedTuple):
     is_header: bool
     # Without blocks: what its icon is called, or None if that cannot be told.
     label: str | None = ""
+    # Whether it stands for several plain cells, which tabs part in its one block.
+    is_packed: bool = False
 
 
 @dataclass(slots=True)

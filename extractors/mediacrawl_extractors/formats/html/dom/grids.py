@@ -1,6 +1,7 @@
 """Tells a table of data from one that lays out the page, and makes one block of it."""
 
 import re
+from collections.abc import Iterator
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ MAX_LONE_CELL = 200
 # Column spans have up to two digits. A wider one only says "the rest of the row".
 COLUMN_SPAN, ROW_SPAN = re.compile(r"\s*([1-9][0-9]?)\s*"), re.compile(r"\s*([0-9]{1,5})\s*")
 ALL_ROWS = 100_000
+# So many rows show what kind of table it is. Those after them are packed.
+UNPACKED_ROWS = 200
 
 
 class Row(NamedTuple):
@@ -27,6 +30,23 @@ def cell_of(blocks: list[LayoutBlock], attributes: dict[str, str | None], is_hea
     rows = ROW_SPAN.fullmatch(attributes.get("rowspan") or "")
     columns = COLUMN_SPAN.fullmatch(attributes.get("colspan") or "")
     return GridCell(blocks, int(rows[1]) or ALL_ROWS if rows else 1, int(columns[1]) if columns else 1, is_header)
+
+
+def packed(cells: list[GridCell]) -> Iterator[GridCell]:
+    """Plain cells side by side become one, since each costs nearly a kilobyte."""
+    for is_plain, group in groupby(cells, key=_is_plain):
+        alike = list(group)
+        text = "\t".join(cell.blocks[0].text if cell.blocks else "" for cell in alike) if is_plain else ""
+        if text.strip("\t") and len(alike) > 1:
+            yield GridCell([LayoutBlock("paragraph", text, [text], {})], 1, 1, False, is_packed=True)
+        else:
+            yield from alike
+
+
+def _is_plain(cell: GridCell) -> bool:
+    if (cell.rows, cell.columns, cell.is_header, cell.label) != (1, 1, False, "") or len(cell.blocks) > 1:
+        return False
+    return all(it.kind == "paragraph" and not (it.styles or it.faces or it.marker) for it in cell.blocks)
 
 
 def table_block(rows: list[Row], caption: list[LayoutBlock]) -> LayoutBlock | None:

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from mediacrawl_extractors.blocks.scripts import lowered, raised
 from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Box, Image, LayoutBlock
-from mediacrawl_extractors.formats.html.dom.grids import Row, cell_of, table_block
+from mediacrawl_extractors.formats.html.dom.grids import UNPACKED_ROWS, Row, cell_of, packed, table_block
 from mediacrawl_extractors.formats.html.dom.icons import box_of, label_in, sign_of, value_of
 from mediacrawl_extractors.formats.html.dom.inventory import SHAPES, are_dull, is_notable, notable_in
 from mediacrawl_extractors.formats.html.dom.lines import Lines
@@ -469,8 +469,16 @@ class Walker(Lines):
 
     def _row(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         group = node.parent or node
-        self.rows.append(Row((group.tag, group.mem_id), []))
+        self.rows.append(row := Row((group.tag, group.mem_id), []))
+        layout = self.layout
+        start, boxes, placed = len(layout.blocks), len(layout.boxes), len(layout.images) + len(layout.times)
         yield True
+        if len(self.rows) <= UNPACKED_ROWS or placed != len(layout.images) + len(layout.times):
+            return
+        if sum(len(cell.blocks) for cell in row.cells) == len(layout.blocks) - start:
+            row.cells[:] = list(packed(row.cells))
+            layout.blocks[start:] = [block for cell in row.cells for block in cell.blocks]
+            del layout.boxes[boxes:]
 
     def _cell(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         start, self.sign = len(self.layout.blocks), ""
