@@ -27,6 +27,8 @@ TELLING = re.compile(
     r"\b(display|visibility|opacity|content|text-decoration(?:-line)?|white-space|list-style(?:-type)?|"
     r"vertical-align|unicode-bidi|font-size(?=\s*:\s*0\b(?!\.)))\s*:\s*([a-z-]+|0\b(?!\.)|[\"'])"
 )
+# Without its font, such a character means nothing.
+FONT_ICON = re.compile(r"[\s\ue000-\uf8ff]*[\ue000-\uf8ff]\s*")
 
 
 class Pages(Family):
@@ -38,7 +40,8 @@ class Pages(Family):
             yield from map(json.loads, browser.stdout or ())
 
     def shown(self, given: Any, record: Record) -> Iterator[Piece]:
-        yield from (Piece(*piece) for piece in given)
+        for piece in map(Piece._make, given):
+            yield piece._replace(state="optional") if FONT_ICON.fullmatch(piece.text) else piece
         if record["kind"] == "email":
             yield Piece(json.dumps([record["title"], record["authors"], record["raw"]]), "head", "optional")
 

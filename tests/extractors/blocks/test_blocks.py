@@ -219,3 +219,16 @@ def test_hidden_words_are_in_no_view():
     draft.hide(" not ")
     draft.finish()
     assert (draft.record.hidden, draft.record.markdown()) == ("not", "The fee is refundable.")
+
+
+@given(st.lists(st.integers(0, 4), min_size=1, max_size=6))
+def test_items_keep_their_numbers(numbers):
+    record = record_of([Element("item", "word", marker=f"{number}.") for number in numbers])
+    for markdown in (record.markdown(), record.chunks()[0].text):
+        lists = [(int(it.attributes.get("start", 1)), len(it.css("li"))) for it in shown(markdown).css("ol")]
+        assert [start + at for start, count in lists for at in range(count)] == numbers
+
+
+def test_a_bare_url_gets_no_escapes():
+    record = record_of([Element("paragraph", "See https://a.test/~ann/_x_[1] or https://a.test/b.")])
+    assert record.markdown() == r"See <https://a.test/~ann/_x_>\[1\] or https://a.test/b."

@@ -17,8 +17,8 @@ NOTES = ("content:encoded", "content", "description", "summary", "itunes:summary
 ADDRESS = re.compile(r"[^\s@]++@\S++(?:\s++\((.+)\))?")
 
 
-def facts_of(file: Element, role: LinkRole, item: Fields, heading: Facts, feed: Record) -> Facts | None:
-    """Media RSS may describe the file, its group or the item, and the nearest counts.
+def facts_of(file: Element, role: LinkRole, item: Fields, heading: Facts, channel: Facts, feed: Record) -> Facts | None:
+    """Media RSS may describe the file, its group, the item or the channel, and the nearest counts.
 
     An item is about its recording or its document. A picture may only illustrate it, and be someone else's work.
     """
@@ -30,11 +30,17 @@ def facts_of(file: Element, role: LinkRole, item: Fields, heading: Facts, feed: 
     licence = _licence(item.related("license") + item.all("license", "podcast:license", "dc:rights", "rights"))
     facts |= Facts(clean_line(heading.title), created=heading.created, license=licence)
     if role == "image":
-        return facts or None
+        return facts | channel or None
     notes = max((_words(body) or "" for body in item.all(*NOTES)), key=len, default="")
     authors = _people(item.all("itunes:author") or item.all("dc:creator") or item.all("author"))
     facts |= Facts(None, notes or None, authors, clean_lines(item.text("itunes:keywords").split(",")))
-    return facts | Facts(authors=clean_lines(feed.authors), license=clean_line(feed.license)) or None
+    return facts | channel | Facts(authors=clean_lines(feed.authors), license=clean_line(feed.license)) or None
+
+
+def channel_facts(channel: Fields) -> Facts:
+    """What Media RSS says there holds for every file, but for the title and the description."""
+    stated = _in_media_rss(channel)
+    return Facts(authors=stated.authors, keywords=stated.keywords, license=stated.license)
 
 
 def _in_media_rss(fields: Fields) -> Facts:

@@ -8,6 +8,7 @@ from lxml import etree
 from mediacrawl_extractors import blocks
 from mediacrawl_extractors.blocks import Part
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.feeds.facts import channel_facts
 from mediacrawl_extractors.formats.feeds.fields import Fields
 from mediacrawl_extractors.formats.feeds.links import link_channel, link_item
 from mediacrawl_extractors.formats.feeds.loose_xml import parse_loosely, text_of
@@ -17,6 +18,7 @@ from mediacrawl_extractors.formats.html.links import read_embedded
 from mediacrawl_extractors.formats.text import xml_text
 from mediacrawl_extractors.io.safe_xml import Element
 from mediacrawl_extractors.model.blocks import PARAGRAPH
+from mediacrawl_extractors.model.links import Facts
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.text.dates import iso_date
 from mediacrawl_extractors.text.decoding import decode_text
@@ -38,12 +40,14 @@ def read(source: Source, draft: Draft) -> None:
         xml_text.write(text, draft)
         return
     _describe(channel, root, draft)
+    record, shared = draft.record, channel_facts(channel)
+    record.authors, record.license = record.authors or shared.authors, record.license or shared.license
     address = draft.base_url
     draft.base_url = channel.base(address)
     link_channel(channel, draft)
     for item in items:
         draft.base_url = item.base(address)
-        _read_item(item, draft)
+        _read_item(item, shared, draft)
         draft.allow()
     if "\ufffd" in text:
         draft.missing("encoding", "some of its characters were lost in its encoding")
@@ -68,12 +72,12 @@ def _describe(channel: Fields, root: Element, draft: Draft) -> None:
     record.raw = channel.plain_values()
 
 
-def _read_item(item: Fields, draft: Draft) -> None:
+def _read_item(item: Fields, channel: Facts, draft: Draft) -> None:
     title = _plain(item.first("title", "dc:title", "itunes:title", "media:title"), draft)
     date = iso_date(item.text("pubdate", "published", "issued", "dc:date")) or iso_date(
         item.text("updated", "modified")
     )
-    link_item(item, title, date, draft)
+    link_item(item, title, date, channel, draft)
     bodies = [_parts(body, draft) for body in item.all(*BODIES) or item.within("media:description")]
     by_text = {" ".join(fragments.text_of(body).split()): body for body in bodies}
     # A summary is often the opening of the full text, or a copy of it.

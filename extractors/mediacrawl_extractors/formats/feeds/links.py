@@ -25,7 +25,7 @@ def link_channel(channel: Fields, draft: Draft) -> None:
         draft.link(_target(image) or (Fields(image).text("url") if len(image) else text_of(image)), title, "image")
 
 
-def link_item(item: Fields, title: str, date: str | None, draft: Draft) -> None:
+def link_item(item: Fields, title: str, date: str | None, channel: Facts, draft: Draft) -> None:
     transcripts = sorted(item.all("podcast:transcript") + item.within("media:subtitle"), key=_transcript_rank)
     tracks = [link for transcript in transcripts if (link := draft.link(_target(transcript), title, "track"))]
     best = tracks[0].url if tracks and _transcript_rank(transcripts[0]) < len(TRANSCRIPTS) else None
@@ -34,7 +34,7 @@ def link_item(item: Fields, title: str, date: str | None, draft: Draft) -> None:
         if link := draft.link(target, title, role):
             link.date = link.date or date
             if file is not None and not link.facts and room > 0:
-                link.facts = facts_of(file, role, item, Facts(title, created=date), draft.record)
+                link.facts = facts_of(file, role, item, Facts(title, created=date), channel, draft.record)
                 room -= link.facts.length if link.facts else 0
             if role in ("audio", "video"):
                 link.track = link.track or best

@@ -82,3 +82,13 @@ def test_entities_are_not_resolved():
 def test_no_slip_in_one_item_costs_the_next(pieces):
     record = read(rss(f"<item><title>{''.join(pieces)}</title></item><item><link>2</link></item>"))
     assert (record.status, roles(record)) == ("ok", {"2": "link"})
+
+
+def test_a_channels_credits_hold_for_files_without_their_own():
+    feed = """<rss xmlns:media="http://search.yahoo.com/mrss/"><channel><title>Port</title>
+        <media:credit>Ann Roy</media:credit><media:license href="https://a.test/by"/>
+        <item><media:content url="https://a.test/1.jpg" medium="image"/></item>
+        <item><media:content url="https://a.test/2.mp3"/><media:credit>Bo Li</media:credit></item></channel></rss>"""
+    record = extract(Source("feed", feed.encode()))[0]
+    facts = [(link.facts.authors, link.facts.license) for link in record.links]
+    assert facts == [(["Ann Roy"], "https://a.test/by"), (["Bo Li"], "https://a.test/by")]

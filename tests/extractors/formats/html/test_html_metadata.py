@@ -138,3 +138,22 @@ def test_a_listing_takes_no_date_or_author_from_its_items():
 def test_a_pictures_licence_is_not_its_pages(markup):
     assert read(markup).license is None
     assert read(markup + '<footer><a rel="license" href="/terms">Terms</a></footer>').license == "/terms"
+
+
+@pytest.mark.parametrize(
+    ("line", "authors"),
+    [
+        *((f"By {name}", [name]) for name in ("Min Jin Lee", "Max Read", "Thu Nguyen", "Emily Post")),
+        ("By Anne Roy Thu, 7 March 2024", ["Anne Roy"]),
+        *((line, []) for line in ("5 Min Read", "Read More", "Guest Post", "My Account")),
+    ],
+)
+def test_names_that_are_also_common_words(line, authors):
+    assert read(f'<p class="byline">{line}</p>').authors == authors
+
+
+def test_json_ld_names_in_parts_and_roles_and_a_licence_by_its_id():
+    people = [{"givenName": "Bo", "familyName": "Li"}, {"@type": "Role", "author": {"name": "Anne Roy"}}]
+    article = {"@type": "Article", "author": people, "license": {"@id": "https://a.test/by"}}
+    record = read(f'<script type="application/ld+json">{json.dumps(article)}</script>')
+    assert (record.authors, record.license) == (["Bo Li", "Anne Roy"], "https://a.test/by")

@@ -148,3 +148,23 @@ def test_a_short_page_does_not_take_in_the_sites_header():
 def test_the_notes_of_a_document_that_an_office_program_saved_are_kept(name):
     record = read(f'{prose(8)}<div id={name}><p><a href="#back">1</a>Minutes, page 4.</p></div>')
     assert (record.text.rpartition("\n")[2], record.blocks[-1].kind) == ("1 Minutes, page 4.", "note")
+
+
+@pytest.mark.parametrize(("heading", "count"), [("Our services", 4), ("You may also like", 0)])
+def test_a_grid_of_cards_stays_with_its_heading(heading, count):
+    cards = "".join(f'<a class=card href="/{n}"><h3>Berth {n}</h3><p>All about it.</p></a>' for n in range(4))
+    record = read(f"<main><h1>Port</h1>{prose(4)}<h2>{heading}</h2><div class=grid>{cards}</div></main>")
+    assert record.text.count("Berth") == count
+
+
+def test_the_labels_under_a_post_go_with_their_values():
+    record = read(f"""<main><h1>Pier</h1><div class=entry-content>{prose(2)}</div><div class=columns><div class=group>
+        <p>Posted<div class=post-date><time>March 5, 2024</time></div><p>in<div class=terms><a href=/n>News</a></div>
+        </div><div class=group><p>by<div class=post-author>Ann Roy</div></div><div class=group><p>Tags:</div></div>""")
+    assert record.text.endswith(SENTENCE)
+
+
+def test_a_wikis_page_has_its_headline_and_no_stamp():
+    stamp = "<div class=docInfo>port/mill.txt · Last modified: 2024/03/05 10:00 by ann</div>"
+    record = read(f"<title>port:mill [Wiki]</title><h1>Wiki</h1><main><h1>The tide mill</h1>{prose(2)}{stamp}</main>")
+    assert (record.title, record.modified[:10], record.text.endswith(SENTENCE)) == ("The tide mill", "2024-03-05", True)

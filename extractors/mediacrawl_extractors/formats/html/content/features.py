@@ -43,7 +43,7 @@ WORD_MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], dtype=np.u
 
 class Features:
     def __init__(self, layout: Layout, clues: Clues) -> None:
-        blocks = layout.blocks
+        self.blocks = blocks = layout.blocks
         self.tree = tree = Tree(layout)
         self.is_article, self.is_thread, self.is_product, _, self.is_shared_as_article = clues.types
         self.headline = clues.find_headline(blocks)
@@ -108,10 +108,12 @@ class Features:
         linked, prose, headings, sentences, prices = tree.totals(values)
         count, headline = tree.end - tree.start, -1 if self.headline is None else self.headline
         _, sort, alike = np.unique(self.shape + tree.parent, return_inverse=True, return_counts=True)
+        # For each node, how many of its parent's children have its shape.
+        self.alike = alike[sort]
         return np.array([
             scaled(size), scaled(count), linked / size, prose / size, headings / count, sentences / count,
             prices / count, scaled(size / count), np.sqrt(size / size[-1]), np.sqrt(prose / (prose[-1] + 1)),
-            (tree.start <= headline) & (headline < tree.end), scaled(alike[sort]), tags / 16,
+            (tree.start <= headline) & (headline < tree.end), scaled(self.alike), tags / 16,
         ])  # fmt: skip
 
     def _places(self, layout: Layout) -> list[Array]:

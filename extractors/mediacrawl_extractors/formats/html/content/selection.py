@@ -1,5 +1,6 @@
 """Chooses the main content from the model's chances. What the markup says plainly is not overruled by a guess."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -32,6 +33,17 @@ MAX_REPEATED = 25
 MIN_CONTENT = 200
 # What is left of <main> is kept if it has no more bytes than this: it costs little, and may be a price or a reading.
 MAX_REMAINDER = 300
+# So many linked boxes of one shape are a grid of cards. Under such a heading they are other pages' teasers.
+MIN_CARDS = 3
+TEASING = re.compile(
+    r"relat|recomm|recent|latest|popular|trending|similar|\b(?:more|also|like|other|read|next|previous)\b(?! steps)|"
+    r"ähnlich|weitere|mehr|auch|aussi|también|相关|推荐|関連",
+    re.IGNORECASE,
+)
+# A word such as "Posted" or "by" has no more bytes than this.
+MAX_LABEL = 15
+STAMP = re.compile(r"(?:^|[·|•] |page was )(?:last (?:modified|edited)|zuletzt geändert|dernière modification)", re.I)
+MAX_STAMP = 160
 
 
 class Selection:
@@ -59,10 +71,12 @@ class Selection:
         if not features.is_article and features.size[is_rest].sum() <= MAX_REMAINDER:
             is_kept |= is_rest
         is_kept &= ~is_contents
+        is_kept |= self._is_card(is_kept) & ~is_furniture & ~is_contents
         if features.size[is_kept & ~features.is_heading].sum() < MIN_CONTENT:
             is_declared = self._nearest(*DECLARED) < self.tree.size
             is_around = self.has("header") & ~is_declared & (is_declared & is_kept).any()
             is_kept |= ~is_furniture & ~is_contents & ~is_around
+        self._drop_trailer(is_kept)
         return is_kept if is_kept.any() else ~is_kept
 
     def has(self, *traits: str) -> Array:
@@ -169,6 +183,34 @@ class Selection:
         features, nodes = self.features, self._nearest("main")
         is_own = self.holds_most[nodes] & (nodes < self.tree.size) & ~self.has("card")
         return np.asarray(is_own & self._is_first() & (features.linked < 0.5))
+
+    def _is_card(self, is_kept: Array) -> Array:
+        """Whether it is in a grid of linked cards under a kept heading, which would have nothing under it."""
+        features, tree = self.features, self.tree
+        is_card = np.zeros_like(is_kept)
+        is_linked = tree.totals(features.linked) > 0
+        cards = np.flatnonzero((features.alike >= MIN_CARDS) & is_linked & (tree.totals(is_kept) == 0))
+        grids, firsts, counts = np.unique(tree.parent[cards], return_index=True, return_counts=True)
+        ends = np.zeros(tree.size, int)
+        np.maximum.at(ends, tree.parent[cards], tree.end[cards])
+        for grid, first in zip(grids[counts >= MIN_CARDS], cards[firsts[counts >= MIN_CARDS]], strict=True):
+            start = tree.start[first]
+            heading = features.heading[max(start - 1, 0)]
+            is_under = features.is_heading[heading] and is_kept[heading:start].all() and 0 < start - heading <= 2
+            if is_under and heading != features.headline and not TEASING.search(features.blocks[heading].text):
+                is_card[start : ends[grid]] = True
+        return is_card
+
+    def _drop_trailer(self, is_kept: Array) -> None:
+        """After the text: a wiki's stamp, and the labels of a date, a name or tags that are not kept themselves."""
+        features, tree = self.features, self.tree
+        is_byline = (tree.totals(self.has("byline") & ~is_kept) > 0) & (features.node_size < MAX_STAMP)
+        for at in np.flatnonzero(is_kept)[:0:-1]:
+            text, size = features.blocks[at].text, features.size[at]
+            is_label = size <= MAX_LABEL and text.rstrip(" :：").isalpha() and is_byline[tree.above[:, at]].any()
+            if features.kind[at] != KINDS["paragraph"] or not (is_label or (size < MAX_STAMP and STAMP.search(text))):
+                return
+            is_kept[at] = False
 
     def _is_contents(self) -> Array:
         """Links to places on the page, in a row or under a name such as "toc"."""

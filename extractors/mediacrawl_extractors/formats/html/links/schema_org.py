@@ -1,6 +1,5 @@
 """The media that a page describes in schema.org's terms, in JSON-LD or in microdata."""
 
-import html
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +8,7 @@ from mediacrawl_extractors.formats.html.links.candidate import Candidate, is_fil
 from mediacrawl_extractors.formats.html.links.decoration import is_named_as_decoration
 from mediacrawl_extractors.formats.html.links.players import declared_role
 from mediacrawl_extractors.formats.html.links.words import paragraphs_of
-from mediacrawl_extractors.formats.html.metadata.json_ld import Thing, listed, types
+from mediacrawl_extractors.formats.html.metadata.json_ld import Thing, listed, names_of, types
 from mediacrawl_extractors.model.links import MOST_SAID, Facts, LinkRole
 from mediacrawl_extractors.text.dates import iso_date
 
@@ -116,16 +115,7 @@ class _Graph:
         return facts or None
 
     def words(self, thing: Thing, key: str, names: tuple[str, ...] = ("name", "@value", "text")) -> list[str]:
-        if key not in thing:
-            return []
-        values = (value for item in listed(thing[key]) for value in listed(self._named(item, names)))
-        return [html.unescape(value) for value in values if isinstance(value, str) and value.strip()]
-
-    def _named(self, item: Any, names: tuple[str, ...]) -> Any:
-        if not isinstance(item, dict):
-            return item
-        whole = self._by_id.get(str(item.get("@id")), item)
-        return next(filter(None, (item.get(name) or whole.get(name) for name in names)), None)
+        return names_of(thing[key], names, self._by_id) if key in thing else []
 
     def track(self, thing: Thing) -> str | None:
         offered = (url for key in ("caption", "transcript") for url in self.words(thing, key, ("contentUrl", "url")))

@@ -32,6 +32,10 @@ NOT_A_NAME = re.compile(
     r"|mon|tue|wed|thu|fri|sat)\b",
     re.IGNORECASE,
 )
+# Some of those words are names too. The second kind is believed only where the page says that a name follows.
+ALSO_A_NAME = re.compile(r"\b(?:Min|Mon|Thu|Tue|Sat)\b")
+MAYBE_A_NAME = re.compile(r"\b(?:My|You)\b|(?<= )(?:Read|Reading|Post|Back|Home|More)\b")
+WEEKDAY = re.compile(r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\.?,? ?(?=\||\d|[A-Z][a-z]+\.? \d)")
 PROFILE = re.compile(
     r"/(?:authors?|users?|u|members?|profiles?|people|person|contributors?|staff|team)/.|/@|profile\.php"
 )
@@ -55,11 +59,11 @@ def stated_names(values: Iterable[str]) -> list[str]:
 def credited(lines: list[LayoutBlock]) -> list[str]:
     """The names after a word such as "By", in the same line or in the next."""
     for at, block in enumerate(lines):
-        line = without_dates(_parted(block))
+        line = _undated(_parted(block))
         if block.kind not in ("figure", "quote", "table") and (label := BYLINE.search(line)):
             rest = line[label.end() :].strip(" |\n:") or "".join(map(_parted, lines[at + 1 : at + 2]))
             # "By the way" opens a sentence, and "By Price" a way to sort.
-            names = _names_in(rest)
+            names = _names_in(rest, is_announced=True)
             if names and all(" " not in name or name.split()[-1][0].isupper() for name in names):
                 return names
     return []
@@ -79,7 +83,7 @@ def with_profile(lines: list[LayoutBlock]) -> list[str]:
     """The first name that links to a person's page."""
     for block in lines:
         for at, (href, _, _) in block.styles.items():
-            if href and PROFILE.search(href) and (names := _names_in(block.pieces[at])):
+            if href and PROFILE.search(href) and (names := _names_in(block.pieces[at], is_announced=True)):
                 return names
     return []
 
@@ -87,7 +91,7 @@ def with_profile(lines: list[LayoutBlock]) -> list[str]:
 def beside_date(lines: list[LayoutBlock], text: str) -> list[str]:
     """Two capitalized words that stand alone, unless the text also uses one as a common word, as it would a topic."""
     for block in lines:
-        for part in re.split(r"[|•·●⋅,\n]| - | in ", without_dates(_parted(block))):
+        for part in re.split(r"[|•·●⋅,\n]| - | in ", _undated(_parted(block))):
             words = (part := part.strip()).split()
             is_name = PERSON.fullmatch(part) and words[0].istitle() and words[-1][0].isupper() and _is_name(part)
             if is_name and not any(f" {word.lower().removesuffix('s')}" in text for word in (words[0], words[-1])):
@@ -98,6 +102,10 @@ def beside_date(lines: list[LayoutBlock], text: str) -> list[str]:
 def labelled_in_chinese(blocks: list[LayoutBlock]) -> list[str]:
     found = (LABELLED_NAME.search(block.text) for block in blocks if not block.text.isascii())
     return next((match[1].split("、") for match in found if match), [])
+
+
+def _undated(text: str) -> str:
+    return WEEKDAY.sub("| ", without_dates(text))
 
 
 def _parted(block: LayoutBlock) -> str:
@@ -122,13 +130,18 @@ def _texts(node: LexborNode) -> Iterator[str]:
     return filter(None, map(str.strip, texts))
 
 
-def _names_in(line: str) -> list[str]:
-    line = AFTER_NAME.split(LEAD_IN.sub("", without_dates(" ".join(line.split())).strip(" |")))[0].strip(" ,.")
+def _names_in(line: str, is_announced: bool = False) -> list[str]:
+    line = _undated(" ".join(line.split())).strip(" |")
+    is_announced = is_announced or bool(LEAD_IN.match(line))
+    line = AFTER_NAME.split(LEAD_IN.sub("", line))[0].strip(" ,.")
     # After a comma may come a title, such as "Head of Marketing and Sales", and only a list goes on with names.
     parts = [part.strip() for group in CONJUNCTION.split(line) for part in group.split(",")]
     is_list = "," not in line or (CONJUNCTION.search(line) and all(map(PERSON.fullmatch, parts)))
-    return [name for name in (stated_names([line]) if is_list else parts[:1]) if _is_name(name)]
+    return [name for name in (stated_names([line]) if is_list else parts[:1]) if _is_name(name, is_announced)]
 
 
-def _is_name(text: str) -> bool:
-    return 2 <= len(text) <= 50 and len(text.split()) <= 5 and text[0].isalpha() and not NOT_A_NAME.search(text)
+def _is_name(text: str, is_announced: bool = False) -> bool:
+    if not (2 <= len(text) <= 50 and len(text.split()) <= 5 and text[0].isalpha()):
+        return False
+    rest = ALSO_A_NAME.sub("", MAYBE_A_NAME.sub("", text) if is_announced else text) if text.istitle() else text
+    return bool(rest.strip()) and not NOT_A_NAME.search(rest)

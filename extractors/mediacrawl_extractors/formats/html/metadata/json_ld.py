@@ -16,6 +16,8 @@ SUBJECT_TYPES = (
     re.compile("Page"),
 )
 MEDIA_TYPE = re.compile("(?:Image|Video|Audio|Media)Object|Photograph")
+NAME_PARTS = ("givenName", "additionalName", "familyName")
+HELD_BY_ROLE = ("author", "creator", "contributor", "byArtist", "publisher")
 # It may stand inside a CDATA section or a comment, and be followed by a semicolon.
 OPENING = re.compile(r"\{|\[(?=\s*\{)")
 DECODER = json.JSONDecoder(strict=False)
@@ -55,7 +57,9 @@ class Graph:
     def licences(self) -> list[str]:
         """That of a file which the page shows is not the page's."""
         own = (subject for subject in self._subjects if not MEDIA_TYPE.search(types(subject)))
-        return [name for subject in own for name in self._names(subject.get("license"))]
+        return [
+            name for subject in own for name in self._names(subject.get("license"), ("name", "@value", "url", "@id"))
+        ]
 
     def types(self) -> str:
         return " ".join(map(types, self._things))
@@ -64,15 +68,29 @@ class Graph:
         sites = [thing for thing in self._things if "WebSite" in types(thing)]
         return self._names(sites) + self.says("publisher")
 
-    def _names(self, value: Any) -> list[str]:
-        names = (name for item in listed(value) for name in listed(self._name(item)))
-        return [html.unescape(name) for name in names if isinstance(name, str) and name.strip()]
+    def _names(self, value: Any, keys: tuple[str, ...] = ("name", "@value", "url")) -> list[str]:
+        return names_of(value, keys, self._by_id)
 
-    def _name(self, item: Any) -> Any:
-        if not isinstance(item, dict):
-            return item
-        thing = self._by_id.get(str(item.get("@id")), {}) | item
-        return thing.get("name") or thing.get("@value") or thing.get("url")
+
+def names_of(value: Any, keys: tuple[str, ...], by_id: dict[str, Thing]) -> list[str]:
+    """A property's values as words. For a thing, that is the first of `keys` that it has."""
+    names = []
+    for item in listed(value):
+        is_role = isinstance(item, dict) and types(item).endswith("Role")
+        # A role holds the person under the name of the property once more.
+        held = [inner for key in HELD_BY_ROLE if key in item for inner in listed(item[key])] if is_role else []
+        for each in held or [item]:
+            names += listed(_name(each, keys, by_id) if isinstance(each, dict) else each)
+    return [html.unescape(name) for name in names if isinstance(name, str) and name.strip()]
+
+
+def _name(item: Thing, keys: tuple[str, ...], by_id: dict[str, Thing]) -> Any:
+    thing = by_id.get(str(item.get("@id")), {})
+    parts = (part for key in NAME_PARTS for part in listed(item.get(key) or thing.get(key)) if isinstance(part, str))
+    made = {"name": " ".join(parts)}
+    values = (item.get(key) or thing.get(key) or made.get(key) for key in keys)
+    # Such an id only points within the page.
+    return next((it for it in values if it and not (it == item.get("@id") and str(it).startswith(("#", "_:")))), None)
 
 
 def types(thing: Thing) -> str:

@@ -10,6 +10,8 @@ HOME = re.compile(r"(?:https?://[^/?#]+/?|/|(?:\.\./)+)(?:index\.\w+)?")
 HOST = re.compile(r"https?://(?:www\.)?([^/?#:]+)")
 COPYRIGHT = re.compile(r"(?:©|\(c\)|copyright)[\s©\d,–-]*([^.,|\n]{2,60})", re.IGNORECASE)
 NOT_LETTERS = re.compile(r"[\W_]+")
+# A wiki's title for a page, such as "harbour:tide_mill [Port Wiki]".
+PAGE_ID = re.compile(r"(?:[^\sA-Z]+ \[(?P<site>[^\[\]]+)\]|[a-z][a-z0-9_.-]*(?::[a-z0-9_.-]+)+)")
 # So many blocks at each end of a page are searched for the site's name, and so many headings for the title.
 EDGE_BLOCKS, MAX_HEADINGS = 12, 12
 
@@ -17,11 +19,16 @@ EDGE_BLOCKS, MAX_HEADINGS = 12, 12
 def choose_title(stated: list[str], window: str, blocks: list[LayoutBlock], sites: list[str]) -> str | None:
     """`stated` are the titles in metadata, the best first; `window` is that of <title>."""
     names = {key_of(name) for site in sites for name in (site, SEPARATOR.split(site)[0])} - {""}
+    if page_id := PAGE_ID.fullmatch(_without_site(window, names)):
+        names.add(key_of(page_id["site"] or ""))
     chief = (block for block in blocks if block.kind == "heading" and block.level in (1, 2) and not _leads_home(block))
     headings = list(islice(chief, MAX_HEADINGS))
     shown = [" ".join(block.text.split()) for block in headings if key_of(block.text) not in names]
     heading = next((" ".join(block.text.split()) for block in headings if block.level == 1), "")
     window = _without_site(window, names)
+    # A manual's page may be named after a function, which its heading then repeats.
+    if page_id and shown and set(stated) <= {window} and window not in " ".join(shown):
+        return shown[0]
     titles = [_without_site(title, names) for title in stated if key_of(title) not in names]
     # What two places agree on is surest: titles for sharing are often rewritten.
     title = next((title for title in titles if title in window), None)
