@@ -10,7 +10,7 @@ from mediacrawl_extractors.formats.html.dom.inventory import notable_in
 from mediacrawl_extractors.formats.html.dom.listings import LISTINGS, is_listing, tidy
 from mediacrawl_extractors.formats.html.dom.looks import FADED, INVISIBLE, REMOVED
 from mediacrawl_extractors.formats.html.dom.names import BITS
-from mediacrawl_extractors.formats.html.dom.sheets import Sheets
+from mediacrawl_extractors.formats.html.dom.sheets import Sheets, applies
 from mediacrawl_extractors.formats.html.dom.tabs import TAB_LISTS, label_panels
 from mediacrawl_extractors.formats.html.dom.visibility import hidden_words
 from mediacrawl_extractors.formats.html.dom.walk import Markup, Walker, plan_of
@@ -26,7 +26,7 @@ def lay_out(page: LexborHTMLParser, is_web_page: bool = False, sheets: Iterable[
     """A web page has menus to fold, and scripts that may show more. `sheets` are those that it links to."""
     if (body := page.body) is None:
         return Layout(notable=notable_in(page.root) if page.root else [])
-    markup, hiding = _prepared(page, list(sheets)), INVISIBLE if is_web_page else FADED
+    markup, hiding = _prepared(page, is_web_page, list(sheets)), INVISIBLE if is_web_page else FADED
     walker = Walker(markup, hiding, is_web_page)
     walker.walk(body)
     if is_web_page and (wrappers := _hidden_wrappers(walker)):
@@ -49,14 +49,13 @@ def _unfold(menu: LexborNode, markup: Markup) -> Layout:
     return _finished(walker)
 
 
-def _prepared(page: LexborHTMLParser, sheets: list[str]) -> Markup:
+def _prepared(page: LexborHTMLParser, is_web_page: bool, sheets: list[str]) -> Markup:
     """One search finds the sheets, the listings and the tabs."""
     listings, extras, tab_lists = set(), [], {}
     for node in page.css(f"style, {LISTINGS}, {TAB_LISTS}"):
         attributes = node.attributes
         if node.tag == "style":
-            is_for_screen = (attributes.get("media") or "all").lower().startswith(("all", "screen"))
-            if is_for_screen and node.parent and node.parent.tag != "noscript":
+            if applies(f"@media {attributes.get('media') or ''}") and node.parent and node.parent.tag != "noscript":
                 sheets.append(node.text())
         elif attributes.get("role") == "tablist" or (node.tag != "pre" and "tab" in (attributes.get("class") or "")):
             tab_lists[node.mem_id] = node
@@ -66,7 +65,7 @@ def _prepared(page: LexborHTMLParser, sheets: list[str]) -> Markup:
                 listings.add(node.mem_id)
     for tab_list in list(tab_lists.values())[:MAX_TAB_LISTS]:
         extras += label_panels(page, tab_list)
-    return Markup(Sheets(page, sheets), listings, {node.mem_id for node in extras})
+    return Markup(is_web_page, Sheets(page, sheets), listings, {node.mem_id for node in extras})
 
 
 def _finished(walker: Walker) -> Layout:

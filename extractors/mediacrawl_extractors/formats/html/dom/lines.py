@@ -6,6 +6,7 @@ from mediacrawl_extractors.model.blocks import BlockKind
 
 # Neighbouring elements, which styles set apart, are two words if they meet like "Oak|Sale" or "Oak|$9".
 WORD_ENDS = frozenset("!?:%)")
+QUOTES = "\"'“”„‘’«»「『"
 CURRENCIES = frozenset("$£€¥₹")
 
 
@@ -75,8 +76,8 @@ class Lines:
 
     def part(self) -> None:
         """Called where a style sets an inline element apart. Single letters are so set for an effect, within a word."""
-        last = self.pieces[-1]
-        if self.kind != "code" and not last[-1:].isspace() and not (len(last) == 1 and last.isalpha()):
+        last = self.pieces[-1].lstrip(QUOTES)
+        if self.kind != "code" and last and not last[-1].isspace() and not (len(last) == 1 and last.isalpha()):
             self.pieces.append(" ")
 
     def part_words(self, following: str) -> None:

@@ -38,6 +38,9 @@ class Look(NamedTuple):
     shift: str | None = None
     is_listing: bool = False
     list_style: str | None = None
+    # The signs that a sheet generates at its start and its end.
+    before: str = ""
+    after: str = ""
 
 
 PLAIN = Look()
@@ -80,6 +83,8 @@ def look_of(declarations: str) -> Look:
         value("vertical-align") if value("vertical-align") in ("super", "sub") else None,
         bool(gains & KEEPS_LINES and MONOSPACE.search(value("font-family", "font"))),
         value("list-style").partition(" ")[0] or None,
+        value("before")[:1],
+        value("after")[:1],
     )
     return PLAIN if look == PLAIN else look
 

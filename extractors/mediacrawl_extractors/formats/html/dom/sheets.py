@@ -20,7 +20,12 @@ TELLING = re.compile(
 REMOVING, SHOWING = re.compile(r"display\s*:\s*none[^;]*"), re.compile(r"display\s*+:\s*+(?!none)")
 # Only these are worth a search of the page, which a selector with more than a tag and a class needs.
 WEIGHTY = re.compile(r"display\s*:\s*none|line-through|white-space\s*:\s*pre|-(?:alpha|latin|roman)")
-UNCONDITIONAL = re.compile(r"\s*@(?:layer\b.*|media\s+(?:only\s+)?(?:screen|all)\s*)", re.DOTALL)
+WIDTH_LIMIT = re.compile(r"\(\s*(min|max)-(?:device-)?width\s*:\s*(\d{1,5}(?:\.\d+)?)(px|r?em)\s*\)")
+SCREEN_WIDTH, EM = 1280, 16
+GENERATED = re.compile(r"(.*?)::?(before|after)", re.DOTALL)
+CONTENT = re.compile(r"""(?<![\w-])content\s*:\s*["']\s?(?:\\([0-9a-fA-F]{2,5})|(\S))\s*["']""")
+# Other generated content is ornament. The first two are Font Awesome's.
+SIGNS = {"\uf00c": "✓", "\uf00d": "✗", **{sign: sign for sign in "✓✔✅☑☒☐✗✘✕✖❌$€£¥%"}}
 NAME = r"(?:[\w-]|\\.)++"
 SIMPLE = re.compile(rf"([a-z][a-z0-9]*+)?([.#]{NAME})?")
 BRACKETS, PSEUDO_ELEMENT = re.compile(r"\([^()]*+\)|\[[^\[\]]*+\]"), re.compile(r"::|:(?:before|after|first-l)")
@@ -85,11 +90,15 @@ class Sheets:
 def _parsed(sheet: str) -> tuple[list[tuple[str, Rule]], set[str]]:
     """A site's pages repeat their sheets."""
     rules, shown = [], set()
-    for selectors, declarations, is_conditional in _blocks(sheet):
-        is_weighty, shows = WEIGHTY.search(declarations), SHOWING.search(declarations)
+    for selectors, own, sign, is_conditional in _blocks(sheet):
+        shows = SHOWING.search(own)
         if is_conditional and not shows:
             continue
         for selector in map(str.strip, selectors.split(",")):
+            declarations = own
+            if sign and (generated := GENERATED.fullmatch(selector)):
+                selector, declarations = generated[1], f"{generated[2]}:{sign}"
+            is_weighty = declarations is not own or WEIGHTY.search(own)
             if simple := SIMPLE.fullmatch(selector):
                 tag, name = simple.groups()
             elif (is_weighty or shows) and len(selector) < MAX_SELECTOR and not PSEUDO_ELEMENT.search(selector):
@@ -99,24 +108,43 @@ def _parsed(sheet: str) -> tuple[list[tuple[str, Rule]], set[str]]:
                 continue
             if not (name := name.replace("\\", "") if name else tag):
                 continue
-            if shows:
+            if shows and declarations is own:
                 shown.add(name)
-            if not is_conditional and (simple or is_weighty):
+            if declarations and not is_conditional and (simple or is_weighty):
                 specificity = selector.count("#"), selector.count("."), bool(tag)
                 rules.append((name, Rule(specificity, declarations, tag, None if simple else selector)))
     return rules, shown
 
 
-def _blocks(sheet: str) -> Iterator[tuple[str, str, bool]]:
-    """Each rule's selectors and telling declarations, and whether it holds only for some screens or browsers."""
-    # For each open block, whether it or one around it is a condition.
-    conditions = [False]
+def _blocks(sheet: str) -> Iterator[tuple[str, str, str | None, bool]]:
+    """Each rule's selectors, its telling declarations, the sign that it generates, and whether it may not apply."""
+    # For each open block, whether it applies. None stands for "that is not known".
+    applying: list[bool | None] = [True]
     for piece in COMMENT.sub("", sheet).split("}"):
         *heads, body = piece.split("{")
-        if not heads:
-            conditions[1:] = conditions[1:-1]
-            continue
+        if not heads and len(applying) > 1:
+            applying.pop()
         for head in heads[:-1]:
-            conditions.append(conditions[-1] or not UNCONDITIONAL.fullmatch(head.rpartition(";")[2]))
-        if declarations := TELLING.findall(body):
-            yield heads[-1].rpartition(";")[2], ";".join(declarations), conditions[-1]
+            own = applies(head.rpartition(";")[2])
+            applying.append(False if False in (own, applying[-1]) else own and applying[-1])
+        if heads and applying[-1] is not False:
+            content = CONTENT.search(body) if "content" in body else None
+            sign = SIGNS.get(content[2] or chr(int(content[1], 16))) if content else None
+            if (declarations := TELLING.findall(body)) or sign:
+                yield heads[-1].rpartition(";")[2], ";".join(declarations), sign, not applying[-1]
+
+
+def applies(at_rule: str) -> bool | None:
+    """Whether it holds on a desktop's screen, or None if that is not known."""
+    name, _, queries = at_rule.strip().lower().replace("(", " (", 1).partition(" ")
+    if name != "@media":
+        return name == "@layer" or None
+    results = [_matches(query) for query in queries.split(",")]
+    return True if True in results else None if None in results else False
+
+
+def _matches(query: str) -> bool | None:
+    rest = set(WIDTH_LIMIT.sub(" ", query).split()) - {"only", "and", "screen", "all"}
+    widths = ((side, float(size) * (1 if unit == "px" else EM)) for side, size, unit in WIDTH_LIMIT.findall(query))
+    fits = all(width <= SCREEN_WIDTH if side == "min" else width >= SCREEN_WIDTH for side, width in widths)
+    return None if "not" in rest else False if not fits or "print" in rest else None if rest else True

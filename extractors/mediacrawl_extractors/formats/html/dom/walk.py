@@ -12,7 +12,7 @@ from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Box, Image, Layo
 from mediacrawl_extractors.formats.html.dom.grids import UNPACKED_ROWS, Row, cell_of, packed, table_block
 from mediacrawl_extractors.formats.html.dom.icons import box_of, label_in, sign_of, value_of
 from mediacrawl_extractors.formats.html.dom.inventory import SHAPES, are_dull, is_notable, notable_in
-from mediacrawl_extractors.formats.html.dom.lines import Lines
+from mediacrawl_extractors.formats.html.dom.lines import QUOTES, Lines
 from mediacrawl_extractors.formats.html.dom.listings import is_line_number, language_of
 from mediacrawl_extractors.formats.html.dom.lists import Numbering
 from mediacrawl_extractors.formats.html.dom.looks import (
@@ -58,7 +58,6 @@ LARGE_MENU, FOLDED_TEXT = 200, 1000
 # Pictures that stand for a formula or a sign, which their alt text spells.
 FORMULA_PICTURE, SIGN_PICTURE = re.compile(r"\b(?:math|latex|tex)\b"), re.compile("emoji|smiley")
 TEX = re.compile(r"\s*\\[(\[](.*)\\[)\]]\s*", re.DOTALL)
-QUOTES = "\"'“”„‘’«»「『"
 MAYBE_AIDS = AIDS | NUMBERING
 # Lists of these are numbered only in their markup.
 UNNUMBERED = traits("navigation", "menu", "trail", "comments", "gallery", "card", "post")
@@ -76,6 +75,8 @@ Handler = Callable[["Walker", LexborNode, Name, Attributes], Iterator[bool]]
 class Markup(NamedTuple):
     """What is known of a page before the walk."""
 
+    # A web page has scripts and linked sheets, whose effects can only be guessed.
+    is_web_page: bool
     sheets: Sheets
     # The ids of elements that are code though they are no <pre>, and of those to pass over.
     listings: set[int]
@@ -105,7 +106,7 @@ class Walker(Lines):
         stack, unboxed, common_tag = self.stack, self.unboxed, COMMON_TAGS.get
         blocks, boxes, notable = self.layout.blocks, self.layout.boxes, self.layout.notable
         following = body.first_child
-        sheets, listings, extras = self.markup
+        is_web_page, sheets, listings, extras = self.markup
         has_rules, has_marked = bool(sheets.rules), bool(listings or extras)
         stack.append((None, name_of("body"), None, PLAIN, True, 0, 0, 0, 0))
         # Whether an element has ended since the last text, and whether another has then begun.
@@ -117,7 +118,7 @@ class Walker(Lines):
                     if self.face & KEEPS_LINES and "\n" in text and self.kind != "code":
                         self.add_lines(text)
                     elif not text.isspace() and (length := len(text.strip())):
-                        if is_seam and self.pieces:
+                        if is_seam and self.pieces and is_web_page:
                             self.part_words(text)
                         self.add(text, length)
                     elif self.pieces or self.kind == "code":
@@ -158,7 +159,7 @@ class Walker(Lines):
                 if self.kind == "code":
                     if tag != "br":
                         handler, is_block = Walker._in_code, False
-                elif child is None and tag not in SHOWN_EMPTY:
+                elif child is None and tag not in SHOWN_EMPTY and not (look.before or look.after):
                     if attributes and (self.rows or self.opens_item or not is_common):
                         self._read_icon(node, attributes)
                     if not self.pieces:
@@ -177,9 +178,13 @@ class Walker(Lines):
                 stack.append((following, name, running, look, is_block, start, self.length, images, self.face))
                 if look is not PLAIN:
                     self.face = self.face & ~look.loses | look.gains
+                    if look.before and self.href is None and not self.is_in_control:
+                        self.add_sign(look.before)
                 following = node.template_fragments()[0].first_child if tag == "template" else child
                 is_seam = has_ended
             following, name, running, look, is_block, start, length, images, self.face = stack.pop()
+            if look.after and self.href is None and not self.is_in_control:
+                self.add_sign(look.after)
             if self.sign and self.length > length:
                 self.end_signs()
             if is_block and self.pieces:
