@@ -125,6 +125,8 @@ class Filters:
         self.families.mark(f"fetched {in_any_order(view.url)}")
         if not has_files and words < OWN_WORDS:
             self.families.mark(f"view {view.url}")
+        for item in view.items_with_state if has_files else ():
+            self.families.mark(f"item {item}")
         revived = self._count(step, referrer, gains := bool(words or has_files), was_view)
         if gains or not (self.may_stop and step.changed and len(view.controls) > 1 and view.content in shown.texts):
             shown.keep(view)
@@ -142,10 +144,7 @@ class Filters:
     def _against_by_product(self, entry: Entry, page: str) -> str | None:
         if not (name := self._by_product(entry, page)):
             return None
-        # Many lists hand their state on to their items.
-        bare = without_state(entry.url, page) if entry.role == "page" else entry.url
-        is_known = bare != entry.url and (known := self.store.frontier.get(bare)) and known.state != "skipped"
-        if is_known:
+        if entry.role == "page" and self._is_known_without_state(entry.url, page):
             return f"{list_of(page)}: links that only repeat its filters"
         return _repeats(name) if _is_spent(self.families.tally(name), COMBINATIONS) else None
 
@@ -218,9 +217,17 @@ class Filters:
             if link.decoration or kind_of(url, link) in tools or self.store.frontier.get(url):
                 continue
             found = Entry(url, urls.split(url).host, role_of(link, url), guessed=link.guessed)
-            if not (self.scope.objection(found) or self.store.frontier.get(without_state(url, view.url))):
+            if not (self.scope.objection(found) or self._is_known_without_state(url, view.url)):
                 return True
         return False
+
+    def _is_known_without_state(self, url: str, page: str) -> bool:
+        """Many lists hand their query on to their items. One may be known with less of it, or none."""
+        if (bare := without_state(url, page)) == url:
+            return False
+        known = self.store.frontier.get(bare)
+        is_listed = bool(filters_in(page)) and self.families.has_mark(f"item {bare}")
+        return is_listed or (known is not None and known.state != "skipped")
 
     def _by_product(self, entry: Entry, referrer: str) -> str | None:
         """The name of its kind, if it is an export or a tool of a view, or a pixel that counts each page's visits."""

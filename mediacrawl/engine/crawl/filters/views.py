@@ -7,7 +7,7 @@ from urllib.parse import unquote_plus
 
 from mediacrawl import urls
 from mediacrawl.engine.crawl.filters.steps import list_of, step_between, without_state
-from mediacrawl.engine.crawl.traps.figures import FIGURE, INCIDENTAL
+from mediacrawl.engine.crawl.traps.figures import FIGURE, INCIDENTAL, INTEGER
 from mediacrawl.engine.crawl.traps.shapes import TOKEN
 from mediacrawl.urls.robots import forbids
 from mediacrawl_extractors import Link, Record
@@ -55,6 +55,12 @@ class View:
         """Its links without those that quote its address, as a link to sign in or to share it does."""
         own = unquote_plus(urls.split(self.url).target)
         return [each for each in self.links if "?" not in own or own not in unquote_plus(unquote_plus(each[0]))]
+
+    @property
+    def items_with_state(self) -> list[str]:
+        """The items that it hands its query on to, without that. They are numbered or named, unlike its tabs."""
+        bare = {without_state(url, self.url) for url, _ in self.items} - {url for url, _ in self.items}
+        return [url for url in bare if INTEGER.search(urls.split(url).target) or "-" in urls.split(url).filename]
 
     @cached_property
     def tools(self) -> set[tuple[str, str | None]]:
