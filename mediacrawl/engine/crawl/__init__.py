@@ -247,7 +247,7 @@ class Crawl:
     def _queue_to_render(self, pages: Sequence[str]) -> None:
         for entry in filter(None, map(self.frontier.get, pages)):
             entry.version, entry.needs_rendering = None, True
-            if entry.state == "done":
+            if entry.state == "done" or entry.reason == "filter":
                 entry.attempts = 0
                 self.scheduler.queue(entry)
             else:

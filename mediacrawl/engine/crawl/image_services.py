@@ -9,14 +9,15 @@ from msgspec.structs import replace
 from mediacrawl.store.frontier import Entry, Frontier
 from mediacrawl_extractors import Link, Record, service_of, shows_whole_picture
 
-HINT = re.compile(r"manifest|iiif|/(?:default|color|gray)\.|/info\.json")
+HINTS = ("manifest", "iiif", "/default.", "/color.", "/gray.", "/info.json")
 MANIFEST = re.compile(r"[^?#]*(?:iiif[^?#]*/(?:manifest|collection)(?:\.json)?|/manifest\.json|/info\.json)")
 IN_VIEWER = re.compile(r"[?&#](?:manifest|iiif-content)=(https?(?::|%3A)[^&#]+)")
 
 
 def with_services(record: Record) -> Record:
     """A copy that also links to the services and manifests which its links imply."""
-    if record.catalogue or not HINT.search(" ".join([link.url for link in record.links])):
+    addresses = " ".join([link.url for link in record.links])
+    if record.catalogue or not any(hint in addresses for hint in HINTS):
         return record
     return replace(record, links=[implied for link in record.links for implied in _implied(link)])
 

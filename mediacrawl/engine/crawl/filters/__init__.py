@@ -36,8 +36,8 @@ ELSEWHERE, SPOT_CHECKS = 30, 2
 REORDERINGS, UNLISTED = 3, 9
 # It takes so many times that to stop a tool's address that has a new value in it too.
 MANY_TIMES = 3
-# A parameter that gave something so many times in a row names pages, as an id does. They are not compared.
-ESTABLISHED = 8
+# A parameter that gave something so often, and nearly always, names pages, as an id does. They are not compared.
+ESTABLISHED, ESTABLISHED_SHARE = 8, 0.9
 # With fewer new words a page is still a view of its list, which only says "sorted by" or "no results".
 OWN_WORDS = 6
 # Priorities. Filters wait for the list's own pages, so that what those show is not put down to them.
@@ -61,7 +61,7 @@ class Filters:
 
     def priority(self, entry: Entry) -> float:
         """The highest that the entry deserves."""
-        if "?" not in entry.url or entry.hops or entry.role not in ("page", "file"):
+        if not _is_judged(entry):
             return math.inf
         referrer = entry.found.referrer or ""
         if (step := _step_to(entry)) is None:
@@ -82,7 +82,7 @@ class Filters:
 
     def objection(self, entry: Entry) -> str | None:
         """The evidence that the entry is not worth fetching. Asked as it is about to be claimed."""
-        if "?" not in entry.url or not self.may_stop or entry.hops or entry.role not in ("page", "file"):
+        if not (self.may_stop and _is_judged(entry)) or entry.needs_rendering:
             return None
         page, step = entry.found.referrer or "", _step_to(entry)
         if step and self._is_established(step):
@@ -120,7 +120,7 @@ class Filters:
 
     def _observe_step(self, step: Step, view: View, referrer: str, is_fresh: bool) -> Verdict:
         record, shown, was_view = view.record, self._shown_with(referrer), self._is_view(referrer)
-        words = 0 if forbids(record, "noindex") else shown.add(view)
+        words = shown.add(view) if record.kind == "html" and not forbids(record, "noindex") else 0
         has_files = self._has_new_links(view, self._view_of(referrer)) or (record.kind != "html" and is_fresh)
         self.families.mark(f"fetched {in_any_order(view.url)}")
         if not has_files and words < OWN_WORDS:
@@ -128,7 +128,8 @@ class Filters:
         for item in view.items_with_state if has_files else ():
             self.families.mark(f"item {item}")
         revived = self._count(step, referrer, gains := bool(words or has_files), was_view)
-        if gains or not (self.may_stop and step.changed and len(view.controls) > 1 and view.content in shown.texts):
+        may_repeat = self.may_stop and step.changed and view.has_filters and record.status == "ok"
+        if gains or not (may_repeat and view.content in shown.texts):
             shown.keep(view)
             return Verdict(revived)
         for name in step.names if hash(record.text) != shown.texts[view.content] else ():
@@ -244,10 +245,11 @@ class Filters:
         return shown
 
     def _is_established(self, step: Step) -> bool:
+        """Never in a combination, which may give nothing although each of its filters gave much."""
         tallies = [self.families.tally(f"{step.host}?{name}") for name in step.names]
-        return bool(tallies) and all(
-            tally.fresh >= ESTABLISHED and tally.fresh >= 0.9 * tally.pages for tally in tallies
-        )
+        if not tallies or any(tally.fresh < max(ESTABLISHED, ESTABLISHED_SHARE * tally.pages) for tally in tallies):
+            return False
+        return not any(self.families.tally(f"{step.host}?{name}").pages for name in step.kept)
 
     def _is_view(self, url: str | None) -> bool:
         """Whether it only showed what its list had shown before."""
@@ -260,6 +262,10 @@ class Filters:
         entry = self.store.frontier.get(url)
         record = self.store.records.extracted(entry) if entry else None
         return View(url, record) if record else None
+
+
+def _is_judged(entry: Entry) -> bool:
+    return "?" in entry.url and not entry.hops and entry.role in ("page", "file")
 
 
 def _step_to(entry: Entry) -> Step | None:

@@ -18,6 +18,8 @@ DIGIT = re.compile(r"\d")
 MOST_COUNTS = 3
 # So many new lines are news even if each of their words is known.
 ROWS = 4
+# In characters. To compare a longer text would hold up the crawl, so it counts as new.
+LONGEST = 1_000_000
 MOST_REMEMBERED = 200_000
 
 
@@ -31,6 +33,10 @@ class View:
         for link in record.links:
             if target := urls.canonical(link.url):
                 (self.controls if list_of(target) == own else self.links).append((target, link))
+
+    @property
+    def has_filters(self) -> bool:
+        return len({url for url, link in self.controls if "?" in url and link.role == "link"}) > 1
 
     @cached_property
     def has_pager(self) -> bool:
@@ -72,7 +78,8 @@ class View:
     def content(self) -> int:
         """The same for pages that have exactly the same items, in any order."""
         controls = {link.text for _, link in self.controls}
-        lines = f"{self.record.title}\n{self.record.text}\n{self.record.comments}".split("\n")
+        record = self.record
+        lines = f"{record.title}\n{record.description}\n{record.text}\n{record.comments}\n{record.fields}".split("\n")
         rows = sorted(sorted(word for word in line.split() if word not in controls) for line in lines)
         return hash(repr((rows, sorted({without_state(url, self.url) for url, _ in self.items}))))
 
@@ -94,6 +101,8 @@ class Shown:
 
     def add(self, view: View) -> int:
         """Returns how much of its text is new, in words."""
+        if (length := len(view.record.text or "")) > LONGEST:
+            return length
         if len(self._terms) + len(self._lines) + len(self._labels) + len(self.pages) > MOST_REMEMBERED:
             self.pages, self.texts, self._terms, self._lines, self._labels = set(), {}, set(), set(), set()
         self.pages.add(view.url)
