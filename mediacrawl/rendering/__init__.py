@@ -13,6 +13,7 @@ from mediacrawl.pool.staging import staged_folder
 from mediacrawl.pool.supervisor import Pool
 from mediacrawl.rendering.errors import RenderError
 from mediacrawl.rendering.judging import content_grew, filled_places, is_shell, new_links, new_words, what_it_lacks
+from mediacrawl.rendering.lessons import Margins
 from mediacrawl.rendering.probes import Probes
 from mediacrawl.rendering.purposes import is_at_home
 from mediacrawl.rendering.templates import Template, Trait, read_template
@@ -37,6 +38,7 @@ class Renderer:
         self.client, self.pool, self.options, self.settings = client, pool, options, client.settings
         self.transfers = Transfers(client, options.scratch)
         self.probes_of = lru_cache(MOST_HOSTS)(lambda host: Probes())
+        self.margins_of = lru_cache(MOST_HOSTS)(lambda host: Margins())
 
     @cached_property
     def browser(self) -> "Browser":
@@ -116,7 +118,8 @@ class Renderer:
     async def _render(self, source: Source, static: Record, rule: SiteRule = NO_RULE) -> "tuple[Rendered, Record]":
         from mediacrawl.rendering.render import render
 
-        page = await render(self.browser, self.transfers, source, len(static.text or ""), rule)
+        margins = self.margins_of(urls.split(source.name).host)
+        page = await render(self.browser, self.transfers, source, len(static.text or ""), rule, margins)
         record = (await self.pool.extract(page.source, self.options))[0]
         if record.status == "error" and record.error:
             raise RenderError(record.error.code, f"the rendered page could not be read: {record.error.message}")
@@ -129,7 +132,7 @@ class Renderer:
             if listed.guessed and not link.guessed:
                 listed.role, listed.guessed = link.role, False
             listed.text, listed.caption = listed.text or link.text, listed.caption or link.caption
-            listed.track = listed.track or link.track
+            listed.track, listed.thumbnail = listed.track or link.track, listed.thumbnail or link.thumbnail
         return page, record
 
     def _adopt(self, page: "Rendered", record: Record, static: Record, lack: Problem | None) -> Record:

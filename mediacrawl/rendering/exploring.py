@@ -1,57 +1,219 @@
-"""Scrolls a loaded page to its end, and presses what brings more of its lists."""
+"""Scrolls a loaded page to its end, and presses what brings more of its lists or opens its parts."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+from mediacrawl import urls
+from mediacrawl.rendering.lessons import Lesson, Margins
 from mediacrawl.rendering.purposes import is_at_home, is_incidental
 from mediacrawl.rendering.relay import Relay
 from mediacrawl.rendering.settling import Settling
-from mediacrawl_extractors import Problem
+from mediacrawl.rendering.transfers import Request
+from mediacrawl.urls.actions import names_an_action
+from mediacrawl_extractors import Link, Problem, clean_line
 
 # A page was still growing if one of so many last steps showed something new.
 RECENT_STEPS = 3
+# Nothing says what these do.
+UNKNOWN_KINDS = ("guess", "button")
 
 
-async def explore(settling: Settling, relay: Relay, click: str | None) -> Problem | None:
-    """Returns why there is more than was gathered, if that is known. `click` is a site rule's selector."""
-    faults = relay.traffic.faults
-    earlier_faults = set(faults)
-    unreached = await _walk_lists(settling, relay, click)
-    for url in set(faults) - earlier_faults:
-        if faults[url].status in (404, 410):
-            del faults[url]  # That is how many lists end.
-    return unreached
+class Part(msgspec.Struct):
+    """A tab, a fold, an item or a button, as page/parts.js finds it."""
+
+    name: str
+    group: str
+    label: str
+    clues: dict[str, str]
+    is_margin: bool
+    thumbnail: str | None = None
+
+
+class Control(msgspec.Struct):
+    kind: str
+    label: str
+    # None for a list's own control, such as its pager.
+    part: Part | None = None
+    posts_to: str | None = None
+
+
+class Step(msgspec.Struct):
+    """What came of a scroll or a press."""
+
+    is_new: bool = False
+    has_left: bool = False
+    tried_form: bool = False
+    # Where the page wanted to go.
+    address: str | None = None
+    # The one picture of the dialog that opened, and whether it has words.
+    original: str | None = None
+    has_words: bool = False
+    # Whether a dialog or another view is to be left before going on.
+    has_detour: bool = False
+
+
+class Exploration:
+    """`click` is a site rule's selector."""
+
+    def __init__(self, settling: Settling, relay: Relay, click: str | None, margins: Margins) -> None:
+        self.settling, self.relay, self.click, self.margins = settling, relay, click, margins
+        # Where presses led, or would lead.
+        self.links: list[Link] = []
+        self._unreached: Problem | None = None
+        # By group: of the pages that its items lead to, and of the pictures that they open.
+        self._pages: dict[str, Lesson] = defaultdict(Lesson)
+        self._pictures: dict[str, Lesson] = defaultdict(Lesson)
+        # The groups whose items have shown words of their own, so that each must be pressed.
+        self._wordy: set[str] = set()
+        self._has_time_for_parts = True
+
+    async def run(self) -> Problem | None:
+        """Returns why there is more than was gathered, if that is known."""
+        faults = self.relay.traffic.faults
+        earlier_faults = set(faults)
+        await self.settling.ask("setAside", list(self.margins.known()))
+        await self._walk()
+        await self._predict(is_last=True)
+        if left := [part for part in await self._unpressed() if not part.is_margin]:
+            cause = "could not be reached" if self._has_time_for_parts else "were left; a longer --timeout reads more"
+            code = "render" if self._has_time_for_parts else "too_large"
+            self._lack(code, f"{len(left):,} of its parts, such as {left[0].label[:60]!r}, {cause}")
+        for url in set(faults) - earlier_faults:
+            if faults[url].status in (404, 410):
+                del faults[url]  # That is how many lists end.
+        return self._unreached
+
+    async def _walk(self) -> None:
+        settling, idle_steps = self.settling, RECENT_STEPS
+        await settling.ask("review")
+        while True:
+            self.relay.traffic.forget_repeats()
+            scrolled = await settling.ask("scroll") if settling.has_time else {"moved": False, "is_new": False}
+            control = None if scrolled["moved"] else await self._choose()
+            if control:
+                step = await self._press(control)
+            elif scrolled["moved"]:
+                await settling.settle()
+                step = await self._review()
+            else:
+                break
+            if step.has_left:
+                return
+            if not (control and control.part):
+                idle_steps = 0 if scrolled["is_new"] or step.is_new else idle_steps + 1
+        if not settling.has_time and (idle_steps < RECENT_STEPS or settling.was_cut_short):
+            message = f"it was still growing after {settling.timeout:g} s; a longer --timeout reads more"
+            self._unreached = Problem("too_large", message)
+
+    async def _choose(self) -> Control | None:
+        await self._predict()
+        wishes = {"rule": self.click, "with_lists": self.settling.has_time, "with_parts": self._has_time_for_parts}
+        chosen = await self.settling.ask("choose", wishes)
+        return msgspec.convert(chosen, Control) if chosen else None
+
+    async def _review(self) -> Step:
+        return msgspec.convert(await self.settling.ask("review", bool(self._denied())), Step)
+
+    async def _press(self, control: Control) -> Step:
+        settling, guard = self.settling, self.relay.guard
+        guard.is_on, guard.is_strict, guard.refused = True, control.kind in UNKNOWN_KINDS, []
+        guard.postback = control.posts_to and urls.exact(control.posts_to)
+        with self._charging(control):
+            earlier = self.relay.mark()
+            await settling.ask("press")
+            await settling.settle()
+            step, guard.postback = await self._review(), None
+            self._note(control, step)
+            if step.has_detour:
+                await settling.ask("endDetour")
+                await settling.settle()
+                if not await settling.ask("isBack"):
+                    step.has_left = True
+                    self._lack("render", f"there may be more of it, but there was no way back from {control.label!r}")
+            if step.address:
+                self.relay.forget_since(earlier)  # That was for the other page.
+        return step
+
+    @contextmanager
+    def _charging(self, control: Control) -> Iterator[None]:
+        if control.part:
+            self.settling.charge("parts")
+        yield
+        if control.part:
+            self._has_time_for_parts = self.settling.has_time
+            self.settling.charge("lists")
+
+    def _note(self, control: Control, step: Step) -> None:
+        part, address = control.part, step.address if urls.canonical(step.address or "") else None
+        # An item's name may be a word such as "set". As a guess, its link is judged warily.
+        is_refused = bool(address and names_an_action(address) and control.kind != "item")
+        if address and not is_refused:
+            self.links.append(_link(address, part, control.label))
+        if part and address:
+            self._pages[part.group].note(part.clues, address)
+        if part and step.original:
+            self._pictures[part.group].note(part.clues, step.original)
+        if part and step.is_new and (step.has_words or not step.original):
+            self._wordy.add(part.group)
+        if part and part.is_margin:
+            if address or not step.is_new:
+                self.margins.note(part.name, address)
+            return
+        if control.kind in UNKNOWN_KINDS:
+            # A button that plainly acts holds nothing back. One that only might, may.
+            is_denied = bool(part) and any(_may_read(request) for request in self._denied())
+        else:
+            is_denied = is_refused or step.tried_form or bool(self._denied())
+        if is_denied and not step.is_new and (is_refused or not address):
+            reason = f"{control.label!r} sends a request that might change something"
+            self._lack("needs_rendering", f"there may be more of it, but {reason}")
+
+    async def _predict(self, is_last: bool = False) -> None:
+        """Gives links in place of presses. In the end a picture without its words is better than none."""
+        if not any(lesson.is_learnt for lesson in (*self._pages.values(), *self._pictures.values())):
+            return
+        spared = []
+        for part in await self._unpressed():
+            is_whole = part.group not in self._wordy
+            if page := self._pages[part.group].predict(part.clues):
+                self.links.append(_link(page, part, part.label))
+                spared.append(part.name)
+            elif (is_whole or is_last) and (picture := self._pictures[part.group].predict(part.clues)):
+                self.links.append(Link(picture, clean_line(part.label), "image", thumbnail=part.thumbnail))
+                spared += [part.name] * is_whole
+        await self.settling.ask("setAside", spared)
+
+    async def _unpressed(self) -> list[Part]:
+        return msgspec.convert(await self.settling.ask("unpressed"), list[Part])
+
+    def _denied(self) -> list[Request]:
+        refused, page_url = self.relay.guard.refused, self.relay.traffic.page_url
+        return [each for each in refused if is_at_home(each.url, page_url) and not is_incidental(each.url)]
+
+    def _lack(self, code: str, message: str) -> None:
+        self._unreached = self._unreached or Problem(code, message)
+
+
+def _may_read(request: Request) -> bool:
+    return request.method == "GET" and not names_an_action(request.url)
+
+
+def _link(address: str, part: Part | None, label: str) -> Link:
+    thumbnail = part.thumbnail if part and urls.canonical(part.thumbnail or "") else None
+    text = clean_line(part.label if part else label)
+    return Link(address, text, "link", guessed=names_an_action(address), thumbnail=thumbnail)
 
 
 async def start_players(settling: Settling, relay: Relay) -> None:
-    """Their requests become links. Call it last, since they then show an error."""
+    """Their requests become links. Call it after the last review, since they then show an error."""
+    early = list(relay.streams)
     if await settling.ask("hasIdlePlayers"):
         relay.guard.is_on, relay.guard.is_strict = True, False
         await settling.ask("startPlayers")
         await settling.settle()
-
-
-async def _walk_lists(settling: Settling, relay: Relay, click: str | None) -> Problem | None:
-    guard, unreached, idle_steps = relay.guard, None, RECENT_STEPS
-    await settling.ask("review")
-    while settling.has_time:
-        relay.traffic.forget_repeats()
-        scrolled, control = await settling.ask("scroll"), None
-        if not scrolled["moved"]:
-            if (control := await settling.ask("choose", click)) is None:
-                return unreached
-            guard.is_on, guard.is_strict, guard.refused = True, control["kind"] == "guess", []
-            await settling.ask("press")
-        await settling.settle()
-        step = await settling.ask("review")
-        if step["has_left"]:
-            return unreached
-        idle_steps = 0 if scrolled["is_new"] or step["is_new"] else idle_steps + 1
-        if control and control["kind"] != "guess" and not step["is_new"] and (step["tried_form"] or _was_denied(relay)):
-            reason = f"{control['label']!r} sends a request that might change something"
-            unreached = unreached or Problem("needs_rendering", f"there may be more of it, but {reason}")
-    if idle_steps < RECENT_STEPS or settling.was_cut_short:
-        return Problem("too_large", f"it was still growing after {settling.timeout:g} s; a longer --timeout reads more")
-    return unreached
-
-
-def _was_denied(relay: Relay) -> bool:
-    asked = (request.url for request in relay.guard.refused)
-    return any(is_at_home(url, relay.traffic.page_url) and not is_incidental(url) for url in asked)
+    if relay.streams:
+        tracks = [url for url, role in relay.noted.items() if role == "track"]
+        await settling.ask("attachStreams", {"early": early, "late": relay.streams[len(early) :], "tracks": tracks})

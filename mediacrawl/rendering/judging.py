@@ -47,6 +47,11 @@ def new_words(static: Record, record: Record) -> Counter[str]:
 def new_links(static: Record, record: Record, page: "Rendered") -> list[Link]:
     """Those that a crawl would follow: files anywhere, and anything on the page's own site."""
     known = {urls.canonical(link.url) for link in static.links} | {static.source, None}
+    # A stream that only a script named is new once it is known which player has it.
+    placed = {link.url for link in record.links if link.role in ("audio", "video") and (link.caption or link.track)}
+    known -= {link.url for link in static.links if link.url in placed and not (link.caption or link.track)} - {
+        link.url for link in static.links if not link.guessed
+    }
     return [
         link
         for link in record.links
@@ -82,7 +87,7 @@ def what_it_lacks(page: "Rendered", record: Record, static: Record, was_built: b
     is_empty = is_bare and shows_nothing and (state.text < ENOUGH_TEXT or not new_words(static, record))
     # A few words may be the whole page, or only its apology. Another site's failure is likely an advert's.
     is_apology = is_bare and length < ENOUGH_TEXT and record.text != static.text
-    causes = [fault for fault in faults if _cost_content(fault, static, was_built)]
+    causes = [fault for fault in faults if _cost_content(fault, static, was_built) and not _was_probe(fault, page)]
     if is_empty or state.placeholder or (state.parsing and was_built) or length < 0.7 * had:
         causes += own + faults
     elif is_apology or length < had:
@@ -96,6 +101,15 @@ def what_it_lacks(page: "Rendered", record: Record, static: Record, was_built: b
     if is_empty:
         return Problem("render", "it stayed empty after its scripts had run")
     return None
+
+
+def _was_probe(fault: Fault, page: "Rendered") -> bool:
+    """It looked for a file that may be absent, such as a sidebar, or that it then had from a more general place."""
+    asked = urls.split(fault.request.url)
+    if fault.status != 404 or not asked.suffix:
+        return False
+    general = {asked.filename, re.split(r"[-_.]", asked.filename)[0] + asked.suffix}
+    return asked.filename.startswith("_") or any(urls.split(url).filename in general for url in page.data)
 
 
 def _cost_content(fault: Fault, static: Record, was_built: bool) -> bool:

@@ -37,9 +37,14 @@ class Guard:
         # Whether only its place spoke for the button that was pressed last.
         self.is_strict = False
         self.refused: list[Request] = []
+        # Where the pager that was pressed last may post its form, once.
+        self.postback: str | None = None
         self._familiar: set[tuple[str, str, str]] = set()
 
     def allows(self, request: Request) -> bool:
+        if request.method == "POST" and request.url == self.postback:
+            self.postback = None
+            return True
         body = (request.body or b"").decode(errors="replace")
         shape = request.method, POSITION.sub("0", request.url), POSITION.sub("0", body)
         if self.is_on and not self._reads(request, body, is_familiar=shape in self._familiar):

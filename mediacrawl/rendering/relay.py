@@ -37,6 +37,8 @@ class Relay:
         self.transfers, self.traffic, self.guard = transfers, Traffic(url), Guard()
         # The media that the page asked for, and where it tried to go.
         self.noted: dict[str, LinkRole] = {}
+        # The recordings among them that a script asked for, in order.
+        self.streams: list[str] = []
         # The pictures that only a stylesheet asked for.
         self.styling: set[str] = set()
         self._stylesheets: set[str] = set()
@@ -55,6 +57,16 @@ class Relay:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def mark(self) -> set[str]:
+        """The URLs that it knows something of by now."""
+        return {*self.noted, *self.traffic.data, *self.traffic.faults}
+
+    def forget_since(self, mark: set[str]) -> None:
+        for known in (self.noted, self.traffic.data, self.traffic.faults):
+            for url in known.keys() - mark:
+                del known[url]
+        self.streams = [url for url in self.streams if url in mark]
 
     def _spawn(self, work: Coroutine[None, None, None]) -> None:
         task = asyncio.create_task(work)
@@ -136,6 +148,8 @@ class Relay:
 
     def _note(self, request: Request, mime: str) -> None:
         if (role := media.role_of(mime)) and media.is_resource(request.url, mime):
+            if request.type in DATA_TYPES and role in ("audio", "video") and request.url not in self.streams:
+                self.streams.append(request.url)
             self.noted.setdefault(request.url, role)
 
 

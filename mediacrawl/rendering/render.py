@@ -14,8 +14,9 @@ from mediacrawl.rendering.browser import VIEWPORT, Browser, unless_hung
 from mediacrawl.rendering.cookies import collect_cookies, lend_cookies
 from mediacrawl.rendering.encoding import document_for
 from mediacrawl.rendering.errors import RenderError
-from mediacrawl.rendering.exploring import explore, start_players
+from mediacrawl.rendering.exploring import Exploration, start_players
 from mediacrawl.rendering.fetched import links_in
+from mediacrawl.rendering.lessons import Margins
 from mediacrawl.rendering.relay import Relay
 from mediacrawl.rendering.settling import GRACE_SECONDS, Settling, State
 from mediacrawl.rendering.traffic import Fault
@@ -26,9 +27,8 @@ from mediacrawl_extractors import Link, Problem, Source
 
 log = logging.getLogger(__name__)
 
-PARTS = [
-    files("mediacrawl.rendering") / "page" / f"{name}.js" for name in ("tree", "watch", "gather", "controls", "explore")
-]
+SCRIPTS = "tree watch products gather controls parts dialogs postback pressing players scroll explore"
+PARTS = [files("mediacrawl.rendering") / "page" / f"{name}.js" for name in SCRIPTS.split()]
 # It runs before the page's own scripts.
 OUR_SCRIPT = "(() => {\n" + "\n".join(part.read_text(encoding="utf-8") for part in PARTS) + "})()"
 HTML = "text/html; charset=utf-8"
@@ -56,13 +56,15 @@ class Rendered:
     is_ready: bool
 
 
-async def render(browser: Browser, transfers: Transfers, static: Source, static_text: int, rule: SiteRule) -> Rendered:
+async def render(
+    browser: Browser, transfers: Transfers, static: Source, static_text: int, rule: SiteRule, margins: Margins
+) -> Rendered:
     """`static_text` is the length of the text that the page has without its scripts."""
     for _ in range(TRIES):
         relay = Relay(transfers, static.name, await asyncio.to_thread(document_for, static))
         try:
             async with browser.context() as context:
-                return await _visit(context, relay, static, static_text, rule)
+                return await _visit(context, relay, static, static_text, rule, margins)
         except (TimeoutError, playwright.TimeoutError):
             raise RenderError("timeout", f"it did not render in {transfers.client.settings.timeout:g} s") from None
         except RenderError:
@@ -76,7 +78,7 @@ async def render(browser: Browser, transfers: Transfers, static: Source, static_
 
 
 async def _visit(
-    context: playwright.BrowserContext, relay: Relay, static: Source, static_text: int, rule: SiteRule
+    context: playwright.BrowserContext, relay: Relay, static: Source, static_text: int, rule: SiteRule, margins: Margins
 ) -> Rendered:
     client = relay.transfers.client
     timeout = client.settings.timeout
@@ -95,10 +97,12 @@ async def _visit(
 
     settling = Settling(page, session, relay.traffic, timeout, static_text)
     is_ready = await settling.load(rule.wait_for)
-    unreached = await explore(settling, relay, rule.click)
-    seen, state, faults = await settling.ask("read"), settling.state, relay.traffic.failures()
+    exploration = Exploration(settling, relay, rule.click, margins)
+    unreached = await exploration.run()
+    state, faults = settling.state, relay.traffic.failures()
     screenshot = await _photograph(page) if client.settings.screenshots else None
     await start_players(settling, relay)
+    seen = await settling.ask("read")
     async with unless_hung():
         await collect_cookies(client.cookies, context)
     data = dict(relay.traffic.data)
@@ -109,7 +113,7 @@ async def _visit(
     address = seen["address"] if urls.canonical(seen["address"]) else static.name
     # Of an element's pictures the extractor chooses the largest, which need not be the browser's choice.
     shown = {*seen["images"], static.name}
-    links = [Link(url, None, role) for url, role in relay.noted.items() if url not in shown]
+    links = exploration.links + [Link(url, None, role) for url, role in relay.noted.items() if url not in shown]
     links += [Link(url, None, "link") for url in seen["popups"] if urls.canonical(url) and not names_an_action(url)]
     links += await asyncio.to_thread(list, links_in(data, address, seen["html"])) if data else []
     content = client.secrets.conceal(seen["html"], urls.split(address).host).encode(errors="replace")

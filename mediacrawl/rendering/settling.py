@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from playwright import async_api as playwright
@@ -59,6 +59,8 @@ class Settling:
     ) -> None:
         self.page, self.traffic, self.timeout, self.static_text = page, traffic, timeout, static_text
         self.session, self.state = session, State()
+        # The seconds used of the timeout, and those of the accounts that are not being charged.
+        self._account, self._other_accounts = "lists", {"parts": 0.0}
         self._spent = self._paced = self._lag = 0.0
         self._looked = time.monotonic()
         # Whether time ran out while it was loading or growing.
@@ -68,6 +70,12 @@ class Settling:
     @property
     def has_time(self) -> bool:
         return self._spent < self.timeout
+
+    def charge(self, account: Literal["lists", "parts"]) -> None:
+        """Scrolling and paging have the timeout, and so has pressing the page's parts."""
+        self._count_time()
+        self._other_accounts[self._account] = self._spent
+        self._account, self._spent = account, self._other_accounts[account]
 
     async def load(self, wait_for: str | None = None) -> bool:
         """Whether the selector, if there is one, appeared in time. What follows has the timeout once more."""

@@ -30,7 +30,7 @@ WORD = re.compile(r"[A-Za-z_$][\w$]*")
 # A hash, or a number.
 VARYING = re.compile(r"(?<![A-Za-z0-9])(?![A-Za-z]{4,}+\d++(?![A-Za-z]))[A-Za-z]*+\d[A-Za-z0-9]*+|\d+")
 PLAIN_NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
-CODE_LENGTH = 2000
+CODE_LENGTH, CALL_LENGTH = 2000, 30
 MOST_ELEMENTS = 2000
 
 Family = Literal["script", "loader", "place", "inline", "button", "layout", "address", "shell", "data"]
@@ -70,7 +70,8 @@ def read_template(content: bytes, url: str) -> Template | None:
     for tag, attributes in list(dict.fromkeys(PLACE.findall(markup)))[:MOST_ELEMENTS]:
         _add_place(tag.lower(), _attributes(attributes), code, template)
     for tag, attributes in list(dict.fromkeys(BUTTON.findall(markup)))[:MOST_ELEMENTS]:
-        template.traits.add(Trait("button", _steady(_selector(tag, _attributes(attributes)))))
+        given = _attributes(attributes)
+        template.traits.add(Trait("button", _steady(_selector(tag, given) + given.get("href", "")[:CALL_LENGTH])))
     template.traits.add(Trait("layout", _digest(sorted(set(_steady(" ".join(FRAME.findall(markup))).split())))))
     template.traits.add(Trait("address", _shape(url)))
     return template
@@ -104,7 +105,7 @@ def _add_place(tag: str, attributes: dict[str, str], code: str, template: Templa
 
 def _selector(tag: str, attributes: dict[str, str]) -> str:
     ids, classes = attributes.get("id", "").split()[:1], attributes.get("class", "").split()
-    marks = [name for name in attributes if name.startswith(("data-", "hx-", "x-", "v-", "ng-"))]
+    marks = [name for name in attributes if name.startswith(("data-", "hx-", "x-", "v-", "ng-", "aria-expanded"))]
     forms = (("#{}", ids), (".{}", classes), ("[{}]", marks))
     return tag + "".join(form.format(name) for form, names in forms for name in names if PLAIN_NAME.fullmatch(name))
 

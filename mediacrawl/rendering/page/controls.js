@@ -20,24 +20,24 @@ const ACTS = anyOf(
   "购买|购物车|删除|退出|購入|カート|削除|삭제|구매",
 );
 const MORE_NAME = /(load|show|view|see)[-_ ]?more|(^|[-_ ])more([-_ ]|$)/i;
-const NEXT_NAME = /(^|[-_ ])next($|[-_ ]|page)/i;
-const BUTTONS = "button, a, input[type=button], input[type=submit], [role=button], [onclick]";
+const NEXT_NAME = /(^|[-_ $])next($|[-_ ']|page)/i;
+const BUTTONS = "button, a, input[type=button], input[type=submit], input[type=image], [role=button], [onclick]";
 const LOOKALIKES =
   ":is([class*=more i], [id*=more i], [class*=next i], [id*=next i]), [class*=pagin i] :is(li, span), [class*=pager i] :is(li, span)";
 const OUT_OF_BOUNDS =
   "body > header, aside, dialog, [role=dialog], [role=banner], [role=menu], [aria-haspopup]:not([aria-haspopup=false]), " +
-  PLAYER_CONTROLS;
+  VIEWER_CONTROLS;
+const NAMES = ["class", "id", "rel", "aria-label", "data-testid", "href", "onclick"];
 const LONGEST_LABEL = 60;
 // In the order in which they are pressed.
-const KINDS = ["rule", "more", "next", "number", "guess", "repeated"];
+const KINDS = ["rule", "more", "next", "number", "guess"];
 
 const labelOf = (element) =>
   (
     own(element, "textContent").trim() ||
-    ["aria-label", "title", "value"].map((name) => attribute(element, name)).find(Boolean) ||
+    ["aria-label", "title", "value", "alt"].map((name) => attribute(element, name)).find(Boolean) ||
     ""
   ).replace(/\s+/g, " ");
-const closest = (element, selector) => call(element, "closest", selector);
 
 const isPressable = (element) => {
   const link = closest(element, "a[href]");
@@ -74,26 +74,41 @@ const followsList = (element) => {
   return false;
 };
 
+// Whatever shows this number in the element's bar. A table's row is a bar only if it holds no more than a pager does.
+const numbered = (element, number) => {
+  const bar = closest(element, "ul, ol, nav, tr") ?? own(element, "parentElement");
+  const nodes = bar ? [...walk(undefined, bar)].filter((node) => isText(node) || tagOf(node) === "input") : [];
+  return nodes.filter((node) => (node.data ?? node.value).split(/\s/).includes(String(number)));
+};
+const isPresentPage = (element, number) =>
+  numbered(element, number).some((node) => {
+    const button = closest(isText(node) ? node.parentElement : node, "a[href], button, input, [onclick]");
+    return !button || !isPressable(button);
+  });
 const isInPager = (element, number) => {
-  const parent = own(element, "parentElement"),
-    bar = closest(element, "ul, ol, nav") ?? parent;
-  const labels = bar ? [...call(bar, "querySelectorAll", "*")].map(labelOf) : [];
-  return labels.includes(String(number - 1)) && !closest(element, "td, [role=grid]");
+  if (!closest(element, "td, [role=grid]")) return numbered(element, number - 1).length > 0;
+  // A calendar's days are numbered too, but in several rows.
+  const row = closest(element, "tr"),
+    isLikeIt = (other) => other && /^[\d\s]+$/.test(own(other, "textContent"));
+  if (!row || isLikeIt(row.previousElementSibling) || isLikeIt(row.nextElementSibling)) return false;
+  return isPresentPage(element, number - 1);
 };
 
 const kindOf = (element, label) => {
-  const names = ["class", "id", "rel", "aria-label", "data-testid"].map((name) => attribute(element, name)).join(" ");
+  const names = NAMES.map((name) => attribute(element, name)).join(" ");
   if (label.length > LONGEST_LABEL || ACTS.test(label) || closest(element, OUT_OF_BOUNDS)) return null;
   const target = attribute(element, "href").slice(1);
   if (target && call(document, "getElementById", target) && !MORE_NAME.test(names)) return null;
   // Its own handler may load more, and the form is never sent. One with fields to fill in is left alone.
   const button = closest(element, "button, input"),
     form = button?.type === "button" ? null : button?.form;
+  const isNext = NEXT.test(label) || NEXT.test(attribute(element, "aria-label")) || NEXT_NAME.test(names);
+  const turn = isNext ? "next" : /^\d+$/.test(label) && isInPager(element, Number(label)) ? "number" : null;
+  if (form && turn && pagedForm({ element, kind: turn, label })) return turn;
   if (form && call(form, "querySelector", "textarea, input[type=email], input[type=password]")) return null;
   if (MORE.test(label) || MORE_NAME.test(names)) return "more";
   if (form) return null;
-  if (NEXT.test(label) || NEXT.test(attribute(element, "aria-label")) || NEXT_NAME.test(names)) return "next";
-  if (/^\d+$/.test(label)) return isInPager(element, Number(label)) ? "number" : null;
+  if (turn || /^\d+$/.test(label)) return turn;
   return label &&
     call(element, "matches", BUTTONS) &&
     !closest(element, "nav, header, footer, form, pre") &&
@@ -102,8 +117,10 @@ const kindOf = (element, label) => {
     : null;
 };
 
+const follows = (node, other) => call(other, "compareDocumentPosition", node) & Node.DOCUMENT_POSITION_FOLLOWING;
+
 // Each with its `kind`, and a `name` that stays the same when the page builds it anew.
-const controls = (rule) => {
+const controls = (rule, pageNumber) => {
   const found = [],
     labels = new Map();
   for (const element of walk()) {
@@ -113,16 +130,15 @@ const controls = (rule) => {
       call(element, "matches", BUTTONS) ||
       (call(element, "matches", LOOKALIKES) && !call(element, "querySelector", BUTTONS));
     if (!(isRuled || isButton) || !isPressable(element)) continue;
-    const label = labelOf(element),
+    // The dots after a pager's last number lead to the one that follows it.
+    const isOnward = /^(\.\.\.|…)$/.test(labelOf(element)) && numbered(element, pageNumber).some((node) => follows(element, node));
+    const label = isOnward && !numbered(element, pageNumber + 1).length ? String(pageNumber + 1) : labelOf(element),
       kind = isRuled ? "rule" : kindOf(element, label);
     if (found.length && !isRuled && call(found.at(-1).element, "contains", element)) continue;
     countIn(labels, label);
     if (kind) found.push({ element, kind, label, name: isRuled ? `rule ${label}` : `${kind} ${withoutDigits(label)}` });
   }
   // A button that each item has, such as "Read more", belongs to the item and not to the list.
-  for (const control of found) {
-    if (labels.get(control.label) >= LIST && control.kind !== "rule")
-      control.kind = control.kind === "more" ? "repeated" : null;
-  }
-  return found.filter((control) => control.kind).sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+  const isOfList = ({ kind, label }) => kind === "rule" || labels.get(label) < LIST;
+  return found.filter(isOfList).sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 };

@@ -3,9 +3,7 @@
 // A snapshot is a tree of pieces. Each has a `key` for all its content, and `words` for that without the pictures.
 const WITHOUT_CONTENT = new Set(["head", "script", "style", "svg", "template"]);
 const ITEMS = new Set(["figure", "li", "tr", "a"]);
-// The labels, clocks and menus of the common players.
-const PLAYER_CONTROLS = `.video-js > :not(video, audio, iframe, .vjs-poster), .plyr__controls, .plyr__control, .jw-controls,
-  .mejs-controls, .mejs__controls, .mejs-offscreen, .mejs__offscreen, .shaka-controls-container`;
+const DECKS = "[class*=slide i], [class*=carousel i], [aria-roledescription]";
 // So many siblings of one shape are a list.
 const LIST = 3;
 // Characters: less than a line, and more than an item of a list.
@@ -16,6 +14,9 @@ const PARKED = -9000;
 const inert = document.implementation.createHTMLDocument();
 const seen = new Set(),
   pressedLabels = new Set();
+// Panels that a tab or a fold would show, and the dialogs that presses have opened, which are read apart from the page.
+const unfolded = new WeakSet(),
+  dialogs = new WeakSet();
 let gathered = null,
   changes = 0,
   gatheredAt = -1;
@@ -45,6 +46,13 @@ const isHidden = (element) => own(element, "hidden") === true || own(element, "s
 const shapeOf = (element) =>
   `${tagOf(element)} ${withoutDigits(attribute(element, "id"))} ${attribute(element, "class").trim().split(/\s/, 1)}`;
 
+// A deck or a carousel shows one of its slides at a time.
+const isWaitingSlide = (element) =>
+  isHidden(element) &&
+  closest(element, DECKS) &&
+  [...(own(element, "parentElement")?.children ?? [])].some((other) => tagOf(other) === tagOf(element) && !isHidden(other)) &&
+  matches(element, `section, li, figure, [aria-hidden=true], ${DECKS}`);
+
 // Some virtual lists use their rows again, move them into place, and park the spare ones far above.
 const inShownOrder = (kids) => {
   const full = kids.filter((kid) => kid.key);
@@ -65,8 +73,14 @@ const snapshot = (node) => {
   }
   if (!(node instanceof Element)) return piece;
   if (own(node, "shadowRoot")) observe(own(node, "shadowRoot"));
+  if (dialogs.has(node) || matches(node, VIEWER_CONTROLS)) return piece;
   for (const child of childrenOf(node)) if (tagOf(child) !== "noscript") piece.kids.push(snapshot(child));
-  if (call(node, "matches", PLAYER_CONTROLS) && copy instanceof Element) call(copy, "setAttribute", "hidden", "");
+  piece.part = partsByElement.get(node);
+  if (matches(node, "input[type=password]") && !isVisible(node)) copy.hidden = true;
+  if (unfolded.has(node) || isWaitingSlide(node)) {
+    for (const name of ["hidden", "aria-hidden"]) call(copy, "removeAttribute", name);
+    own(copy, "style")?.removeProperty("display");
+  }
   if (WITHOUT_CONTENT.has(piece.tag) || (piece.tag !== "body" && isHidden(copy))) return piece;
   const href = piece.tag === "a" && leadsSomewhere(attribute(node, "href")) ? attribute(node, "href") : "";
   piece.kids = inShownOrder(piece.kids);
@@ -178,27 +192,41 @@ const merge = (old, fresh, wasPressed) => {
     if (continued.has(kid)) goneAfter.set(kid, (gone = []));
     else if (!taken.has(kid) && isWorthKeeping(kid)) gone.push(Object.assign(kid, { isGone: true }));
   }
+  const earlier = new Set(old.kids.filter((kid) => kid.isGone).map((kid) => kid.node));
   for (const kid of fresh.kids) {
+    // A panel that is hidden now has been kept as it was shown.
+    if (!kid.key && earlier.has(kid.node)) continue;
     kids.push(pairs.has(kid) ? merge(pairs.get(kid), kid, wasPressed) : kid);
-    for (const earlier of goneAfter.get(pairs.get(kid)) ?? []) kids.push(earlier);
+    for (const each of goneAfter.get(pairs.get(kid)) ?? []) kids.push(each);
   }
   return Object.assign(fresh, { kids, holdsGone: kids.some((kid) => kid.isGone || kid.holdsGone) });
 };
 
-// Returns whether the page shows something new that is more than a label, or a calendar's linked days.
-const gather = (wasPressed) => {
+const look = () => snapshot(own(document, "documentElement"));
+const newsIn = (fresh) => leavesOf(fresh).filter((piece) => !seen.has(piece.leaf) && !piece.isNumber);
+// More than a label, or a calendar's linked days.
+const isMuch = (news) =>
+  new Set(news.map((piece) => piece.leaf)).size >= LIST ||
+  news.some((piece) => !isText(piece.copy)) ||
+  news.reduce((sum, piece) => sum + piece.size, 0) >= SHORT;
+
+// Returns whether the page shows something new. With `onlyNews`, it is not gathered otherwise.
+const gather = (wasPressed, onlyNews = false) => {
   if (gatheredAt === changes) return false;
   observe(document);
   gatheredAt = changes;
-  const fresh = snapshot(own(document, "documentElement"));
-  const news = leavesOf(fresh).filter((piece) => !seen.has(piece.leaf) && seen.add(piece.leaf) && !piece.isNumber);
+  const fresh = look(),
+    news = newsIn(fresh);
+  if (onlyNews && !isMuch(news)) return false;
+  for (const piece of news) seen.add(piece.leaf);
   gathered = gathered ? merge(gathered, fresh, wasPressed) : fresh;
-  return (
-    news.length >= LIST ||
-    news.some((piece) => !isText(piece.copy)) ||
-    news.reduce((sum, piece) => sum + piece.size, 0) >= SHORT
-  );
+  return isMuch(news);
 };
+
+function* piecesOf(piece) {
+  yield piece;
+  for (const kid of piece.kids) yield* piecesOf(kid);
+}
 
 const assemble = (piece) => {
   for (const kid of piece.kids) {
@@ -211,6 +239,15 @@ const assemble = (piece) => {
 // All that was gathered, as one document in UTF-8.
 const markup = () => {
   const root = assemble(gathered);
+  placeDialogs(root);
+  // A link's query is sent in the encoding of its page.
+  if (own(document, "characterSet") !== "UTF-8")
+    for (const element of root.querySelectorAll('[href*="?"], [src*="?"]')) {
+      const name = element.hasAttribute("href") ? "href" : "src",
+        link = call(document, "createElement", "a");
+      link.href = attribute(element, name);
+      if (/[^\0-\x7f]/.test(attribute(link, "href"))) element.setAttribute(name, link.href);
+    }
   for (const meta of root.querySelectorAll("meta[charset], meta[http-equiv=content-type i]")) meta.remove();
   root.querySelector("head")?.insertAdjacentHTML("afterbegin", '<meta charset="utf-8">');
   // Some routers write an anchor as "#/guide?id=heading".

@@ -1,11 +1,13 @@
 // A page's scripts may give these names to things of their own.
-const { Element, Map, MouseEvent, Promise, Set, Text, URL } = window;
+const { Blob, Element, Map, MouseEvent, navigation, Promise, Set, Text, URL } = window;
 
 // Reads a page's nodes safely: a form's fields hide its properties of the same name, and so do a document's pictures.
 const own = (node, name) => Reflect.get(Object.getPrototypeOf(node), name, node);
 const call = (node, name, ...given) => own(node, name).apply(node, given);
 const tagOf = (node) => own(node, "localName") ?? "";
 const attribute = (element, name) => call(element, "getAttribute", name) ?? "";
+const matches = (element, selector) => call(element, "matches", selector);
+const closest = (element, selector) => call(element, "closest", selector);
 const isText = (node) => node instanceof Text;
 const isVisible = (element) => call(element, "checkVisibility", { visibilityProperty: true });
 

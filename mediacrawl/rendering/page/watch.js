@@ -3,6 +3,7 @@ const { setTimeout, setInterval, clearTimeout, requestAnimationFrame } = window;
 const now = performance.now.bind(performance);
 const FURNITURE = new Set(["nav", "header", "footer", "script", "style", "noscript"]);
 const SHOWN_MEDIA = new Set(["img", "video", "audio", "iframe", "embed", "object"]);
+const SHOWN_MEDIA_SELECTOR = [...SHOWN_MEDIA].join();
 const ROOTS = "main, [role=main], #root, #app, #__next, #__nuxt";
 const PLACEHOLDER = new RegExp(
   "^\\s*(loading|please wait|(wird ge)?laden|lädt|chargement|cargando|caricamento|carregando|ładowanie|загрузка|yükleniyor)" +
@@ -113,6 +114,7 @@ window.Worker = new Proxy(Worker, { construct: (...given) => awaitAnswer(Reflect
 
 const beginRequest = () => (requests++, openRequests++, () => openRequests--);
 wrap(window, "fetch", (original, _, given) => Reflect.apply(original, window, given).finally(beginRequest()));
+const watchedFetch = window.fetch;
 wrap(XMLHttpRequest.prototype, "send", (original, request, given) => {
   const end = beginRequest();
   try {

@@ -128,6 +128,9 @@ class Elements:
             picture.decoration = picture.decoration or (
                 ending_of(target) in DRAWINGS and node.mem_id in self._in_margins
             )
+        if not (picture.caption or picture.decoration) and " " in (title := attributes.get("title") or ""):
+            # Beside an alt text, as Markdown writes them, a title says what a caption would.
+            picture.caption = words_in(title) if title != picture.text else None
         if anchor and (link := self.by_node.get(anchor.mem_id)):
             _lead(picture, link, anchor)
         self.candidates.append(picture)
