@@ -18,7 +18,7 @@ from mediacrawl.errors import Error, UsageError
 from mediacrawl.hooks import load_hooks
 from mediacrawl.runner.s3 import Bucket, is_s3
 from mediacrawl.runner.stages import prepare_stages
-from mediacrawl.settings import Settings, flag_of
+from mediacrawl.settings import PASSWORD_VARIABLE, Settings, flag_of
 from mediacrawl.store import pruning
 from mediacrawl.store.folder import SNAPSHOT, open_to_read, open_to_write
 from mediacrawl.store.pruning import Pruned
@@ -47,6 +47,8 @@ def crawl(
     from mediacrawl.urls.seeds import parse_seeds
 
     settings = _with(settings, options)
+    if settings.login and not settings.login_password:
+        settings = replace(settings, login_password=os.environ.get(PASSWORD_VARIABLE))
     given = [seeds] if isinstance(seeds, str | os.PathLike) else list(seeds)
     lists = [SeedList(Path(each), settings.url_column) for each in given if not isinstance(each, str)]
     typed = [each for each in given if isinstance(each, str)] + [seed for each in lists for seed in each.with_secrets]

@@ -1,7 +1,10 @@
 """The `crawl` and `extract` commands."""
 
+import os
 import sys
 from argparse import Namespace
+from dataclasses import replace
+from getpass import getpass
 from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
@@ -15,6 +18,7 @@ from mediacrawl.cli.parser import settings_from
 from mediacrawl.cli.terminal import plural, say
 from mediacrawl.errors import Unfinished
 from mediacrawl.invocation import command_line
+from mediacrawl.settings import PASSWORD_VARIABLE
 from mediacrawl_extractors import Record, format_size
 
 MOST_TROUBLES_SHOWN = 20
@@ -23,7 +27,10 @@ MOST_CUTS_SHOWN = 5
 
 def crawl(arguments: Namespace) -> None:
     seeds = arguments.urls + ([arguments.seeds] if arguments.seeds else [])
-    run = runs.crawl(seeds, arguments.output, settings := settings_from(arguments))
+    settings = settings_from(arguments)
+    if settings.login and not os.environ.get(PASSWORD_VARIABLE) and sys.stdin.isatty():
+        settings = replace(settings, login_password=getpass(f"Password for {settings.login}: "))
+    run = runs.crawl(seeds, arguments.output, settings)
     watch(run, arguments.output, settings.format)
     if run.progress.earlier and not (run.progress.done or run.progress.queued or settings.refresh):
         say("Nothing was left to fetch. --refresh looks for changes, and --retry-failed tries failures again.")

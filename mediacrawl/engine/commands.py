@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, json
 
-from mediacrawl.settings import Settings, flag_of
+from mediacrawl.settings import OPTIONS, Settings, flag_of
 from mediacrawl.settings.site_rules import SiteRule
 from mediacrawl.store.folder import Store
 from mediacrawl.store.sources import StoredSource
@@ -14,9 +14,9 @@ from mediacrawl.store.sources import StoredSource
 # Secrets are never stored, and a folder from someone else must not be able to name code, files or machines to use.
 # These say how this machine works, so they hold for every source that a run touches.
 OF_THE_MACHINE = ("proxy", "ca_file", "cluster", "assets")
-# A run lends these to another source that was given them too. A header goes only where the user sends it.
+# A run lends these to another source that was given them too. A header or a login goes only where the user sends it.
 LENT = ("password", "cookies", "hooks", "speech_model")
-NOT_REMEMBERED = ("header", "like", *OF_THE_MACHINE, *LENT)
+NOT_REMEMBERED = ("header", "login", "login_password", "like", *OF_THE_MACHINE, *LENT)
 ONE_RUN_ONLY = ("refresh", "retry_failed")
 SECRET_SEEDS = "the credentials in its seeds"
 
@@ -43,7 +43,8 @@ def options_of(settings: Settings, has_secret_seeds: bool = False) -> str:
     kept = {name: value for name, value in given.items() if name not in NOT_REMEMBERED + ONE_RUN_ONLY}
     if settings.sites:
         kept["sites"] = [asdict(rule) for rule in settings.sites]
-    lacks = [flag_of(name) for name in NOT_REMEMBERED if name in given] + [SECRET_SEEDS] * has_secret_seeds
+    lacks = [flag_of(name) for name in NOT_REMEMBERED if name in given and name in OPTIONS]
+    lacks += [SECRET_SEEDS] * has_secret_seeds
     return json.encode(Options(kept, lacks)).decode()
 
 

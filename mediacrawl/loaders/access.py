@@ -6,14 +6,16 @@ from pathlib import Path
 from mediacrawl.errors import UsageError
 from mediacrawl.loaders.cookie_file import read_cookies
 from mediacrawl.loaders.proxies import Proxies
-from mediacrawl.settings import Settings
+from mediacrawl.settings import PASSWORD_VARIABLE, Settings
 
 
 def check_access(settings: Settings) -> None:
-    """Raises UsageError for a cookies file, CA file, proxy or user agent that cannot be used."""
+    """Raises UsageError for a login, cookies file, CA file, proxy or user agent that cannot be used."""
     agent = settings.user_agent
     if agent is not None and not (agent.strip() and agent.isprintable()):
         raise UsageError("--user-agent takes one line of text, such as 'examplebot/1.0'")
+    if settings.login and not settings.login_password:
+        raise UsageError(f"--login needs its password in {PASSWORD_VARIABLE}, or a terminal to ask for it")
     if settings.cookies:
         read_cookies(settings.cookies)
     if settings.ca_file:

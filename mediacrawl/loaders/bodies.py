@@ -10,6 +10,7 @@ import aiohttp
 import brotli
 
 from mediacrawl.jobs import Failed, Halt
+from mediacrawl_extractors import MB
 
 ACCEPTED_ENCODINGS = "gzip, deflate, br"
 DECODED = ("gzip", "x-gzip", "deflate", "br")
@@ -17,6 +18,7 @@ UNDECODED = ("zstd", "compress")
 PIECE_SIZE = 1 << 18
 MOST_STRAY_BYTES = 64
 GZIP_SIGNATURE = b"\x1f\x8b"
+REFUSAL_SIZE, REFUSAL_TIME = MB, 2
 
 
 def encodings(response: aiohttp.ClientResponse) -> list[str]:
@@ -111,3 +113,25 @@ async def _ending_bytewise(stream: AsyncIterator[bytes]) -> AsyncIterator[bytes]
         held = held[-MOST_STRAY_BYTES:]
     for byte in held:
         yield bytes([byte])
+
+
+async def read_start(response: aiohttp.ClientResponse, size: int) -> bytes:
+    content = bytearray()
+    async for chunk in chunks(response):
+        content += chunk
+        if len(content) >= size:
+            break
+    return bytes(content[:size])
+
+
+async def read_refusal(response: aiohttp.ClientResponse) -> tuple[bytes, str | None]:
+    """The body of a redirect or an error, and why it was cut short, as a WARC says that."""
+    content = bytearray()
+    with suppress(Halt, aiohttp.ClientError, OSError):
+        async with asyncio.timeout(REFUSAL_TIME):
+            async for chunk in chunks(response):
+                content += chunk
+                if len(content) > REFUSAL_SIZE:
+                    return bytes(content[:REFUSAL_SIZE]), "length"
+        return bytes(content), None
+    return bytes(content), "unspecified"

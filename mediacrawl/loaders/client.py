@@ -16,7 +16,7 @@ from multidict import CIMultiDict
 
 from mediacrawl import __version__, urls
 from mediacrawl.jobs import Failed, Halt, Skipped
-from mediacrawl.loaders.bodies import chunks
+from mediacrawl.loaders.bodies import read_start
 from mediacrawl.loaders.cookie_file import read_cookies
 from mediacrawl.loaders.credentials import Credentials
 from mediacrawl.loaders.faults import network_fault, parse_retry_after, status_fault
@@ -43,7 +43,7 @@ class Client:
         self.settings = settings
         self.user_agent = (settings.user_agent or f"{robots.AGENT}/{__version__}").strip()
         parsed = [split_seed(seed) for seed in seeds]
-        self._credentials = Credentials(parsed, settings.header)
+        self._credentials = Credentials(parsed, settings.header, settings.login_password)
         self.secrets = self._credentials.secrets
         self._sessions = Sessions(settings, [seed.url for seed in parsed], self.user_agent)
         self.cookies = Jar()
@@ -186,7 +186,7 @@ class Client:
                     raise Halt(status_fault(response))
                 if response.status < 300:
                     async with asyncio.timeout(ROBOTS_TIME * self.settings.timeout):
-                        content = await _read_start(response, robots.MAX_BYTES)
+                        content = await read_start(response, robots.MAX_BYTES)
         except Halt as halt:
             # RFC 9309 counts redirects that lead nowhere as a missing file.
             if not (isinstance(halt.outcome, Failed) and halt.outcome.code in ("redirect_loop", "bad_redirect")):
@@ -218,15 +218,6 @@ class Client:
                         raise
                     self._rules[origin] = robots.Rules(unavailable=halt.outcome.message)
             return self._rules[origin]
-
-
-async def _read_start(response: aiohttp.ClientResponse, size: int) -> bytes:
-    content = bytearray()
-    async for chunk in chunks(response):
-        content += chunk
-        if len(content) >= size:
-            break
-    return bytes(content[:size])
 
 
 def redirect_target(response: aiohttp.ClientResponse) -> str | None:

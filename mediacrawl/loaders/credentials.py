@@ -11,7 +11,7 @@ from mediacrawl.urls.seeds import Seed, is_credential
 
 
 class Credentials:
-    def __init__(self, seeds: Sequence[Seed], header_lines: Sequence[str]) -> None:
+    def __init__(self, seeds: Sequence[Seed], header_lines: Sequence[str], password: str | None = None) -> None:
         pairs = (line.partition(":") for line in header_lines)
         self._headers = CIMultiDict((name.strip(), value.strip()) for name, _, value in pairs)
         self.origins = {origin for seed in seeds for origin in _origins(seed)}
@@ -20,6 +20,7 @@ class Credentials:
         self._distinctive = [token for token in self._tokens if len(token) >= DISTINCTIVE_LENGTH]
         given = [*self._headers.items(), *(("Authorization", login) for login in self._logins.values())]
         values = [*self._tokens, *(secret for name, value in given for secret in secrets_in_header(name, value))]
+        values += [password] if password else []
         # What a seed's stored address shows is no secret.
         self.secrets = Secrets(value for value in values if not any(value in seed.url for seed in seeds))
         # What to request in place of a URL that is stored without its secrets.

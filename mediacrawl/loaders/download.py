@@ -12,8 +12,8 @@ from multidict import CIMultiDict, CIMultiDictProxy
 from mediacrawl import urls
 from mediacrawl.hooks import Request
 from mediacrawl.jobs import Failed, Halt, Redirected, Skipped
-from mediacrawl.loaders import ranges, sniffing
-from mediacrawl.loaders.bodies import chunks, encodings, stated_size
+from mediacrawl.loaders import ranges, sniffing, walls
+from mediacrawl.loaders.bodies import chunks, encodings, read_refusal, stated_size
 from mediacrawl.loaders.client import Client
 from mediacrawl.loaders.faults import status_fault
 from mediacrawl.urls.headers import given_name
@@ -99,8 +99,7 @@ class _Download:
             self.onward, self.validator = refresh, None
             return await self.run()
         if refresh and not self.spool.size and first.status != 304:
-            if self.client.recorder:
-                await self.client.recorder.keep_refusal(self.url, first)
+            await self._keep_refusal(first)
             raise Halt(Redirected(refresh))
         if self.client.secrets:
             await asyncio.to_thread(self._conceal_secrets)
@@ -115,13 +114,14 @@ class _Download:
             rest = {"Range": f"bytes={self.spool.size}-", "If-Range": self.validator or ""}
             headers.update(rest | {"Accept-Encoding": "identity"})
         async with self._answer(headers) as response:
+            if walls.is_challenge(response.headers):
+                raise Halt(await self._failure(response))
             if resuming and response.status in (206, 416):
                 self._continue_with(response)
             elif response.status < 300 or (response.status == 304 and any(name in headers for name in CONDITIONS)):
                 self._begin_with(response)
             else:
-                await self._keep_refusal(response)
-                raise Halt(status_fault(response))
+                raise Halt(await self._failure(response))
             if response.status != 304:
                 await self._read(response)
 
@@ -158,7 +158,19 @@ class _Download:
 
     async def _keep_refusal(self, response: aiohttp.ClientResponse, location: str | None = None) -> None:
         if self.client.recorder:
-            await self.client.recorder.keep_refusal(self.url, response, location)
+            await self.client.recorder.keep_refusal(self.url, response, *await read_refusal(response), location)
+
+    async def _failure(self, response: aiohttp.ClientResponse) -> Failed:
+        may_be_wall = response.status in walls.WALL_STATUSES and "html" in response.content_type
+        content, truncated = await read_refusal(response) if may_be_wall or self.client.recorder else (b"", None)
+        if self.client.recorder:
+            await self.client.recorder.keep_refusal(self.url, response, content, truncated)
+        if walls.is_challenge(response.headers):
+            return Failed("login", walls.CHALLENGE_ADVICE, response.status)
+        page = Source(self.url, content, declared_type=response.headers.get("Content-Type"))
+        # An outage's page may have the site's login box.
+        wall = walls.wall_in(page, response.status, with_logins=response.status in (401, 403)) if may_be_wall else None
+        return wall or status_fault(response)
 
     def _note_wait(self, seconds: float) -> None:
         self.wait = seconds

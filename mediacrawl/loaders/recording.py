@@ -1,22 +1,20 @@
 """Turns answers into what a WARC may hold: no secrets, and headers that are true to the stored body."""
 
-import asyncio
 from collections import deque
-from contextlib import suppress
 from pathlib import Path
 
 import aiohttp
 from msgspec.structs import replace
 
 from mediacrawl import urls
-from mediacrawl.jobs import Halt, Version
-from mediacrawl.loaders.bodies import chunks, encodings
+from mediacrawl.jobs import Version
+from mediacrawl.loaders.bodies import encodings
 from mediacrawl.loaders.credentials import Credentials, unescaped
 from mediacrawl.loaders.jar import Jar
 from mediacrawl.loaders.secrets import DISTINCTIVE_LENGTH, Secrets, looks_random
 from mediacrawl.urls.signed import is_signed, signatures
 from mediacrawl.warc.writer import Exchange, Head, Writer
-from mediacrawl_extractors import MB, Source
+from mediacrawl_extractors import Source
 
 # Any other request header came from the user or a hook, and may be a secret.
 PLAIN_REQUEST_HEADERS = ("host", "user-agent", "accept", "accept-encoding", "if-none-match", "if-modified-since")
@@ -24,7 +22,6 @@ SECRET_HEADERS = ("set-cookie", "set-cookie2", "cookie", "authorization", "proxy
 TRANSFER_HEADERS = ("content-length", "transfer-encoding", "trailer")
 ENCODED_BODY_HEADERS = ("content-encoding", "content-md5", "content-digest", "repr-digest", "digest", "content-range")
 # How much of a redirect's or an error's body is kept, and for how many seconds it is awaited.
-REFUSAL_SIZE, REFUSAL_TIME = MB, 2
 MOST_REMEMBERED = 1000
 
 
@@ -44,9 +41,15 @@ class Recorder:
             return await self.writer.add_revisit(body.name, request, known.sha256 if known else None)
         return await self.writer.add_exchange(Exchange(request, head, body))
 
-    async def keep_refusal(self, url: str, response: aiohttp.ClientResponse, location: str | None = None) -> None:
-        """A redirect or an error, whose body is still unread."""
-        content, truncated = await _read_briefly(response)
+    async def keep_refusal(
+        self,
+        url: str,
+        response: aiohttp.ClientResponse,
+        content: bytes,
+        truncated: str | None,
+        location: str | None = None,
+    ) -> None:
+        """A redirect or an error, with what `read_refusal` gave."""
         private = self._private_values(response)
         if self._shows_secret(content.decode(errors="replace"), private):
             content, truncated = b"", "unspecified"
@@ -110,18 +113,6 @@ class Recorder:
     def _shows_secret(self, text: str, private: list[str]) -> bool:
         plain = unescaped(text)
         return self.credentials.shows_secret(text) or any(value in plain for value in private)
-
-
-async def _read_briefly(response: aiohttp.ClientResponse) -> tuple[bytes, str | None]:
-    content = bytearray()
-    with suppress(Halt, aiohttp.ClientError, OSError):
-        async with asyncio.timeout(REFUSAL_TIME):
-            async for chunk in chunks(response):
-                content += chunk
-                if len(content) > REFUSAL_SIZE:
-                    return bytes(content[:REFUSAL_SIZE]), "length"
-        return bytes(content), None
-    return bytes(content), "unspecified"
 
 
 def _text(value: str) -> str:

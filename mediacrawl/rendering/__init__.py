@@ -6,9 +6,12 @@ from copy import copy
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from mediacrawl import urls
 from mediacrawl.jobs import Extracted, Halt, Redirected
 from mediacrawl.loaders.client import Client
+from mediacrawl.loaders.walls import wall_at
 from mediacrawl.pool.staging import staged_folder
 from mediacrawl.pool.supervisor import Pool
 from mediacrawl.rendering.errors import RenderError
@@ -123,6 +126,8 @@ class Renderer:
         record = (await self.pool.extract(page.source, self.options))[0]
         if record.status == "error" and record.error:
             raise RenderError(record.error.code, f"the rendered page could not be read: {record.error.message}")
+        if wall := wall_at(page.source, replace(record, links=record.links + page.links, fetch=static.fetch)):
+            raise Halt(wall)
         # Scripts may also take links away, as a carousel does. Blocks point into the list, so it only grows.
         known = {link.url: link for link in record.links}
         for link in (*static.links, *page.links):

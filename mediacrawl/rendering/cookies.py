@@ -1,11 +1,16 @@
-"""Shares a site's cookies between our client and a page's short-lived profile."""
+"""Shares a site's cookies and storage between our client and a page's short-lived profile."""
 
+import json
 import math
 from contextlib import suppress
 
 from playwright import async_api as playwright
 
+from mediacrawl import urls
 from mediacrawl.loaders.jar import Cookie, Jar
+
+RESTORE = """(origin, kept) => location.origin === origin &&
+  [localStorage, sessionStorage].forEach((storage, n) => kept[n].forEach((pair) => storage.setItem(...pair)))"""
 
 
 async def lend_cookies(jar: Jar, context: playwright.BrowserContext, url: str) -> None:
@@ -24,3 +29,13 @@ async def collect_cookies(jar: Jar, context: playwright.BrowserContext) -> None:
         jar.add(
             Cookie(each["name"], each["value"], each["domain"], each["path"], each["secure"], each["httpOnly"], expires)
         )
+
+
+async def lend_storage(storage: dict[str, object], context: playwright.BrowserContext, url: str) -> None:
+    if kept := storage.get(origin := urls.split(url).origin):
+        await context.add_init_script(f"({RESTORE})({json.dumps(origin)}, {json.dumps(kept)})")
+
+
+async def collect_storage(page: playwright.Page) -> dict[str, object]:
+    """By origin. An application may keep its session there."""
+    return {urls.split(page.url).origin: await page.evaluate("[localStorage, sessionStorage].map(Object.entries)")}

@@ -79,17 +79,17 @@ class Relay:
             self._spawn(relay_socket(self.transfers.client, page, route, self.traffic, self.guard))
 
     async def _serve(self, session: playwright.CDPSession, event: dict[str, Any]) -> None:
-        reply, answer = await self._answer(event), {"requestId": event["requestId"]}
+        reply, answer = await self.answer(event), {"requestId": event["requestId"]}
         with suppress(Exception):  # The page, the browser or its driver may be gone by now.
             if reply.status:
                 await session.send("Fetch.fulfillRequest", answer | _as_response(reply))
             else:
                 await session.send("Fetch.failRequest", answer | {"errorReason": "Failed"})
 
-    async def _answer(self, event: dict[str, Any]) -> Reply:
+    async def answer(self, event: dict[str, Any]) -> Reply:
         if not urls.canonical(event["request"]["url"]):
             return REFUSED
-        request = _as_request(event)
+        request = as_request(event)
         if self.traffic.is_piling_up(request):
             return REFUSED
         # A gallery's pictures cost no request, unless they are to be photographed.
@@ -117,7 +117,7 @@ class Relay:
                 return REFUSED
         if request.type in ("Image", "Font") and not self.transfers.client.settings.screenshots:
             return BLANK_PICTURE if request.type == "Image" else REFUSED
-        return await self._download(request) if request.type in ("Image", "Font", *NEEDED_TYPES) else REFUSED
+        return await self.download(request) if request.type in ("Image", "Font", *NEEDED_TYPES) else REFUSED
 
     def _navigate(self, request: Request, frame: str, fragment: str) -> Reply:
         if document := self._document:
@@ -127,7 +127,7 @@ class Relay:
             self.noted[request.url + fragment] = "link" if self.guard.is_on else "refresh"
         return STAY
 
-    async def _download(self, request: Request) -> Reply:
+    async def download(self, request: Request) -> Reply:
         transfer = self.transfers.begin(request)
         with self.traffic.awaiting(transfer, request):
             reply = await (self._shared_reply(transfer, request) if is_shared(request) else transfer.reply)
@@ -153,7 +153,7 @@ class Relay:
             self.noted.setdefault(request.url, role)
 
 
-def _as_request(event: dict[str, Any]) -> Request:
+def as_request(event: dict[str, Any]) -> Request:
     asked = event["request"]
     headers = {name: value for name, value in asked["headers"].items() if name.lower() not in OWN_HEADERS}
     body = b"".join(b64decode(entry.get("bytes", "")) for entry in asked.get("postDataEntries", ()))

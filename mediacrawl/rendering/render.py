@@ -11,7 +11,7 @@ from playwright import async_api as playwright
 
 from mediacrawl import urls
 from mediacrawl.rendering.browser import VIEWPORT, Browser, unless_hung
-from mediacrawl.rendering.cookies import collect_cookies, lend_cookies
+from mediacrawl.rendering.cookies import collect_cookies, lend_cookies, lend_storage
 from mediacrawl.rendering.encoding import document_for
 from mediacrawl.rendering.errors import RenderError
 from mediacrawl.rendering.exploring import Exploration, start_players
@@ -86,6 +86,7 @@ async def _visit(
     thrown: list[str] = []
     async with unless_hung():
         await lend_cookies(client.cookies, context, static.name)
+        await lend_storage(relay.transfers.storage, context, static.name)
         await context.add_init_script(OUR_SCRIPT)
         # Playwright dismisses dialogs as long as nobody listens for them.
         page = await context.new_page()

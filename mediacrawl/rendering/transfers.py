@@ -84,6 +84,8 @@ class Transfers:
 
     def __init__(self, client: Client, scratch: str | None, capacity: int = CACHE_BYTES) -> None:
         self.client, self.scratch, self.capacity = client, scratch, capacity
+        # By origin: what a page that signed in has kept in the browser, for the pages that follow.
+        self.storage: dict[str, object] = {}
         self._shared: dict[tuple[str, str], Transfer] = {}
         self._sizes: OrderedDict[tuple[str, str], int] = OrderedDict()
         self._size = 0

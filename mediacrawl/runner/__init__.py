@@ -58,6 +58,7 @@ from mediacrawl_extractors import (
 if TYPE_CHECKING:
     from mediacrawl.loaders.client import Client
     from mediacrawl.loaders.download import Downloaded
+    from mediacrawl.logins import Logins
     from mediacrawl.rendering import Renderer
     from mediacrawl.warc.replay import Replayer
 
@@ -104,6 +105,12 @@ class Runner:
         from mediacrawl.rendering import Renderer
 
         return Renderer(self.client, self.pool, self.options)
+
+    @cached_property
+    def logins(self) -> "Logins":
+        from mediacrawl.logins import Logins
+
+        return Logins(self.renderer, self.seeds)
 
     @cached_property
     def replayer(self) -> "Replayer":
@@ -154,6 +161,8 @@ class Runner:
                     return Extracted(await self.pool.extract(source, self.options))
                 case ReadRobots(origin):
                     return RobotsRead((await self.client.read_robots(origin)).text)
+                case Download() if self.settings.login:
+                    return await self.logins.run(job.url, partial(self._download, job, loaded))
                 case Download():
                     return await self._download(job, loaded)
         except Halt as halt:
@@ -224,8 +233,7 @@ class Runner:
 
     async def _complete(self, source: Source, record: Record, rule: SiteRule, rendered_length: int | None) -> Extracted:
         """A stream's content is in its segments, and a page's may be in what its scripts do."""
-        has_route = bool(urls.route_of(source.name))
-        if has_route and record.kind != "html":
+        if urls.route_of(source.name) and record.kind != "html":
             raise Halt(Redirected(urls.without_route(source.name), permanent=True))
         if record.stream:
             from mediacrawl.streams import read_stream
@@ -233,11 +241,27 @@ class Runner:
             return Extracted([await read_stream(self.client, self.pool, self.options, source, record)])
         if record.kind != "html" or record.status == "error":
             return Extracted([record])
+        return await self._complete_page(source, record, rule, rendered_length)
+
+    async def _complete_page(
+        self, source: Source, record: Record, rule: SiteRule, rendered_length: int | None
+    ) -> Extracted:
+        from mediacrawl.loaders.walls import wall_at
+
         if "?" in source.name and (file := urls.canonical(file_in_bare_viewer(source.name, source.read()) or "")):
             raise Halt(Redirected(file, permanent=True))
-        if (rule.render or self.settings.render) != "never":
-            return await self.renderer.complete(source, record, rule, rendered_length)
-        if not record.error and (has_route or rendered_length == 0 or len(record.text or "") < (rendered_length or 0)):
+        may_render = (rule.render or self.settings.render) != "never"
+        # The browser might solve a challenge. But only it can tell whether an application shows its login form.
+        is_in_doubt = may_render and record.error is not None
+        if wall := wall_at(source, record, with_logins=not is_in_doubt):
+            raise Halt(wall)
+        if may_render:
+            completed = await self.renderer.complete(source, record, rule, rendered_length)
+            if is_in_doubt and completed.records[0] is record and (wall := wall_at(source, record)):
+                raise Halt(wall)
+            return completed
+        is_short = rendered_length == 0 or len(record.text or "") < (rendered_length or 0)
+        if not record.error and (urls.route_of(source.name) or is_short):
             record.status = "partial"
             record.error = Problem("needs_rendering", "a script brings some of its content, and it was not rendered")
         return Extracted([record])

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -15,7 +15,16 @@ from mediacrawl_extractors import GB, KINDS
 if TYPE_CHECKING:
     from mediacrawl.hooks import Hooks
 
-__all__ = ["CRAWL_GROUPS", "LOCAL_GROUPS", "OPTIONS", "Option", "Settings", "flag_of", "parse_size"]
+__all__ = [
+    "CRAWL_GROUPS",
+    "LOCAL_GROUPS",
+    "OPTIONS",
+    "PASSWORD_VARIABLE",
+    "Option",
+    "Settings",
+    "flag_of",
+    "parse_size",
+]
 
 CHOOSING, POLITENESS, ACCESS, RENDERING = "what to fetch", "pace and timeouts", "access", "rendering"
 RUN, EXTRACTION, RESOURCES = "this run", "extraction", "machine resources"
@@ -23,6 +32,7 @@ FILES = "local files"
 CRAWL_GROUPS = (CHOOSING, EXTRACTION, RUN, POLITENESS, ACCESS, RENDERING, RESOURCES)
 LOCAL_GROUPS = (FILES, RUN, EXTRACTION, RESOURCES)
 
+PASSWORD_VARIABLE = "MEDIACRAWL_LOGIN_PASSWORD"
 HEADER = re.compile(r"\s*[\w!#$%&'*+.^`|~-]+\s*:[^\x00-\x08\x0a-\x1f]*", re.ASCII)
 
 
@@ -83,6 +93,12 @@ class Settings:
         (), ACCESS, "sent to the seeds' origins only, and never stored or logged; repeatable", "'NAME: VALUE'",
         secret=True,
     )  # fmt: skip
+    login: str | None = option(
+        None,
+        ACCESS,
+        f"sign in to the seeds' sites; the password is asked for, or comes from {PASSWORD_VARIABLE}",
+        "USER",
+    )
     user_agent: str | None = option(
         None, ACCESS, "the User-Agent header; robots.txt is still read under the name mediacrawl", "TEXT"
     )
@@ -145,6 +161,8 @@ class Settings:
 
     hooks: "Hooks | str | Path | None" = option(None, RUN, "a Python file with a subclass of mediacrawl.Hooks", "FILE")
     sites: Sequence[SiteRule] = ()
+    # It is no option, since other users of a machine can see a command line.
+    login_password: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         for name, how in OPTIONS.items():
@@ -158,6 +176,8 @@ class Settings:
             raise UsageError("with --cluster, --warc needs --assets: no body reaches this machine")
         if self.cluster and self.keep_files and not self.assets:
             raise UsageError("with --cluster, --keep-files needs --assets: no body reaches this machine")
+        if self.cluster and self.login:
+            raise UsageError("with --cluster, give --cookies and not --login: each worker would try the password")
         if self.user_agent and not HEADER.fullmatch(f"User-Agent: {self.user_agent}"):
             raise UsageError("--user-agent takes one line of text")
         if not all(map(HEADER.fullmatch, self.header)):

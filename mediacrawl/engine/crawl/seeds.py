@@ -50,7 +50,7 @@ class Seeds:
         self.for_client: Sequence[str] = [*seeds, *{urls.split(url).origin + "/" for url, _ in self._listed()}]
         # By origin: each seed whose https was a guess, with its http form. Secrets are never sent on a second guess.
         self._guesses: dict[str, dict[str, str]] = {}
-        for typed in () if settings.header or settings.cookies else seeds:
+        for typed in () if settings.header or settings.cookies or settings.login else seeds:
             if plain := plain_alternative(typed):
                 url = parse_seed(typed)
                 self._guesses.setdefault(urls.split(url).origin, {})[url] = plain
@@ -83,6 +83,8 @@ class Seeds:
                 allowed.add(entry.url, (link.url for link in record.links))
 
     def admit(self, links: Links) -> Iterator[None]:
+        if links.scope.has_login or self.settings.retry_failed:
+            self._queue_walled(links)
         for url in self.urls:
             links.admit(self._entry(url, url))
         for count, (url, source) in enumerate(self._listed(), 1):
@@ -91,9 +93,9 @@ class Seeds:
                 yield
 
     def add(self, seeds: Sequence[str], links: Links) -> None:
-        """They join the run under its settings, but are sent none of its headers."""
+        """They join the run under its settings, but are sent neither its headers nor its login."""
         new = [url for url in seeds if url not in self.urls]
-        self.store.sources.name(new, options_of(replace(self.settings, header=())))
+        self.store.sources.name(new, options_of(replace(self.settings, header=(), login=None)))
         self.store.sources.activate(new, only=False)
         self.store.frontier.unpark()
         links.idle_sources = self.store.sources.idle_ones()
@@ -141,6 +143,23 @@ class Seeds:
         for entry in islice(closed, MOST_CAUSES_SHOWN):
             log.warning("%s says nofollow, so its links were not followed", entry.url)
 
+    def _queue_walled(self, links: Links) -> None:
+        """What met a login wall gets another try. The wall that it was redirected to is no part of the site."""
+        frontier, records = self.store.frontier, self.store.records
+        for trouble in list(records.troubles("login")):
+            if (wall := frontier.get(trouble.source)) is None or wall.source in links.idle_sources:
+                continue
+            sources = [entry for url in frontier.redirecting_to(wall.url) if (entry := frontier.get(url))]
+            if sources and wall.url not in self.urls and (id := records.own_id(wall)):
+                records.erase(id)
+                frontier.save(wall, "failed")
+                frontier.forget(wall)
+            elif wall.state != "queued":
+                sources.append(wall)
+            for entry in sources:
+                entry.attempts = 0
+                links.scheduler.queue(entry)
+
     def _entry(self, url: str, source: str) -> Entry:
         return Entry(url, urls.split(url).host, "seed", source=self.store.sources.id_of(source))
 
@@ -154,4 +173,5 @@ class Seeds:
 
 
 def has_login(seeds: Sequence[str], settings: Settings) -> bool:
-    return bool(settings.cookies) or any(map(LOGIN_HEADER.match, settings.header)) or any(map(has_secrets, seeds))
+    has_secret = any(map(LOGIN_HEADER.match, settings.header)) or any(map(has_secrets, seeds))
+    return bool(settings.login or settings.cookies) or has_secret
