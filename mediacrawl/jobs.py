@@ -45,7 +45,7 @@ SKIP_EXPLANATIONS: dict[SkipReason, str] = {
     "trap": "it belongs to an endless family of URLs that gives nothing new; --follow-traps fetches it",
     "filter": "it sorts, filters or is a tool in a way that has led to nothing new; --follow-traps fetches it",
     "action": "it seems to act (edit, log out, add to cart) or is a wiki's tool; --follow-actions follows it",
-    "player": "it is another site's player, whose media is not fetched",
+    "player": "it is another site's player, whose media is not fetched; --players makes a record of it",
     "guess": "a script or data seemed to name it, but it could not be had",
     "nofollow": "only pages that say nofollow link to it",
     "outage": "it could not be had this time; any earlier record is kept, and the next run tries again",
@@ -151,6 +151,8 @@ class Download(Struct, tag=True):
     trusted: bool = False
     # For a page that a browser ran last time: how much text that gave. 0 for one that is yet to be rendered.
     rendered_length: int | None = None
+    # For another site's player. The job asks robots.txt itself, and gives a record even if that forbids all.
+    is_player: bool = False
 
 
 class Probe(Struct, tag=True):

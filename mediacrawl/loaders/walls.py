@@ -16,14 +16,16 @@ CHALLENGE_ADVICE = "it asks for proof of a human visitor, which mediacrawl does 
 WALL_STATUSES = (401, 403, 405, 429, 503)
 SIGN_IN = re.compile(
     r"\b(?:(?:log|sign)[- ]?(?:in|on)|anmeld\w+|einloggen|(?:se )?connecter|connexion|iniciar sesi[oó]n|acceder|entrar"
-    r"|accedi|inloggen|aanmelden|logg[ae]? in+|zaloguj|logowanie|přihlá\w+|войти|вход|giriş)\b|登录|登入|ログイン|로그인",
+    r"|accedi|inloggen|aanmelden|logg[ae]? in+|zaloguj|logowanie|přihlá\w+|войти|вход|giriş)\b"
+    r"|登录|登入|ログイン|로그인",
     re.IGNORECASE,
 )
 ENTRANCE = re.compile(rf"(?:^|[/=:_.-])(?:{ENTER}|anmeld(?:en|ung)|connexion)(?:\.\w+|_\w+)?/?$", re.IGNORECASE)
 # Each product's challenge. Their scripts on ordinary pages have other names.
 CHALLENGES = (
-    b"_cf_chl_opt", b'id="anubis_challenge"', b"geo.captcha-delivery.com", b"ct.captcha-delivery.com", b"window.gokuprops",
-    b'id="main-iframe" src="/_incapsula_resource', b"px-captcha", b"/sgcaptcha/", b"/ddos-guard/js-challenge/",
+    b"_cf_chl_opt", b'id="anubis_challenge"', b"geo.captcha-delivery.com", b"ct.captcha-delivery.com",
+    b"window.gokuprops", b'id="main-iframe" src="/_incapsula_resource', b"px-captcha", b"/sgcaptcha/",
+    b"/ddos-guard/js-challenge/",
 )  # fmt: skip
 CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
 CAPTCHA = ".g-recaptcha, .h-captcha, .cf-turnstile, img[src*=captcha i], iframe[src*=captcha i]"

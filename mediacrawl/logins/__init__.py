@@ -95,7 +95,9 @@ class Login:
             except Halt as halt:
                 is_final = isinstance(halt.outcome, Failed) and halt.outcome.code == "login"
                 if is_final or (self._was_sent and not self._has_worked):
-                    self._refusal = halt if is_final else cannot_sign_in("the site failed while signing in")
+                    self._refusal = (
+                        halt if is_final else cannot_sign_in("the site gave no usable answer to the password")
+                    )
                 raise
             self._round += 1
             return True

@@ -93,7 +93,7 @@ def is_on_site(url: str, seed: str) -> bool:
 
 
 def cannot_sign_in(reason: str) -> Halt:
-    return Halt(Failed("login", f"--login: {reason}. Your browser's cookies (--cookies) may do instead"))
+    return Halt(Failed("login", f"cannot sign in: {reason}. Your browser's cookies may do, with --cookies"))
 
 
 def leads_elsewhere(url: str) -> Halt:

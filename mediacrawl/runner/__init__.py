@@ -161,6 +161,8 @@ class Runner:
                     return Extracted(await self.pool.extract(source, self.options))
                 case ReadRobots(origin):
                     return RobotsRead((await self.client.read_robots(origin)).text)
+                case Download() if job.is_player:
+                    return await self._read_player(job)
                 case Download() if self.settings.login:
                     return await self.logins.run(job.url, partial(self._download, job, loaded))
                 case Download():
@@ -210,6 +212,14 @@ class Runner:
         add_next_page(records[0], ",".join(answer.headers.getall("Link", ())))
         add_directives(records[0], answer.headers.getall("X-Robots-Tag", ()))
         return replace(completed, records=records, version=version, wait=answer.wait)
+
+    async def _read_player(self, job: Download) -> Extracted:
+        from mediacrawl.runner.players import read_player
+
+        self.client.set_pace(urls.split(job.url).host, job.delay, job.slots)
+        # Its page is no original of the recording, and is not kept.
+        extract = partial(self.pool.extract, options=replace(self.options, keep_files=False, kinds=()))
+        return Extracted([await read_player(self.client, job.url, extract)])
 
     async def _load(self, job: Download, spool: Spool) -> "Downloaded":
         from mediacrawl.loaders.download import download

@@ -68,6 +68,7 @@ class Settings:
     )
     follow_traps: bool = option(False, CHOOSING, "never cut off a family of URLs that seems endless")
     follow_actions: bool = option(False, CHOOSING, "also follow links that act, such as edit, log out or add to cart")
+    players: bool = option(False, CHOOSING, "make records of other sites' embedded players, without their recordings")
     format: Literal["jsonl", "markdown"] = option(
         "jsonl", RUN, "what goes to standard output without -o", choices=("jsonl", "markdown")
     )

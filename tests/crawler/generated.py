@@ -124,6 +124,7 @@ class Item:
     kind: str | None = None
     # The pages on the way to it, one of which may be named in its place.
     via: tuple[str, ...] = ()
+    caption: str | None = None
 
 
 @dataclass
@@ -291,7 +292,7 @@ def audit(generated, site):
         record = records.get(item.path)
         if record and record.status == "ok":
             is_right = item.phrase in (record.text or "") if item.phrase else record.kind == item.kind
-            return "found" if is_right else "lost"
+            return "found" if is_right and item.caption in (None, record.fetch.caption) else "lost"
         return "lost" if named.isdisjoint([item.path, *item.via]) else "named"
 
     return {item: fate(item) for item in generated.items}

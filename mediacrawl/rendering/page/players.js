@@ -24,7 +24,7 @@ const attachStreams = ({ early, late, tracks }) => {
     .filter(({ node }) => node instanceof HTMLMediaElement)
     .filter((piece) => /^(blob:|$)/.test(attribute(piece.copy, "src")) && !piece.kids.some(namesSource));
   const turnOf = ({ node, copy }) => mediaSources.indexOf(attribute(copy, "src") || sourceOf(node));
-  const isLate = ({ node }) => !early.length || (late.length > 0 && node.preload === "none");
+  const isLate = ({ node }) => !early.length || (late.length > 0 && (node.preload === "none" || players.length === 1));
   players.sort((a, b) => turnOf(a) - turnOf(b));
   for (const [some, streams] of [
     [players.filter((player) => !isLate(player)), early],

@@ -191,7 +191,7 @@ def test_requested_media_is_noted_and_left_to_the_crawl(serve, browser):
     site = serve({"/": shell(hidden), "/report": text("%PDF", "application/pdf")})
     assert {link.url.removeprefix(site.url): link.role for link in site.crawl(limit=1)["/"].links} == {
         "/song.mp3": "audio", "/photo.jpg": "image", "/film.m3u8": "video", "/paper.pdf": "download",
-        "/report": "download", "/radio.m3u8": "video",
+        "/report": "download", "/radio.m3u8": "audio",
     }  # fmt: skip
     assert set(site.paths) == {"/robots.txt", "/", "/report"}
 

@@ -137,7 +137,7 @@ class Scheduler:
             elif rules is None or rules.expired:
                 host.held = True
                 return Claim(ReadRobots(parts.origin, parts.origin in self.politeness.trusted), entry)
-            elif not rules.allow(entry.url):
+            elif not (rules.allow(entry.url) or self.scope.wants_player(entry)):
                 self.frontier.skip(entry, "robots_unavailable" if rules.unavailable else "robots", rules.unavailable)
             elif host.health.needs_probe(is_last_try=entry.attempts >= MAX_ATTEMPTS - 1):
                 host.held = True
@@ -204,6 +204,7 @@ class Scheduler:
             known,
             urls.split(entry.url).origin in self.politeness.trusted,
             self.results.rendered_length(entry),
+            self.scope.wants_player(entry),
         )
 
     def _awaits_track(self, entry: Entry) -> bool:

@@ -29,13 +29,16 @@ class Scope:
     @property
     def fingerprint(self) -> str:
         """Changes whenever one of `REASONS` might be lifted."""
-        names = ("scope", "depth", "include", "exclude", "kinds", "follow_traps", "follow_actions")
+        names = ("scope", "depth", "include", "exclude", "kinds", "follow_traps", "follow_actions", "players")
         return repr((self.allowed.fingerprint, self.has_login, [getattr(self.settings, name) for name in names]))
 
     def covers(self, entry: Entry) -> bool:
         """Whether a page is wanted at the entry's address. A frame may lie outside its page's folder."""
         is_anywhere = entry.embedded_as is not None or entry.role == "seed"
         return self.allowed.has_host(entry.host) and (is_anywhere or self.allowed.has_path(entry.url))
+
+    def wants_player(self, entry: Entry) -> bool:
+        return self.settings.players and entry.embedded_as == "player" and not self.covers(entry)
 
     def objection(self, entry: Entry) -> SkipReason | None:
         if len(entry.url) > urls.MAX_LENGTH:
@@ -49,7 +52,7 @@ class Scope:
         if self.settings.kinds and entry.likely_kind and entry.likely_kind not in self.settings.kinds:
             return "kind"
         # A link of the site's own that redirects elsewhere is often a download. Only asking can tell.
-        if entry.role == "page" and not self.covers(entry) and not entry.hops:
+        if entry.role == "page" and not (self.covers(entry) or entry.hops or self.wants_player(entry)):
             return "player" if entry.embedded_as == "player" else "scope"
         if not self.settings.follow_actions and acts(entry, self.has_login):
             return "action"
