@@ -54,6 +54,8 @@ def crawl(
     typed = [each for each in given if isinstance(each, str)] + [seed for each in lists for seed in each.with_secrets]
     if not parse_seeds(typed) and not lists:
         raise UsageError("no URL to start from")
+    if settings.login and not any(isinstance(each, str) for each in given):
+        raise UsageError("--login needs the site's URL as its first seed, beside --seeds")
     # A mistake in these is reported before the output folder is touched.
     check_access(settings)
     Topic(settings.topic)

@@ -1,8 +1,8 @@
-"""Signs in to the seeds' sites for `--login`, and again when a session ends."""
+"""Signs in to the seed's site for `--login`, and again when a session ends."""
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 
 from mediacrawl import urls
 from mediacrawl.jobs import Extracted, Failed, Halt, Outcome, Redirected
@@ -19,24 +19,12 @@ log = logging.getLogger(__name__)
 MOST_TRIES = 6
 
 
-class Logins:
-    def __init__(self, renderer: Renderer, seeds: Sequence[str]) -> None:
-        self._renderer, self._seeds = renderer, [split_seed(seed).url for seed in seeds]
-        self._by_origin: dict[str, Login | None] = {}
-        self._by_seed: dict[str, Login] = {}
-
-    async def run(self, url: str, download: Callable[[], Awaitable[Outcome]]) -> Outcome:
-        if (origin := urls.split(url).origin) not in self._by_origin:
-            seed = next((seed for seed in self._seeds if is_on_site(url, seed)), None)
-            self._by_origin[origin] = self._by_seed.setdefault(seed, Login(self._renderer, seed)) if seed else None
-        return await (login.run(url, download) if (login := self._by_origin[origin]) else download())
-
-
 class Login:
-    """One site's."""
+    """One password is for one site, so only the first seed's gets it."""
 
     def __init__(self, renderer: Renderer, seed: str) -> None:
-        self.renderer, self.client, self.settings, self.seed = renderer, renderer.client, renderer.settings, seed
+        self.renderer, self.client, self.settings = renderer, renderer.client, renderer.settings
+        self.seed = split_seed(seed).url
         self._lock = asyncio.Lock()
         # How often it has set out to sign in.
         self._round = 0
@@ -51,6 +39,8 @@ class Login:
 
     async def run(self, url: str, download: Callable[[], Awaitable[Outcome]]) -> Outcome:
         """A site may show more to its members without ever asking, so it signs in before the first download."""
+        if not is_on_site(url, self.seed):
+            return await download()
         await self._renew(self.seed, since=0)
         has_renewed = False
         for _ in range(MOST_TRIES):
@@ -59,8 +49,8 @@ class Login:
                 outcome = await download()
             except Halt as halt:
                 outcome = halt.outcome
-            if _is_wall(outcome) and url == self._form and self._landing not in (None, url) and url == self.seed:
-                return Redirected(self._landing or "")
+            if _is_wall(outcome) and url == self.seed == self._form and self._landing and self._landing != url:
+                return Redirected(self._landing)  # The seed is the form itself.
             if not self._seems_signed_out(outcome) or (has_renewed and begun_in == self._round):
                 break
             has_renewed |= await self._renew(url, since=begun_in)

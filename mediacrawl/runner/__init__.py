@@ -58,7 +58,7 @@ from mediacrawl_extractors import (
 if TYPE_CHECKING:
     from mediacrawl.loaders.client import Client
     from mediacrawl.loaders.download import Downloaded
-    from mediacrawl.logins import Logins
+    from mediacrawl.logins import Login
     from mediacrawl.rendering import Renderer
     from mediacrawl.warc.replay import Replayer
 
@@ -107,10 +107,10 @@ class Runner:
         return Renderer(self.client, self.pool, self.options)
 
     @cached_property
-    def logins(self) -> "Logins":
-        from mediacrawl.logins import Logins
+    def login(self) -> "Login":
+        from mediacrawl.logins import Login
 
-        return Logins(self.renderer, self.seeds)
+        return Login(self.renderer, self.seeds[0])
 
     @cached_property
     def replayer(self) -> "Replayer":
@@ -164,7 +164,7 @@ class Runner:
                 case Download() if job.is_player:
                     return await self._read_player(job)
                 case Download() if self.settings.login:
-                    return await self.logins.run(job.url, partial(self._download, job, loaded))
+                    return await self.login.run(job.url, partial(self._download, job, loaded))
                 case Download():
                     return await self._download(job, loaded)
         except Halt as halt:

@@ -97,7 +97,7 @@ class Settings:
     login: str | None = option(
         None,
         ACCESS,
-        f"sign in to the seeds' sites; the password is asked for, or comes from {PASSWORD_VARIABLE}",
+        f"sign in to the first seed's site; the password is asked for, or is in {PASSWORD_VARIABLE}",
         "USER",
     )
     user_agent: str | None = option(
