@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 # Other jobs may use up each new session before this one has its turn.
 MOST_TRIES = 6
+MOST_FALSE_HINTS = 3
 
 
 class Login:
@@ -35,6 +36,7 @@ class Login:
         self._was_sent = self._has_worked = False
         # Whether the site links to its login only for those who are signed out.
         self._link_tells = False
+        self._false_hints = 0
         self._refusal: Halt | None = None
 
     async def run(self, url: str, download: Callable[[], Awaitable[Outcome]]) -> Outcome:
@@ -51,26 +53,31 @@ class Login:
                 outcome = halt.outcome
             if _is_wall(outcome) and url == self.seed == self._form and self._landing and self._landing != url:
                 return Redirected(self._landing)  # The seed is the form itself.
-            if not self._seems_signed_out(outcome) or (has_renewed and begun_in == self._round):
+            is_hint = self._false_hints < MOST_FALSE_HINTS and self._hints_at_end(outcome)
+            if not (is_hint or self._shows_end(outcome)):
+                return outcome
+            if has_renewed and begun_in == self._round:
+                self._false_hints += is_hint
                 break
             has_renewed |= await self._renew(url, since=begun_in)
-        if isinstance(outcome, Extracted) and self._seems_signed_out(outcome):
-            self._link_tells = False
-        if isinstance(outcome, Failed) and _is_wall(outcome):
-            return cannot_sign_in("it still asks for a login, so the password or the account will not do").outcome
+        if _is_wall(outcome):
+            raise cannot_sign_in("it still asks for a login, so the password or the account will not do")
         return outcome
 
-    def _seems_signed_out(self, outcome: Outcome) -> bool:
-        match outcome:
-            case Redirected(location):
-                return walls.is_entrance(location) or _path(location) == _path(self._form or "")
-            case Failed():
-                return _is_wall(outcome) or outcome.http_status in (401, 403)
-            case Extracted([record, *_]) if self._link_tells:
-                return any(
-                    _path(link.url) == _path(self._form or "") and walls.is_entrance(link.url) for link in record.links
-                )
-        return False
+    def _shows_end(self, outcome: Outcome) -> bool:
+        """Whether the session seems to have ended."""
+        if isinstance(outcome, Redirected):
+            return walls.is_entrance(outcome.location) or self._is_form(outcome.location)
+        return _is_wall(outcome) or (isinstance(outcome, Failed) and outcome.http_status == 401)
+
+    def _hints_at_end(self, outcome: Outcome) -> bool:
+        """Some sites only refuse, or show less and link to their login again. Others do that to members too."""
+        if isinstance(outcome, Extracted) and self._link_tells:
+            return any(self._is_form(link.url) and walls.is_entrance(link.url) for link in outcome.records[0].links)
+        return isinstance(outcome, Failed) and outcome.http_status == 403
+
+    def _is_form(self, url: str) -> bool:
+        return _path(url) == _path(self._form or "")
 
     async def _renew(self, url: str, since: int) -> bool:
         """Returns False if another job has done it since."""

@@ -159,7 +159,8 @@ class Exploration:
         if part and step.is_new and (step.has_words or not step.original):
             self._wordy.add(part.group)
         if part and part.is_margin:
-            if address or not step.is_new:
+            # A menu unfolds the same links on every page.
+            if address or not step.is_new or control.kind == "fold":
                 self.margins.note(part.name, address)
             return
         if control.kind in UNKNOWN_KINDS:

@@ -47,11 +47,9 @@ def new_words(static: Record, record: Record) -> Counter[str]:
 def new_links(static: Record, record: Record, page: "Rendered") -> list[Link]:
     """Those that a crawl would follow: files anywhere, and anything on the page's own site."""
     known = {urls.canonical(link.url) for link in static.links} | {static.source, None}
-    # A stream that only a script named is new once it is known which player has it.
-    placed = {link.url for link in record.links if link.role in ("audio", "video") and (link.caption or link.track)}
-    known -= {link.url for link in static.links if link.url in placed and not (link.caption or link.track)} - {
-        link.url for link in static.links if not link.guessed
-    }
+    # A file that a script only named is new once it has a caption.
+    bare = {link.url for link in static.links if link.guessed and not (link.caption or link.track)}
+    known -= {link.url for link in record.links if link.url in bare and (link.caption or link.track)}
     return [
         link
         for link in record.links

@@ -24,6 +24,10 @@ PLACE = re.compile(
     re.IGNORECASE,
 )
 BUTTON = re.compile(r"""<(button|a(?=[^<>]{0,300}href=["']?(?:#["'\s>]|javascript:)))(\s[^<>]{0,2000}+)?>""", re.I)
+POSTING_PAGER = re.compile(
+    r"""<(?:button|input(?=[^<>]{0,300}type=["']?(?:submit|image)))\s[^<>]{0,300}?name=["']?([\w$:.-]{0,200}?pag(?:e|in))""",
+    re.IGNORECASE,
+)
 FRAME = re.compile(r"""<(?:body|main|article|section)\s[^<>]{0,300}?class=["']?([^"'<>]{1,300})""", re.IGNORECASE)
 STRING = re.compile(r""""[^"]*"?|'[^']*'?""")
 WORD = re.compile(r"[A-Za-z_$][\w$]*")
@@ -60,11 +64,12 @@ class Template:
 
 
 def read_template(content: bytes, url: str) -> Template | None:
-    """None if the page has no script that would run."""
+    """None if the page has no script that would run, and no pager that a browser must send."""
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in content[:4]:
         content = content.replace(b"\0", b"")
     template = Template()
     markup, code = _take_scripts(content.decode("latin-1"), template)
+    template.traits.update(Trait("loader", _steady(name)) for name in POSTING_PAGER.findall(markup)[:1])
     if not template.traits:
         return None
     for tag, attributes in list(dict.fromkeys(PLACE.findall(markup)))[:MOST_ELEMENTS]:

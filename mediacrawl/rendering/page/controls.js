@@ -15,7 +15,7 @@ const NEXT = anyOf(
 );
 const ACTS = anyOf(
   `add buy order cart basket checkout pay delete remove clear reset save send submit subscribe (log|sign).?(in|out|up|off)
-   like vote follow share reply report accept agree print kaufen warenkorb löschen senden abmelden acheter panier
+   like vote follow share reply report accept agree print copy kaufen warenkorb löschen senden abmelden acheter panier
    supprimer envoyer comprar carrito eliminar borrar enviar excluir elimina купить корзину удалить выйти`,
   "购买|购物车|删除|退出|購入|カート|削除|삭제|구매",
 );
@@ -131,7 +131,8 @@ const controls = (rule, pageNumber) => {
       (call(element, "matches", LOOKALIKES) && !call(element, "querySelector", BUTTONS));
     if (!(isRuled || isButton) || !isPressable(element)) continue;
     // The dots after a pager's last number lead to the one that follows it.
-    const isOnward = /^(\.\.\.|…)$/.test(labelOf(element)) && numbered(element, pageNumber).some((node) => follows(element, node));
+    const isOnward =
+      /^(\.\.\.|…)$/.test(labelOf(element)) && numbered(element, pageNumber).some((node) => follows(element, node));
     const label = isOnward && !numbered(element, pageNumber + 1).length ? String(pageNumber + 1) : labelOf(element),
       kind = isRuled ? "rule" : kindOf(element, label);
     if (found.length && !isRuled && call(found.at(-1).element, "contains", element)) continue;

@@ -37,7 +37,8 @@ const contentOfDialog = (dialog) => {
   // The thumbnail stands in while its original loads.
   if (known.length < pictures.length) for (const picture of known) picture.remove();
   const media = content.querySelectorAll("img[src], video, audio, iframe");
-  if (media.length !== 1 || content.querySelector("figcaption") || textIn(content).length > LONGEST_CAPTION) return content;
+  if (media.length !== 1 || content.querySelector("figcaption") || textIn(content).length > LONGEST_CAPTION)
+    return content;
   const figure = inert.createElement("figure"),
     caption = inert.createElement("figcaption");
   figure.append(media[0].closest("picture") ?? media[0], caption);
@@ -86,4 +87,5 @@ const placeDialogs = (root) => {
     dialogs.add(part.content);
   }
 };
-const lastDialogAfter = (element) => (dialogs.has(element.nextSibling) ? lastDialogAfter(element.nextSibling) : element);
+const lastDialogAfter = (element) =>
+  dialogs.has(element.nextSibling) ? lastDialogAfter(element.nextSibling) : element;

@@ -70,7 +70,8 @@ const keepDialog = (content, part) => {
   if (content.querySelector("textarea, input:not([type=hidden], [type=range], [type=checkbox], [readonly])"))
     return { tried_form: Boolean(content.querySelector("input[type=password]")) };
   const pictures = content.querySelectorAll("img[src]"),
-    original = pictures.length === 1 ? new URL(attribute(pictures[0], "src"), own(document, "baseURI")).href : undefined;
+    original =
+      pictures.length === 1 ? new URL(attribute(pictures[0], "src"), own(document, "baseURI")).href : undefined;
   const isNew = !seen.has(hash(contentOf(content))) && (textIn(content) !== "" || original !== part?.thumbnail);
   seen.add(hash(contentOf(content)));
   if (isNew) Object.assign(part ?? parts.set(chosen.name, { isDone: true }).get(chosen.name), { content, original });
@@ -114,7 +115,13 @@ const endDetour = () => {
 const isBack = () => {
   const { leaves } = detour;
   detour = pressing = null;
-  const left = new Set(leaves?.size ? newsIn(look()).map((piece) => piece.leaf).filter((leaf) => leaves.has(leaf)) : []);
+  const left = new Set(
+    leaves?.size
+      ? newsIn(look())
+          .map((piece) => piece.leaf)
+          .filter((leaf) => leaves.has(leaf))
+      : [],
+  );
   return left.size <= (leaves?.size ?? 0) / 2;
 };
 
@@ -152,11 +159,22 @@ const choose = ({ rule, with_lists: withLists, with_parts: withParts }) => {
   chosen = part ? { ...part, part } : control;
   if (!chosen) return null;
   const form = pagedForm(chosen);
-  return { kind: chosen.kind, label: chosen.label.slice(0, LONGEST_LABEL), part: part && described(part), posts_to: form && actionOf(form).href };
+  return {
+    kind: chosen.kind,
+    label: chosen.label.slice(0, LONGEST_LABEL),
+    part: part && described(part),
+    posts_to: form && actionOf(form).href,
+  };
 };
 
-const described = ({ name, group, label, thumbnail, clues, isMargin }) =>
-  ({ name, group, label: label.slice(0, LONG), thumbnail, clues, is_margin: isMargin });
+const described = ({ name, group, label, thumbnail, clues, isMargin }) => ({
+  name,
+  group,
+  label: label.slice(0, LONG),
+  thumbnail,
+  clues,
+  is_margin: isMargin,
+});
 
 const press = () => {
   const { element, kind, label, part } = chosen;
@@ -183,7 +201,9 @@ const press = () => {
 // The parts that are yet to be pressed, of the groups that have led to something or have not been tried.
 const unpressed = () =>
   waitingParts()
-    .filter((part) => tallyOf(part.group).isOfUse || (isAtHand(part) && isWorthPressing(part) && part.kind !== "button"))
+    .filter(
+      (part) => tallyOf(part.group).isOfUse || (isAtHand(part) && isWorthPressing(part) && part.kind !== "button"),
+    )
     .map(described);
 const setAside = (names) => {
   for (const name of names) parts.set(name, Object.assign(parts.get(name) ?? {}, { isDone: true }));
@@ -196,5 +216,19 @@ const read = () => {
 };
 
 Object.defineProperty(window, "__mediacrawl", {
-  value: { state, review, scroll, choose, press, endDetour, isBack, unpressed, setAside, hasIdlePlayers, startPlayers, attachStreams, read },
+  value: {
+    state,
+    review,
+    scroll,
+    choose,
+    press,
+    endDetour,
+    isBack,
+    unpressed,
+    setAside,
+    hasIdlePlayers,
+    startPlayers,
+    attachStreams,
+    read,
+  },
 });

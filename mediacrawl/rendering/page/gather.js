@@ -50,7 +50,9 @@ const shapeOf = (element) =>
 const isWaitingSlide = (element) =>
   isHidden(element) &&
   closest(element, DECKS) &&
-  [...(own(element, "parentElement")?.children ?? [])].some((other) => tagOf(other) === tagOf(element) && !isHidden(other)) &&
+  [...(own(element, "parentElement")?.children ?? [])].some(
+    (other) => tagOf(other) === tagOf(element) && !isHidden(other),
+  ) &&
   matches(element, `section, li, figure, [aria-hidden=true], ${DECKS}`);
 
 // Some virtual lists use their rows again, move them into place, and park the spare ones far above.

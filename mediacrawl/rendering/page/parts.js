@@ -12,7 +12,10 @@ const NO_PARTS = `input, select, textarea, label, th, thead, pre, video, audio, 
   :is([class*=cookie i], [id*=cookie i], [class*=consent i], [id*=consent i]):not(body, :has(main)),
   ${VIEWER_CONTROLS}, ${STAGES}`;
 const MARGINS = "nav, aside, header, footer, [role=navigation], [role=banner], [role=contentinfo]";
-const OPENS = anyOf("view open show details? preview enlarge zoom ansehen anzeigen öffnen voir ver detalles?", "查看|詳細|详情");
+const OPENS = anyOf(
+  "view open show details? preview enlarge zoom ansehen anzeigen öffnen voir ver detalles?",
+  "查看|詳細|详情",
+);
 const GOES_BACK = anyOf(
   "back close less prev(ious)? first last cancel zurück schließen retour fermer volver cerrar indietro chiudi назад закрыть",
   "返回|关闭|戻る|閉じる|^[<‹«←×✕✖x]$",
@@ -50,7 +53,12 @@ const answersPress = (element) => {
   const parent = own(element, "parentElement");
   if (hasHandCursor(element) && !hasHandCursor(parent)) return true;
   // A container listens for the presses on what it holds.
-  return hasListener(element) && !matches(element, `body, ${ROOTS}`) && textIn(element).length < LONG && !holdsList(element, 0);
+  return (
+    hasListener(element) &&
+    !matches(element, `body, ${ROOTS}`) &&
+    textIn(element).length < LONG &&
+    !holdsList(element, 0)
+  );
 };
 const hasListener = (element) => listening.has(element) || Boolean(own(element, "onclick"));
 
@@ -65,7 +73,8 @@ const kindOfPart = (element, label, like) => {
   if (matches(element, "[role=tab]")) return "tab";
   if (matches(element, "summary, [aria-expanded]:not([aria-haspopup=dialog])")) return "fold";
   if (matches(element, "button, input") && element.form && element.type === "submit") return null;
-  const isButton = matches(element, BUTTONS) && label.length <= LONGEST_LABEL && !(textIn(element) && thumbnailOf(element));
+  const isButton =
+    matches(element, BUTTONS) && label.length <= LONGEST_LABEL && !(textIn(element) && thumbnailOf(element));
   if (matches(element, "tr, [role=row]")) return "item";
   if (isButton && ACTS.test(label)) return null;
   const texts = [...walk(undefined, element)].filter((node) => isText(node) && node.data.trim());
@@ -73,7 +82,8 @@ const kindOfPart = (element, label, like) => {
   if (thumbnailOf(element) || hasBackground || (texts.length > 1 && like.length > 1)) return "item";
   if (label.length > LONGEST_LABEL) return like.length > 1 ? "item" : "button";
   if (ACTS.test(label) || GOES_BACK.test(label) || !/\p{L}|\d{4}/u.test(label)) return null;
-  if (matches(element, "[aria-haspopup=dialog]") || (like.length > 1 && (MORE.test(label) || OPENS.test(label)))) return "item";
+  if (matches(element, "[aria-haspopup=dialog]") || (like.length > 1 && (MORE.test(label) || OPENS.test(label))))
+    return "item";
   const isInRow = like.length > 1 && like.length <= MOST_TABS;
   return isInRow && like.some((each) => CURRENT.test(attribute(each, "class"))) ? "tab" : "button";
 };
@@ -95,7 +105,8 @@ const cluesIn = (holder) => {
     if (isText(node) && !node.data.trim()) continue;
     const place = `${tagOf(node)} ${countIn(counts, tagOf(node)).get(tagOf(node))}`;
     if (isText(node)) clues.push([place, node.data.trim()]);
-    for (const { name, value } of own(node, "attributes") ?? []) if (name !== "class") clues.push([`${place} ${name}`, value]);
+    for (const { name, value } of own(node, "attributes") ?? [])
+      if (name !== "class") clues.push([`${place} ${name}`, value]);
   }
   return Object.fromEntries(clues.filter(([, value]) => value.length <= LONG));
 };
@@ -119,7 +130,16 @@ const noteGroup = (group, like) => {
         // Each of a row's buttons does another thing.
         const shared = isAlone ? name : `${kind} ${group} ${twins.length > 1 ? label : ""}`;
         const clues = kind === "item" || !isAlone ? cluesIn(holder) : {};
-        parts.set(name, { name, kind, label, group: shared, isMargin, clues, thumbnail: thumbnailOf(holder)?.src, isDone: !kind });
+        parts.set(name, {
+          name,
+          kind,
+          label,
+          group: shared,
+          isMargin,
+          clues,
+          thumbnail: thumbnailOf(holder)?.src,
+          isDone: !kind,
+        });
       }
       const part = Object.assign(parts.get(name), { element, surveyedAt });
       partsByElement.set(element, part);
@@ -135,7 +155,8 @@ const noteGroup = (group, like) => {
 const survey = () => {
   if (surveyedAt === changes) return;
   surveyedAt = changes;
-  const isPassedOver = (node) => !(node instanceof Element) || isRealLink(node) || dialogs.has(node) || matches(node, NO_PARTS);
+  const isPassedOver = (node) =>
+    !(node instanceof Element) || isRealLink(node) || dialogs.has(node) || matches(node, NO_PARTS);
   const found = [...walk(isPassedOver)].filter((element) => answersPress(element) && isPressable(element));
   for (const [group, like] of groupBy(found, groupOf)) noteGroup(group, like);
 };

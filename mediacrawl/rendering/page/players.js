@@ -9,7 +9,9 @@ wrap(URL, "createObjectURL", (original, receiver, given) => {
 const sourceOf = (player) => player.currentSrc || player.src || player.querySelector("source")?.src || "";
 // A player that builds its stream by script may ask for it only once it is started.
 const idlePlayers = () =>
-  [...walk()].filter((node) => node instanceof HTMLMediaElement && !node.played.length && !/^http/.test(sourceOf(node)));
+  [...walk()].filter(
+    (node) => node instanceof HTMLMediaElement && !node.played.length && !/^http/.test(sourceOf(node)),
+  );
 const hasIdlePlayers = () => idlePlayers().length > 0;
 const startPlayers = () => {
   for (const player of idlePlayers())

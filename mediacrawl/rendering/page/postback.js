@@ -12,7 +12,9 @@ const pagedForm = ({ element, kind, label }) => {
   if (!form || !["number", "next"].includes(kind) || attribute(form, "method").toLowerCase() !== "post") return null;
   if (withoutDefaults(actionOf(form)) !== withoutDefaults(location)) return null;
   const around = [element, closest(element, "[class*=pag i], [id*=pag i]") ?? element];
-  const names = around.flatMap((each) => ["href", "onclick", "name", "id", "class"].map((name) => attribute(each, name)));
+  const names = around.flatMap((each) =>
+    ["href", "onclick", "name", "id", "class"].map((name) => attribute(each, name)),
+  );
   const isNamed = PAGER_NAME.test(names.join(" "));
   // In a pager, unlike a rating, the number before this one is the present page, and cannot be pressed.
   if (kind === "number") return isNamed || isPresentPage(element, Number(label) - 1) ? form : null;

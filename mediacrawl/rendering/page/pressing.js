@@ -6,7 +6,9 @@ let pressing = null,
 const click = (element) => {
   const how = { bubbles: true, cancelable: true, composed: true, view: window, isPrimary: true };
   // Following "#" would take an application with routes back to its first page.
-  closest(element, 'a[href^="#"], a[href=""]')?.addEventListener("click", (event) => event.preventDefault(), { once: true });
+  closest(element, 'a[href^="#"], a[href=""]')?.addEventListener("click", (event) => event.preventDefault(), {
+    once: true,
+  });
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
     call(element, "dispatchEvent", new (type.startsWith("pointer") ? PointerEvent : MouseEvent)(type, how));
 };
@@ -34,7 +36,8 @@ const onNavigate = (event) => {
   const mayStay = pressing.mayLeadOn ? withRoute(to) === withRoute(location) : place(to) === home.place;
   if (event.destination.sameDocument && mayStay) return;
   event.preventDefault();
-  if (to.href !== location.href) pressing.address ??= to.href;
+  if (event.formData) onForm(pressing.form ?? {});
+  else if (to.href !== location.href) pressing.address ??= to.href;
 };
 
 const guard = () => {

@@ -5,7 +5,8 @@ const VIEWER_CONTROLS = `.video-js > :not(video, audio, iframe, .vjs-poster), .p
   .openseadragon-container div[title], .leaflet-control-container, #outerContainer :is(.toolbar, #secondaryToolbar),
   .reveal > :is(.controls, .progress, .slide-number, .aria-status, .pause-overlay), .pswp__top-bar`;
 // Players and maps, which answer a press anywhere on them.
-const STAGES = ".video-js, .plyr, .jwplayer, .mejs__container, .openseadragon-container, .leaflet-container, .pdfViewer";
+const STAGES =
+  ".video-js, .plyr, .jwplayer, .mejs__container, .openseadragon-container, .leaflet-container, .pdfViewer";
 
 // The keys under which React or Vue keeps an element in its list. They are usually the item's id.
 const frameworkKeys = (element) => {

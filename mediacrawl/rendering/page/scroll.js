@@ -17,7 +17,9 @@ const panes = () => {
     own(node, "clientHeight") >= LEAST_PANE_HEIGHT &&
     own(node, "scrollHeight") > own(node, "clientHeight") + 1 &&
     /auto|scroll/.test(getComputedStyle(node).overflowY);
-  const inner = [...walk((node) => dialogs.has(node) || ["pre", "textarea", "select", "svg"].includes(tagOf(node)))].filter(isPane);
+  const inner = [
+    ...walk((node) => dialogs.has(node) || ["pre", "textarea", "select", "svg"].includes(tagOf(node))),
+  ].filter(isPane);
   return [...inner, own(document, "scrollingElement")].filter(Boolean);
 };
 

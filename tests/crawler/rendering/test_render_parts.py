@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from mediacrawl.rendering.lessons import Lesson
 from tests.crawler.generated import audit
 from tests.crawler.generated_apps import SHAPES, generate_apps
-from tests.crawler.sites import page, shell, text, words
+from tests.crawler.sites import Answer, page, shell, text, words
 
 
 def test_all_that_lies_behind_presses_and_viewers_is_found(serve, browser):
@@ -32,6 +32,16 @@ def test_what_may_not_be_pressed_makes_a_page_partial_and_changes_nothing(serve,
     error = site.crawl()["/"].error
     assert (error.code, "might change" in error.message) == ("needs_rendering", True)
     assert (len(site.asked("/")), site.asked("/hours"), site.asked("/next")[0].headers["Cookie"]) == (1, [], None)
+
+
+def test_a_pager_of_buttons_needs_no_script(serve, browser):
+    def listing(request):
+        number = int(request.body.partition(b"=")[2] or 1)
+        rows = "".join(f"<li>{words((number, n), 9)}" for n in range(3))
+        pager = "".join(f"<button name=page value={n} {'disabled' * (n == number)}>{n}</button>" for n in (1, 2, 3))
+        return Answer(f"<form method=post><ul>{rows}</ul><p>{pager}</form>".encode())
+
+    assert words((3, 2), 9) in serve({"/": listing}).crawl()["/"].text
 
 
 def test_a_file_that_is_looked_for_in_several_places_is_no_loss(serve, browser):
