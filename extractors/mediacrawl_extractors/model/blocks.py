@@ -12,8 +12,8 @@ BlockKind = Literal[
 ]  # fmt: skip
 Region = Literal["main", "comments", "navigation", "aside", "header", "footer"]
 SegmentKind = Literal["page", "slide", "sheet", "section", "caption"]
-Style = Literal["strong", "emphasis", "struck"]
-STYLES: tuple[Style, ...] = "strong", "emphasis", "struck"
+MarkKind = Literal["link", "formula", "code", "strong", "emphasis", "struck"]
+STYLES: tuple[MarkKind, ...] = "strong", "emphasis", "struck"
 # Stands before and after struck words in `text`, outside their mark.
 STRIKE = "~~"
 
@@ -36,7 +36,7 @@ class Segment(Struct, omit_defaults=True):
 class Mark(Struct, omit_defaults=True):
     """A span of `text`, within a block, that is more than words. The last three kinds may overlap any other."""
 
-    kind: Literal["link", "formula", "code", "strong", "emphasis", "struck"]
+    kind: MarkKind
     start: int
     end: int
     link: Annotated[int | None, about("Index into `links`")] = None

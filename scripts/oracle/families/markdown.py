@@ -25,10 +25,8 @@ class Markdown(Family):
                 latex = (part.get("latex", "") for part in (block, *block.get("marks", ())))
                 yield Piece(" ".join(["$", words, *latex]), kind, "optional")
             if kind != "running":
-                yield Piece(f"{block.get('marker', '')} {words}\n", "formula" if is_formula else kind)
-        yield from (
-            Piece(link["text"] or "", "figure", "optional") for link in record["links"] if link["role"] == "image"
-        )
+                shown = f"{block.get('alt', '')} {block.get('marker', '')} {words}\n"
+                yield Piece(shown, "formula" if is_formula else kind)
 
     def told(self, record: Record) -> str:
         page = LexborHTMLParser(subprocess.check_output(COMMAND, input=record["markdown"].encode()))

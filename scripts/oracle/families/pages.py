@@ -16,15 +16,17 @@ from urllib.parse import unquote
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
+from mediacrawl_extractors.formats.html.dom import sheets
+from mediacrawl_extractors.formats.html.dom.handlers import BLOCKS, HANDLERS
+from mediacrawl_extractors.formats.html.dom.looks import BROWSER_STYLES, PLAIN, look_of
 from mediacrawl_extractors.formats.html.dom.visibility import UNSEEN
-from mediacrawl_extractors.formats.html.dom.walk import BLOCKS, HANDLERS
 from scripts.oracle.comparison import Piece
 from scripts.oracle.families import Family, Record
 from scripts.regression import ROOT
 
 # The properties of CSS that can change which words are seen, or what they mean.
 TELLING = re.compile(
-    r"\b(display|visibility|opacity|content|text-decoration(?:-line)?|white-space|list-style(?:-type)?|"
+    r"(?<![\w-])(display|visibility|opacity|content|text-decoration(?:-line)?|white-space|list-style(?:-type)?|"
     r"vertical-align|unicode-bidi|font-size(?=\s*:\s*0\b(?!\.)))\s*:\s*([a-z-]+|0\b(?!\.)|[\"'])"
 )
 # Without its font, such a character means nothing.
@@ -55,11 +57,20 @@ class Pages(Family):
             page = LexborHTMLParser(markup)
             for node in page.css("body *:not(svg *, math *, select *, script, style)"):
                 tag = node.tag or ""
-                if (tag in UNSEEN or (tag not in BLOCKS and tag not in HANDLERS)) and node.text(strip=True):
+                if (
+                    tag in UNSEEN or (tag not in BLOCKS and tag not in HANDLERS and tag not in BROWSER_STYLES)
+                ) and node.text(strip=True):
                     yield "<custom-element>" if "-" in tag else f"<{tag}>"
-                yield from (f"style={name}: {it}" for name, it in TELLING.findall(node.attributes.get("style") or ""))
+                yield from _without_effect(node.attributes.get("style") or "")
             for sheet in page.css("style"):
-                yield from (f"<style> {name}: {value}" for name, value in TELLING.findall(sheet.text()))
+                yield from _without_effect(sheet.text(), is_sheet=True)
+
+
+def _without_effect(css: str, is_sheet: bool = False) -> Iterator[str]:
+    for name, value in TELLING.findall(css):
+        declaration = f"{name}: {value}"
+        if look_of(declaration) is PLAIN or (is_sheet and not sheets.TELLING.match(declaration)):
+            yield f"<style> {declaration}" if is_sheet else f"style={declaration}"
 
 
 def documents(path: Path) -> list[tuple[bytes, str]]:

@@ -59,7 +59,7 @@ def test_a_link_keeps_its_place_and_its_words(before, words, after):
     words = " ".join(words.split())
     record = record_of([Element("paragraph", [before, Run(words, "https://a.test/a (b)?c&copy;"), after])])
     body = shown(record.markdown())
-    [link] = body.css("a")
+    [link] = body.css("a[href*=copy]")
     assert (link.text(), link.attributes["href"]) == (words, "https://a.test/a%20%28b%29?c&copy;")
     assert letters(body.text()) == letters(before + words + after)
 
@@ -232,3 +232,8 @@ def test_items_keep_their_numbers(numbers):
 def test_a_bare_url_gets_no_escapes():
     record = record_of([Element("paragraph", "See https://a.test/~ann/_x_[1] or https://a.test/b.")])
     assert record.markdown() == r"See <https://a.test/~ann/_x_>\[1\] or https://a.test/b."
+
+
+def test_a_bare_url_cannot_swallow_the_escape_or_the_code_after_it():
+    record = record_of([Element("paragraph", ['http://a.test/x"><b> http://a.test', Run("<i>", is_code=True)])])
+    assert record.markdown() == r'<http://a.test/x>">\<b> <http://a.test>`<i>`'

@@ -9,7 +9,11 @@ INLINE_SYNTAX = re.compile(r"[\\`\[\]~$]|(?<! )\*|\*(?! )|<(?! )|(?<![^\W_])_|_(
 SIGNS = re.compile(r"[\\`\[\]~$*<_&]")
 LINE_SYNTAX = re.compile(r"^[ \t]*(?:(\d{1,9})(?=[.)](?:\s|$))|(?=[#>|]|[-+*](?:\s|$)|[-=:][-=:| \t]*$))", re.MULTILINE)
 # GitHub makes a link of this up to the next space, with any backslash in it.
-BARE_URL = re.compile(r"""(\b(?:(?:https?|ftp)://|www\.)[^\s<>"`\[\]]*[^\s<>"`\[\].,;:!?')])(?=(\S?\S?))""")
+BARE_URL = re.compile(
+    r"""(?<![a-z])((?:(?:https?|ftp)://|www\.)[^\s<>"`\[\]]*[^\s<>"`\[\].,;:!?')])(?=([^ \t\n]{0,20})([ \t\n]?))""",
+    re.IGNORECASE,
+)
+URL_START = re.compile(r"://|www\.", re.IGNORECASE)
 LINE_BREAK = re.compile(r"(?<=\S)[ \t]*+\n(?=\S)")
 INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 SCHEME = re.compile(r"[^/?#]*:")
@@ -22,16 +26,17 @@ def escaped(text: str) -> str:
     return INLINE_SYNTAX.sub(r"\\\g<0>", text) if SIGNS.search(text) else text
 
 
-def escaped_prose(text: str) -> str:
-    """For text outside links. A URL that would get an escape is made a link, so that it still works."""
-    if not SIGNS.search(text) or ("://" not in text and "www." not in text):
+def escaped_prose(text: str, is_last: bool = True) -> str:
+    """For text outside links. A URL that would swallow an escape or the markup after it is made a link of its own."""
+    if (is_last and not SIGNS.search(text)) or not URL_START.search(text):
         return escaped(text)
     pieces, at = list[str](), 0
     for found in BARE_URL.finditer(text):
-        if escaped(written := found[1] + found[2]) != written:
+        is_ended = found[3] or (is_last and found.end(2) == len(text))
+        if not is_ended or escaped(written := found[1] + found[2]) != written:
             url, before = found[1], escaped(text[at : found.start()])
-            if url.startswith("www.") or re.search(r"\\|&#?\w+;", url):
-                target = destination(f"http://{url}" if url.startswith("www.") else url)
+            if (is_short := url[0] in "wW") or re.search(r"\\|&#?\w+;", url):
+                target = destination(f"http://{url}" if is_short else url)
                 pieces += re.sub("!$", r"\\!", before), f"[{escaped(url)}]({target})"
             else:
                 pieces += before, f"<{url}>"

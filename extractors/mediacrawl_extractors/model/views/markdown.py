@@ -26,8 +26,8 @@ DEEPEST_HEADING = 6
 
 def markdown_of(record: Content) -> str:
     renderer, pieces = Renderer(record), []
-    # The bullet or number of the last item in each list that is open.
-    leads: list[str] = []
+    # For each list that is open: its depth, and the bullet or number of its last item.
+    leads: list[tuple[int, str]] = []
     before = None
     for passage in passages_of(record):
         if not (text := renderer.block(passage)):
@@ -35,11 +35,12 @@ def markdown_of(record: Content) -> str:
         block = passage.block
         depth = 0 if block.kind == "heading" else block.level or 0
         outer = max(depth - (block.kind == "item"), 0)
-        sibling, leads = "".join(leads[outer : outer + 1]), leads[:outer]
-        indent = " " * sum(map(len, leads))
+        sibling = next((lead for level, lead in leads if level > outer), "")
+        leads = [each for each in leads if each[0] <= outer]
+        indent = " " * sum(len(lead) for _, lead in leads)
         if block.kind == "item":
             text = keeping_number(text, sibling)
-            leads.append(text[: text.index(" ") + 1])
+            leads.append((outer + 1, text[: text.index(" ") + 1]))
         # A number other than 1 cannot start a list right under a line of text.
         starts_sublist = before is not None and depth > (before.level or 0) and not text.startswith(("- ", "1. "))
         is_tight = before is not None and before.kind == block.kind == "item" and not starts_sublist
@@ -102,7 +103,7 @@ class Renderer:
         for _, group in groupby(spans_of(passage), lambda span: span.mark and span.mark.start):
             parts = list(group)
             if not (mark := parts[0].mark):
-                spans += [span._replace(text=escaped_prose(span.text)) for span in parts]
+                spans += [span._replace(text=escaped_prose(span.text, is_last=False)) for span in parts]
                 continue
             if spans and spans[-1].text.endswith("!"):
                 # It would make a picture of the link after it.

@@ -6,6 +6,7 @@ from functools import partial
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from mediacrawl_extractors.formats.html.dom.boxes import Layout
+from mediacrawl_extractors.formats.html.dom.handlers import plan_of
 from mediacrawl_extractors.formats.html.dom.inventory import notable_in
 from mediacrawl_extractors.formats.html.dom.listings import LISTINGS, is_listing, tidy
 from mediacrawl_extractors.formats.html.dom.looks import FADED, INVISIBLE, REMOVED
@@ -13,7 +14,7 @@ from mediacrawl_extractors.formats.html.dom.names import BITS
 from mediacrawl_extractors.formats.html.dom.sheets import Sheets, applies
 from mediacrawl_extractors.formats.html.dom.tabs import TAB_LISTS, label_panels
 from mediacrawl_extractors.formats.html.dom.visibility import hidden_words
-from mediacrawl_extractors.formats.html.dom.walk import Markup, Walker, plan_of
+from mediacrawl_extractors.formats.html.dom.walk import Markup, Walker
 
 # A page with fewer characters than the first may be waiting for a script to show more than the second.
 BARE_PAGE, FULL_PAGE = 300, 1000

@@ -69,12 +69,15 @@ class Sheets:
     def _candidates(self, tag: str, classes: str | None, identifier: str | None) -> tuple[list[Rule], Look | None]:
         """With the look that they give, unless that depends on the element's place."""
         names = [f".{name}" for name in (classes or "").split()] + ([f"#{identifier}"] if identifier else [])
+        own = Rule((0, 0, False), own_style(tag, classes), None, None)
+        if self.rules.keys().isdisjoint((tag, *names)):
+            return [own], look_of(own.declarations)
         found = (rule for name in (tag, *names) for rule in self.rules.get(name, ())[-MAX_RULES_OF_A_NAME:])
         rules = sorted((rule for rule in found if rule.tag in (None, tag)), key=lambda rule: rule.specificity)
         if not self._shown.isdisjoint(names):
             # What another rule can show is only folded away.
             rules = [rule._replace(declarations=REMOVING.sub("", rule.declarations)) for rule in rules]
-        rules = [Rule((0, 0, False), own_style(tag, classes), None, None), *(it for it in rules if it.declarations)]
+        rules = [own, *(it for it in rules if it.declarations)]
         is_settled = not any(rule.selector for rule in rules)
         return rules, look_of(";".join(rule.declarations for rule in rules)) if is_settled else None
 

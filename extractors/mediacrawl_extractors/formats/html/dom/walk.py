@@ -1,75 +1,36 @@
 """Walks a page's tree once, and lays it out as blocks."""
 
-import re
-from collections.abc import Callable, Container, Iterator
-from functools import lru_cache
+from collections.abc import Container
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from mediacrawl_extractors.blocks.scripts import lowered, raised
-from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Box, Image, LayoutBlock
-from mediacrawl_extractors.formats.html.dom.grids import UNPACKED_ROWS, Row, cell_of, packed, table_block
-from mediacrawl_extractors.formats.html.dom.icons import box_of, label_in, sign_of, value_of
-from mediacrawl_extractors.formats.html.dom.inventory import SHAPES, are_dull, is_notable, notable_in
-from mediacrawl_extractors.formats.html.dom.lines import QUOTES, Lines
-from mediacrawl_extractors.formats.html.dom.listings import is_line_number, language_of
-from mediacrawl_extractors.formats.html.dom.lists import Numbering
+from mediacrawl_extractors.formats.html.dom.boxes import Box
+from mediacrawl_extractors.formats.html.dom.grids import cell_of
+from mediacrawl_extractors.formats.html.dom.handlers import Attributes, Handlers, plan_by_name, plan_of
+from mediacrawl_extractors.formats.html.dom.icons import box_of, value_of
+from mediacrawl_extractors.formats.html.dom.inventory import SHAPES, are_dull, notable_in
 from mediacrawl_extractors.formats.html.dom.looks import (
     INVISIBLE,
     KEEPS_LINES,
     PLAIN,
     REMOVED,
     Look,
-    look_of,
-    own_style,
 )
-from mediacrawl_extractors.formats.html.dom.names import BITS, REMEMBERED_NAMES, Name, name_of, traits
+from mediacrawl_extractors.formats.html.dom.names import name_of
 from mediacrawl_extractors.formats.html.dom.sheets import Sheets
 from mediacrawl_extractors.formats.html.dom.tags import COMMON_TAGS
 from mediacrawl_extractors.formats.html.dom.visibility import (
-    AIDS,
-    NUMBERING,
     UNSEEN,
-    is_aid,
     is_folded,
-    is_heading_anchor,
-    is_page_number,
 )
-from mediacrawl_extractors.model.blocks import BlockKind
 
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-BLOCKS = HEADINGS | {
-    "body", "main", "article", "section", "div", "form", "center", "table", "td", "th", "noscript", "p", "pre", "xmp",
-    "blockquote", "address", "hr", "ul", "ol", "menu", "li", "dl", "dt", "dd", "tr", "caption", "figure", "figcaption",
-    "details", "summary", "fieldset", "legend", "header", "footer", "nav", "aside", "dialog", "hgroup", "dir",
-    "search", "listing", "plaintext",
-}  # fmt: skip
-# The ids of these are each used once, and say nothing.
-UNNAMED = HEADINGS | {"a", "p", "li", "span", "dt"}
 # Other elements without content only part the text around them.
 SHOWN_EMPTY = frozenset({"img", "amp-img", "td", "th", "tr", "li", "template", "time"})
 FIELDS = frozenset({"input", "select", "textarea"})
 RARER_ATTRIBUTES = frozenset(
     {"id", "role", "itemprop", "epub:type", "aria-hidden", "data-testid", "style", "hidden", "popover"}
 )
-# A menu with more characters than the first is folded into one block, which shows at most the second.
-LARGE_MENU, FOLDED_TEXT = 200, 1000
-# Pictures that stand for a formula or a sign, which their alt text spells.
-FORMULA_PICTURE, SIGN_PICTURE = re.compile(r"\b(?:math|latex|tex)\b"), re.compile("emoji|smiley")
-TEX = re.compile(r"\s*\\[(\[](.*)\\[)\]]\s*", re.DOTALL)
-MAYBE_AIDS = AIDS | NUMBERING
-# Lists of these are numbered only in their markup.
-UNNUMBERED = traits("navigation", "menu", "trail", "comments", "gallery", "card", "post")
-# The signatures of Sphinx and Javadoc.
-SIGNATURES = frozenset({"sig", "member-signature", "type-signature"})
-PAGE_BREAKS = frozenset({"pagebreak", "doc-pagebreak", "pagenum"})
-# How many elements from its end are searched for a figure's caption.
-CAPTION_REACH = 40
-
-Attributes = dict[str, str | None]
-# It runs up to its `yield` before an element's content, and on after it. Unless it yields True, that is skipped.
-Handler = Callable[["Walker", LexborNode, Name, Attributes], Iterator[bool]]
 
 
 class Markup(NamedTuple):
@@ -83,23 +44,11 @@ class Markup(NamedTuple):
     extras: set[int]
 
 
-class Walker(Lines):
+class Walker(Handlers):
     def __init__(self, markup: Markup, hiding: int, folds_menus: bool, shown: Container[int] = ()) -> None:
         """`hiding` is the weakest way to hide that counts. Elements whose ids are in `shown` are read all the same."""
-        super().__init__()
-        self.markup, self.hiding, self.folds_menus, self.shown = markup, hiding, folds_menus, shown
-        self.hidden: list[tuple[LexborNode, str, Attributes]] = []
-        # That of the element whose handler starts.
-        self.look = PLAIN
-        self.is_in_control = False
-        self.numbering: Numbering | None = None
-        self.rows: list[Row] = []
-        self.caption: list[LayoutBlock] = []
-        # The images that no box has claimed yet.
-        self.unboxed: list[Image] = []
-        # For each open element: the node after it, its name, handler and look, whether it is a block, where it began,
-        # and the face around it.
-        self.stack: list[tuple[LexborNode | None, Name, Iterator[bool] | None, Look, bool, int, int, int, int]] = []
+        super().__init__(folds_menus)
+        self.markup, self.hiding, self.shown = markup, hiding, shown
 
     def walk(self, body: LexborNode) -> None:
         """One loop with its own stack: pages nest deeper than Python recurses, and this is where their time goes."""
@@ -135,7 +84,7 @@ class Walker(Lines):
                             self._read_unseen(node, tag)
                     continue
                 if is_common := RARER_ATTRIBUTES.isdisjoint(attributes := node.attributes):
-                    name, is_block, handler, is_noted, look = _plan(tag, attributes.get("class"))
+                    name, is_block, handler, is_noted, look = plan_by_name(tag, attributes.get("class"))
                 else:
                     name, is_block, handler, is_noted, look = plan_of(tag, attributes)
                 if has_rules or (not is_common and "style" in attributes):
@@ -148,23 +97,23 @@ class Walker(Lines):
                         notable += notable_in(node)
                         continue
                     if node.mem_id in listings:
-                        handler, is_block = Walker._preformatted, True
+                        handler, is_block = Handlers._preformatted, True
                 if look is not PLAIN and handler is None:
                     if look.is_listing and is_block:
-                        handler = Walker._preformatted
+                        handler = Handlers._preformatted
                     elif look.shift and tag == "span":
-                        handler = Walker._shifted
+                        handler = Handlers._shifted
                 if is_noted or (not are_dull(attributes) and tag not in SHAPES):
                     notable.append((node, tag, attributes))
                 if self.kind == "code":
                     if tag != "br":
-                        handler, is_block = Walker._in_code, False
+                        handler, is_block = Handlers._in_code, False
                 elif child is None and tag not in SHOWN_EMPTY and not (look.before or look.after):
                     if attributes and (self.rows or self.opens_item or not is_common):
                         self._read_icon(node, attributes)
                     if not self.pieces:
                         continue
-                    handler = None if handler is Walker._box else handler
+                    handler = None if handler is Handlers._box else handler
                 if self.pieces:
                     if is_block:
                         self.end()
@@ -230,322 +179,3 @@ class Walker(Lines):
         words = " ".join(it.text() for it in node.css("text")) if tag == "svg" else value_of(node, tag, attributes)
         if (length := len(words.strip())) and self.markup.sheets.look(node, tag, attributes).hiding < INVISIBLE:
             self.add(f" {words} ", length)
-
-    def _read_icon(self, node: LexborNode, attributes: Attributes) -> bool:
-        """Only in a cell or at the head of an item is a tick or a cross sure to be a statement."""
-        is_placed = (
-            (self.rows or (self.opens_item and not self.pieces)) and self.href is None and not self.is_in_control
-        )
-        sign = box_of(attributes) if "aria-checked" in attributes else sign_of(node, attributes) if is_placed else None
-        if sign:
-            self.add_sign(sign)
-        return bool(sign)
-
-    def _box(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        self._read_icon(node, attributes)
-        yield from self._control(node, name, attributes)
-
-    def _ligature(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        """A font draws this word as an icon."""
-        word = node.text().strip()
-        if not self._read_icon(node, {"name": word}) and self.rows and word:
-            self.add(f" {word} ", len(word))
-        yield False
-
-    def _page_break(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        if not is_page_number(node):
-            yield True
-        elif self.pieces and node.text() != node.text().strip():
-            self.pieces.append(" ")
-
-    def _dialog(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        if "open" not in attributes:
-            self.hidden.append((node, name.tag, attributes))
-        yield "open" in attributes
-
-    def _quotation(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        is_bare = (opening := node.text().strip()[:1]) and opening not in QUOTES
-        if is_bare:
-            self.add("“", 1)
-        yield True
-        if is_bare:
-            self.add("”", 1)
-
-    def _signature(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        outer, self.is_signature = self.is_signature, name.tag == "dt" or "sig" not in name.classes.split()
-        yield True
-        self.is_signature = outer
-
-    def _as(self, kind: BlockKind) -> Iterator[bool]:
-        outer, self.kind = self.kind, kind
-        yield True
-        self.kind = outer
-
-    def _heading(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        outer, stated = self.heading_level, attributes.get("aria-level") or ""
-        self.heading_level = int(name.tag[1] if name.tag in HEADINGS else stated if stated in tuple("123456") else 2)
-        yield from self._as("heading")
-        self.heading_level = outer
-
-    def _quote(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        return self._as("quote")
-
-    def _note(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        return self._as("note")
-
-    def _list(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        outer = self.numbering, self.kind
-        self.numbering = (
-            Numbering(node, self.look.list_style) if name.tag == "ol" and not name.traits & UNNUMBERED else None
-        )
-        self.kind = "note" if name.traits & BITS["note"] else self.kind
-        self.list_depth += 1
-        yield True
-        self.list_depth -= 1
-        self.numbering, self.kind = outer
-
-    def _item(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        self.opens_item = True
-        self.marker = self.numbering.marker(attributes.get("value")) if self.numbering else None
-        yield True
-        self.opens_item, self.sign = False, ""
-
-    def _preformatted(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        self.notation = language_of(node)
-        yield from self._as("code")
-        self.notation = None
-
-    def _in_code(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        """Highlighters wrap lines in elements of their own, and names such as "comment" are only colours."""
-        if name.tag in ("button", "template") or (name.classes and is_aid(node, name.classes.split())):
-            return
-        if attributes and (not self.pieces or self.pieces[-1][-1:] == "\n") and is_line_number(node, name.classes):
-            return
-        is_line = name.tag in BLOCKS and name.tag not in ("td", "th")
-        if is_line and self.pieces and not self.pieces[-1].endswith("\n"):
-            self.pieces.append("\n")
-        yield True
-
-    def _code(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        outer, self.is_code = self.is_code, True
-        yield True
-        self.is_code = outer
-
-    def _link(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        href = attributes.get("href")
-        if href and "#" in href and is_heading_anchor(node):
-            return
-        if href and self.pieces and (last := self.styles.get(len(self.pieces) - 1)) and last[0] not in (None, href):
-            # Two links with nothing between them are set apart by styles.
-            self.pieces.append(" " if self.pieces[-1][-1:].isalnum() and self.pieces[-1].isascii() else "")
-        outer, self.href, opens_block = self.href, href, not self.pieces
-        yield True
-        self.href = outer
-        if opens_block and self.pieces and self.pieces[-1].isdecimal() and href and href[0] == "#":
-            self.pieces.append(" ")  # A note's number, which only a style sets apart from its first word.
-
-    def _note_mark(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        is_raised = node.css_first("sup") or (node.parent and node.parent.tag == "sup")
-        return (Walker._link if is_raised else Walker._shifted)(self, node, name, attributes)
-
-    def _shifted(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        pieces, start, shift = self.pieces, len(self.pieces) + bool(self.sign), self.look.shift
-        yield True
-        if pieces is self.pieces and (text := "".join(pieces[start:])) and BREAK not in text:
-            self.rewrite(start, lowered(text) if "sub" in (name.tag, shift) else raised(text))
-
-    def _control(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        if self.pieces:
-            self.pieces.append(" ")
-        outer, self.is_in_control = self.is_in_control, True
-        yield True
-        self.is_in_control = outer
-        if self.pieces:
-            self.pieces.append(" ")
-
-    def _menu(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        """Menus are much of a page's markup. One that was left open may hold the page itself."""
-        text = " ".join(node.text(separator=" ").split()) if self.folds_menus and not self.rows else ""
-        is_folded = len(text) > LARGE_MENU and not node.css_first("h1, main, article, p + p")
-        if is_folded:
-            self.layout.boxes.append(Box(len(self.layout.blocks), len(self.layout.blocks) + 1, name))
-            self.layout.blocks.append(LayoutBlock("item", text[:FOLDED_TEXT], [], {}, linked=1, folded=node))
-        yield not is_folded
-
-    def _time(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        if stated := attributes.get("datetime") or attributes.get("title"):
-            self.layout.times.setdefault(len(self.layout.blocks), stated)
-        yield True
-
-    def _break(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        self.break_line()
-        yield False
-
-    def _template(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        noted = len(self.layout.notable)
-        yield "shadowrootmode" in attributes
-        # Its content is no part of the tree, and has an inventory of its own.
-        del self.layout.notable[noted:]
-
-    def _aid(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        if not is_aid(node, name.classes.split()):
-            handler = HANDLERS.get(name.tag)
-            yield from handler(self, node, name, attributes) if handler else [True]
-
-    def _mathml(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        from mediacrawl_extractors.formulas.mathml import from_mathml
-
-        formula = from_mathml(node.html or "")
-        self._formula(formula.text, formula.latex, attributes.get("display") == "block")
-        yield False
-
-    def _tex(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        """LaTeX that a script would typeset."""
-        if found := node.child and node.child.tag == "-text" and TEX.fullmatch(node.text()):
-            self._formula(found[1], found[1], name.tag in BLOCKS)
-        yield not found
-
-    def _formula(self, text: str, latex: str | None, stands_alone: bool) -> None:
-        if not (text := text.strip()):
-            return
-        if not stands_alone:
-            self.add(text, len(text), latex)
-            return
-        self.end()
-        outer, self.kind, self.notation = self.kind, "formula", latex
-        self.add(text, len(text))
-        self.end()
-        self.kind, self.notation = outer, None
-
-    def _image(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        alt = (attributes.get("alt") or "").strip()
-        around = self.stack[-2:]
-        if alt and (FORMULA_PICTURE.search(name.classes) or any(frame[1].classes == "math" for frame in around)):
-            # MediaWiki's picture repeats the MathML before it.
-            if "mwe-math" not in name.classes:
-                self._formula(alt, alt, False)
-        elif alt and SIGN_PICTURE.search(name.classes):
-            self.add(alt, len(alt))
-        else:
-            image = Image(node, len(self.layout.blocks) + bool(self.pieces))
-            image.is_told = bool(self.rows or self.opens_item) and self._read_icon(node, attributes)
-            self.layout.images.append(image)
-            self.unboxed.append(image)
-        yield False
-
-    def _figure(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        """Joins a caption to its picture."""
-        layout = self.layout
-        boxes, images = len(layout.boxes), len(layout.images)
-        yield True
-        inner = layout.boxes[max(boxes, len(layout.boxes) - CAPTION_REACH) :]
-        caption = next((box for box in reversed(inner) if box.name.traits & BITS["caption"]), None)
-        if caption and (block := layout.blocks[caption.start]).kind in ("paragraph", "item"):
-            if len(layout.images) > images:
-                # A picture that loads lazily is followed by its copy for browsers without scripts.
-                image = layout.images.pop()
-                if len(layout.images) > images and image.node.parent and image.node.parent.tag == "noscript":
-                    image = layout.images.pop()
-                block.kind, block.picture = "figure", image.node
-            elif caption.end < len(layout.blocks) and layout.blocks[caption.end].grid:
-                block.kind = "caption"
-
-    def _table(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        layout, outer = self.layout, (self.rows, self.caption)
-        start, boxes, images = len(layout.blocks), len(layout.boxes), len(layout.images)
-        self.rows, self.caption = [], []
-        yield True
-        held = len(self.caption) + sum(len(cell.blocks) for row in self.rows for cell in row.cells)
-        is_data = attributes.get("role") not in ("presentation", "none") and held == len(layout.blocks) - start
-        if is_data and (table := table_block(self.rows, self.caption)):
-            table.level = self.list_depth or None
-            layout.blocks[start:] = [table]
-            del layout.boxes[boxes:]
-            labels = {cell.label for row in self.rows for cell in row.cells}
-            for image in layout.images[images:]:
-                image.is_told |= image.node.attributes.get("alt") in labels
-                image.at, image.box = start + 1, Box(start, start + 1, name)
-        self.rows, self.caption = outer
-
-    def _table_caption(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        start = len(self.layout.blocks)
-        yield True
-        self.caption += self.layout.blocks[start:]
-
-    def _row(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        group = node.parent or node
-        self.rows.append(row := Row((group.tag, group.mem_id), []))
-        layout = self.layout
-        start, boxes, placed = len(layout.blocks), len(layout.boxes), len(layout.images) + len(layout.times)
-        yield True
-        if len(self.rows) <= UNPACKED_ROWS or placed != len(layout.images) + len(layout.times):
-            return
-        if sum(len(cell.blocks) for cell in row.cells) == len(layout.blocks) - start:
-            row.cells[:] = list(packed(row.cells))
-            layout.blocks[start:] = [block for cell in row.cells for block in cell.blocks]
-            del layout.boxes[boxes:]
-
-    def _cell(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        start, self.sign = len(self.layout.blocks), ""
-        yield True
-        self.end_signs()
-        if self.rows:
-            cell = cell_of(self.layout.blocks[start:], attributes, name.tag == "th")
-            self.rows[-1].cells.append(cell if cell.blocks or not node.child else cell._replace(label=label_in(node)))
-
-
-HANDLERS: dict[str, Handler] = {
-    **dict.fromkeys(HEADINGS, Walker._heading),
-    **dict.fromkeys(("ul", "ol", "menu", "dir"), Walker._list),
-    **dict.fromkeys(("pre", "xmp", "listing", "plaintext"), Walker._preformatted),
-    **dict.fromkeys(("code", "kbd", "samp", "tt"), Walker._code),
-    **dict.fromkeys(("sup", "sub"), Walker._shifted),
-    **dict.fromkeys(("button", "label"), Walker._control),
-    **dict.fromkeys(("td", "th"), Walker._cell),
-    **dict.fromkeys(("img", "amp-img"), Walker._image),
-    **dict.fromkeys(("math", "m:math", "mml:math"), Walker._mathml),
-    **dict.fromkeys(("time", "relative-time", "abbr"), Walker._time),
-    "nav": Walker._menu, "a": Walker._link, "li": Walker._item, "blockquote": Walker._quote, "br": Walker._break,
-    "template": Walker._template, "table": Walker._table, "tr": Walker._row, "caption": Walker._table_caption,
-    "dialog": Walker._dialog, "q": Walker._quotation,
-}  # fmt: skip
-
-
-# An element's name, whether it is a block, its handler, whether it belongs in the inventory, and its look without CSS.
-Plan = tuple[Name, bool, Handler | None, bool, Look]
-
-
-def plan_of(tag: str, attributes: Attributes) -> Plan:
-    get = attributes.get
-    role = get("role") or get("itemprop") or get("epub:type")
-    role = "concealed" if get("aria-hidden") == "true" and not role else role
-    identifier = get("data-testid") or get("id") if tag not in UNNAMED else None
-    return _plan(tag, get("class"), identifier, role)
-
-
-@lru_cache(REMEMBERED_NAMES)
-def _plan(tag: str, classes: str | None = None, identifier: str | None = None, role: str | None = None) -> Plan:
-    name, labels = name_of(tag, classes, identifier, role), classes.split() if classes else []
-    is_block, handler = tag in BLOCKS or role in ("tab", "heading"), HANDLERS.get(tag)
-    if not MAYBE_AIDS.isdisjoint(labels):
-        handler = Walker._aid
-    elif tag == "a" and ("footnote-reference" in labels or role in ("doc-noteref", "noteref")):
-        handler = Walker._note_mark
-    elif role in PAGE_BREAKS or not PAGE_BREAKS.isdisjoint(labels):
-        handler = Walker._page_break
-    elif role in ("checkbox", "radio", "switch"):
-        handler = Walker._box
-    elif handler is None:
-        if role == "heading":
-            handler = Walker._heading
-        elif is_block and not SIGNATURES.isdisjoint(labels):
-            handler = Walker._signature
-        elif any(label.startswith(("material-icons", "material-symbols")) for label in labels):
-            handler = Walker._ligature
-        elif "math" in labels or "arithmatex" in labels:
-            handler = Walker._tex
-        elif is_block and name.traits & BITS["figure"]:
-            handler = Walker._figure
-        elif is_block and name.traits & BITS["note"]:
-            handler = Walker._note
-    return name, is_block, handler, is_notable(tag, classes), look_of(own_style(tag, classes))
