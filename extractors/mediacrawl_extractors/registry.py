@@ -63,7 +63,7 @@ COMMON_VERSION = 2
 # Each reader's version, and the settings that bear on it. Raise a version also for a change in a reader that it uses.
 READERS = {
     "html.page": (2, "render screenshots sites whole_page"),
-    "html.epub": (1, "figures"),
+    "html.epub": (2, "figures"),
     "pdf": (2, "figures ocr ocr_languages"),
     "office.doc": (2, "figures ocr ocr_languages"),
     "office.docx": (2, "figures ocr ocr_languages"),
@@ -87,7 +87,7 @@ READERS = {
     "text": (2, ""),
     "subtitles": (2, ""),
     "subtitles.ttml": (2, ""),
-    "feeds.feed": (1, ""),
+    "feeds.feed": (2, ""),
     "archives.compressed": (1, ""),
     "archives.tar": (1, ""),
     "archives.zip": (2, ""),

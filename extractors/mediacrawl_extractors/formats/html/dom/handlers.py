@@ -49,6 +49,7 @@ MAYBE_AIDS = AIDS | NUMBERING
 UNNUMBERED = traits("navigation", "menu", "trail", "comments", "gallery", "card", "post")
 # The signatures of Sphinx and Javadoc.
 SIGNATURES = frozenset({"sig", "member-signature", "type-signature"})
+ICON_NAME = re.compile(r"[a-z0-9_]+")
 PAGE_BREAKS = frozenset({"pagebreak", "doc-pagebreak", "pagenum"})
 # How many elements from its end are searched for a figure's caption.
 CAPTION_REACH = 40
@@ -93,10 +94,10 @@ class Handlers(Lines):
 
     def _ligature(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         """A font draws this word as an icon."""
-        word = node.text().strip()
-        if not self._read_icon(node, {"name": word}) and self.rows and word:
+        is_icon = ICON_NAME.fullmatch(word := node.text().strip())
+        if is_icon and not self._read_icon(node, {"name": word}) and self.rows:
             self.add(f" {word} ", len(word))
-        yield False
+        yield not is_icon
 
     def _page_break(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         if not is_page_number(node):

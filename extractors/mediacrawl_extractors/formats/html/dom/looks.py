@@ -99,4 +99,6 @@ def _hiding(values: dict[str, str]) -> int:
     if is_off_screen or values.get("visibility") in ("hidden", "collapse"):
         return INVISIBLE
     is_shut = values.get("overflow") == "hidden" and has(NOTHING, "height", "max-height", "width", "max-width")
-    return FADED if is_shut or has(NOTHING, "opacity") or values.get("color") == "transparent" else 0
+    # Transparent letters may be filled with their background.
+    is_clear = values.get("color") == "transparent" and not any("background-clip" in name for name in values)
+    return FADED if is_shut or is_clear or has(NOTHING, "opacity") else 0

@@ -27,6 +27,8 @@ from mediacrawl_extractors.formats.html.dom.visibility import (
 
 # Other elements without content only part the text around them.
 SHOWN_EMPTY = frozenset({"img", "amp-img", "td", "th", "tr", "li", "template", "time"})
+# Older libraries put their own text into this attribute, on elements that are shown.
+POPOVERS = (None, "", "auto", "manual", "hint")
 FIELDS = frozenset({"input", "select", "textarea"})
 RARER_ATTRIBUTES = frozenset(
     {"id", "role", "itemprop", "epub:type", "aria-hidden", "data-testid", "style", "hidden", "popover"}
@@ -152,7 +154,7 @@ class Walker(Handlers):
 
     def _hides(self, node: LexborNode, tag: str, attributes: Attributes, look: Look) -> bool:
         """Notes the element if it is hidden."""
-        is_closed = "hidden" in attributes or "popover" in attributes
+        is_closed = "hidden" in attributes or attributes.get("popover", "no") in POPOVERS
         is_tiny = look.is_tiny and next(node.iter(), None) is None
         if (
             not (is_closed or is_tiny or look.hiding >= self.hiding)
