@@ -115,3 +115,19 @@ def test_a_manifest_in_a_viewer_speaks_before_its_files_own_facts(serve):
     site.routes["/"] = page("Home", body="<script>Mirador.viewer({windows: [{manifestId: '/m.json'}]})</script>")
     book = site.crawl(render="never", kinds=["pdf"], depth=0)["/book.pdf"]
     assert (book.title, book.borrowed["title"]) == ("Logbook", site.url + "/m.json")
+
+
+def test_an_items_facts_reach_the_one_file_on_its_landing_page(serve):
+    def harvest(request):
+        core = f"<title>Tides</title><rights>CC0</rights><identifier>http://{request.headers['Host']}/item</identifier>"
+        return text(
+            f"<OAI-PMH><ListRecords><record><metadata><dc>{core}</dc></metadata></record></ListRecords></OAI-PMH>"
+        )
+
+    landing = page("Item", "/terms.pdf", body='<p>The whole thesis: <a href="/a.pdf">Download it</a></p>')
+    records = serve({HARVEST: harvest, "/item": landing, "/a.pdf": sample(".pdf"), "/terms.pdf": sample(".pdf")}).crawl(
+        HARVEST
+    )
+    assert [path for path, record in records.items() if (record.title, record.license) == ("Tides", "CC0")] == [
+        "/a.pdf"
+    ]

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from mediacrawl import urls
 from mediacrawl.engine.crawl.context.mentions import Mention, add_mention, description_of, mentions_of, mentions_on
-from mediacrawl.engine.crawl.context.originals import originals_on
+from mediacrawl.engine.crawl.context.originals import originals_on, work_on
 from mediacrawl.engine.crawl.scope import role_of
 from mediacrawl.engine.pipeline import Pipeline
 from mediacrawl.store.folder import Store
@@ -73,7 +73,8 @@ class Contexts:
     def renew(self, entry: Entry) -> list[Record]:
         """More is known of a fetched entry now. Returns its record if its captions have changed."""
         entry = self.frontier.get(entry.url) or entry
-        if any(mention.thumbnail for mention in mentions_of(entry)) and (page := self.store.records.extracted(entry)):
+        leads_on = any(mention.thumbnail or mention.is_curated for mention in mentions_of(entry))
+        if leads_on and (page := self.store.records.extracted(entry)):
             self._pass_on(entry, page)
         if (stored := self.store.records.own(entry)) is None:
             return []
@@ -106,13 +107,15 @@ class Contexts:
         return bool(chain) and chain[0].reason != "nofollow"
 
     def _pass_on(self, entry: Entry, page: Record) -> None:
-        """What was said of a thumbnail that leads to this page goes to the file that the page is about."""
+        """What was said of this page's thumbnail, or in its catalogue, goes to the file that the page is about."""
         for mention in mentions_of(entry) if page.kind == "html" else ():
             if mention.thumbnail and not mention.via:
                 originals, is_sure = originals_on(page, mention.thumbnail)
                 passed = replace(mention, via=page.source, facts=mention.facts if is_sure else None)
                 for url in originals:
                     self._tell(url, passed)
+            elif mention.is_curated and not mention.via and (work := work_on(page)):
+                self._tell(work, replace(mention, via=page.source))
 
     def _correct(self, page: Record) -> None:
         """What the page says of its files now takes the place of what it said before."""

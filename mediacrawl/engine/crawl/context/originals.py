@@ -41,6 +41,18 @@ def originals_on(page: Record, thumbnail: str) -> tuple[list[str], bool]:
     return [], False
 
 
+def work_on(page: Record) -> str | None:
+    """The one document or recording that an item's page describes, or else offers in its main text."""
+    offered = [
+        (url, link)
+        for link in page.links
+        if (url := urls.canonical(link.url)) and role_of(link, url) == "file" and link.role not in ("image", "track")
+    ]
+    described = {url for url, link in offered if link.facts and link.facts.title}
+    works = described or {url for url, link in offered if link.text and link.text in (page.text or "")}
+    return works.pop() if len(works) == 1 else None
+
+
 def picture_name(url: str) -> str:
     """What the sizes of one picture have in common."""
     path, _, query = url.partition("?")

@@ -57,6 +57,8 @@ class Filters:
         self.store, self.families, self.scope = store, store.families, scope
         self.may_stop = not scope.settings.follow_traps
         self._shown = lru_cache(MOST_LISTS)(lambda list: Shown())
+        # It keeps the pages of an ordinary site from SQLite, and is emptied whenever a step is counted.
+        self._is_established = lru_cache(MOST_LISTS)(self._are_established)
         self._view_of = lru_cache(MOST_LISTS)(self._read_view)
 
     def priority(self, entry: Entry) -> float:
@@ -66,7 +68,7 @@ class Filters:
         referrer = entry.found.referrer or ""
         if (step := _step_to(entry)) is None:
             return AFTER_FILTERS if self._is_view(referrer) else math.inf
-        if self._is_established(step):
+        if self._is_established(step.host, step.names, step.kept):
             return math.inf
         if self._is_view(referrer):
             return AFTER_FILTERS if step.changed else AFTER_PAGES if step.kept else math.inf
@@ -85,7 +87,7 @@ class Filters:
         if not (self.may_stop and _is_judged(entry)) or entry.needs_rendering:
             return None
         page, step = entry.found.referrer or "", _step_to(entry)
-        if step and self._is_established(step):
+        if step and self._is_established(step.host, step.names, step.kept):
             return None
         if tool := self._against_tools(entry, step, MANY_TIMES * UNLISTED):
             return tool
@@ -105,12 +107,13 @@ class Filters:
         """Comes before the page's links are admitted. `is_fresh` is the quick verdict that chains go by."""
         if "?" not in entry.url or entry.visited or not (referrer := entry.found.referrer) or record.status == "error":
             return Verdict()
-        step = _step_to(entry)
+        if (step := _step_to(entry)) and is_fresh and self._is_established(step.host, step.names, step.kept):
+            return Verdict()
         if record.kind == "html":
             self._count_tools(entry, step, record)
-        if step and not (is_fresh and self._is_established(step)):
+        if step:
             return self._observe_step(step, View(entry.url, record), referrer, is_fresh)
-        if not step and (name := self._by_product(entry, referrer)):
+        if name := self._by_product(entry, referrer):
             # An export adds a word or two of its own, such as the time that it took.
             gains = self._shown_with(referrer).add(View(entry.url, record)) > 2 if record.text else is_fresh
             if not gains:
@@ -169,13 +172,14 @@ class Filters:
         """A filter cannot show more pages of known items than the list has had."""
         tally = self.families.tally
         names = [name for name in sorted(step.kept) if tally(f"{step.host}?{name}").pages]
-        turns = COMBINATIONS if len(names) > 1 else TURNS + 2 * tally(f"{step.list}?").fresh
+        turns = COMBINATIONS if len(names) > 1 else TURNS + tally(f"{step.list}?").fresh
         spent = (name for name in names if _is_spent(tally(f"{step.list}?{name}&page"), turns))
         return next((_gave_nothing(step.host, name) for name in spent), None)
 
     def _count(self, step: Step, referrer: str, gains: bool, was_view: bool) -> list[Entry]:
         """A gain may be due to any parameter of the URL. Only those that it sets are to blame for none."""
         revived: list[Entry] = []
+        self._is_established.cache_clear()
         self._note(f"{step.list}?", gains)
         for name in step.names:
             is_repeat = all(self._was_tried(step.list, *pair) for pair in step.changed)
@@ -244,12 +248,12 @@ class Filters:
             shown.keep(view)
         return shown
 
-    def _is_established(self, step: Step) -> bool:
+    def _are_established(self, host: str, names: frozenset[str], kept: frozenset[str]) -> bool:
         """Never in a combination, which may give nothing although each of its filters gave much."""
-        tallies = [self.families.tally(f"{step.host}?{name}") for name in step.names]
+        tallies = [self.families.tally(f"{host}?{name}") for name in names]
         if not tallies or any(tally.fresh < max(ESTABLISHED, ESTABLISHED_SHARE * tally.pages) for tally in tallies):
             return False
-        return not any(self.families.tally(f"{step.host}?{name}").pages for name in step.kept)
+        return not any(self.families.tally(f"{host}?{name}").pages for name in kept)
 
     def _is_view(self, url: str | None) -> bool:
         """Whether it only showed what its list had shown before."""

@@ -31,8 +31,8 @@ class Step(NamedTuple):
     turns_page: bool
 
     @property
-    def names(self) -> set[str]:
-        return {name for name, _ in self.changed}
+    def names(self) -> frozenset[str]:
+        return frozenset(name for name, _ in self.changed)
 
 
 @lru_cache(maxsize=4096)
@@ -54,7 +54,6 @@ def filters_in(url: str) -> frozenset[Pair]:
     return frozenset(pair for pair in pairs_of(url) if not _is_place(*pair))
 
 
-@lru_cache(maxsize=4096)
 def _is_place(name: str, value: str) -> bool:
     return bool(PAGER.fullmatch(name) or DATE.search(f"?{name}={value}"))
 
