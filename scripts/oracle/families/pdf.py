@@ -32,7 +32,7 @@ KNOWN = {
     " ViewerPreferences PageMode PageLayout OpenAction OutputIntents PieceInfo Extensions NeedsRendering",
     "page": "Type Parent Contents Resources MediaBox CropBox BleedBox TrimBox ArtBox Rotate Annots Group Tabs"
     " StructParents Thumb PieceInfo LastModified Metadata",
-    "annotation": "Link Widget Popup Text FreeText StrikeOut FileAttachment",
+    "annotation": "Link Widget Popup Text FreeText StrikeOut FileAttachment Stamp Watermark Square",
     "marked content": "Artifact OC Span P H H1 H2 H3 H4 H5 H6 LI LBody Lbl TD TH Figure Caption Note Code TOCI Link",
 }
 

@@ -83,6 +83,11 @@ def test_what_can_be_seen_stays(content):
     assert shown(content, resources="/ExtGState<</Tint<</BM/Multiply>>>>").text == "The fee is not refundable"
 
 
+def test_a_filled_rectangle_among_the_annotations_covers_a_word():
+    record = shown(WHOLE_FEE, page="/Annots[<</Subtype/Square/Rect[94 695 112 711]/IC[0 0 0]/Border[0 0 0]>>]")
+    assert (record.text, record.hidden) == ("The fee is refundable", "not")
+
+
 def test_clipped_words_are_hidden_and_a_cut_word_stays_whole():
     record = shown(f"q 0 690 100 30 re W n {WHOLE_FEE} {line('(below) Tj', y=600)} Q {line('(beyond) Tj', x=700)}")
     assert (record.text, sorted(record.hidden.split())) == ("The fee is not", ["below", "beyond", "refundable"])
@@ -163,6 +168,12 @@ def test_printed_boxes_give_their_ticks(boxes, text):
     assert " ".join(shown(boxes + " " + line("(Yes) Tj 50 0 Td (No) Tj", 63)).text.split()) == text
 
 
+def test_a_stamp_gives_the_words_of_its_drawing():
+    look = form(line("(VOID) Tj", 5, 5, 20), f"/Resources<</Font<</F{HELVETICA}>>>>").replace("600 800", "70 30")
+    record = shown(WHOLE_FEE, look, page="/Annots[<</Subtype/Stamp/Rect[300 300 370 330]/AP<</N 5 0 R>>>>]")
+    assert record.text == "The fee is not refundable\n\nVOID"
+
+
 def tagged(content, *elements, roles=""):
     numbers = " ".join(f"{6 + index} 0 R" for index in range(len(elements)))
     return shown(
@@ -220,6 +231,10 @@ def clusters(*parts):
 def test_clusters_of_glyphs_give_their_letters_once_and_in_order(parts, text):
     record = clusters(*parts)
     assert (record.status, record.text) == ("ok", text)
+
+
+def test_indic_words_with_letters_of_another_script_are_garbled():
+    assert clusters(*[("कि", 1), ("ў", 1), None] * 12).error.code == "garbled"
 
 
 def with_wrong_ligatures(ocr):

@@ -16,6 +16,7 @@ from msgspec import Struct
 from mediacrawl_extractors.blocks import check_box
 from mediacrawl_extractors.draft import Member
 from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.formats.pdf.backend.appearances import appearance_words
 from mediacrawl_extractors.formats.pdf.backend.strings import stream_content, wide_string
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, area, around, overlaps
 from mediacrawl_extractors.formats.pdf.page.overlays import Overlay
@@ -29,7 +30,13 @@ UNLISTED = -1
 PRINTED = (pdfium_c.FPDF_ANNOT_WIDGET, pdfium_c.FPDF_ANNOT_FREETEXT)
 HIDDEN_FLAGS, PASSWORD_FLAG = pdfium_c.FPDF_ANNOT_FLAG_HIDDEN | pdfium_c.FPDF_ANNOT_FLAG_NOVIEW, 1 << 13
 # Placing one takes a pass over the page's text. Any more are listed after it.
-MAX_OVERLAYS = 1000
+MAX_OVERLAYS, MAX_DRAWN = 1000, 50
+# These may have words that are only in their drawing.
+STAMPS = (pdfium_c.FPDF_ANNOT_STAMP, pdfium_c.FPDF_ANNOT_WATERMARK, pdfium_c.FPDF_ANNOT_FREETEXT)
+WORDED_FIELDS = (pdfium_c.FPDF_FORMFIELD_SIGNATURE, pdfium_c.FPDF_FORMFIELD_TEXTFIELD)
+TEXT_HOLDERS = (pdfium_c.FPDF_PAGEOBJ_TEXT, pdfium_c.FPDF_PAGEOBJ_FORM)
+# Such as "Check Box5" or "f1_01[0]".
+AUTOMATIC_NAME = re.compile(r"\d\]?$")
 
 
 class PageAnnotations(Struct):
@@ -37,6 +44,8 @@ class PageAnnotations(Struct):
     comments: list[str] = []
     hidden: list[str] = []
     strike_outs: list[Box] = []
+    # Filled rectangles, with which people black words out.
+    covers: list[Box] = []
 
 
 class Annotations:
@@ -61,7 +70,8 @@ class Annotations:
 
     def read(self, page: pdfium.PdfPage, index: int) -> PageAnnotations:
         found, page_box = PageAnnotations(), page.get_bbox()
-        for annotation in _annotations(page):
+        drawn: dict[int, Box] = {}
+        for number, annotation in _annotations(page):
             if (subtype := pdfium_c.FPDFAnnot_GetSubtype(annotation)) in SILENT:
                 continue
             if subtype == pdfium_c.FPDF_ANNOT_FILEATTACHMENT:
@@ -73,14 +83,29 @@ class Annotations:
             is_placed = area(box) > 0 and overlaps(box, page_box)
             if is_hidden or (is_field and (not is_placed or self._is_password(annotation))):
                 found.hidden.append(line if text != check_box(False) else "")
-            elif subtype in PRINTED and is_placed and len(found.overlays) < MAX_OVERLAYS:
-                found.overlays += [Overlay(text, box, label)] if text else []
-            elif line:
-                found.comments.append(line)
+            elif text and subtype in PRINTED and is_placed and len(found.overlays) < MAX_OVERLAYS:
+                found.overlays.append(Overlay(text, box, "" if AUTOMATIC_NAME.search(label) else label))
+            else:
+                found.comments += filter(None, [line])
+                if is_placed and len(drawn) < MAX_DRAWN and self._may_draw_words(annotation, subtype):
+                    drawn[number] = box
             if subtype == pdfium_c.FPDF_ANNOT_STRIKEOUT and not is_hidden:
                 found.strike_outs += list(_quads(annotation)) or [box]
-        found.comments = list(dict.fromkeys(found.comments))
+            if subtype == pdfium_c.FPDF_ANNOT_SQUARE and pdfium_c.FPDFAnnot_HasKey(annotation, b"IC"):
+                found.covers.append(box)
+        found.overlays += appearance_words(page, index, drawn) if drawn else []
+        said = {overlay.text for overlay in found.overlays}
+        found.comments = [line for line in dict.fromkeys(found.comments) if line not in said]
         return found
+
+    def _may_draw_words(self, annotation: Any, subtype: int) -> bool:
+        """A button's caption is no content."""
+        if subtype not in STAMPS and pdfium_c.FPDFAnnot_GetFormFieldType(self._form, annotation) not in WORDED_FIELDS:
+            return False
+        objects = map(
+            partial(pdfium_c.FPDFAnnot_GetObject, annotation), range(pdfium_c.FPDFAnnot_GetObjectCount(annotation))
+        )
+        return any(pdfium_c.FPDFPageObj_GetType(item) in TEXT_HOLDERS for item in objects)
 
     def files(self, document: pdfium.PdfDocument) -> Generator[Member, None, None]:
         """The embedded files, and those attached to the pages seen so far. Each is readable until the next."""
@@ -95,7 +120,7 @@ class Annotations:
             yield pdfium_c.FPDFDoc_GetAttachment(document, index)
         for index in sorted(self._pages_with_files):
             with closing(document[index]) as page:
-                yield from map(pdfium_c.FPDFAnnot_GetFileAttachment, _annotations(page))
+                yield from (pdfium_c.FPDFAnnot_GetFileAttachment(annotation) for _, annotation in _annotations(page))
 
     def _field(self, widget: Any) -> tuple[str, str]:
         """Its name for people, and what it shows."""
@@ -128,11 +153,11 @@ class Annotations:
         return wide_string(getter, self._form, *arguments).strip()
 
 
-def _annotations(page: pdfium.PdfPage) -> Iterator[Any]:
+def _annotations(page: pdfium.PdfPage) -> Iterator[tuple[int, Any]]:
     for index in range(pdfium_c.FPDFPage_GetAnnotCount(page)):
         if annotation := pdfium_c.FPDFPage_GetAnnot(page, index):
             try:
-                yield annotation
+                yield index, annotation
             finally:
                 pdfium_c.FPDFPage_CloseAnnot(annotation)
 

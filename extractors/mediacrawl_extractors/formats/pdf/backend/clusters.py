@@ -26,8 +26,8 @@ PRESENTATION_FORMS: dict[str, list[str]] = {}
 for _form in map(chr, range(0xFB1D, 0xFEFD)):
     PRESENTATION_FORMS.setdefault(unicodedata.normalize("NFKC", _form), []).append(_form)
 LAM_ALEF = "\ufef5"
-# No word starts with a vowel sign. Where this share of them do, the font's map follows the glyphs and not the letters.
-STRAY_SIGN, INDIC_WORD, STRAY_SHARE = re.compile(r"(?<!\S)[\u0900-\u0dff]"), 20, 0.04
+INDIC, FOREIGN = re.compile("[\u0900-\u0dff]"), re.compile("[\0-\x1f\u0100-\u08ff\ue000-\uf8ff\ufffd]")
+LEAST_WORDS, WRONG_SHARE = 12, 0.05
 
 
 def take_actual_texts(objects: TextObjects) -> dict[int, tuple[int, str]]:
@@ -66,10 +66,11 @@ def take_complex_runs(
     return found
 
 
-def has_stray_signs(runs: list[TextRun]) -> bool:
-    starts = STRAY_SIGN.findall(" ".join(run.text for run in runs))
-    strays = sum(unicodedata.category(letter) in ("Mn", "Mc") for letter in starts)
-    return len(starts) >= INDIC_WORD and strays > len(starts) * STRAY_SHARE
+def has_wrong_map(runs: list[TextRun]) -> bool:
+    """No Indic word starts with a vowel sign, or has another script's letters, unless a font's map is wrong."""
+    words = [word for run in runs for word in run.text.split() if INDIC.search(word)]
+    wrong = sum(unicodedata.category(word[0]) in ("Mn", "Mc") or bool(FOREIGN.search(word)) for word in words)
+    return len(words) >= LEAST_WORDS and wrong > len(words) * WRONG_SHARE
 
 
 def _glyphs(characters: Characters, indexes: Iterable[int], page_box: Box) -> list[TextRun]:

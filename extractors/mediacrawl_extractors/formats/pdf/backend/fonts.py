@@ -9,7 +9,6 @@ from typing import Any
 
 import pypdfium2.raw as pdfium_c
 
-from mediacrawl_extractors.formats.pdf.backend.strings import narrow_string
 from mediacrawl_extractors.formats.pdf.backend.unchecked import unchecked
 from mediacrawl_extractors.formats.pdf.page.runs import Style
 
@@ -36,6 +35,9 @@ _matrix = unchecked(pdfium_c.FPDFText_GetMatrix)
 _fill = unchecked(pdfium_c.FPDFText_GetFillColor)
 _render_mode = unchecked(pdfium_c.FPDFTextObj_GetTextRenderMode)
 _content_id = unchecked(pdfium_c.FPDFPageObj_GetMarkedContentID)
+_base_name = unchecked(pdfium_c.FPDFFont_GetBaseFontName)
+_flags, _weight = unchecked(pdfium_c.FPDFFont_GetFlags), unchecked(pdfium_c.FPDFFont_GetWeight)
+_name_buffer = ctypes.create_string_buffer(256)
 _unpack_matrix = struct.Struct("4f").unpack_from
 
 
@@ -47,14 +49,16 @@ def style_of(font: str, size: float, colour: bytes = b"", is_bold: bool = False,
 
 
 def font_name(address: int) -> str:
-    return narrow_string(pdfium_c.FPDFFont_GetBaseFontName, ctypes.cast(address, pdfium_c.FPDF_FONT))
+    _name_buffer[0] = b"\0"
+    _base_name(ctypes.c_void_p(address), _name_buffer, ctypes.c_size_t(len(_name_buffer)))
+    return _name_buffer.value.decode(errors="replace")
 
 
-def face_of(address: int) -> tuple[bool, bool]:
+def face_of(address: int, name: str) -> tuple[bool, bool]:
     """Whether a font is bold, and whether it is italic."""
-    font = ctypes.cast(address, pdfium_c.FPDF_FONT)
-    named, flags = style_of(font_name(address), 0), max(pdfium_c.FPDFFont_GetFlags(font), 0)
-    is_heavy = SERIAL_NAME.fullmatch(named.font) and pdfium_c.FPDFFont_GetWeight(font) >= BOLD_WEIGHT
+    font, named = ctypes.c_void_p(address), style_of(name, 0)
+    flags = max(_flags(font), 0)
+    is_heavy = SERIAL_NAME.fullmatch(named.font) and _weight(font) >= BOLD_WEIGHT
     return bool(named.is_bold or is_heavy or flags & FORCED_BOLD), named.is_italic or bool(flags & ITALIC_FLAG)
 
 
@@ -95,7 +99,7 @@ class Fonts:
         return self._styles.get(key) or self._styles.setdefault(key, self._new_style(index, *key))
 
     def _new_style(self, index: int, address: int, packed: bytes, size: float, mode: int) -> Style:
-        name, (is_bold, is_italic) = font_name(address), face_of(address)
+        is_bold, is_italic = face_of(address, name := font_name(address))
         a, b, c, d = _unpack_matrix(packed)
         size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
         size = size if size < LARGEST_SIZE else 0

@@ -1,5 +1,6 @@
 """A page while PDFium has it loaded."""
 
+import math
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing
 
@@ -36,6 +37,7 @@ class OpenPage:
         self.longest_side: float = max(page.get_size())
         self.graphics, (self.tags, self._actual_texts) = Graphics(page), read_structure(page, catalog.roles)
         self.annotations = annotations.read(page, index)
+        self.graphics.paints += [(math.inf, *box, 0, 0, 0, 255) for box in self.annotations.covers]
         self._objects = TextObjects(self.graphics)
         self._visibility = Visibility(page, self.graphics, self._objects, catalog.has_layers_off)
 

@@ -2,7 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import compress
+from operator import attrgetter
+from typing import Any
 
+import numpy as np
 import pypdfium2.raw as pdfium_c
 
 from mediacrawl_extractors.formats.pdf.backend.fonts import face_of
@@ -14,6 +18,7 @@ from mediacrawl_extractors.formats.pdf.page.runs import EMPHASIS, STRONG, STRUCK
 STRIKE_HEIGHTS, THICKEST_STRIKE = (0.33, 0.68), 0.16
 # A style that this share of a page with so many letters has is no emphasis.
 USUAL_SHARE, USUAL_LETTERS = 0.9, 400
+BOTTOM = attrgetter("bottom")
 
 
 class Rows:
@@ -21,8 +26,8 @@ class Rows:
 
     def __init__(self, runs: Iterable[TextRun], turns: int) -> None:
         self.turns = turns
-        self._runs = sorted([run for run in runs if run.turns == turns], key=lambda run: run.bottom)
-        self._bottoms = [run.bottom for run in self._runs]
+        self._runs = sorted([run for run in runs if run.turns == turns], key=BOTTOM)
+        self._bottoms = list(map(BOTTOM, self._runs))
         self._tallest = max([run.top - run.bottom for run in self._runs])
 
     def across(self, left: float, right: float, y: float) -> list[TextRun]:
@@ -35,32 +40,44 @@ def rows_of(runs: list[TextRun]) -> list[Rows]:
 
 
 def mark_faces(rows: list[Rows], runs: list[TextRun], objects: TextObjects, hidden: set[int]) -> None:
-    faces = {font: STRONG * bold | EMPHASIS * italic for font in set(objects.fonts) for bold, italic in [face_of(font)]}
-    styles = list(map(faces.__getitem__, objects.fonts))
+    faces = {font: face_of(font, name) for font, name in objects.font_names.items()}
+    bits = {font: STRONG * is_bold | EMPHASIS * is_italic for font, (is_bold, is_italic) in faces.items()}
+    styles = list(map(bits.__getitem__, objects.fonts))
     if pdfium_c.FPDF_TEXTRENDERMODE_FILL_STROKE in objects.modes:
         outlined = map(pdfium_c.FPDF_TEXTRENDERMODE_FILL_STROKE.__eq__, objects.modes)
         styles = [style | STRONG * is_outlined for style, is_outlined in zip(styles, outlined, strict=True)]
     if not any(styles):
         return
-    indexes = [index for index, style in enumerate(styles) if style and index not in hidden]
-    usual = _usual_styles(objects, styles) if sum([len(run.text) for run in runs]) > USUAL_LETTERS else 0
-    for index, box in zip(indexes, objects.boxes[indexes].tolist(), strict=True):
-        for row in rows if (style := styles[index] & ~usual) else ():
+    indexes = [index for index in compress(range(len(styles)), styles) if index not in hidden]
+    usual = _usual_styles(objects, styles, runs)
+    for row in rows:
+        spans: list[list[Any]] = []
+        for index, box in zip(indexes, objects.boxes[indexes].tolist(), strict=True):
             left, bottom, right, top = rotated(box, row.turns)
+            style, middle = styles[index] & ~usual, (bottom + top) / 2
+            # Many programs draw a letter at a time.
+            if (
+                spans
+                and (last := spans[-1])[0] == index - 1
+                and last[1] == style
+                and last[3] < middle < last[5]
+                and abs(left - last[4]) < last[5] - last[3]
+            ):
+                last[0], last[4] = index, right
+            elif style:
+                spans.append([index, style, left, bottom, right, top])
+        for _, style, left, bottom, right, top in spans:
             for run in row.across(left, right, (bottom + top) / 2):
                 # A watermark's box lies over smaller text.
                 if top - bottom < (run.top - run.bottom) * 1.6:
                     run.add_style(left, right, style)
 
 
-def _usual_styles(objects: TextObjects, styles: list[int]) -> int:
-    widths = (objects.boxes[:, 2] - objects.boxes[:, 0]).tolist()
-    most = sum(widths) * USUAL_SHARE
-    return sum(
-        style
-        for style in (STRONG, EMPHASIS)
-        if sum([width for width, own in zip(widths, styles, strict=True) if own & style]) > most
-    )
+def _usual_styles(objects: TextObjects, styles: list[int], runs: list[TextRun]) -> int:
+    if styles.count(0) * 2 > len(styles) or sum([len(run.text) for run in runs]) < USUAL_LETTERS:
+        return 0
+    widths, bits = objects.boxes[:, 2] - objects.boxes[:, 0], np.array(styles)
+    return sum(style for style in (STRONG, EMPHASIS) if widths[bits & style > 0].sum() > widths.sum() * USUAL_SHARE)
 
 
 def mark_strike_outs(rows: list[Rows], areas: Iterable[Box]) -> None:
@@ -74,15 +91,16 @@ def mark_strike_outs(rows: list[Rows], areas: Iterable[Box]) -> None:
 
 def without_strikes(rows: list[Rows], rules: list[Box]) -> list[Box]:
     """Marks the words that a rule runs through, and gives the other rules."""
-    return [rule for rule in rules if not any(_strikes(row, rotated(rule, row.turns)) for row in rows)]
+    for row in rows:
+        rules = [rule for rule in rules if not _strikes(row, rotated(rule, row.turns) if row.turns else rule)]
+    return rules
 
 
 def _strikes(row: Rows, rule: Box) -> bool:
     """A grid or a chart's line crosses words too, but it does not start and end with them."""
     left, bottom, right, top = rule
-    if right - left < (top - bottom) * 2 or not (runs := row.across(left, right, (bottom + top) / 2)):
-        return False
-    if not (crossed := list(_crossed(runs, rule))):
+    runs = right - left > (top - bottom) * 2 and row.across(left, right, (bottom + top) / 2)
+    if not runs or not (crossed := list(_crossed(runs, rule))):
         return False
     size = crossed[0].height
     covered = sum(min(run.right, right) - max(run.left, left) for run in crossed)

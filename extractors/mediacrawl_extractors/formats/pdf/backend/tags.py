@@ -57,7 +57,7 @@ def _walk(roots: list[Any], roles: Mapping[str, str]) -> Structure:
         size = _type(element, name, ctypes.c_ulong(len(name)))
         role = name.raw[: size - 2].decode("utf-16-le", "ignore") if 2 < size <= len(name) else ""
         tag = _tag(element, _standard(role, roles) if role in roles else role, outer)
-        if not actual and _actual_text(element, None, NO_SIZE) > 2:
+        if not actual and role not in GROUPS and _actual_text(element, None, NO_SIZE) > 2:
             actual = serial, wide_string(pdfium_c.FPDF_StructElement_GetActualText, element)
         for index in reversed(range(_count(element))):
             if child := _child(element, index):

@@ -8,8 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from mediacrawl_extractors.formats.pdf.backend.characters import OMITTED, Characters
-from mediacrawl_extractors.formats.pdf.backend.clusters import has_stray_signs
-from mediacrawl_extractors.formats.pdf.backend.fonts import font_name
+from mediacrawl_extractors.formats.pdf.backend.clusters import has_wrong_map
 from mediacrawl_extractors.formats.pdf.backend.ligatures import Ligatures
 from mediacrawl_extractors.formats.pdf.backend.skipped_text import skips_text
 from mediacrawl_extractors.formats.pdf.backend.tex_signs import TEX_EXTENSION, signs_of
@@ -32,6 +31,7 @@ LATIN_LETTER = re.compile("[a-zA-Z]")
 PRIVATE_SIGN, ANY_SIGN = re.compile("[\uf020-\uf0ff]"), re.compile("[!-\xff\uf020-\uf0ff]")
 # What a font's name has beside its family.
 FAMILY = re.compile(r"^[A-Z]{6}\+|(?:,|-(?!\d)).*")
+HANGUL = re.compile("[\uac00-\ud7a3]")
 VOWEL = re.compile("[aeiouyAEIOUY]")
 # The everyday characters of Chinese and Japanese, and how many different ones rule out chance.
 EVERYDAY_CHARSETS, CONVINCING_IDEOGRAPHS = ("gb2312", "shift_jis"), 6
@@ -54,7 +54,7 @@ class TextReader:
 
     def read(self, layer: TextLayer, index: int) -> PageText:
         characters, objects = layer.characters, layer.objects
-        names = {font: font_name(font) for font in set(objects.fonts)}
+        names = objects.font_names
         if tex_fonts := {font: name for font, name in names.items() if TEX_EXTENSION.search(name)}:
             glyph_names = partial(self._pdfminer.glyph_names, index)
             characters.name_tex_signs({font: signs_of(glyph_names(name)) for font, name in tex_fonts.items()})
@@ -76,7 +76,7 @@ class TextReader:
             characters.omit(guessed)
         has_wrong_letters = self._ligatures.mend(characters, layer.page)
         runs = layer.runs()
-        has_wrong_letters = has_wrong_letters or (layer.is_complex and has_stray_signs(runs))
+        has_wrong_letters = has_wrong_letters or (layer.is_complex and has_wrong_map(runs))
         return PageText(runs, is_garbage or has_skipped or has_wrong_letters, layer.hidden)
 
     @cached_property
@@ -129,9 +129,17 @@ def _reads_as_text(text: str) -> bool:
     latin = len(LATIN_LETTER.findall(text))
     if latin > max(12, len(text) * 0.4) and len(VOWEL.findall(text)) < latin / 4:
         return False
+    if _has_rare_syllables(text):
+        return False
     scripts = Counter(unicodedata.name(letter, "?").split()[0] for letter in text if letter.isalpha())
     main = sum(count for _, count in scripts.most_common(3))
     return main >= scripts.total() * 0.95 and sum(map(str.isalnum, text)) >= len(text) * 0.4
+
+
+def _has_rare_syllables(text: str) -> bool:
+    """Numbers that fall among the Korean syllables are mostly outside the everyday ones, which take two bytes."""
+    syllables = "".join(HANGUL.findall(text))
+    return len(syllables) > len(text) / 2 and len(syllables.encode("euc-kr")) > len(syllables) * 4
 
 
 def _has_faults(text: str) -> bool:

@@ -4,7 +4,8 @@ import ctypes
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import repeat
+from itertools import compress, groupby, repeat
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,10 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
 from mediacrawl_extractors.formats.pdf.backend import marked_content
+from mediacrawl_extractors.formats.pdf.backend.fonts import font_name
 from mediacrawl_extractors.formats.pdf.backend.graphics import Graphics, Holder
 from mediacrawl_extractors.formats.pdf.backend.unchecked import sweep, unchecked
-from mediacrawl_extractors.formats.pdf.page.geometry import EVERYWHERE, Box, clipped
+from mediacrawl_extractors.formats.pdf.page.geometry import EVERYWHERE, Box, around, clipped
 from mediacrawl_extractors.formats.pdf.page.runs import UNTAGGED
 
 _bounds = unchecked(pdfium_c.FPDFPageObj_GetBounds)
@@ -26,6 +28,7 @@ _clip = unchecked(pdfium_c.FPDFPageObj_GetClipPath)
 _count_paths = unchecked(pdfium_c.FPDFClipPath_CountPaths)
 _count_segments = unchecked(pdfium_c.FPDFClipPath_CountPathSegments)
 _segment = unchecked(pdfium_c.FPDFClipPath_GetPathSegment)
+_point_address = unchecked(pdfium_c.FPDFClipPath_GetPathSegment, ctypes.c_void_p)
 _point = unchecked(pdfium_c.FPDFPathSegment_GetPoint)
 
 
@@ -35,9 +38,10 @@ class TextObjects:
     def __init__(self, graphics: Graphics) -> None:
         self.items = items = graphics.texts
         self.holders = graphics.holders
-        self._path_boxes: dict[bytes, Box] = {}
+        self._path_boxes: dict[int, Box] = {}
         # The address of each one's font.
         self.fonts: list[int] = list(map(_font, items))
+        self.font_names = {font: font_name(font) for font in set(self.fonts)}
         self.modes: list[int] = list(map(_mode, items))
         # Red, green, blue and opacity.
         self.colours: np.ndarray = sweep(_fill, items, "i4", 4)
@@ -56,36 +60,33 @@ class TextObjects:
         """What is painted later has a higher number."""
         return np.concatenate([holder.order(np.array(holder.indexes)) for holder in self.holders])
 
-    def clips(self) -> dict[int, Box]:
-        """The box outside which nothing is painted, for those that have one."""
-        clips = list(map(_clip, self.items))
-        counts = list(map(_count_paths, clips))
-        found = {}
+    def clips(self) -> Iterator[tuple[list[int], Box]]:
+        """Groups of objects, each with the box outside which nothing of them is painted."""
+        items = self.items
+        counts = list(map(_count_paths, map(_clip, items)))
         for holder in self.holders:
-            outer = EVERYWHERE
+            indexes, outer = range(holder.texts.start, holder.texts.stop), EVERYWHERE
             for form, matrix in holder.forms:
                 outer = clipped(outer, self._clip_box(clip := _clip(form), _count_paths(clip), matrix))
-            if outer != EVERYWHERE or max(counts[holder.texts]) > 0:
-                for index in range(holder.texts.start, holder.texts.stop):
-                    if counts[index] > 0:
-                        own = self._clip_box(clips[index], counts[index], holder.matrix)
-                        found[index] = clipped(own, outer) if holder.forms else own
-                    elif holder.forms:
-                        found[index] = outer
-        return found
+            if outer != EVERYWHERE:
+                yield list(indexes), outer
+            if max(counts[holder.texts]) > 0:
+                # Objects share their clip, so it is known by the address of the first point of its last path.
+                own = list(compress(indexes, map((0).__lt__, counts[holder.texts])))
+                points = [_point_address(_clip(items[index]), counts[index] - 1, 0) for index in own]
+                for _, group in groupby(zip(points, own, strict=True), itemgetter(0)):
+                    members = [index for _, index in group]
+                    yield members, self._clip_box(_clip(items[members[0]]), counts[members[0]], holder.matrix)
 
     def _clip_box(self, clip: Any, count: int, matrix: pdfium.PdfMatrix | None) -> Box:
-        # Objects share their paths, so those are known by the address of their first point.
-        key = b"".join(map(_segment, repeat(clip), range(count), repeat(0)))
-        if key not in self._path_boxes:
-            box = EVERYWHERE
-            for path in range(count):
-                if segments := [_segment(clip, path, index) for index in range(_count_segments(clip, path))]:
-                    xs, ys = sweep(_point, segments, "f4", 2).T.tolist()
-                    own = min(xs), min(ys), max(xs), max(ys)
-                    box = clipped(box, matrix.on_rect(*own) if matrix else own)
-            self._path_boxes[key] = box
-        return self._path_boxes[key]
+        box = EVERYWHERE
+        for path in range(count):
+            if (key := _point_address(clip, path, 0)) not in self._path_boxes:
+                segments = list(map(_segment, repeat(clip), repeat(path), range(_count_segments(clip, path))))
+                own = around(*sweep(_point, segments, "f4", 2).T.tolist()) if segments else EVERYWHERE
+                self._path_boxes[key] = matrix.on_rect(*own) if matrix and segments else own
+            box = clipped(box, self._path_boxes[key])
+        return box
 
     @cached_property
     def unnumbered_marked(self) -> list[int]:

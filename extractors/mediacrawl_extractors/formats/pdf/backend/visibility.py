@@ -71,42 +71,45 @@ class Visibility:
         suspects, under_pictures = self._painted_out()
         if has_layers_off:
             suspects.update(objects.in_layers())
+        if not suspects and not unpainted:
+            return
         if sum(area(picture.box) for picture in self._graphics.pictures) < area(self._page_box) * SCAN_SHARE:
             under_pictures = set()
         if self._is_text_of_scan(unpainted | under_pictures):
             suspects -= unpainted | under_pictures
             unpainted = set()
         # An object without ink is a space, or has a font that is missing here.
-        unpainted = {index for index in unpainted - self.hidden if area(self._box(index)) > 0}
-        suspects = {index for index in suspects - unpainted - self.hidden if area(self._box(index)) > 0}
+        unpainted = {index for index in unpainted - self.hidden if area(self._boxes[index]) > 0}
+        suspects = {index for index in suspects - unpainted - self.hidden if area(self._boxes[index]) > 0}
         absent = {font for font in {objects.fonts[index] for index in suspects} if lacks_glyphs(font)}
         suspects = {index for index in suspects if objects.fonts[index] not in absent}
         if not suspects and not unpainted:
             return
-        left, bottom, right, top = union(map(self._box, suspects | unpainted))
+        left, bottom, right, top = union(self._boxes[index] for index in suspects | unpainted)
         self._part = clipped((left - PADDING, bottom - PADDING, right + PADDING, top + PADDING), self._page_box)
         self.hidden.update(index for index in unpainted if not self._lies_on_print(index))
         if suspects:
             self._compare_renderings(sorted(suspects))
 
-    def _box(self, index: int) -> Box:
-        return self._boxes[index]
-
     @cached_property
     def _boxes(self) -> list[Box]:
-        return list(map(tuple, self._objects.boxes.tolist()))
+        boxes: list[Box] = self._objects.boxes.tolist()
+        return boxes
 
     def _clip(self) -> None:
         """The edge of the page clips too."""
-        boxes, page_box = self._objects.boxes, self._page_box
-        clips = self._objects.clips()
-        beyond = np.flatnonzero(((boxes[:, :2] < page_box[:2]) | (boxes[:, 2:] > page_box[2:])).any(axis=1))
-        for index in beyond.tolist():
-            clips[index] = clipped(clips.get(index, page_box), page_box)
+        boxes, clips = self._objects.boxes, dict[int, Box]()
+        if ((boxes[:, :2] < self._page_box[:2]) | (boxes[:, 2:] > self._page_box[2:])).any():
+            groups = [(list(range(len(boxes))), self._page_box), *self._objects.clips()]
+        else:
+            groups = list(self._objects.clips())
+        for indexes, clip in groups:
+            for index in indexes:
+                left, bottom, right, top = self._boxes[index]
+                if left < clip[0] or bottom < clip[1] or right > clip[2] or top > clip[3]:
+                    clips[index] = clipped(clips.get(index, clip), clip)
         for index, clip in clips.items():
-            left, bottom, right, top = box = self._box(index)
-            if left >= clip[0] and bottom >= clip[1] and right <= clip[2] and top <= clip[3]:
-                continue
+            left, _, right, _ = box = self._boxes[index]
             if overlaps(box, clip) and clip[0] < clip[2] and clip[1] < clip[3]:
                 self._clips[index] = clip
             elif right > left:
@@ -114,13 +117,17 @@ class Visibility:
 
     def _unpainted(self) -> set[int]:
         modes, opacities = self._objects.modes, self._objects.colours[:, 3]
-        found = set(compress(range(len(modes)), map(UNPAINTED.__contains__, modes))) if any(modes) else set()
+        if not any(modes) and opacities.all():
+            return set()
+        found = set(compress(range(len(modes)), map(UNPAINTED.__contains__, modes)))
         return found | {index for index in np.flatnonzero(opacities == 0).tolist() if not modes[index]}
 
     def _painted_out(self) -> tuple[set[int], set[int]]:
         """The objects that may be covered or have the colour of their ground, and those of them under a picture."""
         objects, paints = self._objects, self._graphics.paints
         colours = objects.colours[:, :3]
+        if not paints and colours.max() < 255 - SAME_COLOUR:
+            return set(), set()
         is_lost = colours.min(axis=1) >= 255 - SAME_COLOUR
         is_under_picture = np.zeros(len(colours), bool)
         if paints:
@@ -152,7 +159,7 @@ class Visibility:
         """Whether a picture or outlines show something in the object's place, so that it may be their text."""
         if not self._graphics.pictures and not self._graphics.drawing.curves:
             return False
-        tones = self._without_text[self._window(self._box(index))].mean(axis=2)
+        tones = self._without_text[self._window(self._boxes[index])].mean(axis=2)
         return not tones.size or bool((np.abs(tones - np.median(tones)) > INK_CONTRAST).mean() > SHOWN_SHARE * 4)
 
     @cached_property
@@ -171,7 +178,7 @@ class Visibility:
                 differs = np.maximum(rendered, without) - np.minimum(rendered, without) > VISIBLE_CHANGE
                 changed = differs[..., 0] | differs[..., 1] | differs[..., 2]
                 for index in batch:
-                    own = changed[self._window(self._box(index))]
+                    own = changed[self._window(self._boxes[index])]
                     if own.size and not own.any():
                         self.hidden.add(index)
                     else:
@@ -182,7 +189,7 @@ class Visibility:
         for _ in range(MAX_RENDERINGS):
             taken, batch, rest = np.zeros(self._shape, bool), [], []
             for index in suspects:
-                place = taken[self._window(self._box(index))]
+                place = taken[self._window(self._boxes[index])]
                 if place.sum() * 4 > place.size:
                     rest.append(index)
                 else:
@@ -195,7 +202,7 @@ class Visibility:
     def _rendered(self) -> np.ndarray:
         left, bottom, right, top = self._part
         size = min(max(right - left, top - bottom) * PIXELS_PER_POINT, MAX_PIXELS)
-        picture = render(self._page, size, self._part, draw_annots=False).convert("RGB")
+        picture = render(self._page, size, self._part).convert("RGB")
         # A part that is too small to render tells nothing.
         pixels = np.rot90(np.asarray(picture), self._page.get_rotation() // 90)[: None if picture.width > 1 else 0]
         self._shape = pixels.shape[:2]

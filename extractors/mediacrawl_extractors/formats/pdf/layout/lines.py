@@ -36,6 +36,9 @@ UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 # Raised and lowered text is at most this large beside its line, and this far off the baseline or more.
 SCRIPT_SIZE, RAISED_BY, LOWERED_BY = 0.92, 0.18, 0.08
 
+# The last fields of a block's run, by the bits of a style.
+FLAGS = [(None, False, bool(bits & STRONG), bool(bits & EMPHASIS), bool(bits & STRUCK)) for bits in range(8)]
+
 T = TypeVar("T")
 
 
@@ -52,6 +55,9 @@ class LinkedText(Struct, gc=False):
     def inline(self) -> blocks.Inline:
         if not self.links and not self.styles:
             return self.text
+        if not self.links and len(self.styles) == 1:
+            start, end, style = self.styles[0]
+            return [self.text[:start], blocks.Run(self.text[start:end], None, *FLAGS[style]), self.text[end:]]
         text, edges = self.text, {0, len(self.text)}
         edges.update(min(edge, len(text)) for start, end, _ in (*self.links, *self.styles) for edge in (start, end))
         places = sorted(edges)
@@ -69,8 +75,7 @@ class LinkedText(Struct, gc=False):
             # A link that runs over the end of a line is one link.
             if not own and words.isspace() and urls[index - 1] == urls[index + 1]:
                 own = urls[index + 1]
-            flags = bool(style & STRONG), bool(style & EMPHASIS), bool(style & STRUCK)
-            pieces.append(blocks.Run(words, own, None, False, *flags) if own or style else words)
+            pieces.append(blocks.Run(words, own, *FLAGS[style]) if own or style else words)
         return pieces
 
 
@@ -197,9 +202,8 @@ class LineJoiner:
             before.text + "\n" if index in fresh else self._ended(before.text, line.text)
             for index, (before, line) in enumerate(pairwise(lines), 1)
         ]
-        whole = _concatenated([*texts, lines[-1].text], lines)
-        whole.text = whole.text.replace(LINE_END_HYPHEN, "-").replace("\xad", "-")
-        return whole
+        whole = _concatenated([*texts, lines[-1].text], lines) if texts else lines[0]
+        return LinkedText(whole.text.replace(LINE_END_HYPHEN, "-").replace("\xad", "-"), whole.links, whole.styles)
 
     def _ended(self, line: str, following: str) -> str:
         """A hyphen stays where it is the word's own: before a capital or digit, or as the page spells it elsewhere."""

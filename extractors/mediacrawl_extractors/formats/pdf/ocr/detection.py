@@ -24,7 +24,7 @@ LEAST_PIXELS, MOST_PIXELS = 400, 200_000_000
 # The lossless compression ratio of print lies in this range. A photograph's is lower; blank paper's is higher.
 FINE_SCAN, PRINT_COMPRESSION, BLANK_SIZE = 3_000_000, (6, 600), 4000
 # A poster or a cover has no more text than this. Its drawn words have so many letters, of so many points or more.
-POSTER_LENGTH, FEWEST_LETTERS, SMALLEST_LETTERING = 1200, 4, 11
+POSTER_LENGTH, FEWEST_LETTERS, SMALLEST_LETTERING = 800, 4, 11
 
 
 def count_letters(runs: list[TextRun]) -> int:
