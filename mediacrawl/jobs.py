@@ -171,6 +171,14 @@ class ReadRobots(Struct, tag=True):
         return self.origin + "/robots.txt"
 
 
+class ReadTdmRules(ReadRobots):
+    """Asks for TDMRep's counterpart of robots.txt. The outcome is `RobotsRead`, with no text if there is none."""
+
+    @property
+    def url(self) -> str:
+        return self.origin + "/.well-known/tdmrep.json"
+
+
 class RunStage(Struct, tag=True):
     """One step of a slow stage. Only the coordinator names its input, which is a file of ours or of the user's."""
 
@@ -180,7 +188,7 @@ class RunStage(Struct, tag=True):
     is_ours: bool = False
 
 
-Job = ReadLocal | Download | Probe | ReadRobots | RunStage
+Job = ReadLocal | Download | Probe | ReadRobots | ReadTdmRules | RunStage
 
 
 class Extracted(Struct, tag=True):
@@ -194,11 +202,16 @@ class Extracted(Struct, tag=True):
     unrendered: list[str] = []
     # Such names that rendering has now been seen to fill. The pages that were passed over with one need it too.
     to_render: list[str] = []
+    # The opt-outs in its headers.
+    signals: list[str] = []
 
 
 class Unchanged(Struct, tag=True):
     version: Version | None = None
     wait: float = 0
+    # The opt-outs in its headers, and whether those are all. A 304 need not repeat them.
+    signals: list[str] = []
+    has_all_headers: bool = False
 
 
 class Listed(Struct, tag=True):

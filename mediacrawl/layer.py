@@ -12,6 +12,8 @@ class Layer(Struct, tag=True, omit_defaults=True):
 
     # Whether it still holds when the same content is read again.
     outlasts_reading: ClassVar[bool] = True
+    # Whether it is also for the records of what the resource holds.
+    reaches_children: ClassVar[bool] = False
 
     def apply(self, record: Record) -> None:
         raise NotImplementedError

@@ -59,6 +59,7 @@ if TYPE_CHECKING:
     )
     from mediacrawl_extractors.model.blocks import Block, Segment
     from mediacrawl_extractors.model.catalogue import Catalogue
+    from mediacrawl_extractors.model.entities import Entity
     from mediacrawl_extractors.model.links import Facts, Link, LinkRole
     from mediacrawl_extractors.model.media import Keyframe, Transcript
     from mediacrawl_extractors.model.views.chunks import SMALLEST_CHUNK
@@ -89,6 +90,14 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.text.language import language_model
     from mediacrawl_extractors.text.mail_headers import mail_of, recipient
     from mediacrawl_extractors.text.normalize import clean_line, clean_text
+    from mediacrawl_extractors.text.opt_outs import (
+        NO_IMAGE_AI,
+        TDM_DIRECTIVES,
+        TDM_RESERVED,
+        opt_outs_among,
+        opt_outs_in_xmp,
+        tdm_directives,
+    )
     from mediacrawl_extractors.urls.addresses import role_by_name
     from mediacrawl_extractors.urls.iiif import service_of, shows_whole_picture
     from mediacrawl_extractors.urls.naming import saved_name

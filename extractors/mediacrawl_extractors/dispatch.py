@@ -78,6 +78,9 @@ class Dispatcher:
                 self._read_member(member_at(source, source.slot), draft)
             else:
                 self._read(source, draft)
+        inherited: dict[str | None, list[str]] = {}
+        for record in self.records:
+            record.opt_out = inherited[record.id] = sorted({*record.opt_out, *inherited.get(record.parent, ())})
         return self.records
 
     def allow(self, draft: Draft, seconds: float) -> None:

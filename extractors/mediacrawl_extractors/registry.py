@@ -100,8 +100,8 @@ READERS = {
     "audio": (2, ""),
     "video": (2, "detector max_keyframes"),
     "video.playlist": (2, ""),
-    "image": (1, "ocr ocr_languages"),
-    "image.svg": (1, ""),
+    "image": (2, "ocr ocr_languages"),
+    "image.svg": (2, ""),
 }
 
 

@@ -18,7 +18,7 @@ from mediacrawl.store.stored import StoredRecord, decode_record, differing_field
 from mediacrawl_extractors import MAILBOXES, Problem, Record, failed_record, take_text
 
 # The crawl steers by these, whatever a hook makes of them.
-STEERING_FIELDS = frozenset({"links", "robots", "title", "kind"})
+STEERING_FIELDS = frozenset({"links", "robots", "opt_out", "title", "kind"})
 # Assets that a run makes only when it is asked to.
 OPTIONAL_ASSETS = ("original", "screenshot")
 
@@ -121,7 +121,8 @@ class Pipeline:
         kept: dict[str, StoredRecord] = {}
         for record in records:
             if record is records[0] or record.parent in kept:
-                new = StoredRecord(record, [] if record.parent else list(layers), hook=self.staleness.hook)
+                own = [layer for layer in layers if layer.reaches_children or not record.parent]
+                new = StoredRecord(record, own, hook=self.staleness.hook)
                 if (old := earlier.get(record.source)) and old.extracted.sha256 == record.sha256:
                     _inherit_assets(old.extracted, record)
                     new.inherit(old)  # Before the hook, which must see a transcript too.

@@ -195,6 +195,19 @@ class Client:
         self._gates[urls.split(origin).host].delay = max(self.settings.delay, rules.crawl_delay)
         return rules
 
+    async def read_tdm_rules(self, url: str) -> str:
+        """The caller has asked robots.txt. Many sites send whatever they lack to a page, which is not followed."""
+        for _ in range(urls.MAX_REDIRECTS):
+            async with self.request(url) as response, asyncio.timeout(ROBOTS_TIME * self.settings.timeout):
+                # A page that says 404 is read too, so that the connection can be used again.
+                content = await read_start(response, robots.MAX_BYTES)
+            if response.status in (200, 404, 410):
+                return content.decode("utf-8-sig", "replace") if response.status == 200 else ""
+            if not (url := self.redirect_target(response) or "").partition("?")[0].endswith(".json"):
+                break
+            await self.obey_robots(url)
+        raise Halt(status_fault(response))
+
     async def obey_robots(self, url: str) -> None:
         """Raises Halt unless robots.txt allows the URL."""
         if not (rules := await self._rules_of(urls.split(url).origin)).allow(url):

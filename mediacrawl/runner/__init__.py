@@ -22,6 +22,7 @@ from mediacrawl.jobs import (
     Probe,
     ReadLocal,
     ReadRobots,
+    ReadTdmRules,
     Redirected,
     RobotsRead,
     RunStage,
@@ -40,6 +41,7 @@ from mediacrawl.settings.site_rules import SiteRule, rule_for
 from mediacrawl.settings.staleness import extraction_options
 from mediacrawl.stages.registry import inputs_to_leave
 from mediacrawl.urls.headers import add_next_page, add_refresh
+from mediacrawl.urls.opt_outs import signals_in
 from mediacrawl.urls.robots import add_directives
 from mediacrawl_extractors import (
     STREAMED,
@@ -159,6 +161,8 @@ class Runner:
                     return Unchanged()
                 case ReadLocal(source):
                     return Extracted(await self.pool.extract(source, self.options))
+                case ReadTdmRules():
+                    return RobotsRead(await self.client.read_tdm_rules(job.url))
                 case ReadRobots(origin):
                     return RobotsRead((await self.client.read_robots(origin)).text)
                 case Download() if job.is_player:
@@ -194,8 +198,10 @@ class Runner:
             recorder = self.client.recorder
             kept = await recorder.keep_content(answer.response, answer.source, job.known) if recorder else ""
             version = Version(_header(answer, "ETag"), _header(answer, "Last-Modified"), spool.sha256)
+            signals = signals_in(answer.headers.items())
             if job.known and (answer.http_status == 304 or job.known.sha256 == version.sha256):
-                return Unchanged(job.known if answer.http_status == 304 else version, answer.wait)
+                is_whole = answer.http_status != 304
+                return Unchanged(version if is_whole else job.known, answer.wait, signals, is_whole)
             fetch, rule = Fetch(answer.http_status, now()), rule_for(self.settings.sites, job.url, job.depth)
             fetch.last_modified = iso_date(version.last_modified)
             source = replace(answer.source, selectors=dict(rule.fields))
@@ -211,7 +217,7 @@ class Runner:
         add_refresh(records[0], answer.refresh)
         add_next_page(records[0], ",".join(answer.headers.getall("Link", ())))
         add_directives(records[0], answer.headers.getall("X-Robots-Tag", ()))
-        return replace(completed, records=records, version=version, wait=answer.wait)
+        return replace(completed, records=records, version=version, wait=answer.wait, signals=signals)
 
     async def _read_player(self, job: Download) -> Extracted:
         from mediacrawl.runner.players import read_player

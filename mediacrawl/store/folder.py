@@ -22,6 +22,7 @@ from mediacrawl.store.listed import Listed
 from mediacrawl.store.outages import Outages
 from mediacrawl.store.records import Records
 from mediacrawl.store.seed_rows import SeedRows
+from mediacrawl.store.site_signals import SignalsBySite
 from mediacrawl.store.sources import Sources
 from mediacrawl.store.unrendered import Unrendered
 from mediacrawl.store.versions import Versions
@@ -62,6 +63,7 @@ class Store:
         self.records = Records(database, self.history, self.assets, self.versions)
         self.seed_rows = SeedRows(database)
         self.families = Families(database)
+        self.site_signals = SignalsBySite(database)
         self.listed = Listed(database)
         self.unrendered = Unrendered(database)
         # For the other modules of this package alone.

@@ -85,6 +85,8 @@ class Entry(Struct):
     is_moved: bool = False
     # For a listing: how far its connector has read. For a mailbox: its `Listing`.
     cursor: str | None = None
+    # The opt-outs in its headers, with spaces between.
+    signals: str | None = None
     found: LinkOrigin = LinkOrigin()
     id: int | None = None
 

@@ -59,6 +59,18 @@ class Given(Layer):
         record.given = self.rows
 
 
+class OptOuts(Layer):
+    """Those of its site, its headers and the pages that show it. They can change while its content does not."""
+
+    outlasts_reading: ClassVar[bool] = False
+    reaches_children: ClassVar[bool] = True
+
+    signals: list[str] = []
+
+    def apply(self, record: Record) -> None:
+        record.opt_out = sorted({*record.opt_out, *self.signals})
+
+
 def _has_size_of_decoration(record: Record) -> bool:
     size = (record.image.width or 0, record.image.height or 0) if record.image else (0, 0)
     is_tiny = all(size) and (max(size) <= LARGEST_ICON or min(size) <= THICKEST_RULE or size in BUTTONS)
@@ -175,7 +187,18 @@ class Unfinished(StageLayer, kw_only=True):
 
 
 # They are applied in this order.
-LAYERS = (Visit, Context, Given, Captions, *(stage.layer for stage in STAGES), Description, Analysis, Edits, Unfinished)
+LAYERS = (
+    Visit,
+    Context,
+    Given,
+    OptOuts,
+    Captions,
+    *(stage.layer for stage in STAGES),
+    Description,
+    Analysis,
+    Edits,
+    Unfinished,
+)
 ORDER = {kind: place for place, kind in enumerate(LAYERS)}
 
 _decode = json.Decoder(GenericAlias(list, reduce(or_, LAYERS))).decode

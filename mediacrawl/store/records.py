@@ -117,7 +117,7 @@ class Records:
     def set_aside(self, entry: Entry, record: Record) -> None:
         """Remembers what the crawl needs of a record that is left out of the output, or was edited for it."""
         needed = Record(id=record.id, source=record.source, kind=record.kind, status=record.status, title=record.title)
-        needed.sha256 = record.sha256
+        needed.sha256, needed.opt_out = record.sha256, record.opt_out
         needed.links, needed.fetch, needed.robots = record.links, record.fetch, record.robots
         self._database.execute(
             "REPLACE INTO unlisted VALUES (?, ?)", (entry.id, json.encode(record if is_track(record) else needed))

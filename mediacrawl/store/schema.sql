@@ -59,6 +59,7 @@ CREATE TABLE entries (
     checked_in INTEGER REFERENCES runs,
     is_moved INTEGER NOT NULL DEFAULT 0,
     cursor TEXT,
+    signals TEXT,
     referrer TEXT,
     referrer_title TEXT,
     anchor TEXT,
@@ -149,6 +150,9 @@ CREATE TABLE changes (
 
 -- The pages with scripts that were not rendered. `Unrendered` explains them.
 CREATE TABLE unrendered (host TEXT NOT NULL, url TEXT NOT NULL, names TEXT NOT NULL, PRIMARY KEY (host, url));
+
+-- The opt-outs in each origin's robots.txt and tdmrep.json, as `SiteSignals`.
+CREATE TABLE site_signals (origin TEXT PRIMARY KEY, json BLOB NOT NULL) WITHOUT ROWID;
 
 -- Where in the WARCs each payload lies.
 CREATE TABLE payloads (digest TEXT PRIMARY KEY, capture BLOB NOT NULL) WITHOUT ROWID;

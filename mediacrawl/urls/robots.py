@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -62,16 +62,36 @@ class Rules:
         return not self.unavailable and self._parsed.can_fetch(url.partition("#")[0], AGENT)
 
 
+def rules_for_us(text: str) -> list[tuple[str, str]]:
+    """The name and value of each rule in the groups that name us, or else in those for everyone."""
+    groups: dict[str, list[tuple[str, str]]] = {"*": []}
+    agents, follows_rule = {"*"}, True
+    for line in text.splitlines():
+        name, colon, value = AGENT_LINE.sub(_whole_name, line).partition("#")[0].partition(":")
+        if name == "User-agent":
+            agents, follows_rule = {value.strip()} | (set() if follows_rule else agents), False
+            groups.setdefault(value.strip(), [])
+        elif colon:
+            follows_rule = True
+            for agent in agents:
+                groups[agent].append((name.strip().lower(), value.strip()))
+    return groups.get(AGENT, groups["*"])
+
+
 def add_directives(record: Record, headers: Iterable[str]) -> None:
     """Adds what X-Robots-Tag headers say to us to the directives of the page's meta tags."""
+    record.robots += directives_in(headers)
+
+
+def directives_in(headers: Iterable[str]) -> Iterator[str]:
     for header in headers:
         agent = AGENT
         # Bytes that are not UTF-8 reach us as surrogates, which could not be stored.
         for part in header.encode(errors="replace").decode().lower().split(","):
             if addressed := ADDRESSED.match(part):
                 agent, part = addressed.groups()
-            if agent == AGENT and (words := [part.strip()] if ":" in part else part.split()):
-                record.robots += words
+            if agent == AGENT:
+                yield from [part.strip()] if ":" in part else part.replace(";", " ").split()
 
 
 def forbids(record: Record, directive: str) -> bool:

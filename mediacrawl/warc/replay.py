@@ -17,6 +17,7 @@ from warcio.bufferedreaders import BufferedReader, ChunkedDataReader
 
 from mediacrawl.jobs import Capture, Place
 from mediacrawl.urls.headers import add_refresh, given_name, refresh_target
+from mediacrawl.urls.opt_outs import prevailing, signals_in
 from mediacrawl.urls.robots import add_directives
 from mediacrawl.warc import RENDERED, wacz
 from mediacrawl.warc.packing import GZIP_SIGNATURE, PIECE_SIZE, Inflated, Unbrotlied, is_brotli
@@ -91,6 +92,9 @@ class Replayer:
         records[0].fetch = replace(fetch, last_modified=iso_date(head.get_header("Last-Modified", "")))
         add_refresh(records[0], refresh_target(capture.url, head.get_header("Refresh")))
         add_directives(records[0], [value for name, value in head.headers if name.lower() == "x-robots-tag"])
+        signals = prevailing((), signals_in(head.headers), records[0].robots)
+        for record in records:
+            record.opt_out = sorted(signals.union(record.opt_out))
         return records
 
     async def _rendered(self, page: Source, static: Record) -> Record:

@@ -39,8 +39,8 @@ def page() -> str:
 
 def _type(schema: dict[str, Any]) -> str:
     if "anyOf" in schema:
-        [known] = [choice for choice in schema["anyOf"] if choice.get("type") != "null"]
-        return _type(known) + "?"
+        known = [choice for choice in schema["anyOf"] if choice.get("type") != "null"]
+        return " or ".join(map(_type, known)) + "?" * (len(known) < len(schema["anyOf"]))
     if "$ref" in schema:
         name = schema["$ref"].rpartition("/")[2]
         return f"[{name}](#{name.lower()})"

@@ -27,6 +27,7 @@ class Answer:
 
 
 HANG_UP = Answer(status=0)
+TDM_RULES = "/.well-known/tdmrep.json"
 NOT_FOUND = Answer(b"nothing here", 404, "text/plain")
 
 
@@ -103,8 +104,12 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         content = self.rfile.read(int(self.headers["Content-Length"] or 0))
         request = SimpleNamespace(path=self.path, headers=self.headers, body=content, time=time.monotonic())
-        self.server.requests.append(request)
-        answer = self.server.routes.get(self.path) or self.server.routes.get("*", NOT_FOUND)
+        # Every crawl asks for this file, and only a site that has it takes note.
+        if self.path.endswith(TDM_RULES) and self.path not in self.server.routes:
+            answer = NOT_FOUND
+        else:
+            self.server.requests.append(request)
+            answer = self.server.routes.get(self.path) or self.server.routes.get("*", NOT_FOUND)
         answer = answer(request) if callable(answer) else answer
         whole = isinstance(answer.body, bytes)
         self.close_connection = answer is HANG_UP or not whole

@@ -7,6 +7,7 @@ from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.text.dates import iso_date
 from mediacrawl_extractors.text.licences import best_licence
 from mediacrawl_extractors.text.normalize import KEYWORD_GAP
+from mediacrawl_extractors.text.opt_outs import opt_outs_in_xmp
 
 RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -18,6 +19,9 @@ PREFIXES = {
     "http://ns.adobe.com/pdf/1.3/": "pdf",
     "http://ns.adobe.com/photoshop/1.0/": "photoshop",
     "http://creativecommons.org/ns#": "cc",
+    "http://ns.useplus.org/ldf/xmp/1.0/": "plus",
+    "http://www.w3.org/ns/tdmrep/": "tdm",
+    "http://www.w3.org/ns/tdmrep#": "tdm",
 }
 RIGHTS = ("cc:license", "dc:rights", "xmpRights:UsageTerms", "xmpRights:WebStatement")
 # What some programs write where there is no title or author.
@@ -34,6 +38,7 @@ def read_xmp(packet: bytes, record: Record) -> None:
     except ExtractionError as error:
         raise Corrupt("its XMP metadata is damaged") from error
     record.raw.update({name: values[0] if len(values) == 1 else values for name, values in properties.items()})
+    record.opt_out = opt_outs_in_xmp(record.raw)
 
     def every(*names: str) -> list[str]:
         return [value for name in names for value in properties.get(name, ()) if value.lower() not in PLACEHOLDERS]

@@ -10,6 +10,7 @@ from mediacrawl_extractors.kinds import Kind
 from mediacrawl_extractors.model.blocks import Block, Segment
 from mediacrawl_extractors.model.catalogue import Catalogue
 from mediacrawl_extractors.model.describing import about
+from mediacrawl_extractors.model.entities import Entity
 from mediacrawl_extractors.model.links import Link
 from mediacrawl_extractors.model.media import Audio, Image, Transcript, Video
 from mediacrawl_extractors.model.views.chunks import Chunk, chunks_of
@@ -120,6 +121,8 @@ class Record(Struct, kw_only=True):
     decoration: Annotated[bool, about("A picture that is a site's furniture, such as a logo or an icon")] = False
     borrowed: Annotated[dict[str, str], about("For each field that a page or a feed supplied: that one's source")] = {}
     robots: Annotated[list[str], about("What it asks of crawlers, such as nofollow, in a meta tag or a header")] = []
+    opt_out: Annotated[list[str], about("The signals that reserve it from AI training or text mining")] = []
+    entities: Annotated[list[Entity], about("The things that a page describes as data")] = []
     style: Annotated[str | None, about("For a page: a hash of its markup without the words")] = None
     sitemap: Annotated[bool, about("Whether it is a sitemap. In a crawl those have no record")] = False
     catalogue: Catalogue | None = None

@@ -59,6 +59,7 @@ class Census:
         self.groups["Language"][record.language] += 1
         self.groups["Source"][host[1] if host else "local files"] += 1
         self.groups["Licence"][record.license and record.license[:300]] += 1
+        self.groups["Opt-out"]["; ".join(record.opt_out) or None] += 1
         values = msgspec.structs.asdict(record)
         self.filled_fields.update(name for name, value in values.items() if value not in (None, "", [], {}))
         self.filled_columns.update(name for name, column in COLUMNS.items() if column.read(record) not in (None, ""))

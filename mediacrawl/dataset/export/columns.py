@@ -84,6 +84,8 @@ COLUMNS = {
     **_plain(float, "image.", "latitude longitude"),
     **{name: _listed(f"mail.{name}") for name in ("to", "cc", "bcc")},
     **_plain(str, "mail.", "message_id in_reply_to folder"),
+    "opt_out": _listed("opt_out"),
+    "entities": Column(int, ("entities",), len),
     "links": Column(int, ("links",), len),
     "assets": Column(str, ("assets",), lambda assets: "; ".join(each.path for each in assets if each.path) or None),
     "fields": Column(str, ("fields",), lambda fields: json.encode(fields).decode() if fields else None),

@@ -1,7 +1,7 @@
 """Parquet. Its schema follows from the row's types, and so is the same for any folder."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,19 +20,18 @@ except ImportError:
 
 # A row group ends at whichever comes first. The bytes are those of its records as JSON.
 GROUP_ROWS, GROUP_BYTES = 10_000, 16_000_000
-# These have any keys. They become JSON text, since Hugging Face's `datasets` has no type for a map.
-OBJECTS = ("raw", "fields", "borrowed")
 
 log = logging.getLogger(__name__)
 
 
 def write_parquet(rows: Iterable[Struct], view: View, path: Path) -> None:
-    columns = list(_arrow_type(inspect.type_info(view.row)))
+    shape = inspect.type_info(view.row)
+    columns = list(_arrow_type(shape))
     if TIMESTAMPS.keys() <= view.columns.keys():
         columns += [arrow.field(name, arrow.timestamp("ms", "UTC")) for name in TIMESTAMPS]
     schema = arrow.schema(columns)
     with path.open("wb") as file, ParquetWriter(file, schema, compression="zstd") as writer:
-        for group in _groups(rows):
+        for group in _groups(rows, _maps_as_text(shape)):
             try:
                 table = arrow.Table.from_pylist(group, schema)
             except (OverflowError, arrow.ArrowInvalid):
@@ -41,13 +40,10 @@ def write_parquet(rows: Iterable[Struct], view: View, path: Path) -> None:
             group.clear()
 
 
-def _groups(rows: Iterable[Struct]) -> Iterator[list[dict[str, Any]]]:
+def _groups(rows: Iterable[Struct], convert: Callable[[Any], Any] | None) -> Iterator[list[dict[str, Any]]]:
     group, size = [], 0
     for row in rows:
-        values = to_builtins(row)
-        values |= {name: json.encode(values[name]).decode() for name in OBJECTS if name in values}
-        if "given" in values:
-            values["given"] = [json.encode(cells).decode() for cells in values["given"]]
+        values = convert(to_builtins(row)) if convert else to_builtins(row)
         values |= {name: timestamp(values[field]) for name, field in TIMESTAMPS.items() if field in values}
         group.append(values)
         size += len(json.encode(row))
@@ -56,6 +52,21 @@ def _groups(rows: Iterable[Struct]) -> Iterator[list[dict[str, Any]]]:
             group, size = [], 0
     if group:
         yield group
+
+
+def _maps_as_text(of: inspect.Type) -> Callable[[Any], Any] | None:
+    """What makes JSON text of each map in a value, if it can hold any. Hugging Face's `datasets` has no such type."""
+    match of:
+        case inspect.Metadata(type=inner) | inspect.UnionType(types=(inner, inspect.NoneType())):
+            return _maps_as_text(inner)
+        case inspect.DictType():
+            return lambda value: json.encode(value).decode()
+        case inspect.ListType(item_type=item) if convert := _maps_as_text(item):
+            return lambda values: list(map(convert, values))
+        case inspect.StructType(fields=fields):
+            if parts := {field.name: each for field in fields if (each := _maps_as_text(field.type))}:
+                return lambda value: value and value | {name: parts[name](value[name]) for name in parts.keys() & value}
+    return None
 
 
 def _within_range(value: Any, source: str) -> Any:

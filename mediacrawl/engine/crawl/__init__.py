@@ -29,6 +29,7 @@ from mediacrawl.jobs import (
     Outcome,
     Probe,
     ReadRobots,
+    ReadTdmRules,
     Redirected,
     RobotsRead,
     Skipped,
@@ -40,6 +41,7 @@ from mediacrawl.settings.topic import Topic
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.inbox import AddSeeds, RetryFailures
+from mediacrawl.urls.opt_outs import preferences_in, reservations_in
 from mediacrawl.urls.robots import Rules, forbids
 from mediacrawl.urls.seed_lists import SeedList
 from mediacrawl_extractors import Problem, Record, failed_record
@@ -177,6 +179,11 @@ class Crawl:
         return self.frontier.get(claim.entry.url) or claim.entry
 
     def _settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
+        if isinstance(claim.job, ReadTdmRules):
+            self.scheduler.politeness.settle_tdm_rules(self.scheduler.hosts[claim.entry.host], outcome)
+            if isinstance(outcome, RobotsRead) and (reservations := reservations_in(outcome.text)) is not None:
+                self.results.contexts.note_site(claim.job.origin, reservations=reservations)
+            return []
         if isinstance(claim.job, ReadRobots):
             self._settle_robots(claim.job.origin, claim.entry, outcome)
             return []
@@ -196,8 +203,8 @@ class Crawl:
         match outcome:
             case Extracted() if not self.answers.withholds(entry, Answer(claim, outcome)):
                 return self._take(entry, claim, outcome)
-            case Unchanged(version):
-                self.results.confirm(entry, version)
+            case Unchanged():
+                self.results.confirm(entry, outcome)
             case Failed() if not self.scheduler.retry(entry, outcome):
                 return self._fail(entry, outcome)
             case Redirected(location) if self.results.is_turned_away(entry, outcome):
@@ -214,6 +221,7 @@ class Crawl:
 
     def _take(self, entry: Entry, claim: Claim, outcome: Extracted) -> list[Record]:
         records, connector = outcome.records, self.listings.connector_for(entry, outcome.records)
+        entry.signals = " ".join(outcome.signals) or None
         if connector and connector.is_inventory:
             self.results.forget_failure(entry)
             self.start_urls.any_fetched |= entry.role == "seed" and bool(records[0].links)
@@ -255,6 +263,9 @@ class Crawl:
 
     def _settle_robots(self, origin: str, entry: Entry, outcome: Outcome) -> None:
         is_final = self.scheduler.politeness.settle_robots(origin, outcome)
+        # A page in its place may be a wall, which withdraws nothing.
+        if isinstance(outcome, RobotsRead) and not outcome.text.lstrip().startswith("<"):
+            self.results.contexts.note_site(origin, preferences=preferences_in(outcome.text))
         if isinstance(outcome, RobotsRead) and self.scope.allowed.has_host(entry.host):
             self.listings.look_for(origin, Rules(outcome.text), entry.source)
         elif isinstance(outcome, Failed) and outcome.unreachable and is_final:

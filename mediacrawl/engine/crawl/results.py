@@ -6,7 +6,7 @@ from msgspec import json
 
 from mediacrawl.engine.crawl.context import Contexts
 from mediacrawl.engine.pipeline import Pipeline
-from mediacrawl.jobs import Failed, Redirected, Version, now
+from mediacrawl.jobs import Failed, Redirected, Unchanged, Version, now
 from mediacrawl.settings import Settings
 from mediacrawl.settings.staleness import is_whole
 from mediacrawl.stages.registry import inputs_to_leave
@@ -67,11 +67,16 @@ class Results:
         kept = self.pipeline.keep(entry, records, layers, listed=not forbids(own, "noindex"))
         return kept + self.contexts.share_captions(entry, own)
 
-    def confirm(self, entry: Entry, version: Version | None) -> None:
-        """The resource is as it was, though its ETag may be new."""
-        entry.version = json.encode(version).decode() if version else None
+    def confirm(self, entry: Entry, answer: Unchanged) -> None:
+        """The resource is as it was, though its ETag and its opt-outs may be new."""
+        entry.version = json.encode(answer.version).decode() if answer.version else None
+        known = set((entry.signals or "").split())
+        signals = set(answer.signals) if answer.has_all_headers else known.union(answer.signals)
+        entry.signals = " ".join(sorted(signals)) or None
         self._end(entry, "done")
         self._mark(entry, 200, gone=False)
+        if signals != known:
+            self.contexts.spread_opt_outs(entry)
 
     def fail(self, entry: Entry, failure: Failed) -> list[Record]:
         """A failure never replaces a record that has content."""

@@ -11,11 +11,12 @@ from mediacrawl.store.old_formats.mail import mail_from_raw
 from mediacrawl.store.stored import decode_record
 from mediacrawl.urls.signed import is_signed
 from mediacrawl.urls.volatile import steady_form
+from mediacrawl_extractors import opt_outs_among, opt_outs_in_xmp
 
 # Today's columns in terms of the old ones. Any other is the old one of its name, or else has its default.
 COLUMNS = {
     "records.seen_at": "changed_at",
-    "records.json": "CASE WHEN kind = 'email' THEN with_mail(json) ELSE json END",
+    "records.json": "CASE WHEN kind = 'email' OR may_opt_out(json) THEN with_new_fields(json) ELSE json END",
 }
 FORMAT_2_COLUMNS = {"entries.checked_in": "CASE WHEN visited THEN (SELECT max(id) FROM {prefix}runs) END"}
 OLD_NAMES = {"unrendered": "passed_over"}
@@ -57,7 +58,8 @@ def migrate(store: Store, version: int, schema: str) -> None:
 
 def _as_today(database: sqlite3.Connection, version: int, schema: str, prefix: str) -> dict[str, tuple[str, str]]:
     """For each of today's tables: its columns, and a query that gives its rows from the old table under `prefix`."""
-    database.create_function("with_mail", 1, _with_mail, deterministic=True)
+    database.create_function("with_new_fields", 1, _with_new_fields, deterministic=True)
+    database.create_function("may_opt_out", 1, _may_opt_out, deterministic=True)
     special = COLUMNS | (format_1.COLUMNS if version == 1 else FORMAT_2_COLUMNS)
     queries = {}
     with closing(sqlite3.connect(":memory:")) as today:
@@ -77,9 +79,14 @@ def _as_today(database: sqlite3.Connection, version: int, schema: str, prefix: s
     return queries
 
 
-def _with_mail(line: bytes) -> bytes:
+def _may_opt_out(line: bytes) -> bool:
+    return any(word in line for word in (b'"noai"', b'"noimageai"', b"DataMining"))
+
+
+def _with_new_fields(line: bytes) -> bytes:
     record = decode_record(line)
-    record.mail = mail_from_raw(record)
+    record.mail = mail_from_raw(record) if record.kind == "email" else None
+    record.opt_out = opt_outs_among(record.robots) + opt_outs_in_xmp(record.raw)
     return json.encode(record)
 
 

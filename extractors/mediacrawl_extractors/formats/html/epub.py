@@ -14,6 +14,7 @@ from mediacrawl_extractors.formats.html.dom.parsing import decode_page, is_unclo
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.opt_outs import opt_outs_among, tdm_directives
 
 CONTAINER, ENCRYPTION = "META-INF/container.xml", "META-INF/encryption.xml"
 OPF = "{http://www.idpf.org/2007/opf}"
@@ -147,6 +148,7 @@ def _read_metadata(package: Element, draft: Draft) -> None:
     record = draft.record
     record.raw["opf"] = {name: values if len(values) > 1 else values[0] for name, values in found.items()}
     record.title, record.language, record.license = first.get("title"), first.get("language"), first.get("rights")
+    record.opt_out = opt_outs_among(tdm_directives(found["tdm:reservation"]))
     record.authors, record.keywords = found["creator"], found["subject"]
     record.created, record.modified = iso_date(first.get("date")), iso_date(first.get("dcterms:modified"))
     # Shops and library programs write the blurb in HTML.

@@ -16,6 +16,7 @@ from mediacrawl_extractors.model import Record, media
 from mediacrawl_extractors.text.dates import iso_date
 from mediacrawl_extractors.text.licences import best_licence
 from mediacrawl_extractors.text.normalize import KEYWORD_GAP
+from mediacrawl_extractors.text.opt_outs import opt_outs_in_xmp
 
 IPTC_APPLICATION_RECORD = 2
 IPTC_NAMES = {
@@ -125,6 +126,7 @@ def _settle(raw: dict[str, Any], record: Record, facts: media.Image) -> None:
 
     record.title, record.description = first(*TITLES), first(*DESCRIPTIONS)
     record.license = best_licence([text for name in LICENSES for text in best(name)[:1]])
+    record.opt_out = opt_outs_in_xmp(raw)
     record.authors = [name for names in best(*AUTHORS) for name in names.split(";")]
     record.keywords = [word for texts in sources(*KEYWORDS) for text in texts for word in KEYWORD_GAP.split(text)]
     iptc_day = raw.get("iptc:DateCreated")

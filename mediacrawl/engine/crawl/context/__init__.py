@@ -1,15 +1,18 @@
 """What the page around a link says of the file behind it, and how that reaches the file's record."""
 
+from typing import Any
+
 from msgspec.structs import replace
 
 from mediacrawl import urls
 from mediacrawl.engine.crawl.context.mentions import Mention, add_mention, description_of, mentions_of, mentions_on
+from mediacrawl.engine.crawl.context.opt_outs import opt_outs_of, passed_to_files
 from mediacrawl.engine.crawl.context.originals import originals_on, work_on
 from mediacrawl.engine.crawl.scope import role_of
 from mediacrawl.engine.pipeline import Pipeline
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry, LinkOrigin
-from mediacrawl.store.layers import RECORDINGS, Captions, Context, Description, Given, Layer, is_among
+from mediacrawl.store.layers import RECORDINGS, Captions, Context, Description, Given, Layer, OptOuts, is_among
 from mediacrawl.store.records import is_track
 from mediacrawl_extractors import Link, Record
 
@@ -43,7 +46,7 @@ def richness(found: LinkOrigin) -> tuple[bool, bool, bool]:
 
 
 class Contexts:
-    """Keeps the layers `Context`, `Description` and `Captions` true to the frontier."""
+    """Keeps the layers `Context`, `Description`, `Captions` and `OptOuts` true to the frontier."""
 
     def __init__(self, store: Store, pipeline: Pipeline) -> None:
         self.store, self.frontier, self.pipeline = store, store.frontier, pipeline
@@ -53,8 +56,9 @@ class Contexts:
     def layers_for(self, entry: Entry, record: Record) -> list[Layer]:
         context = self._context(entry)
         given = Given(self.store.seed_rows.cells_for([entry.url, *context.redirects]))
-        layers = (context, given, self._captions(entry, record), _description(entry, record))
-        return [layer for layer in layers if layer not in (Given(), Captions(), Description())]
+        opt_outs = opt_outs_of(entry, record, self.store)
+        layers = (context, given, self._captions(entry, record), _description(entry, record), opt_outs)
+        return [layer for layer in layers if layer not in (Given(), Captions(), Description(), OptOuts())]
 
     def note_page(self, entry: Entry, page: Record, is_revisit: bool) -> None:
         """Its links are in the frontier by now."""
@@ -62,13 +66,33 @@ class Contexts:
             self._correct(page)
         if len(self._heard) > MOST_REMEMBERED:
             self._heard.clear()
+        opt_outs = passed_to_files(entry, page, self.store)
         # On a later visit, that it says nothing of a file may be news too.
-        telling = (link for link in page.links if _tells(link) or (is_revisit and _may_have_told(link)))
-        for url, mention in mentions_on(page, telling).items():
+        telling = (it for it in page.links if _tells(it) or it.url in opt_outs or (is_revisit and _may_have_told(it)))
+        for url, mention in mentions_on(page, telling, opt_outs).items():
             key = hash((url, frozenset(mention.tells)))
             if (is_revisit or (mention.tells and key not in self._heard)) and self._tell(url, mention):
                 self._heard.add(key)
         self._pass_on(entry, page)
+
+    def note_site(self, origin: str, **said: Any) -> None:
+        """Takes a field of `SiteSignals`. A change reaches what is stored at once, whether or not that is fetched."""
+        if self.store.site_signals.put(origin, replace(self.store.site_signals.get(origin), **said)):
+            for url in [entry.url for entry in self.frontier.under(origin + "/") if entry.visited]:
+                if entry := self.frontier.get(url):
+                    self.spread_opt_outs(entry)
+
+    def spread_opt_outs(self, entry: Entry) -> None:
+        """For a resource whose content is as it was, and whose signals may not be."""
+        if record := self.store.records.extracted(entry):
+            self._renew_opt_outs(entry, record)
+            self.note_page(entry, record, is_revisit=True)
+
+    def _renew_opt_outs(self, entry: Entry, record: Record) -> None:
+        layer = opt_outs_of(entry, record, self.store)
+        for stored in self.store.records.of(entry):
+            if not is_among(layer, stored.layers):
+                self.pipeline.add_content(stored, layer, is_change=True)
 
     def renew(self, entry: Entry) -> list[Record]:
         """More is known of a fetched entry now. Returns its record if its captions have changed."""
@@ -83,6 +107,9 @@ class Contexts:
             self.store.records.revise(stored)
         if not is_among(description := _description(entry, stored.extracted), stored.layers):
             self.pipeline.add_content(stored, description, is_change=True)
+        if not is_among(opt_outs_of(entry, stored.extracted, self.store), stored.layers):
+            self._renew_opt_outs(entry, stored.extracted)
+            stored = self.store.records.own(entry) or stored
         captions = self._captions(entry, stored.extracted)
         # A track that is yet to come takes nothing away.
         if not captions.text or captions in stored.layers:

@@ -1,6 +1,6 @@
 """What pages and feeds say of one URL, and what of that counts for its record."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct, json
 
@@ -26,17 +26,20 @@ class Mention(Struct, omit_defaults=True):
     via: str | None = None
     # Whether a library or an archive says it, which knows the work better than its scanner did.
     is_curated: bool = False
+    # The page's own, which hold for what it shows.
+    opt_out: list[str] = []
 
     @property
     def tells(self) -> set[str]:
         own = {name for name in ("alt", "caption", "decoration", "is_curated") if getattr(self, name)}
+        own.update(self.opt_out)
         return own | {name for name in Facts.__struct_fields__ if self.facts and getattr(self.facts, name)}
 
 
 _decode = json.Decoder(list[Mention]).decode
 
 
-def mentions_on(page: Record, links: Iterable[Link]) -> dict[str, Mention]:
+def mentions_on(page: Record, links: Iterable[Link], opt_outs: Mapping[str, list[str]]) -> dict[str, Mention]:
     """By canonical URL."""
     mentions: dict[str, Mention] = {}
     is_curated = page.catalogue is not None and page.catalogue.protocol in CURATED
@@ -48,6 +51,7 @@ def mentions_on(page: Record, links: Iterable[Link]) -> dict[str, Mention]:
                 mention.thumbnail, mention.alt = link.thumbnail, alts.get(link.thumbnail)
             mention.caption = mention.caption or link.caption
             mention.facts = mention.facts | link.facts if mention.facts else link.facts
+            mention.opt_out = mention.opt_out or opt_outs.get(link.url, [])
             mention.decoration |= link.decoration
     return mentions
 

@@ -32,7 +32,9 @@ class Host:
     paused_until: float = 0
     # By scheme: http and https have a robots.txt each.
     rules: dict[str, Rules] = field(default_factory=dict)
-    # Whether a job is under way that all its others wait for: robots.txt, or a probe.
+    # The schemes whose robots.txt has been read, and whose tdmrep.json is yet to be.
+    owes_tdm_rules: set[str] = field(default_factory=set)
+    # Whether a job is under way that all its others wait for: one of those files, or a probe.
     held: bool = False
     # Its pages whose links are not known yet, and whether each had been postponed.
     unread: dict[str, bool] = field(default_factory=dict)

@@ -88,11 +88,19 @@ class Politeness:
                 if scheme in host.rules:
                     self.frontier.reconsider(["robots", "robots_unavailable"], name)
                 host.rules[scheme] = robots.Rules(text)
+                host.owes_tdm_rules.add(scheme)
                 host.crawl_delay = max(rules.crawl_delay for rules in host.rules.values())
                 if host.crawl_delay >= NOTEWORTHY_PAUSE:
                     log.warning("%s asks for %g s between requests", name, host.crawl_delay)
         host.robots_attempts = 0
         return True
+
+    def settle_tdm_rules(self, host: Host, outcome: Outcome) -> None:
+        """TDMRep takes a failure to mean that there are none, so they are not asked for again."""
+        host.held = False
+        if isinstance(outcome, Failed):
+            log.info("the tdmrep.json of %s could not be had: %s", host.name, outcome.message)
+            self._obey_retry_after(host, outcome)
 
     def give_second_chances(self, now: float) -> None:
         while self._second_chances and self._second_chances[0][0] < now:

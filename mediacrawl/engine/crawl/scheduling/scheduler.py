@@ -18,7 +18,7 @@ from mediacrawl.engine.crawl.scope import Scope, is_inventory
 from mediacrawl.engine.crawl.traps import Traps
 from mediacrawl.engine.crawl.traps.novelty import Novelty
 from mediacrawl.engine.plan import Claim
-from mediacrawl.jobs import Download, Failed, Outcome, Probe, ReadRobots, Skipped
+from mediacrawl.jobs import Download, Failed, Outcome, Probe, ReadRobots, ReadTdmRules, Skipped
 from mediacrawl.settings.site_rules import rule_for
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import LOCAL_HOST, Entry
@@ -139,6 +139,11 @@ class Scheduler:
                 return Claim(ReadRobots(parts.origin, parts.origin in self.politeness.trusted), entry)
             elif not (rules.allow(entry.url) or self.scope.wants_player(entry)):
                 self.frontier.skip(entry, "robots_unavailable" if rules.unavailable else "robots", rules.unavailable)
+            elif parts.scheme in host.owes_tdm_rules and not self.scope.wants_player(entry):
+                host.owes_tdm_rules.remove(parts.scheme)
+                if rules.allow((job := ReadTdmRules(parts.origin, parts.origin in self.politeness.trusted)).url):
+                    host.held = True
+                    return Claim(job, entry)
             elif host.health.needs_probe(is_last_try=entry.attempts >= MAX_ATTEMPTS - 1):
                 host.held = True
                 return Claim(self._probe(host, parts.origin), entry)

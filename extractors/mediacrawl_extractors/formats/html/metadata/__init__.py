@@ -17,6 +17,7 @@ from mediacrawl_extractors.formats.html.metadata.titles import choose_title, key
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.text.dates import iso_date
 from mediacrawl_extractors.text.normalize import clean_lines
+from mediacrawl_extractors.text.opt_outs import opt_outs_among, tdm_directives
 
 KEYWORD_SEPARATOR = re.compile("[,;，、；]")
 DUBLIN_CORE = re.compile(r"\A(?:dc|dcterms?)[.:]")
@@ -98,7 +99,8 @@ def read_metadata(
     record.license = _first(licences, graph.licences(), meta(*LICENCES))
     plain_tags = {name: values[0] if len(values) == 1 else values for name, values in tags.items()}
     robots = re.split(r"[,;\s]+", re.sub(r":\s+", ":", ",".join(meta("robots", "mediacrawl")).lower()))
-    record.robots = clean_lines(robots)
+    record.robots = clean_lines(robots + tdm_directives(meta("tdm-reservation")))
+    record.opt_out = opt_outs_among(record.robots)
     raw = {"title": window, "meta": plain_tags, "json_ld": documents}
     record.raw = {name: value for name, value in raw.items() if value}
     return Declared(sites, documents, [graph.types(), *meta("og:type")])
