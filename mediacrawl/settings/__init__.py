@@ -130,7 +130,7 @@ class Settings:
         "auto", EXTRACTION, "read text in pictures; auto reads scans, in PDF and Office files and as TIFF", choices=WHEN
     )
     ocr_languages: Sequence[str] = option(
-        (), EXTRACTION, "Tesseract's languages, such as eng,deu (default: by each page's script)", "LIST",
+        (), EXTRACTION, "Tesseract's languages, such as eng,deu (default: those of each page)", "LIST",
         separators="[,+ ]",
     )  # fmt: skip
     figures: bool = option(False, EXTRACTION, "make child records of the pictures inside documents")

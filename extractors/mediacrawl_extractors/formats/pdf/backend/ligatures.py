@@ -47,17 +47,32 @@ class Ligatures:
     def mend(self, characters: Characters, page: pdfium.PdfPage) -> bool:
         """Gives whether wrong characters are left."""
         suspects = _suspects(characters)
+        if not suspects and not self._letters:
+            return False
         for font, sign, width in suspects:
             if sign in TEX and TEX_FONT.fullmatch(font):
                 self._letters[font, sign, width] = TEX[sign]
-        if unknown := {glyph: words for glyph, words in suspects.items() if glyph not in self._letters}:
+        # One word with a digit or the like is more likely a name, unless the font has other faults.
+        faulty = {font for font, sign, _ in suspects if not _is_everyday(sign)} | self._faulty_fonts()
+        unknown = {
+            glyph: words
+            for glyph, words in suspects.items()
+            if glyph not in self._letters and (len(words) > 1 or glyph[0] in faulty or glyph[1] in "#$%")
+        }
+        if unknown:
             self._read_samples(unknown, characters, page)
         if wrong := {re.escape(sign) for (_, sign, _), letters in self._letters.items() if letters != sign}:
             glyphs = {
                 it.start(): _glyph(characters, it.start()) for it in re.finditer("|".join(wrong), characters.text)
             }
             characters.spell({at: self._letters[it] for at, it in glyphs.items() if it and it in self._letters})
-        return any(_is_wrong(glyph[1], words) for glyph, words in unknown.items() if glyph not in self._letters)
+        faulty = self._faulty_fonts()
+        return any(
+            it[0] in faulty or _is_wrong(it[1], words) for it, words in unknown.items() if it not in self._letters
+        )
+
+    def _faulty_fonts(self) -> set[str]:
+        return {font for (font, sign, _), letters in self._letters.items() if letters != sign and sign not in TEX}
 
     def _read_samples(
         self, glyphs: dict[Glyph, dict[str, range]], characters: Characters, page: pdfium.PdfPage
@@ -93,10 +108,18 @@ def _suspects(characters: Characters) -> dict[Glyph, dict[str, range]]:
         if not (word := WORD.fullmatch(text, start, end)) or not word.start(1) <= at < word.end(1):
             continue
         # "3rd" and "#include" are words as they stand.
-        if (at > word.start(1) or not _is_everyday(found[0])) and (glyph := _glyph(characters, at)):
+        is_first = at == word.start(1)
+        if is_first and _is_everyday(found[0]):
+            continue
+        if (glyph := _glyph(characters, at)) and _share_a_face(characters, at, at + 1 if is_first else at - 1):
             suspects[glyph][word[1]] = range(*word.span(1))
-    # One word with a digit or the like is more likely a name.
-    return {glyph: words for glyph, words in suspects.items() if len(words) > 1 or not _is_everyday(glyph[1])}
+    return suspects
+
+
+def _share_a_face(characters: Characters, index: int, other: int) -> bool:
+    """An icon or a mathematical sign has a font of its own. A ligature may have its own subset of the word's."""
+    fonts = characters.fonts
+    return fonts.font(index) == fonts.font(other) or fonts.style(index).font == fonts.style(other).font != ""
 
 
 def _is_everyday(sign: str) -> bool:
