@@ -147,7 +147,8 @@ class Dispatcher:
             spool.limit = size_limit(likely, self.options.max_size)
             if (member.size or 0) > spool.limit:
                 _set_type(record, likely)
-                raise TooLarge.over(spool.limit)
+                advice = "; a mailbox that is unpacked has no limit" if likely in MAILBOXES else ""
+                raise TooLarge(f"{TooLarge.over(spool.limit)}{advice}")
             while chunk:
                 self.allowance.expand(len(chunk))
                 spool.write(chunk)

@@ -19,7 +19,7 @@ class Allowance:
     def admit_member(self) -> None:
         self.members += 1
         if self.members > MAX_MEMBERS:
-            raise Overflow(f"it holds more than {MAX_MEMBERS:,} files; the rest were not read")
+            raise Overflow(f"it holds more than {MAX_MEMBERS:,} files; unpack it to read the rest")
         if self.text > MAX_TEXT:
             raise Overflow(f"it holds more than {format_size(MAX_TEXT)} of text; unpack it to read the rest")
         self.expand(0)

@@ -88,6 +88,7 @@ def test_photoshop_gives_its_facts_and_the_best_preview_there_is():
     assert record.image.phash == records_of(saved("PNG"))[0].image.phash
     assert records_of(photoshop(16, {1036: bytes(28) + saved("JPEG")}))[0].image.phash
     assert records_of(photoshop(16, {}))[0].status == "partial"
+    assert records_of(photoshop(8, {1036: bytes(28) + saved("JPEG")})[:-2404])[0].error.code == "corrupt"
 
 
 def test_camera_raw_is_not_taken_for_tiff():

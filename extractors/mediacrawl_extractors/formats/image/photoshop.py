@@ -12,7 +12,7 @@ from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.model import media
 from mediacrawl_extractors.source import Source
 
-HEADER = struct.Struct(">14xII4xI")
+HEADER = struct.Struct(">4xH8xII4xI")
 THUMBNAIL, VERSION_INFO, EXIF, XMP = 1036, 1057, 1058, 1060
 THUMBNAIL_HEADER, MOST_RESOURCES = 28, 100 * MB
 
@@ -20,13 +20,16 @@ THUMBNAIL_HEADER, MOST_RESOURCES = 28, 100 * MB
 def read(source: Source, draft: Draft) -> None:
     with source.open() as content:
         try:
-            height, width, palette_size = HEADER.unpack(content.read(HEADER.size))
+            version, height, width, palette_size = HEADER.unpack(content.read(HEADER.size))
         except struct.error as error:
             raise Corrupt("it is cut short") from error
         facts = draft.record.image = media.Image(width=width, height=height, frames=1)
         content.seek(palette_size, io.SEEK_CUR)
         resources = dict(_resources(content.read(min(int.from_bytes(content.read(4)), MOST_RESOURCES))))
         metadata.read_packets(resources.get(EXIF), resources.get(XMP), facts, draft)
+        layers_size = int.from_bytes(content.read(4 * version))
+        if content.tell() + layers_size >= source.size:
+            draft.missing("corrupt", "it is cut short")
         # Without "Maximize Compatibility", the flattened picture is only a notice that says so.
         is_flattened = resources.get(VERSION_INFO, b"")[4:5] != b"\0"
         content.seek(0)

@@ -19,7 +19,9 @@ def folder_of_message(path: str) -> str | None:
     return IMAP_ESCAPE.sub(_unescaped, name[1:].replace(".", "/") if name.startswith(".") else name)
 
 
-def folder_of_mbox(path: str) -> str:
+def folder_of_mbox(path: str) -> str | None:
+    if path.startswith("sha256:") and "!/" not in path:
+        return None  # Bytes without a name.
     above, name = DIRECTORY.findall(path), re.sub(r"(?s).*[/\\]|\.mbo?x\Z", "", path)
     return "/".join(above if above and name == "mbox" else [*above, name])
 

@@ -43,7 +43,7 @@ def member_at(source: Source, slot: Slot) -> Member:
     return Member(slot.name, partial(_open, source, slot), end - start, "message/rfc822", folder=slot.folder)
 
 
-def _slot(file: IO[bytes], start: int, end: int, folder: str) -> Slot:
+def _slot(file: IO[bytes], start: int, end: int, folder: str | None) -> Slot:
     file.seek(start)
     digest = hashlib.sha256(head := file.read(min(end - start, HEADERS_SIZE)))
     while chunk := file.read(min(end - file.tell(), MB)):

@@ -103,3 +103,4 @@ def test_a_maildir_gives_its_messages_and_nothing_else(read, tmp_path):
 def test_a_mailbox_comes_from_standard_input(write):
     lines = run("extract", "-", input=write("AB").read_text()).stdout.splitlines()
     assert [json.loads(line)["title"] for line in lines] == [None, "A", "B"]
+    assert json.loads(lines[1])["mail"]["folder"] is None
