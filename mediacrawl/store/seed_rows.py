@@ -41,8 +41,7 @@ class SeedRows:
 
     def urls_of(self, address: str) -> Iterator[tuple[str, int]]:
         """In the list's order, each with the id of its source."""
-        query = "SELECT url, source FROM seed_rows WHERE source = (SELECT id FROM sources WHERE address = ?)"
-        return self._database.execute(f"{query} ORDER BY number", (address,))
+        return self._in_pages("seed_rows WHERE source = (SELECT id FROM sources WHERE address = ?)", address)
 
     def unserved_guesses(self, origin: str) -> list[tuple[str, int]]:
         query = f"""
@@ -63,12 +62,14 @@ class SeedRows:
 
     def unjoined(self) -> Iterator[str]:
         """The URLs whose rows may be in no record: those that were not simply fetched, and the late ones."""
-        query = f"""
-            SELECT number, url FROM seed_rows NOT INDEXED JOIN entries USING (url)
-            WHERE number > ? AND cells NOT NULL AND {ACTIVE}
-            AND (is_late OR noindex OR state IN ('redirected', 'skipped')) ORDER BY number LIMIT {PAGE}"""
-        last = 0
-        while rows := self._database.execute(query, (last,)).fetchall():
-            yield from (url for _, url in rows)
-            last = rows[-1][0]
+        rows = f"""seed_rows NOT INDEXED JOIN entries USING (url) WHERE cells NOT NULL AND {ACTIVE}
+            AND (is_late OR noindex OR state IN ('redirected', 'skipped'))"""
+        yield from (url for url, _ in self._in_pages(rows))
         self._database.execute(f"UPDATE seed_rows SET is_late = 0 WHERE is_late AND {ACTIVE}")
+
+    def _in_pages(self, rows: str, *values: object) -> Iterator[tuple[str, int]]:
+        """A query that stayed open across commits would keep SQLite from emptying its log."""
+        query, last = f"SELECT number, url, seed_rows.source FROM {rows} AND number > ? ORDER BY number LIMIT {PAGE}", 0
+        while page := self._database.execute(query, (*values, last)).fetchall():
+            yield from ((url, source) for _, url, source in page)
+            last = page[-1][0]
