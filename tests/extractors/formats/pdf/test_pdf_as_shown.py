@@ -237,6 +237,11 @@ def test_indic_words_with_letters_of_another_script_are_garbled():
     assert clusters(*[("कि", 1), ("ў", 1), None] * 12).error.code == "garbled"
 
 
+def test_words_that_only_the_spacing_of_letters_parts_are_not_fused():
+    words = "(print the lines as the) Tj 2.8 Tc (ya) Tj 0 Tc [280 (re read in the yard)] TJ"
+    assert shown(line(words)).text == "print the lines as they are read in the yard"
+
+
 def with_wrong_ligatures(ocr):
     """Times has the glyphs, and the file's map calls them "!" and "#"."""
     font = "/T<</Type/Font/Subtype/Type1/BaseFont/Times-Roman/Encoding<</Differences[1/fi/fl]>>/ToUnicode 5 0 R>>"

@@ -11,6 +11,7 @@ import struct
 from collections.abc import Iterator
 from itertools import pairwise, repeat
 
+import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ from mediacrawl_extractors.formats.pdf.backend.accents import accented
 from mediacrawl_extractors.formats.pdf.backend.fonts import Fonts, object_address
 from mediacrawl_extractors.formats.pdf.backend.text_objects import TextObjects
 from mediacrawl_extractors.formats.pdf.backend.unchecked import sweep, unchecked
+from mediacrawl_extractors.formats.pdf.backend.word_gaps import long_steps
 from mediacrawl_extractors.formats.pdf.page.directions import (
     IDEOGRAPH,
     is_mark,
@@ -31,6 +33,7 @@ from mediacrawl_extractors.formats.pdf.page.runs import (
     UNKNOWN,
     UNTAGGED,
     WIDE_GAP,
+    WORD_GAP,
     Style,
     TextRun,
     box_of,
@@ -81,9 +84,10 @@ class Characters:
         ]:
             self.omit([index + half for index in doubled for half in (0, 1)])
         # The characters' origins, for each direction of writing.
-        xs, ys = sweep(_origin, range(len(self.text)), "f8", 2, self._handle).T.tolist()
+        self._points = sweep(_origin, range(len(self.text)), "f8", 2, self._handle)
+        xs, ys = self._points.T.tolist()
         self._origins: dict[int, tuple[list[float], list[float]]] = {0: (xs, ys)}
-        # What follows a character that stands for several: an accent, or the rest of a ligature.
+        # What follows a character that stands for several: an accent, the rest of a ligature, or a space.
         self._marks: dict[int, str] = {}
 
     def _unless_guessed(self, found: re.Match[str]) -> str:
@@ -143,6 +147,9 @@ class Characters:
         self.omit(
             [found.start() for found in SPACE_AFTER_LIGATURE.finditer(self.text) if self._is_covered(found.start())]
         )
+        with np.errstate(all="ignore"):
+            steps = long_steps(self.text, self._points)
+        self._marks |= {index: self._marks.get(index, "") + " " for index in steps if self._ends_word(index)}
         has_ideographs = not self.text.isascii() and IDEOGRAPH.search(self.text)
         runs: list[TextRun] = []
         waiting = sorted(ready, reverse=True)
@@ -200,6 +207,16 @@ class Characters:
                 _, bottom, _, top = self.ink(index)
                 ys[index] = (bottom + top) / 2 - self.fonts.style(index).size / 4
         self._rewrite(changes)
+
+    def _ends_word(self, index: int) -> bool:
+        """Whether a space follows, and not just the even gaps of letters that are spaced out."""
+        xs = self._origins[0][0]
+        _, bottom, right, top = self._box(index)
+        if (gap := xs[index + 1] - right) < (top - bottom) * WORD_GAP * 0.8 or not self.text[index + 1].isalpha():
+            return False
+        sides = [at for at in (index - 1, index + 1) if 0 <= at < len(xs) - 1 and self.text[at : at + 2].isalpha()]
+        size, spacing = self.fonts.style(index).size, min([abs(xs[at + 1] - self._box(at)[2]) for at in sides] or [gap])
+        return gap - spacing > size * WORD_GAP and gap < size * WIDE_GAP
 
     def _touch(self, first: int, second: int) -> bool:
         before, after = self._box(first), self._box(second)
@@ -287,7 +304,7 @@ class Characters:
             run.left, run.right = xs[start], self._box(end - 1, turns)[2]
         if run.text[0] in LETTER_BULLETS and run.text[1:2] in " ":
             run.opens_with_symbol = self.fonts.font(start) != self.fonts.font(start + 2)
-        if OMITTED in run.text or self._marks:
+        if OMITTED in run.text or (self._marks and not self._marks.keys().isdisjoint(range(start, end))):
             marks = self._marks
             letters = [(self.text[at] + marks.get(at, ""), xs[at]) for at in range(start, end) if self.text[at] != "\0"]
             run.text, run.starts = "".join(text for text, _ in letters), [x for text, x in letters for _ in text]

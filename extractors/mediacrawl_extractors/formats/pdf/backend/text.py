@@ -32,6 +32,7 @@ PRIVATE_SIGN, ANY_SIGN = re.compile("[\uf020-\uf0ff]"), re.compile("[!-\xff\uf02
 # What a font's name has beside its family.
 FAMILY = re.compile(r"^[A-Z]{6}\+|(?:,|-(?!\d)).*")
 HANGUL = re.compile("[\uac00-\ud7a3]")
+CONTROL, SPACE_SHARE = re.compile("[\x01-\x08]"), 0.07
 VOWEL = re.compile("[aeiouyAEIOUY]")
 # The everyday characters of Chinese and Japanese, and how many different ones rule out chance.
 EVERYDAY_CHARSETS, CONVINCING_IDEOGRAPHS = ("gb2312", "shift_jis"), 6
@@ -74,7 +75,9 @@ class TextReader:
             has_skipped = has_skipped and (not runs or UNKNOWN in second)
         if is_garbage:
             characters.omit(guessed)
-        has_wrong_letters = self._ligatures.mend(characters, layer.page)
+        has_wrong_letters = self._ligatures.mend(characters, layer.page) or (
+            not guessed and _is_shifted(characters.text)
+        )
         runs = layer.runs()
         has_wrong_letters = has_wrong_letters or (layer.is_complex and has_wrong_map(runs))
         return PageText(runs, is_garbage or has_skipped or has_wrong_letters, layer.hidden)
@@ -140,6 +143,12 @@ def _has_rare_syllables(text: str) -> bool:
     """Numbers that fall among the Korean syllables are mostly outside the everyday ones, which take two bytes."""
     syllables = "".join(HANGUL.findall(text))
     return len(syllables) > len(text) / 2 and len(syllables.encode("euc-kr")) > len(syllables) * 4
+
+
+def _is_shifted(text: str) -> bool:
+    """A map that is off by some places gives one control character for every space."""
+    controls = CONTROL.findall(text)
+    return len(controls) > max(text.count(" "), 1) and Counter(controls).most_common(1)[0][1] > len(text) * SPACE_SHARE
 
 
 def _has_faults(text: str) -> bool:
