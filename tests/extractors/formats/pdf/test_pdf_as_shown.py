@@ -168,6 +168,13 @@ def test_printed_boxes_give_their_ticks(boxes, text):
     assert " ".join(shown(boxes + " " + line("(Yes) Tj 50 0 Td (No) Tj", 63)).text.split()) == text
 
 
+@pytest.mark.parametrize("name", ["Symbol", "BAAAAA+OpenSymbol"])
+def test_a_greek_letter_that_is_stored_as_a_latin_one(name):
+    mapping = stream("1 begincodespacerange <00> <FF> endcodespacerange 1 beginbfchar <6D> <006D> endbfchar")
+    font = f"/S<</Type/Font/Subtype/Type1/BaseFont/{name}/ToUnicode 5 0 R>>"
+    assert shown(line("(Dose 5 ) Tj /S 10 Tf (m) Tj /F 10 Tf (g) Tj"), mapping, fonts=font).text == "Dose 5 μg"
+
+
 def test_a_stamp_gives_the_words_of_its_drawing():
     look = form(line("(VOID) Tj", 5, 5, 20), f"/Resources<</Font<</F{HELVETICA}>>>>").replace("600 800", "70 30")
     record = shown(WHOLE_FEE, look, page="/Annots[<</Subtype/Stamp/Rect[300 300 370 330]/AP<</N 5 0 R>>>>]")

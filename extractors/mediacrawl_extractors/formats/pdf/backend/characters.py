@@ -53,6 +53,7 @@ OMITTED = "\0"
 SLANT = 0.1
 # A step of the baseline by this share of the type's size starts raised or lowered text, or another line.
 SHIFT = 0.09
+MANY_BOXES = 100
 # The letters that stand for bullets in Courier and Wingdings.
 LETTER_BULLETS = "o§Øü"
 
@@ -120,6 +121,17 @@ class Characters:
     def origin(self, index: int) -> tuple[float, float]:
         xs, ys = self._origins[0]
         return xs[index], ys[index]
+
+    def near(self, boxes: np.ndarray, reach: float) -> list[int]:
+        """The indexes of the characters whose origins lie within reach of a box. With many boxes, it is all."""
+        if len(boxes) > MANY_BOXES:
+            return list(range(len(self.text)))
+        xs, ys = self._points[:, :1], self._points[:, 1:]
+        (lefts, bottoms), (rights, tops) = boxes[:, :2].T - reach, boxes[:, 2:].T + reach
+        found: list[int] = (
+            ((lefts < xs) & (xs < rights) & (bottoms < ys) & (ys < tops)).any(axis=1).nonzero()[0].tolist()
+        )
+        return found
 
     def ink(self, index: int) -> Box:
         left, right, bottom, top = edges = [ctypes.c_double() for _ in range(4)]

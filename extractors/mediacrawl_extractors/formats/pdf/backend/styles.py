@@ -4,7 +4,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import compress
 from operator import attrgetter
-from typing import Any
 
 import numpy as np
 import pypdfium2.raw as pdfium_c
@@ -50,27 +49,32 @@ def mark_faces(rows: list[Rows], runs: list[TextRun], objects: TextObjects, hidd
         return
     indexes = [index for index in compress(range(len(styles)), styles) if index not in hidden]
     usual = _usual_styles(objects, styles, runs)
+    styled = [
+        (index, styles[index] & ~usual, box)
+        for index, box in zip(indexes, objects.boxes[indexes].tolist(), strict=True)
+    ]
     for row in rows:
-        spans: list[list[Any]] = []
-        for index, box in zip(indexes, objects.boxes[indexes].tolist(), strict=True):
-            left, bottom, right, top = rotated(box, row.turns)
-            style, middle = styles[index] & ~usual, (bottom + top) / 2
-            # Many programs draw a letter at a time.
-            if (
-                spans
-                and (last := spans[-1])[0] == index - 1
-                and last[1] == style
-                and last[3] < middle < last[5]
-                and abs(left - last[4]) < last[5] - last[3]
-            ):
-                last[0], last[4] = index, right
-            elif style:
-                spans.append([index, style, left, bottom, right, top])
-        for _, style, left, bottom, right, top in spans:
+        for style, (left, bottom, right, top) in _spans(styled, row.turns):
             for run in row.across(left, right, (bottom + top) / 2):
                 # A watermark's box lies over smaller text.
                 if top - bottom < (run.top - run.bottom) * 1.6:
                     run.add_style(left, right, style)
+
+
+def _spans(styled: list[tuple[int, int, Box]], turns: int) -> list[tuple[int, Box]]:
+    """Joins neighbouring objects of one style, since many programs draw a letter at a time."""
+    spans: list[tuple[int, Box]] = []
+    last = -1
+    for index, style, box in styled:
+        left, bottom, right, top = box = rotated(box, turns)
+        if spans and index == last + 1 and spans[-1][0] == style:
+            start, foot, end, head = spans[-1][1]
+            if foot < (bottom + top) / 2 < head and abs(left - end) < head - foot:
+                box = start, foot, right, head
+                spans.pop()
+        spans.append((style, box))
+        last = index
+    return [span for span in spans if span[0]]
 
 
 def _usual_styles(objects: TextObjects, styles: list[int], runs: list[TextRun]) -> int:

@@ -11,13 +11,13 @@ from mediacrawl_extractors.formats.pdf.backend.characters import OMITTED, Charac
 from mediacrawl_extractors.formats.pdf.backend.clusters import has_wrong_map
 from mediacrawl_extractors.formats.pdf.backend.ligatures import Ligatures
 from mediacrawl_extractors.formats.pdf.backend.skipped_text import skips_text
+from mediacrawl_extractors.formats.pdf.backend.symbols import name_symbols
 from mediacrawl_extractors.formats.pdf.backend.tex_signs import TEX_EXTENSION, signs_of
 from mediacrawl_extractors.formats.pdf.backend.text_layer import TextLayer
 from mediacrawl_extractors.formats.pdf.page.directions import IDEOGRAPH
 from mediacrawl_extractors.formats.pdf.page.patterns import LOST_LETTER
 from mediacrawl_extractors.formats.pdf.page.runs import UNKNOWN, TextRun
 from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.text.symbol_fonts import as_shown, symbol_font
 
 if TYPE_CHECKING:
     from mediacrawl_extractors.formats.pdf.backend.pdfminer_text import PdfminerReader
@@ -28,9 +28,6 @@ MAX_FRUITLESS_READINGS = 2
 NONSENSE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 FILLER = re.compile(r"[\s\ufffe._=*-]+")
 LATIN_LETTER = re.compile("[a-zA-Z]")
-PRIVATE_SIGN, ANY_SIGN = re.compile("[\uf020-\uf0ff]"), re.compile("[!-\xff\uf020-\uf0ff]")
-# What a font's name has beside its family.
-FAMILY = re.compile(r"^[A-Z]{6}\+|(?:,|-(?!\d)).*")
 HANGUL = re.compile("[\uac00-\ud7a3]")
 CONTROL, SPACE_SHARE = re.compile("[\x01-\x08]"), 0.07
 VOWEL = re.compile("[aeiouyAEIOUY]")
@@ -59,7 +56,7 @@ class TextReader:
         if tex_fonts := {font: name for font, name in names.items() if TEX_EXTENSION.search(name)}:
             glyph_names = partial(self._pdfminer.glyph_names, index)
             characters.name_tex_signs({font: signs_of(glyph_names(name)) for font, name in tex_fonts.items()})
-        signs = _name_symbols(layer, names)
+        signs = name_symbols(characters, objects)
         guessed = _guessed(characters, signs | layer.replaced)
         is_garbage = bool(guessed) and not _reads_as_text("".join(characters.text[at] for at in guessed))
         hides_text = len(objects.items) > len(layer.hidden_objects) and not characters.text.strip()
@@ -87,22 +84,6 @@ class TextReader:
         from mediacrawl_extractors.formats.pdf.backend.pdfminer_text import PdfminerReader
 
         return PdfminerReader(self._source, self._password)
-
-
-def _name_symbols(layer: TextLayer, names: dict[int, str]) -> set[int]:
-    """Gives the signs of fonts such as Wingdings their characters, and returns their indexes."""
-    families = {font: key for font, name in names.items() if (key := symbol_font(FAMILY.sub("", name)))}
-    if not families:
-        return set()
-    characters, signs = layer.characters, {}
-    # PDFium knows the letters of Symbol, unless the file moves them to the private area.
-    pattern = PRIVATE_SIGN if set(families.values()) == {"symbol"} else ANY_SIGN
-    for found in pattern.finditer(characters.text):
-        family = families.get(characters.fonts.font(found.start()))
-        if family and (family != "symbol" or PRIVATE_SIGN.match(found[0])):
-            signs[found.start()] = as_shown(found[0], family)
-    characters.spell(signs)
-    return set(signs)
 
 
 def _guessed(characters: Characters, known: set[int]) -> list[int]:
