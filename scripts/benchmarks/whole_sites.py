@@ -1,23 +1,29 @@
 """The share of generated sites' known items that a crawl finds under default options, and the requests it wastes.
 
-python -m scripts.benchmarks.whole_sites [FIRST_SEED [STATIC_SITES [SCRIPTED_SITES]]]
+python -m scripts.benchmarks.whole_sites [FIRST_SEED [STATIC_SITES [SCRIPTED_SITES [APPLICATIONS]]]]
 """
 
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
-from tests.crawler.generated import audit, generate
+from tests.crawler.generated import GeneratedSite, audit, generate
+from tests.crawler.generated_apps import SHAPES, generate_apps
 from tests.crawler.sites import Site
 
 # One section is longer than any patience with traps.
 STATIC_SIZES, SCRIPTED_SIZES = (260, *[12] * 9), (11, 6, 6, 6)
-DEFAULTS = (0, 10, 10)
+GENERATORS: dict[str, Callable[[int], GeneratedSite]] = {
+    "static": lambda seed: generate(seed, STATIC_SIZES),
+    "scripted": lambda seed: generate(seed, SCRIPTED_SIZES, scripts=True),
+    "application": lambda seed: generate_apps(seed, dict.fromkeys(SHAPES, 10)),
+}
+DEFAULTS = (0, 10, 10, 3)
 
 
-def crawl(seed: int, scripts: bool) -> Counter[str]:
-    generated = generate(seed, SCRIPTED_SIZES if scripts else STATIC_SIZES, scripts)
+def crawl(seed: int, generated: GeneratedSite) -> Counter[str]:
     with tempfile.TemporaryDirectory() as folder, Site(generated.routes, Path(folder)) as site:
         site.crawl()
         fates = audit(generated, site)
@@ -32,9 +38,9 @@ def crawl(seed: int, scripts: bool) -> Counter[str]:
 
 
 def main() -> None:
-    first, static, scripted = (*map(int, sys.argv[1:]), *DEFAULTS[len(sys.argv) - 1 :])
-    for name, count in (("static", static), ("scripted", scripted)):
-        totals = sum((crawl(seed, name == "scripted") for seed in range(first, first + count)), Counter[str]())
+    first, *counts = (*map(int, sys.argv[1:]), *DEFAULTS[len(sys.argv) - 1 :])
+    for name, count in zip(GENERATORS, counts, strict=True):
+        totals = sum((crawl(seed, GENERATORS[name](seed)) for seed in range(first, first + count)), Counter[str]())
         if items := totals["found"] + totals["named"] + totals["lost"]:
             print(
                 f"{count} {name} sites, {items} items: {totals['found'] / items:.2%} found, {totals['named']} named as "

@@ -83,6 +83,20 @@ class AppSection:
             aria-expanded=${n == open} onclick=show(${n})>Can I buy part ${n}?</button></h3>
             ${n == open ? `<p>${item.words}</p>` : ''}</section>`).join(''))(-1)""")
 
+    def _details(self):
+        """An item's words take the place of the list, and the address stays."""
+        self._expect_words()
+        self._put_app("""(window.list = () => root.innerHTML = items.map((_, n) =>
+                `<article onclick=show(${n})><h3>Find ${n}</h3><p>From the shore</p></article>`).join(''))();
+            window.show = n => root.innerHTML = `<button onclick=list()>Back</button><p>${items[n].words}</p>`""")
+
+    def _short_answers(self):
+        for item in self.items:
+            item["words"] = item["words"][:14].strip()
+        self._expect_words()
+        self._put_app("""root.innerHTML = items.map((_, n) => `<p>The keeper of light number ${n} answers to
+            <button onclick="this.after(items[${n}].words)">Show name</button></p>`).join('')""")
+
     def _dialogs(self):
         self._put_files("png", "image")
         self._put_app("""root.innerHTML = '<h1>Album</h1>' + items.map((_, n) =>
@@ -150,7 +164,10 @@ class AppSection:
         self.site.routes[self.front] = document("".join(figures))
 
 
-SHAPES = ("cards", "rows", "tabs", "accordion", "dialogs", "streams", "slides", "postback", "viewers", "resizers")
+SHAPES = (
+    "cards", "rows", "tabs", "accordion", "details", "short answers", "dialogs", "streams", "slides", "postback",
+    "viewers", "resizers",
+)  # fmt: skip
 
 
 def generate_apps(seed, sizes):

@@ -56,7 +56,7 @@ const reviewPress = (attempt, wasDenied) => {
     if (news.length || !element.isConnected) detour = { leaves: new Set(news.map((piece) => piece.leaf)) };
   } else if (!(wasDenied && kind === "button")) {
     survey();
-    step.is_new = gather(true, kind === "button" || kind === "item");
+    step.is_new = gather(true, attempt.mayLeadOn, attempt.near);
     // It has put its details in the place of the list.
     if (kind === "item" && step.is_new && !waitingIn(part.group).some(isAtHand) && waitingIn(part.group).length)
       detour = { closer: closerIn(own(document, "body")) };
@@ -191,6 +191,7 @@ const press = () => {
     language: own(document, "documentElement").lang,
     form: pagedForm(chosen),
     mayLeadOn: kind === "item" || kind === "button",
+    near: kind === "item" ? own(element, "parentElement") : ["tab", "fold"].includes(kind) ? document : null,
   };
   expectTimersAgain();
   // A list's one listener may ask what was hit.

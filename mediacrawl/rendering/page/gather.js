@@ -213,16 +213,18 @@ const isMuch = (news) =>
   news.reduce((sum, piece) => sum + piece.size, 0) >= SHORT;
 
 // Returns whether the page shows something new. With `onlyNews`, it is not gathered otherwise.
-const gather = (wasPressed, onlyNews = false) => {
+// Within the element `near`, a word is enough.
+const gather = (wasPressed, onlyNews = false, near = null) => {
   if (gatheredAt === changes) return false;
   observe(document);
   gatheredAt = changes;
   const fresh = look(),
     news = newsIn(fresh);
-  if (onlyNews && !isMuch(news)) return false;
+  const isNew = isMuch(news) || news.some((piece) => near && call(near, "contains", piece.node));
+  if (onlyNews && !isNew) return false;
   for (const piece of news) seen.add(piece.leaf);
   gathered = gathered ? merge(gathered, fresh, wasPressed) : fresh;
-  return isMuch(news);
+  return isNew;
 };
 
 function* piecesOf(piece) {
