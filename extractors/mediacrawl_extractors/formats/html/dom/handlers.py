@@ -352,9 +352,9 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("img", "amp-img"), Handlers._image),
     **dict.fromkeys(("math", "m:math", "mml:math"), Handlers._mathml),
     **dict.fromkeys(("time", "relative-time", "abbr"), Handlers._time),
-# An element's name, whether it is a block, its handler, whether the inventory takes it, and its look without CSS.
+    "nav": Handlers._menu, "a": Handlers._link, "li": Handlers._item, "blockquote": Handlers._quote,
     "template": Handlers._template, "table": Handlers._table, "tr": Handlers._row, "caption": Handlers._table_caption,
-    "dialog": Handlers._dialog, "q": Handlers._quotation,
+    "dialog": Handlers._dialog, "q": Handlers._quotation, "br": Handlers._break,
 }  # fmt: skip
 
 
