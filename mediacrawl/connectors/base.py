@@ -60,8 +60,8 @@ class Connector:
     """It parses nothing. A reader has done that in a worker process, and has left its findings in the record."""
 
     name: ClassVar[str]
-    # An inventory lists a whole site, and has no record. It is read last, so that pages describe their files first,
-    # and never under --depth, since it says nothing of how far from a seed a page is.
+    # An inventory lists a whole site, and has no record. It is read last, so that pages describe their files first.
+    # Under --depth no page leads to one, since it says nothing of how far from a seed a page is.
     is_inventory: ClassVar[bool] = False
     # Whether it is followed wherever a site says that it is, whatever the patterns. It then stays within the scope.
     is_site_map: ClassVar[bool] = False

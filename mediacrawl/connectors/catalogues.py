@@ -37,8 +37,11 @@ class Catalogues(Connector):
         mark = hashlib.sha256(repr([link.url for link in record.links] or page.next).encode()).hexdigest()[:16]
         if page.next and mark == cursor.landmark:
             return Listing([], Cursor(cursor.first_url, cursor.first_url), fault="its pages run in a circle")
-        if record.error and not page.next:
-            return Listing(record.links, cursor, fault=record.error.message, items=page.items)
+        if record.error:
+            # A page may be cut short, unless it ends with OAI-PMH's token. One bad item must not end a harvest.
+            if not (page.next and page.protocol == "oai-pmh"):
+                return Listing(record.links, cursor, fault=record.error.message, items=page.items)
+            log.warning("%s: a page may have lost items: %s", record.source, record.error.message)
         began = cursor.began if cursor.pages else page.as_of
         if not page.next:
             start = _asking_for_changes(record.source, page, began)

@@ -151,7 +151,8 @@ class Crawl:
         pause = self.scheduler.pause()
         if pause is None and not self._under_way and (self.scheduler.any_later or self.scheduler.revisits_only):
             self.scheduler.any_later = self.scheduler.revisits_only = False
-            self.frontier.queue_later(except_roles=() if self.settings.depth is None else inventory_roles())
+            site_maps = [name for name, connector in CONNECTORS.items() if connector.is_site_map]
+            self.frontier.queue_later(except_roles=() if self.settings.depth is None else site_maps)
             self.scheduler.wake_all()
             return self.scheduler.pause()
         return pause

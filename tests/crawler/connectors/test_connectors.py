@@ -11,6 +11,7 @@ from tests.crawler.generated_lists import SEEDS, Catalogue
 from tests.crawler.sites import NOT_FOUND, Answer, page, sample, text
 
 HARVEST = "/oai?verb=ListRecords&metadataPrefix=oai_dc"
+CUT_SHORT = "<ListBucketResult><IsTruncated>true</IsTruncated><NextMarker>z</NextMarker><Contents><Ke"
 SERVICE = text('{"protocol": "http://iiif.io/api/image", "width": 900, "sizes": [{"width": 300}]}', "application/json")
 
 
@@ -52,13 +53,20 @@ def test_a_harvest_outlasts_a_stop_and_its_token_and_then_asks_for_changes(serve
     assert not site.crawl(HARVEST, refresh=True)["/bucket/plate%200.png"].fetch.gone
 
 
-@pytest.mark.parametrize("fault", [Answer(status=403), text("<ListBucketResult><Contents><Ke", "text/xml")])
+@pytest.mark.parametrize("fault", [Answer(status=403), text(CUT_SHORT, "text/xml")])
 def test_a_catalogue_that_breaks_off_is_named_and_continued(serve, fault):
     site = serve({"*": Catalogue(1, 5), "/bucket?marker=plate%203.png": fault})
     assert len(site.crawl("/bucket")) == 4 and site.skipped() == {"/bucket": "catalogue"}
     del site.routes["/bucket?marker=plate%203.png"]
     assert len(site.crawl("/bucket")) == 5 and not site.skipped()
     assert len(site.asked("/bucket")) == 1
+
+
+def test_a_seeded_harvest_is_refreshed_under_a_depth(serve):
+    site = serve({"*": (catalogue := Catalogue(1, 1))})
+    site.crawl(SEEDS["OAI-PMH"], depth=1)
+    catalogue.items.append(catalogue.item(1, 1, stamp=catalogue.today))
+    assert len(pictures(site.crawl(SEEDS["OAI-PMH"], depth=1, refresh=True))) == 2
 
 
 def test_pages_that_run_in_a_circle_end(serve):
