@@ -189,7 +189,7 @@ BUILT_IN = (
         "text/css": ".css",
         "text/javascript": ".js .mjs",
     }),
-    *_family("text", "text", MARKUP, {"text/markdown": ".md .markdown"}),
+    *_family("text", "text", 40 * MB, {"text/markdown": ".md .markdown"}),
     *_family("text", "subtitles", MARKUP, {"text/vtt": ".vtt", "application/x-subrip": ".srt"}),
     *_family("text", "subtitles.ttml", MARKUP, {"application/ttml+xml": ".ttml .dfxp"}),
     *_family("feed", "feeds.feed", MARKUP, {"application/rss+xml": ".rss", "application/atom+xml": ".atom"}),
