@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.formats.html.dom.parsing import encoding_and_markup
     from mediacrawl_extractors.formats.html.links.scripts import links_in_data
     from mediacrawl_extractors.formats.image.pixels import as_displayed
+    from mediacrawl_extractors.formats.image.scaling import save_scaled
+    from mediacrawl_extractors.formats.video.cutting import Stretch, cut_recording, cut_video
     from mediacrawl_extractors.formats.video.playlist import SegmentsElsewhere, parse_manifest
     from mediacrawl_extractors.formats.video.playlist.manifest import OPEN_END, Manifest, MediaSegment, Part, Rendition
     from mediacrawl_extractors.formats.video.playlist.pieces import Assembly, Piece
@@ -61,8 +63,8 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.model.catalogue import Catalogue
     from mediacrawl_extractors.model.entities import Entity
     from mediacrawl_extractors.model.links import Facts, Link, LinkRole
-    from mediacrawl_extractors.model.media import Keyframe, Transcript
-    from mediacrawl_extractors.model.views.chunks import SMALLEST_CHUNK
+    from mediacrawl_extractors.model.media import Audio, Keyframe, Transcript, Video
+    from mediacrawl_extractors.model.views.chunks import SMALLEST_CHUNK, Box
     from mediacrawl_extractors.model.views.flow import Passage, passages_of
     from mediacrawl_extractors.model.views.spans import spans_of
     from mediacrawl_extractors.model.views.tables import cells_of

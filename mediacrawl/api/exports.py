@@ -16,8 +16,8 @@ def export_as_file(folder: Path, into: Path, view: str, format: str, **options: 
     if format != "zip" and f".{format}" not in FORMATS:
         raise UsageError(f"{format!r} is not a format; choose from {', '.join(ending[1:] for ending in FORMATS)}, zip")
     table = view_named(view)
-    is_folder = format == "zip" or table.row is None
-    if is_folder and table.fill is None:
+    is_folder = format == "zip" or (table.row is None and format != "tar")
+    if is_folder and not table.can_be_folder:
         raise UsageError(f"The view {view} is a table. Choose a format other than ZIP for it.")
     target = into / (view if is_folder else f"{view}.{format}")
     export(folder, target, view=view, **options)

@@ -16,7 +16,8 @@ def export(arguments: argparse.Namespace) -> None:
         """As the user would write it, since a Path spoils a URL."""
         return str(arguments.file.removesuffix(file.name) + path.name)
 
-    noun = "file" if not ending_of(file) else "record" if arguments.view == "records" else "row"
+    nouns = {None: "file", ".tar": "sample"}
+    noun = nouns.get(ending_of(file), "record" if arguments.view == "records" else "row")
     with working(f"Writing {arguments.file}") as reach:
         count = Folder(arguments.folder).export(
             arguments.file,
@@ -27,6 +28,13 @@ def export(arguments: argparse.Namespace) -> None:
             languages=arguments.language or (),
             duplicates=not arguments.no_duplicates,
             since=arguments.since,
+            opted_out=arguments.opted_out,
+            types=arguments.types or (),
+            min_side=arguments.min_side,
+            max_side=arguments.max_side,
+            jpeg=arguments.jpeg,
+            min_length=arguments.min_length,
+            max_length=arguments.max_length,
             chunk_size=arguments.chunk_size,
             decoration=not arguments.no_decoration,
             without_templates=arguments.no_template or (),
@@ -38,7 +46,5 @@ def export(arguments: argparse.Namespace) -> None:
         )
     target = f"shards from {beside(shard_path(file, 0))} on" if arguments.shard_size else arguments.file
     say(f"Wrote {plural(count, noun)} to {target}")
-    if not count:
-        say("The folder has none, or none passes the filters.")
     if arguments.card:
         say("Its card is in {} and {}".format(*map(beside, card_paths(file))))

@@ -101,7 +101,9 @@ def make_parser() -> argparse.ArgumentParser:
     )
     _add_folder(export)
     export.add_argument(
-        "file", metavar="FILE", help=".jsonl, .jsonl.gz, .csv, .xlsx or .parquet; or a new folder; here or at s3://…"
+        "file",
+        metavar="FILE",
+        help=".jsonl, .jsonl.gz, .csv, .xlsx, .parquet or .tar; or a new folder; here or at s3://…",
     )
     export.add_argument("--view", choices=VIEWS, default="records", help="what a row stands for (default: records)")
     export.add_argument(
@@ -113,6 +115,16 @@ def make_parser() -> argparse.ArgumentParser:
     export.add_argument("--no-decoration", action="store_true", help="leave out logos, icons, spacers and counters")
     export.add_argument("--no-template", metavar="LIST", help="leave out the pages of these templates")
     export.add_argument("--per-template", type=int, metavar="N", help="at most this many pages of each template")
+    export.add_argument(
+        "--opted-out", choices=("keep", "drop"),
+        help="records reserved from AI training or text mining (default: drop for .tar and clips, else keep)",
+    )  # fmt: skip
+    export.add_argument("--types", metavar="LIST", help="only entities of these schema.org types, such as Product")
+    export.add_argument("--min-side", type=int, default=0, metavar="N", help="leave out smaller pictures and videos")
+    export.add_argument("--max-side", type=int, metavar="N", help="scale down larger pictures and videos")
+    export.add_argument("--jpeg", action="store_true", help="write every picture as JPEG")
+    export.add_argument("--min-length", type=float, default=0, metavar="S", help="least seconds in a clip")
+    export.add_argument("--max-length", type=float, metavar="S", help="most seconds in a clip")
     export.add_argument("--shard-size", type=int, metavar="N", help="write numbered files of this many rows each")
     export.add_argument(
         "--since", metavar="TIME", help="only records whose content changed since then, such as 2026-05-01T12:00Z"

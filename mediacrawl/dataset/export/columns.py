@@ -140,7 +140,7 @@ def columns_of(row: type[Struct]) -> dict[str, Column]:
     for field in fields(row):
         plain = next((each for each in (str, int, float, bool) if field.type in (each, each | None)), None)
         columns[field.name] = Column(plain or str, (field.name,), None if plain else _as_json)
-    return columns
+    return columns | {"opt_out": COLUMNS["opt_out"]}
 
 
 def _as_json(value: object) -> str:

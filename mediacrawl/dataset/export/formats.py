@@ -9,6 +9,8 @@ class Format(NamedTuple):
     writer: str
     mime: str
     is_flat: bool = False
+    # Whether it takes a view's samples in place of its rows.
+    has_samples: bool = False
 
 
 FORMATS = {
@@ -20,6 +22,7 @@ FORMATS = {
         "workbook:write_workbook", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", is_flat=True
     ),
     ".parquet": Format("parquet:write_parquet", "application/x-parquet"),
+    ".tar": Format("webdataset:write_shard", "application/x-tar", has_samples=True),
 }
 
 

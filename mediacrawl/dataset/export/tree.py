@@ -22,8 +22,8 @@ class Tree:
         self._files = {hash(name) for name in RESERVED}
         self._folders: set[int] = set()
 
-    def place(self, record: Record, ending: str = "") -> PurePosixPath:
-        """`ending` goes after the file's own, except a page's."""
+    def place(self, record: Record, ending: str = "", keeps_own: bool = True) -> PurePosixPath:
+        """`ending` goes after the file's own, or takes its place. It always takes that of a page's."""
         *folders, name = self._names(record.source)
         path = PurePosixPath()
         for folder in folders[:DEEPEST]:
@@ -33,7 +33,8 @@ class Tree:
             self._folders.add(_key(path))
         whole = PurePosixPath(saved_name(record.filename or name, record.mime))
         stem, suffix = (whole.stem, whole.suffix) if len(whole.suffix) < 12 else (whole.name, "")
-        stem, suffix = _shortened(stem, LONGEST_STEM), ending if ending and record.kind == "html" else suffix + ending
+        is_replaced = ending and (record.kind == "html" or not keeps_own)
+        stem, suffix = _shortened(stem, LONGEST_STEM), ending if is_replaced else suffix + ending
         path /= stem + suffix
         while _key(path) in self._files or _key(path) in self._folders or path.name.lower() in RESERVED[:3]:
             stem = f"{stem} ({record.id[:8]})"

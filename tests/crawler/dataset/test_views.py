@@ -29,7 +29,9 @@ TABLE_VIEWS = [view for view in VIEWS if view not in ("files", "transcripts")]
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     out = tmp_path_factory.mktemp("views") / "out"
-    mediacrawl.extract([*LIBRARY.parent.glob("*.html"), LIBRARY], out, keep_files=True).wait()
+    shop = out.with_name("shop.html")
+    shop.write_text('<html><p itemscope itemtype="Product"><b itemprop="name">Rope</b> is for sale.</p></html>')
+    mediacrawl.extract([*LIBRARY.parent.glob("*.html"), LIBRARY, shop], out, keep_files=True).wait()
     return out
 
 
@@ -141,7 +143,7 @@ def test_markdown_and_tables_go_to_folders(tmp_path):
     mediacrawl.extract(tmp_path / "in", tmp_path / "out").wait()
     for view in ("markdown", "tables"):
         mediacrawl.export(tmp_path / "out", tmp_path / view, view=view)
-    assert (tmp_path / "markdown" / "a.txt.md").read_text() == "Some \\*words\\*\n"
+    assert (tmp_path / "markdown" / "a.txt.md").read_text().endswith('a.txt"\n---\n\nSome \\*words\\*\n')
     assert pandas.read_csv(tmp_path / "tables" / "deep" / "b.csv.1.csv").values.tolist() == [["'=cmd()", -5]]
 
 

@@ -131,11 +131,12 @@ def test_chunks_fit_and_cover_everything(parts, size):
     chunks = record.chunks(size)
     assert all(0 < len(chunk.text) <= size for chunk in chunks)
     assert len({chunk.id for chunk in chunks}) == len(chunks)
-    seen = "".join(letters(shown(chunk.text).text()) for chunk in chunks)
+    texts = [shown(chunk.text).text() for chunk in chunks] + [title for chunk in chunks for title in chunk.headings]
+    seen = "".join(map(letters, texts))
     for piece in re.findall(r"S[^.]*\.", record.text or ""):
         # A sentence that fits is never cut.
         assert letters(piece) in seen
-        assert 2 * len(piece) + 10 > size or any(piece in shown(chunk.text).text() for chunk in chunks)
+        assert 2 * len(piece) + 10 > size or any(piece in text for text in texts)
 
 
 def test_chunks_follow_headings_and_repeat_a_tables_header():

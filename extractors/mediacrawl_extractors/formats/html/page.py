@@ -11,7 +11,9 @@ from mediacrawl_extractors.formats.html.dom.boxes import Layout
 from mediacrawl_extractors.formats.html.dom.inventory import Inventory
 from mediacrawl_extractors.formats.html.dom.layout import lay_out
 from mediacrawl_extractors.formats.html.dom.parsing import encoding_and_markup, parse
+from mediacrawl_extractors.formats.html.entities import read_entities
 from mediacrawl_extractors.formats.html.links import read_links
+from mediacrawl_extractors.formats.html.links.microdata import read_items
 from mediacrawl_extractors.formats.html.metadata import date_in_address, read_metadata
 from mediacrawl_extractors.formats.html.metadata.bylines import read_byline
 from mediacrawl_extractors.source import Source
@@ -33,7 +35,11 @@ def read(source: Source, draft: Draft) -> None:
     labelling = label_regions(layout, read_clues(inventory, record, declared.types))
     read_byline(page, layout, labelling, declared.site_names, record)
     record.created = record.created or date_in_address(inventory, source.url)
-    read_links(page, inventory, declared.json_ld, draft)
+    items = read_items(page, inventory.items)
+    read_links(page, inventory, declared.json_ld + items.media, draft)
+    read_entities(declared.json_ld + items.tops, draft)
+    if not items.is_whole:
+        draft.missing("too_large", "some of its microdata or RDFa is left out")
     # A picture's alt text is not in the text, since a reader does not see it.
     converter = Converter(draft, reads_alt=False)
     if source.suffix in EXPORT_SUFFIXES:

@@ -18,7 +18,7 @@ def read(source: Source, draft: Draft) -> None:
             decoder.load(picture, draft)
         is_whole = draft.record.status == "ok"
         metadata.read(picture, facts, draft)
-        orientation = _orientation(picture)
+        orientation = orientation_of(picture)
         facts.width, facts.height = picture.size[::-1] if orientation in SIDEWAYS else picture.size
         decoder.check_size(picture)
         is_forced = draft.options.ocr == "always"
@@ -43,7 +43,7 @@ def read(source: Source, draft: Draft) -> None:
             _write_later_pages(picture, facts.frames or 1, draft)
 
 
-def _orientation(picture: ImageFile.ImageFile) -> object:
+def orientation_of(picture: ImageFile.ImageFile) -> object:
     """The turn that is still to be made. The decoders of TIFF and HEIF make their own."""
     if picture.format in ("TIFF", "HEIF"):
         return None

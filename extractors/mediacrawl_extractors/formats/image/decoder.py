@@ -50,14 +50,7 @@ DAMAGE = (
 @contextmanager
 def opened(source: Source, draft: Draft) -> Iterator[ImageFile.ImageFile]:
     """The picture, not yet decoded. Pillow's settings are global, so they are put back afterwards."""
-    formats: tuple[str, ...] = FORMATS
-    if draft.record.mime == "image/heic":
-        import pi_heif  # type: ignore[import-untyped, unused-ignore]
-
-        pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
-        formats = ("HEIF", "AVIF")
-    elif draft.record.mime == "image/jp2":
-        formats = ("JPEG2000",)
+    formats = formats_for(draft.record.mime)
     settings = Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES
     # Pillow refuses at twice its setting.
     Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2 if draft.record.mime in EAGER_TYPES else None
@@ -75,6 +68,15 @@ def opened(source: Source, draft: Draft) -> Iterator[ImageFile.ImageFile]:
         raise _too_large(MAX_PIXELS) from error
     finally:
         Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES = settings
+
+
+def formats_for(mime: str | None) -> tuple[str, ...]:
+    if mime == "image/heic":
+        import pi_heif  # type: ignore[import-untyped, unused-ignore]
+
+        pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+        return "HEIF", "AVIF"
+    return ("JPEG2000",) if mime == "image/jp2" else FORMATS
 
 
 def fits(picture: Image.Image) -> bool:

@@ -5,8 +5,8 @@ import numpy as np
 from av import VideoFrame
 from av.video.reformatter import ColorRange
 
-UNSTATED, YCGCO, BT2020, BT2020_CONSTANT, ICTCP = 2, 8, 9, 10, 14
-SCALABLE = (0, 1, UNSTATED, 4, 5, 6, 7, BT2020)
+BT709, UNSTATED, BT601, YCGCO, BT2020, BT2020_CONSTANT, ICTCP = 1, 2, 6, 8, 9, 10, 14
+SCALABLE = (0, BT709, UNSTATED, 4, 5, BT601, 7, BT2020)
 ICTCP_TO_LMS = np.linalg.inv(np.array([[2048, 2048, 0], [6610, -13613, 7003], [17933, -17390, -543]]) / 4096)
 LMS_TO_RGB = np.linalg.inv(np.array([[1688, 2146, 262], [683, 2951, 462], [99, 309, 3688]]) / 4096)
 TO_RGB = {

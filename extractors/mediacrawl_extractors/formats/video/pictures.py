@@ -7,10 +7,10 @@ from fractions import Fraction
 
 import numpy as np
 from av import VideoFrame
-from av.video.reformatter import ColorPrimaries, Colorspace, ColorTrc, VideoReformatter
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 from PIL import Image
 
-from mediacrawl_extractors.formats.video.colour_matrices import UNSTATED, convertible
+from mediacrawl_extractors.formats.video.colour_matrices import BT601, BT709, SCALABLE, UNSTATED, convertible
 
 JPEG_QUALITY = 90
 # No real format has pixels more oblong than this. A file that claims so would make enormous pictures.
@@ -40,7 +40,7 @@ class Display:
         plausible = pixel_aspect and 1 / MAX_PIXEL_ASPECT <= pixel_aspect <= MAX_PIXEL_ASPECT
         self._pixel_aspect = pixel_aspect if pixel_aspect and plausible else Fraction(1)
         self._matrix = _matrix(first_frame) if first_frame else UPRIGHT
-        self._reformatter = VideoReformatter()
+        self._reformatter, self._scaler = VideoReformatter(), VideoReformatter()
 
     @property
     def rotation(self) -> int:
@@ -54,14 +54,13 @@ class Display:
     def picture(self, frame: VideoFrame) -> Image.Image:
         is_interlaced = frame.interlaced_frame
         frame = convertible(frame)
-        is_large = frame.width > STANDARD_WIDTH or frame.height > STANDARD_HEIGHT
         is_hdr = frame.color_trc in HIGH_DYNAMIC_RANGE
         colours = self._reformatter.reformat(
             frame,
             self._stretched(frame.width),
             frame.height,
             "rgb24",
-            src_colorspace=Colorspace.ITU709 if is_large and frame.colorspace == UNSTATED else None,
+            src_colorspace=Colorspace.ITU709 if _is_unstated_709(frame) else None,
             src_color_range=frame.color_range,
             dst_color_trc=ColorTrc.BT709 if is_hdr else None,
             dst_color_primaries=ColorPrimaries.BT709 if is_hdr else None,
@@ -73,6 +72,26 @@ class Display:
         picture = _combed_out(picture) if is_interlaced else picture
         return picture.transpose(TRANSPOSITIONS[self._matrix]) if self._matrix in TRANSPOSITIONS else picture
 
+    def frame(self, frame: VideoFrame, width: int, height: int) -> VideoFrame:
+        """For an encoder: upright, in 8-bit 4:2:0, and labelled with its colours. Most frames are that already."""
+        is_plain = frame.format.name == "yuv420p" and frame.colorspace in SCALABLE and not frame.interlaced_frame
+        if is_plain and self._matrix == UPRIGHT and frame.color_trc not in HIGH_DYNAMIC_RANGE:
+            matrix = BT709 if _is_unstated_709(frame) else BT601 if frame.colorspace == UNSTATED else frame.colorspace
+            frame.colorspace, signal = matrix, frame.color_range
+        else:
+            frame, matrix, signal = VideoFrame.from_ndarray(np.asarray(self.picture(frame))), BT601, ColorRange.MPEG
+        scaled = self._scaler.reformat(
+            frame,
+            width,
+            height,
+            "yuv420p",
+            interpolation="BICUBIC",
+            dst_color_range=signal,
+            dst_colorspace=Colorspace.ITU601 if frame.format.is_rgb else None,
+        )
+        scaled.colorspace, scaled.color_range = matrix, signal
+        return scaled
+
     def _stretched(self, width: int) -> int:
         return max(1, round(width * self._pixel_aspect))
 
@@ -81,6 +100,10 @@ def jpeg(picture: Image.Image) -> bytes:
     content = io.BytesIO()
     picture.save(content, "JPEG", quality=JPEG_QUALITY)
     return content.getvalue()
+
+
+def _is_unstated_709(frame: VideoFrame) -> bool:
+    return frame.colorspace == UNSTATED and (frame.width > STANDARD_WIDTH or frame.height > STANDARD_HEIGHT)
 
 
 def _combed_out(picture: Image.Image) -> Image.Image:

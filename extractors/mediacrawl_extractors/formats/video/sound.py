@@ -1,6 +1,6 @@
 """Gets at the sound of a recording or a video, a piece at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
@@ -78,6 +78,12 @@ def read_piece(source: Source, start: float, seconds: float, is_rebased: bool, t
     return _mono(stereo[:, :filled]), filled > length
 
 
+def whole_sound(source: Source, layout: str, rate: int) -> Generator[tuple[float, Samples], None, None]:
+    """The track that a player plays, in parts, each with its time."""
+    with _opened(source) as container:
+        yield from _decoded(container, 0, 0, origin_of(container), layout, rate)
+
+
 def _mono(stereo: Samples) -> Samples:
     """Channels that are out of phase would cancel each other in a plain sum."""
     left, right = stereo * np.float32(0.5**0.5)
@@ -102,8 +108,10 @@ def _opened(source: Source) -> Iterator[InputContainer]:
             yield container
 
 
-def _decoded(container: InputContainer, track: int, start: float, origin: float) -> Iterator[tuple[float, Samples]]:
-    resampler, form, decodes, fails = av.AudioResampler("fltp", "stereo", RATE), None, 0, 0
+def _decoded(
+    container: InputContainer, track: int, start: float, origin: float, layout: str = "stereo", rate: int = RATE
+) -> Iterator[tuple[float, Samples]]:
+    resampler, form, decodes, fails = av.AudioResampler("fltp", layout, rate), None, 0, 0
     for time, packet in _packets(container, track, start, origin):
         try:
             frames = packet.decode()
@@ -114,11 +122,11 @@ def _decoded(container: InputContainer, track: int, start: float, origin: float)
             assert isinstance(frame, av.AudioFrame)
             # A broadcast changes its rate or its channels between programmes.
             if form != (form := (frame.sample_rate, frame.layout.name, frame.format.name)):
-                resampler = av.AudioResampler("fltp", "stereo", RATE)
+                resampler = av.AudioResampler("fltp", layout, rate)
             frame.pts, decodes = None, decodes + 1
-            for stereo in resampler.resample(frame):
-                yield time, np.nan_to_num(stereo.to_ndarray()).astype(np.float32)
-                time += stereo.samples / RATE
+            for part in resampler.resample(frame):
+                yield time, np.nan_to_num(part.to_ndarray()).astype(np.float32)
+                time += part.samples / rate
     if fails and not decodes:
         raise Corrupt("its sound cannot be decoded")
 

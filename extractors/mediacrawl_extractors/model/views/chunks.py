@@ -1,23 +1,31 @@
-"""Cuts a record into passages for retrieval, along its headings, pages, rows and sentences."""
+"""Gathers a record's blocks into passages for retrieval, each of which can be understood and cited alone."""
 
 import hashlib
-import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import chain
+from dataclasses import dataclass, field
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from mediacrawl_extractors.model.blocks import Block
 from mediacrawl_extractors.model.views import Content
 from mediacrawl_extractors.model.views.flow import Passage, passages_of
 from mediacrawl_extractors.model.views.markdown import Renderer, keeping_number
-from mediacrawl_extractors.model.views.tables import rows_of
+from mediacrawl_extractors.model.views.pieces import Cutter, Piece
 
 SMALLEST_CHUNK = 20
-SENTENCE_END = re.compile(r"""(?:[.!?…]["'”’»)\]]*\s+(?![a-z])|[。！？؟।]["”’」』）]*\s*|\n\s*\n\s*)""")
-LINE_END, WORD_END = re.compile(r"\n"), re.compile(r"\s+")
+GAP = "\n\n"
+# A line this short, right above a table, is its title or gives its units. There may be two of them.
+LONGEST_LEAD, MOST_LEADS = 160, 2
+
+
+class Box(Struct):
+    """Where a block stands in a PDF, in points from its page's top left."""
+
+    page: int
+    left: int
+    top: int
+    right: int
+    bottom: int
 
 
 class Chunk(Struct):
@@ -28,127 +36,153 @@ class Chunk(Struct):
     # Outermost first.
     headings: list[str]
     page: int | None
+    end_page: int | None
     time: float | None
+    end_time: float | None
+    boxes: list[Box]
+
+
+@dataclass
+class _Run:
+    """Pieces that stay together."""
+
+    text: str = ""
+    blocks: list[Block] = field(default_factory=list)
+    headings: list[str] = field(default_factory=list)
+    # The Markdown that was added last.
+    latest: str = ""
+
+    def add(self, piece: Piece) -> None:
+        is_tight = self.blocks and self.blocks[-1].kind == piece.blocks[0].kind == "item"
+        self.latest = keeping_number(piece.markdown, self.latest)
+        self.text += ("\n" if is_tight else GAP if self.text else "") + self.latest
+        self.blocks += piece.blocks
+
+    @property
+    def taken(self) -> int:
+        return len(self.text) + len(GAP) if self.text else 0
+
+    @property
+    def piece(self) -> Piece:
+        return Piece(self.text, self.blocks)
 
 
 def chunks_of(record: Content, size: int) -> list[Chunk]:
     if size < SMALLEST_CHUNK:
         raise ValueError(f"a chunk must have room for {SMALLEST_CHUNK} characters")
-    cutter = _Cutter(Renderer(record), size)
-    chunks: list[Chunk] = []
-    outline: list[tuple[int, str]] = []
-    # Whether the last chunk holds more than headings and a caption, which belong with what follows.
-    has_body, before, latest = True, None, ""
-    for passage in passages_of(record):
-        block, is_lead = passage.block, passage.block.kind in ("heading", "caption")
-        if block.kind == "heading":
-            level = block.level or 1
-            is_sibling = bool(outline) and outline[-1][0] >= level
-            has_body |= is_sibling
-            title = f"{block.marker} {passage.text}" if block.marker else passage.text
-            outline = [*(entry for entry in outline if entry[0] < level), (level, title)]
-        gap = "\n" if before and before.kind == block.kind == "item" else "\n\n"
-        room = size if has_body else size - len(chunks[-1].text) - len(gap)
-        for text in cutter.pieces(passage, room):
-            last = chunks[-1] if chunks else None
-            starts_anew = has_body and last is not None and (block.kind == "heading" or block.page != last.page)
-            if last is None or starts_anew or len(last.text) + len(gap) + len(text) > size:
-                chunks.append(last := Chunk("", text, [], block.page, block.time))
-                has_body = False
+    renderer, passages = Renderer(record), passages_of(record)
+    cutter, packer = Cutter(renderer, size), _Packer(size)
+    leads = {at: _leads(passages, at) for at, passage in enumerate(passages) if passage.block.kind == "table"}
+    leading = {at for found in leads.values() for at in found}
+    for at, passage in enumerate(passages):
+        if passage.block.kind == "heading":
+            packer.enter(passage)
+        lead = GAP.join(renderer.block(passages[each]) for each in leads.get(at, ()))
+        lead = lead if len(lead) <= size // 2 else ""
+        for piece in cutter.pieces(passage, size - packer.waiting.taken, len(lead) + len(GAP) if lead else 0):
+            if passage.block.kind in ("heading", "caption") or at in leading:
+                packer.hold(piece)
             else:
-                text = keeping_number(text, latest)
-                last.text += gap + text
-            latest = text
-            if not has_body:
-                last.headings, last.page = [title for _, title in outline], block.page
-            has_body |= not is_lead
-        before = block
-    return _with_ids(chunks, record.id)
+                packer.place(piece, lead)
+    ends = {segment.start: segment.end_time for segment in record.segments}
+    return _with_ids([_chunk(run, ends) for run in packer.finish()], record.id)
 
 
-class _Cutter:
-    def __init__(self, renderer: Renderer, size: int) -> None:
-        self._renderer, self._size = renderer, size
+def _leads(passages: list[Passage], table: int) -> range:
+    """The places of a table's caption and units."""
+    first = table
+    while first and table - first < MOST_LEADS:
+        above = passages[first - 1]
+        is_short_line = above.block.kind == "paragraph" and len(above.text) <= LONGEST_LEAD
+        # Further from the table, a sentence is about something else.
+        if above.block.kind != "caption" and not (is_short_line and (first == table or not above.text.endswith("."))):
+            break
+        first -= 1
+    return range(first, table)
 
-    def pieces(self, passage: Passage, room: int) -> Iterator[str]:
-        """The block's Markdown, in pieces that fit. The first fits `room`, if its first row or sentence does."""
-        if passage.block.kind == "table":
-            return self._table(passage, room)
-        boundaries = [LINE_END, WORD_END] if passage.block.kind == "code" else [SENTENCE_END, LINE_END, WORD_END]
-        if room < self._size and len(self._render(passage.cut(0, self._size))) > room:
-            ends = [found.end() for found in boundaries[0].finditer(passage.text, 0, max(room, 0))]
-            for end in reversed(ends):
-                if not passage.block.latex and 0 < len(opening := self._render(passage.cut(0, end))) <= room:
-                    return chain([opening], self._cut(_as_sequel(passage.cut(end, len(passage.text))), boundaries))
-        return self._cut(passage, boundaries)
 
-    def _cut(self, passage: Passage, boundaries: list[re.Pattern[str]]) -> Iterator[str]:
-        """At the first sort of boundary, and at the next only within what is still too long."""
-        if len(passage.text) <= self._size and len(whole := self._render(passage)) <= self._size:
-            yield from [whole] if whole else []
-            return
-        plain = Passage(Block("paragraph", 0, 0), passage.text)
-        if len(passage.text) <= self._size and len(self._render(plain)) <= self._size:
-            # It is only an address or a formula that does not fit.
-            yield from filter(None, [self._render(plain)])
-            return
-        if not boundaries:
-            step = self._size // 2
-            yield from (self._render(plain.cut(at, at + step)) for at in range(0, len(plain.text), step))
-            return
-        passage = replace(passage, block=replace(passage.block, latex=None))
-        ends = sorted({found.end() for found in boundaries[0].finditer(passage.text)} | {len(passage.text)})
-        start = index = 0
-        while index < len(ends):
-            last = index
-            while last + 1 < len(ends) and ends[last + 1] - start <= self._size:
-                last += 1
-            while last > index and len(self._render(passage.cut(start, ends[last]))) > self._size:
-                last -= 1
-            yield from self._cut(passage.cut(start, ends[last]), boundaries[1:])
-            start, index = ends[last], last + 1
-            passage = _as_sequel(passage)
+class _Packer:
+    def __init__(self, size: int) -> None:
+        self._size, self._runs = size, list[_Run]()
+        self._outline: list[tuple[int, str]] = []
+        # Headings and captions, which belong with what follows.
+        self.waiting = _Run()
+        # How much of the last run there was before its last pieces: characters and blocks.
+        self._joint = 0, 0
 
-    def _render(self, passage: Passage) -> str:
-        return self._renderer.block(replace(passage, text=passage.text.rstrip()))
+    def enter(self, heading: Passage) -> None:
+        level, marker = heading.block.level or 1, heading.block.marker
+        title = f"{marker} {heading.text}" if marker else heading.text
+        self._outline = [*(entry for entry in self._outline if entry[0] < level), (level, title)]
 
-    def _table(self, table: Passage, room: int) -> Iterator[str]:
-        """Each piece has the header. A row that does not fit under it is given as named values."""
-        lines, values = self._renderer.table_lines(table), rows_of(table, lambda cell: cell.text)
-        count = min(max(table.block.header_rows, 1), table.text.count("\n") + 1)
-        header = "\n".join(next(lines) for _ in range(count + 1))
-        header_rows = [next(values) for _ in range(count)]
-        names = [
-            " ".join(dict.fromkeys(row[column] for row in header_rows if row[column:])).strip()
-            for column in range(max(map(len, header_rows)))
-        ]
-        piece, is_shown = header, False
-        for line, row in zip(lines, values, strict=True):
-            if len(piece) + 1 + len(line) > room and piece != header:
-                yield piece
-                piece, room = header, self._size
-            if len(piece) + 1 + len(line) <= self._size:
-                piece, is_shown = f"{piece}\n{line}", True
+    def hold(self, piece: Piece) -> None:
+        if self.waiting.taken + len(piece.markdown) > self._size:
+            self._let_go()
+        self.waiting.add(piece)
+        self.waiting.headings = [title for _, title in self._outline]
+
+    def place(self, piece: Piece, lead: str) -> None:
+        """`lead` is repeated above the piece if that starts a chunk."""
+        if self.waiting.taken + len(piece.markdown) > self._size:
+            blocks = self.waiting.blocks
+            # `headings` has them, so they need no chunk of their own.
+            if all(block.kind == "heading" for block in blocks) and _each_is_deeper(blocks):
+                self.waiting = _Run()
+                self._runs.append(_Run(headings=[title for _, title in self._outline]))
             else:
-                yield from self._named_values(names, row)
-        if piece != header or (not is_shown and len(header) <= self._size):
-            yield piece
-        elif not is_shown:
-            yield from self._named_values([], names)
+                self._let_go()
+        run, self.waiting = self.waiting, _Run()
+        is_led = bool(run.text)
+        run.add(piece)
+        last = self._runs[-1] if self._runs else None
+        starts_anew = any(block.kind == "heading" for block in run.blocks)
+        if last and not starts_anew and self._goes_on(last, run):
+            self._joint = len(last.text), len(last.blocks)
+            last.add(run.piece)
+            return
+        if lead and not is_led and len(lead) + run.taken <= self._size:
+            run.text = lead + GAP + run.text
+        run.headings, self._joint = [title for _, title in self._outline], (0, 0)
+        self._runs.append(run)
 
-    def _named_values(self, names: list[str], row: list[str]) -> Iterator[str]:
-        for column, value in enumerate(row):
-            if value:
-                name = "".join(names[column : column + 1])
-                text = f"{name}: {value}" if 0 < len(name) < self._size // 4 else value
-                label = Passage(Block("paragraph", 0, 0), text)
-                is_crowded = len(value) <= self._size < len(self._render(label))
-                yield from self.pieces(replace(label, text=value) if is_crowded else label, self._size)
+    def finish(self) -> list[_Run]:
+        """Headings with nothing after them join the last chunk, or take its end along into a new one."""
+        if self.waiting.text and self._runs:
+            last, (characters, blocks) = self._runs[-1], self._joint
+            end = last.text[characters:].lstrip("\n")
+            if last.taken + len(self.waiting.text) > self._size >= len(end) + self.waiting.taken:
+                self._runs.append(_Run(end, last.blocks[blocks:], last.headings))
+                last.text, last.blocks = last.text[:characters], last.blocks[:blocks]
+            if self._runs[-1].taken + len(self.waiting.text) <= self._size:
+                self._runs[-1].add(self.waiting.piece)
+                return self._runs
+        self._let_go()
+        return self._runs
+
+    def _goes_on(self, last: _Run, run: _Run) -> bool:
+        is_same_page = not last.blocks or last.blocks[-1].page == run.blocks[0].page
+        return is_same_page and last.taken + len(run.text) <= self._size
+
+    def _let_go(self) -> None:
+        """What waits cannot go with what follows."""
+        if self.waiting.text:
+            self._runs.append(self.waiting)
+            self.waiting, self._joint = _Run(), (0, 0)
 
 
-def _as_sequel(passage: Passage) -> Passage:
-    """The rest of an item or a note does not have its number again."""
-    return replace(passage, block=Block("paragraph", 0, 0)) if passage.block.kind in ("item", "note") else passage
+def _each_is_deeper(headings: list[Block]) -> bool:
+    levels = [heading.level or 1 for heading in headings]
+    return levels == sorted(set(levels))
+
+
+def _chunk(run: _Run, ends: dict[int, float | None]) -> Chunk:
+    """`ends` has the time at which each phrase ends, by its offset in the record's text."""
+    pages = [block.page for block in run.blocks if block.page is not None]
+    times = [block.time for block in run.blocks if block.time is not None]
+    last_times = times + [end for block in run.blocks if block.end and (end := ends.get(block.start))]
+    places = dict.fromkeys((block.page, *block.box) for block in run.blocks if block.page and block.box)
+    spans = min(pages, default=None), max(pages, default=None), min(times, default=None), max(last_times, default=None)
+    return Chunk("", run.text, run.headings, *spans, [Box(*place) for place in places])
 
 
 def _with_ids(chunks: list[Chunk], record_id: str) -> list[Chunk]:

@@ -21,6 +21,12 @@ class Passage(Struct):
     block: Block
     text: str
     marks: list[Mark] = []
+    # If it is made of several blocks: each, with the offsets between which its text stands.
+    parts: list[tuple[int, int, Block]] = []
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for _, _, block in self.parts] or [self.block]
 
     def cut(self, start: int, end: int) -> "Passage":
         """A link or code that is cut keeps its part. A formula that is cut is only its text."""
@@ -29,7 +35,8 @@ class Passage(Struct):
             for mark in self.marks
             if mark.start < end and mark.end > start and (mark.latex is None or start <= mark.start <= mark.end <= end)
         ]
-        return Passage(self.block, self.text[start:end], marks)
+        parts = [(first - start, after - start, it) for first, after, it in self.parts if first < end and after > start]
+        return Passage(self.block, self.text[start:end], marks, parts)
 
 
 def passages_of(record: Content) -> list[Passage]:
@@ -87,6 +94,7 @@ def _joined(group: list[Passage]) -> Passage:
     first = group[0]
     block = replace(first.block, merges=list(first.block.merges))
     texts, marks, length, rows = [first.text], list(first.marks), len(first.text), first.text.count("\n") + 1
+    parts = [(0, length, first.block)]
     for passage in group[1:]:
         gap = "\n" if block.kind in ("table", "code") else " "
         if block.kind == "table":
@@ -102,7 +110,8 @@ def _joined(group: list[Passage]) -> Passage:
             marks += _moved(passage.marks, length + len(gap))
             texts.append(gap + passage.text)
             length += len(texts[-1])
-    return Passage(block, "".join(texts), marks)
+            parts.append((length - len(passage.text), length, passage.block))
+    return Passage(block, "".join(texts), marks, parts)
 
 
 def _without_repeated_header(table: Passage, first: Passage) -> tuple[Passage, int]:

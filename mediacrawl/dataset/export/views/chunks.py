@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from mediacrawl.dataset.export.columns import columns_of
-from mediacrawl.dataset.export.views import View, ViewOptions
-from mediacrawl_extractors import Record
+from mediacrawl.dataset.export.options import ViewOptions
+from mediacrawl.dataset.export.views import View
+from mediacrawl_extractors import Box, Record
 
 
 class Row(Struct):
@@ -16,16 +17,31 @@ class Row(Struct):
     # Its place among the record's chunks, from 1.
     number: int
     title: str | None
+    language: str | None
     headings: list[str]
     page: int | None
+    end_page: int | None
     time: float | None
+    end_time: float | None
+    boxes: list[Box]
     text: str
+    opt_out: list[str]
 
 
 def _rows(record: Record, options: ViewOptions) -> Iterator[Row]:
     for number, chunk in enumerate(record.chunks(options.chunk_size), 1):
-        place = (chunk.headings, chunk.page, chunk.time)
-        yield Row(record.id, record.source, chunk.id, number, record.title, *place, chunk.text)
+        place = (chunk.headings, chunk.page, chunk.end_page, chunk.time, chunk.end_time, chunk.boxes)
+        yield Row(
+            record.id,
+            record.source,
+            chunk.id,
+            number,
+            record.title,
+            record.language,
+            *place,
+            chunk.text,
+            record.opt_out,
+        )
 
 
 VIEW = View(Row, columns_of(Row), _rows)

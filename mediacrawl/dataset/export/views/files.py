@@ -1,47 +1,57 @@
-"""The kept originals under their own names, as a folder that Hugging Face's `datasets` opens."""
+"""A sample for each kept original."""
 
-import logging
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator
 
-from msgspec import json
-
-from mediacrawl.dataset.export.columns import COLUMNS
-from mediacrawl.dataset.export.folders import Folder
+from mediacrawl.dataset.export.columns import COLUMNS, Value
+from mediacrawl.dataset.export.samples import NO_ORIGINAL, UNDECODABLE, Sample, Workshop
+from mediacrawl.dataset.export.scaling import clip_size, cut, fitted_picture, is_too_large, size_of
 from mediacrawl.dataset.export.views import View
-from mediacrawl_extractors import Record
+from mediacrawl_extractors import Fetch, Record, formats_by_suffix, role_by_name
 
-DESCRIBED = (
-    "id", "source", "kind", "mime", "title", "authors", "description", "caption", "anchor", "referrer", "license",
-    "language", "text",
-)  # fmt: skip
-# Without it, a folder with a word like "test" or "dev" in its name would be taken for the only split.
-CARD = """---
-configs:
-  - config_name: default
-    data_files: "**"
----
-
-Original files, exported by mediacrawl. `metadata.jsonl` has a line for each, with its source and any licence.
-"""
-
-log = logging.getLogger(__name__)
+# The columns of a seed table that hold a caption, the likeliest first.
+CAPTION_COLUMNS = ("caption", "text", "alt", "alttext", "description")
 
 
-def _fill(records: Iterable[Record], folder: Folder) -> Iterator[None]:
-    lacking = 0
-    (folder.path / "README.md").write_text(CARD, "utf-8")
-    with (folder.path / "metadata.jsonl").open("wb") as metadata:
-        for record in records:
-            if original := folder.asset(next((it.path for it in record.assets if it.role == "original"), None)):
-                folder.copy(original, place := folder.tree.place(record))
-                # Readers take a column's type from its first rows, so none may be null.
-                facts = {name: COLUMNS[name].read(record) or "" for name in DESCRIBED}
-                metadata.write(json.encode({"file_name": str(place), **facts}) + b"\n")
-                yield
-            else:
-                lacking += record.sha256 is not None
-    if lacking:
-        log.warning("%d records have no original in the folder. Run their command again with --keep-files.", lacking)
+def _samples(record: Record, workshop: Workshop) -> Iterator[Sample | str]:
+    if not (original := workshop.original(record)):
+        yield from [NO_ORIGINAL] * (record.sha256 is not None)
+        return
+    file, size, duration = original, size_of(record), COLUMNS["duration"].read(record) or 0
+    if record.kind == "image":
+        file, size = fitted_picture(original, record.mime, size, workshop)
+    elif record.video and is_too_large(size, workshop):
+        if not (scaled := list(cut(record, original, [(0, float(duration))], workshop))):
+            yield UNDECODABLE
+            return
+        [file], size = scaled, clip_size(record, workshop)
+    facts: dict[str, Value] = {
+        "mime": record.mime if file is original else formats_by_suffix()[file.suffix].mime,
+        "width": size[0],
+        "height": size[1],
+        "duration": float(duration),
+        "alt": _alt_text(record) if record.kind == "image" else "",
+        "best_caption": (caption := _best_caption(record)),
+        **{name: COLUMNS[name].read(record) or "" for name in ("description", "caption", "anchor", "text")},
+    }
+    yield Sample(record, file, caption, facts)
 
 
-VIEW = View(None, {}, fill=_fill)
+def _best_caption(record: Record) -> str:
+    """What the user's table says, or else what was written about it for people to read."""
+    cells = [(re.sub(r"[\W_]|image", "", name.lower()), cell) for row in record.given for name, cell in row.items()]
+    given = [cell for column in CAPTION_COLUMNS for name, cell in cells if name == column and isinstance(cell, str)]
+    alt, title = _alt_text(record), record.title
+    # A picture's alt text says what it shows. The text of a link to any other file is often only "Download".
+    others = (alt, record.description, title) if record.kind == "image" else (record.description, title, alt)
+    choices = [*given, (record.fetch or Fetch()).caption, *others]
+    return next((text.strip() for text in choices if text and text.strip()), "")
+
+
+def _alt_text(record: Record) -> str:
+    """A file's name says nothing."""
+    words = (record.fetch or Fetch()).anchor or ""
+    return "" if role_by_name(words) else words
+
+
+VIEW = View(None, {}, samples=_samples)

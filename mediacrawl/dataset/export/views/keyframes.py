@@ -1,11 +1,15 @@
-"""A row for each keyframe."""
+"""A row or a sample for each keyframe."""
 
 from collections.abc import Iterator
 
 from msgspec import Struct
 
-from mediacrawl.dataset.export.columns import columns_of
-from mediacrawl.dataset.export.views import View, ViewOptions
+from mediacrawl.dataset.export.columns import Value, columns_of
+from mediacrawl.dataset.export.options import ViewOptions
+from mediacrawl.dataset.export.phrases import Phrases
+from mediacrawl.dataset.export.samples import Sample, Workshop
+from mediacrawl.dataset.export.scaling import JPEG, fitted_picture, size_of
+from mediacrawl.dataset.export.views import View
 from mediacrawl_extractors import Record
 
 
@@ -16,11 +20,25 @@ class Row(Struct):
     shot: int
     path: str | None
     text: str | None
+    opt_out: list[str]
 
 
 def _rows(record: Record, options: ViewOptions) -> Iterator[Row]:
     for frame in record.video.keyframes if record.video else ():
-        yield Row(record.id, record.source, frame.time, frame.shot, frame.path, frame.text)
+        yield Row(record.id, record.source, frame.time, frame.shot, frame.path, frame.text, record.opt_out)
 
 
-VIEW = View(Row, columns_of(Row), _rows)
+def _samples(record: Record, workshop: Workshop) -> Iterator[Sample | str]:
+    phrases = Phrases(record)
+    for number, frame in enumerate(_rows(record, workshop.options), 1):
+        if not (saved := workshop.asset(frame.path)):
+            yield "keyframes whose picture is not in the folder"
+            continue
+        file, (width, height) = fitted_picture(saved, JPEG, size_of(record), workshop)
+        shown, spoken = frame.text or "", phrases.around(frame.time)
+        facts: dict[str, Value] = {"time": frame.time, "shot": frame.shot, "width": width, "height": height}
+        caption = shown or spoken or record.title or ""
+        yield Sample(record, file, caption, facts | {"text": shown, "spoken": spoken}, number)
+
+
+VIEW = View(Row, columns_of(Row), _rows, samples=_samples)

@@ -6,8 +6,9 @@ from msgspec import Struct
 
 from mediacrawl.dataset.export.columns import columns_of
 from mediacrawl.dataset.export.folders import Folder
+from mediacrawl.dataset.export.options import ViewOptions
 from mediacrawl.dataset.export.tables import write_cells
-from mediacrawl.dataset.export.views import View, ViewOptions
+from mediacrawl.dataset.export.views import View
 from mediacrawl_extractors import Record
 
 
@@ -20,11 +21,13 @@ class Row(Struct):
     page: int | None
     header_rows: int
     rows: list[list[str]]
+    opt_out: list[str]
 
 
 def _rows(record: Record, options: ViewOptions) -> Iterator[Row]:
     for number, table in enumerate(record.tables(), 1):
-        yield Row(record.id, record.source, number, table.name, table.page, table.header_rows, table.rows)
+        facts = (table.name, table.page, table.header_rows, table.rows)
+        yield Row(record.id, record.source, number, *facts, record.opt_out)
 
 
 def _fill(records: Iterable[Record], folder: Folder) -> Iterator[None]:

@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from mediacrawl.dataset.export.columns import columns_of
 from mediacrawl.dataset.export.folders import Folder
-from mediacrawl.dataset.export.views import View, ViewOptions
+from mediacrawl.dataset.export.options import ViewOptions
+from mediacrawl.dataset.export.phrases import Phrases
+from mediacrawl.dataset.export.views import View
 from mediacrawl_extractors import Record
-
-LAST_CUE_SECONDS = 5
 
 
 class Row(Struct):
@@ -20,24 +20,24 @@ class Row(Struct):
     end_time: float | None
     text: str
     origin: str | None
+    opt_out: list[str]
 
 
 def _rows(record: Record, options: ViewOptions) -> Iterator[Row]:
     origin = record.transcript.origin if record.transcript else None
     for cue in record.segments if record.kind in ("audio", "video") else ():
         if cue.time is not None and (text := (record.text or "")[cue.start : cue.end]):
-            yield Row(record.id, record.source, cue.time, cue.end_time, text, origin)
+            yield Row(record.id, record.source, cue.time, cue.end_time, text, origin, record.opt_out)
 
 
 def _fill(records: Iterable[Record], folder: Folder) -> Iterator[None]:
     for record in records:
-        if cues := list(_rows(record, ViewOptions())):
+        if cues := Phrases(record).in_order:
             lines = ["WEBVTT"]
-            for cue, following in zip(cues, [*cues[1:], None], strict=True):
-                end = cue.end_time or (following.time if following else cue.time + LAST_CUE_SECONDS)
+            for cue in cues:
                 # An empty line would end the cue.
                 words = "\n".join(filter(str.strip, html.escape(cue.text, quote=False).splitlines()))
-                lines.append(f"{_stamp(cue.time)} --> {_stamp(end)}\n{words}")
+                lines.append(f"{_stamp(cue.start)} --> {_stamp(cue.end)}\n{words}")
             folder.file(folder.tree.place(record, ".vtt")).write_bytes("\n\n".join(lines).encode() + b"\n")
             yield
 

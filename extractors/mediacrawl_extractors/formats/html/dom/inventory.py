@@ -16,7 +16,7 @@ Tagged = tuple[LexborNode, str, Attributes]
 HANDLERS = ("onclick", "ondblclick", "onmousedown", "onmouseover", "onmouseenter", "@click", "x-on:click")
 PLAYER_IDS = ("videoid", "data-videoid", "data-plyr-embed-id", "data-youtube-id", "data-vimeo-id", "data-video-id")
 ANY_VALUE = frozenset({*PLAYER_IDS, "data-bg", "data-background-image"})
-ITEMS = ("itemscope", "itemtype", "itemprop", "about")
+ITEMS = ("itemscope", "itemtype", "itemprop", "about", "typeof")
 OTHERS = ("style", "longdesc", "srcdoc", "props", "sources", "hx-get", *HANDLERS, *PLAYER_IDS, *ITEMS)
 # Attributes that sites and frameworks make up, such as data-full, ng-src and :images, have one of these in their names.
 MADE_UP = re.compile(r"(?!aria-|xml|xlink:|stroke|fill|clip|http-|accept-).*[-:]")

@@ -14,7 +14,6 @@ from mediacrawl_extractors.formats.html.links.elements import Elements
 from mediacrawl_extractors.formats.html.links.iiif_viewers import in_iiif_viewers
 from mediacrawl_extractors.formats.html.links.listing import list_links
 from mediacrawl_extractors.formats.html.links.meta_tags import in_meta_tags
-from mediacrawl_extractors.formats.html.links.microdata import read_items
 from mediacrawl_extractors.formats.html.links.schema_org import described_media
 from mediacrawl_extractors.formats.html.links.scripts import in_scripts
 from mediacrawl_extractors.formats.html.links.unwrapping import fill_player, unwrapped
@@ -23,11 +22,11 @@ EMBEDDED = ("image", "audio", "video", "track", "embed", "frame", "player")
 MAX_SHADOW_DEPTH = 32
 
 
-def read_links(page: LexborHTMLParser, inventory: Inventory, json_ld: list[Any], draft: Draft) -> None:
+def read_links(page: LexborHTMLParser, inventory: Inventory, documents: list[Any], draft: Draft) -> None:
+    """`documents` describe media, in the shape of JSON-LD."""
     if hrefs := [attributes["href"] for _, _, attributes in inventory.by_tag["base"] if "href" in attributes]:
         _set_base(hrefs[0] or "", draft)
     candidates = _in_markup(page, inventory, draft)
-    documents = [*json_ld, *read_items(page, inventory.items)]
     candidates += described_media(documents, candidates, draft.base_url)
     candidates += in_meta_tags(inventory.by_tag["meta"], draft.base_url)
     scripted = in_scripts(inventory.by_tag["script"], draft.base_url)

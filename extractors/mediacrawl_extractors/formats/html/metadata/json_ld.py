@@ -21,10 +21,12 @@ HELD_BY_ROLE = ("author", "creator", "contributor", "byArtist", "publisher")
 # It may stand inside a CDATA section or a comment, and be followed by a semicolon.
 OPENING = re.compile(r"\{|\[(?=\s*\{)")
 DECODER = json.JSONDecoder(strict=False)
+# A string, or else what people add to JSON as if it were a script: a comment, or a comma after the last value.
+STRING_OR_SLIP = re.compile(r"""("(?:[^"\\]++|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)|,(?=\s*+[\]}])""", re.DOTALL)
 
 
 def read_documents(inventory: Inventory) -> list[Any]:
-    """Broken JSON-LD is common. It is kept as its text."""
+    """Broken JSON-LD is common. What cannot be repaired is kept as its text."""
     documents = []
     for script, _, attributes in inventory.by_tag["script"]:
         if "ld+json" not in (attributes.get("type") or "").lower():
@@ -34,9 +36,17 @@ def read_documents(inventory: Inventory) -> list[Any]:
             try:
                 document, at = DECODER.raw_decode(text, opening.start())
             except (ValueError, RecursionError):
-                document, at = text[opening.start() :].strip(), len(text)
+                document, at = _repaired(text[opening.start() :].strip()), len(text)
             documents.append(document)
     return documents
+
+
+def _repaired(text: str) -> Any:
+    """Twice, since a comment may stand between the comma and the end."""
+    try:
+        return DECODER.raw_decode(STRING_OR_SLIP.sub(r"\1", STRING_OR_SLIP.sub(r"\1", text)))[0]
+    except (ValueError, RecursionError):
+        return text
 
 
 class Graph:
@@ -91,6 +101,11 @@ def _name(item: Thing, keys: tuple[str, ...], by_id: dict[str, Thing]) -> Any:
     values = (item.get(key) or thing.get(key) or made.get(key) for key in keys)
     # Such an id only points within the page.
     return next((it for it in values if it and not (it == item.get("@id") and str(it).startswith(("#", "_:")))), None)
+
+
+def local_name(term: str) -> str:
+    """Without its vocabulary, which is an address or a prefix."""
+    return re.split("[/#:]", term.rstrip("/"))[-1]
 
 
 def types(thing: Thing) -> str:
