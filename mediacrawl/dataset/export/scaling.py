@@ -3,10 +3,15 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+# Names are taken from it when they are used, so that the export of a table does not load FFmpeg.
 import mediacrawl_extractors as extractors
 from mediacrawl.dataset.export.samples import Workshop
 from mediacrawl_extractors import Record, Source
+
+if TYPE_CHECKING:
+    from mediacrawl_extractors import Stretch
 
 Size = tuple[int, int]
 JPEG, DRAWING = "image/jpeg", "image/svg+xml"
@@ -39,13 +44,12 @@ def clip_size(record: Record, workshop: Workshop) -> Size:
     return width, height
 
 
-def cut(record: Record, original: Path, times: list[tuple[float, float]], workshop: Workshop) -> Iterator[Path]:
+def cut(record: Record, original: Path, times: list[tuple[float, float]], workshop: Workshop) -> Iterator["Stretch"]:
     """A file for each pair of times, as far as the original reaches."""
     source = Source(record.source, path=os.fsencode(original))
     ending = ".mp4" if record.video else ".flac"
     stretches = (extractors.Stretch(start, end, workshop.new_file(ending)) for start, end in times)
-    if record.video:
-        done = extractors.cut_video(source, stretches, clip_size(record, workshop), record.audio, workshop.heartbeat)
-    else:
-        done = extractors.cut_recording(source, stretches, record.audio or extractors.Audio())
-    return (stretch.file for stretch in done)
+    if not record.video:
+        return extractors.cut_recording(source, stretches, record.audio or extractors.Audio())
+    cuts = [shot.start for shot in record.video.shots if shot.transition and shot.transition.kind == "cut"]
+    return extractors.cut_video(source, stretches, cuts, clip_size(record, workshop), record.audio, workshop.heartbeat)

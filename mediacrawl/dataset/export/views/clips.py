@@ -116,12 +116,15 @@ def _samples(record: Record, workshop: Workshop) -> Iterator[Sample | str]:
     clips = [clip for clip in every if _fits(clip, workshop.options)]
     yield from ["clips outside --min-length and --max-length"] * (len(every) - len(clips))
     width, height = clip_size(record, workshop)
-    files = cut(record, original, [(clip.time, clip.end_time) for clip in clips], workshop)
-    for number, (clip, file) in enumerate(zip_longest(clips, files), 1):
-        facts: dict[str, Value] = {"time": float(clip.time), "end_time": clip.end_time, "duration": clip.duration}
+    stretches = cut(record, original, [(clip.time, clip.end_time) for clip in clips], workshop)
+    for number, (clip, stretch) in enumerate(zip_longest(clips, stretches), 1):
+        if stretch is None:
+            yield "clips past the end of their file"
+            continue
+        clip.time, clip.end_time = float(stretch.start), float(stretch.end)
+        facts: dict[str, Value] = {"time": clip.time, "end_time": clip.end_time, "duration": clip.duration}
         facts |= {"width": width, "height": height, "text": clip.text, "shown": clip.shown}
-        caption = clip.text or clip.shown or record.title or ""
-        yield Sample(record, file, caption, facts, number) if file else "clips past the end of their file"
+        yield Sample(record, stretch.file, clip.text or clip.shown or record.title or "", facts, number)
 
 
 VIEW = View(Row, columns_of(Row), _rows, samples=_samples, is_for_training=True)

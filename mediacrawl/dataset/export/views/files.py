@@ -24,7 +24,7 @@ def _samples(record: Record, workshop: Workshop) -> Iterator[Sample | str]:
         if not (scaled := list(cut(record, original, [(0, float(duration))], workshop))):
             yield UNDECODABLE
             return
-        [file], size = scaled, clip_size(record, workshop)
+        file, size = scaled[0].file, clip_size(record, workshop)
     facts: dict[str, Value] = {
         "mime": record.mime if file is original else formats_by_suffix()[file.suffix].mime,
         "width": size[0],
