@@ -13,10 +13,11 @@ __all__ = [
 if TYPE_CHECKING:
     from mediacrawl.api.folder import Folder
     from mediacrawl.api.runs import Progress, Run, crawl, extract, prune, read
+    from mediacrawl.api.search import search
     from mediacrawl.api.session import Session
     from mediacrawl.dataset.analysis import Summary, analyze
     from mediacrawl.dataset.export import export
-    from mediacrawl.dataset.search import Hit, search
+    from mediacrawl.dataset.search import Hit
     from mediacrawl.errors import Error, UsageError
     from mediacrawl.hooks import Hooks, Request, Response
     from mediacrawl.settings import Settings
@@ -33,7 +34,8 @@ else:
         "mediacrawl.settings.toml_file": ("load_settings",),
         "mediacrawl.dataset.analysis": ("Summary", "analyze"),
         "mediacrawl.dataset.export": ("export",),
-        "mediacrawl.dataset.search": ("Hit", "search"),
+        "mediacrawl.dataset.search": ("Hit",),
+        "mediacrawl.api.search": ("search",),
         "mediacrawl.errors": ("Error", "UsageError"),
         "mediacrawl.hooks": ("Hooks", "Request", "Response"),
         "mediacrawl.settings.site_rules": ("SiteRule",),

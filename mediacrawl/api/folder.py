@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, Any, Self
 
 from msgspec import Struct
 
+from mediacrawl.api.search import search
 from mediacrawl.api.sources import Command, FolderSource, commands_behind, is_crawled, sources_of
 from mediacrawl.api.status import ChangesPage, Figures, Report, changes_of, figures_of, report_of
-from mediacrawl.dataset.filters import check_page, query_of
-from mediacrawl.dataset.search import Hit, Hits, find_hits
+from mediacrawl.dataset.filters import check_page
+from mediacrawl.dataset.search import Hit, Hits
+from mediacrawl.dataset.search.probes import picture_path
 from mediacrawl.errors import UsageError
 from mediacrawl.store import browse
+from mediacrawl.store.assets import asset_file
 from mediacrawl.store.browse import NOT_OK, Filter
 from mediacrawl.store.folder import open_to_read, open_to_write
 from mediacrawl_extractors import Record
@@ -103,6 +106,20 @@ class Folder:
     def record(self, id: str) -> Record | None:
         return self.records_by_id([id]).get(id)
 
+    def record_named(self, name: str) -> Record | None:
+        """By its id or its source."""
+        with open_to_read(self.path) as store:
+            return browse.named(store, name)
+
+    def picture_of(self, record: Record, time: float = 0) -> Path | None:
+        """A JPEG file: the keyframe for that time of a video, or else the record's thumbnail."""
+        return asset_file(self.path, picture_path(record, time))
+
+    def count(self) -> int:
+        """The records that --limit counts."""
+        with open_to_read(self.path) as store:
+            return store.records.roots
+
     def records_by_id(self, ids: Iterable[str]) -> dict[str, Record]:
         with open_to_read(self.path) as store:
             return {id: record for id in ids if (record := browse.find(store, id))}
@@ -110,28 +127,13 @@ class Folder:
     def browse(self, *, limit: int = 20, offset: int = 0, **traits: str) -> RecordsPage:
         """The records with these traits, which are fields of `Filter`, in the order in which they came."""
         check_page(limit, offset)
-        wanted = _filter_of(traits)
+        wanted = browse.filter_of(traits)
         with open_to_read(self.path) as store:
             return RecordsPage(browse.count(store, wanted), list(browse.matching(store, wanted, limit, offset)))
 
-    def search(
-        self,
-        query: str,
-        *,
-        kinds: Iterable[str] = (),
-        statuses: Iterable[str] = (),
-        gone: bool = False,
-        limit: int = 20,
-        offset: int = 0,
-        **traits: str,
-    ) -> Hits:
-        """As `mediacrawl.search`, among the records with these traits."""
-        only, wanted = query_of(kinds, statuses, gone), _filter_of(traits)
-        check_page(limit, offset)
-        with open_to_read(self.path) as store:
-            # The index knows only kinds and statuses, so it is given the records that pass the other filters.
-            positions = browse.positions(store, wanted) if any(wanted) else None
-            return find_hits(store, query, only._replace(positions=positions), limit, offset)
+    def search(self, query: str = "", **options: Any) -> Hits:
+        """As `mediacrawl.search`."""
+        return search(self.path, query, **options)
 
     def export(self, file: Path | str, **options: Any) -> int:
         """As `mediacrawl.export`."""
@@ -150,9 +152,3 @@ class Folder:
         from mediacrawl.dataset.analysis import analyze
 
         return analyze(self.path, labels, **options)
-
-
-def _filter_of(traits: dict[str, str]) -> Filter:
-    for name in traits.keys() - Filter._fields:
-        raise UsageError(f"{name} is not a filter; choose from {', '.join(Filter._fields)}")
-    return Filter(**traits)

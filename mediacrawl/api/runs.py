@@ -149,7 +149,7 @@ def _prepare_stages(settings: Settings) -> None:
 
 
 def _folder(output: StrPath | None, settings: Settings) -> Path | None:
-    for name in ("warc",) if settings.assets else ("warc", "keep_files", "screenshots"):
+    for name in ("warc", "embed") if settings.assets else ("warc", "embed", "keep_files", "screenshots"):
         if output is None and getattr(settings, name):
             raise UsageError(f"{flag_of(name)} needs an output folder (-o) to write to")
     return None if output is None else Path(output).absolute()

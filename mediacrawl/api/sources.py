@@ -88,7 +88,9 @@ def commands_to_add(store: Store, seeds: Sequence[str], roots: Sequence[Path], *
     ):
         if addresses:
             _check_complete([flag for flag in last.lacks if flag in map(flag_of, (*OF_THE_MACHINE, "hooks"))])
-            yield Command(last.name, addresses, replace(last.settings, **choices), [])
+            # That bound was for an agent's seeds, and not for the user's next.
+            unbound: dict[str, Any] = {"public_only": False, "limit": None} if last.settings.public_only else {}
+            yield Command(last.name, addresses, replace(last.settings, **unbound | choices), [])
 
 
 def commands_to_carry_on(store: Store, **changes: Any) -> Iterator[Command]:

@@ -66,6 +66,13 @@ class Steering:
                 raise UsageError("The folder is busy. Add this when the present work is done.")
         self._order(inbox.AddSeeds(urls))
 
+    def start_crawl(self, seeds: Sequence[str], **choices: Any) -> None:
+        """Unlike `add`, it never joins a running crawl, so its settings always hold."""
+        parse_seeds(seeds)
+        self._check_idle()
+        with open_to_read(self._folder) as store:
+            self._start_runs(sources.commands_to_add(store, seeds, (), **choices), is_named=True)
+
     def remove(self, key: str) -> None:
         self._check_idle()
         with open_to_write(self._folder) as store:

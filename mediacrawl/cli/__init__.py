@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from mediacrawl.cli.parser import complete, make_parser
+from mediacrawl.cli.parser import complete, make_parser, with_exclusions
 from mediacrawl.cli.terminal import say
 from mediacrawl.errors import Error, UsageError
 
@@ -27,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _main(argv: Sequence[str] | None) -> int:
     parser = make_parser()
-    arguments, unknown = parser.parse_known_args(argv)
+    arguments, unknown = parser.parse_known_args(with_exclusions(sys.argv[1:] if argv is None else argv))
     if unknown:
         parser.error(
             f"unrecognized arguments: {' '.join(unknown)}; see `mediacrawl {arguments.command or 'COMMAND'} --help`"

@@ -1,7 +1,8 @@
 """The commands and their arguments."""
 
 import argparse
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from mediacrawl import __version__
 from mediacrawl.api import VIEWS
 from mediacrawl.errors import UsageError
 from mediacrawl.settings import CRAWL_GROUPS, LOCAL_GROUPS, OPTIONS, Option, Settings, flag_of, parse_size
+from mediacrawl.web import MAX_UPLOAD
 from mediacrawl_extractors import format_size
 
 DESCRIPTION = (
@@ -88,7 +90,10 @@ def make_parser() -> argparse.ArgumentParser:
 
     search = command("search", "search:search", "DIR QUERY...", "search an output folder's records, best first")
     _add_folder(search)
-    search.add_argument("query", nargs="+", metavar="QUERY", help='words, or "a phrase"')
+    query = search.add_argument("query", nargs="+", metavar="QUERY", help='words, "a phrase", this OR that, -unwanted')
+    query.required = False  # With nargs="*", no option could stand before it.
+    search.add_argument("--like", metavar="FILE_OR_ID", help="in place of a query: records like this file or record")
+    search.add_argument("--passages", action="store_true", help="a hit for each passage, not each record")
     _add_filters(search)
     search.add_argument("--limit", type=int, default=20, metavar="N", help="most hits (default: 20)")
     search.add_argument("--json", action="store_true", help="print a line of JSON for each hit")
@@ -146,8 +151,29 @@ def make_parser() -> argparse.ArgumentParser:
         "--port", type=int, metavar="N", help="0 takes any free one (default: 8765, or any if that is taken)"
     )
 
+    serve.add_argument(
+        "--max-upload", type=_explained(parse_size), default=MAX_UPLOAD, metavar="SIZE",
+        help=f"largest file that the JSON API takes (default: {format_size(MAX_UPLOAD)})",
+    )  # fmt: skip
+
+    mcp = command(
+        "mcp", "mcp:mcp", "[DIR]", "let an agent search, read and crawl, over MCP on standard input and output"
+    )
+    mcp.add_argument(
+        "folder", nargs="?", type=Path, metavar="DIR", help="an output folder, or a new one (default: a temporary one)"
+    )
+    mcp.add_argument(
+        "--allow", action="append", default=[], type=Path, metavar="FOLDER", help="let it read files here; repeatable"
+    )
+    mcp.add_argument("--allow-private", action="store_true", help="let it reach private and loopback addresses")
+
     command("schema", "schema:schema", "", "print the record's JSON Schema")
     return parser
+
+
+def with_exclusions(argv: Sequence[str]) -> list[str]:
+    """In a search, -word is no option. With a space before it, argparse agrees."""
+    return [f" {word}" if argv[0] == "search" and re.match(r"-(?![hv]$)[^-\d]", word) else word for word in argv]
 
 
 def complete(arguments: argparse.Namespace) -> None:
@@ -171,6 +197,8 @@ def complete(arguments: argparse.Namespace) -> None:
         )
     if arguments.command == "crawl" and not (arguments.urls or arguments.seeds):
         raise UsageError("no URL to start from: give one, or a file of them with --seeds")
+    if arguments.command == "search" and not (arguments.query or arguments.like):
+        raise UsageError("search needs a QUERY, or --like")
     if arguments.command == "extract" and not arguments.paths:
         raise UsageError("extract needs a PATH: a file or folder to read")
 

@@ -13,7 +13,9 @@ from mediacrawl.cli.terminal import plural, say, show
 def search(arguments: argparse.Namespace) -> None:
     with working("Indexing new records; the next search will be quick"):
         hits = Folder(arguments.folder).search(
-            " ".join(arguments.query),
+            " ".join(arguments.query or ()),
+            like=arguments.like,
+            passages=arguments.passages,
             kinds=arguments.kinds or (),
             statuses=arguments.status or (),
             gone=arguments.gone,
@@ -22,7 +24,7 @@ def search(arguments: argparse.Namespace) -> None:
     if not hits:
         say("Nothing found.")
     elif hits.some_words:
-        say("No record has all the words. These have some of them.")
+        say(f"No {'passage' if arguments.passages else 'record'} has all the words. These have some of them.")
     for hit in hits:
         show(json.dumps(to_builtins(hit)) if arguments.json else _described(hit))
     if hits:

@@ -26,7 +26,7 @@ def serve(arguments: Namespace) -> None:
         sys.stdout.flush()
         if token:
             say("Whoever has the token can read the folder and start crawls. The connection is not encrypted.")
-        app = make_app(folder, token)
+        app = make_app(folder, token, arguments.max_upload)
         web.run_app(app, sock=listener, print=None, access_log=None, shutdown_timeout=1, handle_signals=False)
     raise KeyboardInterrupt  # Nothing else ends run_app, which swallows it.
 

@@ -15,7 +15,7 @@ from mediacrawl.store.sources import StoredSource
 # These say how this machine works, so they hold for every source that a run touches.
 OF_THE_MACHINE = ("proxy", "ca_file", "cluster", "assets")
 # A run lends these to another source that was given them too. A header or a login goes only where the user sends it.
-LENT = ("password", "cookies", "hooks", "speech_model")
+LENT = ("password", "cookies", "hooks", "speech_model", "embed_model")
 NOT_REMEMBERED = ("header", "login", "login_password", "like", *OF_THE_MACHINE, *LENT)
 ONE_RUN_ONLY = ("refresh", "retry_failed")
 SECRET_SEEDS = "the credentials in its seeds"

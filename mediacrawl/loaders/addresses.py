@@ -29,14 +29,16 @@ def is_public(address: str) -> bool:
 class AddressPolicy(ThreadedResolver):
     """As the connector's resolver it judges the very addresses that are then connected to, so DNS cannot rebind."""
 
-    def __init__(self, seeds: Iterable[str], allow_private: bool) -> None:
+    def __init__(self, seeds: Iterable[str], allow_private: bool, public_only: bool = False) -> None:
         super().__init__()
-        self.allow_private = allow_private
+        self.allow_private, self.public_only = allow_private, public_only
         self.trusted: set[tuple[str | None, int | None]] = set()
         for seed in seeds:
             self.trust(seed)
 
     def trust(self, seed: str) -> None:
+        if self.public_only:
+            return
         url = URL(seed, encoded=True)
         self.trusted.update((url.raw_host, port) for port in (WEB_PORTS if url.port in WEB_PORTS else [url.port]))
 

@@ -22,7 +22,7 @@ class Sessions:
     """aiohttp is never told to trust the environment, since it would then send the passwords in ~/.netrc."""
 
     def __init__(self, settings: Settings, seeds: Sequence[str], user_agent: str) -> None:
-        self.addresses = AddressPolicy(seeds, settings.allow_private)
+        self.addresses = AddressPolicy(seeds, settings.allow_private, settings.public_only)
         self.most_requests = most_requests(settings.worker_count)
         self._proxies = Proxies(settings.proxy)
         tls = tls_context(settings.ca_file) if settings.ca_file else True

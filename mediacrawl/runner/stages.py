@@ -1,8 +1,13 @@
 """Runs the steps of slow stages, in processes apart from the readers'."""
 
 import asyncio
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
 from importlib.util import find_spec
-from typing import Any
+from pathlib import Path
+from threading import Thread
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -17,6 +22,7 @@ from mediacrawl_extractors import StorageError
 
 # What this machine adds to a step's arguments, by the step's function.
 Prepared = dict[str, dict[str, Any]]
+Value = TypeVar("Value")
 
 
 def prepare_stages(settings: Settings) -> Prepared:
@@ -33,12 +39,33 @@ class StageRunner:
     def __init__(self, settings: Settings) -> None:
         self.pool, self._settings = Pool(settings), settings
         self._prepared: asyncio.Future[Prepared] | None = None
+        self._models: dict[str, asyncio.Future[Path]] = {}
 
     async def run(self, job: RunStage) -> StageResult:
-        self._prepared = self._prepared or asyncio.ensure_future(asyncio.to_thread(prepare_stages, self._settings))
+        request = job.request
+        self._prepared = self._prepared or _in_background(partial(prepare_stages, self._settings))
         try:
-            prepared = await asyncio.shield(self._prepared)
+            arguments = request.arguments | (await asyncio.shield(self._prepared))[request.function]
+            if model := request.model:
+                if model not in self._models:
+                    stage = next(it for it in stages_of(self._settings) if it.function == request.function)
+                    self._models[model] = _in_background(partial(stage.provide, model))
+                arguments["model"] = str(await asyncio.shield(self._models[model]))
         except Error as error:
             raise StorageError(str(error)) from error  # It is no fault of the resource, so it stops the run.
-        request = replace(job.request, arguments=job.request.arguments | prepared[job.request.function])
-        return await self.pool.run_stage(job.source, request)
+        return await self.pool.run_stage(job.source, replace(request, arguments=arguments))
+
+
+def _in_background(call: Callable[[], Value]) -> asyncio.Future[Value]:
+    """Unlike the event loop's threads, this one does not make Ctrl-C wait for the end of a download."""
+    future: Future[Value] = Future()
+    future.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            future.set_result(call())
+        except Exception as error:
+            future.set_exception(error)
+
+    Thread(target=work, daemon=True).start()
+    return asyncio.wrap_future(future)

@@ -112,6 +112,7 @@ class Settings:
     allow_private: bool = option(
         False, ACCESS, "allow private, loopback and link-local addresses other than a seed's own host and port"
     )
+    public_only: bool = option(False, ACCESS, "refuse private addresses even as seeds, for URLs that others choose")
 
     render: When = option("auto", RENDERING, "run pages in a browser; auto runs those that need it", choices=WHEN)
 
@@ -140,6 +141,15 @@ class Settings:
         "openai/whisper-base", EXTRACTION, "a Whisper model on the Hugging Face hub, or a folder with one", "NAME"
     )
     picture_text: bool = option(False, EXTRACTION, "read the text in keyframes, photographs and figures")
+    embed: bool = option(
+        False, EXTRACTION, "compute the vectors by which `search` finds passages and pictures by meaning"
+    )
+    embed_model: str | None = option(
+        None,
+        EXTRACTION,
+        "a text model on the Hugging Face hub, or a folder with one (default: by the languages)",
+        "NAME",
+    )
     password: Sequence[str] = option((), EXTRACTION, "try this on encrypted files; repeatable", "TEXT", secret=True)
     keep_files: bool = option(False, EXTRACTION, "keep each original in the output folder")
 
@@ -173,6 +183,8 @@ class Settings:
         object.__setattr__(self, "sites", tuple(self.sites))
         if self.assets and not re.match(r"s3://[^/:@?]+(/|$)", self.assets):
             raise UsageError("--assets takes a URL like s3://bucket/prefix; keys go in the usual AWS variables")
+        if self.public_only and self.allow_private:
+            raise UsageError("--public-only and --allow-private contradict each other")
         if self.cluster and self.warc and not self.assets:
             raise UsageError("with --cluster, --warc needs --assets: no body reaches this machine")
         if self.cluster and self.keep_files and not self.assets:

@@ -1,7 +1,8 @@
 """What a stage is: slow work that adds a layer to a stored record, a step at a time. `registry.py` lists them."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -35,11 +36,20 @@ class Step(NamedTuple):
     arguments: dict[str, Any]
     # The time of the keyframe that it reads. None means the resource itself.
     frame: float | None = None
+    # A model for `Stage.provide` to get first. The worker's argument `model` is its folder.
+    model: str | None = None
+    # Whether a picture's thumbnail is all that it needs.
+    takes_thumbnail: bool = False
+    # Whether it must wait for `Stage.survey`.
+    needs_survey: bool = False
+    # For `Stage.advanced`. No worker gets it.
+    about: Any = None
 
 
 class StageRequest(Struct):
     function: str
     arguments: dict[str, Any]
+    model: str | None = None
 
 
 class StageResult(Struct, tag=True):
@@ -50,6 +60,16 @@ class StageResult(Struct, tag=True):
 
 class StepFailed(Exception):
     """Its argument is the Problem."""
+
+
+class VectorStore(Protocol):
+    """`store/vectors.py` explains it."""
+
+    def models(self) -> list[str]: ...
+
+    def align(self, id: str, models: Mapping[bytes, str]) -> list[bytes]: ...
+
+    def put(self, id: str, model: str, vectors: Mapping[bytes, bytes]) -> None: ...
 
 
 OwnLayer = TypeVar("OwnLayer", bound=StageLayer)
@@ -72,6 +92,10 @@ class Stage(Generic[OwnLayer]):
     layer: type[OwnLayer]
     # The "module:function" that does a step in a worker process. It gets a Source, an Allow and the step's arguments.
     function: ClassVar[str]
+    # Whether it has a `survey`.
+    surveys: ClassVar[bool] = False
+    # For results that are too large for a layer. The engine sets it.
+    vectors: VectorStore
 
     def __init__(self, settings: "Settings") -> None:
         self.settings, words = settings, [str(self.version)]
@@ -82,6 +106,13 @@ class Stage(Generic[OwnLayer]):
     def prepare(self) -> dict[str, Any]:
         """Gets this machine ready, or raises Error. Returns more arguments for each step, such as a model's folder."""
         return {}
+
+    def provide(self, model: str) -> Path:
+        """Gets a step's model onto this machine, or raises Error."""
+        raise NotImplementedError
+
+    def survey(self, records: Iterable[Record]) -> None:
+        """Sees the whole folder, once all else is read. Each record is then asked for its next step again."""
 
     def blank(self) -> OwnLayer:
         """Its layer before any step."""

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from mediacrawl.stages import Stage
+from mediacrawl.stages.embedding import EmbeddingStage
 from mediacrawl.stages.picture_text import PictureTextStage
 from mediacrawl.stages.speech import SpeechStage
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 STAGES: list[type[Stage[Any]]] = [
     PictureTextStage,
     SpeechStage,
+    EmbeddingStage,
 ]
 
 

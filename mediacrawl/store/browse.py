@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from mediacrawl.errors import UsageError
 from mediacrawl.store.folder import Store
 from mediacrawl.store.stored import PARTS, merged_record
-from mediacrawl_extractors import Record, asset_holders
+from mediacrawl_extractors import Record, asset_holders, record_id
 
 LOCAL, NOT_OK = "local files", "not ok"
 ANALYZED = "id IN (SELECT record FROM layers WHERE name = 'Analysis' AND json_extract(json, '$.{0}') = :{0})"
@@ -85,6 +86,18 @@ def latest(store: Store, limit: int) -> Iterator[Record]:
 def find(store: Store, id: str | None) -> Record | None:
     row = store.database.execute(f"SELECT {PARTS} FROM records WHERE id = ? LIMIT 1", (id,)).fetchone()
     return _with_local_assets(row) if row else None
+
+
+def named(store: Store, name: str) -> Record | None:
+    """By its id or its source."""
+    name = name.encode(errors="backslashreplace").decode()
+    return find(store, name) or find(store, record_id(name))
+
+
+def filter_of(traits: dict[str, str]) -> Filter:
+    for name in traits.keys() - Filter._fields:
+        raise UsageError(f"{name} is not a filter; choose from {', '.join(Filter._fields)}")
+    return Filter(**traits)
 
 
 def _where(wanted: Filter) -> str:

@@ -25,6 +25,7 @@ from mediacrawl.store.seed_rows import SeedRows
 from mediacrawl.store.site_signals import SignalsBySite
 from mediacrawl.store.sources import Sources
 from mediacrawl.store.unrendered import Unrendered
+from mediacrawl.store.vectors import Vectors
 from mediacrawl.store.versions import Versions
 from mediacrawl_extractors import ASSETS, PENDING, SCRATCH
 
@@ -64,6 +65,7 @@ class Store:
         self.seed_rows = SeedRows(database)
         self.families = Families(database)
         self.site_signals = SignalsBySite(database)
+        self.vectors = Vectors(database)
         self.listed = Listed(database)
         self.unrendered = Unrendered(database)
         # For the other modules of this package alone.
@@ -82,7 +84,7 @@ class Store:
         self.frontier.resume()
 
     def outdate_copies(self) -> None:
-        """Something was erased or redacted, and must not stay in the search index or in SQLite's log."""
+        """Something was erased or redacted, and must not stay in vectors, in the search index or in SQLite's log."""
         self.set_fact("outdated_copies", "yes")
 
     def clear(self) -> None:
@@ -123,6 +125,7 @@ class Store:
             with FileLock(place / "lock"):
                 for index in place.glob("index-*"):
                     index.unlink()
+        self.vectors.remove_unused(self.records.get)
         self.set_fact("outdated_copies", "no")
         self.commit()
         self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -55,6 +55,11 @@ def record_at(store: Store, position: int) -> Record:
     return merged_record(store.database.execute(query, (position,)).fetchone())
 
 
+def position_of(store: Store, id: str) -> int | None:
+    row = store.database.execute("SELECT position FROM records WHERE id = ?", (id,)).fetchone()
+    return row[0] if row else None
+
+
 def revisions(store: Store) -> Iterator[tuple[int, str, float, bool]]:
     """Each record's position, its id, when it was last written, and whether it is gone."""
     return store.database.execute("SELECT position, id, revised_at, gone FROM records ORDER BY position")

@@ -157,6 +157,7 @@ class Records:
             self.erase(child)
         self._delete(id)
         self._versions.delete_of(id)
+        self._database.execute("DELETE FROM vectors WHERE record = ?", (id,))
         self._history.forget(id)
         self._roots = None
 

@@ -177,3 +177,14 @@ CREATE TABLE listed (
     PRIMARY KEY (listing, item, url)
 ) WITHOUT ROWID;
 CREATE INDEX listed_by_url ON listed (url);
+
+-- What --embed made of each passage and picture. `Vectors` explains them.
+CREATE TABLE vectors (
+    number INTEGER PRIMARY KEY,
+    record TEXT NOT NULL,
+    key BLOB NOT NULL,
+    model TEXT NOT NULL,
+    vector BLOB NOT NULL
+);
+CREATE UNIQUE INDEX vectors_by_record ON vectors (record, key);
+CREATE INDEX vectors_by_key ON vectors (model, key);

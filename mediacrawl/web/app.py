@@ -9,17 +9,19 @@ from aiohttp.typedefs import Handler
 
 from mediacrawl.api.folder import Folder
 from mediacrawl.errors import Error, UsageError
-from mediacrawl.web import files
+from mediacrawl.web import MAX_UPLOAD, files
 from mediacrawl.web.actions import CONFIRMATIONS, act
-from mediacrawl.web.guard import add_headers, guard, is_on_this_machine
+from mediacrawl.web.guard import add_headers, guard, is_for_programs, is_on_this_machine
+from mediacrawl.web.json_api import JsonApi, problems_as_json
 from mediacrawl.web.pages import Pages
 
 PAGES = web.AppKey("pages", Pages)
 DONE = "mediacrawl-done"
 
 
-def make_app(folder: Folder, token: str | None = None) -> web.Application:
-    app = web.Application(middlewares=[guard(token), _explain_problems])
+def make_app(folder: Folder, token: str | None = None, max_upload: int = MAX_UPLOAD) -> web.Application:
+    app = web.Application(middlewares=[problems_as_json, guard(token), _explain_problems])
+    JsonApi(folder, max_upload).add_to(app)
     pages = app[PAGES] = Pages(folder)
     app.on_response_prepare.append(add_headers)
     app.add_routes(
@@ -54,7 +56,8 @@ async def _asset(request: web.Request) -> web.StreamResponse:
 
 
 async def _export(request: web.Request) -> web.StreamResponse:
-    return await files.send_export(request, request.app[PAGES].folder)
+    form = {name: str(value) for name, value in (await request.post()).items()}
+    return await files.send_export(request, request.app[PAGES].folder, **files.export_options(form))
 
 
 async def _overview(request: web.Request) -> web.Response:
@@ -81,6 +84,8 @@ async def _act(request: web.Request) -> web.Response:
 
 @web.middleware
 async def _explain_problems(request: web.Request, handler: Handler) -> web.StreamResponse:
+    if is_for_programs(request):
+        return await handler(request)
     try:
         return await handler(request)
     except web.HTTPNotFound:

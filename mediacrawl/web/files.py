@@ -3,6 +3,7 @@
 import asyncio
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from aiohttp import web
 
@@ -45,12 +46,9 @@ def asset(folder: Path, name: str) -> web.FileResponse:
     return web.FileResponse(path, headers=headers)
 
 
-async def send_export(request: web.Request, folder: Folder) -> web.StreamResponse:
-    form = {name: str(value) for name, value in (await request.post()).items()}
-    if form.get("format") not in EXPORT_FORMATS:
-        raise web.HTTPBadRequest(text="Choose one of the formats on the page.")
+async def send_export(request: web.Request, folder: Folder, **options: Any) -> web.StreamResponse:
     with TemporaryDirectory(prefix="mediacrawl-export-", ignore_cleanup_errors=True) as scratch:
-        file = await asyncio.to_thread(_exported, folder, Path(scratch), form)
+        file = await asyncio.to_thread(folder.export_as_file, Path(scratch), **options)
         response = web.StreamResponse(headers={"Content-Disposition": f'attachment; filename="{file.name}"'})
         response.content_type, response.content_length = "application/octet-stream", file.stat().st_size
         await response.prepare(request)
@@ -60,13 +58,14 @@ async def send_export(request: web.Request, folder: Folder) -> web.StreamRespons
         return response
 
 
-def _exported(folder: Folder, scratch: Path, form: dict[str, str]) -> Path:
-    return folder.export_as_file(
-        scratch,
-        form.get("view", "records"),
-        form["format"],
-        kinds=form.get("kind", "").split(),
-        statuses=form.get("status", "").split(),
-        duplicates="unique" not in form,
-        decoration="unique" not in form,
-    )
+def export_options(form: dict[str, str]) -> dict[str, Any]:
+    if form.get("format") not in EXPORT_FORMATS:
+        raise web.HTTPBadRequest(text="Choose one of the formats on the page.")
+    return {
+        "view": form.get("view", "records"),
+        "format": form["format"],
+        "kinds": form.get("kind", "").split(),
+        "statuses": form.get("status", "").split(),
+        "duplicates": "unique" not in form,
+        "decoration": "unique" not in form,
+    }

@@ -29,6 +29,10 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
+def is_for_programs(request: web.Request) -> bool:
+    return request.path.startswith("/api/")
+
+
 def guard(token: str | None) -> Middleware:
     """Another site can point its own name at this server. A check of Host stops that, and so does a token."""
 
@@ -43,7 +47,8 @@ def guard(token: str | None) -> Middleware:
         elif not is_loopback(host):
             raise web.HTTPForbidden(text="This page answers only as localhost or at a loopback address.")
         origin = request.headers.get("Origin")
-        needs_origin = origin is not None or request.method not in ("GET", "HEAD")
+        # A program sends no Origin, while a browser sends one with any request that can change something.
+        needs_origin = origin is not None or not (request.method in ("GET", "HEAD") or is_for_programs(request))
         if needs_origin and origin not in (f"http://{request.host}", f"https://{request.host}"):
             raise web.HTTPForbidden(text="This request did not come from the page itself.")
         return await handler(request)
@@ -60,6 +65,11 @@ def _demand_token(request: web.Request, token: str, cookie: str) -> None:
     def is_right(given: str) -> bool:
         return given.isascii() and secrets.compare_digest(given, token)
 
+    if is_for_programs(request):
+        scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and is_right(given.strip()):
+            return
+        raise web.HTTPForbidden(text="Send the token that mediacrawl serve printed, as `Authorization: Bearer TOKEN`.")
     if is_right(request.query.get("token", "")):
         onward = web.HTTPSeeOther("/")
         onward.set_cookie(cookie, token, httponly=True, samesite="Lax")

@@ -34,14 +34,14 @@ class Client:
 
 
 @contextmanager
-def showing(path, token=None, host="127.0.0.1"):
+def showing(path, token=None, host="127.0.0.1", **options):
     folder = Folder(path)
     with closing(asyncio.new_event_loop()) as loop, closing(folder.steering):
 
         def run(coroutine):
             return asyncio.run_coroutine_threadsafe(coroutine, loop).result()
 
-        runner = web.AppRunner(make_app(folder, token), shutdown_timeout=0.2)
+        runner = web.AppRunner(make_app(folder, token, **options), shutdown_timeout=0.2)
         thread = threading.Thread(target=loop.run_forever, daemon=True)
         thread.start()
         run(runner.setup())

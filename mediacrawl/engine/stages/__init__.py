@@ -40,6 +40,9 @@ class Stages:
     def __init__(self, store: Store, settings: Settings, progress: Progress, is_crawl: bool) -> None:
         self._store, self._settings, self._progress, self._is_crawl = store, settings, progress, is_crawl
         self._stages, self._pipeline = stages_of(settings), Pipeline(store, settings)
+        for stage in self._stages:
+            stage.vectors = store.vectors
+        self._awaits_survey = any(stage.surveys for stage in self._stages)
         taken = {kind for stage in self._stages for kind in stage.kinds}
         self._kinds = taken & set(settings.kinds or taken)
         self._inputs = Inputs(store.folder, bool(settings.cluster))
@@ -54,7 +57,7 @@ class Stages:
 
     @property
     def has_work(self) -> bool:
-        return bool(self._waiting)
+        return bool(self._waiting) or self._awaits_survey
 
     def prepare(self) -> None:
         """Finds what earlier runs left to do, and queues the resources whose content was not kept."""
@@ -81,6 +84,7 @@ class Stages:
     def claim(self, is_last_work: bool) -> StageClaim | None:
         if is_last_work and not self._line and not self._contents_under_way:
             self._line, self._deferred = deque(self._deferred), []
+            self._survey()
         while self._line:
             found = stage_work.with_entry(self._store, id := self._line.popleft())
             if found is None or not (work := self._review(found[0])):
@@ -88,7 +92,8 @@ class Stages:
                 continue
             (stored, entry), (stage, layer, step) = found, work[0]
             record = stored.extracted
-            if record.sha256 in self._contents_under_way or (entry.state in UNFINISHED and not is_last_work):
+            is_early = (entry.state in UNFINISHED and not is_last_work) or (step.needs_survey and self._awaits_survey)
+            if is_early or record.sha256 in self._contents_under_way:
                 self._deferred.append(id)
             # The same bytes can have other text, by their captions or the hook.
             elif step.takes != "text" and (copy := self._done_for_a_twin(stored, stage)):
@@ -125,6 +130,16 @@ class Stages:
     def conclude(self) -> None:
         if self._stages:
             self._inputs.discard_all()
+
+    def _survey(self) -> None:
+        if not self._awaits_survey:
+            return
+        self._awaits_survey = False
+        for stage in self._stages:
+            stage.survey(self._store.records)
+        for id in stage_work.ids_of_kinds(self._store, self._kinds):
+            if id not in self._waiting and (stored := self._store.records.get(id)) and self._review(stored):
+                self._enlist(id, is_owed=False)
 
     def _enlist(self, id: str, is_owed: bool) -> None:
         if id not in self._waiting:

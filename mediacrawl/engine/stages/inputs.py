@@ -19,13 +19,16 @@ class Inputs:
 
     def job_for(self, record: Record, entry: Entry, step: Step, function: str) -> RunStage | None:
         """None if the resource must be fetched or unpacked again."""
-        request = StageRequest(function, step.arguments)
+        request = StageRequest(function, step.arguments, step.model)
         if step.takes == "text":
             return RunStage(Source(record.source), request)
         if step.frame is not None:
             frames = record.video.keyframes if record.video else []
             saved = self._assets([frame.path for frame in frames if frame.time == step.frame])
             own = [self._left(record, frame_ending(step.frame)), *saved]
+        elif step.takes_thumbnail:
+            own = self._assets([asset.path for asset in record.assets if asset.role == "thumbnail"])
+            own.append(self._left(record, WHOLE))
         elif (path := _users_file(record, entry)) is not None:
             return RunStage(Source(record.source, path=path), request)
         else:

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mediacrawl.dataset.search import search
+from mediacrawl import search
 from mediacrawl.errors import UsageError
+from mediacrawl.places import places_of
 from mediacrawl.store import search_index
 from mediacrawl.store.folder import SEARCH_INDEX, open_to_write
 from mediacrawl_extractors.model import Fetch
@@ -180,3 +181,54 @@ def test_a_read_only_folder_is_searched_and_left_alone(tmp_path):
 def test_the_index_goes_elsewhere_if_its_place_cannot_be_made(tmp_path):
     (fill(tmp_path, record("a", text="gull")) / SEARCH_INDEX).touch()
     assert names(tmp_path, "gull") == ["a"]
+
+
+def test_or_and_minus(tmp_path):
+    texts = {"a": "red boat", "b": "blue boat", "c": "blue sky at -5 degrees", "d": "this or that", "e": "e-mail"}
+    fill(tmp_path, *(record(name, text=text) for name, text in texts.items()))
+    wanted = {
+        "red OR blue": "abc",
+        "boat red OR blue": "ab",
+        '"blue sky" OR red': "ac",
+        "boat -red": "b",
+        'blue -"blue sky"': "b",
+        "boat sky -red": "bc",
+        "OR": "d",
+        "sky -5": "c",
+        "e-mail": "e",
+        "-red": "",
+    }
+    assert {query: "".join(sorted(names(tmp_path, query))) for query in wanted} == wanted
+    assert json.loads(run("search", tmp_path, "--json", "boat", "-red", "-video").stdout)["snippet"] == "blue boat"
+
+
+def test_each_place_is_a_hit_and_follows_its_record(tmp_path):
+    def book(*pages):
+        segments = [Segment("page", 20 * at, 20 * at + 20, at + 1) for at in range(len(pages))]
+        return record("book", text="".join(page.ljust(20) for page in pages), segments=segments)
+
+    fill(tmp_path, book("A puffin", "A gull", "Puffin and gull"), record("photo", title="Puffin"))
+    hits = search(tmp_path, "puffin", passages=True)
+    assert [(hit.page, hit.text, hit.offset) for hit in hits] == [
+        (None, "Puffin", None),
+        (1, "A puffin", 2),
+        (3, "Puffin and gull", 40),
+    ]
+    assert [hit.page for hit in search(tmp_path, "gull -puffin", passages=True)] == [2]
+    fill(tmp_path, book("A tern", "A puffin"))
+    assert [hit.page for hit in search(tmp_path, "puffin", passages=True)] == [None, 2]
+
+
+def test_like_works_by_words_without_vectors(library):
+    assert names(library, "", like=record("en").id) == ["other"]
+    with pytest.raises(UsageError, match="no record and no file"):
+        search(library, like="nothing")
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from(["word ", "x", "End. ", "\n\n", "字。"]), st.integers(0, 400)), max_size=8))
+def test_passages_hold_the_whole_text(runs):
+    text = "".join(piece * times for piece, times in runs)
+    places = places_of(record("any", text=text))
+    assert all(text.startswith(place.text, place.offset) and 0 < len(place.text) <= 1250 for place in places)
+    assert "".join("".join(place.text for place in places).split()) == "".join(text.split())

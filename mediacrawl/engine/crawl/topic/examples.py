@@ -20,7 +20,7 @@ MOST_FILES = 200
 # What the run is to choose or keep has no bearing on an example, and headers are for the seeds' origins alone.
 PLAIN = (
     "like", "topic", "kinds", "include", "exclude", "limit", "refresh", "warc", "keep_files", "screenshots", "figures",
-    "transcribe", "picture_text", "whole_page", "cluster", "assets", "header", "hooks",
+    "transcribe", "picture_text", "embed", "whole_page", "cluster", "assets", "header", "hooks",
 )  # fmt: skip
 
 
