@@ -19,7 +19,7 @@ OOXML = "application/vnd.openxmlformats-officedocument."
 PLAYLIST, DASH = "application/vnd.apple.mpegurl", "application/dash+xml"
 # These list the parts of a stream.
 MANIFESTS = (PLAYLIST, DASH)
-SPREADSHEET_XML = "application/vnd.ms-spreadsheetml"
+SPREADSHEET_XML, WORD_XML = "application/vnd.ms-spreadsheetml", "application/vnd.ms-wordml"
 TNEF = "application/vnd.ms-tnef"
 ODF = "application/vnd.oasis.opendocument."
 MAIL, EMLX, MBOX, PST = "message/rfc822", "message/x-emlx", "application/mbox", "application/vnd.ms-outlook-pst"
@@ -67,6 +67,7 @@ READERS = {
     "pdf": (2, "figures ocr ocr_languages"),
     "office.doc": (2, "figures ocr ocr_languages"),
     "office.docx": (2, "figures ocr ocr_languages"),
+    "office.docx.flat": (1, "figures ocr ocr_languages"),
     "office.odf": (2, "figures ocr ocr_languages"),
     "office.odf.flat": (2, "figures ocr ocr_languages"),
     "office.ppt": (2, "figures ocr ocr_languages"),
@@ -127,6 +128,7 @@ BUILT_IN = (
         # An encrypted package with no telling name. Every Office reader says the same of it.
         "application/x-ooxml-encrypted": "",
     }),
+    *_family("document", "office.docx.flat", IN_MEMORY, {WORD_XML: ".xml"}),
     *_family("document", "office.doc", IN_MEMORY, {"application/msword": ".doc .dot"}),
     *_family("document", "office.rtf", IN_MEMORY, {"application/rtf": ".rtf"}),
     *_family("document", "office.odf", IN_MEMORY, {ODF + "text": ".odt", ODF + "text-template": ".ott"}),

@@ -7,7 +7,7 @@ from mediacrawl_extractors.detect.hints import UNKNOWN, canonical, hinted_type, 
 from mediacrawl_extractors.detect.mail import mail_type
 from mediacrawl_extractors.detect.media import has_mp3_frames, media_type
 from mediacrawl_extractors.detect.signatures import signed_type
-from mediacrawl_extractors.detect.textual import as_text, markup_type, text_type
+from mediacrawl_extractors.detect.textual import as_text, markup_type, text_type, wide_encoding
 from mediacrawl_extractors.registry import BUILT_IN, GENERAL, formats_by_mime
 from mediacrawl_extractors.source import Source
 
@@ -40,7 +40,8 @@ def detect_type(source: Source) -> str:
     if _is_pdf(source, head, certain=text is None or hint == PDF):
         return PDF
     if text is not None:
-        return _refine(text_type(text, hint), hint)
+        mime = text_type(text, hint)
+        return "audio/mpeg" if mime == "text/plain" and _ends_as_mp3(source) else _refine(mime, hint)
     if has_mp3_frames(head):
         return "audio/mpeg"
     if hint and not is_textual(hint):
@@ -61,6 +62,14 @@ def _by_signature(head: bytes) -> str | None:
 
     mime = canonical(filetype.guess_mime(head) or "")
     return mime if mime not in ("", PDF) else None
+
+
+def _ends_as_mp3(source: Source) -> bool:
+    """Players skip any amount of junk before the first frame."""
+    with source.open() as stream:
+        stream.seek(max(source.size - HEAD_SIZE, 0))
+        tail = stream.read()
+    return as_text(tail) is None and not wide_encoding(source.read(HEAD_SIZE)) and has_mp3_frames(tail)
 
 
 def _is_pdf(source: Source, head: bytes, certain: bool) -> bool:

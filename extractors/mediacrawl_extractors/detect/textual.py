@@ -4,13 +4,15 @@ import codecs
 import json
 import re
 
-from mediacrawl_extractors.registry import DASH, ODF, SPREADSHEET_XML
+from mediacrawl_extractors.registry import DASH, ODF, SPREADSHEET_XML, WORD_XML
 from mediacrawl_extractors.text.delimiters import SEPARATOR_LINE, is_table, likeliest_delimiter
 
 CONTROL_BYTES = bytes([*range(8), *range(14, 26), *range(28, 32)])
 NOT_TEXT = re.compile("[\0-\x07\x0e-\x19\x1c-\x1f\ufffd]")
 # Binary formats show a control byte within this many.
 SIGNATURE_SIZE = 32
+# Compressed data has over twice as many control bytes in such a stretch.
+STRETCH_SIZE, MOST_CONTROLS = 2048, 80
 WIDE_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -34,6 +36,9 @@ XML_ROOTS |= dict.fromkeys((*SITEMAP_ROOTS, "oai-pmh", "listbucketresult"), XML)
 FLAT_ODF = re.compile(rf"<office:document\s[^<>]*{re.escape(ODF)}(text|spreadsheet|presentation|graphics)")
 TTML = re.compile(r"<(?:\w+:)?tt\s[^<>]*www\.w3\.org/(?:ns/ttml|2006/\d+/ttaf1)")
 WORKBOOK = re.compile(r"<(?:\w+:)?Workbook\s[^<>]*urn:schemas-microsoft-com:office:spreadsheet")
+WORD_DOCUMENT = re.compile(
+    r"<(?:\w+:)?(?:wordDocument\s[^<>]*/word/2003/wordml|package\s[^<>]*/2006/xmlPackage(?s:.*)word/document)"
+)
 
 OPENINGS = (
     (re.compile(r"\{\\rtf(?:\d|\s*[\\{])"), "application/rtf"),
@@ -68,6 +73,12 @@ def as_text(head: bytes) -> str | None:
     if (_count_controls(opening) and not is_stray) or controls > 1 + len(content) // 100:
         return None
     return head.removeprefix(codecs.BOM_UTF8).decode("latin-1")
+
+
+def has_binary_stretch(content: bytes) -> bool:
+    """Anywhere in it. NULs do not count, since a crash leaves runs of them in a log."""
+    stretches = (content[at : at + STRETCH_SIZE] for at in range(0, len(content), STRETCH_SIZE))
+    return any(_count_controls(each) - each.count(0) > MOST_CONTROLS for each in stretches)
 
 
 def text_type(text: str, hint: str | None) -> str:
@@ -109,6 +120,8 @@ def markup_type(text: str, hint: str | None) -> str | None:
         return "application/ttml+xml"
     if WORKBOOK.match(text, root.start()):
         return SPREADSHEET_XML
+    if WORD_DOCUMENT.match(text, root.start()):
+        return WORD_XML
     if name == "rdf:rdf" and ("purl.org/rss/" in text or "netscape.com/rdf/simple/" in text):
         return "application/rss+xml"
     if mime := XML_ROOTS.get(name.rpartition(":")[2]):

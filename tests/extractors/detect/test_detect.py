@@ -11,6 +11,7 @@ from mediacrawl_extractors import registry
 from mediacrawl_extractors.detect import detect_type
 from mediacrawl_extractors.registry import OOXML, Format
 from mediacrawl_extractors.source import Source
+from tests.extractors.formats.office.ooxml_files import record_of
 
 NOISE = bytes(range(1, 200)) * 3
 ID3 = b"ID3\3\0\0\0\0\1\0" + bytes(128)
@@ -143,3 +144,14 @@ def test_installed_formats_are_found(monkeypatch):
 def test_damaged_content_still_gets_a_type(content, position, damage):
     for rest in (b"", content[position + len(damage) :]):
         assert detect_type(Source("x", data=content[:position] + damage + rest)).count("/") == 1
+
+
+@pytest.mark.parametrize("name", ["song", "song.mp3", "song.txt"])
+def test_an_mp3_is_found_behind_junk_that_looks_like_text(name):
+    record = record_of(b"junk " * 20_000 + MP3 * 5, name)
+    assert (record.mime, record.audio.duration) == ("audio/mpeg", 0.784)
+
+
+@pytest.mark.parametrize(("rest", "status"), [(NOISE * 9, "partial"), (bytes(9000), "ok")], ids=["binary", "zeros"])
+def test_text_with_binary_content_further_on_is_not_ok(rest, status):
+    assert record_of(b"a line\n" * 9000 + rest + b"a line\n" * 9000, "a.log").status == status

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from mediacrawl_extractors.blocks import Inline, Run, plain
+from mediacrawl_extractors.blocks import Inline, Run
 from mediacrawl_extractors.blocks.scripts import lowered, raised
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formulas import Formula
@@ -130,11 +130,6 @@ def in_fonts(runs: Iterable[tuple[str, Font]]) -> Inline:
     for text, font in runs:
         line.add(text, font)
     return line.content()
-
-
-def shifted_text(runs: Iterable[tuple[str, int]]) -> str:
-    """Takes each run's text and shift."""
-    return plain(in_fonts((text, Font(shift)) for text, shift in runs))
 
 
 def linked(content: Inline, url: str | None) -> Inline:

@@ -166,6 +166,16 @@ def is_on(text: str | None) -> bool:
     return text in ("1", "true", "on")
 
 
+def read_properties_2003(element: Element, draft: Draft) -> None:
+    """Those of the single XML files of Word and Excel 2003."""
+    record = draft.record
+    found = record.raw["properties"] = {local_name(each): each.text for each in element if each.text}
+    record.title, record.description = found.get("Title"), found.get("Subject") or found.get("Description")
+    record.authors = found.get("Author", "").split(";")
+    record.keywords = re.split("[,;]", found.get("Keywords", ""))
+    record.created, record.modified = iso_date(found.get("Created")), iso_date(found.get("LastSaved"))
+
+
 def _read_properties(package: Package, draft: Draft) -> None:
     record = draft.record
     groups: dict[str, dict[str, str | list[str]]] = {}

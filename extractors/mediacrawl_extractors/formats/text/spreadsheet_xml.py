@@ -2,20 +2,22 @@
 
 import io
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
+from typing import NamedTuple
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, cell_name, list_sheets
-from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN, formatter
-from mediacrawl_extractors.formats.office.excel.styles import one_line
+from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN
+from mediacrawl_extractors.formats.office.excel.styles import CellStyle, cell_font, one_line, rich
 from mediacrawl_extractors.formats.office.excel.times import serial_of
 from mediacrawl_extractors.formats.office.excel.values import truth
-from mediacrawl_extractors.formats.office.inline import LOWERED, RAISED, shifted_text
+from mediacrawl_extractors.formats.office.inline import EMPHASIS, LOWERED, PLAIN, RAISED, SHIFTS, STRONG, STRUCK, Font
+from mediacrawl_extractors.formats.office.ooxml import is_on, read_properties_2003
 from mediacrawl_extractors.io import safe_xml
 from mediacrawl_extractors.io.safe_xml import Element, local_name
-from mediacrawl_extractors.text.dates import iso_date
 
 SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
 DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
@@ -29,8 +31,16 @@ NAMED_FORMATS = {
     "Long Time": BUILT_IN[19], "Yes/No": '"Yes";"Yes";"No"', "True/False": '"TRUE";"TRUE";"FALSE"',
     "On/Off": '"On";"On";"Off"',
 }  # fmt: skip
-PARTS = ("DocumentProperties", "Style", "Row", "Header", "Footer", "Visible", "Worksheet")
+PARTS = ("DocumentProperties", "Style", "Column", "Row", "Header", "Footer", "Visible", "Worksheet")
 STATES = {"SheetHidden": "hidden", "SheetVeryHidden": "veryHidden"}
+SWITCHES = {"Bold": STRONG, "Italic": EMPHASIS, "StrikeThrough": STRUCK}
+TAGS = {"B": STRONG, "I": EMPHASIS, "S": STRUCK}
+MAX_COLUMNS = 16384
+
+
+class Style(NamedTuple):
+    code: str = ""
+    font: Font = PLAIN
 
 
 @dataclass
@@ -38,23 +48,26 @@ class Worksheet(Sheet):
     name: str = ""
     state: str = "visible"
     last_row: int = 0
+    last_column: int = 0
+    column_styles: dict[int, str] = field(default_factory=dict)
 
 
 def write_workbook(text: str, draft: Draft) -> None:
     """Raises Corrupt, having written no text, if the XML is malformed."""
     content = BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", DECLARATION.sub("", text)).encode()
-    codes: dict[str, str] = {}
+    styles: dict[str, Style] = {}
+    cell_style = cache(CellStyle)
     sheets, sheet = [], Worksheet()
     for element in safe_xml.stream(io.BytesIO(content), tuple("{*}" + name for name in PARTS)):
         name = local_name(element)
         if name == "Row":
-            _read_row(element, sheet, codes)
+            _read_row(element, sheet, styles, cell_style)
         elif name == "Style":
-            own = next((_attribute(each, "Format") for each in element.iterfind("{*}NumberFormat")), "")
-            code = NAMED_FORMATS.get(own, own) or codes.get(_attribute(element, "Parent"), "")
-            codes[_attribute(element, "ID")] = one_line(code)
+            styles[_attribute(element, "ID")] = _read_style(element, styles)
+        elif name == "Column":
+            _read_column(element, sheet)
         elif name == "DocumentProperties":
-            _read_properties(element, draft)
+            read_properties_2003(element, draft)
         elif name == "Visible":
             sheet.state = STATES.get(element.text, "visible")
         elif name == "Worksheet":
@@ -68,14 +81,27 @@ def write_workbook(text: str, draft: Draft) -> None:
         sheet.write(draft, number, sheet.name)
 
 
-def _read_row(row: Element, sheet: Worksheet, codes: dict[str, str]) -> None:
+def _read_column(column: Element, sheet: Worksheet) -> None:
+    first = max(_count(column, "Index") - 1, sheet.last_column)
+    sheet.last_column = first + 1 + _count(column, "Span")
+    if is_on(_attribute(column, "Hidden")):
+        sheet.hidden_columns.append(range(first, sheet.last_column))
+    if style := _attribute(column, "StyleID"):
+        sheet.column_styles |= dict.fromkeys(range(first, min(sheet.last_column, MAX_COLUMNS)), style)
+
+
+def _read_row(
+    row: Element, sheet: Worksheet, styles: dict[str, Style], cell_style: Callable[[str, Font], CellStyle]
+) -> None:
     sheet.last_row = _count(row, "Index") or sheet.last_row + 1
     cells, number, column = dict[int, str](), sheet.last_row - 1, 0
     for cell in row.iterfind("{*}Cell"):
         column = max(_count(cell, "Index"), column + 1)
-        code = codes.get(_attribute(cell, "StyleID") or _attribute(row, "StyleID") or "Default", "")
-        text = "".join(_shown(data, code) for data in cell.iterfind("{*}Data"))
-        cells[column - 1] = text
+        name = (
+            _attribute(cell, "StyleID") or _attribute(row, "StyleID") or sheet.column_styles.get(column - 1, "Default")
+        )
+        for data in cell.iterchildren("{*}Data"):
+            cells[column - 1] = _shown(data, styles.get(name, Style()), cell_style)
         sheet.add_link(number, column - 1, _attribute(cell, "HRef"))
         for comment in cell.iterfind("{*}Comment"):
             sheet.comments.append((cell_name(number, column - 1), "".join(comment.itertext()).strip()))
@@ -84,38 +110,50 @@ def _read_row(row: Element, sheet: Worksheet, codes: dict[str, str]) -> None:
             sheet.merges.append(Merge(number, number + down, column - 1, column - 1 + across))
         column += across
     sheet.add_row(number, cells)
+    sheet.last_row += _count(row, "Span")
+    if is_on(_attribute(row, "Hidden")):
+        sheet.hidden_rows.append(range(number, sheet.last_row))
 
 
-def _runs(element: Element, shift: int) -> Iterator[tuple[str, int]]:
-    shift = {"Sup": RAISED, "Sub": LOWERED}.get(local_name(element), shift)
-    yield element.text or "", shift
+def _read_style(style: Element, styles: dict[str, Style]) -> Style:
+    """It has what it does not state from its parent, or else from the default style."""
+    code, font = styles.get(_attribute(style, "Parent") or "Default", Style())
+    for own in style.iterchildren("{*}NumberFormat"):
+        code = NAMED_FORMATS.get(_attribute(own, "Format"), _attribute(own, "Format"))
+    for own in style.iterchildren("{*}Font"):
+        font = PLAIN.named(_attribute(own, "FontName")).shifted(SHIFTS.get(_attribute(own, "VerticalAlign").lower(), 0))
+        for name, switch in SWITCHES.items():
+            font = font.switched(switch, is_on(_attribute(own, name)))
+    return Style(code, cell_font(font))
+
+
+def _stretches(element: Element, font: Font) -> Iterator[tuple[str, Font]]:
+    name = local_name(element)
+    font = font.switched(TAGS.get(name, 0), True).shifted({"Sup": RAISED, "Sub": LOWERED}.get(name, font.shift))
+    for family in (value for key, value in element.items() if key.endswith("Face")):
+        font = cell_font(font.named(family))
+    yield element.text or "", font
     for child in element:
-        yield from _runs(child, shift)
-        yield child.tail or "", shift
+        yield from _stretches(child, font)
+        yield child.tail or "", font
 
 
-def _shown(data: Element, code: str) -> str:
-    value, kind = shifted_text(_runs(data, 0)) if len(data) else data.text or "", _attribute(data, "Type")
+def _shown(data: Element, style: Style, cell_style: Callable[[str, Font], CellStyle]) -> str:
+    (code, font), kind = style, _attribute(data, "Type")
+    # Marked-up text states its strikes, bold and italic itself.
+    value = rich(list(_stretches(data, font._replace(styles=0)))) if len(data) else one_line(data.text or "")
     try:
         if kind == "Number":
-            return formatter(code or "General")(float(value))
+            return cell_style(code, font).number(float(value))
         if kind == "DateTime":
             days = serial_of(datetime.fromisoformat(value), from_1904=False)
-            return formatter(code if code not in ("", "General") else BUILT_IN[22 if days % 1 else 14])(days)
+            code = code if code not in ("", "General") else BUILT_IN[22 if days % 1 else 14]
+            return cell_style(code, font).number(days)
         if kind == "Boolean":
             return truth(int(value))
     except (ValueError, ArithmeticError):
-        pass  # No format can show it, so it stays as it is stored.
-    return one_line(value)
-
-
-def _read_properties(element: Element, draft: Draft) -> None:
-    record = draft.record
-    found = record.raw["properties"] = {local_name(each): each.text for each in element if each.text}
-    record.title, record.description = found.get("Title"), found.get("Subject") or found.get("Description")
-    record.authors = found.get("Author", "").split(";")
-    record.keywords = re.split("[,;]", found.get("Keywords", ""))
-    record.created, record.modified = iso_date(found.get("Created")), iso_date(found.get("LastSaved"))
+        return value  # No format can show it, so it stays as it is stored.
+    return value if kind == "Error" else cell_style(code, font).text(value)
 
 
 def _attribute(element: Element, name: str) -> str:

@@ -1,6 +1,6 @@
 """Decodes a file that is all text."""
 
-from mediacrawl_extractors.detect.textual import wide_encoding
+from mediacrawl_extractors.detect.textual import has_binary_stretch, wide_encoding
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.text.decoding import decode_text
 
@@ -12,5 +12,8 @@ def read_text(source: Source) -> tuple[str, bool]:
     data = source.read()
     # A stray NUL would make a short file look like UTF-16.
     text = decode_text(data if wide_encoding(data) else data.replace(b"\0", b""), source.declared_type)
+    # An 8-bit encoding has a character for any byte.
+    if not wide_encoding(data) and has_binary_stretch(data):
+        return text, False
     # A replacement character that the file itself holds is no loss of ours.
     return text, "\ufffd" not in text or "\ufffd".encode() in data

@@ -9,7 +9,7 @@ from mediacrawl_extractors.formats.office.doc.file import Part, WordFile, counte
 from mediacrawl_extractors.formats.office.doc.properties import Properties
 from mediacrawl_extractors.formats.office.inline import LEAST_SHIFT, LOWERED, PLAIN, RAISED, Font
 from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, role_named
-from mediacrawl_extractors.formats.office.word.numbering import Level, next_label
+from mediacrawl_extractors.formats.office.word.numbering import NUMBER_FORMATS, Level, next_label
 
 # Here the names of built-in styles are in the writer's language, so they are known by their numbers.
 BUILT_IN = {
@@ -21,11 +21,6 @@ BUILT_IN = {
 PARAGRAPH_STYLE, CHARACTER_STYLE = 1, 2
 MAX_INHERITANCE = 20
 SHIFTS = {1: RAISED, 2: LOWERED}
-FORMATS = {
-    1: "upperRoman", 2: "lowerRoman", 3: "upperLetter", 4: "lowerLetter", 9: "chicago", 18: "decimalEnclosedCircle",
-    20: "aiueoFullWidth", 21: "irohaFullWidth", 22: "decimalZero", 23: "bullet", 24: "ganada",
-    30: "ideographTraditional", 58: "russianLower", 59: "russianUpper", 255: "none",
-}  # fmt: skip
 LIST_SIZE, LEVEL_SIZE, INSTANCE_SIZE = 28, 28, 16
 RESTARTS, HAS_FORMAT = 0x10, 0x20
 IS_LEGAL, LIMITS_RESTART = 0x04, 0x08
@@ -150,7 +145,7 @@ def _level(data: bytes, at: int, families: dict[int, str]) -> tuple[Level, int]:
     text_at = font_at + number(data, at + 24, 1)
     text, end = counted_text(data, text_at)
     pattern = re.sub("[\0-\x08]", lambda depth: f"%{ord(depth[0]) + 1}", text[:100])
-    format, flags = FORMATS.get(number(data, at + 4, 1), "decimal"), number(data, at + 5, 1)
+    format, flags = NUMBER_FORMATS.get(number(data, at + 4, 1), "decimal"), number(data, at + 5, 1)
     if format == "bullet":
         family = families.get(sprm.parse(data[font_at:text_at], is_old=False).get(sprm.FONT, -1), "")
         pattern = PLAIN.named(family).shown(pattern)

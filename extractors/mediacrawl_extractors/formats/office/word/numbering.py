@@ -9,6 +9,12 @@ NUMERALS = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"),
     (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
 )  # fmt: skip
+# By the code that Word's formats before 2007 have for them.
+NUMBER_FORMATS = {
+    1: "upperRoman", 2: "lowerRoman", 3: "upperLetter", 4: "lowerLetter", 9: "chicago", 18: "decimalEnclosedCircle",
+    20: "aiueoFullWidth", 21: "irohaFullWidth", 22: "decimalZero", 23: "bullet", 24: "ganada",
+    30: "ideographTraditional", 58: "russianLower", 59: "russianUpper", 255: "none",
+}  # fmt: skip
 # After their last letter, these go on with doubled ones.
 ALPHABETS = {
     "lowerletter": "abcdefghijklmnopqrstuvwxyz",
