@@ -1,11 +1,10 @@
-"""Trains the model that finds a page's main text, or scores it by cross-validation. Needs `pip install lightgbm`.
+"""Trains the model that finds a page's main text, or scores it by cross-validation. Needs the extra `train`.
 
 The folder holds pages.jsonl or pages.jsonl.xz, with a line for each page: its `html`, its main `text`, its `domain`
 and, if you like, its `type`. The score is the mean over the pages of the F1 of their bags of words.
 """
 
 import argparse
-import importlib
 import json
 import lzma
 import re
@@ -37,6 +36,7 @@ from mediacrawl_extractors.formats.html.dom.names import TEXT_TAGS, Name, name_o
 from mediacrawl_extractors.formats.html.dom.parsing import parse
 from mediacrawl_extractors.formats.html.metadata import read_metadata
 from mediacrawl_extractors.model import new_record
+from scripts.boosting import boosted
 
 WORD = re.compile(r"\w+")
 RUN = 3
@@ -49,11 +49,7 @@ WORDLESS = 8
 BRIEF_WEIGHT = 0.3
 HIDDEN, STEPS, BATCH, RATE, DECAY, DROPOUT = 96, 1400, 512, 0.003, 0.6, 0.3
 DEPTH, TREES = 5, 120
-BOOSTING = {
-    "objective": "cross_entropy", "learning_rate": 0.1, "max_depth": DEPTH, "num_leaves": 2**DEPTH,
-    "feature_fraction": 0.15, "min_data_in_leaf": 150, "lambda_l2": 50, "max_bin": 63, "num_threads": 1,
-    "deterministic": True, "force_col_wise": True, "verbose": -1,
-}  # fmt: skip
+BOOSTING = {"learning_rate": 0.1, "feature_fraction": 0.15, "min_data_in_leaf": 150, "lambda_l2": 50}
 # About so many blocks of a page are drawn for training, the weighty ones first.
 DRAWN = 100
 
@@ -257,27 +253,8 @@ def fit_network(rows: Array, labels: Array, weights: Array) -> Network:
 
 
 def fit_forest(rows: Array, labels: Array, weights: Array) -> Forest:
-    lightgbm = importlib.import_module("lightgbm")
     drawn = np.random.default_rng(0).random(len(weights)) < weights
-    examples = lightgbm.Dataset(rows[drawn].astype(np.float32), labels[drawn], weight=np.maximum(weights[drawn], 1))
-    booster = lightgbm.train(BOOSTING, examples, TREES)
-    roots = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
-    splits, leaves = (2**DEPTH - 1, len(roots)), (2**DEPTH, len(roots))
-    forest = Forest(np.zeros(splits, np.intp), np.zeros(splits, np.uint8), np.zeros(leaves, np.float32))
-    for column, root in enumerate(roots):
-        _fill(forest, column, root, 1, 0)
-    return forest
-
-
-def _fill(forest: Forest, column: int, node: dict[str, Any], width: int, place: int) -> None:
-    """`width` is the number of nodes in this one's level. An early leaf fills every place below it."""
-    if "leaf_value" in node:
-        forest.leaves[place::width, column] = node["leaf_value"]
-        return
-    forest.features[width - 1 + place, column] = node["split_feature"]
-    forest.thresholds[width - 1 + place, column] = int(node["threshold"])
-    _fill(forest, column, node["left_child"], 2 * width, place)
-    _fill(forest, column, node["right_child"], 2 * width, place + width)
+    return boosted(rows[drawn], labels[drawn], np.maximum(weights[drawn], 1), TREES, DEPTH, **BOOSTING)
 
 
 def cross_validate(pages: Sequence[Page], folds: int) -> Iterator[tuple[Page, Array]]:

@@ -22,7 +22,7 @@ def labelled(*pages):
 
 def test_regions_are_labelled_with_the_other_pages_in_view():
     def page(number):
-        return Page(number, A4, runs=[run("Harbour news", 50, 800), run("Sailings", 50, 600, 16), run(PROSE, 50, 570)])
+        return Page(number, A4, runs=[run("Harbour news", 50, 700), run("Sailings", 50, 600, 16), run(PROSE, 50, 570)])
 
     [alone], [first, _] = labelled(page(1)), labelled(page(1), page(2))
     assert [region.kind for region in alone] == ["paragraph", "heading", "paragraph"]

@@ -43,5 +43,19 @@ def test_line_numbers_stay_out_of_the_sentences():
     assert ("running", "1 2 3 4 5 6 7 8 9 10") in kinds(record)
 
 
+def test_one_page_loses_its_head_its_number_and_its_stamp():
+    edges = at(50, 765, "Journal of Harbour Works, Vol. 12 \\(2021\\)", size=8) + at(295, 30, "214", size=9)
+    stamp = at(20, 250, "Downloaded from example.org on 3 May 2021", size=8, matrix="0 1 -1 0")
+    record = read(drawn(edges + lines(710, PROSE * 25) + stamp))
+    assert record.markdown().split() == " ".join(PROSE * 25).split()
+    assert "Downloaded from" in record.text
+
+
+def test_a_footnote_under_its_rule_is_a_note():
+    foot = "50 100 140 .4 re f " + at(50, 90, "3", size=6) + at(54, 87, "As the minutes of that winter show.", size=8.5)
+    [*_, note] = read(drawn(lines(740, PROSE * 25) + foot)).blocks
+    assert (note.kind, note.marker) == ("note", "3")
+
+
 def test_digits_that_stand_apart_without_a_space_do_not_fuse():
     assert read(drawn("BT /F 10 Tf 30 Tc 50 700 Td (30) Tj ET")).text.split() == ["3", "0"]

@@ -8,6 +8,9 @@ from mediacrawl_extractors.formats.pdf.layout.regions import PageLayout, Paragra
 from mediacrawl_extractors.formats.pdf.page.geometry import Box
 from mediacrawl_extractors.formats.pdf.page.patterns import BULLET, ITEM_NUMBER, ends_sentence
 
+# So many regions at each end of a page may be running heads, notes, and then the row of a table that goes on.
+NEAR_EDGE = 4
+
 
 def mark_continuations(pages: list[PageLayout]) -> None:
     """A paragraph goes on in the next column or page, past notes and figures."""
@@ -26,6 +29,13 @@ def mark_continuations(pages: list[PageLayout]) -> None:
                         last, region
                     )
                 last, last_page, is_interrupted = region, page.number, False
+
+
+def unfold_inner_rows(pages: list[PageLayout]) -> None:
+    """A single row in the middle of a page goes on from nowhere, so it is paragraphs, such as a boxed heading."""
+    for page in pages:
+        inner = slice(NEAR_EDGE, -NEAR_EDGE) if len(pages) > 1 else slice(None)
+        page.regions[inner] = [part for region in page.regions[inner] for part in _table_or_paragraphs(region)]
 
 
 def join_tables(pages: list[PageLayout]) -> None:

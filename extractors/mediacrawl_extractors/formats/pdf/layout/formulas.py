@@ -7,7 +7,7 @@ from itertools import groupby
 from mediacrawl_extractors.blocks.scripts import lowered, raised
 from mediacrawl_extractors.formats.pdf.layout.lines import LOWERED_BY, SCRIPT_SIZE, line_of, printable
 from mediacrawl_extractors.formats.pdf.page.geometry import Box
-from mediacrawl_extractors.formats.pdf.page.patterns import RELATION
+from mediacrawl_extractors.formats.pdf.page.patterns import LONG_WORD, RELATION
 from mediacrawl_extractors.formats.pdf.page.runs import BY_LEFT, DESCENT, Row, TextRun, merged_run
 from mediacrawl_extractors.formulas import terms
 from mediacrawl_extractors.formulas.symbols import FUNCTIONS
@@ -21,7 +21,6 @@ OPERATORS = frozenset("∑∏⋃⋂")
 SINGLE_TERM = re.compile(r"[\w.′]+")
 TOKEN = re.compile(r"[A-Za-z]{2,}|\S")
 UNNAMED = re.compile("[\0-\x1f\ue000-\uf8ff\ufffd]")
-LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 EQUATION_NUMBER = re.compile(r"\(([A-Z]?[\d.]+[a-z]?)\)")
 
 

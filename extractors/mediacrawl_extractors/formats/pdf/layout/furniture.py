@@ -1,4 +1,4 @@
-"""Running heads and feet, page numbers and footnotes: what stands at a page's edge, outside the flow of the text."""
+"""Running heads and feet that show themselves by coming again. A model judges the others."""
 
 import re
 from collections import defaultdict
@@ -12,29 +12,16 @@ MARGIN = 0.2
 # How far apart two repeats may be. Heads often alternate, and a chapter's first page or a plate may have none.
 NEARBY_PAGES = 4
 DIGITS = re.compile(r"\d+")
-PAGE_NUMBER = re.compile(
-    r"(?i:[-–—|\[( ]*(?:(?:page|p\.|seite|página|pagina|第) ?)?(?:\d{1,4}|[ivx]{1,6})"
-    r"(?: ?(?:of|/|von|de|sur) ?\d{1,4})? ?页?[-–—|\]) ]*)"
-)
 NUMBERED_LINE = re.compile(r"\d{1,4}\s+\D+|\D+\s\d{1,4}")
-NOTE_MARK = re.compile(r"([⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3}|[*†‡]{1,3}) ?(?=\S)|(\d{1,3})\.? (?=\D)")
-PLAIN_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 
 
-def mark_running(pages: list[PageLayout], body_size: float) -> None:
+def mark_repeats(pages: list[PageLayout], body_size: float) -> None:
     """Text at the edge that comes again in the same place on a page nearby, or holds the page's number."""
     places: defaultdict[tuple[str, bool], list[tuple[int, float, Paragraph]]] = defaultdict(list)
     for page in pages:
         for paragraph, is_apart in _at_the_edges(page):
             share, text = page.vertical_position(paragraph)[0], paragraph.text
             is_small = paragraph.style.size < body_size * 1.15
-            if (
-                is_apart
-                and paragraph.style.size < body_size * 1.5
-                and PAGE_NUMBER.fullmatch(text)
-                and len(page.regions) > 1
-            ):
-                paragraph.kind = "running"
             places[DIGITS.sub("#", text), share > 0.5].append((page.number, share, paragraph))
             if is_apart and is_small and NUMBERED_LINE.fullmatch(text):
                 places[f"#{int(DIGITS.findall(text)[0]) - page.number}", share > 0.5].append(
@@ -52,7 +39,6 @@ def mark_running(pages: list[PageLayout], body_size: float) -> None:
                     and _is_repeat(paragraph, other, other_number - number, body_size)
                 ):
                     paragraph.kind = other.kind = "running"
-    _keep_lone_content(pages)
 
 
 def _is_repeat(first: Paragraph, second: Paragraph, pages_apart: int, body_size: float) -> bool:
@@ -81,41 +67,8 @@ def _at_the_edges(page: PageLayout) -> list[tuple[Paragraph, bool]]:
     return found
 
 
-def _keep_lone_content(pages: list[PageLayout]) -> None:
+def keep_lone_content(pages: list[PageLayout]) -> None:
     """If all text was taken for running heads, as in a file of labels or tickets, it is the content after all."""
     if all(isinstance(region, Paragraph) and region.kind == "running" for page in pages for region in page.regions):
         for paragraph in (paragraph for page in pages for paragraph in page.paragraphs):
             paragraph.kind = "paragraph"
-
-
-def mark_notes(page: PageLayout, body_size: float) -> None:
-    """Small paragraphs that start with a mark, and that only other small ones follow down to the foot of the column."""
-    paragraphs = [paragraph for paragraph in page.paragraphs if paragraph.kind != "running"]
-    small = [
-        paragraph
-        for paragraph in paragraphs
-        if paragraph.style.size < body_size * 0.95 or paragraph.role in ("Note", "FENote")
-    ]
-    large = [paragraph.box for paragraph in paragraphs if paragraph.style.size >= body_size * 0.95] if small else []
-    last = None
-    for paragraph in small[-60:]:
-        left, bottom, right, top = paragraph.box
-        mark = NOTE_MARK.match(paragraph.text)
-        follows = (
-            last is not None
-            and 0 <= last.box[1] - top < paragraph.style.size
-            and last.box[0] < right
-            and left < last.box[2]
-        )
-        if paragraph.role in ("Note", "FENote") or (
-            (mark or follows)
-            and page.vertical_position(paragraph)[0] < 0.4
-            and len(paragraph.text) > 8
-            and not any(box[3] < bottom and box[0] < right and left < box[2] and box[2] - box[0] > 100 for box in large)
-        ):
-            paragraph.kind, last = "note", paragraph
-            if mark:
-                paragraph.marker, paragraph.content = (
-                    (mark[1] or mark[2]).translate(PLAIN_DIGITS),
-                    paragraph.content.after(mark.end()),
-                )

@@ -1,6 +1,5 @@
 """Labels the regions of all pages, with the whole document in view."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
@@ -8,34 +7,37 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from mediacrawl_extractors.formats.pdf.layout.captions import with_captions_first, with_figures_captioned
-from mediacrawl_extractors.formats.pdf.layout.continuation import join_tables, mark_continuations
-from mediacrawl_extractors.formats.pdf.layout.furniture import mark_notes, mark_running
-from mediacrawl_extractors.formats.pdf.layout.headings import body_style, mark_headings
-from mediacrawl_extractors.formats.pdf.layout.lines import LinkedText, stacked
+from mediacrawl_extractors.formats.pdf.layout.continuation import join_tables, mark_continuations, unfold_inner_rows
+from mediacrawl_extractors.formats.pdf.layout.features import body_style
+from mediacrawl_extractors.formats.pdf.layout.furniture import keep_lone_content, mark_repeats
+from mediacrawl_extractors.formats.pdf.layout.headings import mark_stated_headings, rank_headings
+from mediacrawl_extractors.formats.pdf.layout.kinds import mark_kinds
+from mediacrawl_extractors.formats.pdf.layout.lines import stacked
 from mediacrawl_extractors.formats.pdf.layout.listings import with_listings_joined
 from mediacrawl_extractors.formats.pdf.layout.lists import mark_items
 from mediacrawl_extractors.formats.pdf.layout.regions import Figure, PageLayout, Paragraph, Region
 from mediacrawl_extractors.formats.pdf.page.geometry import union
-from mediacrawl_extractors.formats.pdf.page.patterns import BULLET, FIGURE_CAPTION, TABLE_CAPTION, ends_sentence
+from mediacrawl_extractors.formats.pdf.page.patterns import FIGURE_CAPTION, TABLE_CAPTION, ends_sentence
 from mediacrawl_extractors.model import Heading
 
 LONGEST_CAPTION = 1200
 FRAGMENT_LENGTH, LEAST_FRAGMENTS = 40, 3
-RELATION, LONG_WORD = re.compile(r" [=≤≥≈≡] "), re.compile(r"[^\W\d_]{4,}")
 # A picture that stands in the same place at the edge of this many pages is a logo.
 LOGO_PAGES = 2
 
 
 def label(pages: list[PageLayout], outline: list[Heading]) -> None:
     """Changes the pages in place. `outline` is the document's bookmarks."""
+    unfold_inner_rows(pages)
     body = body_style(pages)
-    mark_running(pages, body.size)
-    for page in pages:
-        mark_notes(page, body.size)
+    mark_repeats(pages, body.size)
+    stated_levels = mark_stated_headings(pages, outline)
+    mark_kinds(pages, body)
+    keep_lone_content(pages)
     join_tables(pages)
-    mark_headings(pages, body, outline)
+    rank_headings(pages, stated_levels)
     for page in pages:
-        _mark_other_kinds(page, body.is_monospaced)
+        _mark_captions(page)
         page.regions = list(with_listings_joined(page.regions))
     mark_continuations(pages)
     mark_items([paragraph for page in pages for paragraph in page.paragraphs if paragraph.kind != "running"])
@@ -57,21 +59,13 @@ def _drop_logos(pages: list[PageLayout]) -> None:
         ]
 
 
-def _mark_other_kinds(page: PageLayout, is_typewritten: bool) -> None:
+def _mark_captions(page: PageLayout) -> None:
     for paragraph in page.paragraphs:
-        if paragraph.kind != "paragraph":
-            continue
-        text = paragraph.text
-        if len(text) < LONGEST_CAPTION and FIGURE_CAPTION.match(text):
-            paragraph.kind = "figure"
-        elif len(text) < LONGEST_CAPTION and (TABLE_CAPTION.match(text) or paragraph.role == "Caption"):
-            paragraph.kind = "caption"
-        elif paragraph.role == "BlockQuote":
-            paragraph.kind = "quote"
-        elif paragraph.listing and (paragraph.role == "Code" or not is_typewritten):
-            paragraph.kind, paragraph.content = "code", LinkedText(paragraph.listing)
-        elif len(text) < 300 and RELATION.search(text) and len(LONG_WORD.findall(text)) < 2 and not BULLET.match(text):
-            paragraph.kind = "formula"
+        if paragraph.kind == "paragraph" and len(paragraph.text) < LONGEST_CAPTION:
+            if FIGURE_CAPTION.match(paragraph.text):
+                paragraph.kind = "figure"
+            elif TABLE_CAPTION.match(paragraph.text) or paragraph.role == "Caption":
+                paragraph.kind = "caption"
 
 
 def _with_fragments_joined(regions: list[Region]) -> Iterator[Region]:

@@ -19,6 +19,7 @@ USUAL_PITCH, WIDEST_PITCH = 1.5, 2.9
 NEIGHBOURS = 3
 SHORTEST_WRAPPED = 24
 NO_TAG = Tag()
+LEADER_STARTS = ("..", ". .", "··", "· ·", "……")
 DOTS, ELLIPSIS = re.compile(r" ?(?:[.·…] ?){5,}"), " … "
 
 
@@ -148,8 +149,8 @@ class _ParagraphGrouper:
             paragraph.listing = listing_of(rows, box[0], paragraph.column_width)
         if may_be_formula(paragraph.text):
             paragraph.latex = latex_of(rows)
-        if ".." in paragraph.text or ". ." in paragraph.text or not paragraph.text.isascii():
-            _shorten_leaders(paragraph)
+        if any(map(paragraph.text.__contains__, LEADER_STARTS)) and DOTS.search(paragraph.text):
+            paragraph.content, paragraph.has_leader = _without_leaders(paragraph.content), True
         return paragraph
 
 
@@ -159,12 +160,11 @@ def _differs(above: Style, style: Style, runs_on: bool, ends_full: bool) -> bool
     return not runs_on and (above.is_bold != style.is_bold or above.is_monospaced != style.is_monospaced)
 
 
-def _shorten_leaders(paragraph: Paragraph) -> None:
-    for dots in reversed(list(DOTS.finditer(paragraph.text))):
-        (start, end), text = dots.span(), paragraph.text
-        kept, cut = start + len(ELLIPSIS), end - start - len(ELLIPSIS)
-        links = tuple(
-            (max(first - cut, min(first, kept)), max(last - cut, min(last, kept)), url)
-            for first, last, url in paragraph.content.links
-        )
-        paragraph.content, paragraph.has_leader = LinkedText(text[:start] + ELLIPSIS + text[end:], links), True
+def _without_leaders(content: LinkedText) -> LinkedText:
+    """Shortens each row of dots. Styles, which in a table of contents say little, are not kept."""
+    text, links = content.text, content.links
+    for dots in reversed(list(DOTS.finditer(text))):
+        text = text[: dots.start()] + ELLIPSIS + text[dots.end() :]
+        kept, cut = dots.start() + len(ELLIPSIS), len(dots[0]) - len(ELLIPSIS)
+        links = tuple((max(a - cut, min(a, kept)), max(b - cut, min(b, kept)), url) for a, b, url in links)
+    return LinkedText(text, links)

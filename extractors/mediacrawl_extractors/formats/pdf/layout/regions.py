@@ -86,6 +86,8 @@ class PageLayout(Struct):
     annotations: list[str]
     # Text inside these charts and pictures is a label, not a heading.
     figure_boxes: list[Box] = []
+    # The first few lines across it.
+    rules: list[Box] = []
 
     @property
     def has_text(self) -> bool:

@@ -1,5 +1,6 @@
 """Divides one page into paragraphs, tables and figures, in reading order."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -33,12 +34,16 @@ from mediacrawl_extractors.formats.pdf.tables.grid import Grid
 
 # Gaps are measured in line heights, so no run may be without one.
 LEAST_HEIGHT = 0.1
+# No glyph of these is as wide as its line is high, even in a heading with spaced letters.
+NARROW_PAIR = re.compile(r"[0-9.,)-].|[a-z][0-9]")
+SHORTEST_RULE, MAX_RULES = 30, 60
 
 
 def segment(page: Page) -> PageLayout:
     """Leaves `page` unchanged, and keeps none of its runs."""
     regions = _ocr_regions(page.ocr) + _text_regions(page.runs, page.drawing, page.tags)
     layout = PageLayout(page.number, page.box, page.rotation, regions, page.annotations)
+    layout.rules = [rule for rule in page.drawing.rules if rule[2] - rule[0] > SHORTEST_RULE][:MAX_RULES]
     if not page.is_scan:
         _add_figures(layout, page)
     return layout
@@ -108,13 +113,12 @@ def _apart(runs: list[TextRun]) -> Iterator[TextRun]:
     """Cuts a run where its characters stand far apart with no space between them, as one-digit cells often do."""
     for run in runs:
         text, starts, height = run.text, run.starts, run.top - run.bottom
-        if starts and (run.right - run.left) > len(text) * height * 0.55 and len(text) > 1:
+        may_be_cells = len(text) < 40 or run.right - run.left > len(text) * height * 0.55
+        if may_be_cells and len(starts) > 1 and max(map(sub, starts[1:], starts)) > height:
             cuts = [
                 at
                 for at, step in enumerate(map(sub, starts[1:], starts), 1)
-                if step > height
-                and " " not in (pair := text[at - 1 : at + 1])
-                and (step > height * 2 or (pair.isascii() and not pair[0].isalpha() and pair[0] not in "%@"))
+                if step > height * (1 if NARROW_PAIR.match(text, at - 1) else 2) and " " not in text[at - 1 : at + 1]
             ]
             if cuts:
                 *parts, run = run.cut(cuts)

@@ -25,6 +25,12 @@ NUMERIC = re.compile(r"[^\w]{0,4}\d[\d\W]*(?:[a-zA-Z]{1,2}\W*)?|[-–—.…*†
 # A glyph without a name within a word, most often a ligature such as "fi" or the "Th" of "The".
 LOST_LETTER = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f](?:(?=[a-z]{2}|e\\b)|(?<=[a-z].)(?=[a-z]))")
 LEADER = re.compile(r"(?:[.·…_] ?){4,}")
+PAGE_NUMBER = re.compile(
+    r"(?i:[-–—|\[( ]*(?:(?:page|p\.|seite|página|pagina|第) ?)?(?:\d{1,4}|[ivx]{1,6})"
+    r"(?: ?(?:of|/|von|de|sur) ?\d{1,4})? ?页?[-–—|\]) ]*)"
+)
+NOTE_MARK = re.compile(r"([⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3}|[*†‡]{1,3}) ?(?=\S)|(\d{1,3})\.? (?=\D)")
+LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 RELATION = re.compile("[=≤≥≈≡≠∈⊂⊆→⇒∝∼<>∑∏∫√]")
 SENTENCE_END = re.compile(r"[.!?:。！？؟][\"'”’)\]」]*[⁰¹²³⁴⁵⁶⁷⁸⁹]*$")
 

@@ -1,10 +1,11 @@
 """Where a table's columns part: at its rules, and at the white space that runs down it."""
 
 from bisect import bisect
+from collections import Counter
 from itertools import pairwise
 
-from mediacrawl_extractors.formats.pdf.page.patterns import LONE_MARKER
-from mediacrawl_extractors.formats.pdf.tables.phrases import Phrase, PhraseLine
+from mediacrawl_extractors.formats.pdf.page.patterns import LONE_MARKER, NUMERIC
+from mediacrawl_extractors.formats.pdf.tables.phrases import NUMBER_GAP, Phrase, PhraseLine, phrase_of, spacing
 from mediacrawl_extractors.formats.pdf.tables.rules import Rule
 
 # Headings may lie across a gutter, in at most this share of the lines on its emptier side.
@@ -92,9 +93,17 @@ def _without_empty_columns(found: list[float], lines: list[PhraseLine], borders:
 
 
 def place(lines: list[PhraseLine], found: list[float]) -> None:
-    """Gives each phrase its columns. One that has a wide space just where two columns part is two phrases."""
+    """Gives each phrase its columns. One whose words line up with the cells of two columns is two phrases."""
+    # For each column: where its cells start, and where those that are numbers end.
+    edges = Counter(
+        edge
+        for line in lines
+        for phrase in line
+        if (column := bisect(found, phrase.left)) == bisect(found, phrase.right)
+        for edge in [(column, round(phrase.left)), *[(column, -round(phrase.right))] * phrase.is_numeric]
+    )
     for line in lines:
-        line[:] = [part for phrase in line for part in _split(phrase, found)]
+        line[:] = [part for phrase in line for part in _split(phrase, found, edges)]
         for phrase in line:
             slack = min((phrase.right - phrase.left) / 3, 2)
             phrase.first = bisect(found, phrase.left + slack)
@@ -106,19 +115,17 @@ def place(lines: list[PhraseLine], found: list[float]) -> None:
                 phrase.first += 1
 
 
-def _split(phrase: Phrase, found: list[float]) -> list[Phrase]:
-    crossed = found[bisect(found, phrase.left) : bisect(found, phrase.right)]
-    if not crossed or len(phrase.runs) > 1:
+def _split(phrase: Phrase, found: list[float], edges: Counter[tuple[int, int]]) -> list[Phrase]:
+    if bisect(found, phrase.left) == bisect(found, phrase.right) or not all(run.starts for run in phrase.runs):
         return [phrase]
-    [run] = phrase.runs
-    reach, least = run.height, run.height * (0.7 if run.style.is_monospaced else 0.42)
-    cuts = [
-        at
-        for at, left, right in run.spaces()
-        if right - left > least and any(left - reach < x < right + reach for x in crossed)
-    ]
-    if not cuts:
-        return [phrase]
-    return [
-        Phrase(part.text, part.left, part.bottom, part.right, part.top, part.style, [part]) for part in run.cut(cuts)
-    ]
+    words = [word for run in phrase.runs for word in run.cut(at for at, _, _ in run.spaces())]
+    cells, least_gap = [words[:1]], min((b.left - a.right for a, b in pairwise(words)), default=0) * (len(words) > 2)
+    for before, word in pairwise(words):
+        column = bisect(found, (word.left + word.right) / 2)
+        is_amount = NUMERIC.fullmatch(word.text) and edges[column, -round(word.right)] > 0
+        is_aligned = edges[column, round(word.left)] > 1 and (word.text[0].isupper() or NUMERIC.fullmatch(before.text))
+        is_apart = word.left - before.right > max(word.height * NUMBER_GAP * spacing(word), least_gap * 1.8)
+        if bisect(found, cells[-1][0].left + 1) < column and (is_amount or is_aligned or is_apart):
+            cells.append([])
+        cells[-1].append(word)
+    return [phrase_of(cell) for cell in cells] if len(cells) > 1 else [phrase]

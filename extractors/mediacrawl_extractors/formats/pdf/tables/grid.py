@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from mediacrawl_extractors.formats.pdf import models
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, union
 from mediacrawl_extractors.formats.pdf.page.runs import TextRun, box_of
 from mediacrawl_extractors.formats.pdf.tables.columns import place, separators
@@ -14,6 +15,8 @@ from mediacrawl_extractors.formats.pdf.tables.rows import TableRow, rows_of
 from mediacrawl_extractors.formats.pdf.tables.rules import NEAR, Rule
 
 MAX_COLUMNS = 100
+# A heading reaches at most so many columns to either side of its text.
+WIDEST_SPAN = 6
 
 
 class GridCell(Struct, gc=False):
@@ -35,6 +38,9 @@ class Grid(Struct):
     # The share of its phrases that a rule runs through, as none does in a table.
     crossed_share: float = 0
     has_leaders: bool = False
+    # How many rules run down it and across it.
+    borders: int = 0
+    rules: int = 0
 
     @property
     def is_one_row(self) -> bool:
@@ -52,9 +58,8 @@ def grid_of(lines: list[PhraseLine], horizontal: list[Rule], vertical: list[Rule
         return None
     place(lines, found)
     box = union(box_of(run) for line in lines for phrase in line for run in phrase.runs)
-    horizontal = _without_underlines(horizontal, vertical, box)
     rows = rows_of(lines, horizontal, bool(vertical))
-    ruling = _Ruling([box[0], *found, max(box[2], found[-1] + NEAR)], box, horizontal, vertical)
+    ruling = _Ruling([box[0], *found, max(box[2], found[-1] + NEAR)], lines, box, horizontal, vertical)
     cells: list[GridCell] = []
     # The lowest cell so far in each column.
     lowest: dict[int, GridCell] = {}
@@ -97,6 +102,8 @@ def grid_of(lines: list[PhraseLine], horizontal: list[Rule], vertical: list[Rule
         sum(row.is_header for row in rows),
         _crossed_share(lines, horizontal, vertical),
         has_leaders,
+        len({rule.at for rule in vertical}),
+        len({rule.at for rule in horizontal}),
     )
 
 
@@ -106,22 +113,6 @@ def _without_stubs(vertical: list[Rule], height: float) -> list[Rule]:
     for x, start, end in vertical:
         lengths[x] += end - start
     return [rule for rule in vertical if lengths[rule.at] > min(height / 10, 20)]
-
-
-def _without_underlines(horizontal: list[Rule], vertical: list[Rule], box: Box) -> list[Rule]:
-    """In a table with vertical rules, drops short horizontal ones that do not run from one to another."""
-    borders = sorted({rule.at for rule in vertical})
-
-    def is_at_border(x: float) -> bool:
-        return not box[0] < x < box[2] or bisect(borders, x - NEAR) != bisect(borders, x + NEAR)
-
-    return [
-        rule
-        for rule in horizontal
-        if not borders
-        or (is_at_border(rule.start) and is_at_border(rule.end))
-        or rule.end - rule.start > (box[2] - box[0]) / 2
-    ]
 
 
 def _is_same_cell(above: GridCell, cell: GridCell, may_span: bool) -> bool:
@@ -169,15 +160,27 @@ def _cells(number: int, row: TableRow, ruling: "_Ruling") -> list[GridCell]:
         most = groups[index + 1][0] - 1 if index + 1 < len(groups) else len(ruling.edges) - 2
         is_rest_of_cut_row = not number and first > 0 and len(groups) == 1 and phrases[0].text[0].islower()
         if (least < first or last < most) and not is_rest_of_cut_row:
-            first, last = ruling.span(phrases[-1], first, last, least, most, row.is_header)
+            first, last = ruling.between_borders(phrases[-1], first, last, least, most, row.is_header)
+            if (row.is_header or not number or len(groups) == 1 <= first) and (least < first or last < most):
+                first, last = ruling.span(phrases, range(first, last + 1), range(least, most + 1), number, len(groups))
         runs = [run for phrase in phrases for run in phrase.runs]
         cells.append(GridCell(number, first, runs, 1, last - first + 1, len(phrases) == 1 and phrases[0].is_numeric))
     return cells
 
 
 class _Ruling:
-    def __init__(self, edges: list[float], box: Box, horizontal: list[Rule], vertical: list[Rule]) -> None:
+    def __init__(
+        self, edges: list[float], lines: list[PhraseLine], box: Box, horizontal: list[Rule], vertical: list[Rule]
+    ) -> None:
         self.edges = edges
+        # Where the text of each column starts and ends.
+        texts: list[list[Phrase]] = [[] for _ in edges[1:]]
+        for phrase in (phrase for line in lines[1:40] for phrase in line if phrase.first == phrase.last):
+            texts[phrase.first].append(phrase)
+        self._extents = [
+            (min(it.left for it in own), max(it.right for it in own)) if own else both
+            for own, both in zip(texts, pairwise(edges), strict=True)
+        ]
         self._middles = [(left + right) / 2 for left, right in pairwise(edges)]
         self._levels: dict[float, list[Rule]] = {}
         for rule in horizontal:
@@ -200,8 +203,10 @@ class _Ruling:
         x = self._middles[column]
         return not any(rule.start <= x <= rule.end for level in levels for rule in self._levels[level])
 
-    def span(self, phrase: Phrase, first: int, last: int, least: int, most: int, is_header: bool) -> tuple[int, int]:
-        """Widens a cell over empty places: up to the next border, or as far as the short rule under a heading goes."""
+    def between_borders(
+        self, phrase: Phrase, first: int, last: int, least: int, most: int, is_header: bool
+    ) -> tuple[int, int]:
+        """Widens a cell over empty places, up to the next border."""
         y = (phrase.top + phrase.bottom) / 2
 
         def is_open(edge: int) -> bool:
@@ -214,15 +219,49 @@ class _Ruling:
             first -= 1
         while last < most and is_open(last + 1):
             last += 1
-        below = bisect(self._heights, y) - 1
-        if (
-            is_header
-            and not self._has_borders
-            and below >= 0
-            and y - self._heights[below] < 2 * (phrase.top - phrase.bottom)
-        ):
-            for _, start, end in self._levels[self._heights[below]]:
-                covered = range(bisect(self._middles, start), bisect(self._middles, end))
-                if first in covered and last in covered and max(least, 1) <= covered[0] and covered[-1] <= most:
-                    return covered[0], covered[-1]
         return first, last
+
+    def span(self, phrases: list[Phrase], own: range, free: range, row: int, cells: int) -> tuple[int, int]:
+        """The columns that a heading stands for: its `own`, and perhaps some of those beside it that are `free`."""
+        left, bottom, right, top = union((it.left, it.bottom, it.right, it.top) for it in phrases)
+        size, y = phrases[0].top - phrases[0].bottom, (top + bottom) / 2
+        level = bisect(self._heights, bottom + 1) - 1
+        under = self._levels[self._heights[level]] if level >= 0 else []
+        rule = next((rule for rule in under if rule.start < (left + right) / 2 < rule.end), Rule(-1e4, 0, 0))
+        ruled = range(bisect(self._middles, rule.start), bisect(self._middles, rule.end))
+        is_closed = [any(start <= y <= end for _, start, end in border) for border in self._borders]
+        spans = [
+            (first, last)
+            for first in range(max(free.start, own.start - WIDEST_SPAN), own.start + 1)
+            for last in range(own[-1], min(free.stop, own.stop + WIDEST_SPAN))
+            if not any(is_closed[first + 1 : own.start + 1] + is_closed[own.stop : last + 1])
+        ]
+        if len(spans) == 1:
+            return spans[0]
+        features = (
+            {
+                "row": row,
+                "cells in row": cells,
+                "columns": len(self._middles),
+                "own columns": len(own),
+                "added left": own.start - first,
+                "added right": last - own[-1],
+                "free left": first - free.start,
+                "free right": free[-1] - last,
+                "first": first,
+                "numeric": phrases[0].is_numeric,
+                "off centre": abs(left + right - self.edges[first] - self.edges[last + 1]) / size,
+                "off centre of text": abs(left + right - self._extents[first][0] - self._extents[last][1]) / size,
+                "off centre alone": abs(left + right - self._extents[own.start][0] - self._extents[own[-1]][1]) / size,
+                "off left": abs(left - self._extents[first][0]) / size,
+                "off right": abs(right - self._extents[last][1]) / size,
+                "even share": (last + 1 - first) * cells / len(self._middles),
+                "to rule": (bottom - rule.at) / size,
+                "off rule": abs(ruled.start - first) + abs(ruled.stop - 1 - last),
+                "share ruled": len(ruled) / len(self._middles),
+                "borders": is_closed[first] + is_closed[last + 1] if self._has_borders else -1,
+            }
+            for first, last in spans
+        )
+        subjects = [(phrases[0], self._extents[first : last + 1]) for first, last in spans]
+        return max(zip(models.chances("span", subjects, models.columns(features)), spans, strict=True))[1]

@@ -1,13 +1,15 @@
 """The words of a line that stand together, and so belong to one cell."""
 
+from bisect import bisect
+
 from msgspec import Struct
 
 from mediacrawl_extractors.formats.pdf.page.patterns import LEADER, LONE_MARKER, NUMERIC
-from mediacrawl_extractors.formats.pdf.page.runs import WIDE_GAP, Row, Style, TextRun, rows_by_baseline
+from mediacrawl_extractors.formats.pdf.page.runs import Row, Style, TextRun, box_of, merged_run, rows_by_baseline
 from mediacrawl_extractors.formats.pdf.tables.rules import Rule
 
-# Between two numbers, a gap of this many line heights parts cells.
-NUMBER_GAP = 0.42
+# The gap that parts cells, in line heights: any two, and two numbers.
+CELL_GAP, NUMBER_GAP = 0.6, 0.42
 CURRENCIES = frozenset("$€£¥")
 
 
@@ -30,6 +32,11 @@ class Phrase(Struct, gc=False):
 PhraseLine = list[Phrase]
 
 
+def phrase_of(words: Row) -> Phrase:
+    whole = merged_run(" ".join(word.text for word in words), words)
+    return Phrase(whole.text, *box_of(whole), whole.style, words, NUMERIC.fullmatch(whole.text) is not None)
+
+
 def phrase_lines(runs: list[TextRun], vertical: list[Rule]) -> list[PhraseLine]:
     """From the top down."""
     lines = []
@@ -42,21 +49,34 @@ def phrase_lines(runs: list[TextRun], vertical: list[Rule]) -> list[PhraseLine]:
 
 
 def _parts(run: TextRun, borders: list[float]) -> list[TextRun]:
-    if " " not in run.text or not run.starts:
+    crossing = [x for x in borders if run.left < x < run.right]
+    if not run.starts or not (crossing or " " in run.text):
         return [run]
-    cuts: list[int] = []
+    # A border parts two cells even where their text touches.
+    cuts = [at for x in crossing if (at := _starts_at(run, x))]
     if leader := LEADER.search(run.text):
         cuts += leader.span()
-    crossing = [x for x in borders if run.left < x < run.right]
-    if crossing or any(map(str.isdigit, run.text[-3:])):
-        words, gap = run.text.split(" "), run.height * NUMBER_GAP
-        for number, (at, left, right) in enumerate(run.spaces()):
-            is_between_numbers = (
-                right - left > gap and NUMERIC.fullmatch(words[number]) and NUMERIC.fullmatch(words[number + 1])
-            )
-            if is_between_numbers or any(left - 1 <= x <= right + 1 for x in crossing):
-                cuts.append(at)
+    words, height = run.text.split(" "), run.height * spacing(run)
+    for number, (at, left, right) in enumerate(run.spaces()):
+        gap = (right - left) / height
+        is_wide = gap > CELL_GAP or (gap > NUMBER_GAP and all(map(NUMERIC.fullmatch, words[number : number + 2])))
+        if is_wide or (crossing and any(left - 1 <= x <= right + 1 for x in crossing)):
+            cuts.append(at)
     return run.cut(sorted(cuts)) if cuts else [run]
+
+
+def _starts_at(run: TextRun, border: float) -> int:
+    """The index of the character just past the border, if there is room for the border before it and no word is cut."""
+    at = bisect(run.starts, border - 0.5)
+    if not 0 < at < len(run.starts) or run.text[at - 1 : at + 1].isalpha():
+        return 0
+    before, after = run.starts[at - 1], run.starts[at]
+    return at if after - before > run.height * 0.62 and before < border - run.height / 3 else 0
+
+
+def spacing(run: TextRun) -> float:
+    """A monospaced font's space is twice as wide as another's."""
+    return 1.7 if run.style.is_monospaced else 1
 
 
 def _phrases(row: Row, borders: list[float]) -> PhraseLine:
@@ -83,10 +103,11 @@ def _phrases(row: Row, borders: list[float]) -> PhraseLine:
 
 
 def _continues(phrase: Phrase, run: TextRun, borders: list[float]) -> bool:
-    gap = (run.left - phrase.right) / max(run.height, phrase.top - phrase.bottom)
-    if gap > 6 or any(phrase.right - 1 <= x <= run.left + 1 for x in borders):
+    gap = (run.left - phrase.right) / max(run.height, phrase.top - phrase.bottom) / spacing(run)
+    end = min([phrase.right - 1, *phrase.runs[-1].starts[-1:]])
+    if gap > 6 or any(end <= x <= run.left + 1 for x in borders):
         return False
     if gap < NUMBER_GAP or phrase.text in CURRENCIES or (run.text == "%" and phrase.text[-1].isdigit() and gap < 1):
         return True
     is_bullet = len(phrase.text) == 1 and LONE_MARKER.fullmatch(phrase.text)
-    return gap < 3 if is_bullet and len(run.text) > 3 else gap < WIDE_GAP * 0.7 and not NUMERIC.fullmatch(run.text)
+    return gap < 3 if is_bullet and len(run.text) > 3 else gap <= CELL_GAP and not NUMERIC.fullmatch(run.text)

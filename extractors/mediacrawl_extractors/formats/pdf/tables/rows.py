@@ -1,15 +1,19 @@
-"""Which of a table's lines make one row. Rules settle that where there are enough of them."""
+"""Which of a table's lines make one row. A rule starts a row, and between rules a model decides."""
 
 from bisect import bisect
-from itertools import groupby, pairwise
+from collections import Counter
+from itertools import pairwise
 
 from msgspec import Struct
 
+from mediacrawl_extractors.formats.pdf import models
 from mediacrawl_extractors.formats.pdf.page.patterns import BULLET
 from mediacrawl_extractors.formats.pdf.tables.phrases import Phrase, PhraseLine
 from mediacrawl_extractors.formats.pdf.tables.rules import Rule
 
 MAX_HEADER_LINES = 8
+# So many cells stand for a line.
+SAMPLE = 8
 OPEN_ENDINGS = ("-", "\ufffe", ",", "/", "&", " and", " of", " or", " the", " in", " for", " to", " with")
 
 
@@ -22,28 +26,19 @@ class TableRow(Struct):
 
 def rows_of(lines: list[PhraseLine], horizontal: list[Rule], has_borders: bool) -> list[TableRow]:
     levels = sorted({rule.at for rule in horizontal})
-    bands = [(index, list(band)) for index, band in groupby(lines, key=lambda line: bisect(levels, _middle(line)))]
-    if has_borders and len(bands) == 1 and len(lines) < 6 and not any(map(_has_numbers, lines[1:])):
-        return [TableRow(lines)]
-    header = _header_lines(lines, [band for _, band in bands], horizontal)
-    is_ruled = len(bands) > 2 and max(len(band) for _, band in bands) <= len(lines) * (0.7 if has_borders else 0.4)
-    splitter = _RowSplitter(lines[header:], is_ruled or (has_borders and len(bands) > 3))
+    bands = [bisect(levels, _middle(line)) for line in lines]
+    header = _header_lines(lines, horizontal)
+    splitter = _RowSplitter(lines, bands, header, has_borders, len(levels))
+    doubtful = [at for at in range(1, len(lines)) if bands[at] == bands[at - 1]]
+    chances = models.chances("row", [(lines, at) for at in doubtful], models.columns(map(splitter.features, doubtful)))
+    wrapped = {at for at, chance in zip(doubtful, chances, strict=True) if chance < 0.5}
     rows: list[TableRow] = []
-    seen = 0
-    for index, band in bands:
-        is_list = splitter.is_list_of_records(band)
-        for number, line in enumerate(band):
-            if not number:
-                rows.append(TableRow([line], levels[index] if index < len(levels) else None, seen < header))
-            elif (
-                _lies_under_span(line, rows[-1])
-                if seen < header
-                else seen == header or splitter.starts_row(line, rows[-1], is_list)
-            ):
-                rows.append(TableRow([line], None, seen < header))
-            else:
-                rows[-1].lines.append(line)
-            seen += 1
+    for at, (line, band) in enumerate(zip(lines, bands, strict=True)):
+        if at in wrapped:
+            rows[-1].lines.append(line)
+        else:
+            is_ruled = band < len(levels) and (not at or band != bands[at - 1])
+            rows.append(TableRow([line], levels[band] if is_ruled else None, at < header))
     return rows
 
 
@@ -51,7 +46,7 @@ def _middle(line: PhraseLine) -> float:
     return (line[0].top + line[0].bottom) / 2
 
 
-def _header_lines(lines: list[PhraseLine], bands: list[list[PhraseLine]], horizontal: list[Rule]) -> int:
+def _header_lines(lines: list[PhraseLine], horizontal: list[Rule]) -> int:
     """How many lines the header has: those above the first full-width rule, or else above the first numbers."""
     left, right = min(line[0].right for line in lines), max(line[-1].left for line in lines)
     full = [
@@ -90,98 +85,88 @@ def _is_year(text: str) -> bool:
     return text[:2] in ("19", "20") and text[:4].isdigit() and len(text) >= 4
 
 
-def _lies_under_span(line: PhraseLine, row: TableRow) -> bool:
-    return any(
-        above.first <= phrase.first
-        and phrase.last <= above.last
-        and above.last - above.first > phrase.last - phrase.first
-        for earlier in row.lines
-        for above in earlier
-        if above.last > above.first
-        for phrase in line
-    )
-
-
 class _RowSplitter:
-    """Decides whether a line starts a new row, where no rule says so."""
+    """Describes a line that no rule parts from the one above: it starts a row, or goes on with wrapped cells."""
 
-    def __init__(self, body: list[PhraseLine], is_ruled: bool) -> None:
-        self._is_ruled = is_ruled
-        steps = sorted(_middle(above) - _middle(line) for above, line in pairwise(body))
-        record_steps = sorted(
-            _middle(above) - _middle(line)
-            for above, line in pairwise(body)
-            if line[0].first == 0
-            and len(line) > 1
-            and not _runs_on(line[0])
-            and _middle(above) - _middle(line) > line[0].top - line[0].bottom
-        )
-        # The usual step from one row to the next.
-        self._row_step = record_steps[len(record_steps) // 3] if record_steps else steps[-1] if steps else 0
-        # Lines that reach into the next, as the first of a cell does when shorter cells are centred beside it.
-        self._half_above = {
-            id(line)
-            for line, below in pairwise(body)
-            if _middle(line) - _middle(below) < (line[0].top - line[0].bottom) * 0.9
-        }
+    def __init__(self, lines: list[PhraseLine], bands: list[int], header: int, has_borders: bool, rules: int) -> None:
+        self._rules = rules
+        self._lines, self._bands, self._header, self._has_borders = lines, bands, header, has_borders
+        size = max(phrase.top - phrase.bottom for phrase in lines[len(lines) // 2])
+        self._steps = [0, *((_middle(above) - _middle(line)) / size for above, line in pairwise(lines)), 0]
+        self._ordered = sorted(step for step in self._steps if step > 0.9) or [0]
+        self._band_sizes = Counter(bands)
+        self._records = Counter(band for band, line in zip(bands, lines, strict=True) if _has_numbers(line))
+        self._labelled = Counter(band for band, line in zip(bands, lines, strict=True) if not line[0].first)
+        self._starts_small = sum(_runs_on(line[0]) for line in lines) / len(lines)
+        self._length = sum(len(line[-1].text) for line in lines) / len(lines)
         self._rights: dict[int, float] = {}
-        for line in body:
-            for phrase in line:
-                self._rights[phrase.last] = max(self._rights.get(phrase.last, phrase.right), phrase.right)
+        for phrase in (phrase for line in lines for phrase in line):
+            self._rights[phrase.last] = max(self._rights.get(phrase.last, phrase.right), phrase.right)
 
-    def is_list_of_records(self, band: list[PhraseLine]) -> bool:
-        """Between two rules of a fully ruled table, only lines with a label and numbers each are rows."""
-        if not self._is_ruled:
-            return True
-        records = [line for line in band if len(line) > 1 and line[-1].is_numeric and not line[-1].text.startswith("(")]
-        labelled = [
-            line for line in records if line[0].first < line[-1].first and not (line[0].is_numeric and line[0].first)
-        ]
-        return (len(labelled) > 1 and len(labelled) >= len(band) * 0.4) or len(records) > 3
+    def features(self, at: int) -> models.Features:
+        lines, steps, band = self._lines, self._steps, self._bands[at]
+        line, before, after = lines[at], lines[at - 1], lines[min(at + 1, len(lines) - 1)]
+        size, columns = line[0].top - line[0].bottom, len(self._rights)
+        # Each phrase with the one that it would go on from.
+        above = {
+            column: it
+            for earlier in lines[max(at - 2, 0) : at]
+            for it in earlier
+            if it.top - line[0].top < size * 2.2 or earlier is before
+            for column in range(it.first, it.last + 1)
+        }
+        pairs = [(above[phrase.first], phrase) for phrase in line[:SAMPLE] if phrase.first in above]
+        upper, lower = pairs[0] if pairs else (before[0], line[0])
+        count = len(pairs) or 1
+        return {
+            "step": steps[at],
+            "step before": steps[at - 1],
+            "step after": steps[at + 1],
+            "over least step": steps[at] - self._ordered[0],
+            "over usual step": steps[at] - self._ordered[len(self._ordered) // 2],
+            "under great step": self._ordered[len(self._ordered) * 4 // 5] - steps[at],
+            "after header": at - self._header if self._header else 99,
+            "line": at,
+            "borders": self._has_borders,
+            "rules": self._rules,
+            "lines in band": self._band_sizes[band],
+            "share in band": self._band_sizes[band] / len(lines),
+            "records in band": self._records[band] / self._band_sizes[band],
+            "labels in band": self._labelled[band] / self._band_sizes[band],
+            "table starts small": self._starts_small,
+            "usual length": self._length,
+            "columns": columns,
+            "filled": len(line) / columns,
+            "filled before": len(before) / columns,
+            "filled after": len(after) / columns,
+            "first column": line[0].first,
+            "first column before": before[0].first,
+            "first column after": after[0].first,
+            "numbers": sum(phrase.is_numeric for phrase in line) / len(line),
+            "numbers before": sum(phrase.is_numeric for phrase in before) / len(before),
+            "numbers after": sum(phrase.is_numeric for phrase in after) / len(after),
+            "under others": len(pairs) / len(line[:SAMPLE]),
+            "numbers under numbers": sum(a.is_numeric and b.is_numeric for a, b in pairs) / count,
+            "under a span": any(a.last - a.first > b.last - b.first for a, b in pairs),
+            "under full lines": sum(self._room(a, b) < 0 for a, b in pairs) / count,
+            "most room above": max((self._room(a, b) for a, b in pairs), default=0) / size,
+            "run on": sum(_runs_on(b) for _, b in pairs) / count,
+            "run on before": sum(_runs_on(a) for a, _ in pairs) / count,
+            "open endings": sum(a.text.endswith(OPEN_ENDINGS) for a, _ in pairs) / count,
+            "first: runs on": _runs_on(lower),
+            "first: next runs on": _runs_on(after[0]),
+            "first: bracket or bullet": (lower.text[0] == "(") - bool(BULLET.match(lower.text)),
+            "first: after a stop": ":.".find(upper.text[-1]),
+            "first: room above": self._room(upper, lower) / size,
+            "first: length above": len(upper.text),
+            "first: indent": (lower.left - upper.left) / size,
+            "first: bold": lower.style.is_bold + 2 * upper.style.is_bold,
+        }
 
-    def starts_row(self, line: PhraseLine, row: TableRow, is_list: bool) -> bool:
-        if not is_list:
-            return False
-        above = {phrase.first: phrase for earlier in row.lines[-8:] for phrase in earlier}
-        shared = [(above[phrase.first], phrase) for phrase in line if phrase.first in above]
-        if any(
-            upper.is_numeric and lower.is_numeric and not upper.text.endswith(("-", "–")) for upper, lower in shared
-        ):
-            return True
-        size = line[0].top - line[0].bottom
-        step = _middle(row.lines[-1]) - _middle(line)
-        if step < size * 0.9:
-            return False
-        if len(shared) > 2 and line[0].first == 0 and not any(map(_runs_on, line)) and len(line) >= len(self._rights):
-            return True
-        if id(line) in self._half_above and not _runs_on(line[0]) and line[0].first in above:
-            return True
-        if step > size * 1.75 or not shared:
-            return step > size * 1.4 or line[0].first < min(above)
-        if step < self._row_step - size * 0.15:
-            return False
-        upper, lower = shared[0]
-        if lower.first and line[0].first:
-            return len(shared) > 1 and not any(
-                _runs_on(lower) or self._is_full(upper, lower) for upper, lower in shared
-            )
-        if upper.style.is_bold != lower.style.is_bold or upper.text.endswith(":") or line[0].first != lower.first:
-            return True
-        if len(above) == 1 or len(line) == 1:
-            return not (
-                upper.text.endswith(OPEN_ENDINGS)
-                or (_runs_on(lower) and not upper.text[:1].islower())
-                or (_runs_on(lower) and self._is_full(upper, lower))
-            )
-        return not (
-            all(self._is_full(*pair) for pair in shared)
-            and any(_runs_on(lower) and not _runs_on(upper) for upper, lower in shared)
-        )
-
-    def _is_full(self, upper: Phrase, lower: Phrase) -> bool:
-        """Whether the first word of the lower would not have fitted on the upper."""
+    def _room(self, upper: Phrase, lower: Phrase) -> float:
+        """What would be left of the upper's column, had it taken the first word of the lower."""
         word = (lower.right - lower.left) * (len(lower.text.partition(" ")[0]) + 1) / len(lower.text)
-        return upper.right + word > self._rights.get(upper.last, 0)
+        return self._rights[upper.last] - upper.right - word
 
 
 def _runs_on(phrase: Phrase) -> bool:

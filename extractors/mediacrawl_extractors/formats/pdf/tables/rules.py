@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
-from msgspec import Struct
-
 from mediacrawl_extractors.formats.pdf.page import Drawing
-from mediacrawl_extractors.formats.pdf.page.geometry import Box, union
+from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps, union
+from mediacrawl_extractors.formats.pdf.page.runs import Row, box_of
 
 # Lines that come this near, in points, are one line or meet.
 NEAR = 3
 SHORTEST = 6
 # More lines than this in one direction are hatching.
 MAX_RULES, MAX_FILLS = 1500, 5000
+MAX_FRAMES = 50
 
 
 class Rule(NamedTuple):
@@ -23,14 +23,6 @@ class Rule(NamedTuple):
     at: float
     start: float
     end: float
-
-
-class Frame(Struct):
-    """Rules that meet."""
-
-    box: Box
-    horizontal: list[Rule]
-    vertical: list[Rule]
 
 
 def rules_of(drawing: Drawing) -> tuple[list[Rule], list[Rule]]:
@@ -90,41 +82,32 @@ def _merged(rules: list[Rule]) -> list[Rule]:
     return [rule for rule in merged if rule.end - rule.start >= SHORTEST]
 
 
-def frames_of(horizontal: list[Rule], vertical: list[Rule]) -> list[Frame]:
-    """Groups the rules that meet. Horizontal rules that meet none are grouped if they are level and nearly touch."""
-    parents = list(range(len(horizontal) + len(vertical)))
+def without_underlines(horizontal: list[Rule], rows: list[Row]) -> list[Rule]:
+    """Leaves out the lines under words and through them, which go no further than the words do."""
+    underlines = set()
+    for row in rows if horizontal else ():
+        _, bottom, _, top = box_of(row[0])
+        low, high = bottom - (top - bottom) / 6, top - (top - bottom) / 4
+        for rule in horizontal[bisect_left(horizontal, (low,)) : bisect_right(horizontal, (high,))][:MAX_FRAMES]:
+            covered = sum(max(min(run.right, rule.end) - max(run.left, rule.start), 0) for run in row)
+            if rule.end - rule.start - covered < (top - bottom) * 0.6:
+                underlines.add(rule)
+    return [rule for rule in horizontal if rule not in underlines]
 
-    def root(index: int) -> int:
-        while parents[index] != index:
-            parents[index] = index = parents[parents[index]]
-        return index
 
-    levels = [rule.at for rule in horizontal]
-    for number, (x, bottom, top) in enumerate(vertical, len(horizontal)):
-        for index in range(bisect_left(levels, bottom - NEAR), bisect_right(levels, top + NEAR)):
-            if horizontal[index].start - NEAR <= x <= horizontal[index].end + NEAR:
-                parents[root(index)] = root(number)
-    for index in range(1, len(horizontal)):
-        before, rule = horizontal[index - 1], horizontal[index]
-        if (
-            before.at == rule.at
-            and rule.start - before.end < 4 * NEAR
-            and root(index) == index
-            and root(index - 1) < len(horizontal)
-        ):
-            parents[index] = root(index - 1)
-    groups: dict[int, tuple[list[Rule], list[Rule]]] = {}
-    for index, rule in enumerate([*horizontal, *vertical]):
-        groups.setdefault(root(index), ([], []))[index >= len(horizontal)].append(rule)
-    return [
-        Frame(
-            union([(a, y, b, y) for y, a, b in horizontals] + [(x, a, x, b) for x, a, b in verticals]),
-            horizontals,
-            verticals,
-        )
-        for horizontals, verticals in groups.values()
-        if horizontals
-    ]
+def frames_of(horizontal: list[Rule], vertical: list[Rule]) -> list[Box]:
+    """The box of each stretch of the page that has borders between columns, and rules across them."""
+    groups: list[tuple[Box, list[Rule]]] = []
+    for rule in vertical:
+        low, high = rule.start - NEAR, rule.end + NEAR
+        met = horizontal[bisect_left(horizontal, (low,)) : bisect_right(horizontal, (high,))]
+        if met := [other for other in met if other.start - NEAR <= rule.at <= other.end + NEAR]:
+            box = union([(rule.at, rule.start, rule.at, rule.end), *((a, rule.start, b, rule.end) for _, a, b in met)])
+            joined = [group for group in groups[-MAX_FRAMES:] if overlaps(group[0], (box[0], low, box[2], high))]
+            groups[-MAX_FRAMES:] = [group for group in groups[-MAX_FRAMES:] if group not in joined]
+            groups.append((union([box, *(box for box, _ in joined)]), [rule, *(it for _, own in joined for it in own)]))
+    inner = [[(box[0], start, box[2], end) for _, start, end in within([], own, box)[1]] for box, own in groups]
+    return [union(boxes) for boxes in inner if boxes]
 
 
 def within(horizontal: list[Rule], vertical: list[Rule], box: Box) -> tuple[list[Rule], list[Rule]]:
