@@ -10,7 +10,7 @@ from mediacrawl.settings import Settings
 
 
 class Session:
-    """Keeps the extraction processes warm between runs. Its runs may overlap, and may come from any thread."""
+    """Keeps workers, models and the browser warm between runs. Its runs may overlap, and come from any thread."""
 
     def __init__(self) -> None:
         self._threads = EngineThreads()

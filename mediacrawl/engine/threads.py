@@ -26,7 +26,7 @@ class EngineThread:
         self._calls.put(call)
 
     def run(self, work: Coroutine[None, None, None]) -> None:
-        """For a submitted call. As after `asyncio.run`, no task or thread is left working; but the loop stays open."""
+        """For a submitted call. As after `asyncio.run`, nothing of the run goes on; but the loop stays open."""
         with ThreadPoolExecutor(thread_name_prefix="mediacrawl") as executor:
             self._loop.get_loop().set_default_executor(executor)
             try:
@@ -77,8 +77,13 @@ class EngineThreads:
             self._idle.pop().close()
 
 
+def _serves_browser(task: asyncio.Task[object]) -> bool:
+    """Playwright's own tasks keep the connection to a warm browser."""
+    return any(frame.f_globals["__name__"].startswith("playwright.") for frame in task.get_stack(limit=1))
+
+
 async def _cancel_other_tasks() -> None:
-    tasks = asyncio.all_tasks() - {asyncio.current_task()}
+    tasks = [task for task in asyncio.all_tasks() - {asyncio.current_task()} if not _serves_browser(task)]
     for task in tasks:
         task.cancel()
     await asyncio.gather(*tasks, return_exceptions=True)

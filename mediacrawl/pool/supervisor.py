@@ -7,7 +7,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
-from typing import Self
+from typing import Any, Self
 
 from msgspec.structs import replace
 
@@ -62,9 +62,12 @@ class WarmWorkers:
     def __init__(self) -> None:
         self.for_readers: list[Worker] = []
         self.for_stages: list[Worker] = []
+        # What the renderer leaves here, by the settings that it was made with.
+        self.browsers: dict[object, Any] = {}
 
     async def close(self) -> None:
         await asyncio.gather(*(worker.stop() for worker in self.for_readers + self.for_stages))
+        await asyncio.gather(*(browser.close() for browser in self.browsers.values()))
 
 
 class Pool:

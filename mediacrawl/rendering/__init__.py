@@ -37,7 +37,11 @@ MOST_HOSTS = 2000
 class Renderer:
     """Playwright is imported, and the browser started, only when a page needs them."""
 
-    def __init__(self, client: Client, pool: Pool, options: ReadOptions) -> None:
+    def __init__(
+        self, client: Client, pool: Pool, options: ReadOptions, warm: "dict[object, Browser] | None" = None
+    ) -> None:
+        """With `warm`, it takes its browser from there and leaves it there. Each page has a fresh profile anyway."""
+        self._warm = warm
         self.client, self.pool, self.options, self.settings = client, pool, options, client.settings
         self.transfers = Transfers(client, options.scratch)
         self.probes_of = lru_cache(MOST_HOSTS)(lambda host: Probes())
@@ -47,11 +51,12 @@ class Renderer:
     def browser(self) -> "Browser":
         from mediacrawl.rendering.browser import Browser
 
-        return Browser(self.client.user_agent, pages=min(2 * self.settings.worker_count, MOST_PAGES))
+        made_with = self.client.user_agent, min(2 * self.settings.worker_count, MOST_PAGES)
+        return Browser(*made_with) if self._warm is None else self._warm.setdefault(made_with, Browser(*made_with))
 
     async def close(self) -> None:
         await self.transfers.close()
-        if "browser" in vars(self):
+        if "browser" in vars(self) and self._warm is None:
             await self.browser.close()
 
     async def complete(self, source: Source, static: Record, rule: SiteRule, earlier_length: int | None) -> Extracted:

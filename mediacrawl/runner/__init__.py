@@ -84,6 +84,7 @@ class Runner:
         self.settings, self.seeds, self.scratch = settings, seeds, scratch
         self.options = extraction_options(settings, folder, scratch, inputs_to_leave(settings))
         self.pool, self.stages = Pool(settings), StageRunner(settings)
+        self._warm_browsers = warm.browsers if warm else None
         if warm:
             self.pool.share(warm.for_readers)
             self.stages.pool.share(warm.for_stages)
@@ -106,7 +107,7 @@ class Runner:
     def renderer(self) -> "Renderer":
         from mediacrawl.rendering import Renderer
 
-        return Renderer(self.client, self.pool, self.options)
+        return Renderer(self.client, self.pool, self.options, self._warm_browsers)
 
     @cached_property
     def login(self) -> "Login":

@@ -8,7 +8,7 @@ import pytest
 
 import mediacrawl
 from tests.crawler.commands import snapshot
-from tests.crawler.sites import binary_tree, sample_path, wait_until
+from tests.crawler.sites import binary_tree, sample_path, shell, wait_until
 
 
 @pytest.fixture
@@ -35,6 +35,16 @@ def test_one_worker_serves_every_call_and_ends_with_the_session(workers, serve):
     assert not workers()
     with pytest.raises(mediacrawl.UsageError, match="closed"):
         late.wait()
+
+
+def test_one_browser_serves_every_crawl(workers, serve, browser):
+    site = serve({"/": shell("app.textContent = 'Visits: ' + (localStorage.n = +(localStorage.n || 0) + 1)")})
+    with mediacrawl.Session() as session:
+        assert text_of(session.crawl(site.url, delay=0, workers=1)) == "Visits: 1"
+        processes = workers()
+        assert text_of(session.crawl(site.url, delay=0, workers=1)) == "Visits: 1"
+        assert (len(processes), workers()) == (2, processes)
+    assert not workers()
 
 
 def test_a_worker_that_died_between_calls_costs_no_record(workers):
