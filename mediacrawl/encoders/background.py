@@ -22,3 +22,4 @@ QUERIES = (
     "install a printer", "divorce law", "Maria Jensen", "best soup for winter", "inflation", "poems about love",
     "why is the sky blue", "used cars", "garden", "school holidays 2019", "election", "protein folding", "shoes",
 )  # fmt: skip
+NONSENSE = ("jxq vbnw ptkz", "wrtplk")

@@ -21,6 +21,8 @@ Vector = NDArray[np.float32]
 # Each pair is the least likeness that makes a hit, and one that leaves no doubt.
 # For texts, it is in units of the background's variance. For pictures, it is the cosine.
 TEXT_FIT, CAPTION_FIT, PICTURE_FIT = (0.4, 0.8), (0.05, 0.08), (0.7, 0.85)
+# A query that is this near to nonsense means nothing to the model, which would match it by chance.
+TEXT_NONSENSE, CAPTION_NONSENSE = 0.33, 0.88
 # In "the shot with the lighthouse", the first words would find cameras.
 FRAMING = re.compile(
     r"(?i)^((the|an?) )?(shot|frame|keyframe|scene|clip|video|picture|image|photo(graph)?)s? (with|of|showing|where) "
@@ -56,8 +58,9 @@ class TextModel:
     def of_passage(self, text: str) -> Vector:
         return self._encoded(self._recipe.passage_prefix + text)
 
-    def probe_for(self, query: str) -> Probe:
-        return self._probe(self._of_query(query) - self._usual_query)
+    def probe_for(self, query: str) -> Probe | None:
+        direction = self._direction_of(query)
+        return self._probe(direction) if direction @ self._nonsense < TEXT_NONSENSE else None
 
     def probe_like(self, vector: Vector) -> Probe:
         return self._probe(vector - self._passages.mean(axis=0))
@@ -73,6 +76,13 @@ class TextModel:
     @cached_property
     def _usual_query(self) -> Any:
         return np.mean(list(map(self._of_query, background.QUERIES)), axis=0)
+
+    @cached_property
+    def _nonsense(self) -> Vector:
+        return unit(sum(map(self._direction_of, background.NONSENSE)))
+
+    def _direction_of(self, query: str) -> Vector:
+        return unit(self._of_query(query) - self._usual_query)
 
     def _of_query(self, query: str) -> Vector:
         return self._encoded(self._recipe.query_prefix + query)
@@ -97,13 +107,21 @@ class PictureModel:
         patches = (pixels / 127.5 - 1).reshape(rows, PATCH, rows, PATCH, 3).transpose(0, 2, 4, 1, 3)
         return unit(_run(self._picture_half, patches=patches.reshape(rows * rows, -1))[0])
 
-    def probe_for(self, query: str) -> Probe:
-        graph, tokenizer = self._text_half
-        tokens = tokenizer.encode(FRAMING.sub("", query), add_special_tokens=False).ids[: CAPTION_TOKENS - 1]
-        return Probe(unit(_run(graph, **_tokens(tokens + [END] * (CAPTION_TOKENS - len(tokens))))[0]), *CAPTION_FIT)
+    def probe_for(self, query: str) -> Probe | None:
+        vector = self._of_caption(FRAMING.sub("", query))
+        return Probe(vector, *CAPTION_FIT) if vector @ self._nonsense < CAPTION_NONSENSE else None
 
     def probe_like(self, vector: Vector) -> Probe:
         return Probe(vector, *PICTURE_FIT)
+
+    def _of_caption(self, caption: str) -> Vector:
+        graph, tokenizer = self._text_half
+        tokens = tokenizer.encode(caption, add_special_tokens=False).ids[: CAPTION_TOKENS - 1]
+        return unit(_run(graph, **_tokens(tokens + [END] * (CAPTION_TOKENS - len(tokens))))[0])
+
+    @cached_property
+    def _nonsense(self) -> Vector:
+        return unit(sum(map(self._of_caption, background.NONSENSE)))
 
     @cached_property
     def _picture_half(self) -> Any:

@@ -99,9 +99,13 @@ class Index:
         rows = self._select(f"{self._table}.rowid, {score}", query, "ORDER BY 2 DESC, 1 LIMIT ?", count)
         return [(self._spot(row), score) for row, score in rows]
 
+    def matches(self, query: str, spot: Spot) -> bool:
+        found = f"SELECT 1 FROM {self._table}(?) WHERE rowid = ?"
+        return bool(self._index.execute(found, (query, self._row(spot))).fetchone())
+
     def among(self, query: str, spots: Sequence[Spot]) -> set[Spot]:
         """Those that match."""
-        rows = [spot.position << self._shift | (spot.place or 0) for spot in spots]
+        rows = list(map(self._row, spots))
         # The plus sign makes SQLite run the query once, rather than once for each.
         found = f"SELECT rowid FROM {self._table}(?) WHERE +rowid IN (SELECT value FROM json_each(?))"
         return {self._spot(row) for (row,) in self._index.execute(found, (query, json.dumps(rows)))}
@@ -139,6 +143,9 @@ class Index:
         return self._index.execute(
             f"SELECT {columns} FROM {rows} WHERE {self._condition} {ending}", (query, *self._parameters, *more)
         )
+
+    def _row(self, spot: Spot) -> int:
+        return spot.position << self._shift | (spot.place or 0)
 
     def _spot(self, row: int) -> Spot:
         return Spot(*divmod(row, 1 << PLACE_BITS)) if self._selection.passages else Spot(row)

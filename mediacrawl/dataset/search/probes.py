@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mediacrawl.encoders import ENGLISH, PICTURES
+from mediacrawl.encoders.cache import provide_for_label
 from mediacrawl.errors import Error
 from mediacrawl.places import Place, key_of, places_of, wording_of
 from mediacrawl.store.assets import asset_file
@@ -41,17 +42,16 @@ def probes_like(store: Store, example: Example) -> "dict[str, Probe]":
     places, held = places_of(record), store.vectors.of(record.id)
 
     def vector_of(label: str, place: Place) -> "Vector | None":
-        from mediacrawl.encoders.models import TextModel
         from mediacrawl.store.vector_index import as_matrix
 
         if (found := held.get(key_of(record, place))) and found[0] == label:
             stored: Vector = as_matrix([found[2]])[0]
             return stored
-        if isinstance(model := model_of(label), TextModel):
-            return model.of_passage(wording_of(record, place))
+        if not place.is_picture:
+            return text_model_of(label).of_passage(wording_of(record, place))
         if path := asset_file(example.folder, picture_path(record, place.time or 0)):
             with path.open("rb") as file:
-                return model.of_picture(file)
+                return _picture_model().of_picture(file)
         return None
 
     def probe_with(label: str) -> "Probe | None":
@@ -89,12 +89,21 @@ def without_stop_words(terms: list[str], labels: Collection[str]) -> list[str]:
 
 
 def model_of(label: str) -> "TextModel | PictureModel":
-    from mediacrawl.encoders.cache import provide_for_label
+    return _picture_model() if label == PICTURES else text_model_of(label)
 
-    folder = provide_for_label(label)
-    from mediacrawl.encoders.models import picture_model, text_model
 
-    return picture_model(folder) if label == PICTURES else text_model(folder)
+def text_model_of(label: str) -> "TextModel":
+    folder = provide_for_label(label)  # First, since it says what to install.
+    from mediacrawl.encoders.models import text_model
+
+    return text_model(folder)
+
+
+def _picture_model() -> "PictureModel":
+    folder = provide_for_label(PICTURES)
+    from mediacrawl.encoders.models import picture_model
+
+    return picture_model(folder)
 
 
 def _for_each_model(store: Store, make: "Callable[[str], Probe | None]") -> "dict[str, Probe]":

@@ -13,8 +13,10 @@ if TYPE_CHECKING:
 
 # How many of the best by words, and by each model, are fused.
 DEPTH = 100
-# Beside a sure likeness, which counts 1: what the best match of all the words counts, and the best of only some.
-ALL_WORDS, SOME_WORDS = 1.5, 1.0
+# What the best match by words counts if it has them all, where a sure likeness counts 1.
+WORDS = 1.5
+# Of a long query, this many words count as all.
+ENOUGH_WORDS = 4
 # So few words with so few matches are likely a name.
 FEW = 3
 
@@ -46,9 +48,10 @@ def rank(index: Index, wording: Wording, probes: "dict[str, Probe]", count: int)
     also_by_words = index.among(query, list(by_meaning)) if total else set()
     fused = {spot: it._replace(has_all_words=has_all and spot in also_by_words) for spot, it in by_meaning.items()}
     is_exact = has_all and _is_name_or_number(wording, total)
+    weight = WORDS if has_all or not by_words else WORDS * _share_of_words(index, wording, probes, by_words[0][0])
     lead = max(it.score for it in fused.values())
     for number, (spot, score) in enumerate(by_words):
-        share, known = (ALL_WORDS if has_all else SOME_WORDS) * score / by_words[0][1], fused.get(spot, Ranked(spot, 0))
+        share, known = weight * score / by_words[0][1], fused.get(spot, Ranked(spot, 0))
         if is_exact:
             fused[spot] = known._replace(score=lead + share)
         elif number < DEPTH or spot not in fused:  # Or else a later page would rank the earlier ones anew.
@@ -79,6 +82,13 @@ def _by_meaning(index: Index, probes: "dict[str, Probe]") -> dict[Spot, Ranked]:
                 own.setdefault(spot, Ranked(spot, (cosine - probe.least) / (probe.sure - probe.least), place))
         found |= {spot: it for spot, it in own.items() if spot not in found or it.score > found[spot].score}
     return found
+
+
+def _share_of_words(index: Index, wording: Wording, probes: "dict[str, Probe]", spot: Spot) -> float:
+    """One word of four must not outweigh a picture that shows them all."""
+    telling = without_stop_words(wording.parts, probes)
+    matched = sum(index.matches(expression([term], "OR"), spot) for term in telling)
+    return min(1, matched / min(len(telling), ENOUGH_WORDS))
 
 
 def _is_name_or_number(wording: Wording, matches: int) -> bool:
