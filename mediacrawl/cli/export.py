@@ -36,6 +36,7 @@ def export(arguments: argparse.Namespace) -> None:
             min_length=arguments.min_length,
             max_length=arguments.max_length,
             chunk_size=arguments.chunk_size,
+            vectors=arguments.vectors,
             decoration=not arguments.no_decoration,
             without_templates=arguments.no_template or (),
             per_template=arguments.per_template,

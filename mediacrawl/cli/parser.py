@@ -114,6 +114,7 @@ def make_parser() -> argparse.ArgumentParser:
     export.add_argument(
         "--chunk-size", type=int, default=2000, metavar="N", help="most characters in a chunk (default: 2000)"
     )
+    export.add_argument("--vectors", action="store_true", help="give each chunk its vector, after --embed")
     _add_filters(export)
     export.add_argument("--language", metavar="LIST", help="only these languages, such as en,de")
     export.add_argument("--no-duplicates", action="store_true", help="leave out what analyze marked as a duplicate")

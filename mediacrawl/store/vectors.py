@@ -20,6 +20,9 @@ class Vectors:
             models.append(model)
         return models[1:]
 
+    def count(self, model: str) -> int:
+        return int(self._database.execute("SELECT count(*) FROM vectors WHERE model = ?", (model,)).fetchone()[0])
+
     def of(self, id: str) -> dict[bytes, tuple[str, int, bytes]]:
         """By key: the model, the vector's number, and the vector."""
         rows = self._database.execute("SELECT key, model, number, vector FROM vectors WHERE record = ?", (id,))

@@ -16,6 +16,7 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 
 from mediacrawl.dataset.export.card import Census, write_cards
+from mediacrawl.dataset.export.chunk_vectors import ChunkVectors
 from mediacrawl.dataset.export.folders import Folder
 from mediacrawl.dataset.export.formats import FORMATS, Format, ending_of
 from mediacrawl.dataset.export.options import ViewOptions
@@ -24,6 +25,7 @@ from mediacrawl.dataset.export.samples import Sample, Workshop
 from mediacrawl.dataset.export.sieve import Sieve
 from mediacrawl.dataset.export.targets import Target, target_at
 from mediacrawl.dataset.export.views import View, view_named
+from mediacrawl.dataset.export.views.chunks import WITH_VECTORS
 from mediacrawl.dataset.filters import languages_of, names_in, query_of
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.settings import Settings
@@ -60,6 +62,7 @@ def export(
     min_length: float = 0,
     max_length: float | None = None,
     chunk_size: int = CHUNK_SIZE,
+    vectors: bool = False,
     shard_size: int | None = None,
     card: bool = False,
     patience: float = Settings.patience,
@@ -77,6 +80,8 @@ def export(
             raise UsageError(f"--{flag} must be at least {least}")
     if opted_out not in ("keep", "drop", None):
         raise UsageError("--opted-out must be keep or drop")
+    if vectors and view != "chunks":
+        raise UsageError("--vectors is for --view chunks")
     if card and view != "records":
         raise UsageError("a card describes the view `records` alone")
     if shard_size and form is None:
@@ -101,6 +106,8 @@ def export(
 
     with open_to_read(folder) as store:
         hold_still(store)
+        if vectors:
+            table, options = WITH_VECTORS, options._replace(vectors=ChunkVectors(store.vectors))
         records = Sieve(partial(table.records, store, only), *filters, keeps_opted_out, min_side)
         if records.needs_analysis and not _is_analyzed(store):
             raise UsageError(f"duplicates and templates are not known yet: run `mediacrawl analyze {folder}` first")

@@ -1,10 +1,13 @@
 """The options of an export that its views see."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mediacrawl.errors import UsageError
 from mediacrawl_extractors import CHUNK_SIZE, SMALLEST_CHUNK
+
+if TYPE_CHECKING:
+    from mediacrawl.dataset.export.chunk_vectors import ChunkVectors
 
 
 class ViewOptions(NamedTuple):
@@ -16,6 +19,7 @@ class ViewOptions(NamedTuple):
     # Of clips, in seconds.
     min_length: float = 0
     max_length: float | None = None
+    vectors: "ChunkVectors | None" = None
 
     def check(self, view: str, has_samples: bool) -> None:
         """An option that would do nothing is refused too."""

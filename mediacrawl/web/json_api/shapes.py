@@ -88,6 +88,7 @@ class Export(Input):
     gone: bool = False
     since: str | None = None
     chunk_size: int = CHUNK_SIZE
+    vectors: bool = False
 
 
 class Extracted(Struct):

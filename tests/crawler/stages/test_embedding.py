@@ -14,6 +14,7 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 import mediacrawl
+from mediacrawl.dataset.search.probes import text_model_of
 from mediacrawl.encoders import ENGLISH, MULTILINGUAL, background, cache
 from mediacrawl.stages.embedding import EmbeddingStage
 from mediacrawl.store.folder import open_to_read, open_to_write
@@ -108,6 +109,16 @@ def test_only_what_changed_is_redone_and_models_never_mix(embed, tmp_path):
     assert {it.status for it in mediacrawl.read(out)} == {"ok"}
 
 
+def test_chunks_are_exported_with_vectors(embed, tmp_path):
+    sections = {word: " ".join(f"{word} {word} {word}{number}" for number in range(30)) for word in ("ship", "woods")}
+    embed({"a.md": "".join(f"# {title}\n\n{text}\n\n" for title, text in sections.items())})
+    model = text_model_of(vectors(tmp_path / "out")[0][1])
+    for size in (2000, 100):
+        mediacrawl.export(tmp_path / "out", tmp_path / "rows.jsonl", view="chunks", vectors=True, chunk_size=size)
+        rows = list(map(json.loads, (tmp_path / "rows.jsonl").read_text().splitlines()))
+        assert len(rows) >= 2 and all(model.of_passage(row["text"]) @ row["vector"] > 0.95 for row in rows)
+
+
 def test_a_stopped_run_resumes(embed, session, tmp_path):
     embed({f"{number}.txt": f"ship {number}" for number in range(40)}, embed=False)
     options = {"embed": True, "embed_model": str(tmp_path / "model"), "workers": 1}
@@ -182,6 +193,6 @@ def test_real_models_search_a_finished_crawl_without_fetching_again(serve, sessi
     assert len(site.requests) == asked
     wanted = {"a shipwreck": "b.txt", "a doctor's advice": "a.txt", "a red circle": "1.png", "a blue square": "2.png"}
     assert {query: names(site.output, query)[0] for query in wanted} == wanted
-    assert names(site.output, "how to file a tax return") == []
+    assert names(site.output, "how to file a tax return") == names(site.output, "asdfghjkl") == []
     with open_to_read(site.output) as store:
         assert len(store.vectors.models()) == 2

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from mediacrawl.dataset.export.columns import columns_of
 from mediacrawl.dataset.export.options import ViewOptions
@@ -28,6 +29,11 @@ class Row(Struct):
     opt_out: list[str]
 
 
+class RowWithVector(Row):
+    model: str
+    vector: list[float]
+
+
 def _rows(record: Record, options: ViewOptions) -> Iterator[Row]:
     for number, chunk in enumerate(record.chunks(options.chunk_size), 1):
         place = (chunk.headings, chunk.page, chunk.end_page, chunk.time, chunk.end_time, chunk.boxes)
@@ -44,4 +50,12 @@ def _rows(record: Record, options: ViewOptions) -> Iterator[Row]:
         )
 
 
+def _rows_with_vectors(record: Record, options: ViewOptions) -> Iterator[RowWithVector]:
+    assert options.vectors
+    rows = list(_rows(record, options))
+    for row, vector in zip(rows, options.vectors.of(record, [row.text for row in rows]), strict=True):
+        yield RowWithVector(**asdict(row), model=options.vectors.model, vector=vector)
+
+
 VIEW = View(Row, columns_of(Row), _rows)
+WITH_VECTORS = View(RowWithVector, columns_of(RowWithVector), _rows_with_vectors)
