@@ -127,6 +127,7 @@ def test_a_strike_out_annotation_strikes_and_a_line_across_the_page_does_not():
     note = "/Annots[<</Subtype/StrikeOut/Rect[0 0 600 800]/QuadPoints[95 710 110 710 95 697 110 697]>>]"
     assert shown(WHOLE_FEE, page=note).text == "The fee is ~~not~~ refundable"
     assert shown(WHOLE_FEE + "0 702.5 600 .6 re f").text == "The fee is not refundable"
+    assert shown(WHOLE_FEE + "95 703 60 -90 re S").text == "The fee is not refundable"
 
 
 def widget(rect, entries):
@@ -161,8 +162,9 @@ def test_fields_stand_where_they_are_printed():
         ("50 699 9 9 re S 100 699 9 9 re S " + line("(X) Tj", 51), "☒ Yes ☐ No"),
         ("BT /W 10 Tf 50 700 Td (\xfd) Tj 50 0 Td (\xa8) Tj ET", "☒ Yes ☐ No"),
         ("50 699 9 9 re f 100 699 9 9 re S", "Yes No"),
+        ("50 699 9 9 re S 50 699 m 59 708 l S 50 708 m 59 699 l S 10 703.5 m 50 703.5 l S", "Yes No"),
     ],
-    ids=["crossed", "ticked", "typed", "Wingdings", "key to a chart"],
+    ids=["crossed", "ticked", "typed", "Wingdings", "key to a chart", "diagram"],
 )
 def test_printed_boxes_give_their_ticks(boxes, text):
     assert " ".join(shown(boxes + " " + line("(Yes) Tj 50 0 Td (No) Tj", 63)).text.split()) == text
@@ -247,6 +249,12 @@ def test_indic_words_with_letters_of_another_script_are_garbled():
 def test_words_that_only_the_spacing_of_letters_parts_are_not_fused():
     words = "(print the lines as the) Tj 2.8 Tc (ya) Tj 0 Tc [280 (re read in the yard)] TJ"
     assert shown(line(words)).text == "print the lines as they are read in the yard"
+
+
+def test_cyrillic_in_the_places_of_accented_letters_is_garbled():
+    words = "Съешь же ещё этих мягких французских булок да выпей чаю ".encode("cp1251").decode("latin-1")
+    assert shown(line(f"({words}) Tj 0 -12 Td " * 3)).error.code == "garbled"
+    assert shown(line("(Þær hlýddu á ræðu um öryggi báta í höfninni) Tj 0 -12 Td " * 3)).status == "ok"
 
 
 def with_wrong_ligatures(ocr):

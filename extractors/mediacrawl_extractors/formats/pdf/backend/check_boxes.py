@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mediacrawl_extractors.blocks import check_box
 from mediacrawl_extractors.formats.pdf.backend.graphics import NEARLY_WHITE, Graphics, SmallShape
-from mediacrawl_extractors.formats.pdf.page.geometry import Box
+from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps
 from mediacrawl_extractors.formats.pdf.page.overlays import TYPED_TICK, Overlay
 from mediacrawl_extractors.formats.pdf.page.runs import TextRun
 
@@ -28,6 +28,8 @@ def drawn_check_boxes(graphics: Graphics, runs: list[TextRun]) -> list[Overlay]:
     if not 0 < len(graphics.small_shapes) <= MAX_SHAPES:
         return []
     frames = list(_frames(graphics.small_shapes, runs))
+    if any(frame.is_ticked or frame.has_dot for frame in frames):
+        frames = [frame for frame in frames if not any(_leads_to(rule, frame.box) for rule in graphics.drawing.rules)]
     # A dot in a ring is a radio button only beside an empty ring.
     empty = {round(frame.box[2] - frame.box[0]) for frame in frames if not frame.is_ticked and not frame.has_dot}
     frames = [frame for frame in frames if not frame.has_dot or round(frame.box[2] - frame.box[0]) in empty]
@@ -55,12 +57,22 @@ def _frames(shapes: list[SmallShape], runs: list[TextRun]) -> Iterator[Frame]:
         borders = [shape for shape in within.values() if shape not in marks]
         is_open = all(min(shape.fill[:3]) >= NEARLY_WHITE - 15 for shape in borders if shape.fill)
         is_open = is_open and any(shape.is_stroked for shape in borders)
-        if marks and len(marks) <= 2 and all(shape.is_tick for shape in marks):
+        # Two strokes across a circle are a lamp in a diagram.
+        if 0 < len(marks) <= 2 - outer.is_round and all(shape.is_tick for shape in marks):
             yield Frame(outer.box, True, False)
         elif is_open and not marks:
             yield Frame(outer.box, bool(words), False)
         elif is_open and len(marks) == 1 and _is_dot(marks[0], outer):
             yield Frame(outer.box, False, True)
+
+
+def _leads_to(rule: Box, box: Box) -> bool:
+    """Whether a line runs to the middle of a side, as it does to a sign in a diagram."""
+    left, bottom, right, top = box
+    x, y = (left + right) / 2, (bottom + top) / 2
+    is_across = rule[1] - 1 < y < rule[3] + 1 and (rule[0] < left - 2 or rule[2] > right + 2)
+    is_down = rule[0] - 1 < x < rule[2] + 1 and (rule[1] < bottom - 2 or rule[3] > top + 2)
+    return (is_across or is_down) and overlaps(rule, (left - 1, bottom - 1, right + 1, top + 1))
 
 
 def _is_dot(shape: SmallShape, ring: SmallShape) -> bool:

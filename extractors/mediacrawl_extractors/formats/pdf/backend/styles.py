@@ -17,6 +17,8 @@ from mediacrawl_extractors.formats.pdf.page.runs import EMPHASIS, STRONG, STRUCK
 STRIKE_HEIGHTS, THICKEST_STRIKE = (0.33, 0.68), 0.16
 # A style that this share of a page with so many letters has is no emphasis.
 USUAL_SHARE, USUAL_LETTERS = 0.9, 400
+# Among more rules, the search for corners would take too long.
+MAX_RULES = 2000
 BOTTOM = attrgetter("bottom")
 
 
@@ -96,11 +98,12 @@ def mark_strike_outs(rows: list[Rows], areas: Iterable[Box]) -> None:
 def without_strikes(rows: list[Rows], rules: list[Box]) -> list[Box]:
     """Marks the words that a rule runs through, and gives the other rules."""
     for row in rows:
-        rules = [rule for rule in rules if not _strikes(row, rotated(rule, row.turns) if row.turns else rule)]
+        turned = [rotated(rule, row.turns) for rule in rules] if row.turns else rules
+        rules = [rule for rule, own in zip(rules, turned, strict=True) if not _strikes(row, own, turned)]
     return rules
 
 
-def _strikes(row: Rows, rule: Box) -> bool:
+def _strikes(row: Rows, rule: Box, rules: list[Box]) -> bool:
     """A grid or a chart's line crosses words too, but it does not start and end with them."""
     left, bottom, right, top = rule
     runs = right - left > (top - bottom) * 2 and row.across(left, right, (bottom + top) / 2)
@@ -113,9 +116,20 @@ def _strikes(row: Rows, rule: Box) -> bool:
         return False
     if not any(run.holds_word(left, right) for run in crossed):
         return False
+    if len(rules) < MAX_RULES and any(_is_corner(rule, other, size) for other in rules):
+        return False
     for run in crossed:
         run.add_style(left, right, STRUCK)
     return True
+
+
+def _is_corner(rule: Box, other: Box, size: float) -> bool:
+    """Whether an upright rule ends where this one does, which makes them the sides of a frame."""
+    is_upright = other[3] - other[1] > max(other[2] - other[0], size / 4)
+    return is_upright and all(
+        min(abs(rule[edge] - other[other_edge]) for edge in edges for other_edge in edges) < 1.5
+        for edges in ((0, 2), (1, 3))
+    )
 
 
 def _crossed(runs: list[TextRun], rule: Box) -> Iterator[TextRun]:

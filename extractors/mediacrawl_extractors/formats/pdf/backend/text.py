@@ -30,6 +30,7 @@ FILLER = re.compile(r"[\s\ufffe._=*-]+")
 LATIN_LETTER = re.compile("[a-zA-Z]")
 HANGUL = re.compile("[\uac00-\ud7a3]")
 CONTROL, SPACE_SHARE = re.compile("[\x01-\x08]"), 0.07
+UPPER_LATIN, ACCENTED_SHARE, LEAST_ACCENTED = re.compile("[\xa1-\xff]"), 0.25, 16
 VOWEL = re.compile("[aeiouyAEIOUY]")
 # The everyday characters of Chinese and Japanese, and how many different ones rule out chance.
 EVERYDAY_CHARSETS, CONVINCING_IDEOGRAPHS = ("gb2312", "shift_jis"), 6
@@ -72,9 +73,7 @@ class TextReader:
             has_skipped = has_skipped and (not runs or UNKNOWN in second)
         if is_garbage:
             characters.omit(guessed)
-        has_wrong_letters = self._ligatures.mend(characters, layer.page) or (
-            not guessed and _is_shifted(characters.text)
-        )
+        has_wrong_letters = self._ligatures.mend(characters, layer.page) or _is_mismapped(characters.text)
         runs = layer.runs()
         has_wrong_letters = has_wrong_letters or (layer.is_complex and has_wrong_map(runs))
         return PageText(runs, is_garbage or has_skipped or has_wrong_letters, layer.hidden)
@@ -126,10 +125,16 @@ def _has_rare_syllables(text: str) -> bool:
     return len(syllables) > len(text) / 2 and len(syllables.encode("euc-kr")) > len(syllables) * 4
 
 
-def _is_shifted(text: str) -> bool:
-    """A map that is off by some places gives one control character for every space."""
+def _is_mismapped(text: str) -> bool:
+    """Whether the fonts' maps are wrong, though they name every glyph."""
+    # One that is off by some places gives one control character for every space.
     controls = CONTROL.findall(text)
-    return len(controls) > max(text.count(" "), 1) and Counter(controls).most_common(1)[0][1] > len(text) * SPACE_SHARE
+    if len(controls) > max(text.count(" "), 1) and Counter(controls).most_common(1)[0][1] > len(text) * SPACE_SHARE:
+        return True
+    # Old Cyrillic, Arabic and Indic fonts put their letters in the places of accented ones.
+    accented = [] if text.isascii() else UPPER_LATIN.findall(text)
+    # A table of characters has each only once or twice.
+    return len(accented) > len(text) * ACCENTED_SHARE and LEAST_ACCENTED <= len(set(accented)) < len(accented) / 3
 
 
 def _has_faults(text: str) -> bool:

@@ -89,7 +89,9 @@ class PageOcr:
         ocr, problem = self._recognize(opened, page.box)
         if problem and problem.code == "illegible" and not may_be_scan(opened, page.runs):
             return own_problem
-        if len(_unspaced(ocr.runs)) > (count_letters(page.runs) if problem else 0):
+        # OCR passes over words in a script for which it has no pack.
+        least = count_letters(page.runs) * (1 if problem else 0.6 if own_problem else 0)
+        if len(_unspaced(ocr.runs)) > least:
             page.ocr, page.runs, page.is_scan = ocr, [], True
             return problem
         return problem or own_problem
