@@ -40,6 +40,8 @@ def test_every_holder_keeps_strikes_ticks_and_hidden_words(read):
         ("<style>@media screen and (min-width:40em){.m{display:none}}</style><p class=m>a<p>b", "b"),
         ("<style>td.y:before{content:'\\2713'}</style><table><tr><td>a<td class=y></table>", "a\t✓"),
         ('<p><span style="float:left">“T</span>he end', "“The end"),
+        ("<style>.n{float:right} p .d{float:left}</style><p>out<span class=n>80</span>on<b class=d>11", "out 80 on 11"),
+        ("<p>Forgotten? <input type=checkbox checked style=display:none> </p>", "Forgotten?"),
         ("<dialog>a</dialog><dialog open>b</dialog><p popover>c", "b"),
         ("<table><tr><th>a<th>b<tr><td style=visibility:hidden>1<td>2</table>", "a\tb\n\t2"),
         ("<style>.l{display:block}</style><p><span class=l>one</span>two", "one two"),

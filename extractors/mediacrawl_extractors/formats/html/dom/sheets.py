@@ -14,12 +14,14 @@ from mediacrawl_extractors.formats.html.dom.pictures import Attributes
 COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->|<!\[CDATA\[|\]\]>", re.DOTALL)
 # A sheet's `visibility` and `opacity` mostly wait for an animation, so they do not count.
 TELLING = re.compile(
-    r"(?<![\w-])(?:display|font-(?:weight|style)|text-decoration(?:-line)?|white-space|list-style(?:-type)?"
+    r"(?<![\w-])(?:display|float|font-(?:weight|style)|text-decoration(?:-line)?|white-space|list-style(?:-type)?"
     r"|vertical-align(?=\s*:\s*su))\s*:[^;]*"
 )
 REMOVING, SHOWING = re.compile(r"display\s*:\s*none[^;]*"), re.compile(r"display\s*+:\s*+(?!none)")
 # Only these are worth a search of the page, which a selector with more than a tag and a class needs.
 WEIGHTY = re.compile(r"display\s*:\s*none|line-through|white-space\s*:\s*pre|-(?:alpha|latin|roman)")
+# So are these, for the elements that would otherwise run into their neighbours.
+PARTING, PHRASES = re.compile(r"display\s*:\s*block|float\s*:\s*[lr]"), frozenset({"span", "strong", "b", "em", "time"})
 WIDTH_LIMIT = re.compile(r"\(\s*(min|max)-(?:device-)?width\s*:\s*(\d{1,5}(?:\.\d+)?)(px|r?em)\s*\)")
 SCREEN_WIDTH, EM = 1280, 16
 GENERATED = re.compile(r"(.*?)::?(before|after)", re.DOTALL)
@@ -38,6 +40,7 @@ class Rule(NamedTuple):
     # The tag that it asks for, and its selector if that asks for more than the tag and one name.
     tag: str | None
     selector: str | None
+    is_for_phrases: bool = False
 
 
 class Sheets:
@@ -73,7 +76,8 @@ class Sheets:
         if self.rules.keys().isdisjoint((tag, *names)):
             return [own], look_of(own.declarations)
         found = (rule for name in (tag, *names) for rule in self.rules.get(name, ())[-MAX_RULES_OF_A_NAME:])
-        rules = sorted((rule for rule in found if rule.tag in (None, tag)), key=lambda rule: rule.specificity)
+        fitting = (it for it in found if it.tag in (None, tag) and (tag in PHRASES or not it.is_for_phrases))
+        rules = sorted(fitting, key=lambda rule: rule.specificity)
         if not self._shown.isdisjoint(names):
             # What another rule can show is only folded away.
             rules = [rule._replace(declarations=REMOVING.sub("", rule.declarations)) for rule in rules]
@@ -102,9 +106,10 @@ def _parsed(sheet: str) -> tuple[list[tuple[str, Rule]], set[str]]:
             if sign and (generated := GENERATED.fullmatch(selector)):
                 selector, declarations = generated[1], f"{generated[2]}:{sign}"
             is_weighty = declarations is not own or WEIGHTY.search(own)
+            is_searched = is_weighty or PARTING.search(own)
             if simple := SIMPLE.fullmatch(selector):
                 tag, name = simple.groups()
-            elif (is_weighty or shows) and len(selector) < MAX_SELECTOR and not PSEUDO_ELEMENT.search(selector):
+            elif (is_searched or shows) and len(selector) < MAX_SELECTOR and not PSEUDO_ELEMENT.search(selector):
                 subject = re.split(r"[\s>+~]", BRACKETS.sub("", selector))[-1]
                 tag, name = found.groups() if (found := SIMPLE.match(subject)) else (None, None)
             else:
@@ -113,9 +118,10 @@ def _parsed(sheet: str) -> tuple[list[tuple[str, Rule]], set[str]]:
                 continue
             if shows and declarations is own:
                 shown.add(name)
-            if declarations and not is_conditional and (simple or is_weighty):
+            if declarations and not is_conditional and (simple or is_weighty or (is_searched and name != tag)):
                 specificity = selector.count("#"), selector.count("."), bool(tag)
-                rules.append((name, Rule(specificity, declarations, tag, None if simple else selector)))
+                rule = Rule(specificity, declarations, tag, None if simple else selector, not (simple or is_weighty))
+                rules.append((name, rule))
     return rules, shown
 
 

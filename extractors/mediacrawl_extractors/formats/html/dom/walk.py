@@ -173,8 +173,10 @@ class Walker(Handlers):
         if attributes.get("type") == "hidden" or "hidden" in attributes:
             return
         if tag == "input" and (box := box_of(attributes)):
-            # Pages hide the browser's box to draw their own.
-            self.add_sign(box)
+            # Pages hide the browser's box, and draw their own in the element after it.
+            following = node.next and (node.next.next if node.next.tag == "-text" else node.next)
+            if following or self.markup.sheets.look(node, tag, attributes).hiding < INVISIBLE:
+                self.add_sign(box)
             return
         if tag == "svg":
             self._read_icon(node, attributes)
