@@ -133,10 +133,11 @@ def test_chunks_fit_and_cover_everything(parts, size):
     assert len({chunk.id for chunk in chunks}) == len(chunks)
     texts = [shown(chunk.text).text() for chunk in chunks] + [title for chunk in chunks for title in chunk.headings]
     seen = "".join(map(letters, texts))
+    code = " ".join(record.text[block.start : block.end] for block in record.blocks if block.kind == "code")
     for piece in re.findall(r"S[^.]*\.", record.text or ""):
-        # A sentence that fits is never cut.
+        # A sentence that fits is never cut. Code is cut between lines and words.
         assert letters(piece) in seen
-        assert 2 * len(piece) + 10 > size or any(piece in text for text in texts)
+        assert 2 * len(piece) + 10 > size or piece in code or any(piece in text for text in texts)
 
 
 def test_chunks_follow_headings_and_repeat_a_tables_header():

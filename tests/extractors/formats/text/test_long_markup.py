@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mediacrawl_extractors.formats.html.dom import walk
+from mediacrawl_extractors.formats.html.dom import handlers
 from mediacrawl_extractors.formats.text import markdown_pieces
 from tests.extractors.zipped_files import records_of
 
@@ -49,4 +49,4 @@ def test_markdown_reads_the_same_in_pieces(blocks, size):
 @given(st.lists(st.lists(st.sampled_from(CELLS[:2] * 3 + CELLS), max_size=5), min_size=2, max_size=6))
 def test_a_table_reads_the_same_packed(rows):
     text = "<html><table><tr><th>a<th>b<tr><td>1<td>2" + "".join("<tr>" + "".join(row) for row in rows)
-    assert read_with(walk, "UNPACKED_ROWS", 2, text, "a.html") == records_of(text.encode(), "a.html")
+    assert read_with(handlers, "UNPACKED_ROWS", 2, text, "a.html") == records_of(text.encode(), "a.html")
