@@ -71,7 +71,9 @@ class Contexts:
         telling = (it for it in page.links if _tells(it) or it.url in opt_outs or (is_revisit and _may_have_told(it)))
         for url, mention in mentions_on(page, telling, opt_outs).items():
             key = hash((url, frozenset(mention.tells)))
-            if (is_revisit or (mention.tells and key not in self._heard)) and self._tell(url, mention):
+            if (is_revisit or mention.opt_out or (mention.tells and key not in self._heard)) and self._tell(
+                url, mention
+            ):
                 self._heard.add(key)
         self._pass_on(entry, page)
 

@@ -10,6 +10,8 @@ from mediacrawl.store.layers import Description
 from mediacrawl_extractors import Facts, Link, Record, role_by_name
 
 CURATED = ("iiif-manifest", "oai-pmh")
+# So many pages' opt-outs are kept for one file, so that it stays reserved when one of them withdraws its own.
+MOST_OPTING_OUT = 16
 
 
 class Mention(Struct, omit_defaults=True):
@@ -67,7 +69,8 @@ def add_mention(entry: Entry, new: Mention) -> bool:
         mentions = [new if (each.source, each.via) == (new.source, new.via) else each for each in old]
     else:
         known = {name for each in old if bool(each.via) == bool(new.via) for name in each.tells}
-        mentions = old if new.tells <= known and new.source != entry.found.referrer else [*old, new]
+        is_wanted = new.source == entry.found.referrer or (new.opt_out and len(old) < MOST_OPTING_OUT)
+        mentions = old if new.tells <= known and not is_wanted else [*old, new]
     if (mentions := [each for each in mentions if each.tells]) == old:
         return False
     entry.found = entry.found._replace(description=json.encode(mentions).decode() if mentions else None)

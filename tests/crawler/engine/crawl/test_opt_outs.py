@@ -112,3 +112,11 @@ def test_signals_come_and_go_while_the_bytes_stay(serve):
     assert opt_outs(site, **again) == everything
     site.routes = plain
     assert opt_outs(site, **again) == {}
+
+
+def test_a_picture_stays_reserved_while_any_page_that_shows_it_says_so(serve):
+    shown, shy = '<img src="/a.jpg">', '<meta name="robots" content="noai">'
+    site = serve({"/": page("Home", "/b", body=shown + shy), "/b": page("B", body=shown + shy), "/a.jpg": picture()})
+    site.crawl()
+    site.routes["/"] = page("Home", "/b", body=shown)
+    assert opt_outs(site, refresh=True) == {"/b": ["noai"], "/a.jpg": ["noai"]}
