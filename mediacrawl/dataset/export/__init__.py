@@ -10,7 +10,6 @@ from datetime import datetime
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal, TypeVar
 
 from msgspec import Struct
@@ -117,12 +116,8 @@ def export(
             with target.scratch() as scratch:
                 draft, shards = scratch / target.path.name, []
                 if maker:
-                    with (
-                        TemporaryDirectory(dir=scratch) as work,
-                        closing(
-                            Workshop(folder, Path(work), options, records.left_out).samples(records, maker)
-                        ) as made,
-                    ):
+                    workshop = Workshop(folder, scratch, options, records.left_out)
+                    with closing(workshop.samples(records, maker)) as made:
                         if form:
                             shards = _write(counted(made), table, form, draft, shard_size)
                         else:

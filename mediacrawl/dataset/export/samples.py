@@ -1,5 +1,6 @@
 """A sample is a file with its text and its facts. They are made on all cores, and come out in the records' order."""
 
+import shutil
 import threading
 import uuid
 from collections import Counter, deque
@@ -7,6 +8,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from pathlib import Path
 from queue import SimpleQueue
+from tempfile import mkdtemp
 from typing import NamedTuple
 
 from mediacrawl.dataset.export.columns import COLUMNS, Value
@@ -48,7 +50,8 @@ class Workshop:
     """Makes the samples of the records in `folder`, with `scratch` for the files that it writes."""
 
     def __init__(self, folder: Path, scratch: Path, options: ViewOptions, left_out: Counter[str]) -> None:
-        self._folder, self._scratch, self.options, self._left_out = folder, scratch, options, left_out
+        self._folder, self.options, self._left_out = folder, options, left_out
+        self._scratch = Path(mkdtemp(dir=scratch))
         self._is_stopped = threading.Event()
 
     def asset(self, path: str | None) -> Path | None:
@@ -81,6 +84,8 @@ class Workshop:
                     yield from self._collect(*jobs.popleft())
             finally:
                 self._is_stopped.set()
+        # The rest of `scratch` is published.
+        shutil.rmtree(self._scratch)
 
     def _work(self, make: Maker, record: Record, results: "SimpleQueue[Sample | str | None]") -> None:
         try:
