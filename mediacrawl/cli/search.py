@@ -11,7 +11,7 @@ from mediacrawl.cli.terminal import plural, say, show
 
 
 def search(arguments: argparse.Namespace) -> None:
-    with working("Indexing new records; the next search will be quick"):
+    with working("Searching. A first search also makes the index"):
         hits = Folder(arguments.folder).search(
             " ".join(arguments.query or ()),
             like=arguments.like,

@@ -119,6 +119,12 @@ def test_chunks_are_exported_with_vectors(embed, tmp_path):
         assert len(rows) >= 2 and all(model.of_passage(row["text"]) @ row["vector"] > 0.95 for row in rows)
 
 
+def test_a_cluster_computes_them(embed, tmp_path, monkeypatch, cluster):
+    monkeypatch.undo()  # Its workers use the usual cache.
+    embed({"a.txt": "ship", "b.txt": "woods"}, cluster=cluster.address)
+    assert names(tmp_path / "out", "boat") == ["a.txt"]
+
+
 def test_a_stopped_run_resumes(embed, session, tmp_path):
     embed({f"{number}.txt": f"ship {number}" for number in range(40)}, embed=False)
     options = {"embed": True, "embed_model": str(tmp_path / "model"), "workers": 1}
