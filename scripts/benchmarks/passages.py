@@ -72,7 +72,7 @@ def nearest_record(folder: Path, query: str) -> int:
         nearest = consult(
             store, Selection(False, Query()), lambda index: next(index.nearest(ENGLISH, probe.vector, -1))
         )
-    return best[1].position
+    return nearest[1].position
 
 
 def time_searches(folder: Path) -> None:
