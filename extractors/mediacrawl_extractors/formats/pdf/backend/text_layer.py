@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from itertools import groupby
+from operator import itemgetter
 
 import pypdfium2 as pdfium
 
@@ -72,9 +73,11 @@ class TextLayer:
         text, owners = characters.text, characters.owners(self.objects)
         for owner, group in groupby((at for at, it in enumerate(owners) if it in doubtful), owners.__getitem__):
             words = [list(word) for is_word, word in groupby(group, lambda at: not text[at].isspace()) if is_word]
-            for is_shown, stretch in groupby(words, lambda it: visibility.shows(owner, union(map(characters.ink, it)))):  # noqa: B023
+            boxes = [union((characters.ink(word[0]), characters.ink(word[-1]))) for word in words]
+            shown = [visibility.shows(owner, box) for box in boxes]
+            for is_shown, stretch in groupby(zip(shown, words, strict=True), itemgetter(0)):
                 if not is_shown:
-                    hidden = list(stretch)
+                    hidden = [word for _, word in stretch]
                     omitted += [at for word in hidden for at in word]
                     self.hidden.append(" ".join(text[word[0] : word[-1] + 1] for word in hidden))
         characters.omit(omitted)

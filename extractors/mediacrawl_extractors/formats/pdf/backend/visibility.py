@@ -106,7 +106,11 @@ class Visibility:
         for indexes, clip in groups:
             for index in indexes:
                 left, bottom, right, top = self._boxes[index]
-                if left < clip[0] or bottom < clip[1] or right > clip[2] or top > clip[3]:
+                if left >= clip[0] and bottom >= clip[1] and right <= clip[2] and top <= clip[3]:
+                    continue
+                # A shaved edge hides no word.
+                beyond = max(clip[0] - left, clip[1] - bottom, right - clip[2], top - clip[3])
+                if beyond > min(right - left, top - bottom) / 3:
                     clips[index] = clipped(clips.get(index, clip), clip)
         for index, clip in clips.items():
             left, _, right, _ = box = self._boxes[index]
