@@ -50,6 +50,8 @@ class Playable:
     losses: list[Problem] = field(default_factory=list)
     # Why its separate sound could not be had. That is no loss if it has sound of its own.
     sound_fault: Problem | None = None
+    # How many the stream offers, of which the file has one.
+    sound_tracks: int = 0
 
 
 @asynccontextmanager
@@ -157,6 +159,7 @@ class _Stream:
             manifest.facts(),
             losses,
             sound_fault,
+            max((choice.manifest.sound_tracks for choice in above), default=0),
         )
 
     async def _join(self, manifest: Manifest, url: str, joined: Spool) -> tuple[list[Piece], Problem | None]:

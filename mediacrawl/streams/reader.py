@@ -34,6 +34,8 @@ async def read_stream(client: Client, pool: Pool, options: ReadOptions, manifest
         record.language = stream.assembly.language
     if record.video and (programme := stream.assembly.video):
         record.video.width, record.video.height = programme.width, programme.height
+    if record.audio and stream.sound_tracks > (record.audio.sound_tracks or 1):
+        record.audio.sound_tracks = stream.sound_tracks
     if problems := list(filter(None, [*stream.losses, None if record.audio else stream.sound_fault, record.error])):
         record.status = "partial"
         record.error = Problem(problems[0].code, "; ".join(problem.message for problem in problems))

@@ -26,6 +26,7 @@ class Heard(Struct, array_like=True):
     next_start: float | None
     # The sound tracks that could not be decoded.
     unheard: list[str] = []
+    track_count: int = 0
 
 
 class Speech(StageLayer):
@@ -34,6 +35,8 @@ class Speech(StageLayer):
     # Where the recording is still to be heard from.
     resume_at: float | None = 0
     unheard: list[str] = []
+    # How many sound tracks the file had. A stream may offer more than were fetched.
+    track_count: int = 0
     # Another model's transcript, which is shown until this one is whole.
     earlier: "Speech | None" = None
 
@@ -47,6 +50,9 @@ class Speech(StageLayer):
         self._report(record, "its speech could not be recognized", self.problem)
         if self.unheard:
             self._report(record, "a sound track could not be heard", Problem("unsupported", ", ".join(self.unheard)))
+        if record.audio and 0 < self.track_count < (offered := record.audio.sound_tracks or 0):
+            problem = Problem("unsupported", f"only {self.track_count} of the stream's {offered} was fetched")
+            self._report(record, "a sound track could not be heard", problem)
         if self.earlier or not is_unfinished:
             (self.earlier or self).write(record)
 
@@ -124,5 +130,6 @@ class SpeechStage(Stage[Speech]):
             cues=layer.cues + heard.cues,
             resume_at=heard.next_start,
             unheard=sorted({*layer.unheard, *heard.unheard}),
+            track_count=heard.track_count,
             earlier=None if heard.next_start is None else layer.earlier,
         )

@@ -29,7 +29,7 @@ def transcribe(source: Source, allow: Allow, folder: str, start: float, language
     """One piece of a recording, on every track. `language` is what to take it for where the sound leaves doubt."""
     allow(STEP)
     names = track_names(source)
-    heard, tracks, faults = Heard([], None, names[MOST_TRACKS:]), [], []
+    heard, tracks, faults = Heard([], None, names[MOST_TRACKS:], len(names)), [], []
     for number, name in enumerate(names[:MOST_TRACKS]):
         allow(STEP)
         try:

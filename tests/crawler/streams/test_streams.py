@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from mediacrawl import Settings
 from mediacrawl.loaders.client import Client
+from mediacrawl.stages.speech import Speech
 from mediacrawl.streams import fetch_stream, fetching, joining, read_stream
 from mediacrawl.streams.renditions import by_preference
 from mediacrawl_extractors.dispatch import extract
@@ -303,6 +304,7 @@ def test_separate_sound_and_subtitles(read):
     assert_whole(record := read(offered, routes))
     assert (record.audio.sample_rate, record.text) == (16000, "High tide\n\nLow tide")
     assert [segment.time for segment in record.segments] == [1, 4]
+    assert record.audio.sound_tracks == 2
 
     silent = read(offered, routes | {"/sound": Answer(status=404)})
     assert (silent.status, silent.text) == ("partial", record.text)
@@ -532,3 +534,13 @@ def test_subtitles_in_mp4_fragments(read, track):
     record = read(ALTERNATIVES, spliced(starts=(0, 2, 4)) | routes)
     assert (record.error, record.text) == (None, "At\n1")
     assert [(each.time, each.end_time) for each in record.segments] == [(1, 2)]
+
+
+@pytest.mark.parametrize(("languages", "count", "status"), [("en fr de", 3, "partial"), ("en en", None, "ok")])
+def test_sound_in_other_languages_is_counted_and_known_to_be_unheard(read, languages, count, status):
+    tracks = (f'#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",LANGUAGE="{each}",URI="sound"' for each in languages.split())
+    routes = {"/pictures": WHOLE, "/sound": listing("a"), "/a": Answer(sound("mpegts"))}
+    record = read(master(*tracks, variant("pictures", more=',AUDIO="a"')), routes)
+    assert (record.status, record.audio.sound_tracks) == ("ok", count)
+    Speech("tiny", made_with="", resume_at=None, track_count=1).apply(record)
+    assert record.status == status

@@ -13,6 +13,7 @@ from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.audio.named import keep
 from mediacrawl_extractors.formats.audio.tags import FRONT_COVER, Tags
 from mediacrawl_extractors.formats.video.container import (
+    check_sound,
     count_if_several,
     open_container,
     sound_stream,
@@ -52,10 +53,11 @@ def read_demuxed(content: BinaryIO, draft: Draft) -> Tags:
         audio.sound_tracks = count_if_several(container)
         if not audio.duration or container.streams.subtitles:
             _measure(container, stream, audio, tags, draft)
+        check_sound(container, audio, draft)
     return tags
 
 
-def correct_mp4_facts(content: BinaryIO, audio: Audio) -> None:
+def correct_mp4_facts(content: BinaryIO, audio: Audio, draft: Draft) -> None:
     """An MP4's header claims two channels for most sound, and a length without its fragments or its edits."""
     content.seek(0)
     with suppress(Corrupt), open_container(content) as container:
@@ -65,6 +67,7 @@ def correct_mp4_facts(content: BinaryIO, audio: Audio) -> None:
                 audio.duration = round(played, 3)
         else:
             audio.duration = audio.duration or round(stated_duration(container), 3) or None
+        check_sound(container, audio, draft)
 
 
 def _chapters(container: InputContainer) -> list[Chapter]:

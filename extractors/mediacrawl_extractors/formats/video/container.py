@@ -7,7 +7,9 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 from av.video.stream import VideoStream
 
+from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.model.media import Audio
 
 # FFmpeg follows the paths and URLs in playlists, so it gets only self-contained formats, and no protocol at all.
 CONFINEMENT = {"format_whitelist": "amr,flac,mov,matroska,avi,flv,mpegts,mpeg,ogg,asf", "protocol_whitelist": "none"}
@@ -40,7 +42,25 @@ def sound_streams(container: InputContainer) -> list[av.AudioStream]:
 
 def count_if_several(container: InputContainer) -> int | None:
     """Of its sound tracks."""
-    return count if (count := len(container.streams.audio)) > 1 else None
+    return count if (count := len(container.streams.audio) - _count_substreams(container)) > 1 else None
+
+
+def check_sound(container: InputContainer, audio: Audio, draft: Draft) -> None:
+    """Takes back the facts that FFmpeg only guesses, of sound such as MPEG-H, or knows of only one part."""
+    if not (stream := sound_stream(container)):
+        return
+    if not (stream.codec_context and stream.channels):
+        audio.codec = None
+        draft.missing("unsupported", "its sound cannot be decoded, so some of its facts are not known")
+    elif _count_substreams(container):
+        audio.channels = None
+        draft.missing("unsupported", "its sound is in parts (IAMF) that cannot be mixed, so its channels are not known")
+
+
+def _count_substreams(container: InputContainer) -> int:
+    """FFmpeg lists the further parts of an IAMF track as streams."""
+    parts = (each for each in container.streams.audio if Disposition.dependent in each.disposition)
+    return 0 if clock_may_jump(container) else sum(1 for _ in parts)
 
 
 def origin_of(container: InputContainer) -> float:

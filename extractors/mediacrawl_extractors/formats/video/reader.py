@@ -8,6 +8,7 @@ from av.video.stream import VideoStream
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, ExtractionError
 from mediacrawl_extractors.formats.video.container import (
+    check_sound,
     clock_may_jump,
     codec_name,
     open_container,
@@ -54,9 +55,11 @@ def read_video(source: Source, draft: Draft) -> None:
         trust_duration = not clock_may_jump(container) and origin_of(container) < DURATION_SLACK
         if video.codec is None:
             draft.missing("unsupported", "its pictures are in a codec that cannot be decoded")
-    with source.open() as content:
-        if is_cut(content):
-            draft.missing("truncated", "its end is cut off")
+        with source.open() as whole:
+            if is_cut(whole):
+                draft.missing("truncated", "its end is cut off")
+        if record.audio:
+            check_sound(container, record.audio, draft)
     try:
         found = scan(source, draft, subtitles) if video.codec else None
     except ExtractionError as error:

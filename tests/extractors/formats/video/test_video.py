@@ -289,3 +289,9 @@ def test_an_m4a_gives_its_subtitles():
         container.mux([*sound.encode(frame), *sound.encode(), cue])
     [record] = extract(Source("a.m4a", content.getvalue()))
     assert (record.kind, record.status, record.text) == ("audio", "ok", "Good day")
+
+
+def test_sound_that_cannot_be_decoded_is_reported(tmp_path):
+    record = read(re.sub(rb"(?<=\x86.)A_[A-Z]", b"A_X", subtitled(tmp_path), flags=re.DOTALL))
+    assert (record.status, record.audio.codec, record.video.codec) == ("partial", None, "h264")
+    assert "its sound cannot be decoded" in record.error.message

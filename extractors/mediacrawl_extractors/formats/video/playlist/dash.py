@@ -106,6 +106,7 @@ def parse(text: str, url: str = "") -> Manifest:
     ]
     manifest.variants += [replace(sound, subtitles=subtitles)] if sound else []
     manifest.alternatives = [track.rendition for track in offered("audio") + offered("text")]
+    manifest.sound_tracks = len({track.rendition.attributes.get("lang") for track in offered("audio")})
     locks = [_protection(track) for track in pictures or by_length[0].tracks]
     manifest.protection = locks[0] if all(locks) else None
     return manifest

@@ -1,6 +1,7 @@
 """Parses an HLS playlist (RFC 8216). Addresses stay as they are written: nothing is resolved or opened."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from urllib.parse import unquote
 
@@ -27,7 +28,16 @@ def parse(text: str, url: str = "", imported: dict[str, str] | None = None) -> M
         elif line:
             parser.read_address(line)
     _pair_alternatives(parser.playlist)
+    parser.playlist.sound_tracks = _count_sounds(parser.playlist)
     return parser.playlist
+
+
+def _count_sounds(playlist: Manifest) -> int:
+    """Groups repeat the same tracks in other qualities, and may name them otherwise."""
+    sounds = [each for each in playlist.alternatives if each.attributes.get("TYPE") == "AUDIO"]
+    languages = {each.attributes.get("LANGUAGE", "").lower() for each in sounds} - {""}
+    unnamed = Counter(each.attributes.get("GROUP-ID") for each in sounds if not each.attributes.get("LANGUAGE"))
+    return max(len(languages), *unnamed.values(), 0)
 
 
 def _pair_alternatives(playlist: Manifest) -> None:

@@ -84,6 +84,8 @@ class Manifest:
     variants: list[Rendition] = field(default_factory=list)
     # All of its separate sounds and subtitles.
     alternatives: list[Rendition] = field(default_factory=list)
+    # In how many languages it offers its sound.
+    sound_tracks: int = 0
     ended: bool = False
     # The scheme that locks it, unless a plain key opens it.
     protection: str | None = None
