@@ -14,6 +14,7 @@ from mediacrawl_extractors.formats.office.ooxml import Package, R, integer, open
 from mediacrawl_extractors.formats.office.pictures import figure
 from mediacrawl_extractors.formats.office.reading_order import Box, Placed, Transform, unmoved, within
 from mediacrawl_extractors.formats.office.slides import Slide, describe_deck
+from mediacrawl_extractors.formats.office.tables import words_of
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
 
@@ -43,9 +44,10 @@ class Template(NamedTuple):
 def read(source: Source, draft: Draft) -> None:
     with open_package(source, draft) as package:
         main = package.main_part()
-        entries = package.tree(main).findall(f"{P}sldIdLst/{P}sldId")
+        root = package.tree(main)
+        entries = root.findall(f"{P}sldIdLst/{P}sldId")
         describe_deck(draft, len(entries))
-        deck = Deck(package)
+        deck = Deck(package, root.find(P + "sldSz"))
         for number, entry in enumerate(entries, 1):
             slide = Slide()
             with package.surviving_damage():
@@ -57,8 +59,9 @@ def read(source: Source, draft: Draft) -> None:
 
 
 class Deck:
-    def __init__(self, package: Package) -> None:
+    def __init__(self, package: Package, size: Element | None) -> None:
         self.package = package
+        self._width, self._height = (0 if size is None else integer(size.get(side)) for side in ("cx", "cy"))
         self._templates: dict[str, list[Template]] = {}
         # A layout's or master's text is given once, with the first slide that shows it.
         self._templates_seen: set[str] = set()
@@ -76,10 +79,13 @@ class Deck:
             package.draft.missing("corrupt", f"the list of what {part} refers to is missing")
         for fill in root.iterfind(f"{P}cSld/{P}bg/{P}bgPr/{A}blipFill/{A}blip"):
             slide.shapes.append(Placed(None, [figure("", package.picture(part, fill.get(R + "embed")))]))
+        is_still = all(False for _ in root.iter(P + "animMotion", P + "animScale", P + "anim"))
         for shape in _shapes(root, unmoved):
             behind = list(_placeholders(shape, templates))
             parts = list(drawing.parts(shape.element, _list_styles(shape, behind, templates)))
-            if shape.role in TITLES:
+            if is_still and self._is_off_slide(shape):
+                package.draft.hide(words_of(parts))
+            elif shape.role in TITLES:
                 slide.titles += parts
             elif shape.role in MARGINS:
                 slide.margins += parts
@@ -99,6 +105,22 @@ class Deck:
             with package.surviving_damage():
                 for comment in package.tree(comments).iter(P + "text", "{*}txBody"):
                     slide.notes += Block("note", comment.text or ""), *Drawing(package, comments).parts(comment)
+
+    def _is_off_slide(self, shape: Shape) -> bool:
+        """Only an upright text box, whose text cannot spill back onto the slide."""
+        box, body = shape.box, shape.element.find(f"{P}txBody/{A}bodyPr")
+        if not (box and self._width and self._height) or shape.role or body is None:
+            return False
+        if box.right > 0 and box.left < self._width and box.bottom > 0 and box.top < self._height:
+            return False
+        frames = [*shape.element.iter(A + "xfrm"), body]
+        if any(integer(each.get("rot")) for each in frames) or body.get("vert", "horz") != "horz":
+            return False
+        if shape.element.getparent().tag != P + "spTree" or shape.element.find(f".//{A}blip") is not None:
+            return False
+        is_beside = (box.right <= 0 or box.left >= self._width) and body.get("wrap") != "none"
+        is_below = box.top >= self._height and body.get("anchor", "t") == "t" and body.get("wrap") != "none"
+        return is_beside or is_below or body.find(A + "spAutoFit") is not None
 
     def _templates_of(self, part: str, kind: str) -> list[Template]:
         """A slide's layout and then its master."""

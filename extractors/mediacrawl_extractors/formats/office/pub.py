@@ -1,5 +1,6 @@
 """Publisher 2002 and later: the stories and links in the Quill stream, which is a list of named chunks."""
 
+import re
 import struct
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -11,11 +12,15 @@ from mediacrawl_extractors.errors import Corrupt, Unsupported
 from mediacrawl_extractors.formats.office.inline import EMPHASIS, LOWERED, PLAIN, RAISED, STRONG, Font, Line
 from mediacrawl_extractors.formats.office.ole import open_ole, read_stream
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.text.symbol_fonts import symbol_font
 
 QUILL = "Quill/QuillSub/CONTENTS"
 FIRST_INDEX, NO_INDEX = 0x18, 0xFFFFFFFF
 INDEX_HEADER, INDEX_ENTRY = struct.Struct("<2xHI"), struct.Struct("<2x4s10xII")
 FONT_PAGE_SIZE, BOLD, ITALIC, SCRIPT = 512, 0x02, 0x03, 0x0F
+TYPEFACES, TYPEFACES_START = 0x24, 20
+# That property has a typeface for each script. Some versions wrap each in a group.
+LATIN_TYPEFACE = re.compile(rb".{4}(?:\0\x88.{4})?\0\x18(..)", re.DOTALL)
 # By the top five bits of a property's type.
 VALUE_SIZES, HAS_OWN_SIZE = {2: 2, 3: 2, 4: 4, 5: 8, 7: 16, 9: 24, 11: 4, 13: 4, 14: 4, 23: 4}, 0x80
 WIPED = bytes(32)
@@ -30,7 +35,8 @@ def read(source: Source, draft: Draft) -> None:
     if not quill.startswith(b"CHNK"):
         raise Corrupt("its text stream is damaged")
     text, lengths = bytearray(), list[int]()
-    fonts: list[tuple[int, Font]] = []
+    fonts: list[tuple[int, int, Font]] = []
+    symbols: dict[int, str] = {}
     text_start = 0
     try:
         for name, start, chunk in _chunks(quill):
@@ -39,6 +45,8 @@ def read(source: Source, draft: Draft) -> None:
                 text += chunk
             elif name == b"FDPC":
                 fonts += _fonts(chunk)
+            elif name == b"FONT":
+                symbols = dict(enumerate(map(symbol_font, _typefaces(chunk))))
             elif name == b"STRS":
                 count, skipped = struct.unpack_from("<II", chunk)
                 lengths += struct.unpack_from(f"<{count}I", chunk, 4 + skipped)
@@ -48,7 +56,8 @@ def read(source: Source, draft: Draft) -> None:
     except struct.error as error:
         raise Corrupt("its text stream is cut short or damaged") from error
     finally:
-        _write_stories(draft, text, lengths, sorted((end - text_start, font) for end, font in fonts))
+        named = ((end - text_start, font._replace(symbols=symbols.get(face, ""))) for end, face, font in fonts)
+        _write_stories(draft, text, lengths, sorted(named))
     if 2 * sum(lengths) > len(text) or WIPED in text:
         raise Corrupt("some of its text is not there")
 
@@ -83,22 +92,34 @@ def _write_stories(draft: Draft, text: bytearray, lengths: list[int], fonts: lis
         line.add(rest, font)
 
 
-def _fonts(chunk: bytes) -> Iterator[tuple[int, Font]]:
-    """Where in the stream each stretch of text ends, and its font."""
+def _typefaces(chunk: bytes) -> Iterator[str]:
+    [count] = struct.unpack_from("<4xI", chunk)
+    for offset in struct.unpack_from(f"<{count}I", chunk, TYPEFACES_START):
+        at = TYPEFACES_START + offset
+        yield chunk[at + 2 : at + 2 + 2 * int.from_bytes(chunk[at : at + 1])].decode("utf-16-le", "replace")
+
+
+def _fonts(chunk: bytes) -> Iterator[tuple[int, int, Font]]:
+    """Where in the stream each stretch of text ends, the number of its typeface, and its font."""
     [count] = struct.unpack_from("<H", chunk)
     numbers = struct.unpack_from(f"<{count}I{count}H", chunk, 8)
     for end, start in zip(numbers[:count], numbers[count:], strict=True):
         found = dict(_properties(chunk[start:FONT_PAGE_SIZE]))
-        font = Font({1: RAISED, 2: LOWERED}.get(found.get(SCRIPT, 0), 0))
-        yield end, font.switched(STRONG, BOLD in found).switched(EMPHASIS, ITALIC in found)
+        font = Font({1: RAISED, 2: LOWERED}.get(int.from_bytes(found.get(SCRIPT, b"")[:1]), 0))
+        latin = LATIN_TYPEFACE.match(found.get(TYPEFACES, b""))
+        yield (
+            end,
+            int.from_bytes(latin[1], "little") if latin else -1,
+            font.switched(STRONG, BOLD in found).switched(EMPHASIS, ITALIC in found),
+        )
 
 
-def _properties(data: bytes) -> Iterator[tuple[int, int]]:
-    """The id of each, and the first byte of its value. Its type gives its size."""
+def _properties(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """The id of each, and the first bytes of its value. Its type gives its size."""
     at, end = 4, min(int.from_bytes(data[:4], "little"), len(data))
     while at + 2 <= end:
         kind, value = data[at + 1], data[at + 2 : at + 6]
-        yield data[at], int.from_bytes(value[:1])
+        yield data[at], data[at + 2 : at + 16]
         at += 2 + VALUE_SIZES.get(kind >> 3, int.from_bytes(value, "little") if kind >= HAS_OWN_SIZE else 0)
 
 

@@ -376,3 +376,26 @@ def test_a_damaged_drawing_is_no_crash(make, at, noise):
     data = make((0, 0, "Bud"), (18, 0, "get"))
     record = with_drawing("i.emf", data[:at] + noise + data[at + len(noise) + at % 2 :])
     assert record.status == "ok" or record.error.code == "unsupported"
+
+
+@pytest.mark.parametrize(
+    ("codes", "text"),
+    [
+        (["AUTONUM", r"AUTONUM \* Arabic", r"AUTONUM \* alphabetic \s )", r"AUTONUMLGL \e"], "1. 2. c) 1"),
+        ([rf"LISTNUM NumberDefault \l {rest}" for rest in (1, 2, 2, r"1 \s 5", 2)], "1) a) b) 5) a)"),
+        ([r"LISTNUM LegalDefault \l 1", r'LISTNUM "LegalDefault" \l 2', "LISTNUM OutlineDefault"], "1. 1.1. I."),
+        (["LISTNUM"], "\ufffd"),
+    ],
+)
+def test_fields_that_count(codes, text):
+    for record in (
+        docx(f"<w:p>{run(' ').join(field(code(each), '') for each in codes)}</w:p>"),
+        rtf(" ".join(r"{\field{\*\fldinst " + each.replace("\\", "\\\\") + "}}" for each in codes)),
+        record_of(doc_file(body=[" ".join(f"\x13{each}\x15" for each in codes) + "\r"]), "a.doc"),
+    ):
+        assert (record.text, record.status) == (text, "partial" if text == "\ufffd" else "ok")
+
+
+@pytest.mark.parametrize("name", ["notes.fodt", "notes.docx", "notes.doc", "notes.rtf"])
+def test_notes_have_the_format_and_first_number_of_their_document(name):
+    assert fixture(name).text.split("\n\n") == ["Rent[C] fees[D] tax[1]", "[C] Monthly", "[D] Yearly", "[1] Due"]

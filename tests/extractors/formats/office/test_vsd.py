@@ -39,7 +39,7 @@ def drawing_stream(version, pages, master=b""):
         listing(0x27, [*(stream(0x15, CHUNKS, page) for page in pages), index], range(len(pages))[::-1]),
         listing(0x1D, [stream(0x1E, CHUNKS, master)]),
         listing(0x32, [name]),
-        stream(0x18, CHUNKS, chunk(0x19, b"\0\0\xcc\0\0\0Arial\0", 1)),
+        stream(0x18, CHUNKS, chunk(0x19, b"\0\0\xcc\0\0\0Arial\0", 1) + chunk(0x19, bytes(6) + b"Wingdings\0", 2)),
     ]
     data[0x24:0x36] = listing(0x14, sections)
     return bytes(data)
@@ -55,6 +55,11 @@ def test_pages_in_shown_order_with_text_from_masters(version, encoding):
     record = read(drawing_stream(version, pages, shape("Process\n".encode(encoding))))
     assert (record.status, record.text, record.document.pages) == ("ok", "Process\n\nCafé", 2)
     assert [each.name for each in record.segments] == [None, "Plan"]
+
+
+def test_a_symbol_font_gives_its_signs():
+    page = shape(b"\xfc", extra=chunk(0x94, struct.pack("<IH", 0, 2)))
+    assert read(drawing_stream(6, [page])).text == "✓"
 
 
 def test_old_text_is_in_the_code_page_of_its_font():

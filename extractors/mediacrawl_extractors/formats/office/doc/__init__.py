@@ -1,7 +1,7 @@
 """Binary Word documents, from Word 6 to 2003: the body in sections, then notes, comments and headers."""
 
 from collections.abc import Iterator
-from itertools import chain, count, repeat
+from itertools import chain, repeat
 
 import olefile
 
@@ -14,13 +14,15 @@ from mediacrawl_extractors.formats.office.ole import embed_storage, open_ole, re
 from mediacrawl_extractors.formats.office.ole.properties import summary_number
 from mediacrawl_extractors.formats.office.passwords import decrypt
 from mediacrawl_extractors.formats.office.word import introduced, write_body, write_margin
-from mediacrawl_extractors.formats.office.word.numbering import note_mark
+from mediacrawl_extractors.formats.office.word.numbering import NUMBER_FORMATS, note_marks
 from mediacrawl_extractors.model import Document
 from mediacrawl_extractors.source import Source
 
 # Word for DOS, Word 1 and 2 for Windows, and Word for the Macintosh.
 EARLY_SIGNATURES = (b"\x31\xbe", b"\x9b\xa5", b"\xdb\xa5", b"\xfe\x37")
 NOTES = {"footnotes": (Part.FOOTNOTE_MARKS, Part.FOOTNOTES), "endnotes": (Part.ENDNOTE_MARKS, Part.ENDNOTES)}
+# Where the Dop has the first number and the format of footnotes, and of endnotes.
+NOTE_SETTINGS = ((2, 492), (52, 494))
 # Six note separators come first, and then six stories for each section. These of the six are footers.
 FOOTERS = (2, 3, 5)
 COMMENT_MARK_SIZE = 30
@@ -42,7 +44,7 @@ def _read_document(ole: olefile.OleFileIO, draft: Draft) -> None:
     draft.record.document = Document(pages=pages if pages and pages > 0 else None)
     file = WordFile(ole)
     stories = Stories(ole, file, draft)
-    references = {name: _note_marks(file.part(part), name == "endnotes") for name, (part, _) in NOTES.items()}
+    references = {name: _note_marks(file, part, name == "endnotes") for name, (part, _) in NOTES.items()}
     stories.marks = references["footnotes"] | references["endnotes"]
     write_body(stories.read(*file.stories["body"]), draft)
     boxes = [stories.read(*span) for span in list(stories.text_boxes.values())]
@@ -59,10 +61,13 @@ def _read_document(ole: olefile.OleFileIO, draft: Draft) -> None:
                 embed_storage(draft, ole, [pool.name, entry.name])
 
 
-def _note_marks(references: bytes, is_endnote: bool) -> dict[int, str]:
+def _note_marks(file: WordFile, part: Part, is_endnote: bool) -> dict[int, str]:
     """By their position. A note with a mark of the writer's choice takes no number."""
-    numbers, listed = count(1), zip(*split_plex(references, 2), strict=False)
-    return {at: note_mark(next(numbers), is_endnote) if any(is_counted) else "" for at, is_counted in listed}
+    settings, (start_at, format_at) = file.part(Part.SETTINGS), NOTE_SETTINGS[is_endnote]
+    format = NUMBER_FORMATS.get(number(settings, format_at), "decimal") if len(settings) > format_at else None
+    marks = note_marks(is_endnote, format, number(settings, start_at) >> 2)
+    listed = zip(*split_plex(file.part(part), 2), strict=False)
+    return {at: next(marks) if any(is_counted) else "" for at, is_counted in listed}
 
 
 def _notes(stories: Stories, spans: list[tuple[int, int]], references: dict[int, str]) -> Iterator[list[Content]]:

@@ -28,6 +28,7 @@ class Part(IntEnum):
     CHARACTER_PAGES = 12
     PARAGRAPH_PAGES = 13
     FONTS = 15
+    SETTINGS = 31
     PIECES = 33
     COMMENT_AUTHORS = 36
     SHAPE_ANCHORS = 40

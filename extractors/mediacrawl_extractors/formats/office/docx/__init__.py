@@ -9,6 +9,7 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.office.docx.story import Marks, Story
 from mediacrawl_extractors.formats.office.docx.styles import Styles, W
+from mediacrawl_extractors.formats.office.docx.white_text import hide_white_text
 from mediacrawl_extractors.formats.office.ooxml import Package, open_package
 from mediacrawl_extractors.formats.office.passwords import decrypt
 from mediacrawl_extractors.formats.office.word import write_body, write_margin
@@ -27,10 +28,12 @@ def read(source: Source, draft: Draft) -> None:
     with open_package(source, draft) as package:
         draft.record.document = Document(pages=package.pages)
         main = package.main_part()
-        bodies = package.tree(main).findall(W + "body")
+        root = package.tree(main)
+        bodies = root.findall(W + "body")
         if not bodies:
             raise Corrupt(f"{main} holds no Word document")
         styles = Styles(package, main)
+        hide_white_text(package, main, root, styles)
         marks: Marks = {"footnote": {}, "endnote": {}, "comment": {}}
         story = Story(package, main, styles, marks)
         # Programs that join documents leave several bodies.

@@ -1,7 +1,7 @@
 """Walks one part of a Word document. Unknown elements are entered, so text in a new kind of wrapper is kept."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import repeat
 
 from mediacrawl_extractors.blocks import Element as Block
 from mediacrawl_extractors.blocks import Part, check_box
@@ -17,7 +17,7 @@ from mediacrawl_extractors.formats.office.pictures import described, figure, lon
 from mediacrawl_extractors.formats.office.tables import table_parts
 from mediacrawl_extractors.formats.office.word import introduced
 from mediacrawl_extractors.formats.office.word.flow import Flow
-from mediacrawl_extractors.formats.office.word.numbering import note_mark
+from mediacrawl_extractors.formats.office.word.numbering import note_marks
 from mediacrawl_extractors.formulas.omml import from_omml
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.text.symbol_fonts import inserted_sign
@@ -37,7 +37,8 @@ class Story:
         self._package, self._part, self._styles, self._marks = package, part, styles, marks
         self._flow, self._drawing = Flow(package.draft), Drawing(package, part)
         self._font = self._paragraph_font = PLAIN
-        self._counts, self._bindings = Counter[str](), Bindings(package)
+        self._bindings = Bindings(package)
+        self._next_marks: dict[str, Iterator[str]] = {"comment": repeat("")}
         # The kind and id of a note whose mark is the next text.
         self._awaiting_mark: tuple[str, str] | None = None
 
@@ -145,8 +146,9 @@ class Story:
         if is_on(reference.get(W + "customMarkFollows")):
             self._awaiting_mark = kind, note
         elif note not in marks:
-            self._counts[kind] += 1
-            marks[note] = "" if kind == "comment" else note_mark(self._counts[kind], kind == "endnote")
+            if kind not in self._next_marks:
+                self._next_marks[kind] = note_marks(kind == "endnote", *self._styles.note_numbering(kind, reference))
+            marks[note] = next(self._next_marks[kind])
         self._flow.add(marks.setdefault(note, ""), Font(styles=self._font.styles & HIDDEN))
 
     def _add(self, text: str) -> None:

@@ -1,6 +1,7 @@
 """What styles and numbering say about a paragraph or a run. python-docx reads their definitions."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -106,6 +107,26 @@ class Styles:
         counter, levels, styles = self._lists[look.list_id]
         level = styles.get(look.style_id, 0) if look.list_level is None else look.list_level
         return next_label(levels, self._counts[counter], level)
+
+    def behind(self, elements: list[Element]) -> Iterator[Element]:
+        """The definitions that a paragraph's or a run's formatting may come from."""
+        yield from (each for each in self._sheet if each.tag == W + "docDefaults")
+        named = (name.get(VALUE) for each in elements for name in each.iter(W + "pStyle", W + "rStyle"))
+        for name in (self._default_style, *named):
+            for _ in range(MAX_INHERITANCE):
+                if (style := self._styles.get(name)) is not None:
+                    yield style
+                    name = _value(style, "basedOn")
+
+    def note_numbering(self, kind: str, reference: Element) -> tuple[str, int]:
+        """The format and the first number, by the section of the first note, or else by the document's settings."""
+        section = reference.xpath("following::w:sectPr[1]", namespaces={"w": W[1:-1]})
+        stated = [each for own in section for each in own] + self._definitions("settings")
+        stated = [each for each in stated if each.tag == f"{W}{kind}Pr"]
+        format, start = (
+            next(filter(None, (_value(each, name) for each in stated)), "") for name in ("numFmt", "numStart")
+        )
+        return format, integer(start)
 
     def _definitions(self, kind: str) -> list[Any]:
         for part in self._package.companions(self._main, kind):

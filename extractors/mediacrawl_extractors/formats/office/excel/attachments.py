@@ -18,6 +18,7 @@ SHAPE_ID = "{urn:schemas-microsoft-com:office:office}spid"
 HAS_CONTROLS = re.compile(rb"ObjectType=.(?!Note)")
 # Excel writes these as in HTML.
 LOOSE_MARKUP = re.compile(rb"<br>|<!\[(?:if [^\]]*|endif)\]>")
+OWN_RANGE = re.compile(r"\$([A-Z]{1,3})\$(\d{1,7})(?::[$\w]+)?")
 # The size of a cell in a new sheet.
 CELL_PIXELS, UNITS_A_PIXEL = (64, 20), 9525
 
@@ -65,6 +66,17 @@ def _states(sheet: Sheet, package: Package, part: str) -> Iterator[bool]:
             yield control.get("checked") == "Checked"
 
 
+def _add_choice(sheet: Sheet, cell: Position, data: Element) -> None:
+    from openpyxl.utils import column_index_from_string
+
+    chosen, entries = integer(data.findtext("{*}Sel", "").strip()), data.findall("{*}ListItem")
+    if 0 < chosen <= len(entries):
+        sheet.add_control(cell, entries[chosen - 1].text or "")
+    elif chosen > 0 and (source := data.findtext("{*}FmlaRange", "").strip()):
+        first = OWN_RANGE.fullmatch(source)
+        sheet.add_choice(cell, (int(first[2]) + chosen - 2, column_index_from_string(first[1]) - 1) if first else None)
+
+
 def _add_controls(sheet: Sheet, package: Package, part: str, drawing: bytes) -> None:
     if not HAS_CONTROLS.search(drawing):
         return
@@ -83,6 +95,8 @@ def _add_controls(sheet: Sheet, package: Package, part: str, drawing: bytes) -> 
             package.draft.hide(label)
         elif kind in ("Checkbox", "Radio"):
             sheet.add_control(cell, captioned(is_ticked, label))
+        elif kind in ("Drop", "List"):
+            _add_choice(sheet, cell, data)
         elif kind == "Pict":
             if relationship_id := sheet.control_parts.get(shape_id.rpartition("_s")[2]):
                 sheet.add_control(cell, package.control(part, relationship_id))

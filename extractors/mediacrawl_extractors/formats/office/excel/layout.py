@@ -48,6 +48,7 @@ class Sheet:
     # By the number of its shape, the id of the relationship to each form control.
     control_parts: dict[str, str] = field(default_factory=dict)
     _controls: list[tuple[int, int, str]] = field(default_factory=list)
+    _choices: list[tuple[Position, Position]] = field(default_factory=list)
     _icons: list[tuple[int, int, Element]] = field(default_factory=list)
     _hidden_values: list[str] = field(default_factory=list)
     _numbers: list[int] = field(default_factory=list)
@@ -73,11 +74,22 @@ class Sheet:
         else:
             self.drawings.append(Element("paragraph", text))
 
+    def add_choice(self, cell: Position, entry: Position) -> None:
+        """For a drop-down list, which shows the cell `entry`. That is None if it is not known to be on this sheet."""
+        self._choices.append((cell, entry))
+
+    def text_at(self, row: int, column: int) -> str:
+        return self._cells_in(row).get(column, "")
+
     def add_link(self, row: int, column: int, target: str) -> None:
         if target:
             self._links[row].setdefault(column, target)
 
     def write(self, draft: Draft, number: int, name: str) -> None:
+        for cell, entry in self._choices:
+            self.add_control(cell, self.text_at(*entry) if entry else UNKNOWN_SIGN)
+            if not entry:
+                draft.missing("unsupported", "a drop-down list shows an entry from another sheet or a named range")
         self._place_overlays()
         self._note_hidden(draft, number)
         check_signs((row if isinstance(row, str) else "\t".join(row.values()) for row in self._rows), draft)

@@ -1,8 +1,8 @@
 """Walks an RTF document's groups and sorts its text into stories."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,7 @@ from mediacrawl_extractors.formats.office.rtf.layout import ROW_WORDS, SHAPE_WOR
 from mediacrawl_extractors.formats.office.tables import words_of
 from mediacrawl_extractors.formats.office.word import introduced
 from mediacrawl_extractors.formats.office.word.flow import Flow
-from mediacrawl_extractors.formats.office.word.numbering import note_mark
+from mediacrawl_extractors.formats.office.word.numbering import note_marks
 from mediacrawl_extractors.formulas.omml import from_omml
 from mediacrawl_extractors.text.normalize import clean_text
 
@@ -52,7 +52,7 @@ class Reader:
         self._looks: dict[int | None, Font] = {}
         self._roles: dict[int, Role] = {}
         self._to_skip = self._pictures = 0
-        self._note_counts = Counter[str]()
+        self._next_marks: dict[str, Iterator[str]] = {}
         self._high_surrogate = self._comment_author = ""
 
     def read(self) -> list[Part]:
@@ -272,8 +272,10 @@ class Reader:
     def _note_mark(self, kind: str) -> None:
         story = self._group.story
         if not self._group.deleted and not story.is_note:
-            self._note_counts[kind] += 1
-            story.note_mark = note_mark(self._note_counts[kind], kind == "Endnotes")
+            if kind not in self._next_marks:
+                is_endnote = kind == "Endnotes"
+                self._next_marks[kind] = note_marks(is_endnote, *syntax.note_numbering(self._data, is_endnote))
+            story.note_mark = next(self._next_marks[kind])
             story.flow.add(story.note_mark, Font(styles=self._group.styles & HIDDEN))
 
     def _note(self) -> None:

@@ -21,6 +21,10 @@ STYLE = re.compile(rb"\\s(\d{1,10})((?:(?!\\s\d)[^;])*+)")
 CONTROLS = re.compile(rb"\{\\\*[^{}]*\}|\\[a-zA-Z]+-?\d* ?|[{}]")
 AROUND_NUMBER = re.compile(rb"\\pntxt([ab]) ?([^{}]{0,50})\}")
 LIST_FORMATS = {b"pnucltr": "upperLetter", b"pnlcltr": "lowerLetter", b"pnucrm": "upperRoman", b"pnlcrm": "lowerRoman"}
+NOTE_FORMATS = {
+    b"ar": "decimal", b"alc": "lowerLetter", b"auc": "upperLetter", b"rlc": "lowerRoman", b"ruc": "upperRoman",
+    b"chi": "chicago",
+}  # fmt: skip
 MAX_INHERITANCE = 20
 NOT_HEXADECIMAL = bytes(set(range(256)) - set(b"0123456789abcdefABCDEF"))
 SYMBOL_CHARSET = 2
@@ -91,6 +95,13 @@ def list_level(group: bytes) -> Level | None:
     format = next((name for word, name in LIST_FORMATS.items() if word in group), "decimal")
     around = {side: unescape(text).decode("latin-1") for side, text in AROUND_NUMBER.findall(group)}
     return Level(setting(group, b"pnstart") or 1, format, f"{around.get(b'b', '')}%1{around.get(b'a', '')}")
+
+
+def note_numbering(document: bytes, is_endnote: bool) -> tuple[str | None, int | None]:
+    """The format and the first number."""
+    prefix = b"aftn" if is_endnote else b"ftn"
+    stated = re.search(rb"\\s?%bn(%b)\b" % (prefix, b"|".join(NOTE_FORMATS)), document)
+    return NOTE_FORMATS[stated[1]] if stated else None, setting(document, prefix + b"start")
 
 
 def _name(definition: bytes) -> str:

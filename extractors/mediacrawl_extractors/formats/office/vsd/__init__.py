@@ -8,7 +8,7 @@ from mediacrawl_extractors.blocks import Element, Inline
 from mediacrawl_extractors.detect.containers import OLE_SIGNATURE
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt, Unsupported
-from mediacrawl_extractors.formats.office.inline import HIDDEN, PLAIN, Line
+from mediacrawl_extractors.formats.office.inline import HIDDEN, Font, Line
 from mediacrawl_extractors.formats.office.ole import embed_object, open_ole, read_stream
 from mediacrawl_extractors.formats.office.reading_order import Placed
 from mediacrawl_extractors.formats.office.slides import Slide
@@ -16,8 +16,11 @@ from mediacrawl_extractors.formats.office.vsd.shapes import Shape, shapes_in
 from mediacrawl_extractors.formats.office.vsd.streams import Pointer, Streams
 from mediacrawl_extractors.model import Document
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.text.symbol_fonts import symbol_font
 
 PAGE, FONTS, FONT, MASTERS, MASTER, PAGES, NAMES, NAME_INDEX = 0x15, 0x18, 0x19, 0x1D, 0x1E, 0x27, 0x32, 0xC9
+# Visio 2003 names its fonts here.
+TYPEFACES = 0xD8
 NAME_ENTRY = struct.Struct("<I4xIx")
 FIELD_MARK = re.compile("[\x1e\ufffc]")
 # Before Visio 2003, text is in the code page of its font's character set.
@@ -42,9 +45,14 @@ class Drawing:
         self._sections = {pointer.type: pointer for pointer in streams.children(streams.root)}
         self._masters = {each.id: each for each in self._section(MASTERS) if each.type == MASTER}
         self._master_shapes: dict[int, dict[int, Shape]] = {}
-        fonts = streams.chunks(self._sections[FONTS]) if FONTS in self._sections else ()
+        fonts = list(streams.chunks(self._sections[FONTS])) if FONTS in self._sections else []
         self._code_pages: dict[int | None, str | None] = {
             font.id: CODE_PAGES.get(font.number(2, 1)) for font in fonts if font.type == FONT
+        }
+        names = {font.id: font.body[6:].decode("latin-1") for font in fonts if font.type == FONT}
+        names |= {face.id: streams.body(face)[4:68].decode("utf-16-le", "replace") for face in self._section(TYPEFACES)}
+        self._symbols: dict[int | None, str] = {
+            key: symbol_font(name.partition("\0")[0]) for key, name in names.items()
         }
 
     def write(self) -> None:
@@ -93,11 +101,11 @@ class Drawing:
             shape.inherit(master)
         encoding = self._encoding(shape.font)
         text, stretches = (shape.text or b"").decode(encoding, "replace"), []
-        for length, font in shape.ordered_stretches():
-            stretches.append((text[: length or None], font))
+        for length, typeface, font in shape.ordered_stretches():
+            stretches.append((text[: length or None], font._replace(symbols=self._symbols.get(typeface, ""))))
             text = text[length:] if length else ""
         values, line = iter(shape.field_values(encoding)), Line()
-        for words, font in (*stretches, (text, PLAIN)):
+        for words, font in (*stretches, (text, Font(symbols=self._symbols.get(shape.font, "")))):
             filled = FIELD_MARK.sub(lambda _: self._shown(next(values, None)), words.replace("\u2028", "\n"))
             line.add(filled.replace("\0", ""), font.switched(HIDDEN, shape.hides_text))
         line.hand_over_hidden(self.draft)

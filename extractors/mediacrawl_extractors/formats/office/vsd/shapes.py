@@ -33,8 +33,9 @@ class Shape:
     has_link: bool = False
     is_in_group: bool = False
     box: Box | None = None
-    # The length and the font of each stretch of its own text, by id. A length of 0 is all the rest.
-    stretches: dict[int, tuple[int, Font]] = field(default_factory=dict)
+    # The length, the number of the typeface and the font of each stretch of its own text, by id.
+    # A length of 0 is all the rest.
+    stretches: dict[int, tuple[int, int, Font]] = field(default_factory=dict)
     stretch_order: list[int] = field(default_factory=list)
     fields: dict[int, Chunk] = field(default_factory=dict)
     names: dict[int, bytes] = field(default_factory=dict)
@@ -47,7 +48,7 @@ class Shape:
         self.font = master.font if self.font is None else self.font
         self.fields, self.names = master.fields | self.fields, master.names | self.names
 
-    def ordered_stretches(self) -> list[tuple[int, Font]]:
+    def ordered_stretches(self) -> list[tuple[int, int, Font]]:
         return [self.stretches[each] for each in self.stretch_order or self.stretches if each in self.stretches]
 
     def field_values(self, encoding: str) -> list[str | None]:
@@ -85,7 +86,7 @@ def shapes_in(chunks: Iterable[Chunk], version: int) -> list[Shape]:
             if version > 5:
                 is_struck = bool(chunk.number(26, 1) & STRIKES)
                 font = visio_font("", chunk.number(11, 1), chunk.number(13, 1) & 3, is_struck)
-                shape.stretches[chunk.id] = chunk.number(0), font
+                shape.stretches[chunk.id] = chunk.number(0), chunk.number(4, 2), font
         elif chunk.type == CHARACTER_ORDER and version > 5:
             start = 8 + chunk.number(0)
             shape.stretch_order = [

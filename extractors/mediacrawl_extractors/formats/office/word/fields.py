@@ -1,9 +1,12 @@
 """Word's fields. Each is a hidden code followed by a visible result, and can span paragraphs and hold others."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from mediacrawl_extractors.formats.office.inline import PLAIN, Font
+from mediacrawl_extractors.formats.office.ooxml import integer
+from mediacrawl_extractors.formats.office.word.numbering import Level, next_label
 from mediacrawl_extractors.text.symbol_fonts import UNKNOWN_SIGN, inserted_sign
 
 HYPERLINK_CODE = re.compile(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\"]\S*))(?:.*?\\l\s+"([^"]*)")?', re.IGNORECASE)
@@ -11,6 +14,20 @@ SYMBOL_CODE = re.compile(r'\s*SYMBOL\s+(?:0x([\da-f]{1,4})|(\d{1,5}))(?:.*?\\f\s
 OBJECT_CODE = re.compile(r"\s*(?:EMBED|CONTROL)")
 BUTTON_CODE = re.compile(r"\s*(?:MACRO|GOTO)BUTTON\s+\S+\s+(.*)", re.IGNORECASE | re.DOTALL)
 EQUATION_CODE = re.compile(r"\s*EQ\s+(.*)", re.IGNORECASE | re.DOTALL)
+NUMBER_CODE = re.compile(r'\s*(AUTONUM(?:LGL|OUT)?\b|LISTNUM\b)\s*"?(\w*)', re.IGNORECASE)
+NUMBER_SWITCH = re.compile(r'\\([els*])\s*"?([^\s"\\]*)')
+FORMAT_SWITCHES = {
+    "alphabetic": "lowerLetter",
+    "ALPHABETIC": "upperLetter",
+    "roman": "lowerRoman",
+    "ROMAN": "upperRoman",
+}
+# The levels of Word's own lists, each as it writes its first item.
+FIELD_LISTS = {
+    "numberdefault": "1) a) i) (1) (a) (i) 1. a. i.",
+    "outlinedefault": "I. A. 1. a) (1) (a) (i) (a) (i)",
+}
+FIRST_NUMBERS = {"1": "decimal", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
 @dataclass
@@ -22,6 +39,39 @@ class Field:
     font: Font = PLAIN
     # Where its result links to.
     url: str | None = None
+
+
+class FieldNumbers:
+    """Counts the fields AUTONUM and LISTNUM, which store no result."""
+
+    def __init__(self) -> None:
+        self._counts: defaultdict[str, dict[int, int]] = defaultdict(dict)
+
+    def next(self, code: str) -> str:
+        """Nothing for another field, and the unknown sign for one that goes on with a list of the document's."""
+        if not (found := NUMBER_CODE.match(code)):
+            return ""
+        kind, name, switches = found[1].upper(), found[2].lower(), dict(NUMBER_SWITCH.findall(code))
+        if kind != "LISTNUM":
+            format = "upperRoman" if kind == "AUTONUMOUT" else FORMAT_SWITCHES.get(switches.get("*", ""), "decimal")
+            ending = "" if "e" in switches else switches.get("s", ".")[:1]
+            return next_label({0: Level(1, format, "%1")}, self._counts[kind], 0)[0] + ending
+        if not (levels := _field_levels(name)):
+            return UNKNOWN_SIGN
+        counts = self._counts[name]
+        depth = min(max(integer(switches["l"]), 1), len(levels)) - 1 if "l" in switches else max(counts, default=0)
+        if "s" in switches:
+            counts[depth] = integer(switches["s"]) - 1
+        return next_label(levels, counts, depth)[0]
+
+
+def _field_levels(name: str) -> dict[int, Level]:
+    if name == "legaldefault":
+        return {depth: Level(pattern="".join(f"%{at + 1}." for at in range(depth + 1))) for depth in range(9)}
+    return {
+        depth: Level(1, FIRST_NUMBERS[first.strip("().")], re.sub(r"\w", f"%{depth + 1}", first))
+        for depth, first in enumerate(FIELD_LISTS.get(name, "").split())
+    }
 
 
 def shown_by(code: str) -> str:

@@ -10,9 +10,17 @@ from mediacrawl_extractors.errors import TooLarge
 from mediacrawl_extractors.formats.office.inline import PLAIN, Font, Line
 from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, paragraph
 from mediacrawl_extractors.formats.office.tables import Place, Row, table_parts, words_of
-from mediacrawl_extractors.formats.office.word.fields import EQUATION_CODE, OBJECT_CODE, Field, link_target, shown_by
+from mediacrawl_extractors.formats.office.word.fields import (
+    EQUATION_CODE,
+    OBJECT_CODE,
+    Field,
+    FieldNumbers,
+    link_target,
+    shown_by,
+)
 from mediacrawl_extractors.formulas import Formula
 from mediacrawl_extractors.formulas.word_fields import from_field, ruby_in
+from mediacrawl_extractors.text.symbol_fonts import UNKNOWN_SIGN
 
 MAX_NESTING = 64
 LONGEST_NOTE_MARK = 8
@@ -52,6 +60,7 @@ class Flow:
         self._floating: list[Part] = []
         self._tables: list[OpenTable] = []
         self._fields: list[Field] = []
+        self._numbers = FieldNumbers()
 
     @property
     def in_field_code(self) -> bool:
@@ -135,6 +144,12 @@ class Flow:
             self._draft.link(target, result)
         elif result.strip():
             return
+        elif number := self._numbers.next(code):
+            if number == UNKNOWN_SIGN:
+                self._draft.missing(
+                    "unsupported", "the number of a LISTNUM field in one of its own lists is not counted"
+                )
+            self.add(number, ended.font)
         elif value := ended.value or shown_by(code):
             self.add(value, ended.font)
         elif equation := EQUATION_CODE.match(code):

@@ -1,6 +1,8 @@
 """The labels of list items and notes."""
 
 import re
+from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 from mediacrawl_extractors.formats.office.paragraphs import NO_LABEL, Label, bullet
@@ -67,8 +69,10 @@ def next_label(levels: dict[int, Level], counts: dict[int, int], depth: int) -> 
     return Label(text, depth + 1) if text else NO_LABEL
 
 
-def note_mark(number: int, is_endnote: bool) -> str:
-    return f"[{spell(number, 'lowerRoman' if is_endnote else 'decimal')}]"
+def note_marks(is_endnote: bool, format: str | None = None, start: int | None = None) -> Iterator[str]:
+    """They count on through the document, also where its pages start anew, so that each names one note."""
+    format = format if format and spell(1, format) else "lowerRoman" if is_endnote else "decimal"
+    return (f"[{spell(number, format)}]" for number in count(start or 1))
 
 
 def spell(number: int, format: str) -> str:

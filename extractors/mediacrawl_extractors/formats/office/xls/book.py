@@ -1,6 +1,8 @@
 """What a workbook's sheets share: its version, code page, strings, number formats and list of sheets."""
 
 import codecs
+import struct
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -8,12 +10,16 @@ from typing import NamedTuple
 from mediacrawl_extractors.blocks import Picture
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office import art
+from mediacrawl_extractors.formats.office.excel.layout import Sheet
 from mediacrawl_extractors.formats.office.excel.values import STATES, Values
 from mediacrawl_extractors.formats.office.xls.records import Cursor, word
 
 DATE_SYSTEM, CODE_PAGE, SHEET, SHEET_NAME_4, STRINGS = 0x22, 0x42, 0x85, 0x8F, 0xFC
 FORMAT_2, FORMAT, STYLE_3, STYLE_4, STYLE = 0x1E, 0x41E, 0x243, 0x443, 0xE0
-FONT, DRAWING_GROUP = 0x31, 0xEB
+FONT, DRAWING_GROUP, LINKED_BOOK, SHEET_REFERENCES = 0x31, 0xEB, 0x1AE, 0x17
+THIS_BOOK = b"\1\4"
+# A formula's token for a range: its kind, its reference to a sheet, its first and last row, and the same for columns.
+AREA, AREA_TOKEN = struct.Struct("<B5H"), 0x3B
 CODE_PAGES = {367: "cp1252", 1200: "cp1252", 10000: "mac_roman", 10007: "mac_cyrillic", 32768: "mac_roman"}
 # By a font's character set.
 FONT_ENCODINGS = {
@@ -40,6 +46,12 @@ class Book:
         self._encoding: str | None = None
         self._format_count = 0
         self._drawings = bytearray()
+        # By where they begin.
+        self.sheets: dict[int, Sheet] = {}
+        # What is to be done once all of them are read.
+        self.postponed: list[Callable[[], None]] = []
+        self._is_own_book: list[bool] = []
+        self._referred_tabs: dict[int, int] = {}
 
     @cached_property
     def pictures(self) -> list[Picture | None]:
@@ -52,6 +64,18 @@ class Book:
 
     def decode(self, text: bytes) -> str:
         return text.decode(self._encoding or "cp1252", "replace")
+
+    def shown_in(self, formula: bytes, count: int) -> list[str]:
+        """The texts of the range that a formula is, if that is a row or a column of `count` cells in this workbook."""
+        if len(formula) != AREA.size or formula[0] != AREA_TOKEN:
+            return []
+        _, reference, top, bottom, left, right = AREA.unpack(formula)
+        rows, columns = range(top, bottom + 1), range(left & 0xFF, (right & 0xFF) + 1)
+        tab = self._referred_tabs.get(reference, len(self.entries))
+        sheet = self.sheets.get(self.entries[tab].offset or 0) if tab < len(self.entries) else None
+        if sheet is None or sorted((len(rows), len(columns))) != [1, count]:
+            return []
+        return [sheet.text_at(row, column) for row in rows for column in columns]
 
     def restart_styles(self) -> None:
         """Before version 5, each sheet has its own."""
@@ -81,6 +105,11 @@ class Book:
             self._encoding = _encoding_of(word(data))
         elif kind == FONT and self.version >= 5:
             self._read_font(data)
+        elif kind == LINKED_BOOK:
+            self._is_own_book.append(data[2:] == THIS_BOOK)
+        elif kind == SHEET_REFERENCES and self.version == 8:
+            listed = enumerate(struct.iter_unpack("<2H2x", data[2 : 2 + (len(data) - 2) // 6 * 6]))
+            self._referred_tabs = {at: tab for at, (book, tab) in listed if any(self._is_own_book[book : book + 1])}
         elif kind == DRAWING_GROUP:
             self._drawings += data + b"".join(more)
 

@@ -16,6 +16,7 @@ OBJECT_RECORDS = frozenset((NOTE, OBJECT, DRAWING, OBJECT_TEXT))
 TEXT_BOX, BUTTON, CHECK_BOX, OPTION_BUTTON, COMMENT = 6, 7, 11, 12, 25
 # The parts of an object's record.
 PICTURE_FLAGS, PICTURE_SOURCE, OLD_SWITCH_STATE, SWITCH_STATE = 0x08, 0x09, 0x0A, 0x12
+LISTS, IS_FILTER_BUTTON, LIST_DATA, AREA_TOKEN = (18, 20), 0x100, 0x13, 0x05
 IN_CONTROL_STREAM = 0x20
 CONTINUED_NOTE = 0xFFFF
 ANCHOR = 0xF010
@@ -47,7 +48,10 @@ class Objects:
             self._read_old(kind, data + b"".join(more))
         elif kind == OBJECT:
             self._current_type, self._current_id = word(data, 4), word(data, 6)
-            self._read_control({kind: part for _, kind, part, _ in records(data)})
+            if self._current_type not in LISTS:
+                self._read_control({kind: part for _, kind, part, _ in records(data)})
+            elif not (self._is_hidden or word(data, 8) & IS_FILTER_BUTTON):
+                self._read_choice(data)
             # Once a sheet's drawing is long, its shapes go on in the continuations of other records.
             self._read_shapes(b"".join(more))
         elif kind == OBJECT_TEXT and (length := word(data, 10)):
@@ -75,6 +79,16 @@ class Objects:
             source = parts.get(PICTURE_SOURCE, b"\0\0")
             start, size = struct.unpack_from("<II", source, 2 + word(source))
             self._sheet.add_control(self._cell, streamed_control_text(self._book.controls[start : start + size]))
+
+    def _read_choice(self, data: bytes) -> None:
+        """The part with the list misstates its size. It has a formula, the number of entries, and the chosen one."""
+        at = 0
+        while at < len(data) and word(data, at) != LIST_DATA:
+            at += 4 + word(data, at + 2)
+        if len(data) > at and (size := word(data, at + 4)) and (chosen := word(data, at + 8 + size)):
+            is_own = data[at + 12] & 0x1F == AREA_TOKEN
+            entry = (word(data, at + 13) + chosen - 1, word(data, at + 17) & 0xFF) if is_own else None
+            self._sheet.add_choice(self._cell, entry)
 
     def _read_old(self, kind: int, data: bytes) -> None:
         if kind == NOTE and word(data) == CONTINUED_NOTE:

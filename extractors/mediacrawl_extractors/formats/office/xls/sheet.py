@@ -1,5 +1,6 @@
 """One sheet or chart, built up from its records."""
 
+import re
 import struct
 from collections import defaultdict
 
@@ -12,7 +13,8 @@ from mediacrawl_extractors.formats.office.xls.objects import OBJECT_RECORDS, Obj
 from mediacrawl_extractors.formats.office.xls.records import Cursor, word
 
 HEADER, FOOTER, MORE_MARGINS, HYPERLINK, CHART_TEXT, CHART_DATA = 0x14, 0x15, 0x89C, 0x1B8, 0x100D, 0x1065
-MERGES, ROW, COLUMNS = 0xE5, 0x208, 0x7D
+MERGES, ROW, COLUMNS, CHART_SOURCE = 0xE5, 0x208, 0x7D, 0x1051
+NUMBER = re.compile(r"-?[\d.]+")
 HIDDEN_ROW, HIDDEN_COLUMNS = 0x20, 1
 # Which of a chart's blocks of cells they are.
 CATEGORIES = 2
@@ -25,6 +27,8 @@ class SheetReader:
         self._cells, self._objects = Cells(book, self._sheet), Objects(book, self._sheet)
         # A chart keeps its values, categories and bubble sizes as one block of cells each.
         self._blocks = [self._cells]
+        # The formula for the categories of each series.
+        self._category_sources: list[bytes] = []
 
     def read(self, kind: int, data: bytes, more: list[bytes]) -> None:
         book = self._book
@@ -49,6 +53,8 @@ class SheetReader:
             ]
         elif kind == CHART_TEXT:
             self._objects.add_text(book.string([data], 2, 1))
+        elif kind == CHART_SOURCE and data[0] == CATEGORIES:
+            self._category_sources.append(data[8:])
         elif kind == CHART_DATA and self._is_chart:
             self._cells = Cells(book, self._sheet)
             self._blocks.append(self._cells)
@@ -65,12 +71,14 @@ class SheetReader:
         sheet.comments = self._objects.comments()
         if self._is_chart:
             labels = {str(part.content): part for part in sheet.drawings if isinstance(part, Element)}
-            sheet.drawings = [*labels.values(), self._chart_data()]
+            rows: list[list[str]] = []
+            sheet.drawings = [*labels.values(), Table(rows)]
+            self._book.postponed.append(lambda: rows.extend(self._chart_rows()))
         else:
             self._cells.grid.empty_into(sheet)
         return sheet
 
-    def _chart_data(self) -> Table:
+    def _chart_rows(self) -> list[list[str]]:
         """A row for each category. Each series repeats the categories, which are given once."""
         series: defaultdict[tuple[int, int], dict[int, str]] = defaultdict(dict)
         for block, cells in enumerate(self._blocks):
@@ -78,8 +86,13 @@ class SheetReader:
                 for column, text in points.items():
                     # Categories are stored after values, and read better before them.
                     series[column, -block][row] = text
+        # A chart stores bare numbers, and shows them in the format of their cells, such as that of a date.
+        for column, source in enumerate(self._category_sources):
+            points = series.get((column, -CATEGORIES), {})
+            for row, text in zip(sorted(points), self._book.shown_in(source, len(points)), strict=False):
+                points[row] = text if text and NUMBER.fullmatch(points[row]) else points[row]
         columns = list(
             {repr(series[key]) if key[1] == -CATEGORIES else key: series[key] for key in sorted(series)}.values()
         )
         rows = sorted({row for points in columns for row in points})
-        return Table([[points.get(row, "") for points in columns] for row in rows])
+        return [[points.get(row, "") for points in columns] for row in rows]

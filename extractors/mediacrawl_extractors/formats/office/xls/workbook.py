@@ -20,6 +20,8 @@ def read_workbook(stream: bytes, draft: Draft, controls: bytes = b"") -> None:
     version = BEGINNINGS[word(stream)]
     book = Book(draft, 8 if version == 5 and word(stream, 4) == VERSION_8 else version, controls)
     found = _read_sheets(stream, book)
+    for step in book.postponed:
+        step()
     sheets = _in_tab_order(found, book)
     if not sheets:
         raise Corrupt("it holds no sheet")
@@ -30,7 +32,7 @@ def read_workbook(stream: bytes, draft: Draft, controls: bytes = b"") -> None:
 
 def _read_sheets(stream: bytes, book: Book) -> dict[int, Sheet]:
     """Each sheet, by where it begins."""
-    found: dict[int, Sheet] = {}
+    found = book.sheets
     # A sheet, and the chart within it that is being read.
     unfinished: list[tuple[int, SheetReader]] = []
 

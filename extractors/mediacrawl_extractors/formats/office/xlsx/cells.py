@@ -18,6 +18,7 @@ from mediacrawl_extractors.formats.office.inline import (
     in_fonts,
 )
 from mediacrawl_extractors.formats.office.ooxml import Package, is_on
+from mediacrawl_extractors.formats.office.xlsx.conditions import Effect, effect_of
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 
 GENERAL = CellStyle()
@@ -32,6 +33,8 @@ class Cells:
         self._from_1904 = settings is not None and settings.get("date1904") in ("1", "true")
         self._strings: list[str] = []
         self._styles: dict[str, CellStyle] = {}
+        # What each conditional format does, by its number.
+        self.effects: list[Effect] = []
         with package.surviving_damage():
             for part in package.companions(main, "sharedStrings"):
                 self._strings.extend(rich_text(item) for item in package.stream(part, "si"))
@@ -66,6 +69,7 @@ class Cells:
         for custom in styles.iterfind("{*}numFmts/{*}numFmt"):
             codes[custom.get("numFmtId")] = custom.get("formatCode", "")
         fonts = {str(index): _font(font) for index, font in enumerate(styles.iterfind("{*}fonts/{*}font"))}
+        self.effects = list(map(effect_of, styles.iterfind("{*}dxfs/{*}dxf")))
         alike = cache(CellStyle)
         for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
             code, font = codes.get(style.get("numFmtId"), ""), fonts.get(style.get("fontId"), PLAIN)

@@ -3,16 +3,19 @@
 import re
 from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import islice
 
 from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet
 from mediacrawl_extractors.formats.office.excel.styles import one_line
 from mediacrawl_extractors.formats.office.ooxml import Package, integer, is_on
 from mediacrawl_extractors.formats.office.xlsx.cells import Cells, rich_text
+from mediacrawl_extractors.formats.office.xlsx.conditions import Effect, Rule, applied, rule_of
 from mediacrawl_extractors.formats.office.xlsx.plain_rows import Token, skim, unescaped
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 
 DIGITS = "0123456789"
 OTHER_ELEMENTS = ("col", "hyperlink", "headerFooter", "mergeCell", "drawing", "legacyDrawing", "control")
+MAX_RULES = 2000
 HIDDEN_ROW = re.compile(r"""hidden=["'](?:1|true)""")
 HYPERLINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,)]', re.IGNORECASE)
 
@@ -22,12 +25,32 @@ class SheetReader:
         self._package, self._part, self._cells, self._sheet = package, part, cells, sheet
         self._row = -1
         self._shared_formulas: dict[str, tuple[str, str]] = {}
+        self._rules: list[Rule] = []
 
     def read(self) -> None:
-        for element in self._package.stream(
-            self._part, "row", *OTHER_ELEMENTS, skim=partial(skim, take=self._take_plain)
-        ):
+        if any(map(any, self._cells.effects)):
+            with self._package.surviving_damage():
+                self._read_rules()
+        skimmer = None if self._rules else partial(skim, take=self._take_plain)
+        for element in self._package.stream(self._part, "row", *OTHER_ELEMENTS, skim=skimmer):
             self._take(element)
+
+    def _read_rules(self) -> None:
+        """They follow the rows, and so take a pass of their own."""
+        effects, skimmer = dict(enumerate(self._cells.effects)), partial(skim, take=lambda _: None)
+        found = (
+            rule_of(rule, _area(reference), effects.get(integer(rule.get("dxfId", "-1")), Effect()))
+            for group in self._package.stream(self._part, "row", "conditionalFormatting", skim=skimmer)
+            for reference in group.get("sqref", "").split()
+            for rule in group.iterchildren("{*}cfRule")
+        )
+        rules = list(islice((rule for rule in found if rule.is_last or rule.effect != Effect()), MAX_RULES + 1))
+        if len(rules) > MAX_RULES:
+            self._package.draft.missing(
+                "too_large", f"a sheet has over {MAX_RULES:,} conditional formats, which are not applied"
+            )
+        elif any(rule.holds and any(rule.effect) for rule in rules):
+            self._rules = sorted(rules, key=lambda rule: rule.priority)
 
     def _take_plain(self, tokens: list[Token]) -> None:
         cells: dict[int, str] = {}
@@ -57,9 +80,7 @@ class SheetReader:
         elif name == "headerFooter":
             self._sheet.margins += [margin.text or "" for margin in element]
         elif name == "mergeCell":
-            first, _, last = element.get("ref", "").partition(":")
-            (top, left), (bottom, right) = _place(first), _place(last or first)
-            self._sheet.merges.append(Merge(top, bottom, left, right))
+            self._sheet.merges.append(_area(element.get("ref", "")))
         else:
             # This also notices when the sheet has lost its drawings or comments.
             relationship_id = next((value for key, value in element.items() if key.endswith("}id")), None)
@@ -79,6 +100,7 @@ class SheetReader:
         shown = self._cells.shown
         cells: dict[int, str] = {}
         column = 0
+        rules = [rule for rule in self._rules if rule.area.top <= self._row <= rule.area.bottom]
         # One flat walk over the row is much quicker than a loop inside each cell.
         cell, cell_tag, formula = row, namespace + "c", None
         for element in row.iter(cell_tag, value_tag, formula_tag, inline_tag):
@@ -97,6 +119,8 @@ class SheetReader:
             if text:
                 # Scripts write cells whose addresses repeat, or are none.
                 column = max(cells, default=-1) + 2 if column < 1 or column - 1 in cells else column
+                if own := rules and [rule for rule in rules if rule.area.left < column <= rule.area.right + 1]:
+                    text = applied(own, cell.findtext(value_tag) if cell.get("t", "n") == "n" else None, text)
                 cells[column - 1] = text
         return cells
 
@@ -125,6 +149,12 @@ class SheetReader:
         with suppress(ValueError, TokenizerError, TranslatorError):
             return str(Translator(f"={code}", origin).translate_formula(reference)) if origin and reference else ""
         return ""
+
+
+def _area(reference: str) -> Merge:
+    first, _, last = reference.partition(":")
+    (top, left), (bottom, right) = _place(first), _place(last or first)
+    return Merge(top, bottom, left, right)
 
 
 def _place(reference: str) -> tuple[int, int]:
