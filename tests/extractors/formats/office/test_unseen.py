@@ -77,7 +77,7 @@ def test_a_charts_categories_have_the_format_of_their_cells():
     styles = biff(0xE0, bytes(20)) + biff(0xE0, struct.pack("<2H16x", 0, 15))
     references = biff(0x1AE, b"\2\0\1\4") + biff(0x17, struct.pack("<4H", 1, 0, 1, 1))
     chart = biff(0x1051, struct.pack("<2B4xHB5H", 2, 2, 11, 0x3B, 0, 0, 0, 0, 0))
-    chart += biff(0x1065, b"\1\0") + number(0, 5) + biff(0x1065, b"\2\0") + number(0, 37284)
+    chart += biff(0x1065, b"\2\0") + number(0, 37284) + biff(0x1065, b"\1\0") + number(0, 5)
     sheets = {"Chart": substream(0x20, chart), "Data": number(0, 37284, 1)}
     record = record_of(xls_file(sheets, styles + references), "a.xls")
     assert record.text == "Chart\n\n28-Jan-02\t5\n\nData\n\n28-Jan-02"

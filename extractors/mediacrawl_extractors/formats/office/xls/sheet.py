@@ -26,7 +26,7 @@ class SheetReader:
         self._sheet = Sheet()
         self._cells, self._objects = Cells(book, self._sheet), Objects(book, self._sheet)
         # A chart keeps its values, categories and bubble sizes as one block of cells each.
-        self._blocks = [self._cells]
+        self._blocks = {0: self._cells}
         # The formula for the categories of each series.
         self._category_sources: list[bytes] = []
 
@@ -56,8 +56,7 @@ class SheetReader:
         elif kind == CHART_SOURCE and data[0] == CATEGORIES:
             self._category_sources.append(data[8:])
         elif kind == CHART_DATA and self._is_chart:
-            self._cells = Cells(book, self._sheet)
-            self._blocks.append(self._cells)
+            self._cells = self._blocks.setdefault(word(data), Cells(book, self._sheet))
         else:
             book.read(kind, data, more)
 
@@ -81,10 +80,10 @@ class SheetReader:
     def _chart_rows(self) -> list[list[str]]:
         """A row for each category. Each series repeats the categories, which are given once."""
         series: defaultdict[tuple[int, int], dict[int, str]] = defaultdict(dict)
-        for block, cells in enumerate(self._blocks):
+        for block, cells in self._blocks.items():
             for row, points in cells.grid.rows.items():
                 for column, text in points.items():
-                    # Categories are stored after values, and read better before them.
+                    # Categories read better before their values.
                     series[column, -block][row] = text
         # A chart stores bare numbers, and shows them in the format of their cells, such as that of a date.
         for column, source in enumerate(self._category_sources):
