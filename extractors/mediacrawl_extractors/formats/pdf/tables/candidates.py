@@ -20,7 +20,14 @@ RECENT = 8
 class Candidate(Struct):
     box: Box
     frame: Box | None
+    # Where its runs start and end, in whole points.
+    edges: set[int]
     is_open: bool = True
+
+    def has_column_for(self, run: TextRun) -> bool:
+        """Whether it starts where an inner cell does, or ends with a number where a cell does."""
+        is_inner = run.left > self.box[0] + run.height * 2 and round(run.left) in self.edges
+        return is_inner or (run.text[-1].isdigit() and round(run.right) in self.edges)
 
 
 def table_boxes(runs: list[TextRun], rows: list[Row], chances: list[float], frames: list[Box]) -> list[Box]:
@@ -37,15 +44,17 @@ def table_boxes(runs: list[TextRun], rows: list[Row], chances: list[float], fram
                 stretches[-1].append(run)
             else:
                 stretches.append([])
-        for stretch in stretches:
-            # Several doubtful runs on one line bear each other out.
-            if sum(chances[drawn[id(run)]] - UNLIKELY for run in stretch) > LIKELY - UNLIKELY:
+        for stretch in filter(None, stretches):
+            # Doubtful runs are borne out by others on their line, or by a column above them.
+            is_in_column = any(table.is_open and table.has_column_for(stretch[0]) for table in found[-1:])
+            if is_in_column or sum(chances[drawn[id(run)]] - UNLIKELY for run in stretch) > LIKELY - UNLIKELY:
                 _add(stretch, _frame(stretch[0], frames), found)
         for table in found[-RECENT:]:
             left, bottom, right, _ = table.box
             if table.is_open and bottom > row[0].top - 1 and not (table.frame and table.frame[1] < row[0].bottom):
-                below = [chances[drawn[id(run)]] for run in row if run.left < right and left < run.right]
-                table.is_open = not below or max(below) > UNLIKELY
+                below = [run for run in row if run.left < right and left < run.right]
+                is_likely = any(chances[drawn[id(run)]] > UNLIKELY or table.has_column_for(run) for run in below)
+                table.is_open = is_likely or not below
     return [_with_frames(table.box, frames) for table in found]
 
 
@@ -68,7 +77,8 @@ def _add(stretch: Row, frame: Box | None, found: list[Candidate]) -> None:
     joined = [table for table in found[-RECENT:] if is_continued(table)]
     found[-RECENT:] = [table for table in found[-RECENT:] if not any(table is other for other in joined)]
     frame = frame or next((table.frame for table in joined), None)
-    found.append(Candidate(union([box_of(line), *(table.box for table in joined)]), frame))
+    edges = {round(x) for run in stretch for x in (run.left, run.right)}.union(*(table.edges for table in joined))
+    found.append(Candidate(union([box_of(line), *(table.box for table in joined)]), frame, edges))
 
 
 def _with_frames(box: Box, frames: list[Box]) -> Box:
