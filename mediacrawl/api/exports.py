@@ -11,6 +11,10 @@ from mediacrawl.errors import UsageError
 
 __all__ = ["card_paths", "ending_of", "export_as_file", "shard_path"]
 
+KEPT = "that pass the filters and were kept in the folder: add the source again with “Keep the files” (--keep-files)."
+NEEDS_FILES = {"files": f"They are the originals {KEPT}", "clips": f"They are cut from the recordings {KEPT}"}
+OPT_OUTS = " What has opted out of AI training is left out."
+
 
 def export_as_file(folder: Path, into: Path, view: str, format: str, **options: Any) -> Path:
     if format != "zip" and f".{format}" not in FORMATS:
@@ -19,6 +23,11 @@ def export_as_file(folder: Path, into: Path, view: str, format: str, **options: 
     is_folder = format == "zip" or (table.row is None and format != "tar")
     if is_folder and not table.can_be_folder:
         raise UsageError(f"The view {view} is a table. Choose a format other than ZIP for it.")
-    target = into / (view if is_folder else f"{view}.{format}")
-    export(folder, target, view=view, **options)
-    return Path(shutil.make_archive(str(target), "zip", target)) if is_folder else target
+    is_sharded = bool(options.get("shard_size")) and not is_folder
+    target = into / view if is_folder else into / view / f"{view}.{format}"
+    target.parent.mkdir(exist_ok=True)
+    if not export(folder, target, view=view, **options) and (is_folder or format == "tar"):
+        reason = NEEDS_FILES.get(view, "No record that passes the filters has any.")
+        has_opt_outs = table.is_for_training or format == "tar"
+        raise UsageError(f"There are no {view} to download. {reason}" + OPT_OUTS * has_opt_outs)
+    return Path(shutil.make_archive(str(into / view), "zip", into / view)) if is_folder or is_sharded else target

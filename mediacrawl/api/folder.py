@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from mediacrawl.api.search import search
 from mediacrawl.api.sources import Command, FolderSource, commands_behind, is_crawled, sources_of
-from mediacrawl.api.status import ChangesPage, Figures, Report, changes_of, figures_of, report_of
+from mediacrawl.api.status import Changes, ChangesPage, Figures, Report, RunInfo, changes_of, figures_of, report_of
 from mediacrawl.dataset.filters import check_page
 from mediacrawl.dataset.search import Hit, Hits
 from mediacrawl.dataset.search.probes import picture_path
@@ -20,13 +20,14 @@ from mediacrawl.store import browse
 from mediacrawl.store.assets import asset_file
 from mediacrawl.store.browse import NOT_OK, Filter
 from mediacrawl.store.folder import open_to_read, open_to_write
+from mediacrawl.store.versions import EarlierVersion
 from mediacrawl_extractors import Record
 
 if TYPE_CHECKING:
     from mediacrawl.api.steering import Steering
     from mediacrawl.dataset.analysis import Summary
 
-__all__ = ["NOT_OK", "Filter", "Folder", "Hit", "RecordsPage", "SkippedUrl"]
+__all__ = ["NOT_OK", "EarlierVersion", "Filter", "Folder", "Hit", "RecordsPage", "SkippedUrl"]
 
 
 class RecordsPage(Struct):
@@ -72,7 +73,7 @@ class Folder:
 
     def sources(self) -> list[FolderSource]:
         with open_to_read(self.path) as store:
-            return list(sources_of(store, None))
+            return sources_of(store, None)
 
     def has_crawled(self, seeds: Iterable[str]) -> bool:
         with open_to_read(self.path) as store:
@@ -91,11 +92,23 @@ class Folder:
         with open_to_read(self.path) as store:
             return figures_of(store)
 
-    def changes(self, only: str | None = None, *, limit: int = 20, offset: int = 0) -> ChangesPage:
-        """What the last run found new, changed or gone, or `only` one of these."""
+    def changes(
+        self, only: str | None = None, *, limit: int = 20, offset: int = 0, run: int | None = None
+    ) -> ChangesPage:
+        """What a run, by default the last, found new, changed or gone, or `only` one of these."""
         check_page(limit, offset)
         with open_to_read(self.path) as store:
-            return changes_of(store, only, limit, offset)
+            return changes_of(store, only, limit, offset, run)
+
+    def runs(self, limit: int = 100) -> list[tuple[RunInfo, Changes]]:
+        """The latest first, each with what it changed."""
+        with open_to_read(self.path) as store:
+            return store.history.runs(limit)
+
+    def versions(self, id: str) -> list[EarlierVersion]:
+        """What a record was before, oldest first."""
+        with open_to_read(self.path) as store:
+            return store.versions.of(id)
 
     def skipped(self, reason: str, *, limit: int = 20, offset: int = 0) -> list[SkippedUrl]:
         check_page(limit, offset)
@@ -114,6 +127,11 @@ class Folder:
     def picture_of(self, record: Record, time: float = 0) -> Path | None:
         """A JPEG file: the keyframe for that time of a video, or else the record's thumbnail."""
         return asset_file(self.path, picture_path(record, time))
+
+    def has_vectors(self) -> bool:
+        """Whether it can be searched by meaning."""
+        with open_to_read(self.path) as store:
+            return bool(store.vectors.models())
 
     def count(self) -> int:
         """The records that --limit counts."""

@@ -8,9 +8,12 @@ from tempfile import TemporaryDirectory
 
 from mediacrawl.dataset.filters import check_page, query_of
 from mediacrawl.dataset.search import Example, Hits, find_hits
+from mediacrawl.dataset.search.probes import picture_path
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.store import browse
 from mediacrawl.store.folder import Store, open_to_read
+
+__all__ = ["picture_path", "search"]
 
 
 def search(

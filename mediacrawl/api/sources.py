@@ -1,44 +1,86 @@
 """The seeds and local paths that an output folder is filled from, with their options and how each has fared."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
-from mediacrawl.engine.commands import OF_THE_MACHINE, Command, commands_of
+from mediacrawl.engine.commands import OF_THE_MACHINE, Command, are_known, commands_of, options_of
 from mediacrawl.errors import UsageError
 from mediacrawl.jobs import explain_skip
-from mediacrawl.settings import Settings, flag_of
+from mediacrawl.settings import LOCAL_GROUPS, OPTIONS, Settings, flag_of
+from mediacrawl.store import browse
 from mediacrawl.store.folder import Store
-from mediacrawl.urls.files import file_url, name_of
+from mediacrawl.store.sources import StoredSource
+from mediacrawl.urls.files import file_url, name_of, path_of
 from mediacrawl.urls.seed_lists import file_of, is_list
-from mediacrawl.urls.seeds import parse_seed
+from mediacrawl.urls.seeds import has_secrets, parse_seed, parse_seeds
 from mediacrawl_extractors import Record
 
 __all__ = ["Command", "FolderSource"]
 
-SourceState = Literal["waiting", "crawled", "unreachable", "refused"]
+SourceState = Literal["waiting", "crawled", "read", "unreachable", "refused"]
+MOST_HOSTS_NAMED = 3
 
 
 class FolderSource(Struct):
     # What removes it.
     key: str
     name: str
-    # None for a local path, and for a file of seeds.
-    state: SourceState | None = None
-    # Why it is unreachable or refused.
+    state: SourceState
+    # Why it, or a host that it waits for, is unreachable or refused.
     cause: str = ""
+    queued: int = 0
+    # How much of it another try may bring.
+    failures: int = 0
+    # Those that differ from the default, as the command line has them.
+    options: list[str] = []
+    # What its command had that is not stored.
+    lacks: list[str] = []
 
 
-def sources_of(store: Store, limit: int | None) -> Iterator[FolderSource]:
-    for source in sorted(store.sources.all(), key=lambda source: source.is_local)[:limit]:
-        url = source.address
-        if source.is_local or is_list(url):
-            yield FolderSource(url, file_of(url) if is_list(url) else name_of(url))
-        else:
-            yield FolderSource(url, url, *_fate(store, url))
+class Login(NamedTuple):
+    user: str
+    password: str
+
+
+def sources_of(store: Store, limit: int | None) -> list[FolderSource]:
+    """Sites first. Where there are more than `limit`, those that need something are kept."""
+    work, troubles, untouched = browse.work_left(store), store.outages.of_hosts(), store.sources.untouched()
+
+    def describe(source: StoredSource) -> FolderSource:
+        url, left, [command] = source.address, work[source.id], commands_of([source])
+        state, cause = _local_fate(url) if source.is_local else ("crawled", "") if is_list(url) else _fate(store, url)
+        causes = [troubles[host] for host in left.queued if host in troubles][:MOST_HOSTS_NAMED]
+        if not cause and (cause := "; ".join(causes) or (source.is_local and left.outage) or ""):
+            state = "unreachable"
+        elif not cause and (source.is_local or is_list(url)) and (left.queued or source.id in untouched):
+            state = "waiting"
+        options = flags_of(chosen_in(command.settings), command.name)
+        return FolderSource(url, _name(url), state, cause, left.queued.total(), left.failures, options, command.lacks)
+
+    def is_settled(source: StoredSource) -> bool:
+        return not (work[source.id].queued or work[source.id].failures or source.id in untouched)
+
+    shown = sorted(store.sources.all(), key=is_settled)[:limit]
+    return [describe(source) for source in sorted(shown, key=lambda source: (source.is_local, source.id))]
+
+
+def chosen_in(settings: Settings) -> dict[str, Any]:
+    return {name: value for name, value in vars(settings).items() if value != getattr(Settings, name)}
+
+
+def flags_of(options: Mapping[str, Any], command: str) -> list[str]:
+    """Those that the command takes."""
+    return [
+        flag_of(name) + ("" if each is True else f"={each}")
+        for name, value in options.items()
+        if name == "verbose" or (name in OPTIONS and (command == "crawl" or OPTIONS[name].group in LOCAL_GROUPS))
+        for each in (value if isinstance(value, tuple) else [value])
+    ]
 
 
 def is_crawled(store: Store, typed: str) -> bool:
@@ -87,31 +129,96 @@ def commands_to_add(store: Store, seeds: Sequence[str], roots: Sequence[Path], *
         (latest_command(store, "extract"), list(map(file_url, roots))),
     ):
         if addresses:
+            choices |= {"login": None, "login_password": None} if last.name == "extract" else {}
             _check_complete([flag for flag in last.lacks if flag in map(flag_of, (*OF_THE_MACHINE, "hooks"))])
             # That bound was for an agent's seeds, and not for the user's next.
             unbound: dict[str, Any] = {"public_only": False, "limit": None} if last.settings.public_only else {}
             yield Command(last.name, addresses, replace(last.settings, **unbound | choices), [])
 
 
-def commands_to_carry_on(store: Store, **changes: Any) -> Iterator[Command]:
-    for command in commands_of(store.sources.all()):
-        _check_complete(command.lacks)
-        yield command._replace(settings=replace(command.settings, **changes))
+def remember(store: Store, commands: Sequence[Command]) -> None:
+    """Before any work on them, so that none is lost if the work is stopped. The first become the active ones."""
+    for command in commands:
+        is_crawl = command.name == "crawl"
+        addresses = parse_seeds(command.addresses) if is_crawl else command.addresses
+        options = options_of(command.settings, is_crawl and any(map(has_secrets, command.addresses)))
+        if not are_known(store, addresses, options):
+            store.history.begin()
+            store.sources.name(addresses, options)
+        if command is commands[0]:
+            store.sources.activate(addresses, only=True)
+    store.commit()
+
+
+def idle_addresses(store: Store) -> set[str]:
+    """Of the sources that the present work leaves alone."""
+    idle = store.sources.idle_ones()
+    return {source.address for source in store.sources.all() if source.id in idle}
+
+
+def can_join(store: Store, choices: Mapping[str, Any]) -> bool:
+    """Whether the present work has these settings."""
+    idle = store.sources.idle_ones()
+    active = commands_of(source for source in store.sources.all() if source.id not in idle)
+    return all(replace(command.settings, **choices) == command.settings for command in active)
+
+
+def commands_to_carry_on(
+    store: Store, logins: Mapping[str, Login], only: Container[str] | None, **changes: Any
+) -> tuple[list[Command], list[str]]:
+    """The commands that can run, and a sentence for each that lacks a secret."""
+    ready, left = [], []
+    for command in commands_of(source for source in store.sources.all() if only is None or source.address in only):
+        settings, rest = replace(command.settings, **changes), []
+        for url in command.addresses:
+            if url in logins and command.lacks == [flag_of("login")]:
+                signed_in = replace(settings, login=logins[url].user, login_password=logins[url].password)
+                ready.append(Command("crawl", [url], signed_in, []))
+            else:
+                rest.append(url)
+        if rest and command.lacks:
+            name = _name(rest[0]) + (f", with {len(rest) - 1:,} more," if rest[1:] else "")
+            left.append(_lacking(name, command.lacks))
+        elif rest:
+            ready.append(Command(command.name, rest, settings, []))
+    return ready, left
 
 
 def remove(store: Store, key: str) -> None:
-    """What it has brought stays."""
+    """What it has brought stays. A record that only says that it could not be had goes with it."""
     if source := store.sources.get(key):
         store.sources.remove(key)
         for url in [key, *(url for url, _ in store.seed_rows.urls_of(key))]:
+            entry = store.frontier.end_of_chain(url)
+            record = store.records.extracted(entry) if entry and entry.source == source.id else None
+            if record and record.error and not (record.sha256 or record.size or store.versions.of(record.id)):
+                store.records.erase(record.id)
             store.frontier.demote_seed(url)
         store.frontier.abandon(source.id)
+        causes = (f"{each.name}: {each.cause}" for each in sources_of(store, None) if each.cause)
+        store.history.restate("\n".join(causes) or None)
         store.commit()
+
+
+def _name(address: str) -> str:
+    return file_of(address) if is_list(address) else name_of(address) if address.startswith("file:") else address
 
 
 def _check_complete(lacks: list[str]) -> None:
     if lacks:
-        raise UsageError(f"This work needs {', '.join(lacks)}, which is not stored. Run its command again.")
+        raise UsageError(_lacking("This work", lacks))
+
+
+def _lacking(name: str, lacks: list[str]) -> str:
+    is_login = lacks == [flag_of("login")]
+    step = "Add it again with its login." if is_login else "Only the command line can give that."
+    return f"{name} needs {', '.join(lacks)}, which is not stored. {step}"
+
+
+def _local_fate(url: str) -> tuple[SourceState, str]:
+    if url.startswith("file:") and not os.path.lexists(path_of(url)):
+        return "unreachable", "it is not there now; it may have been moved, or its disk may not be mounted"
+    return "read", ""
 
 
 def _fate(store: Store, url: str) -> tuple[SourceState, str]:

@@ -15,11 +15,9 @@ from mediacrawl.store.history import Change, Changes, RunInfo
 from mediacrawl.urls.files import name_of
 from mediacrawl_extractors import Record
 
-__all__ = ["SKIP_EXPLANATIONS", "Changes", "ChangesPage", "Figures", "Group", "Report"]
+__all__ = ["SKIP_EXPLANATIONS", "Changes", "ChangesPage", "Figures", "Group", "Report", "RunInfo"]
 
 LATEST_RECORDS, MOST_SOURCES = 6, 50
-# What was left out for these reasons is missing, not unwanted.
-MISSED: tuple[SkipReason, ...] = ("outage", "robots_unavailable", "sitemap", "catalogue")
 
 
 class Item(Struct):
@@ -84,7 +82,7 @@ class Figures(Struct):
 
     @property
     def missed(self) -> int:
-        return sum(self.skips.get(reason, 0) for reason in MISSED)
+        return sum(self.skips.get(reason, 0) for reason in browse.MISSED)
 
     @property
     def unreachable(self) -> list[FolderSource]:
@@ -92,7 +90,17 @@ class Figures(Struct):
 
     @property
     def can_retry(self) -> bool:
-        return self.troubles > self.census.statuses["unsupported"] or bool(self.missed or self.unreachable)
+        return any(each.failures or each.cause for each in self.sources)
+
+    @property
+    def has_work_left(self) -> bool:
+        is_cut_short = self.waiting or (self.run and self.run.state == "begun")
+        return any(is_cut_short or each.state == "waiting" for each in self.sources)
+
+    @property
+    def is_stalled(self) -> bool:
+        """Whether every source with a queue waits for a host."""
+        return bool(queued := [each for each in self.sources if each.queued]) and all(each.cause for each in queued)
 
     @property
     def is_blank(self) -> bool:
@@ -103,7 +111,7 @@ class Figures(Struct):
         """Of a folder that no run holds."""
         if self.unreachable or (self.run and self.run.state == "unfinished"):
             return "Unfinished"
-        return "Stopped" if self.waiting or (self.run and self.run.state == "begun") else "Finished"
+        return "Stopped" if self.has_work_left else "Finished"
 
 
 def report_of(store: Store, limit: int) -> Report:
@@ -140,7 +148,7 @@ def figures_of(store: Store) -> Figures:
         waiting=waiting,
         finished=entries.get("done", 0) + entries.get("failed", 0),
         latest=list(browse.latest(store, LATEST_RECORDS)),
-        sources=list(sources_of(store, MOST_SOURCES)),
+        sources=sources_of(store, MOST_SOURCES),
         run=store.history.last_run(),
         changes=store.history.count(),
         limit=reached_limit(store) if waiting else None,
@@ -148,8 +156,9 @@ def figures_of(store: Store) -> Figures:
     )
 
 
-def changes_of(store: Store, only: str | None, limit: int, offset: int) -> ChangesPage:
-    return ChangesPage(store.history.count(), list(store.history.changes(None, only, limit, offset)))
+def changes_of(store: Store, only: str | None, limit: int, offset: int, run: int | None) -> ChangesPage:
+    counts = store.history.count() if run is None else store.history.count_of(run)
+    return ChangesPage(counts, list(store.history.changes(None, only, limit, offset, run)))
 
 
 def last_failure(store: Store, unstored: tuple[float, str] | None) -> str | None:

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -32,6 +32,10 @@ class Steering:
         self._folder = folder
         # When and why the last work that this started could not do its job.
         self._failure: tuple[float, str] | None = None
+        # Why the last action left some sources as they were.
+        self.left_out: list[str] = []
+        # By seed. They are never stored, so they last only as long as this does.
+        self._logins: dict[str, sources.Login] = {}
         self._run: Run | None = None
         self._doing: State = "idle"
         self._busy = threading.Lock()
@@ -54,31 +58,42 @@ class Steering:
     def add(
         self, seeds: str | Sequence[str], paths: Sequence[Path] = (), choices: Mapping[str, Any] | None = None
     ) -> None:
-        """Seeds join a running crawl, under its settings. `choices` are settings for a run that this starts."""
+        """`choices` are their settings. Seeds join a running crawl if it has the same."""
         seeds = [seeds] if isinstance(seeds, str) else seeds
         urls, roots = parse_seeds(seeds), [check_root(path, self._folder) for path in paths]
-        is_idle = self.state() == "idle"
+        choices = choices or {}
+        if choices.get("login") and (len(urls) != 1 or not choices.get("login_password")):
+            raise UsageError("A login is for one site, and needs its password.")
+        if self.state() == "idle":
+            self._add_and_start(seeds, roots, choices)
+            return
         with open_to_read(self._folder) as store:
-            if is_idle:
-                self._start_runs(sources.commands_to_add(store, seeds, roots, **choices or {}), is_named=True)
-                return
             if roots or self._doing == "analyzing" or sources.is_extracting(store):
                 raise UsageError("The folder is busy. Add this when the present work is done.")
+            if not sources.can_join(store, choices):
+                raise UsageError("The running crawl has other options. Choose those, or add this when it is done.")
         self._order(inbox.AddSeeds(urls))
 
     def start_crawl(self, seeds: Sequence[str], **choices: Any) -> None:
         """Unlike `add`, it never joins a running crawl, so its settings always hold."""
         parse_seeds(seeds)
         self._check_idle()
-        with open_to_read(self._folder) as store:
-            self._start_runs(sources.commands_to_add(store, seeds, (), **choices), is_named=True)
+        self._add_and_start(seeds, (), choices)
 
     def remove(self, key: str) -> None:
         self._check_idle()
         with open_to_write(self._folder) as store:
             sources.remove(store, key)
+        self._logins.pop(key, None)
+        self._failure, self.left_out = None, []
 
     def retry_failures(self) -> None:
+        """A run retries the sources that it is working on at once. The others follow when it ends."""
+        if self.state() in ("running", "paused"):
+            with open_to_read(self._folder) as store:
+                failing = {each.key for each in sources.sources_of(store, None) if each.cause or each.failures}
+                if others := failing & sources.idle_addresses(store):
+                    threading.Thread(target=self._retry_when_idle, args=(others,), daemon=True).start()
         self._steer(inbox.RetryFailures(), retry_failed=True)
 
     def resume(self) -> None:
@@ -121,9 +136,33 @@ class Steering:
         else:
             self._carry_on(**changes)
 
-    def _carry_on(self, **changes: Any) -> None:
+    def _add_and_start(self, seeds: Sequence[str], roots: Sequence[Path], choices: Mapping[str, Any]) -> None:
+        with open_to_write(self._folder) as store:
+            commands = list(sources.commands_to_add(store, seeds, roots, **choices))
+            sources.remember(store, commands)
+        if user := choices.get("login"):
+            self._logins[parse_seeds(seeds)[0]] = sources.Login(user, choices["login_password"])
+        self.left_out = []
+        self._start_runs(commands, is_named=True)
+
+    def _carry_on(self, only: Container[str] | None = None, **changes: Any) -> None:
         with open_to_read(self._folder) as store:
-            self._start_runs(sources.commands_to_carry_on(store, **changes), is_named="limit" in changes)
+            commands, left_out = sources.commands_to_carry_on(store, self._logins, only, **changes)
+        if not commands:
+            raise UsageError(" ".join(left_out) or "The folder has no source. Add one first.")
+        self._start_runs(commands, is_named="limit" in changes)
+        self.left_out = left_out
+
+    def _retry_when_idle(self, addresses: set[str]) -> None:
+        while not self._closed.wait(WATCH_SECONDS):
+            if self.state() == "idle":
+                try:
+                    self._carry_on(addresses, retry_failed=True)
+                except UsageError as error:
+                    if self.state() != "idle":
+                        continue
+                    self.left_out = [str(error)]
+                return
 
     def _start_runs(self, commands: Iterable[sources.Command], is_named: bool) -> None:
         """As one run, so that their changes are listed together."""

@@ -115,6 +115,10 @@ class Bucket:
         with self._explained("write to"):
             self._store.put(self._key(url), file, attributes={"Content-Type": mime}, max_concurrency=4)
 
+    def read(self, url: str, start: int, end: int) -> bytes:
+        with self._explained("read"):
+            return bytes(self._store.get_range(self._key(url), start=start, end=end))
+
     def delete(self, url: str) -> None:
         with self._explained("write to"):
             self._store.delete(self._key(url))

@@ -13,6 +13,7 @@ Change = Literal["new", "changed", "gone"]
 RunState = Literal["begun", "unfinished", "finished"]
 # Seconds in which an unfinished run is continued. A host that is down for good must not make one run of all later ones.
 CONTINUED_WITHIN = 12 * 3600
+OF_RUN = "run = coalesce(:run, (SELECT max(id) FROM runs))"
 
 
 class RunInfo(NamedTuple):
@@ -46,6 +47,11 @@ class History:
         row = self._database.execute("SELECT * FROM runs ORDER BY id DESC LIMIT 1").fetchone()
         return RunInfo(*row) if row else None
 
+    def runs(self, limit: int) -> list[tuple[RunInfo, Changes]]:
+        """The latest first. Only for that one is `unchanged` known."""
+        rows = self._database.execute("SELECT * FROM runs ORDER BY id DESC LIMIT ?", (limit,)).fetchall()
+        return [(RunInfo(*row), self.count_of(row[0]) if later else self.count()) for later, row in enumerate(rows)]
+
     def is_recent(self) -> bool:
         return (last := self.last_run()) is not None and time.time() - last.began_at < CONTINUED_WITHIN
 
@@ -64,6 +70,11 @@ class History:
         """With a cause, the run is unfinished."""
         query = "UPDATE runs SET state = ?, ended_at = ?, cause = ? WHERE id = ?"
         self._database.execute(query, ("unfinished" if cause else "finished", time.time(), cause, self.run))
+
+    def restate(self, cause: str | None) -> None:
+        """Gives the last run, if it is unfinished, another cause or none."""
+        query = "UPDATE runs SET state = ?, cause = ? WHERE state = 'unfinished' AND id = (SELECT max(id) FROM runs)"
+        self._database.execute(query, ("unfinished" if cause else "finished", cause))
 
     def note(self, record_id: str, change: Change) -> None:
         """Within a run, only the net change counts."""
@@ -84,28 +95,30 @@ class History:
         query = "SELECT 1 FROM changes WHERE run = ? AND record = ? AND change = 'new'"
         return self._database.execute(query, (self.run, record_id)).fetchone() is not None
 
+    def count_of(self, run: int | None) -> Changes:
+        query = f"SELECT change, count(*) FROM changes WHERE {OF_RUN} GROUP BY change"
+        return Changes(**dict(self._database.execute(query, {"run": run})))
+
     def count(self) -> Changes:
         """For the last run."""
-        query = "SELECT change, count(*) FROM changes WHERE run = (SELECT max(id) FROM runs) GROUP BY change"
-        counts = Changes(**dict(self._database.execute(query)))
         query = """
             SELECT count(*) FROM entries JOIN records ON entry = entries.id
             WHERE checked_in = (SELECT max(id) FROM runs) AND state != 'skipped' AND NOT gone
             AND NOT EXISTS (SELECT 1 FROM changes WHERE run = checked_in AND record = records.id)"""
-        return counts._replace(unchanged=self._database.execute(query).fetchone()[0])
+        return self.count_of(None)._replace(unchanged=self._database.execute(query).fetchone()[0])
 
     def changes(
-        self, since: float | None, only: str | None = None, limit: int = -1, offset: int = 0
+        self, since: float | None, only: str | None = None, limit: int = -1, offset: int = 0, run: int | None = None
     ) -> Iterator[tuple[Change, Record]]:
-        """Those of the last run, or all since then. A record that changed several times comes once."""
-        condition = "run = (SELECT max(id) FROM runs)" if since is None else "at >= :since"
+        """Those of one run, by default the last, or all since then. A record that changed several times comes once."""
+        condition = OF_RUN if since is None else "at >= :since"
         query = f"""
             WITH latest AS (
                 SELECT record, change, remains, max(run), sum(change = 'new') AS arrivals
                 FROM changes WHERE {condition} AND change = coalesce(:only, change)
                 GROUP BY record LIMIT :limit OFFSET :offset
             ) SELECT change, arrivals, remains, {PARTS} FROM latest LEFT JOIN records ON records.id = latest.record"""
-        values = {"since": since, "only": only, "limit": limit, "offset": offset}
+        values = {"since": since, "only": only, "limit": limit, "offset": offset, "run": run}
         for change, arrivals, remains, *parts in self._database.execute(query, values):
             if parts[0] or remains:
                 record = StoredRecord.of(tuple(parts)).merged() if parts[0] else decode_record(remains)

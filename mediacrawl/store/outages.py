@@ -1,4 +1,4 @@
-"""The resources whose records are kept although they cannot be had, and since when."""
+"""The resources whose records are kept although they cannot be had, and the hosts that are waited for."""
 
 import sqlite3
 import time
@@ -10,6 +10,8 @@ from mediacrawl.store.frontier import Entry
 
 # What lasts longer is no outage. The record is then marked gone, which keeps its content.
 LONGEST_OUTAGE_DAYS = 14
+# Before a host's name, in the table `facts`.
+HOST_FACT = "trouble with "
 
 
 class Outage(NamedTuple):
@@ -38,3 +40,14 @@ class Outages:
 
     def end(self, entry: Entry) -> None:
         self._database.execute("DELETE FROM outages WHERE entry = ?", (entry.id,))
+
+    def of_hosts(self) -> dict[str, str]:
+        """Why each could not be asked when it was last tried."""
+        rows = self._database.execute("SELECT name, value FROM facts WHERE name GLOB ?", (HOST_FACT + "*",))
+        return {name.removeprefix(HOST_FACT): trouble for name, trouble in rows}
+
+    def note_host(self, host: str, trouble: str) -> None:
+        if trouble:
+            self._database.execute("REPLACE INTO facts VALUES (?, ?)", (HOST_FACT + host, trouble))
+        else:
+            self._database.execute("DELETE FROM facts WHERE name = ?", (HOST_FACT + host,))

@@ -77,6 +77,17 @@ class Sources:
         query = "UPDATE sources SET scope = ?1 WHERE is_active AND scope IS NOT ?1"
         return self._database.execute(query, (fingerprint,)).rowcount > 0
 
+    def note_walked(self) -> None:
+        """A local source's scope is all that its walk has found."""
+        self.swap_scope("walked")
+
+    def untouched(self) -> set[int]:
+        """Those that were named, and that no run has got to."""
+        query = """
+            SELECT id FROM sources WHERE scope IS NULL AND NOT is_removed
+            AND id NOT IN (SELECT source FROM entries WHERE source IS NOT NULL)"""
+        return {id for (id,) in self._database.execute(query)}
+
     def begin_refresh(self) -> None:
         self._database.execute("UPDATE sources SET is_refreshing = 1 WHERE is_active")
 

@@ -22,6 +22,7 @@ CREDENTIAL = re.compile(
 SCHEME = re.compile(r"[a-zA-Z][\w+.-]*:/")
 # A dot or a colon before the first slash, and no space there.
 LOOKS_LIKE_URL = re.compile(r"[^\s/]*[.:][^\s/]+([/?#]|$)|\w+://|localhost\b")
+PORT, LAST_PORT = re.compile(r"(?i)https?://[^/?#]*:(\d{1,20})(?:[/?#]|$)"), 65535
 HTTPS_PORT = re.compile(r"(//)?[^/?#]*:443(?!\d)")
 
 
@@ -119,6 +120,8 @@ def _with_scheme(typed: str) -> str:
         text = ("http://" if _is_usually_plain(text) else "https://") + text
     if canonical(text):
         return text
+    if (port := PORT.match(text)) and int(port[1]) > LAST_PORT:
+        raise UsageError(f"the port of {masked(typed)!r} is too high: ports end at {LAST_PORT}")
     advice = "; `mediacrawl extract` reads local files" if is_path or text.startswith("file:") else ""
     raise UsageError(f"{masked(typed)!r} is not an http or https URL{advice}")
 

@@ -15,6 +15,7 @@ CONFIRMATIONS = {
     "crawled": "That was crawled already. Refresh looks for changes.",
     "remove": "Removed. What it has brought stays in the folder.",
     "retry": "What failed will be tried again.",
+    "retry later": "What failed will be tried again. Sources with other options follow when the present work ends.",
     "pause": "Pausing. Requests in flight will finish first.",
     "resume": "Resuming.",
     "refresh": "Looking for changes.",
@@ -28,6 +29,7 @@ def act(folder: Folder, name: str, form: Mapping[str, str], is_on_this_machine: 
     if name == "seeds":
         return _add(folder, form, is_on_this_machine)
     steering = folder.steering
+    is_busy = steering.state() != "idle"
     {
         "remove": lambda: steering.remove(form.get("key", "")),
         "retry": steering.retry_failures,
@@ -37,7 +39,7 @@ def act(folder: Folder, name: str, form: Mapping[str, str], is_on_this_machine: 
         "unlimited": steering.lift_limit,
         "analyze": steering.analyze,
     }[name]()
-    return name
+    return "retry later" if name == "retry" and is_busy else name
 
 
 def parse_typed(typed: str) -> tuple[list[str], list[Path]]:
@@ -46,7 +48,7 @@ def parse_typed(typed: str) -> tuple[list[str], list[Path]]:
     paths: list[Path] = []
     for line in filter(None, map(str.strip, typed.splitlines())):
         if LOCAL_PATH.match(line := line.strip('"')):
-            paths.append(Path(line).expanduser())
+            paths.append(_local_path(line))
             continue
         words = re.split(r",?\s+", line)
         if not all(map(LOOKS_LIKE_URL.match, words)):
@@ -59,12 +61,26 @@ def parse_typed(typed: str) -> tuple[list[str], list[Path]]:
     return seeds, paths
 
 
+def _local_path(line: str) -> Path:
+    try:
+        return Path(line).expanduser()
+    except (RuntimeError, ValueError):
+        raise UsageError(f"“{line}” names no user's home. For a folder in your own, write ~/{line[1:]}.") from None
+
+
 def _add(folder: Folder, form: Mapping[str, str], is_on_this_machine: bool) -> str:
     seeds, paths = parse_typed(form.get("seeds", ""))
     if paths and not is_on_this_machine:
         raise UsageError("Only a viewer on the machine that serves this page may name a local folder.")
-    is_known = not paths and folder.has_crawled(seeds)
-    folder.steering.add(seeds, paths, _choices(form))
+    choices = _choices(form)
+    if user := form.get("login", "").strip():
+        if not is_on_this_machine:
+            raise UsageError("Only a viewer on the machine that serves this page may give a password.")
+        choices |= {"login": user, "login_password": form.get("password", "")}
+    before = [(source.key, source.options) for source in folder.sources()]
+    is_known = not (paths or user) and folder.has_crawled(seeds)
+    folder.steering.add(seeds, paths, choices)
+    is_known &= before == [(source.key, source.options) for source in folder.sources()]
     return "crawled" if is_known else "seeds"
 
 
@@ -80,4 +96,5 @@ def _choices(form: Mapping[str, str]) -> dict[str, Any]:
         "kinds": form.get("kinds", ""),
         "keep_files": "keep_files" in form,
         "transcribe": "transcribe" in form,
+        "embed": "embed" in form,
     }

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from mediacrawl.api.sources import Command
+from mediacrawl.api.sources import Command, chosen_in, flags_of
 from mediacrawl.invocation import command_line
-from mediacrawl.settings import LOCAL_GROUPS, OPTIONS, Settings, flag_of
 from mediacrawl.urls.files import name_of
 from mediacrawl.urls.seed_lists import file_of, is_list
 from mediacrawl_extractors import Record
@@ -23,7 +22,7 @@ STEPS: dict[str, Step] = {
     "encrypted": ("Give its password.", {"password": "PASSWORD"}),
     "entities": ("They are left unresolved for safety.", None),
     "live": ("A live stream cannot be read.", None),
-    "login": ("If you have an account there, name it.", {"login": "USER"}),
+    "login": ("If you have an account there, add the site again with its login, or run this.", {"login": "USER"}),
     "memory": ("Allow more memory.", {"max_memory": "8GB"}),
     "missing_program": ("Install what the message names, and then run this.", {}),
     "needs_ocr": ("Let OCR read it.", {"ocr": "auto"}),
@@ -57,11 +56,8 @@ def advice_for(record: Record, command: Command, folder: Path) -> Advice:
     # The folder remembers the other seeds' queues.
     seeds = (f"--seeds={file_of(seed)}" if is_list(seed) else seed for seed in command.addresses[:MOST_INPUTS])
     inputs = seeds if is_crawled else map(name_of, command.addresses)
-    words = [command.name, *inputs, "-o", str(folder)]
-    changed = {name: value for name, value in vars(command.settings).items() if value != getattr(Settings, name)}
-    for name, value in (changed | options | {"retry_failed": True}).items():
-        if name == "verbose" or (name in OPTIONS and (is_crawled or OPTIONS[name].group in LOCAL_GROUPS)):
-            values = value if isinstance(value, tuple) else [value]
-            words += [flag_of(name) + ("" if each is True else f"={each}") for each in values]
+    changed = chosen_in(command.settings)
+    flags = flags_of(changed | options | {"retry_failed": True}, command.name)
+    words = [command.name, *inputs, "-o", str(folder), *flags]
     lacks = [*command.lacks, *(["its site rules (--config)"] if changed.get("sites") else [])]
     return Advice(step + (f" Add {', '.join(lacks)} as before." if lacks else ""), command_line(*words))

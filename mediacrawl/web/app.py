@@ -1,6 +1,7 @@
 """The routes. Whatever reads the folder runs in a thread, so that a slow page holds up no other."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -14,6 +15,9 @@ from mediacrawl.web.actions import CONFIRMATIONS, act
 from mediacrawl.web.guard import add_headers, guard, is_for_programs, is_on_this_machine
 from mediacrawl.web.json_api import JsonApi, problems_as_json
 from mediacrawl.web.pages import Pages
+from mediacrawl_extractors import StorageError
+
+log = logging.getLogger(__name__)
 
 PAGES = web.AppKey("pages", Pages)
 DONE = "mediacrawl-done"
@@ -33,10 +37,13 @@ def make_app(folder: Folder, token: str | None = None, max_upload: int = MAX_UPL
             web.get("/changes", _showing(pages.changes)),
             web.get("/skipped/{reason}", _showing(pages.skipped)),
             web.get("/records/{id}", _showing(pages.record)),
+            web.get("/records/{id}/versions", _showing(pages.versions)),
             web.get("/records/{id}/json", _showing(pages.record_json, "application/json")),
             web.get("/assets/{name:.+}", _asset),
             web.post("/actions/{action:seeds|remove|retry|pause|resume|refresh|unlimited|analyze}", _act),
             web.post("/export", _export),
+            # A form that was refused leaves its address in the browser's bar.
+            web.get("/{form:actions/[a-z]+|export}", _back_to_overview),
             web.static("/static", Path(__file__).parent / "static"),
         ]
     )
@@ -52,7 +59,11 @@ def _showing(page: Callable[[Mapping[str, str]], str], content_type: str = "text
 
 
 async def _asset(request: web.Request) -> web.StreamResponse:
-    return files.asset(request.app[PAGES].folder.path, request.match_info["name"])
+    return await files.asset(request, request.app[PAGES].folder.path, request.match_info["name"])
+
+
+async def _back_to_overview(request: web.Request) -> web.Response:
+    raise web.HTTPSeeOther("/")
 
 
 async def _export(request: web.Request) -> web.StreamResponse:
@@ -90,7 +101,14 @@ async def _explain_problems(request: web.Request, handler: Handler) -> web.Strea
         return await handler(request)
     except web.HTTPNotFound:
         status, heading, message = 404, "Nothing is here", "The address is wrong, or its record has left the folder."
-    except Error as error:
+    except web.HTTPError as error:
+        status, heading, message = error.status, "That did not work", error.text or error.reason
+    except (web.HTTPException, ConnectionError):
+        raise
+    except (Error, StorageError) as error:
         status, heading, message = 400 if isinstance(error, UsageError) else 500, "That did not work", str(error)
+    except Exception as error:
+        log.exception("the page %s failed", request.rel_url.raw_path)
+        status, heading, message = 500, "That did not work", f"This may be a bug in mediacrawl: {error!r}"
     text = request.app[PAGES].render("problem", heading=heading, message=message)
     return web.Response(text=text, status=status, content_type="text/html")

@@ -6,9 +6,10 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from mediacrawl.api.folder import Hit
+from mediacrawl.api.search import picture_path
 from mediacrawl.web.facts import asset_of
 from mediacrawl.web.files import SHOWN_TYPES
-from mediacrawl.web.wording import asset_url, clock, counted, link
+from mediacrawl.web.wording import asset_url, clock, counted, link, moment
 from mediacrawl_extractors import Record
 
 EXCERPT_LENGTH = 320
@@ -27,6 +28,8 @@ class Card:
     note: str
     # A hit's text in runs, every second one being a match.
     snippet: list[str] = field(default_factory=list)
+    # For a picture: where those like it are.
+    similar: str | None = None
 
 
 def card_of(record: Record) -> Card:
@@ -41,6 +44,7 @@ def card_of(record: Record) -> Card:
         picture=_picture(record),
         excerpt=excerpt.removeprefix(title + "\n")[:EXCERPT_LENGTH].strip(),
         note="gone" if record.fetch and record.fetch.gone else _length(record),
+        similar=link("/browse", like=record.id) if record.kind == "image" else None,
     )
 
 
@@ -49,9 +53,16 @@ def card_of_hit(record: Record, hit: Hit) -> Card:
     cuts = [0, *(edge for mark in hit.marks for edge in mark), len(hit.snippet)]
     card.snippet = [hit.snippet[start:end] for start, end in pairwise(cuts)]
     words = "|".join(dict.fromkeys(card.snippet[1::2]))
-    card.url = link(card.url, mark=words, offset=hit.offset) + ("#hit" if hit.time is None else f"#t{hit.time:g}")
+    # A hit by meaning has no words to mark, so its passage is.
+    length = len(card.snippet[1] if hit.marks else hit.snippet.strip("…"))
+    place = {} if hit.offset is None else {"hit": f"{hit.offset}-{hit.offset + length}"}
+    card.url = link(card.url, place, mark=words) + ("#hit" if hit.time is None else moment(hit.time))
     if hit.time is not None or hit.page:
         card.note = f"{_unit(record)} {hit.page}" if hit.time is None else f"at {clock(hit.time)}"
+    if hit.time is not None and record.video and record.video.keyframes and (path := picture_path(record, hit.time)):
+        card.picture = asset_url(path)
+    if not hit.marks:
+        card.note = " · ".join(filter(None, (card.note, "similar")))
     return card
 
 

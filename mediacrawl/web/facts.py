@@ -13,6 +13,7 @@ def asset_of(record: Record, role: AssetRole) -> Asset | None:
 def facts_of(record: Record) -> dict[str, dict[str, str]]:
     """Rows under their headings. What is absent is left out."""
     groups: dict[str, Rows] = {
+        "Mail": _mail(record),
         "About": _about(record) | _media(record),
         "Site fields": dict(record.fields),
         "Analysis": {
@@ -42,8 +43,7 @@ def _date(iso: str | None) -> str | None:
 
 def _about(record: Record) -> Rows:
     return {
-        "From" if record.kind == "email" else "Authors": record.authors,
-        **({"To": record.mail.to, "Cc": record.mail.cc, "Bcc": record.mail.bcc} if record.mail else {}),
+        "Authors": None if record.mail else record.authors,
         "Created": _date(record.created),
         "Modified": _date(record.modified),
         "Language": record.language,
@@ -51,6 +51,13 @@ def _about(record: Record) -> Rows:
         "Licence": record.license,
         "Pages": record.document and record.document.pages,
     }
+
+
+def _mail(record: Record) -> Rows:
+    if not (mail := record.mail):
+        return {}
+    people: Rows = {"From": record.authors, "To": mail.to, "Cc": mail.cc, "Bcc": mail.bcc}
+    return people | {"Folder": mail.folder, "Message ID": mail.message_id, "In reply to": mail.in_reply_to}
 
 
 def _media(record: Record) -> Rows:

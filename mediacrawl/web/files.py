@@ -1,14 +1,16 @@
 """Hands out assets and exports. Crawled files are shown only if they are of a type that cannot hold a script."""
 
 import asyncio
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from aiohttp import web
 
+from mediacrawl.api.assets import RemoteAsset, remote_asset
 from mediacrawl.api.folder import Folder
-from mediacrawl_extractors import ASSETS
+from mediacrawl_extractors import ASSETS, StorageError
 
 SHOWN_TYPES = {
     ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".png": "image/png", ".gif": "image/gif", ".webp": "image/webp",
@@ -26,24 +28,46 @@ EXPORT_FORMATS = {
     "xlsx": "Excel",
     "parquet": "Parquet",
     "zip": "Files in a ZIP",
+    "tar": "WebDataset shards",
 }
 CHUNK = 1 << 20
 
 
-def asset(folder: Path, name: str) -> web.FileResponse:
-    root = folder.resolve() / ASSETS
-    try:
-        path = (root / name).resolve(strict=True)
-    except (OSError, ValueError, RuntimeError):
-        raise web.HTTPNotFound from None
-    if not (path.is_relative_to(root) and path.is_file()):
-        raise web.HTTPNotFound
+async def asset(request: web.Request, folder: Path, name: str) -> web.StreamResponse:
     headers = {"Content-Security-Policy": ASSET_POLICY, "Cache-Control": "private, max-age=86400"}
-    if shown_as := SHOWN_TYPES.get(path.suffix):
+    if shown_as := SHOWN_TYPES.get(Path(name).suffix):
         headers["Content-Type"] = shown_as
     else:
         headers |= {"Content-Type": "application/octet-stream", "Content-Disposition": "attachment"}
-    return web.FileResponse(path, headers=headers)
+    root = folder.resolve() / ASSETS
+    with suppress(OSError, ValueError, RuntimeError):
+        if (path := (root / name).resolve(strict=True)).is_relative_to(root) and path.is_file():
+            return web.FileResponse(path, headers=headers)
+    if remote := await asyncio.to_thread(remote_asset, folder, Path(name).name):
+        return await _relay(request, remote, headers)
+    raise web.HTTPNotFound
+
+
+async def _relay(request: web.Request, remote: RemoteAsset, headers: dict[str, str]) -> web.StreamResponse:
+    """With ranges, by which a player seeks."""
+    try:
+        start, end, _ = request.http_range.indices(remote.size)
+    except ValueError:
+        raise web.HTTPRequestRangeNotSatisfiable from None
+    response = web.StreamResponse(headers=headers | {"Accept-Ranges": "bytes"})
+    if "Range" in request.headers:
+        if start >= end:
+            raise web.HTTPRequestRangeNotSatisfiable
+        response.set_status(206)
+        response.headers["Content-Range"] = f"bytes {start}-{end - 1}/{remote.size}"
+    response.content_length = end - start
+    await response.prepare(request)
+    try:
+        for at in range(start, end, CHUNK) if request.method == "GET" else ():
+            await response.write(await asyncio.to_thread(remote.read, at, min(at + CHUNK, end)))
+    except (StorageError, ConnectionError):
+        response.force_close()  # It is too late for a page that explains.
+    return response
 
 
 async def send_export(request: web.Request, folder: Folder, **options: Any) -> web.StreamResponse:
@@ -61,7 +85,11 @@ async def send_export(request: web.Request, folder: Folder, **options: Any) -> w
 def export_options(form: dict[str, str]) -> dict[str, Any]:
     if form.get("format") not in EXPORT_FORMATS:
         raise web.HTTPBadRequest(text="Choose one of the formats on the page.")
+    size = form.get("shard_size", "").strip() if form["format"] == "tar" else ""
+    if size and not (size.isdecimal() and len(size) < 10):
+        raise web.HTTPBadRequest(text="The size of a shard must be a whole number.")
     return {
+        "shard_size": int(size) if size else None,
         "view": form.get("view", "records"),
         "format": form["format"],
         "kinds": form.get("kind", "").split(),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 from mediacrawl_extractors import Passage, Record, passages_of
 
@@ -38,11 +39,38 @@ def parts_of(record: Record) -> list[list[Piece]]:
     return parts
 
 
-def piece_with(parts: list[list[Piece]], words: re.Pattern[str], offset: int) -> tuple[int, Piece] | None:
-    """The piece at that offset in `text` that has the words, or else the first that does. With its part, from 1."""
-    found = [(at, it) for at, part in enumerate(parts, 1) for it in part if words.search(it.passage.text)]
-    before = [each for each in found if each[1].start <= offset]
-    return max(before, key=lambda each: each[1].start) if before else next(iter(found), None)
+class Found(NamedTuple):
+    # From 1.
+    part: int
+    piece: Piece
+    # In the piece's text.
+    start: int
+    end: int
+
+
+def locate(parts: list[list[Piece]], span: tuple[int, int] | None, words: re.Pattern[str] | None) -> Found | None:
+    """The place of that span of `text`. If it is not shown, as in a running head, then that of the first word."""
+    pieces = [(at, piece) for at, part in enumerate(parts, 1) for piece in part]
+    for at, piece in pieces if span else ():
+        if span and (start := _place_in(piece, span[0])) is not None:
+            return Found(at, piece, start, min(start + span[1] - span[0], len(piece.passage.text)))
+    for at, piece in pieces:
+        if words and (match := words.search(piece.passage.text)):
+            return Found(at, piece, *match.span())
+    following = (Found(at, it, 0, len(it.passage.text)) for at, it in pieces if span and it.start >= span[0])
+    return next(following, None)
+
+
+def _place_in(piece: Piece, offset: int) -> int | None:
+    passage = piece.passage
+    # A block that continues another may have lost a repeated header, so it is counted from its end.
+    places = [
+        end - (block.end - offset) for start, end, block in passage.parts if 0 < block.end - offset <= end - start
+    ]
+    # A slide's words are not in `text`.
+    if not passage.parts and passage.block.end:
+        places = [offset - piece.start]
+    return next((place for place in places if 0 <= place < len(passage.text)), None)
 
 
 def _pieces(passage: Passage) -> Iterator[Piece]:

@@ -84,6 +84,7 @@ class Crawl:
         self.listings = Listings(store, self.links)
         self.answers, self.redirects = Answers(store, self.results), Redirects(store, self.results)
         self._under_way: Counter[str] = Counter()
+        self._host_troubles = store.outages.of_hosts()
 
     def prepare(self) -> Iterator[None]:
         if self.settings.like:
@@ -128,7 +129,8 @@ class Crawl:
     def obey(self, order: AddSeeds | RetryFailures) -> None:
         if isinstance(order, RetryFailures):
             self.frontier.queue_failures(local=False)
-            self.frontier.reconsider(["outage", "guess"])
+            self.frontier.reconsider([*TRANSIENT_REASONS, "guess"])
+            self.scheduler.hosts.try_again()
         else:
             for url in order.urls:
                 self.scheduler.politeness.trust(url)
@@ -162,12 +164,20 @@ class Crawl:
 
     def settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
         records, host = self._settle(claim, outcome), claim.entry.host
+        self._note_trouble(host)
         self._under_way[host] -= 1
         if not self._under_way[host]:
             del self._under_way[host]
             if self.settings.depth is None and not self.scheduler.revisits_only and self.listings.queue_if_idle(host):
                 self.scheduler.hosts.wake(host)
         return records
+
+    def _note_trouble(self, name: str) -> None:
+        """For those who watch the folder."""
+        host = self.scheduler.hosts[name]
+        if (trouble := host.closed or host.trouble or "") != self._host_troubles.get(name, ""):
+            self._host_troubles[name] = trouble
+            self.store.outages.note_host(name, trouble)
 
     def settle_held(self) -> list[Record]:
         answers = self.answers.release(

@@ -86,6 +86,7 @@ class Batch:
         queue_for_lost_assets(self.store, self.settings, local=True)
         if self.roots or self.places:
             self.frontier.note_checked(self.store.history.run)
+            self.store.sources.note_walked()
         self.frontier.put_revisits_first()
         yield None
 

@@ -1,4 +1,4 @@
-// Every page works without this. It adds live figures and the / key.
+// Every page works without this. It adds live figures, the / key, and Enter in the box for seeds.
 
 const POLL_MILLISECONDS = 1000;
 const PATIENCE_MILLISECONDS = 15000;
@@ -38,6 +38,13 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "/" && !event.target.matches("input, textarea, select")) {
     event.preventDefault();
     document.querySelector("[type=search]").focus();
+  }
+});
+
+document.getElementById("seeds")?.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && !event.shiftKey && !event.isComposing) {
+    event.preventDefault();
+    event.target.form.requestSubmit();
   }
 });
 

@@ -29,8 +29,8 @@ def test_orders_reach_a_running_crawl(serve):
     finally:
         process.kill()
         process.wait()
-    with pytest.raises(mediacrawl.UsageError, match="needs header"):
-        steering.resume()
+    settled(steering, steering.resume)
+    assert [sentence.partition(",")[0] for sentence in steering.left_out] == [f"{site.url}/ needs --header"]
 
 
 def test_an_order_starts_a_run_with_the_last_settings(serve):

@@ -95,7 +95,7 @@ def test_passages_lose_nothing_and_parts_stay_short(content, starts):
 def test_a_hit_leads_to_its_word_in_a_long_text(client):
     (url,) = cards(client.get("/browse?q=2917"))
     address, anchor = html.unescape(url).split("#")
-    assert f'<mark id="{anchor}">2917</mark>' in client.get(address).text
+    assert f'<mark id="{anchor}" tabindex="-1">2917</mark>' in client.get(address).text
 
 
 def test_a_search_keeps_its_filters_and_says_what_it_found(client, folder):
@@ -191,7 +191,7 @@ def test_other_hosts_and_origins_are_refused(client):
         assert client.get("/", Host=host).status in (400, 403)
     for headers in ({}, {"Origin": "null"}, {"Origin": "http://other.test"}, {"Origin": "http://127.0.0.1"}):
         assert client.ask("POST", "/actions/pause", None, headers).status == 403
-    assert client.get("/actions/pause").status == 405
+    assert client.get("/actions/pause").headers["Location"] == "/"
     assert client.post("/actions/pause").status == 303
     assert "default-src 'none'" in client.get("/missing").headers["Content-Security-Policy"]
 

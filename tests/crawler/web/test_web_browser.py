@@ -13,6 +13,7 @@ from mediacrawl.loaders.access import tls_context
 from mediacrawl.programs import find_browser
 from mediacrawl.rendering.browser import ARGUMENTS
 from mediacrawl.store.folder import is_in_use, open_to_write
+from tests.crawler.firefox import firefox_tab
 from tests.crawler.serving import showing
 from tests.crawler.sites import HANG_UP, NOT_FOUND, Answer, page, sample_path, text, wait_until
 
@@ -128,7 +129,7 @@ def test_a_new_user_starts_with_a_typo_and_a_site_that_is_down(serve, tab, tmp_p
         expect(box).to_have_value("http//host")
 
         box.fill(site.url)
-        tab.get_by_role("button", name="Crawl").click()
+        box.press("Enter")
         expect(tab.locator(".toast")).to_be_visible()
         tab.reload()
         expect(tab.locator(".toast")).to_have_count(0)
@@ -147,7 +148,8 @@ def test_a_new_user_starts_with_a_typo_and_a_site_that_is_down(serve, tab, tmp_p
         site.routes["/"] = page("Edited")
         tab.get_by_role("button", name="Refresh").click()
         tab.get_by_role("link", name="1 changed").click()
-        expect(tab.locator(".card")).to_contain_text("Edited")
+        tab.locator("#changed").get_by_role("link", name="Edited").click()
+        expect(tab.locator(".things del").first).to_have_text("Home")
 
         tab.goto(client.url)
         tab.get_by_role("button", name="Remove").click()
@@ -192,16 +194,18 @@ def test_a_hit_in_a_long_sheet_is_in_view_under_its_header(tmp_path, tab):
         expect(tab.locator(".prose p:dir(rtl)")).to_have_text("مرحبا بالعالم")
 
 
-def film(path, codec, seconds=40):
+def film(path, codec, seconds=40, start=0):
     """Each second has a colour of its own, at 29.97 frames a second, with sound."""
     with av.open(str(path), "w") as movie:
         video = movie.add_stream(codec, Fraction(30000, 1001), width=64, height=48)
         audio = movie.add_stream("libopus", 48000, layout="mono")
         for number in range(30 * seconds):
             colour = [(255, 0, 0), (0, 255, 0), (0, 0, 255)][number // 31 % 3]
-            movie.mux(video.encode(av.VideoFrame.from_image(Image.new("RGB", (64, 48), colour))))
+            frame = av.VideoFrame.from_image(Image.new("RGB", (64, 48), colour))
+            frame.pts = 30 * start + number
+            movie.mux(video.encode(frame))
         silence = av.AudioFrame.from_ndarray(np.zeros((1, 48000 * seconds), np.float32), "flt", "mono")
-        silence.sample_rate, silence.pts = 48000, 0
+        silence.sample_rate, silence.pts = 48000, 48048 * start
         movie.mux([*video.encode(), *audio.encode(silence), *audio.encode()])
 
 
@@ -226,6 +230,7 @@ def test_a_transcript_follows_the_player_on_a_phone(serve, tab, tmp_path):
         player = tab.locator("video")
         for shot in (1, 2, 4):
             tab.locator(".timeline rect:not(.scene)").nth(shot).dispatch_event("click")
+            wait_until(lambda: player.evaluate("video => video.currentTime"))
             assert player.evaluate(SHOWN_COLOUR) == shot % 3
         player.evaluate("video => { video.muted = true; video.currentTime = 33; return video.play() }")
         expect(tab.locator(".current")).to_contain_text(re.compile("Line 3[4-9]"))
@@ -241,3 +246,101 @@ def test_a_picture_that_the_browser_cannot_decode_is_said_to_be(tmp_path, tab):
     with showing(tmp_path / "out") as client:
         tab.goto(f"{client.url}/records/{record.id}")
         expect(tab.locator("#unplayable")).to_be_visible()
+
+
+SEEK_AND_PLAY = f"""async () => {{
+    const video = document.querySelector("video"), colourOf = {SHOWN_COLOUR}, colours = [];
+    const pause = () => new Promise(done => setTimeout(done, 100));
+    const until = async (condition) => {{ for (let tries = 0; tries < 150 && !condition(); tries++) await pause() }};
+    await until(() => video.currentTime % 7 > 2);
+    await pause();
+    colours.push(await colourOf(video));
+    for (const shot of [1, 5, 3]) {{
+        document.querySelectorAll(".timeline rect")[shot].dispatchEvent(new Event("click", {{bubbles: true}}));
+        await until(() => !video.seeking);
+        await pause();
+        colours.push(await colourOf(video));
+    }}
+    video.muted = true;
+    await video.play();
+    await until(() => location.hash.startsWith("#t4"));
+    return [colours, location.hash.slice(0, 3), document.querySelector(".current p").textContent];
+}}"""
+
+
+def captioned_film(path, seconds, start=0):
+    film(path.with_suffix(".webm"), "libvpx", seconds, start)
+    cues = "".join(f"\n\n00:{second:02}.000 --> 00:{second:02}.900\nLine {second}" for second in range(seconds))
+    path.with_suffix(".vtt").write_text("WEBVTT" + cues)
+
+
+@pytest.fixture(scope="module")
+def films(tmp_path_factory):
+    """One starts at 0, and the other 7 seconds later."""
+    files, output = tmp_path_factory.mktemp("films"), tmp_path_factory.mktemp("out")
+    for start in (0, 7):
+        captioned_film(files / f"from{start}", 9, start)
+    ids = [record.id for record in mediacrawl.extract(files, output, keep_files=True, workers=1) if record.video]
+    with showing(output) as client:
+        yield [f"{client.url}/records/{id}" for id in ids]
+
+
+def check_seeking_and_playing(tab, films):
+    assert len(films) == 2
+    for url in films:
+        tab.goto(url + "#t2.5")
+        assert tab.evaluate(SEEK_AND_PLAY) == [[2, 1, 2, 0], "#t4", "Line 4"]
+
+
+def test_chromium_seeks_and_plays_whenever_the_timestamps_start(tab, films):
+    check_seeking_and_playing(tab, films)
+
+
+def test_firefox_seeks_and_plays_whenever_the_timestamps_start(tmp_path, films):
+    with firefox_tab(tmp_path) as tab:
+        check_seeking_and_playing(tab, films)
+
+
+class Slides(mediacrawl.Hooks):
+    def finish_record(self, record):
+        for frame in record.video.keyframes if record.video else ():
+            frame.text = f"Slide {frame.shot}"
+        return record
+
+
+def test_a_talk_is_read_by_its_outline_and_by_keyboard(tmp_path, tab):
+    captioned_film(tmp_path / "talk", 30)
+    files = [tmp_path / "talk.webm", tmp_path / "talk.vtt"]
+    mediacrawl.extract(files, tmp_path / "out", keep_files=True, workers=1, hooks=Slides()).wait()
+    is_uncovered = """() => {
+        const box = document.activeElement.getBoundingClientRect();
+        return box.top >= player.getBoundingClientRect().bottom && box.top < innerHeight
+    }"""
+    with showing(tmp_path / "out") as client:
+        tab.goto(client.url + "/browse?q=%22line+20%22&kind=video")
+        tab.locator(".hits a").click()
+        expect(tab.locator(".current a")).to_be_focused()
+        for _ in range(12):
+            tab.keyboard.press("Shift+Tab")
+            assert tab.evaluate(is_uncovered)
+        link = tab.locator(".outline a").nth(4)
+        shot = int(link.inner_text().split()[1])
+        link.click()
+        expect(tab.get_by_role("heading", name=f"Slide {shot}", exact=True)).to_be_focused()
+        assert tab.evaluate(is_uncovered)
+        assert tab.locator("video").evaluate("video => video.currentTime") == pytest.approx(shot * 31 / 29.97, abs=0.1)
+
+
+def test_arabic_sits_at_the_right_and_tab_goes_on_from_a_hit(tmp_path, tab):
+    body = (
+        "<p><a href='http://127.0.0.1/a'>before</a> the others</p><p>Python هي لغة برمجة عالية المستوى</p>"
+        "<table><tr><th>ID<th>الاسم الكامل<tr><td>1<td>محمد علي</table><p><a href='http://127.0.0.1/b'>after</a> it</p>"
+    )
+    mediacrawl.extract(f"<meta charset=utf-8>{body}".encode(), tmp_path, name="a.html", whole_page=True).wait()
+    with showing(tmp_path) as client:
+        tab.goto(client.url + "/browse?q=python")
+        tab.locator(".hits a").click()
+        expect(tab.locator("#hit")).to_be_focused()
+        whole = tab.locator(".prose").bounding_box()
+        for box in (tab.locator("#hit").bounding_box(), tab.locator("table").bounding_box()):
+            assert box["x"] + box["width"] == pytest.approx(whole["x"] + whole["width"], abs=3)

@@ -27,9 +27,13 @@ class Host:
     health: Health = field(default_factory=Health)
     # Why it is asked no more in this run. Its queue stays for the next.
     closed: str | None = None
+    # Why it is being waited for.
+    trouble: str | None = None
     in_flight: int = 0
     last_start: float = -float("inf")
     paused_until: float = 0
+    # The end of the pause that it has asked for itself, which nothing shortens.
+    retry_after: float = 0
     # By scheme: http and https have a robots.txt each.
     rules: dict[str, Rules] = field(default_factory=dict)
     # The schemes whose robots.txt has been read, and whose tdmrep.json is yet to be.
@@ -113,6 +117,18 @@ class Hosts:
 
     def release(self, host: Host) -> None:
         host.in_flight -= 1
+
+    def try_again(self) -> None:
+        """Ends our own waiting for the hosts that were down."""
+        now = time.monotonic()
+        self._line.clear()
+        for host in self._hosts.values():
+            was_in_line, host.in_line = host.in_line, False
+            if host.retry_after <= now:
+                host.closed, host.paused_until = None, 0
+                host.rules = {scheme: rules for scheme, rules in host.rules.items() if not rules.unavailable}
+            if was_in_line:
+                self.wake(host.name)
 
     def closed(self) -> list[Host]:
         return [host for host in self._hosts.values() if host.closed]

@@ -117,14 +117,17 @@ class Politeness:
         if host.health.down_since:
             log.warning("%s is back", host.name)
             host.strain = 0
+        if host.retry_after <= time.monotonic():
+            host.trouble = None
         for entry in filter(None, map(self.frontier.get, host.health.answered())):
             entry.attempts = 0
             self.frontier.save(entry)
 
     def _wait_for(self, host: Host, failure: Failed) -> None:
         seconds_left = self._patience - host.health.probe_failed()
+        host.trouble = f"{host.name} is down: {failure.message}"
         if seconds_left <= 0:
-            host.closed = f"{host.name} is down: {failure.message}"
+            host.closed = host.trouble
             return
         if host.health.failed_probes == 1:
             log.warning("%s is down (%s); waiting up to %g s for it", host.name, failure.message, self._patience)
@@ -133,8 +136,10 @@ class Politeness:
 
     def _obey_retry_after(self, host: Host, failure: Failed) -> None:
         seconds = failure.retry_after or 0
+        host.retry_after = max(host.retry_after, time.monotonic() + seconds)
         if seconds >= NOTEWORTHY_PAUSE:
-            log.warning("%s asks to be left alone for %.0f s", host.name, seconds)
+            host.trouble = f"{host.name} asks to be left alone for {seconds:.0f} s"
+            log.warning("%s", host.trouble)
         if seconds > LONGEST_PAUSE:
             host.closed = f"{host.name} asked to be left alone for {seconds / 3600:.0f} hours"
         else:
