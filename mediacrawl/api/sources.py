@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
-from mediacrawl.engine.commands import OF_THE_MACHINE, Command, are_known, commands_of, options_of
+from mediacrawl.engine.commands import OF_THE_MACHINE, SECRET_SEEDS, Command, are_known, commands_of, options_of
 from mediacrawl.errors import UsageError
 from mediacrawl.jobs import explain_skip
 from mediacrawl.settings import LOCAL_GROUPS, OPTIONS, Settings, flag_of
@@ -123,17 +123,25 @@ def commands_behind(store: Store, records: Iterable[Record]) -> Iterator[Command
 
 
 def commands_to_add(store: Store, seeds: Sequence[str], roots: Sequence[Path], **choices: Any) -> Iterator[Command]:
-    """What is not chosen is as in the latest command, which may have been slowed down, say."""
-    for last, addresses in (
-        (latest_command(store, "crawl"), list(seeds)),
-        (latest_command(store, "extract"), list(map(file_url, roots))),
-    ):
-        if addresses:
-            choices |= {"login": None, "login_password": None} if last.name == "extract" else {}
-            _check_complete([flag for flag in last.lacks if flag in map(flag_of, (*OF_THE_MACHINE, "hooks"))])
+    """What is not chosen stays as the source has it. A new one follows the latest command, which may be slow, say."""
+    given: dict[Literal["crawl", "extract"], Iterable[str]] = {"crawl": seeds, "extract": map(file_url, roots)}
+    for name, addresses in given.items():
+        last = latest_command(store, name)
+        last = last._replace(lacks=[flag for flag in last.lacks if flag in map(flag_of, (*OF_THE_MACHINE, "hooks"))])
+        own = choices if name == "crawl" else choices | {"login": None, "login_password": None}
+        commands: list[Command] = []
+        for address in addresses:
+            known = store.sources.get(parse_seed(address) if name == "crawl" else address)
+            [earlier] = commands_of([known]) if known else [last]
+            supplied = {flag_of("login"): own.get("login"), SECRET_SEEDS: name == "crawl" and has_secrets(address)}
+            _check_complete([flag for flag in earlier.lacks if not supplied.get(flag)])
             # That bound was for an agent's seeds, and not for the user's next.
-            unbound: dict[str, Any] = {"public_only": False, "limit": None} if last.settings.public_only else {}
-            yield Command(last.name, addresses, replace(last.settings, **unbound | choices), [])
+            unbound: dict[str, Any] = {"public_only": False, "limit": None} if earlier.settings.public_only else {}
+            settings = replace(earlier.settings, **unbound | own)
+            if not (alike := [command for command in commands if command.settings == settings]):
+                commands += (alike := [Command(name, [], settings, [])])
+            alike[0].addresses.append(address)
+        yield from commands
 
 
 def remember(store: Store, commands: Sequence[Command]) -> None:

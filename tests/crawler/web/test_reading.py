@@ -15,7 +15,7 @@ from mediacrawl.encoders import cache
 from mediacrawl.web.differences import changed_text
 from mediacrawl.web.wording import direction, moment
 from tests.crawler.serving import showing
-from tests.crawler.sites import sample_path
+from tests.crawler.sites import sample_path, wait_until
 from tests.crawler.stages.test_embedding import tiny_model
 from tests.crawler.web.test_web import cards, record_of
 
@@ -111,9 +111,12 @@ def test_a_passage_is_found_by_its_meaning(tmp_path, monkeypatch):
     for name, words in {"a": "physician", "b": "vessel", "c": "ship"}.items():
         (tmp_path / "in" / f"{name}.txt").write_text(words)
     model = tiny_model(tmp_path / "model", 1)
-    mediacrawl.extract(tmp_path / "in", tmp_path / "out", embed=True, embed_model=model, workers=1).wait()
+    mediacrawl.extract(tmp_path / "in", tmp_path / "out", embed_model=model, workers=1).wait()
     ship, vessel = (record_of(tmp_path / "out", name).id for name in ("c.txt", "b.txt"))
     with showing(tmp_path / "out") as client:
+        assert "Only words were searched" in client.get("/browse?q=doctor").text
+        client.post("/actions/seeds", seeds=tmp_path / "in", scope="host", embed="on")
+        wait_until(lambda: "Finished" in client.get("/live").text)
         assert re.search('id="hit"[^>]*>physician<', opened(client, "doctor&passages=on"))
         assert vessel in cards(client.get(f"/browse?like={ship}"))[0]
         assert client.get(f"/browse?like={tmp_path}/in/a.txt").status == 404

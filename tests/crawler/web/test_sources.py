@@ -79,6 +79,15 @@ def test_retry_during_a_run_reaches_a_site_that_was_down(serve, depth):
         wait_until(lambda: down.asked("/"))
 
 
+def test_a_source_that_is_added_again_keeps_its_own_options(serve):
+    site = serve({"*": page("Any")})
+    site.crawl("/a", delay=0.02, workers=1)
+    site.crawl("/b", delay=0.03, workers=1)
+    with showing(site.output) as client:
+        client.post("/actions/seeds", seeds=f"{site.url}/a", scope="host", keep_files="on")
+        assert re.search("/a crawled .*--delay=0.02 .*--keep-files .*/b crawled .*--delay=0.03", settle(client))
+
+
 def test_a_removed_seed_takes_its_error_along(serve):
     site = serve({"/": NOT_FOUND})
     with pytest.raises(mediacrawl.Error):
