@@ -14,9 +14,11 @@ from mediacrawl.store.sources import StoredSource
 # Secrets are never stored, and a folder from someone else must not be able to name code, files or machines to use.
 # These say how this machine works, so they hold for every source that a run touches.
 OF_THE_MACHINE = ("proxy", "ca_file", "cluster", "assets")
-# A run lends these to another source that was given them too. A header or a login goes only where the user sends it.
-LENT = ("password", "cookies", "hooks", "speech_model", "embed_model")
-NOT_REMEMBERED = ("header", "login", "login_password", "like", *OF_THE_MACHINE, *LENT)
+# A run lends these to another source that was given them too.
+LENT = ("password", "cookies")
+# A header or a login goes only where the user sends it. Another source's hook or model would rewrite its records.
+NEVER_LENT = ("header", "login", "login_password", "like", "hooks", "speech_model", "embed_model")
+NOT_REMEMBERED = (*NEVER_LENT, *OF_THE_MACHINE, *LENT)
 ONE_RUN_ONLY = ("refresh", "retry_failed")
 SECRET_SEEDS = "the credentials in its seeds"
 

@@ -51,6 +51,23 @@ def test_a_source_that_needs_a_header_is_not_sent_anothers(sites, caplog):
     assert len(one.requests) == asked and "its own command has --header" in caplog.text
 
 
+def test_another_sources_hook_does_not_undo_a_redaction(sites):
+    class Redact(mediacrawl.Hooks):
+        def finish_record(self, record):
+            record.text = "*****"
+            return record
+
+    class Label(mediacrawl.Hooks):
+        def finish_record(self, record):
+            record.keywords = ["second"]
+            return record
+
+    one, other = sites
+    one.crawl(hooks=Redact(), depth=0)
+    other.crawl(hooks=Label(), depth=0, refresh=True)
+    assert one.records()["/"].text == "*****"
+
+
 def test_a_later_seed_takes_over_the_pages_that_it_reaches(sites):
     site, _ = sites
     site.crawl(depth=1)
