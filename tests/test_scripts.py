@@ -63,7 +63,7 @@ def test_run_keeps_arguments_directory_and_standard_output(checkout):
 def test_packages_are_installed_only_when_more_are_needed(checkout):
     call(checkout, "run")
     assert call(checkout, "run").stderr == ""
-    assert call(checkout, "test", "-q").stdout == "pytest -n 4 -q\n"
+    assert call(checkout, "test", "-q").stdout == "pytest -n 4 --dist worksteal -q\n"
     call(checkout, "run")
     assert installs(checkout) == [".", ".[dev]"]
     (checkout / "constraints.txt").write_text("rich==15.0.0\n")
