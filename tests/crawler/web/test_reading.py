@@ -11,12 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mediacrawl
-from mediacrawl.encoders import cache
 from mediacrawl.web.differences import changed_text
 from mediacrawl.web.wording import direction, moment
 from tests.crawler.serving import showing
 from tests.crawler.sites import sample_path, wait_until
-from tests.crawler.stages.test_embedding import tiny_model
 from tests.crawler.web.test_web import cards, record_of
 
 FILES = {
@@ -105,17 +103,15 @@ def test_assets_in_a_bucket_are_shown(tmp_path, s3):
         assert client.get(f"/assets/00/{'0' * 32}.jpg").status == 404
 
 
-def test_a_passage_is_found_by_its_meaning(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "user_cache_path", lambda name: tmp_path / "cache")
+def test_a_passage_is_found_by_its_meaning(tmp_path):
     (tmp_path / "in").mkdir()
     for name, words in {"a": "physician", "b": "vessel", "c": "ship"}.items():
         (tmp_path / "in" / f"{name}.txt").write_text(words)
-    model = tiny_model(tmp_path / "model", 1)
-    mediacrawl.extract(tmp_path / "in", tmp_path / "out", embed_model=model, workers=1).wait()
+    mediacrawl.extract(tmp_path / "in", tmp_path / "out", workers=1).wait()
     ship, vessel = (record_of(tmp_path / "out", name).id for name in ("c.txt", "b.txt"))
     with showing(tmp_path / "out") as client:
         assert "Only words were searched" in client.get("/browse?q=doctor").text
-        client.post("/actions/seeds", seeds=tmp_path / "in", scope="host", embed="on")
+        assert client.post("/actions/seeds", seeds=tmp_path / "in", scope="host", embed="on").status < 400
         wait_until(lambda: "Finished" in client.get("/live").text)
         assert re.search('id="hit"[^>]*>physician<', opened(client, "doctor&passages=on"))
         assert vessel in cards(client.get(f"/browse?like={ship}"))[0]
