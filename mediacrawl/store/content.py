@@ -20,6 +20,11 @@ def has_same_bytes(old: Record, new: Record) -> bool:
     return old.sha256 == new.sha256 and (old.sha256 is not None or old.size == new.size) and not is_rendered
 
 
+def is_read_again(old: Record, new: Record) -> bool:
+    """The same bytes, though a browser may have run them this time."""
+    return old.sha256 is not None and old.sha256 == new.sha256 and not (old.fetch and old.fetch.rendered)
+
+
 def has_same_content(old: Record, new: Record) -> bool:
     if has_same_bytes(old, new):
         return True

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import json
 
 from mediacrawl.store.assets import Assets, asset_names
-from mediacrawl.store.content import has_same_content
+from mediacrawl.store.content import has_same_content, is_read_again
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.history import History
 from mediacrawl.store.layers import Layer, StageLayer
@@ -229,7 +229,7 @@ class Records:
             new.seen_at = old.seen_at
         else:
             new.seen_at = now
-            if old and _has_content(old.extracted) and not _is_read_again(old.extracted, new.extracted):
+            if old and _has_content(old.extracted) and not is_read_again(old.extracted, new.extracted):
                 self._versions.add(entry.id, old)
         if old and is_same and old.gone == new.gone:
             new.changed_at = old.changed_at
@@ -262,11 +262,6 @@ class Records:
 
 def _has_content(record: Record) -> bool:
     return record.status != "error"
-
-
-def _is_read_again(old: Record, new: Record) -> bool:
-    """The same bytes, though a browser may have run them this time."""
-    return old.sha256 is not None and old.sha256 == new.sha256 and not (old.fetch and old.fetch.rendered)
 
 
 def distinct_id(entry_url: str, source: str) -> str:

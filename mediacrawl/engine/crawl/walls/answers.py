@@ -10,6 +10,7 @@ from mediacrawl.engine.crawl.walls.evidence import MOST_GROUPS, Group, Groups, S
 from mediacrawl.engine.crawl.walls.wording import Wording, are_alike
 from mediacrawl.engine.plan import Claim
 from mediacrawl.jobs import Extracted
+from mediacrawl.store.content import is_read_again
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl_extractors import Record
@@ -50,7 +51,7 @@ class Answers:
             if is_known_wall:
                 self._store.frontier.skip(entry, "outage", _cause(new))
             return is_known_wall
-        if _is_read_again(old, new) or (before := Wording.of(old)).lives_on_in(now):
+        if is_read_again(old, new) or (before := Wording.of(old)).lives_on_in(now):
             return False
         group = self._groups.setdefault(entry.host, Groups()).add(Suspect(before, now, answer))
         earlier = self._store.outages.of(entry)
@@ -91,10 +92,6 @@ class Answers:
 def _cause(wall: Record) -> str:
     name = wall.title or (wall.text or "")[:60] or wall.mime
     return f"“{name}” answers in place of the content"
-
-
-def _is_read_again(old: Record, new: Record) -> bool:
-    return old.sha256 == new.sha256 and not (old.fetch and old.fetch.rendered)
 
 
 def _has_turned_into_page(old: Record, new: Record) -> bool:
