@@ -5,6 +5,7 @@ import random
 import string
 import threading
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -152,6 +153,16 @@ class Site(ThreadingHTTPServer):
 
     def asked(self, path):
         return [request for request in self.requests if request.path == path]
+
+    @contextmanager
+    def holding(self, path):
+        """Keeps one answer back, so that a run cannot end however slow the test is."""
+        release, answer = threading.Event(), self.routes[path]
+        self.routes[path] = lambda _: release.wait() and answer
+        try:
+            yield
+        finally:
+            release.set()
 
     def crawl(self, seed="/", **settings):
         mediacrawl.crawl(self.url + seed, self.output, mediacrawl.Settings(**self.settings | settings)).wait()

@@ -31,8 +31,9 @@ def test_both_kinds_of_loop_work_inside_a_running_event_loop(serve):
 
 def test_leaving_the_loop_stops_the_run_ready_to_resume(serve):
     site = serve(binary_tree(60))
-    for _ in mediacrawl.crawl(site.url, site.output, mediacrawl.Settings(delay=0.2)):
-        break
+    with site.holding("/3"):
+        for _ in mediacrawl.crawl(site.url, site.output, mediacrawl.Settings(delay=0)):
+            break
     assert 0 < len(snapshot(site.output)) < 60
     assert len(site.crawl()) == 60
 

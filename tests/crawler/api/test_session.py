@@ -58,8 +58,8 @@ def test_a_worker_that_died_between_calls_costs_no_record(workers):
 
 def test_runs_may_overlap_and_come_from_threads_that_end(serve):
     site, texts = serve(binary_tree(60)), [f"Words number {number}" for number in range(6)]
-    with mediacrawl.Session() as session:
-        crawling = iter(session.crawl(site.url, site.output, delay=0.2))
+    with site.holding("/3"), mediacrawl.Session() as session:
+        crawling = iter(session.crawl(site.url, site.output, delay=0))
         next(crawling)
         with ThreadPoolExecutor(2) as threads:
             assert list(threads.map(lambda text: text_of(session.extract(text.encode())), texts)) == texts

@@ -64,7 +64,7 @@ def test_broken_pages_on_a_sound_host_are_errors(serve):
 
 def test_a_seed_that_was_added_during_a_run_is_kept_when_it_restarts(serve):
     site, other = serve(binary_tree(30)), serve(binary_tree(30), host="127.0.0.2")
-    with mediacrawl.crawl(site.url, site.output, mediacrawl.Settings(delay=0.1)) as first:
+    with site.holding("/3"), mediacrawl.crawl(site.url, site.output, mediacrawl.Settings(delay=0)) as first:
         next(records := iter(first))
         inbox.post(site.output, inbox.AddSeeds([other.url + "/"]))
         wait_until(lambda: next(records).source.startswith(other.url))

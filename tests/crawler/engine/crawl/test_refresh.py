@@ -90,10 +90,12 @@ def test_a_refresh_that_was_stopped_goes_on(serve):
     site = serve(binary_tree(30))
     site.crawl()
     site.routes["/"] = page("Changed")
-    for _ in mediacrawl.crawl(site.url, site.output, mediacrawl.Settings(delay=0.1, refresh=True)):
-        break
+    with site.holding("/15"):
+        for _ in mediacrawl.crawl(site.url, site.output, delay=0, refresh=True):
+            break
+    before = len(site.asked("/15"))
     site.crawl(refresh=True)
-    assert (len(site.asked("/")), len(site.asked("/30"))) == (2, 2)
+    assert (len(site.asked("/")), len(site.asked("/15"))) == (2, before + 1)
 
 
 def test_retry_failed_asks_only_for_failures(serve):
