@@ -64,6 +64,7 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.model.entities import Entity
     from mediacrawl_extractors.model.links import Facts, Link, LinkRole
     from mediacrawl_extractors.model.media import Audio, Keyframe, Transcript, Video
+    from mediacrawl_extractors.model.views import CONTENT_FIELDS
     from mediacrawl_extractors.model.views.chunks import SMALLEST_CHUNK, Box
     from mediacrawl_extractors.model.views.flow import Passage, passages_of
     from mediacrawl_extractors.model.views.spans import spans_of

@@ -119,7 +119,8 @@ class Dispatcher:
             _note_failure(draft, error, has_children=self.records[-1] is not record)
         draft.finish()
         record.filename = saved_name(filename, record.mime)
-        settle_language(record)
+        if draft.wants("language"):
+            settle_language(record)
 
     def _unique(self, source: str) -> str:
         """Containers allow two members of one name."""
@@ -171,7 +172,9 @@ class Dispatcher:
             raise TooLarge.over(limit)
         draft.allow(record.size / MB)
         with source.open() as content:
-            record.sha256 = source.sha256 if source.sha256 and not source.rendered else sha256_of(content)
+            record.sha256 = None if source.rendered else source.sha256
+            if not record.sha256 and draft.wants("sha256"):
+                record.sha256 = sha256_of(content)
             # A crawl passes through many pages on its way to the kinds that are wanted.
             is_passed = record.kind == "html" and self.options.kinds and "html" not in self.options.kinds
             if is_kept or (self.options.keep_files and not is_passed):
@@ -179,7 +182,7 @@ class Dispatcher:
                 path = save_asset(folder, content, suffix_of(mime), record.sha256) if folder else None
                 record.assets.append(Asset("original", path, mime))
         read_as(mime, source, draft)
-        add_fingerprints(source, record)
+        add_fingerprints(source, draft)
         leave_inputs(source, draft)
 
 

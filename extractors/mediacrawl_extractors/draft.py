@@ -69,6 +69,14 @@ class Draft:
     def has_text(self) -> bool:
         return self._writer.length > 0
 
+    def wants(self, *fields: str) -> bool:
+        """Whether the output uses any of these fields of the record. If not, a reader may spare itself the work.
+
+        It must still give the same text, blocks and children, and note all content that is missing.
+        """
+        wanted = self.options.wanted_fields
+        return not wanted or any(name in wanted for name in fields)
+
     def add(self, *parts: Part) -> None:
         """Appends blocks to the text."""
         for part in parts:

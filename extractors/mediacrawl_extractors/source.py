@@ -34,6 +34,8 @@ class ReadOptions(Struct, frozen=True):
     pending: str | None = None
     # Each is tried on a file that is encrypted.
     password: tuple[str, ...] = ()
+    # The fields of the record that anyone will look at. Others may be left empty. Empty means all.
+    wanted_fields: tuple[str, ...] = ()
 
 
 class Slot(Struct, frozen=True, array_like=True):

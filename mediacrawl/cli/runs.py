@@ -19,7 +19,7 @@ from mediacrawl.cli.terminal import plural, say
 from mediacrawl.errors import Unfinished
 from mediacrawl.invocation import command_line
 from mediacrawl.settings import PASSWORD_VARIABLE
-from mediacrawl_extractors import Record, format_size
+from mediacrawl_extractors import CONTENT_FIELDS, Record, format_size
 
 MOST_TROUBLES_SHOWN = 20
 MOST_CUTS_SHOWN = 5
@@ -38,6 +38,8 @@ def crawl(arguments: Namespace) -> None:
 
 def extract(arguments: Namespace) -> None:
     settings = settings_from(arguments)
+    if settings.format == "markdown" and not arguments.output:
+        settings = replace(settings, wanted_fields=CONTENT_FIELDS)
     inputs = [sys.stdin.buffer if path == "-" else path for path in dict.fromkeys(arguments.paths)]
     watch(runs.extract(inputs, arguments.output, settings), arguments.output, settings.format)
 

@@ -174,6 +174,8 @@ class Settings:
     sites: Sequence[SiteRule] = ()
     # It is no option, since other users of a machine can see a command line.
     login_password: str | None = field(default=None, repr=False)
+    # Set by a caller that looks only at these fields of a record, and at its status. Empty means all.
+    wanted_fields: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         for name, how in OPTIONS.items():

@@ -22,6 +22,8 @@ TURNED_ON = "True"
 def extraction_options(settings: Settings, folder: str | None, scratch: str, leave: tuple[str, ...]) -> ReadOptions:
     """Each option is the setting of the same name."""
     chosen = {name: getattr(settings, name) for name in READ_OPTIONS}
+    # A folder, a hook and a stage each need the whole record.
+    chosen["wanted_fields"] = () if folder or settings.hooks or leave else tuple(settings.wanted_fields)
     return ReadOptions(folder, scratch, pending=str(pending_folder(scratch)), leave=leave, **chosen)
 
 

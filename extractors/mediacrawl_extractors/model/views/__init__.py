@@ -16,3 +16,6 @@ class Content(Protocol):
     blocks: list[Block]
     links: list[Link]
     video: Video | None
+
+
+CONTENT_FIELDS = tuple(Content.__annotations__)
