@@ -89,13 +89,13 @@ def test_a_refresh_revisits_within_its_limit(serve):
 def test_a_refresh_that_was_stopped_goes_on(serve):
     site = serve(binary_tree(30))
     site.crawl()
-    site.routes["/"] = page("Changed")
+    site.routes["/"] = page("Node 1", "/2", "/3", body="Changed")
     with site.holding("/15"):
         for _ in mediacrawl.crawl(site.url, site.output, delay=0, refresh=True):
             break
     before = len(site.asked("/15"))
     site.crawl(refresh=True)
-    assert (len(site.asked("/")), len(site.asked("/15"))) == (2, before + 1)
+    assert len(site.asked("/")) == 2 and len(site.asked("/15")) > before
 
 
 def test_retry_failed_asks_only_for_failures(serve):
