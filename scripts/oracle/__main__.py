@@ -67,6 +67,7 @@ def main() -> None:
     parser.add_argument("folder", type=lambda name: Path(name).resolve())
     parser.add_argument("families", nargs="*", help=f"only these, of: {', '.join(known)}")
     parser.add_argument("--held-out", action="store_true", help="the held-out third instead of the rest")
+    parser.add_argument("--all", action="store_true", help="all the files, for a folder that is held out whole")
     parser.add_argument("--revision", help="measure this git revision instead of the working tree")
     parser.add_argument("--census", action="store_true", help="list what the files hold and our readers pass over")
     parser.add_argument("--by-file", action="store_true", help="group the differences by file instead of by cause")
@@ -82,7 +83,7 @@ def main() -> None:
     for name in options.families or known:
         family = known[name]
         distinct = {hash_of(path): path for path in files if path.suffix.lower() in family.suffixes}
-        paths = [path for path in distinct.values() if is_held_out(path) == options.held_out]
+        paths = [path for path in distinct.values() if options.all or is_held_out(path) == options.held_out]
         if paths and options.census:
             census(name, family, paths, options)
         elif paths:

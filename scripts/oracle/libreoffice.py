@@ -1,4 +1,4 @@
-"""What LibreOffice shows of Office files: the text of each printed page, or the cells of each sheet."""
+"""What LibreOffice shows of Office files: the text of each page or sheet, its strikes and its check boxes."""
 
 import csv
 import json
@@ -7,9 +7,10 @@ import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from itertools import groupby
 from pathlib import Path
 from typing import Any
+
+from scripts.oracle.flat_odf import marks_in
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # Every sheet, in UTF-8, with tabs between its cells as they are shown.
@@ -19,7 +20,12 @@ PDF_OPTIONS = {"ExportFormFields": "false", "ExportHiddenSlides": "true", "Reduc
 AS_PDF = "pdf:writer_pdf_Export:" + json.dumps(
     {name: {"type": "boolean", "value": value} for name, value in PDF_OPTIONS.items()}
 )
-BATCH, SECONDS_A_BATCH = 40, 180
+FLAT = {
+    **dict.fromkeys(WORKBOOKS, "fods"),
+    **dict.fromkeys((".pptx", ".ppt", ".odp"), "fodp"),
+    **dict.fromkeys((".odg", ".vsdx", ".vsd", ".pub"), "fodg"),
+}
+BATCH, SECONDS_A_BATCH = 100, 400
 
 
 def renderings(paths: list[Path]) -> Iterator[dict[str, Any] | None]:
@@ -30,14 +36,19 @@ def renderings(paths: list[Path]) -> Iterator[dict[str, Any] | None]:
                 links = [Path(scratch, f"{at}{path.suffix.lower()}") for at, path in enumerate(paths[start:][:BATCH])]
                 for link, path in zip(links, paths[start:], strict=False):
                     link.symlink_to(path)
-                for is_workbook, alike in groupby(sorted(links, key=_is_workbook), _is_workbook):
-                    _convert_all(list(alike), AS_CSV if is_workbook else AS_PDF, profile)
+                for target in {target for link in links for target in _targets(link)}:
+                    _convert_all([link for link in links if target in _targets(link)], target, profile)
                 yield from (rendering(link, link.parent) for link in links)
 
 
 def rendering(path: Path, folder: Path) -> dict[str, Any] | None:
-    if not (files := _results(path, folder)):
+    files, flat = (_results(path, folder, target) for target in _targets(path))
+    if not files or not flat:
         return None
+    return _text_in(files, path) | marks_in(flat[0])
+
+
+def _text_in(files: list[Path], path: Path) -> dict[str, Any]:
     if _is_workbook(path):
         csv.field_size_limit(1 << 30)
         texts = {file.stem.removeprefix(f"{path.stem}-"): file.read_text(errors="replace") for file in files}
@@ -51,8 +62,12 @@ def _is_workbook(path: Path) -> bool:
     return path.suffix in WORKBOOKS
 
 
-def _results(path: Path, folder: Path) -> list[Path]:
-    return list(folder.glob(f"{path.stem}-*.csv" if _is_workbook(path) else f"{path.stem}.pdf"))
+def _targets(path: Path) -> tuple[str, str]:
+    return AS_CSV if _is_workbook(path) else AS_PDF, FLAT.get(path.suffix, "fodt")
+
+
+def _results(path: Path, folder: Path, target: str) -> list[Path]:
+    return list(folder.glob(f"{path.stem}-*.csv" if target == AS_CSV else f"{path.stem}.{target.partition(':')[0]}"))
 
 
 def _convert_all(paths: list[Path], target: str, profile: str) -> None:
@@ -67,5 +82,5 @@ def _convert_all(paths: list[Path], target: str, profile: str) -> None:
                 process.wait(SECONDS_A_BATCH)
             except subprocess.TimeoutExpired:
                 os.killpg(process.pid, signal.SIGKILL)
-        done = max((at + 1 for at, path in enumerate(paths) if _results(path, path.parent)), default=0)
+        done = max((at + 1 for at, path in enumerate(paths) if _results(path, path.parent, target)), default=0)
         paths = paths[done + 1 :]
