@@ -16,6 +16,8 @@ RAISED, LOWERED = 1, -1
 SHIFTS = {"superscript": RAISED, "subscript": LOWERED}
 # The bits of a font's `styles`. Word sets and clears a single and a double strike apart from each other.
 STRONG, EMPHASIS, STRUCK, DOUBLY_STRUCK, HIDDEN = 1, 2, 4, 8, 16
+# White words are hidden unless they are backed: something may lie behind them, or they have an edge.
+WHITE, BACKED = 32, 64
 FIXED_WIDTH = re.compile(r"courier|consolas|menlo|monaco|console|typewriter|\bmono(?:space)?\b|\bcode\b", re.IGNORECASE)
 # Text that was moved up or down by this many points counts as raised or lowered.
 LEAST_SHIFT = 3
@@ -42,6 +44,9 @@ class Font(NamedTuple):
 
     def switched(self, style: int, is_on: object) -> "Font":
         return Font(*self[:3], self.styles | style if is_on else self.styles & ~style)
+
+    def backed(self, is_backed: object = True) -> "Font":
+        return self.switched(BACKED, True) if is_backed else self
 
     def shown(self, text: str) -> str:
         return as_shown(text, self.symbols) if self.symbols else text
@@ -72,12 +77,22 @@ class Line:
     def add(self, text: str, font: Font = PLAIN, url: str | None = None) -> None:
         if not text:
             return
+        if font.styles >= WHITE:
+            font = self._seen(text, font)
         if font == PLAIN and not url:
             self.pieces.append(text)
         elif font.is_hidden:
             self._hidden.setdefault(len(self.pieces), []).append(font.shown(text))
         else:
             self.pieces.append(Piece(font.shown(text), font, url))
+
+    def _seen(self, text: str, font: Font) -> Font:
+        if font.styles & (WHITE | BACKED | HIDDEN) != WHITE or text.isspace():
+            return Font(*font[:3], font.styles % WHITE)
+        # Unlike other hidden words, they leave a gap.
+        if self.text_from(-1)[-1:].strip():
+            self.pieces.append(" ")
+        return font.switched(HIDDEN, True)
 
     def add_formula(self, formula: Formula, font: Font = PLAIN) -> None:
         if font.is_hidden:

@@ -13,7 +13,7 @@ from mediacrawl_extractors.formats.office.drawingml import A, Drawing
 from mediacrawl_extractors.formats.office.ooxml import Package, R, integer, open_package
 from mediacrawl_extractors.formats.office.pictures import figure
 from mediacrawl_extractors.formats.office.reading_order import Box, Placed, Transform, unmoved, within
-from mediacrawl_extractors.formats.office.slides import Slide, describe_deck
+from mediacrawl_extractors.formats.office.slides import Slide, describe_deck, is_off_slide
 from mediacrawl_extractors.formats.office.tables import words_of
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
@@ -61,7 +61,7 @@ def read(source: Source, draft: Draft) -> None:
 class Deck:
     def __init__(self, package: Package, size: Element | None) -> None:
         self.package = package
-        self._width, self._height = (0 if size is None else integer(size.get(side)) for side in ("cx", "cy"))
+        self._size = [0 if size is None else integer(size.get(side)) for side in ("cx", "cy")]
         self._templates: dict[str, list[Template]] = {}
         # A layout's or master's text is given once, with the first slide that shows it.
         self._templates_seen: set[str] = set()
@@ -107,20 +107,15 @@ class Deck:
                     slide.notes += Block("note", comment.text or ""), *Drawing(package, comments).parts(comment)
 
     def _is_off_slide(self, shape: Shape) -> bool:
-        """Only an upright text box, whose text cannot spill back onto the slide."""
         box, body = shape.box, shape.element.find(f"{P}txBody/{A}bodyPr")
-        if not (box and self._width and self._height) or shape.role or body is None:
+        if not box or shape.role or body is None or body.get("vert", "horz") != "horz":
             return False
-        if box.right > 0 and box.left < self._width and box.bottom > 0 and box.top < self._height:
+        wraps, starts_at_top = body.get("wrap") != "none", body.get("anchor", "t") == "t"
+        if not is_off_slide(box, self._size, wraps, starts_at_top, body.find(A + "spAutoFit") is not None):
             return False
-        frames = [*shape.element.iter(A + "xfrm"), body]
-        if any(integer(each.get("rot")) for each in frames) or body.get("vert", "horz") != "horz":
+        if any(integer(each.get("rot")) for each in (*shape.element.iter(A + "xfrm"), body)):
             return False
-        if shape.element.getparent().tag != P + "spTree" or shape.element.find(f".//{A}blip") is not None:
-            return False
-        is_beside = (box.right <= 0 or box.left >= self._width) and body.get("wrap") != "none"
-        is_below = box.top >= self._height and body.get("anchor", "t") == "t" and body.get("wrap") != "none"
-        return is_beside or is_below or body.find(A + "spAutoFit") is not None
+        return shape.element.getparent().tag == P + "spTree" and shape.element.find(f".//{A}blip") is None
 
     def _templates_of(self, part: str, kind: str) -> list[Template]:
         """A slide's layout and then its master."""

@@ -1,6 +1,7 @@
 """What presentations share: how a slide becomes blocks, and which titles nobody chose."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from mediacrawl_extractors.blocks import Element, Part, plain
@@ -8,7 +9,7 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.arrangement import arranged, recast
 from mediacrawl_extractors.formats.office.paragraphs import NO_LABEL, Label
 from mediacrawl_extractors.formats.office.pictures import described
-from mediacrawl_extractors.formats.office.reading_order import Placed, in_reading_order
+from mediacrawl_extractors.formats.office.reading_order import Box, Placed, in_reading_order
 from mediacrawl_extractors.formats.office.tables import as_line
 from mediacrawl_extractors.formats.office.word import margin_parts
 from mediacrawl_extractors.formats.office.word.numbering import spell
@@ -70,6 +71,15 @@ class Counter:
     def unnumbered(self, level: int, bullet: str) -> Label:
         self._lists = {at: each for at, each in self._lists.items() if at < level}
         return Label(bullet, level) if bullet else NO_LABEL
+
+
+def is_off_slide(box: Box, size: Sequence[float], wraps: bool, starts_at_top: bool, fits_text: bool = False) -> bool:
+    """For an upright text box that never moves. Its text must not be able to spill back onto the slide."""
+    width, height = size
+    is_beside, is_below = box.right <= 0 or box.left >= width, box.top >= height
+    if not (width and height and (is_beside or is_below or box.bottom <= 0)):
+        return False
+    return fits_text or (wraps and (is_beside or (is_below and starts_at_top)))
 
 
 def describe_deck(draft: Draft, slides: int) -> None:

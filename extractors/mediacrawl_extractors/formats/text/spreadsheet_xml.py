@@ -9,8 +9,9 @@ from functools import cache
 from typing import NamedTuple
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, cell_name, list_sheets
+from mediacrawl_extractors.formats.office.excel.layout import Sheet, cell_name, list_sheets
 from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN
+from mediacrawl_extractors.formats.office.excel.rows import Merge
 from mediacrawl_extractors.formats.office.excel.styles import CellStyle, cell_font, one_line, rich
 from mediacrawl_extractors.formats.office.excel.times import serial_of
 from mediacrawl_extractors.formats.office.excel.values import truth

@@ -1,5 +1,6 @@
 """Binary Word documents, from Word 6 to 2003: the body in sections, then notes, comments and headers."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import chain, repeat
 
@@ -14,7 +15,7 @@ from mediacrawl_extractors.formats.office.ole import embed_storage, open_ole, re
 from mediacrawl_extractors.formats.office.ole.properties import summary_number
 from mediacrawl_extractors.formats.office.passwords import decrypt
 from mediacrawl_extractors.formats.office.word import introduced, write_body, write_margin
-from mediacrawl_extractors.formats.office.word.numbering import NUMBER_FORMATS, note_marks
+from mediacrawl_extractors.formats.office.word.numbering import NUMBER_FORMATS, NoteMarks, NoteNumbering
 from mediacrawl_extractors.model import Document
 from mediacrawl_extractors.source import Source
 
@@ -25,7 +26,8 @@ NOTES = {"footnotes": (Part.FOOTNOTE_MARKS, Part.FOOTNOTES), "endnotes": (Part.E
 NOTE_SETTINGS = ((2, 492), (52, 494))
 # Six note separators come first, and then six stories for each section. These of the six are footers.
 FOOTERS = (2, 3, 5)
-COMMENT_MARK_SIZE = 30
+COMMENT_MARK_SIZE, SECTION_SIZE = 30, 12
+EACH_SECTION = 1
 
 
 def read(source: Source, draft: Draft) -> None:
@@ -46,7 +48,7 @@ def _read_document(ole: olefile.OleFileIO, draft: Draft) -> None:
     stories = Stories(ole, file, draft)
     references = {name: _note_marks(file, part, name == "endnotes") for name, (part, _) in NOTES.items()}
     stories.marks = references["footnotes"] | references["endnotes"]
-    write_body(stories.read(*file.stories["body"]), draft)
+    write_body(stories.read(*file.stories["body"], not stories.drawings.has_backdrop), draft)
     boxes = [stories.read(*span) for span in list(stories.text_boxes.values())]
     write_margin("Text boxes", boxes, draft)
     for name, (_, part) in NOTES.items():
@@ -65,9 +67,14 @@ def _note_marks(file: WordFile, part: Part, is_endnote: bool) -> dict[int, str]:
     """By their position. A note with a mark of the writer's choice takes no number."""
     settings, (start_at, format_at) = file.part(Part.SETTINGS), NOTE_SETTINGS[is_endnote]
     format = NUMBER_FORMATS.get(number(settings, format_at), "decimal") if len(settings) > format_at else None
-    marks = note_marks(is_endnote, format, number(settings, start_at) >> 2)
+    start, restart = divmod(number(settings, start_at), 4)
+    marks, numbering = NoteMarks(), NoteNumbering(format, start, restart == EACH_SECTION)
+    sections = split_plex(file.part(Part.SECTIONS), SECTION_SIZE)[0]
     listed = zip(*split_plex(file.part(part), 2), strict=False)
-    return {at: next(marks) if any(is_counted) else "" for at, is_counted in listed}
+    return {
+        at: marks.next(is_endnote, numbering, bisect_right(sections, at)) if any(is_counted) else ""
+        for at, is_counted in listed
+    }
 
 
 def _notes(stories: Stories, spans: list[tuple[int, int]], references: dict[int, str]) -> Iterator[list[Content]]:

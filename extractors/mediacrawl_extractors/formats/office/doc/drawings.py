@@ -7,7 +7,7 @@ from mediacrawl_extractors.blocks import Part as Content
 from mediacrawl_extractors.formats.office import art
 from mediacrawl_extractors.formats.office.doc.file import Part, WordFile, number, split_plex
 
-TEXT_BOX = 0x80
+TEXT_BOX, FILL = 0x80, 0x181
 ANCHOR, TWIPS_A_POINT = struct.Struct("<I4i6x"), 20
 # In a PICF: its size and that of its header, its kind, its size on the page and its scales in thousandths.
 PICTURE_HEADER, NAMED_SHAPE = struct.Struct("<IHH20x4H"), 0x66
@@ -24,6 +24,9 @@ class Drawings:
         positions, anchors = split_plex(file.part(Part.SHAPE_ANCHORS), ANCHOR.size)
         self._anchors = dict(zip(positions, map(ANCHOR.unpack, anchors), strict=False))
         self._inline_count = 0
+        # Whether something may lie behind any text: a shape in the body or a header, or a colour of the page.
+        shapes = (shape for group in self._groups.values() for shape in group)
+        self.has_backdrop = bool(anchors or file.part(Part.HEADER_SHAPE_ANCHORS)) or any(FILL in it for it in shapes)
 
     def anchored_at(self, position: int) -> list[tuple[list[Content], int, bool]]:
         """Each shape's own content, the index of its text box or -1, and whether it is shown. A shape is given once."""

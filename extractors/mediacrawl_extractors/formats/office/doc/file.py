@@ -24,6 +24,7 @@ class Part(IntEnum):
     FOOTNOTES = 3
     COMMENT_MARKS = 4
     COMMENTS = 5
+    SECTIONS = 6
     HEADERS = 11
     CHARACTER_PAGES = 12
     PARAGRAPH_PAGES = 13
@@ -32,6 +33,7 @@ class Part(IntEnum):
     PIECES = 33
     COMMENT_AUTHORS = 36
     SHAPE_ANCHORS = 40
+    HEADER_SHAPE_ANCHORS = 41
     ENDNOTE_MARKS = 46
     ENDNOTES = 47
     DRAWINGS = 50
@@ -75,7 +77,7 @@ class WordFile:
 
     def locate(self, part: Part) -> tuple[int, int]:
         """Where the part starts in `table`, and its size."""
-        if self.is_old and (part > Part.ENDNOTES or part == Part.SHAPE_ANCHORS):
+        if self.is_old and (part > Part.ENDNOTES or part in (Part.SHAPE_ANCHORS, Part.HEADER_SHAPE_ANCHORS)):
             return 0, 0
         first = 0x9A if not self.is_old else 0x58 if part < Part.ENDNOTE_MARKS else 0x62
         return number(self.main, first + 8 * part, 4), number(self.main, first + 8 * part + 4, 4)

@@ -19,13 +19,18 @@ IN_TABLE, ROW_END, TABLE_DEPTH, INNER_CELL_END, INNER_ROW_END = 0x2416, 0x2417, 
 CHARACTER_STYLE, SCRIPT, POSITION = 0x4A30, 0x2A48, 0x4845
 KEPT_ELSEWHERE, TABLE_DEFINITION, HEADER_ROW = 0x6646, 0xD608, 0x3404
 DROP_CAP = 0x442C
+OLD_COLOUR, COLOUR, OLD_WHITE, RGB_WHITE = 0x2A42, 0x6870, 8, 0xFFFFFF
+# A table, a frame, highlighting, an outline, a shadow, embossing, engraving, and Word 97's two shadings.
+BACKINGS = (IN_TABLE, 0x261B, 0x2A0C, 0x0838, 0x0839, 0x0858, 0x0854, 0x442D, 0x4866)
+# The later shadings of paragraphs and of characters. A clear one has no colours and no pattern.
+SHADINGS, CLEAR = (0xC64D, 0xCA71), int.from_bytes(b"\x0a\0\0\0\xff\0\0\0\xff", "little")
 SWITCHES = {0x0835: STRONG, 0x0836: EMPHASIS, 0x0837: STRUCK, 0x2A53: DOUBLY_STRUCK, 0x083C: HIDDEN}
 # A switch may also be set to what the style says, or to the opposite of that.
 AS_STYLE = 0x80
 WANTED = {
     DELETED, SYMBOL, FONT, HAS_FORM_DATA, DATA_OFFSET, CHARACTER_STYLE, SCRIPT, POSITION, STYLE, OUTLINE_LEVEL, LIST,
     LIST_LEVEL, IN_TABLE, ROW_END, TABLE_DEPTH, INNER_CELL_END, INNER_ROW_END, KEPT_ELSEWHERE, TABLE_DEFINITION,
-    HEADER_ROW, DROP_CAP, *SWITCHES,
+    HEADER_ROW, DROP_CAP, OLD_COLOUR, COLOUR, *BACKINGS, *SHADINGS, *SWITCHES,
 }  # fmt: skip
 CELL_SIZE, FIRST_MERGED, MERGED, VERTICAL_MERGE, JOINS_ABOVE = 20, 1, 2, 0x60, 0x20
 # By the top three bits of the code. None is a size that the operand itself states.

@@ -16,7 +16,7 @@ from mediacrawl_extractors.formats.office.doc.drawings import Drawings
 from mediacrawl_extractors.formats.office.doc.file import WIDE_TEXT, Part, WordFile, number, split_plex
 from mediacrawl_extractors.formats.office.doc.properties import Properties, Runs
 from mediacrawl_extractors.formats.office.doc.styles import Styles
-from mediacrawl_extractors.formats.office.inline import HIDDEN, Font
+from mediacrawl_extractors.formats.office.inline import HIDDEN, WHITE, Font
 from mediacrawl_extractors.formats.office.ole import control_at, equation_at
 from mediacrawl_extractors.formats.office.ole.properties import summary_number
 from mediacrawl_extractors.formats.office.word.flow import Flow
@@ -66,11 +66,13 @@ class Stories:
         # The mark of each note, by the position of its reference. One that the writer chose is empty until it is read.
         self.marks: dict[int, str] = {}
 
-    def read(self, start: int, end: int) -> list[Content]:
+    def read(self, start: int, end: int, is_on_bare_paper: bool = False) -> list[Content]:
         flow, zeros = Flow(self._draft), 0
         for position, offset, text, piece, own in self._tokens(start, end):
             paragraph = self._paragraphs.at(offset)
             font = self._styles.font(own, paragraph)
+            if font.styles & WHITE:
+                font = font.backed(not is_on_bare_paper or self._styles.is_backed(own, paragraph))
             if text >= " ":
                 flow.add(text, font.named("") if sprm.SYMBOL in own else font)
                 if self.marks.get(position) == "":
@@ -84,7 +86,7 @@ class Stories:
                 if sprm.DATA_OFFSET in own and not own.get(sprm.DELETED, 0) & 1:
                     self._add_object(flow, f"_{own[sprm.DATA_OFFSET]}", font.named(""))
             elif text == FIELD_END:
-                flow.end_field()
+                flow.end_field(self._styles.role(paragraph))
             elif text == NOTE_MARK:
                 flow.add(self.marks.get(position, ""), Font(styles=font.styles & HIDDEN))
             elif text == ANCHOR and own.get(sprm.HAS_FORM_DATA):
@@ -109,7 +111,7 @@ class Stories:
         if formula := equation_at(self._ole, ["ObjectPool", name]):
             flow.add_formula(formula, font)
         elif text := control_at(self._ole, ["ObjectPool", name]):
-            flow.add(f"{text} ", font)
+            flow.add(f"{text} ", font.backed())
         else:
             return
         self.placed.add(name)

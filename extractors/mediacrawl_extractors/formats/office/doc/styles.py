@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mediacrawl_extractors.formats.office.doc import properties as sprm
 from mediacrawl_extractors.formats.office.doc.file import Part, WordFile, counted_text, number
 from mediacrawl_extractors.formats.office.doc.properties import Properties
-from mediacrawl_extractors.formats.office.inline import LEAST_SHIFT, LOWERED, PLAIN, RAISED, Font
+from mediacrawl_extractors.formats.office.inline import LEAST_SHIFT, LOWERED, PLAIN, RAISED, WHITE, Font
 from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, role_named
 from mediacrawl_extractors.formats.office.word.numbering import NUMBER_FORMATS, Level, next_label
 
@@ -43,14 +43,26 @@ class Styles:
 
     def describe(self, properties: Properties, is_shown: bool) -> tuple[Role, Label]:
         """Each call for a paragraph that is shown advances its list."""
-        role, inherited = self._inherit(properties.get(sprm.STYLE, 0))
-        look, label = inherited | properties, NO_LABEL
+        look, label = self._inherit(properties.get(sprm.STYLE, 0))[1] | properties, NO_LABEL
         if is_shown and look.get(sprm.LIST) in self._lists:
             counter, levels, restarts = self._lists[look[sprm.LIST]]
             while restarts:
                 self._counts[counter].pop(restarts.pop(), None)
             label = next_label(levels, self._counts[counter], look.get(sprm.LIST_LEVEL, 0))
-        return role.outlined(properties.get(sprm.OUTLINE_LEVEL)), label
+        return self.role(properties), label
+
+    def role(self, paragraph: Properties) -> Role:
+        return self._inherit(paragraph.get(sprm.STYLE, 0))[0].outlined(paragraph.get(sprm.OUTLINE_LEVEL))
+
+    def is_backed(self, run: Properties, paragraph: Properties) -> bool:
+        """Whether the words have a ground or an edge of their own."""
+        styles = (
+            self._inherit(index)[1] for index in (paragraph.get(sprm.STYLE, 0), run.get(sprm.CHARACTER_STYLE, -1))
+        )
+        return any(
+            any(map(each.get, sprm.BACKINGS)) or any(each.get(code, sprm.CLEAR) != sprm.CLEAR for code in sprm.SHADINGS)
+            for each in (run, paragraph, *styles)
+        )
 
     def font(self, run: Properties, paragraph: Properties) -> Font:
         style = paragraph.get(sprm.STYLE, 0)
@@ -64,6 +76,11 @@ class Styles:
         switches = {code: around.get(code, 0) ^ own.get(code, 0) for code in sprm.SWITCHES}
         look = sprm.overlaid(own | switches, run)
         font = Font(styles=sum(style for code, style in sprm.SWITCHES.items() if look[code] & 1))
+        for each in (around, own, run):
+            if sprm.COLOUR in each:
+                font = font.switched(WHITE, each[sprm.COLOUR] == sprm.RGB_WHITE)
+            elif sprm.OLD_COLOUR in each:
+                font = font.switched(WHITE, each[sprm.OLD_COLOUR] == sprm.OLD_WHITE)
         font = font.named(self._families.get(look.get(sprm.FONT, around.get(sprm.FONT, -1)), ""))
         if look.get(sprm.SCRIPT):
             return font.shifted(SHIFTS.get(look[sprm.SCRIPT], 0))

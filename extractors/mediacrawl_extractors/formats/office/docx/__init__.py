@@ -9,7 +9,6 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.office.docx.story import Marks, Story
 from mediacrawl_extractors.formats.office.docx.styles import Styles, W
-from mediacrawl_extractors.formats.office.docx.white_text import hide_white_text
 from mediacrawl_extractors.formats.office.ooxml import Package, open_package
 from mediacrawl_extractors.formats.office.passwords import decrypt
 from mediacrawl_extractors.formats.office.word import write_body, write_margin
@@ -33,9 +32,8 @@ def read(source: Source, draft: Draft) -> None:
         if not bodies:
             raise Corrupt(f"{main} holds no Word document")
         styles = Styles(package, main)
-        hide_white_text(package, main, root, styles)
         marks: Marks = {"footnote": {}, "endnote": {}, "comment": {}}
-        story = Story(package, main, styles, marks)
+        story = Story(package, main, styles, marks, root)
         # Programs that join documents leave several bodies.
         write_body([part for body in bodies for part in story.parts(body)], draft)
         story.check_fields_closed()

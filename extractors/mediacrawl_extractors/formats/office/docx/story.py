@@ -1,7 +1,7 @@
 """Walks one part of a Word document. Unknown elements are entered, so text in a new kind of wrapper is kept."""
 
-from collections.abc import Callable, Iterator
-from itertools import repeat
+from collections.abc import Callable
+from functools import cached_property
 
 from mediacrawl_extractors.blocks import Element as Block
 from mediacrawl_extractors.blocks import Part, check_box
@@ -10,14 +10,14 @@ from mediacrawl_extractors.formats.office.docx.imported import imported_parts
 from mediacrawl_extractors.formats.office.docx.styles import VALUE, Styles, W
 from mediacrawl_extractors.formats.office.docx.tables import rows_of
 from mediacrawl_extractors.formats.office.drawingml import A, Drawing
-from mediacrawl_extractors.formats.office.inline import HIDDEN, PLAIN, Font
+from mediacrawl_extractors.formats.office.inline import HIDDEN, PLAIN, WHITE, Font
 from mediacrawl_extractors.formats.office.ooxml import Package, R, integer, is_on
-from mediacrawl_extractors.formats.office.paragraphs import NO_LABEL
+from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL
 from mediacrawl_extractors.formats.office.pictures import described, figure, longest_side
 from mediacrawl_extractors.formats.office.tables import table_parts
 from mediacrawl_extractors.formats.office.word import introduced
 from mediacrawl_extractors.formats.office.word.flow import Flow
-from mediacrawl_extractors.formats.office.word.numbering import note_marks
+from mediacrawl_extractors.formats.office.word.numbering import NoteMarks
 from mediacrawl_extractors.formulas.omml import from_omml
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.text.symbol_fonts import inserted_sign
@@ -33,18 +33,24 @@ Marks = dict[str, dict[str, str]]
 
 
 class Story:
-    def __init__(self, package: Package, part: str, styles: Styles, marks: Marks) -> None:
+    def __init__(self, package: Package, part: str, styles: Styles, marks: Marks, document: Element = None) -> None:
+        """`document` is the root of the main part, if this is its story."""
         self._package, self._part, self._styles, self._marks = package, part, styles, marks
         self._flow, self._drawing = Flow(package.draft), Drawing(package, part)
         self._font = self._paragraph_font = PLAIN
         self._bindings = Bindings(package)
-        self._next_marks: dict[str, Iterator[str]] = {"comment": repeat("")}
+        self._document, self._role, self._note_marks = document, BODY, NoteMarks()
+        # How many bodies, cells and text boxes lie around the text, and what the style of its cell switches.
+        self._depth = self._cell_styles = 0
+        self._sections_ended = 0
         # The kind and id of a note whose mark is the next text.
         self._awaiting_mark: tuple[str, str] | None = None
 
     def parts(self, container: Element) -> list[Part]:
         with self._flow.apart() as parts:
+            self._depth += 1
             self._enter(container)
+            self._depth -= 1
         return parts
 
     def note(self, note: Element) -> list[Part]:
@@ -67,7 +73,7 @@ class Story:
             elif handler := HANDLERS.get(tag):
                 handler(self, element)
             elif tag in CHARACTERS:
-                self._flow.add(CHARACTERS[tag], self._font)
+                self._flow.add(CHARACTERS[tag], self._font.switched(WHITE, False))
             elif tag not in SKIPPED:
                 self._enter(element)
         self._font = outer
@@ -75,10 +81,12 @@ class Story:
     def _paragraph(self, paragraph: Element) -> None:
         properties = paragraph[0] if len(paragraph) and paragraph[0].tag == W + "pPr" else None
         look = self._styles.look(properties)
-        outer = self._font, self._paragraph_font
-        self._font = self._paragraph_font = look.font.shifted(0) if look.font.shift else look.font
+        outer, font = (self._font, self._paragraph_font, self._role), look.font
+        if font.shift or self._cell_styles:
+            font = Font(0, font.is_code, font.symbols, font.styles ^ self._cell_styles)
+        self._font, self._paragraph_font, self._role = font, font, look.role
         self._enter(paragraph)
-        self._font, self._paragraph_font = outer
+        self._font, self._paragraph_font, self._role = outer
         if properties is not None and any(map(_is_drop_cap, properties.iterchildren(W + "framePr"))):
             self._flow.end_drop_cap()
             return
@@ -95,15 +103,31 @@ class Story:
             font = self._styles.font(mark, font)
         return not font.is_hidden
 
+    @cached_property
+    def _is_on_bare_paper(self) -> bool:
+        return self._document is not None and not self._styles.has_backdrop(self._document)
+
+    @cached_property
+    def _sections(self) -> dict[int, Element]:
+        found = () if self._document is None else self._document.iter(W + "sectPr")
+        return dict(enumerate(each for each in found if each.getparent().tag != W + "sectPrChange"))
+
     def _section(self, section: Element) -> None:
+        self._sections_ended += 1
         for reference in section.iterchildren(W + "headerReference", W + "footerReference"):
             self._package.relationship(self._part, reference.get(R + "id"))
 
     def _table(self, table: Element) -> None:
-        self._flow.add_parts(table_parts(list(rows_of(table, self.parts))))
+        self._flow.add_parts(table_parts(list(rows_of(table, self._styles.table_switches(table), self._cell))))
+
+    def _cell(self, cell: Element, styles: int) -> list[Part]:
+        outer, self._cell_styles = self._cell_styles, styles
+        parts = self.parts(cell)
+        self._cell_styles = outer
+        return parts
 
     def _text_box(self, box: Element) -> None:
-        self._float(self.parts(box))
+        self._float(self._cell(box, 0))
 
     def _float(self, parts: list[Part], is_hidden: bool = False) -> None:
         self._flow.add_floating(parts, is_hidden or self._font.is_hidden)
@@ -125,7 +149,7 @@ class Story:
         self._flow.add_code(result.get(W + "instr", "") if code is None else code)
         self._flow.begin_result(url)
         self._enter(result)
-        self._flow.end_field()
+        self._flow.end_field(self._role)
 
     def _field_code(self, element: Element) -> None:
         self._flow.add_code(element.text or "")
@@ -138,21 +162,23 @@ class Story:
         elif boundary == "separate":
             self._flow.begin_result()
         else:
-            self._flow.end_field()
+            self._flow.end_field(self._role)
 
     def _note_mark(self, reference: Element) -> None:
         kind = local_name(reference).removesuffix("Reference")
         marks, note = self._marks[kind], reference.get(W + "id")
         if is_on(reference.get(W + "customMarkFollows")):
             self._awaiting_mark = kind, note
-        elif note not in marks:
-            if kind not in self._next_marks:
-                self._next_marks[kind] = note_marks(kind == "endnote", *self._styles.note_numbering(kind, reference))
-            marks[note] = next(self._next_marks[kind])
+        elif note not in marks and kind != "comment":
+            numbering = self._styles.note_numbering(kind, self._sections.get(self._sections_ended, ()))
+            marks[note] = self._note_marks.next(kind == "endnote", numbering, self._sections_ended)
         self._flow.add(marks.setdefault(note, ""), Font(styles=self._font.styles & HIDDEN))
 
     def _add(self, text: str) -> None:
-        self._flow.add(text, self._font)
+        font = self._font
+        if font.styles & WHITE:
+            font = font.backed(self._depth > 1 or not self._is_on_bare_paper)
+        self._flow.add(text, font)
         if self._awaiting_mark and text:
             (kind, note), self._awaiting_mark = self._awaiting_mark, None
             self._marks[kind][note] = self._flow.bracket_last()
@@ -187,7 +213,7 @@ class Story:
                 return
         for each in holder.iterchildren(W + "control"):
             if text := self._package.control(self._part, each.get(R + "id")):
-                self._flow.add(f"{text} ", self._font.named(""))
+                self._flow.add(f"{text} ", self._font.named("").backed())
                 return
         self._enter(holder)
 

@@ -1,11 +1,13 @@
 """What styles and numbering say about a paragraph or a run. python-docx reads their definitions."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from mediacrawl_extractors.formats.office.inline import (
+    BACKED,
     DOUBLY_STRUCK,
     EMPHASIS,
     HIDDEN,
@@ -14,11 +16,12 @@ from mediacrawl_extractors.formats.office.inline import (
     SHIFTS,
     STRONG,
     STRUCK,
+    WHITE,
     Font,
 )
 from mediacrawl_extractors.formats.office.ooxml import Package, integer, is_on
 from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, role_named
-from mediacrawl_extractors.formats.office.word.numbering import Level, next_label
+from mediacrawl_extractors.formats.office.word.numbering import Level, NoteNumbering, next_label
 from mediacrawl_extractors.io.safe_xml import Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -31,7 +34,14 @@ SWITCHES = {
     W + "dstrike": DOUBLY_STRUCK,
     W + "vanish": HIDDEN,
 }
-FONT_SETTINGS = frozenset((*SWITCHES, *(W + name for name in ("rStyle", "rFonts", "vertAlign", "position"))))
+W14 = "{http://schemas.microsoft.com/office/word/2010/wordml}"
+# What gives words a ground or an edge of their own.
+EFFECTS = frozenset((
+    *(W + name for name in ("shd", "highlight", "outline", "shadow", "emboss", "imprint")),
+    *(W14 + name for name in ("textOutline", "textFill", "glow", "shadow")),
+))  # fmt: skip
+BACKDROPS = (W + "background", "{*}anchor", W + "pict", W + "object", W + "framePr", W + "tblpPr")
+FONT_SETTINGS = {*SWITCHES, *EFFECTS, *(W + name for name in ("rStyle", "rFonts", "vertAlign", "position", "color"))}
 
 
 class Formatting(NamedTuple):
@@ -44,8 +54,10 @@ class Formatting(NamedTuple):
     def with_properties(self, properties: Element) -> "Formatting":
         """Only direct ones: a tracked change keeps the former settings further down."""
         look = self
-        for setting in properties.iterchildren(W + "outlineLvl", W + "numPr"):
-            if setting.tag == W + "outlineLvl":
+        for setting in properties.iterchildren(W + "outlineLvl", W + "numPr", W + "shd"):
+            if setting.tag == W + "shd":
+                look = look._replace(font=look.font.backed(not _is_clear(setting)))
+            elif setting.tag == W + "outlineLvl":
                 look = look._replace(role=look.role.outlined(integer(setting.get(VALUE))))
             for each in setting.iterchildren(W + "numId", W + "ilvl"):
                 number = integer(each.get(VALUE))
@@ -67,6 +79,7 @@ class Styles:
         self._package = package
         self._main = main
         self._looks: dict[str, Formatting] = {}
+        self._tables: dict[str, dict[str, int]] = {}
         self._lists: dict[int, Numbered] = {}
         self._counts: dict[int, dict[int, int]] = defaultdict(dict)
 
@@ -87,6 +100,10 @@ class Styles:
             elif tag == W + "rFonts":
                 family = setting.get(W + "asciiTheme") or setting.get(W + "ascii") or setting.get(W + "hAnsi")
                 font = font.named(family) if family else font
+            elif tag == W + "color":
+                font = font.switched(WHITE, value.upper() == "FFFFFF")
+            elif tag in EFFECTS:
+                font = font.backed(not _is_clear(setting))
             elif tag == W + "vertAlign":
                 font = font.shifted(SHIFTS.get(value, 0))
             elif tag == W + "position":
@@ -94,7 +111,8 @@ class Styles:
             elif not depth:
                 own = self._style_look(value).font
                 # Italic words in an italic paragraph are upright.
-                styles = font.styles ^ own.styles ^ self._default_font.styles
+                styles = (font.styles ^ own.styles ^ self._default_font.styles) % WHITE
+                styles |= own.styles & WHITE | (font.styles | own.styles) & BACKED
                 font = Font(*(own if any(own[:3]) else font)[:3], styles)
         return font
 
@@ -108,25 +126,39 @@ class Styles:
         level = styles.get(look.style_id, 0) if look.list_level is None else look.list_level
         return next_label(levels, self._counts[counter], level)
 
-    def behind(self, elements: list[Element]) -> Iterator[Element]:
-        """The definitions that a paragraph's or a run's formatting may come from."""
-        yield from (each for each in self._sheet if each.tag == W + "docDefaults")
-        named = (name.get(VALUE) for each in elements for name in each.iter(W + "pStyle", W + "rStyle"))
-        for name in (self._default_style, *named):
-            for _ in range(MAX_INHERITANCE):
-                if (style := self._styles.get(name)) is not None:
-                    yield style
-                    name = _value(style, "basedOn")
+    def table_switches(self, table: Element) -> dict[str, int]:
+        """What a table's style strikes or hides, by region. Its bold and italics mark nothing out."""
+        name = next((_value(own, "tblStyle") for own in table.iterchildren(W + "tblPr")), "")
+        if name not in self._tables:
+            lineage = [name]
+            while len(lineage) < MAX_INHERITANCE and (style := self._styles.get(lineage[-1])) is not None:
+                lineage.append(_value(style, "basedOn"))
+            fonts: defaultdict[str, Font] = defaultdict(Font)
+            for style in (self._styles[each] for each in reversed(lineage) if each in self._styles):
+                for properties in style.iter(W + "rPr"):
+                    holder = properties.getparent()
+                    region = "wholeTable" if holder.tag == W + "style" else holder.get(W + "type", "")
+                    fonts[region] = self.font(properties, fonts[region], 1)
+            found = {region: font.styles & (STRUCK | DOUBLY_STRUCK | HIDDEN) for region, font in fonts.items()}
+            self._tables[name] = {region: styles for region, styles in found.items() if styles}
+        return self._tables[name]
 
-    def note_numbering(self, kind: str, reference: Element) -> tuple[str, int]:
-        """The format and the first number, by the section of the first note, or else by the document's settings."""
-        section = reference.xpath("following::w:sectPr[1]", namespaces={"w": W[1:-1]})
-        stated = [each for own in section for each in own] + self._definitions("settings")
-        stated = [each for each in stated if each.tag == f"{W}{kind}Pr"]
-        format, start = (
-            next(filter(None, (_value(each, name) for each in stated)), "") for name in ("numFmt", "numStart")
+    def note_numbering(self, kind: str, section: Iterable[Element]) -> NoteNumbering:
+        """By the properties of its section, or else by the document's settings."""
+        stated = [each for each in (*section, *self._settings) if each.tag == f"{W}{kind}Pr"]
+        format, start, restart = (
+            next(filter(None, (_value(each, name) for each in stated)), "")
+            for name in ("numFmt", "numStart", "numRestart")
         )
-        return format, integer(start)
+        return NoteNumbering(format, integer(start), restart == "eachSect")
+
+    def has_backdrop(self, document: Element) -> bool:
+        """Whether something may lie behind any text on a page."""
+        parts = (part for kind in ("header", "footer") for part in self._package.related(self._main, kind))
+        with self._package.surviving_damage():
+            roots = chain([document], map(self._package.tree, parts))
+            return any(True for root in roots for _ in root.iter(*BACKDROPS))
+        return True
 
     def _definitions(self, kind: str) -> list[Any]:
         for part in self._package.companions(self._main, kind):
@@ -141,6 +173,10 @@ class Styles:
         return self._definitions("styles")
 
     @cached_property
+    def _settings(self) -> list[Any]:
+        return self._definitions("settings")
+
+    @cached_property
     def _styles(self) -> dict[str, Any]:
         return {style.styleId: style for style in self._sheet if style.tag == W + "style"}
 
@@ -151,8 +187,9 @@ class Styles:
 
     @cached_property
     def _default_font(self) -> Font:
-        defaults = (each for part in self._sheet if part.tag == W + "docDefaults" for each in part.iter(W + "rPr"))
-        return next((Font(styles=self.font(each, PLAIN, 1).styles) for each in defaults), PLAIN)
+        defaults = [part for part in self._sheet if part.tag == W + "docDefaults"]
+        fonts = (Font(styles=self.font(each, PLAIN, 1).styles) for part in defaults for each in part.iter(W + "rPr"))
+        return next(fonts, PLAIN).backed(not all(_is_clear(each) for part in defaults for each in part.iter(W + "shd")))
 
     @cached_property
     def _numbering(self) -> dict[tuple[str, int], Any]:
@@ -210,6 +247,11 @@ class Styles:
         instance = self._numbering.get(("num", list_id))
         counter = -1 if instance is None else integer(_value(instance, "abstractNumId"))
         return counter, self._numbering.get(("abstractNum", counter))
+
+
+def _is_clear(effect: Element) -> bool:
+    is_unfilled = effect.tag == W + "shd" and effect.get(W + "fill", "auto").upper() in ("AUTO", "FFFFFF")
+    return is_unfilled and effect.get(VALUE) in ("clear", "nil")
 
 
 def _value(parent: Element, name: str) -> str:

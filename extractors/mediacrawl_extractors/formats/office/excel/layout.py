@@ -5,14 +5,23 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import islice
 
 from mediacrawl_extractors.blocks import Cell, Element, Inline, Part, Run, Table, plain
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.arrangement import arranged
+from mediacrawl_extractors.formats.office.excel.conditions import Effect, Rule, formatted_row, in_force
 from mediacrawl_extractors.formats.office.excel.heads import SAMPLE_ROWS, TopRow, titles_and_header
 from mediacrawl_extractors.formats.office.excel.number_formats import Hidden
-from mediacrawl_extractors.formats.office.excel.rows import MAX_GAP, Cells, first_column, lines_of, packed, unpacked
+from mediacrawl_extractors.formats.office.excel.rows import (
+    MAX_GAP,
+    Cells,
+    Merge,
+    first_column,
+    lines_of,
+    packed,
+    unpacked,
+)
 from mediacrawl_extractors.formats.office.excel.styles import Rich, one_line
 from mediacrawl_extractors.formats.office.inline import linked, runs_of, simplest
 from mediacrawl_extractors.formats.office.pictures import is_icon
@@ -24,15 +33,9 @@ from mediacrawl_extractors.text.symbol_fonts import UNKNOWN_SIGN
 HEADER_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|(.))')
 # What is left around the page numbers that new sheets have.
 PAGE_LABEL = re.compile(r"(?:\W|page|seite|p[aá]gina|strona|страница|of|von|sur|de|di|van|из)*+", re.IGNORECASE)
+MAX_RULES = 2000
 # The row and column that a shape lies on. One in a group states none.
 Position = tuple[int, int] | None
-
-
-class Merge(NamedTuple):
-    top: int
-    bottom: int
-    left: int
-    right: int
 
 
 @dataclass
@@ -47,6 +50,7 @@ class Sheet:
     hidden_columns: list[range] = field(default_factory=list)
     # By the number of its shape, the id of the relationship to each form control.
     control_parts: dict[str, str] = field(default_factory=dict)
+    _rules: list[Rule] = field(default_factory=list)
     _controls: list[tuple[int, int, str]] = field(default_factory=list)
     _choices: list[tuple[Position, Position]] = field(default_factory=list)
     _icons: list[tuple[int, int, Element]] = field(default_factory=list)
@@ -56,7 +60,17 @@ class Sheet:
     _links: defaultdict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     _rich: defaultdict[int, dict[int, Inline]] = field(default_factory=lambda: defaultdict(dict))
 
+    def set_rules(self, rules: Iterable[Rule], draft: Draft) -> None:
+        """Its conditional formats, which hold for the rows that are added later."""
+        rules = list(islice((rule for rule in rules if rule.is_last or rule.effect != Effect()), MAX_RULES + 1))
+        self._rules = in_force(rules)
+        if self._rules and len(rules) > MAX_RULES:
+            self._rules = []
+            draft.missing("too_large", f"a sheet has over {MAX_RULES:,} conditional formats, which are not applied")
+
     def add_row(self, number: int, cells: Cells) -> None:
+        if self._rules:
+            cells = formatted_row(self._rules, number, cells)
         if set(map(type, cells.values())) - {str}:
             cells = {column: self._plain(number, column, text) for column, text in cells.items()}
         if row := packed(cells):

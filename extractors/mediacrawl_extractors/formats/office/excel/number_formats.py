@@ -33,7 +33,7 @@ EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 class Hidden(str):
     """The value of a cell whose format shows nothing."""
 
-    __slots__ = ()
+    number: float
 
 
 def general(value: float) -> str:

@@ -1,6 +1,8 @@
 """A sheet's rows as they are kept: each as a line with tabs, which is small, unless it has a long gap."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from mediacrawl_extractors.draft import Draft
 
@@ -12,8 +14,24 @@ MAX_PADDING = 20_000_000
 Cells = dict[int, str]
 
 
+class Merge(NamedTuple):
+    top: int
+    bottom: int
+    left: int
+    right: int
+
+
+@lru_cache(maxsize=16384)
+def column_number(letters: str) -> int:
+    """A is 1, and AA is 27."""
+    number = 0
+    for letter in letters[:3].upper():
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number
+
+
 def packed(cells: Cells) -> str | Cells:
-    width = max(cells, default=-1) + 1
+    width = max(cells) + 1 if cells else 0
     if width > len(cells) + MAX_GAP:
         return {column: text for column, text in cells.items() if text.strip()}
     return "\t".join([cells.get(column, "") for column in range(width)]).rstrip()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from mediacrawl_extractors.blocks import Inline, plain
 from mediacrawl_extractors.formats.office.excel.number_formats import Hidden, formatter, general, text_section
-from mediacrawl_extractors.formats.office.inline import EMPHASIS, PLAIN, STRONG, Font, in_fonts
+from mediacrawl_extractors.formats.office.inline import EMPHASIS, PLAIN, STRONG, WHITE, Font, in_fonts
 
 # These would pass for the end of a cell or a row.
 SEPARATORS = re.compile("[\t\n\r\x0b\x0c\x85]+")
@@ -20,6 +20,8 @@ class Rich(str):
 
     content: Inline
     stretches: Stretches
+    # The value behind it, where a conditional format may test that.
+    number: float
 
 
 class CellStyle:
@@ -56,8 +58,8 @@ class CellStyle:
 
 
 def cell_font(font: Font) -> Font:
-    """Sheets are often typed in a fixed width, and hold no code."""
-    return font._replace(is_code=False) if font.is_code else font
+    """Sheets are often typed in a fixed width, and hold no code. A white cell is whole by itself, and stays."""
+    return Font(font.shift, False, font.symbols, font.styles % WHITE)
 
 
 def rich(stretches: Stretches, font: Font = PLAIN) -> str:
@@ -70,6 +72,12 @@ def with_content(content: Inline) -> Rich:
     text = Rich(one_line(plain(content)))
     text.content = content
     return text
+
+
+def with_number(text: str, number: float) -> str:
+    kept = text if isinstance(text, Rich | Hidden) else with_content(text)
+    kept.number = number
+    return kept
 
 
 def one_line(text: str) -> str:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN
-from mediacrawl_extractors.formats.office.excel.styles import CellStyle, cell_font, one_line, rich
+from mediacrawl_extractors.formats.office.excel.styles import CellStyle, cell_font, one_line, rich, with_number
 from mediacrawl_extractors.formats.office.inline import (
     EMPHASIS,
     LOWERED,
@@ -35,6 +35,8 @@ class Values:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self.from_1904 = False
+        # Whether conditional formats may test its numbers.
+        self.keeps_numbers = False
         self.strings: list[str] = []
         self.codes = dict(BUILT_IN)
         # The numbers of each cell style's format and font.
@@ -68,7 +70,8 @@ class Values:
         return ""
 
     def number(self, value: float, style: int) -> str:
-        return self.style(style).number(value)
+        text = self.style(style).number(value)
+        return with_number(text, value) if self.keeps_numbers else text
 
     def style(self, index: int) -> CellStyle:
         if index not in self._styles:

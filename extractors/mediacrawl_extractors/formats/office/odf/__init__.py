@@ -3,17 +3,20 @@
 from mediacrawl_extractors.blocks import Part
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.office.odf.names import OFFICE, STYLE
+from mediacrawl_extractors.formats.office.inline import PLAIN
+from mediacrawl_extractors.formats.office.odf.names import DRAW, OFFICE, STYLE, TEXT
 from mediacrawl_extractors.formats.office.odf.package import Package
 from mediacrawl_extractors.formats.office.odf.pages import write_pages
 from mediacrawl_extractors.formats.office.odf.sheets import Workbook
 from mediacrawl_extractors.formats.office.odf.story import Story
+from mediacrawl_extractors.formats.office.odf.styles import is_backed
 from mediacrawl_extractors.formats.office.word import write_body, write_margin
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.model import Document
 from mediacrawl_extractors.source import Source
 
 THUMBNAIL = "Thumbnails/thumbnail.png"
+GROUNDS = tuple(f"{STYLE}{name}-properties" for name in ("page-layout", "section", "drawing-page"))
 
 
 def read(source: Source, draft: Draft) -> None:
@@ -37,10 +40,18 @@ def read(source: Source, draft: Draft) -> None:
 def _write_text(body: Element, story: Story, draft: Draft) -> None:
     """The body in sections, each from a heading to the next. Then notes, comments, headers and footers."""
     draft.record.document = Document(pages=story.package.pages)
-    write_body(story.parts(body), draft)
+    write_body(story.parts(body, font=PLAIN.backed(_has_backdrop(body, story.package))), draft)
     margins = {kind: _margin_stories(story, kind) for kind in ("Header", "Footer")}
     for kind, stories in (story.asides | margins).items():
         write_margin(kind, stories, draft)
+
+
+def _has_backdrop(body: Element, package: Package) -> bool:
+    """Whether something may lie behind any text: a floating shape, or the colour of a page or a section."""
+    roots = body.getroottree(), *package.styles
+    if any(each.get(TEXT + "anchor-type", "as-char") != "as-char" for root in roots for each in root.iter(DRAW + "*")):
+        return True
+    return any(is_backed(each.getparent()) for root in roots for each in root.iter(*GROUNDS))
 
 
 def _margin_stories(story: Story, kind: str) -> list[list[Part]]:

@@ -1,11 +1,16 @@
 """Streams a spreadsheet: a segment for each sheet, with its rows, shapes and comments."""
 
 from bisect import bisect_right
+from contextlib import suppress
+from itertools import accumulate
 
 from mediacrawl_extractors.blocks import Run, plain
-from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet, cell_name, list_sheets
-from mediacrawl_extractors.formats.office.excel.styles import CellStyle, cell_font, one_line, with_content
+from mediacrawl_extractors.formats.office.excel.conditions import Rule, formatted
+from mediacrawl_extractors.formats.office.excel.layout import Sheet, cell_name, list_sheets
+from mediacrawl_extractors.formats.office.excel.rows import Cells, Merge
+from mediacrawl_extractors.formats.office.excel.styles import CellStyle, cell_font, one_line, with_content, with_number
 from mediacrawl_extractors.formats.office.inline import PLAIN, Font, runs_of
+from mediacrawl_extractors.formats.office.odf.conditions import rules_of
 from mediacrawl_extractors.formats.office.odf.names import DRAW, OFFICE, STYLE, TABLE, TEXT
 from mediacrawl_extractors.formats.office.odf.numbering import integer
 from mediacrawl_extractors.formats.office.odf.package import Package
@@ -31,6 +36,7 @@ class Workbook:
         self._package, self._draft, self._story = package, package.draft, Story(package)
         self._masters: dict[str, str] = {}
         self._styles: dict[str | None, CellStyle] = {}
+        self._rules: dict[str | None, list[Rule]] = {}
         self._sheet = Sheet()
         self._row_number = 0
         self._sheets = 0
@@ -62,6 +68,8 @@ class Workbook:
         elif element.tag == OFFICE + "automatic-styles":
             self._masters = {each.get(STYLE + "name"): each.get(STYLE + "master-page-name") for each in element}
             self._story.styles.add(element)
+            listed = ((each.get(STYLE + "name"), rules_of(each, self._story.styles)) for each in element)
+            self._rules = {name: rules for name, rules in listed if rules}
         elif element.getparent().tag == OFFICE + "spreadsheet":
             self._end_sheet(element)
 
@@ -84,12 +92,24 @@ class Workbook:
             column += count
         count = integer(row, ROWS_REPEATED)
         if cells:
+            cells = self._formatted(row, cells) if self._rules else cells
             length = sum(map(len, cells.values())) + min(max(cells), 1000) if count > 1 else 0
             for offset in range(repeats.allowed(count, length + 20)):
                 self._sheet.add_row(number + offset, cells)
             if _is_hidden(row):
                 self._sheet.hidden_rows.append(range(number, number + count))
         self._row_number += count
+
+    def _formatted(self, row: Element, cells: Cells) -> Cells:
+        """With their conditional formats."""
+        elements = list(row)
+        ends = list(accumulate(integer(cell, COLUMNS_REPEATED) for cell in elements))
+        sources = {column: elements[bisect_right(ends, column)] for column in cells if column < ends[-1]}
+        for column, cell in sources.items():
+            with suppress(ValueError):
+                cells[column] = with_number(cells[column], float(cell.get(OFFICE + "value", "")))
+        rules = {column: self._rules.get(self._style_name(cell, column), []) for column, cell in sources.items()}
+        return cells | {column: formatted(own, cells, column) for column, own in rules.items()}
 
     def _style_name(self, cell: Element, column: int) -> str | None:
         name: str | None = cell.get(STYLE_NAME) or cell.getparent().get(DEFAULT_STYLE)
@@ -110,7 +130,7 @@ class Workbook:
         story, sheet = self._story, self._sheet
         shapes = [child for child in cell if str(child.tag).startswith(DRAW) and child.tag != DRAW + "control"]
         sheet.add_drawings((self._row_number, column), story.parts(*shapes))
-        font = self._font(self._style_name(cell, column))
+        font = self._font(self._style_name(cell, column)).backed()
         content = as_line(story.parts(*(child for child in cell if child not in shapes), font=font))
         for run in runs_of(content):
             sheet.add_link(self._row_number, column, (isinstance(run, Run) and run.url) or "")

@@ -43,6 +43,7 @@ SKIPPED = frozenset({
 })  # fmt: skip
 SOURCE_WHITESPACE = re.compile(r"[ \t\r\n]+")
 MAX_SPACES = 256
+ON_ANYTHING = PLAIN.backed()
 
 
 class Story:
@@ -61,7 +62,7 @@ class Story:
         self._font = PLAIN
         self._controls: dict[str, str] = {}
 
-    def parts(self, *elements: Element, font: Font = PLAIN) -> list[Part]:
+    def parts(self, *elements: Element, font: Font = ON_ANYTHING) -> list[Part]:
         outer = self._parts, self._lists, self._label, self._font
         self._parts, self._lists, self._label, self._font = [], [], NO_LABEL, font
         for element in elements:
@@ -127,9 +128,9 @@ class Story:
             elif tag == TEXT + "note":
                 line.add(self._note(element), Font(styles=font.styles & HIDDEN))
             elif tag in (FIELD + "fieldmark", FIELD + "fieldmark-start"):
-                line.add(field_text(element), font.named(""))
+                line.add(field_text(element), font.named("").backed())
             elif tag == DRAW + "control" and element.get(TEXT + "anchor-type") == "as-char":
-                line.add(f"{self._control_text(element)} ".lstrip(), font.named(""))
+                line.add(f"{self._control_text(element)} ".lstrip(), font.named("").backed())
             elif font.is_hidden and tag.startswith(DRAW):
                 self._hide(self.parts(element))
             elif tag in HANDLERS or tag.startswith(DRAW):
@@ -198,7 +199,7 @@ class Story:
     def _cell(self, cell: Element) -> list[Part]:
         if cell.get(OFFICE + "value") == "NaN":
             return []
-        font = self.styles.font("table-cell", cell.get(TABLE + "style-name"), PLAIN)
+        font = self.styles.font("table-cell", cell.get(TABLE + "style-name"), ON_ANYTHING)
         return self.parts(*cell, font=Font(styles=font.styles)) or [Block("paragraph", self.undisplayed(cell))]
 
     def _shape_link(self, link: Element) -> None:
@@ -248,7 +249,7 @@ class Story:
         """An empty placeholder and a page number hold only a prompt, such as "<number>"."""
         if shape.get(PRESENTATION + "placeholder") == "true" or shape.get(PRESENTATION + "class") == "page-number":
             return
-        font = self.styles.font("graphic", shape.get(DRAW + "style-name"), PLAIN)
+        font = self.styles.font("graphic", shape.get(DRAW + "style-name"), ON_ANYTHING)
         font = self.styles.font("presentation", shape.get(PRESENTATION + "style-name"), font)
         parts = self.parts(*shape, font=Font(styles=font.styles))
         if any(name.endswith("}display") and value == "none" for name, value in shape.items()):

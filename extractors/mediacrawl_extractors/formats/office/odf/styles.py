@@ -4,8 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mediacrawl_extractors.formats.office.inline import EMPHASIS, HIDDEN, LOWERED, RAISED, STRONG, STRUCK, Font
-from mediacrawl_extractors.formats.office.odf.names import FO, PRESENTATION, STYLE, SVG, TABLE, TEXT
+from mediacrawl_extractors.formats.office.inline import (
+    BACKED,
+    EMPHASIS,
+    HIDDEN,
+    LOWERED,
+    RAISED,
+    STRONG,
+    STRUCK,
+    WHITE,
+    Font,
+)
+from mediacrawl_extractors.formats.office.odf.names import DRAW, FO, HREF, PRESENTATION, STYLE, SVG, TABLE, TEXT
 from mediacrawl_extractors.formats.office.paragraphs import BODY, Role, role_named
 from mediacrawl_extractors.io.safe_xml import Element
 
@@ -18,7 +28,14 @@ SWITCHES = {
     FO + "font-weight": (STRONG, ("bold", "600", "700", "800", "900")),
     FO + "font-style": (EMPHASIS, ("italic", "oblique")),
     TEXT + "display": (HIDDEN, ("none",)),
+    FO + "color": (WHITE, ("#ffffff", "#FFFFFF")),
 }
+# What gives a ground or an edge, and the values that give none.
+BACKINGS = (
+    FO + "background-color", DRAW + "fill", HREF, FO + "text-shadow", STYLE + "text-outline", STYLE + "font-relief",
+    STYLE + "use-window-font-color",
+)  # fmt: skip
+CLEAR = (None, "transparent", "#ffffff", "#FFFFFF", "none", "false")
 HIDING = {"table": (TABLE + "display", "false"), "drawing-page": (PRESENTATION + "visibility", "hidden")}
 STRIKES = STYLE + "text-line-through-style", STYLE + "text-line-through-type"
 
@@ -30,6 +47,8 @@ class Style(NamedTuple):
     shift: int | None
     # Whether it turns each of the styles that it names on or off.
     switches: dict[int, bool]
+    # What it says of a shape.
+    graphics: dict[str, str]
 
 
 class Styles:
@@ -54,7 +73,8 @@ class Styles:
                 role_named(style.get(STYLE + "display-name") or name.replace("_20_", " ")),
                 look.get(FO + "font-family") or self._families.get(face) or face,
                 _shift(look.get(STYLE + "text-position", "")),
-                _switches(look),
+                _switches(look) | ({BACKED: True} if is_backed(style) else {}),
+                next((dict(each.attrib) for each in style.iterchildren(STYLE + "graphic-properties")), {}),
             )
 
     def role(self, name: str | None) -> Role:
@@ -71,12 +91,19 @@ class Styles:
             self._fonts[family, name, outer] = font
         return self._fonts[family, name, outer]
 
+    def graphic_setting(self, name: str | None, attribute: str) -> str | None:
+        return next(filter(None, (style.graphics.get(attribute) for style in self._lineage("graphic", name))), None)
+
     def _lineage(self, family: str, name: str | None) -> Iterator[Style]:
         for _ in range(MAX_INHERITANCE):
             if (style := self._styles.get((family, name))) is None:
                 return
             yield style
             name = style.parent
+
+
+def is_backed(style: Element) -> bool:
+    return any(each.get(name) not in CLEAR for each in style.iterdescendants() for name in BACKINGS)
 
 
 def _switches(look: Element) -> dict[int, bool]:

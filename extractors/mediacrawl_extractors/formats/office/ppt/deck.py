@@ -21,7 +21,7 @@ from mediacrawl_extractors.formats.office.ppt.text import (
     texts_in,
 )
 from mediacrawl_extractors.formats.office.reading_order import Placed
-from mediacrawl_extractors.formats.office.slides import Slide
+from mediacrawl_extractors.formats.office.slides import Slide, is_off_slide
 from mediacrawl_extractors.formats.office.tables import words_of
 
 SLIDES, MASTERS, NOTES = 0, 1, 2
@@ -30,6 +30,8 @@ SLIDE_MARGINS, NOTES_MARGINS = 3, 4
 SHOWN_BY = {0: 0x04, 1: 0x10, 2: 0x20}
 SHOWS_MASTER_SHAPES, IS_SKIPPED = 1, 4
 COMMENT_TEXT = 1
+# The animations that may move or scale a shape.
+MOVEMENTS = (0xF12B, 0xF12E, 0xF130)
 LINK_TEXT, LINK_TARGET = 0, 1
 
 
@@ -51,6 +53,7 @@ class Deck:
         """`pictures` is the stream of them."""
         self._directory, self._objects, self._draft = directory, objects, draft
         lists = {each.instance: _entries(each) for each in document.all(Type.SLIDE_LIST)}
+        self._size = next(((it.number(), it.number(4)) for it in document.all(Type.DOCUMENT_ATOM)), (0, 0))
         self.slides = lists.get(SLIDES, [])
         # Entries leave as they are used: a master's text is given once, with the first slide that shows it.
         self._masters = {entry.slide_id: entry for entry in lists.get(MASTERS, [])}
@@ -75,7 +78,9 @@ class Deck:
         atom = page.first(Type.SLIDE_ATOM)
         slide.is_hidden = any(each.number(10, 2) & IS_SKIPPED for each in page.all(Type.SLIDE_SHOW_INFO))
         for shape in self._shapes(page, entry.outline, self._master_styles(atom.number(12)) if atom else {}):
-            if shape.kind in TITLE_KINDS:
+            if shape.box and shape.fit and is_off_slide(shape.box, self._size, *shape.fit) and _is_still(page):
+                self._draft.hide(words_of(shape.parts))
+            elif shape.kind in TITLE_KINDS:
                 slide.titles += shape.parts
             elif shape.placeholder in (shapes.DATE, shapes.HEADER, shapes.FOOTER):
                 slide.margins += shape.parts
@@ -121,6 +126,11 @@ class Deck:
                 for part in each.parts
             ]
         return parts + [part for part in self._margins.pop(NOTES_MARGINS, []) if part not in parts]
+
+
+def _is_still(page: Node) -> bool:
+    tags = page.all(Type.TAGS, Type.BINARY_TAG, Type.BINARY_TAG_DATA)
+    return not any(node.type in MOVEMENTS for tag in tags for _, node in art.scan(tag.body))
 
 
 def _entries(listing: Node) -> list[SlideListing]:

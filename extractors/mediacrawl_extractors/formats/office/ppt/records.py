@@ -8,6 +8,7 @@ from mediacrawl_extractors.formats.office.art import Node, node_at
 
 class Type(IntEnum):
     DOCUMENT = 1000
+    DOCUMENT_ATOM = 1001
     SLIDE_ATOM = 1007
     ENVIRONMENT = 1010
     SLIDE_PERSIST = 1011
@@ -35,6 +36,7 @@ class Type(IntEnum):
     HEADERS_FOOTERS = 4057
     HEADERS_FOOTERS_ATOM = 4058
     ACTION_RANGE = 4063
+    CONTROL = 4078
     SLIDE_LIST = 4080
     ACTION = 4082
     USER_EDIT = 4085

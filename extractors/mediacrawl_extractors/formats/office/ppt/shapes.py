@@ -20,6 +20,8 @@ from mediacrawl_extractors.formats.office.tables import Place, Row, table_parts
 MAX_GROUP_DEPTH = 100
 DATE, SLIDE_NUMBER, FOOTER, HEADER = 7, 8, 9, 10
 TABLE = 0x39F
+ROTATION, WRAP, TEXT_ANCHOR, TEXT_FLOW, TEXT_FLAGS = 0x04, 0x85, 0x87, 0x88, 0xBF
+NO_WRAP, FITS_TEXT = 2, 0x20002
 UNITS_A_POINT = 8
 
 
@@ -31,6 +33,8 @@ class Shape(NamedTuple):
     # What it holds a place for; 0 for an ordinary shape.
     placeholder: int = 0
     is_hidden: bool = False
+    # For a plain upright text box: whether its text wraps, whether it starts at the top, and whether the box fits it.
+    fit: tuple[bool, bool, bool] | None = None
 
 
 class Page:
@@ -87,10 +91,14 @@ class Page:
                     del properties[art.OBJECT]
                 if formula := self._objects.equation(each.number()):
                     return Shape([Element("formula", formula.text, latex=formula.latex)], box)
+                if text := self._objects.control(each.number()):
+                    return Shape([Element("paragraph", text)], box, is_hidden=art.is_hidden(properties))
         size = max(box.right - box.left, box.bottom - box.top) / UNITS_A_POINT if box else 0
         description = art.text_of(properties.pop(art.DESCRIPTION, b""))
         parts = described(art.shape_parts(properties, self._pictures, size) + parts, description)
-        return Shape(parts, box, texts[0].kind if texts else FREE_TEXT, placeholder, art.is_hidden(properties))
+        kind = texts[0].kind if texts else FREE_TEXT
+        fit = _fit(properties) if texts and kind == FREE_TEXT and not placeholder and box == anchor else None
+        return Shape(parts, box, kind, placeholder, art.is_hidden(properties), fit)
 
     def _table(self, group: Node) -> list[Part]:
         """A table is a group of boxes and rules. The boxes with one top edge are a row."""
@@ -109,6 +117,14 @@ class Page:
 
         cells = (sorted(rows[top], key=lambda cell: cell[0]) for top in tops)
         return table_parts([Row([(place(box), parts) for box, parts in row]) for row in cells])
+
+
+def _fit(properties: dict[int, bytes]) -> tuple[bool, bool, bool] | None:
+    rotation, flow, picture, wrap, anchor, flags = (
+        int.from_bytes(properties.get(name, b""), "little")
+        for name in (ROTATION, TEXT_FLOW, art.PICTURE, WRAP, TEXT_ANCHOR, TEXT_FLAGS)
+    )
+    return None if rotation or flow or picture else (wrap != NO_WRAP, not anchor, flags & FITS_TEXT == FITS_TEXT)
 
 
 def _is_table(frame: Node) -> bool:

@@ -43,6 +43,7 @@ class Group:
     # How a list of Word 6 numbers its paragraphs.
     numbering: Level | None = None
     is_drop_cap: bool = False
+    is_shaded: bool = False
     shape: Shape | None = None
     # Where the text of a picture's group goes.
     picture: list[bytes] | None = None

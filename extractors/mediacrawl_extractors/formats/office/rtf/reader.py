@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from lxml import etree
@@ -11,7 +11,7 @@ from lxml import etree
 from mediacrawl_extractors.blocks import Part, check_box
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.code_pages import codec_of
-from mediacrawl_extractors.formats.office.inline import HIDDEN, LEAST_SHIFT, PLAIN, Font
+from mediacrawl_extractors.formats.office.inline import BACKED, HIDDEN, LEAST_SHIFT, PLAIN, WHITE, Font
 from mediacrawl_extractors.formats.office.paragraphs import BODY, Role, bullet
 from mediacrawl_extractors.formats.office.rtf import syntax, words
 from mediacrawl_extractors.formats.office.rtf.groups import Group, Story
@@ -19,7 +19,7 @@ from mediacrawl_extractors.formats.office.rtf.layout import ROW_WORDS, SHAPE_WOR
 from mediacrawl_extractors.formats.office.tables import words_of
 from mediacrawl_extractors.formats.office.word import introduced
 from mediacrawl_extractors.formats.office.word.flow import Flow
-from mediacrawl_extractors.formats.office.word.numbering import note_marks
+from mediacrawl_extractors.formats.office.word.numbering import NoteMarks, NoteNumbering
 from mediacrawl_extractors.formulas.omml import from_omml
 from mediacrawl_extractors.text.normalize import clean_text
 
@@ -34,6 +34,8 @@ NUMBERED_NOTE = re.compile(rb"[^}]{0,1000}?\\chftn\b")
 PARAGRAPH = re.compile(rb"\\par\b")
 CHECK_BOX, DEFAULT_RESULT = 1, 25
 FORM_ENTRY = re.compile(rb"\\ffl ([^{}]*)")
+# What may lie behind any text on a page: a background, a shape, a frame or a floating table.
+BACKDROP = re.compile(rb"\\(?:background|shp|do|pos[xy]\w*|absw\d*|tpos\w*)\b")
 SHAPE_PROPERTY = re.compile(rb"\s*\{\\sn (gtextUNICODE|wzDescription|pib)\}")
 
 
@@ -51,8 +53,10 @@ class Reader:
         self._fonts: dict[int, int | None] = {}
         self._looks: dict[int | None, Font] = {}
         self._roles: dict[int, Role] = {}
-        self._to_skip = self._pictures = 0
-        self._next_marks: dict[str, Iterator[str]] = {}
+        self._to_skip = self._pictures = self._sections_ended = 0
+        self._body, self._note_marks = self._group.story, NoteMarks()
+        self._note_numberings: dict[bool, NoteNumbering] = {}
+        self._whites: set[int] = set()
         self._high_surrogate = self._comment_author = ""
 
     def read(self) -> list[Part]:
@@ -105,10 +109,18 @@ class Reader:
             self.problem = "corrupt", "a brace is missing, which hides the text after it"
         return self._data[start : self._at]
 
+    @cached_property
+    def _has_backdrop(self) -> bool:
+        return BACKDROP.search(self._data) is not None
+
     def _font(self) -> Font:
-        group = self._group
+        group, styles = self._group, self._group.styles
+        if styles & WHITE and (
+            group.is_shaded or group.table_depth or group.story is not self._body or self._has_backdrop
+        ):
+            styles |= BACKED
         font = self._looks.get(self._default_font if group.font is None else group.font, PLAIN)
-        return Font(group.shift, font.is_code, font.symbols, group.styles) if group.shift or group.styles else font
+        return Font(group.shift, font.is_code, font.symbols, styles) if group.shift or styles else font
 
     def _add(self, text: str) -> None:
         group = self._group
@@ -185,7 +197,15 @@ class Reader:
                 group.font, group.shift, group.styles, group.deleted = None, 0, 0, False
             case b"pard":
                 group.table_depth, group.role, group.list_level, group.is_drop_cap = 0, BODY, 0, False
-                group.numbering = None
+                group.numbering, group.is_shaded = None, False
+            case b"cf":
+                group.styles = group.styles | WHITE if amount in self._whites else group.styles & ~WHITE
+            case b"cb" | b"chcbpat" | b"cbpat" | b"highlight" if amount in self._whites:
+                pass
+            case _ if word in words.BACKINGS:
+                group.styles |= BACKED * (value != 0)
+            case _ if word in words.SHADINGS:
+                group.is_shaded |= value != 0
             case b"dropcapt":
                 group.is_drop_cap = amount > 0
             case b"intbl":
@@ -219,6 +239,7 @@ class Reader:
 
     def _break(self, word: bytes) -> None:
         group, flow, depth = self._group, self._group.flow, self._group.table_depth
+        self._sections_ended += word == b"sect"
         if word in (b"row", b"nestrow"):
             flow.end_row(1 if word == b"row" else max(depth, 2), group.row.places, group.row.is_header)
             return
@@ -272,10 +293,9 @@ class Reader:
     def _note_mark(self, kind: str) -> None:
         story = self._group.story
         if not self._group.deleted and not story.is_note:
-            if kind not in self._next_marks:
-                is_endnote = kind == "Endnotes"
-                self._next_marks[kind] = note_marks(is_endnote, *syntax.note_numbering(self._data, is_endnote))
-            story.note_mark = next(self._next_marks[kind])
+            if (is_endnote := kind == "Endnotes") not in self._note_numberings:
+                self._note_numberings[is_endnote] = syntax.note_numbering(self._data, is_endnote)
+            story.note_mark = self._note_marks.next(is_endnote, self._note_numberings[is_endnote], self._sections_ended)
             story.flow.add(story.note_mark, Font(styles=self._group.styles & HIDDEN))
 
     def _note(self) -> None:
@@ -294,7 +314,7 @@ class Reader:
             if formula := embedded.equation():
                 self._group.flow.add_formula(formula, self._font())
             elif text := embedded.control():
-                self._group.flow.add(f"{text} ", self._font().named(""))
+                self._group.flow.add(f"{text} ", self._font().named("").backed())
             else:
                 self.objects.append(embedded)
 
@@ -316,7 +336,7 @@ class Reader:
                 self._form_field(self._rest_of_group())
             case b"field":
                 flow.begin_field(self._font())
-                group.closers.append(flow.end_field)
+                group.closers.append(lambda: flow.end_field(group.role))
             case b"fldrslt":
                 flow.begin_result()
             case b"chftn":
@@ -359,6 +379,8 @@ class Reader:
                 self._fonts |= syntax.font_pages(table := self._rest_of_group())
                 for number, family in syntax.font_names(table).items():
                     self._looks[number] = PLAIN.named(family)
+            case b"colortbl":
+                self._whites = syntax.white_colours(self._rest_of_group())
             case b"stylesheet":
                 self._roles = syntax.style_roles(self._rest_of_group())
             case b"objdata":

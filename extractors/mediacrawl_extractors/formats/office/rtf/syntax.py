@@ -5,7 +5,7 @@ from datetime import datetime
 
 from mediacrawl_extractors.formats.office.code_pages import CHARSET_PAGES
 from mediacrawl_extractors.formats.office.paragraphs import BODY, Role, role_named
-from mediacrawl_extractors.formats.office.word.numbering import Level
+from mediacrawl_extractors.formats.office.word.numbering import Level, NoteNumbering
 from mediacrawl_extractors.text.symbol_fonts import symbol_font
 
 TOKEN = re.compile(
@@ -97,11 +97,16 @@ def list_level(group: bytes) -> Level | None:
     return Level(setting(group, b"pnstart") or 1, format, f"{around.get(b'b', '')}%1{around.get(b'a', '')}")
 
 
-def note_numbering(document: bytes, is_endnote: bool) -> tuple[str | None, int | None]:
-    """The format and the first number."""
+def note_numbering(document: bytes, is_endnote: bool) -> NoteNumbering:
     prefix = b"aftn" if is_endnote else b"ftn"
     stated = re.search(rb"\\s?%bn(%b)\b" % (prefix, b"|".join(NOTE_FORMATS)), document)
-    return NOTE_FORMATS[stated[1]] if stated else None, setting(document, prefix + b"start")
+    restarts = re.search(rb"\\s?%brestart\b" % prefix, document) is not None
+    return NoteNumbering(NOTE_FORMATS[stated[1]] if stated else None, setting(document, prefix + b"start"), restarts)
+
+
+def white_colours(table: bytes) -> set[int]:
+    entries = enumerate(table.split(b";"))
+    return {at for at, entry in entries if all(part in entry for part in (b"red255", b"green255", b"blue255"))}
 
 
 def _name(definition: bytes) -> str:

@@ -17,7 +17,7 @@ PROPERTIES = frozenset(b"title subject author manager company operator category 
 TIMES = frozenset((b"creatim", b"revtim", b"printim"))
 # Groups without text, and the copies that are there for older programs.
 SKIPPED = frozenset(
-    b"colortbl listtable listoverridetable revtbl filetbl nonshppict shprslt nonesttables mmathPict mmathPr "
+    b"listtable listoverridetable revtbl filetbl nonshppict shprslt nonesttables mmathPict mmathPr "
     b"xe tc tcn txe rxe pntxta pntxtb ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn template objclass objname "
     b"bkmkstart bkmkend datafield".split()
 )
@@ -25,14 +25,17 @@ SKIPPED = frozenset(
 ENTERED = frozenset(b"fldinst shpinst shppict picprop do ud".split())
 SHIFTS = {b"super": 1, b"sub": -1, b"nosupersub": 0}
 SWITCHES = {b"b": STRONG, b"i": EMPHASIS, b"strike": STRUCK, b"striked": DOUBLY_STRUCK, b"v": HIDDEN}
+# What gives words a ground or an edge of their own, and what gives their paragraph a ground.
+BACKINGS = frozenset(b"cb chcbpat chshdng highlight outl shad embo impr".split())
+SHADINGS = frozenset((b"cbpat", b"shading"))
 SETTINGS = {
     *b"u f plain pard intbl itap s outlinelevel ilvl up dn deleted uc bin deff ansicpg".split(), b"dropcapt",
-    *CODE_PAGES, *SHIFTS,
+    b"cf", *CODE_PAGES, *SHIFTS, *BACKINGS, *SHADINGS,
 }  # fmt: skip
 BREAKS = {b"par", b"sect", b"page", b"\\\n", b"\\\r", b"cell", b"row", b"nestcell", b"nestrow"}
 DESTINATIONS = {
     *b"field formfield fldrslt chftn footnote atnauthor annotation shptxt dptxbxtext sp listtext pntext upr".split(),
-    *b"fonttbl stylesheet objdata info nesttableprops".split(),
+    *b"fonttbl colortbl stylesheet objdata info nesttableprops".split(),
     *b"shp pict result objlink objautlink pn".split(), *MARGINS, *TIMES, *PROPERTIES,
 }  # fmt: skip
 # The elements of Office Math. Each is spelled as in XML, after an "m".

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from mediacrawl_extractors.formats.office.inline import PLAIN, Font
 from mediacrawl_extractors.formats.office.ooxml import integer
+from mediacrawl_extractors.formats.office.paragraphs import Role
 from mediacrawl_extractors.formats.office.word.numbering import Level, next_label
 from mediacrawl_extractors.text.symbol_fonts import UNKNOWN_SIGN, inserted_sign
 
@@ -46,16 +47,16 @@ class FieldNumbers:
 
     def __init__(self) -> None:
         self._counts: defaultdict[str, dict[int, int]] = defaultdict(dict)
+        # For each kind of AUTONUM, the level of the last heading that had one.
+        self._headings: dict[str, int] = {}
 
-    def next(self, code: str) -> str:
+    def next(self, code: str, role: Role) -> str:
         """Nothing for another field, and the unknown sign for one that goes on with a list of the document's."""
         if not (found := NUMBER_CODE.match(code)):
             return ""
         kind, name, switches = found[1].upper(), found[2].lower(), dict(NUMBER_SWITCH.findall(code))
         if kind != "LISTNUM":
-            format = "upperRoman" if kind == "AUTONUMOUT" else FORMAT_SWITCHES.get(switches.get("*", ""), "decimal")
-            ending = "" if "e" in switches else switches.get("s", ".")[:1]
-            return next_label({0: Level(1, format, "%1")}, self._counts[kind], 0)[0] + ending
+            return self._automatic(kind, switches, role)
         if not (levels := _field_levels(name)):
             return UNKNOWN_SIGN
         counts = self._counts[name]
@@ -63,6 +64,19 @@ class FieldNumbers:
         if "s" in switches:
             counts[depth] = integer(switches["s"]) - 1
         return next_label(levels, counts, depth)[0]
+
+    def _automatic(self, kind: str, switches: dict[str, str], role: Role) -> str:
+        """A heading counts at its level, and other text one level below the last heading."""
+        if role.kind == "heading":
+            self._headings[kind] = max(role.level, 1)
+        depth = min(self._headings.get(kind, 0) - (role.kind == "heading"), 8)
+        if kind == "AUTONUMOUT":
+            return next_label(_field_levels("outlinedefault"), self._counts[kind], depth)[0]
+        format = FORMAT_SWITCHES.get(switches.get("*", ""), "decimal")
+        levels = {at: level._replace(format=format) for at, level in _field_levels("legaldefault").items()}
+        numbers = next_label(levels, self._counts[kind], depth)[0].split(".")[:-1]
+        ending = "" if "e" in switches else switches.get("s", ".")[:1]
+        return ".".join(numbers if kind == "AUTONUMLGL" else numbers[-1:]) + ending
 
 
 def _field_levels(name: str) -> dict[int, Level]:

@@ -124,7 +124,7 @@ class Flow:
     def begin_field(self, font: Font = PLAIN) -> None:
         if len(self._fields) == MAX_NESTING:
             raise TooLarge(f"its fields are nested more than {MAX_NESTING} deep")
-        self._fields.append(Field(font=font.named(""), url=self._fields[-1].url if self._fields else None))
+        self._fields.append(Field(font=font.named("").backed(), url=self._fields[-1].url if self._fields else None))
 
     def begin_result(self, url: str | None = None) -> None:
         if self._fields:
@@ -135,7 +135,8 @@ class Flow:
         if self._fields:
             self._fields[-1].value = value
 
-    def end_field(self) -> None:
+    def end_field(self, role: Role) -> None:
+        """`role` is that of its paragraph."""
         if not self._fields:
             return
         ended = self._fields.pop()
@@ -144,7 +145,7 @@ class Flow:
             self._draft.link(target, result)
         elif result.strip():
             return
-        elif number := self._numbers.next(code):
+        elif number := self._numbers.next(code, role):
             if number == UNKNOWN_SIGN:
                 self._draft.missing(
                     "unsupported", "the number of a LISTNUM field in one of its own lists is not counted"

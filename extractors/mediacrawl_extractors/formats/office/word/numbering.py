@@ -1,8 +1,6 @@
 """The labels of list items and notes."""
 
 import re
-from collections.abc import Iterator
-from itertools import count
 from typing import NamedTuple
 
 from mediacrawl_extractors.formats.office.paragraphs import NO_LABEL, Label, bullet
@@ -69,10 +67,26 @@ def next_label(levels: dict[int, Level], counts: dict[int, int], depth: int) -> 
     return Label(text, depth + 1) if text else NO_LABEL
 
 
-def note_marks(is_endnote: bool, format: str | None = None, start: int | None = None) -> Iterator[str]:
-    """They count on through the document, also where its pages start anew, so that each names one note."""
-    format = format if format and spell(1, format) else "lowerRoman" if is_endnote else "decimal"
-    return (f"[{spell(number, format)}]" for number in count(start or 1))
+class NoteNumbering(NamedTuple):
+    format: str | None = None
+    start: int | None = None
+    # With each section. Where pages start anew cannot be known, so there the count goes on.
+    restarts: bool = False
+
+
+class NoteMarks:
+    def __init__(self) -> None:
+        # The section and number of the last footnote, and of the last endnote.
+        self._last: dict[bool, tuple[int, int]] = {}
+
+    def next(self, is_endnote: bool, numbering: NoteNumbering, section: int) -> str:
+        format, start, restarts = numbering
+        last = self._last.get(is_endnote)
+        number = last[1] + 1 if last and not (restarts and last[0] != section) else start or 1
+        self._last[is_endnote] = section, number
+        return (
+            f"[{spell(number, format if format and spell(1, format) else 'lowerRoman' if is_endnote else 'decimal')}]"
+        )
 
 
 def spell(number: int, format: str) -> str:

@@ -5,7 +5,10 @@ import struct
 from collections import defaultdict
 
 from mediacrawl_extractors.blocks import Element, Table
-from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet
+from mediacrawl_extractors.formats.office.excel.binary_conditions import xls_rule
+from mediacrawl_extractors.formats.office.excel.conditions import Rule
+from mediacrawl_extractors.formats.office.excel.layout import Sheet
+from mediacrawl_extractors.formats.office.excel.rows import Merge
 from mediacrawl_extractors.formats.office.xls.book import Book
 from mediacrawl_extractors.formats.office.xls.cells import CELL_RECORDS, Cells
 from mediacrawl_extractors.formats.office.xls.links import hyperlink
@@ -13,7 +16,7 @@ from mediacrawl_extractors.formats.office.xls.objects import OBJECT_RECORDS, Obj
 from mediacrawl_extractors.formats.office.xls.records import Cursor, word
 
 HEADER, FOOTER, MORE_MARGINS, HYPERLINK, CHART_TEXT, CHART_DATA = 0x14, 0x15, 0x89C, 0x1B8, 0x100D, 0x1065
-MERGES, ROW, COLUMNS, CHART_SOURCE = 0xE5, 0x208, 0x7D, 0x1051
+MERGES, ROW, COLUMNS, CHART_SOURCE, RULE_AREAS, RULE = 0xE5, 0x208, 0x7D, 0x1051, 0x1B0, 0x1B1
 NUMBER = re.compile(r"-?[\d.]+")
 HIDDEN_ROW, HIDDEN_COLUMNS = 0x20, 1
 # Which of a chart's blocks of cells they are.
@@ -29,6 +32,9 @@ class SheetReader:
         self._blocks = {0: self._cells}
         # The formula for the categories of each series.
         self._category_sources: list[bytes] = []
+        # Each conditional format, with its areas.
+        self._rules: list[tuple[Rule, list[Merge]]] = []
+        self._rule_areas: list[Merge] = []
 
     def read(self, kind: int, data: bytes, more: list[bytes]) -> None:
         book = self._book
@@ -43,7 +49,11 @@ class SheetReader:
         elif kind == HYPERLINK:
             self._sheet.add_link(word(data), word(data, 4), hyperlink(data[8:] + b"".join(more)))
         elif kind == MERGES:
-            self._sheet.merges += map(Merge._make, struct.iter_unpack("<4H", data[2 : 2 + (len(data) - 2) // 8 * 8]))
+            self._sheet.merges += _areas(data[2:])
+        elif kind == RULE_AREAS:
+            self._rule_areas = _areas(data[14:])
+        elif kind == RULE:
+            self._rules.append((xls_rule(data), self._rule_areas))
         elif kind in (HEADER, FOOTER) and len(data) > 2:
             self._sheet.margins.append(book.string([data], 0, 2 if book.version == 8 else 1))
         elif kind == MORE_MARGINS:
@@ -74,6 +84,8 @@ class SheetReader:
             sheet.drawings = [*labels.values(), Table(rows)]
             self._book.postponed.append(lambda: rows.extend(self._chart_rows()))
         else:
+            rules = (rule._replace(area=area) for rule, areas in self._rules for area in areas)
+            sheet.set_rules(rules, self._book.draft)
             self._cells.grid.empty_into(sheet)
         return sheet
 
@@ -95,3 +107,7 @@ class SheetReader:
         )
         rows = sorted({row for points in columns for row in points})
         return [[points.get(row, "") for points in columns] for row in rows]
+
+
+def _areas(data: bytes) -> list[Merge]:
+    return list(map(Merge._make, struct.iter_unpack("<4H", data[: len(data) // 8 * 8])))

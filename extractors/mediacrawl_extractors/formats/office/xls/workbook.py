@@ -1,5 +1,6 @@
 """Walks a BIFF stream once, and writes its sheets in the order of their tabs."""
 
+import re
 import struct
 
 from mediacrawl_extractors.draft import Draft
@@ -12,6 +13,8 @@ from mediacrawl_extractors.formats.office.xls.sheet import SheetReader
 PASSWORD = 0x2F
 GLOBALS, CHART, WORKSPACE = 0x05, 0x20, 0x100
 VERSION_8 = 0x600
+# How the record of a conditional format starts. Those follow the cells that they test.
+RULE_START = re.compile(rb"\xb1\x01.[\0-\x20][\1\2][\0-\x08]", re.DOTALL)
 
 
 def read_workbook(stream: bytes, draft: Draft, controls: bytes = b"") -> None:
@@ -19,6 +22,7 @@ def read_workbook(stream: bytes, draft: Draft, controls: bytes = b"") -> None:
         raise Corrupt("it does not begin as an Excel workbook does")
     version = BEGINNINGS[word(stream)]
     book = Book(draft, 8 if version == 5 and word(stream, 4) == VERSION_8 else version, controls)
+    book.values.keeps_numbers = RULE_START.search(stream) is not None
     found = _read_sheets(stream, book)
     for step in book.postponed:
         step()

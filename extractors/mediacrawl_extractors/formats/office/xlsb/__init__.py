@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.formats.office.excel.binary_conditions import xlsb_effect
+from mediacrawl_extractors.formats.office.excel.conditions import Effect
 from mediacrawl_extractors.formats.office.excel.layout import Sheet, list_sheets
 from mediacrawl_extractors.formats.office.excel.values import STATES, Values
 from mediacrawl_extractors.formats.office.ooxml import Package, open_package
@@ -14,6 +16,7 @@ from mediacrawl_extractors.formats.office.xlsb.sheet import read_sheet, rich_str
 from mediacrawl_extractors.source import Source
 
 SHARED_STRING, FONT, NUMBER_FORMAT, STYLE, SETTINGS, SHEET, CELL_STYLES = 19, 43, 44, 47, 153, 156, 617
+CONDITIONAL_FORMAT = 507
 
 
 class SheetListing(NamedTuple):
@@ -29,9 +32,11 @@ def read(source: Source, draft: Draft) -> None:
         if not entries:
             raise Corrupt(f"{main} lists no sheet")
         list_sheets(draft, ((entry.name, entry.state) for entry in entries))
+        effects: list[Effect] = []
         for part in package.companions(main, "styles"):
             with surviving_damage(package, part):
-                _read_styles(package.read(part), values)
+                _read_styles(package.read(part), values, effects)
+        values.keeps_numbers = any(map(any, effects))
         for part in package.companions(main, "sharedStrings"):
             with surviving_damage(package, part):
                 items = records(package.read(part))
@@ -39,7 +44,7 @@ def read(source: Source, draft: Draft) -> None:
         for number, (relationship_id, name, _) in enumerate(entries, 1):
             part = package.target(main, relationship_id) or f"of the sheet {name}"
             # A module of macros is listed as a sheet with no part.
-            (read_sheet(package, part, values) if relationship_id else Sheet()).write(draft, number, name)
+            (read_sheet(package, part, values, effects) if relationship_id else Sheet()).write(draft, number, name)
 
 
 def _read_workbook(package: Package, main: str, values: Values) -> Iterator[SheetListing]:
@@ -56,7 +61,7 @@ def _read_workbook(package: Package, main: str, values: Values) -> Iterator[Shee
                 yield SheetListing(relationship_id, name, STATES.get(data[0], "visible"))
 
 
-def _read_styles(content: bytes, values: Values) -> None:
+def _read_styles(content: bytes, values: Values, effects: list[Effect]) -> None:
     for kind, data in records(content):
         if kind == NUMBER_FORMAT:
             values.codes[int.from_bytes(data[:2], "little")] = string(data, 2)
@@ -65,5 +70,7 @@ def _read_styles(content: bytes, values: Values) -> None:
         elif kind == CELL_STYLES:
             # Those so far were named styles, which cells do not refer to.
             values.styles.clear()
+        elif kind == CONDITIONAL_FORMAT:
+            effects.append(xlsb_effect(data))
         elif kind == STYLE:
             values.styles.append(struct.unpack_from("<2H", data, 2))

@@ -4,7 +4,10 @@ import struct
 from collections.abc import Iterator
 
 from mediacrawl_extractors.formats.office.excel.attachments import add_attachments
-from mediacrawl_extractors.formats.office.excel.layout import Grid, Merge, Sheet, cell_name
+from mediacrawl_extractors.formats.office.excel.binary_conditions import xlsb_rule
+from mediacrawl_extractors.formats.office.excel.conditions import Effect, Rule
+from mediacrawl_extractors.formats.office.excel.layout import Grid, Sheet, cell_name
+from mediacrawl_extractors.formats.office.excel.rows import Merge
 from mediacrawl_extractors.formats.office.excel.styles import one_line
 from mediacrawl_extractors.formats.office.excel.values import (
     DOUBLE,
@@ -25,12 +28,15 @@ RICH_STRING, HEADER_FOOTER, HYPERLINK, COMMENT, COMMENT_TEXT = 62, 479, 494, 635
 SHEET_START, SHEET_END, MERGE, DRAWING, CONTROL = 129, 130, 176, 550, 644
 CELL, SIGNED, FIRST_CELL = struct.Struct("<IH"), struct.Struct("<i"), struct.Struct("<I4xI")
 VALUE_AT = 8
+RULE_AREAS, RULE = 461, 463
 COLUMNS, HIDDEN_ROW, HIDDEN_COLUMNS = 60, 0x10, 1
 
 
-def read_sheet(package: Package, part: str, values: Values) -> Sheet:
+def read_sheet(package: Package, part: str, values: Values, effects: list[Effect]) -> Sheet:
     grid, sheet = Grid(), Sheet()
     row, column, is_open = 0, -1, False
+    areas: list[Merge] = []
+    rules: list[tuple[Rule, list[Merge]]] = []
     with surviving_damage(package, part):
         for kind, data in records(package.read(part)):
             if kind in SHORT_CELLS:
@@ -58,10 +64,15 @@ def read_sheet(package: Package, part: str, values: Values) -> Sheet:
                 sheet.control_parts[str(COUNT.unpack_from(data)[0])] = string(data, 4)
             elif kind == MERGE:
                 sheet.merges.append(Merge(*struct.unpack_from("<4I", data)))
+            elif kind == RULE_AREAS:
+                areas = list(map(Merge._make, struct.iter_unpack("<4I", data[12:])))
+            elif kind == RULE and values.keeps_numbers:
+                rules.append((xlsb_rule(data, effects), areas))
             elif kind in (SHEET_START, SHEET_END):
                 is_open = kind == SHEET_START
     if is_open:
         package.draft.missing("corrupt", f"the part {part} is cut short or damaged")
+    sheet.set_rules((rule._replace(area=area) for rule, own in rules for area in own), package.draft)
     grid.empty_into(sheet)
     add_attachments(sheet, package, part, _comments)
     return sheet

@@ -5,8 +5,16 @@ from datetime import datetime
 from functools import cache
 
 from mediacrawl_extractors.blocks import plain
+from mediacrawl_extractors.formats.office.excel.conditions import Effect
 from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN
-from mediacrawl_extractors.formats.office.excel.styles import CellStyle, Stretches, cell_font, one_line, rich
+from mediacrawl_extractors.formats.office.excel.styles import (
+    CellStyle,
+    Stretches,
+    cell_font,
+    one_line,
+    rich,
+    with_number,
+)
 from mediacrawl_extractors.formats.office.excel.times import serial_of
 from mediacrawl_extractors.formats.office.inline import (
     EMPHASIS,
@@ -18,7 +26,6 @@ from mediacrawl_extractors.formats.office.inline import (
     in_fonts,
 )
 from mediacrawl_extractors.formats.office.ooxml import Package, is_on
-from mediacrawl_extractors.formats.office.xlsx.conditions import Effect, effect_of
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 
 GENERAL = CellStyle()
@@ -35,6 +42,7 @@ class Cells:
         self._styles: dict[str, CellStyle] = {}
         # What each conditional format does, by its number.
         self.effects: list[Effect] = []
+        self.has_conditions = False
         with package.surviving_damage():
             for part in package.companions(main, "sharedStrings"):
                 self._strings.extend(rich_text(item) for item in package.stream(part, "si"))
@@ -51,7 +59,8 @@ class Cells:
             if kind == "s":
                 return style.text(self._strings[int(value)])
             if kind is None or kind == "n":
-                return style.number(float(value))
+                text = style.number(float(value))
+                return with_number(text, float(value)) if self.has_conditions else text
             if kind == "d" and style.has_format:
                 return style.number(serial_of(datetime.fromisoformat(value), self._from_1904))
         except IndexError:
@@ -69,7 +78,8 @@ class Cells:
         for custom in styles.iterfind("{*}numFmts/{*}numFmt"):
             codes[custom.get("numFmtId")] = custom.get("formatCode", "")
         fonts = {str(index): _font(font) for index, font in enumerate(styles.iterfind("{*}fonts/{*}font"))}
-        self.effects = list(map(effect_of, styles.iterfind("{*}dxfs/{*}dxf")))
+        self.effects = list(map(_effect, styles.iterfind("{*}dxfs/{*}dxf")))
+        self.has_conditions = any(map(any, self.effects))
         alike = cache(CellStyle)
         for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
             code, font = codes.get(style.get("numFmtId"), ""), fonts.get(style.get("fontId"), PLAIN)
@@ -108,6 +118,12 @@ def _font(settings: Element) -> Font:
         elif name == "vertAlign":
             font = font.shifted(SHIFTS.get(value, 0))
     return cell_font(font)
+
+
+def _effect(format: Element) -> Effect:
+    strikes = (is_on(each.get("val", "on")) for each in format.iterfind("{*}font/{*}strike"))
+    hides = (each.get("formatCode") == ";;;" for each in format.iterchildren("{*}numFmt"))
+    return Effect(next(strikes, None), next(hides, None))
 
 
 def _unescape(text: str) -> str:

@@ -1,21 +1,21 @@
 """Streams one worksheet: its rows, links, and printed header and footer."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache, partial
-from itertools import islice
+from functools import partial
 
-from mediacrawl_extractors.formats.office.excel.layout import Merge, Sheet
+from mediacrawl_extractors.formats.office.excel.conditions import UNKNOWN, Effect, Rule, Test, formula_test, literal
+from mediacrawl_extractors.formats.office.excel.layout import Sheet
+from mediacrawl_extractors.formats.office.excel.rows import Merge, column_number
 from mediacrawl_extractors.formats.office.excel.styles import one_line
 from mediacrawl_extractors.formats.office.ooxml import Package, integer, is_on
 from mediacrawl_extractors.formats.office.xlsx.cells import Cells, rich_text
-from mediacrawl_extractors.formats.office.xlsx.conditions import Effect, Rule, applied, rule_of
 from mediacrawl_extractors.formats.office.xlsx.plain_rows import Token, skim, unescaped
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 
 DIGITS = "0123456789"
 OTHER_ELEMENTS = ("col", "hyperlink", "headerFooter", "mergeCell", "drawing", "legacyDrawing", "control")
-MAX_RULES = 2000
 HIDDEN_ROW = re.compile(r"""hidden=["'](?:1|true)""")
 HYPERLINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,)]', re.IGNORECASE)
 
@@ -25,32 +25,24 @@ class SheetReader:
         self._package, self._part, self._cells, self._sheet = package, part, cells, sheet
         self._row = -1
         self._shared_formulas: dict[str, tuple[str, str]] = {}
-        self._rules: list[Rule] = []
 
     def read(self) -> None:
-        if any(map(any, self._cells.effects)):
+        if self._cells.has_conditions:
             with self._package.surviving_damage():
-                self._read_rules()
-        skimmer = None if self._rules else partial(skim, take=self._take_plain)
+                self._sheet.set_rules(self._rules(), self._package.draft)
+        skimmer = partial(skim, take=self._take_plain)
         for element in self._package.stream(self._part, "row", *OTHER_ELEMENTS, skim=skimmer):
             self._take(element)
 
-    def _read_rules(self) -> None:
+    def _rules(self) -> Iterator[Rule]:
         """They follow the rows, and so take a pass of their own."""
         effects, skimmer = dict(enumerate(self._cells.effects)), partial(skim, take=lambda _: None)
-        found = (
-            rule_of(rule, _area(reference), effects.get(integer(rule.get("dxfId", "-1")), Effect()))
-            for group in self._package.stream(self._part, "row", "conditionalFormatting", skim=skimmer)
-            for reference in group.get("sqref", "").split()
-            for rule in group.iterchildren("{*}cfRule")
-        )
-        rules = list(islice((rule for rule in found if rule.is_last or rule.effect != Effect()), MAX_RULES + 1))
-        if len(rules) > MAX_RULES:
-            self._package.draft.missing(
-                "too_large", f"a sheet has over {MAX_RULES:,} conditional formats, which are not applied"
-            )
-        elif any(rule.holds and any(rule.effect) for rule in rules):
-            self._rules = sorted(rules, key=lambda rule: rule.priority)
+        for group in self._package.stream(self._part, "row", "conditionalFormatting", skim=skimmer):
+            areas = list(map(_area, group.get("sqref", "").split()))
+            for rule in group.iterchildren("{*}cfRule") if areas else ():
+                test, effect = _test(rule, areas[0]), effects.get(integer(rule.get("dxfId", "-1")), Effect())
+                is_last, priority = is_on(rule.get("stopIfTrue")), integer(rule.get("priority"))
+                yield from (Rule(test, effect, is_last, priority, area) for area in areas)
 
     def _take_plain(self, tokens: list[Token]) -> None:
         cells: dict[int, str] = {}
@@ -100,7 +92,6 @@ class SheetReader:
         shown = self._cells.shown
         cells: dict[int, str] = {}
         column = 0
-        rules = [rule for rule in self._rules if rule.area.top <= self._row <= rule.area.bottom]
         # One flat walk over the row is much quicker than a loop inside each cell.
         cell, cell_tag, formula = row, namespace + "c", None
         for element in row.iter(cell_tag, value_tag, formula_tag, inline_tag):
@@ -119,8 +110,6 @@ class SheetReader:
             if text:
                 # Scripts write cells whose addresses repeat, or are none.
                 column = max(cells, default=-1) + 2 if column < 1 or column - 1 in cells else column
-                if own := rules and [rule for rule in rules if rule.area.left < column <= rule.area.right + 1]:
-                    text = applied(own, cell.findtext(value_tag) if cell.get("t", "n") == "n" else None, text)
                 cells[column - 1] = text
         return cells
 
@@ -151,6 +140,15 @@ class SheetReader:
         return ""
 
 
+def _test(rule: Element, first: Merge) -> Test:
+    formulas = [each.text or "" for each in rule.iterchildren("{*}formula")]
+    if rule.get("type") == "cellIs":
+        return Test(rule.get("operator", ""), list(map(literal, formulas)))
+    return (
+        formula_test(formulas[0], first.top, first.left) if rule.get("type") == "expression" and formulas else UNKNOWN
+    )
+
+
 def _area(reference: str) -> Merge:
     first, _, last = reference.partition(":")
     (top, left), (bottom, right) = _place(first), _place(last or first)
@@ -161,12 +159,3 @@ def _place(reference: str) -> tuple[int, int]:
     """Its row and column, from 0."""
     letters = (reference := reference.replace("$", "")).rstrip(DIGITS)
     return integer(reference.removeprefix(letters)) - 1, column_number(letters) - 1
-
-
-@lru_cache(maxsize=16384)
-def column_number(letters: str) -> int:
-    """A is 1, and AA is 27."""
-    number = 0
-    for letter in letters[:3].upper():
-        number = number * 26 + ord(letter) - ord("A") + 1
-    return number
