@@ -1,4 +1,4 @@
-"""Draws docs/coefficient.png: a made-up clip's boundary coefficient, and the keyframes chosen from it."""
+"""Draws docs/internals/coefficient.png: a made-up clip's boundary coefficient, and the keyframes chosen from it."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from mediacrawl_extractors.formats.video.shots.picks import Picker
 from mediacrawl_extractors.formats.video.shots.samples import Sampler, distance
 from scripts.benchmarks.clips import drawn_scene, edit, filmed
 
-TARGET = Path(__file__).parents[1] / "docs" / "coefficient.png"
+TARGET = Path(__file__).parents[1] / "docs" / "internals" / "coefficient.png"
 RATE = 25
 MOVES = ["flash", "pan", "still", "shake", "zoom"]
 KINDS = ["cut", "dissolve", "fade", "wipe"]

@@ -27,14 +27,13 @@ from tests.crawler.commands import COMMAND, run
 
 ROOT = Path(__file__).parents[1]
 README, DOCS, SITE = ROOT / "README.md", ROOT / "docs", ROOT / "samples" / "site"
-PAGES = [README, ROOT / "CHANGELOG.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [README, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted(DOCS.rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # These need other machines, or are this suite itself.
 NOT_RUN = re.compile(r"pip install |dask |.* --cluster |scripts/test")
-# The benchmarks take many minutes, and the format's example has a test of its own.
-RUN_PAGES = [
-    page for page in PAGES if BLOCK.search(page.read_text("utf-8")) and page.stem not in ("benchmarks", "architecture")
-]
+# The examples of these pages are for developers. The one that adds a format has a test of its own.
+FOR_DEVELOPERS = [ROOT / "CONTRIBUTING.md", *DOCS.glob("internals/*.md")]
+RUN_PAGES = [page for page in PAGES if BLOCK.search(page.read_text("utf-8")) and page not in FOR_DEVELOPERS]
 
 
 def blocks(page):
@@ -159,7 +158,7 @@ def test_the_readme_installs_every_extra_and_never_by_name():
 
 
 def test_a_format_is_added_as_the_manual_says(tmp_path):
-    files = {name: text for _, name, text in blocks(DOCS / "architecture.md")}
+    files = {name: text for _, name, text in blocks(DOCS / "internals" / "extending.md")}
     [(group, points)] = tomllib.loads(files["pyproject.toml"])["project"]["entry-points"].items()
     (tmp_path / "recipes.py").write_text(files["recipes.py"])
     (installed := tmp_path / "recipes-1.0.dist-info").mkdir()
@@ -172,10 +171,11 @@ def test_a_format_is_added_as_the_manual_says(tmp_path):
 
 def test_the_architecture_names_every_package():
     packages = [*ROOT.glob("mediacrawl/*/__init__.py"), *ROOT.glob("extractors/*/*/__init__.py")]
-    assert [path for path in packages if f"`{path.parent.name}/`" not in prose(DOCS / "architecture.md")] == []
+    architecture = prose(DOCS / "internals" / "architecture.md")
+    assert [path for path in packages if f"`{path.parent.name}/`" not in architecture] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     for path, anchor in links(prose(page)):
         target = page.parent / path if path else page
@@ -183,14 +183,21 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{path} has no heading for #{anchor}"
 
 
-def test_the_readme_lists_every_page():
-    listed = {ROOT / path for path, _ in links(prose(README).partition("## Manual")[2])}
-    assert listed == set(PAGES) - {README}
+def test_the_index_lists_every_page():
+    listed = {DOCS / path for path, _ in links(prose(DOCS / "README.md"))}
+    assert set(DOCS.glob("*/*.md")) - listed == set()
+
+
+def test_the_code_names_only_pages_that_exist():
+    files = [ROOT / "pyproject.toml"]
+    files += [file for folder in ("mediacrawl", "extractors", "scripts") for file in (ROOT / folder).rglob("*.py")]
+    named = {page for file in files for page in re.findall(r"\bdocs/[\w/]+\.(?:md|png)", file.read_text("utf-8"))}
+    assert named and [page for page in named if not (ROOT / page).exists()] == []
 
 
 @pytest.mark.parametrize(("name", "source"), [("commands.md", commands), ("record.md", record)])
 def test_generated_pages_are_fresh(name, source):
-    assert (DOCS / name).read_text("utf-8") == source.page(), "run: python -m scripts.reference"
+    assert (DOCS / "reference" / name).read_text("utf-8") == source.page(), "run: python -m scripts.reference"
 
 
 def test_every_error_code_has_a_meaning():

@@ -1,1 +1,1 @@
-"""Trains and scores the models of PDF layout. docs/pdf.md has the steps."""
+"""Trains and scores the models of PDF layout. docs/internals/methods.md has the steps."""

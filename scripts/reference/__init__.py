@@ -1,1 +1,1 @@
-"""Makes the pages of the manual that follow from the code: docs/commands.md and docs/record.md."""
+"""Makes the pages of the manual that follow from the code: commands.md and record.md in docs/reference."""

@@ -1,5 +1,6 @@
 """The command reference. It reads the parser's actions, since argparse's own help varies with terminal and Python."""
 
+import re
 from argparse import SUPPRESS, Action, ArgumentParser, _HelpAction, _SubParsersAction
 from collections.abc import Iterator
 
@@ -15,8 +16,8 @@ EXIT_STATUSES = (
 VARIABLES = (
     ("`MEDIACRAWL_BROWSER`", "The Chromium, Chrome or Edge to use, in place of the one that is found"),
     ("`MEDIACRAWL_TESSERACT`", "The Tesseract to use, in place of the one on `PATH`"),
-    ("`HTTP_PROXY` and the like", "See [Access](access.md#proxies)"),
-    ("`AWS_ACCESS_KEY_ID` and the like", "See [Cluster](cluster.md#s3)"),
+    ("`HTTP_PROXY` and the like", "See [Proxies](../guide/access.md#proxies)"),
+    ("`AWS_ACCESS_KEY_ID` and the like", "See [S3](../guide/cluster.md#s3)"),
 )
 
 Row = tuple[str, str]
@@ -43,7 +44,8 @@ def page() -> str:
         elif rows:
             blocks.append(table(("Argument", "Meaning"), [row for row in rows if row not in shared]))
         if shared:
-            blocks.append(f"It also takes these options of `crawl`: {', '.join(spelling for spelling, _ in shared)}.")
+            flags = ", ".join(f"`{flag}`" for spelling, _ in shared for flag in re.findall(r"--[\w-]+", spelling))
+            blocks.append(f"It also takes these options of `crawl`: {flags}.")
     blocks += ["## Exit status", table(("Status", "Meaning"), EXIT_STATUSES)]
     return document(*blocks, "## Environment", table(("Variable", "Meaning"), VARIABLES))
 

@@ -1,4 +1,4 @@
-"""Learns which parameters of a query lead to something new, and stops the others. docs/traps.md has the reasoning."""
+"""Learns which parameters of a query lead to something new, and stops the others. See docs/internals/methods.md."""
 
 import math
 from collections.abc import Sequence

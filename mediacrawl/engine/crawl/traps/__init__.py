@@ -1,4 +1,4 @@
-"""Postpones what looks endless, and cuts it off once that is shown. docs/traps.md has the reasoning."""
+"""Postpones what looks endless, and cuts it off once that is shown. See docs/internals/methods.md."""
 
 import math
 import re
