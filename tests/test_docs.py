@@ -126,15 +126,24 @@ def is_excerpt(shown, real):
     return real.startswith(shown[:-1]) if isinstance(shown, str) and shown.endswith("…") else shown == real
 
 
-@pytest.mark.parametrize("page", RUN_PAGES, ids=lambda page: page.stem)
-def test_the_examples_run(page, host, at_the_prompt, capsys):
-    for language, name, text in blocks(page):
+def sittings():
+    """The examples that run in one go: those of a page, or of one recipe, since each recipe must work by itself."""
+    for page in RUN_PAGES:
+        whole = page.read_text("utf-8")
+        parts = whole.split("\n## ")[1:] if page.stem == "recipes" else [whole]
+        for part in parts:
+            yield pytest.param(BLOCK.findall(part), id=part.partition("\n")[0].lstrip("# "))
+
+
+@pytest.mark.parametrize("examples", list(sittings()))
+def test_the_examples_run(examples, host, at_the_prompt, capsys):
+    for language, name, text in examples:
         if name:
             Path(name).write_text(on_loopback(text, host), "utf-8")
-            assert any(name in other for _, _, other in blocks(page)), f"no example uses {name}"
+            assert any(name in other for _, _, other in examples), f"no example uses {name}"
         else:
             assert language in ("sh", "python", "json", "text", "html", "sql"), "a block that is neither run nor saved"
-    for language, name, text in blocks(page):
+    for language, name, text in examples:
         if language == "python" and not name:
             exec(on_loopback(text, host), {})
         elif language == "sh":
