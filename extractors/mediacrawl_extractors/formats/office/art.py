@@ -40,9 +40,8 @@ class Node(NamedTuple):
 
     def all(self, wanted: int, *deeper: int) -> Iterator["Node"]:
         """The records at the end of a path of types."""
-        for child in self.children():
-            if child.type == wanted:
-                yield from child.all(*deeper) if deeper else (child,)
+        children = nodes_in(self.body, wanted)
+        return (found for child in children for found in child.all(*deeper)) if deeper else children
 
     def first(self, *path: int) -> "Node | None":
         return next(self.all(*path), None)
@@ -51,11 +50,14 @@ class Node(NamedTuple):
         return int.from_bytes(self.body[at : at + size], "little")
 
 
-def nodes_in(data: memoryview) -> Iterator[Node]:
-    at = 0
-    while at + HEADER.size <= len(data):
-        yield (node := node_at(data, at))
-        at += HEADER.size + len(node.body)
+def nodes_in(data: memoryview, wanted: int | None = None) -> Iterator[Node]:
+    end, length = 0, len(data)
+    while (start := end + HEADER.size) <= length:
+        options, record_type, size = HEADER.unpack_from(data, end)
+        if (end := start + size) > length:
+            raise Corrupt("a record is cut short")
+        if wanted is None or record_type == wanted:
+            yield Node(record_type, options >> 4, data[start:end])
 
 
 def node_at(data: memoryview, at: int) -> Node:

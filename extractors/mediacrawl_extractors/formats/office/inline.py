@@ -43,7 +43,8 @@ class Font(NamedTuple):
         return Font((amount > 0) - (amount < 0) if abs(amount) >= least else 0, *self[1:])
 
     def switched(self, style: int, is_on: object) -> "Font":
-        return Font(*self[:3], self.styles | style if is_on else self.styles & ~style)
+        styles = self.styles | style if is_on else self.styles & ~style
+        return self if styles == self.styles else Font(self.shift, self.is_code, self.symbols, styles)
 
     def backed(self, is_backed: object = True) -> "Font":
         return self.switched(BACKED, True) if is_backed else self
@@ -110,6 +111,8 @@ class Line:
         return "".join(piece if isinstance(piece, str) else piece.text for piece in self.pieces[start:])
 
     def content(self) -> Inline:
+        if len(self.pieces) < 2 and isinstance(only := self.pieces[0] if self.pieces else "", str):
+            return only
         runs: list[str | Run] = []
         for sort, group in groupby(self.pieces, _sort):
             if sort is str:

@@ -139,6 +139,9 @@ class Package(ZipParts):
         data = self.read(part)
         if b"//purl.oclc.org/ooxml/" in data:
             data = STRICT_NAMESPACE.sub(rb"\1http://schemas.openxmlformats.org/\2/2006/", data)
+        # Word lists hundreds of styles that the document does not have.
+        if (start := data.find(b"<w:lsdException ", 0, 8192)) > 0 < (end := data.find(b"</w:latentStyles>", start)):
+            data = data[:start] + data[end:]
         root = safe_xml.parse(data, part, classes)
         self._note_entities(root, part)
         return root
@@ -201,18 +204,20 @@ def _read_properties(package: Package, draft: Draft) -> None:
 def _properties(root: Element) -> dict[str, str | list[str]]:
     found: dict[str, str | list[str]] = {}
     for element in root:
-        if values := [text.strip() for text in element.itertext() if text.strip()]:
+        texts = element.itertext() if len(element) else (element.text or "",)
+        if values := [*filter(None, map(str.strip, texts))]:
             found[element.get("name") or local_name(element)] = values if len(values) > 1 else values[0]
     return found
 
 
 def _listing(part: str) -> str:
-    folder, name = posixpath.split(part)
-    return posixpath.join(folder, "_rels", name + ".rels")
+    folder, slash, name = part.rpartition("/")
+    return f"{folder}{slash}_rels/{name}.rels"
 
 
 def _relationship(entry: Element, folder: str) -> Relationship:
     target, external = entry.get("Target", ""), entry.get("TargetMode") == "External"
     if not external and not target.startswith("#"):
-        target = posixpath.normpath(posixpath.join("/", folder, target.replace("\\", "/"))).lstrip("/")
+        target = target.replace("\\", "/")
+        target = posixpath.normpath(target if target.startswith("/") else f"/{folder}/{target}").lstrip("/")
     return Relationship(entry.get("Type", "").rpartition("/")[2], target, external)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import filterfalse, groupby
 from typing import NamedTuple
 
 from mediacrawl_extractors.blocks import Cell, Element, Inline, Part, Run, Table, plain
@@ -74,7 +74,7 @@ def words_of(parts: Iterable[Part]) -> str:
 
 def check_signs(cells: Iterable[str], draft: Draft) -> None:
     """Takes single cells, or rows of them with tabs between."""
-    if any(UNTOLD.search(text) for text in cells if not text.isascii()):
+    if any(map(UNTOLD.search, filterfalse(str.isascii, cells))):
         draft.missing("unsupported", "some cells hold only an icon or a symbol whose meaning cannot be told")
 
 

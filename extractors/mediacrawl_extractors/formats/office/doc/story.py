@@ -143,7 +143,7 @@ class Stories:
             if last > len(self._file.main) or not piece.offset:
                 self._draft.missing("corrupt", "it is cut short: some of its text is not there")
             for run_start, run_end, own in self._characters.between(first, min(last, len(self._file.main))):
-                properties = own | piece.changes
+                properties = own | piece.changes if piece.changes else own
                 for token in TOKENS[piece.width].finditer(self._file.main, run_start, run_end):
                     text = self._decode(token[0], piece.width, properties)
                     # Fields and tables keep their shape even where a part of them is deleted.

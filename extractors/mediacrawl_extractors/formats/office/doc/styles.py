@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
 from mediacrawl_extractors.formats.office.doc import properties as sprm
@@ -34,17 +35,20 @@ class Style(NamedTuple):
 
 class Styles:
     def __init__(self, file: WordFile) -> None:
-        self._styles = _styles(file)
+        self._file, self._styles = file, _styles(file)
         self._families = dict(enumerate(name for name, _ in file.fonts()))
         self._inherited: dict[int, tuple[Role, Properties]] = {}
         self._fonts: dict[object, Font] = {}
-        self._lists = _list_instances(file, self._families)
         self._counts: dict[int, dict[int, int]] = defaultdict(dict)
+
+    @cached_property
+    def _lists(self) -> dict[int, tuple[int, dict[int, Level], list[int]]]:
+        return _list_instances(self._file, self._families)
 
     def describe(self, properties: Properties, is_shown: bool) -> tuple[Role, Label]:
         """Each call for a paragraph that is shown advances its list."""
         look, label = self._inherit(properties.get(sprm.STYLE, 0))[1] | properties, NO_LABEL
-        if is_shown and look.get(sprm.LIST) in self._lists:
+        if is_shown and look.get(sprm.LIST) and look[sprm.LIST] in self._lists:
             counter, levels, restarts = self._lists[look[sprm.LIST]]
             while restarts:
                 self._counts[counter].pop(restarts.pop(), None)
@@ -66,9 +70,9 @@ class Styles:
 
     def font(self, run: Properties, paragraph: Properties) -> Font:
         style = paragraph.get(sprm.STYLE, 0)
-        if (key := (style, *run.items())) not in self._fonts:
-            self._fonts[key] = self._font(run, self._inherit(style)[1])
-        return self._fonts[key]
+        if (font := self._fonts.get(key := (style, *run.items()))) is None:
+            font = self._fonts[key] = self._font(run, self._inherit(style)[1])
+        return font
 
     def _font(self, run: Properties, around: Properties) -> Font:
         own = self._inherit(run[sprm.CHARACTER_STYLE])[1] if sprm.CHARACTER_STYLE in run else {}
@@ -91,7 +95,7 @@ class Styles:
         if index not in self._styles or depth == MAX_INHERITANCE:
             return BODY, {}
         if index not in self._inherited:
-            base, named, own = self._styles[index]
+            base, named, own = _style(self._styles[index], self._file)
             role, inherited = self._inherit(base, depth + 1)
             self._inherited[index] = (
                 (named or role).outlined(own.get(sprm.OUTLINE_LEVEL)),
@@ -100,16 +104,24 @@ class Styles:
         return self._inherited[index]
 
 
-def _styles(file: WordFile) -> dict[int, Style]:
+def _styles(file: WordFile) -> dict[int, bytes]:
+    """Few of them are used, so each is parsed only then."""
     sheet, styles = file.part(Part.STYLES), {}
     at = 2 + number(sheet)
     for index in range(number(sheet, 2)):
         style = sheet[at + 2 : at + 2 + number(sheet, at)]
         at += 2 + len(style)
-        if (kind := number(style, 2) & 0xF) in (PARAGRAPH_STYLE, CHARACTER_STYLE):
-            name, own = ("", {}) if file.is_old else _definition(style, number(sheet, 4), kind)
-            styles[index] = Style(number(style, 2) >> 4, role_named(BUILT_IN.get(number(style) & 0xFFF, name)), own)
+        if number(style, 2) & 0xF in (PARAGRAPH_STYLE, CHARACTER_STYLE):
+            styles[index] = style
     return styles
+
+
+def _style(style: bytes, file: WordFile) -> Style:
+    base, kind = divmod(number(style, 2), 16)
+    name, own = (
+        ("", {}) if file.is_old else _definition(style, number(file.table, file.locate(Part.STYLES)[0] + 4), kind)
+    )
+    return Style(base, role_named(BUILT_IN.get(number(style) & 0xFFF, name)), own)
 
 
 def _definition(style: bytes, at: int, kind: int) -> tuple[str, Properties]:

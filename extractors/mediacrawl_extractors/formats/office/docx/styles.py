@@ -1,4 +1,4 @@
-"""What styles and numbering say about a paragraph or a run. python-docx reads their definitions."""
+"""What styles and numbering say about a paragraph or a run. python-docx reads the definitions of lists."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -160,12 +160,10 @@ class Styles:
             return any(True for root in roots for _ in root.iter(*BACKDROPS))
         return True
 
-    def _definitions(self, kind: str) -> list[Any]:
+    def _definitions(self, kind: str, classes: object = None) -> list[Any]:
         for part in self._package.companions(self._main, kind):
-            from docx.oxml.parser import element_class_lookup
-
             with self._package.surviving_damage():
-                return list(self._package.tree(part, element_class_lookup))
+                return list(self._package.tree(part, classes))
         return []
 
     @cached_property
@@ -178,7 +176,7 @@ class Styles:
 
     @cached_property
     def _styles(self) -> dict[str, Any]:
-        return {style.styleId: style for style in self._sheet if style.tag == W + "style"}
+        return {style.get(W + "styleId"): style for style in self._sheet if style.tag == W + "style"}
 
     @cached_property
     def _default_style(self) -> str:
@@ -193,9 +191,12 @@ class Styles:
 
     @cached_property
     def _numbering(self) -> dict[tuple[str, int], Any]:
+        # It takes as long to import as ten documents take to read, and many have no list.
+        from docx.oxml.parser import element_class_lookup
+
         return {
             (name, integer(each.get(f"{W}{name}Id"))): each
-            for each in self._definitions("numbering")
+            for each in self._definitions("numbering", element_class_lookup)
             if (name := each.tag.removeprefix(W)) in ("num", "abstractNum")
         }
 
@@ -210,12 +211,12 @@ class Styles:
             # Scripts name built-in styles without defining them.
             return Formatting(role_named(style_id) or BODY, font=self._default_font)
         base = self._style_look(_value(style, "basedOn"), depth + 1)
-        font = base.font if style.rPr is None else self.font(style.rPr, base.font, 1)
+        font = self.font(next(style.iterchildren(W + "rPr"), ()), base.font, 1)
         # The typeface of the default style is that of all the text, and marks nothing out.
         font = Font(styles=font.styles) if is_on(style.get(W + "default")) else font
         named = role_named(_value(style, "name"))
         look = base._replace(role=named or base.role, font=font, style_id=style_id)
-        return look if style.pPr is None else look.with_properties(style.pPr)
+        return next(map(look.with_properties, style.iterchildren(W + "pPr")), look)
 
     def _start_list(self, list_id: int) -> Numbered:
         instance = self._numbering.get(("num", list_id))
@@ -227,8 +228,8 @@ class Styles:
         numbered = Numbered(counter, {}, {})
         for each in (*definition.iter(W + "lvl"), *instance.iter(W + "lvl")):
             depth = integer(each.get(W + "ilvl"))
-            numbered.levels[depth] = self._level(each)
-            numbered.styles.setdefault(_value(each, "pStyle") or "(none)", depth)
+            numbered.levels[depth], style = self._level(each)
+            numbered.styles.setdefault(style or "(none)", depth)
         for override in instance.lvlOverride_lst:
             if override.startOverride is not None:
                 depth, start = integer(override.get(W + "ilvl")), integer(override.startOverride.get(VALUE))
@@ -236,12 +237,16 @@ class Styles:
                 self._counts[counter].pop(depth, None)
         return numbered
 
-    def _level(self, level: Element) -> Level:
-        format, pattern, restart = _value(level, "numFmt"), _value(level, "lvlText")[:100], _value(level, "lvlRestart")
-        for properties in level.iterchildren(W + "rPr") if format == "bullet" else ():
-            pattern = self.font(properties, PLAIN, 1).shown(pattern)
-        is_legal = any(is_on(each.get(VALUE, "on")) for each in level.iterchildren(W + "isLgl"))
-        return Level(integer(_value(level, "start")), format, pattern, is_legal, integer(restart or "9"))
+    def _level(self, level: Element) -> tuple[Level, str]:
+        """With the paragraph style that is tied to it."""
+        own = {str(each.tag).removeprefix(W): each for each in level}
+        format, pattern, start, restart, style = (
+            own.get(name, {}).get(VALUE, "") for name in ("numFmt", "lvlText", "start", "lvlRestart", "pStyle")
+        )
+        if format == "bullet":
+            pattern = self.font(own.get("rPr", ()), PLAIN, 1).shown(pattern[:100])
+        is_legal = "isLgl" in own and is_on(own["isLgl"].get(VALUE, "on"))
+        return Level(integer(start), format, pattern[:100], is_legal, integer(restart or "9")), style
 
     def _definition_of(self, list_id: int) -> tuple[int, Any]:
         instance = self._numbering.get(("num", list_id))
@@ -255,4 +260,6 @@ def _is_clear(effect: Element) -> bool:
 
 
 def _value(parent: Element, name: str) -> str:
-    return next((str(child.get(VALUE, "")) for child in parent.iterchildren(W + name)), "")
+    for child in parent.iterchildren(W + name):
+        return str(child.get(VALUE, ""))
+    return ""

@@ -17,7 +17,7 @@ from mediacrawl_extractors.formats.office.excel.rows import (
     MAX_GAP,
     Cells,
     Merge,
-    first_column,
+    empty_columns,
     lines_of,
     packed,
     unpacked,
@@ -73,7 +73,11 @@ class Sheet:
             cells = formatted_row(self._rules, number, cells)
         if set(map(type, cells.values())) - {str}:
             cells = {column: self._plain(number, column, text) for column, text in cells.items()}
-        if row := packed(cells):
+        self.add_packed(number, packed(cells))
+
+    def add_packed(self, number: int, row: str | Cells) -> None:
+        """For a row of plain texts, to which no conditional format applies."""
+        if row:
             self._numbers.append(number)
             self._rows.append(row)
 
@@ -106,7 +110,7 @@ class Sheet:
                 draft.missing("unsupported", "a drop-down list shows an entry from another sheet or a named range")
         self._place_overlays()
         self._note_hidden(draft, number)
-        check_signs((row if isinstance(row, str) else "\t".join(row.values()) for row in self._rows), draft)
+        check_signs([row if isinstance(row, str) else "\t".join(row.values()) for row in self._rows], draft)
         with draft.segment("sheet", number=number, name=name):
             draft.add(Element("heading", name, level=1), self.table(draft))
             draft.add(*(Element("running", line) for line in margin_lines(self.margins)))
@@ -133,12 +137,12 @@ class Sheet:
             for index, (column, text) in enumerate(row.texts.items()):
                 caption += " " if index else "\n", *runs_of(self._content(row.number, column, text))
         numbers, body = self._numbers[titles:], self._rows[titles:]
-        indent = min(map(first_column, body), default=0)
+        indent = empty_columns(body)
+        marked = {*merges, *self._links, *self._rich}
 
         def rows() -> Iterator[list[Cell] | str]:
             for number, line in zip(numbers, lines_of(body, indent, draft), strict=True):
-                is_plain = number not in merges and number not in self._links and number not in self._rich
-                if is_plain or "\t" * (MAX_GAP + 1) in line:
+                if number not in marked or "\t" * (MAX_GAP + 1) in line:
                     yield line
                 else:
                     yield self._cells(line, number, indent, merges.get(number, {}))

@@ -1,8 +1,8 @@
 """A sheet's rows as they are kept: each as a line with tabs, which is small, unless it has a long gap."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from mediacrawl_extractors.draft import Draft
 
@@ -42,12 +42,21 @@ def unpacked(row: str | Cells) -> Cells:
     return {column: text for column, text in cells if text.strip()}
 
 
-def first_column(row: str | Cells) -> int:
-    return len(row) - len(row.lstrip("\t")) if isinstance(row, str) else min(row)
+def empty_columns(rows: Sequence[str | Cells]) -> int:
+    """How many there are on the left."""
+    if any(isinstance(row, str) and row[0] != "\t" for row in rows):
+        return 0
+    return min((len(row) - len(row.lstrip("\t")) if isinstance(row, str) else min(row) for row in rows), default=0)
 
 
-def lines_of(rows: Sequence[str | Cells], indent: int, draft: Draft) -> Iterator[str]:
+def lines_of(rows: Sequence[str | Cells], indent: int, draft: Draft) -> Iterable[str]:
     """Without the first `indent` columns."""
+    if indent or dict in set(map(type, rows)):
+        return _moved_lines(rows, indent, draft)
+    return cast(Sequence[str], rows)
+
+
+def _moved_lines(rows: Sequence[str | Cells], indent: int, draft: Draft) -> Iterator[str]:
     sparse = [row for row in rows if isinstance(row, dict)]
     width = max((row.count("\t") + 1 for row in rows if isinstance(row, str)), default=0) if sparse else 0
     places, last, removed = {}, max(width, indent) - 1, indent

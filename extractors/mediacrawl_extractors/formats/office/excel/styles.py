@@ -29,7 +29,7 @@ class CellStyle:
         self.has_format = bool(code)
         code = one_line(code or "General")
         self._font, self._show, self._around = font, formatter(code, from_1904), text_section(code)
-        self._is_plain, self._uses = font == PLAIN and self._around == ["", ""], 0
+        self.is_plain, self._uses = font == PLAIN and self._around == ["", ""], 0
 
     def number(self, value: float) -> str:
         try:
@@ -39,7 +39,7 @@ class CellStyle:
         return text if self._font == PLAIN or isinstance(text, Hidden) else rich([(text, None)], self._next_font())
 
     def text(self, text: str) -> str:
-        if self._is_plain or not text:
+        if self.is_plain or not text:
             return text
         if self._around == [""]:
             return Hidden(text)
@@ -53,7 +53,7 @@ class CellStyle:
         self._uses += 1
         if self._uses > MOST_EMPHASIZED:
             self._font = self._font.switched(STRONG | EMPHASIS, False)
-            self._is_plain = self._font == PLAIN and self._around == ["", ""]
+            self.is_plain = self._font == PLAIN and self._around == ["", ""]
         return self._font
 
 

@@ -35,7 +35,7 @@ BACKINGS = (
     FO + "background-color", DRAW + "fill", HREF, FO + "text-shadow", STYLE + "text-outline", STYLE + "font-relief",
     STYLE + "use-window-font-color",
 )  # fmt: skip
-CLEAR = (None, "transparent", "#ffffff", "#FFFFFF", "none", "false")
+CLEAR = ("transparent", "#ffffff", "#FFFFFF", "none", "false")
 HIDING = {"table": (TABLE + "display", "false"), "drawing-page": (PRESENTATION + "visibility", "hidden")}
 STRIKES = STYLE + "text-line-through-style", STYLE + "text-line-through-type"
 
@@ -103,7 +103,9 @@ class Styles:
 
 
 def is_backed(style: Element) -> bool:
-    return any(each.get(name) not in CLEAR for each in style.iterdescendants() for name in BACKINGS)
+    return any(
+        name in BACKINGS and value not in CLEAR for each in style.iterdescendants() for name, value in each.items()
+    )
 
 
 def _switches(look: Element) -> dict[int, bool]:

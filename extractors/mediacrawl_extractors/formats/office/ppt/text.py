@@ -1,6 +1,6 @@
 """The paragraphs of a text, from its characters and the records that format them, as [MS-PPT] defines them."""
 
-import struct
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -35,6 +35,7 @@ SCHEMES = (
     "romanLcPeriod", "romanUcPeriod", "alphaLcParenBoth", "alphaLcParenR", "alphaUcParenBoth", "alphaUcParenR",
     "arabicParenBoth", "arabicPlain", "romanUcParenBoth", "romanUcParenR",
 )  # fmt: skip
+PARAGRAPH_END = re.compile(b"\r\0")
 # Values by their bits. The mask is under 0.
 Format = dict[int, int]
 # The formats of paragraphs and of characters, by the kind of text and the level.
@@ -61,7 +62,7 @@ class Cursor:
 
     def format(self, sizes: dict[int, int]) -> Format:
         found = {0: (mask := self.number(4))}
-        for bits, size in sizes.items():
+        for bits, size in sizes.items() if mask else ():
             if mask & bits:
                 found[bits] = self.number(size)
                 self.at += 4 * found[bits] if sizes is PARAGRAPH and bits == TAB_STOPS else 0
@@ -80,9 +81,7 @@ class Text:
     def parts(self, context: Context, additions: Node | None = None) -> Iterator[Part]:
         length = len(self.characters) // 2
         paragraphs, runs = self._formats(length)
-        ends = {
-            at + 1 for at, (unit,) in enumerate(struct.iter_unpack("<H", self.characters[: 2 * length])) if unit == 13
-        }
+        ends = {found.end() // 2 for found in PARAGRAPH_END.finditer(self.characters) if not found.start() % 2}
         cuts = {0, length, *ends, *(start for start, _ in runs), *(at for link in self.links for at in link[:2])}
         numberings, counter, line = _numberings(additions), Counter(), Line()
         links = sorted([(0, 0, 0), *self.links])

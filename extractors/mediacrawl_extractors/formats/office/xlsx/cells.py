@@ -1,6 +1,7 @@
 """Turns a cell's stored value into what the person sees, with the workbook's strings and styles."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime
 from functools import cache
 
@@ -29,6 +30,7 @@ from mediacrawl_extractors.formats.office.ooxml import Package, is_on
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 
 GENERAL = CellStyle()
+BUILT_IN_CODES = {str(number): code for number, code in BUILT_IN.items()}
 SWITCHES = {"b": STRONG, "i": EMPHASIS, "strike": STRUCK}
 ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 
@@ -39,7 +41,7 @@ class Cells:
         settings = workbook.find("{*}workbookPr")
         self._from_1904 = settings is not None and settings.get("date1904") in ("1", "true")
         self._strings: list[str] = []
-        self._styles: dict[str, CellStyle] = {}
+        self.style: Callable[[str], CellStyle] = lambda _: GENERAL
         # What each conditional format does, by its number.
         self.effects: list[Effect] = []
         self.has_conditions = False
@@ -50,11 +52,10 @@ class Cells:
             for part in package.companions(main, "styles"):
                 self._read_formats(package.tree(part))
 
-    def style(self, index: str) -> CellStyle:
-        return self._styles.get(index, GENERAL)
-
     def shown(self, value: str, kind: str | None, index: str) -> str:
-        style = self._styles.get(index, GENERAL)
+        style = self.style(index)
+        if kind == "inlineStr" and style.is_plain and value.isprintable() and "_x" not in value:
+            return value
         try:
             if kind == "s":
                 return style.text(self._strings[int(value)])
@@ -74,16 +75,21 @@ class Cells:
         return one_line(value) if kind == "e" else style.text(one_line(_unescape(value)))
 
     def _read_formats(self, styles: Element) -> None:
-        codes = {str(number): code for number, code in BUILT_IN.items()}
+        codes = dict(BUILT_IN_CODES)
         for custom in styles.iterfind("{*}numFmts/{*}numFmt"):
             codes[custom.get("numFmtId")] = custom.get("formatCode", "")
-        fonts = {str(index): _font(font) for index, font in enumerate(styles.iterfind("{*}fonts/{*}font"))}
+        fonts = {str(index): font for index, font in enumerate(styles.iterfind("{*}fonts/{*}font"))}
         self.effects = list(map(_effect, styles.iterfind("{*}dxfs/{*}dxf")))
         self.has_conditions = any(map(any, self.effects))
-        alike = cache(CellStyle)
-        for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
-            code, font = codes.get(style.get("numFmtId"), ""), fonts.get(style.get("fontId"), PLAIN)
-            self._styles[str(index)] = alike(code, font, self._from_1904)
+        formats = {str(index): each for index, each in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))}
+        alike, font_at = cache(CellStyle), cache(lambda index: _font(fonts.get(index, ())))
+
+        def style(index: str) -> CellStyle:
+            own = formats.get(index, {})
+            return alike(codes.get(own.get("numFmtId"), ""), font_at(own.get("fontId")), self._from_1904)
+
+        # Most styles are those of empty cells, and are never asked for.
+        self.style = cache(style)
 
 
 def rich_text(item: Element) -> str:

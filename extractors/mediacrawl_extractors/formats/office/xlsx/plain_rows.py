@@ -6,19 +6,20 @@ A regular expression reads those three times as fast as a parser builds their el
 import io
 import re
 from collections.abc import Callable
+from operator import itemgetter
 from typing import IO
 
 CHUNK_SIZE, LONGEST_ROW = 1 << 16, 1 << 22
 ROWS_START, ROW_END = b"<sheetData>", b"</row>"
 UNUSUAL_HEAD = re.compile(rb"<!|encoding=.(?!utf-8)", re.IGNORECASE)
-TEXT = r"(?:[^<&\r]++|&(?:amp|lt|gt|quot|apos);)"
+TEXT = r"[^<&\r]*+(?:&(?:amp|lt|gt|quot|apos);[^<&\r]*+)*+"
 FORMULA = r"<f(?: [^<>]*)?/>|<f(?: [^<>]*)?>(?![^<]*(?i:HYPERLINK))[^<]*</f>"
 TOKEN = re.compile(
-    r'<c r="([A-Z]{1,3})\d+"(?: s="(\d+)")?(?: t="(\w+)")?'
-    rf"(?:>(?:{FORMULA})?<v>({TEXT}++)</v></c>| ?/>|></c>"
-    rf'|(?<="inlineStr")><is><t(?: xml:space="preserve")?>({TEXT}*+)</t></is></c>'
-    rf'|(?<="str")>(?:{FORMULA})?<v(?:/|></v)></c>)'
-    r'|<row r="(\d{1,9})"([^<>]*)>|(<)(?!/row>)'
+    r'<(?:c r="([A-Z]{1,3}+)[0-9]++"(?: s="([0-9]++)"|)(?: t="([a-zA-Z]++)"|)'
+    rf"(?:>(?:{FORMULA}|)<v>(?!<)({TEXT})</v></c>"
+    rf'|(?<="inlineStr")><is><t(?:>| xml:space="preserve">)({TEXT})</t></is></c>| ?/>|></c>'
+    rf'|(?<="str")>(?:{FORMULA})?<v(?:/|></v)></c>)(?:</row>|)'
+    r'|row r="([0-9]{1,9}+)"([^<>]*+)>|(?<=(<))(?!/row>))'
 )
 ENTITIES = (("&lt;", "<"), ("&gt;", ">"), ("&quot;", '"'), ("&apos;", "'"), ("&amp;", "&"))
 # A cell's column, style, type, value and inline text; a row's number and other attributes; a sign of anything else.
@@ -45,7 +46,7 @@ def skim(content: IO[bytes], take: Callable[[list[Token]], None]) -> IO[bytes]:
             tokens = TOKEN.findall(rows.decode())
         except UnicodeDecodeError:
             break
-        if any(token[-1] for token in tokens) or (end and not (tokens and tokens[0][-3])):
+        if any(map(itemgetter(-1), tokens)) or (end and not (tokens and tokens[0][-3])):
             break
         take(tokens)
         rest = unfinished + (more := content.read(CHUNK_SIZE))

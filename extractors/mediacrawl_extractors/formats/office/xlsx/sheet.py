@@ -45,19 +45,27 @@ class SheetReader:
                 yield from (Rule(test, effect, is_last, priority, area) for area in areas)
 
     def _take_plain(self, tokens: list[Token]) -> None:
+        """Most rows are plain texts without a gap, which become their line at once."""
         cells: dict[int, str] = {}
-        shown, add_row = self._cells.shown, self._sheet.add_row
+        sheet, shown, number = self._sheet, self._cells.shown, self._row
+        is_simple, may_be_simple = False, not self._cells.has_conditions
         for letters, style, kind, value, inline, row, attributes, _ in tokens:
             if row:
-                add_row(self._row, cells)
-                self._row, cells = (int(row) or self._row + 2) - 1, {}
+                if is_simple:
+                    sheet.add_packed(number, "\t".join(cells.values()).rstrip())
+                elif cells:
+                    sheet.add_row(number, cells)
+                number, cells, is_simple = (int(row) or number + 2) - 1, {}, may_be_simple
                 if "hidden" in attributes and HIDDEN_ROW.search(attributes):
-                    self._hide_row()
+                    sheet.hidden_rows.append(range(number, number + 1))
             elif stored := value or inline:
                 text = shown(unescaped(stored) if "&" in stored else stored, kind or None, style or "0")
                 column = column_number(letters) - 1
+                if column != len(cells) or type(text) is not str:
+                    is_simple = False
                 cells[max(cells) + 1 if column in cells else column] = text
-        add_row(self._row, cells)
+        sheet.add_row(number, cells)
+        self._row = number
 
     def _take(self, element: Element) -> None:
         name = local_name(element)
@@ -65,7 +73,7 @@ class SheetReader:
             self._row = (integer(element.get("r")) or self._row + 2) - 1
             self._sheet.add_row(self._row, self._row_cells(element))
             if is_on(element.get("hidden")):
-                self._hide_row()
+                self._sheet.hidden_rows.append(range(self._row, self._row + 1))
         elif name == "col":
             if is_on(element.get("hidden")):
                 self._sheet.hidden_columns.append(range(integer(element.get("min")) - 1, integer(element.get("max"))))
@@ -82,9 +90,6 @@ class SheetReader:
             elif target and name == "hyperlink":
                 place = _place(element.get("ref", "").partition(":")[0])
                 self._sheet.add_link(*place, f"{target}#{location}" if location else target)
-
-    def _hide_row(self) -> None:
-        self._sheet.hidden_rows.append(range(self._row, self._row + 1))
 
     def _row_cells(self, row: Element) -> dict[int, str]:
         namespace = row.tag.removesuffix("row")
