@@ -13,7 +13,6 @@ BARE_URL = re.compile(
     r"""(?<![a-z])((?:(?:https?|ftp)://|www\.)[^\s<>"`\[\]]*[^\s<>"`\[\].,;:!?')])(?=([^ \t\n]{0,20})([ \t\n]?))""",
     re.IGNORECASE,
 )
-URL_START = re.compile(r"://|www\.", re.IGNORECASE)
 LINE_BREAK = re.compile(r"(?<=\S)[ \t]*+\n(?=\S)")
 INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 SCHEME = re.compile(r"[^/?#]*:")
@@ -28,7 +27,7 @@ def escaped(text: str) -> str:
 
 def escaped_prose(text: str, is_last: bool = True) -> str:
     """For text outside links. A URL that would swallow an escape or the markup after it is made a link of its own."""
-    if (is_last and not SIGNS.search(text)) or not URL_START.search(text):
+    if (is_last and not SIGNS.search(text)) or not ("://" in text or "www." in text.lower()):
         return escaped(text)
     pieces, at = list[str](), 0
     for found in BARE_URL.finditer(text):
@@ -44,8 +43,17 @@ def escaped_prose(text: str, is_last: bool = True) -> str:
     return "".join(pieces) + escaped(text[at:])
 
 
+def escaped_cells(line: str) -> list[str]:
+    """For a table's row, whose cells tabs part."""
+    if not SIGNS.search(line):
+        return line.replace("|", r"\|").split("\t")
+    return [escaped_prose(cell).replace("|", r"\|") for cell in line.split("\t")]
+
+
 def escaped_lines(markdown: str) -> str:
     """For text that is escaped within its lines: keeps them apart, and keeps any of them from starting a block."""
+    if markdown[:1].isalpha() and "\n" not in markdown:
+        return markdown
     lines = LINE_SYNTAX.sub(r"\1\\", INDENT.sub("", markdown))
     return LINE_BREAK.sub("  \n", lines) if "\n" in lines else lines
 

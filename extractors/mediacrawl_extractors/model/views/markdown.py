@@ -9,6 +9,7 @@ from mediacrawl_extractors.model.views import Content
 from mediacrawl_extractors.model.views.escaping import (
     destination,
     escaped,
+    escaped_cells,
     escaped_lines,
     escaped_prose,
     fence_for,
@@ -35,9 +36,11 @@ def markdown_of(record: Content) -> str:
         block = passage.block
         depth = 0 if block.kind == "heading" else block.level or 0
         outer = max(depth - (block.kind == "item"), 0)
-        sibling = next((lead for level, lead in leads if level > outer), "")
-        leads = [each for each in leads if each[0] <= outer]
-        indent = " " * sum(len(lead) for _, lead in leads)
+        sibling = indent = ""
+        if leads:
+            sibling = next((lead for level, lead in leads if level > outer), "")
+            leads = [each for each in leads if each[0] <= outer]
+            indent = " " * sum(len(lead) for _, lead in leads)
         if block.kind == "item":
             text = keeping_number(text, sibling)
             leads.append((outer + 1, text[: text.index(" ") + 1]))
@@ -89,12 +92,13 @@ class Renderer:
     def table_lines(self, table: Passage) -> Iterator[str]:
         """The first row, the rule under it, and the other rows."""
         width = width_of(table)
-        rows = rows_of(table, lambda cell: self.inline(cell).replace("|", r"\|"))
+        rows = rows_of(table, lambda cell: self.inline(cell).replace("|", r"\|"), escaped_cells)
         for first in islice(rows, 1):
             yield _row(first + [""] * (width - len(first)))
             yield _row(["---"] * width)
         # Short rows are filled up, unless the table is so wide that this would multiply it.
-        yield from (_row(row + [""] * min(width - len(row), 32)) for row in rows)
+        for row in rows:
+            yield _row(row + [""] * min(width - len(row), 32))
 
     def inline(self, passage: Passage) -> str:
         if not passage.marks:
@@ -103,7 +107,7 @@ class Renderer:
         for _, group in groupby(spans_of(passage), lambda span: span.mark and span.mark.start):
             parts = list(group)
             if not (mark := parts[0].mark):
-                spans += [span._replace(text=escaped_prose(span.text, is_last=False)) for span in parts]
+                spans += [Span(escaped_prose(span.text, is_last=False), None, span.styles) for span in parts]
                 continue
             if spans and spans[-1].text.endswith("!"):
                 # It would make a picture of the link after it.

@@ -78,7 +78,7 @@ class Cutter:
 
     def _table(self, table: Passage, room: int, reserved: int) -> Iterator[Piece]:
         """Each piece has the header. A row that does not fit under it is given as named values."""
-        lines, values = self._renderer.table_lines(table), rows_of(table, lambda cell: cell.text)
+        lines, values = self._renderer.table_lines(table), rows_of(table)
         count = min(max(table.block.header_rows, 1), table.text.count("\n") + 1)
         header = "\n".join(next(lines) for _ in range(count + 1))
         header_rows = [next(values) for _ in range(count)]

@@ -20,7 +20,7 @@ def styled(spans: Sequence[Span], is_inner: bool = False) -> str:
             at, follows_sign = at + 1, False
             continue
         end, style = max(((_end(spans, at, it), it) for it in SIGNS if it in spans[at].styles), key=lambda it: it[0])
-        inner = styled([span._replace(styles=span.styles - {style}) for span in spans[at:end]], is_inner=True)
+        inner = styled([Span(span.text, span.mark, span.styles - {style}) for span in spans[at:end]], is_inner=True)
         words, (sign, tag) = inner.strip(), SIGNS[style]
         lead, _, tail = inner.partition(words)
         before, after = (lead or pieces[-1])[-1:], (tail or (spans[end].text if end < len(spans) else ""))[:1]

@@ -13,6 +13,8 @@ from mediacrawl_extractors.model.views.flow import Passage, passages_of
 MOST_REPEATED = 20_000
 
 Shown = TypeVar("Shown")
+# Gives the cells of a row without marks all at once, which is much quicker.
+LineRenderer = Callable[[str], list[Shown]]
 
 
 class TableData(Struct):
@@ -30,7 +32,7 @@ def tables_of(record: Content) -> list[TableData]:
     for before, passage in pairwise([None, *passages_of(record)]):
         if passage and passage.block.kind == "table":
             name = before.text if before and before.block.kind == "caption" else sheets.get(passage.block.page)
-            rows, width = list(rows_of(passage, lambda cell: cell.text)), width_of(passage)
+            rows, width = list(rows_of(passage)), width_of(passage)
             for row in rows:
                 row += [""] * (width - len(row))
             tables.append(TableData(rows, passage.block.header_rows, name, passage.block.page))
@@ -42,7 +44,11 @@ def width_of(table: Passage) -> int:
     return max(line.count("\t") for line in table.text.split("\n")) + 1
 
 
-def rows_of(table: Passage, render: Callable[[Passage], str]) -> Iterator[list[str]]:
+def rows_of(
+    table: Passage,
+    render: Callable[[Passage], str] = lambda cell: cell.text,
+    render_line: LineRenderer[str] = lambda line: line.split("\t"),
+) -> Iterator[list[str]]:
     """Each row up to its last cell. A merged cell stands in each place that it covers, but a row-wide one only once."""
     width = width_of(table) if table.block.merges else 0
     starting: dict[int, list[list[int]]] = {}
@@ -50,13 +56,14 @@ def rows_of(table: Passage, render: Callable[[Passage], str]) -> Iterator[list[s
         starting.setdefault(row, []).append(rest)
     # The last row of each merged cell that has begun, with its columns and its text.
     open_cells: list[tuple[int, range, str]] = []
-    for number, cells in enumerate(cells_of(table, render)):
+    for number, cells in enumerate(cells_of(table, render, render_line)):
         for column, rows, columns in starting.get(number, ()):
             text = cells[column] if column < len(cells) else ""
             places = range(column, column + 1 if columns >= width else min(column + columns, width))
             if len(text) * rows * len(places) <= MOST_REPEATED:
                 open_cells.append((number + rows - 1, places, text))
-        open_cells = [cell for cell in open_cells if cell[0] >= number]
+        if open_cells:
+            open_cells = [cell for cell in open_cells if cell[0] >= number]
         for _, places, text in open_cells:
             cells += [""] * (places.stop - len(cells))
             for place in places:
@@ -64,11 +71,14 @@ def rows_of(table: Passage, render: Callable[[Passage], str]) -> Iterator[list[s
         yield cells
 
 
-def cells_of(table: Passage, render: Callable[[Passage], Shown]) -> Iterator[list[Shown]]:
+def cells_of(
+    table: Passage, render: Callable[[Passage], Shown], render_line: LineRenderer[Shown] | None = None
+) -> Iterator[list[Shown]]:
     start, marks = 0, list(reversed(table.marks))
     for line in table.text.split("\n"):
-        if not marks:
-            yield [render(Passage(table.block, text)) for text in line.split("\t")]
+        if render_line and not (marks and marks[-1].start < start + len(line)):
+            yield render_line(line)
+            start += len(line) + 1
             continue
         cells = []
         for text in line.split("\t"):
