@@ -3,7 +3,6 @@
 import asyncio
 import atexit
 import queue
-import tempfile
 import threading
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
@@ -17,7 +16,7 @@ from mediacrawl.engine.threads import EngineThread, EngineThreads
 from mediacrawl.errors import Error, NoSeedFetched, Unfinished, UsageError
 from mediacrawl.programs import install_advice
 from mediacrawl.runner import Runner
-from mediacrawl.store.folder import WARCS, Store, open_to_write
+from mediacrawl.store.folder import WARCS, Store, open_temporary, open_to_write
 from mediacrawl.warc.packing import repair
 from mediacrawl_extractors import Record, StorageError, pending_folder
 
@@ -129,8 +128,7 @@ class Run:
     def _coordinate(self) -> None:
         try:
             with ExitStack() as stack:
-                folder = self._output or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mediacrawl-")))
-                store = stack.enter_context(open_to_write(folder))
+                store = stack.enter_context(open_to_write(self._output) if self._output else open_temporary())
                 if self._output:
                     stack.enter_context(store.ending_in_snapshot())
                 run = self._borrowed.run if self._borrowed else asyncio.run

@@ -4,12 +4,11 @@ import logging
 import os
 import shutil
 import sqlite3
+import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
-from importlib.resources import files
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path, PurePath
 
-from filelock import FileLock, Timeout
 from msgspec import json
 
 from mediacrawl.errors import Error, UsageError
@@ -54,8 +53,8 @@ LOCK_PATIENCE = 0.5
 class Store:
     """Changes gather in one transaction until `commit`. Whatever is committed survives kill -9."""
 
-    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, database: sqlite3.Connection, is_temporary: bool = False) -> None:
+        self.folder, self.is_temporary = folder, is_temporary
         self.scratch = folder / SCRATCH
         self.frontier = Frontier(database)
         self.history, self.assets = History(database), Assets(database)
@@ -122,7 +121,7 @@ class Store:
 
     def _remove_copies(self) -> None:
         if (place := self.folder / SEARCH_INDEX).is_dir():
-            with FileLock(place / "lock"):
+            with _lock(place / "lock"):
                 for index in place.glob("index-*"):
                     index.unlink()
         self.vectors.remove_unused(self.records.get)
@@ -147,8 +146,8 @@ def open_to_write(folder: Path) -> Iterator[Store]:
             raise UsageError(f"{folder} has a {SNAPSHOT} but no {DATABASE}, so it cannot be resumed; choose another")
         folder.mkdir(parents=True, exist_ok=True)
         try:
-            stack.enter_context(FileLock(folder / LOCK, timeout=LOCK_PATIENCE))
-        except Timeout:
+            stack.enter_context(_lock(folder / LOCK, LOCK_PATIENCE))
+        except TimeoutError:
             raise Error(
                 f"{folder} is in use by another mediacrawl run; wait for it, or choose another folder"
             ) from None
@@ -174,6 +173,19 @@ def open_to_write(folder: Path) -> Iterator[Store]:
 
 
 @contextmanager
+def open_temporary() -> Iterator[Store]:
+    """For a run without an output folder. Nobody else reads it and no run resumes it, so it needs no lock or log."""
+    with tempfile.TemporaryDirectory(prefix="mediacrawl-") as name, _plain_errors(folder := Path(name)):
+        (folder / SCRATCH).mkdir()
+        # A database without a name stays in SQLite's cache, and goes to a temporary file only beyond that.
+        with closing(sqlite3.connect("")) as database:
+            database.executescript(
+                f"PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -32000; BEGIN; {_schema()} COMMIT"
+            )
+            yield Store(folder, database, is_temporary=True)
+
+
+@contextmanager
 def open_to_read(folder: Path) -> Iterator[Store]:
     """Works while a run writes the folder."""
     if not (folder / DATABASE).is_file():
@@ -191,12 +203,18 @@ def open_to_read(folder: Path) -> Iterator[Store]:
 
 def is_in_use(folder: Path) -> bool:
     try:
-        with FileLock(folder / LOCK, timeout=0.05):
+        with _lock(folder / LOCK, 0.05):
             return False
-    except Timeout:
+    except TimeoutError:
         return True
     except OSError:
         return False  # No run can be writing a folder that cannot be written.
+
+
+def _lock(path: Path, patience: float = -1) -> AbstractContextManager[object]:
+    from filelock import FileLock
+
+    return FileLock(path, timeout=patience)
 
 
 def _connect_to_read(folder: Path) -> closing[sqlite3.Connection]:
@@ -213,7 +231,7 @@ def sqlite_address(path: PurePath) -> str:
 
 
 def _schema() -> str:
-    return files("mediacrawl.store").joinpath("schema.sql").read_text("utf-8")
+    return Path(__file__).with_name("schema.sql").read_text("utf-8")
 
 
 def _version(folder: Path, database: sqlite3.Connection) -> int:

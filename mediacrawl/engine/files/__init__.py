@@ -92,14 +92,17 @@ class Batch:
 
     def _walk(self, root: Path) -> Iterator[list[Record] | None]:
         disks, source = Disks(self.store, root), self.store.sources.id_of(file_url(root))
+        # Only between the runs on one output folder can a file or its disk go missing.
+        is_tracked = not self.store.is_temporary
         self.frontier.forget_skipped(file_url(root), _prefix(root))
         for count, found in enumerate(walk(root, self.store.folder, self.settings) if os.path.lexists(root) else (), 1):
-            if not found.objection:
+            if is_tracked and not found.objection:
                 disks.note(found.path)
             yield from self._admit(found, source)
             if count % FILES_PER_STEP == 0:
                 yield None
-        self._mark_removed(root, disks)
+        if is_tracked:
+            self._mark_removed(root, disks)
 
     def obey(self, order: AddSeeds | RetryFailures) -> None:
         """A batch never touches the network, so seeds mean nothing to it."""
