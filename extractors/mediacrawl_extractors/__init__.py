@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.detect import HEAD_SIZE, detect_type
     from mediacrawl_extractors.detect.catalogues import may_be_iiif
     from mediacrawl_extractors.detect.containers import OLE_SIGNATURE, ZIP_SIGNATURES
-    from mediacrawl_extractors.detect.hints import UNKNOWN, is_textual
+    from mediacrawl_extractors.detect.hints import is_textual
     from mediacrawl_extractors.detect.media import id3_spans
     from mediacrawl_extractors.dispatch import extract
     from mediacrawl_extractors.errors import Corrupt, Empty, ExtractionError, StorageError, TooLarge, Unsupported
@@ -79,6 +79,7 @@ if TYPE_CHECKING:
         PLAYLIST,
         PLUGIN_LOG,
         STREAMED,
+        UNKNOWN,
         Format,
         formats_by_mime,
         formats_by_suffix,
@@ -90,7 +91,6 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.text.dates import iso_date
     from mediacrawl_extractors.text.decoding import SYSTEM_ENCODINGS, decode_text, encoding_of
     from mediacrawl_extractors.text.delimiters import SEPARATOR_LINE, delimited_rows, likeliest_delimiter
-    from mediacrawl_extractors.text.language import language_model
     from mediacrawl_extractors.text.mail_headers import mail_of, recipient
     from mediacrawl_extractors.text.normalize import clean_line, clean_text
     from mediacrawl_extractors.text.opt_outs import (

@@ -5,12 +5,15 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import StorageError
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.registry import CAMERA_RAW, PHOTOSHOP
 from mediacrawl_extractors.source import Source
+
+if TYPE_CHECKING:
+    from mediacrawl_extractors.draft import Draft
 
 # The endings of a whole file, and of a video's sound alone.
 WHOLE, SOUND = ".whole", ".sound"
@@ -32,7 +35,7 @@ def frame_ending(time: float) -> str:
     return f".{round(time * 1000)}.jpg"
 
 
-def leave_inputs(source: Source, draft: Draft) -> None:
+def leave_inputs(source: Source, draft: "Draft") -> None:
     record, options = draft.record, draft.options
     is_users_file = source.path is not None and os.fsdecode(source.path) == source.name
     if is_users_file or options.pending is None:
@@ -50,14 +53,14 @@ def leave_inputs(source: Source, draft: Draft) -> None:
             shutil.copyfileobj(content, copy)
 
 
-def leave_frame(draft: Draft, time: float, jpeg: bytes) -> None:
+def leave_frame(draft: "Draft", time: float, jpeg: bytes) -> None:
     if draft.options.pending:
         with _input(draft, frame_ending(time)) as path:
             path.write_bytes(jpeg)
 
 
 @contextmanager
-def _input(draft: Draft, ending: str) -> Iterator[Path]:
+def _input(draft: "Draft", ending: str) -> Iterator[Path]:
     """Gives a path to write to. The input appears whole or not at all."""
     target = Path(draft.options.pending or "", f"{draft.record.sha256}{ending}")
     unfinished = target.with_name(f"{os.getpid()}.unfinished")

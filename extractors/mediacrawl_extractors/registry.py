@@ -3,18 +3,23 @@
 import logging
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from typing import TYPE_CHECKING
 
 import msgspec
 
+from mediacrawl_extractors.io.entry_points import entry_points
 from mediacrawl_extractors.io.sizes import GB, MB
 from mediacrawl_extractors.kinds import Kind
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 ENTRY_POINTS = "mediacrawl.formats"
 PLUGIN_LOG = logging.getLogger("mediacrawl.plugins")
 # Size limits by how a format is read, where the user sets none.
 STREAMED, IN_MEMORY, MARKUP = 4 * GB, 500 * MB, 50 * MB
 
+UNKNOWN = "application/octet-stream"
 OOXML = "application/vnd.openxmlformats-officedocument."
 PLAYLIST, DASH = "application/vnd.apple.mpegurl", "application/dash+xml"
 # These list the parts of a stream.
@@ -255,7 +260,7 @@ BUILT_IN = (
 def installed_formats() -> list[Format]:
     """Those of plug-ins. One that cannot be loaded is left out, with a warning."""
     formats = []
-    for point in entry_points(group=ENTRY_POINTS):
+    for point in entry_points(ENTRY_POINTS):
         plugin = point.dist.name if point.dist else point.name
         try:
             format = _load_format(point)
@@ -268,7 +273,7 @@ def installed_formats() -> list[Format]:
     return formats
 
 
-def _load_format(point: EntryPoint) -> Format:
+def _load_format(point: "EntryPoint") -> Format:
     if not isinstance(format := point.load(), Format):
         raise TypeError(f"it is a {type(format).__name__}, not a Format")
     # A field of the wrong type would stop the detection of every file.

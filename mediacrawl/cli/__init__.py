@@ -15,6 +15,8 @@ from mediacrawl.cli.terminal import say
 from mediacrawl.errors import Error, UsageError
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+# A record is thousands of objects and no cycle, so the usual 700 mostly wastes time.
+OBJECTS_PER_COLLECTION = 20_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -66,6 +68,7 @@ def _main(argv: Sequence[str] | None) -> int:
 def _load(handler: str) -> Callable[[Namespace], None]:
     """Imports leave no garbage to speak of, and looking for it among their objects takes a tenth of a short run."""
     gc.disable()
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     try:
         command: Callable[[Namespace], None] = pkgutil.resolve_name(f"mediacrawl.cli.{handler}")
         return command

@@ -16,6 +16,8 @@ log = logging.getLogger(__name__)
 
 # The pool is the parallelism. Thread pools in numeric libraries would only fight it for the cores.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
+# Imports leave no garbage to speak of, so the worker starts without the collector.
+PROGRAM = "import gc; gc.disable(); import mediacrawl.pool.worker as worker; worker.main()"
 
 _started_early: list[Popen[bytes]] = []
 
@@ -26,7 +28,7 @@ def launch(ending: str = "") -> Popen[bytes]:
         return _started_early.pop()
     # A new interpreter, unlike multiprocessing's, does not import the user's script again.
     return Popen(
-        [sys.executable, "-P", "-m", "mediacrawl.pool.worker", str(os.getpid()), ending],
+        [sys.executable, "-P", "-c", PROGRAM, str(os.getpid()), ending],
         bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

@@ -36,7 +36,6 @@ from mediacrawl_extractors import (
     extract,
     failed_record,
     formats_by_suffix,
-    language_model,
     list_slots,
     new_record,
 )
@@ -45,7 +44,7 @@ PR_SET_PDEATHSIG = 1
 HEARTBEAT_SECONDS = 0.2
 STAGE_NICENESS = 5
 # Readers make many objects and few cycles, so the usual 700 mostly wastes time.
-OBJECTS_PER_COLLECTION = 20_000
+OBJECTS_PER_COLLECTION = 100_000
 
 
 class Worker:
@@ -62,6 +61,8 @@ class Worker:
             except StorageError as error:
                 self.send(CannotStore(str(error)))
             self.last_record = None
+            # A cycle may hold a file's pictures or trees. With the file done, few young objects are left to look at.
+            gc.collect(1)
 
     def perform(self, task: Task) -> Finished:
         if task.slots_after is not None:
@@ -117,12 +118,10 @@ def get_ready(ending: str) -> None:
     with suppress(Exception, SystemExit):
         if (format := formats_by_suffix().get(ending.lower())) and format.reader:
             pkgutil.resolve_name(format.reader)
-            language_model()
 
 
 def main() -> None:
     die_with(int(sys.argv[1]))
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
     tasks, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # A library that prints, or a program that it starts, must not get at the pipes.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -133,8 +132,6 @@ def main() -> None:
         log.addHandler(LogRelay(worker))
     get_ready(sys.argv[2])
     gc.freeze()
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    gc.enable()
     worker.serve()
-
-
-if __name__ == "__main__":
-    main()

@@ -51,7 +51,6 @@ from mediacrawl_extractors import (
     Source,
     Spool,
     StorageError,
-    file_in_bare_viewer,
     iso_date,
     saved_name,
     sha256_of,
@@ -264,6 +263,7 @@ class Runner:
         self, source: Source, record: Record, rule: SiteRule, rendered_length: int | None
     ) -> Extracted:
         from mediacrawl.loaders.walls import wall_at
+        from mediacrawl_extractors import file_in_bare_viewer
 
         if "?" in source.name and (file := urls.canonical(file_in_bare_viewer(source.name, source.read()) or "")):
             raise Halt(Redirected(file, permanent=True))

@@ -3,12 +3,12 @@
 import re
 
 from mediacrawl_extractors.detect.containers import OLE_SIGNATURE, ZIP_SIGNATURES, ole_type, zip_type
-from mediacrawl_extractors.detect.hints import UNKNOWN, canonical, hinted_type, is_textual
+from mediacrawl_extractors.detect.hints import canonical, hinted_type, is_textual
 from mediacrawl_extractors.detect.mail import mail_type
 from mediacrawl_extractors.detect.media import has_mp3_frames, media_type
 from mediacrawl_extractors.detect.signatures import signed_type
 from mediacrawl_extractors.detect.textual import as_text, markup_type, text_type, wide_encoding
-from mediacrawl_extractors.registry import BUILT_IN, GENERAL, formats_by_mime
+from mediacrawl_extractors.registry import BUILT_IN, GENERAL, UNKNOWN, formats_by_mime
 from mediacrawl_extractors.source import Source
 
 HEAD_SIZE = 8192

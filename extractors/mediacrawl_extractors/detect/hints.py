@@ -4,7 +4,6 @@ from mediacrawl_extractors.detect.mail import MAILDIR_FILE
 from mediacrawl_extractors.registry import MAIL, formats_by_mime, formats_by_suffix
 from mediacrawl_extractors.source import Source
 
-UNKNOWN = "application/octet-stream"
 ALIASES = {
     "application/x-pdf": "application/pdf",
     "application/x-gzip": "application/gzip",

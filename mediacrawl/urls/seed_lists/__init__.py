@@ -15,7 +15,6 @@ from msgspec import json
 
 from mediacrawl.errors import UsageError
 from mediacrawl.urls.files import file_url, name_of
-from mediacrawl.urls.seed_lists.formats import rows_in
 from mediacrawl.urls.seeds import is_https_a_guess, split_seed
 
 log = logging.getLogger(__name__)
@@ -58,6 +57,8 @@ class SeedList:
         yield from map(json.Decoder(SeedRow).decode, self._rows)
 
     def _take(self, file: BinaryIO, path: Path, column: str | None) -> str:
+        from mediacrawl.urls.seed_lists.formats import rows_in
+
         digest, blank, first_blanks = hashlib.sha256(), 0, list[str]()
         for place, typed, cells in rows_in(file, path, column):
             try:
