@@ -1,0 +1,1 @@
+"""The same jobs done by mediacrawl and by its peers."""
