@@ -6,6 +6,8 @@ from hypothesis import settings
 from mediacrawl_extractors.ocr.tesseract import TESSERACT_ADVICE, find_tesseract
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, max_examples=100, database=None)
+# For long runs: --hypothesis-profile random --timeout 0
+settings.register_profile("random", derandomize=False, deadline=None, max_examples=5000, print_blob=True)
 settings.load_profile("repeatable")
 
 

@@ -24,7 +24,7 @@ def search(arguments: argparse.Namespace) -> None:
     if not hits:
         say("Nothing found.")
     elif hits.some_words:
-        say(f"No {'passage' if arguments.passages else 'record'} has all the words. These have some of them.")
+        say(f"No {'passage' if arguments.passages else 'record'} has all the words. These are the nearest.")
     for hit in hits:
         show(json.dumps(to_builtins(hit)) if arguments.json else _described(hit))
     if hits:

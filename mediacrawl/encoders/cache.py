@@ -70,7 +70,7 @@ def provide_for_label(label: str) -> Path:
 
 def _folder_of(label: str) -> Path:
     # The number goes up when models are converted differently.
-    return user_cache_path("mediacrawl") / "encoders-1" / re.sub(r"[^\w.-]|^\.", "--", label or ".")
+    return user_cache_path("mediacrawl") / "encoders-2" / re.sub(r"[^\w.-]|^\.", "--", label or ".")
 
 
 def _local_file(folder: str, file: str) -> Path | None:

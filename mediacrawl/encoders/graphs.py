@@ -58,7 +58,9 @@ class Graph:
         outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
         graph = helper.make_graph(self._nodes, file.stem, inputs, outputs, self._constants)
         sets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
-        save(helper.make_model(graph, opset_imports=sets, ir_version=8), file)
+        model = helper.make_model(graph, opset_imports=sets, ir_version=8)
+        # Weights in a file of their own are mapped, so the rows of words that nobody asks for stay on the disk.
+        save(model, file, save_as_external_data=True, location=f"{file.stem}.weights")
 
 
 def _steps(matrix: Any) -> Any:

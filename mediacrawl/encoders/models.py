@@ -15,6 +15,7 @@ from tokenizers import Tokenizer
 
 from mediacrawl.encoders import background
 from mediacrawl.encoders.cache import PICTURE_GRAPH, RECIPE, TEXT_GRAPH, TOKENIZER
+from mediacrawl.encoders.tokens import Splitter
 
 Vector = NDArray[np.float32]
 
@@ -51,9 +52,8 @@ class Recipe(Struct):
 class TextModel:
     def __init__(self, folder: Path) -> None:
         self._recipe = json.decode((folder / RECIPE).read_bytes(), type=Recipe)
-        self._graph, self._tokenizer = _session(folder / TEXT_GRAPH), Tokenizer.from_file(str(folder / TOKENIZER))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(self._recipe.window)
+        self._splitter = Splitter(folder / TOKENIZER, self._recipe.window)
+        self._graph = _session(folder / TEXT_GRAPH)
 
     def of_passage(self, text: str) -> Vector:
         return self._encoded(self._recipe.passage_prefix + text)
@@ -89,8 +89,7 @@ class TextModel:
 
     def _encoded(self, text: str) -> Vector:
         """A long text is read a window at a time, and all its tokens count."""
-        first = self._tokenizer.encode(text)
-        windows = [_run(self._graph, **_tokens(window.ids)) for window in (first, *first.overflowing)]
+        windows = [_run(self._graph, **_tokens(window)) for window in self._splitter.windows(text)]
         return unit(sum(len(it) * (it[0] if self._recipe.takes_first_token else it.mean(axis=0)) for it in windows))
 
 

@@ -38,7 +38,7 @@ class Hit(Struct):
 class Hits(list[Hit]):
     # How many match, beyond the limit too.
     total = 0
-    # Whether no record has all the words, so that these have only some.
+    # Whether these are only the nearest: none has all the words, or surely their meaning.
     some_words = False
 
 

@@ -32,6 +32,7 @@ class Ranked(NamedTuple):
 class Ranking(NamedTuple):
     best: list[Ranked]
     total: int
+    # No hit has all the words, and none is surely alike in meaning.
     some_words: bool
 
 
@@ -57,7 +58,8 @@ def rank(index: Index, wording: Wording, probes: "dict[str, Probe]", count: int)
         elif number < DEPTH or spot not in fused:  # Or else a later page would rank the earlier ones anew.
             fused[spot] = known._replace(score=known.score + share)
     best = sorted(fused.values(), key=lambda it: (-it.score, it.spot))
-    return Ranking(best[:count], total + len(by_meaning) - len(also_by_words), False)
+    is_doubtful = lead < 1 and not (has_all and total)
+    return Ranking(best[:count], total + len(by_meaning) - len(also_by_words), is_doubtful)
 
 
 def _queries(index: Index, wording: Wording, probes: "dict[str, Probe]") -> Iterator[tuple[str, bool]]:

@@ -88,6 +88,8 @@ def test_words_and_meaning_are_fused(embed, tmp_path):
     assert names(out, "piano") == names(out, "piano and piano piano") == names(out, "boat", kinds="pdf") == []
     assert [names(out, "boat", limit=1, offset=at)[0] for at in range(3)] == names(out, "boat")
     assert mediacrawl.search(out, "boat", limit=1).total == 3
+    assert mediacrawl.search(out, "piano piano doctor forest forest secret").some_words
+    assert not mediacrawl.search(out, "doctor").some_words
     (tmp_path / "example.txt").write_text("doctor doctor")
     assert names(out, like=tmp_path / "example.txt") == ["b.txt"]
     assert names(out, like=str(tmp_path / "in" / "d.txt")) == ["a.txt", "c.txt"]
