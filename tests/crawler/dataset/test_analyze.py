@@ -105,7 +105,7 @@ def test_a_template_or_a_short_likeness_makes_no_copy(tmp_path):
     ) == {"reprint": "page77"}
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
+@settings(max_examples=50)
 @given(st.lists(st.integers(0, 30), max_size=25))
 def test_likeness_never_chains(values):
     def choose(row, candidates):

@@ -73,14 +73,14 @@ def test_finds_words_in_any_script_and_marks_them_as_written(library, query, nam
 SYNTAX = st.sampled_from([*'"*^:(){}-+\0\ud800 ', "AND", "NOT", "NEAR(", "title:", "nets", "爬", "\u0301"])
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=150)
 @given(st.lists(SYNTAX | st.text(max_size=4), max_size=8).map("".join))
 def test_whatever_is_typed_is_a_query(library, query):
     assert search(library, f"fishermen {query}")
     assert all(all(marked(hit)) for hit in search(library, query))
 
 
-@settings(max_examples=30, deadline=None, derandomize=True)
+@settings(max_examples=30)
 @given(st.text(max_size=30), st.integers(0, 150), st.text(max_size=30))
 def test_a_mark_is_on_its_word_whatever_surrounds_it(tmp_path_factory, before, times, after):
     folder = fill(tmp_path_factory.mktemp("one"), record("a", text=f"{before * times} Zébra {after * times}"))
@@ -225,7 +225,7 @@ def test_like_works_by_words_without_vectors(library):
         search(library, like="nothing")
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(st.tuples(st.sampled_from(["word ", "x", "End. ", "\n\n", "字。"]), st.integers(0, 400)), max_size=8))
 def test_passages_hold_the_whole_text(runs):
     text = "".join(piece * times for piece, times in runs)

@@ -59,7 +59,7 @@ def test_a_cookie_stays_within_its_domain():
 PIECES = ["a", "=", ";", "Expires=", "Max-Age=", "Domain=", "Path=/", "-", "9" * 50, "1 Jan ", " ", "\r", "\udce9", "²"]
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_whatever_is_kept_can_be_sent(line):
     (jar := Jar()).receive("http://a.test/", line)

@@ -101,7 +101,7 @@ def test_a_short_secret_counts_only_as_a_whole_value():
     assert [Secrets(["abc12"]).are_in(each) for each in ("/?k=abc12&", "/abc12", "/?k=abc123")] == [True, False, False]
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(st.text("ab1+/= &%é", min_size=4, max_size=9).map("s3cr{}".format))
 def test_every_spelling_is_found(value):
     for spell in (str, quote, quote_plus, escape, json.dumps, lambda each: quote(quote(each, safe="")).lower()):

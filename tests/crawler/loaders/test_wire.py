@@ -122,7 +122,7 @@ def test_a_redirect_may_end_with_its_connection():
         assert fetch(url + "/") == Redirected(url + "/next")
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(st.sampled_from([answer for answer in READABLE.values() if len(answer) < 999]), st.integers(1, 30))
 def test_an_answer_is_mended_alike_however_it_arrives(answer, step):
     normalizer = Normalizer(has_body=True)
@@ -252,7 +252,6 @@ def test_a_name_has_the_ending_of_its_real_type(given, mime, saved):
     assert saved_name(given, mime) == saved
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(st.sampled_from(["..", "/", "\\", ":", " ", "\0", "\udcff", "\u202e", "港" * 90, ".pdf", "a"])))
 def test_a_name_is_always_one_valid_name(pieces):
     name = saved_name("".join(pieces), "application/pdf")

@@ -83,7 +83,7 @@ def test_a_crawl_is_bounded_where_the_user_allows_it(tmp_path, serve):
         assert ended(tools)["records"] == 2
 
 
-@settings(max_examples=30, derandomize=True, deadline=None)
+@settings(max_examples=30)
 @given(st.lists(st.tuples(st.sampled_from(["a", "a ", "b\n", "\n\n"]), st.integers(0, 9000)), max_size=6))
 def test_pages_are_the_whole_text(runs):
     pages = pages_of(text := "".join(piece * times for piece, times in runs))

@@ -312,7 +312,7 @@ def test_no_browser_outlives_the_crawler(serve, browser, held, stop):
     wait_until(lambda: not any(map(is_alive, started)))
 
 
-@settings(derandomize=True, deadline=None, max_examples=30)
+@settings(max_examples=30)
 @given(st.lists(st.integers(0, 6), max_size=30))
 def test_the_cache_holds_the_most_lately_used_that_fit(asked):
     def download(client, request, scratch):

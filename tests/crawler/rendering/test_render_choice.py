@@ -108,7 +108,7 @@ def simulate(pages):
     return rendered
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(max_examples=40)
 @given(st.lists(st.sampled_from(["", "<div class=ad></div>", "<ul id=items></ul>", "<my-map></my-map>"]), max_size=200))
 def test_in_any_order_all_pages_of_a_filled_template_are_rendered_and_few_others(places):
     pages = [(template(place), "items" in place or "map" in place) for place in places]

@@ -50,7 +50,7 @@ def test_a_file_that_is_looked_for_in_several_places_is_no_loss(serve, browser):
     assert serve({"/": shell(code), "/menu.md": text(words(1))}).crawl()["/"].status == "ok"
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(
     st.lists(st.integers(1, 3000), min_size=4, max_size=8, unique=True),
     st.sampled_from(["/object/{id}", "/o{id}/{slug}/", "/show?no={id}&full=1", "/1{slug}"]),

@@ -77,7 +77,7 @@ ANYTHING = st.recursive(
 FIELDS = [(Settings, key) for key in (*OPTIONS, "sites")] + [(SiteRule, key) for key in RULE_KEYS]
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(st.sampled_from(FIELDS), ANYTHING)
 def test_any_value_is_refused_clearly_or_settles(field, value):
     kind, key = field

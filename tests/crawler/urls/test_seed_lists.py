@@ -119,7 +119,7 @@ def test_what_is_no_list_is_refused(table, content):
         table(content)
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(st.text('ab ,"\n;é', max_size=8), min_size=1, max_size=12))
 def test_blocks_end_between_rows(captions):
     rows = [[caption, ONE] for caption in captions]

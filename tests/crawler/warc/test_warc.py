@@ -242,7 +242,7 @@ def test_a_rendered_page_replays_as_rendered(tmp_path):
     assert (found.title, found.size, found.fetch.rendered) == ("Run", 4, True)
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
+@settings(max_examples=50)
 @given(st.lists(st.binary(max_size=200), min_size=1, max_size=4), st.integers(2, 1200))
 def test_a_file_cut_anywhere_is_noticed_and_mended(tmp_path_factory, bodies, cut):
     members = [gzip.compress(response(str(number), body)) for number, body in enumerate(bodies)]

@@ -7,7 +7,7 @@ import tarfile
 import zipfile
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import mediacrawl
@@ -118,7 +118,6 @@ def test_a_passage_is_found_by_its_meaning(tmp_path):
         assert client.get(f"/browse?like={tmp_path}/in/a.txt").status == 404
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.text("ab 字", max_size=30), st.text("ab 字", max_size=30))
 def test_the_differences_of_a_line_give_both_versions(old, new):
     places, is_whole = changed_text(old, new)

@@ -80,7 +80,7 @@ def test_long_text_is_paged(client, folder):
     assert [int(line) for part in parts for line in part] == list(range(3000))
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.text("ab \n", max_size=80), st.lists(st.integers(0, 80), max_size=6))
 def test_passages_lose_nothing_and_parts_stay_short(content, starts):
     segments = [Segment("page", start, start + 3, number) for number, start in enumerate(starts, 1)]

@@ -139,7 +139,7 @@ def test_installed_formats_are_found(monkeypatch):
     assert detect_type(Source("x", data=NOISE, declared_type=named.mime)) == named.mime
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.sampled_from([each for contents in CONTENTS.values() for each in contents]), st.integers(0, 600), st.binary())
 def test_damaged_content_still_gets_a_type(content, position, damage):
     for rest in (b"", content[position + len(damage) :]):

@@ -95,7 +95,7 @@ def test_amr():
     assert [read(each).status for each in (data, data[:-9])] == ["ok", "partial"]
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(
     st.sampled_from([b"\0\0\0\x08ftyp", b"RIFF", b"\x1a\x45\xdf\xa3", b"FLV", b"OggS\0", b"\0\0\1\xba", b"#!AMR\n"]),
     st.binary(max_size=80),

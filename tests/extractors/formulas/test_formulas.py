@@ -95,7 +95,7 @@ def combined(inner):
     return st.builds(sum_of, inner, inner) | st.builds(fraction, inner, inner) | st.builds(square, inner)
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(st.recursive(NUMBERS, combined, max_leaves=6))
 def test_the_line_has_the_value_of_the_equation(expression):
     mathml, omml, value = expression

@@ -2,7 +2,7 @@ from datetime import date, datetime, timedelta, timezone
 from email.utils import format_datetime
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from mediacrawl_extractors.text.dates import iso_date
@@ -31,7 +31,6 @@ def test_spellings(expected):
     assert {value: iso_date(value) for value in SPELLINGS[expected]} == dict.fromkeys(SPELLINGS[expected], expected)
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.datetimes(datetime(1981, 1, 1), datetime(2100, 1, 1)), st.integers(-48, 56))
 def test_a_moment_survives_each_standard_spelling(moment, quarter_hours):
     moment = moment.replace(microsecond=0, tzinfo=timezone(timedelta(minutes=15 * quarter_hours)))
@@ -39,7 +38,6 @@ def test_a_moment_survives_each_standard_spelling(moment, quarter_hours):
         assert iso_date(value) == moment.isoformat()
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.from_regex(r"[12][0-9]{3}[-0-9:/TZ+ .]{0,22}", fullmatch=True))
 def test_a_result_reads_as_itself(text):
     result = iso_date(text)

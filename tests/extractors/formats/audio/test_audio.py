@@ -128,7 +128,7 @@ def test_legacy_bytes_are_repaired_in_both_versions():
     assert (record.title, record.authors) == ("Я", ["Иван Петров"])
 
 
-@settings(max_examples=15, derandomize=True, deadline=None)
+@settings(max_examples=15)
 @given(st.integers(4, 6000), st.integers(4, 6000), st.binary(max_size=50).filter(lambda junk: 0xFF not in junk))
 def test_frames_are_counted_where_no_header_states_the_length(quiet, loud, junk):
     small = b"\xff\xfb\x14\x00".ljust(96, b"\0")

@@ -154,7 +154,7 @@ def test_cover_art():
 def test_any_bytes_after_the_format_chunk_leave_the_facts_readable(muxer, encoder):
     data = recording(muxer, encoder, {})
 
-    @settings(max_examples=30, derandomize=True, deadline=None)
+    @settings(max_examples=30)
     @given(st.sampled_from([b"LIST", b"id3 ", b"NAME", b"bext", b"\0"]), st.binary(max_size=40))
     def check(name, junk):
         record = read(data + name + junk)

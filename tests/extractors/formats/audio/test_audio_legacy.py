@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from mediacrawl_extractors.formats.audio.legacy import repairs
@@ -52,7 +52,6 @@ def test_fields_that_are_cut_inside_a_character_lose_only_that():
     assert list(repairs(fields).values()) == ["x" + "夜の歌" * 3, "x" + "朝の詩" * 3]
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.lists(st.binary(max_size=30), max_size=4))
 def test_every_text_beyond_ascii_gets_a_reading(fields):
     texts = [field.decode("latin-1") for field in fields]

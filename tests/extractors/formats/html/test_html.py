@@ -189,7 +189,7 @@ PIECES = [
 ]  # fmt: skip
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES), max_size=25))
 def test_the_walk_notes_what_a_pass_over_all_elements_would(pieces):
     def telling(elements):

@@ -143,7 +143,7 @@ def test_a_markdown_file_keeps_its_tasks_and_strikes():
 CSS = [*"{};:,>*()[]\\ ", ".a", "#b", "p", "@media x", "/*", "*/", "display:none", "display:block", "!important"]
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(st.lists(st.sampled_from(CSS)).map("".join))
 def test_no_sheet_makes_a_word_vanish(sheet):
     record = mail(f"<style>{sheet}</style><p class=a>one <span id=b>two</span></p>")

@@ -100,7 +100,7 @@ def test_what_is_cut_is_partial():
 TAGS = "div p a pre table tr td th caption ol li sup figure figcaption h1 code br blockquote span img".split()  # noqa: SIM905
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from([*(f"<{tag} href=x>" for tag in TAGS), *(f"</{tag}>" for tag in TAGS), *[" w "] * 9])))
 def test_no_word_is_lost_or_doubled_in_any_tag_soup(pieces):
     assert len(re.findall("w", text_of(html_parts("".join(pieces))))) == pieces.count(" w ")

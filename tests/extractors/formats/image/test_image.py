@@ -106,7 +106,7 @@ def test_frames_are_counted_and_missed(format):
     assert read(data[: len(data) // 2]).status == "partial"
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.integers(6, 70), st.binary(min_size=1, max_size=4), st.sampled_from(["JPEG", "PNG", "WEBP"]))
 def test_damaged_exif_does_not_lose_the_picture(at, noise, format):
     exif = tags(Make="Acme", Orientation=1, Artist="Ana", DateTime="2020:02:29 08:15:00").tobytes()

@@ -62,7 +62,7 @@ def test_charsets_as_mailers_label_them(label, encoding, text):
     assert (record.title, record.text) == (text, text)
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(st.text("abü語_?", min_size=1, max_size=9), min_size=1, max_size=12).map(" ".join))
 def test_subjects_survive_encoding(subject):
     encoded = Header(subject, "utf-8").encode()
@@ -130,7 +130,7 @@ def test_copies_and_ids():
     assert read(HEAD + headers)[0].mail == Mail([], ["c@a.test"], ["d@a.test"], "<2@a.test>", "<1@a.test>")
 
 
-@settings(derandomize=True, deadline=None, max_examples=50)
+@settings(max_examples=50)
 @given(st.lists(st.text('ab ,;:<>()@é"\\', min_size=1).map("A{}z".format), min_size=1, max_size=4))
 def test_recipients_are_read_as_the_standard_library_writes_them(names):
     pairs = [(" ".join(name.split()), f"{number}@a.test") for number, name in enumerate(names)]

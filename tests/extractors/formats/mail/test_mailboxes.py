@@ -40,7 +40,7 @@ def test_gmails_labels_are_the_folder():
     assert records_of(text.encode())[1].mail.folder == "Inbox,Büro"
 
 
-@settings(max_examples=25, derandomize=True, deadline=None)
+@settings(max_examples=25)
 @given(st.lists(st.lists(st.sampled_from(["", "x", "From x", FROM.strip(), "To: y"])), min_size=1, max_size=6))
 def test_pages_give_what_pythons_mailbox_wrote(tmp_path_factory, bodies):
     box = mailbox.mbox(path := tmp_path_factory.mktemp("box") / "box")

@@ -73,7 +73,7 @@ def test_a_protected_file_is_encrypted():
     assert record_of(doc_file(body=["x\r"], flags=0x100), "a.doc", password=("guess",)).status == "encrypted"
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(st.tuples(st.text("abé語🌊", min_size=1), st.booleans()), max_size=12))
 def test_any_mix_of_pieces_gives_the_text_that_is_not_deleted(runs):
     body = [(text, DELETED if deleted else b"", b"") for text, deleted in runs]

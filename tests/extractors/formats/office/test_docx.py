@@ -100,7 +100,7 @@ WRAPPERS = [
 ]
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(st.lists(st.sampled_from(WRAPPERS), max_size=5), min_size=1, max_size=5))
 def test_every_word_comes_once_and_in_order_however_it_is_nested(nestings):
     body = ""

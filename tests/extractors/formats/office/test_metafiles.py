@@ -49,7 +49,7 @@ def test_a_drawing_with_only_the_numbers_of_glyphs_is_partial():
     assert with_drawing("i.emf", emf((0, 0, "abc"), options=0x10)).status == "partial"
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=60)
 @given(st.sampled_from([emf, wmf]), st.integers(0, 250), st.binary(max_size=8))
 def test_a_damaged_drawing_is_no_crash(make, at, noise):
     data = make((0, 0, "Bud"), (18, 0, "get"))

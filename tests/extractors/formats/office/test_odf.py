@@ -109,7 +109,7 @@ def test_endless_repeats_are_partial():
     assert (record.status, record.error.code, record.text) == ("partial", "too_large", "Data\n\nx")
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(st.tuples(st.sampled_from(["", "a", "b"]), st.integers(1, 4)), max_size=6), st.integers(1, 3))
 def test_repeats_read_as_if_written_out(cells, times):
     short = row("".join(cell(*each) for each in cells), times)

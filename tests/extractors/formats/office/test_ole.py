@@ -15,7 +15,7 @@ from tests.extractors.formats.office.word_files import counted, doc_file, packag
 INNER = word_file(paragraph("Inner"))
 
 
-@settings(derandomize=True, max_examples=30, deadline=None)
+@settings(max_examples=30)
 @given(st.dictionaries(st.text("abc", min_size=1, max_size=31), st.sampled_from([0, 1, 64, 4095, 4096, 70_000])))
 def test_written_streams_read_back(sizes):
     streams = {name: (name.encode() * size)[:size] for name, size in sizes.items()}

@@ -1,7 +1,7 @@
 import struct
 import zlib
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from mediacrawl_extractors.dispatch import extract
@@ -118,7 +118,6 @@ def test_encrypted():
     assert read(saved({1: bytes(range(40))}, key=numbers(2)))[0].status == "encrypted"
 
 
-@settings(derandomize=True, deadline=None, max_examples=100)
 @given(st.data())
 def test_damage_gets_a_plain_message(data):
     streams = one_slide(page(shape(text("Body"))))

@@ -71,7 +71,7 @@ def test_what_stops_the_reading_is_named(ending, code):
 WORDS = r"{ } \par \cell \row \nestrow \itap-1 \u-1 \uc9 \bin3 \' \* \field \fldrslt \footnote \upr \sp \objdata x"
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=30))
 def test_no_sequence_of_words_loses_the_text_before_it(words):
     assert record_of(rtf(r"Body\par " + " ".join(words)), "a.rtf").text.startswith("Body")

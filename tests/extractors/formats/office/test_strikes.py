@@ -95,7 +95,7 @@ def test_a_character_style_reverses_its_paragraphs_and_direct_formatting_decides
     assert docx(f'<w:p><w:pPr><w:pStyle w:val="Old"/></w:pPr>{runs}</w:p>', styles=styles).text == "~~a~~ b ~~c~~ d"
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(st.sampled_from(["plain", "hidden", "struck"]), min_size=1, max_size=8))
 def test_each_word_is_shown_struck_or_hidden_alike_in_three_formats(states):
     words = [(f"w{number} ", state) for number, state in enumerate(states)]

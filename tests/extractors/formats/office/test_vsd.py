@@ -95,7 +95,7 @@ def test_an_early_version_is_unsupported():
     assert read(drawing_stream(4, [shape(b"Old")])).status == "unsupported"
 
 
-@settings(derandomize=True, deadline=None, max_examples=50)
+@settings(max_examples=50)
 @given(st.lists(st.integers(0, 255) | st.tuples(st.integers(0, 4095), st.integers(3, 18)), max_size=60))
 def test_decompression_agrees_with_a_plain_ring_buffer(steps):
     ring, expected, packed = bytearray(4096), bytearray(), bytearray()
@@ -117,7 +117,6 @@ def test_decompression_agrees_with_a_plain_ring_buffer(steps):
     assert decompress(bytes(packed)) == expected
 
 
-@settings(derandomize=True, deadline=None, max_examples=100)
 @given(st.data())
 def test_damage_gets_a_plain_message(data):
     stream = bytearray(drawing_stream(6, [shape(master=0)], shape(b"Process")))

@@ -10,7 +10,7 @@ from mediacrawl_extractors.source import Source
 from tests.extractors.formats.office.excel_files import biff, cell, counted, substream, wide, workbook_stream, xls_file
 from tests.extractors.formats.office.ooxml_files import record_of
 
-quick = settings(max_examples=150, derandomize=True, deadline=None)
+quick = settings(max_examples=150)
 
 SHARED = (
     biff(0x22, b"\1\0")

@@ -1,6 +1,6 @@
 from struct import pack
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from mediacrawl_extractors.formats.office.xlsb.records import records
@@ -41,7 +41,6 @@ def test_the_rows_before_damage_survive():
     assert (record.status, record.error.code, record.text) == ("partial", "corrupt", "S\n\nkept")
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.integers(0, 16383), st.integers(0, 20_000).map(bytes)), max_size=5))
 def test_records_are_read_back(written):
     assert list(records(b"".join(brt(*each) for each in written))) == written

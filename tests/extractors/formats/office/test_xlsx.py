@@ -12,7 +12,7 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904
 from mediacrawl_extractors.formats.office.excel.number_formats import formatter
 from tests.extractors.formats.office.ooxml_files import package, record_of, relationships, saved, xml
 
-quick = settings(max_examples=200, derandomize=True, deadline=None)
+quick = settings(max_examples=200)
 
 
 def sheet_record(rows, strings="", related=(), parts=None, strict=False):

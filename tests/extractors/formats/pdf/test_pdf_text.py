@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from mediacrawl_extractors.blocks import plain
@@ -199,7 +199,6 @@ def test_the_second_reading_keeps_to_the_page_and_to_its_time(monkeypatch):
 place, size = st.integers(0, 200), st.integers(0, 60)
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(st.tuples(place, place, size, size, st.integers(0, 3), st.sampled_from([0, 30])), max_size=30))
 def test_every_run_appears_once_whatever_the_layout(boxes):
     runs = [

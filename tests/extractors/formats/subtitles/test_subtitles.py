@@ -80,7 +80,7 @@ def test_unreadable_times_make_it_partial_and_keep_the_words():
     assert "Last words" in record.text
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(st.lists(st.text("ab19", min_size=1), min_size=1, max_size=3).map("\n".join), min_size=1, max_size=9))
 def test_any_cues_come_back(texts):
     cues = [f"{n + 1}\n00:00:0{n},000 --> 00:00:0{n},500\n{text}\n" for n, text in enumerate(texts)]
@@ -145,7 +145,7 @@ def test_ttml_of_pictures_is_partial(body):
     assert ttml(body).error.code == "unsupported"
 
 
-@settings(derandomize=True, max_examples=25, deadline=None)
+@settings(max_examples=25)
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(1, 9)), min_size=1, max_size=6))
 def test_a_ttml_sequence_adds_up(steps):
     body = "".join(f'<div><p begin="{pause}s" dur="{length}s">A</p></div>' for pause, length in steps)

@@ -8,7 +8,7 @@ from mediacrawl_extractors.formats.html.dom import handlers
 from mediacrawl_extractors.formats.text import markdown_pieces
 from tests.extractors.zipped_files import records_of
 
-quick = settings(max_examples=40, derandomize=True, deadline=None)
+quick = settings(max_examples=40)
 
 BLOCKS = [
     "# Tides",

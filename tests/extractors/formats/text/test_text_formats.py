@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from mediacrawl_extractors.text.delimiters import delimited_rows
 from tests.extractors.formats.office.ooxml_files import record_of
 
-quick = settings(max_examples=100, derandomize=True, deadline=None)
+quick = settings()
 TABLE = [["Name", "Code", "Price"], ["Müller, Jo", "00123", "1,50"], ['The "Ark"', "", "NA"], ["a;b", "7", "2,5"]]
 
 

@@ -56,7 +56,7 @@ def test_a_list_of_songs_is_text_with_links():
     ]
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
+@settings(max_examples=50)
 @given(st.lists(st.integers(1, 10**12), max_size=10))
 def test_ranges_without_a_start_follow_one_another(lengths):
     playlist = hls.parse("".join(f"#EXT-X-BYTERANGE:{length}\nall.ts\n" for length in lengths))
@@ -67,7 +67,6 @@ def test_ranges_without_a_start_follow_one_another(lengths):
 TAGS = ["KEY:METHOD=AES-128,IV=", "MAP:BYTERANGE=", "MEDIA:", "MEDIA-SEQUENCE:", "BYTERANGE:", "STREAM-INF:RESOLUTION="]
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from(TAGS), st.text('019fx@-.,="²', max_size=40)), max_size=6))
 def test_garbled_tags_lose_no_entry(tags):
     with suppress(Corrupt):
@@ -139,7 +138,6 @@ def test_a_dash_manifest_says_why_it_has_no_content(manifest, code, encoding):
     assert (record.mime, record.error.code, record.text) == ("application/dash+xml", code, None)
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(
     st.lists(st.sampled_from(["0", "-1", "1", "7", "2.5", "x", "", "9" * 19]), min_size=6, max_size=6), st.booleans()
 )

@@ -174,7 +174,7 @@ def test_joined_segments_may_restart_their_clock_and_change_size(tmp_path):
     assert [(shot.start, shot.end) for shot in record.video.shots] == [(0, 1), (1, 2)]
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
+@settings(max_examples=50)
 @given(st.lists(st.none() | st.floats(-1e5, 1e5), min_size=1), st.booleans())
 def test_time_starts_at_zero_and_always_rises(stamps, joinable):
     clock = Clock(0.04, joinable)

@@ -59,7 +59,7 @@ def test_any_frames_come_back_exactly(make):
     data = make()
     frames = played(data)
 
-    @settings(derandomize=True, max_examples=12, deadline=None)
+    @settings(max_examples=12)
     @given(st.sets(st.integers(0, len(frames) - 1), min_size=1))
     def check(numbers):
         expected = dict(frames[number] for number in sorted(numbers))
