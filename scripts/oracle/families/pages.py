@@ -16,7 +16,7 @@ from urllib.parse import unquote
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
-from mediacrawl_extractors.formats.html.dom import sheets
+from mediacrawl_extractors.formats.html.dom import css
 from mediacrawl_extractors.formats.html.dom.handlers import BLOCKS, HANDLERS
 from mediacrawl_extractors.formats.html.dom.looks import BROWSER_STYLES, PLAIN, look_of
 from mediacrawl_extractors.formats.html.dom.visibility import UNSEEN
@@ -66,10 +66,10 @@ class Pages(Family):
                 yield from _without_effect(sheet.text(), is_sheet=True)
 
 
-def _without_effect(css: str, is_sheet: bool = False) -> Iterator[str]:
-    for name, value in TELLING.findall(css):
+def _without_effect(style: str, is_sheet: bool = False) -> Iterator[str]:
+    for name, value in TELLING.findall(style):
         declaration = f"{name}: {value}"
-        if look_of(declaration) is PLAIN or (is_sheet and not sheets.TELLING.match(declaration)):
+        if look_of(declaration) is PLAIN or (is_sheet and not css.TELLING.match(f";{declaration}")):
             yield f"<style> {declaration}" if is_sheet else f"style={declaration}"
 
 

@@ -5,6 +5,7 @@ The model must be retrained after any change here. Sizes are in UTF-8 bytes, whi
 
 import struct
 from functools import lru_cache
+from itertools import chain
 from zlib import crc32
 
 import numpy as np
@@ -47,7 +48,7 @@ class Features:
         self.tree = tree = Tree(layout)
         self.is_article, self.is_thread, self.is_product, _, self.is_shared_as_article = clues.types
         self.headline = clues.find_headline(blocks)
-        measures = np.array([_measures(block) for block in blocks]).T
+        measures = np.fromiter(chain.from_iterable(map(_measures, blocks)), float).reshape(len(blocks), -1).T
         self.size, self.linked, self.anchored, self.kind, ending, address, links = measures
         self.is_heading = self.kind >= HEADING
         self.prose = np.maximum(self.size * (1 - self.linked) - LABEL_SIZE, 0) * ~self.is_heading

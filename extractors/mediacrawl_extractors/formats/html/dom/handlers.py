@@ -51,6 +51,8 @@ UNNUMBERED = traits("navigation", "menu", "trail", "comments", "gallery", "card"
 SIGNATURES = frozenset({"sig", "member-signature", "type-signature"})
 ICON_NAME = re.compile(r"[a-z0-9_]+")
 PAGE_BREAKS = frozenset({"pagebreak", "doc-pagebreak", "pagenum"})
+HANDLED_CLASSES = MAYBE_AIDS | PAGE_BREAKS | SIGNATURES | {"footnote-reference", "math", "arithmatex"}
+FIGURE_OR_NOTE = traits("figure", "note")
 # How many elements from its end are searched for a figure's caption.
 CAPTION_REACH = 40
 
@@ -374,25 +376,28 @@ def plan_of(tag: str, attributes: Attributes) -> Plan:
 def plan_by_name(tag: str, classes: str | None = None, identifier: str | None = None, role: str | None = None) -> Plan:
     name, labels = name_of(tag, classes, identifier, role), classes.split() if classes else []
     is_block, handler = tag in BLOCKS or role in ("tab", "heading"), HANDLERS.get(tag)
+    if role or (classes and ("material-" in classes or not HANDLED_CLASSES.isdisjoint(labels))):
+        handler = _handler_by_name(tag, labels, role, is_block) or handler
+    if handler is None and is_block and name.traits & FIGURE_OR_NOTE:
+        handler = Handlers._figure if name.traits & BITS["figure"] else Handlers._note
+    return name, is_block, handler, is_notable(tag, classes), look_of(own_style(tag, labels))
+
+
+def _handler_by_name(tag: str, labels: list[str], role: str | None, is_block: bool) -> Handler | None:
     if not MAYBE_AIDS.isdisjoint(labels):
-        handler = Handlers._aid
-    elif tag == "a" and ("footnote-reference" in labels or role in ("doc-noteref", "noteref")):
-        handler = Handlers._note_mark
-    elif role in PAGE_BREAKS or not PAGE_BREAKS.isdisjoint(labels):
-        handler = Handlers._page_break
-    elif role in ("checkbox", "radio", "switch"):
-        handler = Handlers._box
-    elif handler is None:
-        if role == "heading":
-            handler = Handlers._heading
-        elif is_block and not SIGNATURES.isdisjoint(labels):
-            handler = Handlers._signature
-        elif any(label.startswith(("material-icons", "material-symbols")) for label in labels):
-            handler = Handlers._ligature
-        elif "math" in labels or "arithmatex" in labels:
-            handler = Handlers._tex
-        elif is_block and name.traits & BITS["figure"]:
-            handler = Handlers._figure
-        elif is_block and name.traits & BITS["note"]:
-            handler = Handlers._note
-    return name, is_block, handler, is_notable(tag, classes), look_of(own_style(tag, classes))
+        return Handlers._aid
+    if tag == "a" and ("footnote-reference" in labels or role in ("doc-noteref", "noteref")):
+        return Handlers._note_mark
+    if role in PAGE_BREAKS or not PAGE_BREAKS.isdisjoint(labels):
+        return Handlers._page_break
+    if role in ("checkbox", "radio", "switch"):
+        return Handlers._box
+    if tag in HANDLERS:
+        return None
+    if role == "heading":
+        return Handlers._heading
+    if is_block and not SIGNATURES.isdisjoint(labels):
+        return Handlers._signature
+    if any(label.startswith(("material-icons", "material-symbols")) for label in labels):
+        return Handlers._ligature
+    return Handlers._tex if "math" in labels or "arithmatex" in labels else None

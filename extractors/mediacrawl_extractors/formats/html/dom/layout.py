@@ -11,7 +11,8 @@ from mediacrawl_extractors.formats.html.dom.inventory import notable_in
 from mediacrawl_extractors.formats.html.dom.listings import LISTINGS, is_listing, tidy
 from mediacrawl_extractors.formats.html.dom.looks import FADED, INVISIBLE, REMOVED
 from mediacrawl_extractors.formats.html.dom.names import BITS
-from mediacrawl_extractors.formats.html.dom.sheets import Sheets, applies
+from mediacrawl_extractors.formats.html.dom.sheets import Sheets
+from mediacrawl_extractors.formats.html.dom.css import applies
 from mediacrawl_extractors.formats.html.dom.tabs import TAB_LISTS, label_panels
 from mediacrawl_extractors.formats.html.dom.visibility import hidden_words
 from mediacrawl_extractors.formats.html.dom.walk import Markup, Walker

@@ -1,8 +1,10 @@
 """What an element's tag and its CSS declarations change in the words that a reader sees."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 # The bits of a face, which an element hands down to the text within it.
 STRONG, EMPHASIS, STRUCK, KEEPS_LINES = 1, 2, 4, 8
@@ -26,7 +28,7 @@ MONOSPACE = re.compile("mono|courier|consolas|menlo")
 BOXES = ("block", "flex", "grid", "list-item", "table", "table-row", "table-cell")
 
 
-class Look(NamedTuple):
+class Look(Struct, frozen=True, gc=False):
     hiding: int = 0
     # Its own text is too small to read. An element within it may have another size.
     is_tiny: bool = False
@@ -46,10 +48,10 @@ class Look(NamedTuple):
 PLAIN = Look()
 
 
-def own_style(tag: str, classes: str | None) -> str:
+def own_style(tag: str, classes: Iterable[str]) -> str:
     """The declarations that an element has without any sheet."""
-    is_struck = classes and not STRUCK_CLASSES.isdisjoint(classes.split())
-    return BROWSER_STYLES.get(tag, "") + (";text-decoration:line-through" if is_struck else "")
+    style = BROWSER_STYLES.get(tag, "")
+    return style if STRUCK_CLASSES.isdisjoint(classes) else f"{style};text-decoration:line-through"
 
 
 @lru_cache(4096)

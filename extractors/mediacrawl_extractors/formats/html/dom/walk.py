@@ -17,7 +17,7 @@ from mediacrawl_extractors.formats.html.dom.looks import (
     REMOVED,
     Look,
 )
-from mediacrawl_extractors.formats.html.dom.names import name_of
+from mediacrawl_extractors.formats.html.dom.names import Name, name_of
 from mediacrawl_extractors.formats.html.dom.sheets import Sheets
 from mediacrawl_extractors.formats.html.dom.tags import COMMON_TAGS
 from mediacrawl_extractors.formats.html.dom.visibility import (
@@ -58,7 +58,8 @@ class Walker(Handlers):
         blocks, boxes, notable = self.layout.blocks, self.layout.boxes, self.layout.notable
         following = body.first_child
         is_web_page, sheets, listings, extras = self.markup
-        has_rules, has_marked = bool(sheets.rules), bool(listings or extras)
+        has_rules, placed, has_marked = sheets.has_rules, sheets.placed, bool(listings or extras)
+        looks: dict[Name, Look] = {}
         stack.append((None, name_of("body"), None, PLAIN, True, 0, 0, 0, 0))
         # Whether an element has ended since the last text, and whether another has then begun.
         has_ended = is_seam = False
@@ -68,7 +69,7 @@ class Walker(Handlers):
                 if (text := node.text_content) is not None:
                     if self.face & KEEPS_LINES and "\n" in text and self.kind != "code":
                         self.add_lines(text)
-                    elif not text.isspace() and (length := len(text.strip())):
+                    elif length := len(text.strip()):
                         if is_seam and self.pieces and is_web_page:
                             self.part_words(text)
                         self.add(text, length)
@@ -87,11 +88,20 @@ class Walker(Handlers):
                     continue
                 if is_common := RARER_ATTRIBUTES.isdisjoint(attributes := node.attributes):
                     name, is_block, handler, is_noted, look = plan_by_name(tag, attributes.get("class"))
+                    if has_rules:
+                        if name in looks and node.mem_id not in placed:
+                            look = looks[name]
+                        else:
+                            look = sheets.look(node, tag, attributes)
+                            if node.mem_id not in placed:
+                                looks[name] = look
+                    may_hide = look.hiding
                 else:
                     name, is_block, handler, is_noted, look = plan_of(tag, attributes)
-                if has_rules or (not is_common and "style" in attributes):
-                    look = sheets.look(node, tag, attributes)
-                if (look is not PLAIN or not is_common) and self._hides(node, tag, attributes, look):
+                    if has_rules or "style" in attributes:
+                        look = sheets.look(node, tag, attributes)
+                    may_hide = look.hiding or look.is_tiny or "hidden" in attributes or "popover" in attributes
+                if may_hide and self._hides(node, tag, attributes, look):
                     notable += notable_in(node)
                     continue
                 if has_marked:
@@ -180,6 +190,8 @@ class Walker(Handlers):
             return
         if tag == "svg":
             self._read_icon(node, attributes)
+            if not node.text(strip=True):
+                return
         words = " ".join(it.text() for it in node.css("text")) if tag == "svg" else value_of(node, tag, attributes)
         if (length := len(words.strip())) and self.markup.sheets.look(node, tag, attributes).hiding < INVISIBLE:
             self.add(f" {words} ", length)

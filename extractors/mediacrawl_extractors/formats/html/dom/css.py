@@ -1,0 +1,141 @@
+"""Reads a style sheet, for the few rules that change what a document says."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from msgspec import Struct
+
+COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
+WRAPPERS = ("<!--", "-->", "<![CDATA[", "]]>")
+# A sheet's `visibility` and `opacity` mostly wait for an animation, so they do not count.
+TELLING = re.compile(
+    r";\s*+((?:display|float|font-(?:weight|style)|text-decoration(?:-line)?|white-space|list-style(?:-type)?"
+    r"|vertical-align(?=\s*:\s*su))\s*:[^;]*)"
+)
+SHOWING = re.compile(r"display\s*+:\s*+(?!none)")
+# Only these are worth a search of the page, which a selector with more than a tag and a class needs.
+WEIGHTY = re.compile(r"display\s*:\s*none|line-through|white-space\s*:\s*pre|-(?:alpha|latin|roman)")
+# So are these, for the elements that would otherwise run into their neighbours.
+PARTING = re.compile(r"display\s*:\s*block|float\s*:\s*[lr]")
+WIDTH_LIMIT = re.compile(r"\(\s*(min|max)-(?:device-)?width\s*:\s*(\d{1,5}(?:\.\d+)?)(px|r?em)\s*\)")
+SCREEN_WIDTH, EM = 1280, 16
+GENERATED = re.compile(r"(.*?)::?(before|after)", re.DOTALL)
+CONTENT = re.compile(r""";\s*+content\s*:\s*["']\s?(?:\\([0-9a-fA-F]{2,5})|(\S))\s*["']""")
+# Other generated content is ornament. The first two are Font Awesome's.
+SIGNS = {"\uf00c": "✓", "\uf00d": "✗", **{sign: sign for sign in "✓✔✅☑☒☐✗✘✕✖❌$€£¥%"}}
+SIMPLE = re.compile(r"([a-z][a-z0-9]*+)?([.#](?:[\w-]++|\\.)++)?")
+BRACKETS, PSEUDO_ELEMENT = re.compile(r"\([^()]*+\)|\[[^\[\]]*+\]"), re.compile(r":(?::|before|after|first-l)")
+MAX_SELECTOR = 300
+# A site's pages repeat their sheets, and a crawl takes many sites in turn.
+REMEMBERED_CHARACTERS = 16_000_000
+
+
+class Rule(Struct, gc=False):
+    specificity: tuple[int, int, bool]
+    declarations: str
+    # The tag that it asks for, and its selector if that asks for more than the tag and one name.
+    tag: str | None
+    selector: str | None = None
+    is_for_phrases: bool = False
+
+
+class Sheet(Struct, gc=False):
+    # By the class ("note"), the id ("#note") or else the tag ("<p") of the elements that each may apply to.
+    rules: dict[str, list[Rule]]
+    # The names that some rule shows, perhaps only in another state or on another screen.
+    shown: set[str]
+
+
+class _Remembered(dict[str, Sheet]):
+    characters = 0
+
+    def __missing__(self, text: str) -> Sheet:
+        if self.characters > REMEMBERED_CHARACTERS:
+            self.clear()
+            self.characters = 0
+        # Even a tiny sheet takes some room.
+        self.characters += len(text) + 500
+        return self.setdefault(text, _parsed(text))
+
+
+sheet_of = _Remembered().__getitem__
+
+
+def _parsed(text: str) -> Sheet:
+    sheet = Sheet({}, set())
+    for selectors, own, sign, is_conditional in _blocks(text):
+        shows = SHOWING.search(own)
+        if is_conditional and not shows:
+            continue
+        weighs, parts = WEIGHTY.search(own), PARTING.search(own)
+        for selector in map(str.strip, selectors.split(",")):
+            declarations, is_weighty = own, weighs
+            if sign and (is_weighty := GENERATED.fullmatch(selector)):
+                selector, declarations = is_weighty[1], f"{is_weighty[2]}:{sign}"
+            is_weighty = is_weighty or weighs
+            if simple := SIMPLE.fullmatch(selector):
+                tag, name = simple.groups()
+            elif (is_weighty or parts or shows) and len(selector) < MAX_SELECTOR:
+                tag, name = _subject(selector)
+            else:
+                continue
+            if not (key := name.replace("\\", "").removeprefix(".") if name else tag and f"<{tag}"):
+                continue
+            if shows and name and declarations is own:
+                sheet.shown.add(key)
+            if declarations and not is_conditional and (simple or is_weighty or (parts and name)):
+                specificity = selector.count("#"), selector.count("."), bool(tag)
+                rule = Rule(specificity, declarations, tag, None if simple else selector, not (simple or is_weighty))
+                sheet.rules.setdefault(key, []).append(rule)
+    return sheet
+
+
+def _subject(selector: str) -> tuple[str | None, str | None]:
+    """The tag and the first name of the element that it selects."""
+    if PSEUDO_ELEMENT.search(selector):
+        return None, None
+    plain = BRACKETS.sub("", selector) if "(" in selector or "[" in selector else selector
+    last = f"{plain}.".replace(">", " ").replace("+", " ").replace("~", " ").rsplit(None, 1)[-1]
+    return (found[1], found[2]) if (found := SIMPLE.match(last)) else (None, None)
+
+
+def _blocks(text: str) -> Iterator[tuple[str, str, str | None, bool]]:
+    """Each rule's selectors, its telling declarations, the sign that it generates, and whether it may not apply."""
+    text = COMMENT.sub("", text)
+    for wrapper in WRAPPERS:
+        text = text.replace(wrapper, "")
+    # For each open block, whether it applies. None stands for "that is not known".
+    applying: list[bool | None] = [True]
+    # With a semicolon before every declaration, the search for one is quick.
+    for piece in text.replace("{", "{;").split("}"):
+        head, opens, body = piece.rpartition("{")
+        if "{" in head:
+            *at_rules, head = head.split("{")
+            for at_rule in at_rules:
+                own = applies(at_rule.rpartition(";")[2])
+                applying.append(False if False in (own, applying[-1]) else own and applying[-1])
+        if not opens:
+            del applying[max(len(applying) - 1, 1) :]
+        elif applying[-1] is not False:
+            content = CONTENT.search(body) if "content" in body else None
+            sign = SIGNS.get(content[2] or chr(int(content[1], 16))) if content else None
+            if (declarations := TELLING.findall(body)) or sign:
+                yield head.rpartition(";")[2], ";".join(declarations), sign, not applying[-1]
+
+
+@lru_cache(1024)
+def applies(at_rule: str) -> bool | None:
+    """Whether it holds on a desktop's screen, or None if that is not known."""
+    name, _, queries = at_rule.strip().lower().replace("(", " (", 1).partition(" ")
+    if name != "@media":
+        return name == "@layer" or None
+    results = [_matches(query) for query in queries.split(",")]
+    return True if True in results else None if None in results else False
+
+
+def _matches(query: str) -> bool | None:
+    rest = set(WIDTH_LIMIT.sub(" ", query).split()) - {"only", "and", "screen", "all"}
+    widths = ((side, float(size) * (1 if unit == "px" else EM)) for side, size, unit in WIDTH_LIMIT.findall(query))
+    fits = all(width <= SCREEN_WIDTH if side == "min" else width >= SCREEN_WIDTH for side, width in widths)
+    return None if "not" in rest else False if not fits or "print" in rest else None if rest else True
