@@ -4,6 +4,7 @@ import io
 import posixpath
 import re
 from collections import defaultdict
+from functools import partial
 
 from mediacrawl_extractors.blocks import Picture
 from mediacrawl_extractors.draft import Draft
@@ -19,7 +20,6 @@ from mediacrawl_extractors.text.opt_outs import opt_outs_among, tdm_directives
 CONTAINER, ENCRYPTION = "META-INF/container.xml", "META-INF/encryption.xml"
 OPF = "{http://www.idpf.org/2007/opf}"
 FONT_OBFUSCATION = ("http://www.idpf.org/2008/embedding", "http://ns.adobe.com/pdf/enc#RC")
-MAX_SHEETS = 20
 COVER_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
 
 
@@ -87,9 +87,7 @@ class _Book:
         page = parse(markup, is_xhtml=True)
         for case in page.css(r"epub\:switch > epub\:case:has(~ epub\:default)"):
             case.decompose()
-        links = page.css("link[rel=stylesheet i][href]")
-        sheets = [self._sheet(_beside(path, link.attributes["href"] or "")) for link in links[:MAX_SHEETS]]
-        parts, title = read_fragment(page, self.draft, None, lambda address: self._picture(path, address), sheets)
+        parts, title = read_fragment(page, self.draft, None, partial(self._picture, path), partial(self._sheet, path))
         if text_of(parts):
             with self.draft.segment("section", name=first_heading(parts) or title):
                 self.draft.add(*parts)
@@ -98,12 +96,12 @@ class _Book:
         if is_unclosed(markup) or not markup.strip():
             self.draft.missing("corrupt", f"the chapter {path} is cut short")
 
-    def _sheet(self, path: str) -> str:
-        if path not in self.sheets:
+    def _sheet(self, chapter: str, address: str) -> str:
+        if (path := _beside(chapter, address)) not in self.sheets:
             is_readable = path in self.parts and part_key(path) not in self.locked
             self.sheets[path] = ""
             with self.parts.surviving_damage():
-                self.sheets[path] = self.parts.read(path).decode(errors="replace") if is_readable else ""
+                self.sheets[path] = self.parts.read(path).decode("utf-8-sig", "replace") if is_readable else ""
         return self.sheets[path]
 
     def _picture(self, chapter: str, address: str) -> Picture | None:

@@ -10,6 +10,7 @@ from mediacrawl_extractors.formats.html.content.shell import is_shell
 from mediacrawl_extractors.formats.html.dom.boxes import Layout
 from mediacrawl_extractors.formats.html.dom.inventory import Inventory
 from mediacrawl_extractors.formats.html.dom.layout import lay_out
+from mediacrawl_extractors.formats.html.dom.linked_sheets import saved_with
 from mediacrawl_extractors.formats.html.dom.parsing import encoding_and_markup, parse
 from mediacrawl_extractors.formats.html.entities import read_entities
 from mediacrawl_extractors.formats.html.links import read_links
@@ -28,7 +29,9 @@ def read(source: Source, draft: Draft) -> None:
     is_xhtml = "xhtml" in (content_type or source.suffix)
     draft.query_encoding, markup = encoding_and_markup(source.read(), content_type, source.url)
     page, record = parse(markup, is_xhtml), draft.record
-    layout = lay_out(page, is_web_page=True)
+    layout = lay_out(
+        page, is_web_page=True, find_sheet=saved_with(source.path) if source.path and not source.url else None
+    )
     inventory = Inventory(layout.notable)
     read_fields(page, source.selectors, draft)
     declared = read_metadata(page, inventory, layout.blocks, record, source.url)

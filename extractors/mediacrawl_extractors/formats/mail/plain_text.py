@@ -1,7 +1,9 @@
 """What mail in every format shares: bodies in plain text and in HTML."""
 
 import re
+from contextlib import suppress
 
+from ada_url import join_url
 from w3lib.encoding import html_body_declared_encoding
 
 from mediacrawl_extractors.draft import Draft
@@ -18,9 +20,17 @@ def decode_html(data: bytes, label: str | None) -> str:
     return decode_labelled(data, label or html_body_declared_encoding(data))
 
 
-def write_html(markup: str, draft: Draft, base_url: str | None = None) -> str | None:
-    """Returns its title."""
-    parts, title = read_fragment(parse(markup), draft, base_url)
+def write_html(
+    markup: str, draft: Draft, base_url: str | None = None, sheets: dict[str, str] | None = None
+) -> str | None:
+    """Returns its title. `sheets` are those that were saved with it, by their addresses."""
+
+    def find_sheet(address: str) -> str:
+        with suppress(ValueError):
+            address = join_url(base_url, address) if base_url else address
+        return (sheets or {}).get(address, "")
+
+    parts, title = read_fragment(parse(markup), draft, base_url, find_sheet=find_sheet, is_on_white=True)
     if PGP_MESSAGE.search(text := text_of(parts)):
         write_plain(text, draft)
     draft.add(*parts)

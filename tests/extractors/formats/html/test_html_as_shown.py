@@ -58,6 +58,15 @@ def test_every_holder_keeps_strikes_ticks_and_hidden_words(read):
             "✗ Phone\nMail",
         ),
         ('har<span role="doc-pagebreak">12</span>bour <span class=pagenum>[Pg 13]</span>wall', "harbour wall"),
+        ('<p style="visibility:hidden">a <b>b <u style="visibility: visible">c</u></b> d</p><p>e', "c\n\ne"),
+        ('<p style="visibility:hidden;position:fixed;top:-9999px"><u style="visibility:visible">a</u></p>b', "b"),
+        ("<style>.w:before{content:'Don\\2019t; ever:'}</style><p class=w>moor", "Don’t; ever: moor"),
+        (
+            "<style>u:after{content:' (sold)'} .f u:after{content:none}</style><p><u>a</u><p class=f><u>b",
+            "a (sold)\n\nb",
+        ),
+        ("<style>p:before{content:'chevron_right'} p:after{content:'Tip';opacity:0}</style><p>a", "a"),
+        ("<style>p:hover:after{content:'Tip'} pre:before{content:'Shell'}</style><p>a<pre>b</pre>", "a\n\nb"),
     ],
 )
 def test_text_is_as_shown(markup, text):
@@ -128,6 +137,77 @@ def test_a_books_own_sheet_is_applied():
     chapter = '<html><head><link rel="stylesheet" href="s.css"/></head><body><p>a <span class="c">b</span></p></body>'
     parts = PARTS | {"book/a 1.xhtml": chapter, "book/b.xhtml": "<p/>", "book/s.css": ".c { font-style: italic }"}
     assert extract(Source("b", zipped("application/epub+zip", parts), filename="b.epub"))[0].markdown() == "a *b*"
+
+
+def test_a_book_imports_sheets_and_leaves_those_for_print():
+    links = '<link rel="stylesheet" href="c/s.css"/><link rel="stylesheet" media="print" href="p.css"/>'
+    parts = PARTS | {
+        "book/a 1.xhtml": f'<html><head>{links}</head><body><p>a <span class="c">b</span></p></body>',
+        "book/b.xhtml": "<p/>",
+        "book/c/s.css": '@import url("t.css");',
+        "book/c/t.css": '@import "s.css"; .c { text-decoration: line-through }',
+        "book/p.css": "p { display: none }",
+    }
+    assert extract(Source("b", zipped("application/epub+zip", parts), filename="b.epub"))[0].text == "a ~~b~~"
+
+
+@pytest.mark.parametrize(
+    ("address", "text"),
+    [
+        ("./Old%20mill_files/s.css", "Was ~~9~~"),
+        ("other/s.css", "Was 9"),
+        ("Old mill_files/../other/s.css", "Was 9"),
+        ("Old mill_files/elsewhere.css", "Was 9"),
+        ("Old mill_files/gone.css", "Was 9"),
+    ],
+)
+def test_a_saved_page_has_the_sheets_of_its_own_folder(tmp_path, address, text):
+    for folder in ("Old mill_files", "other"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "s.css").write_text(".old { text-decoration: line-through }")
+    (tmp_path / "Old mill_files/elsewhere.css").symlink_to(tmp_path / "other/s.css")
+    (path := tmp_path / "Old mill.html").write_text(f'<link rel=stylesheet href="{address}"><p>Was <u class=old>9')
+    assert extract(Source("page", path=bytes(path), filename=path.name))[0].text == text
+
+
+def test_a_page_saved_as_one_file_has_its_sheets():
+    saved = (
+        b"MIME-Version: 1.0\nSubject: Mill\nContent-Type: multipart/related; boundary=b\n\n"
+        b"--b\nContent-Type: text/html\nContent-Location: https://a.test/mill\n\n"
+        b'<link rel=stylesheet href="/s.css"><link rel=stylesheet href="cid:t@a"><p>Was <u>9</u><q>not</q>\n'
+        b"--b\nContent-Type: text/css\nContent-Location: https://a.test/s.css\n\nu { text-decoration: line-through }\n"
+        b"--b\nContent-Type: text/css\nContent-Location: cid:t@a\n\nq { display: none }\n--b--\n"
+    )
+    record = extract(Source("page", saved, filename="mill.mhtml"))[0]
+    assert (record.text, record.hidden) == ("Was ~~9~~", "not")
+
+
+@pytest.mark.parametrize("read", [page, mail])
+@pytest.mark.parametrize(
+    ("markup", "is_hidden"),
+    [
+        ('<span style="color:#FFF"><b>not</b></span>', True),
+        ("<font color=white>not</font>", True),
+        ('<div style="background:rgb(0, 0, 0)"><span style="color:black">not</span></div>', True),
+        ('<table bgcolor="#123456"><tr><td style="color:#123456">not</table>', True),
+        ('<table bgcolor="#123456"><tr><td style="color:white">not</table>', False),
+        ('<table background="sea.jpg"><tr><td style="color:white">not</table>', False),
+        ('<div style="background:#fff url(sea.jpg)"><span style="color:#fff">not</span></div>', False),
+        ('<span style="color:white;position:absolute">not</span>', False),
+        ('<span style="color:white"><a href="https://a.test/">not</a></span>', False),
+        ('<style>.b{background:navy}</style><div class=b><span style="color:white">not</span></div>', False),
+        ('<link rel=stylesheet href="https://a.test/s.css"><span style="color:white">not</span>', False),
+    ],
+)
+def test_text_in_the_colour_of_its_background(read, markup, is_hidden):
+    record = read(f"<div>It is {markup} due</div>")
+    assert (" ".join(record.text.split()), record.hidden) == (
+        ("It is due", "not") if is_hidden else ("It is not due", None)
+    )
+
+
+def test_what_lies_behind_a_feeds_item_is_not_known():
+    assert feed('<p>It is <span style="color:white">not</span> due</p>').text == "It is not due"
 
 
 def test_a_pages_alt_text_is_in_its_markdown_alone():

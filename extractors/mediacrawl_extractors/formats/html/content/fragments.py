@@ -13,6 +13,7 @@ from mediacrawl_extractors.blocks.writer import Writer
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.html.content.parts import Converter
 from mediacrawl_extractors.formats.html.dom.layout import lay_out
+from mediacrawl_extractors.formats.html.dom.linked_sheets import FindSheet
 from mediacrawl_extractors.formats.html.dom.parsing import parse
 
 ABSOLUTE_URL = re.compile(r"\s*[a-z][a-z0-9+.-]*:", re.IGNORECASE)
@@ -33,7 +34,8 @@ def read_fragment(
     draft: Draft,
     base_url: str | None = None,
     picture: Callable[[str], Picture | None] | None = None,
-    sheets: Iterable[str] = (),
+    find_sheet: FindSheet | None = None,
+    is_on_white: bool = False,
 ) -> Fragment:
     """Also lists its links. Relative ones point inside the container, and are left out unless there is a base.
 
@@ -53,7 +55,8 @@ def read_fragment(
             draft.link(target, anchor.text(separator=" " if anchor.css_first("p, div, br") else ""))
     converter = Converter(draft, resolved, picture or (resolved if base_url else lambda _: None))
     title = page.css_first("head > title")
-    return Fragment(list(converter.parts(lay_out(page, sheets=sheets))), title.text() if title else None)
+    layout = lay_out(page, find_sheet=find_sheet, is_on_white=is_on_white)
+    return Fragment(list(converter.parts(layout)), title.text() if title else None)
 
 
 def text_of(parts: Iterable[Part]) -> str:

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from mediacrawl_extractors.formats.html.dom.looks import as_generated
+
 COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 WRAPPERS = ("<!--", "-->", "<![CDATA[", "]]>")
 # A sheet's `visibility` and `opacity` mostly wait for an animation, so they do not count.
@@ -21,8 +23,15 @@ PARTING = re.compile(r"display\s*:\s*block|float\s*:\s*[lr]")
 WIDTH_LIMIT = re.compile(r"\(\s*(min|max)-(?:device-)?width\s*:\s*(\d{1,5}(?:\.\d+)?)(px|r?em)\s*\)")
 SCREEN_WIDTH, EM = 1280, 16
 GENERATED = re.compile(r"(.*?)::?(before|after)", re.DOTALL)
-CONTENT = re.compile(r""";\s*+content\s*:\s*["']\s?(?:\\([0-9a-fA-F]{2,5})|(\S))\s*["']""")
-# Other generated content is ornament. The first two are Font Awesome's.
+CONTENT = re.compile(r""";\s*+content\s*+:\s*+(["'])((?:(?!\1)[^\\]|\\.){1,200}+)\1\s*+(?:[;!]|\Z)""")
+ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))")
+# A lone word in lower case is the name of an icon, or a note for a script.
+WORDS = re.compile(r"(?![a-z0-9_-]+\Z).*[^\W\d_]{2}", re.DOTALL)
+# Such words are out of sight, or a badge that floats over the text.
+OUT_OF_FLOW = re.compile(r"(?:visibility|opacity|font-size)\s*:\s*(?:hidden|0(?![.\d]))|:\s*(?:absolute|fixed)")
+CANCELLING = re.compile(r"(?:content|display)\s*:\s*no(?:ne|rmal)")
+IMPORT = re.compile(r"""@import\s*+(?:url\(\s*+)?["']?([^"'()\s;]++)["']?\s*+\)?([^;{]{0,200});""")
+# Other generated signs are ornament. The first two are Font Awesome's.
 SIGNS = {"\uf00c": "✓", "\uf00d": "✗", **{sign: sign for sign in "✓✔✅☑☒☐✗✘✕✖❌$€£¥%"}}
 SIMPLE = re.compile(r"([a-z][a-z0-9]*+)?([.#](?:[\w-]++|\\.)++)?")
 BRACKETS, PSEUDO_ELEMENT = re.compile(r"\([^()]*+\)|\[[^\[\]]*+\]"), re.compile(r":(?::|before|after|first-l)")
@@ -62,18 +71,28 @@ class _Remembered(dict[str, Sheet]):
 sheet_of = _Remembered().__getitem__
 
 
+def unescaped(text: str) -> str:
+    return ESCAPE.sub(lambda escape: escape[2] or chr(min(int(escape[1], 16), 0xFFFD)), text)
+
+
+def imports(text: str) -> list[str]:
+    """The addresses of the sheets that come before this one on a screen."""
+    found = IMPORT.findall(COMMENT.sub("", text)) if "@import" in text else []
+    return [address for address, media in found if applies(f"@media {media}")]
+
+
 def _parsed(text: str) -> Sheet:
     sheet = Sheet({}, set())
-    for selectors, own, sign, is_conditional in _blocks(text):
+    for selectors, own, content, is_conditional in _blocks(text):
         shows = SHOWING.search(own)
         if is_conditional and not shows:
             continue
         weighs, parts = WEIGHTY.search(own), PARTING.search(own)
         for selector in map(str.strip, selectors.split(",")):
-            declarations, is_weighty = own, weighs
-            if sign and (is_weighty := GENERATED.fullmatch(selector)):
-                selector, declarations = is_weighty[1], f"{is_weighty[2]}:{sign}"
-            is_weighty = is_weighty or weighs
+            declarations = own
+            if generated := content is not None and GENERATED.fullmatch(selector):
+                selector, declarations = generated[1], as_generated(generated[2], content or "")
+            is_weighty = generated or weighs
             if simple := SIMPLE.fullmatch(selector):
                 tag, name = simple.groups()
             elif (is_weighty or parts or shows) and len(selector) < MAX_SELECTOR:
@@ -82,13 +101,23 @@ def _parsed(text: str) -> Sheet:
                 continue
             if not (key := name.replace("\\", "").removeprefix(".") if name else tag and f"<{tag}"):
                 continue
-            if shows and name and declarations is own:
+            if shows and name and not generated:
                 sheet.shown.add(key)
             if declarations and not is_conditional and (simple or is_weighty or (parts and name)):
                 specificity = selector.count("#"), selector.count("."), bool(tag)
                 rule = Rule(specificity, declarations, tag, None if simple else selector, not (simple or is_weighty))
                 sheet.rules.setdefault(key, []).append(rule)
     return sheet
+
+
+def _content(body: str) -> str | None:
+    """The sign or the words that a rule generates."""
+    if not (found := CONTENT.search(body)):
+        return None
+    text = unescaped(found[2]) if "\\" in found[2] else found[2]
+    words = " ".join(text.split())
+    is_read = WORDS.match(text) and words.isprintable() and not OUT_OF_FLOW.search(body)
+    return words if is_read else SIGNS.get(words)
 
 
 def _subject(selector: str) -> tuple[str | None, str | None]:
@@ -101,12 +130,13 @@ def _subject(selector: str) -> tuple[str | None, str | None]:
 
 
 def _blocks(text: str) -> Iterator[tuple[str, str, str | None, bool]]:
-    """Each rule's selectors, its telling declarations, the sign that it generates, and whether it may not apply."""
+    """Each rule's selectors, its telling declarations, what it generates, and whether it may not apply."""
     text = COMMENT.sub("", text)
     for wrapper in WRAPPERS:
         text = text.replace(wrapper, "")
     # For each open block, whether it applies. None stands for "that is not known".
     applying: list[bool | None] = [True]
+    generates = False
     # With a semicolon before every declaration, the search for one is quick.
     for piece in text.replace("{", "{;").split("}"):
         head, opens, body = piece.rpartition("{")
@@ -118,10 +148,12 @@ def _blocks(text: str) -> Iterator[tuple[str, str, str | None, bool]]:
         if not opens:
             del applying[max(len(applying) - 1, 1) :]
         elif applying[-1] is not False:
-            content = CONTENT.search(body) if "content" in body else None
-            sign = SIGNS.get(content[2] or chr(int(content[1], 16))) if content else None
-            if (declarations := TELLING.findall(body)) or sign:
-                yield head.rpartition(";")[2], ";".join(declarations), sign, not applying[-1]
+            content = _content(body) if "content" in body else None
+            generates = generates or bool(content)
+            if generates and (":before" in head or ":after" in head) and CANCELLING.search(body):
+                content = ""
+            if (declarations := TELLING.findall(body)) or content is not None:
+                yield head.rpartition(";")[2], ";".join(declarations), content, not applying[-1]
 
 
 @lru_cache(1024)

@@ -1,18 +1,19 @@
 """Lays a page out as blocks, with the hidden parts that a script would unveil."""
 
-from collections.abc import Iterable
 from functools import partial
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from mediacrawl_extractors.formats.html.dom.backdrops import Backdrops
 from mediacrawl_extractors.formats.html.dom.boxes import Layout
+from mediacrawl_extractors.formats.html.dom.css import applies
 from mediacrawl_extractors.formats.html.dom.handlers import plan_of
 from mediacrawl_extractors.formats.html.dom.inventory import notable_in
+from mediacrawl_extractors.formats.html.dom.linked_sheets import FindSheet, LinkedSheets
 from mediacrawl_extractors.formats.html.dom.listings import LISTINGS, is_listing, tidy
 from mediacrawl_extractors.formats.html.dom.looks import FADED, INVISIBLE, REMOVED
 from mediacrawl_extractors.formats.html.dom.names import BITS
 from mediacrawl_extractors.formats.html.dom.sheets import Sheets
-from mediacrawl_extractors.formats.html.dom.css import applies
 from mediacrawl_extractors.formats.html.dom.tabs import TAB_LISTS, label_panels
 from mediacrawl_extractors.formats.html.dom.visibility import hidden_words
 from mediacrawl_extractors.formats.html.dom.walk import Markup, Walker
@@ -24,11 +25,14 @@ HIDDEN_RATIO = 2.5
 MAX_TAB_LISTS = 300
 
 
-def lay_out(page: LexborHTMLParser, is_web_page: bool = False, sheets: Iterable[str] = ()) -> Layout:
-    """A web page has menus to fold, and scripts that may show more. `sheets` are those that it links to."""
+def lay_out(
+    page: LexborHTMLParser, is_web_page: bool = False, find_sheet: FindSheet | None = None, is_on_white: bool = False
+) -> Layout:
+    """A web page has menus to fold, and scripts that may show more."""
     if (body := page.body) is None:
         return Layout(notable=notable_in(page.root) if page.root else [])
-    markup, hiding = _prepared(page, is_web_page, list(sheets)), INVISIBLE if is_web_page else FADED
+    markup = _prepared(page, is_web_page, find_sheet, is_on_white or is_web_page)
+    hiding = INVISIBLE if is_web_page else FADED
     walker = Walker(markup, hiding, is_web_page)
     walker.walk(body)
     if is_web_page and (wrappers := _hidden_wrappers(walker)):
@@ -51,14 +55,15 @@ def _unfold(menu: LexborNode, markup: Markup) -> Layout:
     return _finished(walker)
 
 
-def _prepared(page: LexborHTMLParser, is_web_page: bool, sheets: list[str]) -> Markup:
+def _prepared(page: LexborHTMLParser, is_web_page: bool, find_sheet: FindSheet | None, is_on_white: bool) -> Markup:
     """One search finds the sheets, the listings and the tabs."""
     listings, extras, tab_lists = set(), [], {}
-    for node in page.css(f"style, {LISTINGS}, {TAB_LISTS}"):
+    sheets, linked = list[str](), LinkedSheets(find_sheet)
+    for node in page.css(f"style, {LISTINGS}, {TAB_LISTS}" + (", link[rel=stylesheet i]" if find_sheet else "")):
         attributes = node.attributes
-        if node.tag == "style":
+        if node.tag in ("style", "link"):
             if applies(f"@media {attributes.get('media') or ''}") and node.parent and node.parent.tag != "noscript":
-                sheets.append(node.text())
+                sheets += linked.at(attributes.get("href") or "") if node.tag == "link" else linked.within(node.text())
         elif attributes.get("role") == "tablist" or (node.tag != "pre" and "tab" in (attributes.get("class") or "")):
             tab_lists[node.mem_id] = node
         elif is_listing(node):
@@ -67,7 +72,8 @@ def _prepared(page: LexborHTMLParser, is_web_page: bool, sheets: list[str]) -> M
                 listings.add(node.mem_id)
     for tab_list in list(tab_lists.values())[:MAX_TAB_LISTS]:
         extras += label_panels(page, tab_list)
-    return Markup(is_web_page, Sheets(page, sheets), listings, {node.mem_id for node in extras})
+    backdrops = Backdrops(page, sheets, is_on_white)
+    return Markup(is_web_page, Sheets(page, sheets), backdrops, listings, {node.mem_id for node in extras})
 
 
 def _finished(walker: Walker) -> Layout:

@@ -67,6 +67,13 @@ class Lines:
         else:
             self.sign += f"{sign} "
 
+    def add_generated(self, content: str) -> None:
+        """What a sheet puts at an element's edge."""
+        if len(content) == 1:
+            self.add_sign(content)
+        elif self.kind != "code":
+            self.add(f" {content} ", len(content))
+
     def end_signs(self) -> None:
         """No words have followed, as in a cell with only a tick."""
         if sign := self.sign:

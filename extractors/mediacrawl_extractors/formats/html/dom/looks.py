@@ -25,6 +25,7 @@ BOLD, LIGHT = re.compile(r"\b(?:bold(?:er)?|[6-9]00)(?:\s|$)"), re.compile(r"nor
 NOTHING, SPECK = re.compile(r"0(?:\.0*)?[a-z%]*"), re.compile(r"0(?:\.0*)?[a-z%]*|[01](?:\.\d+)?p[xt]")
 FAR_OFF = re.compile(r"-\d{4,}px|-\d{3,}em")
 MONOSPACE = re.compile("mono|courier|consolas|menlo")
+RGB, WHITE = re.compile(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(?:,1)?\)"), "ffffff"
 BOXES = ("block", "flex", "grid", "list-item", "table", "table-row", "table-cell")
 
 
@@ -40,9 +41,13 @@ class Look(Struct, frozen=True, gc=False):
     shift: str | None = None
     is_listing: bool = False
     list_style: str | None = None
-    # The signs that a sheet generates at its start and its end.
+    # The signs or words that a sheet generates at its start and its end.
     before: str = ""
     after: str = ""
+    # Whether only its `visibility` hides it, which an element within it may undo.
+    is_veiled: bool = False
+    colour: str = ""
+    background: str = ""
 
 
 PLAIN = Look()
@@ -76,7 +81,7 @@ def look_of(declarations: str) -> Look:
         + KEEPS_LINES * (spacing in ("normal", "nowrap"))
     )
     look = Look(
-        _hiding(values),
+        hiding := _hiding(values),
         bool(SPECK.fullmatch(value("font-size"))),
         gains,
         loses,
@@ -85,10 +90,35 @@ def look_of(declarations: str) -> Look:
         value("vertical-align") if value("vertical-align") in ("super", "sub") else None,
         bool(gains & KEEPS_LINES and MONOSPACE.search(value("font-family", "font"))),
         value("list-style").partition(" ")[0] or None,
-        value("before")[:1],
-        value("after")[:1],
+        _generated(value("before")),
+        _generated(value("after")),
+        hiding == INVISIBLE and not _hiding(values | {"visibility": ""}),
+        colour_of(value("color")),
+        colour_of(value("background-color", "background")),
     )
     return PLAIN if look == PLAIN else look
+
+
+def as_generated(side: str, content: str) -> str:
+    """As a declaration, in a form that keeps its capitals and semicolons."""
+    return f"{side}:{content.encode().hex()}"
+
+
+def _generated(value: str) -> str:
+    try:
+        return bytes.fromhex(value).decode()
+    except ValueError:
+        return ""
+
+
+def colour_of(value: str) -> str:
+    """One spelling for the common ways to write a colour."""
+    value = value.replace(" ", "").lower()
+    if parts := RGB.fullmatch(value):
+        return "".join(f"{int(part):02x}" for part in parts.groups())
+    if len(value) == 4 and value[0] == "#":
+        return "".join(digit * 2 for digit in value[1:])
+    return {"white": WHITE, "black": "000000"}.get(value) or value.removeprefix("#")
 
 
 def _hiding(values: dict[str, str]) -> int:

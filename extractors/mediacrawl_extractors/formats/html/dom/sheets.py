@@ -40,10 +40,13 @@ class Sheets:
             names.append(f"#{attributes['id']}")
         key = tag, *filter(self._is_telling, names)
         rules, look = self._known.get(key) or self._known.setdefault(key, self._candidates(*key))
-        if "style" not in attributes and node.mem_id not in self.placed:
+        style = attributes.get("style") or ""
+        if tag == "font" and "color" in attributes:
+            style = f"color:{attributes['color']};{style}"
+        if not style and node.mem_id not in self.placed:
             return look
         matching = [it.declarations for it in rules if not it.selector or node.mem_id in self._matches[it.selector]]
-        return look_of(";".join([*matching, attributes.get("style") or ""]))
+        return look_of(";".join([*matching, style]))
 
     def _candidates(self, tag: str, *names: str) -> tuple[list[Rule], Look]:
         """With the look that they give wherever the element stands."""

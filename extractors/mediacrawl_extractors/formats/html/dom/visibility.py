@@ -13,6 +13,7 @@ STREAMED_PART = re.compile(r"S:[0-9a-f]+")
 FOLDED_NAME = re.compile(
     r"accordion|collaps|expand|faq|mathml|(?:\btabs?|toggle)[-_]*(?:pane|content)|(?:read|show)[-_]?more", re.IGNORECASE
 )
+VEIL, UNVEILED = "visibility:hidden", '[style*="visibility:visible" i], [style*="visibility: visible" i]'
 # Edit links, links to source code, and the drawn copy of a formula whose MathML stands beside it.
 AIDS = frozenset({
     "mw-editsection", "editsection", "secedit", "viewcode-link", "mw-cite-backlink", "katex-html", "MathJax_Preview",
@@ -36,6 +37,21 @@ def is_folded(attributes: dict[str, str | None]) -> bool:
         or FOLDED_NAME.search(f"{attributes.get('class')} {attributes.get('id')}")
         or STREAMED_PART.fullmatch(attributes.get("id") or "")
     )
+
+
+def veil_children(node: LexborNode) -> bool:
+    """Hands `visibility: hidden` down by a level, if an element within undoes it. Returns whether one does."""
+    if not any(child.css_first(UNVEILED) for child in node.iter()):
+        return False
+    for child in list(node.iter(include_text=True)):
+        if (words := child.text_content) and words.strip():
+            veil = node.parser.create_node("span")
+            veil.attrs["style"] = VEIL
+            veil.insert_child(words)
+            child.replace_with(veil)
+        elif child.is_element_node:
+            child.attrs["style"] = f"{VEIL};{child.attributes.get('style') or ''}"
+    return True
 
 
 def hidden_words(node: LexborNode) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from mediacrawl_extractors.formats.html.dom.backdrops import Backdrops
 from mediacrawl_extractors.formats.html.dom.boxes import Box
 from mediacrawl_extractors.formats.html.dom.grids import cell_of
 from mediacrawl_extractors.formats.html.dom.handlers import Attributes, Handlers, plan_by_name, plan_of
@@ -23,6 +24,7 @@ from mediacrawl_extractors.formats.html.dom.tags import COMMON_TAGS
 from mediacrawl_extractors.formats.html.dom.visibility import (
     UNSEEN,
     is_folded,
+    veil_children,
 )
 
 # Other elements without content only part the text around them.
@@ -31,7 +33,7 @@ SHOWN_EMPTY = frozenset({"img", "amp-img", "td", "th", "tr", "li", "template", "
 POPOVERS = (None, "", "auto", "manual", "hint")
 FIELDS = frozenset({"input", "select", "textarea"})
 RARER_ATTRIBUTES = frozenset(
-    {"id", "role", "itemprop", "epub:type", "aria-hidden", "data-testid", "style", "hidden", "popover"}
+    {"id", "role", "itemprop", "epub:type", "aria-hidden", "data-testid", "style", "hidden", "popover", "color"}
 )
 
 
@@ -41,6 +43,7 @@ class Markup(NamedTuple):
     # A web page has scripts and linked sheets, whose effects can only be guessed.
     is_web_page: bool
     sheets: Sheets
+    backdrops: Backdrops
     # The ids of elements that are code though they are no <pre>, and of those to pass over.
     listings: set[int]
     extras: set[int]
@@ -57,7 +60,7 @@ class Walker(Handlers):
         stack, unboxed, common_tag = self.stack, self.unboxed, COMMON_TAGS.get
         blocks, boxes, notable = self.layout.blocks, self.layout.boxes, self.layout.notable
         following = body.first_child
-        is_web_page, sheets, listings, extras = self.markup
+        is_web_page, sheets, _, listings, extras = self.markup
         has_rules, placed, has_marked = sheets.has_rules, sheets.placed, bool(listings or extras)
         looks: dict[Name, Look] = {}
         stack.append((None, name_of("body"), None, PLAIN, True, 0, 0, 0, 0))
@@ -77,7 +80,7 @@ class Walker(Handlers):
                         self.pieces.append(text)
                     has_ended = is_seam = False
                     continue
-                tag, child = common_tag(node.tag_id) or node.tag or "", node.first_child
+                tag = common_tag(node.tag_id) or node.tag or ""
                 if tag in UNSEEN:
                     if tag == "script":
                         notable.append((node, tag, node.attributes))
@@ -98,12 +101,13 @@ class Walker(Handlers):
                     may_hide = look.hiding
                 else:
                     name, is_block, handler, is_noted, look = plan_of(tag, attributes)
-                    if has_rules or "style" in attributes:
+                    if has_rules or "style" in attributes or tag == "font":
                         look = sheets.look(node, tag, attributes)
-                    may_hide = look.hiding or look.is_tiny or "hidden" in attributes or "popover" in attributes
+                    may_hide = look is not PLAIN or "hidden" in attributes or "popover" in attributes
                 if may_hide and self._hides(node, tag, attributes, look):
                     notable += notable_in(node)
                     continue
+                child = node.first_child
                 if has_marked:
                     if node.mem_id in extras:
                         notable += notable_in(node)
@@ -140,12 +144,12 @@ class Walker(Handlers):
                 if look is not PLAIN:
                     self.face = self.face & ~look.loses | look.gains
                     if look.before and self.href is None and not self.is_in_control:
-                        self.add_sign(look.before)
+                        self.add_generated(look.before)
                 following = node.template_fragments()[0].first_child if tag == "template" else child
                 is_seam = has_ended
             following, name, running, look, is_block, start, length, images, self.face = stack.pop()
             if look.after and self.href is None and not self.is_in_control:
-                self.add_sign(look.after)
+                self.add_generated(look.after)
             if self.sign and self.length > length:
                 self.end_signs()
             if is_block and self.pieces:
@@ -166,12 +170,15 @@ class Walker(Handlers):
         """Notes the element if it is hidden."""
         is_closed = "hidden" in attributes or attributes.get("popover", "no") in POPOVERS
         is_tiny = look.is_tiny and next(node.iter(), None) is None
-        if (
-            not (is_closed or is_tiny or look.hiding >= self.hiding)
-            or is_folded(attributes)
-            or node.mem_id in self.shown
-        ):
+        blends_in = look.colour and not look.hiding and self.markup.backdrops.conceal(node, look.colour)
+        if not (is_closed or is_tiny or blends_in or look.hiding >= self.hiding):
             return False
+        if is_folded(attributes) or node.mem_id in self.shown:
+            return False
+        if look.is_veiled and not is_closed and veil_children(node):
+            return False
+        if blends_in and self.pieces:
+            self.pieces.append(" ")
         self.hidden.append((node, tag, attributes))
         if tag in ("td", "th") and self.rows and not is_closed and look.hiding != REMOVED:
             self.rows[-1].cells.append(cell_of([], attributes, tag == "th"))

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from mediacrawl_extractors.formats.html.dom.css import unescaped
+
 # The bracket of `url(` or `image-set(`. A pattern that starts with a fixed character is found much faster.
 PICTURE = re.compile(r"\((?<=[rRe][lLt]\()")
 PROPERTY = re.compile(r"background(?:-image)?\s*+:", re.IGNORECASE)
 VALUE = re.compile(r"(?:[^;{}(]++|\([^()]*+\)|\()*+")
 URL = re.compile(r"""url\(\s*+(?:"([^"]*+)"|'([^']*+)'|((?:[^()\s\\]++|\\[0-9a-f]{1,6}\s?|\\.)*+))""", re.IGNORECASE)
 SET_OPTION = re.compile(r"""(?:url\(\s*+)?["']?(?<![^\s"'(,])([^\s"'(),]++)["']?\s*+\)?\s*+([\d.]++)x""")
-ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))")
 
 
 def backgrounds(css: str) -> Iterator[str]:
@@ -17,7 +18,7 @@ def backgrounds(css: str) -> Iterator[str]:
         if "image-set(" in value and "data:" not in value and (options := SET_OPTION.findall(value)):
             yield max(options, key=lambda option: option[1])[0]
         else:
-            yield from (ESCAPE.sub(_unescape, "".join(spellings)) for spellings in URL.findall(value))
+            yield from (unescaped("".join(spellings)) for spellings in URL.findall(value))
 
 
 def _values(css: str) -> Iterator[str]:
@@ -36,7 +37,3 @@ def _values(css: str) -> Iterator[str]:
                 yield value[0]
         else:
             done = max(done, css.find(")", done))
-
-
-def _unescape(escape: re.Match[str]) -> str:
-    return escape[2] or chr(min(int(escape[1], 16), 0xFFFD))

@@ -59,6 +59,7 @@ class _Reader:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
         self.attachments: list[Message] = []
+        self.sheets: dict[str, str] = {}
 
     def visit(self, part: Message) -> None:
         mime = part.get_content_type()
@@ -87,6 +88,9 @@ class _Reader:
         elif part.get_content_subtype() == "related" and children:
             start = part.get_param("start")
             root = next((each for each in children if start and each["content-id"] == start), children[0])
+            for sheet in (each for each in children if each.get_content_type() == "text/css"):
+                addresses = sheet.get("content-location", "").strip(), f"cid:{sheet.get('content-id', '').strip('<> ')}"
+                self.sheets |= dict.fromkeys(addresses, decode_labelled(_content(sheet), sheet.get_content_charset()))
             if root.get_content_type() in BODY_TYPES:
                 self._write(root)
             else:
@@ -115,7 +119,7 @@ class _Reader:
         if part.get_content_type() == "text/html":
             location = part.get("content-location", "").strip()
             base_url = location if location.startswith(("http://", "https://")) else None
-            title = write_html(decode_html(content, charset), self.draft, base_url)
+            title = write_html(decode_html(content, charset), self.draft, base_url, self.sheets)
             if location:
                 self.draft.record.title = self.draft.record.title or title
             return
