@@ -13,13 +13,15 @@ WRAPPERS = ("<!--", "-->", "<![CDATA[", "]]>")
 # A sheet's `visibility` and `opacity` mostly wait for an animation, so they do not count.
 TELLING = re.compile(
     r";\s*+((?:display|float|font-(?:weight|style)|text-decoration(?:-line)?|white-space|list-style(?:-type)?"
-    r"|vertical-align(?=\s*:\s*su))\s*:[^;]*)"
+    r"|vertical-align(?=\s*:\s*su)|margin-(?:left|right)(?=\s*+:\s*+[\d.]++[per]))\s*:[^;]*)"
 )
 SHOWING = re.compile(r"display\s*+:\s*+(?!none)")
 # Only these are worth a search of the page, which a selector with more than a tag and a class needs.
 WEIGHTY = re.compile(r"display\s*:\s*none|line-through|white-space\s*:\s*pre|-(?:alpha|latin|roman)")
 # So are these, for the elements that would otherwise run into their neighbours.
 PARTING = re.compile(r"display\s*:\s*block|float\s*:\s*[lr]")
+# What a form says once it is sent is no folded content, so it is shown only where a rule really shows it.
+OUTCOME = re.compile("success|error|invalid|failure|thank")
 WIDTH_LIMIT = re.compile(r"\(\s*(min|max)-(?:device-)?width\s*:\s*(\d{1,5}(?:\.\d+)?)(px|r?em)\s*\)")
 SCREEN_WIDTH, EM = 1280, 16
 GENERATED = re.compile(r"(.*?)::?(before|after)", re.DOTALL)
@@ -102,7 +104,10 @@ def _parsed(text: str) -> Sheet:
             if not (key := name.replace("\\", "").removeprefix(".") if name else tag and f"<{tag}"):
                 continue
             if shows and name and not generated:
-                sheet.shown.add(key)
+                if is_conditional or not OUTCOME.search(key):
+                    sheet.shown.add(key)
+                else:
+                    is_weighty = shows
             if declarations and not is_conditional and (simple or is_weighty or (parts and name)):
                 specificity = selector.count("#"), selector.count("."), bool(tag)
                 rule = Rule(specificity, declarations, tag, None if simple else selector, not (simple or is_weighty))

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from mediacrawl_extractors.blocks.scripts import lowered, raised
 from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Box, Image, LayoutBlock
 from mediacrawl_extractors.formats.html.dom.grids import UNPACKED_ROWS, Row, cell_of, packed, table_block
-from mediacrawl_extractors.formats.html.dom.icons import box_of, label_in, sign_of
+from mediacrawl_extractors.formats.html.dom.icons import YES, box_of, is_icon, label_in, sign_of
 from mediacrawl_extractors.formats.html.dom.inventory import is_notable
 from mediacrawl_extractors.formats.html.dom.lines import QUOTES, Lines
 from mediacrawl_extractors.formats.html.dom.listings import is_line_number, language_of
@@ -86,6 +86,9 @@ class Handlers(Lines):
             (self.rows or (self.opens_item and not self.pieces)) and self.href is None and not self.is_in_control
         )
         sign = box_of(attributes) if "aria-checked" in attributes else sign_of(node, attributes) if is_placed else None
+        # A list's item says yes without a tick, and a bare class such as "tick" may be a box still to be ticked.
+        if sign == YES and not self.rows and node.tag != "img" and node.child is None and not is_icon(node, attributes):
+            return False
         if sign:
             self.add_sign(sign)
         return bool(sign)
@@ -96,10 +99,10 @@ class Handlers(Lines):
 
     def _ligature(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         """A font draws this word as an icon."""
-        is_icon = ICON_NAME.fullmatch(word := node.text().strip())
-        if is_icon and not self._read_icon(node, {"name": word}) and self.rows:
+        is_drawn = ICON_NAME.fullmatch(word := node.text().strip())
+        if is_drawn and not self._read_icon(node, {"name": word}) and self.rows:
             self.add(f" {word} ", len(word))
-        yield not is_icon
+        yield not is_drawn
 
     def _page_break(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         if not is_page_number(node):
@@ -202,6 +205,15 @@ class Handlers(Lines):
         yield True
         if pieces is self.pieces and (text := "".join(pieces[start:])) and BREAK not in text:
             self.rewrite(start, lowered(text) if "sub" in (name.tag, shift) else raised(text))
+
+    def _spaced(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        """A margin parts two words, though not a word from its punctuation."""
+        gaps = self.look.gaps
+        if "left" in gaps and self.pieces and self.pieces[-1][-1:].isalnum() and node.text()[:1].isalnum():
+            self.part()
+        yield True
+        if "right" in gaps and self.pieces and (following := node.next) and following.text()[:1].isalnum():
+            self.part()
 
     def _control(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         if self.pieces:

@@ -61,7 +61,7 @@ def label_in(cell: LexborNode) -> str | None:
         if words := node.text() if node.tag == "title" else next(filter(None, stated), ""):
             return " ".join(words.split())
         is_action |= node.tag in ("a", "button")
-        if not is_action and not label and _is_icon(node, attributes):
+        if not is_action and not label and is_icon(node, attributes):
             named = (
                 found[1] for name in _names(node, attributes) if (found := ICON_CLASS.match(name.replace(":", "-")))
             )
@@ -91,7 +91,7 @@ def value_of(field: LexborNode, tag: str, attributes: Attributes) -> str:
     return (attributes.get("value") or "") if attributes.get("type") in TYPED and not is_prompt else ""
 
 
-def _is_icon(node: LexborNode, attributes: Attributes) -> bool:
+def is_icon(node: LexborNode, attributes: Attributes) -> bool:
     if node.tag == "img":
         sizes = [size for side in ("width", "height") if (size := attributes.get(side))]
         is_small = sizes and all(ICON_SIZE.fullmatch(size) and size.strip("px ") not in "012" for size in sizes)

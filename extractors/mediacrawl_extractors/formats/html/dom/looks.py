@@ -24,6 +24,7 @@ STRUCK_CLASSES = frozenset({
 BOLD, LIGHT = re.compile(r"\b(?:bold(?:er)?|[6-9]00)(?:\s|$)"), re.compile(r"normal|lighter|[1-5]00")
 NOTHING, SPECK = re.compile(r"0(?:\.0*)?[a-z%]*"), re.compile(r"0(?:\.0*)?[a-z%]*|[01](?:\.\d+)?p[xt]")
 FAR_OFF = re.compile(r"-\d{4,}px|-\d{3,}em")
+GAP = re.compile(r"(?:[4-9]|[1-9]\d+)(?:\.\d+)?p[xt]|(?:0?\.(?:25|[3-9])|[1-9]\d*+\.?)\d*r?em")
 MONOSPACE = re.compile("mono|courier|consolas|menlo")
 RGB, WHITE = re.compile(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(?:,1)?\)"), "ffffff"
 BOXES = ("block", "flex", "grid", "list-item", "table", "table-row", "table-cell")
@@ -38,6 +39,8 @@ class Look(Struct, frozen=True, gc=False):
     # Whether it stands apart from the words around it, and whether its children do.
     is_apart: bool = False
     parts_children: bool = False
+    # The sides on which its margin is as wide as a space.
+    gaps: tuple[str, ...] = ()
     shift: str | None = None
     is_listing: bool = False
     list_style: str | None = None
@@ -87,6 +90,7 @@ def look_of(declarations: str) -> Look:
         loses,
         value("display") in BOXES or value("float") in ("left", "right"),
         value("display").endswith(("flex", "grid")),
+        tuple(side for side in ("left", "right") if GAP.fullmatch(value(f"margin-{side}"))),
         value("vertical-align") if value("vertical-align") in ("super", "sub") else None,
         bool(gains & KEEPS_LINES and MONOSPACE.search(value("font-family", "font"))),
         value("list-style").partition(" ")[0] or None,

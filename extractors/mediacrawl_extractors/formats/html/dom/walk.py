@@ -119,6 +119,8 @@ class Walker(Handlers):
                         handler = Handlers._preformatted
                     elif look.shift and tag == "span":
                         handler = Handlers._shifted
+                    elif look.gaps and not is_block:
+                        handler = Handlers._spaced
                 if is_noted or (not are_dull(attributes) and tag not in SHAPES):
                     notable.append((node, tag, attributes))
                 if self.kind == "code":
