@@ -28,7 +28,7 @@ class Segment(Struct, omit_defaults=True):
     start: Annotated[int, about("Offset of its first character in `text`, in code points")]
     end: Annotated[int, about("Offset after its last character")]
     number: Annotated[int | None, about("Page, slide or sheet number, from 1")] = None
-    name: Annotated[str | None, about("Sheet name, slide title or heading")] = None
+    name: Annotated[str | None, about("Sheet name, slide title, heading, or the label of a page, such as iv")] = None
     time: Annotated[float | None, about("When a caption appears")] = None
     end_time: Annotated[float | None, about("When a caption disappears")] = None
 

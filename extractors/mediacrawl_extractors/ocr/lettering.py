@@ -30,14 +30,16 @@ class Lettering(NamedTuple):
 
 
 def find_lettering(glance: Image.Image) -> list[Lettering]:
-    """Rows of shapes like letters, from the top down. Takes a grey picture that is GLANCE_SIZE long."""
+    """Rows of shapes like letters, from the top down. Takes a grey picture, of a page that is GLANCE_SIZE long."""
     tones, kernel = np.asarray(glance), np.ones((STROKE, STROKE), np.uint8)
     found = []
-    for operation, extreme in ((cv2.MORPH_BLACKHAT, cv2.erode), (cv2.MORPH_TOPHAT, cv2.dilate)):
-        contrast = cv2.morphologyEx(tones, operation, kernel)
+    darkest, lightest = cv2.erode(tones, kernel), cv2.dilate(tones, kernel)
+    for extreme, ground in ((darkest, cv2.erode(lightest, kernel)), (lightest, cv2.dilate(darkest, kernel))):
+        contrast = cv2.absdiff(ground, tones)
         # Letters are the darkest or lightest thing near them, which parts them from a busy ground.
-        ink = ((contrast > CONTRAST) & (cv2.absdiff(tones, extreme(tones, kernel)) < contrast * 0.55)).astype(np.uint8)
-        for row in _rows(cv2.connectedComponentsWithStats(ink)[2][1:]):
+        is_extreme = cv2.absdiff(tones, extreme) < cv2.convertScaleAbs(contrast, alpha=0.55)
+        ink = ((contrast > CONTRAST) & is_extreme).view(np.uint8)
+        for row in _rows(_shapes(ink)):
             left, top, right, bottom = box = np.r_[row[:, :2].min(axis=0), (row[:, :2] + row[:, 2:4]).max(axis=0)]
             place = np.s_[top:bottom, left:right]
             if _is_printed(tones[place], contrast[place], ink[place]):
@@ -46,6 +48,18 @@ def find_lettering(glance: Image.Image) -> list[Lettering]:
                 if abs(np.median(tones[max(top - 2, 0), left:right]) - tone) > strength / 2:
                     found.append(Lettering(tuple((box / (glance.size * 2)).tolist()), len(row), tone, strength))
     return sorted(found, key=lambda line: line.box[1])[:MAX_LINES]
+
+
+def _shapes(ink: np.ndarray) -> np.ndarray:
+    """Labelling takes as long on bare ground as on ink, so only the rows that have ink are labelled."""
+    has_ink = ink.any(axis=1)
+    # One bare row parts each band from the next.
+    rows = np.flatnonzero(has_ink | np.roll(has_ink, 1))
+    if not rows.size:
+        return np.empty((0, 5), int)
+    shapes: np.ndarray = cv2.connectedComponentsWithStats(ink[rows])[2][1:]
+    shapes[:, 1] = rows[shapes[:, 1]]
+    return shapes
 
 
 def _is_printed(tones: np.ndarray, contrast: np.ndarray, ink: np.ndarray) -> bool:

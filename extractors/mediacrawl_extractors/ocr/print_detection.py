@@ -38,23 +38,39 @@ def count_lines(glance: Image.Image) -> int:
 
 
 def _ink(glance: Image.Image) -> np.ndarray:
-    """Dark or light, and without rules."""
-    tones = glance.histogram()
-    ground = int(np.searchsorted(np.cumsum(tones), sum(tones) / 2))
-    ink = np.asarray(glance.point([int(abs(tone - ground) > INK_CONTRAST) for tone in range(256)])).view(bool)
-    return ink & (ink.mean(axis=1, keepdims=True) < RULED_SHARE) & (ink.mean(axis=0) < RULED_SHARE)  # type: ignore[no-any-return]
+    """1 where there is ink, dark or light. Rules are left out."""
+    ground, tones = ground_of(glance), np.asarray(glance)
+    is_ink = (tones < max(ground - INK_CONTRAST, 0)) | (tones > min(ground + INK_CONTRAST, 255))
+    ink: np.ndarray = is_ink.view(np.uint8)
+    rows, columns = ink.sum(axis=1, dtype=np.uint16), ink.sum(axis=0, dtype=np.uint16)
+    ink[rows >= RULED_SHARE * glance.width] = 0
+    ink[:, columns >= RULED_SHARE * glance.height] = 0
+    return ink
 
 
 def _count_lines(ink: np.ndarray) -> tuple[int, float]:
     """The lines of print in all strips, and their share of the ink."""
     lines = printed = 0
     for strip in np.array_split(ink, max(1, ink.shape[1] // STRIP), axis=1):
-        is_printed = (strip[:, 1:] & ~strip[:, :-1]).sum(axis=1) >= LEAST_STROKES
+        is_printed = (strip[:, 1:] > strip[:, :-1]).view(np.uint8).sum(axis=1, dtype=np.uint8) >= LEAST_STROKES
         edges = np.flatnonzero(np.diff(is_printed, prepend=False, append=False))
         for top, bottom in edges.reshape(-1, 2).tolist():
             if bottom - top in LINE_HEIGHTS:
-                lines, printed = lines + 1, printed + int(strip[top:bottom].sum())
-    return lines, printed / max(int(ink.sum()), 1)
+                lines, printed = lines + 1, printed + int(np.count_nonzero(strip[top:bottom]))
+    return lines, printed / max(int(np.count_nonzero(ink)), 1)
+
+
+def ground_of(picture: Image.Image) -> int:
+    """Its median tone."""
+    totals = np.cumsum(_histogram(picture))
+    return int(totals.searchsorted(totals[-1] / 2))
+
+
+def _histogram(picture: Image.Image) -> list[int]:
+    """A sample of a large picture's pixels tells as much as all of them."""
+    if min(picture.size) > TILE * 3:
+        picture = picture.resize((picture.width // 3, picture.height // 3), Image.Resampling.NEAREST)
+    return picture.histogram()
 
 
 def shows_print(picture: Image.Image) -> bool:
@@ -69,7 +85,7 @@ def shows_print(picture: Image.Image) -> bool:
 
 def is_paper(picture: Image.Image) -> bool:
     """Whether much of it has one tone."""
-    tones = picture.histogram()
+    tones = _histogram(picture)
     return max(sum(tones[start : start + PAPER_TONES]) for start in range(0, 256, 8)) > PAPER_SHARE * sum(tones)
 
 

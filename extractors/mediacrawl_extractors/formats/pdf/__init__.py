@@ -7,6 +7,7 @@ from contextlib import closing
 from mediacrawl_extractors.blocks import Element, Part, Table
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.pdf.backend.document import PdfFile
+from mediacrawl_extractors.formats.pdf.hyphens import Compounds
 from mediacrawl_extractors.formats.pdf.layout import (
     Figure,
     PageLayout,
@@ -33,10 +34,11 @@ def read(source: Source, draft: Draft) -> None:
         file.read_metadata(draft)
         if not file.is_complete:
             draft.missing("corrupt", "the PDF is cut short")
-        reader, layouts, furniture = PageReader(source, file, draft), [], []
+        reader, compounds, layouts, furniture = PageReader(source, file, draft), Compounds(), [], []
         try:
             with closing(reader.pages()) as pages:
                 for page in pages:
+                    compounds.add(page)
                     layouts.append(segment(page))
                     furniture.append(_furniture(page))
         finally:
@@ -46,7 +48,7 @@ def read(source: Source, draft: Draft) -> None:
             has_content = any(layout.has_text for layout in layouts)
             for layout, regions in zip(layouts, furniture, strict=False):
                 _add_furniture(layout, regions, has_content)
-                _add_page(layout, file, draft)
+                _add_page(layout, file, compounds, draft)
         for target in reader.link_targets:
             draft.link(target)
         reader.report_problems(blank_pages=[layout.number for layout in layouts if not layout.has_text])
@@ -68,14 +70,14 @@ def _add_furniture(page: PageLayout, regions: list[Region], is_running: bool) ->
     page.regions = [*heads, *page.regions, *(region for region in regions if region not in heads)]
 
 
-def _add_page(page: PageLayout, file: PdfFile, draft: Draft) -> None:
+def _add_page(page: PageLayout, file: PdfFile, compounds: Compounds, draft: Draft) -> None:
     draft.allow()
-    with draft.segment("page", number=page.number):
-        draft.add(*(_block_of(region, page, file) for region in page.regions))
+    with draft.segment("page", number=page.number, name=file.page_label(page.number)):
+        draft.add(*(_block_of(region, page, file, compounds) for region in page.regions))
         draft.write("\n".join(page.annotations))
 
 
-def _block_of(region: Region, page: PageLayout, file: PdfFile) -> Part:
+def _block_of(region: Region, page: PageLayout, file: PdfFile, compounds: Compounds) -> Part:
     box = page.viewer_box(region)
     if isinstance(region, TableRegion):
         return Table(region.rows, header_rows=region.header_rows, box=box, continues=region.continues)
@@ -84,6 +86,7 @@ def _block_of(region: Region, page: PageLayout, file: PdfFile) -> Part:
         if caption := region.caption:
             box = union([page.viewer_box(caption), box])
         return Element("figure", caption.content.inline() if caption else region.image.alt, box=box, picture=picture)
-    block = Element(region.kind, region.content.inline(), level=region.level, marker=region.marker, box=box)
+    content = compounds.mended(region.content.inline(), page.number)
+    block = Element(region.kind, content, level=region.level, marker=region.marker, box=box)
     block.continues, block.latex = region.continues, region.latex if region.kind == "formula" else None
     return block

@@ -70,8 +70,7 @@ class PageReader:
             for image in opened.images(page.runs, will_be_saved=self._draft.options.figures):
                 self._note(self._ocr.read_image(opened, image, page.runs), page)
                 page.images.append(image)
-        if page.number == 1:
-            self._note(self._ocr.read_cover(opened, page), page)
+        self._note(self._ocr.read_cover(opened, page), page)
         page.runs, page.furniture = split_furniture(page.runs, page.box)
         if overlays := opened.overlays(page.runs):
             add_overlays(page.ocr.runs if page.ocr and page.ocr.runs else page.runs, overlays, -page.rotation % 4)

@@ -209,6 +209,10 @@ def test_the_words_in_a_posters_picture_are_read_or_else_missed(tesseract, colou
     record = read(data)
     assert (record.status, " ".join(record.text.split())) == ("ok", f"HARBOUR FESTIVAL {details}")
     assert read(data, ocr="never").error.code == "needs_ocr"
+    slides, saved = pdfium.PdfDocument(make_pdf("Welcome")), io.BytesIO()
+    slides.import_pages(pdfium.PdfDocument(data))
+    slides.save(saved)
+    assert read(saved.getvalue(), ocr="never").error.message.startswith("page 2: a picture of text")
 
 
 def test_always_reads_what_a_page_shows_whatever_its_text_says(tesseract):

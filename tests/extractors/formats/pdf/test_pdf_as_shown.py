@@ -271,3 +271,36 @@ def test_wrong_ligatures_are_mended_or_else_reported(tesseract):
     record = with_wrong_ligatures("auto")
     assert (record.status, record.text) == ("ok", "The first difficulty was the floating office! Ask a!b or C#")
     assert with_wrong_ligatures("never").error.code == "garbled"
+
+
+@pytest.mark.parametrize(
+    ("layer", "is_shown"),
+    [
+        ("5 0 R", False),
+        ("6 0 R", True),
+        ("<</Type/OCMD/OCGs[5 0 R 6 0 R]>>", True),
+        ("<</Type/OCMD/OCGs[5 0 R 6 0 R]/P/AllOn>>", False),
+        ("<</Type/OCMD/OCGs 5 0 R/P/AllOff>>", True),
+    ],
+)
+def test_an_annotation_in_a_layer_that_is_off_is_hidden(layer, is_shown):
+    record = shown(
+        WHOLE_FEE,
+        "<</Type/OCG/Name(notes)>>",
+        "<</Type/OCG/Name(plan)>>",
+        catalog="/OCProperties<</OCGs[5 0 R 6 0 R]/D<</OFF[5 0 R]>>>>",
+        page=f"/Annots[<</Subtype/FreeText/Rect[50 500 150 520]/Contents(Ask Jo)/OC {layer}>>]",
+    )
+    assert ("Ask Jo" in record.text, record.hidden) == (is_shown, None if is_shown else "Ask Jo")
+
+
+@pytest.mark.parametrize("mirror", ["-1 0 0 1 600 0", "1 0 0 -1 0 800"])
+def test_a_mirrored_page_keeps_the_order_of_its_lines(mirror):
+    content = line("(The fee is not refundable) Tj 0 -12 Td (and it is due in May) Tj", y=500)
+    assert shown(f"{mirror} cm {content}").text == "The fee is not refundable and it is due in May"
+
+
+@pytest.mark.parametrize(("style", "label"), [("/S/r/St 4", "iv"), ("/S/D", None)])
+def test_the_stated_language_and_the_label_of_a_page(style, label):
+    record = shown(line("(Oslo 2020) Tj"), catalog=f"/Lang(nb-NO)/PageLabels<</Nums[0<<{style}>>]>>")
+    assert (record.language, record.segments[0].name) == ("nb", label)

@@ -17,6 +17,7 @@ from mediacrawl_extractors.blocks import check_box
 from mediacrawl_extractors.draft import Member
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.pdf.backend.appearances import appearance_words
+from mediacrawl_extractors.formats.pdf.backend.catalog import Catalog
 from mediacrawl_extractors.formats.pdf.backend.strings import stream_content, wide_string
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, area, around, overlaps
 from mediacrawl_extractors.formats.pdf.page.overlays import Overlay
@@ -51,7 +52,8 @@ class PageAnnotations(Struct):
 class Annotations:
     """Keeps its state for the whole file, even when that is opened afresh."""
 
-    def __init__(self) -> None:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
         self.field_values: set[str] = set()
         self._pages_with_files: set[int] = set()
         self._form = None
@@ -79,7 +81,9 @@ class Annotations:
             box, is_field = _box(annotation), subtype == pdfium_c.FPDF_ANNOT_WIDGET
             label, text = self._field(annotation) if is_field else ("", _comment(annotation))
             line = f"{label}: {text}" if label and text else text
-            is_hidden = bool(pdfium_c.FPDFAnnot_GetFlags(annotation) & HIDDEN_FLAGS)
+            is_hidden = bool(pdfium_c.FPDFAnnot_GetFlags(annotation) & HIDDEN_FLAGS) or (
+                pdfium_c.FPDFAnnot_HasKey(annotation, b"OC") and self._catalog.is_in_layer_off(index, number)
+            )
             is_placed = area(box) > 0 and overlaps(box, page_box)
             if is_hidden or (is_field and (not is_placed or self._is_password(annotation))):
                 found.hidden.append(line if text != check_box(False) else "")

@@ -8,7 +8,7 @@ import ctypes
 import math
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise, repeat
 
 import numpy as np
@@ -44,6 +44,7 @@ LINE = re.compile("[^\\s\0](?:[^\r\n\ufffe]*[^\\s\0])?")
 WORD = re.compile("[^\\s\0]+")
 # An unmapped glyph whose number happens to be that of a line break or a tab.
 STRAY_BREAK = re.compile("[\r\n\t](?<!\r\n)(?!(?<=\r)\n)")
+UNNAMED = re.compile("[\x01-\x08]")
 # Word maps each glyph of an equation to its mathematical letter twice over.
 DOUBLED_SYMBOL = re.compile("(\ud835.)\\1")
 SPACE_AFTER_LIGATURE = re.compile(" (?:(?<=f[filt] )|(?<=[\ufb00-\ufb06] )|(?<=Th )|(?<=t[ti] ))(?=[a-z])")
@@ -54,6 +55,8 @@ SLANT = 0.1
 # A step of the baseline by this share of the type's size starts raised or lowered text, or another line.
 SHIFT = 0.09
 MANY_BOXES = 100
+# In points: how far beyond its ink a glyph's origin may be.
+REACH = 30
 # The letters that stand for bullets in Courier and Wingdings.
 LETTER_BULLETS = "o§Øü"
 
@@ -122,15 +125,15 @@ class Characters:
         xs, ys = self._origins[0]
         return xs[index], ys[index]
 
-    def near(self, boxes: np.ndarray, reach: float) -> list[int]:
-        """The indexes of the characters whose origins lie within reach of a box. With many boxes, it is all."""
+    def maybe_in(self, fonts: Iterable[int], objects: TextObjects) -> list[int]:
+        """The indexes of the characters that stand near an object in one of these fonts."""
+        boxes = objects.boxes[list(map(set(fonts).__contains__, objects.fonts))]
         if len(boxes) > MANY_BOXES:
             return list(range(len(self.text)))
         xs, ys = self._points[:, :1], self._points[:, 1:]
-        (lefts, bottoms), (rights, tops) = boxes[:, :2].T - reach, boxes[:, 2:].T + reach
-        found: list[int] = (
-            ((lefts < xs) & (xs < rights) & (bottoms < ys) & (ys < tops)).any(axis=1).nonzero()[0].tolist()
-        )
+        (lefts, bottoms), (rights, tops) = boxes[:, :2].T - REACH, boxes[:, 2:].T + REACH
+        is_near = ((lefts < xs) & (xs < rights) & (bottoms < ys) & (ys < tops)).any(axis=1)
+        found: list[int] = is_near.nonzero()[0].tolist()
         return found
 
     def ink(self, index: int) -> Box:
@@ -209,16 +212,22 @@ class Characters:
                     changes.update(dict.fromkeys(range(accent + step, at, step), OMITTED))
         self._rewrite(changes)
 
-    def name_tex_signs(self, signs: dict[int, dict[int, str]]) -> None:
+    def name_tex_signs(self, signs: dict[int, dict[int, str]], indexes: list[int]) -> None:
         """Fills in TeX's large signs, given by font and glyph number. They hang below their origin, so it is moved."""
         changes, ys = {}, self._origins[0][1]
-        for index, letter in enumerate(self.text):
-            if letter not in " \r\n" and (own := signs.get(self.fonts.font(index))):
+        for index in indexes:
+            if (letter := self.text[index]) not in " \r\n" and (own := signs.get(self.fonts.font(index))):
                 if _has_map_error(self._handle, index) == 1:
                     changes[index] = own.get(ord(letter), letter)
                 _, bottom, _, top = self.ink(index)
                 ys[index] = (bottom + top) / 2 - self.fonts.style(index).size / 4
         self._rewrite(changes)
+
+    def name_spaces(self) -> None:
+        """A glyph that has a width, but neither a name nor ink, is a space."""
+        inks = {found.start(): self.ink(found.start()) for found in UNNAMED.finditer(self.text)}
+        blank = [at for at, (left, bottom, right, top) in inks.items() if top - bottom < (right - left) / 20]
+        self._rewrite({index: " " for index in blank if self.fonts.is_in_file(index)})
 
     def _ends_word(self, index: int) -> bool:
         """Whether a space follows, and not just the even gaps of letters that are spaced out."""
@@ -328,7 +337,7 @@ class Characters:
         fonts = self.fonts
         middle, late = (start + end) // 2, end - 2
         middle, late = middle - (self.text[middle] == " "), late + (self.text[late] == " ")
-        if fonts.font(start) == fonts.font(late) and not first.is_bold:
+        if fonts.font(start) == fonts.font(late) and not first.is_bold and not first.is_monospaced:
             return first
         style, last = fonts.style(middle), fonts.style(late)
         if style.font == first.font and style.size < first.size < style.size * 1.5:

@@ -12,17 +12,19 @@ from mediacrawl_extractors.detect import HEAD_SIZE
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Encrypted
 from mediacrawl_extractors.formats.pdf.backend.annotations import Annotations
-from mediacrawl_extractors.formats.pdf.backend.catalog import read_catalog
+from mediacrawl_extractors.formats.pdf.backend.catalog import Catalog
 from mediacrawl_extractors.formats.pdf.backend.damage import has_broken_stream
 from mediacrawl_extractors.formats.pdf.backend.images import opener
 from mediacrawl_extractors.formats.pdf.backend.metadata import read_metadata
 from mediacrawl_extractors.formats.pdf.backend.open_page import OpenPage
 from mediacrawl_extractors.formats.pdf.backend.outline import read_outline
+from mediacrawl_extractors.formats.pdf.backend.strings import wide_string
 from mediacrawl_extractors.formats.pdf.backend.xfa import xfa_lines
 from mediacrawl_extractors.formats.pdf.page import PageImage
 from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.model import Heading
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.text.normalize import clean_line
 
 HEADER_WINDOW = 1024
 END_MARKER_WINDOW = 65536
@@ -42,7 +44,8 @@ class PdfFile:
         self._content = _from_header(stream, source.size)
         self._document, self.password = _open(self._content, passwords)
         self.page_count = len(self._document)
-        self._catalog, self._annotations = read_catalog(self._document, self._content), Annotations()
+        self._catalog = Catalog(self._document, self._content)
+        self._annotations = Annotations(self._catalog)
         # The opening that pages are read from.
         self._current = self._document
 
@@ -54,6 +57,11 @@ class PdfFile:
 
     def read_metadata(self, draft: Draft) -> None:
         read_metadata(self._document, self._catalog, draft)
+
+    def page_label(self, number: int) -> str | None:
+        """What the file calls a page, such as "iv", if that is not its number."""
+        label = clean_line(wide_string(pdfium_c.FPDF_GetPageLabel, self._document, number - 1))
+        return label if label and label != str(number) else None
 
     def page_indexes(self) -> Generator[int, None, None]:
         """Opens the file afresh as it goes. Close this generator before the file."""

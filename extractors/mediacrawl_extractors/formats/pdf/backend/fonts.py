@@ -78,6 +78,11 @@ class Fonts:
         """A number that the characters of one font share."""
         return _font_address(_text_object(self._handle, index)) or 0
 
+    def is_in_file(self, index: int) -> bool:
+        """Whether the file holds the font, or draws it itself. A stand-in may lack the glyph."""
+        font = self.font(index)
+        return not font_name(font) or pdfium_c.FPDFFont_GetIsEmbedded(ctypes.cast(font, pdfium_c.FPDF_FONT)) == 1
+
     def has_character(self, index: int, character: str) -> bool:
         """Whether the font has a glyph for it. PDFium gives the same width for all that it lacks."""
         font, widths = ctypes.cast(self.font(index), pdfium_c.FPDF_FONT), (ctypes.c_float(), ctypes.c_float())

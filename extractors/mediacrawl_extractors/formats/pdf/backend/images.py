@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import IO
 
+import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
@@ -14,12 +15,14 @@ from mediacrawl_extractors.formats.pdf.backend.rendering import image_data, rend
 from mediacrawl_extractors.formats.pdf.page import PageImage
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, is_figure_sized, union
 from mediacrawl_extractors.formats.pdf.page.runs import TextRun, letters_in
+from mediacrawl_extractors.io.sizes import MB
 
 # A picture with more characters on it is a background.
 MOST_LABELS = 300
 MAX_PIECES, MAX_FIGURES = 2000, 50
 # Charts and tiled pictures are rendered at 200 dots an inch, up to this many pixels on a side.
 DRAWN_SCALE, MAX_DRAWN_SIZE = 200 / 72, 4000
+MAX_UNPACKED_SIZE = 50 * MB
 
 BILEVEL_FILTERS = {"CCITTFaxDecode", "JBIG2Decode"}
 
@@ -98,6 +101,15 @@ class StoredImage:
 
     def jpeg(self) -> bytes | None:
         return image_data(self._image) if self._image.get_filters(skip_simple=True) == ["DCTDecode"] else None
+
+    def green(self) -> np.ndarray | None:
+        """The green of a picture that is stored as three bytes for each pixel, without its mask."""
+        size = self.width * self.height * 3
+        if self._image.get_filters(skip_simple=True) or size > MAX_UNPACKED_SIZE:
+            return None
+        pixels = np.empty((self.height, self.width, 3), np.uint8)
+        is_rgb = pdfium_c.FPDFImageObj_GetImageDataDecoded(self._image, pixels.ctypes.data, size) == size
+        return pixels[..., 1] if is_rgb else None
 
     def lossless_sizes(self) -> tuple[int, float] | None:
         """Its bytes compressed and uncompressed. None unless it is compressed without loss."""

@@ -12,13 +12,17 @@ from mediacrawl_extractors.text.dates import iso_date
 from mediacrawl_extractors.text.normalize import KEYWORD_GAP
 
 INFO_KEYS = ("Title", "Author", "Subject", "Keywords", "Creator", "Producer", "CreationDate", "ModDate")
+FIELDS = ("raw", "title", "description", "authors", "keywords", "created", "modified", "license", "opt_out")
 
 
 def read_metadata(document: pdfium.PdfDocument, catalog: Catalog, draft: Draft) -> None:
     record = draft.record
+    record.language = wide_string(pdfium_c.FPDFCatalog_GetLanguage, document) or None
+    if not draft.wants(*FIELDS):
+        return
     info = {
         key: value
-        for key in dict.fromkeys([*INFO_KEYS, *map(str, catalog.info_keys)])
+        for key in dict.fromkeys([*INFO_KEYS, *map(str, catalog.entries.info_keys)])
         if (value := wide_string(pdfium_c.FPDF_GetMetaText, document, key.encode() + b"\0").strip())
     }
     record.raw.update(info)
@@ -30,6 +34,6 @@ def read_metadata(document: pdfium.PdfDocument, catalog: Catalog, draft: Draft) 
     record.created = iso_date(info.get("CreationDate"))
     record.modified = iso_date(info.get("ModDate"))
     try:
-        read_xmp(catalog.packet, record)
+        read_xmp(catalog.entries.packet, record)
     except Corrupt as error:
         draft.missing(error.code, str(error))

@@ -16,6 +16,7 @@ from mediacrawl_extractors.formats.pdf.backend.drawn_words import drawn_words
 from mediacrawl_extractors.formats.pdf.backend.graphics import Graphics, content_tag
 from mediacrawl_extractors.formats.pdf.backend.images import StoredImage, figure_images, is_jpeg
 from mediacrawl_extractors.formats.pdf.backend.links import LinkArea, read_links
+from mediacrawl_extractors.formats.pdf.backend.mirroring import is_mirrored, mirror
 from mediacrawl_extractors.formats.pdf.backend.rendering import attach_thumbnail, render
 from mediacrawl_extractors.formats.pdf.backend.styles import mark_faces, mark_strike_outs, rows_of, without_strikes
 from mediacrawl_extractors.formats.pdf.backend.tags import read_structure
@@ -31,15 +32,18 @@ from mediacrawl_extractors.formats.pdf.page.runs import TextRun
 
 class OpenPage:
     def __init__(self, page: pdfium.PdfPage, index: int, catalog: Catalog, annotations: Annotations) -> None:
-        self._page, self._index, self._catalog = page, index, catalog
+        self._page, self._index = page, index
         self.box: Box = page.get_bbox()
         self.rotation: int = page.get_rotation() // 90
         self.longest_side: float = max(page.get_size())
-        self.graphics, (self.tags, self._actual_texts) = Graphics(page), read_structure(page, catalog.roles)
+        self._objects = TextObjects(graphics := Graphics(page))
+        if is_mirrored(self._objects):
+            mirror(page)
+            self._objects = TextObjects(graphics := Graphics(page))
+        self.graphics, (self.tags, self._actual_texts) = graphics, read_structure(page, catalog)
         self.annotations = annotations.read(page, index)
         self.graphics.paints += [(math.inf, *box, 0, 0, 0, 255) for box in self.annotations.covers]
-        self._objects = TextObjects(self.graphics)
-        self._visibility = Visibility(page, self.graphics, self._objects, catalog.has_layers_off)
+        self._visibility = Visibility(page, self.graphics, self._objects, catalog)
 
     def text(self, reader: TextReader) -> PageText:
         """With its styles. The rules that strike words out are taken from the drawing."""

@@ -3,12 +3,15 @@
 import ctypes
 from typing import Any
 
+# ctypes makes a class for each length of buffer, which costs more than the call.
+_short_string = (ctypes.c_ushort * 256)()
+
 
 def wide_string(getter: Any, *arguments: Any) -> str:
-    size = getter(*arguments, None, 0)
-    buffer = (ctypes.c_ushort * (size // 2))()
-    getter(*arguments, buffer, size)
-    return bytes(buffer).decode("utf-16-le", errors="ignore").rstrip("\0")
+    buffer = _short_string
+    if (size := getter(*arguments, buffer, ctypes.sizeof(buffer))) > ctypes.sizeof(buffer):
+        getter(*arguments, buffer := (ctypes.c_ushort * (size // 2))(), size)
+    return bytes(buffer)[:size].decode("utf-16-le", errors="ignore").rstrip("\0")
 
 
 def narrow_string(getter: Any, *arguments: Any) -> str:

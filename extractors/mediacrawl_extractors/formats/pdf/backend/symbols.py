@@ -1,8 +1,9 @@
 """Fonts that draw signs in the places of letters: "ü" in Wingdings is a tick, and "m" in Symbol is μ."""
 
 import re
-
-import numpy as np
+import unicodedata
+from functools import cache, lru_cache
+from string import ascii_letters
 
 from mediacrawl_extractors.formats.pdf.backend.characters import Characters
 from mediacrawl_extractors.formats.pdf.backend.text_objects import TextObjects
@@ -10,32 +11,58 @@ from mediacrawl_extractors.text.symbol_fonts import as_shown, symbol_font
 
 # What a font's name has beside its family.
 FAMILY = re.compile(r"^[A-Z]{6}\+|(?:,|-(?!\d)).*")
-ANY_SIGN = re.compile("[!-\xff\uf020-\uf0ff]")
+PRIVATE = "".join(map(chr, range(0xF020, 0xF100)))
+ANY_SIGNS = "".join(map(chr, range(0x21, 0x100))) + PRIVATE
 # PDFium knows Symbol's other signs.
-SYMBOL_SIGN = re.compile("[a-zA-Z\uf020-\uf0ff]")
+SYMBOL_SIGNS = ascii_letters + PRIVATE
 # LibreOffice prints this font in place of both Symbol and Wingdings, under the codes that they have.
 STAND_IN = "OpenSymbol"
-STAND_IN_SIGNS = {"wingdings": re.compile("[\uf0a7\uf0a8\uf0d8\uf0fb-\uf0fe]"), "symbol": re.compile("[a-zA-Z\uf0b7]")}
-# In points: how far beyond its ink a glyph's origin may be.
-REACH = 30
+STAND_IN_WINGDINGS = "\uf0a7\uf0a8\uf0d8\uf0fb\uf0fc\uf0fd\uf0fe"
+# Fonts of mathematical signs whose glyphs PDFium names wrongly. Many journals use the first, and TeX the others.
+MISNAMED = {
+    re.compile(r"CMB?SY\d+"): dict(
+        zip("%&'-.0123456789:;@`abcdefghijklmnopqrstuvw", "↗↘≃↖↙′∞∈∋△▽⧸⊢∀∃¬∅ℵ⊢⊣⌊⌋⌈⌉{}⟨⟩|‖↕⇕\\≀√⨿∇∫⊔⊓⊑⊒", strict=True)
+    ),
+    re.compile(r"CMMIB?\d+"): dict(zip("`?%}", "ℓ⋆ϱ℘", strict=True)),
+    re.compile("AdvP4C4E74|TeX_CM_Maths_Symbols"): dict(zip("ðÞ¼þ½", "()=+[", strict=True)),
+    re.compile(r"LASYB?\d+"): dict(zip("✁✂✄☎✭✮✵✶✷✸❀❁❂", "⊲⊴⊳⊵‹›℧⋈□◇⤳⊏⊐", strict=True)),
+}
+# TeX makes "≠" of a slash and "=", and "↦" of a stroke and an arrow.
+OVERPRINTED = re.compile("⧸ ?([=<>\u2200-\u22ff])|⊢→")
 
 
 def name_symbols(characters: Characters, objects: TextObjects) -> set[int]:
     """Gives the signs their characters, and returns their indexes."""
-    tables = {font: own for font, name in objects.font_names.items() if (own := _tables(FAMILY.sub("", name)))}
+    tables = {font: own for font, name in objects.font_names.items() if (own := _signs_of(name))}
     if not tables:
         return set()
-    boxes, signs = objects.boxes[np.isin(objects.fonts, list(tables))], {}
-    for index in characters.near(boxes, REACH):
-        for family, pattern in tables.get(characters.fonts.font(index), {}).items():
-            if pattern.match(letter := characters.text[index]):
-                signs[index] = as_shown(letter, family)
+    text, suspects = characters.text, set().union(*tables.values())
+    if suspects.isdisjoint(text):
+        return set()
+    signs = {
+        index: sign
+        for index in characters.maybe_in(tables, objects)
+        if text[index] in suspects and (sign := tables.get(characters.fonts.font(index), {}).get(text[index]))
+    }
     characters.spell(signs)
+    for found in OVERPRINTED.finditer(characters.text) if signs else ():
+        whole = unicodedata.normalize("NFC", found[1] + "\u0338") if found[1] else "↦"
+        characters.spell({found.end() - 1: whole})
+        characters.omit(list(range(found.start(), found.end() - 1)))
     return set(signs)
 
 
-def _tables(name: str) -> dict[str, re.Pattern[str]]:
-    """The symbol fonts that a font may be, each with the characters that are to be looked up there."""
+@lru_cache(maxsize=1024)
+def _signs_of(font_name: str) -> dict[str, str]:
+    """What a font shows for each character that is not what it seems."""
+    name = FAMILY.sub("", font_name)
+    if name == STAND_IN:
+        return _table("wingdings", STAND_IN_WINGDINGS) | _table("symbol", ascii_letters + "\uf0b7")
     if family := symbol_font(name):
-        return {family: SYMBOL_SIGN if family == "symbol" else ANY_SIGN}
-    return STAND_IN_SIGNS if name == STAND_IN else {}
+        return _table(family, SYMBOL_SIGNS if family == "symbol" else ANY_SIGNS)
+    return next((signs for pattern, signs in MISNAMED.items() if pattern.fullmatch(name)), {})
+
+
+@cache
+def _table(family: str, letters: str) -> dict[str, str]:
+    return {letter: as_shown(letter, family) for letter in letters}

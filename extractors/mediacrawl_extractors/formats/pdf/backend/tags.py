@@ -1,13 +1,13 @@
 """Reads a tagged PDF's structure tree: what its author's program says each piece of a page is."""
 
 import ctypes
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 from msgspec.structs import replace
 
+from mediacrawl_extractors.formats.pdf.backend.catalog import Catalog
 from mediacrawl_extractors.formats.pdf.backend.strings import wide_string
 from mediacrawl_extractors.formats.pdf.backend.unchecked import unchecked
 from mediacrawl_extractors.formats.pdf.page.tags import HEADINGS, Tag, TaggedCell, TaggedTable
@@ -17,6 +17,9 @@ BLOCKS = frozenset(("P", "LI", "Caption", "BlockQuote", "Note", "FENote", "Code"
 # A paragraph inside one of these is of that kind.
 HOLDERS = frozenset(("Caption", "BlockQuote", "Note", "FENote", "TOCI", *HEADINGS))
 GROUPS = frozenset(("L", "Table", "TR", "TD", "TH"))
+STANDARD = BLOCKS | GROUPS | {
+    "Document", "Part", "Art", "Sect", "Div", "NonStruct", "TOC", "Span", "Link", "Lbl", "LBody", "THead", "TBody"
+}  # fmt: skip
 NO_SIZE = ctypes.c_ulong(0)
 MAX_ELEMENTS, MAX_SPAN = 50_000, 1000
 
@@ -35,17 +38,17 @@ class Structure(NamedTuple):
     actual_texts: dict[int, tuple[int, str]]
 
 
-def read_structure(page: pdfium.PdfPage, roles: Mapping[str, str]) -> Structure:
-    """Empty if the page has no tree. `roles` is the file's role map."""
+def read_structure(page: pdfium.PdfPage, catalog: Catalog) -> Structure:
+    """Empty if the page has no tree."""
     tree = pdfium_c.FPDF_StructTree_GetForPage(page)
     try:
         count = pdfium_c.FPDF_StructTree_CountChildren(tree) if tree else 0
-        return _walk([pdfium_c.FPDF_StructTree_GetChildAtIndex(tree, index) for index in range(count)], roles)
+        return _walk([pdfium_c.FPDF_StructTree_GetChildAtIndex(tree, index) for index in range(count)], catalog)
     finally:
         pdfium_c.FPDF_StructTree_Close(tree)
 
 
-def _walk(roots: list[Any], roles: Mapping[str, str]) -> Structure:
+def _walk(roots: list[Any], catalog: Catalog) -> Structure:
     found = Structure({}, {})
     name = ctypes.create_string_buffer(64)
     pending: list[tuple[Any, Tag, tuple[int, str] | None]] = [(root, Tag(), None) for root in reversed(roots) if root]
@@ -56,7 +59,7 @@ def _walk(roots: list[Any], roles: Mapping[str, str]) -> Structure:
         element, outer, actual = pending.pop()
         size = _type(element, name, ctypes.c_ulong(len(name)))
         role = name.raw[: size - 2].decode("utf-16-le", "ignore") if 2 < size <= len(name) else ""
-        tag = _tag(element, _standard(role, roles) if role in roles else role, outer)
+        tag = _tag(element, role if role in STANDARD else _standard(role, catalog.roles), outer)
         if not actual and role not in GROUPS and _actual_text(element, None, NO_SIZE) > 2:
             actual = serial, wide_string(pdfium_c.FPDF_StructElement_GetActualText, element)
         for index in reversed(range(_count(element))):
@@ -69,10 +72,10 @@ def _walk(roots: list[Any], roles: Mapping[str, str]) -> Structure:
     return Structure({}, {})
 
 
-def _standard(role: str, roles: Mapping[str, str]) -> str:
+def _standard(role: str, roles: dict[str, str]) -> str:
     """PDFium follows only the first step of a chain of roles. A chain may run in a circle."""
     for _ in range(len(roles)):
-        if role in BLOCKS or role in GROUPS or role not in roles:
+        if role in STANDARD or role not in roles:
             break
         role = roles[role]
     return role

@@ -6,17 +6,22 @@ from mediacrawl_extractors.formats.pdf.page.runs import UNKNOWN
 
 TEX_EXTENSION = re.compile(r"CMEX\d|LMMathExtension|[tp]xex$")
 # By their numbers in the font, which hold unless the file gives it an encoding of its own.
-NUMBERED = dict(enumerate("()[]⌊⌋⌈⌉{}⟨⟩|‖/\\()()[]⌊⌋⌈⌉{}⟨⟩/\\ )[]⌊⌋⌈⌉{}⟨⟩/\\/\\()[]"))
-NUMBERED |= dict(enumerate("∑∏∫⋃⋂⊎⋀⋁∑∏∫⋃⋂", 0x50)) | dict(enumerate("[]⌊⌋⌈⌉{}√√√√√", 0x68))
+# A tall sign is built of pieces, of which one is kept. The others are "?" here.
+BY_NUMBER = (
+    "()[]⌊⌋⌈⌉{}⟨⟩|‖/\\()()[]⌊⌋⌈⌉{}⟨⟩/\\ )[]⌊⌋⌈⌉{}⟨⟩/\\/\\()[]????{}??????????⟨⟩⨆⨆∮∮⨀⨀⨁⨁⨂⨂"
+    "∑∏∫⋃⋂⊎⋀⋁∑∏∫⋃⋂⊎⋀⋁∐∐ˆˆˆ˜˜˜[]⌊⌋⌈⌉{}√√√√√???↑↓????⇑⇓"
+)
+NUMBERED = dict(enumerate(BY_NUMBER.replace("?", UNKNOWN)))
 NAMED = {
     "parenleft": "(", "parenright": ")", "bracketleft": "[", "bracketright": "]", "braceleft": "{", "braceright": "}",
     "floorleft": "⌊", "floorright": "⌋", "ceilingleft": "⌈", "ceilingright": "⌉", "angbracketleft": "⟨",
     "angbracketright": "⟩", "vextendsingle": "|", "vextenddouble": "‖", "slash": "/", "backslash": "\\",
     "summation": "∑", "product": "∏", "integral": "∫", "contintegral": "∮", "union": "⋃", "intersection": "⋂",
-    "logicaland": "⋀", "logicalor": "⋁", "radical": "√",
+    "logicaland": "⋀", "logicalor": "⋁", "radical": "√", "hat": "ˆ", "tilde": "˜", "coproduct": "∐",
+    "circleplus": "⨁", "circlemultiply": "⨂", "circledot": "⨀", "unionsq": "⨆", "unionmulti": "⊎",
 }  # fmt: skip
-# A name ends in the glyph's size. A tall bracket is built of pieces, and only its top piece is kept.
-SIZE = re.compile(r"(?:[Bb]igg?|text|display|tp)$")
+# A name ends in the glyph's size. Of a tall sign, the top piece is kept.
+SIZE = re.compile(r"(?:[Bb]igg?|text|display|tp|wide(?:r|st)?)$")
 
 
 def signs_of(glyph_names: dict[int, str]) -> dict[int, str]:

@@ -31,6 +31,7 @@ LATIN_LETTER = re.compile("[a-zA-Z]")
 HANGUL = re.compile("[\uac00-\ud7a3]")
 CONTROL, SPACE_SHARE = re.compile("[\x01-\x08]"), 0.07
 UPPER_LATIN, ACCENTED_SHARE, LEAST_ACCENTED = re.compile("[\xa1-\xff]"), 0.25, 16
+INNER_EXTENDED = re.compile("[\u0100-\u01ff](?<=[a-z].)(?=[a-z])")
 VOWEL = re.compile("[aeiouyAEIOUY]")
 # The everyday characters of Chinese and Japanese, and how many different ones rule out chance.
 EVERYDAY_CHARSETS, CONVINCING_IDEOGRAPHS = ("gb2312", "shift_jis"), 6
@@ -56,7 +57,8 @@ class TextReader:
         names = objects.font_names
         if tex_fonts := {font: name for font, name in names.items() if TEX_EXTENSION.search(name)}:
             glyph_names = partial(self._pdfminer.glyph_names, index)
-            characters.name_tex_signs({font: signs_of(glyph_names(name)) for font, name in tex_fonts.items()})
+            tables = {font: signs_of(glyph_names(name)) for font, name in tex_fonts.items()}
+            characters.name_tex_signs(tables, characters.maybe_in(tables, objects))
         signs = name_symbols(characters, objects)
         guessed = _guessed(characters, signs | layer.replaced)
         is_garbage = bool(guessed) and not _reads_as_text("".join(characters.text[at] for at in guessed))
@@ -74,6 +76,7 @@ class TextReader:
         if is_garbage:
             characters.omit(guessed)
         has_wrong_letters = self._ligatures.mend(characters, layer.page) or _is_mismapped(characters.text)
+        characters.name_spaces()
         runs = layer.runs()
         has_wrong_letters = has_wrong_letters or (layer.is_complex and has_wrong_map(runs))
         return PageText(runs, is_garbage or has_skipped or has_wrong_letters, layer.hidden)
@@ -131,8 +134,13 @@ def _is_mismapped(text: str) -> bool:
     controls = CONTROL.findall(text)
     if len(controls) > max(text.count(" "), 1) and Counter(controls).most_common(1)[0][1] > len(text) * SPACE_SHARE:
         return True
+    if text.isascii():
+        return False
+    # Word gives some glyphs' numbers as their letters: "CoŶstƌuĐtoƌ".
+    if len(set(inner := [it for it in INNER_EXTENDED.findall(text) if it.isupper()])) > 1 and len(inner) > 3:
+        return True
     # Old Cyrillic, Arabic and Indic fonts put their letters in the places of accented ones.
-    accented = [] if text.isascii() else UPPER_LATIN.findall(text)
+    accented = UPPER_LATIN.findall(text)
     # A table of characters has each only once or twice.
     return len(accented) > len(text) * ACCENTED_SHARE and LEAST_ACCENTED <= len(set(accented)) < len(accented) / 3
 

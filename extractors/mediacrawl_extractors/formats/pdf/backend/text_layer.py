@@ -8,6 +8,7 @@ import pypdfium2 as pdfium
 
 from mediacrawl_extractors.formats.pdf.backend.characters import Characters
 from mediacrawl_extractors.formats.pdf.backend.clusters import COMPLEX, take_actual_texts, take_complex_runs
+from mediacrawl_extractors.formats.pdf.backend.repeats import restore_doubled_letters, tell_apart
 from mediacrawl_extractors.formats.pdf.backend.text_objects import TextObjects
 from mediacrawl_extractors.formats.pdf.backend.visibility import Visibility
 from mediacrawl_extractors.formats.pdf.page.geometry import EVERYWHERE, Box, overlaps, union
@@ -23,6 +24,7 @@ class TextLayer:
         self.box: Box = page.get_bbox()
         self.hidden = self._hidden_lines() if visibility.hidden else []
         artifacts = objects.artifacts()
+        tell_apart(objects, visibility.hidden)
         self._textpage = page.get_textpage()
         self.characters = Characters(self._textpage, artifacts, is_tagged)
         self.is_complex = not self.characters.text.isascii() and bool(COMPLEX.search(self.characters.text))
@@ -37,6 +39,7 @@ class TextLayer:
             self.replaced = {index for index, owner in enumerate(owners) if owner in self._actual_texts}
             # Their own letters do not count, and a font may give them none.
             self.characters.spell({at: "\ufffd" for at in self.replaced if self.characters.text[at] in NO_LETTERS})
+        restore_doubled_letters(page, objects, self.characters)
         if visibility.doubtful:
             self._hide_words(visibility)
 

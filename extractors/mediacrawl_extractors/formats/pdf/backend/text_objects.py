@@ -62,8 +62,8 @@ class TextObjects:
 
     def clips(self) -> Iterator[tuple[list[int], Box]]:
         """Groups of objects, each with the box outside which nothing of them is painted."""
-        items = self.items
-        counts = list(map(_count_paths, map(_clip, items)))
+        clips = list(map(_clip, self.items))
+        counts = list(map(_count_paths, clips))
         for holder in self.holders:
             indexes, outer = range(holder.texts.start, holder.texts.stop), EVERYWHERE
             for form, matrix in holder.forms:
@@ -73,10 +73,11 @@ class TextObjects:
             if max(counts[holder.texts]) > 0:
                 # Objects share their clip, so it is known by the address of the first point of its last path.
                 own = list(compress(indexes, map((0).__lt__, counts[holder.texts])))
-                points = [_point_address(_clip(items[index]), counts[index] - 1, 0) for index in own]
+                lasts = map((-1).__add__, map(counts.__getitem__, own))
+                points = map(_point_address, map(clips.__getitem__, own), lasts, repeat(0))
                 for _, group in groupby(zip(points, own, strict=True), itemgetter(0)):
-                    members = [index for _, index in group]
-                    yield members, self._clip_box(_clip(items[members[0]]), counts[members[0]], holder.matrix)
+                    members = list(map(itemgetter(1), group))
+                    yield members, self._clip_box(clips[members[0]], counts[members[0]], holder.matrix)
 
     def _clip_box(self, clip: Any, count: int, matrix: pdfium.PdfMatrix | None) -> Box:
         box = EVERYWHERE
@@ -89,11 +90,14 @@ class TextObjects:
         return box
 
     @cached_property
+    def _marked(self) -> list[int]:
+        return marked_content.marked(self.items)
+
+    @cached_property
     def unnumbered_marked(self) -> list[int]:
         """Those in marked content that is no part of the structure tree."""
-        marked = marked_content.marked(self.items)
-        numbers = map(marked_content.content_id, map(self.items.__getitem__, marked))
-        return [index for index, number in zip(marked, numbers, strict=True) if number < 0]
+        numbers = map(marked_content.content_id, map(self.items.__getitem__, self._marked))
+        return list(compress(self._marked, map((0).__gt__, numbers)))
 
     def artifacts(self) -> dict[int, int]:
         """The tag of each artifact, by its address."""
@@ -103,10 +107,23 @@ class TextObjects:
                 tags |= dict.fromkeys(range(holder.texts.start, holder.texts.stop), tag)
         return {ctypes.addressof(self.items[index].contents): tag for index, tag in tags.items() if tag != UNTAGGED}
 
+    def may_be_in_layers(self) -> bool:
+        return bool(self._marked) or any(holder.forms for holder in self.holders)
+
     def in_layers(self) -> list[int]:
         """Those that may belong to a layer. PDFium does not tell whether a form does."""
-        found = [index for index in marked_content.marked(self.items) if marked_content.named(self.items[index], "OC")]
+        found = [index for index in self._marked if marked_content.named(self.items[index], "OC")]
         return found + [index for it in self.holders if it.forms for index in range(it.texts.start, it.texts.stop)]
+
+    def size(self, index: int) -> float:
+        """As the file states it. A matrix or the font may scale it."""
+        pdfium_c.FPDFTextObj_GetFontSize(self.items[index], size := ctypes.c_float())
+        return size.value
+
+    def scale(self, indexes: Iterable[int], factor: float) -> None:
+        """Changes the size of their glyphs, which stay in their places."""
+        for index in indexes:
+            pdfium_c.FPDFTextObj_SetFontSize(self.items[index], self.size(index) * factor)
 
     def switch(self, indexes: Iterable[int], is_on: bool) -> None:
         """PDFium neither renders nor reads an object that is off."""

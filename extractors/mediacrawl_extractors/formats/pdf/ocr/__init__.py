@@ -7,8 +7,8 @@ from mediacrawl_extractors.formats.pdf.backend.open_page import OpenPage
 from mediacrawl_extractors.formats.pdf.ocr.detection import (
     count_letters,
     is_picture_of_print,
+    lettering_area,
     may_be_scan,
-    may_have_lettering,
     shows_print,
 )
 from mediacrawl_extractors.formats.pdf.page import OcrText, Page, PageImage
@@ -65,12 +65,12 @@ class PageOcr:
         """Adds the large words that are part of a picture, or drawn as outlines."""
         runs = page.ocr.runs if page.ocr and page.is_scan else page.runs
         # A scan of which nothing was read has been reported.
-        if (page.is_scan and not page.ocr) or not may_have_lettering(opened, runs):
+        if (page.is_scan and not page.ocr) or not (part := lettering_area(opened, runs, page.number == 1)):
             return None
         from mediacrawl_extractors.formats.pdf.ocr.cover import Cover
 
         with opened.text_hidden():
-            if not (cover := Cover(opened, page)).lines:
+            if not (cover := Cover(opened, page, part)).lines:
                 return None
             if self._draft.options.ocr == "never":
                 return NEEDS_OCR

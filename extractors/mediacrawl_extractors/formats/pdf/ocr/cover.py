@@ -1,4 +1,4 @@
-"""The large words of a poster or a cover that are no part of its text."""
+"""The large words of a poster, a cover or a slide that are no part of its text."""
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.pdf.backend.open_page import OpenPage
@@ -16,18 +16,19 @@ SURE_LETTERS = 10
 class Cover:
     """To be used while the page's own text is hidden."""
 
-    def __init__(self, opened: OpenPage, page: Page) -> None:
-        self._opened, self._turns = opened, -page.rotation % 4
+    def __init__(self, opened: OpenPage, page: Page, part: Box) -> None:
+        self._opened, self._part, self._turns = opened, part, -page.rotation % 4
+        self._share = max(part[2] - part[0], part[3] - part[1]) / opened.longest_side
         readings = [ocr.runs for ocr in (page.ocr, *(image.ocr for image in page.images)) if ocr]
         runs = [run for own in (page.runs, *readings) for run in own]
         known = [rotated(box_of(run), (self._turns - run.turns) % 4) for run in runs]
-        found = lettering.find_lettering(opened.render_grey(lettering.GLANCE_SIZE))
+        found = lettering.find_lettering(opened.render_grey(lettering.GLANCE_SIZE * self._share, part))
         self.lines = [line for line in found if not _is_covered(self._placed(line), known)]
 
     def read(self, draft: Draft, packs: tuple[str, ...]) -> tuple[list[TextRun], Problem | None]:
         if not tesseract.find_tesseract():
             return [], recognition.NO_TESSERACT
-        picture = lettering.as_print(self._opened.render_grey(READING_SIZE), self.lines)
+        picture = lettering.as_print(self._opened.render_grey(READING_SIZE * self._share, self._part), self.lines)
         words = recognition.read_block(picture, draft.options.ocr_languages or packs or ("eng",), draft.allow)
         runs, problem = [], None
         for number, line in enumerate(self.lines):
@@ -42,7 +43,7 @@ class Cover:
         return runs, problem
 
     def _placed(self, line: lettering.Lettering) -> Box:
-        left, bottom, right, top = rotated(self._opened.box, self._turns)
+        left, bottom, right, top = rotated(self._part, self._turns)
         width, height, box = right - left, top - bottom, line.box
         return left + box[0] * width, top - box[3] * height, left + box[2] * width, top - box[1] * height
 

@@ -5,9 +5,10 @@ import warnings
 
 from PIL import Image
 
+from mediacrawl_extractors.formats.pdf.backend.images import StoredImage
 from mediacrawl_extractors.formats.pdf.backend.open_page import OpenPage
 from mediacrawl_extractors.formats.pdf.page import PageImage
-from mediacrawl_extractors.formats.pdf.page.geometry import area, clipped
+from mediacrawl_extractors.formats.pdf.page.geometry import Box, area, clipped, union
 from mediacrawl_extractors.formats.pdf.page.runs import TextRun, letters_in
 from mediacrawl_extractors.ocr import print_detection
 
@@ -25,6 +26,9 @@ LEAST_PIXELS, MOST_PIXELS = 400, 200_000_000
 FINE_SCAN, PRINT_COMPRESSION, BLANK_SIZE = 3_000_000, (6, 600), 4000
 # A poster or a cover has no more text than this. Its drawn words have so many letters, of so many points or more.
 POSTER_LENGTH, FEWEST_LETTERS, SMALLEST_LETTERING = 800, 4, 11
+# After the first page, a picture with more text beside it is a figure, and the words in it are its labels.
+SLIDE_LENGTH = 60
+BORDER = 36
 
 
 def count_letters(runs: list[TextRun]) -> int:
@@ -76,20 +80,33 @@ def is_picture_of_print(page: OpenPage, image: PageImage, runs: list[TextRun]) -
         if max(stored.width, stored.height) < LEAST_PIXELS or stored.width * stored.height > MOST_PIXELS:
             return False
         size = min(max(stored.width, stored.height), size)
-        if jpeg := stored.jpeg():
-            preview = _jpeg_preview(jpeg)
+        preview = _jpeg_preview(jpeg) if (jpeg := stored.jpeg()) else _unpacked_preview(stored)
     preview = preview or page.render_grey(size, image.box)
     return print_detection.is_paper(preview) and print_detection.is_mainly_print(preview)
 
 
-def may_have_lettering(page: OpenPage, runs: list[TextRun]) -> bool:
-    """Whether it has little text, and a large picture or shapes that may be letters."""
-    if count_letters(runs) > POSTER_LENGTH:
-        return False
-    if sum(area(clipped(image.box, page.box)) for image in page.graphics.pictures) > area(page.box) * LARGE_PICTURE:
-        return True
+def lettering_area(page: OpenPage, runs: list[TextRun], is_cover: bool) -> Box | None:
+    """On a page with little text, the box around its large pictures and the shapes that may be letters."""
+    if count_letters(runs) > (POSTER_LENGTH if is_cover else SLIDE_LENGTH):
+        return None
+    boxes = [clipped(image.box, page.box) for image in page.graphics.pictures]
+    if sum(map(area, boxes)) <= area(page.box) * LARGE_PICTURE:
+        boxes = []
     outlines = [box for box in page.graphics.drawing.curves if box[3] - box[1] > SMALLEST_LETTERING]
-    return len(outlines) >= FEWEST_LETTERS or (bool(outlines) and page.most_segments() > OUTLINE_SEGMENTS)
+    if boxes or len(outlines) >= FEWEST_LETTERS or (outlines and page.most_segments() > OUTLINE_SEGMENTS):
+        left, bottom, right, top = union(boxes + outlines + [image.box for image in page.graphics.pictures])
+        # Small letters and the stems of large ones may stand beside the outlines.
+        return clipped((left - BORDER, bottom - BORDER, right + BORDER, top + BORDER), page.box)
+    return None
+
+
+def _unpacked_preview(stored: StoredImage) -> Image.Image | None:
+    """Spares the conversion of its colours. A black ground may be transparent, which only rendering tells."""
+    if (green := stored.green()) is None:
+        return None
+    picture = Image.fromarray(green.copy())
+    picture = picture.reduce(max(round(max(picture.size) / print_detection.GLANCE_SIZE), 1))
+    return picture if print_detection.ground_of(picture) > print_detection.INK_CONTRAST else None
 
 
 def _jpeg_preview(jpeg: bytes) -> Image.Image | None:
