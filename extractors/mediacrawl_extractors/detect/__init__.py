@@ -30,6 +30,8 @@ def detect_type(source: Source) -> str:
         return _refine(zip_type(source, head, hint), hint)
     if head.startswith(OLE_SIGNATURE):
         return ole_type(source, hint)
+    if hint == PDF and PDF_HEADER_LINE.match(head):
+        return PDF
 
     if not _is_tar(head) and (mime := signed_type(head, hint) or mail_type(source, head, hint)):
         return mime

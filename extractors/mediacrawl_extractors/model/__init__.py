@@ -1,7 +1,7 @@
 """The record: the one shape that every resource takes. Docstrings and `about` texts become its JSON Schema."""
 
 import hashlib
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,9 +13,11 @@ from mediacrawl_extractors.model.describing import about
 from mediacrawl_extractors.model.entities import Entity
 from mediacrawl_extractors.model.links import Link
 from mediacrawl_extractors.model.media import Audio, Image, Transcript, Video
-from mediacrawl_extractors.model.views.chunks import Chunk, chunks_of
-from mediacrawl_extractors.model.views.markdown import markdown_of
-from mediacrawl_extractors.model.views.tables import TableData, tables_of
+
+# The views are imported on first use, since a worker needs none.
+if TYPE_CHECKING:
+    from mediacrawl_extractors.model.views.chunks import Chunk
+    from mediacrawl_extractors.model.views.tables import TableData
 
 SCHEMA_VERSION = 1
 CHUNK_SIZE = 2000
@@ -142,14 +144,20 @@ class Record(Struct, kw_only=True):
 
     def markdown(self) -> str:
         """The content as GitHub's Markdown, without running heads and feet."""
+        from mediacrawl_extractors.model.views.markdown import markdown_of
+
         return markdown_of(self)
 
-    def tables(self) -> list[TableData]:
+    def tables(self) -> list["TableData"]:
         """Each table or sheet, as rows."""
+        from mediacrawl_extractors.model.views.tables import tables_of
+
         return tables_of(self)
 
-    def chunks(self, size: int = CHUNK_SIZE) -> list[Chunk]:
+    def chunks(self, size: int = CHUNK_SIZE) -> list["Chunk"]:
         """Passages for retrieval, each of at most `size` characters of Markdown."""
+        from mediacrawl_extractors.model.views.chunks import chunks_of
+
         return chunks_of(self, size)
 
 
