@@ -117,6 +117,11 @@ def test_code_is_only_its_lines(markup):
     assert (record.text, [block.kind for block in record.blocks]) == ("cd a\n  ls", ["code"])
 
 
+def test_a_text_that_a_script_has_begun_to_show_is_whole():
+    record = page(f'<div style="visibility:hidden"><p style="visibility:visible">{"Tides turn. " * 20}<p>The end</div>')
+    assert (record.text[-7:], record.hidden) == ("The end", None)
+
+
 def test_a_programs_output_is_no_gutter():
     assert page("<div><pre>print(1)\nprint(2)</pre><pre>1\n2</pre></div>").text.endswith("\n\n1\n2")
 
@@ -197,6 +202,8 @@ def test_a_page_saved_as_one_file_has_its_sheets():
         ('<table bgcolor="#123456"><tr><td style="color:white">not</table>', False),
         ('<table background="sea.jpg"><tr><td style="color:white">not</table>', False),
         ('<div style="background:#fff url(sea.jpg)"><span style="color:#fff">not</span></div>', False),
+        ('<span style="color:white;background-color:white;background:navy">not</span>', False),
+        ('<span style="color:none;background:none">not</span>', False),
         ('<span style="color:white;position:absolute">not</span>', False),
         ('<span style="color:white"><a href="https://a.test/">not</a></span>', False),
         ('<style>.b{background:navy}</style><div class=b><span style="color:white">not</span></div>', False),

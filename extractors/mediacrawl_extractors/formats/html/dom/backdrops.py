@@ -10,6 +10,7 @@ from mediacrawl_extractors.formats.html.dom.looks import WHITE, colour_of, look_
 
 # These put a picture or another element behind the letters, or outline them.
 LAYERING = re.compile(r"url\(|gradient|shadow|stroke|blend|transform|absolute|fixed|relative|fill-color|[:\s]-\.?\d")
+DEFINITE = re.compile("[0-9a-f]{6}")
 PAINTERS = "link[rel~=stylesheet i], script, meta[name=color-scheme i]"
 # Sheets seldom give these a background by their tag alone.
 UNPAINTED = frozenset({"span", "font", "p", "div", "b", "i", "strong", "em"})
@@ -22,7 +23,7 @@ class Backdrops:
         self._page, self._sheets, self._is_on_white = page, sheets, is_on_white
 
     def conceal(self, node: LexborNode, colour: str) -> bool:
-        if colour in ("inherit", "initial", "unset", "transparent") or self._behind(node) != colour:
+        if not DEFINITE.fullmatch(colour) or self._behind(node) != colour:
             return False
         # A link has a colour of its own, and any attribute may give one.
         has_others = any(it.tag not in UNPAINTED or it.attributes for it in islice(node.traverse(), 1, None))
@@ -39,7 +40,7 @@ class Backdrops:
                 return WHITE if self._is_on_white and not self._may_be_painted else None
             attributes = node.attributes
             style = (attributes.get("style") or "").lower()
-            if "background" in attributes or LAYERING.search(style):
+            if "background" in attributes or node.tag in ("button", "mark") or LAYERING.search(style):
                 return None
             if stated := look_of(style).background:
                 return stated

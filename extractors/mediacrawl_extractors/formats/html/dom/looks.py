@@ -98,7 +98,8 @@ def look_of(declarations: str) -> Look:
         _generated(value("after")),
         hiding == INVISIBLE and not _hiding(values | {"visibility": ""}),
         colour_of(value("color")),
-        colour_of(value("background-color", "background")),
+        # Two that differ are no one colour.
+        " ".join({colour_of(values[name]) for name in ("background", "background-color") if name in values}),
     )
     return PLAIN if look == PLAIN else look
 

@@ -39,10 +39,13 @@ def is_folded(attributes: dict[str, str | None]) -> bool:
     )
 
 
-def veil_children(node: LexborNode) -> bool:
-    """Hands `visibility: hidden` down by a level, if an element within undoes it. Returns whether one does."""
-    if not any(child.css_first(UNVEILED) for child in node.iter()):
-        return False
+def is_partly_visible(node: LexborNode) -> bool:
+    """Whether an element within undoes its `visibility: hidden`."""
+    return any(child.css_first(UNVEILED) for child in node.iter())
+
+
+def veil_children(node: LexborNode) -> None:
+    """Hands `visibility: hidden` down by a level."""
     for child in list(node.iter(include_text=True)):
         if (words := child.text_content) and words.strip():
             veil = node.parser.create_node("span")
@@ -51,7 +54,6 @@ def veil_children(node: LexborNode) -> bool:
             child.replace_with(veil)
         elif child.is_element_node:
             child.attrs["style"] = f"{VEIL};{child.attributes.get('style') or ''}"
-    return True
 
 
 def hidden_words(node: LexborNode) -> str:

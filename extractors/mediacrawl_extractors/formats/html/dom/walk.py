@@ -24,6 +24,7 @@ from mediacrawl_extractors.formats.html.dom.tags import COMMON_TAGS
 from mediacrawl_extractors.formats.html.dom.visibility import (
     UNSEEN,
     is_folded,
+    is_partly_visible,
     veil_children,
 )
 
@@ -31,6 +32,8 @@ from mediacrawl_extractors.formats.html.dom.visibility import (
 SHOWN_EMPTY = frozenset({"img", "amp-img", "td", "th", "tr", "li", "template", "time"})
 # Older libraries put their own text into this attribute, on elements that are shown.
 POPOVERS = (None, "", "auto", "manual", "hint")
+# An invisible text of this length with visible parts is one that a script is showing bit by bit.
+UNVEILING = 200
 FIELDS = frozenset({"input", "select", "textarea"})
 RARER_ATTRIBUTES = frozenset(
     {"id", "role", "itemprop", "epub:type", "aria-hidden", "data-testid", "style", "hidden", "popover", "color"}
@@ -177,7 +180,9 @@ class Walker(Handlers):
             return False
         if is_folded(attributes) or node.mem_id in self.shown:
             return False
-        if look.is_veiled and not is_closed and veil_children(node):
+        if look.is_veiled and not is_closed and is_partly_visible(node):
+            if not self.markup.is_web_page or len(node.text(strip=True)) < UNVEILING:
+                veil_children(node)
             return False
         if blends_in and self.pieces:
             self.pieces.append(" ")
