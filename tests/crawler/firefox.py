@@ -38,7 +38,8 @@ class Tab:
     def __init__(self, run, connection):
         self._run, self._connection, self._numbers = run, connection, itertools.count()
         self._call("session.new", capabilities={})
-        self._context = self._call("browsingContext.getTree")["contexts"][0]["context"]
+        # The first tab may still be loading its blank page, which would then replace ours.
+        self._context = self._call("browsingContext.create", type="tab")["context"]
 
     def goto(self, url):
         self._call("browsingContext.navigate", context=self._context, url=url, wait="complete")

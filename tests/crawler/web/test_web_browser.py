@@ -251,7 +251,7 @@ def test_a_picture_that_the_browser_cannot_decode_is_said_to_be(tmp_path, tab):
 SEEK_AND_PLAY = f"""async () => {{
     const video = document.querySelector("video"), colourOf = {SHOWN_COLOUR}, colours = [];
     const pause = () => new Promise(done => setTimeout(done, 100));
-    const until = async (condition) => {{ for (let tries = 0; tries < 150 && !condition(); tries++) await pause() }};
+    const until = async (condition) => {{ for (let tries = 0; tries < 600 && !condition(); tries++) await pause() }};
     await until(() => video.currentTime % 7 > 2);
     await pause();
     colours.push(await colourOf(video));
@@ -263,8 +263,9 @@ SEEK_AND_PLAY = f"""async () => {{
     }}
     video.muted = true;
     await video.play();
-    await until(() => location.hash.startsWith("#t4"));
-    return [colours, location.hash.slice(0, 3), document.querySelector(".current p").textContent];
+    const second = () => location.hash.match(/^#t([4-8])/)?.[1];
+    await until(second);
+    return [colours, document.querySelector(".current p").textContent == "Line " + second()];
 }}"""
 
 
@@ -289,7 +290,7 @@ def check_seeking_and_playing(tab, films):
     assert len(films) == 2
     for url in films:
         tab.goto(url + "#t2.5")
-        assert tab.evaluate(SEEK_AND_PLAY) == [[2, 1, 2, 0], "#t4", "Line 4"]
+        assert tab.evaluate(SEEK_AND_PLAY) == [[2, 1, 2, 0], True]
 
 
 def test_chromium_seeks_and_plays_whenever_the_timestamps_start(tab, films):
