@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -25,6 +26,7 @@ FLAT = {
     **dict.fromkeys((".pptx", ".ppt", ".odp"), "fodp"),
     **dict.fromkeys((".odg", ".vsdx", ".vsd", ".pub"), "fodg"),
 }
+EMPTY_CELLS = re.compile(rb"\t\t+")
 BATCH, SECONDS_A_BATCH = 100, 400
 
 
@@ -51,7 +53,11 @@ def rendering(path: Path, folder: Path) -> dict[str, Any] | None:
 def _text_in(files: list[Path], path: Path) -> dict[str, Any]:
     if _is_workbook(path):
         csv.field_size_limit(1 << 30)
-        texts = {file.stem.removeprefix(f"{path.stem}-"): file.read_text(errors="replace") for file in files}
+        # One far cell makes hundreds of millions of empty ones.
+        texts = {
+            file.stem.removeprefix(f"{path.stem}-"): EMPTY_CELLS.sub(b"\t", file.read_bytes()).decode(errors="replace")
+            for file in files
+        }
         return {"sheets": {name: list(csv.reader(text.splitlines(True), "excel-tab")) for name, text in texts.items()}}
     # In the order of drawing, which goes cell by cell and column by column.
     text = subprocess.run(["pdftotext", "-raw", files[0], "-"], capture_output=True, check=False).stdout

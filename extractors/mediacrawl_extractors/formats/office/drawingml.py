@@ -17,6 +17,7 @@ from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.text.symbol_fonts import symbol_font, with_private_signs
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+OLD_PICTURE = "{urn:schemas-microsoft-com:office:office}relid"
 UNITS_A_POINT = 12700
 # These hold no text, and are most of a drawing.
 FORMATTING = frozenset(("spPr", "style", "lstStyle", "bodyPr", "tcPr"))
@@ -51,8 +52,10 @@ class Drawing:
                 yield Block("formula", formula.text, latex=formula.latex)
             elif element.find("{*}link") is not None:
                 # Of a linked object, the file has only the picture.
-                for picture in next(element.iterancestors("{*}graphicData"), element).iter("{*}pic"):
-                    yield from self.parts(picture)
+                pictures = next(element.iterancestors("{*}graphicData"), element).iter("{*}pic")
+                yield from [part for each in pictures for part in self.parts(each)] or self._old_picture(
+                    element.get("spid")
+                )
         elif name in ("hlinkClick", "videoFile", "audioFile"):
             self.link(element)
         elif name not in FORMATTING:
@@ -94,6 +97,14 @@ class Drawing:
                 for each in root.iter(A + "p"):
                     yield from inner.parts(each)
                 yield from chart_tables(root)
+
+    def _old_picture(self, shape_id: str | None) -> Iterator[Part]:
+        """Office 2007 keeps that of an object in a drawing for older programs."""
+        with self._package.surviving_damage():
+            for drawing in self._package.related(self._part, "vmlDrawing"):
+                for image in self._package.tree(drawing).iter("{*}imagedata"):
+                    if image.getparent().get("id") == shape_id:
+                        yield figure("", self._package.picture(drawing, image.get(OLD_PICTURE)))
 
     def _row(self, row: Element) -> Row:
         cells = []

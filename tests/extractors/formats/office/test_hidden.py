@@ -70,7 +70,7 @@ def test_white_words_are_hidden_in_every_format(name):
     assert (record.text, record.hidden) == ("Terms\n\nRent is due today\n\nCell", "not")
 
 
-@pytest.mark.parametrize("backdrop", [r"{\*\background}", r"{\shp}", r"\posx10"])
+@pytest.mark.parametrize("backdrop", [r"{\*\background}", r"{\shp}", r"\posx10", r"{\*\generator Riched20}"])
 def test_white_words_in_rtf_may_lie_on_something(backdrop):
     assert rtf(rf"{{\colortbl;\red255\green255\blue255;}}{backdrop}\cf1 Title").text == "Title"
 

@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.extractors.formats.office import test_pptx as pptx
+from tests.extractors.formats.office.ooxml_files import relationships
 from tests.extractors.formats.office.shown_files import docx, picture, rtf
 
 
@@ -55,3 +57,14 @@ def test_a_damaged_drawing_is_no_crash(make, at, noise):
     data = make((0, 0, "Bud"), (18, 0, "get"))
     record = with_drawing("i.emf", data[:at] + noise + data[at + len(noise) + at % 2 :])
     assert record.status == "ok" or record.error.code == "unsupported"
+
+
+def test_a_linked_object_on_a_slide_of_2007_is_read_from_its_picture():
+    image = '<imagedata xmlns:o="urn:schemas-microsoft-com:office:office" o:relid="r0"/>'
+    parts = {
+        "ppt/v.vml": f'<xml><shape id="s1">{image}</shape></xml>',
+        "ppt/_rels/v.vml.rels": relationships(("image", "i.emf")),
+        "ppt/i.emf": emf((0, 0, "Rent")),
+    }
+    slide = pptx.page('<p:graphicFrame><p:oleObj spid="s1"><p:link/></p:oleObj></p:graphicFrame>')
+    assert pptx.deck([slide], [("vmlDrawing", "v.vml")], parts).text == "Rent"

@@ -135,3 +135,15 @@ def test_a_part_that_expands_too_far_is_refused():
         records_of(zipped(ODF + "text", {"content.xml": content("text", " " * 9000)}), max_size=2000)[0].error.code
         == "too_large"
     )
+
+
+def test_a_chart_on_its_own_gives_its_title_and_data():
+    [record] = read("chart", p("Rents") + table(row(cell("May") + cell("7")) + row(cell("June") + cell("9"))))
+    assert record.text == "Rents\n\nMay\t7\nJune\t9"
+
+
+def test_a_heading_may_count_anew():
+    style = '<text:outline-style><text:outline-level-style text:level="1" style:num-format="A"/></text:outline-style>'
+    headings = "".join(f'<text:h text:restart-numbering="{each}">x</text:h>' for each in ("false", "false", "true"))
+    [record] = read("text", headings, {"styles.xml": xml(style)})
+    assert [block.marker for block in record.blocks] == ["A", "B", "A"]

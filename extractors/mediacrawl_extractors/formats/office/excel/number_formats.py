@@ -49,8 +49,14 @@ def formatter(code: str, from_1904: bool = False) -> Formatter:
     sections = [tokens for tokens in _sections(code)[:3] if "@" not in tokens] or [["General"]]
     shows = [_section(tokens, from_1904) for tokens in sections]
     conditions = [next(filter(None, map(CONDITION.fullmatch, tokens)), None) for tokens in sections]
+    # Other programs count days before 1900 back from there, where Excel shows no date at all.
+    counts_back = (
+        len(shows) == 1 and any(token[0] in "yYdD" for token in sections[0]) and PLACES.isdisjoint(sections[0])
+    )
 
     def show(value: float) -> str:
+        if counts_back:
+            return shows[0](value).strip()
         if any(conditions):
             met = (not each or COMPARISONS[each[1]](value, float(each[2])) for each in conditions)
             index = next((at for at, holds in enumerate(met) if holds), 0)

@@ -41,7 +41,7 @@ def time_formatter(tokens: list[str], from_1904: bool) -> Callable[[float], str]
 
     def show(days: float) -> str:
         seconds = round(days * 86400 * ticks_a_second) / ticks_a_second
-        epoch = EPOCH_1904 if from_1904 else EPOCH + timedelta(days=days < FALSE_LEAP_DAY)
+        epoch = EPOCH_1904 if from_1904 else EPOCH + timedelta(days=0 <= days < FALSE_LEAP_DAY)
         moment = epoch + timedelta(seconds=seconds)
         return "".join([piece(moment, int(seconds)) for piece in pieces])
 

@@ -30,7 +30,7 @@ def read(source: Source, draft: Draft) -> None:
             body = root.find(f"{OFFICE}body/*")
             if body is None:
                 raise Corrupt("content.xml holds no document")
-            write = _write_text if body.tag == OFFICE + "text" else write_pages
+            write = _write_text if body.tag in (OFFICE + "text", OFFICE + "chart") else write_pages
             write(body, Story(package, root), draft)
         if THUMBNAIL in package:
             with package.surviving_damage():

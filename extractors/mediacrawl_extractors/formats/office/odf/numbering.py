@@ -47,6 +47,8 @@ class Numbering:
                 counts.pop(at, None)
             elif at < depth and (style, at) in self._levels:
                 counts.setdefault(at, integer(self._levels[style, at], TEXT + "start-value"))
+        if item.get(TEXT + "restart-numbering") == "true":
+            counts.pop(depth, None)
         following = counts[depth] + 1 if depth in counts else integer(level, TEXT + "start-value")
         counts[depth] = integer(item, TEXT + "start-value", following)
         if level.tag in (TEXT + "list-level-style-bullet", TEXT + "list-level-style-image"):

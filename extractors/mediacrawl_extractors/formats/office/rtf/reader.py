@@ -35,7 +35,8 @@ PARAGRAPH = re.compile(rb"\\par\b")
 CHECK_BOX, DEFAULT_RESULT = 1, 25
 FORM_ENTRY = re.compile(rb"\\ffl ([^{}]*)")
 # What may lie behind any text on a page: a background, a shape, a frame or a floating table.
-BACKDROP = re.compile(rb"\\(?:background|shp|do|pos[xy]\w*|absw\d*|tpos\w*)\b")
+# An edit box of Windows saves its text without its ground, which may be dark.
+BACKDROP = re.compile(rb"\\(?:background|shp|do|pos[xy]\w*|absw\d*|tpos\w*|generator (?:Riched|Msftedit)\w*)\b")
 SHAPE_PROPERTY = re.compile(rb"\s*\{\\sn (gtextUNICODE|wzDescription|pib)\}")
 
 
