@@ -15,7 +15,7 @@ from urllib.parse import quote
 from PIL import Image
 
 from tests.crawler.sites import NOT_FOUND, Answer, moved, sample, text, words
-from tests.crawler.streams.test_streams import COLOURS, PARTS, film, fragments
+from tests.crawler.streams.playlists import COLOURS, PARTS, film, fragments
 
 
 def token(*key):

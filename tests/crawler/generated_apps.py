@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, quote
 
 from tests.crawler.generated import GeneratedSite, Item, anchors, document, media_file, token
 from tests.crawler.sites import NOT_FOUND, Answer, moved, text, words
-from tests.crawler.streams.test_streams import PARTS
+from tests.crawler.streams.playlists import PARTS
 
 PER_PAGE = 3
 PASSWORD = "tide & 4 tables"
