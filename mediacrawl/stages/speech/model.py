@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
+from platformdirs import user_cache_path
 
 from mediacrawl.errors import Error, UsageError
 
@@ -30,7 +31,7 @@ def provide_model(name: str) -> Path:
         return _checked(given, name).absolute()
     if not given.is_dir() and not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
         raise UsageError(f"--speech-model {name} is no folder, and no hub model's name like openai/whisper-small")
-    folder = _cache() / (_key_of(given) if given.is_dir() else name.replace("/", "--"))
+    folder = user_cache_path("mediacrawl") / "speech" / (_key_of(given) if given.is_dir() else name.replace("/", "--"))
     try:
         if not folder.is_dir():
             folder.parent.mkdir(parents=True, exist_ok=True)
@@ -41,11 +42,6 @@ def provide_model(name: str) -> Path:
     except OSError as error:
         raise Error(f"cannot keep the speech model in {folder.parent}: {error.strerror or error}") from error
     return folder
-
-
-def _cache() -> Path:
-    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".cache"
-    return Path(base, "mediacrawl", "speech")
 
 
 def _key_of(folder: Path) -> str:
