@@ -1,4 +1,4 @@
-"""The tracks and durations that ffprobe finds, and the subtitles that ffmpeg makes of each track or file."""
+"""The tracks, durations, tags and chapters that ffprobe finds, and the subtitles that ffmpeg makes of a file."""
 
 import html
 import json
@@ -19,9 +19,11 @@ CUE_SLACK, DURATION_SLACK, DURATION_SHARE = 0.25, 0.5, 0.02
 
 
 class Recordings(Family):
+    version = 2
     suffixes = (
         *(".mp3", ".aac", ".flac", ".m4a", ".ogg", ".opus", ".wav", ".aiff", ".wma", ".mka", ".amr", ".vtt", ".srt"),
         *(".mp4", ".mov", ".webm", ".mkv", ".avi", ".flv", ".wmv", ".mpg", ".ps", ".ts", ".ogv", ".3gp"),
+        *(".m4b", ".oga", ".aif"),
     )
 
     def run(self, paths: list[Path]) -> Iterator[Any]:
@@ -36,6 +38,10 @@ class Recordings(Family):
             yield Piece(_word(name, value) if value else "", name)
         # A live recording states no duration.
         yield Piece(_word("duration", own.get("duration", 0)), "duration", "optional")
+        # FFmpeg passes over some kinds of tag, and over all but the first of a tag's values.
+        for name, text in _probed_tags(given).items():
+            yield Piece(text + "\n", name)
+        yield Piece(_tags_told(record), "tags", "optional")
         starts = [segment["time"] for segment in record["segments"] if "time" in segment]
         for codec, subrip in given["subtitles"]:
             for start, words in cues_in(subrip):
@@ -44,7 +50,7 @@ class Recordings(Family):
                 yield Piece(words + "\n", codec)
 
     def told(self, record: Record) -> str:
-        return "".join(_word(*fact) for fact in _facts(record).items()) + _cues_told(record)
+        return "".join(_word(*fact) for fact in _facts(record).items()) + _tags_told(record) + _cues_told(record)
 
 
 def cues_in(subrip: str) -> list[tuple[float, str]]:
@@ -53,6 +59,20 @@ def cues_in(subrip: str) -> list[tuple[float, str]]:
         for hours, minutes, seconds, rest, words in CUE.findall(subrip)
     )
     return sorted((cue for cue in cues if cue[1].strip()), key=lambda cue: cue[0])
+
+
+def _probed_tags(probed: Any) -> dict[str, str]:
+    # Ogg keeps the file's tags on its streams.
+    holder = probed["streams"][0] if probed["format"]["format_name"] == "ogg" else probed["format"]
+    tags = {name.lower(): text for name, text in holder.get("tags", {}).items()}
+    chapters = "\n".join(chapter.get("tags", {}).get("title", "") for chapter in probed["chapters"])
+    return {name: tags.get(name, "") for name in ("title", "artist", "album")} | {"chapters": chapters}
+
+
+def _tags_told(record: Record) -> str:
+    chapters = (record["video"] or record["audio"] or {}).get("chapters", [])
+    texts = [record["title"], *record["authors"], (record["audio"] or {}).get("album")]
+    return "".join(f"{text}\n" for text in [*texts, *(chapter["title"] for chapter in chapters)] if text)
 
 
 def _cues_told(record: Record) -> str:
@@ -64,7 +84,8 @@ def _cues_told(record: Record) -> str:
 
 
 def _probe(path: Path) -> Any:
-    probed = json.loads(_output("ffprobe", *QUIET, "-of", "json", "-show_streams", "-show_format", path) or "{}")
+    wanted = "-show_streams", "-show_format", "-show_chapters"
+    probed = json.loads(_output("ffprobe", *QUIET, "-of", "json", *wanted, path) or "{}")
     if not probed.get("streams"):
         return None
     probed["subtitles"] = []
