@@ -28,7 +28,7 @@ def main() -> None:
     for sample, change in mark_changes(samples):
         picker.see(sample, change)
     curve = np.zeros(len(samples))
-    for first, last, coefficient in candidates(samples):
+    for first, last, coefficient in candidates(samples, {}):
         curve[first : last + 1] = np.maximum(curve[first : last + 1], coefficient)
     steps = np.array([distance(samples[max(0, n - 1)].pixels, each.pixels) for n, each in enumerate(samples)])
 

@@ -77,10 +77,12 @@ def encode(
     pictures: Iterable[Picture],
     rate: int,
     size: tuple[int, int] = (WIDTH, HEIGHT),
-    preset: str = "veryfast",
+    encoder: str = "libx264",
+    options: dict[str, str] | None = None,
 ) -> None:
     with av.open(path, "w") as container:
-        stream = container.add_stream("libx264", rate=rate, options={"preset": preset})
+        stream = container.add_stream(encoder, rate=rate, options=dict(options or {"preset": "veryfast"}))
+        assert isinstance(stream, av.VideoStream)
         stream.width, stream.height = size
         for picture in pictures:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from mediacrawl_extractors.dispatch import extract
+from mediacrawl_extractors.formats.video.shots import playback
 from mediacrawl_extractors.model.media import Video
 from mediacrawl_extractors.source import ReadOptions, Source
 from scripts.benchmarks.clips import make_clips, make_films
@@ -64,11 +65,15 @@ def main() -> None:
     parser.add_argument("--kind", choices=MAKERS, default="edits", help="what kind of clips to make")
     parser.add_argument("--clips", type=int, default=10, help="how many clips to make")
     parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--skim", action="store_true", help="skim small clips too, as if they were HD")
+    parser.add_argument("--detectors", nargs="+", choices=DETECTORS, default=DETECTORS)
     arguments = parser.parse_args()
+    if arguments.skim:
+        playback.SKIM_PIXELS = 0
     with tempfile.TemporaryDirectory() as scratch:
         if not arguments.folder:
             MAKERS[arguments.kind](Path(scratch), arguments.clips, arguments.seed)
-        for detector in DETECTORS:
+        for detector in arguments.detectors:
             print(f"{detector:12}", score(arguments.folder or Path(scratch), arguments.prefix, detector))
 
 

@@ -51,5 +51,4 @@ def cut(record: Record, original: Path, times: list[tuple[float, float]], worksh
     stretches = (extractors.Stretch(start, end, workshop.new_file(ending)) for start, end in times)
     if not record.video:
         return extractors.cut_recording(source, stretches, record.audio or extractors.Audio())
-    cuts = [shot.start for shot in record.video.shots if shot.transition and shot.transition.kind == "cut"]
-    return extractors.cut_video(source, stretches, cuts, clip_size(record, workshop), record.audio, workshop.heartbeat)
+    return extractors.cut_video(source, stretches, clip_size(record, workshop), record.audio, workshop.heartbeat)

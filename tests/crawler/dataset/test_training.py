@@ -6,7 +6,6 @@ import json
 import tarfile
 from collections import defaultdict
 from fractions import Fraction
-from itertools import pairwise
 
 import av
 import numpy as np
@@ -22,7 +21,7 @@ from mediacrawl.cli import main
 from mediacrawl.dataset import VIEWS
 from mediacrawl.dataset.export.options import ViewOptions
 from mediacrawl.dataset.export.views import view_named
-from mediacrawl_extractors import Audio, Entity, Segment, Source, Stretch, Video, cut_video
+from mediacrawl_extractors import Audio, Entity, Segment, Video
 from mediacrawl_extractors.model.media import Shot
 from tests.crawler.sites import Answer, moved, page, text
 from tests.crawler.stored import fill, record
@@ -121,16 +120,6 @@ def test_clips_have_exactly_the_frames_and_the_sound_of_their_shot(serve, tmp_pa
         assert sound_of(file) == (pytest.approx(row["duration"], abs=0.05), row["text"] == "Green")
     assert mediacrawl.export(site.output, tmp_path / "frames.tar", view="keyframes", max_side=48) >= 3
     assert Image.open(io.BytesIO(samples_in(tmp_path / "frames.tar")[0]["jpg"])).size == (48, 32)
-
-
-def test_a_cut_that_is_stated_late_is_made_at_its_frame(tmp_path):
-    source, cuts = Source("film", film("mp4", "libx264").body), [1.134, 2.603]
-    stretches = [Stretch(*times, tmp_path / f"{at}.mp4") for at, times in enumerate(pairwise([0, *cuts, 3.937]))]
-    done = list(cut_video(source, stretches, cuts, (48, 32), None, lambda: None))
-    assert [stretch.start for stretch in done] == [0, 1.034, 2.603]
-    for stretch, count in zip(done, FRAMES, strict=True):
-        with av.open(stretch.file) as clip:
-            assert clip.streams.video[0].frames == count
 
 
 def test_a_recording_is_cut_at_its_pauses_and_goes_to_s3(serve, tmp_path, s3):

@@ -1,6 +1,5 @@
 """Cuts clips from a video or a recording, in one pass from its start and by the clock that timed its shots."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from fractions import Fraction
@@ -13,7 +12,6 @@ from av.container import OutputContainer
 from av.video.frame import PictureType
 
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.video.colour_matrices import relabelled
 from mediacrawl_extractors.formats.video.container import open_container, picture_stream
 from mediacrawl_extractors.formats.video.pictures import Display
 from mediacrawl_extractors.formats.video.shots.playback import Playback
@@ -24,8 +22,6 @@ from mediacrawl_extractors.source import Source
 TICKS, VIDEO_SOUND_RATE = 90_000, 48_000
 # Seconds. A record's times are rounded to milliseconds.
 SLACK = 0.002
-# So many frames before a cut may have been passed over when it was found.
-SKIMMED = 8
 # Without B-frames, each frame keeps exactly the duration that it is given.
 H264 = {"crf": "18", "preset": "veryfast", "bf": "0"}
 
@@ -59,15 +55,11 @@ def cut_recording(source: Source, stretches: Iterable[Stretch], audio: Audio) ->
 def cut_video(
     source: Source,
     stretches: Iterable[Stretch],
-    cuts: Iterable[float],
     size: tuple[int, int],
     audio: Audio | None,
     heartbeat: Callable[[], None],
 ) -> Iterator[Stretch]:
-    """As `cut_recording`, but H.264 and AAC in MP4, upright and with square pixels. `size` must be even.
-
-    A stretch that starts or ends at one of the `cuts` comes back with that cut's exact time.
-    """
+    """As `cut_recording`, but H.264 and AAC in MP4, upright and with square pixels. `size` must be even."""
     with (
         _as_corrupt(),
         source.open() as content,
@@ -78,20 +70,18 @@ def cut_video(
             return
         playback = Playback(container, stream, heartbeat, skim=False)
         stream.codec_context.options = {}  # Its shortcuts would show.
-        exact: dict[float, float] = {}
-        frames = _placing_cuts(_shown(playback), deque(cuts), exact)
+        frames = _shown(playback)
         shown = next(frames, None)
         display = Display(stream.sample_aspect_ratio, shown.frame if shown else None)
         for start, end, file in stretches:
-            while shown and shown.until <= exact.get(start, start) + SLACK:
+            while shown and shown.until <= start + SLACK:
                 shown = next(frames, None)
             if not shown:
                 return
-            start = exact.get(start, start)
             with av.open(str(file), "w", "mp4", container_options={"movflags": "+faststart"}) as clip:
                 pictures = _PictureWriter(clip, size, playback.fps)
                 sounds = _SoundWriter(clip, "aac", sound, start) if audio and audio.codec else None
-                while shown and (pictures.is_empty or shown.time < exact.get(end, end) - SLACK):
+                while shown and (pictures.is_empty or shown.time < end - SLACK):
                     pictures.write(display.frame(shown.frame, *size), min(shown.until, end) - start)
                     if sounds:
                         sounds.write(min(shown.until, end))
@@ -99,7 +89,6 @@ def cut_video(
                     if shown.until > end + SLACK:
                         break
                     shown = next(frames, None)
-                end = exact.get(end, end)
                 pictures.finish()
                 if sounds:
                     sounds.finish(end)
@@ -124,25 +113,6 @@ def _shown(playback: Playback) -> Iterator[_Shown]:
         last = time, frame
     if last:
         yield _Shown(last[0], playback.clock.end, last[1])
-
-
-def _placing_cuts(frames: Iterator[_Shown], cuts: deque[float], exact: dict[float, float]) -> Iterator[_Shown]:
-    """A large video is skimmed for its shots, so a cut may be stated late. Notes its time before yielding its frame."""
-    ahead: deque[_Shown] = deque()
-    last_cut = 0.0
-    for shown in frames:
-        ahead.append(shown)
-        while cuts and cuts[0] < shown.time + SLACK:
-            near = [each for each in ahead if each.time > last_cut - SLACK]
-            small = np.array(
-                [relabelled(each.frame).reformat(32, 18, "gray").to_ndarray() for each in near], np.float32
-            )
-            changes, last_cut = np.abs(np.diff(small, axis=0)).sum(axis=(1, 2)), cuts.popleft()
-            if changes.size and changes.max() > 2 * changes[-1]:
-                exact[last_cut] = near[changes.argmax() + 1].time
-        if len(ahead) > SKIMMED:
-            yield ahead.popleft()
-    yield from ahead
 
 
 class _PictureWriter:

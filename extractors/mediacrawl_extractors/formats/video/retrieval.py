@@ -1,14 +1,17 @@
-"""Decodes chosen frames again, at full quality and with the least work.
+"""Decodes chosen frames again, with the least work.
 
 Nothing here seeks. Many files have no index, or a wrong one, or timestamps that repeat, whereas counting packets from
 the start is always exact, and reading them costs next to nothing beside decoding them.
 """
 
+import math
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import av
@@ -16,14 +19,15 @@ from av.container import InputContainer
 from av.stream import Stream
 from av.video.stream import VideoStream
 
+from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.video.container import clock_may_jump, codec_name, open_container, picture_stream
-from mediacrawl_extractors.formats.video.scan import Pick
 from mediacrawl_extractors.formats.video.shots.clock import LONGEST_PAUSE
+from mediacrawl_extractors.formats.video.shots.picks import Pick
 from mediacrawl_extractors.formats.video.shots.skimming import Dispensable
 from mediacrawl_extractors.source import Source
 
 # Their decoders can be told, packet by packet, to pass over frames that no other frame refers to.
-SKIPPING_CODECS = ("h264", "mpeg2video")
+SKIPPING_CODECS = ("h264", "hevc", "mpeg2video")
 # The most frames by which the order of decoding differs from the order of display.
 REORDER_DEPTH = 16
 PACKETS_A_HEARTBEAT = 25
@@ -78,18 +82,81 @@ class PacketIndex:
         return range(self._entry_points[position], number + 1 + has_second_field)
 
 
+class Retriever:
+    """Reads on from where it stopped, and starts again only for an earlier frame. `prepare` sets up its decoder."""
+
+    def __init__(self, source: Source, heartbeat: Heartbeat, prepare: Callable[[VideoStream], None] | None = None):
+        self._source, self._heartbeat, self._prepare = source, heartbeat, prepare
+        self._open = ExitStack()
+        # The number of the last packet that was read.
+        self._reached = math.inf
+
+    @cached_property
+    def index(self) -> PacketIndex:
+        return PacketIndex(self._source, self._heartbeat)
+
+    def frames(self, numbers: Iterable[int]) -> Iterator[tuple[int, av.VideoFrame]]:
+        """Those of these packets, each with its number, leaving out any that cannot be decoded."""
+        wanted = set(numbers)
+        for stretch in _merged([self.index.stretch(number) for number in wanted]):
+            yield from self._decode(stretch, wanted)
+
+    def frames_from_start(self, numbers: Iterable[int]) -> Iterator[tuple[int, av.VideoFrame]]:
+        """For a file that marks key frames at which decoding cannot in fact begin."""
+        if wanted := set(numbers):
+            yield from self._decode(range(max(wanted) + REORDER_DEPTH), wanted)
+
+    def close(self) -> None:
+        self._open.close()
+
+    def _rewind(self) -> None:
+        self.close()
+        container = self._open.enter_context(open_container(self._open.enter_context(self._source.open())))
+        if (stream := picture_stream(container)) is None:
+            raise Corrupt("it holds no pictures")
+        if self._prepare:
+            self._prepare(stream)
+        self._stream, self._dispensable = stream, Dispensable()
+        self._packets = enumerate(packets(container, [stream], self._heartbeat))
+
+    def _decode(self, stretch: range, wanted: set[int]) -> Iterator[tuple[int, av.VideoFrame]]:
+        if stretch.start <= self._reached:
+            self._rewind()
+        for packet in chain(self._read(stretch, wanted), [None]):
+            for frame in decoded(self._stream, packet):
+                if frame.pts in wanted:
+                    wanted.remove(frame.pts)
+                    yield frame.pts, frame
+        self._stream.codec_context.flush_buffers()
+
+    def _read(self, stretch: range, wanted: set[int]) -> Iterator["av.Packet[Any]"]:
+        """Tells the decoder before each packet whether it may skip that one."""
+        may_skip = codec_name(self._stream) in SKIPPING_CODECS
+        for number, packet in self._packets:
+            self._reached = number
+            self._dispensable.see(packet)
+            if number in stretch:
+                needed = number in wanted or packet.pts is None or not may_skip
+                # A wanted frame is exact only if the decoder has all the references that it can hold.
+                is_near = any(later in wanted for later in range(number, number + REORDER_DEPTH))
+                skippable: Any = "NONREF" if is_near else self._dispensable.frames
+                self._stream.codec_context.skip_frame = "DEFAULT" if needed else skippable
+                # A frame comes out bearing its packet's timestamp, so this makes it known by its number.
+                packet.pts = number
+                yield packet
+            if number == stretch[-1]:
+                return
+
+
 def retrieve(
     source: Source, picks: Sequence[Pick], heartbeat: Heartbeat, lead: float = 0
 ) -> Iterator[tuple[Pick, av.VideoFrame]]:
     """Each pick with its frame, leaving out any that cannot be decoded. `lead` is the time of the first frame."""
-    if not picks:
-        return
-    index = PacketIndex(source, heartbeat)
-    wanted = index.locate(picks, lead)
-    yield from _decode(source, _merged([index.stretch(number) for number in wanted]), wanted, heartbeat)
-    if wanted:
-        # The file marks key frames at which decoding cannot in fact begin.
-        yield from _decode(source, [range(max(wanted) + REORDER_DEPTH)], wanted, heartbeat)
+    with closing(Retriever(source, heartbeat)) as retriever:
+        wanted = retriever.index.locate(picks, lead) if picks else {}
+        for attempt in (retriever.frames, retriever.frames_from_start):
+            for number, frame in attempt(wanted):
+                yield from ((pick, frame) for pick in wanted.pop(number))
 
 
 def packets(container: InputContainer, streams: Sequence[Stream], heartbeat: Heartbeat) -> Iterator["av.Packet[Any]"]:
@@ -119,37 +186,3 @@ def _merged(stretches: list[range]) -> list[range]:
         else:
             merged.append(stretch)
     return merged
-
-
-def _decode(
-    source: Source, stretches: list[range], wanted: dict[int, list[Pick]], heartbeat: Heartbeat
-) -> Iterator[tuple[Pick, av.VideoFrame]]:
-    """Takes what it finds out of `wanted`."""
-    with source.open() as content, open_container(content) as container:
-        if (stream := picture_stream(container)) is None:
-            return
-        may_skip = codec_name(stream) in SKIPPING_CODECS
-        dispensable = Dispensable()
-        numbered = enumerate(packets(container, [stream], heartbeat))
-
-        def frames(stretch: range) -> Iterator[av.VideoFrame]:
-            for number, packet in numbered:
-                dispensable.see(packet)
-                if number in stretch:
-                    needed = number in wanted or packet.pts is None or not may_skip
-                    # A wanted frame is exact only if the decoder has all the references that it can hold.
-                    is_near = any(later in wanted for later in range(number, number + REORDER_DEPTH))
-                    skippable: Any = "NONREF" if is_near else dispensable.frames
-                    stream.codec_context.skip_frame = "DEFAULT" if needed else skippable
-                    # A frame comes out bearing its packet's timestamp, so this makes it known by its number.
-                    packet.pts = number
-                    yield from decoded(stream, packet)
-                if number == stretch[-1]:
-                    break
-            yield from decoded(stream, None)
-            stream.codec_context.flush_buffers()
-
-        for stretch in stretches:
-            for frame in frames(stretch):
-                if frame.pts in wanted:
-                    yield from ((pick, frame) for pick in wanted.pop(frame.pts))

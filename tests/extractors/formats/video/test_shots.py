@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mediacrawl_extractors.dispatch import extract
-from mediacrawl_extractors.formats.video.shots import coefficient, playback
+from mediacrawl_extractors.formats.video.shots import coefficient
 from mediacrawl_extractors.formats.video.shots.clock import Clock, Pace
 from mediacrawl_extractors.formats.video.shots.picks import Pick, Picker, ration
 from mediacrawl_extractors.formats.video.shots.samples import Sampler
@@ -137,32 +137,6 @@ def test_each_detector_finds_a_cut(tmp_path, detector):
     video = read(tmp_path / "a.mp4", detector=detector).video
     assert [(shot.start, shot.end) for shot in video.shots] == [(0, 1), (1, 2)]
     assert times(video.keyframes) == [0, 1]
-
-
-def test_skimming_decodes_fewer_frames_and_keeps_cuts_exact(tmp_path, monkeypatch):
-    monkeypatch.setattr(playback, "SKIM_PIXELS", 0)
-    pictures, truth = edited(["still"] * 3, ["cut", "cut"])
-    encode(tmp_path / "a.mp4", pictures, 25)
-    assert [shot.start for shot in read(tmp_path / "a.mp4").video.shots[1:]] == [each["start"] for each in truth]
-    with av.open(tmp_path / "a.mp4") as container:
-        player = playback.Playback(container, container.streams.video[0], lambda: None, skim=True)
-        assert len(list(player.frames())) < player.frame_count == container.streams.video[0].frames
-
-
-@pytest.mark.parametrize("preset", ["veryfast", "medium"])
-def test_skimming_leaves_the_frames_that_it_decodes_exact(tmp_path, monkeypatch, preset):
-    monkeypatch.setattr(playback, "SKIM_PIXELS", 0)
-    monkeypatch.setattr(playback, "SHORTCUTS", {})
-    random = np.random.default_rng(2)
-    scene = filmed(drawn_scene(random), "pan", random)
-    encode(tmp_path / "a.mp4", (scene(n / 25) for n in range(75)), 25, preset=preset)
-
-    def frames(skim):
-        with av.open(tmp_path / "a.mp4") as container:
-            player = playback.Playback(container, container.streams.video[0], lambda: None, skim=skim)
-            return {(time, frame.to_ndarray().tobytes()) for time, frame in player.frames()}
-
-    assert frames(True) < frames(False)
 
 
 def test_joined_segments_may_restart_their_clock_and_change_size(tmp_path):

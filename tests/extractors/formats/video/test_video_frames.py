@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from mediacrawl_extractors.formats.video import retrieval
 from mediacrawl_extractors.formats.video.contact_sheet import clock
 from mediacrawl_extractors.formats.video.pictures import Display
-from mediacrawl_extractors.formats.video.scan import Pick
+from mediacrawl_extractors.formats.video.shots.picks import Pick
 from mediacrawl_extractors.source import Source
 
 OPEN_GROUPS = {"x264-params": "open-gop=1:keyint=12:scenecut=0:b-adapt=0"}

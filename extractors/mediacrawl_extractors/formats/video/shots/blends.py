@@ -25,8 +25,6 @@ LEAST_CHANGE = 12
 MOST_DETOUR = 0.55
 # A suspected transition is examined in this many steps.
 STEPS = 6
-# Where frames were skimmed over, a dissolve's steps are longer and less even. This makes up for it.
-SKIMMED_ODDS = 1.0
 # Seconds. Optical flow cannot follow a quick pan for longer.
 LONGEST_STEP = 0.12
 
@@ -108,8 +106,7 @@ def _coefficient(samples: list[Sample], first: int, last: int) -> float:
     unevenness = steps.max() / steps.sum()
     lighting = abs(old.brightness - new.brightness) / change
     resemblance = max(0.2, likeness(old.pixels, new.pixels))
-    skimmed = sum(each.follows_gap for each in samples[first + 1 : last + 1]) / (last - first)
-    dissolve = SKIMMED_ODDS * skimmed - 25 * suddenness - 7.6 * lighting - 2.7 * detour - 7.7 * resemblance - 4.8
+    dissolve = -25 * suddenness - 7.6 * lighting - 2.7 * detour - 7.7 * resemblance - 4.8
     wipe = 24.5 * suddenness - 23.3 * unevenness - 3.5 * detour - 13.8
 
     def with_novelty(left_by_movement: float) -> tuple[float, float]:

@@ -3,15 +3,23 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from mediacrawl_extractors.formats.video.shots.samples import Boundary, Sample, distance, likeness, ramp, unexplained
+from mediacrawl_extractors.formats.video.shots.samples import (
+    Boundary,
+    Sample,
+    distance,
+    follows_gap,
+    likeness,
+    ramp,
+    unexplained,
+)
 
 LEAST_STEP = 2.5
 # Steps on each side that show how much the picture usually changes.
 NEIGHBOURS = 5
 # Added to the usual step, so that noise in a still picture does not stand out.
 NOISE = 0.6
-# Frames are skimmed over only where the packets show no sign of a cut, so one there must stand out this much more.
-ACROSS_GAP = 2
+# How many times the usual step a cut is at least. Among skipped frames every step is longer, so a cut stands out less.
+LEAST_RATIO, LEAST_SKIMMED_RATIO = 1.3, 1.15
 # Seconds.
 NEARBY, LONGEST_FLASH = 0.65, 0.3
 
@@ -22,16 +30,15 @@ def find_cuts(samples: list[Sample]) -> Iterator[Boundary]:
         if step < LEAST_STEP:
             continue
         usual = _usual_step(samples, steps, at)
-        if step < 1.3 * (steps[usual] + NOISE):
+        if step < (LEAST_SKIMMED_RATIO if follows_gap(samples, usual) else LEAST_RATIO) * (steps[usual] + NOISE):
             continue
         before, after = samples[at - 1].pixels, samples[at].pixels
         left = unexplained(before, after)
         usually_left = unexplained(samples[usual - 1].pixels, samples[usual].pixels) if usual else 0
-        # More moves in a longer interval, as where a frame was dropped or skimmed.
+        # More moves in a longer interval, as where a frame was dropped.
         usually_left *= min(max(_interval(samples, at) / _interval(samples, usual), 1), 4) if usual else 1
         # A small change must stand out more than a change of the whole picture.
         needed = 1.6 + 3 * ramp(left, 16, 2) + 3 * ramp(likeness(before, after), 0.3, 0.9)
-        needed *= ACROSS_GAP if samples[at].follows_gap else 1
         prominence = left / (usually_left + NOISE) / needed
         if prominence > 0.5 and not _is_flash(samples, at, left):
             yield Boundary(at, at, prominence / (1 + prominence))

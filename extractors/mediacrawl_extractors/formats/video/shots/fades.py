@@ -13,10 +13,7 @@ COEFFICIENT = 0.95
 
 
 def find_fades(samples: list[Sample]) -> Iterator[Boundary]:
-    for empty, run in groupby(range(len(samples)), lambda at: _is_empty(samples, at)):
-        if not empty:
-            continue
-        pause = list(run)
+    for pause in pauses(samples):
         first, last = _slope_end(samples, pause[0], -1), _slope_end(samples, pause[-1], 1)
         before, after = samples[first], samples[last]
         if before.blank or after.blank or samples[pause[-1]].time - samples[pause[0]].time > LONGEST_PAUSE:
@@ -29,6 +26,11 @@ def find_fades(samples: list[Sample]) -> Iterator[Boundary]:
         same = likeness(before.pixels, after.pixels) > 0.6 and emptiest.brightness > before.brightness
         if after.time - before.time >= SHORTEST_FADE and not same:
             yield Boundary(first + 1, last, COEFFICIENT)
+
+
+def pauses(samples: list[Sample]) -> Iterator[list[int]]:
+    """The runs of samples that show nothing."""
+    return (list(run) for empty, run in groupby(range(len(samples)), lambda at: _is_empty(samples, at)) if empty)
 
 
 def _is_empty(samples: list[Sample], at: int) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from mediacrawl_extractors.formats.video.shots.samples import Pixels
+from mediacrawl_extractors.formats.video.shots.samples import POINTS, Pixels
 
 # The side of a cell.
 CELL = 8
@@ -57,6 +57,7 @@ class Patch:
     def __init__(self, old: Pixels, new: Pixels, rows: Pixels, columns: Pixels, history: History) -> None:
         self.size, self.top, left = len(rows), int(rows[0]), int(columns.min())
         self._height, self._width = int(rows[-1]) - self.top + 1, int(columns.max()) - left + 1
+        self.place = np.s_[_pixels_of(self.top, self._height), _pixels_of(left, self._width)]
         self._share = self.size / old.size
         self._is_in_margin = not 0.05 * len(old) < self.top < 0.88 * len(old)
         cells = rows // CELL, columns // CELL
@@ -135,6 +136,10 @@ class Patch:
     def _inks(self) -> tuple[Pixels, Pixels]:
         """How far each point is from its ground."""
         return cv2.absdiff(self._old, self._grounds[0]), cv2.absdiff(self._new, self._grounds[1])
+
+
+def _pixels_of(first: int, length: int) -> slice:
+    return slice(first // POINTS, (first + length - 1) // POINTS + 1)
 
 
 def _cells_around(first: int, length: int) -> slice:

@@ -15,6 +15,7 @@ from mediacrawl_extractors.errors import Unsupported
 from mediacrawl_extractors.formats.video.closed_captions import MARKER, MARKER_REACH
 from mediacrawl_extractors.formats.video.container import clock_may_jump, origin_of, stated_duration
 from mediacrawl_extractors.formats.video.shots.clock import Clock, Pace
+from mediacrawl_extractors.formats.video.shots.samples import Skipped
 from mediacrawl_extractors.formats.video.shots.skimming import Skimmer
 from mediacrawl_extractors.formats.video.subtitle_tracks import SubtitleTracks
 
@@ -33,7 +34,7 @@ SKIM_PIXELS, SKIM_FPS = 1280 * 720, 23
 
 
 class Playback:
-    """With `skim`, some frames of a large video are passed over."""
+    """With `skim`, some frames of a large video are passed over. `skipped` names those just before the latest."""
 
     def __init__(
         self, container: InputContainer, stream: VideoStream, heartbeat: Callable[[], None], *, skim: bool
@@ -58,12 +59,9 @@ class Playback:
         self._has_captions = False
         self._damaged = False
         self._decoded = 0
-        mainstream = decoder.name in ("h264", "hevc")
-        large = decoder.width * decoder.height >= SKIM_PIXELS and self.fps >= SKIM_FPS
-        self._skimmer = Skimmer() if skim and mainstream and large and self._stamped else None
-        decoder.options = dict(SHORTCUTS) if mainstream and large else {}
-        decoder.thread_type = "AUTO"
-        decoder.thread_count = min(MOST_THREADS, _usable_cores())
+        self._skimmer = Skimmer(self._tick) if skim and _is_costly(stream) and self._stamped else None
+        self.skipped: tuple[Skipped, ...] = ()
+        hasten(stream)
 
     @property
     def frame_count(self) -> int:
@@ -94,6 +92,8 @@ class Playback:
                 time = self.clock.tell(stamp, self._seconds(frame.duration) or 0)
                 if self._has_captions and subtitles and (data := _side_data(frame).get("A53_CC")):
                     subtitles.closed_captions.take(time, bytes(data))
+                if self._skimmer:
+                    self.skipped = self._skimmer.skipped_before(frame.pts, time)
                 yield time, frame
 
     def _lead(self, first_stamp: float | None) -> float:
@@ -137,8 +137,9 @@ class Playback:
         if packet is not None and not self._has_captions:
             self._has_captions = bool(MARKER.search(memoryview(packet)[:MARKER_REACH]))
         if self._skimmer and packet is not None:
+            skippable = self._skimmer.skippable(packet)
             # Every frame holds a few letters of the closed captions.
-            self._stream.codec_context.skip_frame = "DEFAULT" if self._has_captions else self._skimmer.skippable(packet)
+            self._stream.codec_context.skip_frame = "DEFAULT" if self._has_captions else skippable
         try:
             return self._stream.decode(packet)
         except av.FFmpegError:
@@ -147,6 +148,19 @@ class Playback:
 
     def _seconds(self, ticks: int | None) -> float | None:
         return None if ticks is None or not self._tick else ticks * self._tick
+
+
+def hasten(stream: VideoStream) -> None:
+    decoder = stream.codec_context
+    decoder.options = dict(SHORTCUTS) if _is_costly(stream) else {}
+    decoder.thread_type = "AUTO"
+    decoder.thread_count = min(MOST_THREADS, _usable_cores())
+
+
+def _is_costly(stream: VideoStream) -> bool:
+    """Only these two decoders can be told to do less."""
+    decoder, fps = stream.codec_context, stream.average_rate or stream.guessed_rate or 0
+    return decoder.name in ("h264", "hevc") and decoder.width * decoder.height >= SKIM_PIXELS and fps >= SKIM_FPS
 
 
 def _side_data(frame: av.VideoFrame) -> SideDataContainer:

@@ -1,6 +1,5 @@
 """Small copies of frames, and the ways to compare them. Levels run from 0 to 255."""
 
-import math
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -32,6 +31,16 @@ class Rewrite(NamedTuple):
     # 0 if it starts no new slide.
     coefficient: float
     is_addition: bool = False
+    # The rows and columns of a sample in which it happened.
+    place: tuple[slice, slice] = (slice(None), slice(None))
+
+
+class Skipped(NamedTuple):
+    """A frame that skimming did not decode."""
+
+    packet: int
+    time: float
+    pts: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +51,8 @@ class Sample:
     brightness: float
     contrast: float
     sharpness: float
-    # Whether frames before it were passed over, as holding nothing new.
-    follows_gap: bool = False
+    # The frames just before it that were not decoded in the first pass.
+    skipped: tuple[Skipped, ...] = ()
     # The brightness of every point. It is dropped before samples are held in numbers.
     fine: Pixels | None = None
     # One that has come to rest by this frame.
@@ -69,19 +78,14 @@ class Boundary(NamedTuple):
 class Sampler:
     def __init__(self) -> None:
         self._reformatter = VideoReformatter()
-        self._next_due = math.inf
 
-    def sample(self, time: float, frame: VideoFrame) -> Sample:
+    def sample(self, time: float, frame: VideoFrame, skipped: tuple[Skipped, ...] = ()) -> Sample:
         planes = self._planes(frame)
         small = [cv2.resize(cv2.pyrDown(plane), (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA) for plane in planes]
         # The middle only, since black bars would give contrast to an empty picture.
         mean, deviation = cv2.meanStdDev(small[0][HEIGHT // 7 : -HEIGHT // 7, WIDTH // 7 : -WIDTH // 7])
         sharpness = cv2.norm(cv2.Laplacian(planes[0], cv2.CV_16S), cv2.NORM_L1) / planes[0].size
-        follows_gap, shown_for = time > self._next_due, float((frame.duration or 0) * (frame.time_base or 0))
-        self._next_due = time + 1.5 * shown_for if shown_for else math.inf
-        return Sample(
-            time, frame.pts, cv2.merge(small), mean.item(), deviation.item(), sharpness, follows_gap, planes[0]
-        )
+        return Sample(time, frame.pts, cv2.merge(small), mean.item(), deviation.item(), sharpness, skipped, planes[0])
 
     def _planes(self, frame: VideoFrame) -> list[Pixels]:
         """Y, U and V at the points. Picking them straight from the usual format is the quickest."""
@@ -94,6 +98,11 @@ class Sampler:
 
 def _rows(plane: VideoPlane) -> Pixels:
     return np.ndarray((plane.height, plane.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1))
+
+
+def follows_gap(samples: list[Sample], at: int) -> bool:
+    """Whether the frames that were skipped before this sample are still unseen."""
+    return at > 0 and bool(skipped := samples[at].skipped) and samples[at - 1].time < skipped[0].time
 
 
 def distance(one: Pixels, other: Pixels) -> float:

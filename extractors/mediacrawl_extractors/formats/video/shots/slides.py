@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from mediacrawl_extractors.formats.video.shots.patches import CELL, INK, History, Patch, patches
-from mediacrawl_extractors.formats.video.shots.samples import Boundary, Pixels, Rewrite, Sample
+from mediacrawl_extractors.formats.video.shots.samples import Boundary, Pixels, Rewrite, Sample, distance
 
 # A point that strays this far from its last level has moved.
 MOVE = 16
@@ -48,6 +48,11 @@ def find_rewrites(samples: list[Sample]) -> Iterator[tuple[Boundary, Rewrite]]:
     times = np.array([sample.time for sample in samples])
     for rewrite in filter(None, (sample.rewrite for sample in samples)):
         first, last = np.searchsorted(times, (rewrite.start, rewrite.end)).tolist()
+        if first and first == last and samples[first].skipped:
+            # It happened in one of the skipped frames, which may have been fetched since.
+            run = range(max(1, int(np.searchsorted(times, samples[first].skipped[0].time))), first + 1)
+            steps = {at: distance(*(each.pixels[rewrite.place] for each in samples[at - 1 : at + 1])) for at in run}
+            first = last = max(steps, key=steps.__getitem__)
         if first:
             yield Boundary(first, last, rewrite.coefficient), rewrite
 
@@ -108,10 +113,11 @@ class RestingPicture:
         main = max(replaced or telling, key=lambda patch: patch.size)
         self._written = max(patch.end for patch in telling)
         if not replaced:
-            return Rewrite(main.start, main.end, 0, is_addition=True) if _keeps_content(old, same) else None
+            return Rewrite(main.start, main.end, 0, True, main.place) if _keeps_content(old, same) else None
         goes_on, self._turned = main.start < self._turned + SAME_TRANSITION, main.end
         size = sum(patch.size for patch in replaced)
-        return Rewrite(main.start, main.end, 0 if goes_on else 0.5 + 0.4 * size / (size + MIDDLING_SIZE))
+        coefficient = 0 if goes_on else 0.5 + 0.4 * size / (size + MIDDLING_SIZE)
+        return Rewrite(main.start, main.end, coefficient, False, main.place)
 
 
 def _cells(points: Pixels) -> Pixels:
