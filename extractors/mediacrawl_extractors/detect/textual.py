@@ -42,8 +42,8 @@ WORD_DOCUMENT = re.compile(
 
 OPENINGS = (
     (re.compile(r"\{\\rtf(?:\d|\s*[\\{])"), "application/rtf"),
-    (re.compile(r"WEBVTT(?:[ \t].*)?\s*\Z|WEBVTT\s(?s:.*)-->"), "text/vtt"),
-    (re.compile(r"\d+\s+-?\d+:\d\d:\d\d[,.]\d+ *-->"), "application/x-subrip"),
+    (re.compile(r"WEBVTT(?:[ \t]*[\r\n]|(?:[ \t].*)?\s*\Z|\s(?s:.*)-->)"), "text/vtt"),
+    (re.compile(r"(?:\d+\s+)?-?\d+:\d\d(?:[:,.]\d+){1,2} *-->"), "application/x-subrip"),
     (re.compile(r"#EXTM3U\b"), "application/vnd.apple.mpegurl"),
     (re.compile(r"WARC/\d\.\d+\r?\nWARC-", re.I), "application/warc"),
 )

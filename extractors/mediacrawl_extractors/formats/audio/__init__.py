@@ -50,7 +50,7 @@ def _read_container(content: BinaryIO, draft: Draft, found: list[Tags]) -> None:
         if isinstance(recording, MP4):
             from mediacrawl_extractors.formats.audio.demuxed import correct_mp4_facts
 
-            correct_mp4_facts(content, audio, draft)
+            found.append(correct_mp4_facts(content, audio, draft))
         has_facts = all((audio.duration, audio.sample_rate, audio.codec, audio.bitrate))
         if has_facts and not streams.has_text_beyond_tags(content):
             return

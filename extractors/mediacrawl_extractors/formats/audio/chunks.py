@@ -53,18 +53,21 @@ def is_chunked(content: BinaryIO) -> bool:
 
 
 def read_chunks(content: BinaryIO, draft: Draft) -> list[Tags]:
-    """Sets the record's `audio`, and returns the ID3 tag and then the format's own."""
+    """Sets the record's `audio`, and returns the ID3 tags and then the format's own."""
     content.seek(0)
     order: ByteOrder = "big" if content.read(4) == b"FORM" else "little"
     size = content.seek(0, io.SEEK_END)
     chunks: dict[bytes, bytes] = {}
     texts: list[tuple[bytes, bytes]] = []
+    id3_tags: list[Tags] = []
     sound_size = 0
     for name, start, length in islice(_chunks(content, 12, size, order), MAX_CHUNKS):
         if name in (b"data", b"SSND"):
             sound_size = length
             if start + length > size + 1:
                 draft.missing("truncated", "it ends in the middle of the sound")
+        elif name.lower() == b"id3 ":
+            id3_tags.append(read_embedded(content.read(min(length, MAX_CHUNK_SIZE)), draft))
         elif name in WANTED:
             chunks[name] = content.read(min(length, MAX_CHUNK_SIZE))
             texts += _texts(name, chunks[name])
@@ -82,7 +85,7 @@ def read_chunks(content: BinaryIO, draft: Draft) -> list[Tags]:
     repaired = repairs(text for _, text in claimed)
     for label, text in claimed:
         keep(own, draft.record, "aiff" if order == "big" else "riff", label, [repaired.get(text, text)])
-    return [*(read_embedded(chunks[name], draft) for name in (b"id3 ", b"ID3 ") if name in chunks), own]
+    return [*id3_tags, own]
 
 
 def _chunks(content: BinaryIO, start: int, end: int, order: ByteOrder) -> Iterator[tuple[bytes, int, int]]:

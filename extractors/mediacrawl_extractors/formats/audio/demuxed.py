@@ -57,10 +57,16 @@ def read_demuxed(content: BinaryIO, draft: Draft) -> Tags:
     return tags
 
 
-def correct_mp4_facts(content: BinaryIO, audio: Audio, draft: Draft) -> None:
-    """An MP4's header claims two channels for most sound, and a length without its fragments or its edits."""
+def correct_mp4_facts(content: BinaryIO, audio: Audio, draft: Draft) -> Tags:
+    """An MP4's header claims two channels for most sound, and a length without its fragments or its edits.
+
+    mutagen reads only iTunes' tags, and FFmpeg those of QuickTime and 3GPP too.
+    """
     content.seek(0)
+    tags = Tags()
     with suppress(Corrupt), open_container(content) as container:
+        for name, value in container.metadata.items():
+            tags.add(name.removeprefix("com.apple.quicktime."), [value])
         if (stream := sound_stream(container)) and stream.codec_context:
             audio.channels = stream.channels or audio.channels
             if (played := stated_duration(container)) and played < (audio.duration or 0) - SLACK:
@@ -68,6 +74,7 @@ def correct_mp4_facts(content: BinaryIO, audio: Audio, draft: Draft) -> None:
         else:
             audio.duration = audio.duration or round(stated_duration(container), 3) or None
         check_sound(container, audio, draft)
+    return tags
 
 
 def _chapters(container: InputContainer) -> list[Chapter]:

@@ -14,6 +14,8 @@ from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
 
 SPACE = re.compile(r"\s+")
+# The XML parser refuses an xml:id that is a number or comes twice, and players do not. So it is given another name.
+XML_ID = re.compile(rb"(?<=\s)xml:id(?=\s*=)")
 # The styles that can keep words from being read, and the values that do. Ruby gives only a pronunciation.
 HIDING = {"display": ("none",), "visibility": ("hidden",), "ruby": ("text", "textContainer", "delimiter")}
 
@@ -42,11 +44,12 @@ def read(source: Source, draft: Draft) -> None:
 
 class Document:
     def __init__(self, content: bytes, draft: Draft) -> None:
-        self.root, self._draft = safe_xml.parse(content.lstrip(), "the subtitles"), draft
+        self.root, self._draft = safe_xml.parse(XML_ID.sub(b"xml:key", content.lstrip()), "the TTML"), draft
         if local_name(self.root) != "tt":
             raise Corrupt("it is no TTML")
         self._timing = Timing(self.root, draft)
-        self._by_id = {id: each for each in self.root.iterfind("{*}head//*") if (id := attributes_of(each).get("id"))}
+        named = ((attributes_of(each), each) for each in self.root.iterfind("{*}head//*"))
+        self._by_id = {id: each for stated, each in named if (id := stated.get("key") or stated.get("id"))}
         self._styles: dict[str, dict[str, str]] = {}
 
     def cues(self) -> Iterator[Cue]:

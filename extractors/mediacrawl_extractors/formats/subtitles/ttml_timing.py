@@ -51,6 +51,7 @@ class Timing:
         self._units = {"h": 3600, "m": 60, "s": 1, "": 1, "ms": 0.001, "f": frame, "t": tick}
         self._draft = draft
         self._intervals: dict[Element, Interval] = {}
+        self._is_absolute = self._counts_from_start(root)
         for body in root.iterchildren("{*}body"):
             self._place(body, 0)
 
@@ -58,9 +59,29 @@ class Timing:
         """Its parent may cut this short."""
         return self._intervals[element]
 
+    def _counts_from_start(self, root: Element) -> bool:
+        """Times should count from the parent's begin, but Apple's lyrics and others count from the start of the file.
+
+        That shows when each element fits its parent as stated, and one would never be shown by the rule.
+        """
+        pairs = [
+            (inner, outer)
+            for element in root.iterfind("{*}body//*[@begin]")
+            if (outer := self._stated(element.getparent())) and (inner := self._stated(element))
+        ]
+        all_fit = all(outer.begin <= inner.begin <= outer.end for inner, outer in pairs)
+        return all_fit and any(outer.begin and outer.begin + inner.begin >= outer.end for inner, outer in pairs)
+
+    def _stated(self, element: Element) -> Interval | None:
+        begin, end = (self._seconds(element.get(name)) for name in ("begin", "end"))
+        return None if begin is None or end is None else Interval(begin, end)
+
     def _place(self, element: Element, origin: float) -> float:
         """Returns its end. `origin` is its parent's begin or, in a sequence, the end of the element before."""
         delay, until, length = (self._seconds(element.get(name)) for name in ("begin", "end", "dur"))
+        if self._is_absolute and delay is not None:
+            # A word of such lyrics stays in its line after it has been sung.
+            origin, until = 0, None if local_name(element) == "span" else until
         begin, is_sequence = origin + (delay or 0), element.get("timeContainer") == "seq"
         ends = [begin]
         for child in element:

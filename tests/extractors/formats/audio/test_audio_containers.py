@@ -109,6 +109,20 @@ def test_an_id3_chunk_wins_over_info_tags():
     assert (record.title, record.authors) == ("Newer", ["AC/DC"])
 
 
+def test_the_first_of_two_id3_chunks_wins_and_the_second_fills_its_gaps():
+    plain = recording("wav", "pcm_s16le", {})
+    first = retagged(plain, {"TIT2": id3.TIT2(text="First")})
+    second = retagged(plain, {"TIT2": id3.TIT2(text="Second"), "TPE1": id3.TPE1(text="Bo Ek")})
+    record = read(first + second[len(plain) :])
+    assert (record.title, record.authors) == ("First", ["Bo Ek"])
+
+
+@pytest.mark.parametrize(("muxer", "options"), [("mov", {}), ("mp4", {"movflags": "use_metadata_tags"})])
+def test_an_mp4_with_quicktimes_tags(muxer, options):
+    record = read(recording(muxer, "aac", {"title": "Bell", "artist": "Bo Ek"}, **options))
+    assert (record.title, record.authors) == ("Bell", ["Bo Ek"])
+
+
 @pytest.mark.parametrize("options", [{"rf64": "always"}, {"write_bext": "1"}])
 def test_the_studio_forms_of_wav(options):
     record = read(recording("wav", "pcm_f32le", **options))

@@ -132,6 +132,17 @@ def test_ttml_is_read_as_it_is_shown(body, expected):
     assert (record.status, record.language, captions(record)) == ("ok", "fr", expected)
 
 
+def test_ttml_whose_times_all_count_from_the_start():
+    words = '<span begin="20" end="21">High</span> <span begin="21" end="22">tide</span>'
+    body = f'<div begin="20" end="30"><p begin="20" end="22">{words}</p><p begin="25" end="30">Ebb</p></div>'
+    assert captions(ttml(body)) == [(20, 22, "High tide"), (25, 30, "Ebb")]
+
+
+def test_a_ttml_id_may_be_a_number_and_come_twice():
+    body = '<p xml:id="1" begin="1s" end="2s">A</p><p xml:id="1" begin="2s" end="3s">B</p>'
+    assert captions(ttml(body)) == [(1, 2, "A"), (2, 3, "B")]
+
+
 def test_ttml_frames_speakers_and_hidden_words():
     head = '<style xml:id="off" styling:visibility="hidden"/><metadata:agent xml:id="a"><metadata:name>Ana'
     body = '<p begin="24f" end="00:00:02:12" metadata:agent="a">It is <span style="off">not </span>free</p>'
