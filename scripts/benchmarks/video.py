@@ -20,7 +20,7 @@ from scripts.benchmarks.clips import Picture, drawn_scene, edit, encode, filmed
 from scripts.benchmarks.measure import MEDIACRAWL, measure
 from scripts.benchmarks.shots import count_hits
 
-RATE = 25
+RATE, FULL_HD = 25, (1920, 1080)
 # The encoder, and its settings. x264's are its defaults; the others' are quick, since their defaults take minutes.
 CODECS = {
     "H.264": ("libx264", {"preset": "medium"}),
@@ -38,6 +38,11 @@ def film(shots: int, size: tuple[int, int]) -> tuple[Iterator[Picture], list[Any
     # Grain gives the decoder as much to do as camera footage does.
     grains = random.integers(0, 10, (7, size[1], size[0], 3), np.uint8)
     return (cv2.add(cv2.resize(each, size), grains[n % 7]) for n, each in enumerate(pictures)), boundaries
+
+
+def full_hd_clip(path: Path, shots: int) -> Path:
+    encode(path, film(shots, FULL_HD)[0], RATE, FULL_HD)
+    return path
 
 
 def cpu_seconds(*command: object) -> float:

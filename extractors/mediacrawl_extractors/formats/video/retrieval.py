@@ -27,7 +27,8 @@ from mediacrawl_extractors.formats.video.shots.skimming import Dispensable
 from mediacrawl_extractors.source import Source
 
 # Their decoders can be told, packet by packet, to pass over frames that no other frame refers to.
-SKIPPING_CODECS = ("h264", "hevc", "mpeg2video")
+# HEVC is left out: its higher temporal layers may refer to such a frame.
+SKIPPING_CODECS = ("h264", "mpeg2video")
 # The most frames by which the order of decoding differs from the order of display.
 REORDER_DEPTH = 16
 PACKETS_A_HEARTBEAT = 25

@@ -17,8 +17,8 @@ THRESHOLD = 0.5
 SHORTEST_SHOT = 0.2
 # In frames: how many are judged at once, and how many more are seen on each side of them.
 STRETCH, CONTEXT = 2000, 240
-# Skipped frames move a coefficient by at most the first, and by the second divided by the frames that were seen.
-MOST_ERROR, ERROR_OF_ONE_FRAME = 0.2, 2.2
+# Skipped frames seldom move a coefficient by more than the first, or than the second divided by the frames seen.
+MOST_ERROR, ERROR_OF_ONE_FRAME = 0.14, 2.2
 # Seconds on each side of a boundary, and of a blank picture that may be part of a fade, that bear on it.
 BESIDE_BOUNDARY, BESIDE_PAUSE = 0.25, 0.5
 
@@ -88,7 +88,7 @@ def _doubts(samples: list[Sample], found: list[Boundary], kept: list[Boundary]) 
             continue
         if abs(coefficient - THRESHOLD) < min(MOST_ERROR, ERROR_OF_ONE_FRAME / (last - first + 1)):
             yield around(first - 1, last, BESIDE_BOUNDARY)
-        elif first == last:
+        elif first == last and coefficient >= THRESHOLD:
             yield range(first, first + 1)
 
 
