@@ -6,7 +6,7 @@ from pdfminer.pdfdocument import PDFDocument
 from pdfminer.pdfparser import PDFParser
 
 from mediacrawl_extractors.formats.pdf.backend import document
-from mediacrawl_extractors.formats.pdf.backend.catalog import QuickDocument
+from mediacrawl_extractors.formats.pdf.backend.quick_document import QuickDocument
 from tests.extractors.formats.pdf.test_pdf import make_pdf, read, stream
 from tests.extractors.formats.test_xmp import packet
 

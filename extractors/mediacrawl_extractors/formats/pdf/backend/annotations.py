@@ -16,8 +16,8 @@ from msgspec import Struct
 from mediacrawl_extractors.blocks import check_box
 from mediacrawl_extractors.draft import Member
 from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.formats.pdf.backend import LazyCatalog
 from mediacrawl_extractors.formats.pdf.backend.appearances import appearance_words
-from mediacrawl_extractors.formats.pdf.backend.catalog import Catalog
 from mediacrawl_extractors.formats.pdf.backend.strings import stream_content, wide_string
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, area, around, overlaps
 from mediacrawl_extractors.formats.pdf.page.overlays import Overlay
@@ -52,7 +52,7 @@ class PageAnnotations(Struct):
 class Annotations:
     """Keeps its state for the whole file, even when that is opened afresh."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: LazyCatalog) -> None:
         self._catalog = catalog
         self.field_values: set[str] = set()
         self._pages_with_files: set[int] = set()
@@ -82,7 +82,7 @@ class Annotations:
             label, text = self._field(annotation) if is_field else ("", _comment(annotation))
             line = f"{label}: {text}" if label and text else text
             is_hidden = bool(pdfium_c.FPDFAnnot_GetFlags(annotation) & HIDDEN_FLAGS) or (
-                pdfium_c.FPDFAnnot_HasKey(annotation, b"OC") and self._catalog.is_in_layer_off(index, number)
+                pdfium_c.FPDFAnnot_HasKey(annotation, b"OC") and self._catalog().is_in_layer_off(index, number)
             )
             is_placed = area(box) > 0 and overlaps(box, page_box)
             if is_hidden or (is_field and (not is_placed or self._is_password(annotation))):

@@ -2,7 +2,8 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, nullcontext
-from typing import BinaryIO
+from functools import cache, partial
+from typing import TYPE_CHECKING, BinaryIO
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
@@ -12,19 +13,20 @@ from mediacrawl_extractors.detect import HEAD_SIZE
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Encrypted
 from mediacrawl_extractors.formats.pdf.backend.annotations import Annotations
-from mediacrawl_extractors.formats.pdf.backend.catalog import Catalog
 from mediacrawl_extractors.formats.pdf.backend.damage import has_broken_stream
 from mediacrawl_extractors.formats.pdf.backend.images import opener
 from mediacrawl_extractors.formats.pdf.backend.metadata import read_metadata
 from mediacrawl_extractors.formats.pdf.backend.open_page import OpenPage
 from mediacrawl_extractors.formats.pdf.backend.outline import read_outline
 from mediacrawl_extractors.formats.pdf.backend.strings import wide_string
-from mediacrawl_extractors.formats.pdf.backend.xfa import xfa_lines
 from mediacrawl_extractors.formats.pdf.page import PageImage
 from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.model import Heading
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.text.normalize import clean_line
+
+if TYPE_CHECKING:
+    from mediacrawl_extractors.formats.pdf.backend.catalog import Catalog
 
 HEADER_WINDOW = 1024
 END_MARKER_WINDOW = 65536
@@ -44,7 +46,7 @@ class PdfFile:
         self._content = _from_header(stream, source.size)
         self._document, self.password = _open(self._content, passwords)
         self.page_count = len(self._document)
-        self._catalog = Catalog(self._document, self._content)
+        self._catalog = cache(partial(_read_catalog, self._document, self._content))
         self._annotations = Annotations(self._catalog)
         # The opening that pages are read from.
         self._current = self._document
@@ -84,7 +86,10 @@ class PdfFile:
 
     def xfa_lines(self) -> Iterator[str]:
         """Leaves out the values that the pages read so far have given."""
-        return xfa_lines(self._document, self._annotations.field_values)
+        if pdfium_c.FPDF_GetXFAPacketCount(self._document) > 0:
+            from mediacrawl_extractors.formats.pdf.backend.xfa import xfa_lines
+
+            yield from xfa_lines(self._document, self._annotations.field_values)
 
     def picture(self, index: int, image: PageImage, stem: str) -> Picture:
         return Picture(f"{stem}.{'jpg' if image.is_jpeg else 'png'}", opener(self._document, index, image))
@@ -94,6 +99,12 @@ class PdfFile:
 
     def has_broken_stream(self) -> bool:
         return isinstance(self._content, bytes) and has_broken_stream(self._content)
+
+
+def _read_catalog(document: pdfium.PdfDocument, content: bytes | BinaryIO) -> "Catalog":
+    from mediacrawl_extractors.formats.pdf.backend.catalog import Catalog
+
+    return Catalog(document, content)
 
 
 def _has_end_marker(stream: BinaryIO, size: int) -> bool:

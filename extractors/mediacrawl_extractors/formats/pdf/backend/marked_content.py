@@ -7,7 +7,6 @@ from itertools import compress, groupby
 from typing import Any
 
 import pypdfium2.raw as pdfium_c
-from pdfminer.utils import decode_text
 
 from mediacrawl_extractors.formats.pdf.backend.strings import stream_content
 from mediacrawl_extractors.formats.pdf.backend.unchecked import unchecked
@@ -53,8 +52,13 @@ def actual_texts(items: list[Any]) -> Iterator[tuple[Any, str, list[int]]]:
     for _, group in groupby((pair for pair in found if pair[0]), lambda pair: bytes(pair[0])):
         marks, indexes = zip(*group, strict=True)
         data = stream_content(pdfium_c.FPDFPageObjMark_GetParamBlobValue, marks[0], ACTUAL_TEXT) or b""
-        text = data[3:].decode(errors="ignore") if data.startswith(b"\xef\xbb\xbf") else decode_text(data)
-        yield marks[0], text, list(indexes)
+        yield marks[0], _decoded(data), list(indexes)
+
+
+def _decoded(data: bytes) -> str:
+    from pdfminer.utils import decode_text
+
+    return data[3:].decode(errors="ignore") if data.startswith(b"\xef\xbb\xbf") else decode_text(data)
 
 
 def _replacing_mark(item: Any) -> Any:

@@ -5,9 +5,8 @@ import pypdfium2.raw as pdfium_c
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.pdf.backend.catalog import Catalog
+from mediacrawl_extractors.formats.pdf.backend import LazyCatalog
 from mediacrawl_extractors.formats.pdf.backend.strings import wide_string
-from mediacrawl_extractors.formats.xmp import read_xmp
 from mediacrawl_extractors.text.dates import iso_date
 from mediacrawl_extractors.text.normalize import KEYWORD_GAP
 
@@ -15,14 +14,16 @@ INFO_KEYS = ("Title", "Author", "Subject", "Keywords", "Creator", "Producer", "C
 FIELDS = ("raw", "title", "description", "authors", "keywords", "created", "modified", "license", "opt_out")
 
 
-def read_metadata(document: pdfium.PdfDocument, catalog: Catalog, draft: Draft) -> None:
+def read_metadata(document: pdfium.PdfDocument, catalog: LazyCatalog, draft: Draft) -> None:
     record = draft.record
     record.language = wide_string(pdfium_c.FPDFCatalog_GetLanguage, document) or None
     if not draft.wants(*FIELDS):
         return
+    from mediacrawl_extractors.formats.xmp import read_xmp
+
     info = {
         key: value
-        for key in dict.fromkeys([*INFO_KEYS, *map(str, catalog.entries.info_keys)])
+        for key in dict.fromkeys([*INFO_KEYS, *map(str, catalog().info_keys)])
         if (value := wide_string(pdfium_c.FPDF_GetMetaText, document, key.encode() + b"\0").strip())
     }
     record.raw.update(info)
@@ -34,6 +35,6 @@ def read_metadata(document: pdfium.PdfDocument, catalog: Catalog, draft: Draft) 
     record.created = iso_date(info.get("CreationDate"))
     record.modified = iso_date(info.get("ModDate"))
     try:
-        read_xmp(catalog.entries.packet, record)
+        read_xmp(catalog().packet, record)
     except Corrupt as error:
         draft.missing(error.code, str(error))

@@ -9,8 +9,8 @@ import pypdfium2.raw as pdfium_c
 from PIL import Image
 
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.formats.pdf.backend import LazyCatalog
 from mediacrawl_extractors.formats.pdf.backend.annotations import Annotations
-from mediacrawl_extractors.formats.pdf.backend.catalog import Catalog
 from mediacrawl_extractors.formats.pdf.backend.check_boxes import drawn_check_boxes
 from mediacrawl_extractors.formats.pdf.backend.drawn_words import drawn_words
 from mediacrawl_extractors.formats.pdf.backend.graphics import Graphics, content_tag
@@ -31,7 +31,7 @@ from mediacrawl_extractors.formats.pdf.page.runs import TextRun
 
 
 class OpenPage:
-    def __init__(self, page: pdfium.PdfPage, index: int, catalog: Catalog, annotations: Annotations) -> None:
+    def __init__(self, page: pdfium.PdfPage, index: int, catalog: LazyCatalog, annotations: Annotations) -> None:
         self._page, self._index = page, index
         self.box: Box = page.get_bbox()
         self.rotation: int = page.get_rotation() // 90

@@ -7,7 +7,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 from msgspec.structs import replace
 
-from mediacrawl_extractors.formats.pdf.backend.catalog import Catalog
+from mediacrawl_extractors.formats.pdf.backend import LazyCatalog
 from mediacrawl_extractors.formats.pdf.backend.strings import wide_string
 from mediacrawl_extractors.formats.pdf.backend.unchecked import unchecked
 from mediacrawl_extractors.formats.pdf.page.tags import HEADINGS, Tag, TaggedCell, TaggedTable
@@ -38,7 +38,7 @@ class Structure(NamedTuple):
     actual_texts: dict[int, tuple[int, str]]
 
 
-def read_structure(page: pdfium.PdfPage, catalog: Catalog) -> Structure:
+def read_structure(page: pdfium.PdfPage, catalog: LazyCatalog) -> Structure:
     """Empty if the page has no tree."""
     tree = pdfium_c.FPDF_StructTree_GetForPage(page)
     try:
@@ -48,7 +48,7 @@ def read_structure(page: pdfium.PdfPage, catalog: Catalog) -> Structure:
         pdfium_c.FPDF_StructTree_Close(tree)
 
 
-def _walk(roots: list[Any], catalog: Catalog) -> Structure:
+def _walk(roots: list[Any], catalog: LazyCatalog) -> Structure:
     found = Structure({}, {})
     name = ctypes.create_string_buffer(64)
     pending: list[tuple[Any, Tag, tuple[int, str] | None]] = [(root, Tag(), None) for root in reversed(roots) if root]
@@ -59,7 +59,7 @@ def _walk(roots: list[Any], catalog: Catalog) -> Structure:
         element, outer, actual = pending.pop()
         size = _type(element, name, ctypes.c_ulong(len(name)))
         role = name.raw[: size - 2].decode("utf-16-le", "ignore") if 2 < size <= len(name) else ""
-        tag = _tag(element, role if role in STANDARD else _standard(role, catalog.roles), outer)
+        tag = _tag(element, role if role in STANDARD else _standard(role, catalog().roles), outer)
         if not actual and role not in GROUPS and _actual_text(element, None, NO_SIZE) > 2:
             actual = serial, wide_string(pdfium_c.FPDF_StructElement_GetActualText, element)
         for index in reversed(range(_count(element))):

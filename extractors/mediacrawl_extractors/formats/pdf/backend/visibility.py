@@ -13,7 +13,7 @@ import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
-from mediacrawl_extractors.formats.pdf.backend.catalog import Catalog
+from mediacrawl_extractors.formats.pdf.backend import LazyCatalog
 from mediacrawl_extractors.formats.pdf.backend.graphics import Graphics
 from mediacrawl_extractors.formats.pdf.backend.rendering import render
 from mediacrawl_extractors.formats.pdf.backend.skipped_text import lacks_glyphs
@@ -40,7 +40,7 @@ Window = tuple[slice, slice]
 class Visibility:
     """Switches off the objects that are wholly hidden."""
 
-    def __init__(self, page: pdfium.PdfPage, graphics: Graphics, objects: TextObjects, catalog: Catalog) -> None:
+    def __init__(self, page: pdfium.PdfPage, graphics: Graphics, objects: TextObjects, catalog: LazyCatalog) -> None:
         self._page, self._graphics, self._objects = page, graphics, objects
         self._page_box: Box = page.get_bbox()
         self.hidden: set[int] = set()
@@ -65,12 +65,12 @@ class Visibility:
         changed = self._changes[index][self._window(word)]
         return not changed.size or bool(changed.mean() > SHOWN_SHARE)
 
-    def _judge(self, catalog: Catalog) -> None:
+    def _judge(self, catalog: LazyCatalog) -> None:
         objects = self._objects
         self._clip()
         unpainted = self._unpainted()
         suspects, under_pictures = self._painted_out()
-        if objects.may_be_in_layers() and catalog.layers_off:
+        if objects.may_be_in_layers() and catalog().layers_off:
             suspects.update(objects.in_layers())
         if not suspects and not unpainted:
             return
