@@ -48,14 +48,25 @@ def test_a_blank_glyph_without_a_name_is_a_space():
         ("CMSY10", {0x36: "negationslash"}, "(6) Tj /F 10 Tf (=) Tj", "≠"),
         ("CMMI10", {0x60: "lscript"}, "(`) Tj", "ℓ"),
         ("CMEX10", {0x76: "radicaltp", 0x75: "radicalvertex", 0x74: "radicalbt"}, "(vuut) Tj", "√"),
+        ("XYATIP10", {0x2F: "d47", 0x6F: "d111"}, "(/o) Tj", ""),
         ("AdvP4C4E74", {0x28: "eth", 0x29: "Thorn", 0x3D: "onequarter"}, "<28293D> Tj", "()="),
     ],
 )
 def test_the_signs_of_mathematical_fonts(name, glyphs, codes, text):
     content = line(f"(The value that we found before is x) Tj /X 10 Tf {codes} /F 10 Tf (y in each of the cases) Tj")
     font = drawn_font(glyphs, f"/BaseFont/{name}")
-    record = shown(content, BAR, BLANK, fonts=font if name.startswith("CM") else font.replace("Type3", "Type1"))
+    record = shown(content, BAR, BLANK, fonts=font.replace("Type3", "Type1") if name.startswith("Adv") else font)
     assert f"x{text}y" in "".join(record.text.split())
+
+
+def test_a_dash_without_a_name_does_not_fuse_two_numbers():
+    dash = stream("280 0 0 250 280 275 d1 0 250 280 25 re f")
+    content = line("(Those who are aged 50) Tj /X 10 Tf <15> Tj /F 10 Tf (59 years) Tj")
+    assert shown(content, dash, BLANK, fonts=drawn_font({21: "a21"}, "/BaseFont/X")).text.endswith("50–59 years")
+
+
+def test_a_letter_that_is_explained_is_no_bullet():
+    assert "o - optimal" in shown(line("/B 10 Tf (o) Tj /F 10 Tf ( - optimal) Tj")).text
 
 
 def test_glyph_numbers_among_the_letters_of_words_are_garbled():

@@ -137,6 +137,8 @@ class Annotations:
         if field_type in SWITCHES or (field_type == UNLISTED and _is_switch(widget)):
             # PDFium takes a box that has no appearance for a ticked one.
             value = check_box((_entry(widget, "AS") or _entry(widget, "V")) not in ("", "Off"))
+            # The value that an XFA form gives an empty box.
+            self.field_values.add("0")
         label = (
             self._property(pdfium_c.FPDFAnnot_GetFormFieldAlternateName, widget)
             or self._property(pdfium_c.FPDFAnnot_GetFormFieldName, widget)

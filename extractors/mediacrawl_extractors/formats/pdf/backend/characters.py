@@ -44,7 +44,12 @@ LINE = re.compile("[^\\s\0](?:[^\r\n\ufffe]*[^\\s\0])?")
 WORD = re.compile("[^\\s\0]+")
 # An unmapped glyph whose number happens to be that of a line break or a tab.
 STRAY_BREAK = re.compile("[\r\n\t](?<!\r\n)(?!(?<=\r)\n)")
-UNNAMED = re.compile("[\x01-\x08]")
+UNNAMED = re.compile("[\x01-\x08\x0e-\x19]")
+# How many times wider than high a dash is, and the box that PDFium gives a glyph without ink.
+DASH, BLANK = 5, 20
+# How far above the baseline a dash lies, in the size of the type.
+DASH_RISES = (0.12, 0.36)
+TEX_QUOTES = {"\x10": "“", "\x11": "”"}
 # Word maps each glyph of an equation to its mathematical letter twice over.
 DOUBLED_SYMBOL = re.compile("(\ud835.)\\1")
 SPACE_AFTER_LIGATURE = re.compile(" (?:(?<=f[filt] )|(?<=[\ufb00-\ufb06] )|(?<=Th )|(?<=t[ti] ))(?=[a-z])")
@@ -217,17 +222,28 @@ class Characters:
         changes, ys = {}, self._origins[0][1]
         for index in indexes:
             if (letter := self.text[index]) not in " \r\n" and (own := signs.get(self.fonts.font(index))):
-                if _has_map_error(self._handle, index) == 1:
+                if letter > "\uf000" or _has_map_error(self._handle, index) == 1:
                     changes[index] = own.get(ord(letter), letter)
                 _, bottom, _, top = self.ink(index)
                 ys[index] = (bottom + top) / 2 - self.fonts.style(index).size / 4
         self._rewrite(changes)
 
-    def name_spaces(self) -> None:
-        """A glyph that has a width, but neither a name nor ink, is a space."""
-        inks = {found.start(): self.ink(found.start()) for found in UNNAMED.finditer(self.text)}
-        blank = [at for at, (left, bottom, right, top) in inks.items() if top - bottom < (right - left) / 20]
-        self._rewrite({index: " " for index in blank if self.fonts.is_in_file(index)})
+    def name_by_shape(self) -> None:
+        """Names the spaces, dashes and quotation marks that their font does not. Lost, they would fuse words."""
+        shapes = {found.start(): self._shape(found.start()) for found in UNNAMED.finditer(self.text)}
+        self._rewrite({index: shape for index, shape in shapes.items() if shape})
+
+    def _shape(self, index: int) -> str | None:
+        left, bottom, right, top = self.ink(index)
+        rise, flatness = (
+            (bottom - self.origin(index)[1]) / self.fonts.style(index).size,
+            (right - left) / (top - bottom or 1e-6),
+        )
+        if flatness > BLANK and abs(rise) < 0.01:
+            return " " if self.fonts.is_in_file(index) else None
+        if flatness > DASH and DASH_RISES[0] < rise < DASH_RISES[1]:
+            return "–"
+        return TEX_QUOTES.get(self.text[index]) if rise > DASH_RISES[1] else None
 
     def _ends_word(self, index: int) -> bool:
         """Whether a space follows, and not just the even gaps of letters that are spaced out."""

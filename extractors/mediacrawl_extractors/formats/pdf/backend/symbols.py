@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache, lru_cache
 from string import ascii_letters
 
-from mediacrawl_extractors.formats.pdf.backend.characters import Characters
+from mediacrawl_extractors.formats.pdf.backend.characters import OMITTED, Characters
 from mediacrawl_extractors.formats.pdf.backend.text_objects import TextObjects
 from mediacrawl_extractors.text.symbol_fonts import as_shown, symbol_font
 
@@ -20,10 +20,14 @@ STAND_IN = "OpenSymbol"
 STAND_IN_WINGDINGS = "\uf0a7\uf0a8\uf0d8\uf0fb\uf0fc\uf0fd\uf0fe"
 # Fonts of mathematical signs whose glyphs PDFium names wrongly. Many journals use the first, and TeX the others.
 MISNAMED = {
-    re.compile(r"CMB?SY\d+"): dict(
+    re.compile(r"CMB?SY\d+|(?:LM|PL)MathSymbols\d+|[tp]xb?sys?"): dict(
         zip("%&'-.0123456789:;@`abcdefghijklmnopqrstuvw", "↗↘≃↖↙′∞∈∋△▽⧸⊢∀∃¬∅ℵ⊢⊣⌊⌋⌈⌉{}⟨⟩|‖↕⇕\\≀√⨿∇∫⊔⊓⊑⊒", strict=True)
     ),
-    re.compile(r"CMMIB?\d+"): dict(zip("`?%}", "ℓ⋆ϱ℘", strict=True)),
+    re.compile(r"CMMIB?\d+|(?:LM|PL)MathItalic\d+"): dict(zip("`?%}", "ℓ⋆ϱ℘", strict=True)),
+    # Pieces of lines and arrows, of which TeX builds diagrams.
+    re.compile(r"XY(?:[AB]TIP|BSQL|CIRC|DASH|CM[AB]T)\d*|L?CIRCLEW?\d+|LINEW?\d+"): dict.fromkeys(
+        set(map(chr, range(128))) - set(" \r\n"), OMITTED
+    ),
     re.compile("AdvP4C4E74|TeX_CM_Maths_Symbols"): dict(zip("ðÞ¼þ½", "()=+[", strict=True)),
     re.compile(r"LASYB?\d+"): dict(zip("✁✂✄☎✭✮✵✶✷✸❀❁❂", "⊲⊴⊳⊵‹›℧⋈□◇⤳⊏⊐", strict=True)),
 }

@@ -4,7 +4,7 @@ import re
 
 from mediacrawl_extractors.formats.pdf.page.runs import UNKNOWN
 
-TEX_EXTENSION = re.compile(r"CMEX\d|LMMathExtension|[tp]xex$")
+TEX_EXTENSION = re.compile(r"CMEX\d|(?:LM|PL)MathExtension|[tp]xexs?$")
 # By their numbers in the font, which hold unless the file gives it an encoding of its own.
 # A tall sign is built of pieces, of which one is kept. The others are "?" here.
 BY_NUMBER = (
@@ -12,6 +12,8 @@ BY_NUMBER = (
     "∑∏∫⋃⋂⊎⋀⋁∑∏∫⋃⋂⊎⋀⋁∐∐ˆˆˆ˜˜˜[]⌊⌋⌈⌉{}√√√√√???↑↓????⇑⇓"
 )
 NUMBERED = dict(enumerate(BY_NUMBER.replace("?", UNKNOWN)))
+# Adobe's private characters for those pieces.
+PIECES = dict(enumerate("(??[??{????)??]??}??".replace("?", UNKNOWN), 0xF8EB))
 NAMED = {
     "parenleft": "(", "parenright": ")", "bracketleft": "[", "bracketright": "]", "braceleft": "{", "braceright": "}",
     "floorleft": "⌊", "floorright": "⌋", "ceilingleft": "⌈", "ceilingright": "⌉", "angbracketleft": "⟨",
@@ -27,5 +29,5 @@ SIZE = re.compile(r"(?:[Bb]igg?|text|display|tp|wide(?:r|st)?)$")
 def signs_of(glyph_names: dict[int, str]) -> dict[int, str]:
     """The character for each glyph number. Other glyphs map to UNKNOWN, which is dropped later."""
     if not glyph_names:
-        return NUMBERED
-    return {number: NAMED.get(SIZE.sub("", name), UNKNOWN) for number, name in glyph_names.items()}
+        return PIECES | NUMBERED
+    return PIECES | {number: NAMED.get(SIZE.sub("", name), UNKNOWN) for number, name in glyph_names.items()}

@@ -75,8 +75,9 @@ class TextReader:
             has_skipped = has_skipped and (not runs or UNKNOWN in second)
         if is_garbage:
             characters.omit(guessed)
-        has_wrong_letters = self._ligatures.mend(characters, layer.page) or _is_mismapped(characters.text)
-        characters.name_spaces()
+        is_mismapped = _is_mismapped(characters.text)
+        characters.name_by_shape()
+        has_wrong_letters = self._ligatures.mend(characters, layer.page) or is_mismapped
         runs = layer.runs()
         has_wrong_letters = has_wrong_letters or (layer.is_complex and has_wrong_map(runs))
         return PageText(runs, is_garbage or has_skipped or has_wrong_letters, layer.hidden)

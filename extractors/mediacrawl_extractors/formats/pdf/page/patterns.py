@@ -6,7 +6,7 @@ import re
 TICKS = "✓✔✗✘☐☒☑"
 # Some symbol fonts map their bullets to the private area.
 BULLETS = f"•◦▪▫■□●○◆◇♦⧫⬩⬝❖➢➤►▶▸‣⁃∙·❑❒☞→⇒⇨➔{TICKS}\uf020-\uf0ff"
-BULLET = re.compile(f"[{BULLETS}] ?(?=\\S)|[-–—*o§Øü−] (?=\\S)")
+BULLET = re.compile(f"[{BULLETS}] ?(?=\\S)|[-–—*§Øü−] (?=\\S)|o (?=[^\\s=–—-])")
 ORDINAL = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})"
 ITEM_NUMBER = re.compile(rf"(\({ORDINAL}\)|{ORDINAL}[.)]|\[\d{{1,3}}\]) (?=\S)|([（(]\d{{1,2}}）|\d{{1,2}}、) ?(?=\S)")
 LONE_MARKER = re.compile(rf"[{BULLETS}*o§Øü]|\({ORDINAL}\)|{ORDINAL}[.)]|\[\d{{1,3}}\]")
