@@ -54,7 +54,15 @@ HOOK_NAMES = tuple(name for name in vars(Hooks) if not name.startswith("_"))
 
 
 def edits_records(hooks: Hooks) -> bool:
-    return getattr(hooks.finish_record, "__func__", None) is not Hooks.finish_record
+    return _overrides(hooks, "finish_record")
+
+
+def steers_requests(hooks: Hooks) -> bool:
+    return _overrides(hooks, "prepare_request") or _overrides(hooks, "accept_response")
+
+
+def _overrides(hooks: Hooks, name: str) -> bool:
+    return getattr(getattr(hooks, name), "__func__", None) is not getattr(Hooks, name)
 
 
 class HookError(Exception):

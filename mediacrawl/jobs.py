@@ -9,6 +9,9 @@ from mediacrawl.stages import StageRequest, StageResult
 from mediacrawl.urls.files import path_of
 from mediacrawl_extractors import Record, Slot, Source
 
+# While so many jobs wait for each extraction process, outcomes may gather. A batch costs far less than its pieces.
+AMPLE_BACKLOG = 3
+
 SkipReason = Literal[
     "scope",
     "depth",
@@ -188,7 +191,11 @@ class RunStage(Struct, tag=True):
     is_ours: bool = False
 
 
-Job = ReadLocal | Download | Probe | ReadRobots | ReadTdmRules | RunStage
+class JoinWarcs(Struct, tag=True):
+    """The last job of a cluster that writes WARCs: makes large files of the small ones. The outcome is `Unchanged`."""
+
+
+Job = ReadLocal | Download | Probe | ReadRobots | ReadTdmRules | RunStage | JoinWarcs
 
 
 class Extracted(Struct, tag=True):

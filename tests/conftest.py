@@ -13,10 +13,11 @@ settings.load_profile("repeatable")
 
 def pytest_addoption(parser):
     parser.addoption("--on-cluster", action="store_true", help="run the tests that serve a site on a Dask cluster")
+    parser.addoption("--on-node", action="store_true", help="run them with another process to fetch, as fast crawls do")
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("--on-cluster"):
+    if config.getoption("--on-cluster") or config.getoption("--on-node"):
         served = (item for item in items if "serve" in item.fixturenames)
         items[:] = [item for item in served if not item.get_closest_marker("embedded_only")]
 

@@ -57,7 +57,7 @@ def sources_of(store: Store, limit: int | None) -> list[FolderSource]:
         causes = [troubles[host] for host in left.queued if host in troubles][:MOST_HOSTS_NAMED]
         if not cause and (cause := "; ".join(causes) or (source.is_local and left.outage) or ""):
             state = "unreachable"
-        elif not cause and (source.is_local or is_list(url)) and (left.queued or source.id in untouched):
+        elif not cause and (left.queued or ((source.is_local or is_list(url)) and source.id in untouched)):
             state = "waiting"
         options = flags_of(chosen_in(command.settings), command.name)
         return FolderSource(url, _name(url), state, cause, left.queued.total(), left.failures, options, command.lacks)

@@ -1,1 +1,1 @@
-"""The runner on the workers of a Dask cluster. Dask does the transport, and reruns what a lost worker held."""
+"""A node on each worker of a Dask cluster. Dask finds the workers, and carries the batches."""

@@ -1,44 +1,44 @@
-"""Keeps in touch with Dask's scheduler, and knows which of its workers can be used."""
+"""Keeps in touch with Dask's scheduler, and puts each worker that can be used to work."""
 
 import asyncio
 import logging
 import pkgutil
 import time
-from collections.abc import Callable
+import uuid
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from typing import Any
 
 import cloudpickle
 import distributed
-from msgspec import msgpack
 
 from mediacrawl import __version__
-from mediacrawl.cluster.messages import JobMessage, Setup
-from mediacrawl.cluster.worker import dismiss
+from mediacrawl.cluster import worker as nodes
+from mediacrawl.cluster.channel import DaskChannel, Frozen, relay_installer
+from mediacrawl.cluster.setup import Setup
 from mediacrawl.errors import Error, UsageError
+from mediacrawl.nodes.dispatcher import Dispatcher, NodeLost
 
 log = logging.getLogger(__name__)
 
 GRACE_SECONDS = 60
-POLL_SECONDS = 0.25
+POLL_SECONDS = 0.5
+# Each worker keeps two or three connections to the scheduler busy.
+MOST_CONNECTIONS = 20_000
 CONNECT_SECONDS, ANSWER_SECONDS, GOODBYE_SECONDS = 2, 30, 1.5
 # What Dask raises when the scheduler is gone.
 CONNECTION_LOST = (OSError, CancelledError, distributed.client.ClosedClientError)
 
 
 class Connection:
-    def __init__(self, address: str, run: str, setup: Setup, on_event: Callable[[Any], None]) -> None:
-        self.address, self.run, self._setup, self._on_event = address, run, setup, on_event
-        # The cores of each worker that is ready.
-        self.workers: dict[str, int] = {}
+    def __init__(self, address: str, setup: Setup, dispatcher: Dispatcher) -> None:
+        self.address, self.run, self._dispatcher = address, uuid.uuid4().hex, dispatcher
+        self._setup, self._timeout = cloudpickle.dumps(setup), setup.settings.timeout
         self._client: distributed.Client | None = None
-        self._shared_setup: distributed.Future[bytes] | None = None
-        self._greetings: dict[str, asyncio.Task[None]] = {}
+        self._employed: dict[str, asyncio.Task[None]] = {}
+        self._frozen: set[str] = set()
         self._refusals: dict[str, str] = {}
         self._lack: tuple[str, float] | None = None
         self._is_closed = False
-        self._task = _portable_task(__version__)
         self._watching = asyncio.create_task(self._watch())
 
     def check(self) -> None:
@@ -48,21 +48,14 @@ class Connection:
         if self._lack and time.monotonic() - self._lack[1] > GRACE_SECONDS:
             raise Error(f"{self._lack[0]}; the same command resumes the run")
 
-    async def submit(self, message: JobMessage, worker: str) -> bytes:
-        """If that worker is lost, Dask gives the task to another."""
-        if self._client is None:
-            raise ConnectionError
-        arguments = (self._task, self.run, self._shared_setup, msgpack.encode(message))
-        result: bytes = await self._client.submit(*arguments, workers=[worker], allow_other_workers=True, pure=False)
-        return result
-
     async def close(self) -> None:
         self._is_closed = True
-        for task in (self._watching, *self._greetings.values()):
+        workers = list(self._dispatcher.posts)
+        for task in (self._watching, *self._employed.values()):
             task.cancel()
-        if self._client and self.workers:
+        if self._client and workers:
             with suppress(Exception):
-                goodbye = self._client.run(dismiss, self.run, workers=list(self.workers), on_error="ignore")
+                goodbye = self._client.run(nodes.dismiss, self.run, workers=workers, on_error="ignore")
                 await asyncio.wait_for(goodbye, GOODBYE_SECONDS)
         await self._disconnect()
 
@@ -81,51 +74,74 @@ class Connection:
 
     async def _connect(self) -> distributed.Client:
         try:
-            client = distributed.Client(self.address, asynchronous=True, timeout=CONNECT_SECONDS, set_as_default=False)
+            client = distributed.Client(
+                self.address,
+                asynchronous=True,
+                timeout=CONNECT_SECONDS,
+                set_as_default=False,
+                connection_limit=MOST_CONNECTIONS,
+            )
             self._client = client  # So that it is closed even if it never connects.
             await client
         except (ValueError, TypeError) as error:
             raise UsageError(f"cannot use --cluster {self.address}: {error}") from error
-        client.subscribe_topic(self.run, lambda event: self._on_event(event[1]))
-        # As a task's result it is sent to each worker once, and made again if they are all lost.
-        self._shared_setup = client.submit(bytes, cloudpickle.dumps(self._setup), pure=False)
         return client
 
     async def _disconnect(self) -> None:
         client, self._client = self._client, None
-        self.workers.clear()
-        for greeting in self._greetings.values():
-            greeting.cancel()
-        self._greetings.clear()
+        for task in self._employed.values():
+            task.cancel()
+        self._employed.clear()
         if client:
             with suppress(Exception):
                 await asyncio.wait_for(client.close(), GOODBYE_SECONDS)
 
     def _review(self, client: distributed.Client, present: dict[str, int]) -> None:
-        for worker in self._greetings.keys() - present.keys():
-            self._greetings.pop(worker).cancel()
-            self.workers.pop(worker, None)
-        for worker in present.keys() - self._greetings.keys():
-            self._greetings[worker] = asyncio.create_task(self._greet(client, worker, present[worker]))
+        for worker, task in list(self._employed.items()):
+            if task.done() and worker not in self._refusals:
+                self._employed.pop(worker).result()  # If it is still there, it is greeted again.
+        for worker in present.keys() - self._employed.keys():
+            self._employed[worker] = asyncio.create_task(self._employ(client, worker, present[worker]))
         if present and present.keys() <= self._refusals.keys():
             raise Error("no worker can be used: " + "; ".join(self._refusals[worker] for worker in list(present)[:3]))
-        if self.workers:
+        if self._dispatcher.posts:
             self._lack = None
-        elif not present:
-            self._note_lack(f"the cluster at {self.address} has no worker")
+        elif present.keys() <= self._frozen | self._refusals.keys():
+            self._note_lack(f"the cluster at {self.address} has no worker" + " that answers" * bool(present))
 
-    async def _greet(self, client: distributed.Client, worker: str, cores: int) -> None:
+    async def _employ(self, client: distributed.Client, worker: str, cores: int) -> None:
+        channel = DaskChannel(client, worker)
+        with suppress(*CONNECTION_LOST, NodeLost):
+            if not await self._greet(client, channel):
+                return
+            self._frozen.discard(worker)
+            # A cluster that sees no task may retire its workers, or shut down.
+            presence = client.submit(nodes.stay, channel.node, workers=[worker], pure=False)
+            try:
+                await self._dispatcher.use(worker, cores, channel, channel.watch(self._timeout))
+            except Frozen as silence:
+                self._frozen.add(worker)
+                log.warning("the worker %s %s; its jobs are taken back", worker, silence)
+            finally:
+                presence.release()
+
+    async def _greet(self, client: distributed.Client, channel: DaskChannel) -> bool:
+        """Returns whether the worker now has a node. A frozen one answers when it thaws, and drops its old jobs."""
+        worker = channel.worker
         try:
             # A function of the standard library, so that a worker with any version, or none, can answer.
             version = (await client.run(pkgutil.resolve_name, "mediacrawl:__version__", workers=[worker]))[worker]
-            if version != __version__:
-                return self._refuse(worker, f"has mediacrawl {version}, and this is {__version__}")
-            await self.submit(JobMessage(0, None), worker)
-            self.workers[worker] = cores
-        except (*CONNECTION_LOST, KeyError, distributed.KilledWorker):
-            self._greetings.pop(worker, None)  # If it is still there, it is greeted again.
+            if version == __version__:
+                await client.run(nodes.start, self.run, channel.node, self._setup, workers=[worker])
+                # Each time, since the scheduler may have been restarted.
+                self._dispatcher.allowed_failures = await client.run_on_scheduler(relay_installer())
+                return True
+            self._refuse(worker, f"has mediacrawl {version}, and this is {__version__}")
+        except CONNECTION_LOST:
+            raise
         except Exception as error:
             self._refuse(worker, f"cannot run mediacrawl {__version__}: {error}")
+        return False
 
     def _refuse(self, worker: str, reason: str) -> None:
         self._refusals[worker] = f"the worker {worker} {reason}"
@@ -135,14 +151,3 @@ class Connection:
         if self._lack is None or self._lack[0] != what:
             log.warning("%s; waiting up to %d s", what, GRACE_SECONDS)
             self._lack = what, self._lack[1] if self._lack else time.monotonic()
-
-
-def _portable_task(version: str) -> Callable[..., Any]:
-    """A closure travels as its code. A task that named our modules would bring down a worker that lacks them."""
-
-    def perform(*arguments: Any) -> Any:
-        if pkgutil.resolve_name("mediacrawl:__version__") != version:
-            raise RuntimeError("it has another version of mediacrawl")
-        return pkgutil.resolve_name("mediacrawl.cluster.worker:perform")(*arguments)
-
-    return perform

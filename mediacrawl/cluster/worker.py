@@ -1,4 +1,4 @@
-"""The worker's side: one runner for each run, in a thread of its own so that Dask's loop stays free."""
+"""The worker's side: a node for each run, in a thread of its own so that Dask's loop stays free."""
 
 import asyncio
 import os
@@ -7,17 +7,18 @@ import shutil
 import tempfile
 import threading
 import time
-import uuid
 from collections.abc import Callable
-from contextlib import nullcontext
+from concurrent.futures import Future
+from contextlib import ExitStack
 from pathlib import Path
 
 import distributed
-from msgspec import msgpack
 
-from mediacrawl.cluster.messages import JobMessage, ResultMessage, Setup
-from mediacrawl.jobs import Extracted, Job, ReadLocal
-from mediacrawl.loaders.jar import Cookie
+from mediacrawl.cluster.setup import Setup
+from mediacrawl.cluster.warcs import WarcSender, join_all
+from mediacrawl.jobs import Extracted, Job, JoinWarcs, ReadLocal, Unchanged
+from mediacrawl.nodes.messages import News, Orders, Result
+from mediacrawl.nodes.node import Node
 from mediacrawl.pool.staging import staging
 from mediacrawl.runner import Runner
 from mediacrawl.store.folder import WARCS
@@ -25,84 +26,126 @@ from mediacrawl_extractors import Fetch, StorageError, asset_holders, pending_fo
 
 # A coordinator that was killed says no goodbye.
 IDLE_SECONDS = 300
-# A job that ends this soon after its download needs no separate word that its host is free.
-ANNOUNCE_SECONDS = 0.05
 MOST_COOKIES_REMEMBERED = 100_000
 
-_runs: dict[str, "WorkerRun"] = {}
-_lock = threading.Lock()
+_threads: dict[str, "NodeThread"] = {}
 
 
-def perform(run: str, pickled_setup: bytes, packed_message: bytes) -> bytes:
-    """The Dask task."""
-    worker, message = distributed.get_worker(), msgpack.decode(packed_message, type=JobMessage)
-    # The pool bounds the work on the cores. A download must not wait for a thread, or its host's pace would slip.
+async def start(run: str, node: str, pickled_setup: bytes, dask_worker: distributed.Worker) -> None:
+    """The new node takes the place of any that the run had here, whose jobs have gone to others."""
+    dismiss(run)
+    dask_worker.handlers["mediacrawl_call"] = _call
+    thread = _threads[node] = NodeThread(run, node, pickled_setup, dask_worker)
+    thread.start()
+    await asyncio.wrap_future(thread.node)
+
+
+def stay(node: str) -> None:
+    """A task that lasts as long as the node, and takes up none of Dask's threads."""
     distributed.secede()
-    with _lock:
-        if run not in _runs:
-            _runs[run] = WorkerRun(run, pickle.loads(pickled_setup), worker)
-        served = _runs[run]
-        served.last_used = time.monotonic()
-
-    def announce(cookies: list[Cookie]) -> None:
-        worker.loop.add_callback(worker.log_event, run, [message.number, msgpack.encode(cookies)])
-
-    return msgpack.encode(asyncio.run_coroutine_threadsafe(served.serve(message, announce), served.loop).result())
+    if thread := _threads.get(node):
+        thread.join()
 
 
 def dismiss(run: str) -> None:
-    with _lock:
-        if served := _runs.pop(run, None):
-            served.dismissed = True
+    for thread in list(_threads.values()):
+        thread.is_dismissed |= thread.run_id == run
 
 
-class WorkerRun:
-    def __init__(self, run: str, setup: Setup, worker: distributed.Worker) -> None:
-        self.run, self.name, self.has_folder = run, str(worker.name), setup.has_folder
-        self.scratch = Path(tempfile.mkdtemp(prefix="mediacrawl-", dir=worker.local_directory))
-        settings = setup.unpack(self.scratch, worker.state.nthreads)
-        warcs = self.scratch / WARCS if settings.warc else None
-        self.runner = Runner(settings, setup.seeds, None, str(self.scratch), warcs=warcs)
-        self._sending_warcs = asyncio.Lock()
-        self.loop = asyncio.new_event_loop()
-        self.last_used, self.dismissed = time.monotonic(), False
-        self._serving: set[asyncio.Task[object]] = set()
-        self._cookies_seen: set[int] = set()
-        threading.Thread(target=self.loop.run_until_complete, args=(self._stay_open(),), daemon=True).start()
+async def _call(node: str, orders: bytes, wants_news: bool) -> bytes | None:
+    """None if the node is no more."""
+    if (thread := _threads.get(node)) is None or thread.is_dismissed:
+        return None
+    answer = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(thread.answer(orders, wants_news), thread.loop))
+    await asyncio.wait([answer])
+    return None if answer.cancelled() else answer.result()
 
-    async def serve(self, message: JobMessage, announce: Callable[[list[Cookie]], None]) -> ResultMessage:
-        task = asyncio.current_task()
-        assert task
-        self._serving.add(task)
+
+class NodeThread(threading.Thread):
+    loop: asyncio.AbstractEventLoop
+
+    def __init__(self, run: str, name: str, pickled_setup: bytes, worker: distributed.Worker) -> None:
+        super().__init__(name=name, daemon=True)
+        self.run_id, self._pickled_setup, self._worker = run, pickled_setup, worker
+        self.node: Future[Node] = Future()
+        self.is_dismissed, self._last_used = False, time.monotonic()
+
+    def run(self) -> None:
+        scratch = Path(tempfile.mkdtemp(prefix="mediacrawl-", dir=self._worker.local_directory))
         try:
-            if message.job is None:
-                self._get_ready()
-                return ResultMessage(self.name)
-            if isinstance(message.job, ReadLocal) and (path := message.job.path) and not os.path.lexists(path):
-                advice = "with --cluster, every worker needs the files at the same path"
-                return ResultMessage(
-                    self.name, failure=f"the worker {self.name} cannot see {os.fsdecode(path)!r}; {advice}"
-                )
-            self._take_cookies(message)
-            return await self._do(message.job, announce)
-        except StorageError as error:
-            return ResultMessage(self.name, failure=f"on the worker {self.name}: {error}")
+            asyncio.run(self._stay_open(scratch))
         finally:
-            self._serving.remove(task)
-            self.last_used = time.monotonic()
+            del _threads[self.name]
+            shutil.rmtree(scratch, ignore_errors=True)
 
-    async def _do(self, job: Job, announce: Callable[[list[Cookie]], None]) -> ResultMessage:
-        timers: list[asyncio.TimerHandle] = []
+    async def answer(self, orders: bytes, wants_news: bool) -> bytes:
+        self._last_used = time.monotonic()
+        (node := self.node.result()).take(orders)
+        return await node.next_news() if wants_news else b""
 
-        def loaded() -> None:
-            timers.append(self.loop.call_later(ANNOUNCE_SECONDS, lambda: announce(self._new_cookies())))
+    async def _stay_open(self, scratch: Path) -> None:
+        self.loop = asyncio.get_running_loop()
+        try:
+            node = WorkerNode(pickle.loads(self._pickled_setup), self._worker, scratch)
+        except Exception as error:
+            self.node.set_exception(error)
+            return
+        self.node.set_result(node)
+        while not self.is_dismissed:
+            await asyncio.sleep(0.1)
+            self.is_dismissed |= time.monotonic() - self._last_used > max(IDLE_SECONDS, node.runner.settings.timeout)
+        await node.close()
 
-        result = ResultMessage(self.name)
-        comes_back = self.has_folder and not self.runner.settings.assets
-        with staging(str(self.scratch)) if comes_back else nullcontext() as folder:
-            result.outcome = await self.runner.run(job, loaded)
-            for timer in timers:
-                timer.cancel()
+
+class WorkerNode(Node):
+    """It shares cookies with the other nodes, and no disk with the coordinator."""
+
+    def __init__(self, setup: Setup, worker: distributed.Worker, scratch: Path) -> None:
+        settings = setup.unpack(scratch, worker.state.nthreads)
+        warcs = scratch / WARCS if settings.warc else None
+        super().__init__(runner := Runner(settings, setup.seeds, None, str(scratch), warcs=warcs))
+        self.name, self.scratch = str(worker.name), scratch
+        self._sends_assets = setup.has_folder and not settings.assets
+        self._cookies_seen: set[int] = set()
+        self._warcs: WarcSender | None = None
+        # Loading the client later would push a first request up against the next.
+        if setup.seeds:
+            runner.client.cookies.start_journal()
+            if runner.bucket and runner.client.recorder:
+                self._warcs = WarcSender(runner.client.recorder.writer, runner.bucket)
+
+    def _obey(self, orders: Orders) -> None:
+        if len(self._cookies_seen) > MOST_COOKIES_REMEMBERED:
+            self._cookies_seen.clear()
+        for number in sorted(orders.cookies.keys() - self._cookies_seen):
+            self._cookies_seen.add(number)
+            self.runner.client.cookies.add(orders.cookies[number], is_news=False)
+        super()._obey(orders)
+
+    def _take_news(self) -> News:
+        self.news.cookies = self.runner.client.cookies.take_changes() if self.runner.seeds else []
+        return super()._take_news()
+
+    async def _perform(self, job: Job, loaded: Callable[[], None]) -> Result:
+        if isinstance(job, ReadLocal) and (path := job.path) and not os.path.lexists(path):
+            advice = "with --cluster, every worker needs the files at the same path"
+            return Result(failure=f"the worker {self.name} cannot see {os.fsdecode(path)!r}; {advice}")
+        try:
+            if isinstance(job, JoinWarcs):
+                assert self.runner.bucket
+                await join_all(self.runner.bucket, self.scratch)
+                return Result(Unchanged())
+            result = await self._with_files(job, loaded)
+            if self._warcs:
+                await self._warcs.send()
+        except StorageError as error:
+            raise StorageError(f"on the worker {self.name}: {error}") from error
+        return result
+
+    async def _with_files(self, job: Job, loaded: Callable[[], None]) -> Result:
+        with ExitStack() as stack:
+            folder = stack.enter_context(staging(str(self.scratch))) if self._sends_assets else None
+            result = await super()._perform(job, loaded)
             if isinstance(result.outcome, Extracted):
                 own = result.outcome.records[0]
                 own.fetch = own.fetch or Fetch()
@@ -110,20 +153,7 @@ class WorkerRun:
                 result.stage_inputs = self._take_stage_inputs(result.outcome)
                 paths = (holder.path for holder in asset_holders(result.outcome.records))
                 result.assets = {path: Path(folder, path).read_bytes() for path in paths if path} if folder else {}
-        await self._send_warcs()
-        result.cookies = self._new_cookies()
         return result
-
-    async def _send_warcs(self) -> None:
-        """A worker may be lost at any time, so what a job wrote is in the bucket before its record is committed."""
-        if not (self.runner.seeds and self.runner.bucket and (recorder := self.runner.client.recorder)):
-            return
-        async with self._sending_warcs:
-            for path in await recorder.writer.take_files():
-                # Two workers may begin a file in the same instant.
-                name = path.name.replace(".", f"-{uuid.uuid4().hex[:8]}.", 1)
-                await self.runner.bucket.put(f"{WARCS}/{name}", path, "application/warc")
-                path.unlink()
 
     def _take_stage_inputs(self, outcome: Extracted) -> dict[str, bytes]:
         contents, taken = {record.sha256 for record in outcome.records}, {}
@@ -132,33 +162,3 @@ class WorkerRun:
                 taken[path.name] = path.read_bytes()
                 path.unlink()
         return taken
-
-    def _get_ready(self) -> None:
-        """Loading the client takes long enough to push a first request up against the next."""
-        if self.runner.seeds:
-            self.runner.client.cookies.start_journal()
-
-    def _take_cookies(self, message: JobMessage) -> None:
-        self._get_ready()
-        if len(self._cookies_seen) > MOST_COOKIES_REMEMBERED:
-            self._cookies_seen.clear()
-        for number, cookie in message.cookies:
-            if number not in self._cookies_seen:
-                self._cookies_seen.add(number)
-                self.runner.client.cookies.add(cookie, is_news=False)
-
-    def _new_cookies(self) -> list[Cookie]:
-        return self.runner.client.cookies.take_changes() if self.runner.seeds else []
-
-    async def _stay_open(self) -> None:
-        while not self.dismissed:
-            await asyncio.sleep(0.2)
-            with _lock:
-                if not self._serving and time.monotonic() - self.last_used > IDLE_SECONDS:
-                    self.dismissed = True
-                    _runs.pop(self.run, None)
-        for task in self._serving:
-            task.cancel()
-        await asyncio.gather(*self._serving, return_exceptions=True)
-        await self.runner.close()
-        shutil.rmtree(self.scratch, ignore_errors=True)

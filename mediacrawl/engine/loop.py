@@ -4,13 +4,13 @@ import asyncio
 import logging
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Protocol
 
 from mediacrawl.engine.plan import Claim, Plan
 from mediacrawl.engine.progress import Progress
 from mediacrawl.engine.stages import StageClaim, Stages
-from mediacrawl.jobs import Job, Outcome, ReadLocal
+from mediacrawl.jobs import AMPLE_BACKLOG, Failed, Job, JoinWarcs, Outcome, ReadLocal
 from mediacrawl.store import inbox
 from mediacrawl.store.folder import Store
 from mediacrawl_extractors import Record
@@ -20,8 +20,6 @@ log = logging.getLogger(__name__)
 MAX_LOADING = 200
 # Loaded resources that may wait for each extraction process.
 BACKLOG_PER_WORKER = 8
-# While so many do wait, the loop lets its work gather. In a burst it takes far less time than piece by piece.
-AMPLE_BACKLOG = 3
 # Also the longest that the loop takes to notice a request to stop.
 COMMIT_SECONDS = 0.1
 
@@ -41,12 +39,12 @@ class Consumer(Protocol):
 
 
 class Executor(Protocol):
-    """The runner in this process, or its stand-in for a cluster."""
+    """The runner in this process, or its stand-in for those in others."""
 
     def capacity(self) -> int:
         """How many extractions can run at once. Raises Error if none ever will."""
 
-    async def run(self, job: Job, loaded: Callable[[], None]) -> Outcome: ...
+    def run(self, job: Job, loaded: Callable[[], None]) -> Awaitable[Outcome]: ...
 
     async def close(self) -> None: ...
 
@@ -55,11 +53,11 @@ class Engine:
     def __init__(self, plan: Plan, runner: Executor, store: Store, consumer: Consumer) -> None:
         settings = plan.settings
         self.plan, self.runner, self.store, self.settings, self.consumer = plan, runner, store, settings, consumer
-        self._running: dict[asyncio.Task[Outcome], Claim] = {}
+        self._running: dict[asyncio.Future[Outcome], Claim] = {}
         self.stages = Stages(store, settings, consumer.progress, is_crawl=bool(plan.seeds))
-        self._in_stages: dict[asyncio.Task[Outcome], StageClaim] = {}
+        self._in_stages: dict[asyncio.Future[Outcome], StageClaim] = {}
         self._loading: set[Claim] = set()
-        self._ended: deque[asyncio.Task[Outcome]] = deque()
+        self._ended: deque[asyncio.Future[Outcome]] = deque()
         self._wake = asyncio.Event()
         self._paused, self._capacity = False, 0
         self._uncommitted: list[Record] = []
@@ -75,6 +73,8 @@ class Engine:
                 return False
             finished = await self._work() and await self._go_through(self.plan.wind_up())
             self._commit()
+            if finished and self.settings.cluster and self.settings.warc:
+                finished = await self._join_warcs()
             if finished:
                 self._conclude()
             return finished
@@ -95,6 +95,16 @@ class Engine:
             if self.consumer.has_left:
                 return False
         return True
+
+    async def _join_warcs(self) -> bool:
+        """Returns False if it was stopped."""
+        joining = asyncio.ensure_future(self.runner.run(JoinWarcs(), loaded=lambda: None))
+        while not (joining.done() or self.consumer.has_left):
+            self.runner.capacity()  # It raises if the cluster is gone.
+            await asyncio.wait([joining], timeout=COMMIT_SECONDS)
+        if joining.done() and isinstance(failure := joining.result(), Failed):
+            log.warning("the small WARCs stay as they are until the next run: %s", failure.message)
+        return joining.done()
 
     def _conclude(self) -> None:
         self.stages.conclude()
@@ -165,7 +175,7 @@ class Engine:
         )
 
     def _start(self, claim: Claim) -> None:
-        task = asyncio.create_task(self.runner.run(claim.job, loaded=lambda: self._release(claim)))
+        task = asyncio.ensure_future(self.runner.run(claim.job, loaded=lambda: self._release(claim)))
         task.add_done_callback(self._on_end)
         self._running[task] = claim
         if not isinstance(claim.job, ReadLocal):
@@ -175,11 +185,11 @@ class Engine:
         while self.stages.has_work and not self._paused and len(self._in_stages) < self.runner.capacity():
             if not self.consumer.wants_more or (claim := self.stages.claim(is_last_work)) is None:
                 break
-            task = asyncio.create_task(self.runner.run(claim.job, loaded=lambda: None))
+            task = asyncio.ensure_future(self.runner.run(claim.job, loaded=lambda: None))
             task.add_done_callback(self._on_end)
             self._in_stages[task] = claim
 
-    def _on_end(self, task: asyncio.Task[Outcome]) -> None:
+    def _on_end(self, task: asyncio.Future[Outcome]) -> None:
         self._ended.append(task)
         self._wake_if_short()
 
@@ -189,7 +199,7 @@ class Engine:
             self.plan.release(claim)
             self._wake_if_short()
 
-    def _settle(self, task: asyncio.Task[Outcome]) -> None:
+    def _settle(self, task: asyncio.Future[Outcome]) -> None:
         if task in self._in_stages:
             self.stages.settle(self._in_stages.pop(task), task.result())
             return

@@ -1,16 +1,13 @@
 """Stores a resource's records: those of the wanted kinds, as the user's hook leaves them, unless the old are better."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from msgspec import json
-from msgspec.structs import replace
 
 from mediacrawl.engine.regressions import is_regression, is_worth_retrying
 from mediacrawl.hooks import HookError, blaming_hook, edits_records, load_hooks
 from mediacrawl.settings import Settings
 from mediacrawl.settings.staleness import Staleness
-from mediacrawl.store.content import has_same_content
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 from mediacrawl.store.layers import Edits, Layer, Unfinished
@@ -61,37 +58,13 @@ class Pipeline:
         after = stored.without(Edits, Unfinished).merged()
         if edits_records(self.hooks) and (gained := set(differing_fields(before, after)) - {"status", "error"}):
             try:
-                edited = self._hooked(after) or after
+                edited = self.hooked(after) or after
             except HookError:
                 edited = before  # What the hook could not vet is not shown.
             stored.take_edits(after, edited, gained)
         differs = (merged := stored.merged()) != shown
         self.store.records.revise(stored, is_change and differs)
         return [merged] if differs else []
-
-    def vet_history(self) -> None:
-        """A new hook also gets what cannot be read again, so that what it removes is in no gone record or version."""
-        if not (hook := self.staleness.hook):
-            return
-        records, versions = self.store.records, self.store.versions
-        for stored in records.gone_without(hook):
-            with suppress(HookError):
-                if edited := self._hooked(stored.merged(as_present=True)):
-                    edited.id, edited.parent = stored.extracted.id, stored.extracted.parent
-                    records.revise(replace(stored, extracted=edited, layers=[], edited=[], hook=hook))
-                else:
-                    records.erase(stored.extracted.id)
-                self.store.outdate_copies()
-        for version in versions.made_without(hook):
-            with suppress(HookError):
-                edited, present = self._hooked(version.record), records.get(version.record.id)
-                is_latest = version.number == versions.of(version.record.id)[-1].number
-                # It may have differed from the present record only in what the hook removes.
-                if edited is None or (is_latest and present and has_same_content(edited, present.merged())):
-                    versions.delete(version.record.id, version.number)
-                else:
-                    versions.rewrite(version, edited, hook)
-                self.store.outdate_copies()
 
     def _of_wanted_kinds(
         self, records: list[Record], earlier: dict[str, StoredRecord]
@@ -136,7 +109,7 @@ class Pipeline:
             return stored
         record = stored.merged()
         try:
-            edited = self._hooked(record)
+            edited = self.hooked(record)
         except HookError as error:
             failed = failed_record(record.source, Problem("hook", str(error)))
             failed.parent, failed.fetch = record.parent, stored.extracted.fetch
@@ -147,7 +120,7 @@ class Pipeline:
         stored.take_edits(record, edited)
         return stored
 
-    def _hooked(self, record: Record) -> Record | None:
+    def hooked(self, record: Record) -> Record | None:
         with blaming_hook():
             edited = self.hooks.finish_record(decode_record(json.encode(record)))
             # The round trip refuses now what could not be stored, or read back later.

@@ -169,7 +169,16 @@ class Run:
         if not settings.cluster:
             warcs = store.folder / WARCS if settings.warc else None
             warm = self._borrowed.workers if self._borrowed else None
-            return Runner(settings, plan.seeds, folder, str(store.scratch), plan.twin, warcs, warm)
+            if plan.seeds and not warm:
+                from mediacrawl.nodes import local
+
+                if local.is_worth_a_node(settings, plan.seeds):
+                    return local.LocalRunner(settings, plan.seeds, folder, str(store.scratch), plan.twin, warcs)
+
+            async def twin(sha256: str) -> list[Record]:
+                return plan.twin(sha256)
+
+            return Runner(settings, plan.seeds, folder, str(store.scratch), twin, warcs, warm)
         try:
             from mediacrawl.cluster.remote import RemoteRunner
         except ImportError as error:

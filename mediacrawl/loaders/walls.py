@@ -29,7 +29,13 @@ CHALLENGES = (
 )  # fmt: skip
 CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
 CAPTCHA = ".g-recaptcha, .h-captcha, .cf-turnstile, img[src*=captcha i], iframe[src*=captcha i]"
-CLUES = (b"password", b"captcha", b"turnstile")
+# Many pages have these words in a style, a script or a link. Only in such a tag do they make one worth parsing.
+CLUES = {
+    b"password": re.compile(rb"""type\s*=\s*["']?\Z"""),
+    b"captcha": re.compile(rb"""(?:class\s*=[^<>]*(?:g-re|h-)|<(?:img|iframe)\s[^<]*)\Z"""),
+    b"cf-turnstile": re.compile(rb"class\s*=[^<>]*\Z"),
+}
+LONGEST_TAG, MOST_CLUES = 2000, 50
 NAME_FIELDS = "input:is([type=text i], [type=email i], [type=tel i], :not([type]))"
 MARGINS = "nav, aside, footer, body > header, [role=banner], [role=navigation], [role=complementary]"
 NO_CONTENT = "script, style, noscript, template, svg, select, button, label, [hidden]"
@@ -65,7 +71,7 @@ def wall_in(page: Source, status: int | None, with_logins: bool = True) -> Faile
     """A page with content of its own is no wall, whatever boxes it has."""
     content = page.read().lower() if page.size <= LARGEST else b""
     marks, is_at_entrance = [mark for mark in CHALLENGES if mark in content], is_entrance(page.url or page.name)
-    if not (marks or is_at_entrance or any(clue in content for clue in CLUES)):
+    if not (marks or is_at_entrance or any(_has_clue(content, word) for word in CLUES)):
         return None
     if (tree := parse(page)) is None:
         return None
@@ -104,6 +110,16 @@ def password_fields(tree: LexborHTMLParser) -> list[LexborNode]:
 
 def form_of(field: LexborNode) -> LexborNode | None:
     return next((node for node in _ancestry(field) if node.tag == "form"), None)
+
+
+def _has_clue(content: bytes, word: bytes) -> bool:
+    at = 0
+    for _ in range(MOST_CLUES):
+        if (at := content.find(word, at + 1)) < 0:
+            return False
+        if CLUES[word].search(content, max(content.rfind(b"<", 0, at), at - LONGEST_TAG), at):
+            return True
+    return True
 
 
 def _shows_password_field(tree: LexborHTMLParser, is_rendered: bool) -> bool:

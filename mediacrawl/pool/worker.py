@@ -3,18 +3,17 @@
 Its arguments are its parent's id, and the likely ending of its first file.
 """
 
-import ctypes
 import gc
 import logging
 import os
 import pkgutil
-import signal
 import sys
 import time
 from contextlib import suppress
 from functools import partial
 from typing import BinaryIO
 
+from mediacrawl.pool.launch import die_with, start_collecting
 from mediacrawl.pool.messages import (
     LENGTH_BYTES,
     CannotStore,
@@ -40,11 +39,8 @@ from mediacrawl_extractors import (
     new_record,
 )
 
-PR_SET_PDEATHSIG = 1
 HEARTBEAT_SECONDS = 0.2
 STAGE_NICENESS = 5
-# Readers make many objects and few cycles, so the usual 700 mostly wastes time.
-OBJECTS_PER_COLLECTION = 100_000
 
 
 class Worker:
@@ -104,15 +100,6 @@ def _list_slots(task: Task) -> Finished:
         return Finished([failed_record(task.source.name, Problem(getattr(error, "code", "unreadable"), str(error)))])
 
 
-def die_with(parent: int) -> None:
-    """Elsewhere than on Linux, a worker ends when it next uses its pipes."""
-    if sys.platform == "linux":
-        # A watchdog thread would not do: it cannot run while native code holds the GIL.
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        if os.getppid() != parent:
-            sys.exit()
-
-
 def get_ready(ending: str) -> None:
     """Loads a reader while the coordinator is still starting. What fails here fails again for the file, and is told."""
     with suppress(Exception, SystemExit):
@@ -131,7 +118,5 @@ def main() -> None:
         log.setLevel(logging.DEBUG)
         log.addHandler(LogRelay(worker))
     get_ready(sys.argv[2])
-    gc.freeze()
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
-    gc.enable()
+    start_collecting()
     worker.serve()

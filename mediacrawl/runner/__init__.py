@@ -18,6 +18,7 @@ from mediacrawl.jobs import (
     Failed,
     Halt,
     Job,
+    JoinWarcs,
     Outcome,
     Probe,
     ReadLocal,
@@ -142,6 +143,7 @@ class Runner:
         return self.client.secrets.scrub(value) if "client" in vars(self) and self.client.secrets else value
 
     async def _run(self, job: Job, loaded: Callable[[], None]) -> Outcome:
+        assert not isinstance(job, JoinWarcs), "only a cluster has it"
         try:
             if not isinstance(job, ReadLocal | RunStage) and job.trusted:
                 self.client.trust(job.url)
@@ -205,7 +207,7 @@ class Runner:
             fetch, rule = Fetch(answer.http_status, now()), rule_for(self.settings.sites, job.url, job.depth)
             fetch.last_modified = iso_date(version.last_modified)
             source = replace(answer.source, selectors=dict(rule.fields))
-            records = await self.reuse.once(spool.sha256, job.url, lambda: self.pool.extract(source, self.options))
+            records = await self.reuse.once(source, lambda: self.pool.extract(source, self.options))
             if records[0].kind == "html" and not job.accept_page:
                 return Skipped("scope")
             records[0].fetch = fetch

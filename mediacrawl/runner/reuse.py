@@ -7,33 +7,41 @@ from msgspec import msgpack
 
 from mediacrawl import urls
 from mediacrawl.pool.staging import staged_folder
-from mediacrawl_extractors import PLAYLIST, Record, record_id
+from mediacrawl_extractors import PLAYLIST, Record, Source, record_id
 
+PAGE_START = 256
 # Gives the stored records of a resource with this SHA-256, its own first.
-Lookup = Callable[[str], list[Record]]
+Lookup = Callable[[str], Awaitable[list[Record]]]
 
 
 class Reuse:
     def __init__(self, lookup: Lookup | None) -> None:
-        self._lookup = lookup
+        self.lookup = lookup
         self._under_way: dict[str, asyncio.Future[list[Record]]] = {}
 
-    async def once(self, sha256: str, url: str, extract: Callable[[], Awaitable[list[Record]]]) -> list[Record]:
+    async def once(self, source: Source, extract: Callable[[], Awaitable[list[Record]]]) -> list[Record]:
+        sha256, url = source.sha256, source.name
+        if not sha256 or _is_page(source):
+            return await extract()
         # A staged twin takes its assets away with it.
         if sha256 in self._under_way and not staged_folder():
             twin = await asyncio.shield(self._under_way[sha256])
-        else:
-            twin = self._lookup(sha256) if self._lookup else []
-        if twin and can_stand_for(twin[0], url):
-            return moved(twin, url)
+            if twin and can_stand_for(twin[0], url):
+                return moved(twin, url)
         records: list[Record] = []
         result = self._under_way[sha256] = asyncio.get_running_loop().create_future()
         try:
-            records = await extract()
+            twin = await self.lookup(sha256) if self.lookup else []
+            records = moved(twin, url) if twin and can_stand_for(twin[0], url) else await extract()
         finally:
             self._under_way.pop(sha256, None)
             result.set_result(records)
         return records
+
+
+def _is_page(source: Source) -> bool:
+    """Asking for its twin may mean asking another process, and none can stand for a page."""
+    return "html" in (source.declared_type or "") and source.read(PAGE_START).lstrip().startswith(b"<")
 
 
 def can_stand_for(record: Record, url: str) -> bool:

@@ -86,6 +86,18 @@ class Bucket:
             key = self._key(f"{self.url}/{name}")
             await self._store.put_async(key, file, attributes={"Content-Type": mime}, max_concurrency=4)
 
+    async def get(self, url: str) -> bytes | None:
+        """For a small object. None if it is not there."""
+        with self._explained("read"):
+            try:
+                return bytes(await (await self._store.get_async(self._key(url))).bytes_async())
+            except FileNotFoundError:
+                return None
+
+    async def remove(self, urls: Sequence[str]) -> None:
+        with self._explained("write to"):
+            await self._store.delete_async(list(map(self._key, urls)))
+
     async def download(self, url: str, spool: Spool) -> str | None:
         """Returns its Content-Type. Raises Halt for what keeps only this object from being read."""
         from obstore.exceptions import PermissionDeniedError, PreconditionError

@@ -9,8 +9,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path, PurePath
 
-from msgspec import json
-
 from mediacrawl.errors import Error, UsageError
 from mediacrawl.store.assets import Assets
 from mediacrawl.store.families import Families
@@ -26,7 +24,7 @@ from mediacrawl.store.sources import Sources
 from mediacrawl.store.unrendered import Unrendered
 from mediacrawl.store.vectors import Vectors
 from mediacrawl.store.versions import Versions
-from mediacrawl_extractors import ASSETS, PENDING, SCRATCH
+from mediacrawl_extractors import ASSETS, MB, PENDING, SCRATCH
 
 log = logging.getLogger(__name__)
 
@@ -90,6 +88,8 @@ class Store:
         query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
         for (table,) in self.database.execute(query).fetchall():
             self.database.execute(f'DELETE FROM "{table}"')
+        self.frontier.rows.forget()
+        self.site_signals.get.cache_clear()
 
     def commit(self) -> None:
         self.database.commit()
@@ -98,8 +98,8 @@ class Store:
         """Replaces records.jsonl, at one stroke, with what has been committed."""
         self.database.rollback()
         unfinished = self.scratch / SNAPSHOT
-        with unfinished.open("wb") as snapshot:
-            snapshot.writelines(json.encode(record) + b"\n" for record in self.records)
+        with unfinished.open("wb", buffering=MB) as snapshot:
+            snapshot.writelines(self.records.lines())
             snapshot.flush()
             os.fsync(snapshot.fileno())
         unfinished.replace(self.folder / SNAPSHOT)
@@ -154,7 +154,7 @@ def open_to_write(folder: Path) -> Iterator[Store]:
         shutil.rmtree(folder / SCRATCH, ignore_errors=True)
         (folder / SCRATCH).mkdir(exist_ok=True)
         stack.callback(shutil.rmtree, folder / SCRATCH, ignore_errors=True)
-        database = stack.enter_context(closing(sqlite3.connect(folder / DATABASE)))
+        database = stack.enter_context(closing(sqlite3.connect(folder / DATABASE, cached_statements=500)))
         database.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
             "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000;"

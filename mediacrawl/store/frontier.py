@@ -1,13 +1,15 @@
 """Every URL and file that a run has met, and how far each has come."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, json
 from msgspec.structs import astuple
 
 from mediacrawl.jobs import SkipReason
+from mediacrawl.store.rows import RecentRows
 from mediacrawl.store.sources import OWN
 from mediacrawl_extractors import Kind
 
@@ -102,33 +104,39 @@ class Entry(Struct):
 OWN_COLUMNS = Entry.__struct_fields__.index("found")
 FIELDS = (*Entry.__struct_fields__[:OWN_COLUMNS], *LinkOrigin._fields, "id")
 SELECT = f"SELECT {', '.join(FIELDS)} FROM entries"
-INSERT = f"INSERT INTO entries ({', '.join(FIELDS)}) VALUES ({', '.join('?' * len(FIELDS))})"
-# Leaving out the URL spares its index.
-UPDATE = f"UPDATE entries SET {', '.join(f'{name} = ?' for name in FIELDS[1:-1])} WHERE id = ?"
+STATE = FIELDS.index("state")
 REQUEUE = "UPDATE entries SET state = 'queued', attempts = 0, target = NULL, reason = NULL, detail = NULL WHERE "
 
 
 class Frontier:
     def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+        self._database, self.rows = database, RecentRows(database, "entries", FIELDS)
+        # Links to queued entries. They only decide the order, so they gather until that is asked for.
+        self._inbound: Counter[str] = Counter()
         # The unfinished entries. Kept up as they move, since counting a million rows for each progress line would show.
         self.queued = 0
 
     def get(self, url: str) -> Entry | None:
-        return self._one("WHERE url = ?", url)
+        return Entry.of(row) if (row := self.rows.get(url)) else self._one("WHERE url = ?", url)
+
+    def has_queued(self, host: str) -> bool:
+        query = "SELECT 1 FROM entries WHERE state = 'queued' AND host = ? LIMIT 1"
+        return self._database.execute(query, (host,)).fetchone() is not None
 
     def first_queued(self, host: str) -> Entry | None:
-        return self._one("WHERE state = 'queued' AND host = ? ORDER BY priority DESC, inbound DESC, id LIMIT 1", host)
+        self._add_inbound()
+        query = """
+            SELECT url FROM entries WHERE state = 'queued' AND host = ?
+            ORDER BY priority DESC, inbound DESC, id LIMIT 1"""
+        row = self._database.execute(query, (host,)).fetchone()
+        return self.get(row[0]) if row else None
 
     def save(self, entry: Entry, state: State | None = None) -> None:
         """Writes a new or changed entry, and moves it to `state`."""
         self.queued -= entry.id is not None and entry.state in UNFINISHED
         entry.state = state or entry.state
         self.queued += entry.state in UNFINISHED
-        if entry.id is None:
-            entry.id = self._database.execute(INSERT, entry.row()).lastrowid
-        else:
-            self._database.execute(UPDATE, entry.row()[1:])
+        entry.id = self.rows.write(entry.row())
 
     def skip(self, entry: Entry, reason: SkipReason, detail: str | None = None) -> None:
         entry.reason, entry.detail = reason, detail
@@ -140,11 +148,12 @@ class Frontier:
 
     def resume(self) -> None:
         """Takes back what an earlier run had claimed, and parks what belongs to sources that are not active."""
-        self._database.execute(REQUEUE + "state = 'active'")
-        self._database.execute(f"UPDATE entries SET state = 'parked' WHERE state = 'queued' AND NOT {OWN}")
+        self.rows.forget()  # A list of seeds may have taken entries over.
+        self._change(REQUEUE + "state = 'active'")
+        self._change(f"UPDATE entries SET state = 'parked' WHERE state = 'queued' AND NOT {OWN}")
         self.unpark()
         self._requeue("state = 'failed' AND role = 'seed'")
-        self._database.execute("UPDATE entries SET attempts = 0 WHERE state = 'queued' AND attempts")
+        self._change("UPDATE entries SET attempts = 0 WHERE state = 'queued' AND attempts")
         self.queued = self._database.execute("SELECT count(*) FROM entries WHERE state = 'queued'").fetchone()[0]
 
     def unpark(self) -> None:
@@ -153,22 +162,22 @@ class Frontier:
     def forget(self, entry: Entry) -> None:
         """For one that is finished and has no record."""
         self._database.execute("DELETE FROM unlisted WHERE entry = ?", (entry.id,))
-        self._database.execute("DELETE FROM entries WHERE id = ?", (entry.id,))
+        self._change("DELETE FROM entries WHERE id = ?", (entry.id,))
 
     def abandon(self, source: int) -> None:
         """Leaves out what a source has not got to."""
         query = "UPDATE entries SET state = 'skipped', reason = 'scope' WHERE source = ? AND state IN (?, ?, 'parked')"
-        self._database.execute(query, (source, *UNFINISHED))
+        self._change(query, (source, *UNFINISHED))
 
     def assign(self, url: str, prefix: str, source: int | None) -> None:
         """Gives a source the entries at the URL and under the prefix."""
         query = "UPDATE entries SET source = ?1 WHERE (url = ?2 OR url >= ?3 AND url < ?4) AND source IS NOT ?1"
-        self._database.execute(query, (source, url, prefix, prefix + "\U0010ffff"))
+        self._change(query, (source, url, prefix, prefix + "\U0010ffff"))
 
     def note_checked(self, run: int | None) -> None:
         """For the local files that a walk has found as they were."""
         condition = "state = 'done' AND source IN (SELECT id FROM sources WHERE is_active)"
-        self._database.execute(f"UPDATE entries SET checked_in = ? WHERE {condition}", (run,))
+        self._change(f"UPDATE entries SET checked_in = ? WHERE {condition}", (run,))
 
     def reconsider(self, reasons: Collection[SkipReason], host: str | None = None) -> int:
         """Queues again what was skipped for these reasons, on one host or on all, and counts it."""
@@ -202,20 +211,20 @@ class Frontier:
         self._requeue(f"{fetched} AND NOT {is_later} AND {due}", *later_roles)
         self._requeue(f"state = 'skipped' AND reason = 'guess' AND {due}")
         query = f"UPDATE entries SET state = 'later', attempts = 0 WHERE state = 'done' AND {is_later} AND {due}"
-        self._database.execute(query, tuple(later_roles))
+        self._change(query, tuple(later_roles))
 
     def queue_anew(self, record_ids: list[str], local: bool) -> None:
         """Has these records' resources read again, even if they are as they were."""
         theirs = "SELECT entry FROM records WHERE id IN (SELECT value FROM json_each(?))"
         condition = f"state IN ('done', 'queued') AND (role = 'local') = ? AND id IN ({theirs})"
         values = (local, json.encode(record_ids).decode())
-        self._database.execute(f"UPDATE entries SET version = NULL WHERE {condition} AND {OWN}", values)
+        self._change(f"UPDATE entries SET version = NULL WHERE {condition} AND {OWN}", values)
         self._requeue(f"state = 'done' AND {condition}", *values)
 
     def queue_failures(self, local: bool) -> None:
         troubled = "SELECT entry FROM records WHERE status IN ('error', 'partial', 'encrypted') AND NOT dropped"
         condition = f"state IN ('done', 'failed') AND (role = 'local') = ? AND id IN ({troubled})"
-        self._database.execute(f"UPDATE entries SET version = NULL WHERE {condition} AND {OWN}", (local,))
+        self._change(f"UPDATE entries SET version = NULL WHERE {condition} AND {OWN}", (local,))
         self._requeue(condition, local)
 
     def queue_by_reading(self, is_wanted: Callable[[str], bool]) -> None:
@@ -232,18 +241,16 @@ class Frontier:
     def forget_skipped(self, url: str, prefix: str) -> None:
         """Forgets the skipped entries, at the URL or under the prefix, that were never read."""
         query = "DELETE FROM entries WHERE (url = ? OR url >= ? AND url < ?) AND state = 'skipped' AND NOT visited"
-        self._database.execute(query, (url, prefix, prefix + "\U0010ffff"))
+        self._change(query, (url, prefix, prefix + "\U0010ffff"))
 
     def put_revisits_first(self) -> None:
         """Among local files. Reading one again adds no record, so --limit need not stop it."""
         condition = "state = 'queued' AND host = ? AND id IN (SELECT entry FROM records WHERE NOT dropped)"
-        self._database.execute(f"UPDATE entries SET priority = 1 WHERE {condition}", (LOCAL_HOST,))
+        self._change(f"UPDATE entries SET priority = 1 WHERE {condition}", (LOCAL_HOST,))
 
-    def count_inbound(self, urls: list[str]) -> None:
-        query = """
-            UPDATE entries SET inbound = inbound + 1
-            WHERE url IN (SELECT value FROM json_each(?)) AND +state = 'queued'"""
-        self._database.execute(query, (json.encode(urls).decode(),))
+    def count_inbound(self, urls: Iterable[str]) -> None:
+        recent = self.rows.get
+        self._inbound.update([url for url in urls if (row := recent(url)) is None or row[STATE] == "queued"])
 
     def queued_hosts(self) -> list[str]:
         return [host for (host,) in self._database.execute("SELECT DISTINCT host FROM entries WHERE state = 'queued'")]
@@ -294,6 +301,8 @@ class Frontier:
 
     def redirecting_to(self, url: str) -> list[str]:
         """The URLs that lead to this one, directly or not, in the order in which they were met."""
+        if not self._database.execute("SELECT 1 FROM entries WHERE target = ?", (url,)).fetchone():
+            return []  # It is the usual answer, and found in a fifth of the time.
         query = """
             WITH RECURSIVE chain (id, url) AS (
                 SELECT id, url FROM entries WHERE target = ?
@@ -329,8 +338,20 @@ class Frontier:
         query = "SELECT DISTINCT host FROM entries WHERE state = 'skipped' AND reason = ?"
         return [host for (host,) in self._database.execute(query, (reason,))]
 
+    def _add_inbound(self) -> None:
+        if self._inbound:
+            query = "UPDATE entries SET inbound = inbound + ?2 WHERE url = ?1 AND +state = 'queued'"
+            self._database.executemany(query, self._inbound.items())
+            self._inbound.clear()
+
+    def _change(self, statement: str, values: Sequence[object] = ()) -> sqlite3.Cursor:
+        """For any change that `save` does not make."""
+        if (cursor := self._database.execute(statement, values)).rowcount:
+            self.rows.forget()
+        return cursor
+
     def _requeue(self, condition: str, *values: object) -> int:
-        count = self._database.execute(f"{REQUEUE}{condition} AND {OWN}", values).rowcount
+        count = self._change(f"{REQUEUE}{condition} AND {OWN}", values).rowcount
         self.queued += count
         return count
 

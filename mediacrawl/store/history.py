@@ -80,10 +80,13 @@ class History:
         """Within a run, only the net change counts."""
         if self.run is None:
             return
-        key = (self.run, record_id)
-        row = self._database.execute("SELECT change FROM changes WHERE run = ? AND record = ?", key).fetchone()
-        if net := _net(row[0], change) if row else change:
-            self._database.execute("REPLACE INTO changes VALUES (?, ?, ?, ?, NULL)", (*key, net, time.time()))
+        key, now = (self.run, record_id), time.time()
+        query = "INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, NULL)"
+        if self._database.execute(query, (*key, change, now)).rowcount:
+            return
+        (first,) = self._database.execute("SELECT change FROM changes WHERE run = ? AND record = ?", key).fetchone()
+        if net := _net(first, change):
+            self._database.execute("REPLACE INTO changes VALUES (?, ?, ?, ?, NULL)", (*key, net, now))
         else:
             self._database.execute("DELETE FROM changes WHERE run = ? AND record = ?", key)
 

@@ -14,7 +14,7 @@ from mediacrawl.store.frontier import Entry
 from mediacrawl.store.history import History
 from mediacrawl.store.layers import Layer, StageLayer
 from mediacrawl.store.sources import OWN
-from mediacrawl.store.stored import PARTS, StoredRecord, decode_record, merged_record
+from mediacrawl.store.stored import PARTS, StoredRecord, decode_record, merged_line, merged_record
 from mediacrawl.store.versions import Versions
 from mediacrawl_extractors import Record, record_id
 
@@ -50,6 +50,9 @@ class Records:
 
     def __iter__(self) -> Iterator[Record]:
         return map(merged_record, self._database.execute(f"SELECT {PARTS} FROM records ORDER BY position"))
+
+    def lines(self) -> Iterator[bytes]:
+        return map(merged_line, self._database.execute(f"SELECT {PARTS} FROM records ORDER BY position"))
 
     @property
     def roots(self) -> int:
@@ -112,7 +115,8 @@ class Records:
         self._database.execute(INSERT, (position, entry_id, *facts, *state, *error, *content))
         for layer in stored.layers:
             self.put_layer(record.id, layer)
-        self._assets.add_uses(record.id, asset_names(record))
+        if names := asset_names(record):
+            self._assets.add_uses(record.id, names)
 
     def set_aside(self, entry: Entry, record: Record) -> None:
         """Remembers what the crawl needs of a record that is left out of the output, or was edited for it."""
@@ -216,8 +220,8 @@ class Records:
 
     def _free_id(self, entry: Entry, record: Record, earlier: dict[str, StoredRecord]) -> str:
         """Two resources can have one source, as a page and its capture do. The later one then keeps another id."""
-        other = distinct_id(entry.url, record.source)
         is_taken = self._database.execute("SELECT 1 FROM records WHERE id = ?", (record.id,)).fetchone()
+        other = distinct_id(entry.url, record.source) if is_taken or earlier else ""
         return other if is_taken or other in earlier else record.id
 
     def _succeed(self, entry: Entry, old: StoredRecord | None, new: StoredRecord) -> None:

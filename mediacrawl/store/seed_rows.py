@@ -54,6 +54,8 @@ class SeedRows:
 
     def cells_for(self, urls: list[str]) -> list[dict[str, Any]]:
         """Of the rows that name these URLs. One whose https was a guess also names its http."""
+        if not self._database.execute("SELECT 1 FROM seed_rows LIMIT 1").fetchone():
+            return []
         query = """
             SELECT number, cells FROM json_each(?1) JOIN seed_rows ON url = value WHERE cells NOT NULL
             UNION SELECT number, cells FROM json_each(?1) JOIN seed_rows ON url = 'https' || substr(value, 5)

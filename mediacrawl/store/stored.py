@@ -1,15 +1,32 @@
 """A record as it is stored, in its separate parts, and their merge."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
-from msgspec import Struct, json
+from msgspec import Raw, Struct, defstruct, json
 from msgspec.structs import replace
 
-from mediacrawl.store.layers import ORDER, Edits, Layer, copy_named, decode_layers, fetch_of, value_named
+from mediacrawl.store.layers import (
+    ORDER,
+    Context,
+    Edits,
+    Given,
+    Layer,
+    OptOuts,
+    Visit,
+    copy_named,
+    decode_layers,
+    fetch_of,
+    value_named,
+)
 from mediacrawl_extractors import Fetch, Record
 
 decode_record = json.Decoder(Record).decode
+# The large fields, as they are when empty.
+_CONTENT = {"text": b"null", "hidden": b"null", "comments": b"null", "blocks": b"[]", "links": b"[]", "raw": b"{}"}
+_decode_without_content: Callable[[bytes], Any] = json.Decoder(
+    defstruct("Sealed", [(name, Raw, Raw(empty)) for name, empty in _CONTENT.items()], bases=(Record,), kw_only=True)
+).decode
 # What `StoredRecord.of` takes, in a query on the table `records`.
 PARTS = (
     "records.json, (SELECT group_concat(layers.json) FROM layers WHERE layers.record = records.id), "
@@ -78,6 +95,16 @@ class StoredRecord(Struct):
 
 def merged_record(row: tuple[Any, ...]) -> Record:
     return StoredRecord.of(row).merged()
+
+
+def merged_line(row: tuple[Any, ...]) -> bytes:
+    """The same as a line of JSON. Most records' content is copied without being parsed."""
+    layers = decode_layers(row[1])
+    if all(isinstance(layer, Visit | Context | Given | OptOuts) for layer in layers):
+        stored = StoredRecord(_decode_without_content(row[0]), layers, (row[2] or "").split(), bool(row[3]))
+    else:
+        stored = StoredRecord.of(row)
+    return json.encode(stored.merged()) + b"\n"
 
 
 def differing_fields(one: Record, other: Record) -> list[str]:

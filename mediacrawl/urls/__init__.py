@@ -30,6 +30,8 @@ SESSION_IN_QUERY = re.compile(SESSION_ID + "$", re.IGNORECASE)
 SESSION_IN_PATH = re.compile(rf";{SESSION_ID}(?=[;/]|$)", re.IGNORECASE)
 # A fragment that a script reads as the address of a page: "#/a", "#!/a" or "#!a". It ends at an anchor of its own.
 ROUTE = re.compile(r"#(?:!?/|!(?!/))[^#]+")
+# Most links have a path that is as it should be, and need no parsing but their origin's.
+PLAIN = re.compile(r"(https?://[\w.:-]++/)((?:(?!\.)[\w.~,+=:@-]*+/)*+(?!\.)[\w.~,+=:@-]*+)", re.ASCII)
 
 
 class Parts(NamedTuple):
@@ -82,6 +84,17 @@ def site_of(host: str) -> str:
 @lru_cache(maxsize=20_000)
 def canonical(url: str) -> str | None:
     """The URL without anchor, credentials, needless escapes, trackers and session ids; None unless http(s)."""
+    if plain := PLAIN.fullmatch(url):
+        return (root := _root(plain[1])) and root + plain[2]
+    return _parsed(url)
+
+
+@lru_cache(maxsize=1000)
+def _root(spelling: str) -> str | None:
+    return _parsed(spelling)
+
+
+def _parsed(url: str) -> str | None:
     try:
         parsed = URL(url)
     except ValueError:

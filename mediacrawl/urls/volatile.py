@@ -17,6 +17,8 @@ MOMENT = re.compile(r"(?<![\d.])(?:[12]\d{9}(?:\d{3})?(?:\.\d+)?|0\.\d{8,})(?!\d
 
 def steady_form(url: str) -> str:
     """The same for two URLs that differ only in such parts. It is a guess, and no address."""
+    if "?" not in url:
+        return MOMENT.sub("*", PLACEHOLDER.sub("*", url))
     if is_signed(url):
         # Marked, so that it differs from the address without a signature, which may give something else.
         url = (bare := unsigned(url)) + ("&" if "?" in bare else "?") + "signed"

@@ -28,6 +28,16 @@ def time_videos(folder: Path, workers: int) -> float:
         return measure(*MEDIACRAWL, "extract", folder, "-o", output, "--cluster", cluster.address).seconds
 
 
+def videos(given: Path | None) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        video, folder = given or full_hd_clip(Path(scratch, "clip.mp4"), 6), Path(scratch, "videos")
+        folder.mkdir()
+        for number in range(VIDEOS):
+            (folder / f"{number}{video.suffix}").symlink_to(video.absolute())
+        one, two = time_videos(folder, 1), time_videos(folder, 2)
+    print(f"{VIDEOS} videos: {one:.1f} s on one worker, {two:.1f} s on two; {one / two:.2f} times as fast")
+
+
 def tree(size: int, path: str) -> Reply:
     number = int(path[1:]) if path[1:].isdigit() else 0
     return page(path, (f"/{child}" for child in range(10 * number + 1, 10 * number + 11) if child < size))
@@ -57,14 +67,10 @@ def ceiling() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("video", nargs="?", type=Path, help="without one, a 1080p clip is made")
-    given = parser.parse_args().video
-    with tempfile.TemporaryDirectory() as scratch:
-        video, folder = given or full_hd_clip(Path(scratch, "clip.mp4"), 6), Path(scratch, "videos")
-        folder.mkdir()
-        for number in range(VIDEOS):
-            (folder / f"{number}{video.suffix}").symlink_to(video.absolute())
-        one, two = time_videos(folder, 1), time_videos(folder, 2)
-    print(f"{VIDEOS} videos: {one:.1f} s on one worker, {two:.1f} s on two; {one / two:.2f} times as fast")
+    parser.add_argument("--pages-only", action="store_true", help="leave the videos out")
+    arguments = parser.parse_args()
+    if not arguments.pages_only:
+        videos(arguments.video)
     ceiling()
 
 

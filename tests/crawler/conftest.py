@@ -82,6 +82,13 @@ def on_cluster_if_asked(request, monkeypatch):
         monkeypatch.setattr(Site, "settings", Site.settings | {"cluster": request.getfixturevalue("cluster").address})
 
 
+@pytest.fixture(autouse=True)
+def fetching_in_this_process(request, monkeypatch):
+    """Test crawls have no delay, so each would otherwise start a process to fetch."""
+    if not (request.config.getoption("--on-node") or request.node.get_closest_marker("on_node")):
+        monkeypatch.setattr("mediacrawl.nodes.local.is_worth_a_node", lambda settings, seeds: False)
+
+
 @pytest.fixture
 def secure(serve, tmp_path):
     """A TLS site, and the file of its self-signed certificate."""

@@ -21,6 +21,7 @@ from mediacrawl.engine.crawl.walls.answers import Answer, Answers
 from mediacrawl.engine.crawl.walls.redirects import Redirects
 from mediacrawl.engine.lost_assets import queue_for_lost_assets
 from mediacrawl.engine.plan import Claim
+from mediacrawl.engine.vetting import vet_history
 from mediacrawl.errors import Error, Unfinished
 from mediacrawl.jobs import (
     Download,
@@ -180,9 +181,7 @@ class Crawl:
             self.store.outages.note_host(name, trouble)
 
     def settle_held(self) -> list[Record]:
-        answers = self.answers.release(
-            lambda host: host not in self._under_way and not self.frontier.first_queued(host)
-        )
+        answers = self.answers.release(lambda host: host not in self._under_way and not self.frontier.has_queued(host))
         return [record for claim, outcome in answers for record in self._take(self._entry_of(claim), claim, outcome)]
 
     def _entry_of(self, claim: Claim) -> Entry:
@@ -289,7 +288,7 @@ class Crawl:
         self.listings.withdraw_deleted()
         if any(entry.role == "seed" for entry in self.redirects.settle()):
             self.start_urls.any_fetched = False
-        self.results.pipeline.vet_history()
+        vet_history(self.results.pipeline)
         self.store.commit()
         self.start_urls.check_any_fetched()
         self.start_urls.warn_of_directives()

@@ -1,11 +1,11 @@
 """Brings seeds, links and the targets of redirects into the frontier."""
 
 from collections import deque
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from mediacrawl import urls
+from mediacrawl.connectors import inventory_roles
 from mediacrawl.engine.crawl.context import describe, offer_context, what_it_tells
 from mediacrawl.engine.crawl.image_services import awaits_service, with_services
 from mediacrawl.engine.crawl.results import Results
@@ -22,8 +22,8 @@ from mediacrawl_extractors import Link, Problem, Record
 # Where one URL is met in two roles, the one with more right to be fetched stays.
 INVENTORY_RIGHT, LISTING_RIGHT = 0, 3
 RIGHTS = {"page": 1, "file": 2, "seed": 4}
-# What these lead to is part of the page, or stands in for it.
-NO_HOP = ("frame", "player", "refresh")
+# What these lead to is part of the page, stands in for it, or lists the whole site.
+NO_HOP = frozenset({"frame", "player", "refresh", *inventory_roles()})
 # These are part of the page, so they are fetched even if it asks that its links be left alone.
 EMBEDDED = ("image", "audio", "video", "track")
 # A page with less text than this that refreshes to another is a redirect in all but name.
@@ -41,6 +41,7 @@ class Links:
         self._met: dict[int, tuple[int, float, float]] = {}
         # Fetched entries of which more is known now: that they are nearer a seed, or better described.
         self._revised: deque[Entry] = deque()
+        self._unwanted_inventories = {role for role in inventory_roles() if not scope.wants_inventory(role)}
         self.idle_sources = store.sources.idle_ones()
 
     def follow(self, entry: Entry, record: Record, is_revisit: bool = False) -> None:
@@ -72,18 +73,18 @@ class Links:
             self._met.clear()
         followed = []
         nofollow, keeps_embedded = forbids(record, "nofollow"), not forbids(record, "noindex")
+        is_seed = entry.role == "seed"
         for link, url in self._wanted_links(entry, record):
-            role = role_of(link, url) if brings_files else "page"
-            if entry.role == "seed" and _is_signpost(record, link):
-                role = "seed"
-            depth = entry.depth + (link.role not in NO_HOP and not is_inventory(link.role))
+            depth = entry.depth + (link.role not in NO_HOP)
             priority = self.topic.priority(link, relevance, depth)
             is_forbidden = nofollow and not (link.role in EMBEDDED and keeps_embedded)
             if not is_forbidden:
                 followed.append(url)
-            key = hash((url, role, link.role, link.guessed, is_forbidden, what_it_tells(link)))
+            is_signpost = is_seed and _is_signpost(record, link)
+            key = hash((url, link.role, link.guessed, brings_files, is_signpost, is_forbidden, what_it_tells(link)))
             if (met := self._met.get(key)) and met[0] <= depth and met[1] >= priority and met[2] <= entry.chain_length:
                 continue
+            role = "seed" if is_signpost else role_of(link, url) if brings_files else "page"
             # An inventory lists everything, so it says nothing of how near a seed a known URL is.
             if is_inventory(entry.role) and (known := self.store.frontier.get(url)):
                 depth = known.depth
@@ -98,21 +99,18 @@ class Links:
                 self._admit(describe(found, link, record))
         return followed
 
-    def _wanted_links(self, entry: Entry, record: Record) -> Iterator[tuple[Link, str]]:
+    def _wanted_links(self, entry: Entry, record: Record) -> list[tuple[Link, str]]:
         """Each with its canonical URL."""
         settings = self.scope.settings
-        rule = rule_for(settings.sites, entry.url, entry.depth)
-        for link in record.links:
-            if (url := urls.canonical(link.url)) is None:
-                continue
-            if is_inventory(link.role) and record.kind == "html" and not self.scope.wants_inventory(link.role):
-                continue
-            if (rule.follows(url) or role_of(link, url) == "file") and self._hook_allows(link, record):
-                yield link, url
+        unwanted = self._unwanted_inventories if record.kind == "html" else ()
+        links = [
+            (link, url) for link in record.links if link.role not in unwanted and (url := urls.canonical(link.url))
+        ]
+        if (rule := rule_for(settings.sites, entry.url, entry.depth)).follow is not None:
+            links = [(link, url) for link, url in links if rule.follows(url) or role_of(link, url) == "file"]
+        return [(link, url) for link, url in links if self._hook_allows(link, record)] if settings.hooks else links
 
     def _hook_allows(self, link: Link, page: Record) -> bool:
-        if not self.scope.settings.hooks:
-            return True
         try:
             with blaming_hook():
                 return self.hooks.follow_link(link, page)

@@ -52,7 +52,7 @@ class Listings:
         for entry in map(self.frontier.get, self._waiting.pop(host)):
             if entry and entry.state == "later" and entry.host == host:
                 self.frontier.queue(entry)
-        return self.frontier.first_queued(host) is not None
+        return self.frontier.has_queued(host)
 
     def connector_for(self, entry: Entry, records: Sequence[Record]) -> Connector | None:
         """What was asked for as an inventory is read as one, since a plain list of URLs cannot be recognized."""

@@ -93,8 +93,7 @@ class Results:
             self._end(entry, "failed")
             self.frontier.reconsider_repeats(entry)
             return self._mark(entry, failure.http_status, gone=True)
-        entry.hops, entry.target = min(entry.hops, 1), None
-        self.frontier.skip(entry, "outage", failure.message)
+        self._put_off(entry, failure.message)
         return []
 
     def is_turned_away(self, entry: Entry, redirect: Redirected) -> bool:
@@ -105,9 +104,8 @@ class Results:
         return earlier is not None and earlier.status != "error"
 
     def wait_out(self, entry: Entry, cause: str, wall: frozenset[int] = frozenset()) -> None:
-        """Its record stays, and the next run tries again."""
-        entry.hops, entry.target = min(entry.hops, 1), None
-        self.frontier.skip(entry, "outage", cause)
+        """For an answer that may be a wall's. The record is gone only once that has lasted."""
+        self._put_off(entry, cause)
         if self.store.outages.note(entry, wall).has_lasted:
             self.store.records.mark_gone(entry, True)
 
@@ -122,6 +120,11 @@ class Results:
         """The entry has answered at last, with something that gets no record."""
         if (earlier := self.store.records.extracted(entry)) and earlier.status == "error":
             self.store.records.replace(entry, [])
+
+    def _put_off(self, entry: Entry, cause: str) -> None:
+        """Its record stays, and the next run tries again."""
+        entry.hops, entry.target = min(entry.hops, 1), None
+        self.frontier.skip(entry, "outage", cause)
 
     def _signed_before(self, entry: Entry) -> Entry | None:
         return self.frontier.last_signed_as(entry) if is_signed(entry.url) else None

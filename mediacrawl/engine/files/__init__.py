@@ -19,6 +19,7 @@ from mediacrawl.engine.lost_assets import queue_for_lost_assets
 from mediacrawl.engine.pipeline import Pipeline
 from mediacrawl.engine.plan import Claim
 from mediacrawl.engine.regressions import is_worth_retrying
+from mediacrawl.engine.vetting import vet_history
 from mediacrawl.errors import Unfinished
 from mediacrawl.jobs import Extracted, Failed, Outcome, ReadLocal, Unchanged, Version
 from mediacrawl.runner.s3 import is_s3
@@ -177,7 +178,7 @@ class Batch:
 
     def conclude(self) -> None:
         """A batch has done its job even if no file in it could be read: the records say so."""
-        self.pipeline.vet_history()
+        vet_history(self.pipeline)
         if causes := [f"{folder}: {count:,} missing" for folder, count in self._away.items()]:
             summary = "a disk seems not to be mounted, so the records of its files stay; the same command tries again"
             raise Unfinished("\n  ".join([summary, *causes[:MOST_SHOWN]]))

@@ -25,6 +25,12 @@ def test_a_folder_shows_what_a_crawl_left(serve, tmp_path_factory):
         folder.export_as_file(into, "records", "/../../elsewhere.csv")
 
 
+def test_a_source_waits_while_it_has_a_queue(serve):
+    site = serve(binary_tree(3))
+    site.crawl(limit=1)
+    assert [source.state for source in mediacrawl.Folder(site.output).sources()] == ["waiting"]
+
+
 def test_mistakes_are_named(tmp_path):
     with pytest.raises(mediacrawl.UsageError, match="not a mediacrawl output folder"):
         mediacrawl.Folder(tmp_path / "new")

@@ -1,6 +1,10 @@
 """What only a cluster can show. With `--on-cluster`, the behaviour tests run on one too."""
 
+import asyncio
+import gzip
+import io
 import os
+import signal
 import sys
 import threading
 from collections import Counter
@@ -8,10 +12,14 @@ from collections import Counter
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from warcio import ArchiveIterator
 
 import mediacrawl
-from mediacrawl.cluster import connection
-from mediacrawl.cluster.placement import choose
+from mediacrawl.cluster import connection, warcs
+from mediacrawl.nodes.placement import choose
+from mediacrawl.runner.s3 import Bucket
+from mediacrawl.warc.writer import Exchange, Head, Writer
+from mediacrawl_extractors import Source
 from scripts.benchmarks.dask_nodes import Cluster
 from tests.crawler.commands import run, snapshot, start
 from tests.crawler.sites import Answer, binary_tree, page, sample, sample_path, wait_until
@@ -96,6 +104,53 @@ def test_a_crawl_outlives_a_restart_of_the_scheduler(serve, own_cluster):
     assert [record.status for record in records.values()] == ["ok"] * 40
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no way to freeze a process")
+def test_a_frozen_workers_jobs_are_taken_back_and_it_serves_again_when_it_thaws(serve, own_cluster, caplog):
+    worker = own_cluster.start_worker("icy")
+
+    def freeze_once(request):
+        if len(site.asked("/cold")) == 1:
+            worker.send_signal(signal.SIGSTOP)
+            wait_until(lambda: "its jobs are taken back" in caplog.text, 200)
+            worker.send_signal(signal.SIGCONT)
+        return page("Cold")
+
+    site = serve({"/": page("Home", "/cold", "/next"), "/cold": freeze_once, "/next": page("Next")})
+    records = site.crawl(cluster=own_cluster.address, per_host=1, timeout=2)
+    assert [record.status for record in records.values()] == ["ok"] * 3
+    assert len(site.asked("/cold")) > 1
+    assert "has not answered for 3 s" in caplog.text
+
+
+def test_small_warcs_are_joined_when_they_fill_a_file_and_at_the_end(s3, tmp_path, monkeypatch):
+    async def capture(folder, names):
+        sender = warcs.WarcSender(writer := Writer(tmp_path / folder), bucket)
+        for name in names:
+            heads = Head("GET / HTTP/1.1", []), Head("HTTP/1.1 200 OK", [("Content-Type", "text/plain")])
+            await writer.add_exchange(Exchange(*heads, Source(f"http://a.test/{name}", name.encode())))
+            await sender.send()
+            # A worker may be lost at any of these moments.
+            sent.append(f"http://a.test/{name}")
+            assert sorted(captured()) == sent
+        await writer.close()
+
+    def files(folder=""):
+        return [content for _, content in s3.objects(f"{s3.url}/warc/{folder}").values()]
+
+    def captured():
+        records = (record for content in files() for record in ArchiveIterator(io.BytesIO(content)))
+        return [each.rec_headers["WARC-Target-URI"] for each in records if each.rec_type == "response"]
+
+    monkeypatch.setattr(warcs, "MOST_PARTS", 3)
+    bucket, sent = Bucket(s3.url, patience=30), []
+    asyncio.run(capture("one", "abcd"))
+    asyncio.run(capture("two", "e"))
+    assert (len(files()), len(files("parts/"))) == (3, 2)
+    asyncio.run(warcs.join_all(bucket, tmp_path))
+    assert (len(files()), files("parts/"), sorted(captured())) == (2, [], sent)
+    assert [gzip.decompress(content).count(b"WARC-Type: warcinfo") for content in files()] == [1, 1]
+
+
 def test_a_file_that_kills_workers_is_given_up(serve, monkeypatch, tmp_path):
     monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "1")
     hooks = tmp_path / "hooks.py"
@@ -165,9 +220,8 @@ def test_assets_go_straight_to_s3(serve, s3, on_workers, tmp_path):
         [(mime, picture)] = bucket(video.video.keyframes[0].path)
         assert (mime, picture[:2]) == ("image/jpeg", b"\xff\xd8")
     if on_workers:
-        (warc := tmp_path / "all.warc.gz").write_bytes(
-            b"".join(content for _, content in bucket(f"{s3.url}/run/warc/"))
-        )
+        [(_, content)] = bucket(f"{s3.url}/run/warc/")
+        (warc := tmp_path / "all.warc.gz").write_bytes(content)
         replayed = {each.source: each.sha256 for each in mediacrawl.extract(warc)}
         assert replayed == {each.source: each.sha256 for each in records.values()}
     assert not (site.output / "assets").exists()

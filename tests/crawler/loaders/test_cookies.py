@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mediacrawl.cluster.cookies import CookieJournal
 from mediacrawl.loaders.jar import Jar
+from mediacrawl.nodes.cookies import CookieJournal
 from tests.crawler import commands
 from tests.crawler.loaders.test_faults import with_client
 from tests.crawler.loaders.test_wire import chromium_tab, raw, raw_server

@@ -137,7 +137,10 @@ def test_its_seed_is_a_source_with_its_options(folder, migrates):
     if migrates:
         mediacrawl.analyze(folder)
     opened = mediacrawl.Folder(folder)
-    assert [(source.name, source.state) for source in opened.sources()] == [(HOME, "crawled")]
+    [source] = opened.sources()
+    # Its limit left a page in the queue. An older folder tells whose that is only once it is migrated.
+    assert (source.name, source.state) == (HOME, "waiting" if source.queued else "crawled")
+    assert source.queued == 1 or not migrates
     [command] = opened.commands_behind(opened.browse(limit=1).records)
     assert (command.addresses, command.settings.limit, command.lacks) == ([HOME], 5, ["--proxy"])
 

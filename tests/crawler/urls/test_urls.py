@@ -50,6 +50,15 @@ def test_a_canonical_url_stays_as_it_is_and_splits_whole(tail):
     assert split(url).origin + split(url).target + route_of(url) == url
 
 
+@given(
+    st.sampled_from(["a.test", "A.test:80", "a.test:x", "0x7f.1", "xn--a", "a..b.", ":"]),
+    st.lists(st.sampled_from(["/", ".", "..", "a", "B_", "~", ",+=", ":", "@", "-"]), max_size=8).map("".join),
+)
+def test_the_short_way_for_a_plain_url_gives_what_parsing_does(host, path):
+    # An empty anchor has it parsed.
+    assert canonical(f"http://{host}/{path}") == canonical(f"http://{host}/{path}#")
+
+
 @pytest.mark.parametrize(
     ("typed", "seed"),
     [

@@ -17,6 +17,7 @@ from mediacrawl.store.records import is_track
 from mediacrawl_extractors import Link, Record
 
 MOST_REMEMBERED = 100_000
+EMPTY_LAYERS = (Given(), Captions(), Description(), OptOuts())
 
 
 def describe(entry: Entry, link: Link, page: Record) -> Entry:
@@ -38,7 +39,7 @@ def offer_context(entry: Entry, other: Entry) -> bool:
 
 def what_it_tells(link: Link) -> tuple[bool, ...]:
     """A URL that is met again need not be looked at unless this differs."""
-    return bool(link.text), bool(link.caption), bool(link.date), bool(link.track)
+    return not link.text, not link.caption, not link.date, not link.track
 
 
 def richness(found: LinkOrigin) -> tuple[bool, bool, bool]:
@@ -58,7 +59,7 @@ class Contexts:
         given = Given(self.store.seed_rows.cells_for([entry.url, *context.redirects]))
         opt_outs = opt_outs_of(entry, record, self.store)
         layers = (context, given, self._captions(entry, record), _description(entry, record), opt_outs)
-        return [layer for layer in layers if layer not in (Given(), Captions(), Description(), OptOuts())]
+        return [layer for layer in layers if layer not in EMPTY_LAYERS]
 
     def note_page(self, entry: Entry, page: Record, is_revisit: bool) -> None:
         """Its links are in the frontier by now."""
@@ -68,8 +69,8 @@ class Contexts:
             self._heard.clear()
         opt_outs = passed_to_files(entry, page, self.store)
         # On a later visit, that it says nothing of a file may be news too.
-        telling = (it for it in page.links if _tells(it) or it.url in opt_outs or (is_revisit and _may_have_told(it)))
-        for url, mention in mentions_on(page, telling, opt_outs).items():
+        telling = [it for it in page.links if _tells(it) or it.url in opt_outs or (is_revisit and _may_have_told(it))]
+        for url, mention in mentions_on(page, telling, opt_outs).items() if telling else ():
             key = hash((url, frozenset(mention.tells)))
             if (is_revisit or mention.opt_out or (mention.tells and key not in self._heard)) and self._tell(
                 url, mention

@@ -23,10 +23,11 @@ def opt_outs_of(entry: Entry, record: Record, store: Store) -> OptOuts:
 def passed_to_files(entry: Entry, page: Record, store: Store) -> dict[str, list[str]]:
     """The page's signals, by the URL of each file that it shows, or that it links to on its own site."""
     headers = (entry.signals or "").split()
+    if not (with_site := sorted(prevailing(_of_site(entry, store), headers, page.robots).union(page.opt_out))):
+        return {}
     own = sorted(prevailing((), headers, page.robots).union(page.opt_out))
-    with_site = sorted(prevailing(_of_site(entry, store), headers, page.robots).union(page.opt_out))
     passed, here = {}, urls.split(entry.url)
-    for link in page.links if with_site else ():
+    for link in page.links:
         if not (url := urls.canonical(link.url)):
             continue
         there, is_file = urls.split(url), role_of(link, url) == "file"

@@ -109,7 +109,7 @@ class Scheduler:
 
     def _wake_if_needed(self, host: Host) -> bool:
         # An idle host in the line would keep a finished crawl waiting for its delay.
-        is_needed = not host.in_line and not host.is_busy and self.frontier.first_queued(host.name) is not None
+        is_needed = not host.in_line and not host.is_busy and self.frontier.has_queued(host.name)
         if is_needed:
             self.hosts.wake(host.name)
         return is_needed

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from mediacrawl import urls
-from mediacrawl.connectors import CONNECTORS, recognize
+from mediacrawl.connectors import CONNECTORS, inventory_roles, recognize
 from mediacrawl.engine.crawl.scope.actions import acts
 from mediacrawl.engine.crawl.scope.allowed_sites import AllowedSites
 from mediacrawl.jobs import SkipReason
@@ -17,6 +17,7 @@ REASONS: tuple[SkipReason, ...] = ("scope", "player", "depth", "pattern", "kind"
 MAY_BE_PAGES = ("link", "frame", "player", "refresh", "canonical")
 # Feeds and sitemaps go by these names.
 MAY_BE_LISTINGS = ("application/xml", "application/gzip")
+INVENTORIES = frozenset(inventory_roles())
 
 
 class Scope:
@@ -88,7 +89,7 @@ class Scope:
 
 
 def is_inventory(role: Role) -> bool:
-    return role in CONNECTORS and CONNECTORS[role].is_inventory
+    return role in INVENTORIES
 
 
 def role_of(link: Link, url: str) -> Role:

@@ -1,6 +1,7 @@
 """Tells links that do something, such as edit, log out or add to a cart, from links to something to read."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
 from mediacrawl import urls
@@ -42,9 +43,7 @@ def acts(entry: Entry, has_login: bool) -> bool:
     label = (entry.found.anchor or "").lower()
     if has_login and entry.likely_kind != "image" and not entry.hops and LABEL.fullmatch(label):
         return True
-    parts = urls.split(as_served(entry.url))
-    target = unquote(parts.target).lower()
-    if not ANY.search(target):
+    if (target := _suspect_target(entry.url)) is None:
         return False
     if entry.hops and ENTRANCE.search(target):
         return False  # A site may send its visitors through its login page and back.
@@ -53,6 +52,13 @@ def acts(entry: Entry, has_login: bool) -> bool:
         return True
     is_own_form = label == "edit" and entry.url.rstrip("/") == (entry.found.referrer or "").rstrip("/") + "/edit"
     return is_own_form or _path_acts(path, bool(query), is_wary=has_login or entry.guessed)
+
+
+@lru_cache(maxsize=20_000)
+def _suspect_target(url: str) -> str | None:
+    """Its path and query, if they have any of the words. Each URL is asked about when found, and when fetched."""
+    target = unquote(urls.split(as_served(url)).target).lower()
+    return target if ANY.search(target) else None
 
 
 def _path_acts(path: str, has_query: bool, is_wary: bool) -> bool:

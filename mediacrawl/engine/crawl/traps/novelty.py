@@ -12,7 +12,7 @@ from mediacrawl.engine.crawl.scope.routes import as_served
 from mediacrawl.engine.crawl.traps.figures import FIGURE, INTEGER, Figure, figures_in
 from mediacrawl.engine.crawl.traps.shapes import MONTHS, TOKEN, shape_of
 from mediacrawl.store.families import Families, digest
-from mediacrawl_extractors import Record
+from mediacrawl_extractors import Link, Record
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 CALENDAR_WORDS = frozenset([*MONTHS, *WEEKDAYS, *(day[:3] for day in WEEKDAYS), "st", "nd", "rd", "th", "am", "pm"])
@@ -26,6 +26,8 @@ ENOUGH_NEW, ENOUGH_CHARACTERS = 6, 600
 # A line as long as this, with a sentence's end in it, is no list of links.
 PROSE = 200
 LONGEST_LINE = 2000
+# A longer run of letters may be a token.
+LONGEST_WORD = 24
 MOST_REMEMBERED = 50_000
 # So many pages in a row make up an order of figures.
 ORDER = 4
@@ -54,6 +56,10 @@ class Memory:
             self._recent.clear()
         self._recent.add(key)
         return False
+
+    def unmet(self, links: list[Link]) -> Iterator[Link]:
+        recent = self._recent
+        return (link for link in links if hash((link.url,)) not in recent and not self.is_recent(link.url))
 
     def is_new(self, *content: str) -> bool:
         return not self.is_recent(*content) and self._families.mark("\n".join(content))
@@ -190,13 +196,14 @@ class Novelty:
         return [f for f in figures if FIGURE.fullmatch(f.value) or not (self.shape.token or f.value in self._quoted)]
 
     def _is_new_line(self, line: str, is_decisive: bool) -> bool:
-        words = set(WORD.findall(TOKEN.sub(" ", line) if DIGIT.search(line) else line)) - CALENDAR_WORDS
+        words = _words_of(line) - CALENDAR_WORDS
         if not self._are_new(words):
             return False
         is_prose = len(line) >= max(PROSE, 2 * len(self.target)) and (". " in line or line.endswith("."))
         if is_prose or not is_decisive:
             return True
-        beyond_urls = {word for word in words if word not in self._quoted}
+        quoted = self._quoted
+        beyond_urls = {word for word in words if word not in quoted}
         return beyond_urls == words or self._are_new(beyond_urls)
 
     def _are_new(self, words: set[str]) -> bool:
@@ -204,8 +211,8 @@ class Novelty:
 
     def _files(self, skip_recent: bool = False) -> Iterator[str]:
         """Their addresses, without the parts that say nothing of which file is meant."""
-        for link in self.record.links:
-            if (skip_recent and self.memory.is_recent("file", link.url)) or not (url := urls.canonical(link.url)):
+        for link in self.memory.unmet(self.record.links) if skip_recent else self.record.links:
+            if not (url := urls.canonical(link.url)):
                 continue
             # A calendar offers each empty month as a download, so those count only once they are read.
             if link.role not in MEDIA_ROLES and (self.shape.trait == "dated" or role_of(link, url) != "file"):
@@ -221,3 +228,11 @@ class Novelty:
 
     def _is_noise(self, name: str) -> bool:
         return self.memory.has(self.host, "noise", name)
+
+
+def _words_of(line: str) -> set[str]:
+    """Without tokens. Most words stand between spaces, and are spared the patterns."""
+    pieces = set(line.split())
+    plain = {piece for piece in pieces if piece.isalpha() and len(piece) < LONGEST_WORD}
+    rest = " ".join(pieces - plain)
+    return plain.union(WORD.findall(TOKEN.sub(" ", rest) if DIGIT.search(rest) else rest))

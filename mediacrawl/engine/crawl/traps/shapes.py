@@ -22,7 +22,7 @@ DATE = re.compile(
 )
 # Letters and digits mixed as no name mixes them, or too long a run of either.
 TOKEN = re.compile(
-    r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-z0-9]{8})[a-z]*\d+[a-z]+\d[a-z0-9]*"
+    r"\b(?=[a-z0-9]{8})(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[a-z]*\d+[a-z]+\d[a-z0-9]*"
     r"|(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{8,}|[a-z0-9]{24,})\b"
 )
 LONG_VALUE = re.compile(r"\d{9,}|[a-z0-9]{16,}")

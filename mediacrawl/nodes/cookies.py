@@ -1,4 +1,4 @@
-"""The crawl's cookies, which the coordinator carries from worker to worker."""
+"""The crawl's cookies, which the coordinator carries from node to node."""
 
 import itertools
 from collections import defaultdict
@@ -8,7 +8,7 @@ from mediacrawl.loaders.jar import MOST_PER_DOMAIN, Cookie, domains_of
 
 
 class CookieJournal:
-    """Keeps the last change to each cookie. Which of them a request gets is for the worker's jar to say."""
+    """Keeps the last change to each cookie. Which of them a request gets is for the node's jar to say."""
 
     def __init__(self) -> None:
         self._sites: dict[str, dict[tuple[str, str], tuple[int, Cookie]]] = defaultdict(dict)
@@ -23,7 +23,7 @@ class CookieJournal:
                 del held[next(iter(held))]
 
     def for_host(self, host: str) -> list[tuple[int, Cookie]]:
-        return list(self._sites.get(_site(host), {}).values())
+        return list(self._sites.get(_site(host), {}).values()) if self._sites else []
 
 
 def _site(host: str) -> str:

@@ -1,13 +1,9 @@
-"""What travels with a job and with its outcome."""
+"""What a worker is sent once for a whole run."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
-
-from mediacrawl.jobs import Job, Outcome
-from mediacrawl.loaders.jar import Cookie
 from mediacrawl.settings import Settings
 
 FILE_SETTINGS = ("cookies", "ca_file", "hooks")
@@ -15,7 +11,7 @@ FILE_SETTINGS = ("cookies", "ca_file", "hooks")
 
 @dataclass
 class Setup:
-    """What a worker needs once for a whole run. No shared disk is assumed, so the settings' files come along."""
+    """No shared disk is assumed, so the settings' files come along."""
 
     settings: Settings
     seeds: list[str]
@@ -34,23 +30,3 @@ class Setup:
             changes[name] = scratch / name
             changes[name].write_bytes(content)
         return replace(self.settings, **changes)
-
-
-class JobMessage(Struct):
-    number: int
-    # None only has the worker get ready.
-    job: Job | None
-    # The site's cookies, each with its place in the order in which they were set.
-    cookies: list[tuple[int, Cookie]] = []
-
-
-class ResultMessage(Struct):
-    worker: str
-    outcome: Outcome | None = None
-    # Small assets, by their paths in the output folder.
-    assets: dict[str, bytes] = {}
-    # What the slow stages will need, by its name in the folder of pending inputs.
-    stage_inputs: dict[str, bytes] = {}
-    cookies: list[Cookie] = []
-    # Why the run cannot go on.
-    failure: str | None = None

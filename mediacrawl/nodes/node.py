@@ -1,0 +1,96 @@
+"""A runner that takes its jobs in batches, and gathers what comes of them."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+
+from msgspec import msgpack
+
+from mediacrawl.jobs import AMPLE_BACKLOG, Failed, Job
+from mediacrawl.nodes.messages import News, Orders, Result, decode_orders
+from mediacrawl.runner import Runner
+from mediacrawl_extractors import Record, StorageError
+
+# How long a node with ample jobs holds its news back, and how many times that if they only wait for its cores.
+GATHER_SECONDS, MOST_ROUNDS = 0.05, 10
+
+
+class Node:
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+        self.news = News()
+        self._running: dict[int, asyncio.Task[None]] = {}
+        self._loaded: set[int] = set()
+        self._ample = AMPLE_BACKLOG * runner.capacity()
+        self._twins: dict[str, asyncio.Future[list[Record]]] = {}
+        self._is_due = asyncio.Event()
+        self._alarm: asyncio.TimerHandle | None = None
+
+    def take(self, packed_orders: bytes) -> None:
+        self._obey(decode_orders(packed_orders))
+
+    async def next_news(self) -> bytes:
+        await self._is_due.wait()
+        self._is_due.clear()
+        if self._alarm:
+            self._alarm.cancel()
+        return msgpack.encode(self._take_news())
+
+    async def ask_for_twin(self, sha256: str) -> list[Record]:
+        if sha256 not in self._twins:
+            self._twins[sha256] = asyncio.get_running_loop().create_future()
+            self.news.twins_wanted.append(sha256)
+            self.announce()
+        return await self._twins[sha256]
+
+    def announce(self) -> None:
+        """There is news. It goes at once only if the coordinator must act for the cores to stay busy."""
+        if len(self._running) - len(self._twins) < self._ample:
+            self._is_due.set()
+        elif not self._alarm:
+            self._gather(MOST_ROUNDS)
+
+    async def close(self) -> None:
+        tasks = list(self._running.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self.runner.close()
+
+    def _gather(self, rounds: int) -> None:
+        if rounds == MOST_ROUNDS or (rounds and len(self._loaded) - len(self._twins) >= self._ample):
+            self._alarm = asyncio.get_running_loop().call_later(GATHER_SECONDS, self._gather, rounds - 1)
+        else:
+            self._is_due.set()
+
+    def _obey(self, orders: Orders) -> None:
+        for sha256, records in orders.twins.items():
+            self._twins.pop(sha256).set_result(records)
+        for number, job in orders.jobs.items():
+            self._running[number] = asyncio.create_task(self._serve(number, job))
+
+    def _take_news(self) -> News:
+        news, self.news, self._alarm = self.news, News(), None
+        return news
+
+    async def _perform(self, job: Job, loaded: Callable[[], None]) -> Result:
+        return Result(await self.runner.run(job, loaded))
+
+    async def _serve(self, number: int, job: Job) -> None:
+        try:
+            result = await self._perform(job, partial(self._note_loaded, number))
+        except StorageError as error:
+            result = Result(failure=str(error))
+        except Exception as error:
+            result = Result(Failed("crash", f"a worker failed on it: {error!r}", transient=True))
+        del self._running[number]
+        self._loaded.discard(number)
+        self.news.results[number] = result
+        self.announce()
+        if isinstance(result.outcome, Failed):
+            self._is_due.set()  # Its host may be asking for a slower pace.
+
+    def _note_loaded(self, number: int) -> None:
+        self._loaded.add(number)
+        self.news.loaded.append(number)
+        self.announce()
