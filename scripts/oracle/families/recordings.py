@@ -85,7 +85,10 @@ def _cues_told(record: Record) -> str:
 
 def _probe(path: Path) -> Any:
     wanted = "-show_streams", "-show_format", "-show_chapters"
-    probed = json.loads(_output("ffprobe", *QUIET, "-of", "json", *wanted, path) or "{}")
+    try:
+        probed = json.loads(_output("ffprobe", *QUIET, "-of", "json", *wanted, path))
+    except json.JSONDecodeError:
+        return None  # It gave up halfway.
     if not probed.get("streams"):
         return None
     probed["subtitles"] = []

@@ -15,13 +15,13 @@ from mediacrawl_extractors.formats.audio.legacy import repairs
 from mediacrawl_extractors.formats.audio.named import keep
 from mediacrawl_extractors.formats.audio.tags import Tags
 from mediacrawl_extractors.io.sizes import MB
-from mediacrawl_extractors.model.media import Audio
+from mediacrawl_extractors.model.media import Audio, Chapter
 
 ByteOrder = Literal["little", "big"]
 
 MAX_CHUNKS, MAX_CHUNK_SIZE = 10_000, 64 * MB
 AIFF_TEXTS = (b"NAME", b"AUTH", b"ANNO", b"(c) ")
-WANTED = (b"fmt ", b"fact", b"COMM", b"LIST", b"bext", b"id3 ", b"ID3 ", *AIFF_TEXTS)
+WANTED = (b"fmt ", b"fact", b"COMM", b"LIST", b"bext", b"cue ", b"id3 ", b"ID3 ", *AIFF_TEXTS)
 # What a program that writes to a pipe states as the size of the sound.
 UNKNOWN_SIZES = (0, 0x7FFFF000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF)
 PCM, FLOAT, EXTENSIBLE = 1, 3, 0xFFFE
@@ -43,7 +43,9 @@ AIFF_CODECS = {
 }
 # An AIFF rate is an 80-bit float. With a higher sign and exponent it is negative, or past 32 bits.
 MAX_RATE_EXPONENT = 0x401E
-IMA4_PACKET_SAMPLES = 64
+# For these codecs an AIFF counts packets, each of so many samples.
+PACKET_SAMPLES = {b"ima4": 64, b"gsm ": 160, b"qclp": 160, b"mac3": 6, b"mac6": 6}
+CUE_POINT = struct.Struct("<I16xI")
 
 
 def is_chunked(content: BinaryIO) -> bool:
@@ -59,6 +61,7 @@ def read_chunks(content: BinaryIO, draft: Draft) -> list[Tags]:
     size = content.seek(0, io.SEEK_END)
     chunks: dict[bytes, bytes] = {}
     texts: list[tuple[bytes, bytes]] = []
+    labels: dict[int, str] = {}
     id3_tags: list[Tags] = []
     sound_size = 0
     for name, start, length in islice(_chunks(content, 12, size, order), MAX_CHUNKS):
@@ -71,6 +74,7 @@ def read_chunks(content: BinaryIO, draft: Draft) -> list[Tags]:
         elif name in WANTED:
             chunks[name] = content.read(min(length, MAX_CHUNK_SIZE))
             texts += _texts(name, chunks[name])
+            labels |= _labels(chunks[name]) if name == b"LIST" else {}
     if len(chunks.get(b"fmt ", b"")) >= 16:
         draft.record.audio = _wave_facts(chunks[b"fmt "], chunks.get(b"fact", b""), sound_size)
     elif len(chunks.get(b"COMM", b"")) >= 18:
@@ -82,7 +86,12 @@ def read_chunks(content: BinaryIO, draft: Draft) -> list[Tags]:
 
     own = Tags()
     claimed = [(name.decode("latin-1"), value.partition(b"\0")[0].decode("latin-1")) for name, value in texts]
-    repaired = repairs(text for _, text in claimed)
+    repaired = repairs([*(text for _, text in claimed), *labels.values()])
+    if rate := draft.record.audio.sample_rate:
+        points = chunks.get(b"cue ", b"")[4:]
+        for number, sample in CUE_POINT.iter_unpack(points[: len(points) - len(points) % CUE_POINT.size]):
+            if title := labels.get(number):
+                own.chapters.append(Chapter(repaired.get(title, title), round(sample / rate, 3), None))
     for label, text in claimed:
         keep(own, draft.record, "aiff" if order == "big" else "riff", label, [repaired.get(text, text)])
     return [*id3_tags, own]
@@ -119,6 +128,13 @@ def _texts(name: bytes, data: bytes) -> list[tuple[bytes, bytes]]:
     return [(name, data)] if name in AIFF_TEXTS else []
 
 
+def _labels(data: bytes) -> dict[int, str]:
+    """The names of a WAV's markers, by the numbers of their cue points."""
+    items = islice(_chunks(io.BytesIO(data), 4, len(data), "little"), MAX_CHUNKS if data.startswith(b"adtl") else 0)
+    bodies = (data[start : start + length] for item, start, length in items if item == b"labl")
+    return {int.from_bytes(body[:4], "little"): body[4:].partition(b"\0")[0].decode("latin-1") for body in bodies}
+
+
 def _wave_facts(header: bytes, fact: bytes, sound_size: int) -> Audio:
     coding, channels, rate, byte_rate, _, bits = struct.unpack_from("<HHIIHH", header)
     if coding == EXTENSIBLE:
@@ -145,7 +161,7 @@ def _aiff_facts(header: bytes, sound_size: int) -> Audio:
     rate, coding = round(read_float(coded_rate)), header[18:22].lower()
     is_pcm = coding in (b"", b"none", b"twos", b"sowt")
     pcm = "pcm_s8" if bits == 8 else f"pcm_s{bits}{'le' if coding == b'sowt' else 'be'}"
-    duration = samples * (IMA4_PACKET_SAMPLES if coding == b"ima4" else 1) / rate if rate > 0 else 0
+    duration = samples * PACKET_SAMPLES.get(coding, 1) / rate if rate > 0 else 0
     return Audio(
         duration=round(duration, 3) or None,
         bitrate=(rate * channels * bits if is_pcm else round(sound_size * 8 / duration) if duration else 0) or None,

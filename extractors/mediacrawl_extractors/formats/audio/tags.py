@@ -81,7 +81,8 @@ def describe(found: list[Tags], draft: Draft) -> None:
     audio.track, audio.track_total = _position(fields, "track")
     audio.disc, audio.disc_total = _position(fields, "disc")
     audio.genres = list(dict.fromkeys(TCON(text=_listed(fields, "genre")).genres))
-    audio.chapters = _closed(next((tags.chapters for tags in found if tags.chapters), []), audio.duration)
+    # The fullest list, since some kinds hold only 255.
+    audio.chapters = _closed(max((tags.chapters for tags in found), key=len, default=[]), audio.duration)
     timed = next((tags.timed_lyrics for tags in found if tags.timed_lyrics), [])
     write_lyrics(fields.get("lyrics", []), timed, draft)
 

@@ -17,6 +17,7 @@ BROKEN_TIMING = re.compile(r"\s*-?\d+:\S*\s*-->")
 # WebVTT's comments and settings, each of which runs to an empty line.
 ASIDE = re.compile(r"(?<=\n\n)(?:NOTE(?=\s)|(?:STYLE|REGION)[ \t]*(?=\n)).*(?:\n(?!.*-->).+)*")
 SIGNATURE = re.compile(r"^[ \t]*WEBVTT\b.*(?:\n(?!.*-->).+)*", re.MULTILINE | re.IGNORECASE)
+FEWEST_SHORT_FRACTIONS = 5
 HEADER_FIELD = re.compile(r"^([\w-]+) ?[:=](.+)", re.MULTILINE)
 
 
@@ -57,14 +58,22 @@ def _cues(lines: list[str], named: bool) -> list[Cue]:
     """A cue runs from one line of times to the next: real files both drop and double the empty lines."""
     timings = {index: timing for index, line in enumerate(lines) if (timing := TIMING.match(line))}
     numbered = _last_line(lines[: min(timings, default=0)]).isdecimal()
+    digits = 3 if _drops_leading_zeros([each[at] or "" for each in timings.values() for at in (4, 8)]) else 0
     cues = []
     for first, following in pairwise([*timings, len(lines)]):
         body = lines[first + 1 : following]
         if following < len(lines):
             body = _without_label(body, numbered, named)
         clocks = timings[first].groups("0")
-        cues.append(Cue(_seconds(*clocks[:4]), _seconds(*clocks[4:]), plain_lines("\n".join(body))))
+        start, end = (_seconds(clocks[at : at + 4], digits) for at in (0, 4))
+        cues.append(Cue(start, end, plain_lines("\n".join(body))))
     return cues
+
+
+def _drops_leading_zeros(fractions: list[str]) -> bool:
+    """Some programs write 84 milliseconds as ",84". That gives more short fractions than a hand would type."""
+    short, full = (sum(len(each) in lengths for each in fractions) for lengths in ((1, 2), (3,)))
+    return FEWEST_SHORT_FRACTIONS <= short < full / 2
 
 
 def _without_label(body: list[str], numbered: bool, named: bool) -> list[str]:
@@ -80,5 +89,6 @@ def _last_line(lines: list[str]) -> str:
     return next((line.strip() for line in reversed(lines) if line.strip()), "")
 
 
-def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
-    return int(hours) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}")
+def _seconds(clock: tuple[str, ...], digits: int) -> float:
+    hours, minutes, seconds, fraction = clock
+    return int(hours) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction.zfill(digits)}")

@@ -1,5 +1,6 @@
 import base64
 import io
+import struct
 from fractions import Fraction
 
 import av
@@ -107,6 +108,16 @@ def test_aiff_has_text_chunks_of_its_own():
 def test_an_id3_chunk_wins_over_info_tags():
     record = read(retagged(recording("wav", "pcm_s16le"), {"TIT2": id3.TIT2(text="Newer")}))
     assert (record.title, record.authors) == ("Newer", ["AC/DC"])
+
+
+def test_a_wavs_named_markers_are_chapters():
+    def chunk(name, body):
+        return name + struct.pack("<I", len(body)) + body
+
+    points = chunk(b"cue ", struct.pack("<I", 2) + struct.pack("<I16xII16xI", 7, 0, 8, RATE))
+    labels = chunk(b"LIST", b"adtl" + chunk(b"labl", b"\7\0\0\0Ebb\0") + chunk(b"labl", b"\x08\0\0\0Flood\0"))
+    chapters = read(recording("wav", "pcm_s16le") + points + labels).audio.chapters
+    assert chapters == [Chapter("Ebb", 0, 1), Chapter("Flood", 1, SECONDS)]
 
 
 def test_the_first_of_two_id3_chunks_wins_and_the_second_fills_its_gaps():

@@ -138,6 +138,11 @@ def test_ttml_whose_times_all_count_from_the_start():
     assert captions(ttml(body)) == [(20, 22, "High tide"), (25, 30, "Ebb")]
 
 
+def test_milliseconds_without_their_leading_zeros():
+    record = read("".join(f"{n}\n00:00:{n},{20 * n - 130} --> 00:00:{n},900\nLine {n}\n\n" for n in range(7, 17)))
+    assert [start for start, _, _ in captions(record)] == [round(1.02 * n - 0.13, 3) for n in range(7, 17)]
+
+
 def test_a_ttml_id_may_be_a_number_and_come_twice():
     body = '<p xml:id="1" begin="1s" end="2s">A</p><p xml:id="1" begin="2s" end="3s">B</p>'
     assert captions(ttml(body)) == [(1, 2, "A"), (2, 3, "B")]
