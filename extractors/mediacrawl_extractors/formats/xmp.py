@@ -52,11 +52,16 @@ def read_xmp(packet: bytes, record: Record) -> None:
     record.created = record.created or iso_date(first("photoshop:DateCreated", "xmp:CreateDate"))
     record.modified = record.modified or iso_date(first("xmp:ModifyDate"))
     if not record.keywords:
-        record.keywords = KEYWORD_GAP.split(";".join(every("dc:subject", "pdf:Keywords")))
+        record.keywords = keywords_in(every("dc:subject")) + keywords_in(every("pdf:Keywords"))
     creators = [name for value in every("dc:creator") for name in value.split(";")]
     # The format's own field often holds only the first author, or all of them in one string.
     if len(creators) > len(record.authors):
         record.authors = creators
+
+
+def keywords_in(values: list[str]) -> list[str]:
+    """A list is split already, and a keyword in it may hold a comma."""
+    return KEYWORD_GAP.split(values[0]) if len(values) == 1 else values
 
 
 def _properties(root: Element) -> dict[str, list[str]]:

@@ -4,7 +4,8 @@ import io
 import posixpath
 import re
 from collections import defaultdict
-from functools import partial
+from contextlib import suppress
+from functools import cached_property, partial
 
 from mediacrawl_extractors.blocks import Picture
 from mediacrawl_extractors.draft import Draft
@@ -12,6 +13,7 @@ from mediacrawl_extractors.errors import Corrupt, Encrypted
 from mediacrawl_extractors.formats.archives.zip_parts import ZipParts, part_key
 from mediacrawl_extractors.formats.html.content.fragments import first_heading, html_parts, read_fragment, text_of
 from mediacrawl_extractors.formats.html.dom.parsing import decode_page, is_unclosed, parse
+from mediacrawl_extractors.io import safe_xml
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.text.dates import iso_date
@@ -89,12 +91,34 @@ class _Book:
             case.decompose()
         parts, title = read_fragment(page, self.draft, None, partial(self._picture, path), partial(self._sheet, path))
         if text_of(parts):
-            with self.draft.segment("section", name=first_heading(parts) or title):
+            with self.draft.segment(
+                "section", name=first_heading(parts) or self._contents.get(part_key(path)) or title
+            ):
                 self.draft.add(*parts)
         else:
             self.draft.add(*parts)
         if is_unclosed(markup) or not markup.strip():
             self.draft.missing("corrupt", f"the chapter {path} is cut short")
+
+    @cached_property
+    def _contents(self) -> dict[str, str]:
+        """What the table of contents calls each chapter. Many books only style their headings as such."""
+        entries: list[tuple[str, str, str]] = []
+        for item in self.items.values():
+            with suppress(Corrupt):
+                if "nav" in item.get("properties", "").split():
+                    nav = parse(decode_page(self.parts.read(path := self._path(item))), is_xhtml=True)
+                    links = nav.css(r"nav[epub\:type~=toc] a[href]")
+                    entries += [(path, link.attributes["href"] or "", link.text()) for link in links]
+                elif "dtbncx" in item.get("media-type", ""):
+                    targets = safe_xml.parse(self.parts.read(path := self._path(item))).iterfind(
+                        ".//{*}navPoint/{*}content"
+                    )
+                    entries += [
+                        (path, each.get("src", ""), each.getparent().findtext("{*}navLabel/{*}text", ""))
+                        for each in targets
+                    ]
+        return {part_key(_beside(path, address)): name for path, address, name in reversed(entries)}
 
     def _sheet(self, chapter: str, address: str) -> str:
         if (path := _beside(chapter, address)) not in self.sheets:
@@ -146,9 +170,12 @@ def _read_metadata(package: Element, draft: Draft) -> None:
     record = draft.record
     record.raw["opf"] = {name: values if len(values) > 1 else values[0] for name, values in found.items()}
     record.title, record.language, record.license = first.get("title"), first.get("language"), first.get("rights")
+    # A series or a subtitle may come first.
+    main = {meta.get("refines") for meta in package.iterfind(".//{*}meta[@property='title-type'][.='main']")}
+    record.title = next((each.text for each in package.iter("{*}title") if f"#{each.get('id')}" in main), record.title)
     record.opt_out = opt_outs_among(tdm_directives(found["tdm:reservation"]))
     record.authors, record.keywords = found["creator"], found["subject"]
     record.created, record.modified = iso_date(first.get("date")), iso_date(first.get("dcterms:modified"))
     # Shops and library programs write the blurb in HTML.
     blurb = first.get("description", "")
-    record.description = text_of(html_parts(blurb)) if "</" in blurb else blurb
+    record.description = text_of(html_parts(blurb)) if re.search(r"</|<(?:br|p)\b|&#?\w+;", blurb) else blurb

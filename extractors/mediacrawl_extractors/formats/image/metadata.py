@@ -11,11 +11,10 @@ from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.image import exif
 from mediacrawl_extractors.formats.image.decoder import DAMAGE
-from mediacrawl_extractors.formats.xmp import RIGHTS, read_xmp
+from mediacrawl_extractors.formats.xmp import RIGHTS, keywords_in, read_xmp
 from mediacrawl_extractors.model import Record, media
 from mediacrawl_extractors.text.dates import iso_date
 from mediacrawl_extractors.text.licences import best_licence
-from mediacrawl_extractors.text.normalize import KEYWORD_GAP
 from mediacrawl_extractors.text.opt_outs import opt_outs_in_xmp
 
 IPTC_APPLICATION_RECORD = 2
@@ -128,7 +127,7 @@ def _settle(raw: dict[str, Any], record: Record, facts: media.Image) -> None:
     record.license = best_licence([text for name in LICENSES for text in best(name)[:1]])
     record.opt_out = opt_outs_in_xmp(raw)
     record.authors = [name for names in best(*AUTHORS) for name in names.split(";")]
-    record.keywords = [word for texts in sources(*KEYWORDS) for text in texts for word in KEYWORD_GAP.split(text)]
+    record.keywords = [word for texts in sources(*KEYWORDS) for word in keywords_in(texts)]
     iptc_day = raw.get("iptc:DateCreated")
     record.created = _fullest(
         exif.moment(raw, "DateTimeOriginal", "OffsetTimeOriginal"),

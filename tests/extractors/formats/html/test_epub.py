@@ -50,3 +50,25 @@ def test_only_locked_chapters_count_as_encryption(algorithm, names, status):
         for name in names
     )
     assert read(PARTS | {"META-INF/encryption.xml": f"<encryption>{entries}</encryption>"}).status == status
+
+
+@pytest.mark.parametrize(
+    ("item", "contents"),
+    [
+        ('properties="nav"', '<nav epub:type="toc"><a href="b.xhtml#top">Flow</a><a href="b.xhtml#end">End</a></nav>'),
+        (
+            'media-type="application/x-dtbncx+xml"',
+            '<ncx><navPoint><navLabel><text>Flow</text></navLabel><content src="b.xhtml"/></navPoint></ncx>',
+        ),
+    ],
+)
+def test_a_chapter_without_a_heading_is_named_as_the_contents_name_it(item, contents):
+    package = PACKAGE.replace("<manifest>", f'<manifest><item id="n" href="n" {item}/>')
+    chapter = "<html><head><title>Tides</title></head><body><p>Water</p></body></html>"
+    record = read(PARTS | {"book/p.opf": package, "book/n": contents, "book/b.xhtml": chapter})
+    assert [segment.name for segment in record.segments] == ["Ebb", "Flow"]
+
+
+def test_the_main_title_need_not_come_first():
+    main = '<dc:title id="t">Ebb</dc:title><meta refines="#t" property="title-type">main</meta></metadata>'
+    assert read(PARTS | {"book/p.opf": PACKAGE.replace("</metadata>", main)}).title == "Ebb"

@@ -66,6 +66,17 @@ def test_accents_in_exif(encoding):
     assert read(encoded(scene(), "JPEG", exif=tags(Artist="Ana Muñoz".encode(encoding)))).authors == ["Ana Muñoz"]
 
 
+@pytest.mark.parametrize(
+    ("items", "keywords"), [(["sea", "Portland, Maine"], ["sea", "Portland, Maine"]), (["sea, sun"], ["sea", "sun"])]
+)
+def test_only_a_lone_keyword_is_split(items, keywords):
+    packet = (
+        '<RDF xmlns="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:dc="http://purl.org/dc/elements/1.1/">'
+        f"<Description><dc:subject><Bag><li>{'</li><li>'.join(items)}</li></Bag></dc:subject></Description></RDF>"
+    )
+    assert read(encoded(scene(), "JPEG", xmp=packet.encode())).keywords == keywords
+
+
 def test_png_text_and_jpeg_comments():
     text = PngImagePlugin.PngInfo()
     text.add_text("Title", "Dusk")
