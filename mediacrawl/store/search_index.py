@@ -37,7 +37,10 @@ FIELDS: dict[str, tuple[float, Callable[[Record], str | None]]] = {
     "description": (3, lambda record: record.description),
     "caption": (3, lambda record: record.fetch.caption if record.fetch else None),
     "title": (10, lambda record: record.title),
-    "authors": (5, lambda record: ", ".join(record.authors)),
+    "authors": (
+        5,
+        lambda record: ", ".join([*record.authors, record.mail.sender or ""] if record.mail else record.authors),
+    ),
     "recipients": (3, lambda record: ", ".join(mail.to + mail.cc + mail.bcc) if (mail := record.mail) else None),
     "keywords": (5, lambda record: ", ".join(record.keywords)),
     "album": (4, lambda record: record.audio.album if record.audio else None),

@@ -56,7 +56,7 @@ def _about(record: Record) -> Rows:
 def _mail(record: Record) -> Rows:
     if not (mail := record.mail):
         return {}
-    people: Rows = {"From": record.authors, "To": mail.to, "Cc": mail.cc, "Bcc": mail.bcc}
+    people: Rows = {"From": mail.sender or record.authors, "To": mail.to, "Cc": mail.cc, "Bcc": mail.bcc}
     return people | {"Folder": mail.folder, "Message ID": mail.message_id, "In reply to": mail.in_reply_to}
 
 

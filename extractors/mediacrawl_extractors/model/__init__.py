@@ -57,7 +57,7 @@ class Document(Struct):
 
 
 class Mail(Struct):
-    """Facts of a mail. A recipient is `Name <address>`, or whichever of the two is known."""
+    """Facts of a mail. A person is `Name <address>`, or whichever of the two is known."""
 
     to: list[str] = []
     cc: list[str] = []
@@ -65,6 +65,7 @@ class Mail(Struct):
     message_id: Annotated[str | None, about("With its angle brackets")] = None
     in_reply_to: Annotated[str | None, about("The `message_id` of the mail that it answers")] = None
     folder: Annotated[str | None, about("Its folder in a mailbox")] = None
+    sender: str | None = None
 
 
 class Fetch(Struct):

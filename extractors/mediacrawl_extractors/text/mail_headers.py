@@ -1,4 +1,4 @@
-"""A mail's recipients and ids, from the values of its headers."""
+"""A mail's people and ids, from the values of its headers."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -17,12 +17,26 @@ def mail_of(headers: Mapping[str, list[str]], decode: Callable[[str], str] = str
     """`headers` are by their names in lower case. `decode` undoes the encoding of a piece of one."""
 
     def recipients(name: str) -> list[str]:
-        return clean_lines(each for value in headers.get(name, ()) for each in _recipients(value, decode))
+        return clean_lines(recipient(*each) for value in headers.get(name, ()) for each in people_in(value, decode))
 
     def first_id(name: str) -> str | None:
         return message_id(decode(" ".join(headers.get(name, ()))))
 
-    return Mail(recipients("to"), recipients("cc"), recipients("bcc"), first_id("message-id"), first_id("in-reply-to"))
+    mail = Mail(recipients("to"), recipients("cc"), recipients("bcc"), first_id("message-id"), first_id("in-reply-to"))
+    mail.sender = next((recipient(*each) for each in senders_of(headers, decode)), None)
+    return mail
+
+
+def senders_of(headers: Mapping[str, list[str]], decode: Callable[[str], str]) -> list[tuple[str, str]]:
+    value = (headers.get("from") or headers.get("sender") or [""])[0]
+    # A browser that saves a page as MHTML names itself as the sender.
+    if value.lstrip(' <"').startswith("Saved by"):
+        return []
+    people = list(filter(any, people_in(value, decode)))
+    # What stands before the only address is one name, whatever signs it holds.
+    if value.count("@") <= 1 and re.search("[,;:]", name := value.partition("<")[0]) and "@" not in name:
+        return [(decode(name).strip("\"' "), next((address for _, address in people if address), ""))]
+    return people
 
 
 def message_id(text: str) -> str | None:
@@ -40,20 +54,22 @@ def recipient(name: str, address: str) -> str:
     return f"{name} <{address}>" if name and name.lower() != address.lower() else address
 
 
-def _recipients(value: str, decode: Callable[[str], str]) -> Iterator[str]:
+def people_in(value: str, decode: Callable[[str], str]) -> Iterator[tuple[str, str]]:
+    """Each one's name and address. Either may be empty."""
     # "Doe, Jane <jane@example.org>" without its quotes is still one person.
     surname = ""
     for written, separator in RECIPIENT.findall(" ".join(value.split())):
         name, address = map(decode, _name_and_address(written.strip()))
+        name = name.strip("\"' ")
         if surname and name and address:
             name = f"{surname}, {name}"
         else:
-            yield surname
+            yield surname, ""
         surname = name if separator == "," and not address else ""
         # A colon ends the name of a group, as in "undisclosed-recipients:;".
         if not surname and (address or separator != ":"):
-            yield recipient(name, address)
-    yield surname
+            yield name, address
+    yield surname, ""
 
 
 def _name_and_address(written: str) -> tuple[str, str]:

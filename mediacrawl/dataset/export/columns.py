@@ -83,7 +83,7 @@ COLUMNS = {
     **_plain(str, "image.", "camera_make camera_model"),
     **_plain(float, "image.", "latitude longitude"),
     **{name: _listed(f"mail.{name}") for name in ("to", "cc", "bcc")},
-    **_plain(str, "mail.", "message_id in_reply_to folder"),
+    **_plain(str, "mail.", "sender message_id in_reply_to folder"),
     "opt_out": _listed("opt_out"),
     "entities": Column(int, ("entities",), len),
     "links": Column(int, ("links",), len),

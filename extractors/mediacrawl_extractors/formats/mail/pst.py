@@ -9,14 +9,23 @@ from typing import IO, Any
 
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, MissingProgram, Moved
-from mediacrawl_extractors.formats.mail.msg import ATTACHMENTS, RECIPIENTS, SUBJECT
-from mediacrawl_extractors.formats.mail.msg.properties import BINARY, ENTRY, NUMBERS, TEXT, WIDE_TEXT, stream_name
+from mediacrawl_extractors.formats.mail.msg import ATTACHMENTS, MESSAGE_CLASS, RECIPIENTS, SUBJECT
+from mediacrawl_extractors.formats.mail.msg.properties import (
+    BINARY,
+    ENTRY,
+    NAME_ENTRIES,
+    NAME_STRINGS,
+    NAMES,
+    NUMBERS,
+    TEXT,
+    WIDE_TEXT,
+    stream_name,
+)
 from mediacrawl_extractors.formats.office.ole.writer import Storage, compound_file
 from mediacrawl_extractors.source import Slot, Source
 
 MESSAGE_HEADER, OTHER_HEADER = bytes(32), bytes(8)
-# From here on, a property's number holds only within its PST.
-FIRST_NAMED = 0x8000
+MAIL = (None, b"IPM.Note", "IPM.Note".encode("utf-16-le"))
 NUMBER_TYPES = (0x02, 0x03, 0x0B, 0x14, 0x40)
 # The low bits of an item's id give its type. A search folder only shows the messages of others.
 TYPE_BITS, SEARCH_FOLDER = 0x1F, 3
@@ -75,13 +84,18 @@ def _open(source: Source, slot: Slot) -> IO[bytes]:
         message = _folder(_mailbox(source), tuple(path)).get_sub_message(index)
         if _fingerprint(message) != slot.fingerprint:
             raise Moved
-        return io.BytesIO(compound_file(_as_msg(message)))
+        return io.BytesIO(compound_file(_as_msg(message, _mailbox(source))))
     except (OSError, ValueError, AttributeError) as error:
         raise Corrupt("this part of the mailbox is damaged or cut short") from error
 
 
-def _as_msg(message: Any) -> Storage:
+def _as_msg(message: Any, mailbox: Any) -> Storage:
     storage = _properties(message.get_record_set(0), MESSAGE_HEADER)
+    # The table is large, and only appointments, contacts and tasks need it.
+    if (
+        storage.get(stream_name(MESSAGE_CLASS, WIDE_TEXT)) or storage.get(stream_name(MESSAGE_CLASS, TEXT))
+    ) not in MAIL:
+        storage[NAMES] = _names(mailbox)
     # A PST puts two control characters before the subject.
     storage[stream_name(SUBJECT, WIDE_TEXT)] = (message.subject or "").encode("utf-16-le", "replace")
     for number, row in enumerate(message.recipients.record_sets if message.recipients else ()):
@@ -96,7 +110,7 @@ def _properties(record_set: Any, header: bytes) -> Storage:
     table = [header]
     for entry in record_set.entries:
         tag, kind = entry.entry_type, entry.value_type
-        if tag is None or tag >= FIRST_NAMED:
+        if tag is None:
             continue
         data = entry.data or b""
         if kind in (TEXT, WIDE_TEXT, BINARY):
@@ -126,6 +140,13 @@ def _opened(data: bytes | None, path: bytes | None, _version: object) -> Any:
     except OSError as error:
         raise Corrupt(DAMAGED) from error
     return mailbox
+
+
+@lru_cache(maxsize=1)
+def _names(mailbox: Any) -> Storage:
+    """The table of named properties. Its other entries are only an index to these two."""
+    table = _properties(mailbox.name_to_id_map.get_record_set(0), b"") if mailbox.name_to_id_map else {}
+    return {name: table.get(name, b"") for name in (stream_name(tag, BINARY) for tag in (NAME_ENTRIES, NAME_STRINGS))}
 
 
 @lru_cache(maxsize=1)

@@ -8,6 +8,7 @@ IRREGULAR = {
     10004: "mac-arabic", 10005: "cp1255", 10006: "mac-greek", 10007: "mac-cyrillic", 10008: "gbk", 10021: "cp874",
     10029: "mac-latin2", 10079: "mac-iceland", 10081: "mac-turkish", 20866: "koi8-r", 21866: "koi8-u",
     32768: "mac-roman", 50220: "iso2022-jp", 51932: "euc-jp", 51949: "euc-kr", 54936: "gb18030", 65001: "utf-8",
+    20932: "euc-jp", 38598: "iso8859-8", 50221: "iso2022-jp", 50222: "iso2022-jp", 50225: "iso2022-kr", 52936: "hz",
     **{28590 + part: f"iso8859-{part}" for part in (2, 3, 4, 5, 6, 7, 8, 9, 13, 15)},
 }  # fmt: skip
 # A font's character set. Those not listed take the document's code page.

@@ -15,6 +15,7 @@ def test_it_gives_what_the_reader_gives_now():
     )
     [record] = extract(Source("a.eml", data, filename="a.eml"))
     expected = Mail(["Müller, Jo <m@a.test>", "b@a.test", "c@a.test"], ["d@a.test"], [], "<2@a.test>", "<1@a.test>")
+    expected.sender = "a@a.test"
     assert mail_from_raw(stored(record.raw)) == record.mail == expected
 
 

@@ -12,6 +12,7 @@ from mediacrawl_extractors.formats.mail import mbox, pst
 from tests.extractors.zipped_files import records_of
 
 FROM = "From ann@example.org Mon Mar  1 10:00:00 2021\n"
+PATCH = f"From {'3f' * 20} Mon Sep 17 00:00:00 2001\nSubject: Mend the pump\n\nDone"
 
 
 def message(subject, body="High water", headers=""):
@@ -22,13 +23,17 @@ def message(subject, body="High water", headers=""):
 @pytest.mark.parametrize("separator", [FROM, "From - Mon Mar 01 10:00:00 2021\n", "From \n"])
 @pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff\n", "\r\n")])
 def test_an_mbox_is_split_at_its_separators_alone(name, separator, start, newline):
-    body = ">From here on\n\nFrom 10:00 to noon\nPlace: the quay"
+    body = ">From here on\n\nFrom 10:00 on 1 May 2021\nPlace: the quay\n\nFrom Monday\nTime: noon\n\n" + PATCH
     text = start + "\n".join(separator + message(subject, body) for subject in "AB")
     box, *messages = records_of(text.replace("\n", newline).encode(), name)
     assert (box.mime, box.text, [each.title for each in messages]) == ("application/mbox", None, ["A", "B"])
     assert {(each.parent, each.text, each.mail.folder) for each in messages} == {
         (box.id, body[1:], name.removesuffix(".mbox"))
     }
+
+
+def test_a_series_of_patches_is_a_mailbox():
+    assert [record.text for record in records_of(f"{PATCH}\n\n{PATCH}\n".encode())] == [None, "Done", "Done"]
 
 
 def test_one_message_may_be_saved_with_its_from_line():

@@ -86,3 +86,60 @@ def test_mail_comes_from_the_headers_then_the_table_then_the_shown_names():
     table = {f"__recip_version1.0_#{number:08}": storage(row, 8) for number, row in enumerate(rows)}
     [record] = read(storage(values) | table)
     assert record.mail == Mail(["Ann <ann@a.test>"], ["Bo"], ["Cy", "Di"], "<2@a.test>", "<1@a.test>")
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {0x0C1A: "Zoë Berg", 0x0C1F: "/O=A/CN=ZOE", 0x5D01: "z@a.test"},
+        {0x0042: "Zoë Berg", 0x0065: "/O=A/CN=ZOE", 0x0C1A: "Zoë Berg", 0x5D01: "z@a.test"},
+        {0x0C1A: "=?iso-8859-1?Q?Zo=EB Berg?=", 0x0C1F: "z@a.test"},
+        {0x0C1A: "Zoë Berg <z@a.test>"},
+    ],
+)
+def test_the_sender(values):
+    [record] = read(storage(values))
+    assert (record.authors, record.mail.sender) == (["Zoë Berg"], "Zoë Berg <z@a.test>")
+
+
+@pytest.mark.parametrize("hints", [{}, {0x3FF1: 0x0409}])
+def test_short_strings_are_in_the_code_page_that_the_long_ones_show(hints):
+    values = {0x0C1A: "山田", 0x1000: "お世話になっております。明日の会議の資料を添付します。"} | hints
+    row = {"__recip_version1.0_#0000001E": storage({0x3001: "佐藤"}, 8, "cp932")}
+    [record] = read(storage(values, ansi="cp932") | row)
+    assert (record.authors, record.mail.to) == (["山田"], ["佐藤"])
+
+
+@pytest.mark.parametrize(
+    ("rtf", "text"),
+    [
+        (
+            rb"{\rtf1\ansi\ansicpg1252\fromhtml1{\fonttbl{\f1\fcharset128 Mincho;}}"
+            rb"{\*\htmltag <table><tr><td>}\'e9\u-10179?\u-8704?{\*\htmltag &amp;}\htmlrtf &\par\htmlrtf0"
+            rb"{\*\htmltag <td>}\htmlrtf{\f1\htmlrtf0 \'8e\'52\htmlrtf}\htmlrtf0"
+            rb"{\*\mhtmltag <p>Old}{\*\htmltag <tr><td>}a{\*\htmltag <td>}b{\*\htmltag </table>}}",
+            "é😀&\t山\na\tb",
+        ),
+        (rb"{\rtf1\trowd\cellx9\cellx18\intbl a\cell b\cell\row}", "a\tb"),
+        (rb"{\rtf1\fromtext Copy}", "Plain"),
+        (rb"{\rtf1}", "Plain"),
+    ],
+)
+def test_the_rtf_body_keeps_what_the_plain_one_has_lost(rtf, text):
+    [record] = read(storage({0x1000: "Plain", 0x1009: compressed(rtf, len(rtf), b"MELA")}))
+    assert (record.status, record.text) == ("ok", text)
+
+
+def test_the_plain_body_stands_in_for_damaged_rtf():
+    [record] = read(storage({0x1000: "Plain", 0x1009: compressed(b"\0{", 500)}))
+    assert (record.status, record.text) == ("ok", "Plain")
+
+
+def test_an_appointment_has_its_time_place_and_categories():
+    entries = struct.pack("<IHHIHHIHH", 0x820D, 6, 0, 0x8208, 6, 1, 0, 5, 2)
+    names = storage({3: entries, 4: struct.pack("<I", 16) + "Keywords".encode("utf-16-le")})
+    values = {0x001A: "IPM.Appointment", 0x8000: 132223104000000000, 0x8001: "The quay", 0x1000: "Bring a coat"}
+    category = {"__substg1.0_8002101F-00000000": "Work\0".encode("utf-16-le")}
+    [record] = read(storage(values) | category | {"__nameid_version1.0": names})
+    assert record.text == "Start: 2020-01-01T00:00:00+00:00\nLocation: The quay\n\nBring a coat"
+    assert record.keywords == ["Work"]

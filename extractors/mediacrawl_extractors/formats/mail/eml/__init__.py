@@ -2,6 +2,7 @@
 
 import re
 
+from mediacrawl_extractors.detect.textual import wide_encoding
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.mail.eml.headers import parse, read_headers
 from mediacrawl_extractors.formats.mail.eml.parts import ends_early, read_parts
@@ -12,7 +13,11 @@ HEADERS_END = re.compile(rb"\n\r?\n|\r\r|[\r\n]\Z")
 
 
 def read(source: Source, draft: Draft) -> None:
-    read_message(source.read(), source.name, draft)
+    data = source.read()
+    # As Notepad and PowerShell save it.
+    if encoding := wide_encoding(data):
+        data = data.decode(encoding, "replace").encode()
+    read_message(data, source.name, draft)
 
 
 def read_message(data: bytes, path: str, draft: Draft) -> None:

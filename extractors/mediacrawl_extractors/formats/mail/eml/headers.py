@@ -6,16 +6,19 @@ from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from email.policy import Compat32
-from email.utils import getaddresses, parsedate_to_datetime
+from email.utils import parsedate_to_datetime
 from functools import partial
 
 from mediacrawl_extractors.errors import TooLarge
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.text.dates import iso_date
-from mediacrawl_extractors.text.decoding import decode_labelled
-from mediacrawl_extractors.text.mail_headers import ENCODED_WORD, mail_of
+from mediacrawl_extractors.text.decoding import decode_labelled, shared_encoding
+from mediacrawl_extractors.text.mail_headers import ENCODED_WORD, mail_of, senders_of
 
 ENCODED_RUN = re.compile(rf"{ENCODED_WORD}(?:\s*{ENCODED_WORD})*", re.IGNORECASE)
+UP_TO_LAST_MIME_HEADER = re.compile(rb"(?:(?!--)[^\r\n]++\r?\n){1,1000}(?=content-type:|mime-version:)", re.IGNORECASE)
+BROKEN_LINE = re.compile(rb"\n(?![ \t]|[!-9;-~]+:|>?From |\Z)")
+RAW_BYTE = re.compile("[\udc80-\udcff]")
 
 
 class Verbatim(Compat32):
@@ -29,57 +32,46 @@ class Verbatim(Compat32):
 
 
 def parse(data: bytes) -> Message:
+    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    # A header that was broken without an indent would end the headers, and those below it say how to read the body.
+    if (found := UP_TO_LAST_MIME_HEADER.match(data)) and BROKEN_LINE.search(found[0]):
+        data = BROKEN_LINE.sub(b"\n ", found[0]) + data[found.end() :]
     try:
-        return message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=Verbatim(mangle_from_=False))
+        return message_from_bytes(data, policy=Verbatim(mangle_from_=False))
     except RecursionError as error:
         raise TooLarge("its parts are nested too deeply") from error
 
 
 def header_text(value: str, charset: str | None = None) -> str:
     """`charset` is for bytes outside ASCII, which headers should not hold but do."""
-    if re.search("[\udc80-\udcff]", value):
+    if RAW_BYTE.search(value):
         value = decode_labelled(value.encode(errors="surrogateescape"), charset)
     return ENCODED_RUN.sub(_decode_run, " ".join(value.split()))
 
 
-def all_headers(message: Message) -> dict[str, list[str]]:
-    charset = _body_charset(message)
-    found: dict[str, list[str]] = {}
-    for name, value in message.items():
-        found.setdefault(name.lower(), []).append(header_text(value, charset))
-    return found
-
-
 def read_headers(message: Message, record: Record) -> None:
-    found = all_headers(message)
+    decode = partial(header_text, charset=header_charset(message))
+    written: dict[str, list[str]] = {}
+    for name, value in message.items():
+        written.setdefault(name.lower(), []).append(value)
+    found = {name: list(map(decode, values)) for name, values in written.items()}
     first = {name: values[0] for name, values in found.items()}
     record.raw["headers"] = {name: values if len(values) > 1 else values[0] for name, values in found.items()}
     record.title = first.get("subject")
-    record.authors = _senders(message)
     record.keywords = ",".join(found.get("keywords", ())).split(",")
     record.created = _date(first.get("date", ""))
     # Names are decoded only after the list is split, since they may hold commas.
-    encoded: dict[str, list[str]] = {}
-    for name, value in message.items():
-        encoded.setdefault(name.lower(), []).append(value)
-    record.mail = mail_of(encoded, partial(header_text, charset=_body_charset(message)))
+    record.authors = [name or address for name, address in senders_of(written, decode)]
+    record.mail = mail_of(written, decode)
 
 
-def _senders(message: Message) -> list[str]:
-    senders = message.get_all("from") or message.get_all("sender") or []
-    # A browser that saves a page as MHTML names itself as the sender.
-    if any(sender.lstrip(' <"').startswith("Saved by") for sender in senders):
-        return []
-    pairs = getaddresses(senders)
-    # "Doe, Jane <jane@example.org>" without its quotes is still one person.
-    if len(pairs) > 1 and senders[0].count("@") <= 1:
-        pairs = [(senders[0].partition("<")[0], "")]
-    charset = _body_charset(message)
-    return [header_text(name or address, charset).strip("\"'") for name, address in pairs]
-
-
-def _body_charset(message: Message) -> str | None:
-    return next(filter(None, (part.get_content_charset() for part in message.walk())), None)
+def header_charset(message: Message) -> str | None:
+    """That of the bytes outside ASCII in its headers and those of its parts. The body's is likely, but not certain."""
+    values = [value for part in message.walk() for value in part.values() if RAW_BYTE.search(value)]
+    if not values:
+        return None
+    label = next(filter(None, (part.get_content_charset() for part in message.walk())), None)
+    return shared_encoding((value.encode(errors="surrogateescape") for value in values), label)
 
 
 def _date(value: str) -> str | None:

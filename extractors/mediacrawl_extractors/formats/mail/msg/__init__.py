@@ -5,14 +5,15 @@ from compressed_rtf import decompress
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Encrypted
 from mediacrawl_extractors.formats.html.content.fragments import html_parts, text_of
-from mediacrawl_extractors.formats.mail.eml.headers import parse, read_headers
+from mediacrawl_extractors.formats.mail.eml.headers import header_text, parse, read_headers
 from mediacrawl_extractors.formats.mail.eml.parts import read_parts, read_smime
+from mediacrawl_extractors.formats.mail.msg.items import write_item
 from mediacrawl_extractors.formats.mail.msg.properties import Properties
-from mediacrawl_extractors.formats.mail.plain_text import decode_html, write_html, write_plain
+from mediacrawl_extractors.formats.mail.plain_text import decode_html, write_html, write_parts, write_plain
 from mediacrawl_extractors.formats.office.ole import embed_storage, open_ole
 from mediacrawl_extractors.model import Mail
 from mediacrawl_extractors.source import Source
-from mediacrawl_extractors.text.mail_headers import message_id, recipient
+from mediacrawl_extractors.text.mail_headers import message_id, people_in, recipient
 from mediacrawl_extractors.text.normalize import clean_lines
 
 MESSAGE_CLASS, SUBJECT, TOPIC, TRANSPORT_HEADERS = 0x001A, 0x0037, 0x0070, 0x007D
@@ -23,11 +24,9 @@ DISPLAY_TO, DISPLAY_CC, DISPLAY_BCC, MESSAGE_ID, IN_REPLY_TO = 0x0E04, 0x0E03, 0
 CONTENT, SHORT_FILENAME, FILENAME, MIME_TYPE = 0x3701, 0x3704, 0x3707, 0x370E
 # An attached message, and an OLE object.
 ATTACH_METHOD, OBJECT_METHODS = 0x3705, (5, 6)
-# Whom it was sent for and by: their names, then their addresses.
-SENDER = (0x0042, 0x0C1A, 0x5D02, 0x5D01, 0x0065, 0x0C1F)
+# Whom it was sent for, and by whom: the name, the Internet address, and the address of any kind.
+SENDERS = ((0x0042, 0x5D02, 0x0065), (0x0C1A, 0x5D01, 0x0C1F))
 RECIPIENT_TYPES = {1: "to", 2: "cc", 3: "bcc"}
-# A contact's name, title, company, department, telephones and address.
-CONTACT = (DISPLAY_NAME, 0x3A17, 0x3A16, 0x3A18, 0x3A08, 0x3A09, 0x3A1C, 0x3A15)
 ATTACHMENTS, RECIPIENTS, NESTED = "__attach_version1.0_", "__recip_version1.0_", "__substg1.0_3701000d"
 
 
@@ -45,8 +44,9 @@ def read(source: Source, draft: Draft) -> None:
             return
         if any(each.text(FILENAME).lower().endswith(".rpmsg") for each in attachments):
             raise Encrypted("it is protected by rights management")
-        if message_class.startswith("ipm.contact"):
-            draft.write("\n".join(filter(None, map(message.text, CONTACT))))
+        if any(each.text(MIME_TYPE) == "application/pgp-encrypted" for each in attachments):
+            raise Encrypted("it is encrypted with PGP")
+        write_item(message, message_class, draft)
         try:
             _write_body(message, draft)
         except Corrupt as error:
@@ -62,19 +62,21 @@ def _read_envelope(message: Properties, draft: Draft) -> None:
         headers = headers.removeprefix("Microsoft Mail Internet Headers Version 2.0")
         read_headers(parse(headers.encode()), record)
     record.title = message.text(SUBJECT) or record.title or message.text(TOPIC)
-    if sender := next(filter(None, map(message.text, SENDER)), None):
-        record.authors = [sender]
+    record.keywords = message.texts(message.tag_of("Keywords")) or record.keywords
     record.created = record.created or next(filter(None, map(message.time, (SUBMITTED, DELIVERED, CREATED))), None)
     record.modified = message.time(MODIFIED)
     record.raw["message_class"] = message.text(MESSAGE_CLASS) or None
     listed: dict[str, list[str]] = {"to": [], "cc": [], "bcc": []}
     for row in message.children(RECIPIENTS):
-        name, address = row.text(DISPLAY_NAME), row.text(SMTP_ADDRESS) or row.text(ADDRESS)
+        name, address = header_text(row.text(DISPLAY_NAME)), row.text(SMTP_ADDRESS) or row.text(ADDRESS)
         kind = RECIPIENT_TYPES.get(row.number(RECIPIENT_TYPE) & 3, "to")
         record.raw.setdefault(kind, []).append({"name": name or None, "address": address or None})
         listed[kind].append(recipient(name, address))
     # The headers come first: they have Internet addresses where the table may have only Exchange's.
     mail = record.mail = record.mail or Mail()
+    name, address = _sender(message)
+    record.authors = [name] if name else record.authors or [address]
+    mail.sender = mail.sender if "@" in (mail.sender or "") else recipient(name, address) or mail.sender
     mail.to = mail.to or clean_lines(listed["to"] or message.text(DISPLAY_TO).split(";"))
     mail.cc = mail.cc or clean_lines(listed["cc"] or message.text(DISPLAY_CC).split(";"))
     mail.bcc = mail.bcc or clean_lines(listed["bcc"] or message.text(DISPLAY_BCC).split(";"))
@@ -82,16 +84,46 @@ def _read_envelope(message: Properties, draft: Draft) -> None:
     mail.in_reply_to = mail.in_reply_to or message_id(message.text(IN_REPLY_TO))
 
 
+def _sender(message: Properties) -> tuple[str, str]:
+    """Programs that convert mail leave the name as its header had it: encoded, or with the address."""
+    people = [
+        (header_text(message.text(name)), message.text(smtp) or message.text(other)) for name, smtp, other in SENDERS
+    ]
+    name, address = next(filter(any, people), ("", ""))
+    if "@" not in address:
+        address = next((other for same, other in people if same == name and "@" in other), address)
+    if name.endswith(">") and "@" in name:
+        return next(filter(any, people_in(name, str)))
+    return name, address
+
+
 def _write_body(message: Properties, draft: Draft) -> None:
+    """Of the forms that it is kept in, the richest. The plain one has lost its tables and lists."""
     markup = message.text(HTML_BODY) or decode_html(message.binary(HTML_BODY) or b"", message.internet_charset())
     if markup and text_of(html_parts(markup)):
         write_html(markup, draft)
-    elif (text := message.text(PLAIN_BODY)).strip():
-        write_plain(text, draft)
-    elif compressed := message.binary(RTF_BODY):
-        from mediacrawl_extractors.formats.office.rtf import rtf_parts
+        return
+    text = message.text(PLAIN_BODY).strip() and message.text(PLAIN_BODY)
+    try:
+        if (compressed := message.binary(RTF_BODY)) and _write_rtf(_expanded(compressed), bool(text), draft):
+            return
+    except Corrupt:
+        if not text:
+            raise
+    write_plain(text, draft)
 
-        draft.add(*rtf_parts(_expanded(compressed), draft))
+
+def _write_rtf(rtf: bytes, has_plain_body: bool, draft: Draft) -> bool:
+    """False if the plain body is as good."""
+    from mediacrawl_extractors.formats.mail.msg.wrapped_html import unwrap_html
+    from mediacrawl_extractors.formats.office.rtf import rtf_parts
+
+    if b"\\fromtext" in rtf[:200] and has_plain_body:
+        return False
+    if b"\\fromhtml" in rtf[:200] and text_of(html_parts(markup := unwrap_html(rtf))):
+        write_html(markup, draft)
+        return True
+    return bool(write_parts(rtf_parts(rtf, draft), draft))
 
 
 def _expanded(compressed: bytes) -> bytes:

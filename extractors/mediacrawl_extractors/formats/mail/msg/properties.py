@@ -1,17 +1,28 @@
 """The MAPI properties of a message, recipient or attachment, as [MS-OXMSG] stores them."""
 
+import re
 import struct
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import Any
 
+from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.office.code_pages import codec_of
 from mediacrawl_extractors.formats.office.ole import read_stream
 from mediacrawl_extractors.text.dates import iso_date
-from mediacrawl_extractors.text.decoding import decode_labelled
+from mediacrawl_extractors.text.decoding import decode_labelled, shared_encoding
 
 MESSAGE_CODE_PAGE, LOCALE, INTERNET_CODE_PAGE = 0x3FFD, 0x3FF1, 0x3FDE
 TEXT, WIDE_TEXT, BINARY = 0x1E, 0x1F, 0x102
-NUMBERS = "__properties_version1.0"
+NUMBERS, NAMES = "__properties_version1.0", "__nameid_version1.0"
+# From here on, a property's number holds only within its file, which has a table of what each stands for.
+FIRST_NAMED = 0x8000
+NAME_ENTRIES, NAME_STRINGS, NAME_ENTRY = 3, 4, struct.Struct("<IHH")
+MULTIPLE = 0x1000
+# But for the headers and the HTML, which are in the encodings that they were sent in.
+ANSI_STRING = re.compile(r"__substg1\.0_(?!007d|1013)....001e")
 ENTRY = struct.Struct("<HH4xQ")
 # The Windows code page for each language that does not use 1252, by the low bits of its locale id.
 LANGUAGES = {
@@ -61,6 +72,15 @@ class Properties:
         data = self._stream(stream_name(tag, TEXT))
         return decode_labelled(data.rstrip(b"\0"), self.charset) if data else ""
 
+    def texts(self, tag: int) -> list[str]:
+        """The values of a property that has several."""
+        names = sorted(name for name in self._entries if name.startswith(f"{stream_name(tag, MULTIPLE | WIDE_TEXT)}-"))
+        return [(self._stream(name) or b"").decode("utf-16-le", "replace").rstrip("\0") for name in names]
+
+    def tag_of(self, name: int | str) -> int:
+        """Where this file keeps the property that has this id or name. If nowhere, a tag that has no value."""
+        return self._named.get(name, -1)
+
     def children(self, prefix: str) -> list["Properties"]:
         return [
             Properties(self.ole, entry, (*self.path, entry.name), self.charset)
@@ -72,13 +92,35 @@ class Properties:
         page = self.number(INTERNET_CODE_PAGE)
         return codec_of(page) if page else None
 
+    @cached_property
+    def _named(self) -> dict[int | str, int]:
+        tags: dict[int | str, int] = {}
+        for table in self.children(NAMES):
+            entries, strings = (table.binary(tag) or b"" for tag in (NAME_ENTRIES, NAME_STRINGS))
+            for key, kind, index in NAME_ENTRY.iter_unpack(
+                entries[: len(entries) // NAME_ENTRY.size * NAME_ENTRY.size]
+            ):
+                size = min(int.from_bytes(strings[key : key + 4], "little"), 256)
+                name = strings[key + 4 : key + 4 + size].decode("utf-16-le", "replace") if kind & 1 else key
+                tags[name] = FIRST_NAMED + index
+        return tags
+
     def _ansi_charset(self) -> str | None:
         stated, wire, locale = map(self.number, (MESSAGE_CODE_PAGE, INTERNET_CODE_PAGE, LOCALE))
         if stated not in (0, 1200, 20127):
             return codec_of(stated)
         by_language = next((page for page, languages in LANGUAGES.items() if locale & 0x3FF in languages), None)
         page = LOCALES.get(locale) or by_language or WIRE_PAGES.get(wire, wire)
-        return codec_of(page or 1252) if page or locale else None
+        likely = codec_of(page or 1252) if page or locale else None
+        return shared_encoding(self._ansi_strings(), likely) or "cp1252"
+
+    def _ansi_strings(self) -> Iterator[bytes]:
+        """Also those of its recipients and attachments."""
+        inner = ((name, kid.name.lower()) for name, entry in self._entries.items() for kid in entry.kids)
+        for path in (*((name,) for name in self._entries), *inner):
+            with suppress(Corrupt):
+                if ANSI_STRING.fullmatch(path[-1]):
+                    yield read_stream(self.ole, [*self.path, *path])
 
     def _stream(self, name: str) -> bytes | None:
         return read_stream(self.ole, [*self.path, name]) if name in self._entries else None

@@ -10,7 +10,9 @@ from mediacrawl_extractors.formats.mail import msg
 from mediacrawl_extractors.formats.mail.msg.properties import (
     BINARY,
     ENTRY,
+    FIRST_NAMED,
     MESSAGE_CODE_PAGE,
+    MULTIPLE,
     NUMBERS,
     TEXT,
     WIDE_TEXT,
@@ -23,10 +25,9 @@ HEADER_SIZE, GUID_SIZE = 6, 16
 ATTRIBUTE = struct.Struct("<BH2xI")
 ATTACHMENT_LEVEL = 2
 NEW_ATTACHMENT, PROPERTY_LISTS, RECIPIENT_TABLE, CODE_PAGE = 0x9002, (0x9003, 0x9005), 0x9004, 0x9007
-INTEGER, OBJECT, MULTIPLE = 0x03, 0x0D, 0x1000
+INTEGER, OBJECT = 0x03, 0x0D
 # Values of the other types with a fixed size take four bytes.
 SIZES = {0x05: 8, 0x06: 8, 0x07: 8, 0x14: 8, 0x40: 8, 0x48: GUID_SIZE}
-FIRST_NAMED = 0x8000
 # The attributes that stand for one property each.
 PROPERTIES = {
     0x8004: (msg.SUBJECT, TEXT),

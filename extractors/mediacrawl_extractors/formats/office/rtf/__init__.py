@@ -33,10 +33,7 @@ def read(source: Source, draft: Draft) -> None:
 
 
 def rtf_parts(data: bytes, draft: Draft) -> list[Part]:
-    """The blocks of RTF that is part of another file. The draft gets its links, its objects and what is missing.
-
-    Outlook wraps HTML mail in RTF that shows the same text, so that needs nothing more.
-    """
+    """The blocks of RTF that is part of another file. The draft gets its links, its objects and what is missing."""
     reader, body = _parse(data, draft)
     _embed_objects(reader, draft)
     return arranged([*body, *(part for name in MARGINS for part in margin_parts(name, reader.margins[name]))], draft)
