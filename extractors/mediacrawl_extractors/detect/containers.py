@@ -13,6 +13,7 @@ ENCRYPTED_OOXML = "application/x-ooxml-encrypted"
 
 MAX_CONTENT_TYPES_SIZE = 4_000_000
 PACKAGE_TYPE = re.compile(rb"application/(?:epub\+zip|vnd\.oasis\.opendocument\.[a-z-]+)")
+ROOT_ENTRY = re.compile(rb"""<[^<>]*full-path\s*=\s*["']/["'][^<>]*""")
 MAIN_PART_TYPE = re.compile(rb"""ContentType\s*=\s*["'](application/vnd\.[\w.-]+)\.main(?:\+xml)?["']""")
 # Main parts whose type is not just the package's type with ".main" added.
 IRREGULAR_PARTS = {
@@ -78,6 +79,11 @@ def _package_type(source: Source, hint: str | None) -> str | None:
             with archive.open(names["mimetype"]) as member:
                 if package := PACKAGE_TYPE.search(member.read(200)):
                     return package[0].decode()
+        if manifest := names.get("meta-inf/manifest.xml"):
+            with archive.open(manifest) as member:
+                root = ROOT_ENTRY.search(member.read(MAX_CONTENT_TYPES_SIZE))
+            if root and (package := PACKAGE_TYPE.search(root[0])):
+                return package[0].decode()
         if any(XPS_PART.fullmatch(name) for name in names):
             return XPS
         if "[content_types].xml" not in names:

@@ -7,8 +7,9 @@ from dataclasses import replace
 from mediacrawl_extractors.blocks import Element, Inline, Part, Run, Table, plain
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.inline import is_all_code, runs_of, simplest, without_code
+from mediacrawl_extractors.formats.office.paragraphs import Item
 from mediacrawl_extractors.formats.office.pictures import with_pictures_read
-from mediacrawl_extractors.formats.office.tables import as_line, check_signs, contents
+from mediacrawl_extractors.formats.office.tables import Chart, as_line, check_signs, contents
 from mediacrawl_extractors.model.blocks import BlockKind
 
 TABLE_WORD = r"table|tab\.|tabelle|tableau|tabla|tabella|tabela|tabel|tabell|таблица|таблиця|表|표"
@@ -19,10 +20,12 @@ TYPED_CAPTION = re.compile(
 )
 # A document with more of its text in a fixed-width font was typed that way, and is no code.
 MOST_CODE = 0.7
+# In twentieths of a point.
+LEAST_INDENT = 240
 
 
 def arranged(parts: Iterable[Part], draft: Draft) -> list[Part]:
-    found = list(with_pictures_read(_with_captions(_with_code(list(parts))), draft))
+    found = list(with_pictures_read(_with_captions(_nested(_with_code(list(parts)))), draft))
     for table in (part for part in found if isinstance(part, Table)):
         check_signs((plain(content) for row in table.rows for content in contents(row)), draft)
     return found
@@ -73,6 +76,29 @@ def _code(lines: list[Inline]) -> Element:
     return Element("code", simplest(list(kept)))
 
 
+def _nested(parts: list[Part]) -> list[Part]:
+    """People make a sublist by starting another list, and indenting it."""
+    around: list[Item] = []
+    for part in parts:
+        if not isinstance(part, Item):
+            around = []
+            continue
+        while around and not _lies_within(part, around[-1]):
+            around.pop()
+        if around:
+            part.level = max(part.level or 1, (around[-1].level or 1) + 1)
+        around.append(part)
+    return parts
+
+
+def _lies_within(item: Item, outer: Item) -> bool:
+    """One that is numbered in the same way has only slipped."""
+    if item.indent - outer.indent < LEAST_INDENT:
+        return False
+    one, other = (re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "1", each.marker or "")) for each in (item, outer))
+    return not one or one != other or str(item.marker).isupper() != str(outer.marker).isupper()
+
+
 def _with_captions(parts: list[Part]) -> Iterator[Part]:
     # By the index of a table or figure, that of its caption.
     owners: dict[int, int] = {}
@@ -97,13 +123,17 @@ def _candidates(parts: list[Part], index: int) -> list[int]:
     """The neighbours that the caption may belong to. It mostly stands under a figure, and over a table."""
     text = plain(as_line([parts[index]]))
     beside = [at for at in (index - 1, index + 1) if 0 <= at < len(parts)]
-    figures = [at for at in beside if isinstance(part := parts[at], Element) and part.kind == "figure"]
+    figures = [at for at in beside if _is_figure(parts[at])]
     tables = [at for at in beside if isinstance(parts[at], Table)]
     if not any(map(_is_caption, parts[index + 2 : index + 3])):
         tables.reverse()
     if FIGURE_NAME.match(text):
         return figures or tables
     return tables + figures if TABLE_NAME.match(text) else figures + tables
+
+
+def _is_figure(part: Part) -> bool:
+    return isinstance(part, Chart) or (isinstance(part, Element) and part.kind == "figure")
 
 
 def _is_caption(part: Part) -> bool:

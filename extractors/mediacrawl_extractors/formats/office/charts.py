@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from mediacrawl_extractors.blocks import Element as Block
-from mediacrawl_extractors.blocks import Part, Table
+from mediacrawl_extractors.blocks import Part
 from mediacrawl_extractors.formats.office.ooxml import integer
+from mediacrawl_extractors.formats.office.tables import Chart
 from mediacrawl_extractors.io.safe_xml import Element
 
 CACHES = tuple("{*}" + name for name in ("strCache", "numCache", "strLit", "numLit", "lvl"))
@@ -32,7 +33,7 @@ def chart_tables(chart: Element) -> Iterator[Part]:
     for columns in tables.values():
         places = sorted({place for _, points in columns for place in points})
         rows = [[points.get(place, "") for _, points in columns] for place in places]
-        yield Table([[name for name, _ in columns], *rows], header_rows=1)
+        yield Chart([[name for name, _ in columns], *rows], header_rows=1)
 
 
 def _columns(series: Element, *names: str, code: str | None = None) -> list[Points]:

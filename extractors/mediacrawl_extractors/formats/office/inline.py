@@ -78,6 +78,8 @@ class Line:
     def add(self, text: str, font: Font = PLAIN, url: str | None = None) -> None:
         if not text:
             return
+        # Apple's programs break a line with the line separator.
+        text = text.replace("\u2028", "\n")
         if font.styles >= WHITE:
             font = self._seen(text, font)
         if font == PLAIN and not url:

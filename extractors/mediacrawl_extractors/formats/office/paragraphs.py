@@ -1,6 +1,7 @@
 """What a paragraph is, by its style and its place in a list."""
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -43,9 +44,16 @@ class Label(NamedTuple):
 
     text: str = ""
     level: int = 0
+    # Of its paragraph, in twentieths of a point.
+    indent: int = 0
 
 
 NO_LABEL = Label()
+
+
+@dataclass(slots=True)
+class Item(Element):
+    indent: int = 0
 
 
 @lru_cache(maxsize=1024)
@@ -70,7 +78,7 @@ def paragraph(content: Inline, role: Role = BODY, label: Label = NO_LABEL) -> El
     if role.kind == "heading":
         return Element("heading", content, level=role.level, marker=marker)
     if label.text and role.kind != "caption":
-        return Element("item", content, level=max(label.level, role.level), marker=marker)
+        return Item("item", content, label.indent, level=max(label.level, role.level), marker=marker)
     if not isinstance(content, str):
         shown = [run for run in content if isinstance(run, Run) or run.strip()]
         if len(shown) == 1 and isinstance(only := shown[0], Run) and only.latex:

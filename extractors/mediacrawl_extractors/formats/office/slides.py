@@ -12,7 +12,7 @@ from mediacrawl_extractors.formats.office.pictures import described
 from mediacrawl_extractors.formats.office.reading_order import Box, Placed, in_reading_order
 from mediacrawl_extractors.formats.office.tables import as_line
 from mediacrawl_extractors.formats.office.word import margin_parts
-from mediacrawl_extractors.formats.office.word.numbering import spell
+from mediacrawl_extractors.formats.office.word.numerals import spell
 from mediacrawl_extractors.model import Document
 from mediacrawl_extractors.model.blocks import SegmentKind
 

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import filterfalse, groupby
+from itertools import filterfalse, groupby, pairwise
 from typing import NamedTuple
 
 from mediacrawl_extractors.blocks import Cell, Element, Inline, Part, Run, Table, plain
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.inline import is_all_code, runs_of, simplest, without_code
+from mediacrawl_extractors.formats.office.paragraphs import BULLET
 from mediacrawl_extractors.formats.office.pictures import is_icon
 from mediacrawl_extractors.text.symbol_fonts import UNKNOWN_SIGN
 
@@ -36,6 +37,10 @@ class Row(NamedTuple):
     is_header: bool = False
 
 
+class Chart(Table):
+    """The data of a chart, whose caption calls it a figure."""
+
+
 def table_parts(rows: Sequence[Row]) -> list[Part]:
     """The table, and then the pictures that were in it. A table that only lays a page out gives what it holds."""
     rows = [Row(list(_joined_sideways(row)), row.is_header) for row in rows]
@@ -43,7 +48,8 @@ def table_parts(rows: Sequence[Row]) -> list[Part]:
     held = [part for parts in cells for part in parts]
     is_strip = len(rows) == 1 or all(len(row.cells) < 2 for row in rows)
     is_box = sum(text_length(parts) > 0 or any(map(is_icon, parts)) for parts in cells) < 2
-    if is_box or (is_strip and any(map(_is_structure, held))) or all(map(_is_illustration, held)):
+    has_sections = all(len(row.cells) < 3 for row in rows) and any(map(_is_section, cells))
+    if is_box or has_sections or (is_strip and any(map(_is_structure, held))) or all(map(_is_illustration, held)):
         return held
     nested = [part for part in held if isinstance(part, Table)]
     if not nested or 2 * text_length(nested) <= text_length(held):
@@ -57,14 +63,18 @@ def table_parts(rows: Sequence[Row]) -> list[Part]:
 
 def as_line(parts: Iterable[Part]) -> Inline:
     """For a place that holds no blocks, such as a cell. Semicolons end the rows of a table in it."""
-    lines: list[Inline] = []
+    parts, lines = list(parts), list[Inline]()
     for part in parts:
         if isinstance(part, Table):
             rows = (_parted(contents(row), ", ") for row in part.rows)
             lines += part.caption, _parted(rows, "; ")
         else:
             content = [Run(plain(part.content), latex=part.latex)] if part.latex else part.content
-            lines += part.marker or "", without_code(content) if is_all_code(content) else content
+            # Only a bullet shows where an item begins.
+            marker = part.marker or (
+                BULLET if part.kind == "item" and len(parts) > 1 and plain(content).strip() else ""
+            )
+            lines += marker, without_code(content) if is_all_code(content) else content
     return lines[1] if len(lines) == 2 and not lines[0] else _parted(lines, " ")
 
 
@@ -164,6 +174,12 @@ def _held(row: Row) -> Iterator[Part]:
 
 def _is_structure(part: Part) -> bool:
     return isinstance(part, Table) or part.kind in ("heading", "formula", "code", "figure")
+
+
+def _is_section(parts: list[Part]) -> bool:
+    """Whether a heading has text under it, as in the cells of a CV."""
+    headings = [isinstance(part, Element) and part.kind == "heading" for part in parts if text_length([part])]
+    return (True, False) in pairwise(headings)
 
 
 def _is_illustration(part: Part) -> bool:

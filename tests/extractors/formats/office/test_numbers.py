@@ -4,6 +4,7 @@ import struct
 
 import pytest
 
+from mediacrawl_extractors.formats.office.word.numerals import format_like, spell
 from tests.extractors.formats.office.ooxml_files import (
     record_of,
     run,
@@ -104,3 +105,52 @@ def test_notes_may_count_anew_in_each_section(restarts, marks):
         record_of(doc_file(body=["\2\2\f\2\r"], parts=parts), "a.doc"),
     ):
         assert record.text.split()[:2] == marks.split()
+
+
+def numbering(*lists):
+    """Each is a format, a pattern, an indent and a language."""
+    return "".join(
+        f'<w:abstractNum w:abstractNumId="{at}"><w:lvl w:ilvl="0"><w:start w:val="2"/><w:numFmt w:val="{kind}"/>'
+        f'<w:lvlText w:val="{text}"/><w:pPr><w:ind w:left="{indent}"/></w:pPr><w:rPr><w:lang w:val="{language}"/>'
+        f'</w:rPr></w:lvl></w:abstractNum><w:num w:numId="{at}"><w:abstractNumId w:val="{at}"/></w:num>'
+        for at, (kind, text, indent, language) in enumerate(lists, 1)
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "language", "marker"),
+    [
+        ("ordinalText", "en-GB", "Second."),
+        ("ordinalText", "es-ES", "Segundo."),
+        ("ordinalText", "pl-PL", "2."),
+        ("ordinalText", "../en", "2."),
+        ("cardinalText", "de-DE", "Zwei."),
+        ("ordinal", "", "2nd."),
+        ("chineseCounting", "en-US", "二."),
+        ("hebrew1", "", "ב."),
+        ("none", "", None),
+    ],
+)
+def test_numbers_in_words_and_other_scripts(kind, language, marker):
+    assert docx(item(0), numbering=numbering((kind, "%1.", 0, language))).blocks[0].marker == marker
+
+
+def test_systems_are_known_by_their_first_numbers():
+    samples = "First", "א, י, ק, ...", "א, ב, ג, ...", "Α, Β, Γ, ...", "一, 二, 三, ...", "1"
+    assert [spell(17, format_like(each)) for each in samples] == ["Seventeenth", "יז", "פ", "ΙΖ", "十七", "17"]
+
+
+@pytest.mark.parametrize(
+    ("inner", "indent", "level"),
+    [("bullet", 1440, 2), ("decimal", 1440, 2), ("bullet", 720, 1), ("upperLetter", 1440, 1)],
+)
+def test_another_list_that_is_indented_is_a_sublist(inner, indent, level):
+    other = item(0).replace('numId w:val="1"', 'numId w:val="2"')
+    lists = numbering(("upperLetter", "%1.", 720, ""), (inner, "%1.", indent, ""))
+    label = {"bullet": "-", "decimal": "1.", "upperLetter": "B."}[inner]
+    items = (720, "A."), (indent, label), (indent, label), (720, "B.")
+    for record in (
+        docx(item(0) + other * 2 + item(0), numbering=lists),
+        rtf("".join(rf"\pard\li{left}{{\listtext {text}}}x\par" for left, text in items)),
+    ):
+        assert [block.level for block in record.blocks] == [1, level, level, 1]

@@ -1,3 +1,6 @@
+import io
+import zipfile
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -147,3 +150,18 @@ def test_a_heading_may_count_anew():
     headings = "".join(f'<text:h text:restart-numbering="{each}">x</text:h>' for each in ("false", "false", "true"))
     [record] = read("text", headings, {"styles.xml": xml(style)})
     assert [block.marker for block in record.blocks] == ["A", "B", "A"]
+
+
+def test_the_manifest_tells_the_type_of_a_file_without_mimetype():
+    entry = f'<manifest:file-entry manifest:media-type="{ODF}text" manifest:full-path="/"/>'
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        archive.writestr("content.xml", content("text", p("Tides")))
+        archive.writestr("META-INF/manifest.xml", xml(entry))
+    assert [(record.mime, record.text) for record in records_of(data.getvalue())] == [(ODF + "text", "Tides")]
+
+
+def test_an_entry_without_a_number_stays_in_the_item_around_it():
+    inner = f"<text:list><text:list-header>{p('b')}</text:list-header></text:list>"
+    (record,) = read("text", f"<text:list><text:list-item>{p('a')}{inner}</text:list-item></text:list>")
+    assert [(block.kind, block.level) for block in record.blocks] == [("item", 1), ("paragraph", 1)]

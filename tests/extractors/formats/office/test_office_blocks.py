@@ -13,8 +13,10 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
 from mediacrawl_extractors.blocks import Element
+from mediacrawl_extractors.formats.office.arrangement import arranged
 from mediacrawl_extractors.formats.office.ole.writer import compound_file
 from mediacrawl_extractors.formats.office.reading_order import Box, Placed, in_reading_order
+from mediacrawl_extractors.formats.office.tables import Chart
 from scripts.benchmarks.seeded_documents import outline_of
 from tests.extractors.formats.office.ooxml_files import paragraph, record_of, relationships, run, saved, word_file, xml
 from tests.extractors.formats.office.test_pptx import deck, page, part, shape, words
@@ -289,3 +291,9 @@ def test_a_chart_is_a_table_whose_gaps_keep_their_place():
     body = '<w:p><a:graphicData uri="chart"><c:chart r:id="r0"/></a:graphicData></w:p>'
     chart = {"word/c.xml": xml("c:chartSpace", f"<c:ser>{series}</c:ser>")}
     assert outline(body, [("chart", "c.xml")], chart) == ["table 1 []: \tIn\nMay\nJune\t50%"]
+
+
+def test_a_chart_takes_the_caption_of_a_figure():
+    parts = [Chart([["a"]]), Element("caption", "Figure 1"), Element("figure", "", picture="http://a.test/b.png")]
+    chart, picture = arranged([*parts, Element("caption", "Figure 2")], None)
+    assert (chart.caption, picture.content) == ("Figure 1", "Figure 2")

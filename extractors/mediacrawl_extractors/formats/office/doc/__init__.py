@@ -15,7 +15,8 @@ from mediacrawl_extractors.formats.office.ole import embed_storage, open_ole, re
 from mediacrawl_extractors.formats.office.ole.properties import summary_number
 from mediacrawl_extractors.formats.office.passwords import decrypt
 from mediacrawl_extractors.formats.office.word import introduced, write_body, write_margin
-from mediacrawl_extractors.formats.office.word.numbering import NUMBER_FORMATS, NoteMarks, NoteNumbering
+from mediacrawl_extractors.formats.office.word.numbering import NoteMarks, NoteNumbering
+from mediacrawl_extractors.formats.office.word.numerals import NUMBER_FORMATS
 from mediacrawl_extractors.model import Document
 from mediacrawl_extractors.source import Source
 

@@ -18,7 +18,7 @@ STYLE, OUTLINE_LEVEL, LIST, LIST_LEVEL = 0x4600, 0x2640, 0x460B, 0x260A
 IN_TABLE, ROW_END, TABLE_DEPTH, INNER_CELL_END, INNER_ROW_END = 0x2416, 0x2417, 0x6649, 0x244B, 0x244C
 CHARACTER_STYLE, SCRIPT, POSITION = 0x4A30, 0x2A48, 0x4845
 KEPT_ELSEWHERE, TABLE_DEFINITION, HEADER_ROW = 0x6646, 0xD608, 0x3404
-DROP_CAP = 0x442C
+DROP_CAP, INDENT = 0x442C, 0x840F
 OLD_COLOUR, COLOUR, OLD_WHITE, RGB_WHITE = 0x2A42, 0x6870, 8, 0xFFFFFF
 # A table, a frame, highlighting, an outline, a shadow, embossing, engraving, and Word 97's two shadings.
 BACKINGS = (IN_TABLE, 0x261B, 0x2A0C, 0x0838, 0x0839, 0x0858, 0x0854, 0x442D, 0x4866)
@@ -30,7 +30,7 @@ AS_STYLE = 0x80
 WANTED = {
     DELETED, SYMBOL, FONT, HAS_FORM_DATA, DATA_OFFSET, CHARACTER_STYLE, SCRIPT, POSITION, STYLE, OUTLINE_LEVEL, LIST,
     LIST_LEVEL, IN_TABLE, ROW_END, TABLE_DEPTH, INNER_CELL_END, INNER_ROW_END, KEPT_ELSEWHERE, TABLE_DEFINITION,
-    HEADER_ROW, DROP_CAP, OLD_COLOUR, COLOUR, *BACKINGS, *SHADINGS, *SWITCHES,
+    HEADER_ROW, DROP_CAP, INDENT, OLD_COLOUR, COLOUR, *BACKINGS, *SHADINGS, *SWITCHES,
 }  # fmt: skip
 CELL_SIZE, FIRST_MERGED, MERGED, VERTICAL_MERGE, JOINS_ABOVE = 20, 1, 2, 0x60, 0x20
 # By the top three bits of the code. None is a size that the operand itself states.
@@ -75,6 +75,10 @@ def modifiers(data: bytes, is_old: bool) -> Iterator[tuple[int, bytes]]:
             size = 1 + number(data, at, 2 if code == TABLE_DEFINITION else 1)
         yield code, data[at : at + size]
         at += size
+
+
+def signed(operand: int) -> int:
+    return operand - 2 * (operand & 0x8000)
 
 
 def overlaid(style: Properties, own: Properties) -> Properties:

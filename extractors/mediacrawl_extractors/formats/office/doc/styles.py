@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cached_property
+from locale import windows_locale
 from typing import NamedTuple
 
 from mediacrawl_extractors.formats.office.doc import properties as sprm
@@ -10,7 +11,8 @@ from mediacrawl_extractors.formats.office.doc.file import Part, WordFile, counte
 from mediacrawl_extractors.formats.office.doc.properties import Properties
 from mediacrawl_extractors.formats.office.inline import LEAST_SHIFT, LOWERED, PLAIN, RAISED, WHITE, Font
 from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, role_named
-from mediacrawl_extractors.formats.office.word.numbering import NUMBER_FORMATS, Level, next_label
+from mediacrawl_extractors.formats.office.word.numbering import Level, next_label
+from mediacrawl_extractors.formats.office.word.numerals import NUMBER_FORMATS
 
 # Here the names of built-in styles are in the writer's language, so they are known by their numbers.
 BUILT_IN = {
@@ -52,7 +54,10 @@ class Styles:
             counter, levels, restarts = self._lists[look[sprm.LIST]]
             while restarts:
                 self._counts[counter].pop(restarts.pop(), None)
-            label = next_label(levels, self._counts[counter], look.get(sprm.LIST_LEVEL, 0))
+            indent = (properties if sprm.LIST in properties else look).get(sprm.INDENT)
+            label = next_label(
+                levels, self._counts[counter], look.get(sprm.LIST_LEVEL, 0), indent and sprm.signed(indent)
+            )
         return self.role(properties), label
 
     def role(self, paragraph: Properties) -> Role:
@@ -89,7 +94,7 @@ class Styles:
         if look.get(sprm.SCRIPT):
             return font.shifted(SHIFTS.get(look[sprm.SCRIPT], 0))
         position = look.get(sprm.POSITION, 0)
-        return font.shifted((position - 2 * (position & 0x8000)) / 2, LEAST_SHIFT) if position else font
+        return font.shifted(sprm.signed(position) / 2, LEAST_SHIFT) if position else font
 
     def _inherit(self, index: int, depth: int = 0) -> tuple[Role, Properties]:
         if index not in self._styles or depth == MAX_INHERITANCE:
@@ -147,7 +152,7 @@ def _list_instances(file: WordFile, families: dict[int, str]) -> dict[int, tuple
             start, flags, at = number(data, at, 4), number(data, at + 4, 1), at + 8
             depth = flags & 0xF
             if flags & HAS_FORMAT:
-                levels[depth], at = _level(data, at, families)
+                levels[depth], at = _level(data, at, families, file)
             elif flags & RESTARTS:
                 levels[depth] = levels.get(depth, Level())._replace(start=start)
             if flags & RESTARTS:
@@ -164,11 +169,11 @@ def _list_definitions(file: WordFile, families: dict[int, str]) -> dict[int, dic
     definitions: dict[int, dict[int, Level]] = defaultdict(dict)
     for start in range(2, 2 + LIST_SIZE * count, LIST_SIZE):
         for depth in range(1 if number(data, start + 26, 1) & 1 else 9):
-            definitions[number(data, start, 4)][depth], at = _level(file.table, at, families)
+            definitions[number(data, start, 4)][depth], at = _level(file.table, at, families, file)
     return definitions
 
 
-def _level(data: bytes, at: int, families: dict[int, str]) -> tuple[Level, int]:
+def _level(data: bytes, at: int, families: dict[int, str], file: WordFile) -> tuple[Level, int]:
     """An LVL, and where it ends."""
     font_at = at + LEVEL_SIZE + number(data, at + 25, 1)
     text_at = font_at + number(data, at + 24, 1)
@@ -179,4 +184,6 @@ def _level(data: bytes, at: int, families: dict[int, str]) -> tuple[Level, int]:
         family = families.get(sprm.parse(data[font_at:text_at], is_old=False).get(sprm.FONT, -1), "")
         pattern = PLAIN.named(family).shown(pattern)
     restarts_after = number(data, at + 26, 1) if flags & LIMITS_RESTART else 9
-    return Level(number(data, at, 4), format, pattern, bool(flags & IS_LEGAL), restarts_after), end
+    indent = sprm.signed(sprm.parse(data[at + LEVEL_SIZE : font_at], is_old=False).get(sprm.INDENT, 0))
+    language = windows_locale.get(number(file.main, 6), "").partition("_")[0]
+    return Level(number(data, at, 4), format, pattern, bool(flags & IS_LEGAL), restarts_after, indent, language), end

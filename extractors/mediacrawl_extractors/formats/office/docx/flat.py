@@ -13,7 +13,7 @@ from mediacrawl_extractors.formats.feeds.loose_xml import parse_loosely
 from mediacrawl_extractors.formats.office import docx
 from mediacrawl_extractors.formats.office.docx.styles import VALUE, W
 from mediacrawl_extractors.formats.office.ooxml import R, integer, is_on, read_properties_2003
-from mediacrawl_extractors.formats.office.word.numbering import NUMBER_FORMATS
+from mediacrawl_extractors.formats.office.word.numerals import NUMBER_FORMATS
 from mediacrawl_extractors.formats.text.whole_file import BAD_ENCODING, read_text
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 from mediacrawl_extractors.source import Source

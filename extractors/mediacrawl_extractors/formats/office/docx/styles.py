@@ -22,6 +22,7 @@ from mediacrawl_extractors.formats.office.inline import (
 from mediacrawl_extractors.formats.office.ooxml import Package, integer, is_on
 from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, role_named
 from mediacrawl_extractors.formats.office.word.numbering import Level, NoteNumbering, next_label
+from mediacrawl_extractors.formats.office.word.numerals import format_like
 from mediacrawl_extractors.io.safe_xml import Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -50,15 +51,21 @@ class Formatting(NamedTuple):
     list_level: int | None = None
     font: Font = PLAIN
     style_id: str = ""
+    # If it is not that of its level in the list.
+    indent: int | None = None
 
     def with_properties(self, properties: Element) -> "Formatting":
         """Only direct ones: a tracked change keeps the former settings further down."""
         look = self
-        for setting in properties.iterchildren(W + "outlineLvl", W + "numPr", W + "shd"):
+        for setting in properties.iterchildren(W + "outlineLvl", W + "numPr", W + "shd", W + "ind"):
             if setting.tag == W + "shd":
                 look = look._replace(font=look.font.backed(not _is_clear(setting)))
             elif setting.tag == W + "outlineLvl":
                 look = look._replace(role=look.role.outlined(integer(setting.get(VALUE))))
+            elif setting.tag == W + "numPr":
+                look = look._replace(indent=None)
+            elif left := setting.get(W + "left") or setting.get(W + "start"):
+                look = look._replace(indent=integer(left))
             for each in setting.iterchildren(W + "numId", W + "ilvl"):
                 number = integer(each.get(VALUE))
                 look = look._replace(list_id=number) if each.tag == W + "numId" else look._replace(list_level=number)
@@ -124,7 +131,7 @@ class Styles:
             self._lists[look.list_id] = self._start_list(look.list_id)
         counter, levels, styles = self._lists[look.list_id]
         level = styles.get(look.style_id, 0) if look.list_level is None else look.list_level
-        return next_label(levels, self._counts[counter], level)
+        return next_label(levels, self._counts[counter], level, look.indent)
 
     def table_switches(self, table: Element) -> dict[str, int]:
         """What a table's style strikes or hides, by region. Its bold and italics mark nothing out."""
@@ -190,6 +197,11 @@ class Styles:
         return next(fonts, PLAIN).backed(not all(_is_clear(each) for part in defaults for each in part.iter(W + "shd")))
 
     @cached_property
+    def _default_language(self) -> str:
+        defaults = [part for part in self._sheet if part.tag == W + "docDefaults"]
+        return _language([self._styles[self._default_style]] if self._default_style else []) or _language(defaults)
+
+    @cached_property
     def _numbering(self) -> dict[tuple[str, int], Any]:
         # It takes as long to import as ten documents take to read, and many have no list.
         from docx.oxml.parser import element_class_lookup
@@ -243,10 +255,16 @@ class Styles:
         format, pattern, start, restart, style = (
             own.get(name, {}).get(VALUE, "") for name in ("numFmt", "lvlText", "start", "lvlRestart", "pStyle")
         )
-        if format == "bullet":
+        if (custom := level.find(f".//{W}numFmt[@{W}format]")) is not None:
+            format = format_like(custom.get(W + "format"))
+        elif format == "bullet":
             pattern = self.font(own.get("rPr", ()), PLAIN, 1).shown(pattern[:100])
         is_legal = "isLgl" in own and is_on(own["isLgl"].get(VALUE, "on"))
-        return Level(integer(start), format, pattern[:100], is_legal, integer(restart or "9")), style
+        indent = Formatting().with_properties(own["pPr"]).indent if "pPr" in own else 0
+        language = _language([level]) or self._default_language
+        return Level(
+            integer(start), format, pattern[:100], is_legal, integer(restart or "9"), indent or 0, language
+        ), style
 
     def _definition_of(self, list_id: int) -> tuple[int, Any]:
         instance = self._numbering.get(("num", list_id))
@@ -257,6 +275,10 @@ class Styles:
 def _is_clear(effect: Element) -> bool:
     is_unfilled = effect.tag == W + "shd" and effect.get(W + "fill", "auto").upper() in ("AUTO", "FFFFFF")
     return is_unfilled and effect.get(VALUE) in ("clear", "nil")
+
+
+def _language(holders: list[Element]) -> str:
+    return next((str(each.get(VALUE, "")) for holder in holders for each in holder.iter(W + "lang")), "")
 
 
 def _value(parent: Element, name: str) -> str:

@@ -4,17 +4,13 @@ from collections.abc import Iterable
 
 from mediacrawl_extractors.formats.office.inline import PLAIN
 from mediacrawl_extractors.formats.office.odf.names import EXTENSION, FO, STYLE, TEXT
+from mediacrawl_extractors.formats.office.odf.styles import twips
 from mediacrawl_extractors.formats.office.paragraphs import BULLET, NO_LABEL, Label, bullet
-from mediacrawl_extractors.formats.office.word.numbering import spell
+from mediacrawl_extractors.formats.office.word.numerals import format_like, spell
 from mediacrawl_extractors.io.safe_xml import Element
 
 OUTLINE = "(outline)"
 MAX_LEVEL, MAX_AFFIX = 10, 50
-FORMATS = {
-    "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "": "none",
-    "01": "decimalZero", "а": "russianLower", "А": "russianUpper", "①": "decimalEnclosedCircle",
-    "甲": "ideographTraditional", "가": "ganada", "ア": "aiueoFullWidth", "イ": "irohaFullWidth",
-}  # fmt: skip
 
 
 class Numbering:
@@ -23,7 +19,10 @@ class Numbering:
         # By style, the counts of its latest list.
         self._counts: dict[str, dict[int, int]] = {}
         self._counts_by_id: dict[str, dict[int, int]] = {}
+        self._language = ""
         for root in roots:
+            for look in root.iterfind(f"*/{STYLE}default-style/{STYLE}text-properties"):
+                self._language = look.get(FO + "language", self._language)
             for style in root.iter(TEXT + "list-style", TEXT + "outline-style"):
                 name = OUTLINE if style.tag == TEXT + "outline-style" else style.get(STYLE + "name")
                 self._levels |= {(name, integer(level, TEXT + "level")): level for level in style}
@@ -51,19 +50,22 @@ class Numbering:
             counts.pop(depth, None)
         following = counts[depth] + 1 if depth in counts else integer(level, TEXT + "start-value")
         counts[depth] = integer(item, TEXT + "start-value", following)
+        indent = next((twips(each.get(FO + "margin-left", "")) for each in level.iterfind("*/*")), 0)
         if level.tag in (TEXT + "list-level-style-bullet", TEXT + "list-level-style-image"):
             family = "".join(each.get(FO + "font-family") or each.get(STYLE + "font-name", "") for each in level)
-            return Label(bullet(PLAIN.named(family).shown(level.get(TEXT + "bullet-char", ""))), depth)
+            return Label(bullet(PLAIN.named(family).shown(level.get(TEXT + "bullet-char", ""))), depth, indent)
         is_legal = level.get(EXTENSION + "is-legal") == "true"
         shown = range(max(depth - integer(level, TEXT + "display-levels"), 0) + 1, depth + 1)
         number = ".".join(filter(None, (self._spell(style, at, counts.get(at, 1), is_legal) for at in shown)))
         prefix, suffix = (level.get(STYLE + name, "")[:MAX_AFFIX] for name in ("num-prefix", "num-suffix"))
-        return Label(f"{prefix}{number}{suffix}".strip(), depth) if number else NO_LABEL
+        return Label(f"{prefix}{number}{suffix}".strip(), depth, indent) if number else NO_LABEL
 
     def _spell(self, style: str, depth: int, number: int, is_legal: bool) -> str:
         level = self._levels.get((style, depth))
-        format = FORMATS.get("" if level is None else level.get(STYLE + "num-format", "").partition(",")[0], "decimal")
-        return spell(number, "decimal" if is_legal and format not in ("decimalZero", "none") else format)
+        format = format_like("" if level is None else level.get(STYLE + "num-format", ""))
+        return spell(
+            number, "decimal" if is_legal and format not in ("decimalZero", "none") else format, self._language
+        )
 
 
 def integer(element: Element, attribute: str, default: int = 1) -> int:

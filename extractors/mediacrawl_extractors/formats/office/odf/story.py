@@ -100,6 +100,8 @@ class Story:
             role = Role("heading", integer(element, TEXT + "outline-level"))
             if not self._lists and element.get(TEXT + "is-list-header") != "true":
                 label = self._numbering.next_label(OUTLINE, role.level, element)
+        elif label.text and (indent := self.styles.indent(style)) is not None:
+            label = label._replace(indent=indent)
         line, floating = Line(), list[Part]()
         font = self.styles.font("paragraph", style, self._font).shifted(0)
         if any(map(_is_hidden, element.iter(TEXT + "hidden-paragraph"))):
@@ -168,7 +170,8 @@ class Story:
             self._numbering.begin(style, element.get(XML_ID), element.get(TEXT + "continue-list"), continues)
         self._lists.append(style)
         for item in element:
-            self._label = NO_LABEL
+            # An entry without a number stays within the item around its list.
+            self._label = Label("", len(self._lists) - 1)
             if item.tag == TEXT + "list-item" and len(item) and item[0].tag != TEXT + "list":
                 own_style = item.get(TEXT + "style-override") or style
                 self._label = self._numbering.next_label(own_style, len(self._lists), item, self._lists[0])

@@ -17,6 +17,7 @@ from mediacrawl_extractors.formats.office.inline import (
 )
 from mediacrawl_extractors.formats.office.odf.names import DRAW, FO, HREF, PRESENTATION, STYLE, SVG, TABLE, TEXT
 from mediacrawl_extractors.formats.office.paragraphs import BODY, Role, role_named
+from mediacrawl_extractors.formats.office.pictures import longest_side
 from mediacrawl_extractors.io.safe_xml import Element
 
 MAX_INHERITANCE = 20
@@ -49,6 +50,7 @@ class Style(NamedTuple):
     switches: dict[int, bool]
     # What it says of a shape.
     graphics: dict[str, str]
+    indent: str | None
 
 
 class Styles:
@@ -75,10 +77,18 @@ class Styles:
                 _shift(look.get(STYLE + "text-position", "")),
                 _switches(look) | ({BACKED: True} if is_backed(style) else {}),
                 next((dict(each.attrib) for each in style.iterchildren(STYLE + "graphic-properties")), {}),
+                next(
+                    (each.get(FO + "margin-left") for each in style.iterchildren(STYLE + "paragraph-properties")), None
+                ),
             )
 
     def role(self, name: str | None) -> Role:
         return next((style.role for style in self._lineage("paragraph", name) if style.role), BODY)
+
+    def indent(self, name: str | None) -> int | None:
+        """Only that of the style itself overrides a list's."""
+        style = self._styles.get(("paragraph", name))
+        return twips(style.indent) if style and style.indent else None
 
     def font(self, family: str, name: str | None, outer: Font) -> Font:
         if (family, name, outer) not in self._fonts:
@@ -100,6 +110,10 @@ class Styles:
                 return
             yield style
             name = style.parent
+
+
+def twips(length: str) -> int:
+    return round(20 * longest_side(f"width:{length[:30]}"))
 
 
 def is_backed(style: Element) -> bool:

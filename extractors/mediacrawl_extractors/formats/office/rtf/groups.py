@@ -33,6 +33,9 @@ class Group:
     story: Story
     row: RowLayout = field(default_factory=RowLayout)
     font: int | None = None
+    # Right-to-left text may have a font of its own.
+    is_right_to_left: bool = False
+    right_to_left_font: int = -1
     shift: int = 0
     styles: int = 0
     fallback_size: int = 1
@@ -40,6 +43,7 @@ class Group:
     table_depth: int = 0
     role: Role = BODY
     list_level: int = 0
+    indent: int = 0
     # How a list of Word 6 numbers its paragraphs.
     numbering: Level | None = None
     is_drop_cap: bool = False
@@ -61,8 +65,8 @@ class Group:
         story = self.story
         if story.numbering != self.numbering:
             story.numbering, story.counts = self.numbering, {}
-        counted = next_label({0: self.numbering}, story.counts, 0) if self.numbering else NO_LABEL
-        return Label(story.label, self.list_level + 1) if story.label else counted
+        counted = next_label({0: self.numbering}, story.counts, 0, self.indent) if self.numbering else NO_LABEL
+        return Label(story.label, self.list_level + 1, self.indent) if story.label else counted
 
     def inner(self) -> "Group":
         # This is far quicker than dataclasses.replace, and groups are many.

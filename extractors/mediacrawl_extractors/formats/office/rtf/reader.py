@@ -74,7 +74,7 @@ class Reader:
                 self._text(text)
                 optional = optional and text.isspace()
                 continue
-            self._to_skip = 0
+            is_fallback, self._to_skip = self._to_skip > 0 and (word or mark) in words.STAND_INS, 0
             if mark == b"{":
                 self._open()
             elif mark == b"}":
@@ -82,7 +82,7 @@ class Reader:
                 # What follows the last brace is padding, unless a stray brace came too early.
                 if not self._outer and self._at > last_paragraph:
                     return
-            else:
+            elif not is_fallback:
                 self._word(word or mark, int(value) if value else None, optional)
             optional, previous = mark == b"\\*" and previous == b"{", mark
         if self._outer and not self.problem:
@@ -141,6 +141,8 @@ class Reader:
         data = syntax.unescape(escaped)
         data, self._to_skip = data[self._to_skip :], max(self._to_skip - len(data), 0)
         page = self._fonts.get(self._default_font if self._group.font is None else self._group.font)
+        if self._group.is_right_to_left and (own := self._fonts.get(self._group.right_to_left_font)) in (1255, 1256):
+            page = own
         if page == syntax.SYMBOLS:
             self._add(data.decode("latin-1"))
         elif page == syntax.PICTURES:
@@ -194,11 +196,18 @@ class Reader:
                 self._unicode(amount)
             case b"f":
                 group.font = amount
+            case b"rtlch" | b"ltrch":
+                group.is_right_to_left = word == b"rtlch"
+            case b"af":
+                group.right_to_left_font = amount if group.is_right_to_left else group.right_to_left_font
+            case b"li":
+                group.indent = amount
             case b"plain":
+                group.is_right_to_left = False
                 group.font, group.shift, group.styles, group.deleted = None, 0, 0, False
             case b"pard":
                 group.table_depth, group.role, group.list_level, group.is_drop_cap = 0, BODY, 0, False
-                group.numbering, group.is_shaded = None, False
+                group.numbering, group.is_shaded, group.indent = None, False, 0
             case b"cf":
                 group.styles = group.styles | WHITE if amount in self._whites else group.styles & ~WHITE
             case b"cb" | b"chcbpat" | b"cbpat" | b"highlight" if amount in self._whites:

@@ -8,6 +8,8 @@ CHARACTERS = {
     b"rdblquote": "”", b"zwj": "\u200d", b"zwnj": "\u200c", b"pmartabqr": "\t", b"pmartabqc": "\t",
     b"\\~": "\xa0", b"\\_": "-", b"\\\t": "\t",
 }  # fmt: skip
+# These may follow a Unicode character, for the programs that cannot show it.
+STAND_INS = frozenset(word for word, text in CHARACTERS.items() if text not in "\t\n")
 CODE_PAGES = {b"mac": 10000, b"pc": 437, b"pca": 850}
 MARGINS = {
     **dict.fromkeys((b"header", b"headerl", b"headerr", b"headerf"), "Header"),
@@ -29,8 +31,8 @@ SWITCHES = {b"b": STRONG, b"i": EMPHASIS, b"strike": STRUCK, b"striked": DOUBLY_
 BACKINGS = frozenset(b"cb chcbpat chshdng highlight outl shad embo impr".split())
 SHADINGS = frozenset((b"cbpat", b"shading"))
 SETTINGS = {
-    *b"u f plain pard intbl itap s outlinelevel ilvl up dn deleted uc bin deff ansicpg".split(), b"dropcapt",
-    b"cf", *CODE_PAGES, *SHIFTS, *BACKINGS, *SHADINGS,
+    *b"u f af rtlch ltrch li plain pard intbl itap s outlinelevel ilvl up dn deleted uc bin deff ansicpg".split(),
+    b"dropcapt", b"cf", *CODE_PAGES, *SHIFTS, *BACKINGS, *SHADINGS,
 }  # fmt: skip
 BREAKS = {b"par", b"sect", b"page", b"\\\n", b"\\\r", b"cell", b"row", b"nestcell", b"nestrow"}
 DESTINATIONS = {
