@@ -239,3 +239,55 @@ CSS = [*"{};:,>*()[]\\ ", ".a", "#b", "p", "@media x", "/*", "*/", "display:none
 def test_no_sheet_makes_a_word_vanish(sheet):
     record = mail(f"<style>{sheet}</style><p class=a>one <span id=b>two</span></p>")
     assert f"{record.text or ''} {record.hidden or ''}".split() == ["one", "two"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "markdown"),
+    [
+        ("A <span class=tooltip>keel<span class=tooltiptext>Its spine</span></span> broke", "A keel broke"),
+        ("A <span>keel<span role=tooltip>Its spine</span></span> broke", "A keel broke"),
+        ("<p>A <span class=tooltip-text title='Its spine'>keel</span> broke", "A keel broke"),
+        ("<style>.t{display:none} b:hover .t{display:block}</style><b>keel<span class=t>Spine</span></b>", "**keel**"),
+        ("<p x-cloak x-show=isSent>Thank you<p x-cloak x-show=open>An answer", "An answer"),
+        ("<div class=w-form-done>Thank you</div>Write to us", "Write to us"),
+        ("Go <i class=icon aria-hidden=true>\ue901</i> <b class=g-symbols aria-hidden=true>east</b> on", "Go on"),
+        ("<code style='white-space:pre'>if a:\n\n  b()</code>", "```\nif a:\n\n  b()\n```"),
+        ("<p><code>a()<br>b()</code>", "```\na()\nb()\n```"),
+        ("<p>5 <font face=Symbol>m</font>m <span style='font-family:Wingdings'>J</span>", "5 μm ☺"),
+        ("<span>Mon</span><span>9</span> <b>note</b><sup>1</sup>", "Mon 9 **note**¹"),
+        ("<table><tr><td>By<td><ul><li>Bo Li<li>Al Roy</ul></table>", "| By | Bo Li; Al Roy |\n| --- | --- |"),
+        ("<div role=table><p role=row><span role=cell>a</span><span role=cell>b</div>", "| a | b |\n| --- | --- |"),
+        ("<ol><li><table><tr><td>a<td>b</table></ol>", "- 1\\.\n\n  | a | b |\n  | --- | --- |"),
+        ("So <span class=MathJax><nobr>pi</nobr></span><script type=math/tex>p_i</script>.", "So $p_i$."),
+        ("<span class=MathJax><nobr>x</nobr><span><math><mi>x</mi></math></span></span>", "$x$"),
+        ("<p><script type='math/tex; mode=display'>% <![CDATA[\na+b %]]></script>", "$$a+b$$"),
+        ("So <span data-formula=x^2><svg focusable=false><g><g data-mml-node=math /></g></svg></span>", "So $x^2$"),
+        ("So <img src='/svg.latex?x^2' alt='x^2'>.", "So $x^2$."),
+        ("So <mjx-container><mjx-math><mjx-c class=mjx-c1D465></mjx-c></mjx-math></mjx-container>.", "So x."),
+    ],
+)
+def test_tooltips_icons_listings_and_formulas(markup, markdown):
+    record = page(markup)
+    assert (record.markdown(), record.status) == (markdown, "ok")
+
+
+def test_a_formula_that_is_only_drawn_is_reported():
+    signs = "<g data-mml-node=msup><path data-c=1D465 /><path data-c=32 /></g>"
+    record = page(f"So <mjx-container><svg><g>{signs}</g></svg></mjx-container>.")
+    assert (record.text, record.status) == ("So x2.", "partial")
+
+
+def test_a_short_text_that_a_script_unveils_is_read():
+    words = "The pier is closed until May. " * 4
+    assert words.strip() in page(f"<h1>Pier</h1><div style=visibility:hidden>{words}</div><script>go()</script>").text
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<img src=/30/a.jpg><canvas></canvas><img data-src=/a.jpg>",
+        "<img src=/a.jpg data-src=/a-60x40.jpg>",
+    ],
+)
+def test_a_blurred_copy_is_no_figure(markup):
+    assert page(markup).markdown() == "![](/a.jpg)"

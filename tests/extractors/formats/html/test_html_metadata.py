@@ -94,6 +94,18 @@ def test_bylines(line, authors, created, modified):
     assert (record.authors, record.created, record.modified) == (authors, created, modified)
 
 
+@pytest.mark.parametrize(
+    ("head", "above", "below", "created"),
+    [
+        ("<meta name=dc.date content=2021-06-14>", "<p>Received: 2 May 2020<p>14 June 2021", "", "2021-06-14"),
+        ("", "<time class=updated datetime=2019-08-02>2 Aug 2019</time><time>5 March 2017</time>", "", "2017-03-05"),
+        ("<meta property=og:type content=article>", "", "<p>© Port News<p>12 October 2026", None),
+    ],
+)
+def test_other_dates_are_not_that_of_publication(head, above, below, created):
+    assert read(f"{head}<title>Pier</title><main><h1>Pier</h1>{above}{BODY * 2}</main>{below}").created == created
+
+
 def test_a_date_in_the_footer_or_the_address():
     record = read(f"<h1>Pier</h1>{BODY * 12}<footer>Last updated on Mar 05, 2024.</footer>")
     assert (record.created, record.modified) == (None, "2024-03-05")

@@ -168,3 +168,31 @@ def test_a_wikis_page_has_its_headline_and_no_stamp():
     stamp = "<div class=docInfo>port/mill.txt · Last modified: 2024/03/05 10:00 by ann</div>"
     record = read(f"<title>port:mill [Wiki]</title><h1>Wiki</h1><main><h1>The tide mill</h1>{prose(2)}{stamp}</main>")
     assert (record.title, record.modified[:10], record.text.endswith(SENTENCE)) == ("The tide mill", "2024-03-05", True)
+
+
+@pytest.mark.parametrize(
+    ("title", "part"),
+    [
+        ("Pier", "<p>We collect:<ul><li><span class=legal-text>Kept names</span></ul>"),
+        ("Pier", "<h2>See also</h2><div class=div-col><ul><li><a href=/a>Kept</a></ul></div><h2>Notes</h2>"),
+        ("Pier", "<blockquote><p>It will stand.</p><footer>Kept, engineer</footer></blockquote>"),
+        ("Pier", f"<div class=entry><header><time>11:00</time><h2>Kept</h2></header>{prose(1, 'Live')}</div>"),
+        ("Cookie policy", f"<div class=cookie-section><h2>What we set</h2>{prose(1, 'Kept')}</div>"),
+    ],
+)
+def test_a_part_of_the_text_is_kept_whatever_its_name(title, part):
+    markup = f"<title>{title}</title><nav>{MENU}</nav><main><h1>{title}</h1>{prose(2)}{part}{prose(2, 'More')}</main>"
+    assert "Kept" in read(markup).text
+
+
+def test_the_lead_is_kept_and_teasers_are_not():
+    teasers = "".join(f'<h3><a href="/{n}">Another tale of the docks, part {n}</a></h3>' for n in range(3))
+    record = read(f"""<title>Pier</title><article><h1>Pier</h1><p class=standfirst>The works will last all summer.</p>
+        <div class=byline>By Anne Roy</div><div class=entry-content>{prose(3)}<h2>Keep reading</h2>{teasers}</div>""")
+    assert "all summer" in record.text
+    assert record.text.endswith(SENTENCE)
+
+
+def test_a_long_notice_is_not_the_article():
+    record = read(f"<title>Pier</title><div role=dialog>{prose(6, 'Notice')}</div><div><h1>Pier</h1>{prose(1)}</div>")
+    assert (record.text.count("Item"), record.text.count("Notice")) == (1, 0)

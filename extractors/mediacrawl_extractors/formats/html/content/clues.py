@@ -15,6 +15,7 @@ PAGE_TYPES = tuple(
         ("Article|BlogPosting", "DiscussionForumPosting|QAPage", "[Pp]roduct", "Collection|ItemList", "article"),
     )
 )
+MIN_LEAD = 25
 NOT_LETTERS = re.compile(r"\W+")
 
 
@@ -33,6 +34,13 @@ class Clues(NamedTuple):
             if len(own := letters(block.text)) > len(title) / 3 and own in title:
                 return at
         return None
+
+    def find_lead(self, blocks: list[LayoutBlock], headline: int | None) -> int | None:
+        """A sentence right under the headline, unless the description says the same."""
+        if headline is None or headline + 1 == len(blocks) or (block := blocks[headline + 1]).kind != "paragraph":
+            return None
+        is_sentence = block.text.endswith((".", "。")) and len(block.text) > MIN_LEAD and not block.linked
+        return headline + 1 if is_sentence and letters(block.text[:MIN_LEAD]) not in letters(self.description) else None
 
 
 def read_clues(inventory: Inventory, record: Record, declared_types: list[str]) -> Clues:

@@ -3,6 +3,7 @@
 The model must be retrained after any change here. Sizes are in UTF-8 bytes, which evens out dense scripts.
 """
 
+import re
 import struct
 from functools import lru_cache
 from itertools import chain
@@ -27,7 +28,10 @@ KINDS = {
     "figure": 8,
 }
 HEADING = len(KINDS)
-WRAPPER = list(BITS).index("wrapper")
+COLUMNS = {trait: column for column, trait in enumerate(BITS)}
+LEGAL_TITLE = re.compile(
+    r"(?:cookie|privacy)s?[ -](?:policy|notice|statement|richtl)|terms (?:of|and|&) |datenschutz", re.I
+)
 TAGS = {"p": 1, "dd": 2, "dt": 3, "td": 4, "li": 5, "ul": 6, "ol": 6, "dl": 7, "tr": 8, "table": 8, "section": 9}
 ENDINGS = {**dict.fromkeys(".。।", 1.0), **dict.fromkeys('!！"”’)）」', 0.8), **dict.fromkeys("?？؟", 0.6)}
 ENDINGS |= {**dict.fromkeys(":：;；,，", 0.4), "…": 0.2}
@@ -48,6 +52,7 @@ class Features:
         self.tree = tree = Tree(layout)
         self.is_article, self.is_thread, self.is_product, _, self.is_shared_as_article = clues.types
         self.headline = clues.find_headline(blocks)
+        self.lead = clues.find_lead(blocks, self.headline)
         measures = np.fromiter(chain.from_iterable(map(_measures, blocks)), float).reshape(len(blocks), -1).T
         self.size, self.linked, self.anchored, self.kind, ending, address, links = measures
         self.is_heading = self.kind >= HEADING
@@ -58,7 +63,9 @@ class Features:
         # Nodes that were made from one template have the same shape.
         self.shape, tags, traits = _read_names(tree)
         # Some generators wrap the words of every item of a list, which does not set them apart.
-        traits[: tree.count, WRAPPER] &= self.kind != KINDS["item"]
+        traits[: tree.count, COLUMNS["wrapper"]] &= self.kind != KINDS["item"]
+        if self.headline is not None and LEGAL_TITLE.search(blocks[self.headline].text):
+            _clear_legal_names(tree, traits, self.headline)
         # For each trait and each block: the nearest node with that trait, or one past the root.
         self.nearest = tree.nearest(traits)
         text = self._read_openings(blocks, clues)
@@ -169,6 +176,14 @@ def _read_names(tree: Tree) -> tuple[Array, Array, Array]:
     np.maximum.at(tags, tree.box_nodes, of_box[1])
     np.bitwise_or.at(bits, tree.box_nodes, of_box[2])
     return shapes << 32, tags, np.unpackbits(bits.view(np.uint8).reshape(-1, 8), 1, len(BITS), "little")
+
+
+def _clear_legal_names(tree: Tree, traits: Array, headline: int) -> None:
+    """In the content of a legal page, a name such as "cookie-table" or "disclaimer" is that of a part of the text."""
+    is_content = traits[:, [COLUMNS["main"], COLUMNS["article"], COLUMNS["content"]]].any(axis=1)
+    end = tree.end[is_content & (tree.start <= headline)].max(initial=0)
+    is_part = (tree.start > headline) & (tree.end <= end)
+    traits[is_part, COLUMNS["dialog"]] = traits[is_part, COLUMNS["small_print"]] = 0
 
 
 @lru_cache(REMEMBERED_NAMES)

@@ -16,6 +16,9 @@ from mediacrawl_extractors.model.blocks import Region
 
 NOWHERE = re.compile(r"\s*(?:$|#|data:|cid:|blob:|about:|javascript:)", re.IGNORECASE)
 
+# An item that opens with one of these has its number on a line of its own.
+UNMARKED = ("table", "code", "formula")
+
 
 @dataclass
 class Converter:
@@ -33,6 +36,8 @@ class Converter:
         if self.draft:
             for words in layout.hidden:
                 self.draft.hide(words)
+            if layout.has_unread_formula:
+                self.draft.missing("unsupported", "some formulas are only drawn, so their signs are given in a row")
         images: dict[int, list[Image]] = {}
         for image in layout.images:
             images.setdefault(min(image.at, len(regions)), []).append(image)
@@ -43,14 +48,18 @@ class Converter:
                 inner = layout.unfold(menu)
                 yield from self.parts(inner, [region] * len(inner.blocks)) if inner.blocks else ()
             elif region:
-                yield self._part(layout.blocks[at], region)
+                block = layout.blocks[at]
+                if block.marker and block.kind in UNMARKED:
+                    yield Element("item", block.marker, level=block.level, region=region)
+                yield self._part(block, region)
 
     def _part(self, block: LayoutBlock, region: Region) -> Part:
         if block.grid:
             return self._table(block.grid, block.level, region)
-        if block.is_signature and block.kind == "paragraph":
+        if block.kind == "paragraph" and (block.is_signature or (block.styles and _is_lines_of_code(block))):
             return Element("code", block.text, level=block.level, region=region)
-        element = Element(block.kind, self._inline(block), level=block.level, marker=block.marker, region=region)
+        marker = None if block.kind in UNMARKED else block.marker
+        element = Element(block.kind, self._inline(block), level=block.level, marker=marker, region=region)
         if block.kind == "code":
             element.language = block.notation
         elif block.kind == "formula":
@@ -102,7 +111,14 @@ class Converter:
         if len(blocks) == 1 and not blocks[0].marker:
             return self._inline(blocks[0])
         runs: list[str | Run] = []
-        for block in blocks:
+        for before, block in zip([None, *blocks], blocks, strict=False):
+            if (
+                before
+                and before.kind == block.kind == "item"
+                and not block.marker
+                and before.text[-1] not in ".,;:!?。"
+            ):
+                runs.append(";")  # A cell has one line, in which the items would run together.
             content = [Run(block.text, latex=block.notation)] if block.kind == "formula" else self._inline(block)
             runs += [
                 f" {block.marker} " if block.marker else " ",
@@ -144,6 +160,11 @@ class Converter:
             else:
                 yield words
             gap, before, has_begun = " " if piece[-1].isspace() else "", style, True
+
+
+def _is_lines_of_code(block: LayoutBlock) -> bool:
+    styles = (block.styles.get(at) for at, piece in enumerate(block.pieces) if piece != BREAK and piece.strip())
+    return "\n" in block.text and not block.faces and all(style == (None, None, True) for style in styles)
 
 
 def _alt_of(image: LexborNode) -> str:

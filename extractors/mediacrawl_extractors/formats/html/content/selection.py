@@ -16,6 +16,11 @@ FURNITURE = (
 )  # fmt: skip
 # Furniture too, unless it is a note or a warning.
 ASIDES = ("aside", "sidebar")
+# The other names of furniture are also given to a text's own parts, such as "legal-text" and "cookie-table".
+NEVER_ANNOUNCED = (
+    "navigation", "menu", "related", "share", "offer", "comments", "control", "form", "unseen", "noscript", "filter",
+    "review",
+)  # fmt: skip
 DECLARED = ("main", "article", "body")
 # An element that holds this share of the main content is no furniture, whatever its name.
 MOST = 0.5
@@ -25,6 +30,8 @@ CAUTION = 0.9
 ARTICLE_ODDS, OTHER_ODDS = 0.6, 1.2
 # A page that does not call itself an article is one if the blocks with this chance have this share of prose.
 LIKELY, PROSE_SHARE = 0.6, 0.75
+# With this share it is still a text, and no listing or shop.
+TEXT_SHARE = 0.5
 # Outside the page's own <article> a block needs the first chance. Inside it, the second will do.
 SURE, POSSIBLE = 0.9, 0.25
 # A block of more bytes that recurs is a second copy, as for another size of screen.
@@ -37,7 +44,7 @@ MAX_REMAINDER = 300
 MIN_CARDS = 3
 TEASING = re.compile(
     r"relat|recomm|recent|latest|popular|trending|similar|\b(?:more|also|like|other|read|next|previous)\b(?! steps)|"
-    r"ähnlich|weitere|mehr|auch|aussi|también|相关|推荐|関連",
+    r"(?:keep|continue) reading|ähnlich|weitere|mehr|auch|aussi|también|相关|推荐|関連",
     re.IGNORECASE,
 )
 # A word such as "Posted" or "by" has no more bytes than this.
@@ -54,6 +61,7 @@ class Selection:
         headline = -1 if features.headline is None else features.headline
         self.holds_headline = np.append((self.tree.start <= headline) & (headline < self.tree.end), True)
         is_article = features.is_article or (not features.is_thread and self._is_mostly_prose())
+        self.is_text = not features.is_product and (is_article or self._is_mostly_prose(TEXT_SHARE))
         odds = (chances / (1.001 - chances)) ** CAUTION * (ARTICLE_ODDS if is_article else OTHER_ODDS)
         self.chances = odds / (1 + odds) * ~self._is_ruled_out()
         self.holds_most = self._holders()
@@ -64,18 +72,20 @@ class Selection:
         is_kept = self._likeliest()
         is_kept |= self._is_in_own_text(is_kept) | (self._is_in_own_article() & ~is_furniture)
         is_kept |= self.has("tab") & is_kept[self._after("tab")]
-        # A quote within the text, such as an embedded post, belongs to it.
-        is_within = np.maximum.accumulate(is_kept) & np.maximum.accumulate(is_kept[::-1])[::-1]
-        is_kept |= (features.kind == KINDS["quote"]) & is_within & ~is_furniture & self._is_first()
+        is_kept |= self._is_quote(is_kept, is_furniture) | (self._heads_kept_text(is_kept) & ~is_furniture)
         is_rest = self._is_in_own_main() & ~is_kept & ~is_furniture & ~is_contents
         if not features.is_article and features.size[is_rest].sum() <= MAX_REMAINDER:
             is_kept |= is_rest
         is_kept &= ~is_contents
         is_kept |= self._is_card(is_kept) & ~is_furniture & ~is_contents
+        is_kept |= self._is_announced(is_kept) & ~is_contents
+        if (lead := features.lead) is not None:
+            is_kept[lead] |= not is_furniture[lead] and is_kept[lead:].any()
         if features.size[is_kept & ~features.is_heading].sum() < MIN_CONTENT:
             is_declared = self._nearest(*DECLARED) < self.tree.size
             is_around = self.has("header") & ~is_declared & (is_declared & is_kept).any()
             is_kept |= ~is_furniture & ~is_contents & ~is_around
+        self._drop_teasers(is_kept)
         self._drop_trailer(is_kept)
         return is_kept if is_kept.any() else ~is_kept
 
@@ -83,9 +93,9 @@ class Selection:
         """For each block, whether it lies in an element with one of the traits that is not most of the content."""
         return np.asarray(~self.holds_most.take(self._nearest(*traits)))
 
-    def _is_mostly_prose(self) -> bool:
+    def _is_mostly_prose(self, share: float = PROSE_SHARE) -> bool:
         is_likely = self.chances > LIKELY
-        return bool(self.features.prose @ is_likely > PROSE_SHARE * (self.features.size @ is_likely))
+        return bool(self.features.prose @ is_likely > share * (self.features.size @ is_likely))
 
     def _holders(self) -> Array:
         held = self.tree.totals(self.chances**2 * self.features.size)
@@ -106,7 +116,10 @@ class Selection:
         is_out: Array = ~self.holds_headline[self._nearest("navigation", "footer", "dialog")]
         # Small print may be most of a page's prose, but not all of it.
         if (features.size * (1 - features.linked))[~is_out & (self.chances > 0.1)].sum() < 2 * MIN_CONTENT:
-            is_out &= self.has("navigation", "footer", "dialog")
+            # A notice about cookies may be longer than the text under the headline.
+            has_own_prose = features.headline is not None and features.prose[~is_out].any()
+            is_notice = has_own_prose & ~self.holds_headline[self._nearest("dialog")]
+            is_out &= self.has("navigation", "footer", "dialog") | is_notice
         if features.is_product:
             is_out |= self.has("review", "related")
         if features.is_thread:
@@ -200,6 +213,50 @@ class Selection:
             if is_under and heading != features.headline and not TEASING.search(features.blocks[heading].text):
                 is_card[start : ends[grid]] = True
         return is_card
+
+    def _is_quote(self, is_kept: Array, is_furniture: Array) -> Array:
+        """A quote within the text, such as an embedded post, belongs to it. So does the footer with its source."""
+        is_quote = self.features.kind == KINDS["quote"]
+        is_within = np.maximum.accumulate(is_kept) & np.maximum.accumulate(is_kept[::-1])[::-1]
+        is_own: Array = is_quote & (is_kept | (is_within & ~is_furniture & self._is_first()))
+        is_own[1:] |= is_own[:-1] & (is_quote & (self._nearest("footer") < self.tree.count))[1:]
+        return is_own
+
+    def _heads_kept_text(self, is_kept: Array) -> Array:
+        """Whether it is a heading right above kept prose in its own box, as over each post of a live report."""
+        features, tree = self.features, self.tree
+        is_over: Array = features.is_heading & ~is_kept & (features.linked < 0.5) & (features.anchored < 0.5)
+        is_over[:-1] &= (is_kept & (features.prose > 0))[1:] & (tree.above[0, 1:] == tree.above[:2, :-1]).any(axis=0)
+        is_over[: is_kept.argmax() if features.headline is None else features.headline + 1] = is_over[-1] = False
+        return is_over
+
+    def _is_announced(self, is_kept: Array) -> Array:
+        """Whether a kept heading or colon within the text leads to it, and would otherwise lead to nothing."""
+        features, tree = self.features, self.tree
+        is_announced, kept = np.zeros_like(is_kept), np.flatnonzero(is_kept)
+        for gap in np.flatnonzero(np.diff(kept) > 1) if self.is_text else ():
+            at, end = kept[gap : gap + 2]
+            text, holder = features.blocks[at].text, tree.parent[at]
+            if not self.holds_most[holder] or end > tree.end[holder] or at == features.headline:
+                continue
+            if features.is_heading[at]:
+                # The kinds of headings rise with their rank.
+                is_bare = features.kind[end] >= features.kind[at]
+                is_announced[at + 1 : end] = is_bare and not TEASING.search(text.removeprefix("See also"))
+            elif text.endswith((":", "：")) and not TEASING.search(text[:MAX_LABEL]):
+                is_announced[at + 1 : end] = np.minimum.accumulate(features.kind[at + 1 : end] == KINDS["item"])
+        return is_announced & ~self.has(*NEVER_ANNOUNCED) & self._is_first() if is_announced.any() else is_announced
+
+    def _drop_teasers(self, is_kept: Array) -> None:
+        """After the text: a heading such as "Read more", with nothing under it or the linked titles of other pages."""
+        features = self.features
+        own = np.flatnonzero(is_kept & (features.linked < 0.8))
+        if not (self.is_text and len(own) > 1 and features.is_heading[at := own[-1]]):
+            return
+        is_title = features.is_heading[at + 1 :][is_kept[at + 1 :]]
+        is_teasing = features.size[at] <= 2 * MAX_LABEL and TEASING.search(features.blocks[at].text)
+        if is_teasing and (is_title.sum() > 1 or not len(is_title)):
+            is_kept[at:] = False
 
     def _drop_trailer(self, is_kept: Array) -> None:
         """After the text: a wiki's stamp, and the labels of a date, a name or tags that are not kept themselves."""

@@ -22,7 +22,12 @@ NO_CONTENT = frozenset({
     "object", "audio", "video", "select", "textarea", "noframes",
 })  # fmt: skip
 FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "menu"})
-FURNITURE_NAME = re.compile(r"(?<![a-z])(nav|navbar|navigation|menu|sidebar|footer|cookies?|consent|modal)(?![a-z])")
+# The last is Doxygen's search box.
+FURNITURE_NAME = re.compile(
+    r"(?<![a-z])(nav|navbar|navigation|menu|sidebar|footer|cookies?|consent|modal|msearch\w+)(?![a-z])"
+)
+# An empty menu or masthead is no missing content. A plain "menu" may be a restaurant's.
+MENU_ID, MENU_REACH = re.compile(r"(?<![a-z])nav(?:bar|igation)?(?![a-z])|^MSearch|^(?:top|titlearea|header)$"), 3
 HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 
 
@@ -88,4 +93,14 @@ def _is_executable(script: LexborNode) -> bool:
 def _has_mount_point(page: LexborHTMLParser) -> bool:
     """Whether an element that a script can address stands without text or media, waiting to be filled."""
     candidates = page.css("main, :is(div, section, article, ul, ol, table, tbody, p)[id]")
-    return any(map(is_empty, candidates))
+    return any(is_empty(node) and not _is_in_menu(node) for node in candidates)
+
+
+def _is_in_menu(node: LexborNode) -> bool:
+    for _ in range(MENU_REACH):
+        if node.tag in ("main", "body") or node.parent is None:
+            return False
+        if node.tag == "nav" or MENU_ID.search(node.id or ""):
+            return True
+        node = node.parent
+    return False

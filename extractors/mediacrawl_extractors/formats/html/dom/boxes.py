@@ -86,6 +86,7 @@ class Layout:
     boxes: list[Box] = field(default_factory=list)
     images: list[Image] = field(default_factory=list)
     hidden: list[str] = field(default_factory=list)
+    has_unread_formula: bool = False
     # Lays out a folded menu.
     unfold: Callable[[LexborNode], "Layout"] = lambda menu: Layout()
     # What the first <time> in a block states, by the block's index.

@@ -37,6 +37,7 @@ IMPORT = re.compile(r"""@import\s*+(?:url\(\s*+)?["']?([^"'()\s;]++)["']?\s*+\)?
 SIGNS = {"\uf00c": "✓", "\uf00d": "✗", **{sign: sign for sign in "✓✔✅☑☒☐✗✘✕✖❌$€£¥%"}}
 SIMPLE = re.compile(r"([a-z][a-z0-9]*+)?([.#](?:[\w-]++|\\.)++)?")
 BRACKETS, PSEUDO_ELEMENT = re.compile(r"\([^()]*+\)|\[[^\[\]]*+\]"), re.compile(r":(?::|before|after|first-l)")
+HOVER = ":hover"
 MAX_SELECTOR = 300
 # A site's pages repeat their sheets, and a crawl takes many sites in turn.
 REMEMBERED_CHARACTERS = 16_000_000
@@ -54,7 +55,8 @@ class Rule(Struct, gc=False):
 class Sheet(Struct, gc=False):
     # By the class ("note"), the id ("#note") or else the tag ("<p") of the elements that each may apply to.
     rules: dict[str, list[Rule]]
-    # The names that some rule shows, perhaps only in another state or on another screen.
+    # The names that some rule shows, perhaps only in another state or on another screen. HOVER follows those that
+    # it shows only under the pointer.
     shown: set[str]
 
 
@@ -105,7 +107,7 @@ def _parsed(text: str) -> Sheet:
                 continue
             if shows and name and not generated:
                 if is_conditional or not OUTCOME.search(key):
-                    sheet.shown.add(key)
+                    sheet.shown.add(key + HOVER if HOVER in selector else key)
                 else:
                     is_weighty = shows
             if declarations and not is_conditional and (simple or is_weighty or (parts and name)):

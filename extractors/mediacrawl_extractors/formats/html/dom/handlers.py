@@ -15,20 +15,27 @@ from mediacrawl_extractors.formats.html.dom.lines import QUOTES, Lines
 from mediacrawl_extractors.formats.html.dom.listings import is_line_number, language_of
 from mediacrawl_extractors.formats.html.dom.lists import Numbering
 from mediacrawl_extractors.formats.html.dom.looks import (
+    KEEPS_LINES,
     PLAIN,
     Look,
     look_of,
     own_style,
 )
 from mediacrawl_extractors.formats.html.dom.names import BITS, REMEMBERED_NAMES, Name, name_of, traits
+from mediacrawl_extractors.formats.html.dom.typeset import DRAWINGS, Typeset, in_drawing, in_script
 from mediacrawl_extractors.formats.html.dom.visibility import (
     AIDS,
     NUMBERING,
+    OUTCOMES,
+    TOOLTIP,
+    awaits_outcome,
     is_aid,
     is_heading_anchor,
     is_page_number,
+    is_tooltip,
 )
 from mediacrawl_extractors.model.blocks import BlockKind
+from mediacrawl_extractors.text.symbol_fonts import as_shown
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BLOCKS = HEADINGS | {
@@ -42,16 +49,19 @@ UNNAMED = HEADINGS | {"a", "p", "li", "span", "dt"}
 # A menu with more characters than the first is folded into one block, which shows at most the second.
 LARGE_MENU, FOLDED_TEXT = 200, 1000
 # Pictures that stand for a formula or a sign, which their alt text spells.
-FORMULA_PICTURE, SIGN_PICTURE = re.compile(r"\b(?:math|latex|tex)\b"), re.compile("emoji|smiley")
+FORMULA_PICTURE, SIGN_PICTURE = re.compile(r"\b(?:math|latex|tex|equation_image)\b"), re.compile("emoji|smiley")
+TEX_SERVICE = re.compile(r"latex(?:\.php)?\?|tex\.cgi\?|/equation\?|/math\?")
 TEX = re.compile(r"\s*\\[(\[](.*)\\[)\]]\s*", re.DOTALL)
 MAYBE_AIDS = AIDS | NUMBERING
 # Lists of these are numbered only in their markup.
 UNNUMBERED = traits("navigation", "menu", "trail", "comments", "gallery", "card", "post")
 # The signatures of Sphinx and Javadoc.
 SIGNATURES = frozenset({"sig", "member-signature", "type-signature"})
-ICON_NAME = re.compile(r"[a-z0-9_]+")
+ICON_NAME = re.compile(r"(?!\d+$)[a-z0-9_]+|[\ue000-\uf8ff]")
 PAGE_BREAKS = frozenset({"pagebreak", "doc-pagebreak", "pagenum"})
-HANDLED_CLASSES = MAYBE_AIDS | PAGE_BREAKS | SIGNATURES | {"footnote-reference", "math", "arithmatex"}
+HANDLED_CLASSES = (
+    MAYBE_AIDS | PAGE_BREAKS | SIGNATURES | DRAWINGS | OUTCOMES | {"footnote-reference", "math", "arithmatex"}
+)
 FIGURE_OR_NOTE = traits("figure", "note")
 # How many elements from its end are searched for a figure's caption.
 CAPTION_REACH = 40
@@ -72,6 +82,7 @@ class Handlers(Lines):
         self.look = PLAIN
         self.is_in_control = False
         self.numbering: Numbering | None = None
+        self.table_depth = 0
         self.rows: list[Row] = []
         self.caption: list[LayoutBlock] = []
         # The images that no box has claimed yet.
@@ -100,7 +111,7 @@ class Handlers(Lines):
     def _ligature(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         """A font draws this word as an icon."""
         is_drawn = ICON_NAME.fullmatch(word := node.text().strip())
-        if is_drawn and not self._read_icon(node, {"name": word}) and self.rows:
+        if is_drawn and not self._read_icon(node, {"name": word}) and self.rows and word.isascii():
             self.add(f" {word} ", len(word))
         yield not is_drawn
 
@@ -114,6 +125,16 @@ class Handlers(Lines):
         if "open" not in attributes:
             self.hidden.append((node, name.tag, attributes))
         yield "open" in attributes
+
+    def _outcome(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        """What a form says once it is sent."""
+        self.hidden.append((node, name.tag, attributes))
+        yield False
+
+    def _tooltip(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        if is_hidden := is_tooltip(node, attributes):
+            self.hidden.append((node, name.tag, attributes))
+        yield not is_hidden
 
     def _quotation(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         is_bare = (opening := node.text().strip()[:1]) and opening not in QUOTES
@@ -179,6 +200,12 @@ class Handlers(Lines):
         yield True
 
     def _code(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        keeps_lines = (self.face | self.look.gains) & KEEPS_LINES or "language-" in name.classes
+        if keeps_lines and not self.pieces and "\n" in node.text().strip():
+            for _ in self._preformatted(node, name, attributes):
+                yield True
+                self.end()
+            return
         outer, self.is_code = self.is_code, True
         yield True
         self.is_code = outer
@@ -202,9 +229,19 @@ class Handlers(Lines):
 
     def _shifted(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         pieces, start, shift = self.pieces, len(self.pieces) + bool(self.sign), self.look.shift
+        self.is_shifted = True
         yield True
+        self.is_shifted = False
         if pieces is self.pieces and (text := "".join(pieces[start:])) and BREAK not in text:
             self.rewrite(start, lowered(text) if "sub" in (name.tag, shift) else raised(text))
+
+    def _symbols(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        """In a font such as Symbol, "m" is "μ". Word sets the gap after a bullet in another font."""
+        font, own = self.look.symbol_font, node.first_child
+        start = len(self.pieces) + bool(self.sign)
+        yield True
+        if own and own.text_content and self.pieces[start : start + 1] == [own.text_content]:
+            self.pieces[start] = as_shown(self.pieces[start], font)
 
     def _spaced(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         """A margin parts two words, though not a word from its punctuation."""
@@ -234,8 +271,11 @@ class Handlers(Lines):
         yield not is_folded
 
     def _time(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        if stated := attributes.get("datetime") or attributes.get("title"):
-            self.layout.times.setdefault(len(self.layout.blocks), stated)
+        stated, at = attributes.get("datetime") or attributes.get("title"), len(self.layout.blocks)
+        if stated and (at not in self.layout.times or "publi" in name.classes):
+            self.layout.times[at] = stated
+        if self.pieces and self.pieces[-1][-1:].isdecimal() and name.tag == "time":
+            self.pieces.append(" ")  # Blogs put the date of an update right against the first date.
         yield True
 
     def _break(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
@@ -266,6 +306,21 @@ class Handlers(Lines):
             self._formula(found[1], found[1], name.tag in BLOCKS)
         yield not found
 
+    def _drawing(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        """A formula that MathJax has typeset. Its source, if that is there, says more than the drawing."""
+        if in_script(node.next):
+            yield False
+        elif mathml := node.css_first("math"):
+            yield from self._mathml(mathml, name, mathml.attributes)
+        else:
+            if name.tag == "mjx-container":
+                self._typeset(in_drawing(node))
+            yield name.tag != "mjx-container"
+
+    def _typeset(self, formula: Typeset) -> None:
+        self._formula(formula.text, formula.latex, formula.stands_alone)
+        self.layout.has_unread_formula |= not formula.is_whole
+
     def _formula(self, text: str, latex: str | None, stands_alone: bool) -> None:
         if not (text := text.strip()):
             return
@@ -281,7 +336,11 @@ class Handlers(Lines):
     def _image(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         alt = (attributes.get("alt") or "").strip()
         around = self.stack[-2:]
-        if alt and (FORMULA_PICTURE.search(name.classes) or any(frame[1].classes == "math" for frame in around)):
+        is_drawn = alt and (
+            FORMULA_PICTURE.search(name.classes) or TEX_SERVICE.search(attributes.get("src") or "", 0, 80)
+        )
+        if is_drawn or (alt and any(frame[1].classes == "math" for frame in around)):
+            alt = alt.removeprefix("LaTeX: ")
             # MediaWiki's picture repeats the MathML before it.
             if "mwe-math" not in name.classes:
                 self._formula(alt, alt, False)
@@ -314,12 +373,16 @@ class Handlers(Lines):
     def _table(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         layout, outer = self.layout, (self.rows, self.caption)
         start, boxes, images = len(layout.blocks), len(layout.boxes), len(layout.images)
-        self.rows, self.caption = [], []
+        self.rows, self.caption, marker = [], [], self.marker if self.opens_item else None
+        self.table_depth += 1
         yield True
+        self.table_depth -= 1
         held = len(self.caption) + sum(len(cell.blocks) for row in self.rows for cell in row.cells)
         is_data = attributes.get("role") not in ("presentation", "none") and held == len(layout.blocks) - start
         if is_data and (table := table_block(self.rows, self.caption)):
-            table.level = self.list_depth or None
+            table.level, table.marker = self.list_depth or None, marker
+            if marker:
+                layout.blocks[start].marker = None
             layout.blocks[start:] = [table]
             del layout.boxes[boxes:]
             labels = {cell.label for row in self.rows for cell in row.cells}
@@ -334,6 +397,9 @@ class Handlers(Lines):
         self.caption += self.layout.blocks[start:]
 
     def _row(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        if not self.table_depth:
+            yield True
+            return
         group = node.parent or node
         self.rows.append(row := Row((group.tag, group.mem_id), []))
         layout = self.layout
@@ -351,7 +417,7 @@ class Handlers(Lines):
         yield True
         self.end_signs()
         if self.rows:
-            cell = cell_of(self.layout.blocks[start:], attributes, name.tag == "th")
+            cell = cell_of(self.layout.blocks[start:], attributes, name.tag == "th" or "@columnheader" in name.words)
             self.rows[-1].cells.append(cell if cell.blocks or not node.child else cell._replace(label=label_in(node)))
 
 
@@ -368,8 +434,15 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("time", "relative-time", "abbr"), Handlers._time),
     "nav": Handlers._menu, "a": Handlers._link, "li": Handlers._item, "blockquote": Handlers._quote,
     "template": Handlers._template, "table": Handlers._table, "tr": Handlers._row, "caption": Handlers._table_caption,
-    "dialog": Handlers._dialog, "q": Handlers._quotation, "br": Handlers._break,
+    "dialog": Handlers._dialog, "q": Handlers._quotation, "br": Handlers._break, "mjx-container": Handlers._drawing,
 }  # fmt: skip
+
+# A table may be built of other elements, which then say what they stand for.
+TABLE_ROLES: dict[str | None, Handler] = {
+    **dict.fromkeys(("table", "grid", "treegrid"), Handlers._table),
+    **dict.fromkeys(("cell", "gridcell", "columnheader", "rowheader"), Handlers._cell),
+    "row": Handlers._row,
+}
 
 
 # An element's name, whether it is a block, its handler, whether it belongs in the inventory, and its look without CSS.
@@ -380,6 +453,7 @@ def plan_of(tag: str, attributes: Attributes) -> Plan:
     get = attributes.get
     role = get("role") or get("itemprop") or get("epub:type")
     role = "concealed" if get("aria-hidden") == "true" and not role else role
+    role = "outcome" if "x-cloak" in attributes and awaits_outcome(attributes) else role
     identifier = get("data-testid") or get("id") if tag not in UNNAMED else None
     return plan_by_name(tag, get("class"), identifier, role)
 
@@ -387,8 +461,8 @@ def plan_of(tag: str, attributes: Attributes) -> Plan:
 @lru_cache(REMEMBERED_NAMES)
 def plan_by_name(tag: str, classes: str | None = None, identifier: str | None = None, role: str | None = None) -> Plan:
     name, labels = name_of(tag, classes, identifier, role), classes.split() if classes else []
-    is_block, handler = tag in BLOCKS or role in ("tab", "heading"), HANDLERS.get(tag)
-    if role or (classes and ("material-" in classes or not HANDLED_CLASSES.isdisjoint(labels))):
+    is_block, handler = tag in BLOCKS or role in ("tab", "heading") or role in TABLE_ROLES, HANDLERS.get(tag)
+    if role or (classes and ("material-" in classes or "ooltip" in classes or not HANDLED_CLASSES.isdisjoint(labels))):
         handler = _handler_by_name(tag, labels, role, is_block) or handler
     if handler is None and is_block and name.traits & FIGURE_OR_NOTE:
         handler = Handlers._figure if name.traits & BITS["figure"] else Handlers._note
@@ -404,12 +478,21 @@ def _handler_by_name(tag: str, labels: list[str], role: str | None, is_block: bo
         return Handlers._page_break
     if role in ("checkbox", "radio", "switch"):
         return Handlers._box
+    if role == "outcome" or not OUTCOMES.isdisjoint(labels):
+        return Handlers._outcome
     if tag in HANDLERS:
         return None
+    if role == "tooltip" or any(map(TOOLTIP.search, labels)):
+        return Handlers._tooltip
+    if not DRAWINGS.isdisjoint(labels):
+        return Handlers._drawing
+    if role in TABLE_ROLES:
+        return TABLE_ROLES[role]
     if role == "heading":
         return Handlers._heading
     if is_block and not SIGNATURES.isdisjoint(labels):
         return Handlers._signature
-    if any(label.startswith(("material-icons", "material-symbols")) for label in labels):
+    fonts = ("icon", "symbols") if role == "concealed" else ("material-icons", "material-symbols")
+    if any(font in label for label in labels for font in fonts):
         return Handlers._ligature
     return Handlers._tex if "math" in labels or "arithmatex" in labels else None

@@ -20,8 +20,8 @@ from mediacrawl_extractors.formats.html.dom.walk import Markup, Walker
 
 # A page with fewer characters than the first may be waiting for a script to show more than the second.
 BARE_PAGE, FULL_PAGE = 300, 1000
-# So may one that would be this many times as long.
-HIDDEN_RATIO = 2.5
+# So may one that would be this many times as long, and have at least a short text.
+HIDDEN_RATIO, SHORT_TEXT = 2.5, 80
 MAX_TAB_LISTS = 300
 
 
@@ -43,7 +43,8 @@ def lay_out(
         # Some pages keep each part of their text invisible until a script has styled it.
         revealed = Walker(markup, REMOVED, is_web_page)
         revealed.walk(body)
-        walker = revealed if revealed.length > FULL_PAGE else walker
+        least = max(SHORT_TEXT, walker.length * HIDDEN_RATIO) if page.css_first("script") else FULL_PAGE
+        walker = revealed if revealed.length > least else walker
     root, head = body.parent or body, notable_in(page.head) if page.head else []
     walker.layout.notable[:0] = (root, "html", root.attributes), *head, (body, "body", body.attributes)
     return _finished(walker)

@@ -1,10 +1,13 @@
 """Gathers the text between two block elements into a block."""
 
+import re
+
 from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Box, Layout, LayoutBlock, Style
 from mediacrawl_extractors.formats.html.dom.names import Name
 from mediacrawl_extractors.model.blocks import BlockKind
 
-# Neighbouring elements, which styles set apart, are two words if they meet like "Oak|Sale" or "Oak|$9".
+# Neighbouring elements, which styles set apart, are two words if they meet like "Oak|Sale", "Oak|$9" or "Oak|9".
+LABEL_END = re.compile(r"[^\W\d][a-z][a-z:]")
 WORD_ENDS = frozenset("!?:%)")
 QUOTES = "\"'“”„‘’«»「『"
 CURRENCIES = frozenset("$£€¥₹")
@@ -22,7 +25,7 @@ class Lines:
         self.marker: str | None = None
         self.notation: str | None = None
         self.href: str | None = None
-        self.is_code = self.is_signature = False
+        self.is_code = self.is_signature = self.is_shifted = False
         self.face = 0
         # A tick or a box that waits for the words after it.
         self.sign = ""
@@ -92,7 +95,12 @@ class Lines:
         before, after = self.pieces[-1], following[0]
         last = before[-1:]
         ends = last.islower() or last.isdigit() or last in WORD_ENDS or (last == "." and " " in before)
-        if ends and (after.isupper() or after in CURRENCIES) and not self.is_code and self.kind != "code":
+        is_value = after.isdecimal() and LABEL_END.search(before[-3:]) and not (self.is_shifted or self.href)
+        if (
+            (is_value or (ends and (after.isupper() or after in CURRENCIES)))
+            and not self.is_code
+            and self.kind != "code"
+        ):
             self.pieces.append(" ")
 
     def break_line(self) -> None:
@@ -140,6 +148,4 @@ class Lines:
     def _open_item(self, block: LayoutBlock) -> None:
         if block.kind in ("paragraph", "quote"):
             block.kind = "item"
-        if block.kind not in ("code", "formula"):
-            block.marker = self.marker
-        self.opens_item = False
+        block.marker, self.opens_item = self.marker, False

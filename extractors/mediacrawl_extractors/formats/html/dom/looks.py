@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from mediacrawl_extractors.text.symbol_fonts import symbol_font
+
 # The bits of a face, which an element hands down to the text within it.
 STRONG, EMPHASIS, STRUCK, KEEPS_LINES = 1, 2, 4, 8
 # Ways to hide, from the one that a script is likeliest to undo.
@@ -51,6 +53,7 @@ class Look(Struct, frozen=True, gc=False):
     is_veiled: bool = False
     colour: str = ""
     background: str = ""
+    symbol_font: str = ""
 
 
 PLAIN = Look()
@@ -100,6 +103,7 @@ def look_of(declarations: str) -> Look:
         colour_of(value("color")),
         # Two that differ are no one colour.
         " ".join({colour_of(values[name]) for name in ("background", "background-color") if name in values}),
+        symbol_font(value("font-family").partition(",")[0]),
     )
     return PLAIN if look == PLAIN else look
 

@@ -19,6 +19,7 @@ CANDIDATE_URL = re.compile(r"[ \t\n\r\f,]*+([^ \t\n\r\f]++)")
 DESCRIPTORS = re.compile(r"(?:[^,(]++|\([^)]*+\)?)*+")
 SIZE = re.compile(r"(\d++)w(?:\s++\d++h)?|((?:\d++(?:\.\d++)?|\.\d++)(?:[eE][+-]?\d++)?)x|")
 NO_ADDRESS = re.compile(r"(?:true|false|lazy|\d{1,2}|)\Z|data:", re.IGNORECASE)
+SMALL_COPY = re.compile(r"-\d\d?x\d\d?(?=\.\w+$)")
 SPECK = ("0", "1", "0px", "1px")
 
 
@@ -74,6 +75,8 @@ def _lazy(offers: list[Attributes]) -> str | None:
     if len(offers) == 1 and LAZY.isdisjoint(offers[0]):
         return None
     source = lazy_source(offers[0])
+    if source and SMALL_COPY.sub("", source) == (shown := offers[0].get("src")):
+        source = shown
     srcsets = [offer.get(name) for offer in offers for name in LAZY_SETS]
     if not source and not any(srcsets):
         return None
@@ -93,6 +96,9 @@ def _is_fallback_for_lazy(holder: LexborNode | None) -> bool:
 
 def _is_placeholder(image: LexborNode) -> bool:
     following = _neighbour(image, "next")
+    if following and following.tag == "canvas":
+        # A script blurs the small copy on it until the picture after it has loaded.
+        return bool((after := _neighbour(following, "next")) and after.tag == "img" and _lazy([after.attributes]))
     real = following.css_first("img") if following and following.tag == "noscript" else None
     if real is None or real.attributes.get("width") in SPECK:
         return False

@@ -8,12 +8,13 @@ from operator import attrgetter
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from mediacrawl_extractors.formats.html.dom.css import Rule, sheet_of
+from mediacrawl_extractors.formats.html.dom.css import HOVER, Rule, sheet_of
 from mediacrawl_extractors.formats.html.dom.looks import STRUCK_CLASSES, Look, look_of, own_style
 from mediacrawl_extractors.formats.html.dom.pictures import Attributes
 
 REMOVING = re.compile(r"display\s*:\s*none[^;]*")
 PHRASES = frozenset({"span", "strong", "b", "em", "time"})
+FONT_STYLES = (("color", "color"), ("face", "font-family"))
 MAX_SEARCHES, MAX_RULES_OF_A_NAME = 100, 50
 
 
@@ -41,8 +42,8 @@ class Sheets:
         key = tag, *filter(self._is_telling, names)
         rules, look = self._known.get(key) or self._known.setdefault(key, self._candidates(*key))
         style = attributes.get("style") or ""
-        if tag == "font" and "color" in attributes:
-            style = f"color:{attributes['color']};{style}"
+        if tag == "font":
+            style = "".join(f"{name}:{attributes[old]};" for old, name in FONT_STYLES if old in attributes) + style
         if not style and node.mem_id not in self.placed:
             return look
         matching = [it.declarations for it in rules if not it.selector or node.mem_id in self._matches[it.selector]]
@@ -57,7 +58,9 @@ class Sheets:
             if rule.tag in (None, tag) and (tag in PHRASES or not rule.is_for_phrases)
         ]
         rules.sort(key=attrgetter("specificity"))
-        if not self._shown.isdisjoint(names):
+        # Under the pointer a list is a menu that unfolds, but a phrase is a tooltip.
+        hovered = () if tag in PHRASES else (name + HOVER for name in names)
+        if not self._shown.isdisjoint((*names, *hovered)):
             # What another rule can show is only folded away.
             rules = [
                 replace(it, declarations=REMOVING.sub("", it.declarations)) if "none" in it.declarations else it

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode
 
 UNSEEN = frozenset({
     "script", "style", "title", "svg", "canvas", "iframe", "object", "audio", "video", "input", "meta", "link",
-    "source", "select", "datalist", "textarea", "noframes", "noembed", "rt", "rp", "mjx-math", "-comment",
+    "source", "select", "datalist", "textarea", "noframes", "noembed", "rt", "rp", "-comment",
 })  # fmt: skip
 # React streams the late parts of a page in hidden elements with such ids, then moves them into place.
 STREAMED_PART = re.compile(r"S:[0-9a-f]+")
@@ -24,6 +24,10 @@ NUMBERING = frozenset({
     "linenos", "lineno", "linenodiv", "line-number", "line-numbers", "linenumber", "line-numbers-rows", "gutter", "ln",
     "lnt", "rouge-gutter", "hljs-ln-numbers", "blob-num", "crayon-nums", "react-syntax-highlighter-line-number",
 })  # fmt: skip
+# Webflow's messages after a form, and the states in which Alpine shows such messages.
+OUTCOMES = frozenset({"w-form-done", "w-form-fail"})
+OUTCOME_STATE = re.compile(r"success|error|invalid|fail|thank|submit|sent\b|posted|subscribed|copied|loading", re.I)
+TOOLTIP = re.compile(r"tooltip[-_]*(?:text|content|body|inner|box|bubble|popup)$", re.IGNORECASE)
 LINE_NUMBERS = re.compile(r"[\d\s.:]*")
 PAGE_NUMBER = re.compile(r"\W*(?:(?:page|pg|p|s)\.?\s*)?(?:\d{1,5}|[ivxlc]{1,8})?\W*", re.IGNORECASE)
 ANCHOR_SIGNS = "¶#§🔗⚓︎\u200b\uf0c1 \n\t\xa0"
@@ -37,6 +41,21 @@ def is_folded(attributes: dict[str, str | None]) -> bool:
         or FOLDED_NAME.search(f"{attributes.get('class')} {attributes.get('id')}")
         or STREAMED_PART.fullmatch(attributes.get("id") or "")
     )
+
+
+def awaits_outcome(attributes: dict[str, str | None]) -> bool:
+    """Alpine also cloaks tabs and answers, which are content."""
+    condition = attributes.get("x-show") or ""
+    return "!" not in condition and bool(OUTCOME_STATE.search(condition))
+
+
+def is_tooltip(node: LexborNode, attributes: dict[str, str | None]) -> bool:
+    """Some sites give a tooltip's name or role to the word that opens it, which then states the tip."""
+    states_tip = any(name == "title" or name.endswith(("-title", "tooltip", "tip", "content")) for name in attributes)
+    if states_tip or "aria-describedby" in attributes or not (holder := node.parent):
+        return False
+    is_wrapped = holder.tag not in ("p", "li", "td") and (node.prev is not None or node.next is not None)
+    return is_wrapped or attributes.get("role") == "tooltip"
 
 
 def is_partly_visible(node: LexborNode) -> bool:

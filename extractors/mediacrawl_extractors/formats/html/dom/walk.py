@@ -21,6 +21,7 @@ from mediacrawl_extractors.formats.html.dom.looks import (
 from mediacrawl_extractors.formats.html.dom.names import Name, name_of
 from mediacrawl_extractors.formats.html.dom.sheets import Sheets
 from mediacrawl_extractors.formats.html.dom.tags import COMMON_TAGS
+from mediacrawl_extractors.formats.html.dom.typeset import in_drawing, in_script, is_drawn_formula
 from mediacrawl_extractors.formats.html.dom.visibility import (
     UNSEEN,
     is_folded,
@@ -35,9 +36,10 @@ POPOVERS = (None, "", "auto", "manual", "hint")
 # An invisible text of this length with visible parts is one that a script is showing bit by bit.
 UNVEILING = 200
 FIELDS = frozenset({"input", "select", "textarea"})
-RARER_ATTRIBUTES = frozenset(
-    {"id", "role", "itemprop", "epub:type", "aria-hidden", "data-testid", "style", "hidden", "popover", "color"}
-)
+RARER_ATTRIBUTES = frozenset({
+    "id", "role", "itemprop", "epub:type", "aria-hidden", "data-testid", "style", "hidden", "popover", "color", "face",
+    "x-cloak",
+})  # fmt: skip
 
 
 class Markup(NamedTuple):
@@ -86,7 +88,9 @@ class Walker(Handlers):
                 tag = common_tag(node.tag_id) or node.tag or ""
                 if tag in UNSEEN:
                     if tag == "script":
-                        notable.append((node, tag, node.attributes))
+                        notable.append((node, tag, attributes := node.attributes))
+                        if "type" in attributes and (formula := in_script(node)):
+                            self._typeset(formula)
                     elif tag != "-comment":
                         notable += notable_in(node)
                         if tag == "svg" or tag in FIELDS:
@@ -122,6 +126,8 @@ class Walker(Handlers):
                         handler = Handlers._preformatted
                     elif look.shift and tag == "span":
                         handler = Handlers._shifted
+                    elif look.symbol_font:
+                        handler = Handlers._symbols
                     elif look.gaps and not is_block:
                         handler = Handlers._spaced
                 if is_noted or (not are_dull(attributes) and tag not in SHAPES):
@@ -203,6 +209,9 @@ class Walker(Handlers):
                 self.add_sign(box)
             return
         if tag == "svg":
+            if "focusable" in attributes and is_drawn_formula(node):
+                self._typeset(in_drawing(node))
+                return
             self._read_icon(node, attributes)
             if not node.text(strip=True):
                 return

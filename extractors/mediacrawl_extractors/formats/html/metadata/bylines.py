@@ -11,14 +11,15 @@ from selectolax.lexbor import LexborHTMLParser
 from mediacrawl_extractors.formats.html.content.regions import Labelling
 from mediacrawl_extractors.formats.html.dom.boxes import Layout
 from mediacrawl_extractors.formats.html.metadata import authors
-from mediacrawl_extractors.formats.html.metadata.titles import key_of
+from mediacrawl_extractors.formats.html.metadata.titles import COPYRIGHT, key_of
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.text.dates import find_dates, iso_date
 
 UPDATED = re.compile(r"updat|modif|edited|revis|aktualis|geändert|mis à jour|actualiz|更新|обновл", re.IGNORECASE)
 PUBLISHED = re.compile(r"publi|posted|created|asked|written|started|veröffentlicht|发布|發布|投稿|опубл", re.IGNORECASE)
 OTHER_EVENT = re.compile(
-    r"join|regist|since|until|through|expir|deadline|\bends?\b|\bdue\b|born|retriev|access|deliver|arriv|review",
+    r"join|regist|since|until|through|expir|deadline|\bends?\b|\bdue\b|born|retriev|access|deliver|arriv|review"
+    r"|receiv|accept|eingegangen|收稿|today is",
     re.IGNORECASE,
 )
 # So many characters before a date say what it is the date of.
@@ -46,6 +47,18 @@ def read_byline(page: LexborHTMLParser, layout: Layout, labelling: Labelling, si
     byline.read_authors(page, {key_of(site) for site in sites}, record)
 
 
+def _first_published(dates: list[ShownDate], record: Record) -> ShownDate | None:
+    """The one that the metadata confirms, or else the first, unless that is an update beside an earlier date."""
+    if not dates:
+        return None
+    first, stated = dates[0], (record.created or "")[:10]
+    if first.is_labelled:
+        return first
+    is_update = first.date[:10] == (record.modified or "")[:10]
+    beside = [date for date in dates if abs(date.at - first.at) <= is_update]
+    return next((date for date in dates if date.date[:10] == stated), min(beside, key=lambda date: date.date[:10]))
+
+
 class _Byline:
     def __init__(self, layout: Layout, labelling: Labelling) -> None:
         self.layout, self.blocks, self.labelling = layout, layout.blocks, labelling
@@ -54,6 +67,9 @@ class _Byline:
         near = sorted(range(top - BEFORE, top + AFTER), key=lambda at: at - top if at >= top else 2 * (top - at) + 0.5)
         self.opening = self._lines([*near, *range(start - 1, max(start - AFTER, top), -1)])
         self.closing = self._lines(range(end - 1, end + AFTER))
+        # From the site's copyright line on, a bare date is mostly today's.
+        notices = (at for at in self.closing if at >= max(end, top) and COPYRIGHT.search(self.blocks[at].text))
+        self.foot = next(notices, len(self.blocks))
         self.dated: int | None = None
 
     def read_dates(self, record: Record) -> None:
@@ -71,7 +87,7 @@ class _Byline:
             shown += [date for date in self._dates(self.closing) if date.is_labelled or self.labelling.is_article]
             last = self._lines(range(max(len(self.blocks) - 2 * AFTER, self.labelling.prose[1]), len(self.blocks)))
             shown += [date for date in self._dates(last) if date.is_labelled]
-        published = next((date for date in shown if not date.is_update), None)
+        published = _first_published([date for date in shown if not date.is_update], record)
         updated = next((date.date for date in shown if date.is_update), None)
         record.modified = record.modified or updated
         if published and updated and updated < published.date[:10]:
@@ -137,8 +153,9 @@ class _Byline:
                 before = self.blocks[at - 1].text if at and not start else ""
                 label = text[max(start - LABEL_REACH, 0) : start] or (before if len(before) < LABEL_REACH else "")
                 is_update = bool(UPDATED.search(label))
-                if is_update or not OTHER_EVENT.search(label):
-                    yield ShownDate(at, date, is_update, is_update or bool(PUBLISHED.search(label)))
+                is_labelled = is_update or bool(PUBLISHED.search(label))
+                if is_update or (not OTHER_EVENT.search(label) and (is_labelled or at < self.foot)):
+                    yield ShownDate(at, date, is_update, is_labelled)
 
     def _is_own(self, date: ShownDate) -> bool:
         is_close = abs(date.at - self.top) <= BY_HEADLINE
