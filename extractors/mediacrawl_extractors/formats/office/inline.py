@@ -78,8 +78,9 @@ class Line:
     def add(self, text: str, font: Font = PLAIN, url: str | None = None) -> None:
         if not text:
             return
-        # Apple's programs break a line with the line separator.
-        text = text.replace("\u2028", "\n")
+        if not text.isascii():
+            # Apple's programs break a line with the line separator. A soft hyphen is not shown.
+            text = text.replace("\u2028", "\n").replace("\xad", "")
         if font.styles >= WHITE:
             font = self._seen(text, font)
         if font == PLAIN and not url:
@@ -181,11 +182,12 @@ def without_code(content: Inline) -> Inline:
 
 
 def _parted(runs: list[str | Run]) -> Iterator[str | Run]:
-    """Two and a half is not 21/2."""
+    """Two and a half is not 21/2, and two equations are not one."""
     before, was_formula = "", False
     for run in runs:
         text, is_formula = (run, False) if isinstance(run, str) else (run.text, bool(run.latex))
-        if (is_formula or was_formula) and before[-1:].isdecimal() and text[:1].isdecimal():
+        are_digits = before[-1:].isdecimal() and text[:1].isdecimal()
+        if is_formula + was_formula + are_digits > 1:
             yield " "
         yield run
         before, was_formula = text, is_formula

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mediacrawl_extractors.formats.office.word.fields import link_target
 from tests.extractors.formats.office.ooxml_files import paragraph, record_of, run, saved, word_file, xml
 
 
@@ -132,3 +133,25 @@ def test_alt_text_is_kept_unless_it_is_a_file_name(description, text):
     namespace = "http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing"
     body = f'<w:p>{run("Body")}<inline xmlns="{namespace}"><docPr descr="{description}"/></inline></w:p>'
     assert record_of(word_file(body), "a.docx").text == text
+
+
+def test_a_deleted_paragraph_mark_joins_two_paragraphs():
+    body = f"<w:p><w:pPr><w:rPr><w:del/></w:rPr></w:pPr>{run('Half a wo')}</w:p><w:p>{run('rd')}</w:p>"
+    assert record_of(word_file(body), "a.docx").text == "Half a word"
+
+
+def test_equations_side_by_side_stay_apart():
+    math = '<oMath xmlns="http://schemas.openxmlformats.org/officeDocument/2006/math"><r><t>a=b</t></r></oMath>'
+    assert record_of(word_file(f"<w:p>{math * 2}</w:p>"), "a.docx").text == "a=b a=b"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "target"),
+    [
+        (r'\t "_blank" \n "http://a.test/"', "http://a.test/"),
+        (r'\l "top" http://a.test/ \o "Tip" \* MERGEFORMAT', "http://a.test/#top"),
+        (r'\l "top" \h', None),
+    ],
+)
+def test_the_switches_of_a_link_come_in_any_order(arguments, target):
+    assert link_target(f" HYPERLINK {arguments}") == target

@@ -2,13 +2,17 @@
 
 import pytest
 
+from tests.extractors.formats.office import test_odf
 from tests.extractors.formats.office import test_odf as odf
 from tests.extractors.formats.office import test_pptx as pptx
 from tests.extractors.formats.office.ooxml_files import (
+    record_of,
     run,
+    xml,
 )
 from tests.extractors.formats.office.shown_files import docx, fixture, rtf
 from tests.extractors.formats.office.test_office_blocks import formatted
+from tests.extractors.formats.office.word_files import doc_file, integers
 
 
 def test_what_opendocument_hides():
@@ -79,3 +83,21 @@ def test_white_words_in_rtf_may_lie_on_something(backdrop):
 def test_a_deck_has_its_check_box_and_hides_what_lies_off_the_slide(name):
     record = fixture(name)
     assert (record.status, record.text, record.hidden) == ("ok", "Edge\n\n☒ Agreed", "Spare")
+
+
+@pytest.mark.parametrize("is_used", [True, False])
+def test_a_header_that_no_page_shows_is_hidden(is_used):
+    section = '<w:headerReference w:type="first" r:id="r0"/>' + "<w:titlePg/>" * is_used
+    parts = {"word/header1.xml": xml("w:hdr", "<w:p><w:r><w:t>Draft</w:t></w:r></w:p>")}
+    pages = '<style:master-page style:name="Standard"/><style:master-page style:name="First"><style:header>'
+    styles = f"{pages}<text:p>Draft</text:p></style:header></style:master-page>"
+    styles += '<style:style style:name="Cover" style:master-page-name="First"/>' * is_used
+    # Its first header after the separators is that of even pages.
+    streams = {11: integers(*[0] * 7, 6), 31: bytes([is_used, 0])}
+    for record in (
+        docx(f"<w:sectPr>{section}</w:sectPr>", [("header", "header1.xml")], parts),
+        rtf(r"\titlepg" * is_used + r"{\headerf Draft}"),
+        record_of(doc_file(body=["\r"], headers=["Draft\r"], parts=streams), "a.doc"),
+        test_odf.read("text", "", {"styles.xml": test_odf.xml(styles)})[0],
+    ):
+        assert (record.text, record.hidden) == (("Draft", None) if is_used else (None, "Draft"))

@@ -4,6 +4,7 @@ import struct
 
 import pytest
 
+from mediacrawl_extractors.formats.office.excel.number_formats import formatter
 from mediacrawl_extractors.formats.office.word.numerals import format_like, spell
 from tests.extractors.formats.office.ooxml_files import (
     record_of,
@@ -154,3 +155,7 @@ def test_another_list_that_is_indented_is_a_sublist(inner, indent, level):
         rtf("".join(rf"\pard\li{left}{{\listtext {text}}}x\par" for left, text in items)),
     ):
         assert [block.level for block in record.blocks] == [1, level, level, 1]
+
+
+def test_a_sheet_fills_every_place_after_a_zero():
+    assert [formatter(r"\1\.0#")(number) for number in (1, 12)] == ["1.01", "1.12"]

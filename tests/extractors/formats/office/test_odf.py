@@ -165,3 +165,14 @@ def test_an_entry_without_a_number_stays_in_the_item_around_it():
     inner = f"<text:list><text:list-header>{p('b')}</text:list-header></text:list>"
     (record,) = read("text", f"<text:list><text:list-item>{p('a')}{inner}</text:list-item></text:list>")
     assert [(block.kind, block.level) for block in record.blocks] == [("item", 1), ("paragraph", 1)]
+
+
+def test_labels_follow_their_pattern_and_a_heading_may_have_none():
+    extension = 'xmlns:x="urn:org:documentfoundation:names:experimental:office:xmlns:loext:1.0"'
+    settings = 'style:num-format="1"', 'style:num-format="a" x:num-list-format="%1%(%2%)"', 'style:num-suffix="Note:"'
+    levels = "".join(f'<text:outline-level-style text:level="{at}" {each}/>' for at, each in enumerate(settings, 1))
+    styles = f"<text:outline-style {extension}>{levels}</text:outline-style>"
+    styles += '<style:style style:family="paragraph" style:name="Bare" style:list-style-name=""/>'
+    body = '<text:h text:style-name="Bare">Ab\xadstract</text:h>'
+    body += "".join(f'<text:h text:outline-level="{level}">x</text:h>' for level in (1, 2, 3))
+    assert read("text", body, {"styles.xml": xml(styles)})[0].text == "Abstract\n\n1 x\n\n1(a) x\n\nNote: x"

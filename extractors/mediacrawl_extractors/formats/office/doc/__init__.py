@@ -10,11 +10,12 @@ from mediacrawl_extractors.blocks import Part as Content
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Unsupported
 from mediacrawl_extractors.formats.office.doc.file import ENCRYPTED, Part, WordFile, counted_text, number, split_plex
+from mediacrawl_extractors.formats.office.doc.properties import modifiers
 from mediacrawl_extractors.formats.office.doc.story import Stories
 from mediacrawl_extractors.formats.office.ole import embed_storage, open_ole, read_stream
 from mediacrawl_extractors.formats.office.ole.properties import summary_number
 from mediacrawl_extractors.formats.office.passwords import decrypt
-from mediacrawl_extractors.formats.office.word import introduced, write_body, write_margin
+from mediacrawl_extractors.formats.office.word import hide, introduced, write_body, write_margin
 from mediacrawl_extractors.formats.office.word.numbering import NoteMarks, NoteNumbering
 from mediacrawl_extractors.formats.office.word.numerals import NUMBER_FORMATS
 from mediacrawl_extractors.model import Document
@@ -26,8 +27,9 @@ NOTES = {"footnotes": (Part.FOOTNOTE_MARKS, Part.FOOTNOTES), "endnotes": (Part.E
 # Where the Dop has the first number and the format of footnotes, and of endnotes.
 NOTE_SETTINGS = ((2, 492), (52, 494))
 # Six note separators come first, and then six stories for each section. These of the six are footers.
-FOOTERS = (2, 3, 5)
-COMMENT_MARK_SIZE, SECTION_SIZE = 30, 12
+FOOTERS, OF_EVEN_PAGES, OF_FIRST_PAGE = (2, 3, 5), (0, 2), (4, 5)
+FACING_PAGES, TITLE_PAGE = 1, (0x300A, b"\x01")
+COMMENT_MARK_SIZE, SECTION_SIZE, LONGEST_SECTION = 30, 12, 512
 EACH_SECTION = 1
 
 
@@ -111,12 +113,25 @@ def _comment_authors(file: WordFile) -> dict[int, str]:
     return {index: names.get(number(mark, 20), "") for index, mark in enumerate(marks)}
 
 
+def _unused_headers(file: WordFile) -> tuple[int, ...]:
+    """Those of the six that no page shows."""
+    starts = {number(section, 2, 4) for section in split_plex(file.part(Part.SECTIONS), SECTION_SIZE)[1]}
+    sections = (file.main[at + 2 : at + 2 + min(number(file.main, at), LONGEST_SECTION)] for at in starts)
+    has_title_page = any(TITLE_PAGE in modifiers(each, is_old=False) for each in sections)
+    has_facing_pages = number(file.part(Part.SETTINGS)) & FACING_PAGES
+    return (() if has_facing_pages else OF_EVEN_PAGES) + (() if has_title_page else OF_FIRST_PAGE)
+
+
 def _write_headers(file: WordFile, stories: Stories, draft: Draft) -> None:
     """Word 6 and 95 list only the stories that exist, so their footers count as headers."""
     texts: dict[str, list[list[Content]]] = {"Header": [], "Footer": []}
+    unused = () if file.is_old else _unused_headers(file)
     for index, span in enumerate(file.spans("headers", Part.HEADERS)):
         name = "Footer" if index % 6 in FOOTERS and not file.is_old else "Header"
-        texts[name].append(stories.read(*span))
+        if index % 6 in unused:
+            hide(stories.read(*span), draft)
+        else:
+            texts[name].append(stories.read(*span))
     texts["Header"] += stories.read(*file.stories["header text boxes"]), stories.drawings.remaining()
     for name, found in texts.items():
         write_margin(name, found, draft)

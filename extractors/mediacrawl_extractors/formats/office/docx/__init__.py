@@ -11,7 +11,7 @@ from mediacrawl_extractors.formats.office.docx.story import Marks, Story
 from mediacrawl_extractors.formats.office.docx.styles import Styles, W
 from mediacrawl_extractors.formats.office.ooxml import Package, open_package
 from mediacrawl_extractors.formats.office.passwords import decrypt
-from mediacrawl_extractors.formats.office.word import write_body, write_margin
+from mediacrawl_extractors.formats.office.word import hide, write_body, write_margin
 from mediacrawl_extractors.model import Document
 from mediacrawl_extractors.readers import read_as
 from mediacrawl_extractors.registry import formats_by_mime
@@ -41,7 +41,10 @@ def read(source: Source, draft: Draft) -> None:
             parts = package.companions(main, kind)
             if not parts and marks.get(kind.removesuffix("s")):
                 draft.missing("corrupt", f"its {kind} are missing")
-            write_margin(kind.capitalize(), _margin_stories(package, parts, styles, marks), draft)
+            shown = [part for part in parts if story.is_margin_shown.get(part, True)]
+            write_margin(kind.capitalize(), _margin_stories(package, shown, styles, marks), draft)
+            for unused in _margin_stories(package, [part for part in parts if part not in shown], styles, marks):
+                hide(unused, draft)
 
 
 def _read_unlocked(source: Source, draft: Draft) -> None:

@@ -27,7 +27,8 @@ WP = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}"
 VML = "{urn:schemas-microsoft-com:vml}"
 TEXT, RUN_PROPERTIES = frozenset((W + "t", M + "t")), W + "rPr"
 CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
-SKIPPED = frozenset(W + name for name in ("pPr", "sdtPr", "sdtEndPr", "del", "moveFrom"))
+DELETIONS = W + "del", W + "moveFrom"
+SKIPPED = frozenset((W + "pPr", W + "sdtPr", W + "sdtEndPr", *DELETIONS))
 # By kind and id, the mark of each footnote, endnote and comment that is referred to.
 Marks = dict[str, dict[str, str]]
 
@@ -43,6 +44,9 @@ class Story:
         # How many bodies, cells and text boxes lie around the text, and what the style of its cell switches.
         self._depth = self._cell_styles = 0
         self._sections_ended = 0
+        # The part of each header and footer in force, by its pages.
+        self._margins: dict[tuple[str, str], str] = {}
+        self.is_margin_shown: dict[str, bool] = {}
         # The kind and id of a note whose mark is the next text.
         self._awaiting_mark: tuple[str, str] | None = None
 
@@ -92,13 +96,15 @@ class Story:
             return
         if properties is not None and (section := properties.find(W + "sectPr")) is not None:
             self._section(section)
+        if properties is not None and _is_joined_to_next(properties):
+            return
         # An empty item has its number too, unless it is deleted or hidden, or only ends a section.
         is_counted = look.list_id and (self._flow.has_content or self._is_shown(properties, look.font))
         self._flow.end_paragraph(look.role, self._styles.label(look) if is_counted else NO_LABEL)
 
     def _is_shown(self, properties: Element | None, font: Font) -> bool:
         for mark in () if properties is None else properties.iterchildren(W + "sectPr", RUN_PROPERTIES):
-            if mark.tag == W + "sectPr" or any(True for _ in mark.iterchildren(W + "del", W + "moveFrom")):
+            if mark.tag == W + "sectPr" or any(True for _ in mark.iterchildren(*DELETIONS)):
                 return False
             font = self._styles.font(mark, font)
         return not font.is_hidden
@@ -113,9 +119,13 @@ class Story:
         return dict(enumerate(each for each in found if each.getparent().tag != W + "sectPrChange"))
 
     def _section(self, section: Element) -> None:
+        """It goes on with the headers and footers before it, unless it names its own."""
         self._sections_ended += 1
         for reference in section.iterchildren(W + "headerReference", W + "footerReference"):
-            self._package.relationship(self._part, reference.get(R + "id"))
+            part = self._package.target(self._part, reference.get(R + "id"))
+            self._margins[reference.tag, reference.get(W + "type")] = part
+        for (_, pages), part in self._margins.items():
+            self.is_margin_shown[part] = self.is_margin_shown.get(part) or self._styles.sets_apart(pages, section)
 
     def _table(self, table: Element) -> None:
         self._flow.add_parts(table_parts(list(rows_of(table, self._styles.table_switches(table), self._cell))))
@@ -248,6 +258,12 @@ class Story:
 
 def _is_drop_cap(frame: Element) -> bool:
     return frame.get(W + "dropCap") in ("drop", "margin")
+
+
+def _is_joined_to_next(properties: Element) -> bool:
+    """Whether the end of its paragraph is a tracked deletion."""
+    marks = (each for own in properties.iterchildren(RUN_PROPERTIES) for each in own.iterchildren(*DELETIONS))
+    return next(marks, None) is not None and next(properties.getparent().itersiblings(W + "p"), None) is not None
 
 
 def _form_value(boundary: Element) -> str:

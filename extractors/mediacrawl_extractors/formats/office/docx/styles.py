@@ -159,6 +159,13 @@ class Styles:
         )
         return NoteNumbering(format, integer(start), restart == "eachSect")
 
+    def sets_apart(self, pages: str, section: Element) -> bool:
+        """Whether the "first", "even" or "default" pages of a section have a header and footer of their own."""
+        if pages not in ("first", "even"):
+            return True
+        settings, name = (section, "titlePg") if pages == "first" else (self._settings, "evenAndOddHeaders")
+        return any(each.tag == W + name and is_on(each.get(VALUE, "on")) for each in settings)
+
     def has_backdrop(self, document: Element) -> bool:
         """Whether something may lie behind any text on a page."""
         parts = (part for kind in ("header", "footer") for part in self._package.related(self._main, kind))

@@ -123,7 +123,7 @@ def _decimal(tokens: list[str]) -> Formatter:
     pattern = [token for token in decimals if token in PLACES]
     step = Decimal(1).scaleb(-len(pattern))
     required = len("".join(pattern).rstrip("#?"))
-    width = whole.count("0")
+    width = len("".join(token for token in whole if token in PLACES).lstrip("#?"))
 
     def show(value: float) -> str:
         rounded = EXACT.quantize(Decimal(general(value)).scaleb(shift), step)

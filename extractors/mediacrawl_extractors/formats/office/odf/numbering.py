@@ -1,5 +1,6 @@
 """The labels of list items and numbered headings, which the file leaves to be counted."""
 
+import re
 from collections.abc import Iterable
 
 from mediacrawl_extractors.formats.office.inline import PLAIN
@@ -55,10 +56,16 @@ class Numbering:
             family = "".join(each.get(FO + "font-family") or each.get(STYLE + "font-name", "") for each in level)
             return Label(bullet(PLAIN.named(family).shown(level.get(TEXT + "bullet-char", ""))), depth, indent)
         is_legal = level.get(EXTENSION + "is-legal") == "true"
-        shown = range(max(depth - integer(level, TEXT + "display-levels"), 0) + 1, depth + 1)
-        number = ".".join(filter(None, (self._spell(style, at, counts.get(at, 1), is_legal) for at in shown)))
-        prefix, suffix = (level.get(STYLE + name, "")[:MAX_AFFIX] for name in ("num-prefix", "num-suffix"))
-        return Label(f"{prefix}{number}{suffix}".strip(), depth, indent) if number else NO_LABEL
+        if (pattern := level.get(EXTENSION + "num-list-format")) is None:
+            shown = range(max(depth - integer(level, TEXT + "display-levels"), 0) + 1, depth + 1)
+            prefix, suffix = (level.get(STYLE + name, "")[:MAX_AFFIX] for name in ("num-prefix", "num-suffix"))
+            pattern = prefix + ".".join(f"%{at}%" for at in shown if self._spell(style, at, 1, is_legal)) + suffix
+
+        def number(found: re.Match[str]) -> str:
+            return self._spell(style, int(found[1]), counts.get(int(found[1]), 1), is_legal)
+
+        text = re.sub(r"%(\d\d?)%", number, pattern[: 3 * MAX_AFFIX]).strip()
+        return Label(text, depth, indent) if text.strip(".") else NO_LABEL
 
     def _spell(self, style: str, depth: int, number: int, is_legal: bool) -> str:
         level = self._levels.get((style, depth))

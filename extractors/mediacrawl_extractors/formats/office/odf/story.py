@@ -28,8 +28,8 @@ from mediacrawl_extractors.formats.office.odf.styles import Styles
 from mediacrawl_extractors.formats.office.odf.tables import Repeats, rows_of
 from mediacrawl_extractors.formats.office.paragraphs import NO_LABEL, Label, Role, paragraph
 from mediacrawl_extractors.formats.office.pictures import described, figure, longest_side
-from mediacrawl_extractors.formats.office.tables import table_parts, words_of
-from mediacrawl_extractors.formats.office.word import introduced
+from mediacrawl_extractors.formats.office.tables import table_parts
+from mediacrawl_extractors.formats.office.word import hide, introduced
 from mediacrawl_extractors.formats.office.word.flow import demoted
 from mediacrawl_extractors.formulas import Formula
 from mediacrawl_extractors.io.safe_xml import Element
@@ -98,7 +98,7 @@ class Story:
         role = self.styles.role(style)
         if element.tag != PARAGRAPH:
             role = Role("heading", integer(element, TEXT + "outline-level"))
-            if not self._lists and element.get(TEXT + "is-list-header") != "true":
+            if not self._lists and element.get(TEXT + "is-list-header") != "true" and self.styles.is_numbered(style):
                 label = self._numbering.next_label(OUTLINE, role.level, element)
         elif label.text and (indent := self.styles.indent(style)) is not None:
             label = label._replace(indent=indent)
@@ -134,7 +134,7 @@ class Story:
             elif tag == DRAW + "control" and element.get(TEXT + "anchor-type") == "as-char":
                 line.add(f"{self._control_text(element)} ".lstrip(), font.named("").backed())
             elif font.is_hidden and tag.startswith(DRAW):
-                self._hide(self.parts(element))
+                hide(self.parts(element), self.package.draft)
             elif tag in HANDLERS or tag.startswith(DRAW):
                 match self.parts(element):
                     case [Block(kind="formula", content=content, latex=str(latex))]:
@@ -188,13 +188,9 @@ class Story:
 
     def _section(self, section: Element) -> None:
         if section.get(TEXT + "display") == "none" or _is_hidden(section):
-            self._hide(self.parts(*section))
+            hide(self.parts(*section), self.package.draft)
         else:
             self._enter(section)
-
-    def _hide(self, parts: list[Part]) -> None:
-        for part in parts:
-            self.package.draft.hide(words_of([part]))
 
     def _table(self, table: Element) -> None:
         self._parts += table_parts(list(rows_of(table, self._cell, self.repeats)))
@@ -256,7 +252,7 @@ class Story:
         font = self.styles.font("presentation", shape.get(PRESENTATION + "style-name"), font)
         parts = self.parts(*shape, font=Font(styles=font.styles))
         if any(name.endswith("}display") and value == "none" for name, value in shape.items()):
-            self._hide(parts)
+            hide(parts, self.package.draft)
             return
         # A picture after something else is only its preview, or the same in another format.
         if len(shape) and shape[0].tag == DRAW + "image":

@@ -51,6 +51,7 @@ class Style(NamedTuple):
     # What it says of a shape.
     graphics: dict[str, str]
     indent: str | None
+    list_style: str | None
 
 
 class Styles:
@@ -80,10 +81,16 @@ class Styles:
                 next(
                     (each.get(FO + "margin-left") for each in style.iterchildren(STYLE + "paragraph-properties")), None
                 ),
+                style.get(STYLE + "list-style-name"),
             )
 
     def role(self, name: str | None) -> Role:
         return next((style.role for style in self._lineage("paragraph", name) if style.role), BODY)
+
+    def is_numbered(self, name: str | None) -> bool:
+        """A heading loses its number by an empty list style."""
+        stated = (style.list_style for style in self._lineage("paragraph", name) if style.list_style is not None)
+        return next(stated, None) != ""
 
     def indent(self, name: str | None) -> int | None:
         """Only that of the style itself overrides a list's."""

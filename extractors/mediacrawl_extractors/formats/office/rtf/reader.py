@@ -17,7 +17,7 @@ from mediacrawl_extractors.formats.office.rtf import syntax, words
 from mediacrawl_extractors.formats.office.rtf.groups import Group, Story
 from mediacrawl_extractors.formats.office.rtf.layout import ROW_WORDS, SHAPE_WORDS, RowLayout, Shape
 from mediacrawl_extractors.formats.office.tables import words_of
-from mediacrawl_extractors.formats.office.word import introduced
+from mediacrawl_extractors.formats.office.word import hide, introduced
 from mediacrawl_extractors.formats.office.word.flow import Flow
 from mediacrawl_extractors.formats.office.word.numbering import NoteMarks, NoteNumbering
 from mediacrawl_extractors.formulas.omml import from_omml
@@ -113,6 +113,10 @@ class Reader:
     @cached_property
     def _has_backdrop(self) -> bool:
         return BACKDROP.search(self._data) is not None
+
+    @cached_property
+    def _unused_margins(self) -> set[bytes]:
+        return {ending for ending, word in words.SHOWN_BY.items() if word not in self._data}
 
     def _font(self) -> Font:
         group, styles = self._group, self._group.styles
@@ -398,7 +402,8 @@ class Reader:
             case b"info":
                 self._divert(lambda _: None)
             case _ if word in words.MARGINS:
-                self._divert(self.margins[words.MARGINS[word]].append)
+                is_shown = word[-1:] not in self._unused_margins
+                self._divert(self.margins[words.MARGINS[word]].append if is_shown else partial(hide, draft=self._draft))
             case _ if word in words.TIMES:
                 self.info[word.decode()] = syntax.moment(self._rest_of_group())
             case _:

@@ -11,6 +11,8 @@ CHARACTERS = {
 # These may follow a Unicode character, for the programs that cannot show it.
 STAND_INS = frozenset(word for word, text in CHARACTERS.items() if text not in "\t\n")
 CODE_PAGES = {b"mac": 10000, b"pc": 437, b"pca": 850}
+# Those of first and left pages are shown only if another word asks for them.
+SHOWN_BY = {b"f": b"\\titlepg", b"l": b"\\facingp"}
 MARGINS = {
     **dict.fromkeys((b"header", b"headerl", b"headerr", b"headerf"), "Header"),
     **dict.fromkeys((b"footer", b"footerl", b"footerr", b"footerf"), "Footer"),
@@ -21,7 +23,7 @@ TIMES = frozenset((b"creatim", b"revtim", b"printim"))
 SKIPPED = frozenset(
     b"listtable listoverridetable revtbl filetbl nonshppict shprslt nonesttables mmathPict mmathPr "
     b"xe tc tcn txe rxe pntxta pntxtb ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn template objclass objname "
-    b"bkmkstart bkmkend datafield".split()
+    b"bkmkstart bkmkend datafield generator".split()
 )
 # Any other group that is marked as optional is skipped.
 ENTERED = frozenset(b"fldinst shpinst shppict picprop do ud".split())

@@ -7,6 +7,7 @@ from mediacrawl_extractors.blocks import Element, Part, plain
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.arrangement import arranged, recast
 from mediacrawl_extractors.formats.office.inline import runs_of, simplest, without_start
+from mediacrawl_extractors.formats.office.tables import words_of
 
 NOTE_MARK = re.compile(r"\s*(\[[^\]\s]{1,12}\])\s*")
 
@@ -20,6 +21,11 @@ def write_margin(name: str, stories: Iterable[list[Part]], draft: Draft) -> None
     if parts := arranged(margin_parts(name, stories), draft):
         with draft.segment("section", name=name):
             draft.add(*parts)
+
+
+def hide(parts: Iterable[Part], draft: Draft) -> None:
+    for part in parts:
+        draft.hide(words_of([part]))
 
 
 def margin_parts(name: str, stories: Iterable[list[Part]]) -> list[Part]:

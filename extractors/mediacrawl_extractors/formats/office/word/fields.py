@@ -10,7 +10,9 @@ from mediacrawl_extractors.formats.office.paragraphs import Role
 from mediacrawl_extractors.formats.office.word.numbering import Level, next_label
 from mediacrawl_extractors.text.symbol_fonts import UNKNOWN_SIGN, inserted_sign
 
-HYPERLINK_CODE = re.compile(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\"]\S*))(?:.*?\\l\s+"([^"]*)")?', re.IGNORECASE)
+HYPERLINK_CODE = re.compile(r"\s*HYPERLINK\b", re.IGNORECASE)
+# An argument, and the switch that it belongs to. Switches may stand before the address or after it.
+LINK_ARGUMENT = re.compile(r'(?:\\([lot*])\s*)?(?:["“]([^"“”]*)["”]|([^\s\\"]\S*))|\\.')
 SYMBOL_CODE = re.compile(r'\s*SYMBOL\s+(?:0x([\da-f]{1,4})|(\d{1,5}))(?:.*?\\f\s+(?:"([^"]*)"|(\S+)))?', re.IGNORECASE)
 OBJECT_CODE = re.compile(r"\s*(?:EMBED|CONTROL)")
 BUTTON_CODE = re.compile(r"\s*(?:MACRO|GOTO)BUTTON\s+\S+\s+(.*)", re.IGNORECASE | re.DOTALL)
@@ -100,7 +102,8 @@ def shown_by(code: str) -> str:
 
 def link_target(code: str) -> str | None:
     """Where a field's code points, if it is a link out of the document."""
-    found = HYPERLINK_CODE.match(code)
-    if not found or not (target := found[1] or found[2]):
+    if not (found := HYPERLINK_CODE.match(code)):
         return None
-    return f"{target}#{found[3]}" if found[3] else target
+    arguments = reversed(LINK_ARGUMENT.findall(code, found.end()))
+    values = {switch: quoted or bare for switch, quoted, bare in arguments if quoted or bare}
+    return f"{values['']}#{values['l']}" if "" in values and "l" in values else values.get("")
