@@ -43,13 +43,17 @@ class Answers:
         """Whether the answer is a wall's, or may yet turn out to be."""
         new, *children = answer.outcome.records
         old = stored.extracted if entry.visited and (stored := self._store.records.own(entry)) else None
-        if children or new.status == "error" or not (old or entry.host in self._walls):
+        if children or new.status == "error" or not (old or entry.host in self._walls or entry.host in self._groups):
             return False
         now = Wording.of(new)
         is_known_wall = any(are_alike(now.core, wall) for wall in self._walls.get(entry.host, ()))
         if old is None or old.status == "error":
             if is_known_wall:
                 self._store.frontier.skip(entry, "outage", _cause(new))
+            elif entry.host in self._groups and (undecided := self._groups[entry.host].undecided_like(now)):
+                # It has lost nothing, so it is no evidence. But it shares the others' fate.
+                undecided.waiting.append(Suspect(now, now, answer))
+                return True
             return is_known_wall
         if is_read_again(old, new) or (before := Wording.of(old)).lives_on_in(now):
             return False

@@ -60,6 +60,10 @@ class Groups(Generic[Case]):
         group.add(suspect)
         return group
 
+    def undecided_like(self, now: Wording) -> Group[Case] | None:
+        alike = (group for group in self.all[-MOST_GROUPS:] if are_alike(now.core, group.first.now.core))
+        return next((group for group in alike if not group.is_wall), None)
+
 
 def _differed(one: Suspect[Case], other: Suspect[Case]) -> bool:
     if one.now.words == other.now.words and one.before.core == other.before.core:

@@ -130,3 +130,12 @@ def test_a_detour_for_a_cookie_is_no_wall(site):
 
     usual, site.routes = site.routes, {"/robots.txt": NOT_FOUND, "*": guarded}
     assert (held(site.crawl(refresh=True)), site.skipped()) == (site.before, {})
+
+
+def test_a_wall_does_not_become_the_record_of_a_broken_link_that_answers_before_it_is_known(serve):
+    site = serve({"/": page("Home", "/broken", *PAGES)} | {path: page(f"Article {path}") for path in PAGES})
+    before = held(site.crawl())
+    site.routes = {"/robots.txt": NOT_FOUND, "/sitemap.xml": NOT_FOUND, "*": WALLS["plain"]}
+    with pytest.raises(mediacrawl.Error, match="no seed"):
+        site.crawl(refresh=True, per_host=1, workers=1)
+    assert held(site.records()) == before
