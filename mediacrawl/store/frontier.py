@@ -22,6 +22,8 @@ Role = str
 State = Literal["later", "parked", "queued", "active", "done", "failed", "redirected", "skipped"]
 UNFINISHED = ("queued", "active")
 LOCAL_HOST = ""
+# Inbound links only decide the order. The longer the queue, the more pages' links may gather before they are written.
+QUEUED_PER_PAGE, MOST_LINKING_PAGES = 20, 100
 
 
 class LinkOrigin(NamedTuple):
@@ -111,8 +113,9 @@ REQUEUE = "UPDATE entries SET state = 'queued', attempts = 0, target = NULL, rea
 class Frontier:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database, self.rows = database, RecentRows(database, "entries", FIELDS)
-        # Links to queued entries. They only decide the order, so they gather until that is asked for.
+        # Links to queued entries that are yet to be written, and from how many pages.
         self._inbound: Counter[str] = Counter()
+        self._linking_pages = 0
         # The unfinished entries. Kept up as they move, since counting a million rows for each progress line would show.
         self.queued = 0
 
@@ -124,7 +127,8 @@ class Frontier:
         return self._database.execute(query, (host,)).fetchone() is not None
 
     def first_queued(self, host: str) -> Entry | None:
-        self._add_inbound()
+        if self._linking_pages > min(self.queued // QUEUED_PER_PAGE, MOST_LINKING_PAGES):
+            self._add_inbound()
         query = """
             SELECT url FROM entries WHERE state = 'queued' AND host = ?
             ORDER BY priority DESC, inbound DESC, id LIMIT 1"""
@@ -250,6 +254,7 @@ class Frontier:
 
     def count_inbound(self, urls: Iterable[str]) -> None:
         recent = self.rows.get
+        self._linking_pages += 1
         self._inbound.update([url for url in urls if (row := recent(url)) is None or row[STATE] == "queued"])
 
     def queued_hosts(self) -> list[str]:
@@ -339,10 +344,9 @@ class Frontier:
         return [host for (host,) in self._database.execute(query, (reason,))]
 
     def _add_inbound(self) -> None:
-        if self._inbound:
-            query = "UPDATE entries SET inbound = inbound + ?2 WHERE url = ?1 AND +state = 'queued'"
-            self._database.executemany(query, self._inbound.items())
-            self._inbound.clear()
+        query = "UPDATE entries SET inbound = inbound + ?2 WHERE url = ?1 AND +state = 'queued'"
+        self._database.executemany(query, self._inbound.items())
+        self._inbound, self._linking_pages = Counter(), 0
 
     def _change(self, statement: str, values: Sequence[object] = ()) -> sqlite3.Cursor:
         """For any change that `save` does not make."""

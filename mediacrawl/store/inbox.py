@@ -35,7 +35,8 @@ def post(folder: Path, order: Order) -> None:
 
 
 def waiting(folder: Path) -> list[Path]:
-    return sorted((folder / INBOX).glob("*.json"))
+    # A run asks ten times a second, and most folders have none.
+    return sorted((folder / INBOX).glob("*.json")) if os.access(f"{folder}/{INBOX}", os.F_OK) else []
 
 
 def peek(folder: Path) -> Iterator[Order]:
