@@ -21,7 +21,7 @@ MAX_LOADING = 200
 # Loaded resources that may wait for each extraction process.
 BACKLOG_PER_WORKER = 8
 # Also the longest that the loop takes to notice a request to stop.
-COMMIT_SECONDS = 0.1
+COMMIT_SECONDS = 0.2
 
 
 class Consumer(Protocol):

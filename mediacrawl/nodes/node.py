@@ -12,7 +12,7 @@ from mediacrawl.runner import Runner
 from mediacrawl_extractors import Record, StorageError
 
 # How long a node with ample jobs holds its news back, and how many times that if they only wait for its cores.
-GATHER_SECONDS, MOST_ROUNDS = 0.05, 10
+GATHER_SECONDS, MOST_ROUNDS = 0.1, 5
 
 
 class Node:

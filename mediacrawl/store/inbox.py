@@ -35,7 +35,7 @@ def post(folder: Path, order: Order) -> None:
 
 
 def waiting(folder: Path) -> list[Path]:
-    # A run asks ten times a second, and most folders have none.
+    # A run asks several times a second, and most folders have none.
     return sorted((folder / INBOX).glob("*.json")) if os.access(f"{folder}/{INBOX}", os.F_OK) else []
 
 

@@ -118,6 +118,8 @@ class Novelty:
 
     def has_figures(self, predecessor: str | None) -> bool:
         """A line with new numbers; or, in a series, known numbers in a new order, as temperatures come."""
+        if not predecessor and self.memory.is_recent(self.host, "figures", self._text):
+            return False  # They are those of a page with the very same text.
         lines = defaultdict(list)
         for figure in self._figures:
             if not self._is_noise(figure.slot):
