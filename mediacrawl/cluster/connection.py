@@ -128,6 +128,7 @@ class Connection:
     async def _greet(self, client: distributed.Client, channel: DaskChannel) -> bool:
         """Returns whether the worker now has a node. A frozen one answers when it thaws, and drops its old jobs."""
         worker = channel.worker
+        overdue = asyncio.get_running_loop().call_later(ANSWER_SECONDS, self._frozen.add, worker)
         try:
             # A function of the standard library, so that a worker with any version, or none, can answer.
             version = (await client.run(pkgutil.resolve_name, "mediacrawl:__version__", workers=[worker]))[worker]
@@ -141,6 +142,8 @@ class Connection:
             raise
         except Exception as error:
             self._refuse(worker, f"cannot run mediacrawl {__version__}: {error}")
+        finally:
+            overdue.cancel()
         return False
 
     def _refuse(self, worker: str, reason: str) -> None:
