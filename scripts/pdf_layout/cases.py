@@ -46,7 +46,8 @@ class Case(Struct):
         """A quarter is held out. Names that start alike are often versions of one document, and so stay together."""
         family = self.name if self.source in ("browser", "tex") else letters(Path(self.name).stem)[:10]
         if self.source == "annotators":
-            return "tuning" if zlib.crc32(self.name.encode()) % 2 else "training"
+            # They are few, and so are scored by cross-validation.
+            return "training"
         return ["held out", "tuning", "training", "training"][zlib.crc32(family.encode()) % 4]
 
 

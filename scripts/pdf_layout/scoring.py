@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cache
 from itertools import pairwise
 from statistics import mean
 
@@ -32,6 +33,7 @@ def f1(wanted: Pairs, found: Pairs) -> float:
     return 2 * (wanted & found).total() / (wanted.total() + found.total())
 
 
+@cache
 def _title(text: str) -> str:
     number = SECTION_NUMBER.match(text)
     return letters(text[number.end() :] if number else text)

@@ -18,39 +18,51 @@ from mediacrawl_extractors.formats.pdf.page.geometry import rotated
 from mediacrawl_extractors.formats.pdf.page.runs import TextRun
 from mediacrawl_extractors.formats.pdf.tables.grid import Grid
 from mediacrawl_extractors.formats.pdf.tables.phrases import Phrase, PhraseLine
+from mediacrawl_extractors.formats.pdf.tables.rows import TableRow
 from scripts.pdf_layout.cases import Case
 from scripts.pdf_layout.scoring import kind_of
 from scripts.pdf_layout.truth import Area, Truth
 
-OF_TABLES = ("cell", "table", "row", "span")
+OF_TABLES = ("cell", "table", "row", "header", "span")
 
 
 class Lesson(NamedTuple):
-    case: Case
+    """The questions of one decision in one document."""
+
+    document: str
+    source: str
+    names: list[str]
     # A column for each subject.
     values: Array
     answers: Array
 
 
 class Teacher:
-    def __init__(self, learned: dict[str, models.Model]) -> None:
+    def __init__(self, case: Case, learned: dict[str, models.Model]) -> None:
         """What is `learned` is left to its model, so that later decisions meet its mistakes."""
-        self.names: dict[str, list[str]] = {}
-        self.lessons: defaultdict[str, list[Lesson]] = defaultdict(list)
-        self._learned = learned
+        self._case, self._learned = case, learned
+        self._truths = {page.number: Truth(areas) for page, areas in zip(case.pages, case.areas, strict=True)}
+        self._names: dict[str, list[str]] = {}
+        self._asked: defaultdict[str, list[tuple[Array, Array]]] = defaultdict(list)
 
-    def teach(self, case: Case, labels_too: bool) -> None:
-        self._case, self._truths = (
-            case,
-            {page.number: Truth(areas) for page, areas in zip(case.pages, case.areas, strict=True)},
-        )
+    def lessons(self, labels_too: bool) -> dict[str, Lesson]:
         with patch.object(models, "chances", self._chances):
             layouts = []
-            for page in case.pages:
+            for page in self._case.pages:
                 self._truth = self._truths[page.number]
                 layouts.append(segment(page))
             if labels_too:
                 self._label(layouts)
+        return {
+            decision: Lesson(
+                self._case.name,
+                self._case.source,
+                self._names[decision],
+                np.concatenate([values for values, _ in asked], axis=1),
+                np.concatenate([answers for _, answers in asked]).astype(float),
+            )
+            for decision, asked in self._asked.items()
+        }
 
     def _label(self, layouts: list[PageLayout]) -> None:
         """As a whole, and then each page as if it were a file. There, what repeats shows what is a running head."""
@@ -75,7 +87,7 @@ class Teacher:
         for page in layouts[::2] if len(whole) > 1 else ():
             label([copy(page)], [])
 
-    def _chances(self, decision: str, subjects: Sequence[Any], features: models.Columns) -> list[float]:
+    def _chances(self, decision: str, subjects: Sequence[Any], features: models.Described) -> list[float]:
         if not subjects:
             return []
         if model := self._learned.get(decision):
@@ -84,10 +96,11 @@ class Teacher:
         answers = [self._answer(decision, subject) for subject in subjects]
         known = [at for at, answer in enumerate(answers) if answer is not None]
         if known and ("table" if decision in OF_TABLES else decision) in self._case.knows:
-            self.names[decision] = list(features)
-            values = models.squeezed(list(features.values()))[:, known]
-            self.lessons[decision].append(Lesson(self._case, values, np.array([answers[at] for at in known], float)))
-        return [float(bool(answer)) for answer in answers]
+            described = features if isinstance(features, dict) else list(features)
+            names = self._names[decision] = list(described if isinstance(described, dict) else described[0])
+            values = models.matrix(names, described)[:, known]
+            self._asked[decision].append((values, np.array([answers[at] for at in known])))
+        return [float(decision == "header" if answer is None else answer) for answer in answers]
 
     def _answer(self, decision: str, subject: Any) -> bool | None:
         match decision:
@@ -97,13 +110,18 @@ class Teacher:
                 return self._is_table(subject)
             case "row":
                 return self._starts_row(*subject)
+            case "header":
+                return self._is_header(subject)
             case "span":
                 return self._spans(*subject)
-        return self._is_kind(decision, *subject)
+        return self._is_kind(decision, *subject[:2])
 
     def _is_kind(self, kind: str, page: PageLayout, paragraph: Paragraph) -> bool | None:
         known = kind_of(paragraph, self._truths[page.number], self._case)
-        return None if known == "unsure" else known == kind
+        # Tags and bookmarks seldom call a title a heading, though a reader does.
+        is_title = page.number == 1 and paragraph.style.size == max(it.style.size for it in page.paragraphs)
+        is_doubtful = is_title and kind == "heading" != known and self._case.source in ("tags", "bookmarks")
+        return None if known == "unsure" or is_doubtful else known == kind
 
     def _is_cell(self, run: TextRun) -> bool | None:
         area = self._truth.of(run)
@@ -120,6 +138,19 @@ class Teacher:
         )
         rows = [[(cell.table, cell.row) for cell in line if cell] for line in (own, chain(*earlier))]
         return max(rows[0]) > max(rows[1]) if all(own) and all(earlier[-1]) else None
+
+    def _is_header(self, rows: list[TableRow]) -> bool | None:
+        """Of the last row, where those above it are. Real files seldom say so, but their merged cells show it."""
+        cell = self._truth.cell_of(rows[-1].lines[0][-1].runs[0])
+        if not cell or (len(rows) > 1 and self._is_header(rows[:-1]) is False):
+            return None
+        if cell.is_header or self._case.source in ("browser", "tex"):
+            return cell.is_header
+        above = [it for it in self._case.cells if it.table == cell.table and it.row < cell.row]
+        first = min((it.row for it in above), default=0)
+        if any(it.row == first and it.row + it.rows > cell.row for it in above):
+            return True
+        return None if not above or any(it.columns > 1 and it.row == cell.row - 1 for it in above) else False
 
     def _spans(self, phrase: Phrase, columns: list[tuple[float, float]]) -> bool | None:
         if not (cell := self._truth.cell_of(phrase.runs[0])):

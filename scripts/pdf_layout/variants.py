@@ -1,4 +1,4 @@
-"""Harder copies of a document's pages: tables without their rules, and a table or other lines alone on the page."""
+"""Harder copies of a document's pages: tables without rules or drawn by column, and lines alone on the page."""
 
 from collections import defaultdict
 from random import Random
@@ -9,11 +9,13 @@ from mediacrawl_extractors.formats.pdf.page import Drawing, Page
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps, union
 from mediacrawl_extractors.formats.pdf.page.runs import box_of
 from scripts.pdf_layout.cases import Case
-from scripts.pdf_layout.truth import Area
+from scripts.pdf_layout.truth import Area, Truth
 
 # How far a table's rules may lie from its text, in points.
 REACH = 12
 MOST_PAGES = 3
+# Longer cells that are drawn by column cannot be told from columns of prose.
+SHORT_CELL = 14
 
 
 def variant_of(case: Case) -> Case:
@@ -21,6 +23,8 @@ def variant_of(case: Case) -> Case:
     chosen = [(page, areas) for page, areas in zip(case.pages, case.areas, strict=True) if any(it.cell for it in areas)]
     chosen = chance.sample(chosen, min(len(chosen), MOST_PAGES))
     pages = [_changed(page, _table_boxes(areas), chance) for page, areas in chosen]
+    if chance.random() < 0.25 and sum(len(cell.text) for cell in case.cells) < len(case.cells) * SHORT_CELL:
+        pages = [_drawn_by_column(page, Truth(areas)) for page, (_, areas) in zip(pages, chosen, strict=True)]
     return replace(case, pages=pages, areas=[areas for _, areas in chosen])
 
 
@@ -32,6 +36,15 @@ def strip_of(case: Case) -> Case:
     bottom = top - chance.uniform(50, 220)
     runs = [run for run in page.runs if bottom < run.bottom < top]
     return replace(case, pages=[replace(page, runs=runs, drawing=Drawing())], areas=[case.areas[at]])
+
+
+def _drawn_by_column(page: Page, truth: Truth) -> Page:
+    starts: dict[int, int] = {}
+    places = [
+        (starts.setdefault(cell.table, at), cell.column, at) if (cell := truth.cell_of(run)) else (at, 0, at)
+        for at, run in enumerate(page.runs)
+    ]
+    return replace(page, runs=[page.runs[at] for *_, at in sorted(places)])
 
 
 def _table_boxes(areas: list[Area]) -> list[Box]:

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from mediacrawl_extractors.blocks import plain
+from mediacrawl_extractors.formats.pdf import models
 from mediacrawl_extractors.formats.pdf.layout import TableRegion, segment
 from mediacrawl_extractors.formats.pdf.page import Drawing, Page
 from mediacrawl_extractors.formats.pdf.page.runs import WIDE_GAP, Style, TextRun
@@ -91,3 +92,44 @@ def test_a_heading_that_is_centred_over_columns_spans_them_all():
     [table] = tables_of(runs)
     assert [cell[:3] for cell in table.rows[0][-2:]] == [("2023", 1, 3), ("2024", 1, 3)]
     assert table.header_rows == 2
+
+
+def test_figures_one_below_the_other_never_share_a_cell(monkeypatch):
+    chances = models.chances
+    # The model takes every line for the rest of the row above.
+    monkeypatch.setattr(models, "chances", lambda *it: [0] * len(it[1]) if it[0] == "row" else chances(*it))
+    rows = [["Port", "Boats"], ["Oban", "706"], ["Wick", "418"], ["", "(0.3)"], ["Leith", "56"]]
+    runs = []
+    for at, row in enumerate(rows):
+        runs += runs_of([cell for cell in zip(row, (55, 155), strict=True) if cell[0]], 700 - PITCH * at)
+    rules = grid([50, 150, 200], 5)
+    [table] = tables_of(runs, rules[:2] + rules[5:])
+    assert texts(table)[1:] == [["Oban", "706"], ["Wick", "418 (0.3)"], ["Leith", "56"]]
+
+
+def test_a_figure_that_is_centred_beside_two_lines_keeps_its_column():
+    runs = runs_of([("Port", 50), ("Mean", 150), ("Boats", 250), ("Tons", 350)], 720, is_bold=True)
+    runs[2].bottom, runs[2].top = 713, 723
+    for at, port in enumerate(["Oban", "Wick", "Leith", "Ayr"]):
+        y = 690 - 32 * at
+        runs += runs_of([(port, 50)], y) + runs_of([(f"4{at}.32", 150)], y + 7) + runs_of([("(0.3)", 150)], y - 7)
+        runs += runs_of([(f"13{at}", 250), (f"{at}8", 350)], y)
+    [table] = tables_of(runs, [(45, y, 400, y) for y in (735, 711, 679, 647, 615, 583)])
+    assert texts(table)[1] == ["Oban", "40.32 (0.3)", "130", "08"]
+
+
+def test_a_first_record_of_words_stays_out_of_the_header():
+    rows = [["Port", "Open", "Fuel", "Crane"], ["Oban", "Yes", "No", "No"], ["Wick", "No", "Yes", "n/a"]]
+    rows += [[port, "12", "340", "7"] for port in ("Leith", "Ayr", "Troon", "Largs")]
+    runs = []
+    for at, row in enumerate(rows):
+        runs += runs_of(zip(row, (50, 150, 250, 350), strict=True), 700 - PITCH * at)
+    [table] = tables_of(runs)
+    assert (texts(table), table.header_rows) == (rows, 1)
+
+
+def test_prose_that_flows_around_a_table_stays_out_of_it():
+    rows = [["Port", "Boats"], *([port, "120"] for port in WORDS[:7])]
+    runs = [run for at, row in enumerate(rows) for run in runs_of(zip(row, (315, 415), strict=True), 700 - PITCH * at)]
+    runs += [run for at in range(14) for run in runs_of([(" ".join(WORDS[at : at + 9])[:42], 70)], 730 - 13 * at)]
+    assert [texts(table) for table in tables_of(runs, grid([310, 410, 500], 8))] == [rows]

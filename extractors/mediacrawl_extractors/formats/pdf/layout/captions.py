@@ -15,16 +15,10 @@ def with_captions_first(given: list[Region]) -> list[Region]:
     """A table's caption comes before it, wherever it is printed."""
     regions = list(given)
     for index, (table, caption) in enumerate(pairwise(given)):
-        if (
-            isinstance(table, TableRegion)
-            and _is_table_caption(caption)
-            and not (index and _is_table_caption(regions[index - 1]))
-        ):
-            following = given[index + 2 : index + 3]
-            gap = _gap(table, caption)
-            if gap < CAPTION_GAP * 10 and not (
-                following and isinstance(following[0], TableRegion) and _gap(following[0], caption) < gap
-            ):
+        if isinstance(table, TableRegion) and _is_table_caption(caption):
+            has_own, gap = index and _is_table_caption(regions[index - 1]), _gap(table, caption)
+            rivals = [_gap(it, caption) for it in given[index + 2 : index + 3] if isinstance(it, TableRegion)]
+            if not has_own and gap <= min([CAPTION_GAP * 10, *rivals]):
                 regions[index : index + 2] = caption, table
     for caption, table in pairwise(regions):
         if isinstance(caption, Paragraph) and caption.kind == "figure" and isinstance(table, TableRegion):
@@ -53,11 +47,7 @@ def with_figures_captioned(regions: list[Region]) -> list[Region]:
 def _nearest_figures(regions: list[Region]) -> dict[int, Figure]:
     """Each caption's figure, by the id of the caption."""
     figures = [region for region in regions if isinstance(region, Figure)]
-    captions = [
-        region
-        for region in regions
-        if figures and isinstance(region, Paragraph) and (region.kind == "figure" or region.role == "Caption")
-    ]
+    captions = [it for it in regions if isinstance(it, Paragraph) and (it.kind == "figure" or it.role == "Caption")]
     pairs = sorted(
         (_gap(figure, caption) * (1 if figure.box[1] > caption.box[1] else 1.5), one, other)
         for one, caption in enumerate(captions[:50])

@@ -22,12 +22,9 @@ def mark_continuations(pages: list[PageLayout]) -> None:
                 is_interrupted = True
             elif region.kind not in ("running", "note"):
                 if last and page.number - last_page < 2 and last.turns == region.turns:
-                    is_elsewhere = page.number > last_page or (
-                        region.box[3] > last.box[1] + 1 and region.box[0] != last.box[0]
-                    )
-                    region.continues = (is_elsewhere or (is_interrupted and region.text[0].islower())) and _continues(
-                        last, region
-                    )
+                    is_next_column = region.box[3] > last.box[1] + 1 and region.box[0] != last.box[0]
+                    if page.number > last_page or is_next_column or (is_interrupted and region.text[0].islower()):
+                        region.continues = _continues(last, region)
                 last, last_page, is_interrupted = region, page.number, False
 
 
@@ -39,26 +36,16 @@ def unfold_inner_rows(pages: list[PageLayout]) -> None:
 
 
 def join_tables(pages: list[PageLayout]) -> None:
-    for before, page in pairwise(pages):
-        ending, opening = _flow(before)[-1:], _flow(page)[:1]
-        if (
-            ending
-            and opening
-            and isinstance(first := ending[0], TableRegion)
-            and isinstance(second := opening[0], TableRegion)
-        ):
-            is_alike = (
-                first.columns == second.columns
-                and abs(_width(first.box) - _width(second.box)) < _width(first.box) * 0.25
-            )
-            second.continues = (
-                is_alike and before.vertical_position(first)[0] < 0.35 and not _has_own_header(second, first)
-            )
-
-            if second.continues:
-                first.as_paragraphs, second.as_paragraphs = [], []
-                second.header_rows *= second.rows[0] == first.rows[0]
-                _rejoin_row(first, second)
+    flows = [[it for it in page.regions if isinstance(it, TableRegion) or _is_body_text(it)] for page in pages]
+    for page, (before, after) in zip(pages, pairwise(flows), strict=False):
+        match before[-1:] + after[:1]:
+            case [TableRegion() as first, TableRegion() as second] if page.vertical_position(first)[0] < 0.35:
+                is_repeated, width = second.rows[0] == first.rows[0], _width(first.box)
+                is_alike = first.columns == second.columns and abs(width - _width(second.box)) < width * 0.25
+                if is_alike and (is_repeated or not second.has_marked_header):
+                    second.continues, first.as_paragraphs, second.as_paragraphs = True, [], []
+                    second.header_rows *= is_repeated
+                    _rejoin_row(first, second)
     for page in pages:
         page.regions = [part for region in page.regions for part in _table_or_paragraphs(region)]
 
@@ -68,13 +55,11 @@ def _rejoin_row(first: TableRegion, second: TableRegion) -> None:
     if len(second.rows) <= second.header_rows:
         return
     rest, last = second.rows[second.header_rows], {cell.column: cell for cell in first.rows[-1]}
-    if len(rest) < len(last) and all(
-        cell.column in last and cell.rows == 1 and plain(cell.content)[:1].islower() for cell in rest
-    ):
+    runs_on = all(cell.column in last and cell.rows == 1 and plain(cell.content)[:1].islower() for cell in rest)
+    if runs_on and len(rest) < len(last):
         for cell in rest:
-            last[cell.column] = last[cell.column]._replace(
-                content=[*_pieces(last[cell.column].content), " ", *_pieces(cell.content)]
-            )
+            start = last[cell.column]
+            last[cell.column] = start._replace(content=[*_pieces(start.content), " ", *_pieces(cell.content)])
         first.rows[-1], second.rows[second.header_rows] = list(last.values()), []
 
 
@@ -86,16 +71,8 @@ def _table_or_paragraphs(region: Region) -> Sequence[Region]:
     return region.as_paragraphs if isinstance(region, TableRegion) and region.as_paragraphs else [region]
 
 
-def _flow(page: PageLayout) -> list[Region]:
-    return [
-        region
-        for region in page.regions
-        if isinstance(region, TableRegion) or (isinstance(region, Paragraph) and region.kind not in ("running", "note"))
-    ]
-
-
-def _has_own_header(table: TableRegion, before: TableRegion) -> bool:
-    return table.has_marked_header and table.rows[0] != before.rows[0]
+def _is_body_text(region: Region) -> bool:
+    return isinstance(region, Paragraph) and region.kind not in ("running", "note")
 
 
 def _width(box: Box) -> float:
@@ -103,25 +80,16 @@ def _width(box: Box) -> float:
 
 
 def _continues(last: Paragraph, paragraph: Paragraph) -> bool:
-    if last.kind != paragraph.kind or last.kind == "heading" or not last.ends_full:
-        return False
-    if (
-        abs(last.style.size - paragraph.style.size) > last.style.size * 0.08
-        or last.style.is_bold != paragraph.style.is_bold
-    ):
+    style, other = last.style, paragraph.style
+    is_alike = abs(style.size - other.size) <= style.size * 0.08 and style.is_bold == other.is_bold
+    if last.kind != paragraph.kind or last.kind == "heading" or not last.ends_full or not is_alike:
         return False
     if paragraph.text[0].islower():
         return True
     # A list's items need no full stop, but they are set narrower than the text after them.
     is_item = BULLET.match(last.text) or ITEM_NUMBER.match(last.text)
-    if (is_item and _width(paragraph.box) > _width(last.box) + last.style.size) or (
-        last.role and paragraph.role and last.role != paragraph.role
-    ):
+    if is_item and _width(paragraph.box) > _width(last.box) + style.size:
         return False
-    is_indented = paragraph.indent > paragraph.box[0] + paragraph.style.size / 2
-    return (
-        last.lines > 1
-        and not is_indented
-        and not ends_sentence(last.text)
-        and (paragraph.lines > 1 or ends_sentence(paragraph.text))
-    )
+    is_new = paragraph.indent > paragraph.box[0] + other.size / 2 or "" != last.role != paragraph.role != ""
+    is_whole = paragraph.lines > 1 or ends_sentence(paragraph.text)
+    return last.lines > 1 and is_whole and not is_new and not ends_sentence(last.text)

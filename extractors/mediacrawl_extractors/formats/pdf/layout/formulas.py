@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect
+from functools import lru_cache
 from itertools import groupby
 
 from mediacrawl_extractors.blocks.scripts import lowered, raised
 from mediacrawl_extractors.formats.pdf.layout.lines import LOWERED_BY, SCRIPT_SIZE, line_of, printable
 from mediacrawl_extractors.formats.pdf.page.geometry import Box
 from mediacrawl_extractors.formats.pdf.page.patterns import LONG_WORD, RELATION
-from mediacrawl_extractors.formats.pdf.page.runs import BY_LEFT, DESCENT, Row, TextRun, merged_run
+from mediacrawl_extractors.formats.pdf.page.runs import BY_LEFT, DESCENT, Row, TextRun, box_of, extent
 from mediacrawl_extractors.formulas import terms
 from mediacrawl_extractors.formulas.symbols import FUNCTIONS
 from mediacrawl_extractors.formulas.terms import Term
@@ -69,22 +70,12 @@ class _Stacker:
 
     def add_limits(self, sign: TextRun) -> None:
         """What stands under and over a sum or a product follows it, as in "∑_(k=0)^n"."""
-        near = [
-            run
-            for run in self._near(sign.left, sign.right, sign.bottom)
-            if run.height < sign.height * 0.9
-            and abs(run.bottom - sign.bottom) < sign.height * 2
-            and sign.gap_to(run) < sign.height / 2
-        ]
-        under, over = (
-            part
-            if part and abs((whole := merged_run("", part)).left + whole.right - sign.left - sign.right) < sign.height
-            else []
-            for part in (
-                [run for run in near if run.top + run.bottom < 2 * sign.bottom],
-                [run for run in near if run.top + run.bottom > 2 * sign.top],
-            )
-        )
+        size, middle = sign.height, sign.left + sign.right
+        near = [run for run in self._near(sign.left, sign.right, sign.bottom) if run.height < size * 0.9]
+        near = [run for run in near if abs(run.bottom - sign.bottom) < size * 2 and sign.gap_to(run) < size / 2]
+        under = [run for run in near if run.top + run.bottom < 2 * sign.bottom]
+        over = [run for run in near if run.top + run.bottom > 2 * sign.top]
+        under, over = (it if it and abs(sum(box_of(extent(it))[::2]) - middle) < size else [] for it in (under, over))
         if (under or over) and id(sign) not in self._replaced:
             text = sign.text + lowered(_text(under)) + raised(_text(over))
             term = terms.limits(terms.symbols(sign.text), _term(under), _term(over))
@@ -96,10 +87,12 @@ class _Stacker:
             if run.text[-1] == "√" and abs(run.right - left) < 2 and -0.5 < (y - run.bottom) / run.height < 2.5:
                 self._add_root(run, near, right, y)
                 return
+        if not (line := _line_beside(near, left, right, y)):
+            return
         inside = [run for run in near if left - 1 <= run.left and run.right <= right + 1 and not run.url]
         above = [run for run in inside if -0.05 < (run.bottom - y) / run.height < 0.9 + (run.height < inside[0].height)]
         below = [run for run in inside if -0.15 < (y - run.top) / run.height < 0.9 + (run.height < inside[0].height)]
-        if above and below and _fills(above, below, left, right) and (line := _line_beside(near, left, right, y)):
+        if above and below and _fills(above, below, left, right):
             text, term = f"{_operand(above)}/{_operand(below)}", terms.fraction(_term(above), _term(below))
             # The margins keep it from joining a digit or a letter beside it.
             margin = min(line.height / 5, (right - left) / 3)
@@ -110,15 +103,12 @@ class _Stacker:
         if under and all(run.starts or run.right < right + 1 for run in under) and (sign.starts or sign.text == "√"):
             # The sign may end a run, and the line may go on past the bar.
             *before, alone = sign.cut([len(sign.text) - 1]) if sign.starts else [sign]
-            pieces = [
-                part for run in under for part in (run.cut([bisect(run.starts, right - 1)]) if run.starts else [run])
-            ]
+            pieces = [part for it in under for part in (it.cut([bisect(it.starts, right - 1)]) if it.starts else [it])]
             inside = [run for run in pieces if run.left < right - 1] or pieces
             line = max(inside, key=lambda run: run.height)
             root = _stacked(f"√{_operand(inside)}", terms.root(_term(inside), Term()), alone.left, right, line)
-            self._replace(
-                [sign, *under], *before, root, *(run for run in pieces if not any(run is part for part in inside))
-            )
+            after = [run for run in pieces if not any(run is part for part in inside)]
+            self._replace([sign, *under], *before, root, *after)
 
 
 def _stacked(text: str, term: Term, left: float, right: float, line: TextRun) -> Stacked:
@@ -135,8 +125,8 @@ def _fills(above: list[TextRun], below: list[TextRun], left: float, right: float
 def _line_beside(near: list[TextRun], left: float, right: float, y: float) -> TextRun | None:
     """The run that has the bar beside it at the height of a minus sign. An underline or a table's rule has none."""
     for run in near:
-        gap = max(run.left - right, left - run.right)
-        if -1 < gap < run.height and 0.15 < (y - run.bottom) / run.height - DESCENT < 0.4:
+        is_level = run.bottom < y < run.top and 0.15 < (y - run.bottom) / run.height - DESCENT < 0.4
+        if is_level and -1 < max(run.left - right, left - run.right) < run.height:
             return run
     return None
 
@@ -160,11 +150,9 @@ def latex_of(rows: list[Row]) -> str | None:
     if any(UNNAMED.search(run.text) for row in rows for run in row):
         return None
     tag = ""
-    if len(rows[-1]) > 1 and (number := EQUATION_NUMBER.fullmatch(rows[-1][-1].text)):
-        *rest, last = rows[-1]
-        rows, tag = (
-            ([*rows[:-1], rest], rf" \tag{{{number[1]}}}") if rest[-1].gap_to(last) > last.height else (rows, "")
-        )
+    *rest, last = rows[-1]
+    if rest and (number := EQUATION_NUMBER.fullmatch(last.text)) and rest[-1].gap_to(last) > last.height:
+        rows, tag = [*rows[:-1], rest], rf" \tag{{{number[1]}}}"
     return terms.finished(terms.matrix([[_term(row)] for row in rows])).latex + tag
 
 
@@ -187,18 +175,17 @@ def _term(runs: list[TextRun], depth: int = 0) -> Term:
         parts = list(group)
         if are_scripts:
             below, above = ([run for run in parts if (rise(run) > 0) == is_up] for is_up in (False, True))
-            found.append(
-                terms.scripts(found.pop() if found else Term(), _term(below, depth + 1), _term(above, depth + 1))
-            )
+            base = found.pop() if found else Term()
+            found.append(terms.scripts(base, _term(below, depth + 1), _term(above, depth + 1)))
         else:
             found += [term for run in parts for term in _tokens(run)]
     return terms.row(found)
 
 
 def _tokens(run: TextRun) -> list[Term]:
-    if isinstance(run, Stacked):
-        return [run.term]
-    return [
-        terms.words(f" {token} ") if len(token) > 3 and token not in FUNCTIONS else terms.symbols(token)
-        for token in TOKEN.findall(printable(run.text))
-    ]
+    return [run.term] if isinstance(run, Stacked) else list(map(_token, TOKEN.findall(printable(run.text))))
+
+
+@lru_cache(maxsize=2048)
+def _token(text: str) -> Term:
+    return terms.words(f" {text} ") if len(text) > 3 and text not in FUNCTIONS else terms.symbols(text)

@@ -18,26 +18,22 @@ NUMBERED_LINE = re.compile(r"\d{1,4}\s+\D+|\D+\s\d{1,4}")
 def mark_repeats(pages: list[PageLayout], body_size: float) -> None:
     """Text at the edge that comes again in the same place on a page nearby, or holds the page's number."""
     places: defaultdict[tuple[str, bool], list[tuple[int, float, Paragraph]]] = defaultdict(list)
-    for page in pages:
+    for page in pages if len(pages) > 1 else ():
         for paragraph, is_apart in _at_the_edges(page):
             share, text = page.vertical_position(paragraph)[0], paragraph.text
-            is_small = paragraph.style.size < body_size * 1.15
-            places[DIGITS.sub("#", text), share > 0.5].append((page.number, share, paragraph))
-            if is_apart and is_small and NUMBERED_LINE.fullmatch(text):
-                places[f"#{int(DIGITS.findall(text)[0]) - page.number}", share > 0.5].append(
-                    (page.number, share, paragraph)
-                )
+            keys = [DIGITS.sub("#", text)]
+            if is_apart and paragraph.style.size < body_size * 1.15 and NUMBERED_LINE.fullmatch(text):
+                keys.append(f"#{int(DIGITS.findall(text)[0]) - page.number}")
+            for key in keys:
+                places[key, share > 0.5].append((page.number, share, paragraph))
     for found in places.values():
         # The same sentence may happen to end two pages.
         if len(found) < min(4, len(pages) / 2) and ends_sentence(found[0][2].text):
             continue
         for index, (number, share, paragraph) in enumerate(found):
             for other_number, other_share, other in found[index + 1 : index + 5]:
-                if (
-                    0 < other_number - number <= NEARBY_PAGES
-                    and abs(other_share - share) < 0.012
-                    and _is_repeat(paragraph, other, other_number - number, body_size)
-                ):
+                is_near = 0 < other_number - number <= NEARBY_PAGES and abs(other_share - share) < 0.012
+                if is_near and _is_repeat(paragraph, other, other_number - number, body_size):
                     paragraph.kind = other.kind = "running"
 
 
@@ -45,10 +41,8 @@ def _is_repeat(first: Paragraph, second: Paragraph, pages_apart: int, body_size:
     """Whether they differ only in the page number. Large type is excluded, since slides repeat their titles."""
     if first.style.size > body_size * 1.3 or abs(first.style.size - second.style.size) > first.style.size / 5:
         return False
-    steps = {
-        int(b[-6:]) - int(a[-6:]) for a, b in zip(DIGITS.findall(first.text), DIGITS.findall(second.text), strict=False)
-    }
-    return steps <= {0, pages_apart, pages_apart * 2}
+    numbers = zip(DIGITS.findall(first.text), DIGITS.findall(second.text), strict=False)
+    return {int(b[-6:]) - int(a[-6:]) for a, b in numbers} <= {0, pages_apart, pages_apart * 2}
 
 
 def _at_the_edges(page: PageLayout) -> list[tuple[Paragraph, bool]]:

@@ -10,17 +10,16 @@ from mediacrawl_extractors.formats.pdf.layout.captions import with_captions_firs
 from mediacrawl_extractors.formats.pdf.layout.continuation import join_tables, mark_continuations, unfold_inner_rows
 from mediacrawl_extractors.formats.pdf.layout.features import body_style
 from mediacrawl_extractors.formats.pdf.layout.furniture import keep_lone_content, mark_repeats
-from mediacrawl_extractors.formats.pdf.layout.headings import mark_stated_headings, rank_headings
+from mediacrawl_extractors.formats.pdf.layout.headings import join_numbers, mark_stated_headings, rank_headings
 from mediacrawl_extractors.formats.pdf.layout.kinds import mark_kinds
 from mediacrawl_extractors.formats.pdf.layout.lines import stacked
 from mediacrawl_extractors.formats.pdf.layout.listings import with_listings_joined
 from mediacrawl_extractors.formats.pdf.layout.lists import mark_items
 from mediacrawl_extractors.formats.pdf.layout.regions import Figure, PageLayout, Paragraph, Region
 from mediacrawl_extractors.formats.pdf.page.geometry import union
-from mediacrawl_extractors.formats.pdf.page.patterns import FIGURE_CAPTION, TABLE_CAPTION, ends_sentence
+from mediacrawl_extractors.formats.pdf.page.patterns import ends_sentence
 from mediacrawl_extractors.model import Heading
 
-LONGEST_CAPTION = 1200
 FRAGMENT_LENGTH, LEAST_FRAGMENTS = 40, 3
 # A picture that stands in the same place at the edge of this many pages is a logo.
 LOGO_PAGES = 2
@@ -37,7 +36,7 @@ def label(pages: list[PageLayout], outline: list[Heading]) -> None:
     join_tables(pages)
     rank_headings(pages, stated_levels)
     for page in pages:
-        _mark_captions(page)
+        join_numbers(page)
         page.regions = list(with_listings_joined(page.regions))
     mark_continuations(pages)
     mark_items([paragraph for page in pages for paragraph in page.paragraphs if paragraph.kind != "running"])
@@ -47,25 +46,10 @@ def label(pages: list[PageLayout], outline: list[Heading]) -> None:
 
 
 def _drop_logos(pages: list[PageLayout]) -> None:
-    def is_at_edge(page: PageLayout, region: Region) -> bool:
-        return isinstance(region, Figure) and (
-            page.vertical_position(region)[0] > 0.8 or page.vertical_position(region)[1] < 0.2
-        )
-
-    places = Counter(region.box for page in pages for region in page.regions if is_at_edge(page, region))
+    figures = [(it, *page.vertical_position(it)) for page in pages for it in page.regions if isinstance(it, Figure)]
+    places = Counter(figure.box for figure, low, high in figures if low > 0.8 or high < 0.2)
     for page in pages if places else ():
-        page.regions = [
-            region for region in page.regions if not isinstance(region, Figure) or places[region.box] < LOGO_PAGES
-        ]
-
-
-def _mark_captions(page: PageLayout) -> None:
-    for paragraph in page.paragraphs:
-        if paragraph.kind == "paragraph" and len(paragraph.text) < LONGEST_CAPTION:
-            if FIGURE_CAPTION.match(paragraph.text):
-                paragraph.kind = "figure"
-            elif TABLE_CAPTION.match(paragraph.text) or paragraph.role == "Caption":
-                paragraph.kind = "caption"
+        page.regions = [it for it in page.regions if not isinstance(it, Figure) or places[it.box] < LOGO_PAGES]
 
 
 def _with_fragments_joined(regions: list[Region]) -> Iterator[Region]:

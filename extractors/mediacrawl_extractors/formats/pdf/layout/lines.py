@@ -122,7 +122,7 @@ def line_of(row: Row) -> Line:
     text, links, styles = "", [], list[tuple[int, int, int]]()
     for before, run in zip([None, *row], row, strict=False):
         words = printable(run.text)
-        if before and abs(before.gap_to(run)) >= max(run.height, before.height) * WORD_GAP:
+        if before and abs(before.gap_to(run)) >= max(run.top - run.bottom, before.top - before.bottom) * WORD_GAP:
             text += "" if _is_drop_cap(before, run) else " "
         elif text[-2:-1] in ("^", "_") and before and before.height < run.height and words[:1].isalnum():
             # So that it shows where a single raised or lowered letter ends.
@@ -159,20 +159,13 @@ def _weight(run: TextRun) -> float:
 
 
 def _is_drop_cap(letter: TextRun, rest: TextRun) -> bool:
-    return (
-        letter.height > rest.height * 1.8
-        and len(letter.text) == 1
-        and letter.text not in "AI"
-        and letter.text.isupper()
-        and rest.text[0].isalpha()
-    )
+    is_capital = len(letter.text) == 1 and letter.text.isupper() and letter.text not in "AI"
+    return is_capital and letter.height > rest.height * 1.8 and rest.text[0].isalpha()
 
 
 def _shifted(words: str, run: TextRun, base: TextRun, row: Row) -> str:
     rise = (run.bottom + run.height * DESCENT - base.bottom - base.height * DESCENT) / base.height
-    if -LOWERED_BY < rise < RAISED_BY or not any(
-        other is not run and run.gap_to(other) < base.height / 2 for other in row[:200]
-    ):
+    if -LOWERED_BY < rise < RAISED_BY or all(it is run or run.gap_to(it) >= base.height / 2 for it in row[:200]):
         return words
     if words == "o" and rise > 0 and TAKES_DEGREE.search(base.text):
         return "°"
@@ -181,7 +174,7 @@ def _shifted(words: str, run: TextRun, base: TextRun, row: Row) -> str:
 
 
 def printable(text: str) -> str:
-    if text.isascii() and text.isprintable():
+    if text.isprintable() and (text.isascii() or not PRESENTATION_FORMS.search(text)):
         return text
     text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
     text = PRESENTATION_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
@@ -197,12 +190,12 @@ class LineJoiner:
 
     def joined(self, lines: list[LinkedText], breaks: Iterable[int] = ()) -> LinkedText:
         """`breaks` are the indexes of lines that start afresh."""
-        fresh = set(breaks)
-        texts = [
-            before.text + "\n" if index in fresh else self._ended(before.text, line.text)
-            for index, (before, line) in enumerate(pairwise(lines), 1)
-        ]
-        whole = _concatenated([*texts, lines[-1].text], lines) if texts else lines[0]
+        whole = lines[0]
+        if len(lines) > 1:
+            texts = [self._ended(before.text, line.text) for before, line in pairwise(lines)]
+            for index in breaks:
+                texts[index - 1] = lines[index - 1].text + "\n"
+            whole = _concatenated([*texts, lines[-1].text], lines)
         return LinkedText(whole.text.replace(LINE_END_HYPHEN, "-").replace("\xad", "-"), whole.links, whole.styles)
 
     def _ended(self, line: str, following: str) -> str:

@@ -40,12 +40,8 @@ def with_listings_joined(regions: list[Region]) -> Iterator[Region]:
     last: Paragraph | None = None
     for region in regions:
         code = region if isinstance(region, Paragraph) and region.kind == "code" else None
-        if (
-            code
-            and last
-            and code.turns == last.turns
-            and -0.5 < (gap := (last.box[1] - code.box[3]) / code.style.size) < WIDEST_GAP
-        ):
+        gap = (last.box[1] - code.box[3]) / code.style.size if code and last else 0
+        if code and last and code.turns == last.turns and -0.5 < gap < WIDEST_GAP:
             left = min(last.box[0], code.box[0])
             last.content.text = _shifted(last, left) + "\n" * (1 + (gap > 0.9)) + _shifted(code, left)
             last.box = union([last.box, code.box])

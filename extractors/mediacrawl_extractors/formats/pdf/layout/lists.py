@@ -20,12 +20,8 @@ def mark_items(paragraphs: list[Paragraph]) -> None:
         if found and not (stated or _has_neighbour(found[0], lettered)):
             found = None
         if not found and not (paragraph.role == "LI" and paragraph.kind == "paragraph" and not paragraph.continues):
-            if (
-                paragraph.kind == "paragraph"
-                and indents
-                and 0.8 < (paragraph.box[0] - indents[-1]) / size < 4
-                and not paragraph.continues
-            ):
+            is_indented = indents and 0.8 < (paragraph.box[0] - indents[-1]) / size < 4
+            if is_indented and paragraph.kind == "paragraph" and not paragraph.continues:
                 paragraph.level = len(indents)
             elif paragraph.kind != "note" and not paragraph.continues:
                 indents.clear()
@@ -57,9 +53,8 @@ def _marker(paragraph: Paragraph) -> tuple[str, int] | None:
         return None
     if bullet := BULLET.match(paragraph.text):
         # These signs mean something else too, so a wrong guess would lose text.
-        is_doubtful = bullet[0][0] in "o§Øü−*-" and (
-            paragraph.text[bullet.end()].isdigit() or (bullet[0][0] in "o§Øü" and not paragraph.has_symbol)
-        )
+        is_sign = bullet[0][0] in "o§Øü−*-" and paragraph.text[bullet.end()].isdigit()
+        is_doubtful = is_sign or (bullet[0][0] in "o§Øü" and not paragraph.has_symbol)
         return None if is_doubtful else ("", 0 if bullet[0][0] in TICKS else bullet.end())
     number = ITEM_NUMBER.match(paragraph.text)
     return (number[1] or number[2], number.end()) if number else None
@@ -73,9 +68,5 @@ def _has_neighbour(marker: str, markers: set[str]) -> bool:
     others = [chr(ord(name) + step) for step in (-1, 1)] if len(name) == 1 else []
     if name.lower() in ROMAN:
         at = ROMAN.index(name.lower())
-        others += [
-            other.upper() if name.isupper() else other
-            for other in ROMAN[max(at - 1, 0) : at + 2]
-            if other != name.lower()
-        ]
-    return any(marker.replace(name, other) in markers for other in others)
+        others += map(str.upper if name.isupper() else str.lower, ROMAN[max(at - 1, 0) : at + 2])
+    return any(marker.replace(name, other) in markers for other in others if other != name)

@@ -19,8 +19,7 @@ USUAL_PITCH, WIDEST_PITCH = 1.5, 2.9
 NEIGHBOURS = 3
 SHORTEST_WRAPPED = 24
 NO_TAG = Tag()
-LEADER_STARTS = ("..", ". .", "··", "· ·", "……")
-DOTS, ELLIPSIS = re.compile(r" ?(?:[.·…] ?){5,}"), " … "
+DOTS, ELLIPSIS = re.compile(r"[.·…] ?(?:[.·…] ?){4,}"), " … "
 
 
 def paragraphs_of(lines: list[Line], joiner: LineJoiner, tags: dict[int, Tag]) -> list[Paragraph]:
@@ -35,9 +34,7 @@ class _ParagraphGrouper:
         self._texts = [line.content.text for line in lines]
         self._tags = [tags.get(run.tag, NO_TAG) for run in runs]
         if is_right_to_left("".join(self._texts[:40])):
-            self._runs = runs = [
-                TextRun("", -run.right, run.bottom, -run.left, run.top, style=run.style) for run in runs
-            ]
+            self._runs = runs = [TextRun("", -it.right, it.bottom, -it.left, it.top, style=it.style) for it in runs]
         # How far each line lies below the one before, in line heights. Zero where it is not below it.
         self._pitches = [0.0] + [
             (above.bottom - run.bottom) / (run.top - run.bottom or 1)
@@ -45,8 +42,12 @@ class _ParagraphGrouper:
             else 0
             for above, run in pairwise(runs)
         ]
+        # For each line, the start and the end of the lines that stand one below the other with it.
+        starts = [at for at, pitch in enumerate(self._pitches) if not 0 < pitch < WIDEST_PITCH]
+        self._stacks = [stack for stack in pairwise([*starts, len(runs)]) for _ in range(*stack)]
+        self._rights = [run.right for run in runs]
         wrapped = Counter(
-            (round(run.style.size), round(pitch, 1))
+            (round(run.style.size), round(pitch * 10) / 10)
             for run, pitch, text in zip(runs, self._pitches, self._texts, strict=True)
             if 0.8 < pitch < WIDEST_PITCH and not text[0].isupper() and text[0].isalpha()
         )
@@ -71,19 +72,12 @@ class _ParagraphGrouper:
 
     def _is_full(self, index: int, following: str, after: TextRun) -> bool:
         """Whether the next word would not have fitted on this line."""
-        runs, pitches, run = self._runs, self._pitches, self._runs[index]
-        left, right = run.left, run.right
-        for other in range(index + 1, min(index + NEIGHBOURS + 1, len(runs))):
-            if not 0 < pitches[other] < WIDEST_PITCH:
-                break
-            right = runs[other].right if runs[other].right > right else right
-        for other in range(index - 1, max(index - NEIGHBOURS - 1, -1), -1):
-            if not 0 < pitches[other + 1] < WIDEST_PITCH:
-                break
-            right = runs[other].right if runs[other].right > right else right
-        height = run.top - run.bottom
-        if run.right - left < height * SHORTEST_WRAPPED / 2.2 and len(self._texts[index]) < SHORTEST_WRAPPED:
+        run = self._runs[index]
+        left, right, height = run.left, run.right, run.top - run.bottom
+        if right - left < height * SHORTEST_WRAPPED / 2.2 and len(self._texts[index]) < SHORTEST_WRAPPED:
             return False
+        start, end = self._stacks[index]
+        right = max(self._rights[max(index - NEIGHBOURS, start) : min(index + NEIGHBOURS + 1, end)])
         space = following.find(" ")
         letters = 1 if UNSPACED.match(following) else space + 1 if space > 0 else min(len(following), 12)
         word = (after.right - after.left) * letters / len(following)
@@ -99,30 +93,25 @@ class _ParagraphGrouper:
             return True
         if tag is earlier and tag.role in HEADINGS:
             return False
-        runs_on = self._runs_on(index) and is_full
+        runs_on = is_full and self._runs_on(index)
         leading = self._leading.get(round(run.style.size))
-        if pitch > (leading * 1.1 + 0.15 if leading else USUAL_PITCH + run.style.is_bold / 5) and not (
-            runs_on and pitch < 2.1
-        ):
+        widest = leading * 1.1 + 0.15 if leading else USUAL_PITCH + run.style.is_bold / 5
+        has_ended = not before[-1].isalpha() and ends_sentence(before)
+        if pitch > widest and not (runs_on and pitch < 2.1):
             return True
-        if above.style is not run.style and _differs(
-            above.style, run.style, runs_on, is_full and not ends_sentence(before)
-        ):
+        if above.style is not run.style and _differs(above.style, run.style, runs_on, is_full and not has_ended):
             return True
         if run.style.is_monospaced and above.style.is_monospaced and not is_full:
             return False
-        has_ended = ends_sentence(before)
-        first = self._texts[start]
         if BULLET.match(text) or ITEM_NUMBER.match(text):
             is_sign = text[0] in "-–—*−o§" or text[0].isalnum() or text[0] in "(["
-            is_sibling = (BULLET.match(first) or ITEM_NUMBER.match(first)) and run.left < self._runs[
-                start
-            ].left + run.height / 2
+            first, is_outer = self._texts[start], run.left < self._runs[start].left + run.height / 2
+            is_sibling = is_outer and (BULLET.match(first) or ITEM_NUMBER.match(first))
             if not is_sign or has_ended or not is_full or is_sibling or run.left > above.left + run.height / 2:
                 return True
         if runs_on:
             return False
-        if (is_caption(text) and (has_ended or not is_full)) or LEADER.search(before[-24:]):
+        if ((has_ended or not is_full) and is_caption(text)) or LEADER.search(before[-24:]):
             return True
         shift = (run.left - above.left) / (run.height or 1)
         if abs(shift) > 0.6 and abs(run.left + run.right - above.left - above.right) > run.height * 0.6:
@@ -137,20 +126,19 @@ class _ParagraphGrouper:
         runs, rows = [line.run for line in lines], [line.row for line in lines]
         first, style = runs[0], runs[len(runs) // 2].style
         box = (min([run.left for run in runs]), runs[-1].bottom, max([run.right for run in runs]), first.top)
-        paragraph = Paragraph(
-            self._joiner.joined([line.content for line in lines], breaks), box, first.turns, style, len(lines), tag.role
-        )
+        content = self._joiner.joined([line.content for line in lines], breaks)
+        paragraph = Paragraph(content, box, first.turns, style, len(lines), tag.role)
         paragraph.indent, paragraph.level = first.left, tag.depth or None
         paragraph.ends_full = self._is_full(end - 1, "word", TextRun("", 0, 0, first.height * 2, 0))
         paragraph.has_symbol = lines[0].row[0].opens_with_symbol
-        paragraph.has_wide_gap = any(a.gap_to(b) > first.height * 4 for a, b in pairwise(lines[0].row))
-        if all(run.style.is_monospaced for run in runs):
+        paragraph.has_wide_gap = len(rows[0]) > 1 and any(a.gap_to(b) > first.height * 4 for a, b in pairwise(rows[0]))
+        if style.is_monospaced and all(run.style.is_monospaced for run in runs):
             paragraph.column_width = column_width(rows)
             paragraph.listing = listing_of(rows, box[0], paragraph.column_width)
-        if may_be_formula(paragraph.text):
+        if may_be_formula(content.text):
             paragraph.latex = latex_of(rows)
-        if any(map(paragraph.text.__contains__, LEADER_STARTS)) and DOTS.search(paragraph.text):
-            paragraph.content, paragraph.has_leader = _without_leaders(paragraph.content), True
+        if DOTS.search(content.text):
+            paragraph.content, paragraph.has_leader = _without_leaders(content), True
         return paragraph
 
 
@@ -164,7 +152,7 @@ def _without_leaders(content: LinkedText) -> LinkedText:
     """Shortens each row of dots. Styles, which in a table of contents say little, are not kept."""
     text, links = content.text, content.links
     for dots in reversed(list(DOTS.finditer(text))):
-        text = text[: dots.start()] + ELLIPSIS + text[dots.end() :]
-        kept, cut = dots.start() + len(ELLIPSIS), len(dots[0]) - len(ELLIPSIS)
+        start = text[: dots.start()].removesuffix(" ") + ELLIPSIS
+        text, kept, cut = start + text[dots.end() :], len(start), dots.end() - len(start)
         links = tuple((max(a - cut, min(a, kept)), max(b - cut, min(b, kept)), url) for a, b, url in links)
     return LinkedText(text, links)

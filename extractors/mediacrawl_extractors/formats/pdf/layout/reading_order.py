@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from mediacrawl_extractors.formats.pdf.page.directions import is_right_to_left
 from mediacrawl_extractors.formats.pdf.page.patterns import RELATION
-from mediacrawl_extractors.formats.pdf.page.runs import Row, TextRun, extent
+from mediacrawl_extractors.formats.pdf.page.runs import Row, TextRun, box_of, extent
 
 # The most space between the lines of a text box, in line heights.
 LINE_GAP = 1.05
@@ -42,7 +42,7 @@ class TextBox(Struct, gc=False):
 
 class Section(Struct, gc=False):
     boxes: list[TextBox]
-    # One box for each column, as wide as that column.
+    # Boxes that cover its columns: once it is joined to another, one for each.
     outline: list[TextBox]
     # The span of its boxes in the order of drawing.
     first: int
@@ -87,14 +87,9 @@ def _along_the_line(row: Row) -> Row:
 def _stacks(rows: list[Row]) -> list[list[Row]]:
     stacks = [[row] for row in rows[:1]]
     for (above, line), row in zip(pairwise(map(extent, rows)), rows[1:], strict=True):
-        gap = above.bottom - line.top
-        is_text = row[0].text and stacks[-1][-1][0].text
-        if (
-            is_text
-            and line.top < above.top
-            and gap < min(above.height, line.height) * LINE_GAP
-            and above.gap_to(line) < 0
-        ):
+        is_below = line.top < above.top and above.left < line.right and line.left < above.right
+        gap = (above.bottom - line.top) / LINE_GAP
+        if is_below and gap < above.height and gap < line.height and row[0].text and stacks[-1][-1][0].text:
             stacks[-1].append(row)
         else:
             stacks.append([row])
@@ -104,7 +99,9 @@ def _stacks(rows: list[Row]) -> list[list[Row]]:
 def _prose_columns(rows: list[Row], from_right: bool) -> Iterator[list[Row]]:
     """Parts columns of prose that were drawn straight across the page, line by line."""
     full = [number for number, row in enumerate(rows) if len(row) > 1]
-    if len(full) < PROSE_LINES or not _has_long_lines(rows):
+    lengths = [len(run.text) for number in full for run in rows[number]] if len(full) >= PROSE_LINES else []
+    # Half the lines of prose are long, so most tables can be told from it without finding their columns.
+    if not lengths or sum(length >= PROSE_LENGTH for length in lengths) < len(lengths) / 4:
         yield rows
         return
     # A heading may lie across the columns, above or below them.
@@ -120,12 +117,6 @@ def _prose_columns(rows: list[Row], from_right: bool) -> Iterator[list[Row]]:
     yield rows
 
 
-def _has_long_lines(rows: list[Row]) -> bool:
-    """Half the lines of prose are long, so most tables can be told from it without finding their columns."""
-    lengths = [len(run.text) for row in rows if len(row) > 1 for run in row]
-    return sum(length >= PROSE_LENGTH for length in lengths) >= len(lengths) / 4
-
-
 def _is_prose(runs: list[TextRun]) -> bool:
     """Whether most lines are long and fill the column, as wrapped text does and cells do not."""
     fills = median(run.width for run in runs) > 0.8 * extent(runs).width
@@ -133,9 +124,9 @@ def _is_prose(runs: list[TextRun]) -> bool:
 
 
 def _text_box(drawn: int, rows: list[Row]) -> TextBox:
-    whole = extent([run for row in rows for run in row])
-    slack = min(rows[0][0].height if rows[0][0].text else 10, whole.height, whole.width) * SLACK
-    return TextBox(drawn, whole.left + slack, whole.bottom + slack, whole.right - slack, whole.top - slack, rows)
+    left, bottom, right, top = box_of(extent([run for row in rows for run in row]))
+    slack = min(rows[0][0].height if rows[0][0].text else 10, top - bottom, right - left) * SLACK
+    return TextBox(drawn, left + slack, bottom + slack, right - slack, top - slack, rows)
 
 
 def _cut(boxes: list[TextBox], from_right: bool, depth: int) -> list[TextBox]:
@@ -153,9 +144,7 @@ def _cut(boxes: list[TextBox], from_right: bool, depth: int) -> list[TextBox]:
 def _table(columns: list[list[TextBox]]) -> list[Row]:
     """The rows of a table that was drawn column by column, if that is what this is: numbers beside short labels."""
     cells = [[run for box in column for row in box.rows for run in row] for column in columns]
-    if not all(run.text for column in cells for run in column):
-        return []
-    if len(cells) < 2 or not any(map(_is_numeric, cells[1:])) or any(map(_is_prose, cells)):
+    if not any(map(_is_numeric, cells[1:])) or any(_is_prose(own) or not all(it.text for it in own) for own in cells):
         return []
     rows = _rows(sorted((run for column in cells for run in column), key=lambda run: -run.top - run.bottom))
     return rows if sum(len(row) >= len(columns) for row in rows) > len(rows) * 0.7 else []
@@ -194,12 +183,10 @@ def _sections(bands: list[list[TextBox]]) -> list[list[TextBox]]:
     sections: list[Section] = []
     for band in bands:
         drawn = [box.drawn for box in band]
-        section = Section(list(band), _outline(band), min(drawn), max(drawn))
-        while (
-            sections
-            and section.first < (above := sections[-1]).last
-            and (above.first < section.last or _is_close(above, band))
-        ):
+        section = Section(list(band), band, min(drawn), max(drawn))
+        while sections and section.first < (above := sections[-1]).last:
+            if above.first >= section.last and not _is_close(above, band):
+                break
             outline = _outline(above.outline + section.outline)
             if not 1 < len(outline) <= MAX_COLUMNS:
                 break

@@ -84,8 +84,6 @@ class PageLayout(Struct):
     regions: list[Region]
     # Comments and filled-in fields.
     annotations: list[str]
-    # Text inside these charts and pictures is a label, not a heading.
-    figure_boxes: list[Box] = []
     # The first few lines across it.
     rules: list[Box] = []
 
@@ -106,13 +104,9 @@ class PageLayout(Struct):
         """Left, top, right and bottom from the top left corner of the page as a viewer shows it."""
         left, bottom, right, top = rotated(region.box, (-region.turns - self.rotation) % 4)
         edges = rotated(self.box, -self.rotation % 4)
-        width, height = edges[2] - edges[0], edges[3] - edges[1]
-        return (
-            _within(left - edges[0], width),
-            _within(edges[3] - top, height),
-            _within(right - edges[0], width),
-            _within(edges[3] - bottom, height),
-        )
+        across = [_within(x - edges[0], edges[2] - edges[0]) for x in (left, right)]
+        down = [_within(edges[3] - y, edges[3] - edges[1]) for y in (top, bottom)]
+        return across[0], down[0], across[1], down[1]
 
 
 def _within(place: float, length: float) -> float:

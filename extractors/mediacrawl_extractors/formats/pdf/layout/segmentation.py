@@ -11,20 +11,19 @@ from msgspec.structs import replace
 from mediacrawl_extractors.blocks import Cell, Inline
 from mediacrawl_extractors.formats.pdf.layout.charts import find_charts
 from mediacrawl_extractors.formats.pdf.layout.formulas import with_stacks
-from mediacrawl_extractors.formats.pdf.layout.line_numbers import line_numbers
-from mediacrawl_extractors.formats.pdf.layout.lines import LineJoiner, LinkedText, line_of
+from mediacrawl_extractors.formats.pdf.layout.line_numbers import without_line_numbers
+from mediacrawl_extractors.formats.pdf.layout.lines import LineJoiner, line_of
 from mediacrawl_extractors.formats.pdf.layout.paragraphs import paragraphs_of
 from mediacrawl_extractors.formats.pdf.layout.reading_order import reading_order
 from mediacrawl_extractors.formats.pdf.layout.regions import Figure, PageLayout, Paragraph, Region, TableRegion
 from mediacrawl_extractors.formats.pdf.page import Drawing, OcrText, Page, PageImage
 from mediacrawl_extractors.formats.pdf.page.directions import is_right_to_left, join_stacked
-from mediacrawl_extractors.formats.pdf.page.geometry import Box, area, overlaps, rotated
+from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps, rotated
 from mediacrawl_extractors.formats.pdf.page.runs import (
     Row,
     Style,
     TextRun,
     box_of,
-    merged_run,
     rows_by_baseline,
     without_duplicates,
 )
@@ -51,12 +50,8 @@ def segment(page: Page) -> PageLayout:
 
 def _add_figures(layout: PageLayout, page: Page) -> None:
     tables = [rotated(table.box, -table.turns % 4) for table in layout.regions if isinstance(table, TableRegion)]
-    charts = [
-        box
-        for box in find_charts(page.drawing, page.runs, page.box)
-        if not any(overlaps(box, table) for table in tables)
-    ]
-    layout.figure_boxes = charts + [image.box for image in page.images if area(image.box) < area(page.box) / 2]
+    charts = find_charts(page.drawing, page.runs, page.box)
+    charts = [box for box in charts if not any(overlaps(box, table) for table in tables)]
     for number, image in enumerate([*page.images, *map(PageImage, charts)], 1):
         figure = Figure(replace(image, ocr=None), number, is_chart=number > len(page.images))
         _insert(layout.regions, image.box, [figure, *_ocr_regions(image.ocr)])
@@ -86,10 +81,8 @@ def _text_regions(runs: list[TextRun], drawing: Drawing, tags: dict[int, Tag]) -
         # A table's headings may be set sideways.
         sideways = [(run, _as_horizontal(run, turns)) for other in groups[number + 1 :] for run in other]
         turned = drawing.turned(turns)
-        if numbers := line_numbers(group):
-            regions.append(_margin(numbers))
-            counted = set(map(id, numbers))
-            group = [run for run in group if id(run) not in counted]
+        group, margin = without_line_numbers(group)
+        regions += margin
         group, grids = find_tables(with_stacks(group, turned.rules), turned, tags, [flat for _, flat in sideways])
         if sideways and grids:
             used = {id(run) for grid in grids.values() for cell in grid.cells for run in cell.runs}
@@ -104,17 +97,12 @@ def _text_regions(runs: list[TextRun], drawing: Drawing, tags: dict[int, Tag]) -
     return regions
 
 
-def _margin(numbers: list[TextRun]) -> Paragraph:
-    whole = merged_run(" ".join(run.text for run in numbers), numbers)
-    return Paragraph(LinkedText(whole.text), box_of(whole), whole.turns, whole.style, len(numbers), kind="running")
-
-
 def _apart(runs: list[TextRun]) -> Iterator[TextRun]:
     """Cuts a run where its characters stand far apart with no space between them, as one-digit cells often do."""
     for run in runs:
         text, starts, height = run.text, run.starts, run.top - run.bottom
         may_be_cells = len(text) < 40 or run.right - run.left > len(text) * height * 0.55
-        if may_be_cells and len(starts) > 1 and max(map(sub, starts[1:], starts)) > height:
+        if may_be_cells and starts and starts[-1] - starts[0] > height < max(map(sub, starts[1:], starts)):
             cuts = [
                 at
                 for at, step in enumerate(map(sub, starts[1:], starts), 1)
@@ -150,7 +138,8 @@ def _table(grid: Grid, joiner: LineJoiner, turns: int, tags: dict[int, Tag]) -> 
     rows: list[list[Cell]] = [[] for _ in range(grid.rows)]
     for cell in grid.cells:
         rows[cell.row].append(Cell(_content(cell.runs, joiner), cell.rows, cell.columns, cell.column))
-    table = TableRegion(rows, grid.header_rows, grid.columns, grid.box, turns, _has_marked_header(grid))
+    first_plain = next((cell.row for cell in grid.cells if not cell.runs[0].style.is_bold), 0)
+    table = TableRegion(rows, grid.header_rows, grid.columns, grid.box, turns, first_plain > 0 == grid.cells[0].row)
     if grid.is_one_row:
         runs = [run for cell in grid.cells for row in rows_by_baseline(cell.runs) for run in row]
         table.as_paragraphs = _paragraphs(reading_order(runs), joiner, tags)
@@ -161,15 +150,8 @@ def _paragraphs(rows: Iterable[Row], joiner: LineJoiner, tags: dict[int, Tag]) -
     return paragraphs_of([line for line in map(line_of, rows) if line.content.text.strip()], joiner, tags)
 
 
-def _has_marked_header(grid: Grid) -> bool:
-    first = [cell.runs[0].style.is_bold for cell in grid.cells if not cell.row]
-    return bool(first) and all(first) and not all(cell.runs[0].style.is_bold for cell in grid.cells)
-
-
 def _content(runs: list[TextRun], joiner: LineJoiner) -> Inline:
-    rows = [runs] if len(runs) == 1 else map(_in_reading_order, rows_by_baseline(runs))
+    if len(runs) == 1 and not (runs[0].url or runs[0].styled) and runs[0].text.isascii() and runs[0].text.isprintable():
+        return runs[0].text
+    rows = [row[::-1] if is_right_to_left("".join(run.text for run in row)) else row for row in rows_by_baseline(runs)]
     return joiner.joined([line_of(row).content for row in rows]).inline()
-
-
-def _in_reading_order(row: Row) -> Row:
-    return row[::-1] if len(row) > 1 and is_right_to_left("".join(run.text for run in row)) else row

@@ -3,20 +3,22 @@
 from itertools import pairwise
 
 from mediacrawl_extractors.formats.pdf.page import Drawing
-from mediacrawl_extractors.formats.pdf.page.geometry import area
+from mediacrawl_extractors.formats.pdf.page.geometry import Box, area
 from mediacrawl_extractors.formats.pdf.page.patterns import LONE_MARKER
 from mediacrawl_extractors.formats.pdf.page.runs import Row, TextRun, contains_middle, rows_by_baseline
 from mediacrawl_extractors.formats.pdf.page.tags import Tag
-from mediacrawl_extractors.formats.pdf.tables.candidates import table_boxes
+from mediacrawl_extractors.formats.pdf.tables.candidates import DRAWN_APART, table_boxes
 from mediacrawl_extractors.formats.pdf.tables.cells import cell_chances
 from mediacrawl_extractors.formats.pdf.tables.checks import has_rows_and_columns, is_table
 from mediacrawl_extractors.formats.pdf.tables.grid import Grid, grid_of
 from mediacrawl_extractors.formats.pdf.tables.phrases import phrase_lines
-from mediacrawl_extractors.formats.pdf.tables.rules import frames_of, rules_of, within, without_underlines
+from mediacrawl_extractors.formats.pdf.tables.rules import NEAR, Rule, frames_of, rules_of, within, without_underlines
 from mediacrawl_extractors.formats.pdf.tables.tagged import tagged_grids
 
 # On a page with more runs, or beyond this many tries, what is left stays plain lines.
 MAX_RUNS, MAX_TRIES = 30_000, 100
+# In points: how far a header may stand from its table's rules, and one row from the next.
+REACH, TALLEST_ROW = 25, 200
 
 
 def find_tables(
@@ -51,24 +53,47 @@ def _find_untagged(runs: list[TextRun], drawing: Drawing, sideways: list[TextRun
     rows = rows_by_baseline(runs)
     horizontal = without_underlines(horizontal, rows)
     frames = sorted(frames_of(horizontal, vertical), key=area)[-MAX_TRIES:]
-    if not runs or not (frames or sum(map(_has_cells, rows)) > (1 if horizontal else 2)):
-        return
-    boxes = table_boxes(runs, rows, cell_chances(runs, drawing, horizontal, vertical), frames)
-    for box in sorted(boxes, key=area, reverse=True)[:MAX_TRIES] + frames:
-        inside = [run for run in runs if contains_middle(box, run) and id(run) not in taken]
-        if not inside:
-            continue
+    places = {id(run): at for at, run in enumerate(runs)}
+    parted = [row for row in rows if len(row) > 1 and _has_cells(row, places)]
+
+    def take(box: Box, least_filled: float = 0) -> bool:
         across, down = within(horizontal, vertical, box)
-        inside += [run for run in sideways if (across or down) and contains_middle(box, run) and id(run) not in taken]
-        if (lines := phrase_lines(inside, down)) and (grid := grid_of(lines, across, down)) and is_table(grid, drawing):
-            taken |= dict.fromkeys(map(id, inside), grid)
+        inside = [run for run in runs if contains_middle(box, run) and id(run) not in taken]
+        if inside and (across or down):
+            inside += [run for run in sideways if contains_middle(box, run) and id(run) not in taken]
+        grid = grid_of(lines, across, down) if (lines := phrase_lines(inside, down)) else None
+        if not grid or len(grid.cells) < grid.rows * grid.columns * least_filled or not is_table(grid, drawing):
+            return False
+        taken.update(dict.fromkeys(map(id, inside), grid))
+        return True
+
+    # Most tables are whole within their rules, and need no search. A mostly empty frame may be the page's ornament.
+    frames = [frame for frame in frames if not (_stands_alone(frame, parted, vertical) and take(frame, 0.5))]
+    left_over = [row[0].top for row in parted if id(row[0]) not in taken]
+    boxes = []
+    if (frames and left_over) or sum(a - b < TALLEST_ROW for a, b in pairwise(left_over)) > (not horizontal):
+        rows = [rest for row in rows if (rest := [run for run in row if id(run) not in taken])] if taken else rows
+        drawn = [places[id(run)] for row in rows for run in row]
+        boxes = table_boxes(rows, drawn, cell_chances(rows, drawn, drawing, horizontal, vertical), frames)
+    for box in sorted(boxes, key=area, reverse=True)[:MAX_TRIES] + frames:
+        take(box)
 
 
-def _has_cells(row: Row) -> bool:
+def _stands_alone(frame: Box, parted: list[Row], vertical: list[Rule]) -> bool:
+    """Whether no cells stand near it, and no rule goes on from it. `parted` are the rows that seem to have cells."""
+    left, bottom, _, top = frame
+    near = [row for row in parted if bottom - REACH < row[0].top and row[0].bottom < top + REACH]
+    sides = [it for it in vertical if abs(it.at - left) < NEAR and max(bottom - it.end, it.start - top) < REACH / 2]
+    goes_on = any(side.start < bottom - NEAR or side.end > top + NEAR for side in sides)
+    return not goes_on and all(contains_middle(frame, row[0]) and contains_middle(frame, row[-1]) for row in near)
+
+
+def _has_cells(row: Row, drawn: dict[int, int]) -> bool:
     """The cheap test that most pages fail: a short run that stands apart, and not after a list's marker."""
-    return len(row) > 1 and any(
-        after.left - before.right > after.height * 0.6
-        and min(len(before.text), len(after.text)) < 32
+    return any(
+        after.left - before.right > (after.top - after.bottom) * 0.6
+        and (len(before.text) < 32 or len(after.text) < 32)
+        and abs(drawn[id(after)] - drawn[id(before)]) <= DRAWN_APART
         and not (before is row[0] and LONE_MARKER.fullmatch(before.text))
         for before, after in pairwise(row)
     )

@@ -1,7 +1,5 @@
 """Gathers the runs that seem to be cells into the boxes of tables."""
 
-from itertools import pairwise
-
 from msgspec import Struct
 
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, area, clipped, overlaps, union
@@ -9,6 +7,7 @@ from mediacrawl_extractors.formats.pdf.page.runs import Row, TextRun, box_of, co
 
 # A run with the first chance starts or extends a table. A line of runs with less than the second ends one.
 LIKELY, UNLIKELY = 0.5, 0.18
+SURE = 0.6
 # The most space between two rows that no frame holds together, in line heights.
 ROW_GAP = 3.2
 # Neighbours on a line that are drawn so many runs apart lie in two columns of the page.
@@ -30,31 +29,38 @@ class Candidate(Struct):
         return is_inner or (run.text[-1].isdigit() and round(run.right) in self.edges)
 
 
-def table_boxes(runs: list[TextRun], rows: list[Row], chances: list[float], frames: list[Box]) -> list[Box]:
+def table_boxes(rows: list[Row], drawn: list[int], chances: list[float], frames: list[Box]) -> list[Box]:
     """`frames` are the boxes of rules with borders between their columns, from the smallest."""
-    drawn = {id(run): at for at, run in enumerate(runs)}
     found: list[Candidate] = []
-    for row in rows:
-        stretches: list[Row] = [[]]
-        for before, run in pairwise([row[0], *row]):
-            is_drawn_apart = abs(drawn[id(run)] - drawn[id(before)]) > DRAWN_APART
-            if is_drawn_apart and not ((frame := _frame(run, frames)) and frame is _frame(before, frames)):
+    end = 0
+    for row in rows if max(chances) > UNLIKELY else ():
+        start, end = end, end + len(row)
+        # The likely runs that stand together, each stretch with the sum of their chances.
+        stretches: list[Row] = []
+        weights: list[float] = []
+        for at, run in enumerate(row, start):
+            if chances[at] <= UNLIKELY:
+                continue
+            is_beside = at > start and chances[at - 1] > UNLIKELY
+            is_apart = is_beside and abs(drawn[at] - drawn[at - 1]) > DRAWN_APART
+            # Only a run that is sure goes on past a frame, since prose often flows around one.
+            if is_apart or (is_beside and frames and min(chances[at - 1 : at + 1]) < SURE):
+                frame = _frame(run, frames)
+                is_beside = frame is _frame(stretches[-1][-1], frames) and not (is_apart and frame is None)
+            if not is_beside:
                 stretches.append([])
-            if chances[drawn[id(run)]] > UNLIKELY:
-                stretches[-1].append(run)
-            else:
-                stretches.append([])
-        for stretch in filter(None, stretches):
+                weights.append(UNLIKELY)
+            stretches[-1].append(run)
+            weights[-1] += chances[at] - UNLIKELY
+        for stretch, weight in zip(stretches, weights, strict=True):
             # Doubtful runs are borne out by others on their line, or by a column above them.
-            is_in_column = any(table.is_open and table.has_column_for(stretch[0]) for table in found[-1:])
-            if is_in_column or sum(chances[drawn[id(run)]] - UNLIKELY for run in stretch) > LIKELY - UNLIKELY:
+            if weight > LIKELY or (found and found[-1].is_open and found[-1].has_column_for(stretch[0])):
                 _add(stretch, _frame(stretch[0], frames), found)
         for table in found[-RECENT:]:
             left, bottom, right, _ = table.box
             if table.is_open and bottom > row[0].top - 1 and not (table.frame and table.frame[1] < row[0].bottom):
-                below = [run for run in row if run.left < right and left < run.right]
-                is_likely = any(chances[drawn[id(run)]] > UNLIKELY or table.has_column_for(run) for run in below)
-                table.is_open = is_likely or not below
+                below = [(at, run) for at, run in enumerate(row, start) if run.left < right and left < run.right]
+                table.is_open = not below or any(chances[at] > UNLIKELY or table.has_column_for(it) for at, it in below)
     return [_with_frames(table.box, frames) for table in found]
 
 
@@ -74,11 +80,15 @@ def _add(stretch: Row, frame: Box | None, found: list[Candidate]) -> None:
         reach = line.height * (ROW_GAP if frame == table.frame else 1.5)
         return table.is_open and bottom - line.top < reach and line.left < right and left < line.right
 
-    joined = [table for table in found[-RECENT:] if is_continued(table)]
-    found[-RECENT:] = [table for table in found[-RECENT:] if not any(table is other for other in joined)]
-    frame = frame or next((table.frame for table in joined), None)
-    edges = {round(x) for run in stretch for x in (run.left, run.right)}.union(*(table.edges for table in joined))
-    found.append(Candidate(union([box_of(line), *(table.box for table in joined)]), frame, edges))
+    new = Candidate(box_of(line), frame, {round(x) for run in stretch for x in (run.left, run.right)})
+    recent, found[-RECENT:] = found[-RECENT:], []
+    for table in recent:
+        if is_continued(table):
+            table.edges |= new.edges
+            new = Candidate(union([new.box, table.box]), new.frame or table.frame, table.edges)
+        else:
+            found.append(table)
+    found.append(new)
 
 
 def _with_frames(box: Box, frames: list[Box]) -> Box:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from mediacrawl_extractors.formats.pdf import models
 from mediacrawl_extractors.formats.pdf.page import Drawing
 from mediacrawl_extractors.formats.pdf.page.geometry import overlaps
-from mediacrawl_extractors.formats.pdf.page.patterns import BULLET, LONE_MARKER, RELATION, is_caption
+from mediacrawl_extractors.formats.pdf.page.patterns import LONE_MARKER, RELATION, is_caption
 from mediacrawl_extractors.formats.pdf.tables.grid import Grid, GridCell
 
 # A cell with more characters than this is a column of the page.
@@ -15,27 +15,27 @@ LONGEST_CELL = 1500
 NUMBER = re.compile(r"-?[0-9]{1,12}(?:\.[0-9]+)?")
 # The chance that a table needs. Columns of prose have no rules across them, and
 # would be read across if taken for one.
-NEEDED_WITH_RULES, NEEDED_WITHOUT = 0.4, 0.68
+NEEDED_WITH_RULES, NEEDED_WITHOUT = 0.5, 0.68
 # So many cells stand for a table.
-SAMPLE = 120
+SAMPLE = 60
 
 
 def has_rows_and_columns(grid: Grid) -> bool:
-    filled = Counter(cell.row for cell in grid.cells)
-    return len(filled) > 1 and max(filled.values()) > 1 and max(map(_length, grid.cells)) < LONGEST_CELL
+    rows = len({cell.row for cell in grid.cells})
+    return 1 < rows < len(grid.cells) and max(map(_length, grid.cells)) < LONGEST_CELL
 
 
 def is_table(grid: Grid, drawing: Drawing) -> bool:
     if grid.borders and grid.is_one_row:
         # It stays one only if it goes on from the page before, or on the next.
-        return len(grid.cells) > 1 and not grid.crossed_share and not is_caption(grid.cells[0].runs[0].text)
+        return len(grid.cells) > 1 and not is_caption(grid.cells[0].runs[0].text)
     if not has_rows_and_columns(grid):
         return False
-    features = _features(grid, drawing)
     # A listing is often set out in columns, and loses nothing by staying one.
-    if features["monospaced"] > 0.9 and features["numeric"] < 0.4 and not grid.borders + grid.rules:
+    is_listing = not grid.borders + grid.rules and all(cell.runs[0].style.is_monospaced for cell in grid.cells)
+    if is_listing and sum(cell.is_numeric for cell in grid.cells) < len(grid.cells) * 0.4:
         return False
-    [chance] = models.chances("table", [grid], models.columns([features]))
+    [chance] = models.chances("table", [grid], [_features(grid, drawing)])
     return chance > (NEEDED_WITH_RULES if grid.rules else NEEDED_WITHOUT)
 
 
@@ -46,13 +46,9 @@ def _features(grid: Grid, drawing: Drawing) -> models.Features:
     first, last = ([cell.runs[0].text for cell in cells if cell.column == at] or [""] for at in (0, grid.columns - 1))
     left, bottom, right, top = grid.box
     around = (left - 10, bottom - 10, right + 10, top + 10)
-    curves = [box for box in drawing.curves if overlaps(box, around) and (box[0] > left or box[2] < right)]
     fills = [box for own in drawing.fills.values() for box in own if overlaps(box, around)]
-    edges = [
-        {round(run.left) for run in runs},
-        {round(run.right) for run in runs},
-        {round(run.left + run.right) // 2 for run in runs},
-    ]
+    edges = zip(*[(round(run.left), round(run.right), round(run.left + run.right) // 2) for run in runs], strict=True)
+    rises = sum(a.isdecimal() and b.isdecimal() and (len(a), a) <= (len(b), b) for a, b in pairwise(last))
     return {
         "rows": grid.rows,
         "columns": grid.columns,
@@ -63,8 +59,6 @@ def _features(grid: Grid, drawing: Drawing) -> models.Features:
         "first row filled": filled[0] / grid.columns,
         "rows of several cells": sum(count > 1 for count in filled.values()) / grid.rows,
         "spanning": sum(cell.rows * cell.columns > 1 for cell in cells) / len(cells),
-        "crossed by rules": grid.crossed_share,
-        "leaders": grid.has_leaders,
         "row height": (top - bottom) / size / grid.rows,
         "column width": (right - left) / size / grid.columns,
         "usual length": lengths[len(lengths) // 2],
@@ -72,29 +66,21 @@ def _features(grid: Grid, drawing: Drawing) -> models.Features:
         "numeric": sum(cell.is_numeric for cell in cells) / len(cells),
         "bold": sum(run.style.is_bold for run in runs) / len(runs),
         "first is bold": runs[0].style.is_bold,
-        "monospaced": sum(run.style.is_monospaced for run in runs) / len(runs),
-        "sizes": len({run.style.size for run in runs}),
         "start small": sum(run.text[0].islower() for run in runs) / len(runs),
-        "bullets": sum(bool(BULLET.match(run.text)) for run in runs) / len(runs),
-        "relations": sum(bool(RELATION.search(run.text)) for run in runs) / grid.rows,
-        "edges a cell": min(map(len, edges)) / len(runs),
+        "relations": len(RELATION.findall("".join([run.text for run in runs]))) / grid.rows,
+        "edges a cell": min(len(set(own)) for own in edges) / len(runs),
         "first column: markers": sum(bool(LONE_MARKER.fullmatch(text)) for text in first) / len(first),
         "first column: length": sum(map(len, first)) / len(first),
         "first column: falls evenly": _even_steps(first),
-        "last column: rises": sum(
-            a.isdecimal() and b.isdecimal() and (len(a), a) <= (len(b), b) for a, b in pairwise(last)
-        )
-        / len(last),
+        "last column: rises": rises / len(last),
         "last column: has heading": last[0][-1:].isalpha(),
-        "curves a cell": len(curves) / len(grid.cells),
-        "largest curve": max((min(box[2] - box[0], box[3] - box[1]) for box in curves), default=0) / size,
         "widths of fills": len({round(box[2] - box[0]) for box in fills}) / grid.columns,
         "heights of fills": len({round(box[3] - box[1]) for box in fills}) / grid.rows,
     }
 
 
 def _length(cell: GridCell) -> int:
-    return sum(len(run.text) for run in cell.runs)
+    return sum(len(run.text) for run in cell.runs) if len(cell.runs) > 1 else len(cell.runs[0].text)
 
 
 def _even_steps(texts: list[str]) -> float:

@@ -1,8 +1,8 @@
 """Where a table's columns part: at its rules, and at the white space that runs down it."""
 
-from bisect import bisect
+from bisect import bisect, insort
 from collections import Counter
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from mediacrawl_extractors.formats.pdf.page.patterns import LONE_MARKER, NUMERIC
 from mediacrawl_extractors.formats.pdf.tables.phrases import NUMBER_GAP, Phrase, PhraseLine, phrase_of, spacing
@@ -11,15 +11,12 @@ from mediacrawl_extractors.formats.pdf.tables.rules import Rule
 # Headings may lie across a gutter, in at most this share of the lines on its emptier side.
 CROSSED_SHARE = 0.4
 NARROWEST = 18
-Gutter = tuple[float, float]
 
 
-def gutters(lines: list[PhraseLine]) -> list[Gutter]:
+def gutters(lines: list[PhraseLine]) -> list[tuple[float, float]]:
     """The valleys in the count of lines that have text at each x."""
-    edges = [
-        edge for line in lines if len(line) > 1 for phrase in line for edge in ((phrase.left, 1), (phrase.right, -1))
-    ]
-    edges.sort()
+    phrases = [phrase for line in lines if len(line) > 1 for phrase in line]
+    edges = sorted([(it.left, 1) for it in phrases] + [(it.right, -1) for it in phrases])
     found = []
     peak = count = 0
     valley: tuple[int, float, float] | None = None
@@ -38,10 +35,11 @@ def gutters(lines: list[PhraseLine]) -> list[Gutter]:
 def separators(lines: list[PhraseLine], vertical: list[Rule]) -> list[float]:
     """The x between each column and the next."""
     borders = sorted({rule.at for rule in vertical})
-    open_gutters = [
-        (left, right) for left, right in gutters(lines) if not any(left - 2 <= x <= right + 2 for x in borders)
-    ]
-    found = sorted([*borders, *(_separator_in(gutter, lines) for gutter in open_gutters)])
+    found, alone = list(borders), [line[0] for line in lines if len(line) == 1]
+    for left, right in gutters(lines):
+        if bisect(borders, left - 2) == bisect(borders, right + 2):
+            # The middle of the gutter, moved right past any line of one cell that reaches into it.
+            insort(found, (max([left, *(it.right for it in alone if it.left < left < it.right < right)]) + right) / 2)
     index = 0
     while index < len(found):
         left, right = found[index - 1] if index else -1e9, found[index + 1] if index + 1 < len(found) else 1e9
@@ -52,41 +50,26 @@ def separators(lines: list[PhraseLine], vertical: list[Rule]) -> list[float]:
     return _without_empty_columns(found, lines, borders)
 
 
-def _separator_in(gutter: Gutter, lines: list[PhraseLine]) -> float:
-    """The middle of the gutter, moved right past any line of one cell that reaches into it."""
-    left, right = gutter
-    reach = max(
-        (line[0].right for line in lines if len(line) == 1 and line[0].left < left < line[0].right < right),
-        default=left,
-    )
-    return (reach + right) / 2
-
-
 def _separates_cells(lines: list[PhraseLine], left: float, x: float, right: float, borders: list[float]) -> bool:
     """Whether enough lines have a cell on both sides of the gutter. One offset heading is not enough."""
-    pairs: list[tuple[Phrase, Phrase]] = []
-    crossing = filled = 0
-    for line in lines:
-        near = [phrase for phrase in line if left < (phrase.left + phrase.right) / 2 < right]
-        filled += bool(near)
-        crossing += any(phrase.left < x < phrase.right for phrase in near)
-        pairs += [(before, after) for before, after in pairwise(near) if before.right <= x <= after.left]
+    near = [phrase for line in lines for phrase in line if left < (phrase.left + phrase.right) / 2 < right]
+    crossing = len([it for it in near if it.left < x < it.right])
+    # Cells that are centred in their row may overlap in height without sharing a line.
+    level = [(a, b) if a.left < b.left else (b, a) for a, b in pairwise(near) if a.bottom < b.top - 1]
+    pairs = [(before, after) for before, after in level if before.right <= x <= after.left]
     if not borders:
         return len(pairs) > 1 or (len(pairs) == 1 and not crossing)
     if all(LONE_MARKER.fullmatch(before.text) or LONE_MARKER.fullmatch(after.text) for before, after in pairs):
         return False
-    numeric = sum(after.is_numeric for _, after in pairs)
+    numeric, filled = sum(after.is_numeric for _, after in pairs), len({round(it.bottom) for it in near})
     return len(pairs) > max(crossing, 1) and (numeric >= max(filled * 0.4, 2) or len(pairs) >= max(filled * 0.7, 3))
 
 
 def _without_empty_columns(found: list[float], lines: list[PhraseLine], borders: list[float]) -> list[float]:
     """Drops the separators of empty columns, except for wide columns between two vertical rules."""
     used = {bisect(found, phrase.left + 1) for line in lines for phrase in line}
-    used |= {
-        column
-        for column, (left, right) in enumerate(pairwise(found), 1)
-        if right - left > NARROWEST and left in borders and right in borders
-    }
+    ruled = [left in borders and right in borders and right - left > NARROWEST for left, right in pairwise(found)]
+    used.update(column for column, is_ruled in enumerate(ruled, 1) if is_ruled)
     if found and found[-1] in borders and len(lines) > 1:
         used.add(len(found))
     return [found[column - 1] for column in sorted(used)[1:]]
@@ -95,14 +78,14 @@ def _without_empty_columns(found: list[float], lines: list[PhraseLine], borders:
 def place(lines: list[PhraseLine], found: list[float]) -> None:
     """Gives each phrase its columns. One whose words line up with the cells of two columns is two phrases."""
     # For each column: where its cells start, and where those that are numbers end.
-    edges = Counter(
-        edge
-        for line in lines
-        for phrase in line
-        if (column := bisect(found, phrase.left)) == bisect(found, phrase.right)
-        for edge in [(column, round(phrase.left)), *[(column, -round(phrase.right))] * phrase.is_numeric]
-    )
-    for line in lines:
+    edges: Counter[tuple[int, int]] = Counter()
+    for phrase in chain.from_iterable(lines):
+        phrase.first, phrase.last = bisect(found, phrase.left), bisect(found, phrase.right)
+    if crossed := [line for line in lines if [it for it in line if it.first != it.last]]:
+        within = [phrase for line in lines for phrase in line if phrase.first == phrase.last]
+        edges.update([(it.first, round(it.left)) for it in within])
+        edges.update([(it.first, -round(it.right)) for it in within if it.is_numeric])
+    for line in crossed:
         line[:] = [part for phrase in line for part in _split(phrase, found, edges)]
         for phrase in line:
             slack = min((phrase.right - phrase.left) / 3, 2)
@@ -116,7 +99,7 @@ def place(lines: list[PhraseLine], found: list[float]) -> None:
 
 
 def _split(phrase: Phrase, found: list[float], edges: Counter[tuple[int, int]]) -> list[Phrase]:
-    if bisect(found, phrase.left) == bisect(found, phrase.right) or not all(run.starts for run in phrase.runs):
+    if phrase.first == phrase.last or not all(run.starts for run in phrase.runs):
         return [phrase]
     words = [word for run in phrase.runs for word in run.cut(at for at, _, _ in run.spaces())]
     cells, least_gap = [words[:1]], min((b.left - a.right for a, b in pairwise(words)), default=0) * (len(words) > 2)

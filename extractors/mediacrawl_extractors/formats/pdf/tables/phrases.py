@@ -22,8 +22,6 @@ class Phrase(Struct, gc=False):
     style: Style
     runs: Row
     is_numeric: bool = False
-    # Whether dots lead on from it. They are left out.
-    has_leader: bool = False
     # Its first and last column, once those are known.
     first: int = 0
     last: int = 0
@@ -38,7 +36,7 @@ def phrase_of(words: Row) -> Phrase:
 
 
 def phrase_lines(runs: list[TextRun], vertical: list[Rule]) -> list[PhraseLine]:
-    """From the top down."""
+    """From the top down, without the dots that lead from one cell to the next."""
     lines = []
     for row in rows_by_baseline(runs):
         middle = (row[0].top + row[0].bottom) / 2
@@ -49,17 +47,17 @@ def phrase_lines(runs: list[TextRun], vertical: list[Rule]) -> list[PhraseLine]:
 
 
 def _parts(run: TextRun, borders: list[float]) -> list[TextRun]:
-    crossing = [x for x in borders if run.left < x < run.right]
+    crossing = borders and borders[bisect(borders, run.left) : bisect(borders, run.right)]
     if not run.starts or not (crossing or " " in run.text):
         return [run]
     # A border parts two cells even where their text touches.
     cuts = [at for x in crossing if (at := _starts_at(run, x))]
-    if leader := LEADER.search(run.text):
+    if len(run.text) > 4 and (leader := LEADER.search(run.text)):
         cuts += leader.span()
     words, height = run.text.split(" "), run.height * spacing(run)
     for number, (at, left, right) in enumerate(run.spaces()):
         gap = (right - left) / height
-        is_wide = gap > CELL_GAP or (gap > NUMBER_GAP and all(map(NUMERIC.fullmatch, words[number : number + 2])))
+        is_wide = gap > NUMBER_GAP and (gap > CELL_GAP or all(map(NUMERIC.fullmatch, words[number : number + 2])))
         if is_wide or (crossing and any(left - 1 <= x <= right + 1 for x in crossing)):
             cuts.append(at)
     return run.cut(sorted(cuts)) if cuts else [run]
@@ -84,9 +82,7 @@ def _phrases(row: Row, borders: list[float]) -> PhraseLine:
     dots = [run for run in row if run.text == "."]
     are_leaders = len(dots) > 3 and dots[-1].left - dots[0].left < len(dots) * dots[0].height * 1.6
     for run in row:
-        if LEADER.fullmatch(run.text) or (are_leaders and run.text == "."):
-            for phrase in phrases[-1:]:
-                phrase.has_leader = True
+        if run.text[0] in ".·…_" and (LEADER.fullmatch(run.text) or (are_leaders and run.text == ".")):
             continue
         if phrases and _continues(last := phrases[-1], run, borders):
             is_mark = run.height < (last.top - last.bottom) * 0.85 and len(run.text) < 6
@@ -103,11 +99,14 @@ def _phrases(row: Row, borders: list[float]) -> PhraseLine:
 
 
 def _continues(phrase: Phrase, run: TextRun, borders: list[float]) -> bool:
-    gap = (run.left - phrase.right) / max(run.height, phrase.top - phrase.bottom) / spacing(run)
-    end = min([phrase.right - 1, *phrase.runs[-1].starts[-1:]])
-    if gap > 6 or any(end <= x <= run.left + 1 for x in borders):
+    gap = (run.left - phrase.right) / max(run.top - run.bottom, phrase.top - phrase.bottom) / spacing(run)
+    if gap > 1 and len(phrase.text) > 1:
         return False
-    if gap < NUMBER_GAP or phrase.text in CURRENCIES or (run.text == "%" and phrase.text[-1].isdigit() and gap < 1):
+    # The last glyph's box may reach over a border.
+    at = bisect(borders, run.left + 1)
+    if at and borders[at - 1] >= min([phrase.right - 1, *phrase.runs[-1].starts[-1:]]):
+        return False
+    if gap < (6 if phrase.text in CURRENCIES else 1 if run.text == "%" and phrase.text[-1].isdigit() else NUMBER_GAP):
         return True
     is_bullet = len(phrase.text) == 1 and LONE_MARKER.fullmatch(phrase.text)
     return gap < 3 if is_bullet and len(run.text) > 3 else gap <= CELL_GAP and not NUMERIC.fullmatch(run.text)

@@ -1,8 +1,9 @@
-"""Which of a table's lines make one row. A rule starts a row, and between rules a model decides."""
+"""Which of a table's lines make one row, and which rows are its header. A rule starts a row; models decide the rest."""
 
+import re
 from bisect import bisect
 from collections import Counter
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from msgspec import Struct
 
@@ -11,10 +12,17 @@ from mediacrawl_extractors.formats.pdf.page.patterns import BULLET
 from mediacrawl_extractors.formats.pdf.tables.phrases import Phrase, PhraseLine
 from mediacrawl_extractors.formats.pdf.tables.rules import Rule
 
-MAX_HEADER_LINES = 8
+MAX_HEADER_ROWS = 4
+# The chance that a new row needs. Real tables wrap their cells more often than the made-up ones of training.
+NEEDED = 0.6
 # So many cells stand for a line.
 SAMPLE = 8
 OPEN_ENDINGS = ("-", "\ufffe", ",", "/", "&", " and", " of", " or", " the", " in", " for", " to", " with")
+# A figure that is whole, unlike "(0.3)" under an estimate or the "2007-" of a range.
+WHOLE_NUMBER = re.compile(r"[-−$€£]?\d[\d,.]*(?<![,.])%?")
+YEAR = re.compile(r"(?:19|20)\d\d")
+OF_ROW = ("rule", "cells", "first column", "numbers", "years", "bold", "spans", "lines", "length")
+HEADER_NAMES = [f"{which}: {name}" for which in ("above", "own", "below", "last") for name in OF_ROW]
 
 
 class TableRow(Struct):
@@ -27,75 +35,73 @@ class TableRow(Struct):
 def rows_of(lines: list[PhraseLine], horizontal: list[Rule], has_borders: bool) -> list[TableRow]:
     levels = sorted({rule.at for rule in horizontal})
     bands = [bisect(levels, _middle(line)) for line in lines]
-    header = _header_lines(lines, horizontal)
-    splitter = _RowSplitter(lines, bands, header, has_borders, len(levels))
     doubtful = [at for at in range(1, len(lines)) if bands[at] == bands[at - 1]]
-    chances = models.chances("row", [(lines, at) for at in doubtful], models.columns(map(splitter.features, doubtful)))
-    wrapped = {at for at, chance in zip(doubtful, chances, strict=True) if chance < 0.5}
+    doubtful = [at for at in doubtful if not _would_fuse(lines[at - 1 : at], lines[at])]
+    features = map(_RowSplitter(lines, bands, has_borders, len(levels)).features, doubtful) if doubtful else ()
+    chances = models.chances("row", [(lines, at) for at in doubtful], features)
+    wrapped = {at for at, chance in zip(doubtful, chances, strict=True) if chance < NEEDED}
     rows: list[TableRow] = []
     for at, (line, band) in enumerate(zip(lines, bands, strict=True)):
-        if at in wrapped:
+        if at in wrapped and not _would_fuse(rows[-1].lines[-8:], line):
             rows[-1].lines.append(line)
         else:
             is_ruled = band < len(levels) and (not at or band != bands[at - 1])
-            rows.append(TableRow([line], levels[band] if is_ruled else None, at < header))
+            rows.append(TableRow([line], levels[band] if is_ruled else None))
+    _mark_header(rows, horizontal, has_borders)
     return rows
+
+
+def _would_fuse(row: list[PhraseLine], line: PhraseLine) -> bool:
+    """Whether a cell would be two figures, which read as one that the table does not have."""
+    for phrase in (it for it in line if it.is_numeric and WHOLE_NUMBER.fullmatch(it.text)):
+        above = [it for earlier in row for it in earlier if it.first == phrase.first]
+        if above and WHOLE_NUMBER.fullmatch(above[0].text) and all(it.is_numeric for it in above):
+            return True
+    return False
+
+
+def _mark_header(rows: list[TableRow], horizontal: list[Rule], has_borders: bool) -> None:
+    """Each of the first rows is compared with its neighbours, and with the last row as a sample of the body."""
+    count, sampled = min(MAX_HEADER_ROWS, len(rows) - 1), [*rows[: MAX_HEADER_ROWS + 1], rows[-1]]
+    ends = [x for row in sampled for x in (row.lines[0][0].left, row.lines[0][-1].right)]
+    columns = max(line[-1].last for row in sampled for line in row.lines) + 1
+    *top, last = ((-1,) * len(OF_ROW), *(_of_row(row, horizontal, min(ends), max(ends), columns) for row in sampled))
+    table = {"rows": len(rows), "columns": columns, "borders": has_borders, "rules a row": len(horizontal) / len(rows)}
+    features = (
+        dict(zip(HEADER_NAMES, chain(*top[at : at + 3], last), strict=True), row=at, **table) for at in range(count)
+    )
+    chances = models.chances("header", [rows[: at + 1] for at in range(count)], features)
+    for row, chance in zip(rows, chances, strict=False):
+        if chance < 0.5:
+            break
+        row.is_header = True
+
+
+def _of_row(row: TableRow, horizontal: list[Rule], left: float, right: float, columns: int) -> tuple[float, ...]:
+    phrases = list(chain.from_iterable(row.lines))[: SAMPLE * 3]
+    ruled = sum([min(end, right) - max(start, left) for y, start, end in horizontal if y == row.rule])
+    numbers = [it.text for it in phrases if it.is_numeric and it.first]
+    years, firsts = len(list(filter(YEAR.match, numbers))), {it.first for it in phrases}
+    counts = len(numbers) - years, years, sum([it.style.is_bold for it in phrases])
+    shares = [count / len(phrases) for count in counts]
+    spans, length = sum([it.last - it.first for it in phrases]), len(phrases[-1].text)
+    return ruled / (right - left or 1), len(firsts) / columns, min(firsts), *shares, spans, len(row.lines), length
 
 
 def _middle(line: PhraseLine) -> float:
     return (line[0].top + line[0].bottom) / 2
 
 
-def _header_lines(lines: list[PhraseLine], horizontal: list[Rule]) -> int:
-    """How many lines the header has: those above the first full-width rule, or else above the first numbers."""
-    left, right = min(line[0].right for line in lines), max(line[-1].left for line in lines)
-    full = [
-        rule.at
-        for rule in horizontal
-        if rule.start <= left and rule.end >= right and _middle(lines[0]) > rule.at > _middle(lines[-1])
-    ]
-    records = (number for number, line in enumerate(lines) if number and line[0].first == 0 and _has_numbers(line))
-    first_record = next(records, len(lines))
-    if full:
-        ruled = sum(_middle(line) > max(full) for line in lines)
-        if ruled <= min(first_record + 1, MAX_HEADER_LINES) and (ruled <= first_record or ruled < len(lines) / 3):
-            return ruled
-    bold = next((number for number, line in enumerate(lines) if not all(phrase.style.is_bold for phrase in line)), 0)
-    if 0 < bold <= MAX_HEADER_LINES and bold < first_record and any(len(line) > 1 for line in lines[:bold]):
-        first_record = bold
-    if first_record > min(MAX_HEADER_LINES, len(lines) - 1) or (_has_numbers(lines[0]) and lines[0][0].first == 0):
-        return 0
-    # A label above the first record heads a group of rows, or is the start of that record's own.
-    while first_record > 1 and _is_label(lines[first_record - 1]):
-        first_record -= 1
-    return first_record
-
-
-def _is_label(line: PhraseLine) -> bool:
-    """Whether the line has only a first cell, and is not the bold end of a wrapped heading."""
-    return len(line) == 1 and line[0].first == 0 and not (line[0].style.is_bold and _runs_on(line[0]))
-
-
-def _has_numbers(line: PhraseLine) -> bool:
-    numeric = [phrase for phrase in line[1:] if phrase.is_numeric and not _is_year(phrase.text)]
-    return len(numeric) * 2 >= len(line) - 1 > 0
-
-
-def _is_year(text: str) -> bool:
-    return text[:2] in ("19", "20") and text[:4].isdigit() and len(text) >= 4
-
-
 class _RowSplitter:
     """Describes a line that no rule parts from the one above: it starts a row, or goes on with wrapped cells."""
 
-    def __init__(self, lines: list[PhraseLine], bands: list[int], header: int, has_borders: bool, rules: int) -> None:
-        self._rules = rules
-        self._lines, self._bands, self._header, self._has_borders = lines, bands, header, has_borders
+    def __init__(self, lines: list[PhraseLine], bands: list[int], has_borders: bool, rules: int) -> None:
+        self._lines, self._bands, self._has_borders, self._rules = lines, bands, has_borders, rules
         size = max(phrase.top - phrase.bottom for phrase in lines[len(lines) // 2])
         self._steps = [0, *((_middle(above) - _middle(line)) / size for above, line in pairwise(lines)), 0]
         self._ordered = sorted(step for step in self._steps if step > 0.9) or [0]
         self._band_sizes = Counter(bands)
-        self._records = Counter(band for band, line in zip(bands, lines, strict=True) if _has_numbers(line))
+        self._records = Counter(band for band, line in zip(bands, lines, strict=True) if line[-1].is_numeric)
         self._labelled = Counter(band for band, line in zip(bands, lines, strict=True) if not line[0].first)
         self._starts_small = sum(_runs_on(line[0]) for line in lines) / len(lines)
         self._length = sum(len(line[-1].text) for line in lines) / len(lines)
@@ -125,8 +131,6 @@ class _RowSplitter:
             "over least step": steps[at] - self._ordered[0],
             "over usual step": steps[at] - self._ordered[len(self._ordered) // 2],
             "under great step": self._ordered[len(self._ordered) * 4 // 5] - steps[at],
-            "after header": at - self._header if self._header else 99,
-            "line": at,
             "borders": self._has_borders,
             "rules": self._rules,
             "lines in band": self._band_sizes[band],
@@ -143,7 +147,6 @@ class _RowSplitter:
             "first column before": before[0].first,
             "first column after": after[0].first,
             "numbers": sum(phrase.is_numeric for phrase in line) / len(line),
-            "numbers before": sum(phrase.is_numeric for phrase in before) / len(before),
             "numbers after": sum(phrase.is_numeric for phrase in after) / len(after),
             "under others": len(pairs) / len(line[:SAMPLE]),
             "numbers under numbers": sum(a.is_numeric and b.is_numeric for a, b in pairs) / count,
@@ -151,16 +154,12 @@ class _RowSplitter:
             "under full lines": sum(self._room(a, b) < 0 for a, b in pairs) / count,
             "most room above": max((self._room(a, b) for a, b in pairs), default=0) / size,
             "run on": sum(_runs_on(b) for _, b in pairs) / count,
-            "run on before": sum(_runs_on(a) for a, _ in pairs) / count,
             "open endings": sum(a.text.endswith(OPEN_ENDINGS) for a, _ in pairs) / count,
-            "first: runs on": _runs_on(lower),
-            "first: next runs on": _runs_on(after[0]),
             "first: bracket or bullet": (lower.text[0] == "(") - bool(BULLET.match(lower.text)),
             "first: after a stop": ":.".find(upper.text[-1]),
             "first: room above": self._room(upper, lower) / size,
-            "first: length above": len(upper.text),
-            "first: indent": (lower.left - upper.left) / size,
             "first: bold": lower.style.is_bold + 2 * upper.style.is_bold,
+            "first: indent": (lower.left - upper.left) / size,
         }
 
     def _room(self, upper: Phrase, lower: Phrase) -> float:

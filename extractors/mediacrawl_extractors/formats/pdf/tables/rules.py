@@ -1,5 +1,6 @@
 """The lines that a reader sees on a page, and the frames that they make."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from mediacrawl_extractors.formats.pdf.page import Drawing
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps, union
-from mediacrawl_extractors.formats.pdf.page.runs import Row, box_of
+from mediacrawl_extractors.formats.pdf.page.runs import Row
 
 # Lines that come this near, in points, are one line or meet.
 NEAR = 3
@@ -27,13 +28,9 @@ class Rule(NamedTuple):
 
 def rules_of(drawing: Drawing) -> tuple[list[Rule], list[Rule]]:
     """The horizontal and the vertical rules, each sorted. The edges of shading count too."""
-    horizontal, vertical = [], []
-    for left, bottom, right, top in [*drawing.rules, *_fill_edges(drawing)]:
-        if right - left >= top - bottom:
-            horizontal.append(Rule((bottom + top) / 2, left, right))
-        else:
-            vertical.append(Rule((left + right) / 2, bottom, top))
-    horizontal, vertical = _merged(horizontal), _merged(vertical)
+    boxes = [*drawing.rules, *_fill_edges(drawing)]
+    horizontal = _merged([((y0 + y1) / 2, x0, x1) for x0, y0, x1, y1 in boxes if x1 - x0 >= y1 - y0])
+    vertical = _merged([((x0 + x1) / 2, y0, y1) for x0, y0, x1, y1 in boxes if x1 - x0 < y1 - y0])
     return (horizontal, vertical) if max(len(horizontal), len(vertical)) <= MAX_RULES else ([], [])
 
 
@@ -61,35 +58,30 @@ def _fill_edges(drawing: Drawing) -> Iterator[Box]:
                     yield edge
 
 
-def _merged(rules: list[Rule]) -> list[Rule]:
-    levels: list[list[Rule]] = []
-    for rule in sorted(rules):
-        if not levels or rule.at - levels[-1][0].at > NEAR:
-            levels.append([])
-        levels[-1].append(rule)
-    merged = []
-    for level in levels:
-        at = (level[0].at + level[-1].at) / 2
-        level.sort(key=itemgetter(1))
-        _, start, end = level[0]
+def _merged(rules: list[tuple[float, float, float]]) -> list[Rule]:
+    rules.sort()
+    merged, first = [], 0
+    while first < len(rules):
+        after = bisect_right(rules, (rules[first][0] + NEAR, math.inf), first + 1)
+        at, level = (rules[first][0] + rules[after - 1][0]) / 2, sorted(rules[first:after], key=itemgetter(1))
+        (_, start, end), first = level[0], after
         for _, next_start, next_end in level:
             if next_start > end + NEAR:
-                merged.append(Rule(at, start, end))
+                merged.append((at, start, end))
                 start = next_start
-            if next_end > end:
-                end = next_end
-        merged.append(Rule(at, start, end))
-    return [rule for rule in merged if rule.end - rule.start >= SHORTEST]
+            end = next_end if next_end > end else end
+        merged.append((at, start, end))
+    return [Rule(*rule) for rule in merged if rule[2] - rule[1] >= SHORTEST]
 
 
 def without_underlines(horizontal: list[Rule], rows: list[Row]) -> list[Rule]:
     """Leaves out the lines under words and through them, which go no further than the words do."""
-    underlines = set()
+    underlines, levels = set(), [rule.at for rule in horizontal]
     for row in rows if horizontal else ():
-        _, bottom, _, top = box_of(row[0])
-        low, high = bottom - (top - bottom) / 6, top - (top - bottom) / 4
-        for rule in horizontal[bisect_left(horizontal, (low,)) : bisect_right(horizontal, (high,))][:MAX_FRAMES]:
-            covered = sum(max(min(run.right, rule.end) - max(run.left, rule.start), 0) for run in row)
+        bottom, top = row[0].bottom, row[0].top
+        start, end = bisect_left(levels, bottom - (top - bottom) / 6), bisect_left(levels, top - (top - bottom) / 4)
+        for rule in horizontal[start:end][:MAX_FRAMES] if start < end else ():
+            covered = sum([max(min(run.right, rule.end) - max(run.left, rule.start), 0) for run in row])
             if rule.end - rule.start - covered < (top - bottom) * 0.6:
                 underlines.add(rule)
     return [rule for rule in horizontal if rule not in underlines]
@@ -113,15 +105,7 @@ def frames_of(horizontal: list[Rule], vertical: list[Rule]) -> list[Box]:
 def within(horizontal: list[Rule], vertical: list[Rule], box: Box) -> tuple[list[Rule], list[Rule]]:
     """The rules that reach into a box, without those along its edges."""
     left, bottom, right, top = box
-    return (
-        [
-            rule
-            for rule in horizontal
-            if bottom + 1 < rule.at < top - 1 and rule.start < right - NEAR and rule.end > left + NEAR
-        ],
-        [
-            rule
-            for rule in vertical
-            if left + SHORTEST < rule.at < right - SHORTEST and rule.start < top - NEAR and rule.end > bottom + NEAR
-        ],
-    )
+    low, high, first, last = bottom + 1, top - 1, left + SHORTEST, right - SHORTEST
+    across = [it for it in horizontal if low < it.at < high and it.start < right - NEAR and it.end > left + NEAR]
+    down = [it for it in vertical if first < it.at < last and it.start < top - NEAR and it.end > bottom + NEAR]
+    return across, down

@@ -38,9 +38,8 @@ def _grid(table: TaggedTable, contents: dict[TaggedCell, list[TextRun]]) -> Grid
             column += cell.columns
         header_rows += header_rows == number and bool(row) and all(cell.is_header for cell in row if cell in contents)
     box = union(box_of(run) for cell in cells for run in cell.runs)
-    return Grid(
-        box, cells, len(table.rows), max(cell.column + cell.columns for cell in cells), header_rows % len(table.rows)
-    )
+    columns = max(cell.column + cell.columns for cell in cells)
+    return Grid(box, cells, len(table.rows), columns, header_rows % len(table.rows))
 
 
 def _is_aligned(grid: Grid) -> bool:
