@@ -47,7 +47,8 @@ def decode_labelled(data: bytes, label: str | None) -> str:
 
 def shared_encoding(strings: Iterable[bytes], likely: str | None) -> str | None:
     """That of unlabelled strings from one writer. A name is too short to tell alone, but together they do."""
-    sample = b"\n".join(islice((found for each in strings for found in TELLING.findall(each)), MOST_PHRASES))
+    phrases = (found[0] for each in strings if not each.isascii() for found in TELLING.finditer(each))
+    sample = b"\n".join(islice(phrases, MOST_PHRASES))
     named = None if (likely or "").lower() in ASCII_LABELS else _named(likely)
     if named not in (None, "utf-8") and sum(byte > 0x7F for byte in sample) < ENOUGH_BYTES:
         return named

@@ -41,6 +41,14 @@ def test_spaces_around_a_separator_are_not_part_of_a_cell():
     assert record_of(b"Name , Price\nAnn, 1.50\n", "a.csv").text == "Name\tPrice\nAnn\t1.50"
 
 
+@pytest.mark.parametrize(
+    ("last", "status"),
+    [("12,Ro", "partial"), ("1", "partial"), ("12,Rope,3", "ok"), ("12,Rope\n", "ok"), ("Sum,36", "ok"), ("End", "ok")],
+)
+def test_a_csv_that_ends_within_a_row_is_partial(last, status):
+    assert record_of(("id,item,price\n" + "11,Rope,3\n" * 12 + last).encode(), "a.csv").status == status
+
+
 def test_stray_quotes_alter_no_cell():
     record = record_of(b'size,said\n5" disk,"Hi" she said\n"open,1\nlast,2\n', "a.csv")
     assert record.text == 'size\tsaid\n5" disk\t"Hi" she said\n"open\t1\nlast\t2'
