@@ -17,6 +17,7 @@ from mediacrawl_extractors import Kind
 # file: a page's document or media, fetched from any host at any depth. local: a file on disk.
 # Any other role is the name of a connector, for a listing of its kind.
 Role = str
+Embedding = Literal["frame", "player", "embed"]
 # active: claimed, or waiting for another try. failed: its content could not be had, which its record says.
 # later: to be queued when all else is done. parked: queued, but its source is not being worked on.
 State = Literal["later", "parked", "queued", "active", "done", "failed", "redirected", "skipped"]
@@ -76,7 +77,7 @@ class Entry(Struct):
     # Whether only scripts or data name it, so that it may be no address at all.
     guessed: bool = False
     # For a page that another one shows as part of itself.
-    embedded_as: Literal["frame", "player"] | None = None
+    embedded_as: Embedding | None = None
     # Whether it has no record because it asked for none.
     noindex: bool = False
     # How many pages in a row said nothing new on the way here, and the id of the first. It counts itself once fetched.

@@ -15,7 +15,7 @@ from mediacrawl.hooks import HookError, blaming_hook
 from mediacrawl.settings.site_rules import rule_for
 from mediacrawl.settings.topic import Topic
 from mediacrawl.store.folder import Store
-from mediacrawl.store.frontier import Entry
+from mediacrawl.store.frontier import Embedding, Entry
 from mediacrawl.urls.robots import forbids
 from mediacrawl_extractors import Link, Problem, Record
 
@@ -24,6 +24,7 @@ INVENTORY_RIGHT, LISTING_RIGHT = 0, 3
 RIGHTS = {"page": 1, "file": 2, "seed": 4}
 # What these lead to is part of the page, stands in for it, or lists the whole site.
 NO_HOP = frozenset({"frame", "player", "refresh", *inventory_roles()})
+EMBEDDINGS: dict[str, Embedding] = {"frame": "frame", "player": "player", "embed": "embed"}
 # These are part of the page, so they are fetched even if it asks that its links be left alone.
 EMBEDDED = ("image", "audio", "video", "track")
 # A page with less text than this that refreshes to another is a redirect in all but name.
@@ -92,7 +93,7 @@ class Links:
             found = Entry(url, urls.split(url).host, role, depth, priority=priority, likely_kind=likely_kind(link, url))
             found.chain_length, found.chain_start, found.guessed = entry.chain_length, entry.chain_start, link.guessed
             found.source = entry.source
-            found.embedded_as = link.role if link.role == "frame" or link.role == "player" else None
+            found.embedded_as = EMBEDDINGS.get(link.role)
             if is_forbidden:
                 self._list_forbidden(describe(found, link, record))
             else:
@@ -216,7 +217,8 @@ def _take_assurances(entry: Entry, found: Entry) -> bool:
         return False
     before = entry.guessed, entry.chain_length, entry.embedded_as
     entry.guessed = entry.guessed and found.guessed
-    entry.embedded_as = "player" if found.embedded_as == "player" else entry.embedded_as or found.embedded_as
+    if found.embedded_as and entry.embedded_as in (None, "frame"):
+        entry.embedded_as = found.embedded_as
     if found.chain_length < entry.chain_length:
         entry.chain_length, entry.chain_start = found.chain_length, found.chain_start
     return before != (entry.guessed, entry.chain_length, entry.embedded_as)

@@ -36,3 +36,10 @@ def test_a_player_gets_a_record_from_all_that_may_be_asked(serve):
 def test_a_well_known_player_has_an_endpoint_without_its_page():
     endpoint = known_endpoint("https://www.youtube-nocookie.com/embed/abcdefghijk?rel=0")
     assert endpoint.endswith("/oembed?url=https%3A%2F%2Fwww.youtube.com%2Fwatch%3Fv%3Dabcdefghijk&format=json")
+
+
+def test_another_sites_page_in_a_large_frame_gets_a_record_and_leads_no_further(serve):
+    agent = serve({"/flats": page("Flats", "/about", body="<iframe src=/more width=100%></iframe>")})
+    frames = f"<iframe src={agent.url}/flats width=100% height=900></iframe><iframe src={agent.url}/badge></iframe>"
+    records = serve({"/": page("Home", body=frames)}).crawl(allow_private=True)
+    assert {path: record.title for path, record in records.items()} == {"/": "Home", f"{agent.url}/flats": "Flats"}

@@ -8,6 +8,7 @@ from mediacrawl_extractors.formats.html.content.parts import Converter
 from mediacrawl_extractors.formats.html.content.regions import label_regions
 from mediacrawl_extractors.formats.html.content.shell import is_shell
 from mediacrawl_extractors.formats.html.dom.boxes import Layout
+from mediacrawl_extractors.formats.html.dom.frames import inline_frames
 from mediacrawl_extractors.formats.html.dom.inventory import Inventory
 from mediacrawl_extractors.formats.html.dom.layout import lay_out
 from mediacrawl_extractors.formats.html.dom.linked_sheets import saved_with
@@ -29,6 +30,8 @@ def read(source: Source, draft: Draft) -> None:
     is_xhtml = "xhtml" in (content_type or source.suffix)
     draft.query_encoding, markup = encoding_and_markup(source.read(), content_type, source.url)
     page, record = parse(markup, is_xhtml), draft.record
+    if "srcdoc" in markup:
+        inline_frames(page)
     layout = lay_out(
         page, is_web_page=True, find_sheet=saved_with(source.path) if source.path and not source.url else None
     )

@@ -34,7 +34,9 @@ class Scope:
         return repr((self.allowed.fingerprint, self.has_login, [getattr(self.settings, name) for name in names]))
 
     def covers(self, entry: Entry) -> bool:
-        """Whether a page is wanted at the entry's address. A frame may lie outside its page's folder."""
+        """Whether a page is wanted at the entry's address. A frame may lie in any folder, and an embed anywhere."""
+        if entry.embedded_as == "embed":
+            return True
         is_anywhere = entry.embedded_as is not None or entry.role == "seed"
         return self.allowed.has_host(entry.host) and (is_anywhere or self.allowed.has_path(entry.url))
 

@@ -13,6 +13,7 @@ STREAMED_PART = re.compile(r"S:[0-9a-f]+")
 FOLDED_NAME = re.compile(
     r"accordion|collaps|expand|faq|mathml|(?:\btabs?|toggle)[-_]*(?:pane|content)|(?:read|show)[-_]?more", re.IGNORECASE
 )
+FOLDS_CHILDREN = re.compile(r"(?:accordion|faq)s?(?:[-_]*(?:item|entry|list))?(?:\s|$)", re.IGNORECASE)
 VEIL, UNVEILED = "visibility:hidden", '[style*="visibility:visible" i], [style*="visibility: visible" i]'
 # Edit links, links to source code, and the drawn copy of a formula whose MathML stands beside it.
 AIDS = frozenset({
@@ -33,11 +34,13 @@ PAGE_NUMBER = re.compile(r"\W*(?:(?:page|pg|p|s)\.?\s*)?(?:\d{1,5}|[ivxlc]{1,8})
 ANCHOR_SIGNS = "¶#§🔗⚓︎\u200b\uf0c1 \n\t\xa0"
 
 
-def is_folded(attributes: dict[str, str | None]) -> bool:
+def is_folded(node: LexborNode, attributes: dict[str, str | None]) -> bool:
     """Whether a hidden element is only folded away, or still on its way into place. Then it is content."""
     return bool(
         attributes.get("hidden") == "until-found"
         or attributes.get("role") in ("tabpanel", "region")
+        or node.tag == "dd"
+        or (node.parent and FOLDS_CHILDREN.search(node.parent.attributes.get("class") or ""))
         or FOLDED_NAME.search(f"{attributes.get('class')} {attributes.get('id')}")
         or STREAMED_PART.fullmatch(attributes.get("id") or "")
     )

@@ -184,7 +184,7 @@ class Walker(Handlers):
         blends_in = look.colour and not look.hiding and self.markup.backdrops.conceal(node, look.colour)
         if not (is_closed or is_tiny or blends_in or look.hiding >= self.hiding):
             return False
-        if is_folded(attributes) or node.mem_id in self.shown:
+        if is_folded(node, attributes) or node.mem_id in self.shown:
             return False
         if look.is_veiled and not is_closed and is_partly_visible(node):
             if not self.markup.is_web_page or len(node.text(strip=True)) < UNVEILING:

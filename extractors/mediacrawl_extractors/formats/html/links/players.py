@@ -1,4 +1,4 @@
-"""Tells another site's player from other frames."""
+"""Tells another site's player, and its page that is shown as content, from other frames."""
 
 import re
 from functools import lru_cache
@@ -11,7 +11,11 @@ from mediacrawl_extractors.urls.addresses import is_player
 HOST = re.compile(r"\s*(?:https?:)?//(?:www\.)?([^/?#]*)", re.IGNORECASE)
 PLAYS = re.compile(r"autoplay|encrypted-media|picture-in-picture")
 PLAYER_WORD = re.compile(r"video|player|podcast|episode|/embed/", re.IGNORECASE)
-WIDGET = re.compile(r"\bmaps?\b|/plugins/")
+WIDGET = re.compile(r"(?:\b|street)maps?\b|/plugins/|captcha|safeframe|\b(?:ads?|chat|consent)\b")
+SIZE_IN_STYLE = re.compile(r"(?<![\w-])(?:min-)?(width|height)\s*:\s*([^;]*)", re.IGNORECASE)
+PIXELS = re.compile(r"(\d{1,6})(?:\.\d+)?(?:px)?\s*(?:!|$)")
+# No advert is this wide and this high.
+LARGE = 400
 PLAYER_PATHS = ("/embed", "/player", "//player.", ".swf", "youtube.com/", "youtu.be/", "//vimeo.com/")
 PROVIDERS = {"youtube": "https://www.youtube.com/embed/", "vimeo": "https://player.vimeo.com/video/"}
 PROVIDER_CLUES = ("class", "data-plyr-provider", "data-provider", "data-type")
@@ -33,7 +37,16 @@ def frame_role(target: str | None, base: str | None, attributes: Attributes) -> 
         return "frame"
     fills_screen = "allowfullscreen" in attributes and PLAYER_WORD.search(target)
     seems_one = (fills_screen or PLAYS.search(attributes.get("allow") or "")) and not WIDGET.search(target)
-    return "player" if seems_one or is_player(target) else "frame"
+    if seems_one or is_player(target):
+        return "player"
+    return "embed" if _is_large(attributes) and not WIDGET.search(target) else "frame"
+
+
+def _is_large(attributes: Attributes) -> bool:
+    """It states a size, and neither side is small."""
+    sides = {side: attributes[side] or "" for side in ("width", "height") if side in attributes}
+    sides.update((side.lower(), size) for side, size in SIZE_IN_STYLE.findall(attributes.get("style") or ""))
+    return bool(sides) and all(int(found[1]) >= LARGE for found in map(PIXELS.match, sides.values()) if found)
 
 
 def player_by_id(tag: str, name: str, attributes: Attributes) -> str | None:
