@@ -96,7 +96,9 @@ class Renderer:
         lack = what_it_lacks(page, record, static, was_built=True, had=earlier_length)
         if not page.is_ready:
             lack = Problem("timeout", f"{rule.wait_for!r} did not appear in {self.settings.timeout:g} s")
-        if not (lack or record.text != static.text or new_links(static, record, page)):
+        if record.text != static.text or new_links(static, record, page):
+            _follow_router(source, page)
+        elif not lack:
             _leave_route(source)
         return self._adopt(page, record, static, lack)
 
@@ -112,9 +114,11 @@ class Renderer:
             probes.note_miss(template)
             return Extracted([static], unrendered=probes.pass_over(template))
         links = new_links(static, record, page)
-        has_gained = probes.first_seen(link.url for link in links) or content_grew(static, record, page)
+        has_grown = await asyncio.to_thread(content_grew, static, record, page, template)
+        has_gained = probes.first_seen(link.url for link in links) or has_grown
         lack = what_it_lacks(page, record, static, was_built=has_gained or is_expected)
         if has_gained:
+            _follow_router(source, page)
             names = probes.note_gain(template, await asyncio.to_thread(filled_places, template, page))
             return Extracted([self._adopt(page, record, static, lack)], to_render=names)
         if not lack:
@@ -170,6 +174,16 @@ def _leave_route(source: Source) -> None:
     """A route that changes nothing is an anchor, and leads to the page itself."""
     if urls.route_of(source.name):
         raise Halt(Redirected(urls.without_route(source.name), permanent=True))
+
+
+def _follow_router(source: Source, page: "Rendered") -> None:
+    """An application that moves to another route as it starts has redirected there."""
+    address = urls.canonical(page.source.url or "") or source.name
+    asked, shown = (urls.route_of(url).partition("?")[0].strip("#!/") for url in (source.name, address))
+    # One that only adds to the route that was asked for notes its state there, such as a map's position.
+    has_moved = not shown.startswith(asked) if asked else bool(shown)
+    if shown and has_moved and urls.without_route(address) == urls.without_route(source.name):
+        raise Halt(Redirected(address))
 
 
 def _as_it_came(static: Record) -> Record:

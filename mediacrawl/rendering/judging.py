@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborHTMLParser
@@ -27,16 +28,24 @@ def is_shell(static: Record) -> bool:
     return static.error is not None and static.error.code == "needs_rendering"
 
 
-def content_grew(static: Record, record: Record, page: "Rendered") -> bool:
-    """A few new words count on a short page, and where they came as data: a price does, but not a button's "Copy"."""
+def content_grew(static: Record, record: Record, page: "Rendered", template: Template) -> bool:
+    """A few new words count on a short page, in an empty place or as data: a price does, but no button's "Copy"."""
     if any(set(values) - set(static.fields.get(name, ())) for name, values in record.fields.items()):
         return True
     words = new_words(static, record)
     size = sum(len(word) * count for word, count in words.items())
     if size >= SURE_GROWTH or size >= max(GROWTH, GROWTH_SHARE * len(static.text or "")) or (size and is_shell(static)):
         return True
+    if words and any(found and found <= words for found in _words_in_places(template, page)):
+        return True
     data = b" ".join(body for url, bodies in page.data.items() if is_at_home(url, static.source) for body in bodies)
     return any(len(word) > 1 and word.encode() in data for word in words)
+
+
+def _words_in_places(template: Template, page: "Rendered") -> Iterator[Counter[str]]:
+    tree = LexborHTMLParser(page.source.read())
+    for selector in template.places.values():
+        yield from (Counter(WORD.findall(node.text(separator=" "))) for node in tree.css(selector))
 
 
 def new_words(static: Record, record: Record) -> Counter[str]:
@@ -96,6 +105,8 @@ def what_it_lacks(page: "Rendered", record: Record, static: Record, was_built: b
         return Problem("render", f"its content did not load: {url}: {causes[0].reason}")
     if page.unreached:
         return page.unreached
+    if is_bare and state.walled:
+        return Problem("render", "it shows nothing but a request for consent, which is not given")
     if is_empty:
         return Problem("render", "it stayed empty after its scripts had run")
     return None

@@ -20,6 +20,8 @@ USUAL_LAG, MOST_SLOWDOWN = 0.02, 10
 FILLED_SECONDS, DATA_SECONDS = 3, 15
 # The longest timer or task that is waited for, on a page with content and on one without.
 TIMER_SECONDS, EMPTY_TIMER_SECONDS = 2.5, 10
+# Once a page has come to rest, timers up to the longer of those are fired early, so many times.
+MOST_SKIPS = 3
 # More of a framework's steps than this between two looks are work, and no animation.
 ANIMATION_STEPS = 10
 # Waiting for the host's pace is free for this long.
@@ -40,6 +42,8 @@ class State(msgspec.Struct):
     spinner: bool = False
     # Whether its main element stands empty.
     hollow: bool = False
+    # Whether it has only headings behind a notice that asks for consent.
+    walled: bool = False
     # Whether it has more content than at any earlier look.
     grew: bool = False
     steps: int = 0
@@ -80,6 +84,10 @@ class Settling:
     async def load(self, wait_for: str | None = None) -> bool:
         """Whether the selector, if there is one, appeared in time. What follows has the timeout once more."""
         await self.settle()
+        for _ in range(MOST_SKIPS):
+            if not (self.has_time and self.state.timer and await self.ask("skipDelays", EMPTY_TIMER_SECONDS)):
+                break
+            await self.settle()
         appeared = wait_for is None or await self._has(wait_for)
         while wait_for and not appeared and self.has_time:
             await asyncio.sleep(LOOK_SECONDS)
@@ -178,7 +186,7 @@ class Settling:
         is_starting = not self._has_loaded and (
             self.state.text < ENOUGH_TEXT or self.state.steps - before.steps > ANIMATION_STEPS
         )
-        if is_starting or self.traffic.awaits_content:
+        if is_starting or self.traffic.awaits_content(BARE_QUIET_SECONDS * self._slowdown):
             return min(max(self.timeout / 2, FILLED_SECONDS), DATA_SECONDS)
         return FILLED_SECONDS
 

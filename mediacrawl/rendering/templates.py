@@ -23,10 +23,15 @@ PLACE = re.compile(
     r"(?:\s*+|\s*+<!--[^>]{0,200}+>\s*+|[^<>]{0,40}(?:\.\.\.|\xe2\x80\xa6|&hellip;)\s*+|\s*+loading\s*+)</\1>",
     re.IGNORECASE,
 )
-BUTTON = re.compile(r"""<(button|a(?=[^<>]{0,300}href=["']?(?:#["'\s>]|javascript:)))(\s[^<>]{0,2000}+)?>""", re.I)
+BUTTON = re.compile(
+    r"""<(button|select|a(?=[^<>]{0,300}href=["']?(?:#["'\s>]|javascript:)))(\s[^<>]{0,2000}+)?>""", re.I
+)
 POSTING_PAGER = re.compile(
     r"""<(?:button|input(?=[^<>]{0,300}type=["']?(?:submit|image)))\s[^<>]{0,300}?name=["']?([\w$:.-]{0,200}?pag(?:e|in))""",
     re.IGNORECASE,
+)
+POSTBACK_PAGER = re.compile(
+    r"""(?:__doPostBack|jsfcljs)\([^<>)]{0,300}?(?:page(?:\$|%24)|pager|pagin|next_?page)""", re.I
 )
 FRAME = re.compile(r"""<(?:body|main|article|section)\s[^<>]{0,300}?class=["']?([^"'<>]{1,300})""", re.IGNORECASE)
 STRING = re.compile(r""""[^"]*"?|'[^']*'?""")
@@ -80,6 +85,12 @@ def read_template(content: bytes, url: str) -> Template | None:
     template.traits.add(Trait("layout", _digest(sorted(set(_steady(" ".join(FRAME.findall(markup))).split())))))
     template.traits.add(Trait("address", _shape(url)))
     return template
+
+
+def has_posting_pager(content: bytes) -> bool:
+    """Whether it has a list whose further pages have no address, so that only a browser reaches them."""
+    markup = content.decode("latin-1")
+    return bool(POSTBACK_PAGER.search(markup) or POSTING_PAGER.search(markup))
 
 
 def _take_scripts(page: str, template: Template) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """What one page waits for, and what it got and failed to get."""
 
+import math
 import re
 import time
 from collections import Counter
@@ -40,7 +41,7 @@ class Traffic:
         self._open: Counter[object] = Counter()
         # WebSockets that have yet to bring a message.
         self.silent_sockets: set[object] = set()
-        self.last_answer = 0.0
+        self.last_answer, self._last_content = 0.0, -math.inf
         # Both by URL.
         self.faults: dict[str, Fault] = {}
         self.data: dict[str, list[bytes]] = {}
@@ -58,12 +59,12 @@ class Traffic:
     def awaits_code(self) -> bool:
         return any(request.type in ("Script", "Stylesheet") for request in self.pending.values())
 
-    @property
-    def awaits_content(self) -> bool:
-        return any(
-            request.type in DATA_TYPES and is_at_home(request.url, self.page_url) and not is_incidental(request.url)
-            for request in self.pending.values()
-        )
+    def awaits_content(self, grace: float) -> bool:
+        """Also for `grace` seconds after it has come, since the page has yet to show it."""
+        return time.monotonic() - self._last_content < grace or any(map(self._is_content, self.pending.values()))
+
+    def _is_content(self, request: Request) -> bool:
+        return request.type in DATA_TYPES and is_at_home(request.url, self.page_url) and not is_incidental(request.url)
 
     @property
     def is_paced(self) -> bool:
@@ -91,6 +92,8 @@ class Traffic:
             self.pending.pop(transfer, None)
             if not is_poll:
                 self.last_answer = time.monotonic()
+                if self._is_content(request):
+                    self._last_content = self.last_answer
                 if request.method != "OPTIONS":
                     self._answered.update((same, path))
                     self._ever_answered[same] += 1

@@ -279,8 +279,10 @@ class Runner:
             if is_in_doubt and completed.records[0] is record and (wall := wall_at(source, record)):
                 raise Halt(wall)
             return completed
+        from mediacrawl.rendering.templates import has_posting_pager
+
         is_short = rendered_length == 0 or len(record.text or "") < (rendered_length or 0)
-        if not record.error and (urls.route_of(source.name) or is_short):
+        if not record.error and (urls.route_of(source.name) or is_short or has_posting_pager(source.read())):
             record.status = "partial"
             record.error = Problem("needs_rendering", "a script brings some of its content, and it was not rendered")
         return Extracted([record])

@@ -21,6 +21,8 @@ const ACTS = anyOf(
 );
 const MORE_NAME = /(load|show|view|see)[-_ ]?more|(^|[-_ ])more([-_ ]|$)/i;
 const NEXT_NAME = /(^|[-_ $])next($|[-_ ']|page)/i;
+const ARROW_ON = /(chevron|arrow|angle|caret)[-_]?(right|forward)/i,
+  ARROW_BACK = /(chevron|arrow|angle|caret)[-_]?(left|back)/i;
 const BUTTONS = "button, a, input[type=button], input[type=submit], input[type=image], [role=button], [onclick]";
 const LOOKALIKES =
   ":is([class*=more i], [id*=more i], [class*=next i], [id*=next i]), [class*=pagin i] :is(li, span), [class*=pager i] :is(li, span)";
@@ -32,10 +34,19 @@ const LONGEST_LABEL = 60;
 // In the order in which they are pressed.
 const KINDS = ["rule", "more", "next", "number", "guess"];
 
+// An icon that points onward, beside one that points back.
+const isOnwardIcon = (element) =>
+  ARROW_ON.test(own(element, "innerHTML")) &&
+  ARROW_BACK.test((closest(element, "ul, nav") ?? parentOf(element))?.innerHTML) &&
+  !ARROW_BACK.test(own(element, "innerHTML"));
+
 const labelOf = (element) =>
   (
-    own(element, "textContent").trim() ||
+    own(element, "textContent")
+      .trim()
+      .replace(/^(chevron|(keyboard_)?arrow)_(right|forward)$/, "") ||
     ["aria-label", "title", "value", "alt"].map((name) => attribute(element, name)).find(Boolean) ||
+    (isOnwardIcon(element) && "›") ||
     ""
   ).replace(/\s+/g, " ");
 
@@ -123,7 +134,7 @@ const follows = (node, other) => call(other, "compareDocumentPosition", node) & 
 const controls = (rule, pageNumber) => {
   const found = [],
     labels = new Map();
-  for (const element of walk()) {
+  for (const element of walk((node) => notices.has(node))) {
     if (!(element instanceof Element)) continue;
     const isRuled = Boolean(rule) && call(element, "matches", rule);
     const isButton =

@@ -179,6 +179,7 @@ const described = ({ name, group, label, thumbnail, clues, isMargin }) => ({
 const press = () => {
   const { element, kind, label, part } = chosen;
   guard();
+  lengths.clear();
   if (kind === "number") pageNumber = Number(label);
   if (kind === "next") pageNumber++;
   pressed.add(element);
@@ -219,6 +220,7 @@ const read = () => {
 Object.defineProperty(window, "__mediacrawl", {
   value: {
     state,
+    skipDelays,
     review,
     scroll,
     choose,

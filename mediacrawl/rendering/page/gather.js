@@ -10,8 +10,6 @@ const LIST = 3;
 const SHORT = 40,
   LONG = 1000;
 const PARKED = -9000;
-// The copies belong to a document without a window, where nothing loads or runs.
-const inert = document.implementation.createHTMLDocument();
 const seen = new Set(),
   pressedLabels = new Set();
 // Panels that a tab or a fold would show, and the dialogs that presses have opened, which are read apart from the page.
@@ -66,7 +64,7 @@ const inShownOrder = (kids) => {
 };
 
 const snapshot = (node) => {
-  const copy = node instanceof HTMLSlotElement ? inert.createDocumentFragment() : inert.importNode(node, false);
+  const copy = copyOf(node);
   const piece = { node, copy, tag: tagOf(node), kids: [], shape: "", size: 0, key: 0, words: 0, leaf: 0 };
   if (isText(node)) {
     const text = PLACEHOLDER.test(node.data) ? "" : node.data.trim();
@@ -74,16 +72,17 @@ const snapshot = (node) => {
     piece.key = piece.words = piece.leaf = hash(text);
   }
   if (!(node instanceof Element)) return piece;
-  if (own(node, "shadowRoot")) observe(own(node, "shadowRoot"));
+  const inner = shadowOf(node) ?? writtenBody(node)?.ownerDocument;
+  if (inner) observe(inner);
   if (dialogs.has(node) || matches(node, VIEWER_CONTROLS)) return piece;
-  for (const child of childrenOf(node)) if (tagOf(child) !== "noscript") piece.kids.push(snapshot(child));
+  for (const child of childrenOf(node)) if (!isLeftOut(child)) piece.kids.push(snapshot(child));
   piece.part = partsByElement.get(node);
   if (matches(node, "input[type=password]") && !isVisible(node)) copy.hidden = true;
   if (unfolded.has(node) || isWaitingSlide(node)) {
     for (const name of ["hidden", "aria-hidden"]) call(copy, "removeAttribute", name);
     own(copy, "style")?.removeProperty("display");
   }
-  if (WITHOUT_CONTENT.has(piece.tag) || (piece.tag !== "body" && isHidden(copy))) return piece;
+  if (WITHOUT_CONTENT.has(piece.tag) || notices.has(node) || (piece.tag !== "body" && isHidden(copy))) return piece;
   const href = piece.tag === "a" && leadsSomewhere(attribute(node, "href")) ? attribute(node, "href") : "";
   piece.kids = inShownOrder(piece.kids);
   const address = href + pictureOf(node, piece.tag),
@@ -93,6 +92,7 @@ const snapshot = (node) => {
   piece.offset = Number(/translate(?:Y\(|(?:3d)?\([^,]+,)\s*(-?[\d.]+)px/.exec(attribute(node, "style"))?.[1]);
   piece.isNumber = Boolean(href) && /^\s*\d+\s*$/.test(own(node, "textContent"));
   piece.size = full.reduce((sum, kid) => sum + kid.size, 0);
+  if (piece.size) noteDisplay(node);
   piece.key = hash(address + full.map((kid) => kid.key));
   piece.words = hash(href + full.map((kid) => kid.words).filter(Boolean));
   piece.holdsList = full.some((kid) => kid.holdsList) || (full.length >= LIST && isList(full));
@@ -237,11 +237,13 @@ const assemble = (piece) => {
     call(piece.copy, "appendChild", assemble(kid));
     if (kid.isGone) call(piece.copy, "append", "\n");
   }
-  return piece.copy;
+  return notices.has(piece.node) ? asHiddenDialog(piece.copy) : piece.copy;
 };
 
 // All that was gathered, as one document in UTF-8.
 const markup = () => {
+  applyDisplays();
+  addFormulas();
   const root = assemble(gathered);
   placeDialogs(root);
   // A link's query is sent in the encoding of its page.
@@ -253,7 +255,10 @@ const markup = () => {
       if (/[^\0-\x7f]/.test(attribute(link, "href"))) element.setAttribute(name, link.href);
     }
   for (const meta of root.querySelectorAll("meta[charset], meta[http-equiv=content-type i]")) meta.remove();
-  root.querySelector("head")?.insertAdjacentHTML("afterbegin", '<meta charset="utf-8">');
+  // Under Trusted Types no markup may be parsed.
+  const meta = inert.createElement("meta");
+  meta.setAttribute("charset", "utf-8");
+  root.querySelector("head")?.prepend(meta);
   // Some routers write an anchor as "#/guide?id=heading".
   for (const link of root.querySelectorAll('a[href*="?id="]')) {
     const [route, id] = link.getAttribute("href").split("?id=");

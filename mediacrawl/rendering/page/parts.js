@@ -2,7 +2,8 @@
 //
 // A part is a "tab", a "fold", an "item" (a card, a row or a thumbnail) or some other "button". Its `name` comes from its
 // content, so it stays the same when the page builds it anew. Like parts share a `group`.
-const PRESS_EVENTS = new Set(["click", "mousedown", "mouseup", "pointerdown", "pointerup"]);
+const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
+const HOVER_EVENTS = ["pointerover", "pointerenter", "mouseover", "mouseenter"];
 const PRESSABLE = "button, summary, a, [role=button], [role=link], [role=tab], [aria-expanded], [onclick]";
 // These set something, or belong to a field, a pager or a notice.
 const NO_PARTS = `input, select, textarea, label, th, thead, pre, video, audio, canvas, svg, [contenteditable=true],
@@ -20,6 +21,7 @@ const GOES_BACK = anyOf(
   "back close less prev(ious)? first last cancel zurück schließen retour fermer volver cerrar indietro chiudi назад закрыть",
   "返回|关闭|戻る|閉じる|^[<‹«←×✕✖x]$",
 );
+const YEAR = /\b(19|20)\d\d\b/;
 const CURRENT = /(^|[\s_-])(active|selected|current)(\s|$)/i;
 // More like buttons than this are a list, and no row of tabs.
 const MOST_TABS = 12;
@@ -27,6 +29,7 @@ const ICON_WIDTH = 32,
   MOST_CLUES = 60;
 
 const listening = new WeakSet(),
+  hovering = new WeakSet(),
   cursors = new WeakMap();
 // By name, and by the element that last stood for each.
 const parts = new Map(),
@@ -34,7 +37,8 @@ const parts = new Map(),
 let surveyedAt = -1;
 
 wrap(EventTarget.prototype, "addEventListener", (original, target, given) => {
-  if (PRESS_EVENTS.has(given[0]) && target instanceof Element) listening.add(target);
+  if (PRESS_EVENTS.includes(given[0]) && target instanceof Element) listening.add(target);
+  if (HOVER_EVENTS.includes(given[0]) && target instanceof Element) hovering.add(target);
   return Reflect.apply(original, target, given);
 });
 
@@ -48,7 +52,21 @@ const textIn = (element) => own(element, "textContent").trim().replace(/\s+/g, "
 const picturesIn = (element) => (tagOf(element) === "img" ? [element] : [...call(element, "querySelectorAll", "img")]);
 const thumbnailOf = (element) => picturesIn(element).find((image) => image.width > ICON_WIDTH);
 
+// A menu that is built when the pointer comes over it.
+const opensOnHover = (element) =>
+  Boolean(closest(element, "nav, header")) &&
+  (hovering.has(element) || frameworkProps(element).onMouseEnter) &&
+  !(listening.has(element) || frameworkProps(element).onClick);
+
+// The options of a menu that chooses a year or a month. Other menus sort, narrow or convert what is shown already.
+const periodsIn = (menu) => {
+  const options = [...(menu.options ?? [])].filter((option) => YEAR.test(option.text) && !/[/?]\D/.test(option.value));
+  const isAlone = !menu.form || !call(menu.form, "querySelector", `${QUESTIONS}, input[type=email]`);
+  return isAlone && options.length >= menu.length - 1 && isPressable(menu) && !closest(menu, MARGINS) ? options : [];
+};
+
 const answersPress = (element) => {
+  if (opensOnHover(element)) return true;
   if (matches(element, PRESSABLE)) return tagOf(element) !== "a" || hasHandCursor(element) || hasListener(element);
   const parent = own(element, "parentElement");
   if (hasHandCursor(element) && !hasHandCursor(parent)) return true;
@@ -70,7 +88,7 @@ const panelOf = (element) => {
 };
 
 const kindOfPart = (element, label, like) => {
-  if (matches(element, "[role=tab]")) return "tab";
+  if (matches(element, "[role=tab], option")) return "tab";
   if (matches(element, "summary, [aria-expanded]:not([aria-haspopup=dialog])")) return "fold";
   if (matches(element, "button, input") && element.form && element.type === "submit") return null;
   const isButton =
@@ -112,7 +130,7 @@ const cluesIn = (holder) => {
 };
 
 const groupOf = (element) => {
-  const shapes = [element, own(element, "parentElement")].map((each) => (each ? shapeOf(each) : ""));
+  const shapes = [element, parentOf(element)].map((each) => (each ? shapeOf(each) : ""));
   return shapes.map((shape) => shape.replace(CURRENT, " ").trim()).join(" in ");
 };
 
@@ -126,7 +144,8 @@ const noteGroup = (group, like) => {
       if (!parts.has(name)) {
         const kind = kindOfPart(element, label, like),
           isMargin = Boolean(closest(element, MARGINS)) && !closest(closest(element, MARGINS), "main, article"),
-          isAlone = kind === "tab" || (kind === "button" && twins.length === 1 && like.length <= MOST_TABS);
+          isTab = kind === "tab" && tagOf(element) !== "option",
+          isAlone = isTab || (kind === "button" && twins.length === 1 && like.length <= MOST_TABS);
         // Each of a row's buttons does another thing.
         const shared = isAlone ? name : `${kind} ${group} ${twins.length > 1 ? label : ""}`;
         const clues = kind === "item" || !isAlone ? cluesIn(holder) : {};
@@ -146,7 +165,8 @@ const noteGroup = (group, like) => {
       if (!["tab", "fold"].includes(part.kind)) return;
       const panel = !part.isMargin && panelOf(element);
       if (panel) unfolded.add(panel);
-      if (panel || matches(element, "[aria-selected=true], [aria-expanded=true], [open] > summary")) part.isDone = true;
+      if (panel || matches(element, "[aria-selected=true], [aria-expanded=true], [open] > summary, :checked"))
+        part.isDone = true;
     });
   }
 };
@@ -156,8 +176,9 @@ const survey = () => {
   if (surveyedAt === changes) return;
   surveyedAt = changes;
   const isPassedOver = (node) =>
-    !(node instanceof Element) || isRealLink(node) || dialogs.has(node) || matches(node, NO_PARTS);
+    !(node instanceof Element) || isRealLink(node) || dialogs.has(node) || notices.has(node) || matches(node, NO_PARTS);
   const found = [...walk(isPassedOver)].filter((element) => answersPress(element) && isPressable(element));
+  found.push(...[...call(document, "querySelectorAll", "select")].flatMap(periodsIn));
   for (const [group, like] of groupBy(found, groupOf)) noteGroup(group, like);
 };
 

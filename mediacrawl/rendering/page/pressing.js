@@ -5,11 +5,16 @@ let pressing = null,
 
 const click = (element) => {
   const how = { bubbles: true, cancelable: true, composed: true, view: window, isPrimary: true };
+  if (tagOf(element) === "option") {
+    element.selected = true;
+    for (const type of ["input", "change"]) closest(element, "select").dispatchEvent(new Event(type, how));
+    return;
+  }
   // Following "#" would take an application with routes back to its first page.
   closest(element, 'a[href^="#"], a[href=""]')?.addEventListener("click", (event) => event.preventDefault(), {
     once: true,
   });
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
+  for (const type of opensOnHover(element) ? HOVER_EVENTS : PRESS_EVENTS)
     call(element, "dispatchEvent", new (type.startsWith("pointer") ? PointerEvent : MouseEvent)(type, how));
 };
 

@@ -8,11 +8,23 @@ const VIEWER_CONTROLS = `.video-js > :not(video, audio, iframe, .vjs-poster), .p
 const STAGES =
   ".video-js, .plyr, .jwplayer, .mejs__container, .openseadragon-container, .leaflet-container, .pdfViewer";
 
+const ofReact = (element, name) => element[Object.keys(element).find((key) => key.startsWith(`__react${name}$`))];
+const frameworkProps = (element) => ofReact(element, "Props") ?? {};
+
 // The keys under which React or Vue keeps an element in its list. They are usually the item's id.
 const frameworkKeys = (element) => {
   const keys = [element.__vnode?.key, element.__vueParentComponent?.vnode.key];
-  let fiber = element[Object.keys(element).find((name) => name.startsWith("__reactFiber$"))];
+  let fiber = ofReact(element, "Fiber");
   for (; fiber && (fiber.stateNode === element || !(fiber.stateNode instanceof Element)); fiber = fiber.return)
     keys.push(fiber.key);
   return keys.filter((key) => ["string", "number"].includes(typeof key));
+};
+
+// MathJax may only draw a formula. It keeps the MathML, which the reader can turn into words.
+const addFormulas = () => {
+  const startup = window.MathJax?.startup;
+  if (!startup?.toMML) return;
+  const copies = new Map([...piecesOf(gathered)].map(({ node, copy }) => [node, copy]));
+  for (const { typesetRoot: drawing, root } of startup.document?.math ?? [])
+    if (copies.has(drawing) && !drawing.querySelector("math")) copies.get(drawing).append(parsed(startup.toMML(root)));
 };

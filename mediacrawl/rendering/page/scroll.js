@@ -2,33 +2,43 @@
 // After so many screens with nothing new the page is scrolled to its end, and after a few more it is left.
 const IDLE_SCREENS = 60,
   LAST_SCREENS = 3;
-// Milliseconds: how long one call scrolls, and the longest timer that a screen waits for.
+// Milliseconds: how long one call scrolls, and the longest timers that a screen waits for and that it fires early.
 const SCROLL_TIME = 1000,
-  DEBOUNCE = 500;
+  DEBOUNCE = 500,
+  DWELL = 3000;
+// How far a pane that has grown is scrolled back, once it is at its end.
+const REWOUND_SCREENS = 3;
 const LEAST_PANE_HEIGHT = 150;
 
 let idleScreens = 0,
   idleWaits = 0;
+// Of each pane, when it was first scrolled since the last press or was last scrolled back.
+const lengths = new Map();
 
-// An application often scrolls panes of its own and not the document.
+const DOWN = { side: "top", at: "scrollTop", screen: "clientHeight", length: "scrollHeight", overflow: "overflowY" },
+  ACROSS = { side: "left", at: "scrollLeft", screen: "clientWidth", length: "scrollWidth", overflow: "overflowX" };
+
+// Each with its direction. An application often scrolls panes of its own and not the document.
 const panes = () => {
-  const isPane = (node) =>
-    node instanceof HTMLElement &&
-    own(node, "clientHeight") >= LEAST_PANE_HEIGHT &&
-    own(node, "scrollHeight") > own(node, "clientHeight") + 1 &&
-    /auto|scroll/.test(getComputedStyle(node).overflowY);
-  const inner = [
+  const tall = [
     ...walk((node) => dialogs.has(node) || ["pre", "textarea", "select", "svg"].includes(tagOf(node))),
-  ].filter(isPane);
-  return [...inner, own(document, "scrollingElement")].filter(Boolean);
+  ].filter((node) => node instanceof HTMLElement && own(node, "clientHeight") >= LEAST_PANE_HEIGHT);
+  const scrolls = (node, { screen, length, overflow }) =>
+    own(node, length) > own(node, screen) + 1 && /auto|scroll/.test(getComputedStyle(node)[overflow]);
+  const upright = [...tall.filter((node) => scrolls(node, DOWN)), own(document, "scrollingElement")].filter(Boolean),
+    shelves = tall.filter((node) => scrolls(node, ACROSS) && !upright.includes(node));
+  return [...upright.map((pane) => [pane, DOWN]), ...shelves.map((pane) => [pane, ACROSS])];
 };
 
-// Lets the page draw a screen. Its timers are waited for as long as that has been of use.
+// Lets the page draw a screen. Some load only what has been in view for a while, so the screen's timers are fired.
+// Those that go by the clock are waited for, as long as that has been of use.
 const drawScreen = async (began) => {
+  const asked = requests;
   for (let frames = 0, before = -1; frames < 10 && (frames < 2 || steps !== before); frames++) {
     before = steps;
     await frame();
   }
+  if (requests === asked && (await hurry(DWELL, began))) await frame();
   const isDue = () => awaitedTimers().some((timer) => timer.began >= began && timer.delay <= DEBOUNCE),
     before = changes;
   if (idleWaits >= IN_VAIN || !isDue()) return;
@@ -37,19 +47,29 @@ const drawScreen = async (began) => {
   idleWaits = changes === before ? idleWaits + 1 : 0;
 };
 
+// Returns whether the pane moved. Some lists load more only when they are scrolled towards their end anew.
+const advance = (pane, { side, at, screen, length }) => {
+  const before = own(pane, at),
+    scrollBy = (distance) => call(pane, "scrollBy", { [side]: distance, behavior: "instant" });
+  if (!lengths.has(pane)) lengths.set(pane, own(pane, length));
+  scrollBy(idleScreens < IDLE_SCREENS ? 0.9 * own(pane, screen) : own(pane, length));
+  if (own(pane, at) === before && own(pane, length) > lengths.get(pane)) {
+    lengths.set(pane, own(pane, length));
+    scrollBy(-REWOUND_SCREENS * own(pane, screen));
+  }
+  return own(pane, at) !== before;
+};
+
 // Goes down a screen at a time, until the page asks for data. Says whether it moved, and whether that showed something new.
 const scroll = async () => {
   const began = now(),
     asked = requests,
     result = { moved: false, is_new: false };
-  for (const pane of panes()) {
+  for (const [pane, direction] of panes()) {
     while (idleScreens < IDLE_SCREENS + LAST_SCREENS) {
-      const before = own(pane, "scrollTop"),
-        stepBegan = now();
-      const top = idleScreens < IDLE_SCREENS ? 0.9 * own(pane, "clientHeight") : own(pane, "scrollHeight");
+      const stepBegan = now();
       expectTimersAgain();
-      call(pane, "scrollBy", { top, behavior: "instant" });
-      if (own(pane, "scrollTop") === before) break;
+      if (!advance(pane, direction)) break;
       result.moved = true;
       idleScreens++;
       await drawScreen(stepBegan);

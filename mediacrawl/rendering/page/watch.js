@@ -1,5 +1,5 @@
 // Keeps track of what the page is doing, and of what it still waits for.
-const { setTimeout, setInterval, clearTimeout, requestAnimationFrame } = window;
+const { setTimeout, setInterval, clearTimeout, queueMicrotask, requestAnimationFrame } = window;
 const now = performance.now.bind(performance);
 const FURNITURE = new Set(["nav", "header", "footer", "script", "style", "noscript"]);
 const SHOWN_MEDIA = new Set(["img", "video", "audio", "iframe", "embed", "object"]);
@@ -30,10 +30,6 @@ let steps = 0,
   longestText = 0,
   isParsed = false;
 
-// Puts `wrapper(original, receiver, arguments)` in a method's place.
-const wrap = (holder, names, wrapper) => {
-  for (const name of names.split(" ")) if (holder?.[name]) holder[name] = new Proxy(holder[name], { apply: wrapper });
-};
 const beginTask = (key = {}) => {
   tasks.set(key, now());
   return () => tasks.delete(key);
@@ -44,17 +40,15 @@ const watched =
   (callback, delay, ...rest) => {
     if (typeof callback !== "function") return start(callback, delay, ...rest);
     const key = `${delay} ${Function.prototype.toString.call(callback).slice(0, 200)}`;
-    const id = start(
-      (...given) => {
-        if (start === setTimeout) timers.delete(id);
-        firings.set(key, Math.min((firings.get(key) ?? 0) + 1, allowed));
-        lateFirings.add(key);
-        callback.apply(window, given);
-      },
-      delay,
-      ...rest,
-    );
-    timers.set(id, { key, allowed, delay: Number(delay) || 0, began: now() });
+    const isOnce = start === setTimeout;
+    const fire = () => {
+      if (isOnce) timers.delete(id);
+      firings.set(key, Math.min((firings.get(key) ?? 0) + 1, allowed));
+      lateFirings.add(key);
+      callback.apply(window, rest);
+    };
+    const id = start(fire, delay);
+    timers.set(id, { id, key, allowed, isOnce, fire, delay: Number(delay) || 0, began: now() });
     return id;
   };
 window.setTimeout = watched(setTimeout, REPEATS);
@@ -69,6 +63,22 @@ const awaitedTimers = () => [...timers.values()].filter(({ key, allowed }) => (f
 const expectTimersAgain = () => {
   const set = new Set([...timers.values()].map((timer) => timer.key));
   for (const key of firings.keys()) if (!set.has(key)) firings.delete(key);
+};
+
+// Fires timeouts before they are due, in their order. It stops at a request, since the next may be its deadline.
+const hurry = async (longest, since = 0) => {
+  const due = awaitedTimers().filter(({ isOnce, delay, began }) => isOnce && delay <= longest && began >= since),
+    asked = requests;
+  let count = 0;
+  for (const { id, fire } of due.sort((a, b) => a.began + a.delay - b.began - b.delay)) {
+    if (requests !== asked) break;
+    if (!timers.has(id)) continue;
+    clearTimeout(id);
+    queueMicrotask(fire);
+    count++;
+    await turn();
+  }
+  return count > 0;
 };
 
 const channel = new MessageChannel(),
@@ -159,15 +169,20 @@ const state = async () => {
     elements = 0,
     media = 0,
     placeholder = false,
-    spinner = false;
-  for (const node of walk((child) => FURNITURE.has(tagOf(child)))) {
+    spinner = false,
+    hasNotice = false,
+    hasProse = false;
+  const isPassedOver = (node) => FURNITURE.has(tagOf(node)) || (notices.has(node) && (hasNotice = true));
+  for (const node of walk(isPassedOver)) {
     if (isText(node)) {
+      hasProse ||= Boolean(node.data.trim()) && !/^h\d$/.test(tagOf(node.parentNode));
       text += node.data.trim().length;
       placeholder ||= PLACEHOLDER.test(node.data) && Boolean(node.parentElement) && isVisible(node.parentElement);
     } else if (node instanceof Element) {
       elements++;
       media += SHOWN_MEDIA.has(tagOf(node));
       spinner ||= isSpinner(node);
+      noteNotice(node);
     }
   }
   const grew = text + GROWTH * media >= longestText + GROWTH;
@@ -187,6 +202,7 @@ const state = async () => {
     media,
     placeholder,
     spinner,
+    walled: hasNotice && !hasProse && !media,
     grew,
     steps,
     open_requests: openRequests,

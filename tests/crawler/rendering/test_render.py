@@ -1,6 +1,7 @@
 import asyncio
 import io
 import json
+import math
 import signal
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from playwright.async_api import BrowserContext
 import mediacrawl
 from mediacrawl.programs import find_browser
 from mediacrawl.rendering import transfers
+from mediacrawl.rendering.traffic import Traffic
 from tests.crawler.sites import Answer, moved, page, shell, text, wait_until, words
 
 STORY = f"Told by script. {words('story')}"
@@ -65,7 +67,11 @@ def held():
 
 
 def test_a_shell_is_rendered_and_its_links_are_followed(serve, browser):
-    site = serve({"/": shell(FILL), "/data": text(STORY), "/next": page("Next")})
+    trusted = "trustedTypes.createPolicy('app', {createHTML: it => it}).createHTML(`<p>${t}</p><a href=/next>next</a>`)"
+    strict = shell(f"fetch('/data').then(r => r.text()).then(t => app.innerHTML = {trusted})")
+    policy = b"""<meta http-equiv=Content-Security-Policy content="require-trusted-types-for 'script'">"""
+    strict.body = policy + strict.body
+    site = serve({"/": strict, "/data": text(STORY), "/next": page("Next")})
     records = site.crawl()
     assert STORY in records["/"].text
     assert {path: (r.status, r.fetch.rendered) for path, r in records.items()} == {
@@ -99,11 +105,13 @@ def test_pages_without_executable_scripts_never_start_the_browser(serve, monkeyp
 
 def test_late_lazy_and_hidden_content_is_read(serve, browser, held):
     slots = f"""app.innerHTML = '<b slot=who>Ada</b><i slot=none>unshown</i>';
-        app.attachShadow({{mode: 'open'}}).innerHTML = '<p>Dear <slot name=who>nobody</slot>, {STORY}</p>'"""
+        app.attachShadow({{mode: 'closed'}}).innerHTML = `<style>b, h2 {{ display: none }}</style><h2>Failed</h2>
+            <p>Dear <slot name=who>nobody</slot>, {STORY}</p>`"""
+    late = f"app.innerHTML = '<p>{words(1)}</p>'; setTimeout(() => app.append('{STORY}'), 9000)"
     endless = f"""const more = () => app.insertAdjacentHTML('beforeend', '<p style="height:1500px">{STORY}</p>');
         more(); onscroll = () => scrollY + innerHeight > app.offsetHeight - 50 && app.children.length < 3 && more()"""
     pages = {
-        "/timer": shell(f"setTimeout(() => {{ {SHOW} }}, 1200)"),
+        "/timer": shell(late),
         "/slots": shell(slots),
         "/scroll": shell(endless),
         "/dialogs": shell(f"alert(1); confirm(2); open('/popup'); {SHOW}"),
@@ -120,6 +128,28 @@ def test_late_lazy_and_hidden_content_is_read(serve, browser, held):
     assert {"/target", "/popup"} < set(records)
 
 
+def test_the_record_says_what_the_browser_shows(serve, browser):
+    questions = "".join(f"<h3 onclick=unfold(this)>Why {n}?</h3><p class=a>Since {words(n, 9)}</p>" for n in range(5))
+    code = f"""window.unfold = question => question.nextSibling.style.display = 'block';
+        const make = (tag, ...kids) => {{ const it = document.createElement(tag); it.append(...kids); return it }};
+        app.append(make('table', ...['ab', 'cd'].map(row => make('x-row', ...[...row].map(it => make('td', it))))));
+        menu.addEventListener('mouseenter', () => menu.innerHTML = `<a href=/${{'bo' + 'ats'}}>Boats</a>`);
+        window.MathJax = {{startup: {{
+            document: {{math: [{{typesetRoot: drawn}}]}}, toMML: () => '<math><mi>x</mi></math>'}}}};
+        box.checked = true; frame.contentDocument.write('<p>Written {words(7, 20)}')"""
+    markup = f"""<link rel=stylesheet href=/site.css><style>.a {{ display: none }}</style>
+        <nav><b id=menu>Shop</b></nav><main><p>{STORY}<p>Let <mjx-container id=drawn><svg></svg></mjx-container> be
+        <p><span class=line>one</span>two<p class=error>It failed.<p><input type=checkbox id=box> Rope</p>
+        <iframe id=frame></iframe><div id=app></div>{questions}</main><script>{code}</script>
+        <div style="position:fixed;bottom:0"><p>We use cookies.</p><button>Accept</button></div>"""
+    sheet = text(".line { display: block } .error { display: none }", "text/css")
+    record = serve({"/": Answer(markup.encode()), "/site.css": sheet}).crawl()["/"]
+    shown = ["Let x be", "one two", "☒ Rope", "Written", "a\tb\nc\td", *(f"Since {words(n, 9)}" for n in range(5))]
+    assert [each for each in shown if each not in record.text] == []
+    assert [link.text for link in record.links] == ["Boats"]
+    assert ("It failed" in record.hidden, "cookies" in record.hidden) == (True, True)
+
+
 def test_waiting_for_the_hosts_pace_does_not_count_against_the_timeout(serve, browser):
     tags = "".join(f"<script src=/{n}.js></script>" for n in range(16))
     site = serve({"/": Answer(f"<div id=app></div>{tags}<script>{SHOW}</script>".encode()), "*": script("")})
@@ -131,6 +161,7 @@ def test_a_shell_whose_content_could_not_be_had_is_partial(serve, browser, held)
     pages = {f"/needs-{name}": shell(f"fetch('/{name}')") for name in ("private", "missing", "held")}
     pages |= {"/throws": shell("undefined.fill()"), "/idle": shell("app.innerHTML = '<div></div>'")}
     pages["/frame-only"] = shell("app.innerHTML = '<header><img src=/logo.png>The Potters</header><main></main>'")
+    pages["/consent"] = shell("app.innerHTML = '<h1>Shop</h1><dialog open>Cookies? <button>I agree</button></dialog>'")
     pages["/events"] = shell(f"app.innerHTML = '<p>{STORY}</p><p>Loading…</p>'; new EventSource('/scores')")
     _, records = crawl_all(serve, pages, {"/robots.txt": ROBOTS, "/held": held}, timeout=2)
     assert {records[path].status for path in pages} == {"partial"}
@@ -310,6 +341,14 @@ def test_no_browser_outlives_the_crawler(serve, browser, held, stop):
         assert b"Traceback" not in crawler.communicate()[1]
     assert started
     wait_until(lambda: not any(map(is_alive, started)))
+
+
+def test_a_page_is_given_time_to_show_an_answer_that_has_just_come():
+    traffic = Traffic("http://a.test/")
+    for path, is_content in (("analytics/hit", False), ("prices", True)):
+        with traffic.awaiting(object(), transfers.Request(f"http://a.test/{path}", "Fetch")):
+            assert traffic.awaits_content(0) == is_content
+        assert (traffic.awaits_content(0), traffic.awaits_content(math.inf)) == (False, is_content)
 
 
 @settings(max_examples=30)

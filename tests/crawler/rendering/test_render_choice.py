@@ -26,12 +26,9 @@ def chain(names):
 def test_a_page_is_judged_by_its_own_empty_places(serve, browser):
     posts = {f"/en/{name}": page(name, body='<script src="/app.js"></script>') for name in "abcde"}
     posts["/en/e"] = page("e", "/en/vase", body='<script src="/app.js"></script>')
-    code = f"window.specs ? {FILL} : navigator.onLine && fetch('/seen')"
+    code = "window.specs ? specs.innerHTML = '<p>It costs 12 EUR.</p>' : navigator.onLine && fetch('/seen')"
     site = serve({"/": page("Home", *posts), "/en/vase": page("Vase", body=SLOT), **posts})
-    site.routes |= {
-        "/app.js": text(code, "text/javascript", Vary="Cookie"),
-        "/api/en/vase": text("<p>It costs 12 EUR.</p>"),
-    }
+    site.routes["/app.js"] = text(code, "text/javascript", Vary="Cookie")
     records = site.crawl()
     assert "12 EUR" in records["/en/vase"].text
     assert {(records[path].status, records[path].fetch.rendered) for path in posts} == {("ok", False)}
@@ -53,8 +50,9 @@ def test_a_gain_goes_back_to_the_pages_that_an_earlier_run_passed_over(serve, br
 
 
 def test_routes_are_pages_and_anchors_are_not(serve, browser):
-    code = f"""app.innerHTML = `<h2 id=top>Chapter ${{location.hash}}</h2><p>{words(1)}</p><a href="#top">a</a>
-        <a href="#!/glaze">b</a><a href="#/kiln">c</a>
+    code = f"""location.hash ||= '/kiln';
+        app.innerHTML = `<h2 id=top>Chapter ${{location.hash}}</h2><p>{words(1)}</p><a href="#top">a</a>
+        <a href="#!/glaze">b</a><a href="#/kiln">c</a><a href=/app/>home</a>
         <a href="${{location.hash}}?id=top">d</a><a href="/plain#/x">e</a>`"""
     site = serve(
         {"/app?token=1": Answer(status=301, headers={"Location": "/app/"}), "/app/": shell(code), "/plain": page("P")}
@@ -65,8 +63,11 @@ def test_routes_are_pages_and_anchors_are_not(serve, browser):
     assert site.asked("/app?token=1")
 
 
-def test_a_route_that_may_not_be_rendered_is_partial(serve):
-    assert serve({"/": page("Home")}).crawl("/#/kiln", render="never")["/#/kiln"].status == "partial"
+def test_a_route_or_a_posting_pager_that_may_not_be_rendered_is_partial(serve):
+    pager = "<a href=\"javascript:__doPostBack('grid','Page$2')\">2</a>"
+    site = serve({"/": page("Home", "/#/kiln", "/list"), "/list": page("List", body=pager)})
+    statuses = {path: record.status for path, record in site.crawl(render="never").items()}
+    assert statuses == {"/": "ok", "/#/kiln": "partial", "/list": "partial"}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

@@ -45,6 +45,15 @@ def test_lists_are_read_whole_once_and_in_order(serve, browser):
             <button ${n < 12 ? '' : 'disabled'} onclick="show(${n + 6})">次のページ</button></main>`)(0)""",
         "/numbered": """(window.show = n => app.innerHTML = `<div>${rows(6 * n - 6, 6)}</div><ul>` +
             [1, 2, 3].map(n => `<li><a href="#" onclick="show(${n})">${n}</a></li>`).join('') + '</ul>')(1)""",
+        "/reluctant": """app.innerHTML = rows(0, 12); let last = 0, wasUp = false;
+            onscroll = () => { wasUp ||= scrollY < last; last = scrollY;
+                const count = app.children.length, isAtEnd = scrollY + innerHeight > app.offsetHeight - 20;
+                if (isAtEnd && count == 12) setTimeout(() => app.innerHTML = rows(0, 15), 2900);
+                if (isAtEnd && count == 15 && wasUp) app.innerHTML = rows(0, 18) }""",
+        "/years": """app.innerHTML = `<select id=year><option>2024<option>2023</select><div id=list></div>
+            <p><button><i class=chevron-left></i></button><button id=on><i class=chevron-right></i></button></p>`;
+            const show = n => list.innerHTML = rows(n, 6); show(0);
+            on.onclick = () => year.value == 2024 && show(6); year.onchange = () => show(12)""",
         "/basque": """app.innerHTML = `<div id=list>${rows(0, 3)}</div><p><button id=b>Gehiago kargatu</button>`;
             b.onclick = () => setTimeout(() => { list.innerHTML += rows(list.children.length, 3);
                 b.hidden = list.children.length == 18 }, 200)""",
