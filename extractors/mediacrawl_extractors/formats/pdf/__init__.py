@@ -80,7 +80,8 @@ def _add_page(page: PageLayout, file: PdfFile, compounds: Compounds, draft: Draf
 def _block_of(region: Region, page: PageLayout, file: PdfFile, compounds: Compounds) -> Part:
     box = page.viewer_box(region)
     if isinstance(region, TableRegion):
-        return Table(region.rows, header_rows=region.header_rows, box=box, continues=region.continues)
+        rows = compounds.mended_rows(region.rows, page.number)
+        return Table(rows, header_rows=region.header_rows, box=box, continues=region.continues)
     if isinstance(region, Figure):
         picture = file.picture(page.number - 1, region.image, f"page-{page.number}-figure-{region.number}")
         if caption := region.caption:

@@ -7,9 +7,9 @@ import re
 from functools import cached_property
 from itertools import pairwise
 
-from mediacrawl_extractors.blocks import Inline
+from mediacrawl_extractors.blocks import Cell, Inline
 from mediacrawl_extractors.formats.pdf.page import Page
-from mediacrawl_extractors.formats.pdf.page.runs import LINE_END_HYPHEN
+from mediacrawl_extractors.formats.pdf.page.runs import LINE_END_HYPHEN, TextRun
 
 HYPHENS = ("-", "\u2010", LINE_END_HYPHEN)
 HEAD, TAIL = re.compile(r"(\w-)?([^\W\d_]+).$"), re.compile(r"([^\W\d_]+)(-\w)?")
@@ -23,6 +23,7 @@ LAST_PARTS = frozenset(
 )
 # Shorter words are also the syllables of many others.
 SHORTEST_WORD = 4
+MOST_CELLS = 20
 
 
 class Compounds:
@@ -34,12 +35,16 @@ class Compounds:
         self._breaks: list[tuple[int, str, str, bool]] = []
 
     def add(self, page: Page) -> None:
-        texts = [run.text for run in (page.ocr.runs if page.ocr and page.ocr.runs else page.runs)]
-        for index, (line, following) in enumerate(pairwise(texts)):
-            if line.endswith(HYPHENS) and (head := HEAD.search(line[-40:])) and (tail := TAIL.match(following)):
+        runs = page.ocr.runs if page.ocr and page.ocr.runs else page.runs
+        texts = [run.text for run in runs]
+        for index, line in enumerate(texts[:-1]):
+            if not line.endswith(HYPHENS) or not (head := HEAD.search(line[-40:])):
+                continue
+            below = _next_line(runs, index)
+            if tail := TAIL.match(following := texts[below]):
                 self._breaks.append((page.number, head[2], tail[1], bool(head[1] or tail[2])))
                 # The parts are no evidence of themselves.
-                texts[index], texts[index + 1] = texts[index][: -len(head[2]) - 1], following[tail.end(1) :]
+                texts[index], texts[below] = texts[index][: -len(head[2]) - 1], following[tail.end(1) :]
         self._texts.append(" ".join(texts))
 
     @cached_property
@@ -62,6 +67,7 @@ class Compounds:
             ]
             if (
                 len(head) == 1
+                or (head.isupper() and tail.islower())
                 or (head.lower(), tail.lower()) in hyphenated
                 or (is_chain and (head.lower() in lowered or tail in words))
                 or (all if breaks_words else any)(known)
@@ -70,6 +76,11 @@ class Compounds:
             ):
                 found.setdefault(number, {})[head + tail] = f"{head}-{tail}"
         return found
+
+    def mended_rows(self, rows: list[list[Cell]], page: int) -> list[list[Cell]]:
+        if page not in self._by_page:
+            return rows
+        return [[cell._replace(content=self.mended(cell.content, page)) for cell in row] for row in rows]
 
     def mended(self, content: Inline, page: int) -> Inline:
         if not (spellings := self._by_page.get(page)):
@@ -82,3 +93,12 @@ class Compounds:
         if isinstance(content, str):
             return mend(content)
         return [mend(part) if isinstance(part, str) else part._replace(text=mend(part.text)) for part in content]
+
+
+def _next_line(runs: list[TextRun], index: int) -> int:
+    """The run that goes on from this one. A table may be drawn line by line, so that other cells come between."""
+    run = runs[index]
+    if not run.is_level_with(runs[index + 1]):
+        return index + 1
+    later = range(index + 1, min(index + MOST_CELLS, len(runs)))
+    return next((at for at in later if runs[at].top < run.top - 1 and run.gap_to(runs[at]) < 0), index + 1)

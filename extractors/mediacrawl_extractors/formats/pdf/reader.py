@@ -10,7 +10,7 @@ from mediacrawl_extractors.formats.pdf.backend.ligatures import Ligatures
 from mediacrawl_extractors.formats.pdf.backend.links import with_links
 from mediacrawl_extractors.formats.pdf.backend.open_page import OpenPage
 from mediacrawl_extractors.formats.pdf.backend.text import TextReader
-from mediacrawl_extractors.formats.pdf.ocr import PageOcr
+from mediacrawl_extractors.formats.pdf.ocr import GARBLED, PageOcr
 from mediacrawl_extractors.formats.pdf.page import Page
 from mediacrawl_extractors.formats.pdf.page.furniture import split_furniture
 from mediacrawl_extractors.formats.pdf.page.overlays import add_overlays
@@ -58,11 +58,12 @@ class PageReader:
 
     def _fill(self, page: Page, opened: OpenPage) -> None:
         page.box, page.rotation = opened.box, opened.rotation
-        page.runs, is_garbled, hidden = opened.text(self._texts)
+        page.runs, is_garbled, hidden, has_gaps = opened.text(self._texts)
         for line in (*hidden, *opened.annotations.hidden):
             self._draft.hide(line.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore"))
         page.drawing, page.tags = opened.graphics.drawing, opened.tags
         self._note(self._ocr.read_page(opened, page, is_garbled), page)
+        self._note(GARBLED if has_gaps and not page.ocr else None, page)
         links = opened.links()
         self.link_targets.update(dict.fromkeys(link.target for link in links))
         page.runs = with_links(page.runs, links)
@@ -71,7 +72,7 @@ class PageReader:
                 self._note(self._ocr.read_image(opened, image, page.runs), page)
                 page.images.append(image)
         self._note(self._ocr.read_cover(opened, page), page)
-        page.runs, page.furniture = split_furniture(page.runs, page.box)
+        page.runs, page.furniture = split_furniture(page.runs, page.box, opened.trim_box())
         if overlays := opened.overlays(page.runs):
             add_overlays(page.ocr.runs if page.ocr and page.ocr.runs else page.runs, overlays, -page.rotation % 4)
         page.annotations = opened.annotations.comments

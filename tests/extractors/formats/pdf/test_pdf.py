@@ -257,3 +257,8 @@ def test_a_large_operator_of_tex_is_known_by_its_name_whatever_its_number(number
     shown = f") Tj /X 12 Tf <{number:02x}> Tj /F 12 Tf ( of all terms"
     made = make_pdf(f"The total is {shown}", extra=[stream("1000 0 0 0 900 900 d1 0 0 900 900 re f")])
     assert "∑" in read(made.replace(b"/Font<<", f"/Font<<{font}".encode())).text
+
+
+@pytest.mark.parametrize(("title", "encoding"), [("年次報告書", "utf-8"), ("Straße", "utf-8"), ("Straße", "latin-1")])
+def test_a_title_in_utf8_needs_no_mark(title, encoding):
+    assert read(make_pdf("Text", info=f"/Title<{title.encode(encoding).hex()}>")).title == title

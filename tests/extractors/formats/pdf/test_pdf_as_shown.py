@@ -304,3 +304,48 @@ def test_a_mirrored_page_keeps_the_order_of_its_lines(mirror):
 def test_the_stated_language_and_the_label_of_a_page(style, label):
     record = shown(line("(Oslo 2020) Tj"), catalog=f"/Lang(nb-NO)/PageLabels<</Nums[0<<{style}>>]>>")
     assert (record.language, record.segments[0].name) == ("nb", label)
+
+
+@pytest.mark.parametrize(
+    ("mapping", "words"),
+    [("/ToUnicode 5 0 R", r"\001rst \002oor"), ("", r"\003rst \004oor"), ("", r"Wrst #oor")],
+    ids=["mapped to nothing", "named by their parts", "in the places of letters"],
+)
+def test_ligatures_are_known_by_the_names_of_their_glyphs(mapping, words):
+    encoding = "/Encoding<</Differences[1/fi/fl/f_i/f_l 35/f_l 87/f_i]>>"
+    font = f"/T<</Type/Font/Subtype/Type1/BaseFont/Times-Roman{encoding}{mapping}/FirstChar 1/Widths[{'500 ' * 126}]>>"
+    pairs = stream("1 begincodespacerange <00> <FF> endcodespacerange 2 beginbfchar <01> <0000> <02> <0000> endbfchar")
+    record = shown(line(f"/T 12 Tf (Take the stairs to the {words} and wait there) Tj"), pairs, fonts=font)
+    assert (record.status, record.text) == ("ok", "Take the stairs to the first floor and wait there")
+
+
+def test_a_few_letters_in_a_font_without_a_map_are_reported():
+    font = composite_font(to_unicode="").replace("/Made", "/Helvetica")
+    prose = "(The fee is due on the first day of each month) Tj 0 -12 Td " * 9
+    record = shown(line(f"{prose} /C 10 Tf <003700520057> Tj"), fonts=f"/C{font}", ocr="auto")
+    assert (record.error.code, record.text[-9:].split()) == ("garbled", ["month", "\ufffd" * 3])
+
+
+def test_the_accent_of_a_capital_finds_its_letter():
+    words = r"(We met ) Tj 1 0 0 1 88 702.5 Tm (\302) Tj 1 0 0 1 86.2 700 Tm (Etienne at the station) Tj"
+    font = "/T<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"
+    assert shown(line(f"/T 10 Tf {words}"), fonts=font).text == "We met Étienne at the station"
+
+
+def test_sideways_text_that_follows_upright_text_keeps_its_first_word():
+    content = line("(Guideline 7) Tj", y=780) + line("0 1 -1 0 97 65 Tm (Topic of the day) Tj")
+    assert sorted(shown(content).text.split()) == ["7", "Guideline", "Topic", "day", "of", "the"]
+
+
+def test_notes_outside_the_trimmed_page_are_running_text():
+    content = line("(Check the fold before printing) Tj", x=5, y=400, size=5) + line("(Harbour news) Tj", x=150)
+    assert shown(content, page="/TrimBox[100 50 550 750]").markdown().strip() == "Harbour news"
+    assert "fold" in shown(content, page="/TrimBox[100 0 600 800]").markdown()
+
+
+def test_a_drawn_bullet_starts_an_item_and_a_dot_between_words_does_not():
+    content = "".join(
+        f"50 {y + 2} 3 3 re f {line(f'({word}) Tj', 60, y)}" for y, word in ((700, "Oars"), (686, "Rope"))
+    )
+    content += f"74 602 3 3 re f {line('(Oban) Tj 35 0 Td (Wick) Tj', 45, 600)}"
+    assert shown(content).markdown().strip() == "- Oars\n- Rope\n\nOban Wick"

@@ -18,6 +18,7 @@ from mediacrawl_extractors.formats.pdf.layout import TableRegion, segment
 from mediacrawl_extractors.formats.pdf.page import Page
 from mediacrawl_extractors.formats.pdf.page.runs import TextRun
 from mediacrawl_extractors.source import Source
+from tests.extractors.formats.pdf.test_pdf import read as read_record
 
 HELVETICA = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>"
 LEFT = [f"the western column has line {name}" for name in ("one", "two", "six", "ten")]
@@ -69,7 +70,7 @@ def compose(runs):
 def read_page(data):
     source = Source("made.pdf", data=data)
     with source.open() as content, closing(PdfFile(source, content, ())) as file, file.open_page(0) as page:
-        runs, garbled, _ = page.text(TextReader(source, None, Ligatures(lambda picture: "")))
+        runs, garbled, *_ = page.text(TextReader(source, None, Ligatures(lambda picture: "")))
     return Read(compose(runs), garbled)
 
 
@@ -241,3 +242,24 @@ def test_text_in_a_missing_font_is_reported_if_it_cannot_be_read(monkeypatch):
 def test_a_lone_space_is_not_taken_for_lost_text(monkeypatch):
     monkeypatch.setattr(pdfminer_text, "SECONDS_PER_PAGE", -1)
     assert read_beside_latin(at(50, 700, " "), HELVETICA) == ("night ferry", False)
+
+
+def test_the_mirrored_words_that_tesseract_lays_on_a_scan_are_in_logical_order():
+    words = ["هر ", "روز ", "درس"]
+    glyphs = sorted(set("".join(words)))
+    codes = ["".join(f"{glyphs.index(letter) + 1:04x}" for letter in word) for word in words]
+    content = "".join(f"-1 0 0 1 {x} 700 Tm <{own}> Tj " for x, own in zip((500, 478, 440), codes, strict=True))
+    font = composite_font().replace("/Made", "/Helvetica")
+    picture = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q"
+    assert read(f"{picture} BT 3 Tr /F 10 Tf {content}ET", font, glyphs).text == "هر روز درس"
+
+
+def test_a_hyphen_after_an_abbreviation_or_in_a_cell_is_kept():
+    lines = [("Sample", "Treated with", "Days"), ("A", "some TNF-", "4"), ("", "alpha", ""), ("B", "a well-", "7")]
+    lines += [("", "known drug", "")]
+    content = "".join(
+        at(55 + 100 * x, 700 - 14 * y, it) for y, row in enumerate(lines) for x, it in enumerate(row) if it
+    )
+    content += "".join(f"50 {y} m 350 {y} l S " for y in (711, 696, 668, 640))
+    content += "".join(f"{x} 640 m {x} 711 l S " for x in (50, 150, 250, 350))
+    assert read_record(make_pdf(content)).text.endswith("A\tsome TNF-alpha\t4\nB\ta well-known drug\t7")

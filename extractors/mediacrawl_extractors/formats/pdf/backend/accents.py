@@ -17,13 +17,16 @@ ACCENT = re.compile(f"[{re.escape(''.join(COMBINING))}]")
 DOTLESS = {"ı": "i", "ȷ": "j"}
 # PDFium may sort an accent this many characters away from its letter.
 REACH = (1, -1, 2, -2, 3, -3, 4, -4)
+# It puts the accent of a capital after the rest of the line.
+LINE_REACH = (*REACH, *range(-5, -120, -1))
 
 
 def accented(text: str, box: Callable[[int], Box]) -> Iterator[tuple[int, int, str]]:
     """For each accent that stands over or under a letter: its index, the letter's index, and the two as one."""
     for found in ACCENT.finditer(text):
         left, bottom, right, top = box(at := found.start())
-        for index in (at + step for step in REACH if 0 <= at + step < len(text)):
+        steps = LINE_REACH if text[at - 1] == " " and not found[0].isascii() else REACH
+        for index in (at + step for step in steps if 0 <= at + step < len(text)):
             if not text[index].isalpha() or text[index] in COMBINING:
                 continue
             letter = box(index)

@@ -21,8 +21,8 @@ OFF = LIT("OFF")
 
 
 class Entries(NamedTuple):
-    # The names in the Info dictionary, and the XMP packet.
-    info_keys: Sequence[str] = ()
+    # The Info dictionary's entries, and the XMP packet.
+    info: Sequence[tuple[str, object]] = ()
     packet: bytes = b""
     parsed: PDFDocument | None = None
 
@@ -34,7 +34,7 @@ class Catalog:
         # A copy that PDFium saves is decrypted and has a repaired cross-reference table.
         if not found and stream.seek(0, io.SEEK_END) <= MAX_COPIED_SIZE and _save(document, copy := io.BytesIO()):
             found = _look_up(copy)
-        self.info_keys, self.packet, self._parsed = found or Entries()
+        self.info, self.packet, self._parsed = found or Entries()
         self._root = self._parsed.catalog if self._parsed else {}
 
     @cached_property
@@ -99,8 +99,8 @@ def _look_up(stream: BinaryIO) -> Entries | None:
     try:
         parsed = QuickDocument(PDFParser(stream), fallback=False)
         packet = resolve1(parsed.catalog.get("Metadata"))
-        keys = [key for info in parsed.info for key in info]
+        entries = [(key, resolve1(value)) for info in parsed.info for key, value in info.items()]
         data = packet.get_data() if isinstance(packet, PDFStream) else b""
-        return Entries(keys, data, parsed) if parsed.catalog else None
+        return Entries(entries, data, parsed) if parsed.catalog else None
     except Exception:  # A damaged file makes pdfminer raise errors of every kind.
         return None

@@ -8,8 +8,8 @@ import ctypes
 import math
 import re
 import struct
-from collections.abc import Iterable, Iterator
-from itertools import pairwise, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, pairwise, repeat
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -44,6 +44,7 @@ LINE = re.compile("[^\\s\0](?:[^\r\n\ufffe]*[^\\s\0])?")
 WORD = re.compile("[^\\s\0]+")
 # An unmapped glyph whose number happens to be that of a line break or a tab.
 STRAY_BREAK = re.compile("[\r\n\t](?<!\r\n)(?!(?<=\r)\n)")
+HYPHEN_MARK = re.compile(LINE_END_HYPHEN)
 UNNAMED = re.compile("[\x01-\x08\x0e-\x19]")
 # How many times wider than high a dash is, and the box that PDFium gives a glyph without ink.
 DASH, BLANK = 5, 20
@@ -77,7 +78,7 @@ _unpack_rectangle = struct.Struct("4f").unpack
 
 class Characters:
     def __init__(self, textpage: pdfium.PdfTextPage, artifacts: dict[int, int], is_tagged: bool) -> None:
-        self._handle = ctypes.byref(textpage.raw.contents)
+        self._textpage, self._handle = textpage, ctypes.byref(textpage.raw.contents)
         self._rectangle = pdfium_c.FS_RECTF()
         self._rectangle_pointer = ctypes.byref(self._rectangle)
         self.fonts = Fonts(self._handle, artifacts)
@@ -109,17 +110,19 @@ class Characters:
         count = textpage.count_chars()
         text: str = textpage.get_text_range(errors="surrogatepass")
         if len(text) == count:
-            return text
+            # A glyph that its font maps to U+0000 comes as that mark too.
+            return HYPHEN_MARK.sub(lambda it: it[0] if _unicode(self._handle, it.start()) else UNKNOWN, text)
         codes = map(_unicode, repeat(self._handle), range(count))
         return "".join(
-            LINE_END_HYPHEN if code == 2 and pdfium_c.FPDFText_IsHyphen(textpage, index) else chr(code % 0x110000)
+            LINE_END_HYPHEN
+            if code == 2 and pdfium_c.FPDFText_IsHyphen(textpage, index)
+            else chr(code % 0x110000 or 0x1A)
             for index, code in enumerate(codes)
         )
 
-    def guessed(self, step: int = 1) -> list[int]:
-        """The indexes of characters whose font does not say what they are."""
-        indexes = range(0, len(self.text), step)
-        return [index for index in indexes if _has_map_error(self._handle, index) == 1]
+    def guessed(self, indexes: Sequence[int]) -> list[int]:
+        """Those of the characters whose font does not say what they are."""
+        return list(compress(indexes, map((1).__eq__, map(_has_map_error, repeat(self._handle), indexes))))
 
     def owners(self, objects: TextObjects) -> list[int]:
         """The index of each character's text object, or -1."""
@@ -196,9 +199,10 @@ class Characters:
             if angle or ys[start] != ys[end - 1] or ys[start] != ys[(start + end) // 2]:
                 last = start
                 for word in WORD.finditer(self.text, start, end):
-                    if abs((own := _angle(self._handle, word.start())) - angle) > 1:
-                        yield start, last, angle
-                        start, angle = word.start(), own
+                    if abs((own := _angle(self._handle, word.end() - 1)) - angle) > 1:
+                        turn = next(at for at in range(*word.span()) if _angle(self._handle, at) == own)
+                        yield start, turn if turn > word.start() else last, angle
+                        start, angle = turn, own
                     last = word.end()
             yield start, end, angle
 
@@ -208,6 +212,8 @@ class Characters:
             changes[accent], changes[letter] = OMITTED, both[0]
             if both[1:]:
                 self._marks[letter] = both[1:]
+            if self.text[accent - 1 : accent + 2 : 2] == "  ":
+                changes[accent - 1] = OMITTED
             # PDFium takes the step to an accent and back for a space or a new line.
             for step in (-1, 1):
                 at = accent + step
@@ -367,6 +373,11 @@ class Characters:
         glyphs = (self.glyph(index, page_box, turns, is_vertical) for index in range(start, end))
         return [glyph for glyph in glyphs if glyph]
 
+    def is_reflected(self, index: int) -> bool:
+        """Whether it runs leftwards but stands upright, as a Hebrew or Arabic word that Tesseract lays on a scan."""
+        pdfium_c.FPDFText_GetMatrix(self._textpage, index, matrix := pdfium_c.FS_MATRIX())
+        return bool(matrix.a < 0 < matrix.d)
+
     def glyph(self, index: int, page_box: Box, turns: int | None = None, is_vertical: bool = False) -> TextRun | None:
         """A run for one character. None for a space that PDFium inferred, and for what lies beyond the page."""
         letter = self.text[index]
@@ -374,7 +385,8 @@ class Characters:
             return None
         if (owner := object_address(self._handle, index)) != self._last_object[0]:
             tag = self.fonts.tag(index) if self._is_tagged else UNTAGGED
-            self._last_object = owner, self.fonts.style(index), tag, quarter_turns(_angle(self._handle, index))
+            own = quarter_turns(_angle(self._handle, index))
+            self._last_object = owner, self.fonts.style(index), tag, 0 if own == 2 and self.is_reflected(index) else own
         _, style, tag, own_turns = self._last_object
         turns = own_turns if turns is None else turns
         glyph = TextRun(letter + self._marks.get(index, ""), *self._box(index, turns), turns, style, tag=tag)

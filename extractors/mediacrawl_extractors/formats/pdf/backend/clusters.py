@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 import pypdfium2.raw as pdfium_c
+from msgspec.structs import replace
 
 from mediacrawl_extractors.formats.pdf.backend import marked_content
 from mediacrawl_extractors.formats.pdf.backend.characters import LINE, Characters
@@ -76,7 +77,11 @@ def has_wrong_map(runs: list[TextRun]) -> bool:
 def _glyphs(characters: Characters, indexes: Iterable[int], page_box: Box) -> list[TextRun]:
     """Those of one object, as they are drawn. The characters of one glyph have one box."""
     glyphs = []
-    parts = ((index, glyph) for index in indexes if (glyph := characters.glyph(index, page_box)))
+    parts = [(index, glyph) for index in indexes if (glyph := characters.glyph(index, page_box))]
+    if len(parts) > 1 and characters.is_reflected(parts[0][0]):
+        # A whole word, whose guessed box may reach into the next.
+        word = merged_run("".join(glyph.text for _, glyph in parts).strip() or " ", [glyph for _, glyph in parts])
+        return [replace(word, text=" ", right=word.left + 0.1), word]
     for _, group in groupby(parts, lambda part: (part[1].left, part[1].right)):
         (index, glyph), *rest = group
         if rest:

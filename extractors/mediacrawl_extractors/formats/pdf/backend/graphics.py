@@ -18,7 +18,7 @@ THICKEST_RULE, SHORTEST_RULE = 3.5, 2
 # A page with more shapes is a map or a plot, and one shape with more segments is no grid.
 MAX_SHAPES, MAX_SEGMENTS = 20_000, 2000
 NEARLY_WHITE = 250
-LARGEST_CHECK_BOX = 24
+LARGEST_CHECK_BOX, SMALLEST_DOT, LARGEST_DOT = 24, 1.6, 9
 # In place of the colour of a picture or a gradient.
 MANY_COLOURS = (-255, -255, -255, 255)
 
@@ -82,6 +82,8 @@ class Graphics:
         # Shapes and pictures that may stand for text, with their boxes.
         self.drawn: list[tuple[Any, Box]] = []
         self.small_shapes: list[SmallShape] = []
+        # Those that may be bullets.
+        self.dots: list[Box] = []
         self._buffer = (ctypes.c_float * 6)()
         self._pointers = [ctypes.byref(self._buffer, offset) for offset in range(0, 16, 4)]
         waiting = [Holder(page.raw)]
@@ -145,6 +147,8 @@ class Graphics:
             left, bottom, right, top = box = outer.on_rect(*_unpack_box(buffer)) if outer else _unpack_box(buffer)
             if not SHORTEST_RULE < right - left + top - bottom < 1e6:
                 continue
+            if right - left < LARGEST_DOT and top - bottom > SMALLEST_DOT and abs(right - left - top + bottom) < 0.3:
+                self.dots.append(box)
             if right - left <= THICKEST_RULE or top - bottom <= THICKEST_RULE:
                 rules.append(box)
             else:

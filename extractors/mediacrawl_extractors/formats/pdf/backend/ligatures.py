@@ -15,6 +15,7 @@ from PIL import Image, ImageOps
 from mediacrawl_extractors.formats.pdf.backend.characters import Characters
 from mediacrawl_extractors.formats.pdf.backend.rendering import render
 from mediacrawl_extractors.formats.pdf.page.geometry import union
+from mediacrawl_extractors.formats.pdf.page.runs import UNKNOWN
 
 LIGATURES = "ff|fi|fl|ffi|ffl|ft|fj|fb|fh|fk|ti|tt|tf|tti|ttf|Th|st|ct"
 # What such fonts give. These are narrow, or no letters at all, so a wide glyph is proof.
@@ -87,7 +88,11 @@ class Ligatures:
             sign = re.escape(glyph[1])
             patterns = ("".join(_pattern(letter, sign) for letter in word) for word in words)
             found = [match[1] for pattern in patterns if (match := re.search(rf"(?<!\w){pattern}(?!\w)", text))]
-            if found and found.count(best := max(found, key=found.count)) * 2 > len(found):
+            if (
+                found
+                and found.count(best := max(found, key=found.count)) * 2 > len(found)
+                and (glyph[1] != UNKNOWN or len(set(found)) == 1)
+            ):
                 self._letters[glyph] = best
 
 
@@ -140,7 +145,8 @@ def _glyph(characters: Characters, index: int) -> Glyph | None:
     # The sharp s is a letter wherever German is written.
     if characters.text[index] in "ßÞ" and re.search("[äöüðá]", characters.text):
         return None
-    return style.font, characters.text[index], round(width, 2)
+    # Several glyphs may have no character at all, and "fi" is nearly as wide as "fl".
+    return style.font, characters.text[index], round(width, 3 if characters.text[index] == UNKNOWN else 2)
 
 
 def _is_wrong(sign: str, words: dict[str, range]) -> bool:

@@ -1,5 +1,7 @@
 """A PDF's Info dictionary and XMP packet."""
 
+from contextlib import suppress
+
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
@@ -23,8 +25,12 @@ def read_metadata(document: pdfium.PdfDocument, catalog: LazyCatalog, draft: Dra
 
     info = {
         key: value
-        for key in dict.fromkeys([*INFO_KEYS, *map(str, catalog().info_keys)])
-        if (value := wide_string(pdfium_c.FPDF_GetMetaText, document, key.encode() + b"\0").strip())
+        for key, stored in (dict.fromkeys(INFO_KEYS) | {str(key): it for key, it in reversed(catalog().info)}).items()
+        if (
+            value := (
+                _as_utf8(stored) or wide_string(pdfium_c.FPDF_GetMetaText, document, key.encode() + b"\0")
+            ).strip()
+        )
     }
     record.raw.update(info)
     record.title = info.get("Title")
@@ -38,3 +44,11 @@ def read_metadata(document: pdfium.PdfDocument, catalog: LazyCatalog, draft: Dra
         read_xmp(catalog().packet, record)
     except Corrupt as error:
         draft.missing(error.code, str(error))
+
+
+def _as_utf8(stored: object) -> str:
+    """Many programs write UTF-8 without the mark that PDF asks for. Other text is hardly ever valid as that."""
+    with suppress(UnicodeDecodeError):
+        if isinstance(stored, bytes) and not stored.isascii():
+            return stored.decode("utf-8-sig")
+    return ""

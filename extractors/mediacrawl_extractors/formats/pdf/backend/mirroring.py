@@ -5,6 +5,9 @@ import pypdfium2.raw as pdfium_c
 
 from mediacrawl_extractors.formats.pdf.backend.text_objects import TextObjects
 
+# The unseen text of a scan is mirrored so that it runs from the right.
+INVISIBLE = pdfium_c.FPDF_TEXTRENDERMODE_INVISIBLE
+
 
 def is_mirrored(objects: TextObjects) -> bool:
     """Whether all its text is. A font without a name draws its own glyphs, and may mirror them back."""
@@ -15,7 +18,7 @@ def is_mirrored(objects: TextObjects) -> bool:
             pdfium_c.FPDFPageObj_GetMatrix(item, matrix)
             if (matrix.a * matrix.d - matrix.b * matrix.c) * (a * d - b * c) >= 0:
                 return False
-    return bool(objects.items) and all(objects.font_names.values())
+    return bool(objects.items) and all(objects.font_names.values()) and INVISIBLE not in objects.modes
 
 
 def mirror(page: pdfium.PdfPage) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing
+from operator import lt
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
@@ -11,6 +12,7 @@ from PIL import Image
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.pdf.backend import LazyCatalog
 from mediacrawl_extractors.formats.pdf.backend.annotations import Annotations
+from mediacrawl_extractors.formats.pdf.backend.bullets import add_drawn_bullets
 from mediacrawl_extractors.formats.pdf.backend.check_boxes import drawn_check_boxes
 from mediacrawl_extractors.formats.pdf.backend.drawn_words import drawn_words
 from mediacrawl_extractors.formats.pdf.backend.graphics import Graphics, content_tag
@@ -53,6 +55,7 @@ class OpenPage:
             mark_faces(rows, text.runs, self._objects, self._visibility.hidden)
             mark_strike_outs(rows, self.annotations.strike_outs)
             self.graphics.drawing.rules = without_strikes(rows, self.graphics.drawing.rules)
+            add_drawn_bullets(rows, text.runs, self.graphics)
         return text
 
     def overlays(self, runs: list[TextRun]) -> list[Overlay]:
@@ -60,6 +63,11 @@ class OpenPage:
         drawn = drawn_words(self.graphics, self._objects, self._actual_texts) + drawn_check_boxes(self.graphics, runs)
         given = self.annotations.overlays
         return given + [overlay for overlay in drawn if not any(overlaps(overlay.box, it.box) for it in given)]
+
+    def trim_box(self) -> Box:
+        """What is left when the printed sheet is cut. One that leaves no margin all round is a mistake."""
+        box: Box = self._page.get_trimbox(fallback_ok=False) or self.box
+        return box if all(map(lt, self.box[:2] + box[2:], box[:2] + self.box[2:])) else self.box
 
     def links(self) -> list[LinkArea]:
         return read_links(self._page)

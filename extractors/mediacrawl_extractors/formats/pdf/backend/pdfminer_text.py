@@ -8,13 +8,15 @@ import math
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
+from pdfminer.encodingdb import name2unicode
 from pdfminer.pdfdevice import PDFTextDevice
 from pdfminer.pdffont import PDFFont, PDFUnicodeNotDefined
 from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
-from pdfminer.pdftypes import dict_value, list_value
+from pdfminer.pdftypes import dict_value, list_value, stream_value
 from pdfminer.psparser import literal_name
 from pdfminer.utils import MATRIX_IDENTITY, Matrix, apply_matrix_rect
 
@@ -50,14 +52,38 @@ class PdfminerReader:
         """The name for each glyph number. Empty unless the font has an encoding of its own."""
         names, number = {}, 0
         with suppress(Exception):
-            fonts = map(dict_value, dict_value(self._page(index).resources["Font"]).values())
-            font = next(font for font in fonts if literal_name(font.get("BaseFont")).endswith(font_name))
-            for entry in list_value(dict_value(font["Encoding"])["Differences"]):
+            for entry in list_value(dict_value(self._font(index, font_name)["Encoding"])["Differences"]):
                 if isinstance(entry, int):
                     number = entry
                 else:
                     names[number], number = literal_name(entry), number + 1
         return names
+
+    def named_letters(self, index: int, font_name: str) -> dict[str, str]:
+        """What the glyphs' names, such as "f_i", say of each character that PDFium would guess."""
+        letters = {}
+        for number, name in self.glyph_names(index, font_name).items():
+            with suppress(KeyError, ValueError):
+                letters[chr(number)] = name2unicode(name)
+        return letters
+
+    def is_composite(self, index: int, font_name: str) -> bool:
+        """Such a font numbers its glyphs in an order of its own."""
+        return "DescendantFonts" in self._font(index, font_name)
+
+    def _font(self, index: int, name: str) -> dict[str, Any]:
+        with suppress(Exception):
+            resources = self._page(index).resources
+            forms = map(stream_value, dict_value(resources.get("XObject")).values())
+            for own in chain([resources], (dict_value(form.get("Resources")) for form in forms)):
+                for font in map(dict_value, dict_value(own.get("Font")).values()):
+                    if (
+                        literal_name(font.get("BaseFont"))
+                        .removesuffix("-Identity-H")
+                        .endswith(name.removesuffix("-Identity-H"))
+                    ):
+                        return dict(font)
+        return {}
 
     def _page(self, index: int) -> PDFPage:
         while len(self._pages) <= index:
@@ -96,6 +122,8 @@ class _GlyphCollector(PDFTextDevice):
     ) -> float:
         try:
             text = font.to_unichr(cid)
+            if text == "\0":
+                text = getattr(font, "cid2unicode", {}).get(cid, UNKNOWN)
         except PDFUnicodeNotDefined:
             text = UNKNOWN
         advance = font.char_width(cid) * fontsize * scaling

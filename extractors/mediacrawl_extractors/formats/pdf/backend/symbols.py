@@ -21,9 +21,13 @@ STAND_IN_WINGDINGS = "\uf0a7\uf0a8\uf0d8\uf0fb\uf0fc\uf0fd\uf0fe"
 # Fonts of mathematical signs whose glyphs PDFium names wrongly. Many journals use the first, and TeX the others.
 MISNAMED = {
     re.compile(r"CMB?SY\d+|(?:LM|PL)MathSymbols\d+|[tp]xb?sys?"): dict(
-        zip("%&'-.0123456789:;@`abcdefghijklmnopqrstuvw", "↗↘≃↖↙′∞∈∋△▽⧸⊢∀∃¬∅ℵ⊢⊣⌊⌋⌈⌉{}⟨⟩|‖↕⇕\\≀√⨿∇∫⊔⊓⊑⊒", strict=True)
+        zip(
+            "%&'-.0123456789:;<=>?@`abcdefghijklmnopqrstuvw",
+            "↗↘≃↖↙′∞∈∋△▽⧸⊢∀∃¬∅ℜℑ⊤⊥ℵ⊢⊣⌊⌋⌈⌉{}⟨⟩|‖↕⇕\\≀√⨿∇∫⊔⊓⊑⊒",
+            strict=True,
+        )
     ),
-    re.compile(r"CMMIB?\d+|(?:LM|PL)MathItalic\d+"): dict(zip("`?%}", "ℓ⋆ϱ℘", strict=True)),
+    re.compile(r"CMMIB?\d+|(?:LM|PL)MathItalic\d+"): dict(zip("`?%}\x0f[\\]^_()*+", "ℓ⋆ϱ℘ϵ♭♮♯⌣⌢↼↽⇀⇁", strict=True)),
     # Pieces of lines and arrows, of which TeX builds diagrams.
     re.compile(r"XY(?:[AB]TIP|BSQL|CIRC|DASH|CM[AB]T)\d*|L?CIRCLEW?\d+|LINEW?\d+"): dict.fromkeys(
         set(map(chr, range(128))) - set(" \r\n"), OMITTED

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
 from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from mediacrawl_extractors.formats.pdf.backend.characters import OMITTED, Characters
@@ -26,6 +27,8 @@ GARBLED_SHARE, SAMPLED_CHARACTERS = 0.1, 64
 # After this many pages in a row on which pdfminer did no better, it is asked only about plain garbage.
 MAX_FRUITLESS_READINGS = 2
 NONSENSE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+# Its number in TeX's bitmap fonts, which have no names.
+TEX_BULLET = "\x88"
 FILLER = re.compile(r"[\s\ufffe._=*-]+")
 LATIN_LETTER = re.compile("[a-zA-Z]")
 HANGUL = re.compile("[\uac00-\ud7a3]")
@@ -43,6 +46,8 @@ class PageText(NamedTuple):
     garbled: bool
     # The lines that a viewer does not show.
     hidden: Sequence[str] = ()
+    # Whether a few could not be mapped, too few to give up the others for OCR.
+    has_gaps: bool = False
 
 
 class TextReader:
@@ -51,6 +56,8 @@ class TextReader:
     def __init__(self, source: Source, password: str | None, ligatures: Ligatures) -> None:
         self._source, self._password, self._ligatures = source, password, ligatures
         self._fruitless_readings = 0
+        # The names of the fonts that have mapped all their glyphs so far.
+        self._sound_fonts: set[str] = set()
 
     def read(self, layer: TextLayer, index: int) -> PageText:
         characters, objects = layer.characters, layer.objects
@@ -60,7 +67,8 @@ class TextReader:
             tables = {font: signs_of(glyph_names(name)) for font, name in tex_fonts.items()}
             characters.name_tex_signs(tables, characters.maybe_in(tables, objects))
         signs = name_symbols(characters, objects)
-        guessed = _guessed(characters, signs | layer.replaced)
+        unmapped = self._unmapped(layer, index, signs | layer.replaced, tex_fonts)
+        guessed = _much_of_page(characters, sorted(chain(*unmapped.values())))
         is_garbage = bool(guessed) and not _reads_as_text("".join(characters.text[at] for at in guessed))
         hides_text = len(objects.items) > len(layer.hidden_objects) and not characters.text.strip()
         is_doubtful = bool(guessed) or _has_faults(characters.text) or hides_text
@@ -76,11 +84,51 @@ class TextReader:
         if is_garbage:
             characters.omit(guessed)
         is_mismapped = _is_mismapped(characters.text)
+        before = characters.text
         characters.name_by_shape()
         has_wrong_letters = self._ligatures.mend(characters, layer.page) or is_mismapped
+        has_gaps = UNKNOWN in characters.text and not tex_fonts and bool(LOST_LETTER.search(characters.text))
+        for font, own in unmapped.items() if not guessed else ():
+            has_gaps |= self._mark_if_wrong(
+                characters, [at for at in own if characters.text[at] == before[at]], index, font
+            )
         runs = layer.runs()
         has_wrong_letters = has_wrong_letters or (layer.is_complex and has_wrong_map(runs))
-        return PageText(runs, is_garbage or has_skipped or has_wrong_letters, layer.hidden)
+        return PageText(runs, is_garbage or has_skipped or has_wrong_letters, layer.hidden, has_gaps)
+
+    def _unmapped(self, layer: TextLayer, index: int, known: set[int], spared: Container[int]) -> dict[str, list[int]]:
+        """The characters that PDFium had to guess at, by their font's name. Those whose glyphs have names are mended.
+
+        Asking about each is slow, so a font that was sound on an earlier page is only sampled.
+        """
+        characters, names = layer.characters, layer.objects.font_names
+        suspects: Sequence[int] = range(len(characters.text))
+        if not characters.guessed(suspects[:: len(suspects) // SAMPLED_CHARACTERS + 1]):
+            fonts = [font for font, name in names.items() if name not in self._sound_fonts]
+            suspects = characters.maybe_in(fonts, layer.objects) if fonts else ()
+        found: defaultdict[str, list[int]] = defaultdict(list)
+        for at in characters.guessed(suspects):
+            if at not in known and characters.text[at] != OMITTED and (font := characters.fonts.font(at)) not in spared:
+                found[names.get(font, "")].append(at)
+        self._sound_fonts = (self._sound_fonts | set(names.values())) - found.keys()
+        for name, own in found.items():
+            if name and (letters := self._pdfminer.named_letters(index, name)):
+                found[name] = [at for at in own if characters.text[at] not in letters]
+                characters.spell({at: letters[characters.text[at]] for at in own if characters.text[at] in letters})
+        return found
+
+    def _mark_if_wrong(self, characters: Characters, guessed: list[int], index: int, font: str) -> bool:
+        """Judges the guesses for one font."""
+        text = characters.text
+        bullets = {at for at in guessed if text[at] == TEX_BULLET and not font}
+        characters.spell(dict.fromkeys(bullets, "•"))
+        guessed = [at for at in guessed if at not in bullets and not text[at].isspace()]
+        if not (letters := "".join(text[at] for at in guessed)) or _is_everyday_cjk(letters):
+            return False
+        if font and (self._pdfminer.is_composite(index, font) or not _reads_as_text(letters)):
+            characters.spell(dict.fromkeys(guessed, "\ufffd"))
+            return True
+        return bool(NONSENSE.search(letters))
 
     @cached_property
     def _pdfminer(self) -> "PdfminerReader":
@@ -89,14 +137,11 @@ class TextReader:
         return PdfminerReader(self._source, self._password)
 
 
-def _guessed(characters: Characters, known: set[int]) -> list[int]:
-    """The characters that PDFium had to guess at, if they are much of the page. Its guess is often right."""
-    count = len(characters.text)
-    step = count // SAMPLED_CHARACTERS + 1
-    if len(characters.guessed(step)) * step <= count * GARBLED_SHARE / 2:
-        return []
-    guessed = [index for index in characters.guessed() if index not in known and characters.text[index] != OMITTED]
-    if len(guessed) <= count * GARBLED_SHARE or _is_everyday_cjk("".join(characters.text[at] for at in guessed)):
+def _much_of_page(characters: Characters, guessed: list[int]) -> list[int]:
+    """The guessed characters, if they are much of the page. PDFium's guess is often right."""
+    if len(guessed) <= len(characters.text) * GARBLED_SHARE or _is_everyday_cjk(
+        "".join(characters.text[at] for at in guessed)
+    ):
         return []
     return guessed
 

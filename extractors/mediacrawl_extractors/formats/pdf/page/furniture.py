@@ -12,8 +12,10 @@ MOST_LETTERS = 600
 MARGIN, WATERMARK_SIZE = 0.1, 3
 
 
-def split_furniture(runs: list[TextRun], page_box: Box) -> tuple[list[TextRun], list[TextRun]]:
-    """An artifact that does not say what it is must stand where furniture does."""
+def split_furniture(runs: list[TextRun], page_box: Box, trim_box: Box) -> tuple[list[TextRun], list[TextRun]]:
+    """Notes that are trimmed off are furniture. An artifact of no stated kind must stand where furniture does."""
+    for run in runs if trim_box != page_box else ():
+        run.tag = run.tag if overlaps(_placed(run), trim_box) else PAGINATION
     artifacts = [run for run in runs if run.tag < UNTAGGED]
     if not artifacts:
         return runs, []
