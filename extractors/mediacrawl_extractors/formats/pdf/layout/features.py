@@ -51,8 +51,8 @@ class PageFeatures:
 
     def of(self, paragraph: Paragraph) -> Features:
         at = self._places.get(id(paragraph), -3)
-        features = _words(paragraph) | self._type(paragraph) | self._place(paragraph, at)
-        before, after, later = (self._neighbour(paragraph, near) for near in (at - 1, at + 1, at + 2))
+        features = {**_words(paragraph), **self._type(paragraph), **self._place(paragraph, at)}
+        before, after, later = [self._neighbour(paragraph, near) for near in (at - 1, at + 1, at + 2)]
         features.update(zip(NEIGHBOUR_NAMES, before + after + later, strict=True))
         return features
 
@@ -98,7 +98,7 @@ class PageFeatures:
         gap, shift = max(other.box[1] - box[3], box[1] - other.box[3]) / size, (other.box[0] - box[0]) / size
         if not isinstance(other, Paragraph):
             return gap, shift, -2, 0, 0, 0, 0
-        text, style = other.text, other.style
+        text, style = other.content.text, other.style
         opening = text[0].isdigit() - text[0].islower() if text[0].isalnum() else 2
         return gap, shift, len(text), style.size / size - 1, style == paragraph.style, opening, text[-1] in ".:?!"
 

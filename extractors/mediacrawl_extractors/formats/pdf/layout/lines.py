@@ -99,8 +99,9 @@ def _concatenated(texts: list[str], lines: list[LinkedText]) -> LinkedText:
     styles: list[tuple[int, int, int]] = []
     length = 0
     for text, line in zip(texts, lines, strict=True):
-        if line.links or line.styles:
+        if line.links:
             links += _moved(line.links, length, len(text))
+        if line.styles:
             styles += _moved(line.styles, length, len(text))
         length += len(text)
     return LinkedText("".join(texts), tuple(links), tuple(styles))
@@ -145,7 +146,7 @@ def line_of(row: Row) -> Line:
 def _styles(run: TextRun, words: str, offset: int) -> Iterator[tuple[int, int, int]]:
     """`words` is the run's text as it is written, which may be longer or shorter."""
     for left, right, bits in run.styled:
-        start, end = run.letters_between(left, right)
+        start, end = (0, len(run.text)) if left <= run.left < run.right <= right else run.letters_between(left, right)
         if start < end:
             if len(words) != len(run.text):
                 start, end = (

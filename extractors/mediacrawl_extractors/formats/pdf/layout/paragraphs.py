@@ -10,7 +10,7 @@ from mediacrawl_extractors.formats.pdf.layout.listings import column_width, list
 from mediacrawl_extractors.formats.pdf.layout.regions import Paragraph
 from mediacrawl_extractors.formats.pdf.page.directions import is_right_to_left
 from mediacrawl_extractors.formats.pdf.page.patterns import BULLET, ITEM_NUMBER, LEADER, ends_sentence, is_caption
-from mediacrawl_extractors.formats.pdf.page.runs import Style, TextRun
+from mediacrawl_extractors.formats.pdf.page.runs import Style, TextRun, extent
 from mediacrawl_extractors.formats.pdf.page.tags import HEADINGS, Tag
 
 # The distance between a paragraph's baselines, in line heights: the default limit, and the limit on any page.
@@ -78,6 +78,8 @@ class _ParagraphGrouper:
             return False
         start, end = self._stacks[index]
         right = max(self._rights[max(index - NEIGHBOURS, start) : min(index + NEIGHBOURS + 1, end)])
+        if run.right + height > right:
+            return True
         space = following.find(" ")
         letters = 1 if UNSPACED.match(following) else space + 1 if space > 0 else min(len(following), 12)
         word = (after.right - after.left) * letters / len(following)
@@ -125,7 +127,8 @@ class _ParagraphGrouper:
         lines, tag = self._lines[start:end], self._tags[start]
         runs, rows = [line.run for line in lines], [line.row for line in lines]
         first, style = runs[0], runs[len(runs) // 2].style
-        box = (min([run.left for run in runs]), runs[-1].bottom, max([run.right for run in runs]), first.top)
+        whole = extent(runs)
+        box = whole.left, runs[-1].bottom, whole.right, first.top
         content = self._joiner.joined([line.content for line in lines], breaks)
         paragraph = Paragraph(content, box, first.turns, style, len(lines), tag.role)
         paragraph.indent, paragraph.level = first.left, tag.depth or None

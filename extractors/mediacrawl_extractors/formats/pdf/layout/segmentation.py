@@ -153,5 +153,6 @@ def _paragraphs(rows: Iterable[Row], joiner: LineJoiner, tags: dict[int, Tag]) -
 def _content(runs: list[TextRun], joiner: LineJoiner) -> Inline:
     if len(runs) == 1 and not (runs[0].url or runs[0].styled) and runs[0].text.isascii() and runs[0].text.isprintable():
         return runs[0].text
-    rows = [row[::-1] if is_right_to_left("".join(run.text for run in row)) else row for row in rows_by_baseline(runs)]
+    rows = rows_by_baseline(runs) if len(runs) > 1 else [runs]
+    rows = [row[::-1] if len(row) > 1 and is_right_to_left("".join(it.text for it in row)) else row for row in rows]
     return joiner.joined([line_of(row).content for row in rows]).inline()

@@ -41,7 +41,7 @@ def is_table(grid: Grid, drawing: Drawing) -> bool:
 
 def _features(grid: Grid, drawing: Drawing) -> models.Features:
     cells = grid.cells[:SAMPLE]
-    runs, filled = [cell.runs[0] for cell in cells], Counter(cell.row for cell in grid.cells)
+    runs, filled = [cell.runs[0] for cell in cells], Counter([cell.row for cell in grid.cells])
     lengths, size = sorted(map(_length, cells)), runs[-1].height
     first, last = ([cell.runs[0].text for cell in cells if cell.column == at] or [""] for at in (0, grid.columns - 1))
     left, bottom, right, top = grid.box
@@ -58,15 +58,15 @@ def _features(grid: Grid, drawing: Drawing) -> models.Features:
         "filled": len(grid.cells) / (grid.rows * grid.columns),
         "first row filled": filled[0] / grid.columns,
         "rows of several cells": sum(count > 1 for count in filled.values()) / grid.rows,
-        "spanning": sum(cell.rows * cell.columns > 1 for cell in cells) / len(cells),
+        "spanning": sum([cell.rows * cell.columns > 1 for cell in cells]) / len(cells),
         "row height": (top - bottom) / size / grid.rows,
         "column width": (right - left) / size / grid.columns,
         "usual length": lengths[len(lengths) // 2],
         "greatest length": lengths[-1],
-        "numeric": sum(cell.is_numeric for cell in cells) / len(cells),
-        "bold": sum(run.style.is_bold for run in runs) / len(runs),
+        "numeric": sum([cell.is_numeric for cell in cells]) / len(cells),
+        "bold": sum([run.style.is_bold for run in runs]) / len(runs),
         "first is bold": runs[0].style.is_bold,
-        "start small": sum(run.text[0].islower() for run in runs) / len(runs),
+        "start small": sum([run.text[0].islower() for run in runs]) / len(runs),
         "relations": len(RELATION.findall("".join([run.text for run in runs]))) / grid.rows,
         "edges a cell": min(len(set(own)) for own in edges) / len(runs),
         "first column: markers": sum(bool(LONE_MARKER.fullmatch(text)) for text in first) / len(first),

@@ -65,7 +65,8 @@ def _mark_header(rows: list[TableRow], horizontal: list[Rule], has_borders: bool
     count, sampled = min(MAX_HEADER_ROWS, len(rows) - 1), [*rows[: MAX_HEADER_ROWS + 1], rows[-1]]
     ends = [x for row in sampled for x in (row.lines[0][0].left, row.lines[0][-1].right)]
     columns = max(line[-1].last for row in sampled for line in row.lines) + 1
-    *top, last = ((-1,) * len(OF_ROW), *(_of_row(row, horizontal, min(ends), max(ends), columns) for row in sampled))
+    left, right = min(ends), max(ends)
+    *top, last = (-1,) * len(OF_ROW), *[_of_row(row, horizontal, left, right, columns) for row in sampled]
     table = {"rows": len(rows), "columns": columns, "borders": has_borders, "rules a row": len(horizontal) / len(rows)}
     features = (
         dict(zip(HEADER_NAMES, chain(*top[at : at + 3], last), strict=True), row=at, **table) for at in range(count)
@@ -79,7 +80,7 @@ def _mark_header(rows: list[TableRow], horizontal: list[Rule], has_borders: bool
 
 def _of_row(row: TableRow, horizontal: list[Rule], left: float, right: float, columns: int) -> tuple[float, ...]:
     phrases = list(chain.from_iterable(row.lines))[: SAMPLE * 3]
-    ruled = sum([min(end, right) - max(start, left) for y, start, end in horizontal if y == row.rule])
+    ruled = sum([min(it.end, right) - max(it.start, left) for it in horizontal if it.at == row.rule])
     numbers = [it.text for it in phrases if it.is_numeric and it.first]
     years, firsts = len(list(filter(YEAR.match, numbers))), {it.first for it in phrases}
     counts = len(numbers) - years, years, sum([it.style.is_bold for it in phrases])

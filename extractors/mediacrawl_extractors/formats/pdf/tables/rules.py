@@ -94,7 +94,8 @@ def frames_of(horizontal: list[Rule], vertical: list[Rule]) -> list[Box]:
         low, high = rule.start - NEAR, rule.end + NEAR
         met = horizontal[bisect_left(horizontal, (low,)) : bisect_right(horizontal, (high,))]
         if met := [other for other in met if other.start - NEAR <= rule.at <= other.end + NEAR]:
-            box = union([(rule.at, rule.start, rule.at, rule.end), *((a, rule.start, b, rule.end) for _, a, b in met)])
+            _, starts, ends = zip(*met, strict=True)
+            box = min(rule.at, *starts), rule.start, max(rule.at, *ends), rule.end
             joined = [group for group in groups[-MAX_FRAMES:] if overlaps(group[0], (box[0], low, box[2], high))]
             groups[-MAX_FRAMES:] = [group for group in groups[-MAX_FRAMES:] if group not in joined]
             groups.append((union([box, *(box for box, _ in joined)]), [rule, *(it for _, own in joined for it in own)]))
