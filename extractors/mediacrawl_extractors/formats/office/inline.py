@@ -78,7 +78,7 @@ class Line:
     def add(self, text: str, font: Font = PLAIN, url: str | None = None) -> None:
         if not text:
             return
-        if not text.isascii():
+        if not text.isascii() and not font.symbols:
             # Apple's programs break a line with the line separator. A soft hyphen is not shown.
             text = text.replace("\u2028", "\n").replace("\xad", "")
         if font.styles >= WHITE:

@@ -19,6 +19,7 @@ def rtf(content):
         ("\\f2\\'83\r\n\\'5e\\'83\\\\", "タソ"),
         (r"\ansicpg1250\f9\'b3", "ł"),
         (r"{\f3 a}a", "αa"),
+        (r"{\f3\'ad}a\'adb", "↑ab"),
         (r"\u1076?{\uc2\u1072\'3f\'3f}\uc0\u-10180 \u-8438 !", "да🌊!"),
         (r"a{\deleted b\par}c{\*\unknown d}{\pict\bin2 }}}e", "ace"),
         (r"\intbl a\par b\cell\cell c\cell\row\intbl d\cell\row\pard e", "a b\t\tc\nd\n\ne"),
