@@ -92,6 +92,7 @@ READERS = {
     "mail.msg.tnef": (2, ""),
     "text": (2, ""),
     "subtitles": (2, ""),
+    "subtitles.dialects": (1, ""),
     "subtitles.ttml": (2, ""),
     "feeds.feed": (2, ""),
     "archives.compressed": (1, ""),
@@ -197,7 +198,17 @@ BUILT_IN = (
         "text/javascript": ".js .mjs",
     }),
     *_family("text", "text", 40 * MB, {"text/markdown": ".md .markdown"}),
-    *_family("text", "subtitles", MARKUP, {"text/vtt": ".vtt", "application/x-subrip": ".srt"}),
+    *_family("text", "subtitles", MARKUP, {
+        "text/vtt": ".vtt",
+        "application/x-subrip": ".srt",
+        "text/x-subviewer": ".sbv",
+    }),
+    *_family("text", "subtitles.dialects", MARKUP, {
+        "text/x-ssa": ".ass .ssa",
+        "text/x-sami": ".smi .sami",
+        "text/x-microdvd": ".sub",
+        "text/x-mpl2": ".mpl",
+    }),
     *_family("text", "subtitles.ttml", MARKUP, {"application/ttml+xml": ".ttml .dfxp"}),
     *_family("feed", "feeds.feed", MARKUP, {"application/rss+xml": ".rss", "application/atom+xml": ".atom"}),
 

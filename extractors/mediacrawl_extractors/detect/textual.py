@@ -32,6 +32,7 @@ HTML_TAG = re.compile(
 HTML_CELL = re.compile(r"<tr\b[^<>]*>\s*<t[dh]\b", re.I)
 SITEMAP_ROOTS = ("urlset", "sitemapindex")
 XML_ROOTS = {"svg": "image/svg+xml", "rss": "application/rss+xml", "feed": "application/atom+xml", "mpd": DASH}
+XML_ROOTS["sami"] = "text/x-sami"
 XML_ROOTS |= dict.fromkeys((*SITEMAP_ROOTS, "oai-pmh", "listbucketresult"), XML)
 FLAT_ODF = re.compile(rf"<office:document\s[^<>]*{re.escape(ODF)}(text|spreadsheet|presentation|graphics)")
 TTML = re.compile(r"<(?:\w+:)?tt\s[^<>]*www\.w3\.org/(?:ns/ttml|2006/\d+/ttaf1)")
@@ -44,9 +45,15 @@ OPENINGS = (
     (re.compile(r"\{\\rtf(?:\d|\s*[\\{])"), "application/rtf"),
     (re.compile(r"WEBVTT(?:[ \t]*[\r\n]|(?:[ \t].*)?\s*\Z|\s(?s:.*)-->)"), "text/vtt"),
     (re.compile(r"(?:\d+\s+)?-?\d+:\d\d(?:[:,.]\d+){1,2} *-->"), "application/x-subrip"),
+    (re.compile(r"\[INFORMATION\]\s+\[TITLE\]|(?:\d+:\d\d:\d\d\.\d++,?){2} *[\r\n]++(?!\d+:\d\d)"), "text/x-subviewer"),
+    (re.compile(r"(?:;.*\s+)*+\[Script Info\]", re.I), "text/x-ssa"),
+    (re.compile(r"\{\d+\}\{\d*\}[^\r\n]*+\s+\{\d+\}\{\d*\}"), "text/x-microdvd"),
+    (re.compile(r"\[\d+\]\[\d*\][^\r\n]*+\s+\[\d+\]\[\d*\]"), "text/x-mpl2"),
     (re.compile(r"#EXTM3U\b"), "application/vnd.apple.mpegurl"),
     (re.compile(r"WARC/\d\.\d+\r?\nWARC-", re.I), "application/warc"),
 )
+# Where the label says subtitles, this may come after a title.
+CUE_TIMES = re.compile(r"\d:\d\d[:,.][\d,.]{1,12} *\S{1,3} ?> *\d+:\d\d")
 MAIL_HEADERS = re.compile(r"(?:From .*\n)?(?:[\w.-]+:.*(?:\n|\Z)(?:[ \t].*\n)*+)++")
 MAIL_FIELD = re.compile(
     r"^(from|to|subject|date|message-id|mime-version|received|return-path|delivered-to):", re.I | re.M
@@ -88,6 +95,8 @@ def text_type(text: str, hint: str | None) -> str:
     for opening, mime in OPENINGS:
         if opening.match(text):
             return mime
+    if hint in ("text/vtt", "application/x-subrip") and CUE_TIMES.search(text):
+        return hint
     if _is_json(text):
         return "application/json"
     if _is_mail(text, hint):

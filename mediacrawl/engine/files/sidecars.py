@@ -15,7 +15,7 @@ from mediacrawl.store.records import is_track
 from mediacrawl.urls.files import file_url
 from mediacrawl_extractors import Record, clean_text, formats_by_suffix
 
-SUBTITLES = (".srt", ".vtt")
+SUBTITLES = (".srt", ".vtt", ".ass", ".ssa", ".smi", ".sbv")
 # What may stand between the name and the ending: talk.en-GB.sdh.srt, talk_eng.srt.
 TAG = re.compile(
     r"(?:\.(?:[a-z]{2,3}(?:[-_][a-z0-9]{2,4})?|forced|default|[a-z]+(?:ish|ese)|french|german|dutch|italian|russian)"

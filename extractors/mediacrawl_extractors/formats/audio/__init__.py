@@ -1,5 +1,6 @@
 """Sound recordings."""
 
+import io
 from typing import Any, BinaryIO
 
 import mutagen
@@ -7,12 +8,14 @@ from mutagen.flac import FLAC
 from mutagen.mp4 import MP4
 from mutagen.ogg import OggFileType
 
+from mediacrawl_extractors.detect.media import id3_spans
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.audio import chunks, frames, id3, named, streams
 from mediacrawl_extractors.formats.audio.tags import Tags, describe
 from mediacrawl_extractors.formats.audio.truncation import flac_is_cut
 from mediacrawl_extractors.formats.video.truncation import is_cut
+from mediacrawl_extractors.io.window import Window
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.source import Source
 
@@ -47,6 +50,9 @@ def _read_container(content: BinaryIO, draft: Draft, found: list[Tags]) -> None:
         found.append(named.read_tags(recording, record))
         found += id3.read_around(content, draft)
         audio = record.audio
+        if isinstance(recording, OggFileType) and not streams.is_one_ogg_from_zero(content, audio):
+            audio.duration = None
+            audio.bitrate = None if audio.codec == "opus" else audio.bitrate
         if isinstance(recording, MP4):
             from mediacrawl_extractors.formats.audio.demuxed import correct_mp4_facts
 
@@ -76,8 +82,11 @@ def _is_cut(content: BinaryIO, recording: Any, record: Record) -> bool:
 
 
 def _open(content: BinaryIO) -> Any:
-    content.seek(0)
+    """From behind any ID3 tags, and the padding that they do not count."""
+    start = content.seek(max((end for _, end in id3_spans(content)), default=0))
+    if start:
+        start += max(content.read(1024).find(b"fLaC"), 0)
     try:
-        return mutagen.File(content, options=streams.CONTAINERS)
+        return mutagen.File(Window(content, start, content.seek(0, io.SEEK_END)), options=streams.CONTAINERS)
     except (mutagen.MutagenError, ValueError, LookupError):
         return None

@@ -89,7 +89,7 @@ def _chapters(container: InputContainer) -> list[Chapter]:
 
 def _measure(container: InputContainer, stream: AudioStream, audio: Audio, tags: Tags, draft: Draft) -> None:
     """Goes through the packets without decoding them, since a live recording states no length."""
-    first, last, size = None, 0.0, 0
+    first, last, played, size = None, 0.0, 0.0, 0
     subtitles = SubtitleTracks(container)
     # PyAV raises IndexError on meeting a stream that the header did not announce.
     with suppress(av.FFmpegError, IndexError):
@@ -103,12 +103,15 @@ def _measure(container: InputContainer, stream: AudioStream, audio: Audio, tags:
             elif packet.pts is not None and packet.time_base:
                 first = float(packet.pts * packet.time_base) if first is None else first
                 last = max(last, float((packet.pts + (packet.duration or 0)) * packet.time_base))
-                size += packet.size if packet.stream.index == stream.index else 0
-    measured = last - (first or 0)
+                if packet.stream.index == stream.index:
+                    size += packet.size
+                    played += float((packet.duration or 0) * packet.time_base)
+    # Each stream of a chained Ogg starts its clock anew.
+    measured = max(played if container.format.name == "ogg" else 0, last - (first or 0))
     # Other formats leave FFmpeg to estimate the length.
     states_length = container.format.name.startswith(("matroska", "mov", "flv", "asf"))
     stated = (container.duration or 0) / av.time_base if states_length else 0
-    if last < stated - SLACK:
+    if max(last, subtitles.end) < stated - SLACK:
         draft.missing("truncated", f"it ends after {measured:.1f} s of the {stated:.1f} s that its header states")
         audio.duration = round(stated, 3)
     else:

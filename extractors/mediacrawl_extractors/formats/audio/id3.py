@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from mutagen import MutagenError
-from mutagen.id3 import ID3, BitPaddedInt, Encoding, ParseID3v1
+from mutagen.id3 import ID3, BitPaddedInt, Encoding, Frames, Frames_2_2, ParseID3v1, TextFrame
 
 from mediacrawl_extractors.detect.media import id3_spans
 from mediacrawl_extractors.draft import Draft
@@ -20,6 +20,8 @@ PRIVATE_COMMENTS = ("itun", "musicmatch", "songs-db", "mediamonkey", "catalog")
 MILLISECONDS, UNSET_TIME = 2, 0xFFFFFFFF
 # Other, lyrics and transcription. The remaining types hold chords, events and the like.
 SUNG_TYPES = (0, 1, 2)
+# mutagen empties a date that is not spelled as the standard says, so these are read as plain text.
+FRAMES = Frames | Frames_2_2 | {name: type(name, (TextFrame,), {}) for name in ("TDRC", "TDRL", "TDOR")}
 
 
 def read_around(content: BinaryIO, draft: Draft, between: Tags | None = None) -> list[Tags]:
@@ -49,12 +51,14 @@ def _parse(data: bytes, draft: Draft) -> list[Any]:
         # mutagen refuses a tag that is shorter than it states.
         data = data[:SIZE_AT] + BitPaddedInt.to_str(len(data[HEADER_SIZE:])) + data[HEADER_SIZE:]
     try:
-        tag = ID3(io.BytesIO(data), load_v1=False)
+        tag = ID3(io.BytesIO(data), known_frames=FRAMES, translate=False, load_v1=False)
     except MutagenError:
         draft.missing("corrupt", "its ID3 tag cannot be read")
         return []
     draft.record.raw.setdefault("id3_version", ".".join(map(str, tag.version[:2])))
-    return list(tag.values())
+    years = tag.getall("TYER")
+    tag.update_to_v24()
+    return [*tag.values(), *([] if "TDRC" in tag else years)]
 
 
 def _version_1(content: BinaryIO) -> list[Any]:

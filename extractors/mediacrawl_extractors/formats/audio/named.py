@@ -58,6 +58,11 @@ def _vorbis(recording: Any, record: Record) -> Tags:
         if CHAPTER_NAME.fullmatch(name) and (time := CHAPTER_TIME.match(values[0])):
             start = int(time[1]) * 3600 + int(time[2]) * 60 + float(time[3])
             tags.chapters.append(Chapter(next(iter(tags.values.get(name + "name", [])), None), start, None))
+    if not tags.chapters and (sheet := getattr(recording, "cuesheet", None)):
+        # Index 0 is the pause before a track. The last track only marks the end, and has no index.
+        for track in sheet.tracks:
+            starts = (track.start_offset + index.index_offset for index in track.indexes if index.index_number == 1)
+            tags.chapters += [Chapter(None, round(start / recording.info.sample_rate, 3), None) for start in starts]
     return tags
 
 

@@ -1,6 +1,7 @@
 """The facts of the sound in the containers that mutagen opens."""
 
 import io
+import re
 from typing import Any, BinaryIO
 from uuid import UUID
 
@@ -13,6 +14,7 @@ from mutagen.oggspeex import OggSpeex
 from mutagen.oggvorbis import OggVorbis
 
 from mediacrawl_extractors.detect.media import ASF_HEADER, ASF_HEADER_LIMIT, boxes
+from mediacrawl_extractors.formats.video.truncation import LARGEST_OGG_PAGE
 from mediacrawl_extractors.model.media import Audio
 
 CODECS: dict[type, str] = {FLAC: "flac", OggFLAC: "flac", OggOpus: "opus", OggSpeex: "speex", OggVorbis: "vorbis"}
@@ -28,6 +30,10 @@ NAMED_CODECS = {
 LOSSLESS = ("flac", "alac")
 OPUS_RATE = 48000
 ASF_MARKERS = UUID("f487cd01-a951-11cf-8ee6-00c00c205365").bytes_le
+# The count of samples up to a page's end, and the number of its stream.
+OGG_PAGE = re.compile(rb"OggS\0[\0-\7](.{8})(.{4})", re.DOTALL)
+# Seconds of sound that a first page seldom exceeds.
+LONGEST_PAGE = 5
 
 
 def facts(recording: Any) -> Audio:
@@ -44,6 +50,16 @@ def facts(recording: Any) -> Audio:
         bits_per_sample=(stream.bits_per_sample or None) if codec in LOSSLESS else None,
         channels=stream.channels or None,
     )
+
+
+def is_one_ogg_from_zero(content: BinaryIO, audio: Audio) -> bool:
+    """Only then does its last page tell its length. A capture of a broadcast starts late, and has a stream a song."""
+    content.seek(0)
+    opening = OGG_PAGE.findall(content.read(2 * LARGEST_OGG_PAGE))
+    content.seek(max(content.seek(0, io.SEEK_END) - LARGEST_OGG_PAGE, 0))
+    numbers = {number for _, number in opening + OGG_PAGE.findall(content.read())}
+    counts = (int.from_bytes(count, "little", signed=True) for count, _ in opening)
+    return len(numbers) == 1 and next((n for n in counts if n > 0), 0) <= LONGEST_PAGE * (audio.sample_rate or 0)
 
 
 def has_text_beyond_tags(content: BinaryIO) -> bool:

@@ -26,17 +26,23 @@ NAMES = {
     "track_total": "tracktotal totaltracks ifrm",
     "disc": "tpos discnumber disc disk wm/partofset",
     "disc_total": "disctotal totaldiscs",
-    "date": "tdrc date year ©day wm/year icrd daterecorded tdrl datereleased originationdate tdor originaldate",
+    "date": "tdrc tyer date year ©day wm/year icrd daterecorded tdrl datereleased originationdate tdor originaldate",
     "description": "comm comment comments ©cmt icmt anno description ldes desc tdes isbj",
     "keywords": "tkwd keywords keyw ikey",
     "language": "tlan language wm/language ilng",
     "license": "license wcop tcop copyright cprt ©cpy icop (c)",
     "lyrics": "uslt lyrics unsyncedlyrics ©lyr wm/lyrics",
+    "cue_sheet": "cuesheet",
 }
 FILLERS = re.compile(r"[ _-]")
 # "3" or "3/12".
 POSITION = re.compile(r"\s*(\d{1,9})?\s*(?:(?:/|of)\s*(\d{1,9}))?")
 LIST_SEPARATOR = re.compile(r";| / |\0")
+YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+# In a cue sheet. A time is minutes, seconds and 75ths.
+CUE_TRACK = re.compile(r"^[ \t]*TRACK\s", re.MULTILINE | re.IGNORECASE)
+CUE_TITLE = re.compile(r'^[ \t]*TITLE[ \t]+"?([^\r\n]*)', re.MULTILINE | re.IGNORECASE)
+CUE_START = re.compile(r"INDEX\s+0?1\s+(\d{1,4}):(\d\d):(\d\d)", re.IGNORECASE)
 FRONT_COVER = 3
 
 
@@ -56,7 +62,7 @@ class Tags:
         known = {
             key: [self.values[name] for name in names.split() if name in self.values] for key, names in NAMES.items()
         }
-        known["date"] = [[date] for texts in known["date"] for text in texts if (date := iso_date(text))]
+        known["date"] = [[date] for texts in known["date"] for text in texts if (date := _date(text))]
         return {key: list(dict.fromkeys(choices[0])) for key, choices in known.items() if choices}
 
 
@@ -80,11 +86,26 @@ def describe(found: list[Tags], draft: Draft) -> None:
     audio.composer = _joined(fields, "composer")
     audio.track, audio.track_total = _position(fields, "track")
     audio.disc, audio.disc_total = _position(fields, "disc")
-    audio.genres = list(dict.fromkeys(TCON(text=_listed(fields, "genre")).genres))
+    audio.genres = [name for name in dict.fromkeys(TCON(text=_listed(fields, "genre")).genres) if name != "Unknown"]
     # The fullest list, since some kinds hold only 255.
-    audio.chapters = _closed(max((tags.chapters for tags in found), key=len, default=[]), audio.duration)
+    lists = [_cue_sheet(text) for text in fields.get("cue_sheet", [])] + [tags.chapters for tags in found]
+    audio.chapters = _closed(max(lists, key=len, default=[]), audio.duration)
     timed = next((tags.timed_lyrics for tags in found if tags.timed_lyrics), [])
     write_lyrics(fields.get("lyrics", []), timed, draft)
+
+
+def _date(text: str) -> str | None:
+    """Of "℗ 2004", "2004/2011" or "05/06/2004", the first year is certain."""
+    return iso_date(text) or (year[0] if (year := YEAR.search(text)) and "01-01" not in text else None)
+
+
+def _cue_sheet(text: str) -> list[Chapter]:
+    chapters = []
+    for track in CUE_TRACK.split(text)[1:]:
+        if start := CUE_START.search(track):
+            title = found[1].strip().removesuffix('"') if (found := CUE_TITLE.search(track)) else None
+            chapters.append(Chapter(title, round(int(start[1]) * 60 + int(start[2]) + int(start[3]) / 75, 3), None))
+    return chapters
 
 
 def _joined(fields: Mapping[str, list[str]], key: str) -> str | None:

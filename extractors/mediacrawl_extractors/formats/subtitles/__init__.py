@@ -1,4 +1,4 @@
-"""WebVTT and SubRip files."""
+"""WebVTT, SubRip and SubViewer files."""
 
 import re
 from itertools import pairwise
@@ -10,10 +10,17 @@ from mediacrawl_extractors.source import Source
 
 # Hours, minutes, seconds and their fraction. The first and last may be left out.
 CLOCK = r"(?:(\d{1,4}): ?)?(\d{1,3}): ?(\d{1,2})(?:[.,:](\d{1,9}))?"
-TIMING = re.compile(rf"\s*(?:\d+\s+)?{CLOCK}\s*(?:-{{1,3}}|[–—]) ?>\s*{CLOCK}(?!\S)")
+# More than a time of day, which may be among a caption's words: "9:00 -> 17:00".
+WHOLE = r"\d{1,4}: ?\d\d?[:.,] ?[\d:.,]{2,12}"
+TIMING = re.compile(rf"\s*(?:\d+\s+)?{CLOCK}\s*(?:-->|(?:-{{1,3}}|[–—]) ?>(?=\s*{WHOLE}))\s*{CLOCK}(?!\S)")
+# A mistyped line of times has a true arrow beside one whole time, or anything like an arrow between two.
+MISTYPED = re.compile(
+    rf"\s*+(?=(?:{WHOLE} *-->|\S{{1,40}} *--> *{WHOLE}|{WHOLE}[,.]\d{{3}}[-–—→> ]+{WHOLE}\s*$))"
+    r"([^-–—→> ]*)[-–—→> ]+(\S*)"
+)
+SUBVIEWER_TIMING = re.compile(r"^(\d+:\d\d:\d\d\.\d+),(?=\d+:\d\d:\d\d\.\d+ *$)", re.MULTILINE)
 # Subtitles that were moved earlier can have times before zero.
 NEGATIVE = re.compile(r"^-\d+:[\d:.,]+(?= ?-->)|(?<=--> )-\d+:[\d:.,]+", re.MULTILINE)
-BROKEN_TIMING = re.compile(r"\s*-?\d+:\S*\s*-->")
 # WebVTT's comments and settings, each of which runs to an empty line.
 ASIDE = re.compile(r"(?<=\n\n)(?:NOTE(?=\s)|(?:STYLE|REGION)[ \t]*(?=\n)).*(?:\n(?!.*-->).+)*")
 SIGNATURE = re.compile(r"^[ \t]*WEBVTT\b.*(?:\n(?!.*-->).+)*", re.MULTILINE | re.IGNORECASE)
@@ -33,10 +40,8 @@ def read_subtitles(source: Source, draft: Draft) -> tuple[list[Cue], dict[str, s
     fields = _read_header(header[0], draft) if header else {}
     if header:
         text = ASIDE.sub("", SIGNATURE.sub("", text))
-    lines = NEGATIVE.sub("0:00", text).split("\n")
-    cues = _cues(lines, named=header is not None)
-    if broken := [line for line in lines if BROKEN_TIMING.match(line) and not TIMING.match(line)]:
-        draft.missing("corrupt", f"the times of a caption cannot be read: {broken[0].strip()[:60]}")
+    lines = SUBVIEWER_TIMING.sub(r"\1 --> ", NEGATIVE.sub("0:00", text)).split("\n")
+    cues = _cues(lines, header is not None, draft)
     if cues and not cues[-1].lines and not text.endswith("\n"):
         draft.missing("corrupt", "it is cut short: its last caption has no text")
     if not cues and text.strip():
@@ -54,20 +59,34 @@ def _read_header(header: str, draft: Draft) -> dict[str, str]:
     return fields
 
 
-def _cues(lines: list[str], named: bool) -> list[Cue]:
+def _cues(lines: list[str], named: bool, draft: Draft) -> list[Cue]:
     """A cue runs from one line of times to the next: real files both drop and double the empty lines."""
-    timings = {index: timing for index, line in enumerate(lines) if (timing := TIMING.match(line))}
-    numbered = _last_line(lines[: min(timings, default=0)]).isdecimal()
-    digits = 3 if _drops_leading_zeros([each[at] or "" for each in timings.values() for at in (4, 8)]) else 0
-    cues = []
+    timings = {index: clocks for index, line in enumerate(lines) if (clocks := _clocks(line))}
+    opening = lines[: min(timings, default=0)]
+    numbered = _last_line(opening).isdecimal()
+    if timings and not named:
+        draft.hide(" ".join(_without_label(["", *opening], numbered, named)))
+    if broken := next((lines[index] for index, clocks in timings.items() if not all(clocks)), None):
+        draft.missing("corrupt", f"the times of a caption cannot be read: {broken.strip()[:60]}")
+    digits = 3 if _drops_leading_zeros([clock[3] for pair in timings.values() for clock in pair if clock]) else 0
+    cues: list[Cue] = []
     for first, following in pairwise([*timings, len(lines)]):
         body = lines[first + 1 : following]
         if following < len(lines):
             body = _without_label(body, numbered, named)
-        clocks = timings[first].groups("0")
-        start, end = (_seconds(clocks[at : at + 4], digits) for at in (0, 4))
+        start, end = (_seconds(clock, digits) if clock else None for clock in timings[first])
+        if start is None:
+            start = (cues[-1].end or cues[-1].start) if cues else 0
         cues.append(Cue(start, end, plain_lines("\n".join(body))))
     return cues
+
+
+def _clocks(line: str) -> list[tuple[str, ...]]:
+    """The parts of the start and of the end, if it is a line of times. A time that cannot be read has no parts."""
+    if timing := TIMING.match(line):
+        return [timing.groups("")[:4], timing.groups("")[4:]]
+    sides = mistyped.groups() if (mistyped := MISTYPED.match(line)) else ()
+    return [clock.groups("") if (clock := re.fullmatch(CLOCK, side)) else () for side in sides]
 
 
 def _drops_leading_zeros(fractions: list[str]) -> bool:
@@ -91,4 +110,4 @@ def _last_line(lines: list[str]) -> str:
 
 def _seconds(clock: tuple[str, ...], digits: int) -> float:
     hours, minutes, seconds, fraction = clock
-    return int(hours) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction.zfill(digits)}")
+    return int(hours or 0) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction.zfill(digits)}")

@@ -6,14 +6,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from mediacrawl_extractors.blocks.scripts import lowered, raised
 from mediacrawl_extractors.draft import Draft
 
 # Only the tags that subtitles use, since people also type such things as "<sighs>" and "a < b".
 TAG = re.compile(
-    r"</?(?:[bciuspv]|em|strong|font|span|lang|ruby|rt)(?:[.\s][^<>]*)?>|<\d+:[\d:.,]+>|\{(?:\\|[ycfsp]:)[^{}]*\}",
+    r"</?(?:[bciuspv]|em|strong|font|span|lang|ruby|rt|su[bp])(?:[.\s][^<>]*)?>|<\d+:[\d:.,]+>|\{(?:\\|[ycfsp]:)[^{}]*\}",
     re.IGNORECASE,
 )
-LINE_BREAK = re.compile(r"<(?i:br)\s*/?>|\\N")
+LINE_BREAK = re.compile(r"<(?i:br)\s*/?>|\[br\]|\\N")
+SHIFTED = re.compile(r"<su([bp])>([^<>]*)</su[bp]>", re.IGNORECASE)
+# In ASS, braces hold styles and notes, and the style \p1 turns what follows into the outline of a shape.
+ASS_DRAWING = re.compile(r"\{(?=[^{}]*\\p[1-9])[^{}]*\}[^{]*")
+ASS_BRACES = re.compile(r"\{([^{}\\]*+)[^{}]*\}")
 # Ruby gives the pronunciation of the characters before it.
 RUBY_TEXT = re.compile(r"<rt(?:\.[^<>]*)?>[^<>]*")
 VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+([^<>\s][^<>]*)>")
@@ -37,9 +42,17 @@ class Cue:
 
 
 def plain_lines(marked_up: str) -> list[str]:
-    text = TAG.sub("", RUBY_TEXT.sub("", _with_speakers(LINE_BREAK.sub("\n", marked_up)))).replace("\\h", " ")
+    text = SHIFTED.sub(lambda found: (raised if found[1] in "pP" else lowered)(found[2]), marked_up)
+    text = TAG.sub("", RUBY_TEXT.sub("", _with_speakers(LINE_BREAK.sub("\n", text)))).replace("\\h", " ")
     text = DIRECTION_MARKS.sub("", ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
     return [" ".join(words) for line in text.splitlines() if (words := line.split())]
+
+
+def ass_lines(dialogue: str, draft: Draft | None = None) -> list[str]:
+    """`draft` gets the notes, which players hide."""
+    if draft:
+        draft.hide(" ".join(ASS_BRACES.findall(dialogue)))
+    return plain_lines(ASS_BRACES.sub("", ASS_DRAWING.sub("", dialogue)).replace("\\n", " "))
 
 
 def _with_speakers(marked_up: str) -> str:

@@ -1,5 +1,6 @@
 """TTML subtitles, also known as DFXP, IMSC, EBU-TT and SMPTE-TT."""
 
+import html
 import math
 import re
 from collections.abc import Iterator
@@ -16,6 +17,10 @@ from mediacrawl_extractors.source import Source
 SPACE = re.compile(r"\s+")
 # The XML parser refuses an xml:id that is a number or comes twice, and players do not. So it is given another name.
 XML_ID = re.compile(rb"(?<=\s)xml:id(?=\s*=)")
+# Players also forgive a prefix that is not declared, HTML's entities and a bare ampersand.
+ROOT = re.compile(rb"<(?:\w+:)?tt(?=\s)[^<>]*(?<!/)")
+PREFIX = re.compile(rb"[<\s]([A-Za-z][\w-]{0,20}):[A-Za-z]")
+AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#)(?:\w{1,32};)?", re.DOTALL)
 # The styles that can keep words from being read, and the values that do. Ruby gives only a pronunciation.
 HIDING = {"display": ("none",), "visibility": ("hidden",), "ruby": ("text", "textContainer", "delimiter")}
 
@@ -44,7 +49,11 @@ def read(source: Source, draft: Draft) -> None:
 
 class Document:
     def __init__(self, content: bytes, draft: Draft) -> None:
-        self.root, self._draft = safe_xml.parse(XML_ID.sub(b"xml:key", content.lstrip()), "the TTML"), draft
+        content, self._draft = XML_ID.sub(b"xml:key", content.lstrip()), draft
+        try:
+            self.root = safe_xml.parse(content, "the TTML")
+        except Corrupt:
+            self.root = safe_xml.parse(_well_formed(content), "the TTML")
         if local_name(self.root) != "tt":
             raise Corrupt("it is no TTML")
         self._timing = Timing(self.root, draft)
@@ -116,6 +125,19 @@ class Document:
     def _speaker(self, ids: str) -> str:
         agents = (self._by_id[id] for id in ids.split()[:10] if id in self._by_id)
         return ", ".join(name[:200] for agent in agents if (name := agent.findtext("{*}name", "").strip()))
+
+
+def _well_formed(content: bytes) -> bytes:
+    def escaped(found: re.Match[bytes]) -> bytes:
+        if found[0].startswith(b"<"):
+            return found[0]
+        return html.escape(html.unescape(found[0].decode())).encode("ascii", "xmlcharrefreplace")
+
+    def declaring(root: re.Match[bytes]) -> bytes:
+        lacking = {*PREFIX.findall(content)} - {b"xml", b"xmlns", *re.findall(rb"xmlns:([\w-]+)", root[0])}
+        return root[0] + b"".join(b' xmlns:%s="urn:undeclared"' % prefix for prefix in sorted(lacking))
+
+    return AMPERSAND.sub(escaped, ROOT.sub(declaring, content, 1))
 
 
 def _cues_of(runs: list[Run]) -> Iterator[Cue]:

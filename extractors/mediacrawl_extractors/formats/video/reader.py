@@ -52,7 +52,8 @@ def read_video(source: Source, draft: Draft) -> None:
         display = _read_display(container, stream, video, draft)
         subtitles = SubtitleTracks(container)
         # FFmpeg's duration is unreliable where the timestamps jump or start late.
-        trust_duration = not clock_may_jump(container) and origin_of(container) < DURATION_SLACK
+        origin = origin_of(container)
+        trust_duration = not clock_may_jump(container) and origin < DURATION_SLACK
         if video.codec is None:
             draft.missing("unsupported", "its pictures are in a codec that cannot be decoded")
         with source.open() as whole:
@@ -66,7 +67,12 @@ def read_video(source: Source, draft: Draft) -> None:
         found = None
         draft.missing(error.code, str(error))
     if found:
-        _take_measures(found, video, draft, trust_duration)
+        is_outlasted = subtitles.end > found.duration + DURATION_SLACK and not found.damage
+        _take_measures(found, video, draft, trust_duration and not is_outlasted)
+        # Matroska may state when a track ends, in place of how long it is.
+        if record.audio and (stated := record.audio.duration or 0) > origin > DURATION_SLACK:
+            is_end = stated > found.duration + DURATION_SLACK
+            record.audio.duration = round(stated - origin, 3) if is_end else stated
         video.keyframes = save_keyframes(source, found, display, draft)
     else:
         _gather_subtitles(source, subtitles, draft)
@@ -118,8 +124,10 @@ def _take_measures(found: Scan, video: Video, draft: Draft, trust_duration: bool
         draft.missing("truncated" if is_short else "corrupt", found.damage)
     if not trust_duration or not stated or stated + DURATION_SLACK < found.duration:
         video.duration = round(found.duration, 3) or None
+    if found.paired_fps:
+        video.fps, video.variable_fps = found.paired_fps, False
     # A stated rate is more exact than a counted one, but some are only the ticks of the container's clock.
-    if found.frames > 1 and (shown := found.shots[-1].end - found.lead) > 0:
+    elif found.frames > 1 and (shown := found.shots[-1].end - found.lead) > 0:
         is_miscounted = abs((video.fps or 0) * shown - found.frames) > 2 + found.frames / 50
         if not video.fps or found.variable_fps or (is_miscounted and not found.damage):
             video.fps = round(found.frames / shown, 3)

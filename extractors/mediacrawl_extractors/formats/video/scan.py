@@ -30,6 +30,7 @@ class Scan:
     duration: float
     frames: int
     variable_fps: bool
+    paired_fps: float | None
     # What went wrong, if decoding ended early or met errors.
     damage: str | None
 
@@ -54,9 +55,8 @@ def scan(source: Source, draft: Draft, subtitles: SubtitleTracks) -> Scan:
         shots[-1].end = playback.clock.end
         measures = playback.clock.lead, playback.duration, playback.frame_count, playback.pace.is_uneven()
         scenes = grouper.finish()
-        return Scan(
-            shots, scenes, ration(picker.finish(), scenes, draft.options.max_keyframes), *measures, playback.damage
-        )
+        picks = ration(picker.finish(), scenes, draft.options.max_keyframes)
+        return Scan(shots, scenes, picks, *measures, playback.paired_fps, playback.damage)
 
 
 def _marked(playback: Playback, retriever: Retriever, detector: str, subtitles: SubtitleTracks) -> Marked:

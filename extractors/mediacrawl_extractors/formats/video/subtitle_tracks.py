@@ -1,6 +1,5 @@
 """The subtitles inside a video, gathered from its packets as they go by."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +8,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.subtitles.captions import Cue, plain_lines, write_cues
+from mediacrawl_extractors.formats.subtitles.captions import Cue, ass_lines, plain_lines, write_cues
 from mediacrawl_extractors.formats.video.closed_captions import ClosedCaptions
 from mediacrawl_extractors.formats.video.container import codec_name, language_of, origin_of
 from mediacrawl_extractors.model.media import Transcript
@@ -17,9 +16,6 @@ from mediacrawl_extractors.model.media import Transcript
 TEXT_CODECS = ("mov_text", "subrip", "srt", "ass", "ssa", "webvtt", "text")
 CLOSED_CAPTIONS = "eia_608"
 PICTURE_CODECS = ("dvd_subtitle", "dvb_subtitle", "hdmv_pgs_subtitle", "xsub")
-# In ASS, braces hold styles and comments, and the style \p1 turns what follows into the outline of a shape.
-ASS_DRAWING = re.compile(r"\{[^{}]*\\p[1-9][^{}]*\}[^{]*")
-ASS_BRACES = re.compile(r"\{[^{}]*\}")
 ASS_FIELDS_BEFORE_TEXT = 8
 
 
@@ -34,6 +30,8 @@ class Track:
 class SubtitleTracks:
     def __init__(self, container: InputContainer) -> None:
         self._origin = origin_of(container)
+        # The latest timestamp that a subtitle reaches, which may be long after the recording's end.
+        self.end = 0.0
         self.closed_captions = ClosedCaptions()
         self._tracks = {
             stream.index: Track(codec_name(stream), language_of(stream), Disposition.default in stream.disposition)
@@ -45,11 +43,12 @@ class SubtitleTracks:
         if not track or packet.pts is None or not packet.time_base:
             return
         start = float(packet.pts * packet.time_base) - self._origin
+        self.end = max(self.end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
         if track.codec == CLOSED_CAPTIONS:
             self.closed_captions.take(max(start, 0), bytes(packet))
         elif track.codec in TEXT_CODECS:
             end = start + float(packet.duration * packet.time_base) if packet.duration else None
-            track.cues.append(Cue(max(start, 0), end, plain_lines(_text(bytes(packet), track.codec))))
+            track.cues.append(Cue(max(start, 0), end, _lines(bytes(packet), track.codec)))
 
     def write(self, draft: Draft, duration: float | None) -> None:
         for track in sorted(self._tracks.values(), key=lambda track: not track.is_default):
@@ -69,18 +68,17 @@ class SubtitleTracks:
     def _write_closed_captions(self, draft: Draft, duration: float) -> None:
         channels = self.closed_captions.finish(duration)
         for name, shown in channels.items():
-            cues = (Cue(start, end, plain_lines(_text(line, "ass"))) for start, end, line in shown)
+            cues = (Cue(start, end, _lines(line, "ass")) for start, end, line in shown)
             write_cues(cues, draft, name if len(channels) > 1 else None, may_roll_anywhere=True)
         if self.closed_captions.has_digital_words and not draft.has_text:
             draft.missing("unsupported", "its closed captions are only in CEA-708, which is not read")
 
 
-def _text(payload: bytes, codec: str | None) -> str:
+def _lines(payload: bytes, codec: str | None) -> list[str]:
     if codec == "mov_text":
         # The text's length comes first, and its styles follow it.
         payload = payload[2 : 2 + int.from_bytes(payload[:2])]
     text = payload.decode("utf-16" if payload.startswith((b"\xfe\xff", b"\xff\xfe")) else "utf-8", "replace")
     if codec in ("ass", "ssa"):
-        dialogue = text.split(",", ASS_FIELDS_BEFORE_TEXT)[-1]
-        return ASS_BRACES.sub("", ASS_DRAWING.sub("", dialogue)).replace("\\n", " ")
-    return text
+        return ass_lines(text.split(",", ASS_FIELDS_BEFORE_TEXT)[-1])
+    return plain_lines(text)

@@ -141,3 +141,12 @@ def test_frames_are_counted_where_no_header_states_the_length(quiet, loud, junk)
 
 def test_a_file_that_ends_inside_a_frame_is_partial():
     assert read(SOUND[:-100]).error.code == "truncated"
+
+
+@pytest.mark.parametrize(
+    ("frame", "typed", "date"),
+    [(b"TYER", b"2004/2011", "2004"), (b"TYER", b"25.03.2004", "2004-03-25"), (b"TDRC", b"May 6, 2004", "2004-05-06")],
+)
+def test_a_date_as_people_type_it(frame, typed, date):
+    body = frame + (len(typed) + 1).to_bytes(4) + bytes(3) + typed
+    assert read(b"ID3\3\0\0" + len(body).to_bytes(4) + body + SOUND).created == date

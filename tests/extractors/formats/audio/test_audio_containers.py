@@ -200,3 +200,27 @@ def test_an_mp4_lasts_as_long_as_its_edits_play():
         at = content.rindex(name) + offset
         content[at : at + 4] = (int.from_bytes(content[at : at + 4]) // 2).to_bytes(4)
     assert extract(Source("a.m4a", bytes(content)))[0].audio.duration == pytest.approx(1, abs=0.05)
+
+
+def test_an_ogg_that_is_chained_or_starts_late():
+    song = recording("ogg", "libopus")
+    assert read(song + recording("ogg", "libopus")).audio.duration == pytest.approx(2 * SECONDS, abs=0.1)
+    assert read(recording("ogg", "libopus", output_ts_offset="900")).audio.duration == pytest.approx(SECONDS, abs=0.1)
+
+
+def test_a_flac_behind_padding_that_its_id3_tag_does_not_count():
+    record = read(b"ID3\3\0\0\0\0\0\x10" + bytes(500) + recording("flac", "flac"))
+    assert (record.status, record.title, record.audio.duration) == ("ok", TAGS["title"], SECONDS)
+
+
+def test_a_cue_sheet_gives_chapters():
+    tracks = [(0, 1, [(0, 1)]), (RATE // 2, 2, [(0, 0), (RATE // 2, 1)]), (2 * RATE, 170, [])]
+    block = bytes(395) + bytes([len(tracks)])
+    for start, number, indexes in tracks:
+        block += struct.pack(">QB26xB", start, number, len(indexes))
+        block += b"".join(struct.pack(">QB3x", *index) for index in indexes)
+    data = recording("flac", "flac")
+    data = data[:42] + b"\5" + len(block).to_bytes(3) + block + data[42:]
+    assert read(data).audio.chapters == [Chapter(None, 0, 1), Chapter(None, 1, 2)]
+    sheet = 'TITLE "Été"\n TRACK 01 AUDIO\n  TITLE "Dawn"\n  INDEX 01 00:00:00\n TRACK 02 AUDIO\n  INDEX 01 00:01:15'
+    assert read(retagged(data, {"CUESHEET": sheet})).audio.chapters == [Chapter("Dawn", 0, 1.2), Chapter(None, 1.2, 2)]

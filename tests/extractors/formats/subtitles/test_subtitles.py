@@ -38,6 +38,9 @@ def test_encodings(encoding):
         ("\n\n", "\n"),
         (",", "."),
         (" --> ", "-->"),
+        (" --> ", " -> "),
+        ("03,000 --> ", "03,000 -- "),
+        ("1\n00:00", "Typed by Ana\n\n1\n00:00"),
         (",500", ",5 X1:10 X2:20"),
         ("\n2\n", "\n"),
     ],
@@ -73,11 +76,55 @@ def test_rolling_lines_come_once_but_a_line_said_again_stays():
     assert captions(record) == [(0, 2.01, "we sail"), (2.01, 4, "at dawn"), (9, 10, "at dawn")]
 
 
-def test_unreadable_times_make_it_partial_and_keep_the_words():
-    record = read(SRT + "3\n00:0x:05,000 --> 00:02:06,000\nLast words\n")
-    assert record.status == "partial"
-    assert "00:0x:05" in record.error.message
-    assert "Last words" in record.text
+@pytest.mark.parametrize(
+    ("line", "times"), [("00:0x:05,000 --> 00:02:06,000", (64, 126)), ("00:02:05,000 --> 00:02;06,000", (125, None))]
+)
+def test_a_mistyped_time_costs_only_itself(line, times):
+    record = read(f"{SRT}3\n{line}\nLast words\n")
+    assert (record.status, captions(record)) == ("partial", [*CAPTIONS, (*times, "Last words")])
+    assert line in record.error.message
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [("10:30 --> LATER",) * 2, ("9:00 -> 17:00",) * 2, ("<i>E<sub>t</sub></i> 10<sup>3</sup>", "E_t 10³")],
+)
+def test_arrows_and_shifted_letters(typed, shown):
+    record = read(SRT.replace("1984", typed))
+    assert (record.status, captions(record)[1][2]) == ("ok", shown)
+
+
+ASS = """[Script Info]
+[Events]
+Format: Layer, Start, End, Style, Text
+Dialogue: 0,0:00:03.00,0:00:04.00,Default,{\\p1}m 0 0 l 9 9{\\p0}Bye
+Comment: 0,0:00:03.00,0:00:04.00,Default,Farewell
+Dialogue: 0,0:00:01.00,0:00:02.50,Default,Well,{too stiff?} {\\i1}hello\\Nthere
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ASS,
+        "[10][25]Well, hello|/there\r\n[30][40]Bye\r\n",
+        "{1}{1}20.000\n{20}{50}Well, hello|{y:i}there\n{60}{80}Bye",
+        "0:00:01.000,0:00:02.500\nWell, hello\nthere\n\n0:00:03.000,0:00:04.000\nBye\n",
+        "<SAMI><BODY><SYNC Start=1000><P Class=EN>Well,\nhello<br>there<SYNC Start=2500><P>&nbsp;"
+        '<sync start="3000"><p>Bye</p></sync><SYNC Start=4000><P>&nbsp;</BODY></SAMI>',
+    ],
+)
+def test_other_dialects_are_known_by_their_content(text):
+    record = read(text)
+    assert (record.status, captions(record)) == ("ok", [(1, 2.5, "Well, hello\nthere"), (3, 4, "Bye")])
+
+
+def test_notes_in_ass_are_hidden():
+    assert read(ASS).hidden.splitlines() == ["Farewell", "too stiff?"]
+
+
+def test_frames_without_a_rate_are_flagged():
+    assert "23.976" in read("{24}{48}One\n{50}{70}Two\n").error.message
 
 
 @settings(max_examples=40)
@@ -123,6 +170,7 @@ def ttml(body, head="", parameters=""):
         ('<p end="1s"><metadata>Take 2</metadata>A<metadata:desc>Draft</metadata:desc></p>', [(0, 1, "A")]),
         ('<p end="1s" xml:space="preserve">A\nB</p><p begin="1s">C\nD</p>', [(0, 1, "A\nB"), (1, None, "C D")]),
         ('<p end="9s" styling:display="none"><set begin="2s" dur="1s" styling:display="auto"/>A</p>', [(2, 3, "A")]),
+        ('<p end="1s" tts:color="red">R&D &eacute;&lt;<span tts:display="none">B</span></p>', [(0, 1, "R&D é<")]),
         ('<p end="1s">A</p><p xmlns="urn:other">B</p>', [(0, 1, "A")]),
         ('<p end="1s">A<span styling:ruby="text">ay</span></p>', [(0, 1, "A")]),
     ],

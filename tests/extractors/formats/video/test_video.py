@@ -61,10 +61,10 @@ def test_the_contact_sheet_shows_every_keyframe(tmp_path):
             assert sheet.getpixel((int(sheet.width * across), sheet.height // 2)) == pytest.approx(colour, abs=10)
 
 
-def subtitled(folder):
+def subtitled(folder, end=b"00:00:00,900", **options):
     """A Matroska film with a chapter, sound, English subtitles and, as the default, German ones."""
     tracks = {
-        "eng": ("srt", b"1\n00:00:00,200 --> 00:00:00,900\n<i>Good</i> day\n"),
+        "eng": ("srt", b"1\n00:00:00,200 --> %s\n<i>Good</i> day\n" % end),
         "ger": (
             "ass",
             b"[Script Info]\nScriptType: v4.00+\n[Events]\n"
@@ -72,7 +72,7 @@ def subtitled(folder):
         ),
     }
     content = io.BytesIO()
-    with av.open(content, "w", "matroska") as container:
+    with av.open(content, "w", "matroska", options) as container:
         inputs = [av.open(io.BytesIO(film(folder, [RED] * 10)))]
         inputs += [av.open(io.BytesIO(data), format=name) for name, data in tracks.values()]
         streams = [container.add_stream_from_template(each.streams[0]) for each in inputs]
@@ -99,6 +99,36 @@ def test_chapters_sound_and_subtitles(tmp_path):
     assert record.transcript.origin == "captions"
     assert [(each.title, each.start, each.end) for each in record.video.chapters] == [("Dawn", 0, 0.5)]
     assert (record.audio.codec, record.audio.sample_rate, record.audio.duration) == ("pcm_s16le", 8000, 1)
+
+
+@pytest.mark.parametrize("how", [{"end": b"13:00:00,000"}, {"output_ts_offset": "5280"}])
+def test_neither_a_long_subtitle_nor_a_late_clock_makes_it_longer(tmp_path, how):
+    record = read(subtitled(tmp_path, **how))
+    assert (record.status, record.video.duration, record.audio.duration) == ("ok", 1, 1)
+
+
+def test_two_frames_lost_at_a_cut_do_not_make_the_rate_variable(tmp_path):
+    assert not read(film(tmp_path, [RED] * 30, [*range(28), 29, 31])).video.variable_fps
+
+
+def test_fields_that_have_a_packet_each_are_not_frames():
+    """No encoder at hand writes field pictures, so this is H.264 by hand: one grey macroblock, and its repeats."""
+
+    def unit(kind, bits):
+        bits += "1" + "0" * (-(len(bits) + 1) % 8)
+        return b"\0\0\0\1" + kind + re.sub(rb"\0\0(?=[\0-\3])", b"\0\0\3", int(bits, 2).to_bytes(len(bits) // 8))
+
+    sequence = f"{77:08b}{40:016b}1001010110110110010100001{1:032b}{50:032b}10000"
+    first = unit(b"g", sequence) + unit(b"h", "1100111000111000") + unit(b"e", f"100010001{0:08b}10100100100111")
+    fields = [first, *(unit(b"A", f"1001101{at // 2:08b}1{at % 2}0001010") for at in range(1, 20))]
+    with av.open(io.BytesIO(b"".join(fields))) as raw, av.open(content := io.BytesIO(), "w", "matroska") as container:
+        stream = container.add_stream_from_template(raw.streams[0], rate=50)
+        for at, packet in enumerate(map(av.Packet, fields)):
+            packet.stream, packet.time_base, packet.is_keyframe = stream, Fraction(1, 50), not at
+            packet.pts, packet.dts, packet.duration = at, at, 1
+            container.mux(packet)
+    record = read(content.getvalue())
+    assert (record.status, record.video.fps) == ("ok", 25)
 
 
 def test_picture_subtitles_make_it_partial(tmp_path):

@@ -56,7 +56,7 @@ class Pace:
             self._count_earliest()
         usual = max(self._milliseconds, key=self._milliseconds.__getitem__, default=0)
         odd = sum(count for gap, count in self._milliseconds.items() if abs(gap - usual) > 1 + usual / 5)
-        return odd > 0.02 * self._milliseconds.total()
+        return odd > max(0.02 * self._milliseconds.total(), min(2, self._milliseconds.total() / 10))
 
     def _count_earliest(self) -> None:
         stamp = heapq.heappop(self._pending)

@@ -59,6 +59,7 @@ class Playback:
         self._has_captions = False
         self._damaged = False
         self._decoded = 0
+        self._is_interlaced = False
         self._skimmer = Skimmer(self._tick) if skim and _is_costly(stream) and self._stamped else None
         self.skipped: tuple[Skipped, ...] = ()
         hasten(stream)
@@ -66,6 +67,12 @@ class Playback:
     @property
     def frame_count(self) -> int:
         return self.pace.packets if self._skimmer and self._decoded else self._decoded
+
+    @property
+    def paired_fps(self) -> float | None:
+        """The codec's own rate, where the container counts an interlaced picture's two fields as frames."""
+        coded = float(self._stream.codec_context.framerate or 0)
+        return round(coded, 3) if self._is_interlaced and 1.1 * coded < self.fps < 2.1 * coded else None
 
     @property
     def duration(self) -> float:
@@ -88,6 +95,7 @@ class Playback:
                 if not self._decoded:
                     self.clock = Clock(self._interval, self._joinable, self._lead(stamp))
                 self._decoded += 1
+                self._is_interlaced |= frame.interlaced_frame
                 self._damaged |= frame.is_corrupt
                 time = self.clock.tell(stamp, self._seconds(frame.duration) or 0)
                 if self._has_captions and subtitles and (data := _side_data(frame).get("A53_CC")):
