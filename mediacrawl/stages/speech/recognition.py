@@ -10,7 +10,7 @@ from faster_whisper import WhisperModel
 
 from mediacrawl.stages import Allow
 from mediacrawl.stages.speech import Cue, Heard
-from mediacrawl.stages.speech.languages import stretches_by_language, utterances_in
+from mediacrawl.stages.speech.languages import Span, stretches_by_language, utterances_in
 from mediacrawl_extractors import RATE, SOUND, Corrupt, Samples, Source, clean_line, read_piece, track_names
 
 # Seconds. A piece is what a kill costs at most, and it keeps memory the same for any length.
@@ -20,6 +20,8 @@ STEP = 300
 # The level that each stretch is brought to, and the most that one is raised by.
 LEVEL, MOST_GAIN = 0.1, 50
 SURE_OF_LANGUAGE = 0.5
+# Seconds. The recognizer cuts out a pause that is longer.
+LONG_PAUSE = 2
 MOST_TRACKS = 32
 # A phrase repeats another track if this share of its letters is said there, within so many seconds.
 SAME_WORDS, SAME_MOMENT = 0.85, 1.0
@@ -65,8 +67,17 @@ def _cues(
         for each in segments:
             allow(STEP)
             if (text := clean_line(each.text)) and not _is_invented(text, each.no_speech_prob, each.avg_logprob):
-                times = (round(start + min(first / RATE + at, stop / RATE), 2) for at in (each.start, each.end))
+                begin, end = (min(first + round(at * RATE), stop) for at in (each.start, each.end))
+                times = (round(start + at / RATE, 2) for at in _without_silence(begin, end, utterances))
                 yield Cue(next(times), next(times), text, found.language, track)
+
+
+def _without_silence(begin: int, end: int, utterances: list[Span]) -> Span:
+    """The model hears no long pauses, so a time that is a little off lands on the far side of one."""
+    parts = ((max(first, begin), min(stop, end), stop - first) for first, stop in utterances)
+    said = [(first, stop) for first, stop, length in parts if stop - first > min(length / 2, RATE)]
+    first, stop = (said[0][0], said[-1][1]) if said else (begin, end)
+    return first if first - begin > LONG_PAUSE * RATE else begin, stop if end - stop > LONG_PAUSE * RATE else end
 
 
 def _repeats(cue: Cue, others: list[Cue]) -> bool:

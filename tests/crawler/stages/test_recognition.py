@@ -14,7 +14,7 @@ from mediacrawl.stages.picture_text.vietnamese import is_vietnamese
 from mediacrawl.stages.speech import Cue
 from mediacrawl.stages.speech.languages import likeliest_path
 from mediacrawl.stages.speech.model import _tensors_in, _weight_files, provide_model
-from mediacrawl.stages.speech.recognition import _repeats, transcribe
+from mediacrawl.stages.speech.recognition import _repeats, _without_silence, transcribe
 from mediacrawl_extractors.dispatch import extract
 from mediacrawl_extractors.formats.video.sound import RATE, copy_sound, read_piece
 from mediacrawl_extractors.model import Record
@@ -65,6 +65,13 @@ def test_a_voice_on_two_tracks_is_written_once():
     assert _repeats(Cue(0.2, 4, "Good morning. The ferry is late", "en"), mix)
     assert not _repeats(Cue(0.2, 4, "Good morning, Ana. Is it?", "en"), mix)
     assert not _repeats(Cue(9, 11, "The ferry is late.", "en"), mix)
+
+
+def test_a_phrase_does_not_last_through_the_silence_after_it():
+    utterances = [(RATE, 6 * RATE), (31 * RATE, 36 * RATE)]
+    assert _without_silence(RATE // 2, 31 * RATE + 5000, utterances) == (RATE // 2, 6 * RATE)
+    assert _without_silence(6 * RATE - 5000, 36 * RATE, utterances) == utterances[1]
+    assert _without_silence(RATE, 34 * RATE, utterances) == (RATE, 34 * RATE)
 
 
 def test_the_language_changes_for_a_clear_sentence_and_not_for_a_doubtful_word():
