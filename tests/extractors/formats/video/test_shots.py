@@ -65,6 +65,14 @@ def test_what_the_camera_does_is_no_boundary(move):
     assert (transitions, len(picks)) == ([], 1)
 
 
+def test_flashes_neither_feign_a_cut_nor_move_one():
+    pictures = [np.roll(still(1 if at < 25 else 2), 3 * at, axis=1) // 2 for at in range(50)]
+    # A rolling shutter spreads one flash over parts of two frames.
+    for at, rows in {10: slice(90, None), 11: slice(90), 23: slice(None), 24: slice(None), 40: slice(None)}.items():
+        pictures[at][rows] = cv2.convertScaleAbs(pictures[at][rows], alpha=2, beta=40)
+    assert [each.start for each in watch(pictures)[0]] == [1]
+
+
 def test_repeated_frames_do_not_make_movement_a_cut():
     random = np.random.default_rng(3)
     scene = filmed(drawn_scene(random), "pan", random)

@@ -93,7 +93,7 @@ def _fit_span(samples: list[Sample], times: NDArray[Any], first: int, last: int)
 def _coefficient(samples: list[Sample], first: int, last: int) -> float:
     """Weighs the signs of a dissolve and of a wipe, as log odds. The weights were fitted to labelled spans."""
     old, new = samples[first], samples[last]
-    breadth = ramp(changed_pixels(old.pixels, new.pixels, 8).mean(), 0.4, 0.6)
+    breadth = ramp(changed_pixels(old.pixels, new.pixels, 8).mean(), 0.3, 0.5)
     if not breadth or old.blank or new.blank:
         return 0
     stops = [samples[at].pixels for at in np.unique(np.linspace(first, last, STEPS + 1).round().astype(int))]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+import cv2
+
 from mediacrawl_extractors.formats.video.shots.samples import (
     Boundary,
     Sample,
@@ -22,9 +24,41 @@ NOISE = 0.6
 LEAST_RATIO, LEAST_SKIMMED_RATIO = 1.3, 1.15
 # Seconds.
 NEARBY, LONGEST_FLASH = 0.65, 0.3
+# Levels of brightness that a flash adds.
+LEAST_FLASH = 8
 
 
 def find_cuts(samples: list[Sample]) -> Iterator[Boundary]:
+    """They are sought without the frames that a flash lights, which would both feign cuts and hide them."""
+    lit = {
+        at for base in range(len(samples)) for direction in (1, -1) for at in _flash_beside(samples, base, direction)
+    }
+    unlit = [at for at in range(len(samples)) if at not in lit]
+    for at, coefficient in _cuts([samples[at] for at in unlit]):
+        steps = range(unlit[at - 1] + 1, unlit[at] + 1)
+        cut = min(steps, key=lambda step: likeness(samples[step - 1].pixels, samples[step].pixels))
+        yield Boundary(cut, cut, coefficient)
+
+
+def _flash_beside(samples: list[Sample], base: int, direction: int) -> range:
+    """The frames that show this one's picture in a brighter light, if that lasts only a moment."""
+    plain, at = samples[base], base + direction
+    while 0 <= at < len(samples) and abs(samples[at].time - plain.time) <= LONGEST_FLASH:
+        frame = samples[at]
+        if frame.brightness < plain.brightness + LEAST_FLASH or not _is_lit(frame, plain):
+            return range(base + direction, at, direction)
+        at += direction
+    return range(0)
+
+
+def _is_lit(frame: Sample, plain: Sample) -> bool:
+    gain, loss = (
+        cv2.mean(cv2.subtract(one.pixels, other.pixels))[0] for one, other in ((frame, plain), (plain, frame))
+    )
+    return gain > 4 * loss and likeness(frame.pixels, plain.pixels) > 0.25
+
+
+def _cuts(samples: list[Sample]) -> Iterator[tuple[int, float]]:
     steps = [0.0, *(distance(one.pixels, other.pixels) for one, other in pairwise(samples))]
     for at, step in enumerate(steps):
         if step < LEAST_STEP:
@@ -40,8 +74,16 @@ def find_cuts(samples: list[Sample]) -> Iterator[Boundary]:
         # A small change must stand out more than a change of the whole picture.
         needed = 1.6 + 3 * ramp(left, 16, 2) + 3 * ramp(likeness(before, after), 0.3, 0.9)
         prominence = left / (usually_left + NOISE) / needed
-        if prominence > 0.5 and not _is_flash(samples, at, left):
-            yield Boundary(at, at, prominence / (1 + prominence))
+        if prominence > 0.5 and not _is_flash(samples, at, left) and not _is_whip_pan(samples, steps, at):
+            yield at, prominence / (1 + prominence)
+
+
+def _is_whip_pan(samples: list[Sample], steps: list[float], at: int) -> bool:
+    """Too fast to be followed, and too brief to be usual. The steps on both sides also keep nothing of the picture."""
+    return 1 < at < len(steps) - 1 and all(
+        steps[side] > steps[at] / 3 and likeness(samples[side - 1].pixels, samples[side].pixels) < 0.3
+        for side in (at - 1, at + 1)
+    )
 
 
 def _interval(samples: list[Sample], at: int) -> float:
