@@ -252,6 +252,13 @@ def test_no_sheet_makes_a_word_vanish(sheet):
         ("<div class=w-form-done>Thank you</div>Write to us", "Write to us"),
         ("Go <i class=icon aria-hidden=true>\ue901</i> <b class=g-symbols aria-hidden=true>east</b> on", "Go on"),
         ("<code style='white-space:pre'>if a:\n\n  b()</code>", "```\nif a:\n\n  b()\n```"),
+        ("<p>2020<i class=material-icons>timer</i>5 min<svg></svg><span>ago</span><svg></svg>.", "2020 5 min ago."),
+        (
+            "<style>.c:after{content:attr(data-credit)}</style><p class=c data-credit=Ann><p class=c data-credit=Bob>",
+            "Ann\n\nBob",
+        ),
+        (f"<div role=dialog><div style=display:none>{'We use cookies. ' * 90}</div></div>Closed", "Closed"),
+        ("<pre><button>a()</button><button>Copy</button></pre>", "```\na()\n```"),
         ("<p><code>a()<br>b()</code>", "```\na()\nb()\n```"),
         ("<p>5 <font face=Symbol>m</font>m <span style='font-family:Wingdings'>J</span>", "5 μm ☺"),
         ("<span>Mon</span><span>9</span> <b>note</b><sup>1</sup>", "Mon 9 **note**¹"),

@@ -21,7 +21,8 @@ PAGES = {
     "article": f"{PROSE}<div id=advert></div>{SCRIPT}",
     "short": f"<p>We are closed on Monday.</p>{SCRIPT}",
     "long article beside an empty root": f"{PROSE * 3}<div id=app></div>{SCRIPT}",
-    "empty menu": f"<div id=top><div id=main-nav></div></div><ul><li>open(): <a href=f.html>File</a></ul>{SCRIPT}",
+    "empty menu": f"<div id=main-nav></div><ul><li>open(): <a href=f.html>File</a></ul>{SCRIPT}",
+    "Doxygen": f"<link rel=stylesheet href=doxygen.css><div id=dynsection-0></div><p>file.h</p>{SCRIPT}",
     "picture": f"<h1>Dawn</h1><img src=dawn.jpg>{SCRIPT}",
 }
 

@@ -22,12 +22,11 @@ NO_CONTENT = frozenset({
     "object", "audio", "video", "select", "textarea", "noframes",
 })  # fmt: skip
 FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "menu"})
-# The last is Doxygen's search box.
-FURNITURE_NAME = re.compile(
-    r"(?<![a-z])(nav|navbar|navigation|menu|sidebar|footer|cookies?|consent|modal|msearch\w+)(?![a-z])"
-)
-# An empty menu or masthead is no missing content. A plain "menu" may be a restaurant's.
-MENU_ID, MENU_REACH = re.compile(r"(?<![a-z])nav(?:bar|igation)?(?![a-z])|^MSearch|^(?:top|titlearea|header)$"), 3
+FURNITURE_NAME = re.compile(r"(?<![a-z])(nav|navbar|navigation|menu|sidebar|footer|cookies?|consent|modal)(?![a-z])")
+# An empty menu is no missing content. A plain "menu" may be a restaurant's.
+MENU_ID, MENU_REACH = re.compile(r"(?<![a-z])nav(?:bar|igation)?(?![a-z])"), 3
+# Its pages are whole, but have many empty boxes for their menus, search and graphs.
+DOXYGEN = 'meta[name=generator][content^=Doxygen], link[href$="doxygen.css"], script[src$="menudata.js"]'
 HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 
 
@@ -41,6 +40,8 @@ def is_shell(page: LexborHTMLParser, inventory: Inventory) -> bool:
             return False
     if size >= ENOUGH_TEXT:
         return bool(roots := page.css(ROOTS)) and all(map(is_empty, roots))
+    if page.css_first(DOXYGEN):
+        return False
     if any(PLACEHOLDER.search(text) for text, _ in content) or _has_mount_point(page):
         return True
     shows_media = len(page.css(MEDIA_SELECTOR)) > len(

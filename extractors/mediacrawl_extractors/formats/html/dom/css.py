@@ -26,6 +26,8 @@ WIDTH_LIMIT = re.compile(r"\(\s*(min|max)-(?:device-)?width\s*:\s*(\d{1,5}(?:\.\
 SCREEN_WIDTH, EM = 1280, 16
 GENERATED = re.compile(r"(.*?)::?(before|after)", re.DOTALL)
 CONTENT = re.compile(r""";\s*+content\s*+:\s*+(["'])((?:(?!\1)[^\\]|\\.){1,200}+)\1\s*+(?:[;!]|\Z)""")
+# Other attributes that a sheet shows are tooltips, or repeat the text.
+CAPTION = re.compile(r";\s*+content\s*+:\s*+(attr\(data-[a-z-]*(?:caption|credit)\))")
 ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))")
 # A lone word in lower case is the name of an icon, or a note for a script.
 WORDS = re.compile(r"(?![a-z0-9_-]+\Z).*[^\W\d_]{2}", re.DOTALL)
@@ -112,7 +114,8 @@ def _parsed(text: str) -> Sheet:
                     is_weighty = shows
             if declarations and not is_conditional and (simple or is_weighty or (parts and name)):
                 specificity = selector.count("#"), selector.count("."), bool(tag)
-                rule = Rule(specificity, declarations, tag, None if simple else selector, not (simple or is_weighty))
+                is_plain = simple and "attr(" not in declarations
+                rule = Rule(specificity, declarations, tag, None if is_plain else selector, not (simple or is_weighty))
                 sheet.rules.setdefault(key, []).append(rule)
     return sheet
 
@@ -120,7 +123,7 @@ def _parsed(text: str) -> Sheet:
 def _content(body: str) -> str | None:
     """The sign or the words that a rule generates."""
     if not (found := CONTENT.search(body)):
-        return None
+        return caption[1] if (caption := CAPTION.search(body)) and not OUT_OF_FLOW.search(body) else None
     text = unescaped(found[2]) if "\\" in found[2] else found[2]
     words = " ".join(text.split())
     is_read = WORDS.match(text) and words.isprintable() and not OUT_OF_FLOW.search(body)

@@ -11,8 +11,8 @@ from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Box, Image, Layo
 from mediacrawl_extractors.formats.html.dom.grids import UNPACKED_ROWS, Row, cell_of, packed, table_block
 from mediacrawl_extractors.formats.html.dom.icons import YES, box_of, is_icon, label_in, sign_of
 from mediacrawl_extractors.formats.html.dom.inventory import is_notable
-from mediacrawl_extractors.formats.html.dom.lines import QUOTES, Lines
-from mediacrawl_extractors.formats.html.dom.listings import is_line_number, language_of
+from mediacrawl_extractors.formats.html.dom.lines import QUOTES
+from mediacrawl_extractors.formats.html.dom.listings import BUTTON_WORDS, is_line_number, language_of
 from mediacrawl_extractors.formats.html.dom.lists import Numbering
 from mediacrawl_extractors.formats.html.dom.looks import (
     KEEPS_LINES,
@@ -22,7 +22,7 @@ from mediacrawl_extractors.formats.html.dom.looks import (
     own_style,
 )
 from mediacrawl_extractors.formats.html.dom.names import BITS, REMEMBERED_NAMES, Name, name_of, traits
-from mediacrawl_extractors.formats.html.dom.typeset import DRAWINGS, Typeset, in_drawing, in_script
+from mediacrawl_extractors.formats.html.dom.typeset import DRAWINGS, Formulas
 from mediacrawl_extractors.formats.html.dom.visibility import (
     AIDS,
     NUMBERING,
@@ -71,7 +71,7 @@ Attributes = dict[str, str | None]
 Handler = Callable[["Handlers", LexborNode, Name, Attributes], Iterator[bool]]
 
 
-class Handlers(Lines):
+class Handlers(Formulas):
     """A method for each sort of element that does more than hold text."""
 
     def __init__(self, folds_menus: bool) -> None:
@@ -113,7 +113,18 @@ class Handlers(Lines):
         is_drawn = ICON_NAME.fullmatch(word := node.text().strip())
         if is_drawn and not self._read_icon(node, {"name": word}) and self.rows and word.isascii():
             self.add(f" {word} ", len(word))
+        if is_drawn:
+            self._part_at_icon(node)
         yield not is_drawn
+
+    def _part_at_icon(self, icon: LexborNode) -> None:
+        """An icon parts two words, though not a word from its punctuation."""
+        if self.pieces and self.pieces[-1][-1:].isalnum():
+            after = icon.next
+            while after and after.first_child:
+                after = after.first_child
+            if after and (after.text_content or "x")[0].isalnum():
+                self.part()
 
     def _page_break(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         if not is_page_number(node):
@@ -190,7 +201,8 @@ class Handlers(Lines):
 
     def _in_code(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         """Highlighters wrap lines in elements of their own, and names such as "comment" are only colours."""
-        if name.tag in ("button", "template") or (name.classes and is_aid(node, name.classes.split())):
+        is_control = name.tag == "button" and (attributes or node.text().strip().lower() in BUTTON_WORDS)
+        if is_control or name.tag == "template" or (name.classes and is_aid(node, name.classes.split())):
             return
         if attributes and (not self.pieces or self.pieces[-1][-1:] == "\n") and is_line_number(node, name.classes):
             return
@@ -293,45 +305,11 @@ class Handlers(Lines):
             handler = HANDLERS.get(name.tag)
             yield from handler(self, node, name, attributes) if handler else [True]
 
-    def _mathml(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        from mediacrawl_extractors.formulas.mathml import from_mathml
-
-        formula = from_mathml(node.html or "")
-        self._formula(formula.text, formula.latex, attributes.get("display") == "block")
-        yield False
-
     def _tex(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         """LaTeX that a script would typeset."""
         if found := node.child and node.child.tag == "-text" and TEX.fullmatch(node.text()):
             self._formula(found[1], found[1], name.tag in BLOCKS)
         yield not found
-
-    def _drawing(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        """A formula that MathJax has typeset. Its source, if that is there, says more than the drawing."""
-        if in_script(node.next):
-            yield False
-        elif mathml := node.css_first("math"):
-            yield from self._mathml(mathml, name, mathml.attributes)
-        else:
-            if name.tag == "mjx-container":
-                self._typeset(in_drawing(node))
-            yield name.tag != "mjx-container"
-
-    def _typeset(self, formula: Typeset) -> None:
-        self._formula(formula.text, formula.latex, formula.stands_alone)
-        self.layout.has_unread_formula |= not formula.is_whole
-
-    def _formula(self, text: str, latex: str | None, stands_alone: bool) -> None:
-        if not (text := text.strip()):
-            return
-        if not stands_alone:
-            self.add(text, len(text), latex)
-            return
-        self.end()
-        outer, self.kind, self.notation = self.kind, "formula", latex
-        self.add(text, len(text))
-        self.end()
-        self.kind, self.notation = outer, None
 
     def _image(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         alt = (attributes.get("alt") or "").strip()

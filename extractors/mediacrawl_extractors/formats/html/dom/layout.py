@@ -87,7 +87,12 @@ def _hidden_wrappers(walker: Walker) -> set[int]:
     """Hidden elements that hold more than all that is shown. A script unveils these once it has set them up."""
     return {
         node.mem_id
-        for node, tag, attributes in walker.hidden
+        for node, _, _ in walker.hidden
         if len(node.text(strip=True)) > max(FULL_PAGE, walker.length)
-        and not plan_of(tag, attributes)[0].traits & BITS["dialog"]
+        and not _is_dialog(node)
+        and not (node.parent and _is_dialog(node.parent))
     }
+
+
+def _is_dialog(node: LexborNode) -> bool:
+    return node.tag != "body" and bool(plan_of(node.tag or "", node.attributes)[0].traits & BITS["dialog"])

@@ -1,7 +1,7 @@
 """What an element's tag and its CSS declarations change in the words that a reader sees."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from msgspec import Struct
@@ -27,6 +27,7 @@ BOLD, LIGHT = re.compile(r"\b(?:bold(?:er)?|[6-9]00)(?:\s|$)"), re.compile(r"nor
 NOTHING, SPECK = re.compile(r"0(?:\.0*)?[a-z%]*"), re.compile(r"0(?:\.0*)?[a-z%]*|[01](?:\.\d+)?p[xt]")
 FAR_OFF = re.compile(r"-\d{4,}px|-\d{3,}em")
 GAP = re.compile(r"(?:[4-9]|[1-9]\d+)(?:\.\d+)?p[xt]|(?:0?\.(?:25|[3-9])|[1-9]\d*+\.?)\d*r?em")
+ATTRIBUTE = re.compile(r"attr\(([a-z-]+)\)")
 MONOSPACE = re.compile("mono|courier|consolas|menlo")
 RGB, WHITE = re.compile(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(?:,1)?\)"), "ffffff"
 BOXES = ("block", "flex", "grid", "list-item", "table", "table-row", "table-cell")
@@ -110,7 +111,12 @@ def look_of(declarations: str) -> Look:
 
 def as_generated(side: str, content: str) -> str:
     """As a declaration, in a form that keeps its capitals and semicolons."""
-    return f"{side}:{content.encode().hex()}"
+    return f"{side}:{content if ATTRIBUTE.fullmatch(content) else content.encode().hex()}"
+
+
+def with_attributes(declarations: str, attributes: Mapping[str, str | None]) -> str:
+    """Fills in what is generated from an element's attributes."""
+    return ATTRIBUTE.sub(lambda found: (attributes.get(found[1]) or "").strip().encode().hex(), declarations)
 
 
 def _generated(value: str) -> str:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from mediacrawl_extractors.formats.html.dom.css import HOVER, Rule, sheet_of
-from mediacrawl_extractors.formats.html.dom.looks import STRUCK_CLASSES, Look, look_of, own_style
+from mediacrawl_extractors.formats.html.dom.looks import STRUCK_CLASSES, Look, look_of, own_style, with_attributes
 from mediacrawl_extractors.formats.html.dom.pictures import Attributes
 
 REMOVING = re.compile(r"display\s*:\s*none[^;]*")
@@ -47,7 +47,7 @@ class Sheets:
         if not style and node.mem_id not in self.placed:
             return look
         matching = [it.declarations for it in rules if not it.selector or node.mem_id in self._matches[it.selector]]
-        return look_of(";".join([*matching, style]))
+        return look_of(with_attributes(";".join([*matching, style]), attributes))
 
     def _candidates(self, tag: str, *names: str) -> tuple[list[Rule], Look]:
         """With the look that they give wherever the element stands."""

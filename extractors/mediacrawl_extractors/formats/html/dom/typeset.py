@@ -1,10 +1,15 @@
-"""Finds what a formula says where a script typesets it, or has already drawn it."""
+"""Reads formulas: MathML, the LaTeX that a script would typeset, and what MathJax has drawn."""
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
+
+from mediacrawl_extractors.formats.html.dom.lines import Lines
+from mediacrawl_extractors.formats.html.dom.names import Name
+from mediacrawl_extractors.formats.html.dom.pictures import Attributes
 
 # MathJax 2 draws a formula in one of these, right before the script that holds its LaTeX.
 DRAWINGS = frozenset(
@@ -24,6 +29,44 @@ class Typeset(NamedTuple):
     stands_alone: bool
     # False if only its signs are known, and not how they are arranged.
     is_whole: bool = True
+
+
+class Formulas(Lines):
+    """The handlers of formulas."""
+
+    def _mathml(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        from mediacrawl_extractors.formulas.mathml import from_mathml
+
+        formula = from_mathml(node.html or "")
+        self._formula(formula.text, formula.latex, attributes.get("display") == "block")
+        yield False
+
+    def _drawing(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        """A formula that MathJax has typeset. Its source, if that is there, says more than the drawing."""
+        if in_script(node.next):
+            yield False
+        elif mathml := node.css_first("math"):
+            yield from self._mathml(mathml, name, mathml.attributes)
+        else:
+            if name.tag == "mjx-container":
+                self._typeset(in_drawing(node))
+            yield name.tag != "mjx-container"
+
+    def _typeset(self, formula: Typeset) -> None:
+        self._formula(formula.text, formula.latex, formula.stands_alone)
+        self.layout.has_unread_formula |= not formula.is_whole
+
+    def _formula(self, text: str, latex: str | None, stands_alone: bool) -> None:
+        if not (text := text.strip()):
+            return
+        if not stands_alone:
+            self.add(text, len(text), latex)
+            return
+        self.end()
+        outer, self.kind, self.notation = self.kind, "formula", latex
+        self.add(text, len(text))
+        self.end()
+        self.kind, self.notation = outer, None
 
 
 def in_script(node: LexborNode | None) -> Typeset | None:

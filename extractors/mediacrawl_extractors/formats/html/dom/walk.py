@@ -213,6 +213,7 @@ class Walker(Handlers):
                 self._typeset(in_drawing(node))
                 return
             self._read_icon(node, attributes)
+            self._part_at_icon(node)
             if not node.text(strip=True):
                 return
         words = " ".join(it.text() for it in node.css("text")) if tag == "svg" else value_of(node, tag, attributes)
