@@ -1,3 +1,4 @@
+import inspect
 import os
 import ssl
 from datetime import UTC, datetime, timedelta
@@ -9,6 +10,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+import mediacrawl
 from mediacrawl.engine.crawl.scheduling import scheduler
 from mediacrawl.programs import BROWSER_ADVICE, find_browser
 from scripts.benchmarks.dask_nodes import Cluster
@@ -82,11 +84,21 @@ def on_cluster_if_asked(request, monkeypatch):
         monkeypatch.setattr(Site, "settings", Site.settings | {"cluster": request.getfixturevalue("cluster").address})
 
 
+@pytest.fixture(scope="session")
+def warm_session():
+    with mediacrawl.Session() as session:
+        yield session
+
+
 @pytest.fixture(autouse=True)
-def fetching_in_this_process(request, monkeypatch):
-    """Test crawls have no delay, so each would otherwise start a process to fetch."""
-    if not (request.config.getoption("--on-node") or request.node.get_closest_marker("on_node")):
-        monkeypatch.setattr("mediacrawl.nodes.local.is_worth_a_node", lambda settings, seeds: False)
+def starting_few_processes(request, monkeypatch, warm_session):
+    """Test crawls have no delay, so each would otherwise start a process to fetch, as well as its workers."""
+    if request.config.getoption("--on-node") or request.node.get_closest_marker("on_node"):
+        return
+    monkeypatch.setattr("mediacrawl.nodes.local.is_worth_a_node", lambda settings, seeds: False)
+    # A test that changes the environment needs workers that start in it.
+    if {"unruly_format", "s3", "monkeypatch"}.isdisjoint(inspect.signature(request.function).parameters):
+        monkeypatch.setattr(Site, "crawler", warm_session)
 
 
 @pytest.fixture

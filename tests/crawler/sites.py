@@ -135,6 +135,8 @@ class Site(ThreadingHTTPServer):
 
     request_queue_size = 256
     settings = MappingProxyType({"delay": 0, "patience": 0.3})
+    # Or a Session.
+    crawler = mediacrawl
 
     def __init__(self, routes, output, host="127.0.0.1", tls=None):
         super().__init__((host, 0), Handler)
@@ -165,7 +167,7 @@ class Site(ThreadingHTTPServer):
             release.set()
 
     def crawl(self, seed="/", **settings):
-        mediacrawl.crawl(self.url + seed, self.output, mediacrawl.Settings(**self.settings | settings)).wait()
+        self.crawler.crawl(self.url + seed, self.output, mediacrawl.Settings(**self.settings | settings)).wait()
         return self.records()
 
     def records(self):
