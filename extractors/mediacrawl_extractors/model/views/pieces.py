@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import partial
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -67,11 +68,15 @@ class Cutter:
             last = index
             while last + 1 < len(ends) and ends[last + 1] - start <= self._size:
                 last += 1
-            while last > index and len(self._render(passage.cut(start, ends[last]))) > self._size:
-                last -= 1
+            length = partial(self._length, passage, start)
+            if last > index and length(ends[last]) > self._size:
+                last = bisect_right(ends, self._size, index + 1, last, key=length) - 1
             yield from self._cut(passage.cut(start, ends[last]), boundaries[1:])
             start, index = ends[last], last + 1
             passage = _as_sequel(passage)
+
+    def _length(self, passage: Passage, start: int, end: int) -> int:
+        return len(self._render(passage.cut(start, end)))
 
     def _render(self, passage: Passage) -> str:
         return self._renderer.block(replace(passage, text=passage.text.rstrip()))
