@@ -17,6 +17,7 @@ MEANINGS = {
     "encrypted": "It needs a password, and no `--password` fitted or could be tried",
     "entities": "It declares XML entities, which are never resolved",
     "external": "An email's attachment is stored elsewhere",
+    "formula": "The parts of a PDF's formula could not be put in order",
     "garbled": "A PDF's font does not say which letters it draws, so the text may be wrong",
     "hook": "One of your hooks raised an exception",
     "http": "The server answered with an error; see `fetch.status`",

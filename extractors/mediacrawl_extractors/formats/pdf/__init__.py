@@ -51,7 +51,10 @@ def read(source: Source, draft: Draft) -> None:
                 _add_page(layout, file, compounds, draft)
         for target in reader.link_targets:
             draft.link(target)
-        reader.report_problems(blank_pages=[layout.number for layout in layouts if not layout.has_text])
+        reader.report_problems(
+            blank_pages=[layout.number for layout in layouts if not layout.has_text],
+            scrambled_pages=[layout.number for layout in layouts if layout.has_scrambled_formula],
+        )
         with closing(file.attachments()) as members:
             for member in members:
                 draft.embed(member)

@@ -19,6 +19,7 @@ from mediacrawl_extractors.source import Source
 
 MAX_LISTED_PAGES = 10
 DAMAGED = Problem("corrupt", "damaged and unreadable")
+SCRAMBLED = Problem("formula", "the parts of a formula could not be put in order")
 
 
 class PageReader:
@@ -48,7 +49,9 @@ class PageReader:
                         self._draft.missing(error.code, str(error))
                 yield page
 
-    def report_problems(self, blank_pages: list[int]) -> None:
+    def report_problems(self, blank_pages: list[int], scrambled_pages: list[int]) -> None:
+        if scrambled_pages:
+            self._problems[SCRAMBLED.code, SCRAMBLED.message] = scrambled_pages
         if len(self._problems.get((DAMAGED.code, DAMAGED.message), ())) == self._file.page_count:
             raise Corrupt("no page of the PDF can be read")
         if blank_pages and self._file.has_broken_stream():

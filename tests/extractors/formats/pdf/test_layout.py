@@ -2,6 +2,8 @@
 
 import pickle
 
+from msgspec.structs import replace
+
 from mediacrawl_extractors.formats.pdf.layout import label, segment
 from mediacrawl_extractors.formats.pdf.page import Drawing, OcrText, Page, PageImage
 from mediacrawl_extractors.formats.pdf.page.runs import Style, TextRun
@@ -44,3 +46,22 @@ def test_a_page_can_be_stored_and_is_not_changed_by_its_layout():
     stored = pickle.dumps(page)
     assert [region.text for region in segment(page).regions] == ["∑ⁿ", "flat"]
     assert page == pickle.loads(stored)
+
+
+def math(text, x, y, font="CMMI10", size=10):
+    return replace(run(text, x, y, size), style=Style(size, font))
+
+
+def test_a_matrix_and_a_fraction_on_its_own_are_put_in_order():
+    entries = [math(text, x, y) for text, x, y in zip("abcd", (120, 136) * 2, (506, 506, 494, 494), strict=True)]
+    matrix = [math("A =", 95, 500), math("(", 114, 502.5, "CMEX10"), *entries, math(")", 142, 502.5, "CMEX10")]
+    fraction = [math("p", 100, 407), math("q", 100, 393)]
+    layout = segment(Page(1, A4, runs=matrix + fraction, drawing=Drawing([(100, 404.3, 105, 404.7)])))
+    assert [region.text for region in layout.regions] == ["A = (a, b; c, d)", "p/q"]
+    assert layout.regions[0].latex == r"A=\left(\begin{matrix} a & b \\ c & d \end{matrix}\right)"
+    assert not layout.has_scrambled_formula
+
+
+def test_a_formula_that_is_left_in_pieces_is_noticed():
+    runs = [math("y = a +", 100, 500), math("n", 138, 508), math("k", 138, 492), math("+ b", 146, 500)]
+    assert segment(Page(1, A4, runs=runs)).has_scrambled_formula

@@ -349,3 +349,9 @@ def test_a_drawn_bullet_starts_an_item_and_a_dot_between_words_does_not():
     )
     content += f"74 602 3 3 re f {line('(Oban) Tj 35 0 Td (Wick) Tj', 45, 600)}"
     assert shown(content).markdown().strip() == "- Oars\n- Rope\n\nOban Wick"
+
+
+def test_a_sign_of_tex_is_known_by_its_name_though_its_map_is_wrong():
+    font = "/T<</Type/Font/Subtype/Type1/BaseFont/CMSY10/Encoding<</Differences[20/plusminus]>>/ToUnicode 5 0 R>>"
+    mapping = stream("begincmap 1 beginbfchar <14> <0066> endbfchar endcmap")
+    assert shown(line(r"(a ) Tj /T 10 Tf (\024) Tj /F 10 Tf ( b) Tj"), mapping, fonts=font).text == "a ± b"

@@ -10,6 +10,7 @@ import re
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, pairwise, repeat
+from string import ascii_letters
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -26,7 +27,7 @@ from mediacrawl_extractors.formats.pdf.page.directions import (
     is_mark,
     runs_of_glyphs,
 )
-from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps, quarter_turns, rotated
+from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps, quarter_turns, rotated, union
 from mediacrawl_extractors.formats.pdf.page.runs import (
     DESCENT,
     LINE_END_HYPHEN,
@@ -225,13 +226,22 @@ class Characters:
 
     def name_tex_signs(self, signs: dict[int, dict[int, str]], indexes: list[int]) -> None:
         """Fills in TeX's large signs, given by font and glyph number. They hang below their origin, so it is moved."""
-        changes, ys = {}, self._origins[0][1]
+        changes, (xs, ys) = {}, self._origins[0]
+        # The index and the ink of the last sign.
+        last, whole = -1, (0.0, 0.0, 0.0, 0.0)
         for index in indexes:
             if (letter := self.text[index]) not in " \r\n" and (own := signs.get(self.fonts.font(index))):
-                if letter > "\uf000" or _has_map_error(self._handle, index) == 1:
+                if letter > "\uf000" or letter in ascii_letters or _has_map_error(self._handle, index) == 1:
                     changes[index] = own.get(ord(letter), letter)
-                _, bottom, _, top = self.ink(index)
-                ys[index] = (bottom + top) / 2 - self.fonts.style(index).size / 4
+                ink = self.ink(index)
+                if last >= 0 and abs(xs[index] - xs[last]) < 0.1 and whole[1] - 1 < ink[3] < whole[3]:
+                    # A tall sign is built of pieces, from the top down.
+                    changes[index], whole = OMITTED, union([whole, ink])
+                else:
+                    last, whole = index, ink
+                # A bracket is left above the baseline, which gives it a run of its own.
+                drop = 0 if changes.get(last, self.text[last]) in "()[]{}" else self.fonts.style(index).size / 4
+                ys[last] = (whole[1] + whole[3]) / 2 - drop
         self._rewrite(changes)
 
     def name_by_shape(self) -> None:

@@ -67,6 +67,13 @@ class PdfminerReader:
                 letters[chr(number)] = name2unicode(name)
         return letters
 
+    def numbers(self, index: int, font_name: str) -> dict[str, int]:
+        """The number of the glyph for which the font's map gives each character."""
+        with suppress(Exception):
+            stated = self._resources.get_font(None, self._font(index, font_name)).unicode_map.cid2unichr  # type: ignore[attr-defined]
+            return {stated[number]: number for number in self.glyph_names(index, font_name) if number in stated}
+        return {}
+
     def is_composite(self, index: int, font_name: str) -> bool:
         """Such a font numbers its glyphs in an order of its own."""
         return "DescendantFonts" in self._font(index, font_name)

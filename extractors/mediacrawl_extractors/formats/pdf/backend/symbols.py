@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache, lru_cache
 from string import ascii_letters
 
@@ -18,12 +19,13 @@ SYMBOL_SIGNS = ascii_letters + PRIVATE
 # LibreOffice prints this font in place of both Symbol and Wingdings, under the codes that they have.
 STAND_IN = "OpenSymbol"
 STAND_IN_WINGDINGS = "\uf0a7\uf0a8\uf0d8\uf0fb\uf0fc\uf0fd\uf0fe"
-# Fonts of mathematical signs whose glyphs PDFium names wrongly. Many journals use the first, and TeX the others.
+TEX_SYMBOLS = re.compile(r"CMB?SY\d+|(?:LM|PL)MathSymbols\d+|[tp]xb?sys?")
+# Fonts of mathematical signs whose glyphs PDFium names wrongly.
 MISNAMED = {
-    re.compile(r"CMB?SY\d+|(?:LM|PL)MathSymbols\d+|[tp]xb?sys?"): dict(
+    TEX_SYMBOLS: dict(
         zip(
-            "%&'-.0123456789:;<=>?@`abcdefghijklmnopqrstuvw",
-            "↗↘≃↖↙′∞∈∋△▽⧸⊢∀∃¬∅ℜℑ⊤⊥ℵ⊢⊣⌊⌋⌈⌉{}⟨⟩|‖↕⇕\\≀√⨿∇∫⊔⊓⊑⊒",
+            "%&'-.0123456789:;<=>?@`abcdefghijklmnopqrstuvw¦",
+            "↗↘≃↖↙′∞∈∋△▽⧸⊢∀∃¬∅ℜℑ⊤⊥ℵ⊢⊣⌊⌋⌈⌉{}⟨⟩|‖↕⇕\\≀√⨿∇∫⊔⊓⊑⊒⊤",
             strict=True,
         )
     ),
@@ -39,8 +41,8 @@ MISNAMED = {
 OVERPRINTED = re.compile("⧸ ?([=<>\u2200-\u22ff])|⊢→")
 
 
-def name_symbols(characters: Characters, objects: TextObjects) -> set[int]:
-    """Gives the signs their characters, and returns their indexes."""
+def name_symbols(characters: Characters, objects: TextObjects, misstated: Callable[[str], dict[str, str]]) -> set[int]:
+    """Gives the signs their characters, and returns their indexes. `misstated` corrects the map of the named font."""
     tables = {font: own for font, name in objects.font_names.items() if (own := _signs_of(name))}
     if not tables:
         return set()
@@ -52,6 +54,11 @@ def name_symbols(characters: Characters, objects: TextObjects) -> set[int]:
         for index in characters.maybe_in(tables, objects)
         if text[index] in suspects and (sign := tables.get(characters.fonts.font(index), {}).get(text[index]))
     }
+    # Ghostscript gives TeX's signs a map that is wrong, so that "≤" comes as "f".
+    misstated = cache(misstated)
+    for index in signs.keys() - characters.guessed(list(signs)):
+        if TEX_SYMBOLS.fullmatch(FAMILY.sub("", name := objects.font_names[characters.fonts.font(index)])):
+            signs[index] = misstated(name).get(text[index], signs[index])
     characters.spell(signs)
     for found in OVERPRINTED.finditer(characters.text) if signs else ():
         whole = unicodedata.normalize("NFC", found[1] + "\u0338") if found[1] else "↦"

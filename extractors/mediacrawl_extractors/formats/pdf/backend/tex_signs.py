@@ -4,7 +4,6 @@ import re
 
 from mediacrawl_extractors.formats.pdf.page.runs import UNKNOWN
 
-TEX_EXTENSION = re.compile(r"CMEX\d|(?:LM|PL)MathExtension|[tp]xexs?$")
 # By their numbers in the font, which hold unless the file gives it an encoding of its own.
 # A tall sign is built of pieces, of which one is kept. The others are "?" here.
 BY_NUMBER = (

@@ -13,10 +13,10 @@ from mediacrawl_extractors.formats.pdf.backend.clusters import has_wrong_map
 from mediacrawl_extractors.formats.pdf.backend.ligatures import Ligatures
 from mediacrawl_extractors.formats.pdf.backend.skipped_text import skips_text
 from mediacrawl_extractors.formats.pdf.backend.symbols import name_symbols
-from mediacrawl_extractors.formats.pdf.backend.tex_signs import TEX_EXTENSION, signs_of
+from mediacrawl_extractors.formats.pdf.backend.tex_signs import signs_of
 from mediacrawl_extractors.formats.pdf.backend.text_layer import TextLayer
 from mediacrawl_extractors.formats.pdf.page.directions import IDEOGRAPH
-from mediacrawl_extractors.formats.pdf.page.patterns import LOST_LETTER
+from mediacrawl_extractors.formats.pdf.page.patterns import LOST_LETTER, TEX_EXTENSION
 from mediacrawl_extractors.formats.pdf.page.runs import UNKNOWN, TextRun
 from mediacrawl_extractors.source import Source
 
@@ -66,7 +66,7 @@ class TextReader:
             glyph_names = partial(self._pdfminer.glyph_names, index)
             tables = {font: signs_of(glyph_names(name)) for font, name in tex_fonts.items()}
             characters.name_tex_signs(tables, characters.maybe_in(tables, objects))
-        signs = name_symbols(characters, objects)
+        signs = name_symbols(characters, objects, partial(self._misstated, index))
         unmapped = self._unmapped(layer, index, signs | layer.replaced, tex_fonts)
         guessed = _much_of_page(characters, sorted(chain(*unmapped.values())))
         is_garbage = bool(guessed) and not _reads_as_text("".join(characters.text[at] for at in guessed))
@@ -95,6 +95,11 @@ class TextReader:
         runs = layer.runs()
         has_wrong_letters = has_wrong_letters or (layer.is_complex and has_wrong_map(runs))
         return PageText(runs, is_garbage or has_skipped or has_wrong_letters, layer.hidden, has_gaps)
+
+    def _misstated(self, index: int, font: str) -> dict[str, str]:
+        """For each character that the font's map gives, the one that its glyph is named after."""
+        named = self._pdfminer.named_letters(index, font)
+        return {given: named[chr(at)] for given, at in self._pdfminer.numbers(index, font).items() if chr(at) in named}
 
     def _unmapped(self, layer: TextLayer, index: int, known: set[int], spared: Container[int]) -> dict[str, list[int]]:
         """The characters that PDFium had to guess at, by their font's name. Those whose glyphs have names are mended.

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from mediacrawl_extractors.formats.pdf.layout.regions import Figure, PageLayout, Paragraph
+from mediacrawl_extractors.formats.pdf.layout.regions import Figure, PageLayout, Paragraph, TableRegion
 from mediacrawl_extractors.formats.pdf.models import Features
 from mediacrawl_extractors.formats.pdf.page import patterns
 from mediacrawl_extractors.formats.pdf.page.geometry import union
@@ -15,6 +15,7 @@ OPERATOR = re.compile(r"[-=+−×·/^_(){}\[\];<>|∑∫√α-ω]")
 FAR = 50
 # Of a longer text, only so much is looked at.
 SAMPLE = 80
+LEAST_PROSE = 100
 OF_NEIGHBOUR = ("gap", "shift", "length", "size", "same style", "opening", "ends")
 NEIGHBOUR_NAMES = [f"{which}: {name}" for which in ("last", "next", "next but one") for name in OF_NEIGHBOUR]
 
@@ -25,6 +26,11 @@ def body_style(pages: list[PageLayout]) -> Style:
     for page in pages:
         for paragraph in page.paragraphs:
             weights[paragraph.style] += len(paragraph.text) * (3 if paragraph.lines > 1 else 1)
+    if sum(weights.values()) < LEAST_PROSE:
+        # What stands beside the tables of a bill or a timetable is mostly their titles.
+        tables = (region for page in pages for region in page.regions if isinstance(region, TableRegion))
+        if table := next(tables, None):
+            return table.style
     if not weights:
         return Style(10)
     # Footnotes and references may outweigh the text that they belong to.

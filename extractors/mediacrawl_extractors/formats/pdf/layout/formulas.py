@@ -1,14 +1,17 @@
-"""Formulas, from where their glyphs stand: fractions, roots, the limits of sums, and raised and lowered text."""
+"""Formulas, from where their glyphs stand: fractions, roots, matrices, the limits of sums, and scripts."""
 
 import re
 from bisect import bisect
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby, pairwise
+
+from msgspec.structs import replace
 
 from mediacrawl_extractors.blocks.scripts import lowered, raised
-from mediacrawl_extractors.formats.pdf.layout.lines import LOWERED_BY, SCRIPT_SIZE, line_of, printable
+from mediacrawl_extractors.formats.pdf.layout.lines import LOWERED_BY, SCRIPT_SIZE, Line, line_of, printable
 from mediacrawl_extractors.formats.pdf.page.geometry import Box
-from mediacrawl_extractors.formats.pdf.page.patterns import LONG_WORD, RELATION
+from mediacrawl_extractors.formats.pdf.page.patterns import LONG_WORD, MATH_FONT, RELATION, TEX_EXTENSION
 from mediacrawl_extractors.formats.pdf.page.runs import BY_LEFT, DESCENT, Row, TextRun, box_of, extent
 from mediacrawl_extractors.formulas import terms
 from mediacrawl_extractors.formulas.symbols import FUNCTIONS
@@ -17,7 +20,10 @@ from mediacrawl_extractors.formulas.terms import Term
 # In points.
 LONGEST_BAR, THICKEST_BAR, REACH = 400, 2, 24
 MAX_BARS = MAX_OPERATORS = 300
-MAX_DEPTH = 4
+MAX_DEPTH, MAX_ENTRIES = 4, 500
+# In the size of the type: how far above the baseline a fraction's bar lies, and the gap that parts a matrix's entries.
+AXIS, ENTRY_GAP = 0.25, 0.7
+OPENING, CLOSING = "([{", ")]}"
 OPERATORS = frozenset("∑∏⋃⋂")
 SINGLE_TERM = re.compile(r"[\w.′]+")
 TOKEN = re.compile(r"[A-Za-z]{2,}|\S")
@@ -35,18 +41,91 @@ def with_stacks(runs: list[TextRun], rules: list[Box]) -> list[TextRun]:
     """Makes one run of each sum with its limits, each fraction and each root, from the innermost."""
     signs = [run for run in runs if run.text in OPERATORS][:MAX_OPERATORS]
     bars = [rule for rule in rules if rule[3] - rule[1] < THICKEST_BAR and 3 < rule[2] - rule[0] < LONGEST_BAR]
-    if not signs and not 0 < len(bars) <= MAX_BARS:
+    is_math = has_math(runs)
+    if not signs and not is_math and not 0 < len(bars) <= MAX_BARS:
         return runs
-    page = _Stacker(runs)
+    page = _Stacker(runs, is_math)
     for sign in signs:
         page.add_limits(sign)
     for left, bottom, right, top in sorted(bars, key=lambda bar: bar[2] - bar[0]) if len(bars) <= MAX_BARS else ():
         page.add_bar(left, right, (bottom + top) / 2)
-    return page.current(runs)
+    return _with_matrices(page.current(runs)) if is_math else page.current(runs)
+
+
+def has_math(runs: Iterable[TextRun]) -> bool:
+    return any(map(_is_math_font, {run.style.font for run in runs}))
+
+
+@lru_cache(maxsize=1024)
+def _is_math_font(name: str) -> bool:
+    return MATH_FONT.search(name) is not None
+
+
+def _is_tall(run: TextRun, brackets: str) -> bool:
+    return not run.text.strip(brackets + " ") and TEX_EXTENSION.search(run.style.font) is not None
+
+
+def _with_matrices(given: list[TextRun]) -> list[TextRun]:
+    """Makes one run of the rows within tall brackets, or after a tall brace. TeX draws them in order."""
+    runs = [
+        part
+        for run in given
+        for part in (run.cut(range(1, len(run.text))) if run.starts and _is_tall(run, OPENING + CLOSING) else [run])
+    ]
+    for start in reversed([at for at, run in enumerate(runs) if _is_tall(run, OPENING)][:MAX_OPERATORS]):
+        bracket = runs[start]
+        rows, closing = _rows_within(bracket, runs[start + 1 : start + MAX_ENTRIES])
+        if len(rows) > 1 and (closing or bracket.text == "{"):
+            parts = [bracket, *chain(*rows), *closing]
+            cells = [[_term(cell) for cell in _entries(row)] for row in rows]
+            term = terms.fenced(bracket.text, terms.matrix(cells), closing[0].text if closing else "")
+            drop = bracket.height / 4
+            line = replace(bracket, bottom=bracket.bottom - drop, top=bracket.top - drop)
+            runs[start : start + len(parts)] = [_stacked(term.text, term, bracket.left, extent(parts).right, line)]
+    return runs
+
+
+def _rows_within(bracket: TextRun, following: list[TextRun]) -> tuple[list[Row], Row]:
+    """The rows reach as far below the bracket's middle as above it. Also gives the closing bracket, if there is one."""
+    rows: list[Row] = []
+    depth = 0
+    for run in following:
+        depth += _is_tall(run, OPENING) - _is_tall(run, CLOSING)
+        if depth < 0:
+            return rows, [run]
+        is_below = run.top < 2 * bracket.bottom - following[0].top - bracket.height / 2
+        is_number = EQUATION_NUMBER.fullmatch(run.text) and rows and rows[-1][-1].gap_to(run) > run.height
+        if is_below or is_number or run.left < bracket.left:
+            break
+        first = rows[-1][0] if rows else None
+        if not first or (run.height > first.height * SCRIPT_SIZE and run.top < first.bottom + first.height / 4):
+            rows.append([])
+        rows[-1].append(run)
+    return rows, []
+
+
+def _entries(row: Row) -> list[Row]:
+    entries = [row[:1]]
+    for run in row[1:]:
+        if run.left - extent(entries[-1]).right > run.height * ENTRY_GAP:
+            entries.append([])
+        entries[-1].append(run)
+    return entries
+
+
+def is_scrambled(lines: list[Line]) -> bool:
+    """Whether a formula is left in pieces: a line goes on beside the one before it, at another height."""
+    for before, line in pairwise(lines):
+        last, first, size = before.row[-1], line.row[0], max(before.run.height, line.run.height)
+        is_beside = before.run.left + size < first.left and abs(first.left - last.right) < size
+        if is_beside and -size < first.bottom - before.run.bottom < size * 3 and has_math(before.row + line.row):
+            return True
+    return False
 
 
 class _Stacker:
-    def __init__(self, runs: list[TextRun]) -> None:
+    def __init__(self, runs: list[TextRun], is_math: bool) -> None:
+        self._is_math = is_math
         self._ordered = sorted(runs, key=lambda run: run.bottom)
         self._bottoms = [run.bottom for run in self._ordered]
         # By its id, each run that is replaced, and what takes its place.
@@ -87,12 +166,15 @@ class _Stacker:
             if run.text[-1] == "√" and abs(run.right - left) < 2 and -0.5 < (y - run.bottom) / run.height < 2.5:
                 self._add_root(run, near, right, y)
                 return
-        if not (line := _line_beside(near, left, right, y)):
+        if not (line := _line_beside(near, left, right, y)) and not self._is_math:
             return
         inside = [run for run in near if left - 1 <= run.left and run.right <= right + 1 and not run.url]
-        above = [run for run in inside if -0.05 < (run.bottom - y) / run.height < 0.9 + (run.height < inside[0].height)]
-        below = [run for run in inside if -0.15 < (y - run.top) / run.height < 0.9 + (run.height < inside[0].height)]
-        if above and below and _fills(above, below, left, right):
+        size = max((run.height for run in inside), default=0)
+        above = [run for run in inside if -0.05 < (run.bottom - y) / run.height < 0.9 + (run.height < size * 0.9)]
+        below = [run for run in inside if -0.15 < (y - run.top) / run.height < 0.9 + (run.height < size * 0.9)]
+        if above and below and _fills(above, below, left, right) and (line or has_math(near)):
+            bottom = y - size * (DESCENT + AXIS)
+            line = line or replace(max(above, key=lambda run: run.height), bottom=bottom, top=bottom + size)
             text, term = f"{_operand(above)}/{_operand(below)}", terms.fraction(_term(above), _term(below))
             # The margins keep it from joining a digit or a letter beside it.
             margin = min(line.height / 5, (right - left) / 3)
@@ -170,7 +252,7 @@ def _term(runs: list[TextRun], depth: int = 0) -> Term:
 
     found: list[Term] = []
     # The limit under "lim" starts before it.
-    ordered = sorted(runs, key=lambda run: run.left + is_script(run) * run.height / 2)
+    ordered = sorted(runs, key=lambda run: run.left + is_script(run) * min(run.height, run.width) / 2)
     for are_scripts, group in groupby(ordered, key=is_script):
         parts = list(group)
         if are_scripts:

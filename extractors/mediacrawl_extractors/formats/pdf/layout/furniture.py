@@ -12,15 +12,18 @@ MARGIN = 0.2
 # How far apart two repeats may be. Heads often alternate, and a chapter's first page or a plate may have none.
 NEARBY_PAGES = 4
 DIGITS = re.compile(r"\d+")
+REFERENCE, IMPRINT = re.compile(r"\d{5}"), re.compile(r"(?i)©|://|www\.|doi\b|arxiv|is[sb]n")
 NUMBERED_LINE = re.compile(r"\d{1,4}\s+\D+|\D+\s\d{1,4}")
 
 
 def mark_repeats(pages: list[PageLayout], body_size: float) -> None:
     """Text at the edge that comes again in the same place on a page nearby, or holds the page's number."""
     places: defaultdict[tuple[str, bool], list[tuple[int, float, Paragraph]]] = defaultdict(list)
-    for page in pages if len(pages) > 1 else ():
+    for page in pages:
         for paragraph, is_apart in _at_the_edges(page):
             share, text = page.vertical_position(paragraph)[0], paragraph.text
+            if is_apart and share < 0.5 and text == str(page.number):
+                paragraph.kind = "running"
             keys = [DIGITS.sub("#", text)]
             if is_apart and paragraph.style.size < body_size * 1.15 and NUMBERED_LINE.fullmatch(text):
                 keys.append(f"#{int(DIGITS.findall(text)[0]) - page.number}")
@@ -66,3 +69,13 @@ def keep_lone_content(pages: list[PageLayout]) -> None:
     if all(isinstance(region, Paragraph) and region.kind == "running" for page in pages for region in page.regions):
         for paragraph in (paragraph for page in pages for paragraph in page.paragraphs):
             paragraph.kind = "paragraph"
+
+
+def keep_references(pages: list[PageLayout]) -> None:
+    """An invoice's or a case's number is content. The first page keeps it, unless it would interrupt the text."""
+    for page in pages[:1]:
+        for paragraph in page.paragraphs:
+            is_reference = paragraph.kind == "running" and REFERENCE.search(paragraph.text)
+            is_outermost = is_reference and (len(pages) == 1 or page.vertical_position(paragraph)[0] > 0.5)
+            if is_outermost and not IMPRINT.search(paragraph.text):
+                paragraph.kind = "paragraph"

@@ -23,10 +23,14 @@ from mediacrawl_extractors.model.blocks import BlockKind
 # must be surer there, as it must against a paragraph's own tag.
 NEEDED: dict[models.Kind, float] = {"running": 0.75, "note": 0.5, "heading": 0.45, "code": 0.5, "formula": 0.5}
 AGAINST_TAG = 0.7
+# Bold type so much larger than the body's is no running head. It needs less chance to be a heading, as a bold numbered
+# line does: the model learned from few forms, bills and standards.
+PROMINENT, WHEN_PROMINENT = 1.3, 0.2
 ROLES: dict[str, BlockKind] = {"Note": "note", "FENote": "note", "Code": "code", "BlockQuote": "quote"}
 LONGEST_HEADING, MOST_LINES, LONGEST_CAPTION = 200, 4, 1200
 RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 PLAIN_DIGITS = str.maketrans(RAISED_DIGITS, "0123456789")
+SUBSECTION = re.compile(r"\d+\.\d[\d.]* +[^\W\d]")
 WORD = re.compile(r"[^\W\d_]{2}")
 PAGES_AT_ONCE = 50
 
@@ -52,8 +56,19 @@ def mark_kinds(pages: list[PageLayout], body: Style) -> None:
             subjects = [subject for subject in asked[kind] if subject[1].kind == "paragraph"]
             chances = models.chances(kind, subjects, (described for *_, described in subjects))
             for (_, paragraph, _), chance in zip(subjects, chances, strict=True):
-                if chance > (AGAINST_TAG if is_tagged and paragraph.role and kind == "heading" else needed):
+                if chance > (_needed_for_heading(paragraph, body, is_tagged) if kind == "heading" else needed):
                     _mark(paragraph, kind)
+
+
+def _needed_for_heading(paragraph: Paragraph, body: Style, is_tagged: bool) -> float:
+    if is_tagged and paragraph.role:
+        return AGAINST_TAG
+    is_subsection = paragraph.style.is_bold and SUBSECTION.match(paragraph.text)
+    return WHEN_PROMINENT if is_subsection or _is_prominent(paragraph.style, body) else NEEDED["heading"]
+
+
+def _is_prominent(style: Style, body: Style) -> bool:
+    return style.is_bold and style.size >= body.size * PROMINENT
 
 
 def _possible_kinds(paragraph: Paragraph, page: PageLayout, body: Style) -> Iterator[models.Kind]:
@@ -61,11 +76,16 @@ def _possible_kinds(paragraph: Paragraph, page: PageLayout, body: Style) -> Iter
     text, style = paragraph.text, paragraph.style
     low, high = page.vertical_position(paragraph)
     is_short = paragraph.lines <= MOST_LINES
-    if is_short and not paragraph.role and (high < MARGIN * 0.7 or low > 1 - MARGIN * 0.7):
+    if (
+        is_short
+        and not paragraph.role
+        and not _is_prominent(style, body)
+        and (high < MARGIN * 0.7 or low > 1 - MARGIN * 0.7)
+    ):
         yield "running"
     if low < 0.45 and len(text) > 8 and (style.size < body.size or text[0] in RAISED_DIGITS):
         yield "note"
-    if is_short and len(text) <= LONGEST_HEADING and style.size > body.size * 0.8:
+    if (is_short or style.size > body.size * 2) and len(text) <= LONGEST_HEADING and style.size > body.size * 0.8:
         stands_out = style != body or text.isupper() or SECTION_NUMBER.match(text)
         runs_on = text[0].islower() and style.size <= body.size and not style.is_bold
         is_other = runs_on or paragraph.role in ("TOCI", "Figure")

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from mediacrawl_extractors.formats.pdf.layout.captions import with_captions_first, with_figures_captioned
 from mediacrawl_extractors.formats.pdf.layout.continuation import join_tables, mark_continuations, unfold_inner_rows
 from mediacrawl_extractors.formats.pdf.layout.features import body_style
-from mediacrawl_extractors.formats.pdf.layout.furniture import keep_lone_content, mark_repeats
+from mediacrawl_extractors.formats.pdf.layout.furniture import keep_lone_content, keep_references, mark_repeats
 from mediacrawl_extractors.formats.pdf.layout.headings import join_numbers, mark_stated_headings, rank_headings
 from mediacrawl_extractors.formats.pdf.layout.kinds import mark_kinds
 from mediacrawl_extractors.formats.pdf.layout.lines import stacked
@@ -33,6 +33,7 @@ def label(pages: list[PageLayout], outline: list[Heading]) -> None:
     stated_levels = mark_stated_headings(pages, outline)
     mark_kinds(pages, body)
     keep_lone_content(pages)
+    keep_references(pages)
     join_tables(pages)
     rank_headings(pages, stated_levels)
     for page in pages:

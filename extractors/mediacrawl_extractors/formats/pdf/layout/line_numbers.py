@@ -12,7 +12,10 @@ LEAST_NUMBERS = {1: 8, 5: 3, 10: 3}
 
 
 def without_line_numbers(runs: list[TextRun]) -> tuple[list[TextRun], list[Paragraph]]:
-    """They stand beside running text, whereas a table's or a list's stand beside entries that start afresh."""
+    """They stand beside running text, whereas a table's or a list's stand beside entries that start afresh.
+
+    Only they count empty lines too.
+    """
     numbers = [run for run in runs if len(run.text) < 5 and run.text.isdecimal()]
     if len(numbers) < min(LEAST_NUMBERS.values()):
         return runs, []
@@ -39,5 +42,6 @@ def _counting(column: list[TextRun], runs: list[TextRun]) -> list[TextRun]:
             has_cells = sum(any(a.gap_to(b) > b.height * 2 for a, b in pairwise(row)) for row in rows) > len(rows) / 2
             runs_on = sum(row[0].text[0].islower() and len(row[0].text) > 20 for row in rows) > len(rows) / 5
             is_every_line = len(rows) < len(found) * step * 1.3
-            return list(found.values()) if runs_on and is_every_line and not has_cells else []
+            counts_blanks = step == 1 and len(found) / 3 < len(rows) < len(found)
+            return list(found.values()) if (runs_on or counts_blanks) and is_every_line and not has_cells else []
     return []

@@ -119,12 +119,13 @@ def line_of(row: Row) -> Line:
     if len(row) == 1 and not first.url:
         text = printable(first.text)
         return Line(LinkedText(text, (), tuple(_styles(first, text, 0)) if first.styled else ()), first, row)
-    main = max(row[1:] if len(row) > 1 and _is_drop_cap(first, row[1]) else row, key=_weight)
+    main = max(row, key=_weight)
     text, links, styles = "", [], list[tuple[int, int, int]]()
     for before, run in zip([None, *row], row, strict=False):
         words = printable(run.text)
         if before and abs(before.gap_to(run)) >= max(run.top - run.bottom, before.top - before.bottom) * WORD_GAP:
-            text += "" if _is_drop_cap(before, run) else " "
+            is_stacked = before.gap_to(run) < 0 and max(before.height, run.height) < main.height * SCRIPT_SIZE
+            text += "" if is_stacked else " "
         elif text[-2:-1] in ("^", "_") and before and before.height < run.height and words[:1].isalnum():
             # So that it shows where a single raised or lowered letter ends.
             text += " "
@@ -159,14 +160,12 @@ def _weight(run: TextRun) -> float:
     return (len(run.text) + 2) * (run.top - run.bottom) ** 3
 
 
-def _is_drop_cap(letter: TextRun, rest: TextRun) -> bool:
-    is_capital = len(letter.text) == 1 and letter.text.isupper() and letter.text not in "AI"
-    return is_capital and letter.height > rest.height * 1.8 and rest.text[0].isalpha()
-
-
 def _shifted(words: str, run: TextRun, base: TextRun, row: Row) -> str:
     rise = (run.bottom + run.height * DESCENT - base.bottom - base.height * DESCENT) / base.height
-    if -LOWERED_BY < rise < RAISED_BY or all(it is run or run.gap_to(it) >= base.height / 2 for it in row[:200]):
+    # OCR programs set some words a little off their line.
+    is_word = len(words) > 1 and words.isalpha() and run.height > base.height * 0.8
+    apart = base.height * (WORD_GAP if is_word else 0.5)
+    if -LOWERED_BY < rise < RAISED_BY or all(it is run or run.gap_to(it) >= apart for it in row[:200]):
         return words
     if words == "o" and rise > 0 and TAKES_DEGREE.search(base.text):
         return "°"

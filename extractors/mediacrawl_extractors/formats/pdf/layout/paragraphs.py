@@ -9,7 +9,14 @@ from mediacrawl_extractors.formats.pdf.layout.lines import HYPHENS, UNSPACED, Li
 from mediacrawl_extractors.formats.pdf.layout.listings import column_width, listing_of
 from mediacrawl_extractors.formats.pdf.layout.regions import Paragraph
 from mediacrawl_extractors.formats.pdf.page.directions import is_right_to_left
-from mediacrawl_extractors.formats.pdf.page.patterns import BULLET, ITEM_NUMBER, LEADER, ends_sentence, is_caption
+from mediacrawl_extractors.formats.pdf.page.patterns import (
+    BULLET,
+    ITEM_NUMBER,
+    LEADER,
+    SECTION_NUMBER,
+    ends_sentence,
+    is_caption,
+)
 from mediacrawl_extractors.formats.pdf.page.runs import Style, TextRun, extent
 from mediacrawl_extractors.formats.pdf.page.tags import HEADINGS, Tag
 
@@ -113,6 +120,8 @@ class _ParagraphGrouper:
                 return True
         if runs_on:
             return False
+        if run.style.is_bold and SECTION_NUMBER.match(text) and SECTION_NUMBER.match(self._texts[start]):
+            return True
         if ((has_ended or not is_full) and is_caption(text)) or LEADER.search(before[-24:]):
             return True
         shift = (run.left - above.left) / (run.height or 1)

@@ -70,7 +70,17 @@ def _rows(runs: list[TextRun]) -> list[Row]:
 def _goes_on(row: Row, run: TextRun) -> bool:
     """In a formula, the scripts of a tall sign lie far off the line, and the line goes on after them."""
     first = row[0]
-    if run.left <= first.left or not -2 < (run.left - row[-1].right) / first.height < 3:
+    if run.left <= first.left:
+        return False
+    # A subscript and a superscript start at one place, and are level only with what they belong to.
+    base = max(reversed(row[-4:]), key=attrgetter("height"))
+    if (
+        row[-1].height < base.height
+        and base.right - 2 < run.left < extent(row[-4:]).right + base.height
+        and run.is_level_with(base)
+    ):
+        return True
+    if not -2 < (run.left - row[-1].right) / first.height < 3:
         return False
     is_script = run.height < first.height * 0.85 and abs(run.bottom - first.bottom) < first.height * 1.7
     return (is_script or run.is_level_with(first)) and any(RELATION.search(part.text) for part in row[:9])

@@ -41,6 +41,8 @@ class Paragraph(Struct, gc=False):
     column_width: float = 1
     # If it may be a formula.
     latex: str | None = None
+    # Whether it, or one of the paragraphs after it, has a formula that is left in pieces.
+    is_scrambled: bool = False
 
     @property
     def text(self) -> str:
@@ -55,6 +57,8 @@ class TableRegion(Struct):
     turns: int
     # Whether its first row is set off as a header, and is not merely its first.
     has_marked_header: bool
+    # Of its last cell.
+    style: Style = Style()
     continues: bool = False
     # A single row counts as a table only if it joins a table on another page. Otherwise these paragraphs replace it.
     as_paragraphs: list[Paragraph] = []
@@ -86,6 +90,7 @@ class PageLayout(Struct):
     annotations: list[str]
     # The first few lines across it.
     rules: list[Box] = []
+    has_scrambled_formula: bool = False
 
     @property
     def has_text(self) -> bool:

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from mediacrawl_extractors.blocks import Cell, Inline
 from mediacrawl_extractors.formats.pdf.layout.charts import find_charts
-from mediacrawl_extractors.formats.pdf.layout.formulas import with_stacks
+from mediacrawl_extractors.formats.pdf.layout.formulas import has_math, is_scrambled, with_stacks
+from mediacrawl_extractors.formats.pdf.layout.initials import with_initials_joined
 from mediacrawl_extractors.formats.pdf.layout.line_numbers import without_line_numbers
 from mediacrawl_extractors.formats.pdf.layout.lines import LineJoiner, line_of
 from mediacrawl_extractors.formats.pdf.layout.paragraphs import paragraphs_of
@@ -43,6 +44,7 @@ def segment(page: Page) -> PageLayout:
     regions = _ocr_regions(page.ocr) + _text_regions(page.runs, page.drawing, page.tags)
     layout = PageLayout(page.number, page.box, page.rotation, regions, page.annotations)
     layout.rules = [rule for rule in page.drawing.rules if rule[2] - rule[0] > SHORTEST_RULE][:MAX_RULES]
+    layout.has_scrambled_formula = any(paragraph.is_scrambled for paragraph in layout.paragraphs)
     if not page.is_scan:
         _add_figures(layout, page)
     return layout
@@ -81,7 +83,7 @@ def _text_regions(runs: list[TextRun], drawing: Drawing, tags: dict[int, Tag]) -
         # A table's headings may be set sideways.
         sideways = [(run, _as_horizontal(run, turns)) for other in groups[number + 1 :] for run in other]
         turned = drawing.turned(turns)
-        group, margin = without_line_numbers(group)
+        group, margin = without_line_numbers(with_initials_joined(group))
         regions += margin
         group, grids = find_tables(with_stacks(group, turned.rules), turned, tags, [flat for _, flat in sideways])
         if sideways and grids:
@@ -140,6 +142,7 @@ def _table(grid: Grid, joiner: LineJoiner, turns: int, tags: dict[int, Tag]) -> 
         rows[cell.row].append(Cell(_content(cell.runs, joiner), cell.rows, cell.columns, cell.column))
     first_plain = next((cell.row for cell in grid.cells if not cell.runs[0].style.is_bold), 0)
     table = TableRegion(rows, grid.header_rows, grid.columns, grid.box, turns, first_plain > 0 == grid.cells[0].row)
+    table.style = grid.cells[-1].runs[0].style
     if grid.is_one_row:
         runs = [run for cell in grid.cells for row in rows_by_baseline(cell.runs) for run in row]
         table.as_paragraphs = _paragraphs(reading_order(runs), joiner, tags)
@@ -147,7 +150,11 @@ def _table(grid: Grid, joiner: LineJoiner, turns: int, tags: dict[int, Tag]) -> 
 
 
 def _paragraphs(rows: Iterable[Row], joiner: LineJoiner, tags: dict[int, Tag]) -> list[Paragraph]:
-    return paragraphs_of([line for line in map(line_of, rows) if line.content.text.strip()], joiner, tags)
+    lines = [line for line in map(line_of, rows) if line.content.text.strip()]
+    found = paragraphs_of(lines, joiner, tags)
+    if has_math([line.row[0] for line in lines]) and is_scrambled(lines):
+        found[0].is_scrambled = True
+    return found
 
 
 def _content(runs: list[TextRun], joiner: LineJoiner) -> Inline:

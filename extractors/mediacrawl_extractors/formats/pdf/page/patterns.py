@@ -31,6 +31,9 @@ PAGE_NUMBER = re.compile(
 )
 NOTE_MARK = re.compile(r"([⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3}|[*†‡]{1,3}) ?(?=\S)|(\d{1,3})\.? (?=\D)")
 LONG_WORD = re.compile(r"[^\W\d_]{4,}")
+# TeX's font of large brackets and operators, and any font for mathematics.
+TEX_EXTENSION = re.compile(r"CMEX\d|(?:LM|PL)MathExtension|[tp]xexs?$")
+MATH_FONT = re.compile(rf"{TEX_EXTENSION.pattern}|CMMI|CMB?SY|Math|MTMI|MTSY|[tp]x(?:mi|sy)")
 RELATION = re.compile("[=≤≥≈≡≠∈⊂⊆→⇒∝∼<>∑∏∫√]")
 SENTENCE_END = re.compile(r"[.!?:。！？؟][\"'”’)\]」]*[⁰¹²³⁴⁵⁶⁷⁸⁹]*$")
 

@@ -11,7 +11,7 @@ from mediacrawl_extractors.formats.pdf.tables.candidates import DRAWN_APART, tab
 from mediacrawl_extractors.formats.pdf.tables.cells import cell_chances
 from mediacrawl_extractors.formats.pdf.tables.checks import has_rows_and_columns, is_table
 from mediacrawl_extractors.formats.pdf.tables.grid import Grid, grid_of
-from mediacrawl_extractors.formats.pdf.tables.phrases import phrase_lines
+from mediacrawl_extractors.formats.pdf.tables.phrases import PhraseLine, phrase_lines
 from mediacrawl_extractors.formats.pdf.tables.rules import NEAR, Rule, frames_of, rules_of, within, without_underlines
 from mediacrawl_extractors.formats.pdf.tables.tagged import tagged_grids
 
@@ -61,7 +61,11 @@ def _find_untagged(runs: list[TextRun], drawing: Drawing, sideways: list[TextRun
         inside = [run for run in runs if contains_middle(box, run) and id(run) not in taken]
         if inside and (across or down):
             inside += [run for run in sideways if contains_middle(box, run) and id(run) not in taken]
-        grid = grid_of(lines, across, down) if (lines := phrase_lines(inside, down)) else None
+        lines = phrase_lines(inside, down)
+        if not down and _ends_with_prose(lines):
+            below = set(map(id, lines.pop()[0].runs))
+            inside = [run for run in inside if run.top > lines[-1][0].bottom and id(run) not in below]
+        grid = grid_of(lines, across, down) if lines else None
         if not grid or len(grid.cells) < grid.rows * grid.columns * least_filled or not is_table(grid, drawing):
             return False
         taken.update(dict.fromkeys(map(id, inside), grid))
@@ -77,6 +81,14 @@ def _find_untagged(runs: list[TextRun], drawing: Drawing, sideways: list[TextRun
         boxes = table_boxes(rows, drawn, cell_chances(rows, drawn, drawing, horizontal, vertical), frames)
     for box in sorted(boxes, key=area, reverse=True)[:MAX_TRIES] + frames:
         take(box)
+
+
+def _ends_with_prose(lines: list[PhraseLine]) -> bool:
+    """Whether the last line stands further off than the rows do, and runs across their columns."""
+    if len(lines) < 3 or len(lines[-1]) > 1 or len(lines[-2]) < 2:
+        return False
+    earlier, row, last = (line[0] for line in lines[-3:])
+    return row.bottom - last.bottom > (earlier.bottom - row.bottom) * 1.5 and last.left < lines[-2][1].left < last.right
 
 
 def _stands_alone(frame: Box, parted: list[Row], vertical: list[Rule]) -> bool:

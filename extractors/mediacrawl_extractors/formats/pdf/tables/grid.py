@@ -57,7 +57,9 @@ def grid_of(lines: list[PhraseLine], horizontal: list[Rule], vertical: list[Rule
     place(lines, found)
     box = box_of(extent([run for line in lines for phrase in line for run in phrase.runs]))
     rows = rows_of(lines, horizontal, bool(vertical))
-    ruling = _Ruling([box[0], *found, max(box[2], found[-1] + NEAR)], lines, box, horizontal, vertical)
+    # The last columns may be empty.
+    box = box[0], box[1], max(box[2], found[-1] + NEAR), box[3]
+    ruling = _Ruling([box[0], *found, box[2]], lines, box, horizontal, vertical)
     cells: list[GridCell] = []
     # The lowest cell so far in each column.
     lowest: dict[int, GridCell] = {}

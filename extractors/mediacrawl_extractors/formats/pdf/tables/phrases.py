@@ -1,6 +1,7 @@
 """The words of a line that stand together, and so belong to one cell."""
 
 from bisect import bisect
+from collections import defaultdict
 
 from msgspec import Struct
 
@@ -43,7 +44,29 @@ def phrase_lines(runs: list[TextRun], vertical: list[Rule]) -> list[PhraseLine]:
         borders = [x for x, bottom, top in vertical if bottom <= middle <= top]
         if line := _phrases([part for run in row for part in _parts(run, borders)], borders):
             lines.append(line)
+    return _parted_at_headings(lines)
+
+
+def _parted_at_headings(lines: list[PhraseLine]) -> list[PhraseLine]:
+    """Columns may be only a space apart. Then a word starts under the heading in each phrase that crosses it."""
+    edges = [phrase.left for phrase in lines[0][1:]] if lines else []
+    crossing: defaultdict[float, list[tuple[PhraseLine, Phrase]]] = defaultdict(list)
+    for line in lines[1:] if edges else ():
+        for phrase in line:
+            if (at := bisect(edges, phrase.left + 1)) < len(edges) and edges[at] < phrase.right:
+                crossing[edges[at]].append((line, phrase))
+    for x, found in crossing.items():
+        parts = [_cut_at(phrase, x) for _, phrase in found] if len(found) > 2 else [[]]
+        for (line, phrase), own in zip(found, parts, strict=True) if all(parts) else ():
+            line[line.index(phrase) : line.index(phrase) + 1] = own
     return lines
+
+
+def _cut_at(phrase: Phrase, x: float) -> list[Phrase]:
+    """Nothing unless a word starts there."""
+    words = [it for run in phrase.runs for it in (run.cut(at for at, _, _ in run.spaces()) if run.starts else [run])]
+    at = next((at for at, word in enumerate(words) if abs(word.left - x) < 0.2), 0)
+    return [phrase_of(words[:at]), phrase_of(words[at:])] if at else []
 
 
 def _parts(run: TextRun, borders: list[float]) -> list[TextRun]:

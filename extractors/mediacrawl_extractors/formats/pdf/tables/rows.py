@@ -20,6 +20,9 @@ SAMPLE = 8
 OPEN_ENDINGS = ("-", "\ufffe", ",", "/", "&", " and", " of", " or", " the", " in", " for", " to", " with")
 # A figure that is whole, unlike "(0.3)" under an estimate or the "2007-" of a range.
 WHOLE_NUMBER = re.compile(r"[-−$€£]?\d[\d,.]*(?<![,.])%?")
+# In points: how far from a rule the middle of a line that lies on it may be.
+ON_RULE = 2
+OPEN_RANGE = re.compile(r"\d ?[-–]$")
 YEAR = re.compile(r"(?:19|20)\d\d")
 OF_ROW = ("rule", "cells", "first column", "numbers", "years", "bold", "spans", "lines", "length")
 HEADER_NAMES = [f"{which}: {name}" for which in ("above", "own", "below", "last") for name in OF_ROW]
@@ -34,12 +37,14 @@ class TableRow(Struct):
 
 def rows_of(lines: list[PhraseLine], horizontal: list[Rule], has_borders: bool) -> list[TableRow]:
     levels = sorted({rule.at for rule in horizontal})
-    bands = [bisect(levels, _middle(line)) for line in lines]
+    labels = {at for at, line in enumerate(lines) if len(line) == 1 and _lies_on_rule(lines, at, levels)}
+    bands = [bisect(levels, _middle(line) - ON_RULE * (at in labels)) for at, line in enumerate(lines)]
     doubtful = [at for at in range(1, len(lines)) if bands[at] == bands[at - 1]]
     doubtful = [at for at in doubtful if not _would_fuse(lines[at - 1 : at], lines[at])]
     features = map(_RowSplitter(lines, bands, has_borders, len(levels)).features, doubtful) if doubtful else ()
     chances = models.chances("row", [(lines, at) for at in doubtful], features)
     wrapped = {at for at, chance in zip(doubtful, chances, strict=True) if chance < NEEDED}
+    wrapped.update(at for at in doubtful if at - 1 in labels or _goes_on(lines[at - 1], lines[at]))
     rows: list[TableRow] = []
     for at, (line, band) in enumerate(zip(lines, bands, strict=True)):
         if at in wrapped and not _would_fuse(rows[-1].lines[-8:], line):
@@ -49,6 +54,22 @@ def rows_of(lines: list[PhraseLine], horizontal: list[Rule], has_borders: bool) 
             rows.append(TableRow([line], levels[band] if is_ruled else None))
     _mark_header(rows, horizontal, has_borders)
     return rows
+
+
+def _lies_on_rule(lines: list[PhraseLine], at: int, levels: list[float]) -> bool:
+    """The label of a span stands where the rule between two of its rows would be."""
+    y, near = _middle(lines[at]), chain(*lines[max(at - 1, 0) : at + 2])
+    return (
+        bisect(levels, y - ON_RULE) < bisect(levels, y + ON_RULE)
+        and [it.first for it in near].count(lines[at][0].first) == 1
+    )
+
+
+def _goes_on(before: PhraseLine, line: PhraseLine) -> bool:
+    """Whether one of the two is a label that stands a little off its row, or the second ends the first one's ranges."""
+    if _middle(before) - _middle(line) < (line[0].top - line[0].bottom) * 0.55:
+        return 1 in (len(before), len(line)) and {it.first for it in before}.isdisjoint([it.first for it in line])
+    return line[-1].is_numeric and all(OPEN_RANGE.search(it.text) for it in before[-2:])
 
 
 def _would_fuse(row: list[PhraseLine], line: PhraseLine) -> bool:
