@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 
 from mediacrawl_extractors.draft import Draft
+from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.subtitles.captions import Cue, ass_lines, plain_lines, write_cues
 from mediacrawl_extractors.formats.subtitles.ttml_timing import clock_seconds
 from mediacrawl_extractors.formats.text.whole_file import BAD_ENCODING, read_text
 from mediacrawl_extractors.source import Source
 
 ASS_FIELDS = "layer,start,end,style,name,marginl,marginr,marginv,effect,text"
-SAMI_SYNC = re.compile(r"<sync\s[^<>]*?start\s*=\s*[\"']?(\d{1,12})[^<>]*>", re.IGNORECASE)
+SAMI_SYNC = re.compile(r"<sync\s(?>[^<>]*?start\s*=\s*[\"']?(\d{1,12}))[^<>]*>", re.IGNORECASE)
 SAMI_PARAGRAPH = re.compile(r"<p\b[^<>]*>", re.IGNORECASE)
 SAMI_MARKUP = re.compile(r"<!--[^<>]*-->|</(?:sync|body|sami)>", re.IGNORECASE)
 # MicroDVD counts frames between braces, and MPL2 tenths of a second between brackets.
@@ -51,6 +52,8 @@ def _ass(text: str, draft: Draft) -> Iterator[Cue]:
 def _sami(text: str, draft: Draft) -> Iterator[Cue]:
     """A caption lasts until a later one. Each language may have a run of its own, from the start."""
     _, *parts = SAMI_SYNC.split(SAMI_MARKUP.sub("", text))
+    if not parts:
+        raise Corrupt("it has no caption with a time")
     starts = [int(count) / 1000 for count in parts[::2]]
     for start, end, body in zip(starts, [*starts[1:], 0], parts[1::2], strict=False):
         yield Cue(start, end if end > start else None, plain_lines(SAMI_PARAGRAPH.sub("\n", " ".join(body.split()))))
