@@ -11,6 +11,7 @@ from mediacrawl_extractors.formats.office.ooxml import Package, R, integer, is_o
 from mediacrawl_extractors.formats.office.paragraphs import Label, bullet, paragraph
 from mediacrawl_extractors.formats.office.pictures import described, figure
 from mediacrawl_extractors.formats.office.slides import Counter
+from mediacrawl_extractors.formats.office.smart_art import outline
 from mediacrawl_extractors.formats.office.tables import Place, Row, table_parts, words_of
 from mediacrawl_extractors.formulas.omml import from_omml
 from mediacrawl_extractors.io.safe_xml import Element, local_name
@@ -88,12 +89,15 @@ class Drawing:
         return described(parts, names.get("descr") or names.get("title") or "")
 
     def _graphic(self, relationship_id: str | None) -> Iterator[Part]:
-        """Titles and labels, each once, and then a chart's data."""
+        """SmartArt, or a chart's titles and labels and then its data."""
         if target := self._package.target(self._part, relationship_id):
             with self._package.surviving_damage():
                 root, inner = self._package.tree(target), Drawing(self._package, target)
                 for workbook in root.iterchildren("{*}externalData"):
                     self._package.relationship(target, workbook.get(R + "id"))
+                if local_name(root) == "dataModel":
+                    yield from outline(root, inner.parts)
+                    return
                 for each in root.iter(A + "p"):
                     yield from inner.parts(each)
                 yield from chart_tables(root)
@@ -136,7 +140,7 @@ class Drawing:
                 for family in () if look is None else look.iterchildren(A + "sym"):
                     text = with_private_signs(text, symbol_font(family.get("typeface", "")))
                 click = None if look is None else look.find(A + "hlinkClick")
-                line.add(text, _font(look, font), None if click is None else self.link(click, text))
+                line.add(text, _font(look, font), None if click is None else self.link(click))
             elif not name.endswith("Pr"):
                 self._fill(line, piece[:1] if name == "AlternateContent" else piece, font)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from mediacrawl_extractors.blocks import Element, Part, plain
@@ -14,6 +15,7 @@ SLACK = (0.1, 0.2)
 CLEAR_LEAD = 1.5
 # Deeper than this, shapes are taken from top to bottom.
 MAX_CUTS = 24
+CARD_NUMBER = re.compile(r"(?:[^\W\d]{1,9} )?(\d\d?)(?:[.):]?$|[.):] )")
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 
 
@@ -68,7 +70,23 @@ def in_reading_order(placed: Sequence[Placed]) -> list[Part]:
     is_mirrored = 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
     shapes = [_shape(box, parts, is_mirrored) for box, parts in placed if box and parts]
     unplaced = [part for box, parts in placed if not box for part in parts]
-    return unplaced + [part for shape in _ordered(shapes, 0) for part in shape.parts]
+    return unplaced + [part for shape in _by_numbers(_ordered(shapes, 0)) for part in shape.parts]
+
+
+def _by_numbers(shapes: list[Shape]) -> list[Shape]:
+    """Cards that are numbered from 1 on follow their numbers, whether those run across or down."""
+    firsts = (shape.parts[0] for shape in shapes)
+    found = (CARD_NUMBER.match(plain(part.content)) if isinstance(part, Element) else None for part in firsts)
+    starts = {at: int(number[1]) for at, number in enumerate(found) if number}
+    steps = {later - at for at, later in pairwise(starts)}
+    if len(starts) < 4 or len(steps) > 1 or sorted(starts.values()) != list(range(1, len(starts) + 1)):
+        return shapes
+    [size] = steps
+    # Bare numbers, as on a dial or in a puzzle, stay where they are.
+    if max(starts) + size > len(shapes) or (size == 1 and all(shapes[at].length <= 2 for at in starts)):
+        return shapes
+    cards = [shape for at in sorted(starts, key=starts.__getitem__) for shape in shapes[at : at + size]]
+    return [*shapes[: min(starts)], *cards, *shapes[max(starts) + size :]]
 
 
 def _shape(box: Box, parts: list[Part], is_mirrored: bool) -> Shape:

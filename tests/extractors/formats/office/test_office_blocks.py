@@ -297,3 +297,13 @@ def test_a_chart_takes_the_caption_of_a_figure():
     parts = [Chart([["a"]]), Element("caption", "Figure 1"), Element("figure", "", picture="http://a.test/b.png")]
     chart, picture = arranged([*parts, Element("caption", "Figure 2")], None)
     assert (chart.caption, picture.content) == ("Figure 1", "Figure 2")
+
+
+@pytest.mark.parametrize("place", [lambda at: divmod(at, 2), lambda at: divmod(at, 3)[::-1]])
+def test_numbered_cards_follow_their_numbers(place):
+    shapes = []
+    for at in range(6):
+        left, top = (100 * side for side in place(at))
+        shapes.append(Placed(Box(left, top, left + 90, top + 20), [Element("paragraph", f"Step {at + 1}")]))
+        shapes.append(Placed(Box(left, top + 20, left + 90, top + 70), [Element("paragraph", "Do this " * (at + 2))]))
+    assert in_reading_order(shapes) == [parts[0] for _, parts in shapes]

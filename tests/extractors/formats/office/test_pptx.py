@@ -92,3 +92,24 @@ def test_a_stock_title_stays_in_raw(stored, title):
 def test_a_damaged_slide_leaves_the_others():
     record = deck(["<broken", page(shape("Whole"))])
     assert (record.status, record.text, len(record.segments)) == ("partial", "Whole", 2)
+
+
+def test_smart_art_is_read_as_its_outline():
+    names = ["Mate", "Cook", "Captain", "Deckhand"]
+    points = "".join(f'<pt modelId="{name}"><t>{words(name)}</t></pt>' for name in names)
+    links = [("root", "Captain", 0), ("Captain", "Mate", 1), ("Captain", "Cook", 0), ("Cook", "Deckhand", 0)]
+    joins = "".join(f'<cxn srcId="{above}" destId="{below}" srcOrd="{at}"/>' for above, below, at in links)
+    model = part("dataModel", f'<ptLst>{points}<pt modelId="root" type="doc"/></ptLst><cxnLst>{joins}</cxnLst>')
+    slide = page('<p:graphicFrame><relIds r:dm="r0"/></p:graphicFrame>')
+    record = deck([slide], [("diagramData", "d.xml")], {"ppt/d.xml": model})
+    assert (record.text.split(), [block.level for block in record.blocks]) == (
+        ["Captain", "Cook", "Deckhand", "Mate"],
+        [1, 2, 3, 2],
+    )
+
+
+def test_a_link_over_several_runs_has_all_their_words():
+    runs = "".join(f'<a:r><a:rPr><a:hlinkClick r:id="r0"/></a:rPr><a:t>{each}</a:t></a:r>' for each in ("the ", "tide"))
+    slide = page(f"<p:sp><p:txBody><a:p>{runs}</a:p></p:txBody></p:sp>")
+    record = deck([slide], [("hyperlink", "https://a.example/")])
+    assert [link.text for link in record.links] == ["the tide"]

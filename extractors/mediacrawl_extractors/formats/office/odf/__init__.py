@@ -6,6 +6,7 @@ from mediacrawl_extractors.blocks import Part
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.office.inline import PLAIN
+from mediacrawl_extractors.formats.office.odf.charts import format_numbers
 from mediacrawl_extractors.formats.office.odf.names import DRAW, OFFICE, STYLE, TEXT
 from mediacrawl_extractors.formats.office.odf.package import Package
 from mediacrawl_extractors.formats.office.odf.pages import write_pages
@@ -32,6 +33,8 @@ def read(source: Source, draft: Draft) -> None:
             body = root.find(f"{OFFICE}body/*")
             if body is None:
                 raise Corrupt("content.xml holds no document")
+            if body.tag == OFFICE + "chart":
+                format_numbers(root)
             write = _write_text if body.tag in (OFFICE + "text", OFFICE + "chart") else write_pages
             write(body, Story(package, root), draft)
         if THUMBNAIL in package:

@@ -9,6 +9,7 @@ from lxml import etree
 from mediacrawl_extractors.blocks import Element as Block
 from mediacrawl_extractors.blocks import Part, plain
 from mediacrawl_extractors.formats.office.inline import HIDDEN, PLAIN, Font, Line
+from mediacrawl_extractors.formats.office.odf.charts import format_numbers
 from mediacrawl_extractors.formats.office.odf.forms import control_texts, field_text
 from mediacrawl_extractors.formats.office.odf.names import (
     DC,
@@ -142,14 +143,14 @@ class Story:
                     case parts:
                         floating += map(demoted, parts)
             else:
-                start, target = len(line.pieces), element.get(HREF) if tag == TEXT + "a" else None
+                target = element.get(HREF) if tag == TEXT + "a" else None
                 line.add("(" if tag == TEXT + "ruby-text" else "")
                 self._fill(
                     line, element, self.styles.font("text", element.get(STYLE_NAME), font), target or url, floating
                 )
                 line.add(")" if tag == TEXT + "ruby-text" else "")
                 if target:
-                    self.package.draft.link(target, line.text_from(start))
+                    self.package.draft.link(target)
             add(element.tail)
 
     def _note(self, note: Element) -> str:
@@ -231,6 +232,7 @@ class Story:
 
                 self._add_formula(from_mathml(etree.tostring(root, encoding=str)))
             else:
+                format_numbers(root)
                 self._parts += self.parts(*root.iterfind(OFFICE + "body"))
 
     def _foreign_object(self, name: str, data: bytes) -> None:
