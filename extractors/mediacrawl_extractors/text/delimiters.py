@@ -15,11 +15,12 @@ MAX_TITLE_ROWS = 3
 def delimited_rows(text: str, delimiter: str) -> Iterator[list[str]]:
     """Unlike the csv module, this keeps quotes that do not enclose a whole cell, and the rows after an open one."""
     mark = re.escape(delimiter)
-    cells = re.compile(rf'(?: *+"((?:[^"]++|"")*+)" *|([^{mark}\n]*+))({mark}|\n|\Z)')
+    # Databases put a backslash before a quote, where spreadsheets double it.
+    cells = re.compile(rf'(?: *+"((?:[^"]++|"")*+|(?:[^"\\\n]++|\\.)*+)" *|([^{mark}\n]*+))({mark}|\n|\Z)')
     row = []
     for cell in cells.finditer(text):
         quoted, bare, ending = cell.groups()
-        row.append(bare if quoted is None else quoted.replace('""', '"'))
+        row.append(bare if quoted is None else _unquoted(quoted) if '"' in quoted else quoted)
         if ending != delimiter:
             yield row
             row = []
@@ -53,6 +54,10 @@ def is_table(text: str, delimiter: str) -> bool:
     title_rows = next(at for at, width in enumerate(widths) if width > 1)
     # The last row may be cut short.
     return title_rows <= MAX_TITLE_ROWS and len(set(widths[title_rows:-1])) == 1
+
+
+def _unquoted(cell: str) -> str:
+    return cell.replace('\\"' if '"' in cell.replace('""', "") else '""', '"')
 
 
 def _widths(sample: str, delimiter: str) -> list[int]:

@@ -1,10 +1,21 @@
-"""CSV and TSV, as one table."""
+"""CSV and TSV, as tables."""
+
+import re
+from collections.abc import Iterable
 
 from mediacrawl_extractors.blocks import Table
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.text.delimiters import MAX_TITLE_ROWS, SEPARATOR_LINE, delimited_rows, likeliest_delimiter
+from mediacrawl_extractors.formats.office.excel.heads import NUMBER, SAMPLE_ROWS, TopRow, tables_in
+from mediacrawl_extractors.formats.office.excel.rows import unpacked
+from mediacrawl_extractors.text.delimiters import SEPARATOR_LINE, delimited_rows, likeliest_delimiter
 
 EVEN_ROWS = 10
+# A header may start with "#" too, but has no space after it.
+COMMENTS = re.compile(r"(?:#(?: [^\n]*)?\n)++(?=[^\n]*[^\W\d])")
+# How exports keep Excel from dropping leading zeros.
+KEPT_AS_TEXT = re.compile(r'(?<![^\t])="([^"\t]*)"(?![^\t])')
+OPEN_QUOTE = re.compile(r'"[^"]+')
+DECIMAL = re.compile(r"-?[\d.]+(?:,\d+)?")
 
 
 def write_csv(text: str, draft: Draft) -> None:
@@ -17,32 +28,84 @@ def write_tsv(text: str, draft: Draft) -> None:
 
 def _write(text: str, draft: Draft, usual: str) -> None:
     delimiter = likeliest_delimiter(text, usual) or usual
-    draft.record.raw["delimiter"] = delimiter
     if stated := SEPARATOR_LINE.match(text):
         text = text[stated.end() :]
-    lines = [line for row in delimited_rows(text, delimiter) if (line := "\t".join(map(_one_line, row)).rstrip())]
-    titles = _count_titles(lines)
-    draft.add(Table(lines[titles:], header_rows=1, caption="\n".join(lines[:titles])))
+    elif delimiter == "," and _is_one_column(text):
+        delimiter = ";"
+    draft.record.raw["delimiter"] = delimiter
+    comments, text = _split_comments(text, delimiter)
+    lines = ["\t".join(map(_one_line, row)).rstrip() for row in delimited_rows(text, delimiter)]
+    if '="' in text:
+        lines = [KEPT_AS_TEXT.sub(r"\1", line).rstrip() for line in lines]
+    numbers, lines = [number for number, line in enumerate(lines) if line], list(filter(None, lines))
+    tables = list(tables_in(numbers, lambda at: TopRow(numbers[at], unpacked(lines[at]))))
+    for titles, body, header_rows in tables:
+        caption = [*comments, *(" ".join(unpacked(lines[at]).values()) for at in titles)]
+        rows, comments = lines[body.start : body.stop], []
+        has_header = header_rows > 0 or (len(tables) == 1 and not _starts_with_data(rows))
+        draft.add(Table(rows, header_rows=int(has_header), caption="\n".join(caption)))
     if _ends_within_row(text, delimiter):
         draft.missing("corrupt", "it seems to be cut short: its last row is unfinished")
 
 
+def _split_comments(text: str, delimiter: str) -> tuple[list[str], str]:
+    """The lines that start with "# ", and the rest. The last of them is the header if it is as wide as the next row."""
+    if not (found := COMMENTS.match(text)):
+        return [], text
+    comments, rest = found[0][:-1].split("\n"), text[found.end() :]
+    if comments[-1].count(delimiter) + 1 == len(next(delimited_rows(rest, delimiter))):
+        rest = f"{comments.pop()}\n{rest}"
+    return comments, rest
+
+
+def _is_one_column(text: str) -> bool:
+    """Where semicolons are the rule, one column of decimals or of "Berg, Ann" is saved with its commas unquoted."""
+    header, *lines = text.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]
+    if "," in header or ";" in text or not lines or not lines[0]:
+        return False
+    lines = list(filter(None, lines))
+    is_uneven = len({line.count(",") for line in lines}) > 1
+    are_phrases = is_uneven and all(line.count(",") == line.count(", ") and line[0] != '"' for line in lines)
+    return "," in text and (are_phrases or all(map(DECIMAL.fullmatch, lines)))
+
+
+def _starts_with_data(lines: list[str]) -> bool:
+    """Whether the first row has numbers in just the columns where the second has. Months may name columns."""
+    rows = [line.split("\t") for line in lines[:2]]
+    places = [[bool(NUMBER.fullmatch(cell)) for cell in row] for row in rows]
+    if len(rows) < 2 or places[0] != places[1] or not any(places[0]):
+        return False
+    return places[0][0] or any("." in cell or "," in cell for cell in filter(NUMBER.fullmatch, rows[0]))
+
+
 def _ends_within_row(text: str, delimiter: str) -> bool:
-    """Whether its last line has no end, and starts as the even rows above it do but has fewer cells."""
+    """Whether its last line has no end, and is the start of a row like the even ones above it."""
     if text.endswith("\n") or text.count("\n") <= EVEN_ROWS:
         return False
-    *above, last = (next(delimited_rows(line, delimiter)) for line in text.rsplit("\n", EVEN_ROWS + 1)[1:])
-    # A total or a note below the table has a word where the rows have a number, or it has one cell.
-    is_like_them = all(row[0][:1].isdigit() == last[0][:1].isdigit() for row in above)
-    is_row = is_like_them and (len(last) > 1 or last[0][:1].isdigit()) and "total" not in last[0].lower()
-    return is_row and len(set(map(len, above))) == 1 and len(last) < len(above[0])
+    lines = text.rsplit("\n", EVEN_ROWS + 1)[1:]
+    *above, last = (next(delimited_rows(line, delimiter)) for line in lines)
+    if len(set(map(len, above))) > 1 or not 1 < len(last) <= len(above[0]):
+        return False
+    if lines[-1].count('"') % 2 and OPEN_QUOTE.fullmatch(last[-1]):
+        return True
+    columns = list(zip(*above, strict=True))
+    if len(last) == len(above[0]) or "total" in lines[-1].lower():
+        return False
+    if any(cell and not _kinds([cell]) <= _kinds(column) for cell, column in zip(last, columns, strict=False)):
+        return False
+    # A total is a new word and then numbers, and a note is new words.
+    has_key = last[0] in columns[0] or _shape(last[0]) in set(map(_shape, columns[0])) - {"a"}
+    return has_key or any(cell[:1].isalpha() for cell in last[1:-1])
+
+
+def _kinds(cells: Iterable[str]) -> set[str]:
+    return {_shape(cell.lstrip('"')[:1]) for cell in cells}
+
+
+def _shape(cell: str) -> str:
+    """That of "AB-12" is "a-9"."""
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+(?: [^\W\d]+)*", "a", cell))
 
 
 def _one_line(cell: str) -> str:
     return cell.strip() if cell.isprintable() else " ".join(cell.split())
-
-
-def _count_titles(lines: list[str]) -> int:
-    """Lines of one cell above a header of several."""
-    titles = next((number for number, line in enumerate(lines[: MAX_TITLE_ROWS + 1]) if "\t" in line), 0)
-    return titles if len(lines) > titles + 1 else 0

@@ -176,3 +176,18 @@ def test_labels_follow_their_pattern_and_a_heading_may_have_none():
     body = '<text:h text:style-name="Bare">Ab\xadstract</text:h>'
     body += "".join(f'<text:h text:outline-level="{level}">x</text:h>' for level in (1, 2, 3))
     assert read("text", body, {"styles.xml": xml(styles)})[0].text == "Abstract\n\n1 x\n\n1(a) x\n\nNote: x"
+
+
+def number(value, text):
+    return f'<table:table-cell office:value="{value}">{p(text)}</table:table-cell>'
+
+
+def test_a_number_keeps_the_sign_or_the_value_that_its_format_leaves_out():
+    [record] = read("spreadsheet", table(row(number(-5, "$5.00") + number(-5, "(5)") + number(7, ""))))
+    assert (record.text, record.hidden) == ("Data\n\n-$5.00\t(5)", "C1: 7")
+
+
+def test_a_chart_shows_days_on_a_date_axis():
+    names = 'xmlns="urn:oasis:names:tc:opendocument:xmlns:chart:1.0" xmlns:o="http://openoffice.org/2010/chart"'
+    [record] = read("chart", f'<axis {names} o:axis-type="date"/>' + table(row(number(45292, 45292) + number(4, 4))))
+    assert record.text == "2024-01-01\t4"

@@ -1,5 +1,6 @@
 from struct import pack
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -107,3 +108,9 @@ def test_a_string_may_be_continued_anywhere(text, data):
     units = counted(text)[4:]
     at = 2 * data.draw(st.integers(0, len(units) // 2))
     assert Cursor([b"\1" + units[:at], b"\1" + units[at:], b"\0end"]).unicode(len(units) // 2 + 3) == text + "end"
+
+
+@pytest.mark.parametrize(("tokens", "status"), [(b"\x1e\1\0\x1e\2\0\3", "partial"), (b"\x17\0\0", "ok")])
+def test_an_empty_result_that_no_formula_can_give_was_never_calculated(tokens, status):
+    formula = cell(6, 0, 0, b"\3" + bytes(5) + b"\xff\xff" + bytes(6) + pack("<H", len(tokens)) + tokens)
+    assert record_of(xls_file({"S": formula}), "a.xls").status == status

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from openpyxl.comments import Comment
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
-from mediacrawl_extractors.formats.office.excel.number_formats import formatter
+from mediacrawl_extractors.formats.office.excel.number_formats import BUILT_IN, formatter
 from tests.extractors.formats.office.ooxml_files import package, record_of, relationships, saved, xml
 
 quick = settings(max_examples=200)
@@ -125,3 +125,47 @@ def test_templates_and_workbooks_with_macros(mime):
     types = f'<Types><Override PartName="/xl/workbook.xml" ContentType="{mime.removesuffix(".12")}.main+xml"/></Types>'
     record = sheet_record("<row><c><v>7</v></c></row>", parts={"[Content_Types].xml": types})
     assert (record.status, record.mime, record.text) == ("ok", mime, "S\n\n7")
+
+
+@pytest.mark.parametrize(
+    ("code", "value", "shown"),
+    [
+        ("$0.00;[Red]$0.00", -5, "-$5.00"),
+        ("0;0", -5, "5"),
+        ('[=1]"yes";[=0]"no"', 5, "5"),
+        ("d/m/bbbb", 45000, "15/3/2566"),
+        ('上午/下午h"时"', 0.6, "下午2时"),
+        ("G/通用格式", 5, "5"),
+        (BUILT_IN[7], -3.5, "($3.50)"),
+    ],
+)
+def test_formats_keep_the_meaning_of_a_number(code, value, shown):
+    assert formatter(code)(value) == shown
+
+
+@pytest.mark.parametrize(("second", "status", "text"), [(0, "partial", "=B9\t=C9"), (4, "ok", "0\t4")])
+def test_zeros_that_a_script_saved_for_its_formulas_are_no_results(second, status, text):
+    book = xml("workbook", '<sheets><sheet name="S" r:id="r0"/></sheets><calcPr fullCalcOnLoad="1"/>')
+    rows = f'<row r="1"><c r="A1"><f>B9</f><v>0</v></c><c r="B1"><f>C9</f><v>{second}</v></c></row>'
+    record = sheet_record(rows, parts={"xl/workbook.xml": book})
+    assert (record.status, record.text) == (status, f"S\n\n{text}")
+
+
+def test_what_a_merged_cell_covers_is_hidden():
+    rows = "<row><c><v>1</v></c><c><v>1</v></c><c><v>2</v></c><c><v>3</v></c></row>"
+    sheet = xml("worksheet", f'<sheetData>{rows}</sheetData><mergeCells><mergeCell ref="A1:C1"/></mergeCells>')
+    record = sheet_record("", parts={"xl/s.xml": sheet})
+    assert (record.text, record.hidden) == ("S\n\n1\t\t\t3", "C1: 2")
+
+
+def test_a_linked_data_type_gives_its_name():
+    kinds = {"sheetMetadata": "m.xml", "rdRichValue": "v.xml", "rdRichValueStructure": "k.xml"}
+    blocks = '<futureMetadata name="XLRICHVALUE"><bk><rvb i="0"/></bk></futureMetadata>'
+    parts = {
+        "xl/_rels/workbook.xml.rels": relationships(("worksheet", "s.xml"), *kinds.items()),
+        "xl/m.xml": xml("metadata", blocks + '<valueMetadata><bk><rc t="1" v="0"/></bk></valueMetadata>'),
+        "xl/v.xml": xml("rvData", '<rv s="0"><v>7</v><v>Norway</v></rv>'),
+        "xl/k.xml": xml("rvStructures", '<s><k n="Id"/><k n="_DisplayString"/></s>'),
+    }
+    rows = '<row><c t="e" vm="1"><v>#VALUE!</v></c><c t="e"><v>#VALUE!</v></c></row>'
+    assert sheet_record(rows, parts=parts).text == "S\n\nNorway\t#VALUE!"

@@ -42,11 +42,30 @@ def test_spaces_around_a_separator_are_not_part_of_a_cell():
 
 
 @pytest.mark.parametrize(
-    ("last", "status"),
-    [("12,Ro", "partial"), ("1", "partial"), ("12,Rope,3", "ok"), ("12,Rope\n", "ok"), ("Sum,36", "ok"), ("End", "ok")],
+    ("row", "cut", "whole"),
+    [
+        ("11,Rope,3,x", ["12,Ro", '12,Rope,3,"a lo'], ["12,Rope,3,x", "12,Rope\n", "Sum,36", "12", "12 rows, all"]),
+        ("Ann,Rope,3,x", ["Ann,Ro", "Bo,Net,4"], ["Sum,36", "Gesamt,,36", "Source: quay, 2024", "Bo,Net", "End"]),
+    ],
 )
-def test_a_csv_that_ends_within_a_row_is_partial(last, status):
-    assert record_of(("id,item,price\n" + "11,Rope,3\n" * 12 + last).encode(), "a.csv").status == status
+def test_a_csv_is_partial_if_it_ends_within_a_row_and_not_in_a_total_or_a_note(row, cut, whole):
+    statuses = [record_of(("a,b,c,d\n" + f"{row}\n" * 12 + last).encode(), "a.csv").status for last in cut + whole]
+    assert statuses == ["partial"] * len(cut) + ["ok"] * len(whole)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ('a,b\n"say \\"hi, you\\" now","C:\\"\n', 'a\tb\nsay "hi, you" now\tC:\\'),
+        ('a,b\n="007","=""008"""\n', "a\tb\n007\t008"),
+        ("Price\n1,50\n3\n", "Price\n1,50\n3"),
+        ("Name\nBerg, Ann\nBo\n", "Name\nBerg, Ann\nBo"),
+        ("# By logger, v2\n# In m\ntime,level\n1,2\n", "# By logger, v2\n# In m\n\ntime\tlevel\n1\t2"),
+        ("# of crew,port\nfew,Oslo\n", "# of crew\tport\nfew\tOslo"),
+    ],
+)
+def test_csv_as_programs_export_it(text, shown):
+    assert record_of(text.encode(), "a.csv").text == shown
 
 
 def test_stray_quotes_alter_no_cell():

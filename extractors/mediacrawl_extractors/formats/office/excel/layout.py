@@ -1,17 +1,17 @@
-"""How a sheet becomes blocks: its name, one table of its rows, then what lies around them."""
+"""How a sheet becomes blocks: its name, its tables, then what lies around them."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import compress, islice
 
 from mediacrawl_extractors.blocks import Cell, Element, Inline, Part, Run, Table, plain
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.arrangement import arranged
 from mediacrawl_extractors.formats.office.excel.conditions import Effect, Rule, formatted_row, in_force
-from mediacrawl_extractors.formats.office.excel.heads import SAMPLE_ROWS, TopRow, titles_and_header
+from mediacrawl_extractors.formats.office.excel.heads import TopRow, tables_in
 from mediacrawl_extractors.formats.office.excel.number_formats import Hidden
 from mediacrawl_extractors.formats.office.excel.rows import (
     MAX_GAP,
@@ -33,7 +33,7 @@ from mediacrawl_extractors.text.symbol_fonts import UNKNOWN_SIGN
 HEADER_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|(.))')
 # What is left around the page numbers that new sheets have.
 PAGE_LABEL = re.compile(r"(?:\W|page|seite|p[aá]gina|strona|страница|of|von|sur|de|di|van|из)*+", re.IGNORECASE)
-MAX_RULES = 2000
+MAX_RULES, MAX_MERGED_CELLS = 2000, 10_000_000
 # The row and column that a shape lies on. One in a group states none.
 Position = tuple[int, int] | None
 
@@ -108,11 +108,12 @@ class Sheet:
             self.add_control(cell, self.text_at(*entry) if entry else UNKNOWN_SIGN)
             if not entry:
                 draft.missing("unsupported", "a drop-down list shows an entry from another sheet or a named range")
+        self._hide_covered()
         self._place_overlays()
         self._note_hidden(draft, number)
         check_signs([row if isinstance(row, str) else "\t".join(row.values()) for row in self._rows], draft)
         with draft.segment("sheet", number=number, name=name):
-            draft.add(Element("heading", name, level=1), self.table(draft))
+            draft.add(Element("heading", name, level=1), *self.tables(draft))
             draft.add(*(Element("running", line) for line in margin_lines(self.margins)))
             draft.add(*arranged(self.drawings, draft))
             draft.add(*(Element("note", f"{cell}: {text}") for cell, text in self.comments))
@@ -121,33 +122,50 @@ class Sheet:
             for target in targets.values():
                 draft.link(target)
 
-    def table(self, draft: Draft) -> Table:
+    def tables(self, draft: Draft) -> Iterator[Table]:
         merges: defaultdict[int, dict[int, Merge]] = defaultdict(dict)
         for merge in self.merges:
             merges[merge.top][merge.left] = merge
-        top = [
-            TopRow(
-                number, unpacked(row), [each.left for each in merges.get(number, {}).values() if each.right > each.left]
-            )
-            for number, row in zip(self._numbers[:SAMPLE_ROWS], self._rows, strict=False)
-        ]
-        titles, header_rows = titles_and_header(top)
-        caption: list[str | Run] = []
-        for row in top[:titles]:
-            for index, (column, text) in enumerate(row.texts.items()):
-                caption += " " if index else "\n", *runs_of(self._content(row.number, column, text))
-        numbers, body = self._numbers[titles:], self._rows[titles:]
-        indent = empty_columns(body)
         marked = {*merges, *self._links, *self._rich}
 
-        def rows() -> Iterator[list[Cell] | str]:
+        def row_at(at: int) -> TopRow:
+            number, texts = self._numbers[at], unpacked(self._rows[at])
+            spanning = [each.left for each in merges.get(number, {}).values() if each.right > each.left]
+            contents = (self._rich.get(number, {}).get(column, "") for column in texts)
+            return TopRow(number, texts, spanning, number in self._rich and all(map(_is_bold, contents)))
+
+        def rows(numbers: list[int], body: list[str | Cells]) -> Iterator[list[Cell] | str]:
+            indent = empty_columns(body)
             for number, line in zip(numbers, lines_of(body, indent, draft), strict=True):
                 if number not in marked or "\t" * (MAX_GAP + 1) in line:
                     yield line
                 else:
                     yield self._cells(line, number, indent, merges.get(number, {}))
 
-        return Table(rows(), header_rows=header_rows, caption=simplest(caption))
+        for titles, body, header_rows in tables_in(self._numbers, row_at):
+            caption: list[str | Run] = []
+            for row in map(row_at, titles):
+                for index, (column, text) in enumerate(row.texts.items()):
+                    caption += " " if index else "\n", *runs_of(self._content(row.number, column, text))
+            own = slice(body.start, body.stop)
+            yield Table(rows(self._numbers[own], self._rows[own]), header_rows=header_rows, caption=simplest(caption))
+
+    def _hide_covered(self) -> None:
+        """Excel shows only the first cell of a merged area, but keeps the others. Scripts repeat the value in them."""
+        budget = MAX_MERGED_CELLS
+        for top, bottom, left, right in self.merges:
+            places = range(bisect_left(self._numbers, top), bisect_right(self._numbers, bottom))
+            for at in places if budget > 0 and (shown := self.text_at(top, left)) else ():
+                number, cells = self._numbers[at], unpacked(self._rows[at])
+                budget -= len(cells) + 1
+                covered = [column for column in cells if left <= column <= right and (number, column) != (top, left)]
+                for column in covered:
+                    if (text := cells.pop(column)) != shown:
+                        self._hidden_values.append(f"{cell_name(number, column)}: {text}")
+                if covered:
+                    self._rows[at] = packed(cells)
+        if self.merges:
+            self._numbers, self._rows = list(compress(self._numbers, self._rows)), list(filter(None, self._rows))
 
     def _plain(self, row: int, column: int, text: str) -> str:
         """Sets aside what the row's line cannot hold."""
@@ -198,7 +216,7 @@ class Sheet:
         for column, text in enumerate(texts):
             if text:
                 rows = columns = 1
-                # Excel shows nothing of what a merged cell covers, but keeps it.
+                # A control may lie on what a merged cell covers.
                 if (merge := merges.get(column + indent)) and not any(texts[column + 1 : merge.right - indent + 1]):
                     rows = bisect_right(self._numbers, merge.bottom) - bisect_left(self._numbers, number)
                     columns = merge.right - merge.left + 1
@@ -247,6 +265,10 @@ def column_name(column: int) -> str:
         column, letter = column // 26 - 1, column % 26
         letters = chr(ord("A") + letter) + letters
     return letters
+
+
+def _is_bold(content: Inline) -> bool:
+    return any(isinstance(run, Run) and run.is_strong for run in runs_of(content))
 
 
 def _spans(ranges: list[range]) -> list[range]:

@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache, partial
 
-from mediacrawl_extractors.formats.office.excel.times import is_time_token, literal, time_formatter
+from mediacrawl_extractors.formats.office.excel.times import TIME_TOKEN, is_time_token, literal, time_formatter
 
 Formatter = Callable[[float], str]
 
@@ -16,13 +16,17 @@ BUILT_IN = {
     1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00", 12: "# ?/?", 13: "# ??/??",
     15: "d-mmm-yy", 16: "d-mmm", 17: "mmm-yy", 18: "h:mm AM/PM", 19: "h:mm:ss AM/PM", 20: "h:mm", 21: "h:mm:ss",
     22: "yyyy-mm-dd h:mm", 32: "h:mm", 33: "h:mm:ss", 45: "mm:ss", 46: "[h]:mm:ss", 47: "mm:ss.0", 48: "##0.0E+0",
-    **dict.fromkeys((5, 6, 37, 38, 41, 42), "#,##0;(#,##0)"),
-    **dict.fromkeys((7, 8, 39, 40, 43, 44), "#,##0.00;(#,##0.00)"),
+    **dict.fromkeys((37, 38, 41), "#,##0;(#,##0)"),
+    **dict.fromkeys((39, 40, 43), "#,##0.00;(#,##0.00)"),
+    # Excel saves its currency formats in full. Scripts give only the number, and mean dollars by it.
+    **dict.fromkeys((5, 6, 42), "$#,##0;($#,##0)"),
+    **dict.fromkeys((7, 8, 44), "$#,##0.00;($#,##0.00)"),
     **dict.fromkeys((14, *range(27, 32), 34, 35, 36, *range(50, 59)), "yyyy-mm-dd"),
 }  # fmt: skip
 MAX_CODE_LENGTH, MAX_COPIES = 255, 4
-TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|e+|g+|a{3,}|.', re.IGNORECASE)
+TOKEN = re.compile(rf'"[^"]*"|[\\_*].|\[[^\]]*\]|general|e[+-]|{TIME_TOKEN.pattern}|.', re.IGNORECASE)
 CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?\d+\.?\d*)\]")
+COLOUR = re.compile(r"\[[A-Za-z]{3,}\d*\]")
 COMPARISONS = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "<>": operator.ne,
 }  # fmt: skip
@@ -46,6 +50,7 @@ def formatter(code: str, from_1904: bool = False) -> Formatter:
     """The function may raise ValueError or ArithmeticError for a value that the format cannot show."""
     if code.lower() in ("general", "@") or len(code) > MAX_CODE_LENGTH:
         return general
+    code = code.replace("G/通用格式", "General").replace("G/標準", "General")
     sections = [tokens for tokens in _sections(code)[:3] if "@" not in tokens] or [["General"]]
     shows = [_section(tokens, from_1904) for tokens in sections]
     conditions = [next(filter(None, map(CONDITION.fullmatch, tokens)), None) for tokens in sections]
@@ -53,21 +58,25 @@ def formatter(code: str, from_1904: bool = False) -> Formatter:
     counts_back = (
         len(shows) == 1 and any(token[0] in "yYdD" for token in sections[0]) and PLACES.isdisjoint(sections[0])
     )
+    # Text has no red to tell a negative number by, so it gets a minus sign.
+    bare = ["".join(map(literal, tokens)).strip() for tokens in sections[:2]]
+    is_told_by_colour = bare[:1] == bare[1:] and any(map(COLOUR.fullmatch, sections[1]))
 
     def show(value: float) -> str:
         if counts_back:
             return shows[0](value).strip()
         if any(conditions):
             met = (not each or COMPARISONS[each[1]](value, float(each[2])) for each in conditions)
-            index = next((at for at, holds in enumerate(met) if holds), 0)
+            if (index := next((at for at, holds in enumerate(met) if holds), -1)) < 0:
+                return general(value)
             signed = not "".join(map(literal, sections[index])).startswith(("-", "("))
         else:
             index = 1 if value < 0 and len(shows) > 1 else 2 if value == 0 and len(shows) > 2 else 0
-            signed = index == 0
+            signed = index == 0 or is_told_by_colour
         text = shows[index](abs(value)).strip()
         if not text:
             return Hidden(general(value)) if value else ""
-        return "-" + text if value < 0 and signed and text.strip("0.,%") else text
+        return "-" + text if value < 0 and signed and text.strip("0.,%$€£ ") else text
 
     return lru_cache(maxsize=1024)(show)
 

@@ -39,7 +39,7 @@ class CellStyle:
         return text if self._font == PLAIN or isinstance(text, Hidden) else rich([(text, None)], self._next_font())
 
     def text(self, text: str) -> str:
-        if self.is_plain or not text:
+        if self.is_plain or not text or isinstance(text, Hidden):
             return text
         if self._around == [""]:
             return Hidden(text)

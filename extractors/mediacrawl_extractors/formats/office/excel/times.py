@@ -9,8 +9,9 @@ from mediacrawl_extractors.text.dates import MONTHS
 EPOCH, EPOCH_1904 = datetime(1899, 12, 30), datetime(1904, 1, 1)
 # Excel counts a 29 February 1900 that never was, so earlier days are off by one.
 FALSE_LEAP_DAY = 60
+BUDDHIST_ERA = 543
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-TIME_TOKEN = re.compile(r"y+|m+|d+|h+|s+|e+|g+|a{3,}|am/pm|a/p|\[(?:h+|m+|s+)\]", re.IGNORECASE)
+TIME_TOKEN = re.compile(r"y+|m+|d+|h+|s+|e+|g+|bb+|a{3,}|am/pm|a/p|上午/下午|\[(?:h+|m+|s+)\]", re.IGNORECASE)
 SECONDS_IN = {"h": 3600, "m": 60, "s": 1}
 
 # Takes the moment, and the seconds since day zero.
@@ -63,6 +64,8 @@ def _piece(tokens: list[str], at: int) -> Piece:
     letter, width = token[0], len(token)
     if letter in "ye":
         return lambda moment, _: str(moment.year)[2 if token in ("y", "yy") else 0 :]
+    if letter == "b":
+        return lambda moment, _: str(moment.year + BUDDHIST_ERA)[2 if width == 2 else 0 :]
     if letter == "g":
         # Years are given in the common era, so another era's name would mislead.
         return lambda _moment, _seconds: ""
@@ -70,7 +73,7 @@ def _piece(tokens: list[str], at: int) -> Piece:
         return lambda moment, _: WEEKDAYS[moment.weekday()][: 3 if width == 3 else None]
     if letter == "m" and width > 2:
         return lambda moment, _: MONTHS[moment.month - 1].split()[0].title()[: {3: 3, 5: 1}.get(width)]
-    if letter == "h" and any(each.lower() in ("am/pm", "a/p") for each in tokens):
+    if letter == "h" and any(each.lower() in ("am/pm", "a/p", "上午/下午") for each in tokens):
         return lambda moment, _: str(moment.hour % 12 or 12).zfill(width)
     unit = {"d": "day", "h": "hour", "s": "second"}.get(letter) or ("minute" if _is_minute(tokens, at) else "month")
     return lambda moment, _: str(getattr(moment, unit)).zfill(width)

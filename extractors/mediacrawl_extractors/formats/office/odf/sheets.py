@@ -1,5 +1,6 @@
 """Streams a spreadsheet: a segment for each sheet, with its rows, shapes and comments."""
 
+import re
 from bisect import bisect_right
 from contextlib import suppress
 from itertools import accumulate
@@ -7,6 +8,7 @@ from itertools import accumulate
 from mediacrawl_extractors.blocks import Run, plain
 from mediacrawl_extractors.formats.office.excel.conditions import Rule, formatted
 from mediacrawl_extractors.formats.office.excel.layout import Sheet, cell_name, list_sheets
+from mediacrawl_extractors.formats.office.excel.number_formats import Hidden
 from mediacrawl_extractors.formats.office.excel.rows import Cells, Merge
 from mediacrawl_extractors.formats.office.excel.styles import CellStyle, cell_font, one_line, with_content, with_number
 from mediacrawl_extractors.formats.office.inline import PLAIN, Font, runs_of
@@ -26,6 +28,8 @@ from mediacrawl_extractors.formats.office.tables import as_line
 from mediacrawl_extractors.io.safe_xml import Element
 
 STYLE_NAME, DEFAULT_STYLE = TABLE + "style-name", TABLE + "default-cell-style-name"
+VALUE = OFFICE + "value"
+UNSIGNED = re.compile(r"[$€£¥\s]*+[0.,\s]*+[1-9][\d.,'\s]*+[$€£¥%]?\s*")
 # Their values are only filled in for printing.
 PRINT_FIELDS = tuple(TEXT + name for name in ("sheet-name", "page-number", "page-count", "title", "date", "time"))
 STREAMED = "table-row", "table-column", "table", "shapes", "forms", "font-face-decls", "automatic-styles"
@@ -50,7 +54,7 @@ class Workbook:
                 self._take(element)
         finally:
             # The rows before any damage.
-            self._draft.add(self._sheet.table(self._draft))
+            self._draft.add(*self._sheet.tables(self._draft))
 
     def _take(self, element: Element) -> None:
         if element.tag == ROW:
@@ -79,7 +83,7 @@ class Workbook:
         for cell in row:
             count = integer(cell, COLUMNS_REPEATED)
             if len(cell) == 1 and (only := cell[0]).tag == PARAGRAPH and not len(only):
-                text = self._style(self._style_name(cell, column)).text(one_line(only.text or ""))
+                text = self._style(self._style_name(cell, column)).text(_shown(only.text or "", cell.get(VALUE)))
             else:
                 text = (self._rich_cell(cell, column) if len(cell) else "") or one_line(self._story.undisplayed(cell))
             if text and count > 1:
@@ -107,7 +111,7 @@ class Workbook:
         sources = {column: elements[bisect_right(ends, column)] for column in cells if column < ends[-1]}
         for column, cell in sources.items():
             with suppress(ValueError):
-                cells[column] = with_number(cells[column], float(cell.get(OFFICE + "value", "")))
+                cells[column] = with_number(cells[column], float(cell.get(VALUE, "")))
         rules = {column: self._rules.get(self._style_name(cell, column), []) for column, cell in sources.items()}
         return cells | {column: formatted(own, cells, column) for column, own in rules.items()}
 
@@ -158,6 +162,13 @@ class Workbook:
                     field.text = None
                 texts.append(plain(as_line(self._story.parts(paragraph))))
         return texts
+
+
+def _shown(text: str, value: str | None) -> str:
+    """A number format may show nothing, or tell a negative number by its colour alone."""
+    if not text:
+        return Hidden(value) if value and value != "0" else ""
+    return "-" + text.strip() if value and value[0] == "-" and UNSIGNED.fullmatch(text) else one_line(text)
 
 
 def _is_hidden(row_or_column: Element) -> bool:

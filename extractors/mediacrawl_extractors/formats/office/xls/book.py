@@ -50,6 +50,8 @@ class Book:
         self.sheets: dict[int, Sheet] = {}
         # What is to be done once all of them are read.
         self.postponed: list[Callable[[], None]] = []
+        # Whether each formula seen has, or may have, been calculated.
+        self.calculated: set[bool] = set()
         self._is_own_book: list[bool] = []
         self._referred_tabs: dict[int, int] = {}
 

@@ -22,6 +22,7 @@ CELL_RECORDS_2 = (INTEGER_2, NUMBER_2, LABEL_2, FLAG_2, RESULT_2)
 CELL_RECORDS = {SHARED_STRING, PACKED, PACKED_RUN, NUMBER, LABEL, RICH_LABEL, FLAG, *FORMULAS, RESULT, *CELL_RECORDS_2}
 PLACE, INDEX, STYLED_PACKED = struct.Struct("<HHH"), struct.Struct("<I"), struct.Struct("<Hi")
 NOT_A_NUMBER = b"\xff\xff"
+EMPTY_RESULT, EMPTY_TOKEN, SHARED_TOKEN = b"\3" + bytes(5) + NOT_A_NUMBER, b"\x17\0", b"\1"
 TEXT_RESULT, BOOLEAN_RESULT, ERROR_RESULT = range(3)
 
 
@@ -67,6 +68,8 @@ class Cells:
     def _formula(self, data: bytes, row: int, column: int, style: int) -> str:
         is_old = self._book.version == 2
         result = data[7:15] if is_old else data[6:14]
+        # Scripts save an empty text for every formula. A true one comes from a "" in it, or from another formula.
+        self._book.calculated.add(result != EMPTY_RESULT or data[22:23] == SHARED_TOKEN or EMPTY_TOKEN in data[22:])
         if not result.endswith(NOT_A_NUMBER):
             [value] = DOUBLE.unpack(result)
             return self._number_2(value, data) if is_old else self._book.values.number(value, style)

@@ -26,6 +26,8 @@ def read_workbook(stream: bytes, draft: Draft, controls: bytes = b"") -> None:
     found = _read_sheets(stream, book)
     for step in book.postponed:
         step()
+    if book.calculated == {False}:
+        draft.missing("uncalculated", "its formulas have no saved result, and their cells are left empty")
     sheets = _in_tab_order(found, book)
     if not sheets:
         raise Corrupt("it holds no sheet")

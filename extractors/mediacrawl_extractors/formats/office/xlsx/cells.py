@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache
+from functools import cache, cached_property
 
 from mediacrawl_extractors.blocks import plain
 from mediacrawl_extractors.formats.office.excel.conditions import Effect
@@ -27,6 +27,7 @@ from mediacrawl_extractors.formats.office.inline import (
     in_fonts,
 )
 from mediacrawl_extractors.formats.office.ooxml import Package, is_on
+from mediacrawl_extractors.formats.office.xlsx.rich_values import RichValue, rich_values
 from mediacrawl_extractors.io.safe_xml import Element, local_name
 
 GENERAL = CellStyle()
@@ -40,6 +41,8 @@ class Cells:
         self._draft = package.draft
         settings = workbook.find("{*}workbookPr")
         self._from_1904 = settings is not None and settings.get("date1904") in ("1", "true")
+        self._package, self._main = package, main
+        self._is_calculated_on_load = any(is_on(each.get("fullCalcOnLoad")) for each in workbook.iterfind("{*}calcPr"))
         self._strings: list[str] = []
         self.style: Callable[[str], CellStyle] = lambda _: GENERAL
         # What each conditional format does, by its number.
@@ -51,6 +54,20 @@ class Cells:
         with package.surviving_damage():
             for part in package.companions(main, "styles"):
                 self._read_formats(package.tree(part))
+
+    @cached_property
+    def rich_values(self) -> dict[str, RichValue]:
+        return rich_values(self._package, self._main)
+
+    @cached_property
+    def has_stand_in_results(self) -> bool:
+        """Scripts save 0 as the result of every formula, and ask Excel to calculate them when it opens the file."""
+        sheets = self._package.related(self._main, "worksheet")
+        formulas = (each for part in sheets for row in self._package.stream(part, "row") for each in row.iter("{*}f"))
+        with self._package.surviving_damage():
+            results = (each.getparent().findtext("{*}v") for each in formulas)
+            return self._is_calculated_on_load and all(result in ("0", "", None) for result in results)
+        return False
 
     def shown(self, value: str, kind: str | None, index: str) -> str:
         style = self.style(index)

@@ -11,6 +11,7 @@ from typing import IO
 
 CHUNK_SIZE, LONGEST_ROW = 1 << 16, 1 << 22
 ROWS_START, ROW_END = b"<sheetData>", b"</row>"
+ZERO_RESULT = b"</f><v>0</v>"
 UNUSUAL_HEAD = re.compile(rb"<!|encoding=.(?!utf-8)", re.IGNORECASE)
 TEXT = r"[^<&\r]*+(?:&(?:amp|lt|gt|quot|apos);[^<&\r]*+)*+"
 FORMULA = r"<f(?: [^<>]*)?/>|<f(?: [^<>]*)?>(?![^<]*(?i:HYPERLINK))[^<]*</f>"
@@ -37,11 +38,13 @@ class Remainder(io.BytesIO):
         return super().read(size) or self._rest.read(-1 if size is None else size)
 
 
-def skim(content: IO[bytes], take: Callable[[list[Token]], None]) -> IO[bytes]:
-    """Hands whole rows to `take`, and returns the worksheet without them."""
+def skim(content: IO[bytes], take: Callable[[list[Token]], None], doubts_zeros: Callable[[], bool] = bool) -> IO[bytes]:
+    """Hands whole rows to `take`, and returns the worksheet without them. A doubted result is left to the parser."""
     head, start, rest = content.read(CHUNK_SIZE).partition(ROWS_START)
     while start and not UNUSUAL_HEAD.search(head) and len(rest) < LONGEST_ROW:
         rows, end, unfinished = rest.rpartition(ROW_END)
+        if ZERO_RESULT in rows and doubts_zeros():
+            break
         try:
             tokens = TOKEN.findall(rows.decode())
         except UnicodeDecodeError:

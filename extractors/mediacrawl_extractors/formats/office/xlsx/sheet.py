@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from functools import partial
 
 from mediacrawl_extractors.formats.office.excel.conditions import UNKNOWN, Effect, Rule, Test, formula_test, literal
@@ -30,7 +31,7 @@ class SheetReader:
         if self._cells.has_conditions:
             with self._package.surviving_damage():
                 self._sheet.set_rules(self._rules(), self._package.draft)
-        skimmer = partial(skim, take=self._take_plain)
+        skimmer = partial(skim, take=self._take_plain, doubts_zeros=lambda: self._cells.has_stand_in_results)
         for element in self._package.stream(self._part, "row", *OTHER_ELEMENTS, skim=skimmer):
             self._take(element)
 
@@ -112,6 +113,9 @@ class SheetReader:
                 text = self._cells.style(cell.get("s", "0")).text(rich_text(element))
             else:
                 formula, text = element, self._formula_cell(cell, element, column - 1)
+            if text == "#VALUE!" and cell.get("vm") and (rich := self._cells.rich_values.get(cell.get("vm"))):
+                text = one_line(rich.text)
+                self._sheet.drawings += map(copy, rich.figures)
             if text:
                 # Scripts write cells whose addresses repeat, or are none.
                 column = max(cells, default=-1) + 2 if column < 1 or column - 1 in cells else column
@@ -123,7 +127,7 @@ class SheetReader:
         code, result, kind = formula.text or "", cell.findtext("{*}v"), cell.get("t")
         if code and formula.get("t") == "shared":
             self._shared_formulas[formula.get("si")] = code, cell.get("r")
-        if result:
+        if result and not (result == "0" and self._cells.has_stand_in_results):
             text = self._cells.shown(result, kind, cell.get("s", "0"))
         elif kind == "inlineStr" or (kind == "str" and result is not None):
             text = ""
