@@ -2,6 +2,7 @@
 
 import pickle
 
+import pytest
 from msgspec.structs import replace
 
 from mediacrawl_extractors.formats.pdf.layout import label, segment
@@ -65,3 +66,17 @@ def test_a_matrix_and_a_fraction_on_its_own_are_put_in_order():
 def test_a_formula_that_is_left_in_pieces_is_noticed():
     runs = [math("y = a +", 100, 500), math("n", 138, 508), math("k", 138, 492), math("+ b", 146, 500)]
     assert segment(Page(1, A4, runs=runs)).has_scrambled_formula
+
+
+@pytest.mark.parametrize("empty", [0, 3])
+def test_a_table_goes_on_though_an_outer_column_is_empty_on_the_next_page(empty):
+    def page(number, top, columns):
+        runs = [run(f"Boat{row}{at}", 55 + at * 100, top - 15 - row * 20) for row in range(4) for at in columns]
+        rules = [(50, y, 450, y) for y in range(top - 80, top + 1, 20)]
+        return Page(
+            number, A4, runs=runs, drawing=Drawing(rules + [(x, top - 80, x, top) for x in range(50, 451, 100)])
+        )
+
+    filled = [at for at in range(4) if at != empty]
+    _, [rest] = labelled(page(1, 160, range(4)), page(2, 780, filled))
+    assert (rest.continues, [cell.column for cell in rest.rows[-1]]) == (True, filled)

@@ -87,3 +87,35 @@ def test_a_word_a_little_off_its_line_is_no_superscript():
 def test_a_subscript_under_a_superscript_stays_in_its_line():
     content = put("Let x", 60, 700) + put("2", 82, 704, size=7) + put("1", 82, 697, size=7) + put("be given", 90, 700)
     assert shown(content).text == "Let x²₁ be given"
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "joined"),
+    [
+        ("https://example.org/annual-", "report now", "annual-report"),
+        ("harbour-", "office@example.org", "harbour-office@"),
+        ("pre-", "and post-war", "pre- and"),
+    ],
+)
+def test_the_hyphen_of_an_address_or_before_a_conjunction_stays(end, start, joined):
+    assert joined in shown(put(f"{PROSE} {end}", 60, 700) + put(f"{start} {PROSE}", 60, 688)).text
+
+
+def test_a_slanting_watermark_is_running_text():
+    mark = line("/B 70 Tf .7 .7 -.7 .7 150 400 Tm (DRAFT) Tj")
+    found = blocks(mark + "".join(put(PROSE, 60, y) for y in range(600, 380, -12)))
+    assert [kind for kind, _ in found] == ["paragraph", "running"]
+
+
+def test_prices_that_are_drawn_last_stay_with_their_dishes():
+    dishes = [("Leek soup", "5.50"), ("Crab cakes", "8.00"), ("Fish pie", "14.50")]
+    content = "".join(
+        put(it[0], 60, 700 - 32 * at, "B") + put("With bread", 60, 688 - 32 * at) for at, it in enumerate(dishes)
+    )
+    text = shown(content + rows([it[1:] for it in dishes], (400,), step=32)).text
+    assert text.index("5.50") < text.index("Crab") < text.index("8.00") < text.index("Fish")
+
+
+def test_a_line_number_that_is_drawn_after_its_line_is_no_part_of_the_last_word():
+    content = "".join(line(f"({PROSE}) Tj -30 0 Td ({at}) Tj", 72, 700 - 12 * at) for at in range(1, 10))
+    assert blocks(content) == [("running", "1 2 3 4 5 6 7 8 9"), ("paragraph", " ".join([PROSE] * 9))]

@@ -40,6 +40,7 @@ from mediacrawl_extractors.formats.pdf.page.runs import (
     box_of,
     merged_run,
 )
+from mediacrawl_extractors.formats.pdf.page.tags import ARTIFACT
 
 LINE = re.compile("[^\\s\0](?:[^\r\n\ufffe]*[^\\s\0])?")
 WORD = re.compile("[^\\s\0]+")
@@ -61,6 +62,8 @@ OMITTED = "\0"
 SLANT = 0.1
 # A step of the baseline by this share of the type's size starts raised or lowered text, or another line.
 SHIFT = 0.09
+# In points: slanting type of this size may be a watermark.
+WATERMARK = 30
 MANY_BOXES = 100
 # In points: how far beyond its ink a glyph's origin may be.
 REACH = 30
@@ -102,7 +105,7 @@ class Characters:
         self._marks: dict[int, str] = {}
 
     def _unless_guessed(self, found: re.Match[str]) -> str:
-        return UNKNOWN if _has_map_error(self._handle, found.start()) == 1 else found[0]
+        return UNKNOWN if _has_map_error(self._handle, found.start()) == 1 else found[0].replace("\t", " ")
 
     def _is_doubled(self, index: int) -> bool:
         return self._box(index) == self._box(index + 2)
@@ -186,7 +189,8 @@ class Characters:
                 runs += runs_of_glyphs(self._glyphs(start, end, turns, page_box, is_vertical=True))
             elif angle and abs(math.sin(2 * angle)) > SLANT and self._slopes(start, end, turns):
                 if glyphs := self._glyphs(start, end, turns, page_box):
-                    runs.append(merged_run(self.text[start:end], [glyphs[len(glyphs) // 2]]))
+                    runs.append(run := merged_run(self.text[start:end], [glyphs[len(glyphs) // 2]]))
+                    run.tag = ARTIFACT if run.tag == UNTAGGED and run.style.size >= WATERMARK else run.tag
             else:
                 self._add_line(runs, start, end, turns, rotated(page_box, turns) if turns else page_box)
         return runs + [run for start in reversed(waiting) for run in ready[start]]
@@ -342,6 +346,10 @@ class Characters:
         self, runs: list[TextRun], start: int, end: int, right: float, turns: int, edges: Box, style: Style, tag: int
     ) -> None:
         xs, ys = self._origins[turns]
+        # PDFium puts no space where the text jumps back along its line, as to a line number that is drawn last.
+        if right < xs[start] and (jump := _jump_back(xs, start, end, style.size * 2)):
+            self._add_run(runs, start, jump, self._box(jump - 1, turns)[2], turns, edges, style, tag)
+            start, style = jump, self.fonts.style(jump)
         if end - start > 3:
             style = self._main_style(start, end, style)
         left, bottom = xs[start], ys[start] - style.size * DESCENT
@@ -410,3 +418,7 @@ class Characters:
         is_shown = overlaps(box_of(glyph), rotated(page_box, turns)) and math.isfinite(glyph.width + glyph.height)
         # In text from the right, PDFium does not say that it inferred a space.
         return glyph if is_shown and (letter != " " or glyph.width > 0) else None
+
+
+def _jump_back(xs: list[float], start: int, end: int, least: float) -> int | None:
+    return next((at for at in range(start + 1, end) if xs[at] < xs[at - 1] - least), None)

@@ -13,6 +13,8 @@ from mediacrawl_extractors.text.dates import iso_date
 from mediacrawl_extractors.text.normalize import KEYWORD_GAP
 
 INFO_KEYS = ("Title", "Author", "Subject", "Keywords", "Creator", "Producer", "CreationDate", "ModDate")
+# What programs write where the author gave nothing.
+PLACEHOLDERS = ("anonymous", "unspecified", "unknown")
 FIELDS = ("raw", "title", "description", "authors", "keywords", "created", "modified", "license", "opt_out")
 
 
@@ -33,6 +35,7 @@ def read_metadata(document: pdfium.PdfDocument, catalog: LazyCatalog, draft: Dra
         )
     }
     record.raw.update(info)
+    info = {key: value for key, value in info.items() if value.strip("()").lower() not in PLACEHOLDERS}
     record.title = info.get("Title")
     record.description = info.get("Subject")
     # A comma may be part of one name, as in "Curie, Marie".

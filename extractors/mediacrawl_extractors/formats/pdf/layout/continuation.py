@@ -40,6 +40,7 @@ def join_tables(pages: list[PageLayout]) -> None:
     for page, (before, after) in zip(pages, pairwise(flows), strict=False):
         match before[-1:] + after[:1]:
             case [TableRegion() as first, TableRegion() as second] if page.vertical_position(first)[0] < 0.35:
+                _restore_first_columns(first, second)
                 is_repeated, width = second.rows[0] == first.rows[0], _width(first.box)
                 is_alike = first.columns == second.columns and abs(width - _width(second.box)) < width * 0.25
                 if is_alike and (is_repeated or not second.has_marked_header):
@@ -48,6 +49,15 @@ def join_tables(pages: list[PageLayout]) -> None:
                     _rejoin_row(first, second)
     for page in pages:
         page.regions = [part for region in page.regions for part in _table_or_paragraphs(region)]
+
+
+def _restore_first_columns(first: TableRegion, second: TableRegion) -> None:
+    """They are empty on the second page if a label on the first stands for all its rows."""
+    lacking = len(first.separators) - len(second.separators)
+    pairs = zip(first.separators[lacking:], second.separators, strict=False)
+    if lacking > 0 and second.separators and not second.has_marked_header and all(abs(a - b) < 1 for a, b in pairs):
+        second.rows = [[cell._replace(column=(cell.column or 0) + lacking) for cell in row] for row in second.rows]
+        second.columns, second.separators, second.box = first.columns, first.separators, (first.box[0], *second.box[1:])
 
 
 def _rejoin_row(first: TableRegion, second: TableRegion) -> None:

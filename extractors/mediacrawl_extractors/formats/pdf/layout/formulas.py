@@ -24,7 +24,7 @@ MAX_DEPTH, MAX_ENTRIES = 4, 500
 # In the size of the type: how far above the baseline a fraction's bar lies, and the gap that parts a matrix's entries.
 AXIS, ENTRY_GAP = 0.25, 0.7
 OPENING, CLOSING = "([{", ")]}"
-OPERATORS = frozenset("∑∏⋃⋂")
+OPERATORS, LIMITED = frozenset("∑∏⋃⋂"), frozenset(("lim", "max", "min", "sup", "inf"))
 SINGLE_TERM = re.compile(r"[\w.′]+")
 TOKEN = re.compile(r"[A-Za-z]{2,}|\S")
 UNNAMED = re.compile("[\0-\x1f\ue000-\uf8ff\ufffd]")
@@ -39,13 +39,15 @@ class Stacked(TextRun, gc=False):
 
 def with_stacks(runs: list[TextRun], rules: list[Box]) -> list[TextRun]:
     """Makes one run of each sum with its limits, each fraction and each root, from the innermost."""
-    signs = [run for run in runs if run.text in OPERATORS][:MAX_OPERATORS]
-    bars = [rule for rule in rules if rule[3] - rule[1] < THICKEST_BAR and 3 < rule[2] - rule[0] < LONGEST_BAR]
     is_math = has_math(runs)
+    signs = [
+        run for run in runs if run.text in OPERATORS or (is_math and run.starts and run.text[-4:].lstrip() in LIMITED)
+    ]
+    bars = [rule for rule in rules if rule[3] - rule[1] < THICKEST_BAR and 3 < rule[2] - rule[0] < LONGEST_BAR]
     if not signs and not is_math and not 0 < len(bars) <= MAX_BARS:
         return runs
     page = _Stacker(runs, is_math)
-    for sign in signs:
+    for sign in signs[:MAX_OPERATORS]:
         page.add_limits(sign)
     for left, bottom, right, top in sorted(bars, key=lambda bar: bar[2] - bar[0]) if len(bars) <= MAX_BARS else ():
         page.add_bar(left, right, (bottom + top) / 2)
@@ -147,18 +149,19 @@ class _Stacker:
     def _replace(self, parts: list[TextRun], *whole: TextRun) -> None:
         self._replaced |= {id(run): (run, [] if at else list(whole)) for at, run in enumerate(parts)}
 
-    def add_limits(self, sign: TextRun) -> None:
-        """What stands under and over a sum or a product follows it, as in "∑_(k=0)^n"."""
+    def add_limits(self, whole: TextRun) -> None:
+        """What stands under and over a sum, a product or a final "lim" follows it, as in "∑_(k=0)^n"."""
+        *before, sign = [whole] if whole.text in OPERATORS else whole.cut([len(whole.text) - 3])
         size, middle = sign.height, sign.left + sign.right
         near = [run for run in self._near(sign.left, sign.right, sign.bottom) if run.height < size * 0.9]
         near = [run for run in near if abs(run.bottom - sign.bottom) < size * 2 and sign.gap_to(run) < size / 2]
         under = [run for run in near if run.top + run.bottom < 2 * sign.bottom]
         over = [run for run in near if run.top + run.bottom > 2 * sign.top]
         under, over = (it if it and abs(sum(box_of(extent(it))[::2]) - middle) < size else [] for it in (under, over))
-        if (under or over) and id(sign) not in self._replaced:
+        if (under or over) and id(whole) not in self._replaced:
             text = sign.text + lowered(_text(under)) + raised(_text(over))
             term = terms.limits(terms.symbols(sign.text), _term(under), _term(over))
-            self._replace([sign, *under, *over], _stacked(text, term, sign.left, sign.right, sign))
+            self._replace([whole, *under, *over], *before, _stacked(text, term, sign.left, sign.right, sign))
 
     def add_bar(self, left: float, right: float, y: float) -> None:
         near = self._near(left, right, y)
@@ -245,7 +248,7 @@ def _term(runs: list[TextRun], depth: int = 0) -> Term:
     main = max(runs, key=lambda run: (round(run.height), len(run.text)))
 
     def rise(run: TextRun) -> float:
-        return (run.bottom - main.bottom + (run.height - main.height) * DESCENT) / main.height
+        return (run.baseline - main.baseline) / main.height
 
     def is_script(run: TextRun) -> bool:
         return depth < MAX_DEPTH and run.height < main.height * SCRIPT_SIZE and abs(rise(run)) > LOWERED_BY

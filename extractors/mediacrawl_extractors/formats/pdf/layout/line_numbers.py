@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from mediacrawl_extractors.formats.pdf.layout.lines import LinkedText
 from mediacrawl_extractors.formats.pdf.layout.regions import Paragraph
-from mediacrawl_extractors.formats.pdf.page.runs import TextRun, box_of, merged_run, rows_by_baseline
+from mediacrawl_extractors.formats.pdf.page.runs import Row, TextRun, box_of, merged_run, rows_by_baseline
 
 # Every line has a number, or every fifth or tenth. By that step, the fewest numbers that show it.
 LEAST_NUMBERS = {1: 8, 5: 3, 10: 3}
@@ -14,7 +14,7 @@ LEAST_NUMBERS = {1: 8, 5: 3, 10: 3}
 def without_line_numbers(runs: list[TextRun]) -> tuple[list[TextRun], list[Paragraph]]:
     """They stand beside running text, whereas a table's or a list's stand beside entries that start afresh.
 
-    Only they count empty lines too.
+    Only they go evenly down the page whatever stands beside them.
     """
     numbers = [run for run in runs if len(run.text) < 5 and run.text.isdecimal()]
     if len(numbers) < min(LEAST_NUMBERS.values()):
@@ -42,6 +42,12 @@ def _counting(column: list[TextRun], runs: list[TextRun]) -> list[TextRun]:
             has_cells = sum(any(a.gap_to(b) > b.height * 2 for a, b in pairwise(row)) for row in rows) > len(rows) / 2
             runs_on = sum(row[0].text[0].islower() and len(row[0].text) > 20 for row in rows) > len(rows) / 5
             is_every_line = len(rows) < len(found) * step * 1.3
-            counts_blanks = step == 1 and len(found) / 3 < len(rows) < len(found)
-            return list(found.values()) if (runs_on or counts_blanks) and is_every_line and not has_cells else []
+            is_margin = (runs_on and is_every_line) or (step == 1 and _are_preprinted(pairs, rows))
+            return list(found.values()) if is_margin and not has_cells else []
     return []
+
+
+def _are_preprinted(pairs: list[tuple[TextRun, TextRun]], rows: list[Row]) -> bool:
+    steps, levels = [a.bottom - b.bottom for a, b in pairs], [row[0].baseline for row in rows]
+    has_bare = any(all(abs(run.baseline - y) > run.height / 3 for y in levels) for run, _ in pairs)
+    return has_bare and max(steps) < min(steps) * 1.25 and sum(len(row[0].text) > 12 for row in rows) > len(pairs) / 3

@@ -14,7 +14,6 @@ from mediacrawl_extractors import blocks
 from mediacrawl_extractors.blocks.scripts import lowered, raised
 from mediacrawl_extractors.formats.pdf.page.patterns import LOST_LETTER
 from mediacrawl_extractors.formats.pdf.page.runs import (
-    DESCENT,
     EMPHASIS,
     LINE_END_HYPHEN,
     STRONG,
@@ -30,6 +29,8 @@ PRESENTATION_FORMS = re.compile("[\ufb00-\ufdef\ufe70-\ufefc][\ufb00-\ufdef\ufe7
 UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\uffff]|\xad(?!$)")
 COMPOUND = re.compile(r"\b(\w+)-(?=(\w+))")
 WORD, LONGEST_WORD = re.compile(r"\w*"), 40
+# What follows the hyphen in "pre- and post-war", and what shows that a word is an address.
+SUSPENDED, ADDRESS = re.compile(r"(?:and|und|oder|sowie|bzw\.) "), re.compile(r"://|www\.|\w@\w")
 TAKES_DEGREE = re.compile(r"\d$|\b[Nn]$|^[CF]\b")
 HYPHENS = f"-\u2010\xad{LINE_END_HYPHEN}"
 UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
@@ -161,7 +162,7 @@ def _weight(run: TextRun) -> float:
 
 
 def _shifted(words: str, run: TextRun, base: TextRun, row: Row) -> str:
-    rise = (run.bottom + run.height * DESCENT - base.bottom - base.height * DESCENT) / base.height
+    rise = (run.baseline - base.baseline) / base.height
     # OCR programs set some words a little off their line.
     is_word = len(words) > 1 and words.isalpha() and run.height > base.height * 0.8
     apart = base.height * (WORD_GAP if is_word else 0.5)
@@ -201,13 +202,17 @@ class LineJoiner:
     def _ended(self, line: str, following: str) -> str:
         """A hyphen stays where it is the word's own: before a capital or digit, or as the page spells it elsewhere."""
         last = line[-1:]
-        if last in "–—/" and line[-2:-1] not in " ":
+        if last in "–—/" and line[-2:-1] not in " *":
             return line
         if last not in HYPHENS:
             return line if last > "\u0dff" and UNSPACED.match(last) and UNSPACED.match(following) else line + " "
         before, after = WORD.findall(line[-2:-LONGEST_WORD:-1])[0][::-1], WORD.findall(following[:LONGEST_WORD])[0]
         if not before:
             return line + " "
+        if last != "\xad" and SUSPENDED.match(following):
+            return line + " "
+        if last != "\xad" and ADDRESS.search(line.rpartition(" ")[2] + following.partition(" ")[0]):
+            return line
         is_one_word = before[-2:].isalpha() and (after[:1].islower() or (before.isupper() and after.isupper()))
         if last == "\xad" or (is_one_word and (before.lower(), after.lower()) not in self._known_compounds()):
             return line[:-1]

@@ -69,7 +69,7 @@ class _ParagraphGrouper:
             if self._starts_paragraph(index, start, is_full):
                 found.append(self._paragraph(start, index, breaks))
                 start, breaks = index, []
-            elif not is_full and not self._runs_on(index):
+            elif (not is_full or _has_wide_gap(self._lines[index - 1])) and not self._runs_on(index):
                 breaks.append(index - start)
         return [*found, self._paragraph(start, len(self._lines), breaks)]
 
@@ -143,7 +143,7 @@ class _ParagraphGrouper:
         paragraph.indent, paragraph.level = first.left, tag.depth or None
         paragraph.ends_full = self._is_full(end - 1, "word", TextRun("", 0, 0, first.height * 2, 0))
         paragraph.has_symbol = lines[0].row[0].opens_with_symbol
-        paragraph.has_wide_gap = len(rows[0]) > 1 and any(a.gap_to(b) > first.height * 4 for a, b in pairwise(rows[0]))
+        paragraph.has_wide_gap = _has_wide_gap(lines[0])
         if style.is_monospaced and all(run.style.is_monospaced for run in runs):
             paragraph.column_width = column_width(rows)
             paragraph.listing = listing_of(rows, box[0], paragraph.column_width)
@@ -152,6 +152,10 @@ class _ParagraphGrouper:
         if DOTS.search(content.text):
             paragraph.content, paragraph.has_leader = _without_leaders(content), True
         return paragraph
+
+
+def _has_wide_gap(line: Line) -> bool:
+    return len(line.row) > 1 and any(a.gap_to(b) > line.run.height * 4 for a, b in pairwise(line.row))
 
 
 def _differs(above: Style, style: Style, runs_on: bool, ends_full: bool) -> bool:

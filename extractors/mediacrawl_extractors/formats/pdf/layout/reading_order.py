@@ -157,7 +157,10 @@ def _table(columns: list[list[TextBox]]) -> list[Row]:
     if not any(map(_is_numeric, cells[1:])) or any(_is_prose(own) or not all(it.text for it in own) for own in cells):
         return []
     rows = _rows(sorted((run for column in cells for run in column), key=lambda run: -run.top - run.bottom))
-    return rows if sum(len(row) >= len(columns) for row in rows) > len(rows) * 0.7 else []
+    full = [row for row in rows if len(row) >= len(columns)]
+    # The lines between a menu's prices have none, but each price is on the very baseline of its dish.
+    is_exact = sum(abs(row[0].baseline - row[-1].baseline) < 0.1 for row in full) == min(map(len, cells)) > 2
+    return rows if is_exact or len(full) > len(rows) * 0.7 else []
 
 
 def _is_numeric(runs: list[TextRun]) -> bool:

@@ -59,6 +59,7 @@ class TableRegion(Struct):
     has_marked_header: bool
     # Of its last cell.
     style: Style = Style()
+    separators: list[float] = []
     continues: bool = False
     # A single row counts as a table only if it joins a table on another page. Otherwise these paragraphs replace it.
     as_paragraphs: list[Paragraph] = []

@@ -142,7 +142,7 @@ def _table(grid: Grid, joiner: LineJoiner, turns: int, tags: dict[int, Tag]) -> 
         rows[cell.row].append(Cell(_content(cell.runs, joiner), cell.rows, cell.columns, cell.column))
     first_plain = next((cell.row for cell in grid.cells if not cell.runs[0].style.is_bold), 0)
     table = TableRegion(rows, grid.header_rows, grid.columns, grid.box, turns, first_plain > 0 == grid.cells[0].row)
-    table.style = grid.cells[-1].runs[0].style
+    table.style, table.separators = grid.cells[-1].runs[0].style, grid.separators
     if grid.is_one_row:
         runs = [run for cell in grid.cells for row in rows_by_baseline(cell.runs) for run in row]
         table.as_paragraphs = _paragraphs(reading_order(runs), joiner, tags)

@@ -66,6 +66,10 @@ class TextRun(Struct, gc=False):
     def width(self) -> float:
         return self.right - self.left
 
+    @property
+    def baseline(self) -> float:
+        return self.bottom + (self.top - self.bottom) * DESCENT
+
     def is_level_with(self, other: "TextRun") -> bool:
         """Whether they share over half the height of the shorter, which puts its middle within the other."""
         middle, other_middle = (self.top + self.bottom) / 2, (other.top + other.bottom) / 2

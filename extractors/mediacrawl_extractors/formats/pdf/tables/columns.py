@@ -106,7 +106,9 @@ def _split(phrase: Phrase, found: list[float], edges: Counter[tuple[int, int]]) 
     for before, word in pairwise(words):
         column = bisect(found, (word.left + word.right) / 2)
         is_amount = NUMERIC.fullmatch(word.text) and edges[column, -round(word.right)] > 0
-        is_aligned = edges[column, round(word.left)] > 1 and (word.text[0].isupper() or NUMERIC.fullmatch(before.text))
+        is_aligned = edges[column, round(word.left)] > 1 and (
+            word.text[0].isupper() or word is words[-1] or NUMERIC.fullmatch(before.text)
+        )
         is_apart = word.left - before.right > max(word.height * NUMBER_GAP * spacing(word), least_gap * 1.8)
         if bisect(found, cells[-1][0].left + 1) < column and (is_amount or is_aligned or is_apart):
             cells.append([])

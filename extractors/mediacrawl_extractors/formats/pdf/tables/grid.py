@@ -40,6 +40,8 @@ class Grid(Struct):
     # How many rules run down it and across it.
     borders: int = 0
     rules: int = 0
+    # The x between each column and the next, unless tags gave the cells.
+    separators: list[float] = []
 
     @property
     def is_one_row(self) -> bool:
@@ -87,7 +89,7 @@ def grid_of(lines: list[PhraseLine], horizontal: list[Rule], vertical: list[Rule
                 cell.rows += 1
     cells.sort(key=attrgetter("row", "column"))
     counts = len({rule.at for rule in vertical}), len({rule.at for rule in horizontal})
-    return Grid(box, cells, len(rows), len(found) + 1, sum(row.is_header for row in rows), *counts)
+    return Grid(box, cells, len(rows), len(found) + 1, sum(row.is_header for row in rows), counts[0], counts[1], found)
 
 
 def _without_stubs(vertical: list[Rule], height: float) -> list[Rule]:
