@@ -250,11 +250,15 @@ class Failed(Struct, tag=True):
     unreachable: bool = False
 
 
+class Returned(Struct, tag=True):
+    """A node has not begun the download: while the job was on its way, its host asked for a pause."""
+
+
 class RobotsRead(Struct, tag=True):
     text: str
 
 
-Outcome = Extracted | Unchanged | Listed | Redirected | Skipped | Failed | RobotsRead | StageResult
+Outcome = Extracted | Unchanged | Listed | Redirected | Skipped | Failed | Returned | RobotsRead | StageResult
 
 
 def now() -> str:

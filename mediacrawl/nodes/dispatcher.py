@@ -8,15 +8,15 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from msgspec import msgpack
+from msgspec import Raw, ValidationError, msgpack
 
 from mediacrawl import urls
 from mediacrawl.errors import Error
 from mediacrawl.jobs import Failed, Job, JoinWarcs, Outcome, ReadLocal, RunStage
 from mediacrawl.nodes.cookies import CookieJournal
-from mediacrawl.nodes.messages import News, Orders, Result, decode_news
+from mediacrawl.nodes.messages import News, Orders, Result, decode_news, decode_result
 from mediacrawl.nodes.placement import choose
-from mediacrawl_extractors import Record
+from mediacrawl_extractors import PLUGIN_LOG, Record, warn_of_plugin
 
 # The turns of the event loop in which the engine answers news with new jobs. Those then need no message of their own.
 ENGINE_TURNS = 3
@@ -42,6 +42,7 @@ class Ticket:
     host: str
     loaded: Callable[[], None]
     outcome: asyncio.Future[Outcome]
+    is_loaded: bool = False
     nodes_lost: int = 0
 
 
@@ -90,6 +91,9 @@ class Dispatcher:
         except NodeLost:
             for ticket in post.tickets.values():
                 ticket.nodes_lost += 1
+                # It has given its host's slot back, so only the engine can say when it may be fetched again.
+                if ticket.is_loaded and not ticket.outcome.done():
+                    ticket.outcome.set_result(Failed("crash", "its worker died or froze", transient=True))
             raise
         finally:
             for task in tasks:
@@ -100,9 +104,11 @@ class Dispatcher:
             self._share_out()
 
     def _line_up(self, ticket: Ticket) -> None:
+        if ticket.outcome.done():
+            return
         if ticket.nodes_lost <= self.allowed_failures:
             (self._downloads if ticket.host else self._files).append(ticket)
-        elif not ticket.outcome.cancelled():
+        else:
             cause = f"it was given up after {ticket.nodes_lost} workers died or froze while they had it"
             ticket.outcome.set_result(Failed("crash", cause))
 
@@ -140,21 +146,32 @@ class Dispatcher:
 
     def _hear(self, post: Post, news: News) -> None:
         for name, level, text in news.logged:
-            logging.getLogger(name).log(level, "%s", text)
+            if name == PLUGIN_LOG.name:
+                warn_of_plugin(text)
+            else:
+                logging.getLogger(name).log(level, "%s", text)
         self._cookies.note(news.cookies)
         for sha256 in news.twins_wanted:
             post.orders.twins[sha256] = self._twin(sha256)
             post.has_orders.set()
-        for number in news.loaded:
-            post.tickets[number].loaded()
+        loaded = [post.tickets[number] for number in news.loaded]
         for number, result in news.results.items():
             ticket = post.tickets.pop(number)
             post.files -= not ticket.host
             if not ticket.outcome.cancelled():
-                try:
-                    ticket.outcome.set_result(self._unpack(ticket.job, result))
-                except Exception as error:
-                    ticket.outcome.set_exception(error)
+                self._end(ticket, result)
+        # Last, so that the engine learns of a host's refusal before it fills the slots that have come free.
+        for ticket in loaded:
+            ticket.is_loaded = True
+            ticket.loaded()
+
+    def _end(self, ticket: Ticket, result: Raw) -> None:
+        try:
+            ticket.outcome.set_result(self._unpack(ticket.job, decode_result(result)))
+        except ValidationError as error:
+            ticket.outcome.set_result(Failed("crash", f"mediacrawl itself failed on it: {error!r}"))
+        except Exception as error:
+            ticket.outcome.set_exception(error)
 
     def _unpack(self, job: Job, result: Result) -> Outcome:
         if result.outcome is None:

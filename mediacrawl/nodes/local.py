@@ -9,13 +9,15 @@ import pickle
 import socket
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from mediacrawl.errors import Error
-from mediacrawl.hooks import load_hooks, steers_requests
+from mediacrawl.hooks import Hooks, load_hooks, steers_requests
 from mediacrawl.nodes.dispatcher import Dispatcher
 from mediacrawl.nodes.sockets import SocketChannel
 from mediacrawl.pool.launch import start_module
+from mediacrawl.runner.s3 import Bucket
 from mediacrawl.settings import Settings
 from mediacrawl_extractors import Record
 
@@ -28,7 +30,20 @@ def is_worth_a_node(settings: Settings, seeds: Sequence[str]) -> bool:
     """Hooks for requests stay in the caller's process, where one object can keep state."""
     is_fast = len(seeds) >= FAST * settings.delay and (settings.limit or LARGE) >= LARGE
     can_part = sys.platform != "win32" and not steers_requests(load_hooks(settings.hooks))
-    return is_fast and can_part and settings.worker_count > 1
+    return is_fast and can_part and settings.worker_count > 1 and _can_travel([_for_node(settings), *seeds])
+
+
+def _for_node(settings: Settings) -> Settings:
+    """It runs none of the user's hooks, but must read whole records for them."""
+    return replace(settings, hooks=Hooks() if settings.hooks else None)
+
+
+def _can_travel(value: object) -> bool:
+    """The node does not import the user's script, so it lacks any class of that, such as an enum for a setting."""
+    try:
+        return b"__main__" not in pickle.dumps(value)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return False
 
 
 class LocalRunner(Dispatcher):
@@ -42,12 +57,14 @@ class LocalRunner(Dispatcher):
         warcs: Path | None,
     ) -> None:
         super().__init__(twin)
+        if settings.assets:
+            Bucket(settings.assets, settings.patience)  # It refuses a wrong place here, where the user hears why.
         self._cores = settings.worker_count
         self._socket, theirs = socket.socketpair()
         with theirs:
             self._process = start_module("mediacrawl.nodes.process", stdin=theirs.fileno())
         level = logging.getLogger("mediacrawl").getEffectiveLevel()
-        setup = vars(settings) | {"hooks": None}, list(seeds), folder, scratch, warcs, level
+        setup = _for_node(settings), list(seeds), folder, scratch, warcs, level
         self._using = asyncio.create_task(self._use(pickle.dumps(setup)))
 
     def capacity(self) -> int:

@@ -1,6 +1,6 @@
 """What the coordinator and a node say to each other."""
 
-from msgspec import Struct, msgpack
+from msgspec import Raw, Struct, msgpack
 
 from mediacrawl.jobs import Job, Outcome
 from mediacrawl.loaders.jar import Cookie
@@ -26,9 +26,10 @@ class Result(Struct, omit_defaults=True):
 
 
 class News(Struct):
-    # The jobs that need their hosts no longer, and those that have ended.
+    # The jobs that need their hosts no longer.
     loaded: list[int] = []
-    results: dict[int, Result] = {}
+    # Each `Result` is packed on its own, so that one which cannot travel fails only its job.
+    results: dict[int, Raw] = {}
     cookies: list[Cookie] = []
     # The hashes of downloads for which the store may have records already.
     twins_wanted: list[str] = []
@@ -38,3 +39,4 @@ class News(Struct):
 
 decode_orders = msgpack.Decoder(Orders).decode
 decode_news = msgpack.Decoder(News).decode
+decode_result = msgpack.Decoder(Result).decode

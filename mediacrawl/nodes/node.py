@@ -1,12 +1,14 @@
 """A runner that takes its jobs in batches, and gathers what comes of them."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from functools import partial
 
-from msgspec import msgpack
+from msgspec import Raw, msgpack
 
-from mediacrawl.jobs import AMPLE_BACKLOG, Failed, Job
+from mediacrawl import urls
+from mediacrawl.jobs import AMPLE_BACKLOG, Download, Failed, Job, Returned
 from mediacrawl.nodes.messages import News, Orders, Result, decode_orders
 from mediacrawl.runner import Runner
 from mediacrawl_extractors import Record, StorageError
@@ -23,6 +25,8 @@ class Node:
         self._loaded: set[int] = set()
         self._ample = AMPLE_BACKLOG * runner.capacity()
         self._twins: dict[str, asyncio.Future[list[Record]]] = {}
+        # For each host that has sent a Retry-After, when that ends.
+        self._pauses: dict[str, float] = {}
         self._is_due = asyncio.Event()
         self._alarm: asyncio.TimerHandle | None = None
 
@@ -74,21 +78,29 @@ class Node:
         return news
 
     async def _perform(self, job: Job, loaded: Callable[[], None]) -> Result:
-        return Result(await self.runner.run(job, loaded))
+        host = urls.split(job.url).host if isinstance(job, Download) else ""
+        if self._pauses.get(host, 0) > time.monotonic():
+            return Result(Returned())
+        outcome = await self.runner.run(job, loaded)
+        match outcome:
+            case Failed("http", transient=True, retry_after=seconds) if host and seconds:
+                self._pauses[host] = max(self._pauses.get(host, 0), time.monotonic() + seconds)
+        return Result(outcome)
 
     async def _serve(self, number: int, job: Job) -> None:
         try:
-            result = await self._perform(job, partial(self._note_loaded, number))
+            packed = msgpack.encode(result := await self._perform(job, partial(self._note_loaded, number)))
         except StorageError as error:
-            result = Result(failure=str(error))
+            packed = msgpack.encode(result := Result(failure=str(error).encode(errors="replace").decode()))
         except Exception as error:
-            result = Result(Failed("crash", f"a worker failed on it: {error!r}", transient=True))
+            cause = f"a worker failed on it: {type(error).__name__}: {str(error)!r}"
+            packed = msgpack.encode(result := Result(Failed("crash", cause, transient=True)))
         del self._running[number]
         self._loaded.discard(number)
-        self.news.results[number] = result
+        self.news.results[number] = Raw(packed)
         self.announce()
-        if isinstance(result.outcome, Failed):
-            self._is_due.set()  # Its host may be asking for a slower pace.
+        if result.outcome is None or isinstance(result.outcome, Failed):
+            self._is_due.set()  # The run must stop, or its host may be asking for a slower pace.
 
     def _note_loaded(self, number: int) -> None:
         self._loaded.add(number)

@@ -12,7 +12,6 @@ from mediacrawl.nodes.node import Node
 from mediacrawl.nodes.sockets import SocketChannel
 from mediacrawl.pool.launch import die_with, head_start, start_collecting
 from mediacrawl.runner import Runner
-from mediacrawl.settings import Settings
 
 
 class LogRelay(logging.Handler):
@@ -33,9 +32,9 @@ async def serve(end: socket.socket) -> None:
     async with SocketChannel.opened(end) as channel:
         settings, seeds, folder, scratch, warcs, level = pickle.loads(await channel.receive())
         log = logging.getLogger("mediacrawl")
-        log.setLevel(level)
+        log.setLevel(max(level, 1))  # 0 would leave it to the root logger.
         with head_start(".html"):
-            node = Node(Runner(Settings(**settings), seeds, folder, scratch, warcs=warcs))
+            node = Node(Runner(settings, seeds, folder, scratch, warcs=warcs))
             node.runner.reuse.lookup = node.ask_for_twin
             log.addHandler(LogRelay(node))
             try:

@@ -32,6 +32,7 @@ from mediacrawl.jobs import (
     ReadRobots,
     ReadTdmRules,
     Redirected,
+    Returned,
     RobotsRead,
     Skipped,
     SkipReason,
@@ -215,6 +216,9 @@ class Crawl:
                 return self._take(entry, claim, outcome)
             case Unchanged():
                 self.results.confirm(entry, outcome)
+            case Returned():
+                entry.attempts = max(entry.attempts - 1, 0)
+                self.scheduler.queue(entry)
             case Failed() if not self.scheduler.retry(entry, outcome):
                 return self._fail(entry, outcome)
             case Redirected(location) if self.results.is_turned_away(entry, outcome):

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from warcio import ArchiveIterator
 
 import mediacrawl
-from mediacrawl.cluster import connection, warcs
+from mediacrawl.cluster import channel, connection, warcs
 from mediacrawl.nodes.placement import choose
 from mediacrawl.runner.s3 import Bucket
 from mediacrawl.warc.writer import Exchange, Head, Writer
@@ -105,21 +105,32 @@ def test_a_crawl_outlives_a_restart_of_the_scheduler(serve, own_cluster):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no way to freeze a process")
-def test_a_frozen_workers_jobs_are_taken_back_and_it_serves_again_when_it_thaws(serve, own_cluster, caplog):
-    worker = own_cluster.start_worker("icy")
+def test_a_frozen_workers_jobs_are_taken_back_and_it_serves_again_when_it_thaws(
+    serve, own_cluster, caplog, monkeypatch
+):
+    async def watch_hastily_once_frozen(self, timeout):
+        while not frozen.is_set():
+            await asyncio.sleep(0.01)
+        await watch(self, timeout / 1000)
+
+    worker, frozen, watch = own_cluster.start_worker("icy"), threading.Event(), channel.DaskChannel.watch
+    monkeypatch.setattr(channel.DaskChannel, "watch", watch_hastily_once_frozen)
+    monkeypatch.setattr(channel, "SHORTEST_TIMEOUT", 0)
 
     def freeze_once(request):
         if len(site.asked("/cold")) == 1:
             worker.send_signal(signal.SIGSTOP)
-            wait_until(lambda: "its jobs are taken back" in caplog.text, 200)
+            frozen.set()
+            wait_until(lambda: "its jobs are taken back" in caplog.text)
+            frozen.clear()
             worker.send_signal(signal.SIGCONT)
         return page("Cold")
 
     site = serve({"/": page("Home", "/cold", "/next"), "/cold": freeze_once, "/next": page("Next")})
-    records = site.crawl(cluster=own_cluster.address, per_host=1, timeout=2)
+    records = site.crawl(cluster=own_cluster.address, per_host=1, timeout=100)
     assert [record.status for record in records.values()] == ["ok"] * 3
     assert len(site.asked("/cold")) > 1
-    assert "has not answered for 3 s" in caplog.text
+    assert "has not answered for 0.15 s" in caplog.text
 
 
 def test_small_warcs_are_joined_when_they_fill_a_file_and_at_the_end(s3, tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from mediacrawl import urls
 from mediacrawl.engine.crawl.scheduling.hosts import Host, Hosts
-from mediacrawl.jobs import Extracted, Failed, Outcome, RobotsRead, Skipped, Unchanged
+from mediacrawl.jobs import Extracted, Failed, Outcome, Returned, RobotsRead, Skipped, Unchanged
 from mediacrawl.store.frontier import Entry, Frontier
 from mediacrawl.urls import robots
 
@@ -41,6 +41,8 @@ class Politeness:
 
     def adapt(self, entry: Entry, outcome: Outcome) -> None:
         """Slows down for a host that strains, and speeds up again as it recovers."""
+        if isinstance(outcome, Returned):
+            return
         host = self.hosts[entry.host]
         if isinstance(outcome, Extracted | Unchanged):
             host.answered(outcome.wait)
