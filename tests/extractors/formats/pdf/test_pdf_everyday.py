@@ -119,3 +119,13 @@ def test_prices_that_are_drawn_last_stay_with_their_dishes():
 def test_a_line_number_that_is_drawn_after_its_line_is_no_part_of_the_last_word():
     content = "".join(line(f"({PROSE}) Tj -30 0 Td ({at}) Tj", 72, 700 - 12 * at) for at in range(1, 10))
     assert blocks(content) == [("running", "1 2 3 4 5 6 7 8 9"), ("paragraph", " ".join([PROSE] * 9))]
+
+
+def test_a_printed_sheet_has_its_numbers_under_their_headings_and_apart_from_notes():
+    content = put("Sales by region and by month", 60, 726) + rows(
+        [("Region", "Jan", "Feb", "Note")], (60, 120, 180, 240)
+    )
+    cells = [("North", f"{at}10", f"{at}25", "late" * (at % 3 == 0)) for at in range(1, 10)]
+    table = shown(content + rows(cells, (60, 161, 221, 240), 687, 13)).text
+    assert "Region\tJan\tFeb\tNote\nNorth\t110\t125" in table
+    assert "North\t310\t325\tlate" in table

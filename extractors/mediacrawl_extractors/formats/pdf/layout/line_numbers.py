@@ -20,7 +20,9 @@ def without_line_numbers(runs: list[TextRun]) -> tuple[list[TextRun], list[Parag
     if len(numbers) < min(LEAST_NUMBERS.values()):
         return runs, []
     words = [run for run in runs if len(run.text) > 20]
-    left, right = min((run.left for run in words), default=0), max((run.right for run in words), default=0)
+    # A stamp may reach into the margin.
+    left = sorted([run.left for run in words] or [0])[len(words) // 10]
+    right = max((run.right for run in words), default=0)
     margins: defaultdict[bool, list[TextRun]] = defaultdict(list)
     for run in sorted(numbers, key=lambda run: -run.top):
         if words and not left < run.right < right + run.width:
@@ -50,4 +52,4 @@ def _counting(column: list[TextRun], runs: list[TextRun]) -> list[TextRun]:
 def _are_preprinted(pairs: list[tuple[TextRun, TextRun]], rows: list[Row]) -> bool:
     steps, levels = [a.bottom - b.bottom for a, b in pairs], [row[0].baseline for row in rows]
     has_bare = any(all(abs(run.baseline - y) > run.height / 3 for y in levels) for run, _ in pairs)
-    return has_bare and max(steps) < min(steps) * 1.25 and sum(len(row[0].text) > 12 for row in rows) > len(pairs) / 3
+    return has_bare and max(steps) < min(steps) * 1.25 and sum(len(row[-1].text) > 8 for row in rows) > len(pairs) / 3

@@ -62,9 +62,9 @@ def _find_untagged(runs: list[TextRun], drawing: Drawing, sideways: list[TextRun
         if inside and (across or down):
             inside += [run for run in sideways if contains_middle(box, run) and id(run) not in taken]
         lines = phrase_lines(inside, down)
-        if not down and _ends_with_prose(lines):
-            below = set(map(id, lines.pop()[0].runs))
-            inside = [run for run in inside if run.top > lines[-1][0].bottom and id(run) not in below]
+        if not down and len(kept := _without_outer_prose(lines)) < len(lines):
+            inside = [run for run in inside if run.top > kept[-1][0].bottom and run.bottom < kept[0][0].top]
+            lines = phrase_lines(inside, down)
         grid = grid_of(lines, across, down) if lines else None
         if not grid or len(grid.cells) < grid.rows * grid.columns * least_filled or not is_table(grid, drawing):
             return False
@@ -83,12 +83,17 @@ def _find_untagged(runs: list[TextRun], drawing: Drawing, sideways: list[TextRun
         take(box)
 
 
-def _ends_with_prose(lines: list[PhraseLine]) -> bool:
-    """Whether the last line stands further off than the rows do, and runs across their columns."""
-    if len(lines) < 3 or len(lines[-1]) > 1 or len(lines[-2]) < 2:
-        return False
-    earlier, row, last = (line[0] for line in lines[-3:])
-    return row.bottom - last.bottom > (earlier.bottom - row.bottom) * 1.5 and last.left < lines[-2][1].left < last.right
+def _without_outer_prose(lines: list[PhraseLine]) -> list[PhraseLine]:
+    """A line above or below the rows is none of them if it is larger, or stands apart and runs across their columns."""
+
+    def is_prose(line: PhraseLine, row: PhraseLine, other: PhraseLine) -> bool:
+        if len(line) > 1:
+            return False
+        own, size = line[0], max(row[0].style.size, other[0].style.size)
+        is_apart = abs(row[0].bottom - own.bottom) > abs(other[0].bottom - row[0].bottom) * 1.5
+        return own.style.size > size * 1.15 or (is_apart and len(row) > 1 and own.left < row[1].left < own.right)
+
+    return lines[is_prose(*lines[:3]) : len(lines) - is_prose(*lines[:-4:-1])] if len(lines) > 3 else lines
 
 
 def _stands_alone(frame: Box, parted: list[Row], vertical: list[Rule]) -> bool:

@@ -1,7 +1,9 @@
 """The words of a line that stand together, and so belong to one cell."""
 
+import re
 from bisect import bisect
-from collections import defaultdict
+from collections import Counter, defaultdict
+from itertools import chain
 
 from msgspec import Struct
 
@@ -11,6 +13,7 @@ from mediacrawl_extractors.formats.pdf.tables.rules import Rule
 
 # The gap that parts cells, in line heights: any two, and two numbers.
 CELL_GAP, NUMBER_GAP = 0.6, 0.42
+NUMBER_AND_WORD = re.compile(r"-?\d[\d.,]* [^\W\d]{3}")
 CURRENCIES = frozenset("$€£¥")
 
 
@@ -44,22 +47,31 @@ def phrase_lines(runs: list[TextRun], vertical: list[Rule]) -> list[PhraseLine]:
         borders = [x for x, bottom, top in vertical if bottom <= middle <= top]
         if line := _phrases([part for run in row for part in _parts(run, borders)], borders):
             lines.append(line)
-    return _parted_at_headings(lines)
+    return _parted_at_edges(lines)
 
 
-def _parted_at_headings(lines: list[PhraseLine]) -> list[PhraseLine]:
-    """Columns may be only a space apart. Then a word starts under the heading in each phrase that crosses it."""
-    edges = [phrase.left for phrase in lines[0][1:]] if lines else []
+def _parted_at_edges(lines: list[PhraseLine]) -> list[PhraseLine]:
+    """Columns may be only a space apart. Then each phrase that crosses a column's edge has a word start there."""
+    edges = sorted({*(phrase.left for line in lines[:1] for phrase in line[1:]), *_after_numbers(lines)})
     crossing: defaultdict[float, list[tuple[PhraseLine, Phrase]]] = defaultdict(list)
-    for line in lines[1:] if edges else ():
+    for line in lines if edges else ():
         for phrase in line:
             if (at := bisect(edges, phrase.left + 1)) < len(edges) and edges[at] < phrase.right:
                 crossing[edges[at]].append((line, phrase))
     for x, found in crossing.items():
-        parts = [_cut_at(phrase, x) for _, phrase in found] if len(found) > 2 else [[]]
+        parts = [_cut_at(phrase, x) for _, phrase in found] if len(found) > 1 else [[]]
         for (line, phrase), own in zip(found, parts, strict=True) if all(parts) else ():
             line[line.index(phrase) : line.index(phrase) + 1] = own
     return lines
+
+
+def _after_numbers(lines: list[PhraseLine]) -> list[float]:
+    """A spreadsheet sets numbers to the right and text to the left, so that "1200" and "late" nearly touch."""
+    phrases = list(chain.from_iterable(lines))
+    fused = [it for it in phrases if not it.is_numeric and NUMBER_AND_WORD.match(it.text) and it.runs[0].starts]
+    ends = Counter([round(it.right) for it in phrases if it.is_numeric]) if fused else Counter()
+    spaces = [space for phrase in fused for space in phrase.runs[0].spaces()[:1]]
+    return list({round(right): right for _, left, right in spaces if ends[round(left)] > len(fused)}.values())
 
 
 def _cut_at(phrase: Phrase, x: float) -> list[Phrase]:
