@@ -16,6 +16,7 @@ CLEAR_LEAD = 1.5
 # Deeper than this, shapes are taken from top to bottom.
 MAX_CUTS = 24
 CARD_NUMBER = re.compile(r"(?:[^\W\d]{1,9} )?(\d\d?)(?:[.):]?$|[.):] )")
+FIGURE = re.compile(r"(?:[^\W\d]{1,9} ?)?\d[\W\d]{0,16}[^\W\d]{0,2}")
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 
 
@@ -102,6 +103,8 @@ def _ordered(shapes: list[Shape], cuts: int) -> list[Shape]:
     if len(shapes) < 2 or cuts == MAX_CUTS:
         return sorted(shapes, key=lambda shape: shape.spans[::-1])
     columns, rows = _split(shapes, ACROSS), _split(shapes, DOWN)
+    if labelled := _by_figures(columns, rows) or _by_figures(rows, columns):
+        return labelled
     if len(columns) > 1:
         groups = columns if len(rows) == 1 or _reads_down(columns, rows) else rows
     elif len(rows) > 1:
@@ -111,6 +114,20 @@ def _ordered(shapes: list[Shape], cuts: int) -> list[Shape]:
         largest = max(shapes, key=_area)
         groups = [[largest], [shape for shape in shapes if shape is not largest]]
     return [shape for group in groups for shape in _ordered(group, cuts + 1)]
+
+
+def _by_figures(entries: list[list[Shape]], lines: list[list[Shape]]) -> list[Shape]:
+    """On an agenda or a timeline, one line of times or years crosses all entries, and each goes with its own words."""
+    if len(entries) < 3 or len(lines) < 2 or any(len(entry) != 2 for entry in entries):
+        return []
+    counts = (sum(map(_is_figure, line)) for line in lines[:-1])
+    if any(sum(map(_is_figure, entry)) != 1 for entry in entries) or len(entries) not in counts:
+        return []
+    return [shape for entry in entries for shape in sorted(entry, key=_is_figure, reverse=True)]
+
+
+def _is_figure(shape: Shape) -> bool:
+    return isinstance(part := shape.parts[0], Element) and bool(FIGURE.fullmatch(plain(part.content)))
 
 
 def _split(shapes: list[Shape], axis: int) -> list[list[Shape]]:
@@ -144,6 +161,10 @@ def _reads_down(columns: list[list[Shape]], rows: list[list[Shape]]) -> bool:
     above, beside = _lead(rows), _lead(columns)
     if max(above, beside) >= CLEAR_LEAD * max(min(above, beside), 1):
         return above > beside
+    # A full grid with a narrow first column is a form.
+    first, second = (max(end - start for (start, end), _ in (shape.spans for shape in each)) for each in columns[:2])
+    if len(rows) > 2 and all(len(row) == len(columns) for row in rows) and second >= 2 * first:
+        return False
     return _gap(columns, ACROSS) >= _gap(rows, DOWN)
 
 

@@ -42,8 +42,10 @@ def _write(text: str, draft: Draft, usual: str) -> None:
     for titles, body, header_rows in tables:
         caption = [*comments, *(" ".join(unpacked(lines[at]).values()) for at in titles)]
         rows, comments = lines[body.start : body.stop], []
-        has_header = header_rows > 0 or (len(tables) == 1 and not _starts_with_data(rows))
-        draft.add(Table(rows, header_rows=int(has_header), caption="\n".join(caption)))
+        # Only a line with gaps names groups of columns.
+        if header_rows < 2 or all(rows[0].split("\t")):
+            header_rows = int(header_rows > 0 or (len(tables) == 1 and not _starts_with_data(rows)))
+        draft.add(Table(rows, header_rows=header_rows, caption="\n".join(caption)))
     if _ends_within_row(text, delimiter):
         draft.missing("corrupt", "it seems to be cut short: its last row is unfinished")
 

@@ -48,6 +48,7 @@ class Style(NamedTuple):
 class Worksheet(Sheet):
     name: str = ""
     state: str = "visible"
+    is_calculated: bool = True
     last_row: int = 0
     last_column: int = 0
     column_styles: dict[int, str] = field(default_factory=dict)
@@ -80,6 +81,8 @@ def write_workbook(text: str, draft: Draft) -> None:
     list_sheets(draft, ((sheet.name, sheet.state) for sheet in sheets))
     for number, sheet in enumerate(sheets, 1):
         sheet.write(draft, number, sheet.name)
+        if not sheet.is_calculated:
+            draft.missing("uncalculated", "some formulas have no saved result, and are given as written")
 
 
 def _read_column(column: Element, sheet: Worksheet) -> None:
@@ -103,6 +106,8 @@ def _read_row(
         )
         for data in cell.iterchildren("{*}Data"):
             cells[column - 1] = _shown(data, styles.get(name, Style()), cell_style)
+        if column - 1 not in cells and (formula := _attribute(cell, "Formula")):
+            cells[column - 1], sheet.is_calculated = one_line(formula), False
         sheet.add_link(number, column - 1, _attribute(cell, "HRef"))
         for comment in cell.iterfind("{*}Comment"):
             sheet.comments.append((cell_name(number, column - 1), "".join(comment.itertext()).strip()))

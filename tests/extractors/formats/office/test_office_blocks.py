@@ -307,3 +307,15 @@ def test_numbered_cards_follow_their_numbers(place):
         shapes.append(Placed(Box(left, top, left + 90, top + 20), [Element("paragraph", f"Step {at + 1}")]))
         shapes.append(Placed(Box(left, top + 20, left + 90, top + 70), [Element("paragraph", "Do this " * (at + 2))]))
     assert in_reading_order(shapes) == [parts[0] for _, parts in shapes]
+
+
+@pytest.mark.parametrize(
+    "places",
+    [
+        {"9:00": (0, 0), "Nets": (300, 0), "10:00": (0, 30), "Tea": (300, 30), "11:00": (0, 60), "End": (300, 60)},
+        {"2019": (0, 50), "Built": (0, 99), "2020": (99, 50), "Sold": (99, 0), "2021": (200, 50), "Sunk": (200, 99)},
+    ],
+)
+def test_an_agenda_or_a_timeline_keeps_each_time_with_its_words(places):
+    shapes = [Placed(Box(x, y, x + 90, y + 25), [Element("paragraph", text)]) for text, (x, y) in places.items()]
+    assert [part.content for part in in_reading_order(shapes[::-1])] == list(places)

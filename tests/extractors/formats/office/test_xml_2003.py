@@ -68,3 +68,8 @@ def test_a_workbook_has_fonts_text_formats_and_hidden_rows():
     assert record.raw["sheets"] == [
         {"name": "S", "state": "visible", "hidden_rows": ["2:4"], "hidden_columns": ["C:D"]}
     ]
+
+
+def test_a_formula_without_a_result_is_given_as_written():
+    record = record_of(WORKBOOK.replace("</Table>", '<Row><Cell ss:Formula="=2*3"/></Row></Table>').encode(), "a.xls")
+    assert (record.status, record.text.splitlines()[-1]) == ("partial", "=2*3")
