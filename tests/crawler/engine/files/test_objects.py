@@ -43,7 +43,7 @@ def test_an_outage_removes_nothing(s3, tmp_path):
 
 def test_a_clusters_workers_fetch_objects_and_list_mailboxes(s3, tmp_path):
     s3.put("in/a.txt", b"High water")
-    (box := tmp_path / "box").write_text("From ann\nSubject: Tide\n\nLow water\n")
+    (box := tmp_path / "box").write_text("From ann Mon May  4 09:00:00 2026\nSubject: Tide\n\nLow water\n")
     with Cluster() as cluster:
         cluster.start_scheduler()
         cluster.start_worker("one")
