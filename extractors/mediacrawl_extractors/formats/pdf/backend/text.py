@@ -23,7 +23,7 @@ from mediacrawl_extractors.source import Source
 if TYPE_CHECKING:
     from mediacrawl_extractors.formats.pdf.backend.pdfminer_text import PdfminerReader
 
-GARBLED_SHARE, SAMPLED_CHARACTERS = 0.1, 64
+GARBLED_SHARE, SAMPLED_CHARACTERS = 0.1, 32
 # After this many pages in a row on which pdfminer did no better, it is asked only about plain garbage.
 MAX_FRUITLESS_READINGS = 2
 NONSENSE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
@@ -56,8 +56,6 @@ class TextReader:
     def __init__(self, source: Source, password: str | None, ligatures: Ligatures) -> None:
         self._source, self._password, self._ligatures = source, password, ligatures
         self._fruitless_readings = 0
-        # The names of the fonts that have mapped all their glyphs so far.
-        self._sound_fonts: set[str] = set()
 
     def read(self, layer: TextLayer, index: int) -> PageText:
         characters, objects = layer.characters, layer.objects
@@ -104,18 +102,21 @@ class TextReader:
     def _unmapped(self, layer: TextLayer, index: int, known: set[int], spared: Container[int]) -> dict[str, list[int]]:
         """The characters that PDFium had to guess at, by their font's name. Those whose glyphs have names are mended.
 
-        Asking about each is slow, so a font that was sound on an earlier page is only sampled.
+        Asking about each is slow, so that waits for a sample, which has the first and the last of each letter.
         """
         characters, names = layer.characters, layer.objects.font_names
-        suspects: Sequence[int] = range(len(characters.text))
-        if not characters.guessed(suspects[:: len(suspects) // SAMPLED_CHARACTERS + 1]):
-            fonts = [font for font, name in names.items() if name not in self._sound_fonts]
-            suspects = characters.maybe_in(fonts, layer.objects) if fonts else ()
+        text, alphabet = characters.text, set(characters.text)
+        sample = [
+            *range(0, len(text), len(text) // SAMPLED_CHARACTERS + 1),
+            *map(text.find, alphabet),
+            *map(text.rfind, alphabet),
+        ]
+        if not characters.guessed(sample):
+            return {}
         found: defaultdict[str, list[int]] = defaultdict(list)
-        for at in characters.guessed(suspects):
+        for at in characters.guessed(range(len(text))):
             if at not in known and characters.text[at] != OMITTED and (font := characters.fonts.font(at)) not in spared:
                 found[names.get(font, "")].append(at)
-        self._sound_fonts = (self._sound_fonts | set(names.values())) - found.keys()
         for name, own in found.items():
             if name and (letters := self._pdfminer.named_letters(index, name)):
                 found[name] = [at for at in own if characters.text[at] not in letters]
