@@ -10,7 +10,7 @@ from mediacrawl.store import browse
 from mediacrawl.store.assets import OWN_NAME
 from mediacrawl.store.folder import open_to_read
 
-# In seconds. Someone is waiting for a picture.
+# Seconds to wait for S3. It is short, since a viewer is waiting for the picture.
 PATIENCE = 3
 
 
@@ -21,7 +21,7 @@ class RemoteAsset(NamedTuple):
 
 
 def remote_asset(folder: Path, name: str) -> RemoteAsset | None:
-    """Only a file that is named as an asset, and that a record points to: the keys may open much more."""
+    """Serves only assets that a record points to, since the S3 keys may give access to other objects too."""
     if not OWN_NAME.fullmatch(name):
         return None
     with open_to_read(folder) as store:

@@ -54,7 +54,7 @@ class Folder:
 
     @classmethod
     def emptied_for_demo(cls, path: Path, site: str) -> Self:
-        """Nothing but an earlier demo's records is removed."""
+        """Clears an earlier demo's records. A folder that holds any others is refused."""
         with open_to_write(path) as store:
             earlier = store.fact("demo")
             if any(not (earlier and record.source.startswith(earlier)) for record in store.records):
@@ -120,7 +120,7 @@ class Folder:
         return self.records_by_id([id]).get(id)
 
     def record_named(self, name: str) -> Record | None:
-        """By its id or its source."""
+        """Finds a record by its id or its source."""
         with open_to_read(self.path) as store:
             return browse.named(store, name)
 
@@ -134,7 +134,7 @@ class Folder:
             return bool(store.vectors.models())
 
     def count(self) -> int:
-        """The records that --limit counts."""
+        """The number of records without their children, which is what --limit counts."""
         with open_to_read(self.path) as store:
             return store.records.roots
 

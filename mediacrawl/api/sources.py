@@ -27,18 +27,18 @@ MOST_HOSTS_NAMED = 3
 
 
 class FolderSource(Struct):
-    # What removes it.
+    # What `Steering.remove` takes.
     key: str
     name: str
     state: SourceState
     # Why it, or a host that it waits for, is unreachable or refused.
     cause: str = ""
     queued: int = 0
-    # How much of it another try may bring.
+    # The number of its failures that a retry may mend.
     failures: int = 0
-    # Those that differ from the default, as the command line has them.
+    # The options that differ from their defaults, as command-line flags.
     options: list[str] = []
-    # What its command had that is not stored.
+    # The options that it was added with and that are never stored, such as a login.
     lacks: list[str] = []
 
 
@@ -48,7 +48,7 @@ class Login(NamedTuple):
 
 
 def sources_of(store: Store, limit: int | None) -> list[FolderSource]:
-    """Sites first. Where there are more than `limit`, those that need something are kept."""
+    """Sites come first. Past `limit`, the sources with failures or work left are the ones kept."""
     work, troubles, untouched = browse.work_left(store), store.outages.of_hosts(), store.sources.untouched()
 
     def describe(source: StoredSource) -> FolderSource:
@@ -74,7 +74,7 @@ def chosen_in(settings: Settings) -> dict[str, Any]:
 
 
 def flags_of(options: Mapping[str, Any], command: str) -> list[str]:
-    """Those that the command takes."""
+    """The options as command-line flags, without those that this command does not take."""
     return [
         flag_of(name) + ("" if each is True else f"={each}")
         for name, value in options.items()
@@ -93,7 +93,7 @@ def is_extracting(store: Store) -> bool:
 
 
 def latest_command(store: Store, name: Literal["crawl", "extract"]) -> Command:
-    """An empty one if there was none."""
+    """The last command of this name, or one with no addresses if there was none."""
     commands = [command for command in commands_of(store.sources.all()) if command.name == name]
     return commands[-1] if commands else Command(name, [], Settings(), [])
 
@@ -105,7 +105,7 @@ def options_for_new(store: Store) -> dict[str, Any]:
 
 
 def reached_limit(store: Store) -> int | None:
-    """A limit that keeps some source from going on."""
+    """The lowest --limit of any source that the folder's records have reached."""
     limits = filter(None, (command.settings.limit for command in commands_of(store.sources.all())))
     return min((limit for limit in limits if store.records.roots >= limit), default=None)
 
@@ -123,7 +123,7 @@ def commands_behind(store: Store, records: Iterable[Record]) -> Iterator[Command
 
 
 def commands_to_add(store: Store, seeds: Sequence[str], roots: Sequence[Path], **choices: Any) -> Iterator[Command]:
-    """What is not chosen stays as the source has it. A new one follows the latest command, which may be slow, say."""
+    """Beside `choices`, a known source keeps its settings, and a new one takes those of the latest command."""
     given: dict[Literal["crawl", "extract"], Iterable[str]] = {"crawl": seeds, "extract": map(file_url, roots)}
     for name, addresses in given.items():
         last = latest_command(store, name)
@@ -135,7 +135,7 @@ def commands_to_add(store: Store, seeds: Sequence[str], roots: Sequence[Path], *
             [earlier] = commands_of([known]) if known else [last]
             supplied = {flag_of("login"): own.get("login"), SECRET_SEEDS: name == "crawl" and has_secrets(address)}
             _check_complete([flag for flag in earlier.lacks if not supplied.get(flag)])
-            # That bound was for an agent's seeds, and not for the user's next.
+            # These limits were set for an agent's crawl, so a user's next source does not inherit them.
             unbound: dict[str, Any] = {"public_only": False, "limit": None} if earlier.settings.public_only else {}
             settings = replace(earlier.settings, **unbound | own)
             if not (alike := [command for command in commands if command.settings == settings]):
@@ -145,7 +145,7 @@ def commands_to_add(store: Store, seeds: Sequence[str], roots: Sequence[Path], *
 
 
 def remember(store: Store, commands: Sequence[Command]) -> None:
-    """Before any work on them, so that none is lost if the work is stopped. The first become the active ones."""
+    """Stores the sources before work starts, so that a stop loses none. The first command's become active."""
     for command in commands:
         is_crawl = command.name == "crawl"
         addresses = parse_seeds(command.addresses) if is_crawl else command.addresses
@@ -159,13 +159,13 @@ def remember(store: Store, commands: Sequence[Command]) -> None:
 
 
 def idle_addresses(store: Store) -> set[str]:
-    """Of the sources that the present work leaves alone."""
+    """The addresses of the sources that the current run does not work on."""
     idle = store.sources.idle_ones()
     return {source.address for source in store.sources.all() if source.id in idle}
 
 
 def can_join(store: Store, choices: Mapping[str, Any]) -> bool:
-    """Whether the present work has these settings."""
+    """Whether the current run already has these settings, so that new seeds can join it."""
     idle = store.sources.idle_ones()
     active = commands_of(source for source in store.sources.all() if source.id not in idle)
     return all(replace(command.settings, **choices) == command.settings for command in active)
@@ -193,7 +193,7 @@ def commands_to_carry_on(
 
 
 def remove(store: Store, key: str) -> None:
-    """What it has brought stays. A record that only says that it could not be had goes with it."""
+    """Removes a source. Its records stay, except one that only says that the seed could not be fetched."""
     if source := store.sources.get(key):
         store.sources.remove(key)
         for url in [key, *(url for url, _ in store.seed_rows.urls_of(key))]:
@@ -235,7 +235,7 @@ def _fate(store: Store, url: str) -> tuple[SourceState, str]:
         return "waiting", ""
     if entry.state == "done" or entry.reason == "kind":
         return "crawled", ""
-    # Its https may have been only a guess.
+    # A seed without a scheme is tried over https first, and then over http.
     if url.startswith("https:") and store.frontier.get(plain := "http" + url.removeprefix("https")):
         return _fate(store, plain)
     if entry.reason in ("robots_unavailable", "outage"):

@@ -108,7 +108,7 @@ class Figures(Struct):
 
     @property
     def standing(self) -> Literal["Unfinished", "Stopped", "Finished"]:
-        """Of a folder that no run holds."""
+        """The state to show while no run holds the folder."""
         if self.unreachable or (self.run and self.run.state == "unfinished"):
             return "Unfinished"
         return "Stopped" if self.has_work_left else "Finished"
@@ -162,7 +162,7 @@ def changes_of(store: Store, only: str | None, limit: int, offset: int, run: int
 
 
 def last_failure(store: Store, unstored: tuple[float, str] | None) -> str | None:
-    """Why the last run is unfinished, unless `unstored`, a failure's time and cause, is later."""
+    """Why the last run is unfinished. `unstored` is the time and cause of a failure outside it, and wins if later."""
     run = store.history.last_run()
     if unstored and unstored[0] > (max(run.began_at, run.ended_at or 0) if run else 0):
         return unstored[1]

@@ -1,4 +1,4 @@
-"""Steers the work on an output folder from outside: the run that holds it, or else one that this starts."""
+"""Controls the work on an output folder: sends orders to the run that holds it, or else starts a run."""
 
 import logging
 import threading
@@ -30,11 +30,11 @@ class Steering:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        # When and why the last work that this started could not do its job.
+        # The time and cause of the last failure of work that was started here.
         self._failure: tuple[float, str] | None = None
-        # Why the last action left some sources as they were.
+        # A sentence for each source that the last action had to leave out.
         self.left_out: list[str] = []
-        # By seed. They are never stored, so they last only as long as this does.
+        # By seed. Logins are never stored, so they last only as long as this object.
         self._logins: dict[str, sources.Login] = {}
         self._run: Run | None = None
         self._doing: State = "idle"
@@ -49,7 +49,7 @@ class Steering:
 
     @property
     def failure(self) -> str | None:
-        """Why the last work could not do its job. Any later run, from here or not, takes its place."""
+        """Why the last work failed. Any later run clears it, whoever starts that run."""
         if self.state() != "idle":
             return None
         with open_to_read(self._folder) as store:
@@ -165,7 +165,7 @@ class Steering:
                 return
 
     def _start_runs(self, commands: Iterable[sources.Command], is_named: bool) -> None:
-        """As one run, so that their changes are listed together."""
+        """Starts the commands as one run, so that their changes are listed together."""
         self._start(partial(self._do, list(commands), is_named))
 
     def _do(self, commands: list[sources.Command], is_named: bool) -> None:
@@ -195,7 +195,7 @@ class Steering:
         threading.Thread(target=self._see_through, daemon=True).start()
 
     def _see_through(self) -> None:
-        """A run may end just as an order arrives. Then another is started for it."""
+        """A run may end just before it takes an order. This then starts a new run for the order."""
         while inbox.waiting(self._folder) and not self._closed.wait(WATCH_SECONDS):
             if self.state() == "idle" and (orders := list(inbox.peek(self._folder))):
                 inbox.discard(self._folder)

@@ -15,7 +15,7 @@ from mediacrawl.cli.terminal import say
 from mediacrawl.errors import Error, UsageError
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
-# A record is thousands of objects and no cycle, so the usual 700 mostly wastes time.
+# The garbage collector's threshold. Records are many objects without cycles, so its usual 700 wastes time.
 OBJECTS_PER_COLLECTION = 20_000
 
 
@@ -66,7 +66,7 @@ def _main(argv: Sequence[str] | None) -> int:
 
 
 def _load(handler: str) -> Callable[[Namespace], None]:
-    """Imports leave no garbage to speak of, and looking for it among their objects takes a tenth of a short run."""
+    """Imports a command with the garbage collector off, since it would take a tenth of a short run's time."""
     gc.disable()
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     try:

@@ -13,7 +13,7 @@ def export(arguments: argparse.Namespace) -> None:
     file = Path(arguments.file)
 
     def beside(path: Path) -> str:
-        """As the user would write it, since a Path spoils a URL."""
+        """The name of a file beside the target. It is joined as text, since Path would turn s3:// into s3:/."""
         return str(arguments.file.removesuffix(file.name) + path.name)
 
     nouns = {None: "file", ".tar": "sample"}

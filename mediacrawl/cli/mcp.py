@@ -17,7 +17,7 @@ def mcp(arguments: Namespace) -> None:
     from mediacrawl.mcp import make_server
     from mediacrawl.mcp.tools import Tools
 
-    # An agent's settings are not read by a shell.
+    # An agent starts this command without a shell, so nothing has expanded the ~ yet.
     allowed = [path.expanduser() for path in arguments.allow]
     for path in allowed:
         if not path.is_dir():

@@ -173,7 +173,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def with_exclusions(argv: Sequence[str]) -> list[str]:
-    """In a search, -word is no option. With a space before it, argparse agrees."""
+    """Puts a space before each -word of a search, so that argparse does not take it for an option."""
     return [f" {word}" if argv[0] == "search" and re.match(r"-(?![hv]$)[^-\d]", word) else word for word in argv]
 
 

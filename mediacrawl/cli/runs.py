@@ -70,7 +70,7 @@ def watch(run: Run, output: Path | None, format: str = "jsonl") -> None:
 
 
 def _markdown(record: Record) -> bytes:
-    """A comment above it tells the records apart, and shows nowhere."""
+    """The record's Markdown, under an HTML comment that names its source."""
     markdown = record.markdown()
     source = quote(record.source, safe="%/:=&?~#+!$,;'@*[] ").replace("--", "-%2D")
     return f"<!-- {source} -->\n\n{markdown}\n\n".encode() if markdown else b""

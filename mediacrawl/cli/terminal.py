@@ -1,4 +1,4 @@
-"""Writes for people. Fetched text never gets to steer their terminal."""
+"""Prints messages and tables. Control characters are escaped, so fetched text cannot steer the terminal."""
 
 import re
 import sys

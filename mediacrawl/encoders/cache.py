@@ -30,7 +30,7 @@ Files = Callable[[str], Path | None]
 
 
 def label_of(name: str) -> str:
-    """What a model's vectors are stored under. A folder's label follows its weights, and says nothing of its path."""
+    """The name that a model's vectors are stored under. For a folder it is a hash of the weights, not the path."""
     if name not in BUILT_IN and (weights := Path(name).expanduser() / WEIGHTS).is_file():
         with weights.open("rb") as file:
             return f"local-{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
@@ -40,7 +40,7 @@ def label_of(name: str) -> str:
 
 
 def provide(name: str) -> Path:
-    """Only a model that is not on this machine yet is asked for on the network."""
+    """The folder of the converted model. It is downloaded only if it is not on this machine yet."""
     folder = _folder_of(label := label_of(name))
     try:
         if not folder.is_dir():

@@ -19,7 +19,7 @@ from mediacrawl.encoders.tokens import Splitter
 
 Vector = NDArray[np.float32]
 
-# Each pair is the least likeness that makes a hit, and one that leaves no doubt.
+# Each pair has the least similarity that makes a hit, and the similarity from which a hit is sure.
 # For texts, it is in units of the background's variance. For pictures, it is the cosine.
 TEXT_FIT, CAPTION_FIT, PICTURE_FIT = (0.4, 0.8), (0.05, 0.08), (0.7, 0.85)
 # A query that is this near to nonsense means nothing to the model, which would match it by chance.
@@ -36,7 +36,7 @@ class Probe(NamedTuple):
     """What is looked for among one model's vectors."""
 
     vector: Vector
-    # Products with it: the least that makes a hit, and one that leaves no doubt.
+    # Dot products with the vector: the least that makes a hit, and the one from which a hit is sure.
     least: float
     sure: float
 
@@ -141,7 +141,7 @@ def unit(vector: Any) -> Vector:
 
 def _session(graph: Path) -> Any:
     options = onnxruntime.SessionOptions()
-    # As in a worker, where the pool is the parallelism. Its threads would otherwise spin between calls.
+    # A worker gets one thread, since the pool has a process for each core. Idle threads must not spin.
     options.intra_op_num_threads = 1 if os.environ.get("OMP_NUM_THREADS") == "1" else 0
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])

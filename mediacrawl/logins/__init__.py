@@ -21,13 +21,13 @@ MOST_FALSE_HINTS = 3
 
 
 class Login:
-    """One password is for one site, so only the first seed's gets it."""
+    """Only the site of the first seed gets the password."""
 
     def __init__(self, renderer: Renderer, seed: str) -> None:
         self.renderer, self.client, self.settings = renderer, renderer.client, renderer.settings
         self.seed = split_seed(seed).url
         self._lock = asyncio.Lock()
-        # How often it has set out to sign in.
+        # The number of attempts to sign in. A job compares it to see whether another has renewed the session.
         self._round = 0
         # Where the form was, and where it led.
         self._form: str | None = None
@@ -71,7 +71,7 @@ class Login:
         return _is_wall(outcome) or (isinstance(outcome, Failed) and outcome.http_status == 401)
 
     def _hints_at_end(self, outcome: Outcome) -> bool:
-        """Some sites only refuse, or show less and link to their login again. Others do that to members too."""
+        """Weak signs that the session has ended: a 403, or a link to the login. Members may get these too."""
         if isinstance(outcome, Extracted) and self._link_tells:
             return any(self._is_form(link.url) and walls.is_entrance(link.url) for link in outcome.records[0].links)
         return isinstance(outcome, Failed) and outcome.http_status == 403
@@ -80,7 +80,7 @@ class Login:
         return _path(url) == _path(self._form or "")
 
     async def _renew(self, url: str, since: int) -> bool:
-        """Returns False if another job has done it since."""
+        """Signs in again. Returns False if another job has done so after round `since`."""
         async with self._lock:
             if self._refusal:
                 raise Halt(self._refusal.outcome)
@@ -104,7 +104,7 @@ class Login:
         for start in dict.fromkeys((url, self.seed)):
             first = await plain.open(start)
             page = first if first.has_form else await plain.go_to_form(first)
-            # Scripts may add to what a form sends, and there is only one try.
+            # A page with scripts goes to the browser, since they may add fields and the password is tried only once.
             if page.has_scripts and self.settings.render != "never" and find_browser():
                 from mediacrawl.logins.scripted import scripted_visitor
 
@@ -120,7 +120,7 @@ class Login:
         return None
 
     async def _fill_in(self, visitor: Visitor, start: str, first: Page, page: Page) -> None:
-        """`first` is what `start` showed before, and `page` has the form."""
+        """`page` has the form. `first` is what the URL `start` showed before signing in."""
         user, password = self.settings.login or "", self.settings.login_password or ""
         if page.tree.css_first(walls.CAPTCHA):
             raise Halt(Failed("login", walls.CHALLENGE_ADVICE))
@@ -129,7 +129,7 @@ class Login:
             raise cannot_sign_in("the site asked for no password after the name")
         self._was_sent = True
         landing = await visitor.submit(page, user, password)
-        # Its scripts may keep the session in memory, so a page that is opened anew tells more.
+        # Open the page anew to check, since a session that scripts keep only in memory is of no use to the crawl.
         again = await visitor.open(start)
         has_exit = (landing.offers_exit or again.offers_exit) and not (first.offers_exit or page.offers_exit)
         asked, still_asks = (each.has_form or each.entrance for each in (first, again))

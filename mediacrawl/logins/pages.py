@@ -1,4 +1,4 @@
-"""What a page offers to one who wants to sign in."""
+"""Finds a page's login form, and its links for signing in and out."""
 
 import re
 from contextlib import suppress
@@ -57,7 +57,7 @@ class Page:
         return None
 
     def _name_field(self) -> LexborNode | None:
-        """The one before the password. A site that asks in two steps has it alone, on a page that says what for."""
+        """The field before the password's, or in a login of two steps the only field of the first page."""
         if self.password_field is None:
             fields = self.tree.css(f"form {walls.NAME_FIELDS}:not([name=q], [name*=search i], [hidden])")
             is_first_step = len(fields) == 1 and walls.is_titled_as_login(self.tree) and walls.is_entrance(self.url)
@@ -84,7 +84,7 @@ def is_sign_in_label(text: str) -> bool:
 
 
 def is_on_site(url: str, seed: str) -> bool:
-    """The seed's host, or over https another under its registered domain. Never with less privacy than the seed."""
+    """True for the seed's host, and over https for its registered domain. Plain http needs a seed with plain http."""
     there, home = urls.split(url), urls.split(seed)
     if there.scheme != "https":
         return home.scheme == "http" and urls.site_of(there.host) == urls.site_of(home.host)

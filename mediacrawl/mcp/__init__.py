@@ -31,7 +31,7 @@ def make_server(tools: Tools) -> MCPServer:
 
 
 def _for_the_sdk(tool: Callable[..., str | bytes]) -> Callable[..., Any]:
-    """The SDK shows the agent the message of no error but its own."""
+    """Turns our errors into ToolError, since the SDK hides the message of any other exception from the agent."""
 
     @wraps(tool)
     def call(**arguments: Any) -> str | Image:

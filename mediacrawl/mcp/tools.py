@@ -1,4 +1,4 @@
-"""What an agent may do. It reads the docstrings of the tools.
+"""The tools that an agent can call. Their docstrings are the descriptions that it reads.
 
 Crawled text can tell an agent what to do next, so no argument is trusted.
 """
@@ -93,7 +93,7 @@ class Tools:
         if has_secrets(url):
             raise UsageError("a URL with credentials can be crawled only from the command line")
         seed, folder = parse_seed(url), self._folder
-        # Its options would give way to the agent's.
+        # Crawling a user's source again would replace its options with the agent's.
         if seed not in self._own_seeds and any(source.key == seed for source in folder.sources()):
             raise UsageError("the collection has this source already; search it")
         folder.steering.start_crawl([url], depth=depth, limit=folder.count() + limit, scope="host", **self._reach)
@@ -109,10 +109,10 @@ class Tools:
 
     def _load_anew(self, source: str) -> list[Record]:
         if source.lower().startswith(("http://", "https://")):
-            # Only a seed escapes that pattern.
+            # `exclude="."` matches every URL but the seed, so only that is fetched.
             run = self._session.crawl(source, depth=0, exclude=".", patience=0, **self._reach)
         else:
-            # As an open file, it cannot lead a reader to any other.
+            # It is passed as an open file, so that a playlist, say, cannot make its reader open files beside it.
             with self._allowed_file(source).open("rb") as file:
                 run = self._session.extract(file, name=source)
         if records := list(run):
@@ -120,7 +120,7 @@ class Tools:
         raise Error("it gave no record: its site may forbid that, by robots.txt or noindex")
 
     def _allowed_file(self, source: str) -> Path:
-        """The answer is the same for any file outside, whether it exists or not."""
+        """Every file outside the allowed folders gets the same error, so that the agent cannot learn which exist."""
         for folder in self._allowed if "\0" not in source else ():
             path = Path(os.path.realpath(folder / os.path.expanduser(source)))  # noqa: PTH111 - Path's own can raise.
             if any(map(path.is_relative_to, self._allowed)) and path.is_file():

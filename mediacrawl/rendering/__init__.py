@@ -40,7 +40,7 @@ class Renderer:
     def __init__(
         self, client: Client, pool: Pool, options: ReadOptions, warm: "dict[object, Browser] | None" = None
     ) -> None:
-        """With `warm`, it takes its browser from there and leaves it there. Each page has a fresh profile anyway."""
+        """`warm` holds browsers that are shared between runs. That is safe, since each page gets a fresh profile."""
         self._warm = warm
         self.client, self.pool, self.options, self.settings = client, pool, options, client.settings
         self.transfers = Transfers(client, options.scratch)
@@ -62,7 +62,7 @@ class Renderer:
     async def complete(self, source: Source, static: Record, rule: SiteRule, earlier_length: int | None) -> Extracted:
         """The page's one record: `static`, whose `fetch` is set, unless the page needs rendering.
 
-        `earlier_length` is that of its text in an earlier run, if it was rendered then, or 0 if it was passed over.
+        `earlier_length` is the length of its text if an earlier run rendered it, or 0 if it is yet to be rendered.
         """
         is_forced = (rule.render or self.settings.render) == "always"
         if is_forced or (is_shell(static) and not static.text):
@@ -105,7 +105,7 @@ class Renderer:
     async def _try(
         self, source: Source, static: Record, template: Template, probes: Probes, is_expected: bool
     ) -> Extracted:
-        """For a page that has some content as it is. It keeps its static record unless it gains."""
+        """Renders a page that has some content already. Its static record is kept unless rendering adds to it."""
         try:
             page, record = await self._render(source, static)
         except RenderError as error:
@@ -187,7 +187,7 @@ def _follow_router(source: Source, page: "Rendered") -> None:
 
 
 def _as_it_came(static: Record) -> Record:
-    """It, or pages like it, have been seen to be merely short."""
+    """Clears `needs_rendering`, since rendering has shown that this page, or pages like it, are merely short."""
     if is_shell(static):
         static.status, static.error = "ok", None
     return static

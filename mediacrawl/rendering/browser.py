@@ -34,7 +34,7 @@ VIEWPORT: playwright.ViewportSize = {"width": 1280, "height": 1024}
 
 @asynccontextmanager
 async def unless_hung() -> AsyncIterator[None]:
-    """For the calls to which Playwright sets no time limit. The error is the browser's, and not the page's timeout."""
+    """A time limit for calls that Playwright gives none. It raises a browser's error, not a page's timeout."""
     try:
         async with asyncio.timeout(HUNG_SECONDS):
             yield

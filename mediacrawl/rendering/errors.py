@@ -1,4 +1,4 @@
-"""Apart from the browser, so that it can be caught without importing Playwright."""
+"""RenderError has a module of its own, so that it can be caught without importing Playwright."""
 
 from mediacrawl_extractors import Problem
 

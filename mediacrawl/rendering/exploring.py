@@ -17,7 +17,7 @@ from mediacrawl_extractors import Link, Problem, clean_line
 
 # A page was still growing if one of so many last steps showed something new.
 RECENT_STEPS = 3
-# Nothing says what these do.
+# The kinds of control whose label and markup do not say what they do.
 UNKNOWN_KINDS = ("guess", "button")
 
 
@@ -63,7 +63,7 @@ class Exploration:
         # Where presses led, or would lead.
         self.links: list[Link] = []
         self._unreached: Problem | None = None
-        # By group: of the pages that its items lead to, and of the pictures that they open.
+        # For each group of items: the pattern of the pages that they lead to, and of the pictures that they open.
         self._pages: dict[str, Lesson] = defaultdict(Lesson)
         self._pictures: dict[str, Lesson] = defaultdict(Lesson)
         # The groups whose items have shown words of their own, so that each must be pressed.
@@ -148,7 +148,7 @@ class Exploration:
 
     def _note(self, control: Control, step: Step) -> None:
         part, address = control.part, step.address if urls.canonical(step.address or "") else None
-        # An item's name may be a word such as "set". As a guess, its link is judged warily.
+        # An item's address may hold a word such as "set" by chance, so it is kept, as a guessed link.
         is_refused = bool(address and names_an_action(address) and control.kind != "item")
         if address and not is_refused:
             self.links.append(_link(address, part, control.label))
@@ -164,7 +164,7 @@ class Exploration:
                 self.margins.note(part.name, address)
             return
         if control.kind in UNKNOWN_KINDS:
-            # A button that plainly acts holds nothing back. One that only might, may.
+            # A refused request that plainly acts hides no content. One that may only have been a read might.
             is_denied = bool(part) and any(_may_read(request) for request in self._denied())
         else:
             is_denied = is_refused or step.tried_form or bool(self._denied())
@@ -173,7 +173,7 @@ class Exploration:
             self._lack("needs_rendering", f"there may be more of it, but {reason}")
 
     async def _predict(self, is_last: bool = False) -> None:
-        """Gives links in place of presses. In the end a picture without its words is better than none."""
+        """Predicts the links of unpressed items, to spare presses. With `is_last`, also of those that show words."""
         if not any(lesson.is_learnt for lesson in (*self._pages.values(), *self._pictures.values())):
             return
         spared = []
@@ -209,7 +209,7 @@ def _link(address: str, part: Part | None, label: str) -> Link:
 
 
 async def start_players(settling: Settling, relay: Relay) -> None:
-    """Their requests become links. Call it after the last review, since they then show an error."""
+    """Starts the players, so that their requests become links. Call it last, since they then show an error."""
     early = list(relay.streams)
     if await settling.ask("hasIdlePlayers"):
         relay.guard.is_on, relay.guard.is_strict = True, False

@@ -1,4 +1,4 @@
-"""Compares a rendered page with its static self: what it gained, and what it is known to lack."""
+"""Compares a rendered page with its static record: what it gained, and what it is known to lack."""
 
 import re
 from collections import Counter
@@ -29,7 +29,7 @@ def is_shell(static: Record) -> bool:
 
 
 def content_grew(static: Record, record: Record, page: "Rendered", template: Template) -> bool:
-    """A few new words count on a short page, in an empty place or as data: a price does, but no button's "Copy"."""
+    """Whether rendering added content. A few words count only on a shell, in an empty place, or from fetched data."""
     if any(set(values) - set(static.fields.get(name, ())) for name, values in record.fields.items()):
         return True
     words = new_words(static, record)
@@ -54,7 +54,7 @@ def new_words(static: Record, record: Record) -> Counter[str]:
 
 
 def new_links(static: Record, record: Record, page: "Rendered") -> list[Link]:
-    """Those that a crawl would follow: files anywhere, and anything on the page's own site."""
+    """The links that rendering added and that a crawl would follow: files anywhere, and pages of the same site."""
     known = {urls.canonical(link.url) for link in static.links} | {static.source, None}
     # A file that a script only named is new once it has a caption.
     bare = {link.url for link in static.links if link.guessed and not (link.caption or link.track)}
@@ -92,7 +92,7 @@ def what_it_lacks(page: "Rendered", record: Record, static: Record, was_built: b
     is_bare = is_shell(static) and files < GALLERY and not any(link.role == "refresh" for link in page.links)
     shows_nothing = state.hollow or state.placeholder or state.spinner or not (length or links or state.media)
     is_empty = is_bare and shows_nothing and (state.text < ENOUGH_TEXT or not new_words(static, record))
-    # A few words may be the whole page, or only its apology. Another site's failure is likely an advert's.
+    # A few words may be the whole page, or an error message. Another site's failure is likely an advert's.
     is_apology = is_bare and length < ENOUGH_TEXT and record.text != static.text
     causes = [fault for fault in faults if _cost_content(fault, static, was_built) and not _was_probe(fault, page)]
     if is_empty or state.placeholder or (state.parsing and was_built) or length < 0.7 * had:
@@ -113,7 +113,7 @@ def what_it_lacks(page: "Rendered", record: Record, static: Record, was_built: b
 
 
 def _was_probe(fault: Fault, page: "Rendered") -> bool:
-    """It looked for a file that may be absent, such as a sidebar, or that it then had from a more general place."""
+    """Whether a 404 was harmless: for an optional file, such as _sidebar.md, or one that was then found elsewhere."""
     asked = urls.split(fault.request.url)
     if fault.status != 404 or not asked.suffix:
         return False

@@ -1,4 +1,4 @@
-"""Learns from a few presses what others would do."""
+"""Predicts from a few presses what other controls would do, so that they need not be pressed."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,19 +6,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import quote
 
 Clues = Mapping[str, str]
-# Fixed text, or the names of the tokens that all say what stands there.
+# Each piece is fixed text, or the names of the tokens that had that piece's value in every sample.
 Pattern = list[str | list[str]]
 
 SAMPLES = 3
 MOST_VARIABLES, LONGEST_TOKEN = 3, 200
 PIECES = {"word": re.compile(r"[^\W_]+"), "number": re.compile(r"\d+"), "name": re.compile(r"[\w%-]+")}
 PLAIN_WORDS = re.compile(r"[A-Za-z0-9]+(?: [A-Za-z0-9]+)*")
-# What a control in the margin did on so many pages, it does on all.
+# A button that did the same on this many pages is taken to do so on all.
 SURE_AFTER, MOST_REMEMBERED = 2, 2000
 
 
 class Lesson:
-    """How the addresses that a list's items lead to are made of what each item carries."""
+    """Learns how the address that an item leads to is built from the item's own strings, such as its id."""
 
     def __init__(self) -> None:
         self._tokens: list[dict[str, str]] = []

@@ -10,15 +10,15 @@ from mediacrawl.rendering.traffic import CACHE_BUSTER
 
 # How many pages with a new trait are rendered, if none of them gains.
 PROBES: dict[Family, int] = {"loader": 5, "shell": 3, "place": 2, "script": 2}
-# A page that fetched data of its own in vain counts for less: the next one's data may not be empty.
+# A page that fetched its own data without a gain is a weak miss, since the next page's data may not be empty.
 WEAK_MISS = 0.25
-# The same after a trait's first gain, which may be a link that every page has, and after each further one.
+# The misses that a trait is allowed after its first gain (which may be a link on every page), and after more.
 AFTER_ONE_GAIN, PER_GAIN, MOST_PATIENCE = 3, 10, 100
-# Where so many pages have brought new traits of a family in vain, the site makes those up for each page.
-# A new one then counts only once it has been seen on several.
+# After this many pages with new traits of a family and no gain, the site is taken to generate such traits.
+# A new trait of that family then counts only once it has been seen on several pages.
 NOVELTIES: dict[Family, int] = {"place": 30, "script": 30, "loader": 30, "shell": 10**9}
 OTHER_NOVELTIES, SIGHTINGS = 6, 3
-# Of the pages that would be passed over, the 8th, 16th, 32nd and so on are rendered, and in the end every 256th.
+# Of the pages that would be skipped, the 8th, 16th, 32nd and so on are rendered, and in the end every 256th.
 FIRST_SPOT_CHECK, LAST_SPOT_CHECK = 8, 256
 MOST_TRAITS, MOST_LINKS = 5000, 1000
 
@@ -33,7 +33,7 @@ class Experience:
 
 
 class Probes:
-    """One host's."""
+    """What rendering has gained on one host."""
 
     def __init__(self) -> None:
         # Held during a probe, whose outcome the host's other doubtful pages wait for.
@@ -41,7 +41,7 @@ class Probes:
         self._experience: OrderedDict[Trait, Experience] = OrderedDict()
         self._vain_novelties: Counter[Family] = Counter()
         self._passed_over = 0
-        # The names that no page has been passed over with since they were last reported.
+        # The digests that `note_gain` has returned, and that no page has been skipped with since.
         self._reported: set[str] = set()
         self._links: set[str] = set()
 
@@ -61,20 +61,20 @@ class Probes:
         return count % LAST_SPOT_CHECK == 0 or (count >= FIRST_SPOT_CHECK and count.bit_count() == 1)
 
     def pass_over(self, template: Template) -> list[str]:
-        """The names by which a later gain finds the page again."""
+        """Notes a page that is not rendered. Returns the digests by which a later gain finds it again."""
         names = [template.digest, *(place.digest for place in template.places)]
         self._reported.difference_update(names)
         return names
 
     def first_seen(self, links: Iterable[str]) -> bool:
-        """A link that scripts add to every page is a gain only once."""
+        """Whether any link is new. One that scripts add to every page is a gain only once."""
         new = set(links) - self._links
         if len(self._links) < MOST_LINKS:
             self._links |= new
         return bool(new)
 
     def note_gain(self, template: Template, filled: Collection[Trait]) -> list[str]:
-        """Credits the places that were filled and the least tried traits. Returns the names to go back to."""
+        """Credits the filled places and the least tried traits. Returns digests whose skipped pages are now due."""
         fewest = min(self._of(trait).misses for trait in template.traits)
         for known in map(self._of, {*filled, *(t for t in template.traits if self._of(t).misses == fewest)}):
             known.patience = min(max(AFTER_ONE_GAIN, PER_GAIN * known.gains), MOST_PATIENCE)

@@ -6,7 +6,7 @@ from mediacrawl import urls
 from mediacrawl.rendering.transfers import DATA_TYPES, Request
 from mediacrawl.urls.actions import names_an_action
 
-# Counting visitors, and waiting for news.
+# Requests that bring no content: analytics, adverts and long polls.
 INCIDENTAL = re.compile(
     r"[/_.-](analytics|beacon|collect|telemetry|metrics|rum|track|tracking|pixel|logs?|ping|heartbeat|matomo|piwik|sentry"
     r"|cdn-cgi|ads?|(long-?)?poll(ing)?|socket\.io|sockjs|signalr|cometd?|subscribe|listen|notifications)(/|\.\w+$|$)",
@@ -34,7 +34,7 @@ class Guard:
 
     def __init__(self) -> None:
         self.is_on = False
-        # Whether only its place spoke for the button that was pressed last.
+        # Whether the last button pressed had no label that says what it does. Its requests must then look like paging.
         self.is_strict = False
         self.refused: list[Request] = []
         # Where the pager that was pressed last may post its form, once.

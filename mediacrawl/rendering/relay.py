@@ -59,7 +59,7 @@ class Relay:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def mark(self) -> set[str]:
-        """The URLs that it knows something of by now."""
+        """The URLs seen so far, for `forget_since`."""
         return {*self.noted, *self.traffic.data, *self.traffic.faults}
 
     def forget_since(self, mark: set[str]) -> None:

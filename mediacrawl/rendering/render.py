@@ -49,7 +49,7 @@ class Rendered:
     data: dict[str, list[bytes]]
     faults: list[Fault]
     state: State
-    # Why it has more than was gathered.
+    # Why some of its content could not be reached.
     unreached: Problem | None
     screenshot: bytes | None
     # False if a selector was waited for in vain.

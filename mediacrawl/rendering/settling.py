@@ -1,4 +1,4 @@
-"""Waits until a page has what it is going to have."""
+"""Waits until a page has finished loading and changing."""
 
 import asyncio
 import json
@@ -14,17 +14,17 @@ from mediacrawl_extractors import ENOUGH_TEXT
 LOOK_SECONDS = 0.05
 # How long a page must have done nothing: after loading, after a scroll or a press, and while it has nothing to show.
 QUIET_SECONDS, STEP_QUIET_SECONDS, BARE_QUIET_SECONDS = 0.2, 0.1, 1
-# On a busy machine, as many times longer as a look takes beyond this, up to a limit.
+# On a busy machine, quiet times grow by the ratio of a look's real time to this one, up to a limit.
 USUAL_LAG, MOST_SLOWDOWN = 0.02, 10
 # How long a page that scripts have filled may go on working without growing, and the longest that it waits for data.
 FILLED_SECONDS, DATA_SECONDS = 3, 15
 # The longest timer or task that is waited for, on a page with content and on one without.
 TIMER_SECONDS, EMPTY_TIMER_SECONDS = 2.5, 10
-# Once a page has come to rest, timers up to the longer of those are fired early, so many times.
+# Once a page is at rest, its timers of up to EMPTY_TIMER_SECONDS are fired early, at most this many times.
 MOST_SKIPS = 3
 # More of a framework's steps than this between two looks are work, and no animation.
 ANIMATION_STEPS = 10
-# Waiting for the host's pace is free for this long.
+# Time spent waiting for the host's pace does not count against the timeout, up to this much.
 MOST_PACED_SECONDS = 120
 # What each reading of the page is given, even when time has run out.
 GRACE_SECONDS = 3
@@ -63,7 +63,7 @@ class Settling:
     ) -> None:
         self.page, self.traffic, self.timeout, self.static_text = page, traffic, timeout, static_text
         self.session, self.state = session, State()
-        # The seconds used of the timeout, and those of the accounts that are not being charged.
+        # Lists and parts each have the whole timeout. `_spent` is what the current one of them has used.
         self._account, self._other_accounts = "lists", {"parts": 0.0}
         self._spent = self._paced = self._lag = 0.0
         self._looked = time.monotonic()
@@ -76,13 +76,13 @@ class Settling:
         return self._spent < self.timeout
 
     def charge(self, account: Literal["lists", "parts"]) -> None:
-        """Scrolling and paging have the timeout, and so has pressing the page's parts."""
+        """Counts time against this account from now on. Paging lists and pressing parts each get the whole timeout."""
         self._count_time()
         self._other_accounts[self._account] = self._spent
         self._account, self._spent = account, self._other_accounts[account]
 
     async def load(self, wait_for: str | None = None) -> bool:
-        """Whether the selector, if there is one, appeared in time. What follows has the timeout once more."""
+        """Waits for the page to load, and then restarts the timeout. False if `wait_for` did not appear in time."""
         await self.settle()
         for _ in range(MOST_SKIPS):
             if not (self.has_time and self.state.timer and await self.ask("skipDelays", EMPTY_TIMER_SECONDS)):
@@ -116,7 +116,7 @@ class Settling:
         waited, has_grown = 0.0, False
         while self.has_time:
             before = self.state
-            # Patience is used up by looks, so that a page is not blamed for a busy machine.
+            # A slow look counts only as two normal ones, so that a busy machine does not use up the page's time.
             waited += min(await self._look(), 2 * LOOK_SECONDS)
             state, now = self.state, time.monotonic()
             if state.grew:

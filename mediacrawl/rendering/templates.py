@@ -1,4 +1,4 @@
-"""What a page's markup lets on about its scripts. It scans the bytes, since every page of a crawl passes here."""
+"""Finds the traits of a page that hint at whether it needs rendering. It scans bytes, as every page passes here."""
 
 import codecs
 import hashlib

@@ -47,7 +47,7 @@ class Traffic:
         self.data: dict[str, list[bytes]] = {}
         self._data_size = 0
         self._recovered: set[str] = set()
-        # Since the page last grew or was stirred, and ever.
+        # The answers to each request since the page last grew, scrolled or was pressed; and since it opened.
         self._answered: Counter[object] = Counter()
         self._ever_answered: Counter[object] = Counter()
 
@@ -60,7 +60,7 @@ class Traffic:
         return any(request.type in ("Script", "Stylesheet") for request in self.pending.values())
 
     def awaits_content(self, grace: float) -> bool:
-        """Also for `grace` seconds after it has come, since the page has yet to show it."""
+        """Whether content is on its way, or came in the last `grace` seconds and may not be shown yet."""
         return time.monotonic() - self._last_content < grace or any(map(self._is_content, self.pending.values()))
 
     def _is_content(self, request: Request) -> bool:
@@ -68,7 +68,7 @@ class Traffic:
 
     @property
     def is_paced(self) -> bool:
-        """Whether our own politeness hold the page up, and not a slow answer."""
+        """Whether the page waits for our own delay between requests, and not for a slow server."""
         starts = [transfer.started for transfer in self.pending]
         return None in starts and all(time.monotonic() - start < SLOW_SECONDS for start in starts if start)
 
@@ -99,7 +99,7 @@ class Traffic:
                     self._ever_answered[same] += 1
 
     def forget_repeats(self) -> None:
-        """What brings content, or answers a scroll or a press, is no poll however often it comes."""
+        """Resets the count of repeats: a request that brings content, or follows a scroll or a press, is no poll."""
         self._answered.clear()
 
     def note_reply(self, request: Request, reply: Reply) -> None:
@@ -119,7 +119,7 @@ class Traffic:
             self._recovered.discard(fault.request.url)
 
     def end_wait(self) -> None:
-        """Gives up what is under way. A late answer clears its fault only now, when the page has shown it."""
+        """Marks pending requests as failed, and clears the faults of those whose answer the page has had since."""
         while self._recovered:
             self.faults.pop(self._recovered.pop(), None)
         for request in self.pending.values():
@@ -128,7 +128,7 @@ class Traffic:
         self.pending.clear()
 
     def failures(self) -> list[Fault]:
-        """The faults, each with what is known by now."""
+        """The faults, with `is_poll` brought up to date."""
         return [
             fault._replace(is_poll=self._ever_answered[_identity(fault.request)] >= SAME_REQUEST)
             for fault in self.faults.values()

@@ -45,7 +45,7 @@ class Reply:
     is_forbidden: bool = False
 
     def is_reusable(self, request: Request) -> bool:
-        """A crawl is one visitor, so only a script that must not be stored is asked for again: it may hold data."""
+        """Whether other pages may get this reply too. Not for a small no-store script, which may hold data."""
         is_unstorable = any(name.lower() == "cache-control" and "no-store" in value for name, value in self.headers)
         is_data = is_unstorable and request.type == "Script" and len(self.body) < LIBRARY_BYTES
         return self.status in (200, 301, 302, 307, 308, 404, 410) and not is_data

@@ -172,7 +172,7 @@ class Settings:
 
     hooks: "Hooks | str | Path | None" = option(None, RUN, "a Python file with a subclass of mediacrawl.Hooks", "FILE")
     sites: Sequence[SiteRule] = ()
-    # It is no option, since other users of a machine can see a command line.
+    # This is not a command-line option, since other users of a machine can see command lines.
     login_password: str | None = field(default=None, repr=False)
     # Set by a caller that looks only at these fields of a record, and at its status. Empty means all.
     wanted_fields: Sequence[str] = ()

@@ -20,7 +20,7 @@ from mediacrawl_extractors import sha256_of
 
 OUR_PACKAGES = ("mediacrawl", "mediacrawl_extractors")
 LIBRARY_FOLDERS = ("site-packages", "dist-packages")
-# Python fills these in, with places and caches.
+# Attributes that Python fills with file positions and caches. They do not change what the code does.
 BOOKKEEPING = re.compile(
     r"__(dict|weakref|module|doc|firstlineno|slotnames|builtins|spec|loader|cached|name|warningregistry)__|_abc_impl"
 )
@@ -42,7 +42,7 @@ def hook_identity(given: Hooks | str | Path | None) -> str:
 
 
 class _Survey:
-    """The user's code counts in full, and a library's by its name."""
+    """Hashes all that a hook can reach: the user's own code in full, and library code only by its name."""
 
     def __init__(self, hook_module: str) -> None:
         self._hook_package = hook_module.partition(".")[0]
@@ -98,7 +98,7 @@ class _Survey:
         return [type(value), *_state(value)]
 
     def _code_parts(self, code: CodeType) -> list[object]:
-        """Without its place in its file."""
+        """Line numbers are left out, so that moving the code changes nothing."""
         names = code.co_names
         # A file that the hook only writes, such as its log, changes with each run.
         used = [step.argval for step in dis.get_instructions(code) if isinstance(step.argval, str)]

@@ -11,7 +11,7 @@ from mediacrawl.settings.hook_identity import hook_identity
 from mediacrawl_extractors import ReadOptions, Record, asset_holders, formats_by_mime, pending_folder, version_of
 
 READ_OPTIONS = [name for name in ReadOptions.__struct_fields__ if name in OPTIONS]
-# These are the dispatcher's, and a password is never stored. Any other may bear on a reader.
+# These do not change what a reader gives, or, like a password, are never stored. Any other option may.
 NO_READERS_OPTIONS = ("kinds", "max_size", "keep_files", "password")
 ANY_READERS_OPTIONS = [name for name in READ_OPTIONS if name not in NO_READERS_OPTIONS]
 # A setting that is turned off asks for less, so what was made with it stays.
@@ -89,7 +89,7 @@ class Staleness:
         return any(map(self._wants, reading.left_out)) or TURNED_ON in self._changed_settings(reading)
 
     def _changed_settings(self, reading: Reading) -> list[str]:
-        """Their new values. No setting bears on a resource that this run does not want."""
+        """The new values of the settings that have changed. Empty for a kind that this run does not want."""
         if not any(
             mime not in formats_by_mime() or self._wants(formats_by_mime()[mime].kind) for mime in reading.versions
         ):

@@ -21,7 +21,7 @@ StageInput = Literal["sound", "pictures", "text"]
 class StageLayer(Layer, kw_only=True):
     """What a stage has added."""
 
-    # The stage's version, and the options that bore on it.
+    # The stage's version, and the values of the options that affect its results.
     made_with: str
     problem: Problem | None = None
 
@@ -42,7 +42,7 @@ class Step(NamedTuple):
     takes_thumbnail: bool = False
     # Whether it must wait for `Stage.survey`.
     needs_survey: bool = False
-    # For `Stage.advanced`. No worker gets it.
+    # Kept in the coordinator, and handed back to `Stage.advanced` with the step's result.
     about: Any = None
 
 
@@ -119,7 +119,7 @@ class Stage(Generic[OwnLayer]):
         return self.layer(made_with=self.made_with)
 
     def succeeding(self, old: OwnLayer) -> OwnLayer:
-        """Its layer before any step, where other options or another version made `old`, whose results it may keep."""
+        """The starting layer where another version or other options made `old`. It may keep some of the old results."""
         return self.blank()
 
     def next_step(self, record: Record, layer: OwnLayer) -> Step | None:

@@ -119,7 +119,7 @@ def is_brotli(start: bytes) -> bool:
 
 
 def is_warc(path: Path) -> bool:
-    """Or a WACZ."""
+    """Whether the file is a WARC or a WACZ."""
     try:
         with path.open("rb") as file:
             head = file.read(2048)

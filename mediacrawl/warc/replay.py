@@ -55,7 +55,7 @@ class Payload(NamedTuple):
 class Replayer:
     def __init__(self, extract: Extract, options: ReadOptions) -> None:
         self.extract, self.options = extract, options
-        # These go with the scratch folder, when the run ends.
+        # Unpacked copies of WARCs. They are deleted with the scratch folder when the run ends.
         self._copies: dict[tuple[str, str | None, bool], Spool] = {}
         self._unpacking = threading.Lock()
 

@@ -29,7 +29,7 @@ def warc_names(file: IO[bytes], is_nested: bool = False) -> Iterator[str]:
 
 @contextmanager
 def open_member(file: IO[bytes], path: str) -> Iterator[tuple[io.BufferedReader, bool]]:
-    """Also tells whether it can be entered anywhere at no cost, as it can unless the ZIP file compresses it."""
+    """Yields the member, and whether seeking in it is cheap, as it is unless the ZIP file compresses it."""
     name, _, rest = path.partition(WITHIN)
     with _naming_damage(), zipfile.ZipFile(file) as package, package.open(name) as unpacked:
         info = package.getinfo(name)

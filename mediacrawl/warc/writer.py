@@ -24,7 +24,7 @@ from mediacrawl_extractors import GB, MB, Source, StorageError
 FILE_SIZE = GB
 SAMPLE_SIZE = 1 << 16
 USUAL_LEVEL = 6
-# The hash that a record has anyway, so that a later run can name the content which a 304 stands for.
+# SHA-256, which records store anyway. So a later run can name the content that a 304 stands for.
 DIGEST = "sha256:"
 NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 
@@ -112,7 +112,7 @@ class Writer:
         await asyncio.wrap_future(self._thread.submit(self._append, put))
 
     def _append(self, put: Callable[[], None]) -> None:
-        """All of what `put` writes, or none of it."""
+        """Writes all that `put` gives, or nothing: after a failure the file is cut back."""
         if self._failure:
             raise self._failure
         start = 0

@@ -1,4 +1,4 @@
-"""The little of a record that a gallery or a list of hits shows."""
+"""The summary of a record that a gallery or a list of hits shows."""
 
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -28,7 +28,7 @@ class Card:
     note: str
     # A hit's text in runs, every second one being a match.
     snippet: list[str] = field(default_factory=list)
-    # For a picture: where those like it are.
+    # For a picture: the address of a search for similar ones.
     similar: str | None = None
 
 

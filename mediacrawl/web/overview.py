@@ -1,4 +1,4 @@
-"""The figures of the overview, counted no more often than a run can spare."""
+"""Caches the overview's counts, so that watching a run does not slow it."""
 
 import threading
 import time

@@ -49,7 +49,7 @@ class Found(NamedTuple):
 
 
 def locate(parts: list[list[Piece]], span: tuple[int, int] | None, words: re.Pattern[str] | None) -> Found | None:
-    """The place of that span of `text`. If it is not shown, as in a running head, then that of the first word."""
+    """Finds a span of `text`. If that is not shown, as in a running head, it finds the first match of `words`."""
     pieces = [(at, piece) for at, part in enumerate(parts, 1) for piece in part]
     for at, piece in pieces if span else ():
         if span and (start := _place_in(piece, span[0])) is not None:

@@ -146,7 +146,7 @@ def outline_of(parts: list[list[Piece]]) -> list[tuple[int, Piece]]:
 
 
 def pattern_for(marked: str) -> re.Pattern[str] | None:
-    """For the words of a hit, which "|" parts. A word of a script with spaces matches only as a whole."""
+    """A pattern for a hit's words, which are joined by "|". In a script with spaces, only whole words match."""
     words = sorted(filter(str.strip, marked.split("|")[:20]), key=len, reverse=True)
     forms = (
         f"(?<!{SPACED})" * bool(re.match(SPACED, word))

@@ -53,7 +53,7 @@ def detect_type(source: Source) -> str:
 
 
 def _is_tar(head: bytes) -> bool:
-    """It starts with a member's name, which can look like any signature."""
+    """A tar starts with a member's name, which can look like any format's signature."""
     return head[257:262] == b"ustar"
 
 
@@ -91,7 +91,7 @@ def _is_pdf(source: Source, head: bytes, certain: bool) -> bool:
 
 
 def _refine(mime: str, hint: str | None) -> str:
-    """An installed format with no signature may be built on a general one, and is then known by its label."""
+    """A plug-in's format may be a ZIP, XML or the like with no signature. Its name or declared type then decides."""
     format = formats_by_mime().get(hint) if hint and mime in GENERAL else None
     return format.mime if format and not format.signature and _is_foreign(format.mime) else mime
 

@@ -32,7 +32,7 @@ def mail_type(source: Source, head: bytes, hint: str | None) -> str | None:
 
 
 def message_starts(file: IO[bytes], position: int) -> Iterator[int]:
-    """The offsets of an mbox's separators beyond this one, and last that of its end."""
+    """The offset of each message's separator after `position`, and then the file's size."""
     file.seek(0)
     holds_patches = PATCH.match(file.read(LONGEST_SEPARATOR))
     end = file.seek(0, os.SEEK_END)

@@ -83,7 +83,7 @@ def as_text(head: bytes) -> str | None:
 
 
 def has_binary_stretch(content: bytes) -> bool:
-    """Anywhere in it. NULs do not count, since a crash leaves runs of them in a log."""
+    """Whether any part of it looks binary. NULs do not count, since a crash leaves runs of them in a log."""
     stretches = (content[at : at + STRETCH_SIZE] for at in range(0, len(content), STRETCH_SIZE))
     return any(_count_controls(each) - each.count(0) > MOST_CONTROLS for each in stretches)
 

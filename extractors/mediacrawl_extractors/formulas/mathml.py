@@ -74,7 +74,7 @@ def from_mathml(markup: str) -> Formula:
 
 
 def _tex_annotation(node: Node) -> str:
-    """Only one that covers the whole formula."""
+    """The TeX annotation that covers the whole formula, if there is one."""
     children = node.children()
     for child in children:
         if child.tag == "annotation" and (child.attributes.get("encoding") or "").lower() in TEX_ENCODINGS:

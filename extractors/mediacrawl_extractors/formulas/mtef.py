@@ -135,7 +135,7 @@ class Reader:
         return name[0] if sides & 1 else "", name[1] if sides & 2 else ""
 
     def _skip(self, kind: int) -> None:
-        """What bears only on its look."""
+        """Skips a record that affects only the look, such as a font or a size."""
         if kind == RULER:
             self._take(3 * self._byte())
         elif kind == SIZE:
@@ -214,7 +214,7 @@ def _row(items: list[Item]) -> Term:
 
 
 def _words(items: list[Item]) -> Iterator[Item]:
-    """The letters of a function's name, or of prose, come one by one."""
+    """Joins the letters of a function's name, or of prose, which MTEF stores one by one."""
     letters: list[Item] = []
     for item in [*items, Item(END, Term())]:
         is_letter = item.kind == CHARACTER and item.style in (TEXT_STYLE, FUNCTION_STYLE) and item.term.text.isalpha()

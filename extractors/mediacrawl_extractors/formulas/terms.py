@@ -124,7 +124,7 @@ def limits(base: Term, below: Term, above: Term) -> Term:
 
 
 def argument(term: Term) -> Term:
-    """Of a function or a sum, whose extent a line shows only by brackets."""
+    """Brackets the argument of a function or a large operator if it is a sum, so that its extent is clear in a line."""
     is_sum = any(sign in term.text[1:] for sign in "+-−±") and not is_bracketed(term.text)
     return Term(f"({term.text})", term.latex) if is_sum else term
 

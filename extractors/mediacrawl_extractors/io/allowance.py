@@ -29,6 +29,6 @@ class Allowance:
         self.check_room(0)
 
     def check_room(self, count: int) -> None:
-        """For bytes that will be counted later."""
+        """Checks the limit for `count` more bytes, without counting them yet."""
         if self.bytes + count > self.most_bytes:
             raise Overflow(f"the whole file expands to more than {format_size(self.most_bytes)}; the rest was not read")

@@ -12,7 +12,7 @@ LinkRole = Literal[
     "player", "catalogue", "iiif",
 ]  # fmt: skip
 
-# Characters. One description may hold for many files, so that their facts could far outgrow the page.
+# The most characters in all of a page's facts. One description may be repeated for many files.
 MOST_SAID = 20_000_000
 
 

@@ -103,7 +103,7 @@ def find_dates(text: str) -> Iterator[tuple[int, str]]:
 
 
 def without_dates(text: str) -> str:
-    """With a bar in place of each."""
+    """The text with "|" in place of each date."""
     return IN_TEXT.sub("|", text) if RECENT_YEAR.search(text) else text
 
 

@@ -46,7 +46,7 @@ def decode_labelled(data: bytes, label: str | None) -> str:
 
 
 def shared_encoding(strings: Iterable[bytes], likely: str | None) -> str | None:
-    """That of unlabelled strings from one writer. A name is too short to tell alone, but together they do."""
+    """The encoding of unlabelled strings from one writer. One name is too short to tell it, but many together do."""
     phrases = (found[0] for each in strings if not each.isascii() for found in TELLING.finditer(each))
     sample = b"\n".join(islice(phrases, MOST_PHRASES))
     named = None if (likely or "").lower() in ASCII_LABELS else _named(likely)

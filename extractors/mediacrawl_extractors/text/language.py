@@ -37,7 +37,7 @@ OTHER_CODES = (
 )
 CODES = {spelling: entry.split()[0] for entry in SPELLINGS.split(", ") for spelling in entry.split()}
 CODES |= {code: code for code in OTHER_CODES.split()}
-# The model confuses these with one another, so a declaration knows better.
+# The model confuses the languages of each set, so within one the declared language wins.
 CLOSE_RELATIVES = ({"no", "nb", "nn", "da"}, {"bs", "hr", "sr"}, {"id", "ms"}, {"gl", "pt"}, {"af", "nl"})
 
 

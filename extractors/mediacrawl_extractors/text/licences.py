@@ -16,5 +16,5 @@ def licence_named_in(text: str) -> str | None:
 
 
 def best_licence(statements: list[str]) -> str | None:
-    """The first, unless another names a licence: that says more than a notice of copyright."""
+    """The first statement that names a licence, or else the first of all, which may be only a copyright notice."""
     return next((text for text in statements if licence_named_in(text)), next(iter(statements), None))

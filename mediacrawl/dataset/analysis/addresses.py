@@ -1,4 +1,4 @@
-"""Two addresses of one page: they name the same canonical URL, and their words bear that out."""
+"""Finds pages that name the same canonical URL and have nearly the same words."""
 
 from mediacrawl import urls
 from mediacrawl.dataset.analysis.words import tokens

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Rows = NDArray[np.int32]
-# A bucket with more originals than this stands for a template, and says little about its members.
+# A bucket takes no more originals than this. A key that so many share comes from a template, not a copy.
 MOST_CANDIDATES = 32
 
 
@@ -15,7 +15,7 @@ def group(numbers: Sequence[int], keys: NDArray[Any], choose: Callable[[int, Row
     """The original of each copy among `numbers`, which come best first and have a row of `keys` each.
 
     `choose` gets a row, and the rows of the earlier originals that share a key with it in some column.
-    Only originals are offered, so likeness never chains, and a thousand copies cost a comparison each.
+    Rows are compared only with originals, so small differences never add up along a chain of copies.
     """
     if not numbers:
         return {}

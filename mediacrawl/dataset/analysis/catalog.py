@@ -1,4 +1,4 @@
-"""The little that is kept in memory of each record."""
+"""The few facts of each record that an analysis keeps in memory."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ class Item(NamedTuple):
     # The hash of its bytes, where those are its content.
     digest: str | None
     has_words: bool
-    # Of several copies, the lowest is the original.
+    # A sort key. Of several copies, the one with the lowest becomes the original.
     standing: tuple[bool, bool, int, bool, bool, int]
 
 

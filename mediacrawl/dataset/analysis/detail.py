@@ -1,4 +1,4 @@
-"""Looks at two pictures whose hashes agree, to tell another encoding from another word or colour."""
+"""Compares the pixels of two pictures with like hashes, to tell a re-encoded copy from an edited one."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -11,15 +11,15 @@ from PIL import Image
 from mediacrawl.store.assets import asset_file
 
 LONGEST_SIDE = 512
-# Pixels. Blurring takes away what resizing and compression add, and leaves a changed letter.
+# In pixels. The blur removes the noise of resizing and compression, but not a changed letter.
 BLUR = 1.1
-# Tones of 255. Up to the first, a difference is noise. Beyond the last, it never is.
+# Differences in tone, out of 255. One up to the first is always noise, and one above the second never is.
 NOISE, LARGEST_NOISE = 20, 60
 # Noise lies along all edges alike, so a spot that differs this many times as much as the edges do is a real change.
 STANDING_OUT = 3.2
 MOST_MEAN, MOST_TINT = 5, 22
 MOST_SHIFT = 1.0
-# Each resizer has its own way with the outermost pixels.
+# The outermost pixels are left out, since resizers treat them differently.
 INSIDE = np.s_[2:-2, 2:-2]
 
 Pixels = NDArray[np.float32]
@@ -68,7 +68,7 @@ def _are_alike(ours: Pixels, theirs: Pixels) -> bool:
 
 
 def _aligned(pixels: Pixels, model: Pixels) -> Pixels:
-    """Resizers disagree by a part of a pixel on where a picture starts and ends. The slopes tell by how much."""
+    """Shifts and stretches `pixels` onto `model`, by least squares: resizers differ by up to a pixel at the edges."""
     (height, width), (down, across) = pixels.shape[:2], np.gradient(pixels[..., 0])
     rows, columns = np.ogrid[:height, :width]
     slopes = np.array([across, across * columns / width, down, down * rows / height]).reshape(4, -1)

@@ -66,7 +66,7 @@ def check_classes(sizes: Mapping[str, int], where: str) -> None:
 
 
 def _tables(path: Path) -> list[Table]:
-    """The file as each separator would have it."""
+    """The file parsed once with each separator."""
     try:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)

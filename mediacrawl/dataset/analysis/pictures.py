@@ -1,4 +1,4 @@
-"""The same picture or video encoded again. Perceptual hashes propose, and detail, text and sound decide."""
+"""Finds re-encoded pictures and videos. Perceptual hashes give candidates; pixels, text and sound confirm them."""
 
 from itertools import combinations, islice
 from math import isclose
@@ -60,7 +60,7 @@ def picture_copies(records: Numbered, numbers: list[int], detail: Detail) -> dic
         close: list[int] = candidates[np.bitwise_count(phashes[candidates] ^ phashes[row]) <= PICTURE_DISTANCE].tolist()
         ours, likely = pictures[row], (other for other in close if _facts_agree(pictures[row], pictures[other]))
         same = (other for other in likely if detail.agree(ours.thumbnail, pictures[other].thumbnail))
-        # One that is too small to tell two originals apart is a copy of neither.
+        # A picture that matches two originals is too small to judge, so it is a copy of neither.
         found = list(islice(same, 2))
         return found[0] if len(found) == 1 else None
 

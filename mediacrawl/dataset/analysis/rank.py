@@ -24,7 +24,7 @@ QUERY_OR_FRAGMENT = re.compile("[?#].*", re.DOTALL)
 
 
 class Scores(NamedTuple):
-    """For each record. Each list of floats adds up to 1, unless there are no links."""
+    """Each list has a value for each record. The floats of a list add up to 1, unless there are no links."""
 
     ranks: list[float]
     inbound: list[int]

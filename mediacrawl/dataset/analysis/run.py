@@ -114,7 +114,7 @@ def _best(scores: list[float], catalog: Catalog) -> list[str]:
 
 
 def _from_copies(records: Numbered, originals: dict[int, int]) -> dict[int, dict[str, tuple[str, str]]]:
-    """For each original: what its copies say of themselves, and which of them does."""
+    """For each original: the values of INHERITED that its copies have, each with the source that gave it."""
     inherited: dict[int, dict[str, tuple[str, str]]] = {}
     for number, original in originals.items():
         copy = records[number]

@@ -10,7 +10,7 @@ BANDS, FRAMES_A_PIECE = 8, 15
 DURATION_SECONDS, DURATION_SHARE = 0.5, 0.005
 # In steps of 3 dB. Silence agrees with any other silence, so only what is loud counts, in each piece on its own.
 LOUD, MOST_MEAN_DIFFERENCE = 6, 0.55
-# Sound that varies less than this over time, such as a tone or silence, tells nothing by its course.
+# Sound that varies less than this over time, such as a steady tone, is too even to be correlated.
 LEAST_VARIATION, LEAST_CORRELATION = 0.8, 0.92
 KEYS, KEY_BITS = 16, 16
 
@@ -18,7 +18,7 @@ Levels = NDArray[np.float32]
 
 
 def levels_of(fingerprint: str | None) -> Levels | None:
-    """By piece, frame and band."""
+    """The fingerprint's loudness levels, indexed by piece, frame and band."""
     if not fingerprint or len(fingerprint) % (BANDS * FRAMES_A_PIECE):
         return None
     return np.array([int(digit, 16) for digit in fingerprint], np.float32).reshape(-1, FRAMES_A_PIECE, BANDS)
@@ -67,7 +67,7 @@ def _course(levels: Levels) -> Levels:
 
 
 def _keys(levels: Levels) -> NDArray[np.uint16]:
-    """From the last piece, since the episodes of a series share their first."""
+    """Keys for `group`. They come from the last piece, since the episodes of a series open alike."""
     bits = _course(levels)[-1].ravel() > 0
     places = np.random.default_rng(0).integers(len(bits), size=(KEYS, KEY_BITS))
     return np.packbits(bits[places], axis=1).view(np.uint16).ravel()

@@ -11,7 +11,7 @@ from mediacrawl.dataset.analysis.catalog import Catalog
 
 
 def match_sources(typed: set[str], catalog: Catalog, folder: Path) -> dict[str, set[int]]:
-    """The records that each may mean, by the strictest reading that finds any. `folder` is where paths start."""
+    """The records that each text may mean, by the strictest match that finds any. Paths are relative to `folder`."""
     loose = {text: {_loose(text), _loose(text.partition("#")[0])} - {""} for text in typed}
     wanted = set().union(*loose.values())
     whole: dict[str, set[int]] = defaultdict(set)

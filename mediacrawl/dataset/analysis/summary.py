@@ -39,7 +39,7 @@ class Summary(Struct):
     top_authorities: list[str] = []
     top_hubs: list[str] = []
     templates: int = 0
-    # Large ones that span hosts, as a link farm's do.
+    # The large templates that span several hosts, as those of a link farm do.
     families: list[Family] = []
     # Records by cluster, the largest first. None without scikit-learn.
     clusters: dict[str, int] | None = None

@@ -1,4 +1,4 @@
-"""Near-identical texts: MinHash proposes pairs, and the texts themselves decide."""
+"""Finds near-identical texts. MinHash gives candidate pairs, and a comparison of their words confirms them."""
 
 import hashlib
 import zlib
@@ -76,7 +76,7 @@ class Text:
         return int(gaps[gaps >= PASSAGE].sum())
 
     def has_own_subject(self, other: "Text") -> bool:
-        """Whether its title names what the other never mentions. In a long text, only what the text bears out."""
+        """Whether its title has a word that the other lacks. In a long text, the word must be in its own text too."""
         own = self.title - other.title - other.vocabulary
         return bool(own if len(self.words) < MEDIUM else own & self.vocabulary)
 
@@ -125,7 +125,7 @@ def _is_copy(copy: Text, original: Text) -> bool:
     shared = len(np.intersect1d(copy.shingle_set, original.shingle_set, assume_unique=True))
     if shared < LEAST_OVERLAP * (len(copy.shingle_set) + len(original.shingle_set) - shared):
         return False
-    # However much of a template two pages share, what each has to itself is what it is about.
+    # Pages that share a template are still different if each has passages of its own.
     length, added = len(copy.words), copy.own_passages(original)
     if added > max(NOTICE, length / 100) or min(added, original.own_passages(copy)) > length / 200:
         return False

@@ -1,4 +1,4 @@
-"""Topical groups: HDBSCAN over the latent semantics of a sample, which the other records then join."""
+"""Finds topical groups: HDBSCAN clusters a sample's latent semantics, and other records join the nearest group."""
 
 from collections.abc import Iterator
 from typing import Any

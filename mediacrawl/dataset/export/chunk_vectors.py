@@ -14,14 +14,14 @@ from mediacrawl_extractors import Record
 
 # A chunk that differs more from its passages is given to the model itself.
 LEAST_OVERLAP = 0.6
-# Two words that are in more passages than this say nothing of where a chunk is from.
+# A pair of words that is in more passages than this does not show which one a chunk comes from.
 MOST_OWNERS = 8
-# A stored vector is no more exact.
+# Stored vectors are no more precise than this.
 DIGITS = 5
 
 
 class ChunkVectors:
-    """All are of one model: the one that most of the folder's passages have."""
+    """Uses one model for all chunks: the one that made most of the folder's vectors."""
 
     def __init__(self, vectors: Vectors) -> None:
         if not (models := [model for model in vectors.models() if model != PICTURES]):
@@ -41,7 +41,7 @@ class ChunkVectors:
             own = _pairs(chunk)
             telling = (found for pair in own if len(found := owners.get(pair, ())) <= MOST_OWNERS)
             shared = Counter(number for found in telling for number in found)
-            # Those of which it holds a good part.
+            # Keep the passages of which the chunk holds more than a quarter.
             shared = Counter({at: count for at, count in shared.items() if count > len(passages[at][0]) / 4})
             theirs = set().union(*(passages[at][0] for at in shared))
             if len(own & theirs) > LEAST_OVERLAP * len(own | theirs):
@@ -52,5 +52,5 @@ class ChunkVectors:
 
 
 def _pairs(text: str) -> set[tuple[str, str]]:
-    """Of neighbouring words, which a chunk's Markdown leaves as they are."""
+    """The pairs of neighbouring words. They are the same in a passage's plain text and in a chunk's Markdown."""
     return set(pairwise(fold(text).split()))

@@ -12,11 +12,11 @@ if TYPE_CHECKING:
 
 class ViewOptions(NamedTuple):
     chunk_size: int = CHUNK_SIZE
-    # Of entities, in lower case.
+    # The schema.org types to keep, in lower case.
     types: Collection[str] = ()
     max_side: int | None = None
     jpeg: bool = False
-    # Of clips, in seconds.
+    # The length of a clip, in seconds.
     min_length: float = 0
     max_length: float | None = None
     vectors: "ChunkVectors | None" = None

@@ -55,7 +55,7 @@ def _groups(rows: Iterable[Struct], convert: Callable[[Any], Any] | None) -> Ite
 
 
 def _maps_as_text(of: inspect.Type) -> Callable[[Any], Any] | None:
-    """What makes JSON text of each map in a value, if it can hold any. Hugging Face's `datasets` has no such type."""
+    """A function that turns the maps in such a value into JSON text, since Hugging Face's `datasets` has no maps."""
     match of:
         case inspect.Metadata(type=inner) | inspect.UnionType(types=(inner, inspect.NoneType())):
             return _maps_as_text(inner)
@@ -70,7 +70,7 @@ def _maps_as_text(of: inspect.Type) -> Callable[[Any], Any] | None:
 
 
 def _within_range(value: Any, source: str) -> Any:
-    """A file's tags can claim any number at all."""
+    """Replaces integers beyond 64 bits with null. A file's tags can claim any number."""
     match value:
         case dict():
             return {name: _within_range(each, source) for name, each in value.items()}

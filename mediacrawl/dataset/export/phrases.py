@@ -33,7 +33,7 @@ class Phrases:
         self._by_middle = sorted(self.in_order, key=lambda phrase: phrase.middle)
 
     def within(self, start: float, end: float) -> str:
-        """A phrase counts where most of it lies."""
+        """The words of the phrases whose middle lies between these times."""
         first, after = (bisect_left(self._by_middle, time, key=lambda it: it.middle) for time in (start, end))
         return joined(sorted(self._by_middle[first:after]))
 

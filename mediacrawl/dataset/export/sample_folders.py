@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from mediacrawl.dataset.export.folders import Folder
 from mediacrawl.dataset.export.samples import Sample
 
-# Without its head, a folder with a word like "test" or "dev" in its name would be taken for the only split.
+# Without this front matter, `datasets` takes a subfolder with "test" or "dev" in its name for the only split.
 CARD = """---
 configs:
   - config_name: default

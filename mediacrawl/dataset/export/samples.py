@@ -34,7 +34,7 @@ class Sample(NamedTuple):
 
     @property
     def tag(self) -> str:
-        """Tells it from the record's other samples."""
+        """A suffix for its name, which tells it from the record's other samples."""
         return f"-{self.number:05}" if self.number else ""
 
     def described(self) -> dict[str, Value]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-# Names are taken from it when they are used, so that the export of a table does not load FFmpeg.
+# Its names are looked up only when they are used, so that the export of a table does not load FFmpeg.
 import mediacrawl_extractors as extractors
 from mediacrawl.dataset.export.samples import Workshop
 from mediacrawl_extractors import Record, Source

@@ -23,7 +23,7 @@ class Sieve:
     per_template: int | None
     opted_out: bool
     min_side: int
-    # How many the last pass left out that a user may miss, by reason.
+    # How many records the last pass left out, for each reason that is reported to the user.
     left_out: Counter[str] = field(default_factory=Counter)
 
     @property

@@ -9,7 +9,7 @@ from mediacrawl_extractors import Record, saved_name
 # Bytes of one name, and the most folders. Together they keep a path within what any system takes.
 LONGEST_FOLDER, LONGEST_STEM, DEEPEST = 60, 120, 12
 WEB_ADDRESS = re.compile(r"https?://([^?#]*)(.*)", re.DOTALL)
-# The export's own.
+# Names that the export needs for its own files.
 RESERVED = ("metadata.jsonl", "metadata.csv", "metadata.parquet", "readme.md", "assets")
 
 
@@ -23,7 +23,7 @@ class Tree:
         self._folders: set[int] = set()
 
     def place(self, record: Record, ending: str = "", keeps_own: bool = True) -> PurePosixPath:
-        """`ending` goes after the file's own, or takes its place. It always takes that of a page's."""
+        """`ending` is added to the file's own. It replaces that for a web page, or without `keeps_own`."""
         *folders, name = self._names(record.source)
         path = PurePosixPath()
         for folder in folders[:DEEPEST]:

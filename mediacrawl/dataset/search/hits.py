@@ -38,12 +38,12 @@ class Hit(Struct):
 class Hits(list[Hit]):
     # How many match, beyond the limit too.
     total = 0
-    # Whether these are only the nearest: none has all the words, or surely their meaning.
+    # True if no hit has all the words or is sure to have their meaning, so that these are only the nearest.
     some_words = False
 
 
 class Shown:
-    """One record, as its hits show it."""
+    """Builds the hits of one record."""
 
     def __init__(self, record: Record, wording: Wording) -> None:
         self._record, self._wording = record, wording
@@ -77,7 +77,7 @@ class Shown:
             _locate(hit, self._record, place.offset + spans[0][0])
 
     def _show_words(self, hit: Hit) -> bool:
-        """Returns whether they have a place."""
+        """Sets the snippet from the best matches. Returns whether they are in the text or on screen."""
         record, terms, parts = self._record, self._wording.terms, self._wording.parts
         for phrases in filter(None, (terms,) if parts == terms else (terms, parts)):
             for name, (_, read) in FIELDS.items():

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# Of an example.
+# How much of a --like example is used.
 MOST_PLACES, MOST_WORDS, MOST_CHARACTERS = 16, 25, 100_000
 WORD = re.compile(rf"[{HAN}]{{2}}|[^\W\d_{HAN}]{{3,}}")
 
@@ -68,7 +68,7 @@ def probes_like(store: Store, example: Example) -> "dict[str, Probe]":
 
 
 def picture_path(record: Record, time: float) -> str | None:
-    """Of the keyframe for that time of a video, or else of the record's thumbnail."""
+    """The path of a video's keyframe for that time, or else of the record's thumbnail."""
     if (video := record.video) and video.keyframes:
         shot = sum(shot.start <= time for shot in video.shots) - 1
         return min(video.keyframes, key=lambda it: (it.time != time, it.shot != shot, abs(it.time - time))).path
@@ -76,7 +76,7 @@ def picture_path(record: Record, time: float) -> str | None:
 
 
 def telling_words(record: Record) -> list[str]:
-    """Those that it uses most, apart from the commonest of its language."""
+    """The record's most frequent words, without stop words."""
     text = " ".join(filter(None, (record.title, record.description, (record.text or "")[:MOST_CHARACTERS])))
     common = _stop_words(record.language or "en")
     counts = Counter(word for word in WORD.findall(text.lower()) if word not in common)
@@ -107,7 +107,7 @@ def _picture_model() -> "PictureModel":
 
 
 def _for_each_model(store: Store, make: "Callable[[str], Probe | None]") -> "dict[str, Probe]":
-    """Without a model, the words can still be searched."""
+    """A model that cannot be loaded is skipped with a warning, since search by words still works."""
     probes = {}
     for label in store.vectors.models():
         try:

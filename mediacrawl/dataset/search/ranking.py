@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 
 # How many of the best by words, and by each model, are fused.
 DEPTH = 100
-# What the best match by words counts if it has them all, where a sure likeness counts 1.
+# The score of the best match that has all the words. A sure match by meaning scores 1.
 WORDS = 1.5
 # Of a long query, this many words count as all.
 ENOUGH_WORDS = 4
-# So few words with so few matches are likely a name.
+# A query with at most this many words, and this many matches, is likely a name.
 FEW = 3
 
 
@@ -37,7 +37,7 @@ class Ranking(NamedTuple):
 
 
 def rank(index: Index, wording: Wording, probes: "dict[str, Probe]", count: int) -> Ranking:
-    """The best `count`."""
+    """Gives the best `count` hits."""
     query, total, has_all = "", 0, False
     for query, has_all in _queries(index, wording, probes):  # noqa: B007 - the last pair is the result.
         if total := index.count(query):
@@ -63,13 +63,13 @@ def rank(index: Index, wording: Wording, probes: "dict[str, Probe]", count: int)
 
 
 def _queries(index: Index, wording: Wording, probes: "dict[str, Probe]") -> Iterator[tuple[str, bool]]:
-    """To try in turn, each with whether it asks for all the words."""
+    """The full-text queries to try, strictest first, each with whether it asks for all the words."""
     if wording.groups:
         yield " AND ".join(f"({expression(group, 'OR')})" for group in wording.groups), True
     parts = index.without_commonest(wording.parts)
     if not probes and parts:
         yield expression(parts, "OR"), False
-    # Beside hits by meaning, a match of "the" alone would be an arbitrary one.
+    # Where there are hits by meaning, a match of stop words alone is only noise.
     elif telling := without_stop_words(parts, probes):
         yield f"({expression(telling, 'OR')}) AND ({expression(parts, 'OR')})", False
 
@@ -87,7 +87,7 @@ def _by_meaning(index: Index, probes: "dict[str, Probe]") -> dict[Spot, Ranked]:
 
 
 def _share_of_words(index: Index, wording: Wording, probes: "dict[str, Probe]", spot: Spot) -> float:
-    """One word of four must not outweigh a picture that shows them all."""
+    """The share of the query's words that a hit has. One word of four must not outrank a picture that shows all."""
     telling = without_stop_words(wording.parts, probes)
     matched = sum(index.matches(expression([term], "OR"), spot) for term in telling)
     return min(1, matched / min(len(telling), ENOUGH_WORDS))

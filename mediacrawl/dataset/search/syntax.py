@@ -19,10 +19,10 @@ LONGEST_QUERY = 2000
 class Wording(NamedTuple):
     # A match has one term of each group.
     groups: list[list[str]]
-    # What will do instead: any term, or a pair of its characters where words are not spaced.
+    # The fallback if nothing has every group: any term, or a pair of its characters in a script without spaces.
     parts: list[str]
     excluded: list[str]
-    # What to look for by meaning. Empty if the query asks for its very words.
+    # The text to search for by meaning. Empty if the query is literal: a phrase, OR, or only numbers.
     gist: str = ""
 
     @property

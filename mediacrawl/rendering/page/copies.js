@@ -1,13 +1,13 @@
 // Copies a page's nodes so that their markup says what the browser shows. The reader gets no linked sheet and no state.
 const WORD_HOLDERS = /^(span|a|b|i|em|strong|small|label|time|cite)$|-/;
-// Characters.
+// In characters.
 const LONGEST_MESSAGE = 300;
 
 // The `display` of each element when it was first seen shown, and "none" until then.
 const displays = new WeakMap();
 
 const isCell = (node) => Boolean(node) && ["td", "th"].includes(tagOf(node));
-// A script can put any element into a table, but a parser would move it out again.
+// A script can put any element into a table, but parsing the copy's markup would move it out again.
 const tagInTable = (element) => {
   const isInRow = own(element, "parentElement") instanceof HTMLTableRowElement;
   if (isCell(own(element, "firstElementChild"))) return !isInRow && tagOf(element) !== "tr" && "tr";

@@ -23,7 +23,7 @@ const observer = new MutationObserver(() => changes++);
 const observe = (root) =>
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
 
-// Of 53 bits, and 0 for no content.
+// A hash of 53 bits, which is 0 for no content.
 const hash = (text) => {
   let low = 1,
     high = 2;

@@ -106,7 +106,7 @@ const kindOfPart = (element, label, like) => {
   return isInRow && like.some((each) => CURRENT.test(attribute(each, "class"))) ? "tab" : "button";
 };
 
-// The row or the card that holds the element, and not its twin.
+// The row or card that holds this element but not the like element beside it.
 const holderOf = (element, twin) => {
   const parent = own(element, "parentElement");
   return parent && !call(parent, "contains", twin) ? holderOf(parent, twin) : element;

@@ -46,7 +46,7 @@ const onNavigate = (event) => {
 };
 
 const guard = () => {
-  // Writing a posted page anew takes these away.
+  // Rewriting the page after a postback removes these listeners.
   for (const isEarly of [true, false]) addEventListener("submit", onSubmit, isEarly);
   if (isGuarded) return;
   isGuarded = true;

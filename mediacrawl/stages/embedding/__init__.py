@@ -13,12 +13,12 @@ from mediacrawl_extractors import Record
 
 # Each step writes its record again, so a huge one gets longer steps rather than more.
 PASSAGES_A_STEP, MOST_STEPS = 64, 30
-# Of the folder's text. No record counts for more characters than this, so one big table decides nothing.
+# Above this share of text not in English, the multilingual model is used. One record counts only up to a length.
 MOST_FOREIGN_SHARE, MOST_COUNTED = 0.1, 10_000
 
 
 class Embedding(StageLayer):
-    """The vectors lie apart from the record, and alone say how far the work is."""
+    """Holds only a failure. The vectors are stored apart from the record, and show by themselves what is done."""
 
     def apply(self, record: Record) -> None:
         self._report(record, "it cannot be found by meaning", self.problem)

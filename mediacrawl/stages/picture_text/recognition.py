@@ -13,13 +13,13 @@ from mediacrawl_extractors import Source, as_displayed, clean_line, has_language
 # Pixels on the longer side: for a first look, and for a second where the first shows print too small for it.
 GLANCE, CLOSE_LOOK = 736, 1920
 SMALL_PRINT = 16
-# Upright print scores over the second. Print that is upside down gives nonsense, which can pass the first.
+# A line under LEAST_SCORE is dropped. One under SURE_SCORE may be upside down, so other turns are tried.
 LEAST_SCORE, SURE_SCORE = 0.8, 0.93
 EXIF_ORIENTATION = 274
 
 
 class Line(NamedTuple):
-    # In the picture once it is turned.
+    # Its box in the turned picture.
     left: float
     top: float
     right: float
@@ -79,7 +79,7 @@ def _turns_to_try(lines: list[Line]) -> list[int]:
 
 
 def _best_of_each_place(lines: list[Line], size: tuple[int, int]) -> list[Line]:
-    """Where several turns read the same print. A sure reading of level print, as it is shown, always stands."""
+    """Keeps one reading where several turns read the same print. A sure reading of the unturned picture wins."""
     kept: list[Line] = []
     for line in sorted(
         lines, key=lambda it: (it.turn > 0 or it.is_tall or it.score < SURE_SCORE, it.is_tall, -it.score)
@@ -103,7 +103,7 @@ def _opened(source: Source) -> Image.Image:
     from pi_heif import register_heif_opener
 
     register_heif_opener()
-    # Its reader has held it to our own limits.
+    # The picture's reader has already checked its size against our own limits.
     Image.MAX_IMAGE_PIXELS = None
     with source.open() as content, Image.open(content) as picture:
         picture.draft(None, (CLOSE_LOOK, CLOSE_LOOK))

@@ -1,4 +1,4 @@
-"""7z archives, through py7zr. It pushes each member out in turn, so they wait in a spool."""
+"""7z archives, through py7zr. It writes members out instead of opening them, so each goes through a spool."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,7 +47,7 @@ def _unpack(content: IO[bytes], password: str | None, receiver: "Receiver") -> N
 
 
 class Receiver(WriterFactory, NullIO):
-    """Takes one member after another."""
+    """The writer that py7zr unpacks into. It makes a child of each member as that ends."""
 
     def __init__(self, draft: Draft, spool: Spool) -> None:
         self.draft, self._spool, self.count = draft, spool, 0

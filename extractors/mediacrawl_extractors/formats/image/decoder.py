@@ -27,7 +27,7 @@ MAX_PIXELS_BY_FORMAT = {
 }
 # A JPEG that is not progressive is shrunk as it is decoded.
 MAX_BASELINE_JPEG_PIXELS = 2000 * MEGAPIXEL
-# Pillow knows more formats, one of which runs another program.
+# Only these are opened. Pillow knows more, and for EPS it would run Ghostscript.
 FORMATS = ("JPEG", "PNG", "GIF", "BMP", "ICO", "TIFF", "WEBP", "AVIF")
 # Merely opening these may take room for their pixels, so Pillow's own guard stays on.
 EAGER_TYPES = ("image/gif", "image/x-icon")

@@ -16,7 +16,7 @@ from mediacrawl_extractors.ocr import print_detection, recognition
 
 # In pixels: an A4 page at 600 dots an inch fits, and print on a shorter side could not be read.
 OCR_AREA, SHORTEST_SIDE = 40_000_000, 500
-# In the top of a page, by its share of the height, at least this share is paper.
+# For the top 4% and the top 25% of a page: the least share that must be blank paper.
 TOP_PAPER_SHARES = {0.04: 0.3, 0.25: 0.5}
 # A4 and US Letter, which no camera's picture has. A letterhead may cover the top of such a page.
 EXACT_PAGE_SHAPES, SHAPE_TOLERANCE = (297 / 210, 11 / 8.5), 0.015

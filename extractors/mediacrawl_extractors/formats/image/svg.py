@@ -150,7 +150,7 @@ def _render(root: Element, size: tuple[float, float] | None) -> Image.Image:
             if name.rpartition("}")[2] == "href" and not (is_local or EMBEDDED_PICTURE.fullmatch(value)):
                 del element.attrib[name]
             else:
-                # Written back, it no longer depends on the document's declarations.
+                # Setting it again expands its entities, whose declarations the renderer does not get.
                 element.set(name, value)
     if size:
         root.set("viewBox", root.get("viewBox") or f"0 0 {size[0]} {size[1]}")

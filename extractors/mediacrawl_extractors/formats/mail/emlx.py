@@ -1,4 +1,4 @@
-"""Apple Mail's messages: a count of bytes, so many bytes of mail, and the program's own notes."""
+"""Apple Mail's .emlx files: a line with the message's length, the message, and a property list."""
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.mail.eml import read_message

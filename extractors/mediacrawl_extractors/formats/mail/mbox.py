@@ -49,7 +49,7 @@ def _slot(file: IO[bytes], start: int, end: int, folder: str | None) -> Slot:
     while chunk := file.read(min(end - file.tell(), MB)):
         digest.update(chunk)
     headers = HEADERS_END.split(head, 1)[0]
-    # So that it keeps its name when others before it are deleted.
+    # The name comes from its headers, not its position, so that it stays when earlier messages are deleted.
     name = hashlib.sha256(b"".join(LASTING_HEADER.findall(headers)) or headers).hexdigest()[:16]
     if labels := LABELS.search(headers):
         folder = header_text(labels[1].decode(errors="surrogateescape")) or folder

@@ -122,7 +122,7 @@ def _properties(record_set: Any, header: bytes) -> Storage:
 
 
 def _mailbox(source: Source) -> Any:
-    """The last one stays open, since its messages are read one to a job."""
+    """The last mailbox stays open, since each of its messages is read by a job of its own."""
     facts = source.path and Path(os.fsdecode(source.path)).stat()
     return _opened(source.data, source.path, facts and (facts.st_ino, facts.st_size, facts.st_ctime_ns))
 

@@ -29,7 +29,7 @@ class Box(Struct):
 
 
 class Chunk(Struct):
-    # The same for as long as its record, headings and text are.
+    # Stays the same while the record's id, the headings and the text do.
     id: str
     # Markdown.
     text: str
@@ -107,7 +107,7 @@ class _Packer:
         self._outline: list[tuple[int, str]] = []
         # Headings and captions, which belong with what follows.
         self.waiting = _Run()
-        # How much of the last run there was before its last pieces: characters and blocks.
+        # The characters and blocks that the last run had before its latest pieces were added.
         self._joint = 0, 0
 
     def enter(self, heading: Passage) -> None:
@@ -125,7 +125,7 @@ class _Packer:
         """`lead` is repeated above the piece if that starts a chunk."""
         if self.waiting.taken + len(piece.markdown) > self._size:
             blocks = self.waiting.blocks
-            # `headings` has them, so they need no chunk of their own.
+            # The next chunk lists these in its `headings`, so they need no chunk of their own.
             if all(block.kind == "heading" for block in blocks) and _each_is_deeper(blocks):
                 self.waiting = _Run()
                 self._runs.append(_Run(headings=[title for _, title in self._outline]))
@@ -164,7 +164,7 @@ class _Packer:
         return is_same_page and last.taken + len(run.text) <= self._size
 
     def _let_go(self) -> None:
-        """What waits cannot go with what follows."""
+        """Makes a chunk of the waiting headings and captions, which do not fit with what follows."""
         if self.waiting.text:
             self._runs.append(self.waiting)
             self.waiting, self._joint = _Run(), (0, 0)

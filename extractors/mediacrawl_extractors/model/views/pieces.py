@@ -20,7 +20,7 @@ LINE_END, WORD_END = re.compile(r"\n"), re.compile(r"\s+")
 
 class Piece(NamedTuple):
     markdown: str
-    # Those that it has text of.
+    # The blocks that its text comes from.
     blocks: list[Block]
 
 
@@ -47,7 +47,7 @@ class Cutter:
         return self._cut(passage, boundaries)
 
     def _cut(self, passage: Passage, boundaries: list[re.Pattern[str]]) -> Iterator[Piece]:
-        """At the first sort of boundary, and at the next only within what is still too long."""
+        """Cuts at the first kind of boundary, and at the next kind only within pieces that are still too long."""
         if len(passage.text) <= self._size and len(whole := self._render(passage)) <= self._size:
             yield from [Piece(whole, passage.blocks)] if whole else []
             return

@@ -60,7 +60,7 @@ def _clips(record: Record, options: ViewOptions) -> Iterator[Row]:
 
 
 def _shots(video: Video) -> Iterator[tuple[float, float]]:
-    """Without their fades and dissolves, in which another shot shows."""
+    """The start and end of each shot, without the fades and dissolves that mix it with another."""
     for shot, following in zip_longest(video.shots, video.shots[1:]):
         start = shot.transition.end if shot.transition else shot.start
         end = following.transition.start if following and following.transition else shot.end
@@ -81,7 +81,7 @@ def _splits(start: float, end: float, pauses: list[float], longest: float | None
 
 
 def _shown(video: Video, shot_start: float, start: float, end: float) -> str:
-    """A part of a shot that has no keyframe shows what the last one did, or else the next."""
+    """The text on screen. A clip without a keyframe takes that of the one before it in its shot, or else the next."""
     of_shot, first, after = (
         bisect_left(video.keyframes, at, key=lambda it: it.time) for at in (shot_start, start, end)
     )
@@ -91,7 +91,7 @@ def _shown(video: Video, shot_start: float, start: float, end: float) -> str:
 
 
 def _runs(phrases: list[Phrase], options: ViewOptions) -> list[list[Phrase]]:
-    """A pause ends a run that is long enough."""
+    """Groups phrases into clips. A pause ends a clip once that has its least length."""
     runs: list[list[Phrase]] = []
     longest = options.max_length or max(LONGEST_RUN, 2 * options.min_length)
     for phrase in phrases:

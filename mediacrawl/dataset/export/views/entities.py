@@ -31,7 +31,7 @@ class Row(Struct):
     source: str
     type: str | None
     name: str | None
-    # As the page states them.
+    # These three are text, spelled as on the page.
     price: str | None
     currency: str | None
     date: str | None
@@ -88,7 +88,7 @@ def _cell(path: str, properties: Properties) -> str | None:
 
 
 def _columns(rows: Iterable[Struct]) -> dict[str, Column]:
-    """One for each of the properties that most rows have. The last has them all, as JSON."""
+    """A column for each of the commonest properties. The last column holds all properties as JSON."""
     fixed, counts = columns_of(Row), Counter[str]()
     for row in rows:
         assert isinstance(row, Row)

@@ -49,7 +49,7 @@ def _best_caption(record: Record) -> str:
 
 
 def _alt_text(record: Record) -> str:
-    """A file's name says nothing."""
+    """The link or alt text, unless it is only a file name."""
     words = (record.fetch or Fetch()).anchor or ""
     return "" if role_by_name(words) else words
 

@@ -63,7 +63,7 @@ def _relink(record: Record, places: dict[str, str]) -> None:
 
 
 def _front_matter(record: Record) -> str:
-    """YAML, of which JSON's values are a part."""
+    """YAML front matter. The values are written as JSON, which is valid YAML."""
     date = record.created or record.modified
     facts = {"source": record.source, "title": record.title, "date": date, "opt_out": record.opt_out}
     lines = (f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in facts.items() if value)

@@ -38,7 +38,7 @@ def offer_context(entry: Entry, other: Entry) -> bool:
 
 
 def what_it_tells(link: Link) -> tuple[bool, ...]:
-    """A URL that is met again need not be looked at unless this differs."""
+    """Which kinds of context the link lacks. A URL that is met again is looked at only if this differs."""
     return not link.text, not link.caption, not link.date, not link.track
 
 
@@ -47,11 +47,11 @@ def richness(found: LinkOrigin) -> tuple[bool, bool, bool]:
 
 
 class Contexts:
-    """Keeps the layers `Context`, `Description`, `Captions` and `OptOuts` true to the frontier."""
+    """Keeps the layers `Context`, `Description`, `Captions` and `OptOuts` in step with the frontier."""
 
     def __init__(self, store: Store, pipeline: Pipeline) -> None:
         self.store, self.frontier, self.pipeline = store, store.frontier, pipeline
-        # A logo or a teaser is on every page: this keeps them from SQLite.
+        # Mentions that are stored already. A logo is on every page, and must not cost a query each time.
         self._heard: set[int] = set()
 
     def layers_for(self, entry: Entry, record: Record) -> list[Layer]:
@@ -62,13 +62,13 @@ class Contexts:
         return [layer for layer in layers if layer not in EMPTY_LAYERS]
 
     def note_page(self, entry: Entry, page: Record, is_revisit: bool) -> None:
-        """Its links are in the frontier by now."""
+        """Passes what a page says on to the files that it links to. Call it once its links are in the frontier."""
         if is_revisit:
             self._correct(page)
         if len(self._heard) > MOST_REMEMBERED:
             self._heard.clear()
         opt_outs = passed_to_files(entry, page, self.store)
-        # On a later visit, that it says nothing of a file may be news too.
+        # On a revisit, links that say nothing count too, since they withdraw what the page said before.
         telling = [it for it in page.links if _tells(it) or it.url in opt_outs or (is_revisit and _may_have_told(it))]
         for url, mention in mentions_on(page, telling, opt_outs).items() if telling else ():
             key = hash((url, frozenset(mention.tells)))
@@ -79,14 +79,14 @@ class Contexts:
         self._pass_on(entry, page)
 
     def note_site(self, origin: str, **said: Any) -> None:
-        """Takes a field of `SiteSignals`. A change reaches what is stored at once, whether or not that is fetched."""
+        """Sets fields of the site's `SiteSignals`. A change reaches its stored records at once, without a fetch."""
         if self.store.site_signals.put(origin, replace(self.store.site_signals.get(origin), **said)):
             for url in [entry.url for entry in self.frontier.under(origin + "/") if entry.visited]:
                 if entry := self.frontier.get(url):
                     self.spread_opt_outs(entry)
 
     def spread_opt_outs(self, entry: Entry) -> None:
-        """For a resource whose content is as it was, and whose signals may not be."""
+        """Updates the opt-outs of a resource whose content is unchanged, and of the files that it shows."""
         if record := self.store.records.extracted(entry):
             self._renew_opt_outs(entry, record)
             self.note_page(entry, record, is_revisit=True)
@@ -98,7 +98,7 @@ class Contexts:
                 self.pipeline.add_content(stored, layer, is_change=True)
 
     def renew(self, entry: Entry) -> list[Record]:
-        """More is known of a fetched entry now. Returns its record if its captions have changed."""
+        """Updates the layers of a fetched entry. Returns its record if its captions have changed."""
         entry = self.frontier.get(entry.url) or entry
         leads_on = any(mention.thumbnail or mention.is_curated for mention in mentions_of(entry))
         if leads_on and (page := self.store.records.extracted(entry)):
@@ -114,7 +114,7 @@ class Contexts:
             self._renew_opt_outs(entry, stored.extracted)
             stored = self.store.records.own(entry) or stored
         captions = self._captions(entry, stored.extracted)
-        # A track that is yet to come takes nothing away.
+        # Stored captions stay while their track has not been fetched.
         if not captions.text or captions in stored.layers:
             return []
         return self.pipeline.add_content(stored, captions, is_change=True)
@@ -127,7 +127,7 @@ class Contexts:
         return [new for url in addresses for video in self.frontier.with_track(url) for new in self.renew(video)]
 
     def _tell(self, url: str, mention: Mention) -> bool:
-        """Returns whether the frontier keeps it. An entry that only `nofollow` pages link to will be made anew."""
+        """Adds the mention to the URL's entries. False if it may be lost, as a `nofollow` entry is made anew later."""
         chain = self._chain(url)
         for entry in chain:
             if add_mention(entry, mention):
@@ -183,7 +183,7 @@ class Contexts:
 
 
 def _description(entry: Entry, record: Record) -> Description:
-    """A page and a feed speak for themselves."""
+    """What other pages say of a file. Pages and feeds get no description, since they have their own."""
     return description_of(entry) if entry.found.description and record.kind not in ("html", "feed") else Description()
 
 

@@ -26,9 +26,9 @@ class Mention(Struct, omit_defaults=True):
     decoration: bool = False
     # The file's own page, if that is where the thumbnail led.
     via: str | None = None
-    # Whether a library or an archive says it, which knows the work better than its scanner did.
+    # Whether it comes from a library's catalogue, which is trusted above the file's own metadata.
     is_curated: bool = False
-    # The page's own, which hold for what it shows.
+    # The page's opt-outs, which also cover the files that it shows.
     opt_out: list[str] = []
 
     @property
@@ -42,7 +42,7 @@ _decode = json.Decoder(list[Mention]).decode
 
 
 def mentions_on(page: Record, links: Iterable[Link], opt_outs: Mapping[str, list[str]]) -> dict[str, Mention]:
-    """By canonical URL."""
+    """What the page says through these links, by canonical URL."""
     mentions: dict[str, Mention] = {}
     is_curated = page.catalogue is not None and page.catalogue.protocol in CURATED
     alts = {link.url: link.text for link in page.links if link.role == "image" and not role_by_name(link.text or "")}
@@ -63,7 +63,7 @@ def mentions_of(entry: Entry) -> list[Mention]:
 
 
 def add_mention(entry: Entry, new: Mention) -> bool:
-    """It takes the place of what its page said before. Another page's is kept only if it adds something."""
+    """Replaces the same page's earlier mention, and keeps another page's only if it adds something. True if changed."""
     old = mentions_of(entry)
     if any((each.source, each.via) == (new.source, new.via) for each in old):
         mentions = [new if (each.source, each.via) == (new.source, new.via) else each for each in old]
@@ -78,7 +78,7 @@ def add_mention(entry: Entry, new: Mention) -> bool:
 
 
 def description_of(entry: Entry) -> Description:
-    """The page that the record names as its referrer has the first word."""
+    """Merges the entry's mentions. That of the record's referrer wins."""
     mentions = sorted(mentions_of(entry), key=lambda each: (bool(each.via), each.source != entry.found.referrer))
     layer = Description(decoration=any(each.decoration for each in mentions))
     for mention in mentions:
@@ -86,7 +86,7 @@ def description_of(entry: Entry) -> Description:
             (layer.curated if mention.is_curated else layer.said).append((mention.source, mention.facts))
         if mention.caption and not layer.caption:
             layer.caption = mention.source, mention.caption
-    # A file's own page calls its links "Original file" and the like.
+    # Alt text that came by way of the file's own page wins, since that page labels its links "Original file".
     with_alt = (each for each in sorted(mentions, key=lambda each: not each.via) if each.alt)
     layer.alt = next(((each.source, each.alt or "") for each in with_alt), None)
     return layer

@@ -28,7 +28,7 @@ def originals_on(page: Record, thumbnail: str) -> tuple[list[str], bool]:
     originals = (url for url, link in files if link.url in shown or link.thumbnail in shown)
     if named := [url for url in dict.fromkeys(originals) if url != page.source]:
         return named, True
-    # Thumbnails that lead on are those of its neighbours.
+    # A thumbnail that links elsewhere shows a neighbouring picture, not this one.
     leading = {link.thumbnail for _, link in links}
     pictures = [
         (url, link)
@@ -54,7 +54,7 @@ def work_on(page: Record) -> str | None:
 
 
 def picture_name(url: str) -> str:
-    """What the sizes of one picture have in common."""
+    """The name without its marks of size, so that it is the same for all sizes of one picture."""
     path, _, query = url.partition("?")
     folder, _, filename = unquote(path).lower().rpartition("/")
     if role_by_name(filename) in (None, "link") and query:

@@ -17,7 +17,7 @@ from mediacrawl_extractors import Record
 
 # A folder of examples is read only this far.
 MOST_FILES = 200
-# What the run is to choose or keep has no bearing on an example, and headers are for the seeds' origins alone.
+# These settings are reset for reading an example: they choose or keep things, or are for the seeds' origins.
 PLAIN = (
     "like", "topic", "kinds", "include", "exclude", "limit", "refresh", "warc", "keep_files", "screenshots", "figures",
     "transcribe", "picture_text", "embed", "whole_page", "cluster", "assets", "header", "hooks",
@@ -37,7 +37,7 @@ def check_examples(examples: Sequence[str]) -> None:
 
 
 def identity(examples: Sequence[str]) -> str:
-    """Changes with the list, or with a file on it. It holds no secrets."""
+    """A key that changes when the list or one of its files does. It holds no secrets."""
     files = (Path(example).expanduser() for example in examples if not is_page(example))
     pages = parse_seeds(filter(is_page, examples))
     return repr((pages, [(file.name, file.stat().st_size, file.stat().st_mtime) for file in files]))

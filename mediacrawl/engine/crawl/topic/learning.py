@@ -24,7 +24,7 @@ ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
 
 
 def learn_topic(examples: Iterable[Record]) -> str:
-    """As --topic takes it. A word weighs more the more often an example has it, and the more examples do."""
+    """Weighted words as --topic takes them. A word weighs more if it is frequent, and if many examples have it."""
     counts = list(map(_count_words, examples))
     stems = _stems(set().union(*counts))
     weights: dict[str, list[float]] = defaultdict(list)

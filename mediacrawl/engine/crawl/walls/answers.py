@@ -51,7 +51,7 @@ class Answers:
             if is_known_wall:
                 self._store.frontier.skip(entry, "outage", _cause(new))
             elif entry.host in self._groups and (undecided := self._groups[entry.host].undecided_like(now)):
-                # It has lost nothing, so it is no evidence. But it shares the others' fate.
+                # With no stored content to lose it is no evidence of a wall, but it is settled with the group.
                 undecided.waiting.append(Suspect(now, now, answer))
                 return True
             return is_known_wall
@@ -66,14 +66,14 @@ class Answers:
         return True
 
     def release(self, is_idle: Callable[[str], bool]) -> list[Answer]:
-        """The answers against which no more evidence can come, and the oldest where too many are held."""
+        """Gives back the held answers of hosts that have nothing left to fetch, and the oldest if too many are held."""
         released: list[Answer] = []
         share = max(min(MOST_HELD // (len(self._groups) or 1), MOST_GROUPS), 10)
         for host, groups in list(self._groups.items()):
             keep = 0 if is_idle(host) else share
             while len(groups.all) > keep:
                 group = groups.all.pop(0)
-                # On a very small site, two are all that there is.
+                # A site may have only two pages. If all that were checked now say the same, that is a wall too.
                 if group.size > 1 and len(group.waiting) >= self._checked[host]:
                     self._turn_away(host, group)
                 released += [suspect.case for suspect in group.waiting]

@@ -9,7 +9,7 @@ Case = TypeVar("Case")
 
 # So many addresses that differed, and now say the same, are behind a wall.
 MANY = 3
-# Each new answer is compared with so many groups.
+# A new answer is compared with at most this many of the latest groups.
 MOST_GROUPS = 200
 
 
@@ -31,10 +31,10 @@ class Suspect(Generic[Case]):
 @dataclass
 class Group(Generic[Case]):
     first: Suspect[Case]
-    # Those that are yet to be settled.
+    # The members that are not settled yet.
     waiting: list[Suspect[Case]] = field(default_factory=list)
     is_wall: bool = False
-    # One of each kind that there was before. The aliases of one page change together, and prove nothing.
+    # The members whose old contents all differed. Aliases of one page change together, so they count once.
     _unlike: list[Suspect[Case]] = field(default_factory=list)
 
     @property

@@ -18,7 +18,7 @@ class Redirect(NamedTuple):
 
 
 class Redirects:
-    """Each is followed first, since many sites send a visitor away for a cookie, and then back."""
+    """A redirect is judged only after it is followed, since many sites send a visitor away for a cookie and back."""
 
     def __init__(self, store: Store, results: Results) -> None:
         self._store, self._frontier, self._results = store, store.frontier, results
@@ -30,7 +30,7 @@ class Redirects:
             self._newcomers.add(target.url)
 
     def settle(self) -> list[Entry]:
-        """When all else is done. Returns the entries that have met a wall."""
+        """Call it when nothing else is queued. Returns the entries that have met a wall."""
         groups: Groups[Redirect] = Groups()
         for entry in self._frontier.redirected_with_content():
             if suspect := self._examine(entry):
@@ -47,7 +47,7 @@ class Redirects:
         return walled
 
     def _examine(self, entry: Entry) -> Suspect[Redirect] | None:
-        """Settles it, unless that takes the evidence of others."""
+        """Settles a redirect that can be judged alone. Returns a suspect if it must be compared with others."""
         old, end = self._store.records.own(entry), self._frontier.end_of_chain(entry.url)
         assert old and end
         new = stored.extracted if (stored := self._store.records.own(end)) and not stored.gone else None

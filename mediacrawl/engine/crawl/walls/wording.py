@@ -17,7 +17,7 @@ MOST_DIFFERENT, LEAST_KEPT = 0.1, 0.5
 
 
 class Wording(NamedTuple):
-    """Sets of the hashes of words."""
+    """The words of a record, as sets of their hashes."""
 
     words: frozenset[int]
     # Without the noise, and without the words of its own address.
@@ -36,7 +36,7 @@ class Wording(NamedTuple):
 
     @classmethod
     def standing_for(cls, name: str | None) -> "Wording":
-        """For what has no words."""
+        """A stand-in for a resource without words, such as a picture."""
         return cls(hashes := _hashes({name or ""}), hashes)
 
     def lives_on_in(self, other: "Wording") -> bool:

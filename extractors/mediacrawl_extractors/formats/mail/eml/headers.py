@@ -66,7 +66,7 @@ def read_headers(message: Message, record: Record) -> None:
 
 
 def header_charset(message: Message) -> str | None:
-    """That of the bytes outside ASCII in its headers and those of its parts. The body's is likely, but not certain."""
+    """The charset of raw bytes outside ASCII in the headers. The body's charset is the first guess."""
     values = [value for part in message.walk() for value in part.values() if RAW_BYTE.search(value)]
     if not values:
         return None

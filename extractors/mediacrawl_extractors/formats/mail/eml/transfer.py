@@ -1,4 +1,4 @@
-"""Undoes what was done to a part's content for the journey."""
+"""Decodes a part's transfer encoding, and joins flowed lines."""
 
 import binascii
 import quopri
@@ -8,7 +8,7 @@ from typing import cast
 
 BASE64_LETTERS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 NOT_BASE64 = bytes(set(range(256)) - set(BASE64_LETTERS + b"="))
-# Mailing lists append theirs without regard to the encoding. A blank line is followed by a rule or by words.
+# A mailing list appends its footer as plain text, even to base64. It starts with a blank line.
 FOOTER = re.compile(rb"\n\r?\n(?=[\w+/=]*+(?:[^\s\w+/=]| \S)|__)")
 QUOTED_LINE = re.compile(r"^(>*) ?(.*)", re.MULTILINE)
 

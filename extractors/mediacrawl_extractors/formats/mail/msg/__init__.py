@@ -98,7 +98,7 @@ def _sender(message: Properties) -> tuple[str, str]:
 
 
 def _write_body(message: Properties, draft: Draft) -> None:
-    """Of the forms that it is kept in, the richest. The plain one has lost its tables and lists."""
+    """Prefers HTML, then RTF, then plain text, which has lost its tables and lists."""
     markup = message.text(HTML_BODY) or decode_html(message.binary(HTML_BODY) or b"", message.internet_charset())
     if markup and text_of(html_parts(markup)):
         write_html(markup, draft)
@@ -114,7 +114,7 @@ def _write_body(message: Properties, draft: Draft) -> None:
 
 
 def _write_rtf(rtf: bytes, has_plain_body: bool, draft: Draft) -> bool:
-    """False if the plain body is as good."""
+    """Returns False, and writes nothing, if the RTF has no more than the plain body."""
     from mediacrawl_extractors.formats.mail.msg.wrapped_html import unwrap_html
     from mediacrawl_extractors.formats.office.rtf import rtf_parts
 

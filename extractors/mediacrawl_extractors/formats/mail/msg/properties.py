@@ -21,7 +21,7 @@ NUMBERS, NAMES = "__properties_version1.0", "__nameid_version1.0"
 FIRST_NAMED = 0x8000
 NAME_ENTRIES, NAME_STRINGS, NAME_ENTRY = 3, 4, struct.Struct("<IHH")
 MULTIPLE = 0x1000
-# But for the headers and the HTML, which are in the encodings that they were sent in.
+# The streams of 8-bit strings, except the headers and the HTML, which keep the encoding they were sent in.
 ANSI_STRING = re.compile(r"__substg1\.0_(?!007d|1013)....001e")
 ENTRY = struct.Struct("<HH4xQ")
 # The Windows code page for each language that does not use 1252, by the low bits of its locale id.
@@ -115,7 +115,7 @@ class Properties:
         return shared_encoding(self._ansi_strings(), likely) or "cp1252"
 
     def _ansi_strings(self) -> Iterator[bytes]:
-        """Also those of its recipients and attachments."""
+        """All 8-bit strings of the message, its recipients and its attachments."""
         inner = ((name, kid.name.lower()) for name, entry in self._entries.items() for kid in entry.kids)
         for path in (*((name,) for name in self._entries), *inner):
             with suppress(Corrupt):

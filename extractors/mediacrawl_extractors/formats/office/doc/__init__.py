@@ -67,7 +67,7 @@ def _read_document(ole: olefile.OleFileIO, draft: Draft) -> None:
 
 
 def _note_marks(file: WordFile, part: Part, is_endnote: bool) -> dict[int, str]:
-    """By their position. A note with a mark of the writer's choice takes no number."""
+    """Each note's mark, by the position of its reference. A note with a custom mark takes no number."""
     settings, (start_at, format_at) = file.part(Part.SETTINGS), NOTE_SETTINGS[is_endnote]
     format = NUMBER_FORMATS.get(number(settings, format_at), "decimal") if len(settings) > format_at else None
     start, restart = divmod(number(settings, start_at), 4)
@@ -114,7 +114,7 @@ def _comment_authors(file: WordFile) -> dict[int, str]:
 
 
 def _unused_headers(file: WordFile) -> tuple[int, ...]:
-    """Those of the six that no page shows."""
+    """Which of a section's six headers and footers no page shows."""
     starts = {number(section, 2, 4) for section in split_plex(file.part(Part.SECTIONS), SECTION_SIZE)[1]}
     sections = (file.main[at + 2 : at + 2 + min(number(file.main, at), LONGEST_SECTION)] for at in starts)
     has_title_page = any(TITLE_PAGE in modifiers(each, is_old=False) for each in sections)

@@ -11,7 +11,7 @@ TEXT_BOX, FILL = 0x80, 0x181
 ANCHOR, TWIPS_A_POINT = struct.Struct("<I4i6x"), 20
 # In a PICF: its size and that of its header, its kind, its size on the page and its scales in thousandths.
 PICTURE_HEADER, NAMED_SHAPE = struct.Struct("<IHH20x4H"), 0x66
-# Its properties.
+# A shape's properties, by their codes.
 Shape = dict[int, bytes]
 
 
@@ -34,7 +34,7 @@ class Drawings:
         return self._take(shape_id, max(right - left, bottom - top) / TWIPS_A_POINT)
 
     def remaining(self) -> list[Content]:
-        """Such as a watermark. Nothing says how large their pictures are shown."""
+        """The shapes that no anchor has claimed, such as a watermark. Their size on the page is not known."""
         return [part for shape_id in list(self._groups) for parts, *_ in self._take(shape_id, 1) for part in parts]
 
     def inline(self, offset: int) -> list[Content]:

@@ -48,7 +48,7 @@ class Stories:
     def __init__(self, ole: olefile.OleFileIO, file: WordFile, draft: Draft) -> None:
         self._ole, self._file, self._draft = ole, file, draft
         self.drawings = Drawings(file)
-        # Those that no shape has claimed yet.
+        # The text boxes that no shape has claimed yet.
         self.text_boxes = dict(enumerate(file.spans("text boxes", Part.TEXT_BOXES, TEXT_BOX_SIZE)))
         # The names of the embedded objects that have become formulas or text.
         self.placed: set[str] = set()
@@ -134,7 +134,7 @@ class Stories:
             flow.end_paragraph(*self._styles.describe(properties, is_shown), depth)
 
     def _tokens(self, start: int, end: int) -> Iterator[tuple[int, int, str, Piece, Properties]]:
-        """Each has its position in the text and its offset in the stream. Deleted text is left out."""
+        """Yields each token with its position in the text and its offset in the stream. Deleted text is left out."""
         index = bisect_right(self._pieces, start, key=lambda piece: piece.end)
         while index < len(self._pieces) and (piece := self._pieces[index]).start < end:
             index += 1

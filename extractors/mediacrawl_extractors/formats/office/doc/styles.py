@@ -64,7 +64,7 @@ class Styles:
         return self._inherit(paragraph.get(sprm.STYLE, 0))[0].outlined(paragraph.get(sprm.OUTLINE_LEVEL))
 
     def is_backed(self, run: Properties, paragraph: Properties) -> bool:
-        """Whether the words have a ground or an edge of their own."""
+        """Whether the words have shading, an outline or the like, against which white text is visible."""
         styles = (
             self._inherit(index)[1] for index in (paragraph.get(sprm.STYLE, 0), run.get(sprm.CHARACTER_STYLE, -1))
         )
@@ -110,7 +110,7 @@ class Styles:
 
 
 def _styles(file: WordFile) -> dict[int, bytes]:
-    """Few of them are used, so each is parsed only then."""
+    """The raw styles, by index. Each is parsed only when it is used, since few are."""
     sheet, styles = file.part(Part.STYLES), {}
     at = 2 + number(sheet)
     for index in range(number(sheet, 2)):

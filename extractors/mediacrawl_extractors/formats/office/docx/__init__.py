@@ -48,7 +48,7 @@ def read(source: Source, draft: Draft) -> None:
 
 
 def _read_unlocked(source: Source, draft: Draft) -> None:
-    """Only without its password does a package show which program it is from."""
+    """Reads a decrypted package. Only now does it show whether it is from Word, Excel or PowerPoint."""
     format = formats_by_mime().get(detect_type(source))
     if format is None or format.reader is None or format.mime == ENCRYPTED_OOXML:
         raise Corrupt("its password opens it, but it holds no Office document")

@@ -56,7 +56,7 @@ class Bindings:
 
     @cached_property
     def _stores(self) -> dict[str, Element]:
-        """Their roots, by id. Without its store, a control shows what it holds."""
+        """The root of each data store, by its id. A control whose store is missing keeps its own text."""
         package, stores = self._package, {}
         with suppress(Corrupt):
             for part in package.related("", "core-properties"):

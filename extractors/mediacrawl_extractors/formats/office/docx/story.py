@@ -41,7 +41,7 @@ class Story:
         self._font = self._paragraph_font = PLAIN
         self._bindings = Bindings(package)
         self._document, self._role, self._note_marks = document, BODY, NoteMarks()
-        # How many bodies, cells and text boxes lie around the text, and what the style of its cell switches.
+        # How many bodies, cells and text boxes lie around the text; and the font styles that its cell's style toggles.
         self._depth = self._cell_styles = 0
         self._sections_ended = 0
         # The part of each header and footer in force, by its pages.
@@ -119,7 +119,7 @@ class Story:
         return dict(enumerate(each for each in found if each.getparent().tag != W + "sectPrChange"))
 
     def _section(self, section: Element) -> None:
-        """It goes on with the headers and footers before it, unless it names its own."""
+        """Ends a section. It inherits the headers and footers of the one before, unless it names its own."""
         self._sections_ended += 1
         for reference in section.iterchildren(W + "headerReference", W + "footerReference"):
             part = self._package.target(self._part, reference.get(R + "id"))
@@ -233,7 +233,7 @@ class Story:
             self._float(parts, is_on(names.get("hidden")) or "visibility:hidden" in shape.get("style", ""))
 
     def _old_picture(self, image: Element) -> None:
-        # That of an embedded object is only its preview. Of a linked one, it is all that the file has.
+        # An embedded object's picture is only a preview, and is skipped. A linked object has nothing but its picture.
         holder = next(image.iterancestors(W + "object"), None)
         if holder is None or holder.find("{*}OLEObject[@Type='Link']") is not None:
             picture = self._package.picture(self._part, image.get(R + "id") or image.get(R + "href"))

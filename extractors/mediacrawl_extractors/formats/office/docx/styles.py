@@ -36,7 +36,7 @@ SWITCHES = {
     W + "vanish": HIDDEN,
 }
 W14 = "{http://schemas.microsoft.com/office/word/2010/wordml}"
-# What gives words a ground or an edge of their own.
+# Shading, outlines and the like, against which white text is visible.
 EFFECTS = frozenset((
     *(W + name for name in ("shd", "highlight", "outline", "shadow", "emboss", "imprint")),
     *(W14 + name for name in ("textOutline", "textFill", "glow", "shadow")),
@@ -51,11 +51,11 @@ class Formatting(NamedTuple):
     list_level: int | None = None
     font: Font = PLAIN
     style_id: str = ""
-    # If it is not that of its level in the list.
+    # None unless it overrides the indent of its list level.
     indent: int | None = None
 
     def with_properties(self, properties: Element) -> "Formatting":
-        """Only direct ones: a tracked change keeps the former settings further down."""
+        """Only direct children count, since a tracked change keeps the former properties further down."""
         look = self
         for setting in properties.iterchildren(W + "outlineLvl", W + "numPr", W + "shd", W + "ind"):
             if setting.tag == W + "shd":
@@ -91,13 +91,13 @@ class Styles:
         self._counts: dict[int, dict[int, int]] = defaultdict(dict)
 
     def look(self, properties: Element | None) -> Formatting:
-        """A paragraph's."""
+        """The formatting of a paragraph with these properties."""
         if properties is None:
             return self._style_look(self._default_style)
         return self._style_look(_value(properties, "pStyle") or self._default_style).with_properties(properties)
 
     def font(self, properties: Element, font: Font, depth: int = 0) -> Font:
-        """A run's, given that of its paragraph."""
+        """The font of a run with these properties, given the font of its paragraph."""
         for setting in properties:
             if (tag := setting.tag) not in FONT_SETTINGS:
                 continue
@@ -134,7 +134,7 @@ class Styles:
         return next_label(levels, self._counts[counter], level, look.indent)
 
     def table_switches(self, table: Element) -> dict[str, int]:
-        """What a table's style strikes or hides, by region. Its bold and italics mark nothing out."""
+        """What a table's style strikes or hides, by region. Its bold and italics are only decoration."""
         name = next((_value(own, "tblStyle") for own in table.iterchildren(W + "tblPr")), "")
         if name not in self._tables:
             lineage = [name]
@@ -231,7 +231,7 @@ class Styles:
             return Formatting(role_named(style_id) or BODY, font=self._default_font)
         base = self._style_look(_value(style, "basedOn"), depth + 1)
         font = self.font(next(style.iterchildren(W + "rPr"), ()), base.font, 1)
-        # The typeface of the default style is that of all the text, and marks nothing out.
+        # The default style's typeface is that of all the text, so even a monospaced one does not mean code.
         font = Font(styles=font.styles) if is_on(style.get(W + "default")) else font
         named = role_named(_value(style, "name"))
         look = base._replace(role=named or base.role, font=font, style_id=style_id)
@@ -257,7 +257,7 @@ class Styles:
         return numbered
 
     def _level(self, level: Element) -> tuple[Level, str]:
-        """With the paragraph style that is tied to it."""
+        """A list level, and the id of the paragraph style that is tied to it."""
         own = {str(each.tag).removeprefix(W): each for each in level}
         format, pattern, start, restart, style = (
             own.get(name, {}).get(VALUE, "") for name in ("numFmt", "lvlText", "start", "lvlRestart", "pStyle")

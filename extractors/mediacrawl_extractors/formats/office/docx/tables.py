@@ -43,7 +43,7 @@ def rows_of(table: Element, switches: dict[str, int], read_cell: Callable[[Eleme
 
 
 def _regions(table: Element, row: int, rows: int, column: int, columns: int) -> Iterator[str]:
-    """Those of a table style that a cell lies in."""
+    """The regions of a table style that a cell lies in, such as firstRow."""
     settings = {each.tag: each for each in next(table.iterchildren(W + "tblPr"), ())}
     look = settings.get(W + "tblLook", {})
     bits = int(found[0], 16) if (found := re.fullmatch("[0-9A-Fa-f]{1,4}", look.get(VALUE, "04A0"))) else 0

@@ -1,4 +1,4 @@
-"""What holds within a pair of braces."""
+"""The state of an RTF group, which is what stands between a pair of braces."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ class Story:
     # The mark that was given to the note that comes next.
     note_mark: str = ""
     is_note: bool = False
-    # That of the last paragraph, and how far it has counted.
+    # The list level of the last paragraph, and the numbers that its list has reached.
     numbering: Level | None = None
     counts: dict[int, int] = field(default_factory=dict)
 

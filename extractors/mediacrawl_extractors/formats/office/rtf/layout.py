@@ -20,7 +20,7 @@ TWIPS_A_POINT = 20
 
 @dataclass
 class RowLayout:
-    """It holds for each row until another is begun."""
+    """The cells of a row. Later rows keep this layout until another is defined."""
 
     places: list[Place] = field(default_factory=list)
     is_header: bool = False

@@ -35,7 +35,7 @@ PARAGRAPH = re.compile(rb"\\par\b")
 CHECK_BOX, DEFAULT_RESULT = 1, 25
 FORM_ENTRY = re.compile(rb"\\ffl ([^{}]*)")
 # What may lie behind any text on a page: a background, a shape, a frame or a floating table.
-# An edit box of Windows saves its text without its ground, which may be dark.
+# Windows' rich edit box counts too, since it saves its text without its background, which may be dark.
 BACKDROP = re.compile(rb"\\(?:background|shp|do|pos[xy]\w*|absw\d*|tpos\w*|generator (?:Riched|Msftedit)\w*)\b")
 SHAPE_PROPERTY = re.compile(rb"\s*\{\\sn (gtextUNICODE|wzDescription|pib)\}")
 
@@ -313,7 +313,7 @@ class Reader:
             story.flow.add(story.note_mark, Font(styles=self._group.styles & HIDDEN))
 
     def _note(self) -> None:
-        """If it has no number, the writer has typed a mark there."""
+        """Starts a footnote or an endnote. One without a number takes the mark that the writer typed before it."""
         story, kind = self._group.story, self._kind_of_note(self._data.rfind(b"\\", 0, self._at))
         if not story.note_mark and NUMBERED_NOTE.match(self._data, self._at):
             self._note_mark(kind)
@@ -412,5 +412,5 @@ class Reader:
 
 
 def _list_label(label: str) -> str:
-    """Word's second bullet is an o."""
+    """A label without letters or digits is a bullet. So is "o", which Word uses on a list's second level."""
     return label if label != "o" and any(map(str.isalnum, label)) else bullet(label)

@@ -11,7 +11,7 @@ CHARACTERS = {
 # These may follow a Unicode character, for the programs that cannot show it.
 STAND_INS = frozenset(word for word, text in CHARACTERS.items() if text not in "\t\n")
 CODE_PAGES = {b"mac": 10000, b"pc": 437, b"pca": 850}
-# Those of first and left pages are shown only if another word asks for them.
+# The headers and footers of first and left pages are shown only if the document has this control word.
 SHOWN_BY = {b"f": b"\\titlepg", b"l": b"\\facingp"}
 MARGINS = {
     **dict.fromkeys((b"header", b"headerl", b"headerr", b"headerf"), "Header"),
@@ -29,7 +29,7 @@ SKIPPED = frozenset(
 ENTERED = frozenset(b"fldinst shpinst shppict picprop do ud".split())
 SHIFTS = {b"super": 1, b"sub": -1, b"nosupersub": 0}
 SWITCHES = {b"b": STRONG, b"i": EMPHASIS, b"strike": STRUCK, b"striked": DOUBLY_STRUCK, b"v": HIDDEN}
-# What gives words a ground or an edge of their own, and what gives their paragraph a ground.
+# The shading or outline of words, and the shading of a paragraph. White text is visible against these.
 BACKINGS = frozenset(b"cb chcbpat chshdng highlight outl shad embo impr".split())
 SHADINGS = frozenset((b"cbpat", b"shading"))
 SETTINGS = {

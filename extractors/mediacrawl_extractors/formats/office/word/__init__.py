@@ -39,7 +39,7 @@ def margin_parts(name: str, stories: Iterable[list[Part]]) -> list[Part]:
 
 
 def introduced(opening: str, parts: list[Part]) -> list[Part]:
-    """A note after its mark, or a comment after its author."""
+    """Puts `opening`, a note's mark or a comment's author, before the text of the note or comment."""
     notes = recast(parts, "note")
     if not notes or not opening:
         return notes

@@ -53,7 +53,7 @@ class FieldNumbers:
         self._headings: dict[str, int] = {}
 
     def next(self, code: str, role: Role) -> str:
-        """Nothing for another field, and the unknown sign for one that goes on with a list of the document's."""
+        """The number. Empty for other fields, and UNKNOWN_SIGN for one that continues a list of the document."""
         if not (found := NUMBER_CODE.match(code)):
             return ""
         kind, name, switches = found[1].upper(), found[2].lower(), dict(NUMBER_SWITCH.findall(code))

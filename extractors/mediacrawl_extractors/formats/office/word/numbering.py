@@ -51,7 +51,7 @@ def next_label(levels: dict[int, Level], counts: dict[int, int], depth: int, ind
 class NoteNumbering(NamedTuple):
     format: str | None = None
     start: int | None = None
-    # With each section. Where pages start anew cannot be known, so there the count goes on.
+    # Whether numbers restart with each section. A restart on each page is ignored, since pages are not known.
     restarts: bool = False
 
 

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from unicode_rbnf import RbnfEngine
 
 LARGEST = 3999
-# By the code that Word's formats before 2007 have for them.
+# Number formats, by their codes in Word's formats before 2007.
 NUMBER_FORMATS = {
     1: "upperRoman", 2: "lowerRoman", 3: "upperLetter", 4: "lowerLetter", 5: "ordinal", 6: "cardinalText",
     7: "ordinalText", 9: "chicago", 10: "ideographDigital", 11: "japaneseCounting", 12: "aiueo", 13: "iroha",
@@ -19,7 +19,7 @@ NUMBER_FORMATS = {
     42: "koreanCounting", 45: "hebrew1", 46: "arabicAlpha", 47: "hebrew2", 48: "arabicAbjad", 49: "hindiVowels",
     53: "thaiLetters", 58: "russianLower", 59: "russianUpper", 255: "none",
 }  # fmt: skip
-# By their first numbers, as OpenDocument and Word's custom formats name them.
+# Number formats, by the sample numbers with which OpenDocument and Word's custom formats name them.
 SAMPLES = {
     "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "": "none", "01": "decimalZero",
     "1st": "ordinal", "One": "cardinalText", "First": "ordinalText", "а": "russianLower", "А": "russianUpper",
@@ -51,7 +51,7 @@ SERIES = {
 }
 DIGITS = {"ideographdigital": "〇一二三四五六七八九", "koreandigital": "영일이삼사오육칠팔구"}
 WORTHS = (*range(1, 10), *range(10, 100, 10), 100, 200, 300, 400)
-# These add up the worth of their signs.
+# In these systems, a number is the sum of the values of its signs.
 SUMS = {
     "lowerroman": {
         1: "i", 4: "iv", 5: "v", 9: "ix", 10: "x", 40: "xl", 50: "l", 90: "xc", 100: "c", 400: "cd", 500: "d",
