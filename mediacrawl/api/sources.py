@@ -53,7 +53,9 @@ def sources_of(store: Store, limit: int | None) -> list[FolderSource]:
 
     def describe(source: StoredSource) -> FolderSource:
         url, left, [command] = source.address, work[source.id], commands_of([source])
-        state, cause = _local_fate(url) if source.is_local else ("crawled", "") if is_list(url) else _fate(store, url)
+        state, cause = (
+            _local_state(url) if source.is_local else ("crawled", "") if is_list(url) else _seed_state(store, url)
+        )
         causes = [troubles[host] for host in left.queued if host in troubles][:MOST_HOSTS_NAMED]
         if not cause and (cause := "; ".join(causes) or (source.is_local and left.outage) or ""):
             state = "unreachable"
@@ -84,7 +86,7 @@ def flags_of(options: Mapping[str, Any], command: str) -> list[str]:
 
 
 def is_crawled(store: Store, typed: str) -> bool:
-    return _fate(store, parse_seed(typed))[0] == "crawled"
+    return _seed_state(store, parse_seed(typed))[0] == "crawled"
 
 
 def is_extracting(store: Store) -> bool:
@@ -223,13 +225,13 @@ def _lacking(name: str, lacks: list[str]) -> str:
     return f"{name} needs {', '.join(lacks)}, which is not stored. {step}"
 
 
-def _local_fate(url: str) -> tuple[SourceState, str]:
+def _local_state(url: str) -> tuple[SourceState, str]:
     if url.startswith("file:") and not os.path.lexists(path_of(url)):
         return "unreachable", "it is not there now; it may have been moved, or its disk may not be mounted"
     return "read", ""
 
 
-def _fate(store: Store, url: str) -> tuple[SourceState, str]:
+def _seed_state(store: Store, url: str) -> tuple[SourceState, str]:
     entry = store.frontier.end_of_chain(url)
     if entry is None or entry.state in ("queued", "parked", "active", "later"):
         return "waiting", ""
@@ -237,7 +239,7 @@ def _fate(store: Store, url: str) -> tuple[SourceState, str]:
         return "crawled", ""
     # A seed without a scheme is tried over https first, and then over http.
     if url.startswith("https:") and store.frontier.get(plain := "http" + url.removeprefix("https")):
-        return _fate(store, plain)
+        return _seed_state(store, plain)
     if entry.reason in ("robots_unavailable", "outage"):
         return "unreachable", entry.detail or ""
     if entry.reason:

@@ -192,9 +192,9 @@ class Steering:
 
     def _order(self, order: inbox.Order) -> None:
         inbox.post(self._folder, order)
-        threading.Thread(target=self._see_through, daemon=True).start()
+        threading.Thread(target=self._take_over_orders, daemon=True).start()
 
-    def _see_through(self) -> None:
+    def _take_over_orders(self) -> None:
         """A run may end just before it takes an order. This then starts a new run for the order."""
         while inbox.waiting(self._folder) and not self._closed.wait(WATCH_SECONDS):
             if self.state() == "idle" and (orders := list(inbox.peek(self._folder))):

@@ -16,9 +16,9 @@ from mediacrawl.pool.staging import staged_folder
 from mediacrawl.pool.supervisor import Pool
 from mediacrawl.rendering.errors import RenderError
 from mediacrawl.rendering.judging import content_grew, filled_places, is_shell, new_links, new_words, what_it_lacks
-from mediacrawl.rendering.lessons import Margins
+from mediacrawl.rendering.predictions import MarginButtons
 from mediacrawl.rendering.probes import Probes
-from mediacrawl.rendering.purposes import is_at_home
+from mediacrawl.rendering.purposes import is_same_site
 from mediacrawl.rendering.templates import Template, Trait, read_template
 from mediacrawl.rendering.transfers import Transfers
 from mediacrawl.settings.site_rules import NO_RULE, SiteRule
@@ -45,7 +45,7 @@ class Renderer:
         self.client, self.pool, self.options, self.settings = client, pool, options, client.settings
         self.transfers = Transfers(client, options.scratch)
         self.probes_of = lru_cache(MOST_HOSTS)(lambda host: Probes())
-        self.margins_of = lru_cache(MOST_HOSTS)(lambda host: Margins())
+        self.margins_of = lru_cache(MOST_HOSTS)(lambda host: MarginButtons())
 
     @cached_property
     def browser(self) -> "Browser":
@@ -66,29 +66,29 @@ class Renderer:
         """
         is_forced = (rule.render or self.settings.render) == "always"
         if is_forced or (is_shell(static) and not static.text):
-            return Extracted([await self._insist(source, static, rule, earlier_length or 0)])
+            return Extracted([await self._render_required(source, static, rule, earlier_length or 0)])
         if (template := read_template(source.read(), source.name)) is None:
             _leave_route(source)
             return Extracted([static])
         if earlier_length or urls.route_of(source.name):
-            return Extracted([await self._insist(source, static, rule, earlier_length or 0)])
+            return Extracted([await self._render_required(source, static, rule, earlier_length or 0)])
         if is_shell(static):
             template.traits.add(Trait("shell", template.digest))
         probes = self.probes_of(urls.split(source.name).host)
         probes.meet(template)
         if earlier_length == 0 or probes.expects_gain(template):
-            return await self._try(source, static, template, probes, is_expected=True)
+            return await self._render_on_trial(source, static, template, probes, is_expected=True)
         # A page that gets no record is no reason to start a browser.
         is_listed = is_shell(static) or not forbids(static, "noindex")
         if is_listed and probes.is_in_doubt(template):
             async with probes.probing:
                 if probes.is_in_doubt(template) and not probes.expects_gain(template):
-                    return await self._try(source, static, template, probes, is_expected=False)
+                    return await self._render_on_trial(source, static, template, probes, is_expected=False)
         if (is_expected := probes.expects_gain(template)) or (is_listed and probes.wants_spot_check()):
-            return await self._try(source, static, template, probes, is_expected)
-        return Extracted([_as_it_came(static)], unrendered=probes.pass_over(template))
+            return await self._render_on_trial(source, static, template, probes, is_expected)
+        return Extracted([_as_merely_short(static)], unrendered=probes.note_skipped(template))
 
-    async def _insist(self, source: Source, static: Record, rule: SiteRule, earlier_length: int) -> Record:
+    async def _render_required(self, source: Source, static: Record, rule: SiteRule, earlier_length: int) -> Record:
         try:
             page, record = await self._render(source, static, rule)
         except RenderError as error:
@@ -102,7 +102,7 @@ class Renderer:
             _leave_route(source)
         return self._adopt(page, record, static, lack)
 
-    async def _try(
+    async def _render_on_trial(
         self, source: Source, static: Record, template: Template, probes: Probes, is_expected: bool
     ) -> Extracted:
         """Renders a page that has some content already. Its static record is kept unless rendering adds to it."""
@@ -112,7 +112,7 @@ class Renderer:
             if is_expected or is_shell(static):
                 return Extracted([_partial(static, error.problem)])
             probes.note_miss(template)
-            return Extracted([static], unrendered=probes.pass_over(template))
+            return Extracted([static], unrendered=probes.note_skipped(template))
         links = new_links(static, record, page)
         has_grown = await asyncio.to_thread(content_grew, static, record, page, template)
         has_gained = probes.first_seen(link.url for link in links) or has_grown
@@ -122,10 +122,10 @@ class Renderer:
             names = probes.note_gain(template, await asyncio.to_thread(filled_places, template, page))
             return Extracted([self._adopt(page, record, static, lack)], to_render=names)
         if not lack:
-            probes.note_miss(template, (url for url in page.data if is_at_home(url, source.name)))
+            probes.note_miss(template, (url for url in page.data if is_same_site(url, source.name)))
         if is_expected and (links or new_words(static, record)):
             return Extracted([self._adopt(page, record, static, lack)])
-        return Extracted([_partial(static, lack) if lack else _as_it_came(static)])
+        return Extracted([_partial(static, lack) if lack else _as_merely_short(static)])
 
     async def _render(self, source: Source, static: Record, rule: SiteRule = NO_RULE) -> "tuple[Rendered, Record]":
         from mediacrawl.rendering.render import render
@@ -186,7 +186,7 @@ def _follow_router(source: Source, page: "Rendered") -> None:
         raise Halt(Redirected(address))
 
 
-def _as_it_came(static: Record) -> Record:
+def _as_merely_short(static: Record) -> Record:
     """Clears `needs_rendering`, since rendering has shown that this page, or pages like it, are merely short."""
     if is_shell(static):
         static.status, static.error = "ok", None

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import msgspec
 
 from mediacrawl import urls
-from mediacrawl.rendering.lessons import Lesson, Margins
-from mediacrawl.rendering.purposes import is_at_home, is_incidental
+from mediacrawl.rendering.predictions import AddressPredictor, MarginButtons
+from mediacrawl.rendering.purposes import is_incidental, is_same_site
 from mediacrawl.rendering.relay import Relay
 from mediacrawl.rendering.settling import Settling
 from mediacrawl.rendering.transfers import Request
@@ -58,16 +58,16 @@ class Step(msgspec.Struct):
 class Exploration:
     """`click` is a site rule's selector."""
 
-    def __init__(self, settling: Settling, relay: Relay, click: str | None, margins: Margins) -> None:
+    def __init__(self, settling: Settling, relay: Relay, click: str | None, margins: MarginButtons) -> None:
         self.settling, self.relay, self.click, self.margins = settling, relay, click, margins
         # Where presses led, or would lead.
         self.links: list[Link] = []
         self._unreached: Problem | None = None
         # For each group of items: the pattern of the pages that they lead to, and of the pictures that they open.
-        self._pages: dict[str, Lesson] = defaultdict(Lesson)
-        self._pictures: dict[str, Lesson] = defaultdict(Lesson)
+        self._pages: dict[str, AddressPredictor] = defaultdict(AddressPredictor)
+        self._pictures: dict[str, AddressPredictor] = defaultdict(AddressPredictor)
         # The groups whose items have shown words of their own, so that each must be pressed.
-        self._wordy: set[str] = set()
+        self._groups_with_words: set[str] = set()
         self._has_time_for_parts = True
 
     async def run(self) -> Problem | None:
@@ -157,7 +157,7 @@ class Exploration:
         if part and step.original:
             self._pictures[part.group].note(part.clues, step.original)
         if part and step.is_new and (step.has_words or not step.original):
-            self._wordy.add(part.group)
+            self._groups_with_words.add(part.group)
         if part and part.is_margin:
             # A menu unfolds the same links on every page.
             if address or not step.is_new or control.kind == "fold":
@@ -174,11 +174,11 @@ class Exploration:
 
     async def _predict(self, is_last: bool = False) -> None:
         """Predicts the links of unpressed items, to spare presses. With `is_last`, also of those that show words."""
-        if not any(lesson.is_learnt for lesson in (*self._pages.values(), *self._pictures.values())):
+        if not any(predictor.is_learnt for predictor in (*self._pages.values(), *self._pictures.values())):
             return
         spared = []
         for part in await self._unpressed():
-            is_whole = part.group not in self._wordy
+            is_whole = part.group not in self._groups_with_words
             if page := self._pages[part.group].predict(part.clues):
                 self.links.append(_link(page, part, part.label))
                 spared.append(part.name)
@@ -192,7 +192,7 @@ class Exploration:
 
     def _denied(self) -> list[Request]:
         refused, page_url = self.relay.guard.refused, self.relay.traffic.page_url
-        return [each for each in refused if is_at_home(each.url, page_url) and not is_incidental(each.url)]
+        return [each for each in refused if is_same_site(each.url, page_url) and not is_incidental(each.url)]
 
     def _lack(self, code: str, message: str) -> None:
         self._unreached = self._unreached or Problem(code, message)

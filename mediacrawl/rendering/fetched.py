@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from mediacrawl import urls
 from mediacrawl.rendering import media
-from mediacrawl.rendering.purposes import is_at_home
+from mediacrawl.rendering.purposes import is_same_site
 from mediacrawl_extractors import Link, links_in_data, may_be_iiif
 
 JSON = re.compile(rb"(\xef\xbb\xbf)?\s*[\[{]")
@@ -30,7 +30,7 @@ def links_in(data: Mapping[str, Sequence[bytes]], page_url: str, markup: str) ->
                 continue
             # Another site's answer is likely an advert's, unless the page shows some of it.
             strings = islice(PLAIN_STRING.finditer(text), MOST_STRINGS)
-            if is_at_home(url, page_url) or any(found[1] in markup for found in strings):
+            if is_same_site(url, page_url) or any(found[1] in markup for found in strings):
                 yield from _resolved(text, url, page_url)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from selectolax.lexbor import LexborHTMLParser
 
 from mediacrawl import urls
-from mediacrawl.rendering.purposes import is_at_home, is_incidental
+from mediacrawl.rendering.purposes import is_incidental, is_same_site
 from mediacrawl.rendering.templates import Template, Trait, read_template
 from mediacrawl.rendering.traffic import Fault
 from mediacrawl.rendering.transfers import DATA_TYPES
@@ -38,7 +38,7 @@ def content_grew(static: Record, record: Record, page: "Rendered", template: Tem
         return True
     if words and any(found and found <= words for found in _words_in_places(template, page)):
         return True
-    data = b" ".join(body for url, bodies in page.data.items() if is_at_home(url, static.source) for body in bodies)
+    data = b" ".join(body for url, bodies in page.data.items() if is_same_site(url, static.source) for body in bodies)
     return any(len(word) > 1 and word.encode() in data for word in words)
 
 
@@ -63,7 +63,7 @@ def new_links(static: Record, record: Record, page: "Rendered") -> list[Link]:
         link
         for link in record.links
         if urls.canonical(link.url) not in known and link.url not in page.styling
-        if is_at_home(link.url, static.source) or link.role in set(FILE_ROLES) - {"frame"}
+        if is_same_site(link.url, static.source) or link.role in set(FILE_ROLES) - {"frame"}
     ]
 
 
@@ -85,7 +85,7 @@ def what_it_lacks(page: "Rendered", record: Record, static: Record, was_built: b
     """`was_built` says that scripts make, or should make, its content. `had` is its text's length in an earlier run."""
     state, length = page.state, len(record.text or "")
     faults = [fault for fault in page.faults if not is_incidental(fault.request.url)]
-    own = [fault for fault in faults if is_at_home(fault.request.url, static.source)]
+    own = [fault for fault in faults if is_same_site(fault.request.url, static.source)]
     links = [link for link in new_links(static, record, page) if not link.guessed]
     # A logo is no content, so only several pictures are.
     files = sum(1 if link.role == "image" else GALLERY for link in links if link.role in FILE_ROLES)
@@ -125,7 +125,7 @@ def _cost_content(fault: Fault, static: Record, was_built: bool) -> bool:
     request = fault.request
     if request.type not in ("Script", *DATA_TYPES):
         return False
-    if not is_at_home(request.url, static.source):
+    if not is_same_site(request.url, static.source):
         return fault.is_outage and is_shell(static) and request.type != "Script" and request.method == "GET"
     # Applications ask who the visitor is, and are refused.
     is_refusal = request.type != "Script" and request.method == "GET" and fault.status != 401 and not fault.is_poll

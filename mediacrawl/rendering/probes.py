@@ -16,15 +16,15 @@ WEAK_MISS = 0.25
 AFTER_ONE_GAIN, PER_GAIN, MOST_PATIENCE = 3, 10, 100
 # After this many pages with new traits of a family and no gain, the site is taken to generate such traits.
 # A new trait of that family then counts only once it has been seen on several pages.
-NOVELTIES: dict[Family, int] = {"place": 30, "script": 30, "loader": 30, "shell": 10**9}
-OTHER_NOVELTIES, SIGHTINGS = 6, 3
+MOST_NEW_TRAIT_MISSES: dict[Family, int] = {"place": 30, "script": 30, "loader": 30, "shell": 10**9}
+USUAL_NEW_TRAIT_MISSES, SIGHTINGS = 6, 3
 # Of the pages that would be skipped, the 8th, 16th, 32nd and so on are rendered, and in the end every 256th.
 FIRST_SPOT_CHECK, LAST_SPOT_CHECK = 8, 256
 MOST_TRAITS, MOST_LINKS = 5000, 1000
 
 
 @dataclass(slots=True)
-class Experience:
+class TraitHistory:
     # How many more pages with the trait may be rendered in vain.
     patience: float
     sightings: int = 0
@@ -38,9 +38,9 @@ class Probes:
     def __init__(self) -> None:
         # Held during a probe, whose outcome the host's other doubtful pages wait for.
         self.probing = asyncio.Lock()
-        self._experience: OrderedDict[Trait, Experience] = OrderedDict()
-        self._vain_novelties: Counter[Family] = Counter()
-        self._passed_over = 0
+        self._histories: OrderedDict[Trait, TraitHistory] = OrderedDict()
+        self._new_trait_misses: Counter[Family] = Counter()
+        self._skipped = 0
         # The digests that `note_gain` has returned, and that no page has been skipped with since.
         self._reported: set[str] = set()
         self._links: set[str] = set()
@@ -56,11 +56,11 @@ class Probes:
         return any(self._of(trait).patience > 0 and self._counts(trait) for trait in template.traits)
 
     def wants_spot_check(self) -> bool:
-        self._passed_over += 1
-        count = self._passed_over
+        self._skipped += 1
+        count = self._skipped
         return count % LAST_SPOT_CHECK == 0 or (count >= FIRST_SPOT_CHECK and count.bit_count() == 1)
 
-    def pass_over(self, template: Template) -> list[str]:
+    def note_skipped(self, template: Template) -> list[str]:
         """Notes a page that is not rendered. Returns the digests by which a later gain finds it again."""
         names = [template.digest, *(place.digest for place in template.places)]
         self._reported.difference_update(names)
@@ -85,7 +85,7 @@ class Probes:
         return sorted(names)
 
     def note_miss(self, template: Template, data_urls: Iterable[str] = ()) -> None:
-        self._vain_novelties.update({trait.family for trait in template.traits if not self._of(trait).misses})
+        self._new_trait_misses.update({trait.family for trait in template.traits if not self._of(trait).misses})
         data = Template({Trait("data", CACHE_BUSTER.sub("", url)) for url in data_urls})
         is_weak = any(not self._of(trait).sightings for trait in data.traits)
         self.meet(data)
@@ -95,14 +95,16 @@ class Probes:
             known.patience -= WEAK_MISS if is_weak and trait.family in PROBES else 1
 
     def _counts(self, trait: Trait) -> bool:
-        is_made_up = self._vain_novelties[trait.family] >= NOVELTIES.get(trait.family, OTHER_NOVELTIES)
+        is_made_up = self._new_trait_misses[trait.family] >= MOST_NEW_TRAIT_MISSES.get(
+            trait.family, USUAL_NEW_TRAIT_MISSES
+        )
         return not is_made_up or self._of(trait).sightings >= SIGHTINGS
 
-    def _of(self, trait: Trait) -> Experience:
-        if trait in self._experience:
-            self._experience.move_to_end(trait)
+    def _of(self, trait: Trait) -> TraitHistory:
+        if trait in self._histories:
+            self._histories.move_to_end(trait)
         else:
-            self._experience[trait] = Experience(PROBES.get(trait.family, 1))
-            if len(self._experience) > MOST_TRAITS:
-                self._experience.popitem(last=False)
-        return self._experience[trait]
+            self._histories[trait] = TraitHistory(PROBES.get(trait.family, 1))
+            if len(self._histories) > MOST_TRAITS:
+                self._histories.popitem(last=False)
+        return self._histories[trait]

@@ -20,7 +20,7 @@ POSITION = re.compile(r'"[\w+/=-]*\d[\w+/=-]*"|"[\w+/-]{16,}=*"|""|null|[\w%+-]*
 GRAPHQL_QUERY = re.compile(r'"query"\s*:\s*"(\s|\\n)*(query\b|\{|fragment\b)')
 
 
-def is_at_home(url: str, page_url: str) -> bool:
+def is_same_site(url: str, page_url: str) -> bool:
     """Whether it is on the page's host or one of its family, such as api.example.org."""
     return _family(url) == _family(page_url)
 

@@ -15,7 +15,7 @@ from playwright import async_api as playwright
 
 from mediacrawl import urls
 from mediacrawl.rendering import media
-from mediacrawl.rendering.purposes import Guard, is_at_home
+from mediacrawl.rendering.purposes import Guard, is_same_site
 from mediacrawl.rendering.sockets import relay_socket
 from mediacrawl.rendering.traffic import Fault, Traffic
 from mediacrawl.rendering.transfers import DATA_TYPES, Reply, Request, Transfer, Transfers, is_shared
@@ -139,7 +139,7 @@ class Relay:
 
     async def _shared_reply(self, transfer: Transfer, request: Request) -> Reply:
         """Another site's script that hangs would hold up the parsing of every page, so they go on without it."""
-        is_foreign = not is_at_home(request.url, self.traffic.page_url)
+        is_foreign = not is_same_site(request.url, self.traffic.page_url)
         while not (await asyncio.wait([transfer.reply], timeout=0.5))[0]:
             waited = time.monotonic() - transfer.started if transfer.started else 0
             if is_foreign and waited > self.transfers.client.settings.timeout / 2:

@@ -16,7 +16,7 @@ from mediacrawl.rendering.encoding import document_for
 from mediacrawl.rendering.errors import RenderError
 from mediacrawl.rendering.exploring import Exploration, start_players
 from mediacrawl.rendering.fetched import links_in
-from mediacrawl.rendering.lessons import Margins
+from mediacrawl.rendering.predictions import MarginButtons
 from mediacrawl.rendering.relay import Relay
 from mediacrawl.rendering.settling import GRACE_SECONDS, Settling, State
 from mediacrawl.rendering.traffic import Fault
@@ -57,7 +57,7 @@ class Rendered:
 
 
 async def render(
-    browser: Browser, transfers: Transfers, static: Source, static_text: int, rule: SiteRule, margins: Margins
+    browser: Browser, transfers: Transfers, static: Source, static_text: int, rule: SiteRule, margins: MarginButtons
 ) -> Rendered:
     """`static_text` is the length of the text that the page has without its scripts."""
     for _ in range(TRIES):
@@ -78,7 +78,12 @@ async def render(
 
 
 async def _visit(
-    context: playwright.BrowserContext, relay: Relay, static: Source, static_text: int, rule: SiteRule, margins: Margins
+    context: playwright.BrowserContext,
+    relay: Relay,
+    static: Source,
+    static_text: int,
+    rule: SiteRule,
+    margins: MarginButtons,
 ) -> Rendered:
     client = relay.transfers.client
     timeout = client.settings.timeout

@@ -74,15 +74,19 @@ def read_template(content: bytes, url: str) -> Template | None:
         content = content.replace(b"\0", b"")
     template = Template()
     markup, code = _take_scripts(content.decode("latin-1"), template)
-    template.traits.update(Trait("loader", _steady(name)) for name in POSTING_PAGER.findall(markup)[:1])
+    template.traits.update(Trait("loader", _without_numbers(name)) for name in POSTING_PAGER.findall(markup)[:1])
     if not template.traits:
         return None
     for tag, attributes in list(dict.fromkeys(PLACE.findall(markup)))[:MOST_ELEMENTS]:
         _add_place(tag.lower(), _attributes(attributes), code, template)
     for tag, attributes in list(dict.fromkeys(BUTTON.findall(markup)))[:MOST_ELEMENTS]:
         given = _attributes(attributes)
-        template.traits.add(Trait("button", _steady(_selector(tag, given) + given.get("href", "")[:CALL_LENGTH])))
-    template.traits.add(Trait("layout", _digest(sorted(set(_steady(" ".join(FRAME.findall(markup))).split())))))
+        template.traits.add(
+            Trait("button", _without_numbers(_selector(tag, given) + given.get("href", "")[:CALL_LENGTH]))
+        )
+    template.traits.add(
+        Trait("layout", _digest(sorted(set(_without_numbers(" ".join(FRAME.findall(markup))).split()))))
+    )
     template.traits.add(Trait("address", _shape(url)))
     return template
 
@@ -102,10 +106,12 @@ def _take_scripts(page: str, template: Template) -> tuple[str, str]:
         if not SCRIPT_TYPE.fullmatch(attributes.get("type", "").partition(";")[0].strip().lower()):
             continue
         if "src" in attributes:
-            template.traits.add(Trait("script", _steady(attributes["src"].partition("?")[0].rpartition("../")[2])))
+            template.traits.add(
+                Trait("script", _without_numbers(attributes["src"].partition("?")[0].rpartition("../")[2]))
+            )
         elif code:
             inline.append(code[:CODE_LENGTH])
-            words = set(WORD.findall(_steady(STRING.sub(" ", inline[-1]))))
+            words = set(WORD.findall(_without_numbers(STRING.sub(" ", inline[-1]))))
             template.traits.add(Trait("loader" if LOADS_CONTENT.search(code) else "inline", _digest(sorted(words))))
     return "".join([*markup, page[position:]]), "".join(inline)
 
@@ -115,7 +121,7 @@ def _add_place(tag: str, attributes: dict[str, str], code: str, template: Templa
         return  # It is an anchor.
     selector = _selector(tag, attributes)
     if selector not in ("div", "p", "span"):
-        template.places[trait := Trait("place", _steady(selector))] = selector
+        template.places[trait := Trait("place", _without_numbers(selector))] = selector
         template.traits.add(trait)
 
 
@@ -133,12 +139,12 @@ def _attributes(text: str) -> dict[str, str]:
 def _shape(url: str) -> str:
     """Its first folder, its depth, its last name if that is numbered, and the keys of its query."""
     path, _, query = urls.split(url).target.partition("?")
-    *folders, name = _steady(path).strip("/").split("/")
+    *folders, name = _without_numbers(path).strip("/").split("/")
     keys = sorted({pair.partition("=")[0] for pair in query.split("&")})
     return f"{folders[:1]} {len(folders)} {name if '0' in name else ''} {keys}"
 
 
-def _steady(text: str) -> str:
+def _without_numbers(text: str) -> str:
     return VARYING.sub("0", text)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from mediacrawl.rendering.purposes import is_at_home, is_incidental
+from mediacrawl.rendering.purposes import is_incidental, is_same_site
 from mediacrawl.rendering.transfers import DATA_TYPES, Reply, Request, Transfer
 from mediacrawl_extractors import MB
 
@@ -64,7 +64,9 @@ class Traffic:
         return time.monotonic() - self._last_content < grace or any(map(self._is_content, self.pending.values()))
 
     def _is_content(self, request: Request) -> bool:
-        return request.type in DATA_TYPES and is_at_home(request.url, self.page_url) and not is_incidental(request.url)
+        return (
+            request.type in DATA_TYPES and is_same_site(request.url, self.page_url) and not is_incidental(request.url)
+        )
 
     @property
     def is_paced(self) -> bool:

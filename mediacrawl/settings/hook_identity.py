@@ -33,15 +33,15 @@ def hook_identity(given: Hooks | str | Path | None) -> str:
     """Empty if no hook edits records. Ask before the hook runs, since its state counts."""
     if not edits_records(hooks := load_hooks(given)):
         return ""
-    survey = _Survey(type(hooks).__module__)
+    hasher = _Hasher(type(hooks).__module__)
     try:
-        own = survey.digest([hooks, Path(given).read_bytes() if isinstance(given, str | Path) else None])
+        own = hasher.digest([hooks, Path(given).read_bytes() if isinstance(given, str | Path) else None])
     except RecursionError:
         return uuid.uuid4().hex[:8]  # In doubt, records are made again.
-    return _hashed(repr([own, *survey.outside_inputs()]))[:8]
+    return _hashed(repr([own, *hasher.outside_inputs()]))[:8]
 
 
-class _Survey:
+class _Hasher:
     """Hashes all that a hook can reach: the user's own code in full, and library code only by its name."""
 
     def __init__(self, hook_module: str) -> None:

@@ -86,7 +86,7 @@ class Inflated(io.RawIOBase):
             self._taken += len(self._pending)
 
 
-class Unbrotlied(io.RawIOBase):
+class BrotliStream(io.RawIOBase):
     """The content of a Brotli stream. Raises Corrupt where it is damaged or cut off."""
 
     def __init__(self, packed: BinaryIO) -> None:

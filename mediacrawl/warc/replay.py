@@ -20,7 +20,7 @@ from mediacrawl.urls.headers import add_refresh, given_name, refresh_target
 from mediacrawl.urls.opt_outs import prevailing, signals_in
 from mediacrawl.urls.robots import add_directives
 from mediacrawl.warc import RENDERED, wacz
-from mediacrawl.warc.packing import GZIP_SIGNATURE, PIECE_SIZE, Inflated, Unbrotlied, is_brotli
+from mediacrawl.warc.packing import GZIP_SIGNATURE, PIECE_SIZE, BrotliStream, Inflated, is_brotli
 from mediacrawl.warc.scanning import has_http_head, id_of, read_answer, read_record
 from mediacrawl_extractors import (
     STREAMED,
@@ -169,7 +169,7 @@ def _decoded(body: Any, encodings: str) -> BinaryIO:
         elif name == "deflate" and start:
             body = Inflated(body, zlib.MAX_WBITS if start[0] & 15 == zlib.DEFLATED else -zlib.MAX_WBITS)
         elif name == "br" and is_brotli(start):
-            body = Unbrotlied(body)
+            body = BrotliStream(body)
         elif name in ("zstd", "compress"):
             raise Unsupported(f"it was captured in the encoding {name}, which cannot be decoded")
     decoded: BinaryIO = body

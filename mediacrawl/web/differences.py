@@ -17,7 +17,7 @@ MOST_SHOWN, CONTEXT = 60_000, 200
 WORD = re.compile(r"[^\W\u0e00-\U0010ffff]+|.", re.DOTALL)
 
 
-class Run(NamedTuple):
+class Excerpt(NamedTuple):
     tag: Literal["span", "del", "ins"]
     text: str
 
@@ -29,39 +29,39 @@ def changed_facts(old: Record, new: Record) -> list[tuple[str, str, str]]:
     return [row for row in rows if row[1] != row[2]]
 
 
-def changed_text(old: str, new: str) -> tuple[list[list[Run]], bool]:
+def changed_text(old: str, new: str) -> tuple[list[list[Excerpt]], bool]:
     """Each place that differs, with a little of what stands around it; and whether these are all."""
     before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
-    places: list[list[Run]] = []
+    places: list[list[Excerpt]] = []
     room = MOST_SHOWN
     for start, end, new_start, new_end in _edits(before, after):
         if room <= 0:
             return places, False
         removed, added = "".join(before[start:end]), "".join(after[new_start:new_end])
         runs = [
-            Run("span", "".join(before[max(start - 2, 0) : start]).lstrip("\n")[-CONTEXT:]),
+            Excerpt("span", "".join(before[max(start - 2, 0) : start]).lstrip("\n")[-CONTEXT:]),
             *_by_word(removed, added),
-            Run("span", "".join(before[end : end + 2]).rstrip("\n")[:CONTEXT]),
+            Excerpt("span", "".join(before[end : end + 2]).rstrip("\n")[:CONTEXT]),
         ]
-        places.append([Run(run.tag, run.text[:MOST_SHOWN]) for run in runs if run.text])
+        places.append([Excerpt(run.tag, run.text[:MOST_SHOWN]) for run in runs if run.text])
         if any(len(run.text) > MOST_SHOWN for run in runs):
             return places, False
         room -= sum(len(run.text) for run in runs)
     return places, True
 
 
-def _by_word(old: str, new: str) -> Iterator[Run]:
+def _by_word(old: str, new: str) -> Iterator[Excerpt]:
     before, after, at = WORD.findall(old), WORD.findall(new), 0
     for start, end, new_start, new_end in _edits(before, after):
         yield _unchanged("".join(before[at:start]))
-        yield Run("del", "".join(before[start:end]))
-        yield Run("ins", "".join(after[new_start:new_end]))
+        yield Excerpt("del", "".join(before[start:end]))
+        yield Excerpt("ins", "".join(after[new_start:new_end]))
         at = end
     yield _unchanged("".join(before[at:]))
 
 
-def _unchanged(text: str) -> Run:
-    return Run("span", text if len(text) < 3 * CONTEXT else f"{text[:CONTEXT]} … {text[-CONTEXT:]}")
+def _unchanged(text: str) -> Excerpt:
+    return Excerpt("span", text if len(text) < 3 * CONTEXT else f"{text[:CONTEXT]} … {text[-CONTEXT:]}")
 
 
 def _edits(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int, int]]:

@@ -5,7 +5,7 @@ import re
 from mediacrawl_extractors.registry import CAMERA_RAW, PHOTOSHOP, PST
 
 TIFF = rb"(?:II[*+]\0|MM\0[*+])"
-READ = {
+WITH_READER = {
     PST: rb"!BDN....S[MO]",
     PHOTOSHOP: rb"8BPS\0[\x01\x02]",
     "image/jp2": rb"\0\0\0\x0cjP  \r\n\x87\n|\xff\x4f\xff\x51",
@@ -37,7 +37,7 @@ UNREAD = {
 }
 SIGNATURES = {
     mime: re.compile(pattern, re.DOTALL)
-    for mime, pattern in (READ | {mime: pattern for mime, (_, pattern) in UNREAD.items()}).items()
+    for mime, pattern in (WITH_READER | {mime: pattern for mime, (_, pattern) in UNREAD.items()}).items()
 }
 
 

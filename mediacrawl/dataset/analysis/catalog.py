@@ -17,7 +17,7 @@ class Item(NamedTuple):
     digest: str | None
     has_words: bool
     # A sort key. Of several copies, the one with the lowest becomes the original.
-    standing: tuple[bool, bool, int, bool, bool, int]
+    preference: tuple[bool, bool, int, bool, bool, int]
 
 
 class Catalog:
@@ -28,7 +28,7 @@ class Catalog:
         for number, record in enumerate(records):
             has_words = record.status != "error" and bool(content_of(record))
             self.items.append(
-                Item(record.id, record.source, record.kind, _digest(record), has_words, _standing(record))
+                Item(record.id, record.source, record.kind, _digest(record), has_words, _preference(record))
             )
             self.addresses[record.source] = number
             for url in record.fetch.redirects if record.fetch else ():
@@ -46,7 +46,7 @@ def _digest(record: Record) -> str | None:
     return None if record.status == "error" or not record.size or is_page_shell or is_playlist else record.sha256
 
 
-def _standing(record: Record) -> tuple[bool, bool, int, bool, bool, int]:
+def _preference(record: Record) -> tuple[bool, bool, int, bool, bool, int]:
     picture = record.video or record.image
     pixels = (picture.width or 0) * (picture.height or 0) if picture else 0
     quality = pixels or (record.audio and record.audio.bitrate) or 0

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mediacrawl.dataset.analysis.buckets import Rows, group
-from mediacrawl.dataset.analysis.detail import Detail
+from mediacrawl.dataset.analysis.pixels import PixelComparer
 from mediacrawl.dataset.analysis.sounds import is_as_long, levels_of, sound_alike
 from mediacrawl.store.analysis import Numbered
 from mediacrawl_extractors import Record
@@ -43,12 +43,18 @@ class Clip(NamedTuple):
     phashes: NDArray[np.uint64]
 
 
-def picture_copies(records: Numbered, numbers: list[int], detail: Detail) -> dict[int, int]:
+def picture_copies(records: Numbered, numbers: list[int], comparer: PixelComparer) -> dict[int, int]:
     pictures = []
     for number in numbers:
         record = records[number]
         image = record.image
-        if record.status != "error" and image and image.width and image.height and (phash := _telling(image.phash)):
+        if (
+            record.status != "error"
+            and image
+            and image.width
+            and image.height
+            and (phash := _detailed_hash(image.phash))
+        ):
             taken = record.created[:19] if record.created and image.camera_model else None
             thumbnail = next((asset.path for asset in record.assets if asset.role == "thumbnail"), None)
             words = hash("".join(filter(str.isalnum, record.text))) if record.text else None
@@ -59,7 +65,7 @@ def picture_copies(records: Numbered, numbers: list[int], detail: Detail) -> dic
     def choose(row: int, candidates: Rows) -> int | None:
         close: list[int] = candidates[np.bitwise_count(phashes[candidates] ^ phashes[row]) <= PICTURE_DISTANCE].tolist()
         ours, likely = pictures[row], (other for other in close if _facts_agree(pictures[row], pictures[other]))
-        same = (other for other in likely if detail.agree(ours.thumbnail, pictures[other].thumbnail))
+        same = (other for other in likely if comparer.agree(ours.thumbnail, pictures[other].thumbnail))
         # A picture that matches two originals is too small to judge, so it is a copy of neither.
         found = list(islice(same, 2))
         return found[0] if len(found) == 1 else None
@@ -67,12 +73,12 @@ def picture_copies(records: Numbered, numbers: list[int], detail: Detail) -> dic
     return group([picture.number for picture in pictures], _keys(phashes), choose)
 
 
-def video_copies(records: Numbered, numbers: list[int], detail: Detail) -> dict[int, int]:
+def video_copies(records: Numbered, numbers: list[int], comparer: PixelComparer) -> dict[int, int]:
     clips = []
     for number in numbers:
         record = records[number]
         if record.status == "ok" and (video := record.video) and video.duration:
-            telling = [phash for keyframe in video.keyframes if (phash := _telling(keyframe.phash))]
+            telling = [phash for keyframe in video.keyframes if (phash := _detailed_hash(keyframe.phash))]
             if telling:
                 clips.append(Clip(number, video.duration, np.array(telling, np.uint64)))
 
@@ -80,7 +86,7 @@ def video_copies(records: Numbered, numbers: list[int], detail: Detail) -> dict[
         ours = clips[row]
         for other in candidates.tolist():
             is_likely = is_as_long(ours.duration, clips[other].duration) and _keyframes_agree(ours, clips[other])
-            if is_likely and _is_same_video(records[ours.number], records[clips[other].number], detail):
+            if is_likely and _is_same_video(records[ours.number], records[clips[other].number], comparer):
                 return int(other)
         return None
 
@@ -89,7 +95,7 @@ def video_copies(records: Numbered, numbers: list[int], detail: Detail) -> dict[
     return group([clip.number for clip in clips], keys, choose)
 
 
-def _telling(phash: str | None) -> int | None:
+def _detailed_hash(phash: str | None) -> int | None:
     bits = int(phash or "0", 16)
     return bits if bits.bit_count() >= LEAST_BITS else None
 
@@ -111,7 +117,7 @@ def _keyframes_agree(one: Clip, other: Clip) -> bool:
     return bool(min(alike.any(axis=0).mean(), alike.any(axis=1).mean()) >= LEAST_MATCHED)
 
 
-def _is_same_video(one: Record, other: Record, detail: Detail) -> bool:
+def _is_same_video(one: Record, other: Record, comparer: PixelComparer) -> bool:
     assert one.video and other.video
     if one.audio or other.audio:
         ours, theirs = (levels_of(record.audio.fingerprint) if record.audio else None for record in (one, other))
@@ -120,7 +126,7 @@ def _is_same_video(one: Record, other: Record, detail: Detail) -> bool:
     confirmed = 0
     for frame in one.video.keyframes:
         nearest = min(other.video.keyframes, key=lambda candidate: abs(candidate.time - frame.time))
-        if detail.agree(frame.path, nearest.path):
+        if comparer.agree(frame.path, nearest.path):
             confirmed += 1
         elif abs(nearest.time - frame.time) <= SAME_FRAME:
             return False

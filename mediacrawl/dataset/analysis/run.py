@@ -8,9 +8,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from mediacrawl.dataset.analysis.catalog import Catalog
-from mediacrawl.dataset.analysis.detail import Detail
 from mediacrawl.dataset.analysis.duplicates import find_duplicates
 from mediacrawl.dataset.analysis.label_file import read_labels
+from mediacrawl.dataset.analysis.pixels import PixelComparer
 from mediacrawl.dataset.analysis.rank import score_records
 from mediacrawl.dataset.analysis.summary import Ranked, Summary
 from mediacrawl.dataset.analysis.templates import families_across_hosts, find_templates
@@ -42,7 +42,7 @@ def analyze(
         if not gone:
             forget_analysis_of_gone(store)
         label_file = None if labels is None else Path(labels)
-        summary = _annotate(Numbered(store, gone), Detail(store.folder), label_file, fit, on_step)
+        summary = _annotate(Numbered(store, gone), PixelComparer(store.folder), label_file, fit, on_step)
         store.commit()
         store.write_snapshot()
     if labels is not None and summary.labelling is None:
@@ -52,7 +52,7 @@ def analyze(
 
 def _annotate(
     records: Numbered,
-    detail: Detail,
+    comparer: PixelComparer,
     label_file: Path | None,
     fit: Callable[[str], float] | None,
     on_step: Callable[[str], None],
@@ -61,8 +61,8 @@ def _annotate(
     summary, catalog = Summary(len(records)), Catalog(records)
     given = read_labels(label_file, catalog, summary.notes) if label_file else None
     on_step("finding duplicates")
-    originals, summary.duplicates = find_duplicates(records, catalog, detail)
-    if detail.lacked_pictures:
+    originals, summary.duplicates = find_duplicates(records, catalog, comparer)
+    if comparer.lacked_pictures:
         summary.notes.append("pictures and videos that assets/ has no picture of were compared by bytes alone")
     on_step("ranking")
     ranks, inbound, hubs, authorities = score_records(records, catalog, fit)

@@ -58,8 +58,8 @@ def find_clusters(records: Numbered, numbers: list[int]) -> dict[int, str]:
     for start in range(0, len(rest), BATCH):
         batch = rest[start : start + BATCH]
         points = normalize(vectorizer.transform(content_of(records[number]) for number in batch) @ axes)
-        for number, likeness in zip(batch, points @ np.transpose(centres), strict=True):
-            if likeness[nearest := likeness.argmax()] >= reaches[nearest]:
+        for number, similarity in zip(batch, points @ np.transpose(centres), strict=True):
+            if similarity[nearest := similarity.argmax()] >= reaches[nearest]:
                 found[number] = names[nearest]
     return found
 

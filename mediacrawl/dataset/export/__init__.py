@@ -14,14 +14,14 @@ from typing import Literal, TypeVar
 
 from msgspec import Struct
 
-from mediacrawl.dataset.export.card import Census, write_cards
+from mediacrawl.dataset.export.card import CardCounts, write_cards
 from mediacrawl.dataset.export.chunk_vectors import ChunkVectors
-from mediacrawl.dataset.export.folders import Folder
+from mediacrawl.dataset.export.folders import ExportFolder
 from mediacrawl.dataset.export.formats import FORMATS, Format, ending_of
 from mediacrawl.dataset.export.options import ViewOptions
+from mediacrawl.dataset.export.record_filter import RecordFilter
 from mediacrawl.dataset.export.sample_folders import write_folder
-from mediacrawl.dataset.export.samples import Sample, Workshop
-from mediacrawl.dataset.export.sieve import Sieve
+from mediacrawl.dataset.export.samples import Sample, SampleFactory
 from mediacrawl.dataset.export.targets import Target, target_at
 from mediacrawl.dataset.export.views import View, view_named
 from mediacrawl.dataset.export.views.chunks import WITH_VECTORS
@@ -90,7 +90,7 @@ def export(
     is_for_training = table.is_for_training or (form and form.has_samples)
     keeps_opted_out = opted_out == "keep" if opted_out else not is_for_training
     filters = (languages_of(languages), duplicates, decoration, names_in(without_templates), per_template)
-    census, count, endings = Census(), 0, set[str]()
+    census, count, endings = CardCounts(), 0, set[str]()
 
     def counted(rows: Iterable[Row]) -> Iterator[Row]:
         nonlocal count
@@ -107,7 +107,7 @@ def export(
         hold_still(store)
         if vectors:
             table, options = WITH_VECTORS, options._replace(vectors=ChunkVectors(store.vectors))
-        records = Sieve(partial(table.records, store, only), *filters, keeps_opted_out, min_side)
+        records = RecordFilter(partial(table.records, store, only), *filters, keeps_opted_out, min_side)
         if records.needs_analysis and not _is_analyzed(store):
             raise UsageError(f"duplicates and templates are not known yet: run `mediacrawl analyze {folder}` first")
         if table.columns_for and form and form.is_flat:
@@ -116,19 +116,19 @@ def export(
             with target.scratch() as scratch:
                 draft, shards = scratch / target.path.name, []
                 if maker:
-                    workshop = Workshop(folder, scratch, options, records.left_out)
-                    with closing(workshop.samples(records, maker)) as made:
+                    factory = SampleFactory(folder, scratch, options, records.left_out)
+                    with closing(factory.samples(records, maker)) as made:
                         if form:
                             shards = _write(counted(made), table, form, draft, shard_size)
                         else:
-                            write_folder(counted(made), Folder(draft, store))
+                            write_folder(counted(made), ExportFolder(draft, store))
                 elif form:
                     rows = rows_of(map(census.noting, records) if card else records)
                     shards = _write(counted(rows), table, form, draft, shard_size)
                     if card:
                         write_cards(census, form, draft, shards, *card_paths(draft))
                 elif table.fill:
-                    deque(counted(table.fill(records, Folder(draft, store))), maxlen=0)
+                    deque(counted(table.fill(records, ExportFolder(draft, store))), maxlen=0)
                 target.publish(scratch)
                 # A reader that takes all shards must not get those of an earlier, longer export.
                 number = len(shards) if shard_size else 0

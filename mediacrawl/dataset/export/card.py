@@ -42,7 +42,7 @@ class Field(NamedTuple):
     filled: int | None
 
 
-class Census:
+class CardCounts:
     """Counts the records as they pass into the export."""
 
     def __init__(self) -> None:
@@ -66,13 +66,15 @@ class Census:
         return record
 
 
-def write_cards(census: Census, form: Format, data: Path, files: list[Path], markdown: Path, croissant: Path) -> None:
+def write_cards(
+    census: CardCounts, form: Format, data: Path, files: list[Path], markdown: Path, croissant: Path
+) -> None:
     fields = list(_columns(census) if form.is_flat else _fields(census))
     markdown.write_text(_markdown(census, fields, data), "utf-8", "replace")
     croissant.write_text(json.dumps(_croissant(census, fields, data, files, form), indent=2) + "\n", "utf-8")
 
 
-def _columns(census: Census) -> Iterator[Field]:
+def _columns(census: CardCounts) -> Iterator[Field]:
     for name, column in COLUMNS.items():
         origin = " or ".join(column.paths)
         about = f"How many {origin}" if column.convert is len else f"The record's {origin}"
@@ -80,18 +82,18 @@ def _columns(census: Census) -> Iterator[Field]:
     yield Field(CUT, "string", "The columns that were cut to fit a spreadsheet's cell", None)
 
 
-def _fields(census: Census) -> Iterator[Field]:
+def _fields(census: CardCounts) -> Iterator[Field]:
     for name, schema in msgspec.json.schema(Record)["$defs"]["Record"]["properties"].items():
         shape = next(each for each in schema.get("anyOf", [schema]) if each.get("type") != "null")
         type = shape.get("type", "string" if "enum" in shape else "object")
         yield Field(name, type, schema.get("description", ""), census.filled_fields[name])
 
 
-def _summary(census: Census) -> str:
+def _summary(census: CardCounts) -> str:
     return f"Pages, documents and media extracted by mediacrawl {__version__}. Records: {census.records:,}."
 
 
-def _markdown(census: Census, fields: Sequence[Field], data: Path) -> str:
+def _markdown(census: CardCounts, fields: Sequence[Field], data: Path) -> str:
     parts = [f"# {_literal(data.name)}", f"{_summary(census)} Exported on {date.today()}."]
     for heading, counts in census.groups.items():
         listed = counts.most_common(MOST_LISTED)
@@ -119,7 +121,9 @@ def _literal(text: str) -> str:
     return f"`{line.translate(str.maketrans('`|<>', 'ˋ¦‹›')).strip() or ' '}`"
 
 
-def _croissant(census: Census, fields: Sequence[Field], data: Path, files: list[Path], form: Format) -> dict[str, Any]:
+def _croissant(
+    census: CardCounts, fields: Sequence[Field], data: Path, files: list[Path], form: Format
+) -> dict[str, Any]:
     # pandas, through which Croissant's reader takes JSON Lines, makes dates of some columns by their names.
     described = [field for field in fields if field.type in DATA_TYPES and (form.is_flat or field.name != "modified")]
     names = [""] if len(files) == 1 else [f"-{number}" for number in range(len(files))]

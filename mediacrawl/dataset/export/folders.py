@@ -9,7 +9,7 @@ from mediacrawl.store.folder import Store
 from mediacrawl.store.queries import local_root
 
 
-class Folder:
+class ExportFolder:
     def __init__(self, path: Path, store: Store) -> None:
         self.path, self.tree, self._origin = path, Tree(local_root(store)), store.folder
         path.mkdir()

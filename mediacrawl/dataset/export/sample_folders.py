@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import json
 from msgspec.structs import replace
 
-from mediacrawl.dataset.export.folders import Folder
+from mediacrawl.dataset.export.folders import ExportFolder
 from mediacrawl.dataset.export.samples import Sample
 
 # Without this front matter, `datasets` takes a subfolder with "test" or "dev" in its name for the only split.
@@ -21,7 +21,7 @@ Files: {files:,}. Reserved from AI training or text mining, as `opt_out` says: {
 """
 
 
-def write_folder(samples: Iterable[Sample], folder: Folder) -> None:
+def write_folder(samples: Iterable[Sample], folder: ExportFolder) -> None:
     files = opted_out = 0
     with (folder.path / "metadata.jsonl").open("wb") as metadata:
         for sample in samples:

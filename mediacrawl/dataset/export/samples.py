@@ -43,10 +43,10 @@ class Sample(NamedTuple):
 
 
 # Yields a record's samples, and the reason for each thing that it leaves out.
-Maker = Callable[[Record, "Workshop"], Iterable[Sample | str]]
+Maker = Callable[[Record, "SampleFactory"], Iterable[Sample | str]]
 
 
-class Workshop:
+class SampleFactory:
     """Makes the samples of the records in `folder`, with `scratch` for the files that it writes."""
 
     def __init__(self, folder: Path, scratch: Path, options: ViewOptions, left_out: Counter[str]) -> None:

@@ -3,10 +3,10 @@
 import sys
 from functools import lru_cache
 
-from mediacrawl.dataset.search.hits import Hit, Hits, Shown
+from mediacrawl.dataset.search.hits import Hit, HitBuilder, Hits
 from mediacrawl.dataset.search.probes import Example, probes_for, probes_like, telling_words
 from mediacrawl.dataset.search.ranking import rank
-from mediacrawl.dataset.search.syntax import Wording, parse
+from mediacrawl.dataset.search.syntax import ParsedQuery, parse
 from mediacrawl.store.folder import Store
 from mediacrawl.store.queries import Query, position_of, record_at
 from mediacrawl.store.search_index import Selection, consult
@@ -16,16 +16,16 @@ __all__ = ["Example", "Hit", "Hits", "find_hits"]
 
 def find_hits(store: Store, wanted: str | Example, only: Query, passages: bool, limit: int, offset: int) -> Hits:
     if isinstance(wanted, str):
-        wording = parse(wanted)
-        probes, itself = probes_for(store, wording.gist), None
+        parsed = parse(wanted)
+        probes, itself = probes_for(store, parsed.gist), None
     else:
-        wording = Wording([], telling_words(wanted.record), [])
+        parsed = ParsedQuery([], telling_words(wanted.record), [])
         probes, itself = probes_like(store, wanted), position_of(store, wanted.record.id)
-    if not (wording.parts or probes):
+    if not (parsed.parts or probes):
         return Hits()
-    selection = Selection(passages, only, wording.excluded, itself)
-    ranking = consult(store, selection, lambda index: rank(index, wording, probes, min(offset + limit, sys.maxsize)))
-    shown = lru_cache(8)(lambda position: Shown(record_at(store, position), wording))
-    hits = Hits(shown(ranked.spot.position).hit(ranked) for ranked in ranking.best[offset:])
-    hits.total, hits.some_words = ranking.total, ranking.some_words and bool(wording.groups)
+    selection = Selection(passages, only, parsed.excluded, itself)
+    ranking = consult(store, selection, lambda index: rank(index, parsed, probes, min(offset + limit, sys.maxsize)))
+    builder_at = lru_cache(8)(lambda position: HitBuilder(record_at(store, position), parsed))
+    hits = Hits(builder_at(ranked.spot.position).hit(ranked) for ranked in ranking.best[offset:])
+    hits.total, hits.some_words = ranking.total, ranking.some_words and bool(parsed.groups)
     return hits

@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from mediacrawl.dataset.search.ranking import Ranked
-from mediacrawl.dataset.search.syntax import Wording
+from mediacrawl.dataset.search.syntax import ParsedQuery
 from mediacrawl.places import Place, places_of
 from mediacrawl.store.passages import Span, best_matches
 from mediacrawl.store.search_index import FIELDS, frames_with_text
@@ -42,11 +42,11 @@ class Hits(list[Hit]):
     some_words = False
 
 
-class Shown:
+class HitBuilder:
     """Builds the hits of one record."""
 
-    def __init__(self, record: Record, wording: Wording) -> None:
-        self._record, self._wording = record, wording
+    def __init__(self, record: Record, parsed: ParsedQuery) -> None:
+        self._record, self._parsed = record, parsed
 
     def hit(self, ranked: Ranked) -> Hit:
         record = self._record
@@ -68,7 +68,7 @@ class Shown:
 
     def _show_place(self, hit: Hit, place: Place) -> None:
         hit.offset, hit.page, hit.time = place.offset, place.page, place.time
-        if not (spans := best_matches(place.text, self._wording.parts) if self._wording.parts else []):
+        if not (spans := best_matches(place.text, self._parsed.parts) if self._parsed.parts else []):
             hit.snippet, _ = _snippet(place.text, [(0, 0)])
             return
         spans = _densest(place.text, spans)
@@ -78,7 +78,7 @@ class Shown:
 
     def _show_words(self, hit: Hit) -> bool:
         """Sets the snippet from the best matches. Returns whether they are in the text or on screen."""
-        record, terms, parts = self._record, self._wording.terms, self._wording.parts
+        record, terms, parts = self._record, self._parsed.terms, self._parsed.parts
         for phrases in filter(None, (terms,) if parts == terms else (terms, parts)):
             for name, (_, read) in FIELDS.items():
                 if (text := read(record)) and (spans := best_matches(text, phrases)):

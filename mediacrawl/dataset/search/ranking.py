@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from mediacrawl.dataset.search.probes import without_stop_words
-from mediacrawl.dataset.search.syntax import Wording, has_digit
+from mediacrawl.dataset.search.syntax import ParsedQuery, has_digit
 from mediacrawl.store.search_index import Index, Spot
 from mediacrawl.store.words import expression
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 # How many of the best by words, and by each model, are fused.
 DEPTH = 100
 # The score of the best match that has all the words. A sure match by meaning scores 1.
-WORDS = 1.5
+WORDS_WEIGHT = 1.5
 # Of a long query, this many words count as all.
 ENOUGH_WORDS = 4
 # A query with at most this many words, and this many matches, is likely a name.
@@ -36,10 +36,10 @@ class Ranking(NamedTuple):
     some_words: bool
 
 
-def rank(index: Index, wording: Wording, probes: "dict[str, Probe]", count: int) -> Ranking:
+def rank(index: Index, parsed: ParsedQuery, probes: "dict[str, Probe]", count: int) -> Ranking:
     """Gives the best `count` hits."""
     query, total, has_all = "", 0, False
-    for query, has_all in _queries(index, wording, probes):  # noqa: B007 - the last pair is the result.
+    for query, has_all in _queries(index, parsed, probes):  # noqa: B007 - the last pair is the result.
         if total := index.count(query):
             break
     by_words = index.best(query, max(count, DEPTH) if probes else count) if total else []
@@ -48,8 +48,10 @@ def rank(index: Index, wording: Wording, probes: "dict[str, Probe]", count: int)
         return Ranking([Ranked(*match) for match in by_words[:count]], total, bool(total) and not has_all)
     also_by_words = index.among(query, list(by_meaning)) if total else set()
     fused = {spot: it._replace(has_all_words=has_all and spot in also_by_words) for spot, it in by_meaning.items()}
-    is_exact = has_all and _is_name_or_number(wording, total)
-    weight = WORDS if has_all or not by_words else WORDS * _share_of_words(index, wording, probes, by_words[0][0])
+    is_exact = has_all and _is_name_or_number(parsed, total)
+    weight = WORDS_WEIGHT
+    if by_words and not has_all:
+        weight *= _share_of_words(index, parsed, probes, by_words[0][0])
     lead = max(it.score for it in fused.values())
     for number, (spot, score) in enumerate(by_words):
         share, known = weight * score / by_words[0][1], fused.get(spot, Ranked(spot, 0))
@@ -62,11 +64,11 @@ def rank(index: Index, wording: Wording, probes: "dict[str, Probe]", count: int)
     return Ranking(best[:count], total + len(by_meaning) - len(also_by_words), is_doubtful)
 
 
-def _queries(index: Index, wording: Wording, probes: "dict[str, Probe]") -> Iterator[tuple[str, bool]]:
+def _queries(index: Index, parsed: ParsedQuery, probes: "dict[str, Probe]") -> Iterator[tuple[str, bool]]:
     """The full-text queries to try, strictest first, each with whether it asks for all the words."""
-    if wording.groups:
-        yield " AND ".join(f"({expression(group, 'OR')})" for group in wording.groups), True
-    parts = index.without_commonest(wording.parts)
+    if parsed.groups:
+        yield " AND ".join(f"({expression(group, 'OR')})" for group in parsed.groups), True
+    parts = index.without_commonest(parsed.parts)
     if not probes and parts:
         yield expression(parts, "OR"), False
     # Where there are hits by meaning, a match of stop words alone is only noise.
@@ -86,13 +88,13 @@ def _by_meaning(index: Index, probes: "dict[str, Probe]") -> dict[Spot, Ranked]:
     return found
 
 
-def _share_of_words(index: Index, wording: Wording, probes: "dict[str, Probe]", spot: Spot) -> float:
+def _share_of_words(index: Index, parsed: ParsedQuery, probes: "dict[str, Probe]", spot: Spot) -> float:
     """The share of the query's words that a hit has. One word of four must not outrank a picture that shows all."""
-    telling = without_stop_words(wording.parts, probes)
+    telling = without_stop_words(parsed.parts, probes)
     matched = sum(index.matches(expression([term], "OR"), spot) for term in telling)
     return min(1, matched / min(len(telling), ENOUGH_WORDS))
 
 
-def _is_name_or_number(wording: Wording, matches: int) -> bool:
-    terms = wording.terms
+def _is_name_or_number(parsed: ParsedQuery, matches: int) -> bool:
+    terms = parsed.terms
     return any(map(has_digit, terms)) or all(term[0].isupper() for term in terms) or max(len(terms), matches) <= FEW

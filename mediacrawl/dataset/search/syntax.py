@@ -16,7 +16,7 @@ CHARACTER_PAIR = re.compile(f"(?=([{HAN}{HANGUL}]{{2}}))")
 LONGEST_QUERY = 2000
 
 
-class Wording(NamedTuple):
+class ParsedQuery(NamedTuple):
     # A match has one term of each group.
     groups: list[list[str]]
     # The fallback if nothing has every group: any term, or a pair of its characters in a script without spaces.
@@ -30,7 +30,7 @@ class Wording(NamedTuple):
         return list(dict.fromkeys(term for group in self.groups for term in group))
 
 
-def parse(query: str) -> Wording:
+def parse(query: str) -> ParsedQuery:
     if len(query) > LONGEST_QUERY:
         raise UsageError(f"a query may have at most {LONGEST_QUERY:,} characters")
     query = unicodedata.normalize("NFC", query.encode(errors="replace").decode())
@@ -47,7 +47,7 @@ def parse(query: str) -> Wording:
         is_joined = False
     terms = [term for group in groups for term in group]
     is_literal = len(terms) > len(groups) or any(phrase for phrase, _ in wanted) or all(map(has_digit, terms))
-    return Wording(
+    return ParsedQuery(
         list(map(list, dict.fromkeys(map(tuple, groups)))),
         list(dict.fromkeys(terms + pairs)),
         [phrase or word for minus, phrase, word in found if minus],

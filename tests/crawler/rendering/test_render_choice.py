@@ -101,7 +101,7 @@ def simulate(pages):
         found, gains = pages[number]
         learnt.meet(found)
         if not (is_revisit or learnt.expects_gain(found) or learnt.is_in_doubt(found) or learnt.wants_spot_check()):
-            passed[number] = set(learnt.pass_over(found))
+            passed[number] = set(learnt.note_skipped(found))
             continue
         rendered.add(number)
         names = learnt.note_gain(found, list(found.places)) if gains else learnt.note_miss(found) or []

@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mediacrawl.rendering.lessons import Lesson
+from mediacrawl.rendering.predictions import AddressPredictor
 from tests.crawler.generated import audit
 from tests.crawler.generated_apps import SHAPES, generate_apps
 from tests.crawler.sites import Answer, page, shell, text, words
@@ -59,7 +59,7 @@ def test_a_lesson_predicts_rightly_or_not_at_all(ids, form):
     names = [words(id, 2) for id in ids]
     clues = [{"src": f"/t/o{id}.jpg", "rank": str(n + 1), "text": names[n]} for n, id in enumerate(ids)]
     addresses = [form.format(id=id, slug=name.replace(" ", "-")) for id, name in zip(ids, names, strict=True)]
-    lesson = Lesson()
+    lesson = AddressPredictor()
     for n in (0, 1, -1):
         lesson.note(clues[n], addresses[n])
     may_confuse = [ids[0], ids[1], ids[-1]] == [1, 2, len(ids)]

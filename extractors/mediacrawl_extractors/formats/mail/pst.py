@@ -25,7 +25,7 @@ from mediacrawl_extractors.formats.office.ole.writer import Storage, compound_fi
 from mediacrawl_extractors.source import Slot, Source
 
 MESSAGE_HEADER, OTHER_HEADER = bytes(32), bytes(8)
-MAIL = (None, b"IPM.Note", "IPM.Note".encode("utf-16-le"))
+MAIL_CLASSES = (None, b"IPM.Note", "IPM.Note".encode("utf-16-le"))
 NUMBER_TYPES = (0x02, 0x03, 0x0B, 0x14, 0x40)
 # The low bits of an item's id give its type. A search folder only shows the messages of others.
 TYPE_BITS, SEARCH_FOLDER = 0x1F, 3
@@ -94,7 +94,7 @@ def _as_msg(message: Any, mailbox: Any) -> Storage:
     # The table is large, and only appointments, contacts and tasks need it.
     if (
         storage.get(stream_name(MESSAGE_CLASS, WIDE_TEXT)) or storage.get(stream_name(MESSAGE_CLASS, TEXT))
-    ) not in MAIL:
+    ) not in MAIL_CLASSES:
         storage[NAMES] = _names(mailbox)
     # A PST puts two control characters before the subject.
     storage[stream_name(SUBJECT, WIDE_TEXT)] = (message.subject or "").encode("utf-16-le", "replace")

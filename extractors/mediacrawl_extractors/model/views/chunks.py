@@ -117,7 +117,7 @@ class _Packer:
 
     def hold(self, piece: Piece) -> None:
         if self.waiting.taken + len(piece.markdown) > self._size:
-            self._let_go()
+            self._flush_waiting()
         self.waiting.add(piece)
         self.waiting.headings = [title for _, title in self._outline]
 
@@ -130,7 +130,7 @@ class _Packer:
                 self.waiting = _Run()
                 self._runs.append(_Run(headings=[title for _, title in self._outline]))
             else:
-                self._let_go()
+                self._flush_waiting()
         run, self.waiting = self.waiting, _Run()
         is_led = bool(run.text)
         run.add(piece)
@@ -156,14 +156,14 @@ class _Packer:
             if self._runs[-1].taken + len(self.waiting.text) <= self._size:
                 self._runs[-1].add(self.waiting.piece)
                 return self._runs
-        self._let_go()
+        self._flush_waiting()
         return self._runs
 
     def _goes_on(self, last: _Run, run: _Run) -> bool:
         is_same_page = not last.blocks or last.blocks[-1].page == run.blocks[0].page
         return is_same_page and last.taken + len(run.text) <= self._size
 
-    def _let_go(self) -> None:
+    def _flush_waiting(self) -> None:
         """Makes a chunk of the waiting headings and captions, which do not fit with what follows."""
         if self.waiting.text:
             self._runs.append(self.waiting)

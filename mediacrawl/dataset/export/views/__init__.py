@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from mediacrawl.dataset import VIEWS
 from mediacrawl.dataset.export.columns import Column
-from mediacrawl.dataset.export.folders import Folder
+from mediacrawl.dataset.export.folders import ExportFolder
 from mediacrawl.dataset.export.options import ViewOptions
 from mediacrawl.dataset.export.samples import Maker
 from mediacrawl.errors import UsageError
@@ -25,7 +25,7 @@ class View(NamedTuple):
     rows_of: Callable[[Record, ViewOptions], Iterable[Struct]] = lambda record, options: [record]
     records: Callable[[Store, Query], Iterable[Record]] = selected
     # Writes the view as a folder of files, and yields once for each.
-    fill: Callable[[Iterable[Record], Folder], Iterator[None]] | None = None
+    fill: Callable[[Iterable[Record], ExportFolder], Iterator[None]] | None = None
     # For a view of media files, which go to a shard or a folder.
     samples: Maker | None = None
     # For a view whose flat columns depend on its rows.

@@ -10,7 +10,7 @@ from msgspec import Struct
 from mediacrawl.dataset.export.columns import Value, columns_of
 from mediacrawl.dataset.export.options import ViewOptions
 from mediacrawl.dataset.export.phrases import Phrase, Phrases, joined
-from mediacrawl.dataset.export.samples import NO_ORIGINAL, Sample, Workshop
+from mediacrawl.dataset.export.samples import NO_ORIGINAL, Sample, SampleFactory
 from mediacrawl.dataset.export.scaling import clip_size, cut
 from mediacrawl.dataset.export.views import View
 from mediacrawl_extractors import Record, Video
@@ -104,19 +104,19 @@ def _runs(phrases: list[Phrase], options: ViewOptions) -> list[list[Phrase]]:
     return runs
 
 
-def _samples(record: Record, workshop: Workshop) -> Iterator[Sample | str]:
+def _samples(record: Record, factory: SampleFactory) -> Iterator[Sample | str]:
     if record.kind not in ("audio", "video"):
         return
-    if not (original := workshop.original(record)):
+    if not (original := factory.original(record)):
         yield NO_ORIGINAL
         return
-    if not (every := list(_clips(record, workshop.options))):
+    if not (every := list(_clips(record, factory.options))):
         yield "videos without shots" if record.video else "recordings without timed words, which --transcribe finds"
         return
-    clips = [clip for clip in every if _fits(clip, workshop.options)]
+    clips = [clip for clip in every if _fits(clip, factory.options)]
     yield from ["clips outside --min-length and --max-length"] * (len(every) - len(clips))
-    width, height = clip_size(record, workshop)
-    stretches = cut(record, original, [(clip.time, clip.end_time) for clip in clips], workshop)
+    width, height = clip_size(record, factory)
+    stretches = cut(record, original, [(clip.time, clip.end_time) for clip in clips], factory)
     for number, (clip, stretch) in enumerate(zip_longest(clips, stretches), 1):
         if stretch is None:
             yield "clips past the end of their file"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from mediacrawl.dataset.export.columns import COLUMNS, Value
-from mediacrawl.dataset.export.samples import NO_ORIGINAL, UNDECODABLE, Sample, Workshop
+from mediacrawl.dataset.export.samples import NO_ORIGINAL, UNDECODABLE, Sample, SampleFactory
 from mediacrawl.dataset.export.scaling import clip_size, cut, fitted_picture, is_too_large, size_of
 from mediacrawl.dataset.export.views import View
 from mediacrawl_extractors import Fetch, Record, formats_by_suffix, role_by_name
@@ -13,18 +13,18 @@ from mediacrawl_extractors import Fetch, Record, formats_by_suffix, role_by_name
 CAPTION_COLUMNS = ("caption", "text", "alt", "alttext", "description")
 
 
-def _samples(record: Record, workshop: Workshop) -> Iterator[Sample | str]:
-    if not (original := workshop.original(record)):
+def _samples(record: Record, factory: SampleFactory) -> Iterator[Sample | str]:
+    if not (original := factory.original(record)):
         yield from [NO_ORIGINAL] * (record.sha256 is not None)
         return
     file, size, duration = original, size_of(record), COLUMNS["duration"].read(record) or 0
     if record.kind == "image":
-        file, size = fitted_picture(original, record.mime, size, workshop)
-    elif record.video and is_too_large(size, workshop):
-        if not (scaled := list(cut(record, original, [(0, float(duration))], workshop))):
+        file, size = fitted_picture(original, record.mime, size, factory)
+    elif record.video and is_too_large(size, factory):
+        if not (scaled := list(cut(record, original, [(0, float(duration))], factory))):
             yield UNDECODABLE
             return
-        file, size = scaled[0].file, clip_size(record, workshop)
+        file, size = scaled[0].file, clip_size(record, factory)
     facts: dict[str, Value] = {
         "mime": record.mime if file is original else formats_by_suffix()[file.suffix].mime,
         "width": size[0],

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from mediacrawl import urls
 from mediacrawl.dataset.export.columns import columns_of
-from mediacrawl.dataset.export.folders import Folder
+from mediacrawl.dataset.export.folders import ExportFolder
 from mediacrawl.dataset.export.options import ViewOptions
 from mediacrawl.dataset.export.views import View
 from mediacrawl_extractors import Record
@@ -30,7 +30,7 @@ def _rows(record: Record, options: ViewOptions) -> Iterator[Row]:
     yield Row(record.id, record.source, record.kind, record.status, record.title, record.markdown(), record.opt_out)
 
 
-def _fill(records: Iterable[Record], folder: Folder) -> Iterator[None]:
+def _fill(records: Iterable[Record], folder: ExportFolder) -> Iterator[None]:
     """Every file gets its place first, so that links can lead to it. Figures come along."""
     places: dict[str, str] = {}
     for record in filter(_has_words, records):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from mediacrawl.dataset.export.columns import columns_of
-from mediacrawl.dataset.export.folders import Folder
+from mediacrawl.dataset.export.folders import ExportFolder
 from mediacrawl.dataset.export.options import ViewOptions
 from mediacrawl.dataset.export.tables import write_cells
 from mediacrawl.dataset.export.views import View
@@ -30,7 +30,7 @@ def _rows(record: Record, options: ViewOptions) -> Iterator[Row]:
         yield Row(record.id, record.source, number, *facts, record.opt_out)
 
 
-def _fill(records: Iterable[Record], folder: Folder) -> Iterator[None]:
+def _fill(records: Iterable[Record], folder: ExportFolder) -> Iterator[None]:
     for record in records:
         for number, table in enumerate(record.tables(), 1):
             write_cells(table.rows, folder.file(folder.tree.place(record, f".{number}.csv")))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from mediacrawl.dataset.export.columns import columns_of
-from mediacrawl.dataset.export.folders import Folder
+from mediacrawl.dataset.export.folders import ExportFolder
 from mediacrawl.dataset.export.options import ViewOptions
 from mediacrawl.dataset.export.phrases import Phrases
 from mediacrawl.dataset.export.views import View
@@ -30,7 +30,7 @@ def _rows(record: Record, options: ViewOptions) -> Iterator[Row]:
             yield Row(record.id, record.source, cue.time, cue.end_time, text, origin, record.opt_out)
 
 
-def _fill(records: Iterable[Record], folder: Folder) -> Iterator[None]:
+def _fill(records: Iterable[Record], folder: ExportFolder) -> Iterator[None]:
     for record in records:
         if cues := Phrases(record).in_order:
             lines = ["WEBVTT"]

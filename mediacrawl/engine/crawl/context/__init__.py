@@ -52,7 +52,7 @@ class Contexts:
     def __init__(self, store: Store, pipeline: Pipeline) -> None:
         self.store, self.frontier, self.pipeline = store, store.frontier, pipeline
         # Mentions that are stored already. A logo is on every page, and must not cost a query each time.
-        self._heard: set[int] = set()
+        self._stored_mentions: set[int] = set()
 
     def layers_for(self, entry: Entry, record: Record) -> list[Layer]:
         context = self._context(entry)
@@ -64,19 +64,19 @@ class Contexts:
     def note_page(self, entry: Entry, page: Record, is_revisit: bool) -> None:
         """Passes what a page says on to the files that it links to. Call it once its links are in the frontier."""
         if is_revisit:
-            self._correct(page)
-        if len(self._heard) > MOST_REMEMBERED:
-            self._heard.clear()
+            self._update_origins(page)
+        if len(self._stored_mentions) > MOST_REMEMBERED:
+            self._stored_mentions.clear()
         opt_outs = passed_to_files(entry, page, self.store)
         # On a revisit, links that say nothing count too, since they withdraw what the page said before.
         telling = [it for it in page.links if _tells(it) or it.url in opt_outs or (is_revisit and _may_have_told(it))]
         for url, mention in mentions_on(page, telling, opt_outs).items() if telling else ():
             key = hash((url, frozenset(mention.tells)))
-            if (is_revisit or mention.opt_out or (mention.tells and key not in self._heard)) and self._tell(
-                url, mention
-            ):
-                self._heard.add(key)
-        self._pass_on(entry, page)
+            if (
+                is_revisit or mention.opt_out or (mention.tells and key not in self._stored_mentions)
+            ) and self._add_to_entries(url, mention):
+                self._stored_mentions.add(key)
+        self._pass_to_original(entry, page)
 
     def note_site(self, origin: str, **said: Any) -> None:
         """Sets fields of the site's `SiteSignals`. A change reaches its stored records at once, without a fetch."""
@@ -102,7 +102,7 @@ class Contexts:
         entry = self.frontier.get(entry.url) or entry
         leads_on = any(mention.thumbnail or mention.is_curated for mention in mentions_of(entry))
         if leads_on and (page := self.store.records.extracted(entry)):
-            self._pass_on(entry, page)
+            self._pass_to_original(entry, page)
         if (stored := self.store.records.own(entry)) is None:
             return []
         if (context := self._context(entry)) not in stored.layers:
@@ -126,7 +126,7 @@ class Contexts:
         addresses = (entry.url, *self.frontier.redirecting_to(entry.url))
         return [new for url in addresses for video in self.frontier.with_track(url) for new in self.renew(video)]
 
-    def _tell(self, url: str, mention: Mention) -> bool:
+    def _add_to_entries(self, url: str, mention: Mention) -> bool:
         """Adds the mention to the URL's entries. False if it may be lost, as a `nofollow` entry is made anew later."""
         chain = self._chain(url)
         for entry in chain:
@@ -136,18 +136,18 @@ class Contexts:
                     self.renew(entry)
         return bool(chain) and chain[0].reason != "nofollow"
 
-    def _pass_on(self, entry: Entry, page: Record) -> None:
+    def _pass_to_original(self, entry: Entry, page: Record) -> None:
         """What was said of this page's thumbnail, or in its catalogue, goes to the file that the page is about."""
         for mention in mentions_of(entry) if page.kind == "html" else ():
             if mention.thumbnail and not mention.via:
                 originals, is_sure = originals_on(page, mention.thumbnail)
                 passed = replace(mention, via=page.source, facts=mention.facts if is_sure else None)
                 for url in originals:
-                    self._tell(url, passed)
+                    self._add_to_entries(url, passed)
             elif mention.is_curated and not mention.via and (work := work_on(page)):
-                self._tell(work, replace(mention, via=page.source))
+                self._add_to_entries(work, replace(mention, via=page.source))
 
-    def _correct(self, page: Record) -> None:
+    def _update_origins(self, page: Record) -> None:
         """What the page says of its files now takes the place of what it said before."""
         said: dict[str, list[Entry]] = {}
         for link in page.links:

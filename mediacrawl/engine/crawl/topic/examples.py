@@ -18,7 +18,7 @@ from mediacrawl_extractors import Record
 # A folder of examples is read only this far.
 MOST_FILES = 200
 # These settings are reset for reading an example: they choose or keep things, or are for the seeds' origins.
-PLAIN = (
+RESET_SETTINGS = (
     "like", "topic", "kinds", "include", "exclude", "limit", "refresh", "warc", "keep_files", "screenshots", "figures",
     "transcribe", "picture_text", "embed", "whole_page", "cluster", "assets", "header", "hooks",
 )  # fmt: skip
@@ -44,7 +44,7 @@ def identity(examples: Sequence[str]) -> str:
 
 
 def read_examples(settings: Settings, seeds: Sequence[str], make_crawl: Callable[..., Plan]) -> Iterator[Record]:
-    plain = replace(settings, **{name: getattr(Settings, name) for name in PLAIN})
+    plain = replace(settings, **{name: getattr(Settings, name) for name in RESET_SETTINGS})
     origins = {urls.split(url).origin for url in parse_seeds(seeds)}
     make_plan: Callable[..., Plan]
     for example in settings.like:

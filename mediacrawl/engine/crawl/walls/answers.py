@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mediacrawl.engine.crawl.results import Results
 from mediacrawl.engine.crawl.walls.evidence import MOST_GROUPS, Group, Groups, Suspect
-from mediacrawl.engine.crawl.walls.wording import Wording, are_alike
+from mediacrawl.engine.crawl.walls.word_sets import WordSet, are_alike
 from mediacrawl.engine.plan import Claim
 from mediacrawl.jobs import Extracted
 from mediacrawl.store.content import is_read_again
@@ -45,7 +45,7 @@ class Answers:
         old = stored.extracted if entry.visited and (stored := self._store.records.own(entry)) else None
         if children or new.status == "error" or not (old or entry.host in self._walls or entry.host in self._groups):
             return False
-        now = Wording.of(new)
+        now = WordSet.of(new)
         is_known_wall = any(are_alike(now.core, wall) for wall in self._walls.get(entry.host, ()))
         if old is None or old.status == "error":
             if is_known_wall:
@@ -55,14 +55,14 @@ class Answers:
                 undecided.waiting.append(Suspect(now, now, answer))
                 return True
             return is_known_wall
-        if is_read_again(old, new) or (before := Wording.of(old)).lives_on_in(now):
+        if is_read_again(old, new) or (before := WordSet.of(old)).is_kept_in(now):
             return False
         group = self._groups.setdefault(entry.host, Groups()).add(Suspect(before, now, answer))
         earlier = self._store.outages.of(entry)
         if _has_turned_into_page(old, new) or (earlier and earlier.answer and are_alike(now.core, earlier.answer)):
             group.is_wall = True
         if group.is_wall:
-            self._turn_away(entry.host, group)
+            self._treat_as_wall(entry.host, group)
         return True
 
     def release(self, is_idle: Callable[[str], bool]) -> list[Answer]:
@@ -75,13 +75,13 @@ class Answers:
                 group = groups.all.pop(0)
                 # A site may have only two pages. If all that were checked now say the same, that is a wall too.
                 if group.size > 1 and len(group.waiting) >= self._checked[host]:
-                    self._turn_away(host, group)
+                    self._treat_as_wall(host, group)
                 released += [suspect.case for suspect in group.waiting]
             if not groups.all:
                 del self._groups[host]
         return released
 
-    def _turn_away(self, host: str, group: Group[Answer]) -> None:
+    def _treat_as_wall(self, host: str, group: Group[Answer]) -> None:
         cause, walls = _cause(group.first.case.outcome.records[0]), self._walls.setdefault(host, [])
         if not walls:
             log.warning("%s: %s, so the stored records stay", host, cause)

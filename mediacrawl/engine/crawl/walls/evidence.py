@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from mediacrawl.engine.crawl.walls.wording import Wording, are_alike
+from mediacrawl.engine.crawl.walls.word_sets import WordSet, are_alike
 
 Case = TypeVar("Case")
 
@@ -15,8 +15,8 @@ MOST_GROUPS = 200
 
 @dataclass
 class Suspect(Generic[Case]):
-    before: Wording
-    now: Wording
+    before: WordSet
+    now: WordSet
     case: Case
 
     def says_the_same_as(self, other: "Suspect[Case]") -> bool:
@@ -60,7 +60,7 @@ class Groups(Generic[Case]):
         group.add(suspect)
         return group
 
-    def undecided_like(self, now: Wording) -> Group[Case] | None:
+    def undecided_like(self, now: WordSet) -> Group[Case] | None:
         alike = (group for group in self.all[-MOST_GROUPS:] if are_alike(now.core, group.first.now.core))
         return next((group for group in alike if not group.is_wall), None)
 

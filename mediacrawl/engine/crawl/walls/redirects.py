@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mediacrawl.engine.crawl.results import GONE_STATUSES, Results
 from mediacrawl.engine.crawl.walls.evidence import MANY, Group, Groups, Suspect
-from mediacrawl.engine.crawl.walls.wording import Wording, are_alike
+from mediacrawl.engine.crawl.walls.word_sets import WordSet, are_alike
 from mediacrawl.store.folder import Store
 from mediacrawl.store.frontier import Entry
 
@@ -39,7 +39,7 @@ class Redirects:
         walled: list[Entry] = []
         for group in groups.all:
             if self._is_wall(group):
-                self._turn_away(group)
+                self._treat_as_wall(group)
                 walled += [suspect.case.entry for suspect in group.waiting]
             else:
                 for suspect in group.waiting:
@@ -53,9 +53,9 @@ class Redirects:
         new = stored.extracted if (stored := self._store.records.own(end)) and not stored.gone else None
         failure = new.error if new and new.status == "error" else None
         is_missing = bool(failure and new and new.fetch and new.fetch.status in GONE_STATUSES)
-        before = Wording.of(old.extracted)
-        now = Wording.of(new) if new and not failure else Wording.standing_for(end.url.partition("?")[0])
-        if old.gone or old.extracted.status == "error" or is_missing or before.lives_on_in(now):
+        before = WordSet.of(old.extracted)
+        now = WordSet.of(new) if new and not failure else WordSet.standing_for(end.url.partition("?")[0])
+        if old.gone or old.extracted.status == "error" or is_missing or before.is_kept_in(now):
             self._results.vacate(entry)
         elif failure or end.reason in ("outage", "robots_unavailable"):
             cause = failure.message if failure else end.detail
@@ -76,7 +76,7 @@ class Redirects:
         is_to_known_page = not has_seed and ends.isdisjoint(self._newcomers) and cases[0].end.visited
         return not is_to_known_page and self._store.history.count().new - len(ends) < max(MANY, len(cases) / 2)
 
-    def _turn_away(self, group: Group[Redirect]) -> None:
+    def _treat_as_wall(self, group: Group[Redirect]) -> None:
         first = group.first.case
         cause = f"it redirects to {first.end.url.partition('?')[0]}, as others do"
         log.warning("%s: %s, so the stored records stay", first.entry.url, cause)

@@ -4,13 +4,13 @@ from mediacrawl_extractors.errors import Corrupt
 
 # Whether to enter or pass each ASN.1 value on the way: ContentInfo, its type, its content, SignedData, its version,
 # its digests, EncapsulatedContentInfo, its type, and its content.
-WAY = (True, False, True, True, False, False, True, False, True)
+PATH_TO_CONTENT = (True, False, True, True, False, False, True, False, True)
 OCTETS, OCTETS_IN_PIECES = 0x04, 0x24
 
 
 def signed_content(data: bytes) -> bytes:
     at = 0
-    for enters in WAY:
+    for enters in PATH_TO_CONTENT:
         _, start, size = _header(data, at)
         at = start if enters else start + size
     tag, start, _ = _header(data, at)

@@ -17,7 +17,7 @@ PLAIN_WORDS = re.compile(r"[A-Za-z0-9]+(?: [A-Za-z0-9]+)*")
 SURE_AFTER, MOST_REMEMBERED = 2, 2000
 
 
-class Lesson:
+class AddressPredictor:
     """Learns how the address that an item leads to is built from the item's own strings, such as its id."""
 
     def __init__(self) -> None:
@@ -58,7 +58,7 @@ class Lesson:
         return dict(sorted(columns.items(), key=lambda column: -len(column[0][0])))
 
 
-class Margins:
+class MarginButtons:
     """What the buttons in one host's headers, menus and footers do. They are on every page."""
 
     def __init__(self) -> None:

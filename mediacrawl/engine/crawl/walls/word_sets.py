@@ -16,7 +16,7 @@ NOISE = re.compile(r"[\d/]|.{21}")
 MOST_DIFFERENT, LEAST_KEPT = 0.1, 0.5
 
 
-class Wording(NamedTuple):
+class WordSet(NamedTuple):
     """The words of a record, as sets of their hashes."""
 
     words: frozenset[int]
@@ -24,7 +24,7 @@ class Wording(NamedTuple):
     core: frozenset[int]
 
     @classmethod
-    def of(cls, record: Record) -> "Wording":
+    def of(cls, record: Record) -> "WordSet":
         text = f"{record.title or ''} {(record.text or '')[:SAMPLE]}".casefold()
         address = unquote(record.source).casefold()
         if len(path := "/" + address.split("/", 3)[-1]) > 1:
@@ -35,11 +35,11 @@ class Wording(NamedTuple):
         return cls(_hashes(words), _hashes({word for word in words - echoes if not NOISE.search(word)}))
 
     @classmethod
-    def standing_for(cls, name: str | None) -> "Wording":
+    def standing_for(cls, name: str | None) -> "WordSet":
         """A stand-in for a resource without words, such as a picture."""
         return cls(hashes := _hashes({name or ""}), hashes)
 
-    def lives_on_in(self, other: "Wording") -> bool:
+    def is_kept_in(self, other: "WordSet") -> bool:
         return len(self.words & other.words) >= LEAST_KEPT * len(self.words)
 
 

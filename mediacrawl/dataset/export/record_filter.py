@@ -12,7 +12,7 @@ TOO_SMALL = "pictures and videos below --min-side"
 
 
 @dataclass
-class Sieve:
+class RecordFilter:
     """The records that pass. It can be gone through more than once."""
 
     records: Callable[[], Iterable[Record]]

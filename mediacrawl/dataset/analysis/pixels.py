@@ -25,7 +25,7 @@ INSIDE = np.s_[2:-2, 2:-2]
 Pixels = NDArray[np.float32]
 
 
-class Detail:
+class PixelComparer:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._load = lru_cache(48)(self._read)
