@@ -21,6 +21,7 @@ from mediacrawl.urls.seeds import parse_seeds
 log = logging.getLogger(__name__)
 
 WATCH_SECONDS = 0.2
+BUSY = "The folder is busy. Do this when the present work is done."
 State = Literal["idle", "running", "paused", "analyzing"]
 Task = Callable[[], None]
 
@@ -128,7 +129,7 @@ class Steering:
 
     def _check_idle(self) -> None:
         if self.state() != "idle":
-            raise UsageError("The folder is busy. Do this when the present work is done.")
+            raise UsageError(BUSY)
 
     def _steer(self, order: inbox.Order, **changes: Any) -> None:
         if self.state() in ("running", "paused"):
@@ -177,7 +178,7 @@ class Steering:
 
     def _start(self, task: Task, doing: State = "running") -> None:
         if not self._busy.acquire(blocking=False):
-            raise UsageError("The folder is busy. Do this when the present work is done.")
+            raise UsageError(BUSY)
         self._doing, self._failure = doing, None
         threading.Thread(target=self._perform, args=(task,), daemon=True).start()
 

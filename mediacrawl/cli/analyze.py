@@ -3,8 +3,9 @@
 import argparse
 
 from mediacrawl.api.folder import Folder
+from mediacrawl.api.wording import plural
 from mediacrawl.cli.display import working
-from mediacrawl.cli.terminal import plural, say, show, table
+from mediacrawl.cli.terminal import say, show, table
 
 MOST_LISTED = 15
 

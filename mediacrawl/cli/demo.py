@@ -10,8 +10,9 @@ from pathlib import Path
 
 from mediacrawl.api.folder import Folder
 from mediacrawl.api.runs import crawl, read
+from mediacrawl.api.wording import plural
 from mediacrawl.cli.runs import watch
-from mediacrawl.cli.terminal import plural, say, show, table
+from mediacrawl.cli.terminal import say, show, table
 from mediacrawl.invocation import command_line
 from mediacrawl.settings import Settings
 from mediacrawl_extractors import Record

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from mediacrawl.api.exports import card_paths, ending_of, shard_path
 from mediacrawl.api.folder import Folder
+from mediacrawl.api.wording import plural
 from mediacrawl.cli.display import working
-from mediacrawl.cli.terminal import plural, say
+from mediacrawl.cli.terminal import say
 
 
 def export(arguments: argparse.Namespace) -> None:

@@ -3,8 +3,9 @@
 from argparse import Namespace
 
 from mediacrawl.api import runs
+from mediacrawl.api.wording import plural
 from mediacrawl.cli.display import working
-from mediacrawl.cli.terminal import plural, say
+from mediacrawl.cli.terminal import say
 
 
 def prune(arguments: Namespace) -> None:

@@ -6,8 +6,9 @@ import json
 from msgspec import to_builtins
 
 from mediacrawl.api.folder import Folder, Hit
+from mediacrawl.api.wording import page_noun, plural
 from mediacrawl.cli.display import working
-from mediacrawl.cli.terminal import plural, say, show
+from mediacrawl.cli.terminal import say, show
 
 
 def search(arguments: argparse.Namespace) -> None:
@@ -35,7 +36,7 @@ def search(arguments: argparse.Namespace) -> None:
 def _described(hit: Hit) -> str:
     facts = [hit.kind]
     if hit.page is not None:
-        facts.append(f"{ {'presentation': 'slide', 'spreadsheet': 'sheet'}.get(hit.kind, 'page') } {hit.page}")
+        facts.append(f"{page_noun(hit.kind)} {hit.page}")
     if hit.time is not None:
         minutes, seconds = divmod(int(hit.time), 60)
         facts.append(f"at {minutes // 60}:{minutes % 60:02}:{seconds:02}")

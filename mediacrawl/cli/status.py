@@ -8,8 +8,9 @@ from msgspec import to_builtins
 
 from mediacrawl.api.folder import Folder
 from mediacrawl.api.status import SKIP_EXPLANATIONS, Changes, Group, Report
+from mediacrawl.api.wording import plural
 from mediacrawl.cli.display import kinds_table
-from mediacrawl.cli.terminal import plural, show
+from mediacrawl.cli.terminal import show
 
 
 def status(arguments: Namespace) -> None:

@@ -23,10 +23,6 @@ def show(text: str = "") -> None:
     print(harmless(text).encode(encoding, "backslashreplace").decode(encoding))
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def table(rows: Sequence[Sequence[str]], numbers_from: int | None = None) -> str:
     """Aligned columns, those from `numbers_from` on to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

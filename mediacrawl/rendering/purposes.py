@@ -17,6 +17,7 @@ PAGING = re.compile(
 )
 # What differs from one page of a list to the next: numbers, cursors, and their absence.
 POSITION = re.compile(r'"[\w+/=-]*\d[\w+/=-]*"|"[\w+/-]{16,}=*"|""|null|[\w%+-]*\d[\w%+-]*')
+DYNAMIC_ENDINGS = ("", ".php", ".aspx")
 GRAPHQL_QUERY = re.compile(r'"query"\s*:\s*"(\s|\\n)*(query\b|\{|fragment\b)')
 
 
@@ -62,11 +63,7 @@ class Guard:
             return is_read and not names_an_action(request.url)
         if request.method not in ("GET", "HEAD"):
             return False
-        if request.type not in (*DATA_TYPES, "Document") and urls.split(request.url).suffix not in (
-            "",
-            ".php",
-            ".aspx",
-        ):
+        if request.type not in (*DATA_TYPES, "Document") and urls.split(request.url).suffix not in DYNAMIC_ENDINGS:
             return True
         is_likely = not self.is_strict or request.type not in DATA_TYPES or bool(PAGING.search(request.url))
         return is_likely and not names_an_action(request.url)

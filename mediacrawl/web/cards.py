@@ -7,9 +7,10 @@ from urllib.parse import unquote
 
 from mediacrawl.api.folder import Hit
 from mediacrawl.api.search import picture_path
+from mediacrawl.api.wording import page_noun, plural
 from mediacrawl.web.facts import asset_of
 from mediacrawl.web.files import SHOWN_TYPES
-from mediacrawl.web.wording import asset_url, clock, counted, link, moment
+from mediacrawl.web.wording import asset_url, clock, link, moment
 from mediacrawl_extractors import Record
 
 EXCERPT_LENGTH = 320
@@ -58,7 +59,7 @@ def card_of_hit(record: Record, hit: Hit) -> Card:
     place = {} if hit.offset is None else {"hit": f"{hit.offset}-{hit.offset + length}"}
     card.url = link(card.url, place, mark=words) + ("#hit" if hit.time is None else moment(hit.time))
     if hit.time is not None or hit.page:
-        card.note = f"{_unit(record)} {hit.page}" if hit.time is None else f"at {clock(hit.time)}"
+        card.note = f"{page_noun(record.kind)} {hit.page}" if hit.time is None else f"at {clock(hit.time)}"
     if hit.time is not None and record.video and record.video.keyframes and (path := picture_path(record, hit.time)):
         card.picture = asset_url(path)
     if not hit.marks:
@@ -83,9 +84,5 @@ def _length(record: Record) -> str:
     if record.image and record.image.width:
         return f"{record.image.width} × {record.image.height}"
     if record.document and record.document.pages:
-        return counted(record.document.pages, _unit(record))
+        return plural(record.document.pages, page_noun(record.kind))
     return ""
-
-
-def _unit(record: Record) -> str:
-    return {"presentation": "slide", "spreadsheet": "sheet"}.get(record.kind, "page")

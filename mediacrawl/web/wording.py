@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, urlencode
 
+from mediacrawl.api.wording import plural
 from mediacrawl_extractors import format_size
 
 # A text is read from the right if this share of its words is. Names and terms in Latin letters are common in it.
@@ -43,10 +44,6 @@ def clock(seconds: float) -> str:
     return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def is_web_address(text: str) -> bool:
     return text.startswith(("http://", "https://"))
 
@@ -64,7 +61,7 @@ def link(path: str, chosen: Mapping[str, object] | None = None, **changes: objec
 FILTERS: dict[str, Callable[..., Any]] = {
     "asset_url": asset_url,
     "clock": clock,
-    "counted": counted,
+    "counted": plural,
     "date": date,
     "direction": direction,
     "moment": moment,

@@ -33,7 +33,7 @@ def detect_type(source: Source) -> str:
     if hint == PDF and PDF_HEADER_LINE.match(head):
         return PDF
 
-    if not _is_tar(head) and (mime := signed_type(head, hint) or mail_type(source, head, hint)):
+    if not is_tar(head) and (mime := signed_type(head, hint) or mail_type(source, head, hint)):
         return mime
 
     text = as_text(head)
@@ -52,13 +52,13 @@ def detect_type(source: Source) -> str:
     return markup_type(head.decode("latin-1"), hint) or UNKNOWN
 
 
-def _is_tar(head: bytes) -> bool:
+def is_tar(head: bytes) -> bool:
     """A tar starts with a member's name, which can look like any format's signature."""
     return head[257:262] == b"ustar"
 
 
 def _by_signature(head: bytes) -> str | None:
-    if _is_tar(head):
+    if is_tar(head):
         return "application/x-tar"
     import filetype
 

@@ -59,6 +59,10 @@ def _timestamp_text(date: str) -> str | None:
     return moment.isoformat() if moment else None
 
 
+def _json_unless_empty(value: object) -> str | None:
+    return _as_json(value) if value else None
+
+
 COLUMNS = {
     **_plain(str, "", "source kind status title"),
     "authors": _listed("authors"),
@@ -88,8 +92,8 @@ COLUMNS = {
     "entities": Column(int, ("entities",), len),
     "links": Column(int, ("links",), len),
     "assets": Column(str, ("assets",), lambda assets: "; ".join(each.path for each in assets if each.path) or None),
-    "fields": Column(str, ("fields",), lambda fields: json.encode(fields).decode() if fields else None),
-    "given": Column(str, ("given",), lambda rows: json.encode(rows).decode() if rows else None),
+    "fields": Column(str, ("fields",), _json_unless_empty),
+    "given": Column(str, ("given",), _json_unless_empty),
     "error_code": Column(str, ("error.code",)),
     "error_message": Column(str, ("error.message",)),
     "http_status": Column(int, ("fetch.status",)),

@@ -7,8 +7,10 @@ import sys
 import zlib
 from collections.abc import Callable
 from functools import partial
+from tarfile import BLOCKSIZE
 from typing import Any
 
+from mediacrawl_extractors.detect import is_tar
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.archives import tar
@@ -28,15 +30,14 @@ OPENERS: dict[str | None, Callable[..., Any]] = {
     "application/zstd": partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}),
 }
 SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
-TAR_MARK = slice(257, 262)
 
 
 def read(source: Source, draft: Draft) -> None:
     with source.open() as packed, OPENERS[draft.record.mime](packed) as content:
         try:
-            is_tar = content.read(TAR_MARK.stop)[TAR_MARK] == b"ustar"
+            holds_tar = is_tar(content.read(BLOCKSIZE))
             content.seek(0)
-            if is_tar:
+            if holds_tar:
                 tar.read_stream(content, draft)
                 # The checksum comes last.
                 while rest := content.read(MB):

@@ -53,8 +53,7 @@ def _exif(source: Source, preview: object) -> bytes | None:
     if mark := TIFF_MARKS.get(content[:2]):
         return content if content[2:4] in (b"+\0", b"\0+") else mark + content[4:]
     with suppress(*decoder.DAMAGE, Image.DecompressionBombError), warnings.catch_warnings(action="ignore"):
-        exif: bytes = Image.open(io.BytesIO(preview if isinstance(preview, bytes) else b""), formats=["JPEG"]).info[
-            "exif"
-        ]
+        content = preview if isinstance(preview, bytes) else b""
+        exif: bytes = Image.open(io.BytesIO(content), formats=["JPEG"]).info["exif"]
         return exif
     return None

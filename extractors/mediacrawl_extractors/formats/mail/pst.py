@@ -92,9 +92,8 @@ def _open(source: Source, slot: Slot) -> IO[bytes]:
 def _as_msg(message: Any, mailbox: Any) -> Storage:
     storage = _properties(message.get_record_set(0), MESSAGE_HEADER)
     # The table is large, and only appointments, contacts and tasks need it.
-    if (
-        storage.get(stream_name(MESSAGE_CLASS, WIDE_TEXT)) or storage.get(stream_name(MESSAGE_CLASS, TEXT))
-    ) not in MAIL_CLASSES:
+    message_class = storage.get(stream_name(MESSAGE_CLASS, WIDE_TEXT)) or storage.get(stream_name(MESSAGE_CLASS, TEXT))
+    if message_class not in MAIL_CLASSES:
         storage[NAMES] = _names(mailbox)
     # A PST puts two control characters before the subject.
     storage[stream_name(SUBJECT, WIDE_TEXT)] = (message.subject or "").encode("utf-16-le", "replace")

@@ -72,9 +72,8 @@ class Contexts:
         telling = [it for it in page.links if _tells(it) or it.url in opt_outs or (is_revisit and _may_have_told(it))]
         for url, mention in mentions_on(page, telling, opt_outs).items() if telling else ():
             key = hash((url, frozenset(mention.tells)))
-            if (
-                is_revisit or mention.opt_out or (mention.tells and key not in self._stored_mentions)
-            ) and self._add_to_entries(url, mention):
+            may_be_news = is_revisit or mention.opt_out or (mention.tells and key not in self._stored_mentions)
+            if may_be_news and self._add_to_entries(url, mention):
                 self._stored_mentions.add(key)
         self._pass_to_original(entry, page)
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from mediacrawl_extractors.blocks import Part as Content
 from mediacrawl_extractors.formats.office import art
 from mediacrawl_extractors.formats.office.doc.file import Part, WordFile, number, split_plex
+from mediacrawl_extractors.formats.office.word import TWIPS_A_POINT
 
 TEXT_BOX, FILL = 0x80, 0x181
-ANCHOR, TWIPS_A_POINT = struct.Struct("<I4i6x"), 20
+ANCHOR = struct.Struct("<I4i6x")
 # In a PICF: its size and that of its header, its kind, its size on the page and its scales in thousandths.
 PICTURE_HEADER, NAMED_SHAPE = struct.Struct("<IHH20x4H"), 0x66
 # A shape's properties, by their codes.

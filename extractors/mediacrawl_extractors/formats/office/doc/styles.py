@@ -11,6 +11,7 @@ from mediacrawl_extractors.formats.office.doc.file import Part, WordFile, counte
 from mediacrawl_extractors.formats.office.doc.properties import Properties
 from mediacrawl_extractors.formats.office.inline import LEAST_SHIFT, LOWERED, PLAIN, RAISED, WHITE, Font
 from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, role_named
+from mediacrawl_extractors.formats.office.word import MAX_INHERITANCE
 from mediacrawl_extractors.formats.office.word.numbering import Level, next_label
 from mediacrawl_extractors.formats.office.word.numerals import NUMBER_FORMATS
 
@@ -22,7 +23,6 @@ BUILT_IN = {
     180: "quote", 181: "quote",
 }  # fmt: skip
 PARAGRAPH_STYLE, CHARACTER_STYLE = 1, 2
-MAX_INHERITANCE = 20
 SHIFTS = {1: RAISED, 2: LOWERED}
 LIST_SIZE, LEVEL_SIZE, INSTANCE_SIZE = 28, 28, 16
 RESTARTS, HAS_FORMAT = 0x10, 0x20

@@ -41,11 +41,8 @@ class Bindings:
                 return ""
             index = int(step[2] or 1)
             element = next(iter(self._named(element).get(step[1], [])[index - 1 : index]), None)
-        return (
-            ""
-            if element is None or len(element) or len(element.text or "") > LONGEST_VALUE
-            else str(element.text or "")
-        )
+        text = "" if element is None or len(element) else str(element.text or "")
+        return text if len(text) <= LONGEST_VALUE else ""
 
     def _named(self, parent: Element) -> dict[str, list[Element]]:
         if parent not in self._children:

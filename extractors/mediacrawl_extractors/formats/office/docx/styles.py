@@ -21,13 +21,13 @@ from mediacrawl_extractors.formats.office.inline import (
 )
 from mediacrawl_extractors.formats.office.ooxml import Package, integer, is_on
 from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, role_named
+from mediacrawl_extractors.formats.office.word import MAX_INHERITANCE
 from mediacrawl_extractors.formats.office.word.numbering import Level, NoteNumbering, next_label
 from mediacrawl_extractors.formats.office.word.numerals import format_like
 from mediacrawl_extractors.io.safe_xml import Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 VALUE = W + "val"
-MAX_INHERITANCE = 20
 SWITCHES = {
     W + "b": STRONG,
     W + "i": EMPHASIS,

@@ -8,6 +8,7 @@ from mediacrawl_extractors.blocks import Part, Picture
 from mediacrawl_extractors.formats.office.pictures import bitmap_file, described, figure
 from mediacrawl_extractors.formats.office.rtf.syntax import object_bytes
 from mediacrawl_extractors.formats.office.tables import Place
+from mediacrawl_extractors.formats.office.word import TWIPS_A_POINT
 
 ROW_WORDS = frozenset(b"trowd trleft trhdr clvmrg clmrg cellx".split())
 ENDINGS = {
@@ -15,7 +16,6 @@ ENDINGS = {
     b"macpict": "pict",
 }  # fmt: skip
 SHAPE_WORDS = frozenset((*ENDINGS, *b"picwgoal pichgoal picscalex picscaley shpleft shpright shptop shpbottom".split()))
-TWIPS_A_POINT = 20
 
 
 @dataclass

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from mediacrawl_extractors.formats.office.code_pages import CHARSET_PAGES
 from mediacrawl_extractors.formats.office.paragraphs import BODY, Role, role_named
+from mediacrawl_extractors.formats.office.word import MAX_INHERITANCE
 from mediacrawl_extractors.formats.office.word.numbering import Level, NoteNumbering
 from mediacrawl_extractors.text.symbol_fonts import symbol_font
 
@@ -25,7 +26,6 @@ NOTE_FORMATS = {
     b"ar": "decimal", b"alc": "lowerLetter", b"auc": "upperLetter", b"rlc": "lowerRoman", b"ruc": "upperRoman",
     b"chi": "chicago",
 }  # fmt: skip
-MAX_INHERITANCE = 20
 NOT_HEXADECIMAL = bytes(set(range(256)) - set(b"0123456789abcdefABCDEF"))
 SYMBOL_CHARSET = 2
 # Stand-ins for a code page: the symbol fonts that we know, and the others.

@@ -9,6 +9,9 @@ from mediacrawl_extractors.formats.office.arrangement import arranged, recast
 from mediacrawl_extractors.formats.office.inline import runs_of, simplest, without_start
 from mediacrawl_extractors.formats.office.tables import words_of
 
+# The longest chain of styles that is followed. A damaged file may have a circle.
+MAX_INHERITANCE = 20
+TWIPS_A_POINT = 20
 NOTE_MARK = re.compile(r"\s*(\[[^\]\s]{1,12}\])\s*")
 
 

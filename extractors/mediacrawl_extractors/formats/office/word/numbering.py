@@ -65,6 +65,6 @@ class NoteMarks:
         last = self._last.get(is_endnote)
         number = last[1] + 1 if last and not (restarts and last[0] != section) else start or 1
         self._last[is_endnote] = section, number
-        return (
-            f"[{spell(number, format if format and spell(1, format) else 'lowerRoman' if is_endnote else 'decimal')}]"
-        )
+        if not format or not spell(1, format):
+            format = "lowerRoman" if is_endnote else "decimal"
+        return f"[{spell(number, format)}]"
