@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from msgspec import Struct
 
+from mediacrawl.api.commands import Command, commands_behind
 from mediacrawl.api.search import search
-from mediacrawl.api.sources import Command, FolderSource, commands_behind, is_crawled, sources_of
+from mediacrawl.api.sources import FolderSource, is_crawled, sources_of
 from mediacrawl.api.status import Changes, ChangesPage, Figures, Report, RunInfo, changes_of, figures_of, report_of
 from mediacrawl.dataset.filters import check_page
 from mediacrawl.dataset.search import Hit, Hits

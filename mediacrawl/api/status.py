@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from mediacrawl.api.sources import FolderSource, options_for_new, reached_limit, sources_of
+from mediacrawl.api.commands import options_for_new, reached_limit
+from mediacrawl.api.sources import FolderSource, sources_of
 from mediacrawl.jobs import SKIP_EXPLANATIONS, SkipReason
 from mediacrawl.store import browse
 from mediacrawl.store.folder import Store

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from mediacrawl.api import sources
+from mediacrawl.api.commands import Command, Login, can_join, commands_to_add, commands_to_carry_on, remember
 from mediacrawl.api.plans import plan_of
 from mediacrawl.api.status import last_failure
 from mediacrawl.engine.files.walk import check_root
@@ -36,7 +37,7 @@ class Steering:
         # A sentence for each source that the last action had to leave out.
         self.left_out: list[str] = []
         # By seed. Logins are never stored, so they last only as long as this object.
-        self._logins: dict[str, sources.Login] = {}
+        self._logins: dict[str, Login] = {}
         self._run: Run | None = None
         self._doing: State = "idle"
         self._busy = threading.Lock()
@@ -71,7 +72,7 @@ class Steering:
         with open_to_read(self._folder) as store:
             if roots or self._doing == "analyzing" or sources.is_extracting(store):
                 raise UsageError("The folder is busy. Add this when the present work is done.")
-            if not sources.can_join(store, choices):
+            if not can_join(store, choices):
                 raise UsageError("The running crawl has other options. Choose those, or add this when it is done.")
         self._order(inbox.AddSeeds(urls))
 
@@ -139,16 +140,16 @@ class Steering:
 
     def _add_and_start(self, seeds: Sequence[str], roots: Sequence[Path], choices: Mapping[str, Any]) -> None:
         with open_to_write(self._folder) as store:
-            commands = list(sources.commands_to_add(store, seeds, roots, **choices))
-            sources.remember(store, commands)
+            commands = list(commands_to_add(store, seeds, roots, **choices))
+            remember(store, commands)
         if user := choices.get("login"):
-            self._logins[parse_seeds(seeds)[0]] = sources.Login(user, choices["login_password"])
+            self._logins[parse_seeds(seeds)[0]] = Login(user, choices["login_password"])
         self.left_out = []
         self._start_runs(commands, is_named=True)
 
     def _carry_on(self, only: Container[str] | None = None, **changes: Any) -> None:
         with open_to_read(self._folder) as store:
-            commands, left_out = sources.commands_to_carry_on(store, self._logins, only, **changes)
+            commands, left_out = commands_to_carry_on(store, self._logins, only, **changes)
         if not commands:
             raise UsageError(" ".join(left_out) or "The folder has no source. Add one first.")
         self._start_runs(commands, is_named="limit" in changes)
@@ -165,11 +166,11 @@ class Steering:
                     self.left_out = [str(error)]
                 return
 
-    def _start_runs(self, commands: Iterable[sources.Command], is_named: bool) -> None:
+    def _start_runs(self, commands: Iterable[Command], is_named: bool) -> None:
         """Starts the commands as one run, so that their changes are listed together."""
         self._start(partial(self._do, list(commands), is_named))
 
-    def _do(self, commands: list[sources.Command], is_named: bool) -> None:
+    def _do(self, commands: list[Command], is_named: bool) -> None:
         self._run = run = Run(
             lambda store: (plan_of(each, store, is_named) for each in commands), self._folder.absolute()
         )

@@ -10,7 +10,8 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from mediacrawl.cli.parser import complete, make_parser, with_exclusions
+from mediacrawl.cli.arguments import complete
+from mediacrawl.cli.parser import make_parser, with_exclusions
 from mediacrawl.cli.terminal import say
 from mediacrawl.errors import Error, UsageError
 

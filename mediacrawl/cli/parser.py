@@ -24,7 +24,6 @@ EXAMPLES = """examples:
   mediacrawl export out dataset.parquet
 
 `mediacrawl COMMAND --help` lists a command's options."""
-FILE_ENDINGS = (".json", ".jsonl", ".jsonl.gz", ".csv", ".xlsx", ".parquet")
 OUTPUT_HELP = "keep records and assets here, and resume from here (default: JSON Lines on standard output)"
 
 
@@ -105,41 +104,7 @@ def make_parser() -> argparse.ArgumentParser:
         "write an output folder's records, or a view of them, to a file or a folder",
     )
     _add_folder(export)
-    export.add_argument(
-        "file",
-        metavar="FILE",
-        help=".jsonl, .jsonl.gz, .csv, .xlsx, .parquet or .tar; or a new folder; here or at s3://…",
-    )
-    export.add_argument("--view", choices=VIEWS, default="records", help="what a row stands for (default: records)")
-    export.add_argument(
-        "--chunk-size", type=int, default=2000, metavar="N", help="most characters in a chunk (default: 2000)"
-    )
-    export.add_argument("--vectors", action="store_true", help="give each chunk its vector, after --embed")
-    _add_filters(export)
-    export.add_argument("--language", metavar="LIST", help="only these languages, such as en,de")
-    export.add_argument("--no-duplicates", action="store_true", help="leave out what analyze marked as a duplicate")
-    export.add_argument("--no-decoration", action="store_true", help="leave out logos, icons, spacers and counters")
-    export.add_argument("--no-template", metavar="LIST", help="leave out the pages of these templates")
-    export.add_argument("--per-template", type=int, metavar="N", help="at most this many pages of each template")
-    export.add_argument(
-        "--opted-out", choices=("keep", "drop"),
-        help="records reserved from AI training or text mining (default: drop for .tar and clips, else keep)",
-    )  # fmt: skip
-    export.add_argument("--types", metavar="LIST", help="only entities of these schema.org types, such as Product")
-    export.add_argument("--min-side", type=int, default=0, metavar="N", help="leave out smaller pictures and videos")
-    export.add_argument("--max-side", type=int, metavar="N", help="scale down larger pictures and videos")
-    export.add_argument("--jpeg", action="store_true", help="write every picture as JPEG")
-    export.add_argument("--min-length", type=float, default=0, metavar="S", help="least seconds in a clip")
-    export.add_argument("--max-length", type=float, metavar="S", help="most seconds in a clip")
-    export.add_argument("--shard-size", type=int, metavar="N", help="write numbered files of this many rows each")
-    export.add_argument(
-        "--since", metavar="TIME", help="only records whose content changed since then, such as 2026-05-01T12:00Z"
-    )
-    export.add_argument("--card", action="store_true", help="also write a dataset card, in Markdown and as Croissant")
-    export.add_argument(
-        "--patience", type=float, default=Settings.patience, metavar="S",
-        help=f"seconds to wait for S3 when it is down (default: {Settings.patience})",
-    )  # fmt: skip
+    _add_export_options(export)
 
     _add_folder(command("prune", "prune:prune", "DIR", "delete for good what is gone, and earlier versions"))
 
@@ -177,35 +142,42 @@ def with_exclusions(argv: Sequence[str]) -> list[str]:
     return [f" {word}" if argv[0] == "search" and re.match(r"-(?![hv]$)[^-\d]", word) else word for word in argv]
 
 
-def complete(arguments: argparse.Namespace) -> None:
-    """Takes from the --config file what the command line leaves open."""
-    if arguments.config:
-        from mediacrawl.settings.toml_file import read_config
-
-        config, given = read_config(arguments.config), vars(arguments)
-        has_seeds = given.get("urls") or given.get("seeds")
-        for name, value in config.arguments.items():
-            if name in given and not given[name] and not (has_seeds and name in ("urls", "seeds")):
-                given[name] = value
-        for name, value in config.settings.items():
-            if arguments.command == "crawl" or (name in OPTIONS and OPTIONS[name].group in LOCAL_GROUPS):
-                given.setdefault(name, value)
-    output = vars(arguments).get("output")
-    if output and output.name.lower().endswith(FILE_ENDINGS) and not output.is_dir():
-        raise UsageError(
-            f"-o names a folder, and {output} looks like a file. For one file, leave -o out and add "
-            "`> records.jsonl`, or give -o a folder and then run `mediacrawl export`"
-        )
-    if arguments.command == "crawl" and not (arguments.urls or arguments.seeds):
-        raise UsageError("no URL to start from: give one, or a file of them with --seeds")
-    if arguments.command == "search" and not (arguments.query or arguments.like):
-        raise UsageError("search needs a QUERY, or --like")
-    if arguments.command == "extract" and not arguments.paths:
-        raise UsageError("extract needs a PATH: a file or folder to read")
-
-
-def settings_from(arguments: argparse.Namespace) -> Settings:
-    return Settings(**{name: value for name, value in vars(arguments).items() if name in OPTIONS or name == "sites"})
+def _add_export_options(export: argparse.ArgumentParser) -> None:
+    export.add_argument(
+        "file",
+        metavar="FILE",
+        help=".jsonl, .jsonl.gz, .csv, .xlsx, .parquet or .tar; or a new folder; here or at s3://…",
+    )
+    export.add_argument("--view", choices=VIEWS, default="records", help="what a row stands for (default: records)")
+    export.add_argument(
+        "--chunk-size", type=int, default=2000, metavar="N", help="most characters in a chunk (default: 2000)"
+    )
+    export.add_argument("--vectors", action="store_true", help="give each chunk its vector, after --embed")
+    _add_filters(export)
+    export.add_argument("--language", metavar="LIST", help="only these languages, such as en,de")
+    export.add_argument("--no-duplicates", action="store_true", help="leave out what analyze marked as a duplicate")
+    export.add_argument("--no-decoration", action="store_true", help="leave out logos, icons, spacers and counters")
+    export.add_argument("--no-template", metavar="LIST", help="leave out the pages of these templates")
+    export.add_argument("--per-template", type=int, metavar="N", help="at most this many pages of each template")
+    export.add_argument(
+        "--opted-out", choices=("keep", "drop"),
+        help="records reserved from AI training or text mining (default: drop for .tar and clips, else keep)",
+    )  # fmt: skip
+    export.add_argument("--types", metavar="LIST", help="only entities of these schema.org types, such as Product")
+    export.add_argument("--min-side", type=int, default=0, metavar="N", help="leave out smaller pictures and videos")
+    export.add_argument("--max-side", type=int, metavar="N", help="scale down larger pictures and videos")
+    export.add_argument("--jpeg", action="store_true", help="write every picture as JPEG")
+    export.add_argument("--min-length", type=float, default=0, metavar="S", help="least seconds in a clip")
+    export.add_argument("--max-length", type=float, metavar="S", help="most seconds in a clip")
+    export.add_argument("--shard-size", type=int, metavar="N", help="write numbered files of this many rows each")
+    export.add_argument(
+        "--since", metavar="TIME", help="only records whose content changed since then, such as 2026-05-01T12:00Z"
+    )
+    export.add_argument("--card", action="store_true", help="also write a dataset card, in Markdown and as Croissant")
+    export.add_argument(
+        "--patience", type=float, default=Settings.patience, metavar="S",
+        help=f"seconds to wait for S3 when it is down (default: {Settings.patience})",
+    )  # fmt: skip
 
 
 def _add_files(parser: argparse.ArgumentParser) -> None:

@@ -14,8 +14,8 @@ from msgspec import json
 from mediacrawl.api import runs
 from mediacrawl.api.runs import SNAPSHOT, Progress, Run
 from mediacrawl.api.wording import plural
+from mediacrawl.cli.arguments import settings_from
 from mediacrawl.cli.display import kinds_table, showing
-from mediacrawl.cli.parser import settings_from
 from mediacrawl.cli.terminal import say
 from mediacrawl.errors import Unfinished
 from mediacrawl.invocation import command_line

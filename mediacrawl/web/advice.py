@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from mediacrawl.api.sources import Command, chosen_in, flags_of
+from mediacrawl.api.commands import Command, chosen_in, flags_of
 from mediacrawl.invocation import command_line
 from mediacrawl.urls.files import name_of
 from mediacrawl.urls.seed_lists import file_of, is_list

@@ -7,6 +7,7 @@ from mediacrawl_extractors.detect import detect_type
 from mediacrawl_extractors.detect.containers import ENCRYPTED_OOXML
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.formats.office.docx.lists import Lists
 from mediacrawl_extractors.formats.office.docx.story import Marks, Story
 from mediacrawl_extractors.formats.office.docx.styles import Styles, W
 from mediacrawl_extractors.formats.office.ooxml import Package, open_package
@@ -32,8 +33,9 @@ def read(source: Source, draft: Draft) -> None:
         if not bodies:
             raise Corrupt(f"{main} holds no Word document")
         styles = Styles(package, main)
+        lists = Lists(styles)
         marks: Marks = {"footnote": {}, "endnote": {}, "comment": {}}
-        story = Story(package, main, styles, marks, root)
+        story = Story(package, main, styles, lists, marks, root)
         # Programs that join documents leave several bodies.
         write_body([part for body in bodies for part in story.parts(body)], draft)
         story.check_fields_closed()
@@ -42,8 +44,8 @@ def read(source: Source, draft: Draft) -> None:
             if not parts and marks.get(kind.removesuffix("s")):
                 draft.missing("corrupt", f"its {kind} are missing")
             shown = [part for part in parts if story.is_margin_shown.get(part, True)]
-            write_margin(kind.capitalize(), _margin_stories(package, shown, styles, marks), draft)
-            for unused in _margin_stories(package, [part for part in parts if part not in shown], styles, marks):
+            write_margin(kind.capitalize(), _margin_stories(package, shown, styles, lists, marks), draft)
+            for unused in _margin_stories(package, [part for part in parts if part not in shown], styles, lists, marks):
                 hide(unused, draft)
 
 
@@ -56,10 +58,12 @@ def _read_unlocked(source: Source, draft: Draft) -> None:
     read_as(format.mime, source, draft)
 
 
-def _margin_stories(package: Package, parts: list[str], styles: Styles, marks: Marks) -> Iterator[list[Part]]:
+def _margin_stories(
+    package: Package, parts: list[str], styles: Styles, lists: Lists, marks: Marks
+) -> Iterator[list[Part]]:
     for part in parts:
         with package.surviving_damage():
-            root, story = package.tree(part), Story(package, part, styles, marks)
+            root, story = package.tree(part), Story(package, part, styles, lists, marks)
             if root.tag in (W + "hdr", W + "ftr"):
                 yield story.parts(root)
             else:

@@ -7,6 +7,7 @@ from mediacrawl_extractors.blocks import Element as Block
 from mediacrawl_extractors.blocks import Part, check_box
 from mediacrawl_extractors.formats.office.docx.bindings import Bindings
 from mediacrawl_extractors.formats.office.docx.imported import imported_parts
+from mediacrawl_extractors.formats.office.docx.lists import Lists
 from mediacrawl_extractors.formats.office.docx.styles import VALUE, Styles, W
 from mediacrawl_extractors.formats.office.docx.tables import rows_of
 from mediacrawl_extractors.formats.office.drawingml import A, Drawing
@@ -34,12 +35,14 @@ Marks = dict[str, dict[str, str]]
 
 
 class Story:
-    def __init__(self, package: Package, part: str, styles: Styles, marks: Marks, document: Element = None) -> None:
+    def __init__(
+        self, package: Package, part: str, styles: Styles, lists: Lists, marks: Marks, document: Element = None
+    ) -> None:
         """`document` is the root of the main part, if this is its story."""
         self._package, self._part, self._styles, self._marks = package, part, styles, marks
         self._flow, self._drawing = Flow(package.draft), Drawing(package, part)
         self._font = self._paragraph_font = PLAIN
-        self._bindings = Bindings(package)
+        self._lists, self._bindings = lists, Bindings(package)
         self._document, self._role, self._note_marks = document, BODY, NoteMarks()
         # How many bodies, cells and text boxes lie around the text; and the font styles that its cell's style toggles.
         self._depth = self._cell_styles = 0
@@ -100,7 +103,7 @@ class Story:
             return
         # An empty item has its number too, unless it is deleted or hidden, or only ends a section.
         is_counted = look.list_id and (self._flow.has_content or self._is_shown(properties, look.font))
-        self._flow.end_paragraph(look.role, self._styles.label(look) if is_counted else NO_LABEL)
+        self._flow.end_paragraph(look.role, self._lists.label(look) if is_counted else NO_LABEL)
 
     def _is_shown(self, properties: Element | None, font: Font) -> bool:
         for mark in () if properties is None else properties.iterchildren(W + "sectPr", RUN_PROPERTIES):

@@ -1,4 +1,4 @@
-"""What styles and numbering say about a paragraph or a run. python-docx reads the definitions of lists."""
+"""What styles and settings say about a paragraph, a run or a section."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -20,10 +20,9 @@ from mediacrawl_extractors.formats.office.inline import (
     Font,
 )
 from mediacrawl_extractors.formats.office.ooxml import Package, integer, is_on
-from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role, role_named
+from mediacrawl_extractors.formats.office.paragraphs import BODY, Role, role_named
 from mediacrawl_extractors.formats.office.word import MAX_INHERITANCE
-from mediacrawl_extractors.formats.office.word.numbering import Level, NoteNumbering, next_label
-from mediacrawl_extractors.formats.office.word.numerals import format_like
+from mediacrawl_extractors.formats.office.word.numbering import NoteNumbering
 from mediacrawl_extractors.io.safe_xml import Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -72,29 +71,18 @@ class Formatting(NamedTuple):
         return look
 
 
-class Numbered(NamedTuple):
-    """A list. Those with one `counter` count on from each other."""
-
-    counter: int
-    levels: dict[int, Level]
-    # The level that each paragraph style is tied to.
-    styles: dict[str, int]
-
-
 class Styles:
     def __init__(self, package: Package, main: str) -> None:
         self._package = package
         self._main = main
         self._looks: dict[str, Formatting] = {}
         self._tables: dict[str, dict[str, int]] = {}
-        self._lists: dict[int, Numbered] = {}
-        self._counts: dict[int, dict[int, int]] = defaultdict(dict)
 
     def look(self, properties: Element | None) -> Formatting:
         """The formatting of a paragraph with these properties."""
         if properties is None:
-            return self._style_look(self._default_style)
-        return self._style_look(_value(properties, "pStyle") or self._default_style).with_properties(properties)
+            return self.style_look(self._default_style)
+        return self.style_look(child_value(properties, "pStyle") or self._default_style).with_properties(properties)
 
     def font(self, properties: Element, font: Font, depth: int = 0) -> Font:
         """The font of a run with these properties, given the font of its paragraph."""
@@ -116,30 +104,20 @@ class Styles:
             elif tag == W + "position":
                 font = font if font.shift else font.shifted(integer(value) / 2, LEAST_SHIFT)
             elif not depth:
-                own = self._style_look(value).font
+                own = self.style_look(value).font
                 # Italic words in an italic paragraph are upright.
                 styles = (font.styles ^ own.styles ^ self._default_font.styles) % WHITE
                 styles |= own.styles & WHITE | (font.styles | own.styles) & BACKED
                 font = Font(*(own if any(own[:3]) else font)[:3], styles)
         return font
 
-    def label(self, look: Formatting) -> Label:
-        """Each call advances the paragraph's list."""
-        if not look.list_id:
-            return NO_LABEL
-        if look.list_id not in self._lists:
-            self._lists[look.list_id] = self._start_list(look.list_id)
-        counter, levels, styles = self._lists[look.list_id]
-        level = styles.get(look.style_id, 0) if look.list_level is None else look.list_level
-        return next_label(levels, self._counts[counter], level, look.indent)
-
     def table_switches(self, table: Element) -> dict[str, int]:
         """What a table's style strikes or hides, by region. Its bold and italics are only decoration."""
-        name = next((_value(own, "tblStyle") for own in table.iterchildren(W + "tblPr")), "")
+        name = next((child_value(own, "tblStyle") for own in table.iterchildren(W + "tblPr")), "")
         if name not in self._tables:
             lineage = [name]
             while len(lineage) < MAX_INHERITANCE and (style := self._styles.get(lineage[-1])) is not None:
-                lineage.append(_value(style, "basedOn"))
+                lineage.append(child_value(style, "basedOn"))
             fonts: defaultdict[str, Font] = defaultdict(Font)
             for style in (self._styles[each] for each in reversed(lineage) if each in self._styles):
                 for properties in style.iter(W + "rPr"):
@@ -154,7 +132,7 @@ class Styles:
         """By the properties of its section, or else by the document's settings."""
         stated = [each for each in (*section, *self._settings) if each.tag == f"{W}{kind}Pr"]
         format, start, restart = (
-            next(filter(None, (_value(each, name) for each in stated)), "")
+            next(filter(None, (child_value(each, name) for each in stated)), "")
             for name in ("numFmt", "numStart", "numRestart")
         )
         return NoteNumbering(format, integer(start), restart == "eachSect")
@@ -174,7 +152,7 @@ class Styles:
             return any(True for root in roots for _ in root.iter(*BACKDROPS))
         return True
 
-    def _definitions(self, kind: str, classes: object = None) -> list[Any]:
+    def definitions(self, kind: str, classes: object = None) -> list[Any]:
         for part in self._package.companions(self._main, kind):
             with self._package.surviving_damage():
                 return list(self._package.tree(part, classes))
@@ -182,11 +160,11 @@ class Styles:
 
     @cached_property
     def _sheet(self) -> list[Any]:
-        return self._definitions("styles")
+        return self.definitions("styles")
 
     @cached_property
     def _settings(self) -> list[Any]:
-        return self._definitions("settings")
+        return self.definitions("settings")
 
     @cached_property
     def _styles(self) -> dict[str, Any]:
@@ -204,22 +182,11 @@ class Styles:
         return next(fonts, PLAIN).backed(not all(_is_clear(each) for part in defaults for each in part.iter(W + "shd")))
 
     @cached_property
-    def _default_language(self) -> str:
+    def default_language(self) -> str:
         defaults = [part for part in self._sheet if part.tag == W + "docDefaults"]
-        return _language([self._styles[self._default_style]] if self._default_style else []) or _language(defaults)
+        return language_in([self._styles[self._default_style]] if self._default_style else []) or language_in(defaults)
 
-    @cached_property
-    def _numbering(self) -> dict[tuple[str, int], Any]:
-        # It takes as long to import as ten documents take to read, and many have no list.
-        from docx.oxml.parser import element_class_lookup
-
-        return {
-            (name, integer(each.get(f"{W}{name}Id"))): each
-            for each in self._definitions("numbering", element_class_lookup)
-            if (name := each.tag.removeprefix(W)) in ("num", "abstractNum")
-        }
-
-    def _style_look(self, style_id: str, depth: int = 0) -> Formatting:
+    def style_look(self, style_id: str, depth: int = 0) -> Formatting:
         if style_id not in self._looks:
             self._looks[style_id] = self._inherited_look(style_id, depth)
         return self._looks[style_id]
@@ -229,54 +196,13 @@ class Styles:
         if style is None or depth == MAX_INHERITANCE:
             # Scripts name built-in styles without defining them.
             return Formatting(role_named(style_id) or BODY, font=self._default_font)
-        base = self._style_look(_value(style, "basedOn"), depth + 1)
+        base = self.style_look(child_value(style, "basedOn"), depth + 1)
         font = self.font(next(style.iterchildren(W + "rPr"), ()), base.font, 1)
         # The default style's typeface is that of all the text, so even a monospaced one does not mean code.
         font = Font(styles=font.styles) if is_on(style.get(W + "default")) else font
-        named = role_named(_value(style, "name"))
+        named = role_named(child_value(style, "name"))
         look = base._replace(role=named or base.role, font=font, style_id=style_id)
         return next(map(look.with_properties, style.iterchildren(W + "pPr")), look)
-
-    def _start_list(self, list_id: int) -> Numbered:
-        instance = self._numbering.get(("num", list_id))
-        counter, definition = self._definition_of(list_id)
-        if definition is not None and (linked := _value(definition, "numStyleLink")):
-            counter, definition = self._definition_of(self._style_look(linked).list_id)
-        if instance is None or definition is None:
-            return Numbered(-1, {}, {})
-        numbered = Numbered(counter, {}, {})
-        for each in (*definition.iter(W + "lvl"), *instance.iter(W + "lvl")):
-            depth = integer(each.get(W + "ilvl"))
-            numbered.levels[depth], style = self._level(each)
-            numbered.styles.setdefault(style or "(none)", depth)
-        for override in instance.lvlOverride_lst:
-            if override.startOverride is not None:
-                depth, start = integer(override.get(W + "ilvl")), integer(override.startOverride.get(VALUE))
-                numbered.levels[depth] = numbered.levels.get(depth, Level())._replace(start=start)
-                self._counts[counter].pop(depth, None)
-        return numbered
-
-    def _level(self, level: Element) -> tuple[Level, str]:
-        """A list level, and the id of the paragraph style that is tied to it."""
-        own = {str(each.tag).removeprefix(W): each for each in level}
-        format, pattern, start, restart, style = (
-            own.get(name, {}).get(VALUE, "") for name in ("numFmt", "lvlText", "start", "lvlRestart", "pStyle")
-        )
-        if (custom := level.find(f".//{W}numFmt[@{W}format]")) is not None:
-            format = format_like(custom.get(W + "format"))
-        elif format == "bullet":
-            pattern = self.font(own.get("rPr", ()), PLAIN, 1).shown(pattern[:100])
-        is_legal = "isLgl" in own and is_on(own["isLgl"].get(VALUE, "on"))
-        indent = Formatting().with_properties(own["pPr"]).indent if "pPr" in own else 0
-        language = _language([level]) or self._default_language
-        return Level(
-            integer(start), format, pattern[:100], is_legal, integer(restart or "9"), indent or 0, language
-        ), style
-
-    def _definition_of(self, list_id: int) -> tuple[int, Any]:
-        instance = self._numbering.get(("num", list_id))
-        counter = -1 if instance is None else integer(_value(instance, "abstractNumId"))
-        return counter, self._numbering.get(("abstractNum", counter))
 
 
 def _is_clear(effect: Element) -> bool:
@@ -284,11 +210,11 @@ def _is_clear(effect: Element) -> bool:
     return is_unfilled and effect.get(VALUE) in ("clear", "nil")
 
 
-def _language(holders: list[Element]) -> str:
-    return next((str(each.get(VALUE, "")) for holder in holders for each in holder.iter(W + "lang")), "")
-
-
-def _value(parent: Element, name: str) -> str:
+def child_value(parent: Element, name: str) -> str:
     for child in parent.iterchildren(W + name):
         return str(child.get(VALUE, ""))
     return ""
+
+
+def language_in(holders: list[Element]) -> str:
+    return next((str(each.get(VALUE, "")) for holder in holders for each in holder.iter(W + "lang")), "")

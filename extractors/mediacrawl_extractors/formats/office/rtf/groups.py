@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from mediacrawl_extractors.formats.office.inline import BACKED, LEAST_SHIFT
 from mediacrawl_extractors.formats.office.paragraphs import BODY, NO_LABEL, Label, Role
+from mediacrawl_extractors.formats.office.rtf import words
 from mediacrawl_extractors.formats.office.rtf.layout import RowLayout, Shape
 from mediacrawl_extractors.formats.office.word.flow import Flow
 from mediacrawl_extractors.formats.office.word.numbering import Level, next_label
@@ -59,6 +61,49 @@ class Group:
     @property
     def flow(self) -> Flow:
         return self.story.flow
+
+    def set(self, word: bytes, value: int | None) -> None:
+        """Applies a control word that formats characters or a paragraph."""
+        amount = value or 0
+        match word:
+            case b"f":
+                self.font = amount
+            case b"rtlch" | b"ltrch":
+                self.is_right_to_left = word == b"rtlch"
+            case b"af":
+                self.right_to_left_font = amount if self.is_right_to_left else self.right_to_left_font
+            case b"li":
+                self.indent = amount
+            case b"plain":
+                self.is_right_to_left = False
+                self.font, self.shift, self.styles, self.deleted = None, 0, 0, False
+            case b"pard":
+                self.table_depth, self.role, self.list_level, self.is_drop_cap = 0, BODY, 0, False
+                self.numbering, self.is_shaded, self.indent = None, False, 0
+            case _ if word in words.BACKINGS:
+                self.styles |= BACKED * (value != 0)
+            case _ if word in words.SHADINGS:
+                self.is_shaded |= value != 0
+            case b"dropcapt":
+                self.is_drop_cap = amount > 0
+            case b"intbl":
+                self.table_depth = self.table_depth or 1
+            case b"itap":
+                self.table_depth = amount
+            case b"outlinelevel":
+                self.role = self.role.outlined(amount)
+            case b"ilvl":
+                self.list_level = amount
+            case b"super" | b"sub" | b"nosupersub":
+                self.shift = words.SHIFTS[word]
+            case b"up" | b"dn" if value is None or amount / 2 >= LEAST_SHIFT:
+                self.shift = 1 if word == b"up" else -1
+            case b"up" | b"dn":
+                self.shift = self.shift if amount else 0
+            case b"deleted":
+                self.deleted = value != 0
+            case b"uc":
+                self.fallback_size = max(amount, 0)
 
     def next_label(self) -> Label:
         """Most programs write each label out. Others leave it to be counted."""

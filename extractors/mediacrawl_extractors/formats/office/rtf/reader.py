@@ -11,7 +11,7 @@ from lxml import etree
 from mediacrawl_extractors.blocks import Part, check_box
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.code_pages import codec_of
-from mediacrawl_extractors.formats.office.inline import BACKED, HIDDEN, LEAST_SHIFT, PLAIN, WHITE, Font
+from mediacrawl_extractors.formats.office.inline import BACKED, HIDDEN, PLAIN, WHITE, Font
 from mediacrawl_extractors.formats.office.paragraphs import BODY, Role, bullet
 from mediacrawl_extractors.formats.office.rtf import syntax, words
 from mediacrawl_extractors.formats.office.rtf.groups import Group, Story
@@ -198,58 +198,22 @@ class Reader:
         match word:
             case b"u":
                 self._unicode(amount)
-            case b"f":
-                group.font = amount
-            case b"rtlch" | b"ltrch":
-                group.is_right_to_left = word == b"rtlch"
-            case b"af":
-                group.right_to_left_font = amount if group.is_right_to_left else group.right_to_left_font
-            case b"li":
-                group.indent = amount
-            case b"plain":
-                group.is_right_to_left = False
-                group.font, group.shift, group.styles, group.deleted = None, 0, 0, False
-            case b"pard":
-                group.table_depth, group.role, group.list_level, group.is_drop_cap = 0, BODY, 0, False
-                group.numbering, group.is_shaded, group.indent = None, False, 0
             case b"cf":
                 group.styles = group.styles | WHITE if amount in self._whites else group.styles & ~WHITE
             case b"cb" | b"chcbpat" | b"cbpat" | b"highlight" if amount in self._whites:
                 pass
-            case _ if word in words.BACKINGS:
-                group.styles |= BACKED * (value != 0)
-            case _ if word in words.SHADINGS:
-                group.is_shaded |= value != 0
-            case b"dropcapt":
-                group.is_drop_cap = amount > 0
-            case b"intbl":
-                group.table_depth = group.table_depth or 1
-            case b"itap":
-                group.table_depth = amount
             case b"s":
                 group.role = self._roles.get(amount, BODY)
-            case b"outlinelevel":
-                group.role = group.role.outlined(amount)
-            case b"ilvl":
-                group.list_level = amount
-            case b"super" | b"sub" | b"nosupersub":
-                group.shift = words.SHIFTS[word]
-            case b"up" | b"dn" if value is None or amount / 2 >= LEAST_SHIFT:
-                group.shift = 1 if word == b"up" else -1
-            case b"up" | b"dn":
-                group.shift = group.shift if amount else 0
-            case b"deleted":
-                group.deleted = value != 0
-            case b"uc":
-                group.fallback_size = max(amount, 0)
             case b"bin":
                 start, self._at = self._at, self._at + max(amount, 0)
                 if group.picture is not None:
                     group.picture.append(self._data[start : self._at].hex().encode())
             case b"deff":
                 self._default_font = amount
-            case _:
+            case b"ansicpg" | b"mac" | b"pc" | b"pca":
                 self._code_page = words.CODE_PAGES.get(word, amount)
+            case _:
+                group.set(word, value)
 
     def _break(self, word: bytes) -> None:
         group, flow, depth = self._group, self._group.flow, self._group.table_depth
