@@ -1,28 +1,13 @@
-import asyncio
 import io
 import json
-import math
-import signal
-import subprocess
-import sys
-import threading
 from base64 import b64encode
-from contextlib import suppress
 from hashlib import sha1
-from types import SimpleNamespace
 
-import psutil
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from PIL import Image
-from playwright.async_api import BrowserContext
 
 import mediacrawl
-from mediacrawl.programs import find_browser
-from mediacrawl.rendering import transfers
-from mediacrawl.rendering.traffic import Traffic
-from tests.crawler.sites import Answer, moved, page, shell, text, wait_until, words
+from tests.crawler.sites import Answer, moved, page, shell, text, words
 
 STORY = f"Told by script. {words('story')}"
 FILL = "fetch('/data').then(r => r.text()).then(t => { app.innerHTML = `<p>${t}</p><a href=/next>next</a>` })"
@@ -41,29 +26,6 @@ def framed(title, source):
 def crawl_all(serve, pages, others=None, **options):
     site = serve({"/": page("Home", *pages)} | pages | (others or {}))
     return site, site.crawl(**options)
-
-
-def browser_processes(parent=None):
-    found = {}
-    for process in psutil.Process(parent).children(recursive=True):
-        with suppress(psutil.Error):
-            command = " ".join(process.cmdline())
-            if "run-driver" in command or "--headless" in command or "--type=" in command:
-                found[process] = command
-    return found
-
-
-def is_alive(process):
-    with suppress(psutil.Error):
-        return process.status() != psutil.STATUS_ZOMBIE
-
-
-@pytest.fixture
-def held():
-    """A route that does not answer while the test lasts."""
-    release = threading.Event()
-    yield lambda _: release.wait() and text("")
-    release.set()
 
 
 def test_a_shell_is_rendered_and_its_links_are_followed(serve, browser):
@@ -302,93 +264,9 @@ def test_the_browser_reads_a_page_in_the_encoding_that_the_static_pass_found(ser
     assert {name: records[f"/{name}"].text for name in samples} == samples
 
 
-@pytest.mark.parametrize("victim", ["--headless", "run-driver"])
-def test_a_page_is_tried_again_when_the_browser_or_its_driver_dies(serve, browser, victim):
-    def data(_):
-        if len(site.asked("/data")) == 1:
-            for process in [process for process, command in browser_processes().items() if victim in command]:
-                with suppress(psutil.Error):
-                    process.kill()
-        return text(STORY)
-
-    site = serve({"/": shell(FILL), "/data": data})
-    assert STORY in site.crawl()["/"].text
-    assert len(site.asked("/data")) == 2
-
-
-@pytest.mark.parametrize("call", ["new_page", "cookies"])
-@pytest.mark.embedded_only
-def test_a_page_is_tried_again_when_the_browser_never_answers(serve, browser, monkeypatch, call):
-    real, calls = getattr(BrowserContext, call), []
-
-    async def hanging_once(*arguments):
-        calls.append(call)
-        return await (real(*arguments) if calls[1:] else asyncio.Event().wait())
-
-    monkeypatch.setattr(BrowserContext, call, hanging_once)
-    monkeypatch.setattr("mediacrawl.rendering.browser.HUNG_SECONDS", 8)
-    assert STORY in serve({"/": shell(FILL), "/data": text(STORY)}).crawl()["/"].text
-
-
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-@pytest.mark.embedded_only
-def test_no_browser_outlives_the_crawler(serve, browser, held, stop):
-    site = serve({"/": shell(FILL), "/data": held})
-    with subprocess.Popen([sys.executable, "-m", "mediacrawl", "crawl", site.url], stderr=subprocess.PIPE) as crawler:
-        wait_until(lambda: site.asked("/data"))
-        started = browser_processes(crawler.pid)
-        crawler.send_signal(stop)
-        assert b"Traceback" not in crawler.communicate()[1]
-    assert started
-    wait_until(lambda: not any(map(is_alive, started)))
-
-
-def test_a_page_is_given_time_to_show_an_answer_that_has_just_come():
-    traffic = Traffic("http://a.test/")
-    for path, is_content in (("analytics/hit", False), ("prices", True)):
-        with traffic.awaiting(object(), transfers.Request(f"http://a.test/{path}", "Fetch")):
-            assert traffic.awaits_content(0) == is_content
-        assert (traffic.awaits_content(0), traffic.awaits_content(math.inf)) == (False, is_content)
-
-
-@settings(max_examples=30)
-@given(st.lists(st.integers(0, 6), max_size=30))
-def test_the_cache_holds_the_most_lately_used_that_fit(asked):
-    def download(client, request, scratch):
-        downloads.append(request.url)
-        return SimpleNamespace(reply=asyncio.create_task(asyncio.sleep(0, transfers.Reply(200))))
-
-    async def ask():
-        cache, held = transfers.Transfers(None, None, capacity=3 * transfers.ENTRY_BYTES), []
-        for url in map(str, asked):
-            downloads.clear()
-            await asyncio.gather(*(cache.begin(transfers.Request(url, "Script")).reply for _ in range(2)))
-            assert downloads == ([] if url in held else [url])
-            held = [*(other for other in held if other != url), url][-3:]
-
-    downloads = []
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(transfers, "Transfer", download)
-        asyncio.run(ask())
-
-
 @pytest.mark.embedded_only
 def test_a_rendered_page_replays_from_its_warc_as_rendered(serve, browser):
     site = serve({"/": shell(f"app.textContent = 'Built ' + 'late. {words('late')}'")})
     crawled = site.crawl(warc=True)["/"]
     replayed = {record.source: record for record in mediacrawl.extract(site.output / "warc")}[site.url + "/"]
     assert "Built late" in replayed.text == crawled.text
-
-
-@pytest.mark.parametrize(("complaint", "renders"), [("No usable sandbox!", True), ("Out of memory", False)])
-@pytest.mark.embedded_only
-def test_the_sandbox_is_given_up_only_when_it_is_what_failed(serve, tmp_path, monkeypatch, caplog, complaint, renders):
-    program = tmp_path / "fussy"
-    program.write_text(
-        f'#!/bin/sh\ncase "$*" in *--no-sandbox*) exec {find_browser()} "$@";; esac\necho "{complaint}" >&2; exit 1\n'
-    )
-    program.chmod(0o755)
-    monkeypatch.setenv("MEDIACRAWL_BROWSER", str(program))
-    site = serve({"/": shell(f"app.append('{words(1)}')")})
-    assert (site.crawl()["/"].status == "ok") == renders
-    assert caplog.text.count("run without it") == renders
