@@ -1,8 +1,10 @@
 """Tells from a page's request what it is for, and which requests may follow a press."""
 
 import re
+from functools import lru_cache
 
 from mediacrawl import urls
+from mediacrawl.loaders.jar import domains_of
 from mediacrawl.rendering.transfers import DATA_TYPES, Request
 from mediacrawl.urls.actions import names_an_action
 
@@ -22,8 +24,8 @@ GRAPHQL_QUERY = re.compile(r'"query"\s*:\s*"(\s|\\n)*(query\b|\{|fragment\b)')
 
 
 def is_same_site(url: str, page_url: str) -> bool:
-    """Whether it is on the page's host or one of its family, such as api.example.org."""
-    return _family(url) == _family(page_url)
+    """Whether both are under one registered domain, as api.example.org and www.example.org are."""
+    return _registered_domain(urls.split(url).host) == _registered_domain(urls.split(page_url).host)
 
 
 def is_incidental(url: str) -> bool:
@@ -69,8 +71,6 @@ class Guard:
         return is_likely and not names_an_action(request.url)
 
 
-def _family(url: str) -> list[str]:
-    labels = urls.split(url).host.rsplit(":", 1)[0].split(".")
-    # The last two labels, or three under an ending such as co.uk.
-    is_long_ending = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
-    return labels if labels[-1].isdigit() else labels[-3 if is_long_ending else -2 :]
+@lru_cache(1000)
+def _registered_domain(host: str) -> str:
+    return domains_of(host)[-1]

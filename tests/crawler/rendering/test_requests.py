@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mediacrawl.rendering import transfers
+from mediacrawl.rendering.purposes import is_same_site
 from mediacrawl.rendering.traffic import Traffic
 
 
@@ -39,3 +40,20 @@ def test_the_cache_holds_the_most_lately_used_that_fit(asked):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(transfers, "Transfer", download)
         asyncio.run(ask())
+
+
+@pytest.mark.parametrize(
+    ("asked", "page", "is_same"),
+    [
+        ("api.example.org", "example.org:8080", True),
+        ("api.abc.de", "www.abc.de", True),
+        ("api.example.co.uk", "www.example.co.uk", True),
+        ("adverts.co.uk", "www.example.co.uk", False),
+        ("other.github.io", "example.github.io", False),
+        ("127.0.0.1:81", "127.0.0.1:82", True),
+        ("127.0.0.2", "127.0.0.1", False),
+        ("localhost:81", "localhost", True),
+    ],
+)
+def test_a_site_is_its_registered_domain(asked, page, is_same):
+    assert is_same_site(f"https://{asked}/data", f"https://{page}/") == is_same
