@@ -39,7 +39,8 @@ def read(source: Source, draft: Draft) -> None:
                 _write_page(picture, draft, 1)
         if is_whole:
             facts.frames = decoder.count_frames(picture, source, draft)
-        if may_be_scan:
+        # A scan may have a coloured cover, so each page of a TIFF is judged by itself.
+        if may_be_scan or picture.format == "TIFF":
             _write_later_pages(picture, facts.frames or 1, draft)
 
 

@@ -148,3 +148,12 @@ def test_the_hash_survives_shrinking_and_compression(picture):
     copy = Image.open(io.BytesIO(encoded(picture.reduce(2), "JPEG", quality=50)))
     assert distance(phash(picture), phash(copy)) <= 4
     assert distance(phash(picture), phash(scene().rotate(180))) > 12
+
+
+def test_scanned_pages_behind_a_coloured_cover_are_not_passed_over():
+    cover, page = Image.new("RGB", (850, 1100), "navy"), Image.new("RGB", (850, 1100), "white")
+    lines = "The harbour was calm, and nobody saw the comet that night.\n" * 25
+    ImageDraw.Draw(page).text((80, 100), lines, "black", ImageFont.load_default(24), spacing=12)
+    scan, photographs = (encoded(cover, "TIFF", save_all=True, append_images=[each]) for each in (page, scene()))
+    assert read(scan, ocr="never").status == "partial"
+    assert read(photographs, ocr="never").status == "ok"
