@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.formats.html.content.shell import ENOUGH_TEXT, MEDIA_SELECTOR, SCRIPT_TYPE
     from mediacrawl_extractors.formats.html.dom.parsing import encoding_and_markup
     from mediacrawl_extractors.formats.html.links.scripts import links_in_data
+    from mediacrawl_extractors.formats.image import orientation_of
     from mediacrawl_extractors.formats.image.pixels import as_displayed
     from mediacrawl_extractors.formats.image.scaling import save_scaled
     from mediacrawl_extractors.formats.video.cutting import Stretch, cut_recording, cut_video

@@ -8,14 +8,13 @@ from PIL import Image, ImageOps
 
 from mediacrawl.stages import Allow, StepFailed
 from mediacrawl.stages.picture_text.vietnamese import LOST, is_vietnamese, may_be_vietnamese
-from mediacrawl_extractors import Source, as_displayed, clean_line, has_language, read_block, recognize
+from mediacrawl_extractors import Source, as_displayed, clean_line, has_language, orientation_of, read_block, recognize
 
 # Pixels on the longer side: for a first look, and for a second where the first shows print too small for it.
 GLANCE, CLOSE_LOOK = 736, 1920
 SMALL_PRINT = 16
 # A line under LEAST_SCORE is dropped. One under SURE_SCORE may be upside down, so other turns are tried.
 LEAST_SCORE, SURE_SCORE = 0.8, 0.93
-EXIF_ORIENTATION = 274
 
 
 class Line(NamedTuple):
@@ -107,7 +106,7 @@ def _opened(source: Source) -> Image.Image:
     Image.MAX_IMAGE_PIXELS = None
     with source.open() as content, Image.open(content) as picture:
         picture.draft(None, (CLOSE_LOOK, CLOSE_LOOK))
-        return as_displayed(picture, CLOSE_LOOK, picture.getexif().get(EXIF_ORIENTATION)).convert("RGB")
+        return as_displayed(picture, CLOSE_LOOK, orientation_of(picture)).convert("RGB")
 
 
 def _lines(picture: Image.Image, turn: int) -> list[Line]:

@@ -6,10 +6,10 @@ import json
 import av
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 from mediacrawl import Settings
-from mediacrawl.stages.picture_text.recognition import read_picture
+from mediacrawl.stages.picture_text.recognition import _opened, read_picture
 from mediacrawl.stages.picture_text.vietnamese import is_vietnamese
 from mediacrawl.stages.speech import Cue
 from mediacrawl.stages.speech.languages import likeliest_path
@@ -112,3 +112,14 @@ def test_upright_print_stands_beside_print_that_is_upside_down():
 def test_vietnamese_is_known_without_the_letters_that_were_dropped():
     assert all(map(is_vietnamese, ["Chào mùng bn đn vi Vit Nam", "Thư vin s đóng ca", "Cm hút thuc"]))
     assert not any(map(is_vietnamese, ["Thé à la menthe", "Não há pão", "Mr Li can go", "Dobro došli, đaci"]))
+
+
+@pytest.mark.parametrize("format", ["JPEG", "TIFF"])
+def test_a_picture_is_turned_once_as_its_orientation_says(format):
+    stored, exif = Image.new("RGB", (40, 20), "white"), Image.Exif()
+    stored.paste("black", (0, 0, 20, 20))
+    exif[ExifTags.Base.Orientation] = 6
+    stored.save(file := io.BytesIO(), format, exif=exif)
+    shown = _opened(Source("picture", file.getvalue())).convert("L")
+    assert shown.size == (20, 40)
+    assert shown.getpixel((10, 5)) < 50 < shown.getpixel((10, 35))
