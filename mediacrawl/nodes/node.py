@@ -13,8 +13,8 @@ from mediacrawl.nodes.messages import News, Orders, Result, decode_orders
 from mediacrawl.runner import Runner
 from mediacrawl_extractors import Record, StorageError
 
-# How long a node with ample jobs holds its news back, and how many times that if they only wait for its cores.
-GATHER_SECONDS, MOST_ROUNDS = 0.1, 5
+# How long a node with ample jobs holds its news back: if a core is idle, if few downloads wait for one, and if many do.
+IDLE_HOLD, BUSY_HOLD, FULL_HOLD = 0.01, 0.1, 0.5
 
 
 class Node:
@@ -23,12 +23,13 @@ class Node:
         self.news = News()
         self._running: dict[int, asyncio.Task[None]] = {}
         self._loaded: set[int] = set()
-        self._ample = AMPLE_BACKLOG * runner.capacity()
         self._twins: dict[str, asyncio.Future[list[Record]]] = {}
         # For each host that has sent a Retry-After, when that ends.
         self._pauses: dict[str, float] = {}
         self._is_due = asyncio.Event()
         self._alarm: asyncio.TimerHandle | None = None
+        self._held_since: float | None = None
+        self._is_urgent = False
 
     def take(self, packed_orders: bytes) -> None:
         self._obey(decode_orders(packed_orders))
@@ -48,11 +49,17 @@ class Node:
         return await self._twins[sha256]
 
     def announce(self) -> None:
-        """There is news. It goes at once only if the coordinator must act for the cores to stay busy."""
-        if len(self._running) - len(self._twins) < self._ample:
+        """There is news. The sooner the cores need the coordinator's answer, the sooner it goes."""
+        cores, loop = self.runner.capacity(), asyncio.get_running_loop()
+        if self._is_urgent or len(self._running) - len(self._twins) < AMPLE_BACKLOG * cores:
             self._is_due.set()
-        elif not self._alarm:
-            self._gather(MOST_ROUNDS)
+            return
+        waiting = len(self._loaded) - len(self._twins)
+        hold = IDLE_HOLD if waiting < cores else BUSY_HOLD if waiting < AMPLE_BACKLOG * cores else FULL_HOLD
+        self._held_since = self._held_since or loop.time()
+        if self._alarm:
+            self._alarm.cancel()
+        self._alarm = loop.call_at(self._held_since + hold, self._is_due.set)
 
     async def close(self) -> None:
         tasks = list(self._running.values())
@@ -61,20 +68,19 @@ class Node:
         await asyncio.gather(*tasks, return_exceptions=True)
         await self.runner.close()
 
-    def _gather(self, rounds: int) -> None:
-        if rounds == MOST_ROUNDS or (rounds and len(self._loaded) - len(self._twins) >= self._ample):
-            self._alarm = asyncio.get_running_loop().call_later(GATHER_SECONDS, self._gather, rounds - 1)
-        else:
-            self._is_due.set()
-
     def _obey(self, orders: Orders) -> None:
         for sha256, records in orders.twins.items():
             self._twins.pop(sha256).set_result(records)
         for number, job in orders.jobs.items():
             self._running[number] = asyncio.create_task(self._serve(number, job))
+        # News that was due for want of jobs can wait again.
+        if orders.jobs and self._is_due.is_set():
+            self._is_due.clear()
+            self._held_since = None
+            self.announce()
 
     def _take_news(self) -> News:
-        news, self.news, self._alarm = self.news, News(), None
+        news, self.news, self._held_since, self._is_urgent = self.news, News(), None, False
         return news
 
     async def _perform(self, job: Job, loaded: Callable[[], None]) -> Result:
@@ -98,9 +104,9 @@ class Node:
         del self._running[number]
         self._loaded.discard(number)
         self.news.results[number] = Raw(packed)
+        # The run must stop, or a host may be asking for a slower pace.
+        self._is_urgent |= result.outcome is None or isinstance(result.outcome, Failed)
         self.announce()
-        if result.outcome is None or isinstance(result.outcome, Failed):
-            self._is_due.set()  # The run must stop, or its host may be asking for a slower pace.
 
     def _note_loaded(self, number: int) -> None:
         self._loaded.add(number)
