@@ -93,7 +93,12 @@ def warm_session():
 @pytest.fixture(autouse=True)
 def starting_few_processes(request, monkeypatch, warm_session):
     """Test crawls have no delay, so each would otherwise start a process to fetch, as well as its workers."""
-    if request.config.getoption("--on-node") or request.node.get_closest_marker("on_node"):
+    if request.config.getoption("--on-node"):
+        # Those with a delay or a limit too.
+        monkeypatch.setattr("mediacrawl.nodes.local.FAST", 0)
+        monkeypatch.setattr("mediacrawl.nodes.local.LARGE", 1)
+        return
+    if request.node.get_closest_marker("on_node"):
         return
     monkeypatch.setattr("mediacrawl.nodes.local.is_worth_a_node", lambda settings, seeds: False)
     # A test that changes the environment needs workers that start in it.

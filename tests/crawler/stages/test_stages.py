@@ -121,6 +121,7 @@ def steps(monkeypatch):
 
 
 @pytest.mark.parametrize("kept", [False, True])
+@pytest.mark.embedded_only
 def test_added_to_a_finished_crawl_it_fetches_only_what_was_not_kept(serve, steps, kept):
     body = '<audio src="/captioned.opus"><track src="/c.vtt"></audio>'
     site = serve({"/": page("Home", "/a.opus", "/twin.opus", body=body), "*": Answer(SPOKEN)})
@@ -138,6 +139,7 @@ def test_added_to_a_finished_crawl_it_fetches_only_what_was_not_kept(serve, step
     assert site.changes() == {}
 
 
+@pytest.mark.embedded_only
 def test_a_run_that_is_stopped_goes_on_where_it_was(serve, steps, monkeypatch):
     listen = StageRunner.run
 
@@ -211,6 +213,7 @@ def test_a_transcript_stays_until_another_model_has_made_a_whole_one(tmp_path, s
     assert (record.status, record.text, record.transcript.model) == ("ok", old.text, "a/b")
 
 
+@pytest.mark.embedded_only
 def test_the_hook_sees_each_transcript(serve, steps):
     class Redacting(Hooks):
         def finish_record(self, record):
