@@ -16,6 +16,7 @@ from mediacrawl_extractors.model.links import Link, LinkRole
 from mediacrawl_extractors.registry import suffix_of
 from mediacrawl_extractors.source import ReadOptions
 from mediacrawl_extractors.text.normalize import clean_line, normalize
+from mediacrawl_extractors.urls.bare import bare_urls
 from mediacrawl_extractors.urls.resolving import resolve
 
 
@@ -147,6 +148,10 @@ class Draft:
         """Resolves `target` as a browser does and lists it once. A malformed one is left out."""
         url = self.resolve(target)
         return None if url is None else self._list_link(url, text, role)[1]
+
+    def link_bare_urls(self, text: str) -> None:
+        for url in bare_urls(text):
+            self.link(url)
 
     def save(self, content: bytes, mime: str) -> str | None:
         """Writes a file to the output folder and returns its path there, or None if there is no folder."""

@@ -86,6 +86,10 @@ class Connector:
         """Where a site may have such listings, although no page links to them."""
         return []
 
+    def next_guess(self, url: str) -> str | None:
+        """Where to look if the site says that there is nothing at this guessed address."""
+        return None
+
     def may_be_at(self, url: str) -> bool:
         """Whether to follow a guessed address that redirects here. Many sites send all they lack to the front page."""
         return True

@@ -105,8 +105,11 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         content = self.rfile.read(int(self.headers["Content-Length"] or 0))
         request = SimpleNamespace(path=self.path, headers=self.headers, body=content, time=time.monotonic())
-        # Every crawl asks for this file, and only a site that has it takes note.
-        if self.path.endswith(TDM_RULES) and self.path not in self.server.routes:
+        # Most crawls ask for these files, and only a site that has them takes note.
+        if (
+            self.path.endswith((TDM_RULES, "/sitemap_index.xml", "/sitemap-index.xml"))
+            and self.path not in self.server.routes
+        ):
             answer = NOT_FOUND
         else:
             self.server.requests.append(request)

@@ -92,6 +92,9 @@ class Listings:
         else:
             entry.cursor = entry.cursor and replace(cursor, furthest=0).encoded()
             self._give_up(entry, connector, failure.message)
+        is_guess = is_inventory(entry.role) and not entry.found.referrer
+        if failure.http_status == 404 and is_guess and (url := connector.next_guess(entry.url)):
+            self.links.admit(Entry(url, entry.host, connector.name, source=entry.source))
 
     def withdraw_deleted(self) -> None:
         """Done last, so that no download under way can bring a file back. A page shows for itself that it is gone."""

@@ -17,7 +17,6 @@ from mediacrawl_extractors.formats.html.content.fragments import read_fragment, 
 from mediacrawl_extractors.formats.html.dom.parsing import parse
 from mediacrawl_extractors.text.decoding import decode_labelled, shared_encoding
 
-BARE_URL = re.compile(r"""\bhttps?://[^\s<>"\[\]]*[^\s<>"\[\].,;:!?')]""")
 # How files were sent before MIME, and how scripts still send them.
 UUENCODED = re.compile(r"^begin [0-7]{3,4} (.{1,255}?)\r?\n((?:[ -`]{0,90}\r?\n)++)end\r?$", re.MULTILINE)
 PGP_MESSAGE = re.compile(r"^-----BEGIN PGP MESSAGE-----.*?(?:^-----END PGP MESSAGE-----|\Z)", re.DOTALL | re.MULTILINE)
@@ -50,7 +49,7 @@ def write_parts(parts: list[Part], draft: Draft) -> str:
     if PGP_MESSAGE.search(text := text_of(parts)):
         write_plain(text, draft)
     draft.add(*parts)
-    link_bare_urls(text, draft)
+    draft.link_bare_urls(text)
     return text
 
 
@@ -58,7 +57,7 @@ def write_plain(text: str, draft: Draft) -> None:
     readable, locked = PGP_MESSAGE.subn("", text)
     pieces = UUENCODED.split(readable)
     draft.write(readable := "".join(pieces[::3]))
-    link_bare_urls(readable, draft)
+    draft.link_bare_urls(readable)
     for name, lines in zip(pieces[1::3], pieces[2::3], strict=True):
         draft.embed(Member(name, partial(_uudecoded, lines)))
     if locked:
@@ -70,8 +69,3 @@ def _uudecoded(lines: str) -> IO[bytes]:
         return io.BytesIO(codecs.decode(f"begin 644 file\n{lines.rstrip()}\nend\n".encode(), "uu"))
     except ValueError as error:
         raise Corrupt("its uuencoding is damaged") from error
-
-
-def link_bare_urls(text: str, draft: Draft) -> None:
-    for url in BARE_URL.findall(text):
-        draft.link(url + ")" if url.count("(") > url.count(")") else url)

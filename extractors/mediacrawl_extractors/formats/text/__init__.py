@@ -69,5 +69,7 @@ def read(source: Source, draft: Draft) -> None:
         write(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), draft)
     else:
         draft.write(text)
+        if draft.record.mime == "text/plain":
+            draft.link_bare_urls(text)
     if not is_decoded:
         draft.missing(*BAD_ENCODING)

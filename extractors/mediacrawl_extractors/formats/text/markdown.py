@@ -7,8 +7,10 @@ from itertools import islice, pairwise
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import unescapeAll
 from markdown_it.rules_block.table import escapedSplit
 from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
@@ -20,6 +22,7 @@ from mediacrawl_extractors.formats.html.content.fragments import first_heading, 
 from mediacrawl_extractors.formats.text.front_matter import take_front_matter
 from mediacrawl_extractors.formats.text.markdown_pieces import pieces_of
 from mediacrawl_extractors.model.links import LinkRole
+from mediacrawl_extractors.urls.bare import bare_url_at, bare_urls
 
 BareLink = tuple[str, str | None, LinkRole]
 
@@ -30,7 +33,6 @@ MARKUP = re.compile(
     r"|picture|pre|samp|small|source|span|strike|strong|su[bp]|summary|table|t[dhrt]|ul|var|video|wbr)[\s/>]"
     r"|<input [^>]*checkbox"
 )
-BARE_URL = re.compile(r"""https?://(?:[^\s<>()\[\]"`]|\([^\s<>()]*+\))++""")
 
 
 def write(text: str, draft: Draft) -> None:
@@ -112,8 +114,18 @@ def _bare_links(tokens: list[Token]) -> Iterator[BareLink]:
             elif token.type == "image":
                 yield str(token.attrs["src"]), token.content, "image"
             elif token.type == "text" and before.type != "link_open":
-                for url in BARE_URL.findall(token.content):
-                    yield url.rstrip(".,;:!?*_'"), None, "link"
+                yield from ((url, None, "link") for url in bare_urls(token.content))
+
+
+def _keep_url_whole(state: StateInline, silent: bool) -> bool:
+    """As on GitHub, the underscores, stars and dollar signs in a URL are no markup."""
+    if silent or not state.src.startswith("://", state.pos):
+        return False
+    start, url = bare_url_at(state.src, state.pos, state.posMax)
+    if rest := url[state.pos - start :]:
+        state.pending += unescapeAll(rest)
+        state.pos += len(rest)
+    return bool(rest)
 
 
 PARSER = (
@@ -123,4 +135,5 @@ PARSER = (
     .use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
     .use(dollarmath_plugin, allow_space=False, allow_digits=False, allow_labels=False, double_inline=True)
 )
+PARSER.inline.ruler.after("text", "bare_url", _keep_url_whole)
 PARSER.core.ruler.after("block", "surplus_cells", _keep_surplus_cells)
