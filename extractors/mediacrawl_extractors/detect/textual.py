@@ -22,6 +22,11 @@ WIDE_MARKS = (
 
 HTML, XHTML, XML = "text/html", "application/xhtml+xml", "application/xml"
 PROLOG = re.compile(r"(?:\s++|<\?[^>]*+>|<!--.*?-->|<!doctype\s(?!\s*html)[^>\[]*+(?:\[[^\]]*+\]\s*)?>)*+", re.I | re.S)
+# PHP prints its warnings before whatever the script was to send.
+PHP_WARNING = r"<br />\s*+<b>[\w ]++</b>:[^\n]{0,2000}? on line <b>\d++</b><br />"
+WARNINGS_BEFORE_LISTING = re.compile(
+    rf"\A(?:\s*+{PHP_WARNING})++\s*+(?=<\?xml[^>]*+>\s*+(?:<\?[^>]*+>\s*+)?<(?:rss|feed|urlset|sitemapindex)\b)"
+)
 ROOT = re.compile(r"<(!doctype\s+html|[a-z_][\w.:-]*)(?=[\s/>])", re.I)
 HTML_TAG = re.compile(
     r"</?(?:html|head|body|title|meta|link|base|script|noscript|style|iframe|frameset|div|span|p|a|b|i|br|hr|h[1-6]"
@@ -153,7 +158,8 @@ def root_name(text: str) -> str:
 
 
 def _root(text: str) -> re.Match[str] | None:
-    prolog = PROLOG.match(text)
+    warnings = WARNINGS_BEFORE_LISTING.match(text)
+    prolog = PROLOG.match(text, warnings.end() if warnings else 0)
     return ROOT.match(text, prolog.end() if prolog else 0)
 
 

@@ -17,9 +17,9 @@ EPOCHS = {datetime(year, 1, 1) for year in (1900, 1904, 1970, 1980)}
 MONTHS = (
     "january januar jänner janvier enero janeiro gennaio januari января",
     "february februar février febrero fevereiro febbraio februari февраля",
-    "march märz mars marzo março maart марта",
+    "march märz mrz mars marzo março maart mrt марта",
     "april avril abril aprile апреля",
-    "may mai mayo maio maggio mei мая",
+    "may mai mayo maio maggio mei maj мая май",
     "june juni juin junio junho giugno июня",
     "july juli juillet julio julho luglio июля",
     "august août agosto augustus августа",
@@ -66,7 +66,12 @@ SPELLINGS = (
     rf"{MONTH_NAME} {DAY}{CLOCK}(?:{ZONE})?? {YEAR}",
     rf"(?P<first>\d\d?)(?P<gap>[-/.]) ?(?P<other>\d\d?)(?P=gap) ?{YEAR}{TIME}",
 )
-WEEKDAY_OR_COMMENT = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ?| ?[(\[].*[)\]]$"
+# A word before a day and its month is taken for a weekday, in any language. A zone's name may repeat its offset.
+WEEKDAY_OR_COMMENT = (
+    r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ?"
+    r"|^[^\d\s,]{1,14},? (?=\d\d?\.? (?:de )?[^\W\d]{3,10}\.? (?:de )?\d{4})"
+    r"| ?[(\[].*[)\]]$|(?<= [+-]\d{4}) [a-z]{3,4}$"
+)
 # What may be a day's date within a line of text.
 IN_TEXT = re.compile(
     r"(?<![\d/.-])(?:\d{4}(?P<gap>[-/.])\d\d?(?P=gap)\d\d?|\d\d?(?P<dot>[-/.])\d\d?(?P=dot)\d{4}"

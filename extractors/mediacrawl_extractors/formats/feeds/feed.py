@@ -9,8 +9,8 @@ from mediacrawl_extractors import blocks
 from mediacrawl_extractors.blocks import Part
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.feeds.facts import channel_facts
-from mediacrawl_extractors.formats.feeds.fields import Fields
-from mediacrawl_extractors.formats.feeds.links import link_channel, link_item
+from mediacrawl_extractors.formats.feeds.fields import Fields, stated_base, usual_name
+from mediacrawl_extractors.formats.feeds.links import link_channel, link_item, pages_of
 from mediacrawl_extractors.formats.feeds.loose_xml import parse_loosely, text_of
 from mediacrawl_extractors.formats.html.content import fragments
 from mediacrawl_extractors.formats.html.dom.parsing import parse
@@ -24,8 +24,18 @@ from mediacrawl_extractors.text.dates import iso_date
 from mediacrawl_extractors.text.decoding import decode_text
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
-BODIES = ("content:encoded", "content", "description", "summary", "itunes:summary", "dc:description")
+BODIES = (
+    "content:encoded", "content", "yandex:full-text", "description", "summary", "itunes:summary", "dc:description",
+)  # fmt: skip
+DATES = (
+    "pubdate", "published", "issued", "dc:date", "prism:publicationdate", "dc:issued", "dc:created", "updated",
+    "modified", "dc:modified",
+)  # fmt: skip
+# Only a whole entity: in a URL, `&copy=1` is a parameter.
+ENTITY = re.compile(r"&#?\w++;")
 TAG = re.compile(r"</[a-z][a-z0-9]*>|<(?:br|p|img|hr|li)\b[^<>]*+>", re.IGNORECASE)
+# A title may be about a tag, as in "The <img> element".
+TAG_IN_TITLE = re.compile(r"</[a-z][a-z0-9]*>|<br\s*+/?>|<img\s", re.IGNORECASE)
 # RSS spells an author as "address (Name)".
 ADDRESS_AND_NAME = re.compile(r"[^\s@]++@\S++\s++\((.+)\)")
 
@@ -34,7 +44,7 @@ def read(source: Source, draft: Draft) -> None:
     text = decode_text(source.read(), source.declared_type)
     root = parse_loosely(text, draft)
     channel = Fields(next(root.iter("{*}channel"), root))
-    items = [Fields(item) for item in root.iter("{*}item", "{*}entry")]
+    items = [Fields(item) for item in root.iter("{*}item", "{*}entry") if not _is_nested(item)]
     if not items and not channel.text("title"):
         # Other vocabularies call their root "feed" too.
         xml_text.write(text, draft)
@@ -43,20 +53,24 @@ def read(source: Source, draft: Draft) -> None:
     record, shared = draft.record, channel_facts(channel)
     record.authors, record.license = record.authors or shared.authors, record.license or shared.license
     address = draft.base_url
-    draft.base_url = channel.base(address)
+    draft.base_url = stated_base(channel.element, address) or address
     link_channel(channel, draft)
     for item in items:
-        draft.base_url = item.base(address)
-        _read_item(item, shared, draft)
+        _read_item(item, shared, address, draft)
         draft.allow()
     if "\ufffd" in text:
         draft.missing("encoding", "some of its characters were lost in its encoding")
 
 
+def _is_nested(item: Element) -> bool:
+    """An extension may use the same name for its own lists."""
+    return usual_name(item.tag).startswith("other:") and bool(list(item.iterancestors("{*}item", "{*}entry")))
+
+
 def _describe(channel: Fields, root: Element, draft: Draft) -> None:
     record = draft.record
     record.title = _plain(channel.first("title", "dc:title"), draft)
-    record.description = _plain(channel.first("description", "subtitle", "tagline", "itunes:summary"), draft)
+    record.description = _plain(channel.first("description", "subtitle", "tagline", "itunes:summary"), draft, TAG)
     people = channel.all("author", "dc:creator", "itunes:author") or channel.all("managingeditor")
     record.authors = [_person(person) for person in people]
     topics = channel.all("category", "dc:subject", "itunes:category")
@@ -72,13 +86,17 @@ def _describe(channel: Fields, root: Element, draft: Draft) -> None:
     record.raw = channel.plain_values()
 
 
-def _read_item(item: Fields, channel: Facts, draft: Draft) -> None:
+def _read_item(item: Fields, channel: Facts, address: str | None, draft: Draft) -> None:
+    draft.base_url = stated_base(item.element, address) or address
     title = _plain(item.first("title", "dc:title", "itunes:title", "media:title"), draft)
-    date = iso_date(item.text("pubdate", "published", "issued", "dc:date")) or iso_date(
-        item.text("updated", "modified")
-    )
+    date = next(filter(None, (iso_date(text_of(stated)) for stated in item.all(*DATES))), None)
     link_item(item, title, date, channel, draft)
-    bodies = [_parts(body, draft) for body in item.all(*BODIES) or item.within("media:description")]
+    # Its content was written for its page, and feed readers resolve it so.
+    page = next(filter(None, map(draft.resolve, pages_of(item))), "")
+    bodies = []
+    for body in item.all(*BODIES) or item.within("media:description"):
+        draft.base_url = stated_base(body, address) or (page if page.startswith("http") else address)
+        bodies.append(_parts(body, draft))
     by_text = {" ".join(fragments.text_of(body).split()): body for body in bodies}
     # A summary is often the opening of the full text, or a copy of it.
     whole = max(by_text, key=len, default="")
@@ -92,11 +110,11 @@ def _read_item(item: Fields, channel: Facts, draft: Draft) -> None:
             draft.add(part)
 
 
-def _plain(element: Element | None, draft: Draft) -> str:
-    return "" if element is None else fragments.text_of(_parts(element, draft))
+def _plain(element: Element | None, draft: Draft, markup: re.Pattern[str] = TAG_IN_TITLE) -> str:
+    return "" if element is None else fragments.text_of(_parts(element, draft, markup))
 
 
-def _parts(element: Element, draft: Draft) -> list[Part]:
+def _parts(element: Element, draft: Draft, markup: re.Pattern[str] = TAG) -> list[Part]:
     """Its content, whether that came as text, as escaped HTML or as XHTML. The links in it are listed."""
     text = text_of(element)
     if len(element):
@@ -106,8 +124,8 @@ def _parts(element: Element, draft: Draft) -> list[Part]:
         text = etree.tostring(element, encoding="unicode", method="html", with_tail=False)
     elif element.get("type") in ("text", "text/plain"):
         return _paragraphs(text)
-    elif not TAG.search(text):
-        return _paragraphs(html.unescape(text))
+    elif not markup.search(text):
+        return _paragraphs(ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
     page = parse(text)
     read_embedded(page, draft)
     return fragments.read_fragment(page, draft, draft.base_url).parts

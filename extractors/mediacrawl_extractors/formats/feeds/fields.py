@@ -11,7 +11,8 @@ from mediacrawl_extractors.io.safe_xml import Element
 # A telling part of each namespace. The versions of RSS and Atom all count as having none.
 PREFIXES = {
     "modules/content": "content:", "purl.org/dc/": "dc:", "itunes": "itunes:", "mrss": "media:",
-    "podcastindex": "podcast:", "modules/": "other:", "atom": "", "purl.org/rss/1.0": "", "netscape.com": "",
+    "podcastindex": "podcast:", "prismstandard": "prism:", "yandex": "yandex:", "modules/": "other:",
+    "atom": "", "purl.org/rss/1.0": "", "netscape.com": "",
     "userland.com": "", "harvard.edu": "", "creativecommons": "",
 }  # fmt: skip
 
@@ -23,7 +24,7 @@ class Fields:
         self.element = element
         self._children: dict[str, list[Element]] = {}
         for child in element:
-            self._children.setdefault(_usual_name(child.tag), []).append(child)
+            self._children.setdefault(usual_name(child.tag), []).append(child)
 
     def all(self, *names: str) -> list[Element]:
         return [child for name in names for child in self._children.get(name, ())]
@@ -35,7 +36,7 @@ class Fields:
         return text_of(self.first(*names))
 
     def within(self, name: str) -> list[Element]:
-        return [inner for inner in self.element.iterdescendants() if _usual_name(inner.tag) == name]
+        return [inner for inner in self.element.iterdescendants() if usual_name(inner.tag) == name]
 
     def related(self, *relations: str) -> list[Element]:
         return [link for link in self.all("link") if link.get("rel", "alternate").lower() in relations]
@@ -45,16 +46,17 @@ class Fields:
             name: text for name, (child, *_) in self._children.items() if not len(child) and (text := text_of(child))
         }
 
-    def base(self, address: str | None) -> str | None:
-        """What relative links resolve against, given `xml:base` and the feed's own address."""
-        with suppress(ValueError):
-            if base := self.element.base:
-                return join_url(address, base) if address else normalize_url(base)
-        return address
+
+def stated_base(element: Element, address: str | None) -> str | None:
+    """What `xml:base` says that its relative links resolve against, in a feed at this address."""
+    with suppress(ValueError):
+        if base := element.base:
+            return join_url(address, base) if address else normalize_url(base)
+    return None
 
 
 @lru_cache(maxsize=256)
-def _usual_name(tag: str) -> str:
+def usual_name(tag: str) -> str:
     namespace, _, name = str(tag).lower().rpartition("}")
     if not namespace:
         return name.removeprefix("atom:")

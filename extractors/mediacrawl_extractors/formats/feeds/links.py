@@ -40,13 +40,15 @@ def link_item(item: Fields, title: str, date: str | None, channel: Facts, draft:
                 link.track = link.track or best
 
 
+def pages_of(item: Fields) -> list[str]:
+    pages = [page for link in item.related("alternate") if (page := link.get("href") or text_of(link))]
+    permalinks = (text_of(guid) for guid in item.all("guid") if guid.get("isPermaLink", "").lower() != "false")
+    return pages or [address for address in permalinks if address.startswith(("http://", "https://", "/"))]
+
+
 def _targets(item: Fields) -> Iterator[tuple[str, LinkRole, Element | None]]:
     """Each with its element, if it is a file that the item offers."""
-    pages = [link.get("href") or text_of(link) for link in item.related("alternate")]
-    if not any(pages):
-        permalinks = (guid for guid in item.all("guid") if guid.get("isPermaLink", "").lower() != "false")
-        pages = [address for address in map(text_of, permalinks) if address.startswith(("http://", "https://"))]
-    yield from ((page, "link", None) for page in pages)
+    yield from ((page, "link", None) for page in pages_of(item))
     files = item.all("enclosure", "media:content") + item.related("enclosure")
     files += [content for content in item.all("content") if content.get("src")]
     enclosed = set(map(_target, files))

@@ -31,6 +31,8 @@ class _Lister:
         extensions = [(_name(child), _fields(child)) for child in entry if len(child)]
         page = _fields(entry) | next((fields for name, fields in extensions if name == "news"), {})
         self.add(page.get("loc"), "sitemap" if _name(entry) == "sitemap" else "link", page)
+        for translation in entry.iterchildren("{*}link") if "link" in page else ():
+            self.add(translation.get("href"), "link", {})
         for name, fields in extensions:
             if name == "image":
                 _describe(self.add(fields.get("loc"), "image", fields), fields)

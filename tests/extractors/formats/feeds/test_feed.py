@@ -92,3 +92,26 @@ def test_a_channels_credits_hold_for_files_without_their_own():
     record = extract(Source("feed", feed.encode()))[0]
     facts = [(link.facts.authors, link.facts.license) for link in record.links]
     assert facts == [(["Ann Roy"], "https://a.test/by"), (["Bo Li"], "https://a.test/by")]
+
+
+def test_content_resolves_against_its_own_base_or_else_its_page():
+    picture = "&lt;img src='a.jpg'&gt;"
+    items = f"""<item><link>/one/</link><description>{picture}</description></item>
+        <item xml:base="two/"><link>post</link><description xml:base="media/">{picture}</description></item>"""
+    assert list(roles(read(rss(items)))) == ["one/", "one/a.jpg", "two/post", "two/media/a.jpg"]
+
+
+def test_an_item_keeps_its_words_and_its_date_after_a_warning_from_php():
+    warning = "<br />\n<b>Notice</b>:  No index in <b>/a.php</b> on line <b>3</b><br />\n<?xml version='1.0'?>"
+    item = """<item xmlns:t="http://purl.org/dc/terms/" xmlns:x="urn:x"><title>The &lt;img&gt; tag</title>
+        <guid>/one</guid><pubDate>soon</pubDate><t:modified>2020-01-02</t:modified>
+        <description>Add ?a=1&amp;copy=2 &amp;amp; wait</description><x:list><x:item/></x:list></item>"""
+    record = read(warning + rss(item))
+    assert (record.status, record.text, len(record.segments)) == ("ok", "The <img> tag\n\nAdd ?a=1&copy=2 & wait", 1)
+    assert [(link.url, link.date) for link in record.links] == [(SITE + "one", "2020-01-02")]
+
+
+def test_html_that_was_pasted_in_unescaped_is_read_whole():
+    record = read(rss('<item><description>One<br>two <img src="a.jpg?w=1&h=2"> three</description></item>'))
+    assert (record.status, record.text.split()) == ("ok", ["One", "two", "three"])
+    assert roles(record) == {"a.jpg?w=1&h=2": "image"}

@@ -190,6 +190,8 @@ class Elements:
                 self.candidates.append(Candidate(target, "catalogue", guessed=True))
             elif relation in ("alternate", "feed") and (attributes.get("type") or "").lower().startswith(FEED_TYPES):
                 self.candidates.append(Candidate(attributes.get("href"), "feed", label_of(attributes)))
+            elif relation == "alternate" and attributes.get("hreflang"):
+                self.candidates.append(Candidate(attributes.get("href"), "link"))
 
     def _sheet(self, node: LexborNode, _: Attributes) -> None:
         targets = backgrounds(node.text())
