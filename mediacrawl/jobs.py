@@ -156,6 +156,9 @@ class Download(Struct, tag=True):
     rendered_length: int | None = None
     # For another site's player. The job asks robots.txt itself, and gives a record even if that forbids all.
     is_player: bool = False
+    # The page that led to it, and whether by a plain link that a visitor would follow to a page.
+    referrer: str | None = None
+    is_navigation: bool = False
 
 
 class Probe(Struct, tag=True):

@@ -191,7 +191,7 @@ class Client:
             # RFC 9309 counts redirects that lead nowhere as a missing file.
             if not (isinstance(halt.outcome, Failed) and halt.outcome.code in ("redirect_loop", "bad_redirect")):
                 raise
-        rules = self._rules[origin] = robots.Rules(content.decode("utf-8-sig", "replace"))
+        rules = self._rules[origin] = robots.Rules(robots.decode(content))
         self._gates[urls.split(origin).host].delay = max(self.settings.delay, rules.crawl_delay)
         return rules
 

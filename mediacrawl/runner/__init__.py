@@ -231,9 +231,10 @@ class Runner:
 
     async def _load(self, job: Download, spool: Spool) -> "Downloaded":
         from mediacrawl.loaders.download import download
+        from mediacrawl.loaders.request_headers import headers_for
 
         self.client.set_pace(urls.split(job.url).host, job.delay, job.slots)
-        request = Request(urls.without_route(job.request_url), job.known.conditions() if job.known else {})
+        request = Request(urls.without_route(job.request_url), headers_for(job))
         with blaming_hook():
             self.hooks.prepare_request(request)
         try:

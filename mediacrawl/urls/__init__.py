@@ -22,9 +22,10 @@ TRACKING = re.compile(
     re.IGNORECASE,
 )
 # Names that may also mean a story, a shop or a sitting are dropped only with a value that looks like a secret.
+# Exactly 24 hexadecimal digits are a MongoDB key.
 SESSION_ID = (
     r"(?:(?:jsessionid|phpsessid|aspsessionid[a-z]*|asp\.net_sessionid|cfid|cftoken|oscsid|zenid)=[^&;/]*"
-    r"|(?:sid|sessid|session_?id)=(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{24,})"
+    r"|(?:sid|sessid|session_?id)=(?![a-f\d]{24}\b)(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{24,})"
 )
 SESSION_IN_QUERY = re.compile(SESSION_ID + "$", re.IGNORECASE)
 SESSION_IN_PATH = re.compile(rf";{SESSION_ID}(?=[;/]|$)", re.IGNORECASE)

@@ -1,5 +1,6 @@
 """What a site allows us: in its robots.txt, and in a resource's own directives."""
 
+import codecs
 import re
 import time
 from collections.abc import Iterable, Iterator
@@ -20,6 +21,12 @@ UNAVAILABLE_LIFETIME = 300
 ADDRESSED = re.compile(r"\s*(?!max-|unavailable_after)([a-z][\w-]*)\s*:(.*)")
 
 AGENT_LINE = re.compile(r"^\s*+user[ _-]?agent(?:\s*+:|\s)\s*+(?=[^\s#])([a-z_*-]*+).*", re.IGNORECASE)
+
+
+def decode(content: bytes) -> str:
+    """Notepad may save it as UTF-16. Where a CDN puts its own rules first, a byte order mark stands in the middle."""
+    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
+    return content.decode(encoding, "replace").replace("\ufeff", "")
 
 
 @lru_cache(maxsize=16)

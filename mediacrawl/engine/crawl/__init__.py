@@ -86,6 +86,7 @@ class Crawl:
         self.listings = Listings(store, self.links)
         self.answers, self.redirects = Answers(store, self.results), Redirects(store, self.results)
         self._under_way: Counter[str] = Counter()
+        self._detours: set[str] = set()
         self._host_troubles = store.outages.of_hosts()
 
     def prepare(self) -> Iterator[None]:
@@ -337,13 +338,26 @@ class Crawl:
         found = successor(entry, url)
         found.priority, found.request_url, found.hops = REDIRECT_PRIORITY, redirect.location, entry.hops + 1
         self.redirects.note(entry, target := self.links.admit(found))
-        if url in sources:
-            # A circle may yet end: many sites redirect to set a cookie, and then back.
-            target.request_url, target.hops, target.attempts = redirect.location, found.hops, 0
-            self.scheduler.queue(target)
-        elif end := self.frontier.end_of_chain(url):
-            return self.results.contexts.renew(end)
-        return []
+        # A circle may yet end: many sites redirect to set a cookie, and then back.
+        goes_round = url in sources or (url in self._detours and target.state == "redirected")
+        if goes_round:
+            self._ask_again(target, redirect.location, found.hops)
+        if entry.url in self._detours or (url in sources and url != entry.url and not redirect.permanent):
+            self._note_detour(entry)
+        end = None if goes_round else self.frontier.end_of_chain(url)
+        return self.results.contexts.renew(end) if end else []
+
+    def _note_detour(self, detour: Entry) -> None:
+        """It sends each visitor back to where they came from, so the others that were sent there have not moved."""
+        self._detours.add(detour.url)
+        for other in map(self.frontier.get, self.frontier.redirecting_to(detour.url)):
+            is_waiting = other and other.state == "redirected" and other.target == detour.url and not other.is_moved
+            if other and is_waiting:
+                self._ask_again(other, other.request_url, max(other.hops, detour.hops) + 1)
+
+    def _ask_again(self, entry: Entry, spelling: str | None, hops: int) -> None:
+        entry.request_url, entry.hops, entry.attempts = spelling, hops, 0
+        self.scheduler.queue(entry)
 
 
 def _is_open_guess(entry: Entry) -> bool:

@@ -25,6 +25,7 @@ from mediacrawl.urls.seeds import parse_seed
         ("https://a.test/shop;jsessionid=A1.node2?PHPSESSID=x&id=2", "https://a.test/shop?id=2"),
         ("https://a.test/a;JSESSIONID=1;v=2/b", "https://a.test/a;v=2/b"),
         ("https://a.test/?sid=0123456789abcdef0123456789abcdef", "https://a.test/"),
+        ("https://a.test/?sid=5f0e4c2ab91d3e0017a4b6c0", "https://a.test/?sid=5f0e4c2ab91d3e0017a4b6c0"),
         ("https://a.test/?sid=42&session_id=keynote", "https://a.test/?sid=42&session_id=keynote"),
         ("https://a.test/#/kiln/%66iring?utm_source=x&cone=6#top", "https://a.test/#/kiln/firing?cone=6"),
         ("https://a.test/app?v=2#!/glazes", "https://a.test/app?v=2#!/glazes"),

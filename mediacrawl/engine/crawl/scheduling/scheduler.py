@@ -15,6 +15,7 @@ from mediacrawl.engine.crawl.scheduling import noindex
 from mediacrawl.engine.crawl.scheduling.hosts import Host, Hosts
 from mediacrawl.engine.crawl.scheduling.politeness import MAX_ATTEMPTS, Politeness
 from mediacrawl.engine.crawl.scope import Scope, is_inventory
+from mediacrawl.engine.crawl.scope.actions import switches_language
 from mediacrawl.engine.crawl.traps import Traps
 from mediacrawl.engine.crawl.traps.novelty import Novelty
 from mediacrawl.engine.plan import Claim
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 
 FIRST_BACKOFF = 1.0
 TRACK_WAIT = 0.5
+AFTER_ALL_PAGES = noindex.PRIORITY
 # Skipping is quick, but a million skips in a row would keep the loop from everything else.
 MOST_SKIPS_AT_ONCE = 2000
 
@@ -155,6 +157,8 @@ class Scheduler:
         return None
 
     def _deserved_priority(self, entry: Entry) -> float:
+        if switches_language(entry):
+            return min(entry.priority, AFTER_ALL_PAGES)
         if entry.visited:
             return entry.priority
         is_news = not is_postponed(entry) and self.noindex.holds(entry)
@@ -210,6 +214,8 @@ class Scheduler:
             urls.split(entry.url).origin in self.politeness.trusted,
             self.results.rendered_length(entry),
             self.scope.wants_player(entry),
+            entry.found.referrer,
+            entry.role == "page" and not entry.guessed,
         )
 
     def _awaits_track(self, entry: Entry) -> bool:

@@ -36,6 +36,16 @@ BASKETS = frozenset(BASKET.split("|"))
 SCRIPT = re.compile(r"\.(?:php|aspx?|jsp|cgi|pl|do|cfm|action)$")
 ID = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{8,}")
 DATED_POST = re.compile(r"/(?:19|20)\d\d/(?:\d\d?/){0,2}[^/]+/?$")
+LANGUAGE_SWITCH = re.compile(
+    r"[/?&](?:(?:set|change|switch)[-_]?)?(?:lang|language|locale)[/=][a-z]{2}(?:[-_]\w{2,4})?(?=/?(?:$|[?&]))",
+    re.IGNORECASE,
+)
+
+
+def switches_language(entry: Entry) -> bool:
+    """A site may remember the choice, and then give every later page in that language."""
+    found = LANGUAGE_SWITCH.search(entry.url) if entry.role == "page" and not entry.hops else None
+    return bool(found and found[0][1:] not in (entry.found.referrer or ""))
 
 
 def acts(entry: Entry, has_login: bool) -> bool:

@@ -4,7 +4,7 @@ import time
 import pytest
 
 import mediacrawl
-from tests.crawler.sites import HANG_UP, Answer, binary_tree, moved, page, sample, sequence, text
+from tests.crawler.sites import HANG_UP, Answer, binary_tree, moved, page, sample, sequence, text, wait_until
 
 
 def test_pages_come_breadth_first(serve):
@@ -78,6 +78,19 @@ def test_a_redirect_to_set_a_cookie_is_no_loop(serve):
     site = serve({"/": lambda request: page("Home") if request.headers["Cookie"] else moved("/consent")})
     site.routes["/consent"] = moved("/", Set_Cookie="seen=1")
     assert {path: record.title for path, record in site.crawl().items()} == {"/": "Home"}
+
+
+def test_pages_that_make_the_same_detour_for_a_cookie_are_all_fetched(serve):
+    def guarded(request):
+        return page(request.path) if "seen" in (request.headers["Cookie"] or "") else moved("/start")
+
+    def start(_):
+        wait_until(lambda: all(map(site.asked, pages)))
+        return moved("/b", Set_Cookie="seen=1")
+
+    pages = ["/a", "/b", "/c"]
+    site = serve({"/": page("Home", *pages), "/start": start} | dict.fromkeys(pages, guarded))
+    assert set(site.crawl()) == {"/", *pages}
 
 
 def test_a_redirect_is_requested_as_the_server_spelled_it(serve):

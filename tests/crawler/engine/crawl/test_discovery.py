@@ -106,3 +106,39 @@ def test_a_header_stays_with_the_seeds_origin(serve):
     assert {request.headers["Authorization"] for request in other.requests} == {None}
     assert not any(b"hush" in path.read_bytes() for path in site.output.iterdir())
     assert "hush" not in repr(mediacrawl.Settings(**settings))
+
+
+def test_a_sitemap_under_another_usual_name_and_the_translations_are_found(serve):
+    site = serve({path: page(path) for path in ("/lone", "/de/lone", "/fr")})
+    site.routes["/"] = page("Home", head='<link rel="alternate" hreflang="fr" href="/fr">')
+    listed = b'<urlset><url><loc>/lone</loc><link hreflang="de" href="/de/lone"/></url></urlset>'
+    site.routes["/sitemap-index.xml"] = text(sitemap("/1.xml.gz", root="sitemapindex", item="sitemap"), "text/xml")
+    site.routes["/1.xml.gz"] = Answer(gzip.compress(listed), type="application/gzip")
+    assert set(site.crawl()) == {"/", "/fr", "/lone", "/de/lone"}
+    assert not site.skipped()
+
+
+def test_a_robots_file_as_people_save_and_type_it(serve):
+    site = serve({"/": page("Home", "/private")} | {f"/{name}": page(name) for name in "abc"})
+    site.routes |= {f"/{name}.xml": text(sitemap(f"/{name}"), "text/xml") for name in "abc"}
+    host = site.url.removeprefix("http://")
+    rules = f"Sitemap: a.xml\nSitemap: //{host}/b.xml\nSitemap: {host}/c.xml\n\ufeffUser-agent: *\nDisallow: /private"
+    site.routes["/robots.txt"] = Answer(rules.encode("utf-16"), type="text/plain")
+    assert (set(site.crawl()), site.skipped()) == ({"/", "/a", "/b", "/c"}, {"/private": "robots"})
+
+
+def test_a_request_says_what_a_browser_would_but_tells_no_other_site_where_it_comes_from(serve):
+    other = serve({"/b.jpg": sample(".jpg")}, host="127.0.0.2")
+    site = serve({"/a.jpg": sample(".jpg"), "/more": page("More")})
+    site.routes["/?key=1"] = page("Home", "/more", body=f'<img src="/a.jpg"><img src="{other.url}/b.jpg">')
+    site.crawl("/?key=1", allow_private=True)
+    [more], [own], [foreign] = site.asked("/more"), site.asked("/a.jpg"), other.asked("/b.jpg")
+    assert more.headers["Accept"].startswith("text/html") and own.headers["Accept"] == "*/*"
+    assert [each.headers["Referer"] for each in (more, own, foreign)] == [site.url + "/", site.url + "/", None]
+
+
+def test_the_language_is_switched_only_after_the_other_pages(serve):
+    site = serve({"/": page("Home", "/lang/de", "/a"), "/a": page("A", "/b"), "/b": page("B")})
+    site.routes["/lang/de"] = moved("/", Set_Cookie="lang=de; Path=/")
+    site.crawl()
+    assert site.asked("/lang/de") and site.asked("/b")[0].headers["Cookie"] is None
