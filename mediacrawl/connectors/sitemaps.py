@@ -10,8 +10,6 @@ from mediacrawl.connectors.base import Address, Connector, Cursor, Listing
 from mediacrawl.urls.robots import Rules
 from mediacrawl_extractors import Link, Record
 
-USUAL_PATHS = ("/sitemap.xml", "/sitemap_index.xml", "/sitemap-index.xml")
-
 
 class Sitemaps(Connector):
     name = "sitemap"
@@ -36,11 +34,11 @@ class Sitemaps(Connector):
 
     def addresses(self, origin: str, robots: Rules) -> list[Address]:
         named = [Address(_absolute(address, origin), origin + "/robots.txt") for address in robots.sitemaps]
-        return named or [Address(origin + USUAL_PATHS[0])]
+        return named or [Address(origin + urls.SITEMAP_PATHS[0])]
 
     def next_guess(self, url: str) -> str | None:
         parts = urls.split(url)
-        path = dict(pairwise(USUAL_PATHS)).get(parts.target)
+        path = dict(pairwise(urls.SITEMAP_PATHS)).get(parts.target)
         return path and parts.origin + path
 
     def may_be_at(self, url: str) -> bool:

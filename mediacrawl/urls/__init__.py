@@ -12,6 +12,8 @@ from ada_url import URL
 MAX_LENGTH = 8000
 MAX_REDIRECTS = 10
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+# Where to look, in this order, if robots.txt names no sitemap.
+SITEMAP_PATHS = ("/sitemap.xml", "/sitemap_index.xml", "/sitemap-index.xml")
 UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 ESCAPE = re.compile("%([0-9A-Fa-f]{2})")
 STRAY_PERCENT = re.compile("%(?![0-9A-Fa-f]{2})")

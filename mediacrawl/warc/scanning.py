@@ -185,8 +185,8 @@ def _capture(fields: Any, block: BinaryIO, place: Place) -> Capture | None:
     if not capture.is_revisit and (fields.get_header("WARC-Truncated") or fields.get_header("WARC-Segment-Number")):
         capture.is_cut = True
     says_nothing = capture.location == url or (capture.status == 304 and not capture.is_revisit)
-    # Crawlers ask for this on the chance that it is there.
-    is_wrong_guess = urls.split(url).target == "/sitemap.xml" and capture.status in (404, 410)
+    # Crawlers ask for these on the chance that they are there.
+    is_wrong_guess = urls.split(url).target in urls.SITEMAP_PATHS and capture.status in (404, 410)
     return None if says_nothing or is_wrong_guess else capture
 
 

@@ -13,6 +13,7 @@ from types import MappingProxyType, SimpleNamespace
 
 import mediacrawl
 from mediacrawl.store.folder import open_to_read
+from mediacrawl.urls import SITEMAP_PATHS
 
 LIBRARY = Path(__file__).parents[2] / "samples" / "site" / "library"
 
@@ -106,10 +107,7 @@ class Handler(BaseHTTPRequestHandler):
         content = self.rfile.read(int(self.headers["Content-Length"] or 0))
         request = SimpleNamespace(path=self.path, headers=self.headers, body=content, time=time.monotonic())
         # Most crawls ask for these files, and only a site that has them takes note.
-        if (
-            self.path.endswith((TDM_RULES, "/sitemap_index.xml", "/sitemap-index.xml"))
-            and self.path not in self.server.routes
-        ):
+        if self.path.endswith((TDM_RULES, *SITEMAP_PATHS[1:])) and self.path not in self.server.routes:
             answer = NOT_FOUND
         else:
             self.server.requests.append(request)

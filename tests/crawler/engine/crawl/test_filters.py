@@ -35,7 +35,7 @@ def _outcome(site, job, paths):
     if isinstance(job, ReadRobots):
         return RobotsRead("")
     paths.append(path := job.url.removeprefix(ORIGIN))
-    if path == "/sitemap.xml" or (answer := site(SimpleNamespace(path=path))) is NOT_FOUND:
+    if path.startswith("/sitemap") or (answer := site(SimpleNamespace(path=path))) is NOT_FOUND:
         return Failed("http", "not found", 404)
     return Extracted(extract(Source(job.url, answer.body, declared_type=answer.type, url=job.url)))
 

@@ -26,7 +26,7 @@ def url(node):
 def answer(site, job):
     if isinstance(job, ReadRobots):
         return RobotsRead("")
-    if job.url.endswith("sitemap.xml"):
+    if "/sitemap" in job.url:
         return Failed("http", "HTTP 404", 404)
     node = site[int(job.url.rpartition("/")[2])]
     if isinstance(node, int):

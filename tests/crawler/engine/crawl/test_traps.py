@@ -36,7 +36,7 @@ def answer(site, start, job):
     if isinstance(job, ReadRobots):
         return RobotsRead("")
     path, record = job.url.removeprefix(ORIGIN), new_record(job.url)
-    if path == "/sitemap.xml":
+    if path.startswith("/sitemap"):
         return Failed("http", "not found", 404)
     if ".jpg" in path or ".pdf" in path:
         record.kind, record.sha256 = "image", path if path.startswith(("/photos", "/reports")) else "the same"
