@@ -3,7 +3,7 @@ import pytest
 
 from mediacrawl_extractors.dispatch import extract
 from mediacrawl_extractors.formats.forest import Forest
-from mediacrawl_extractors.formats.html.content.model import WEIGHTS
+from mediacrawl_extractors.formats.html.content.model import WEIGHTS, Model
 from mediacrawl_extractors.formats.html.dom.parsing import MAX_DEPTH, parse
 from mediacrawl_extractors.source import ReadOptions, Source
 
@@ -35,6 +35,17 @@ def test_a_short_line_that_ends_main_is_kept(beside):
 def test_an_embedded_post_within_the_text_is_kept():
     post = '<div class="embed"><blockquote><p>Highlights <a href="/t">pic.example/BUPgYtgHaY</a></blockquote></div>'
     assert "Highlights" in read(f"<nav>{MENU}</nav><div class=x>{prose(4)}{post}{prose(4, 'More')}</div>").text
+
+
+def test_a_list_is_not_kept_in_part(monkeypatch):
+    items = ["40 ml of oil", "250 g of onions", "400 g of pumpkin", "220 ml of coconut milk", "A few nuts"]
+
+    def chances(self, features):
+        return np.array([0.95 if len(it.text) > 100 or it.text[0] == "2" else 0.05 for it in features.blocks])
+
+    monkeypatch.setattr(Model, "chances", chances)
+    markup = f"<nav>{MENU}</nav><div class=x>{prose(6)}<div class=y><ul><li>{'<li>'.join(items)}</ul></div></div>"
+    assert read(markup).text.splitlines()[-5:] == items
 
 
 def test_comments_are_kept_beside_the_text():

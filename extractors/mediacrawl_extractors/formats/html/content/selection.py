@@ -76,6 +76,7 @@ class Selection:
         is_rest = self._is_in_own_main() & ~is_kept & ~is_furniture & ~is_contents
         if not features.is_article and features.size[is_rest].sum() <= MAX_REMAINDER:
             is_kept |= is_rest
+        is_kept |= self._completes_list(is_kept) & ~is_furniture
         is_kept &= ~is_contents
         is_kept |= self._is_card(is_kept) & ~is_furniture & ~is_contents
         is_kept |= self._is_announced(is_kept) & ~is_contents
@@ -196,6 +197,13 @@ class Selection:
         features, nodes = self.features, self._nearest("main")
         is_own = self.holds_most[nodes] & (nodes < self.tree.size) & ~self.has("card")
         return np.asarray(is_own & self._is_first() & (features.linked < 0.5))
+
+    def _completes_list(self, is_kept: Array) -> Array:
+        """Whether it is an item of a list that is kept in part. Without it, the rest would pass for the whole list."""
+        features, lists = self.features, self.tree.above[0]
+        is_item = (features.kind == KINDS["item"]) & (features.linked < 0.5)
+        kept, whole = (np.bincount(lists, features.size * each) for each in (is_item & is_kept, is_item))
+        return np.asarray(is_item & (kept > whole / 4)[lists])
 
     def _is_card(self, is_kept: Array) -> Array:
         """Whether it is in a grid of linked cards under a kept heading, which would have nothing under it."""
