@@ -70,12 +70,14 @@ class PlainVisitor:
 
 def _values(form: LexborNode, given: dict[int, str]) -> Iterator[tuple[str, str]]:
     """What a browser would send."""
-    for field in form.css("input[name]:not([disabled]), select[name]:not([disabled])"):
+    for field in form.css(":is(input, select, textarea)[name]:not([disabled])"):
         attributes = field.attributes
         name, kind, value = attributes["name"] or "", (attributes.get("type") or "").lower(), attributes.get("value")
         if field.tag == "select":
             if option := field.css_first("option[selected]") or field.css_first("option"):
                 yield name, option.attributes.get("value", option.text()) or ""
+        elif field.tag == "textarea":
+            yield name, field.text()
         elif kind in ("checkbox", "radio"):
             yield from [(name, value or "on")] if "checked" in attributes else []
         elif kind not in NO_VALUES:
