@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from mediacrawl_extractors.model import new_record
-from mediacrawl_extractors.model.blocks import Block, Segment
+from mediacrawl_extractors.model.blocks import Block, Mark, Segment
 from mediacrawl_extractors.model.views.chunks import Box
+from mediacrawl_extractors.model.views.markdown import Renderer
 
 
 def record_with(*parts):
@@ -61,3 +62,13 @@ def test_a_recordings_chunk_ends_with_its_last_phrase():
     record = record_with(("paragraph", "Hello.", {"time": 1}), ("paragraph", "Goodbye.", {"time": 5}))
     record.segments = [Segment("caption", it.start, it.end, time=it.time, end_time=it.time + 2) for it in record.blocks]
     assert [(chunk.time, chunk.end_time) for chunk in record.chunks()] == [(1, 7)]
+
+
+def test_a_chunks_end_is_found_without_rendering_it_for_each_word(monkeypatch):
+    render, rendered = Renderer.block, []
+    monkeypatch.setattr(Renderer, "block", lambda self, passage: rendered.append(1) or render(self, passage))
+    text = " ".join(["a"] * 2000)
+    # The address takes most of each chunk's room.
+    link = Mark("link", 0, len(text), anchor="#" + "x" * 800)
+    chunks = record_with(("paragraph", text, {"marks": [link]})).chunks(1000)
+    assert 10 < len(chunks) < len(rendered) < 20 * len(chunks)

@@ -39,6 +39,7 @@ class _Graph:
 
     def entity(self, thing: Thing, above: tuple[int, ...], references: int = 0) -> Entity:
         self._shown.add(id(thing))
+        self._copied += len(thing) if references else 0
         kind, *others = thing.get("@type") or [None]
         properties: dict[str, list[str | Entity]] = {"additionalType": others} if others else {}
         for name, values in thing.items():

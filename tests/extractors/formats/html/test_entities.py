@@ -64,9 +64,11 @@ def test_references_in_circles_stay_small():
 
 keys = st.sampled_from(["@id", "@type", "@graph", "@value", "@list", "name", "url", "id", "type", "a:b", ""])
 leaves = st.sampled_from([None, True, 1.5, "", "#a", "#b", "_:c", "Product", "\ud800", "http://["])
+# With more leaves, nearly all the time goes into making the examples.
+values = st.recursive(leaves, lambda it: st.lists(it, max_size=3) | st.dictionaries(keys, it, max_size=4), max_leaves=8)
 
 
-@given(st.dictionaries(keys, st.recursive(leaves, lambda it: st.lists(it, max_size=3) | st.dictionaries(keys, it))))
+@given(st.dictionaries(keys, values, max_size=5))
 def test_any_json_gives_a_record_that_can_be_stored(document):
     record = linked(document)
     assert record.status == "ok"

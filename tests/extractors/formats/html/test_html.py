@@ -304,3 +304,17 @@ def test_posts_lose_their_badges():
 def test_a_product_loses_what_is_laid_around_it(name):
     product = f'<meta property="og:type" content="product">{paragraphs("a", "b")}'
     assert openings(read(f'{product}<div class="{name}">{paragraphs("c")}</div>')) == ["a", "b"]
+
+
+@pytest.mark.parametrize("price", ["£{}", "{},50 €", "{}"])
+def test_a_menu_keeps_every_name_and_price(price):
+    dishes = {dish: price.format(at) for at, dish in enumerate(["Soup", "Crab cakes", "Kippers", "Apple pie"], 5)}
+    items = "".join(
+        f"<div class=menu-item><h3>{dish}</h3><p>{dish} with bread and butter from the farm, and a salad on the side."
+        f"</p><span class=menu-item-price>{cost}</span></div>"
+        for dish, cost in dishes.items()
+    )
+    record = read(
+        f"<nav><a href=/>Home</a></nav><main><h1>Lunch</h1><p>{PROSE}</p><div class=menu>{items}</div></main>"
+    )
+    assert {*dishes, *dishes.values()} <= set(record.text.splitlines())

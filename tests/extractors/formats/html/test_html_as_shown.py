@@ -298,3 +298,31 @@ def test_a_short_text_that_a_script_unveils_is_read():
 )
 def test_a_blurred_copy_is_no_figure(markup):
     assert page(markup).markdown() == "![](/a.jpg)"
+
+
+RADIO, CODE = "<input type=radio name=size checked>", "<pre>if a:\n  b</pre>"
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<style>.x span{display:block}</style><p class=x><u><span>58</span>PHOTOS</u>", "58 PHOTOS"),
+        ("<style>p.x>b{float:left}</style><p class=x>on<b>11</b> pi<span>er</span><p>to<b>day", "on 11 pier\n\ntoday"),
+        (f"<form>{RADIO}S {RADIO}M</form><form>{RADIO}L</form>", "☐ S ☒ M\n\n☒ L"),
+        ("<input type=checkbox class=toggle checked>Milk <input type=checkbox name=toggle>Tea", "☒ Milk ☐ Tea"),
+        (
+            "<style>p .dropdown-list, .fade{visibility:hidden}</style><p><u class=dropdown-list>a</u><p class=fade>b",
+            "b",
+        ),
+        ("<style>.dropdown{visibility:hidden} .dropdown.on{visibility:visible}</style><p class='dropdown on'>a", "a"),
+        (
+            "<table><tr><td>Crew<td><p>Anne Roy<p>Bo Li<p>and others.<p>Ask</table>",
+            "Crew\tAnne Roy; Bo Li and others. Ask",
+        ),
+        ("<table><tr><th><p>Net<p>Price<th>Tax<tr><td>1<td>2</table>", "Net Price\tTax\n1\t2"),
+        (f"<table><tr><td>Name<td>Code<tr><td>x<td>{CODE}</table>", "Name\tCode\nx\tif a: ↵   b"),
+        (f"<table><tr><td>x<td>{CODE}<tr><td>y<td>{CODE}</table>", "x\n\nif a:\n  b\n\ny\n\nif a:\n  b"),
+    ],
+)
+def test_values_stay_apart_and_controls_are_as_shown(markup, text):
+    assert page(markup).text == text

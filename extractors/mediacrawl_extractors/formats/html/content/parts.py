@@ -10,6 +10,7 @@ from mediacrawl_extractors.blocks import Cell, Element, Inline, Part, Picture, R
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Grid, GridCell, Image, Layout, LayoutBlock
 from mediacrawl_extractors.formats.html.dom.icons import ICON_SIZE
+from mediacrawl_extractors.formats.html.dom.lines import CURRENCIES
 from mediacrawl_extractors.formats.html.dom.looks import EMPHASIS, STRONG, STRUCK
 from mediacrawl_extractors.formats.html.dom.pictures import picture_of
 from mediacrawl_extractors.model.blocks import Region
@@ -84,7 +85,7 @@ class Converter:
             if cell.is_packed:
                 yield from cell.blocks[0].text.split("\t")
             else:
-                yield Cell(cell.label or self._joined(cell.blocks), cell.rows, cell.columns)
+                yield Cell(cell.label or self._joined(cell.blocks, not cell.is_header), cell.rows, cell.columns)
 
     def _figures(self, images: list[Image], regions: Sequence[Region | None]) -> Iterator[Element]:
         seen = set()
@@ -107,19 +108,17 @@ class Converter:
         address = picture_of(image) or ""
         return None if NOWHERE.match(address) else self.picture(address)
 
-    def _joined(self, blocks: list[LayoutBlock]) -> Inline:
-        if len(blocks) == 1 and not blocks[0].marker:
+    def _joined(self, blocks: list[LayoutBlock], holds_values: bool = False) -> Inline:
+        """For a cell or a caption, which has one line."""
+        if len(blocks) == 1 and not blocks[0].marker and blocks[0].kind != "code":
             return self._inline(blocks[0])
         runs: list[str | Run] = []
         for before, block in zip([None, *blocks], blocks, strict=False):
-            if (
-                before
-                and before.kind == block.kind == "item"
-                and not block.marker
-                and before.text[-1] not in ".,;:!?。"
-            ):
-                runs.append(";")  # A cell has one line, in which the items would run together.
+            if before and holds_values and _would_run_together(before, block):
+                runs.append(";")
             content = [Run(block.text, latex=block.notation)] if block.kind == "formula" else self._inline(block)
+            if block.kind == "code" and isinstance(content, str) and "\n" in content:
+                content = [Run(content.replace("\n", " ↵ "), is_code=True)]
             runs += [
                 f" {block.marker} " if block.marker else " ",
                 *([content] if isinstance(content, str) else content),
@@ -160,6 +159,17 @@ class Converter:
             else:
                 yield words
             gap, before, has_begun = " " if piece[-1].isspace() else "", style, True
+
+
+def _would_run_together(before: LayoutBlock, block: LayoutBlock) -> bool:
+    """Whether two blocks of a cell are separate values that no punctuation parts. One in lower case is a sequel."""
+    last, first = before.text[-1], block.text[0]
+    if before.kind != block.kind or block.marker:
+        return False
+    if block.kind == "item":
+        return last not in ".,;:!?。"
+    opens_value = (first.isalnum() and not first.islower()) or first in CURRENCIES
+    return block.kind == "paragraph" and (last.isalnum() or last in ")%€") and opens_value
 
 
 def _is_lines_of_code(block: LayoutBlock) -> bool:

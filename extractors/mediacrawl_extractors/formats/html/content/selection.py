@@ -51,6 +51,12 @@ TEASING = re.compile(
 MAX_LABEL = 15
 STAMP = re.compile(r"(?:^|[·|•] |page was )(?:last (?:modified|edited)|zuletzt geändert|dernière modification)", re.I)
 MAX_STAMP = 160
+# An item of a price list has at most so many blocks, and its name or price at most so many bytes.
+MAX_ITEM_BLOCKS, MAX_PRICE = 6, 40
+CURRENCY = r"(?:[$£€¥₹₽円元]|(?<![a-zA-Z])(?:CHF|EUR|USD|Rs|kr|zł|Kč)(?![a-zA-Z])\.?)"
+PRICE = re.compile(rf"{CURRENCY} ?\d|\d ?{CURRENCY}|^[1-9]\d*(?:[.,](?:\d\d?|[-–]))?$")
+# A restaurant's "menu" is no furniture.
+NEVER_IN_ITEM = tuple(trait for trait in FURNITURE if trait != "menu")
 
 
 class Selection:
@@ -73,6 +79,7 @@ class Selection:
         is_kept |= self._is_in_own_text(is_kept) | (self._is_in_own_article() & ~is_furniture)
         is_kept |= self.has("tab") & is_kept[self._after("tab")]
         is_kept |= self._is_quote(is_kept, is_furniture) | (self._heads_kept_text(is_kept) & ~is_furniture)
+        is_kept |= self._completes_item(is_kept)
         is_rest = self._is_in_own_main() & ~is_kept & ~is_furniture & ~is_contents
         if not features.is_article and features.size[is_rest].sum() <= MAX_REMAINDER:
             is_kept |= is_rest
@@ -237,6 +244,21 @@ class Selection:
         is_over[:-1] &= (is_kept & (features.prose > 0))[1:] & (tree.above[0, 1:] == tree.above[:2, :-1]).any(axis=0)
         is_over[: is_kept.argmax() if features.headline is None else features.headline + 1] = is_over[-1] = False
         return is_over
+
+    def _completes_item(self, is_kept: Array) -> Array:
+        """Whether it is a name or a price beside kept words, in one of the like items of a price list."""
+        features, tree = self.features, self.tree
+        is_item = (features.alike >= MIN_CARDS) & (tree.end - tree.start <= MAX_ITEM_BLOCKS)
+        is_item &= tree.totals(is_kept * features.size) > features.node_size / 3
+        is_short = (features.size <= MAX_PRICE) & (features.linked < 0.5) & is_item[tree.above].any(axis=0)
+        is_price = np.zeros_like(is_kept)
+        if not (is_short & ~is_kept).any():
+            return is_price
+        is_price[is_short] = [bool(PRICE.search(features.blocks[at].text)) for at in np.flatnonzero(is_short)]
+        is_item &= tree.totals(is_price) > 0
+        is_item &= np.bincount(tree.parent, is_item, tree.size)[tree.parent] >= MIN_CARDS
+        is_own = is_short & (is_price | self._is_first()) & ~self.has(*NEVER_IN_ITEM)
+        return np.asarray(is_own & is_item[tree.above].any(axis=0))
 
     def _is_announced(self, is_kept: Array) -> Array:
         """Whether a kept heading or colon within the text leads to it, and would otherwise lead to nothing."""

@@ -6,20 +6,23 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from mediacrawl_extractors.formats.html.dom.looks import as_generated
+from mediacrawl_extractors.formats.html.dom.looks import PARTED, as_generated
 
 COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 WRAPPERS = ("<!--", "-->", "<![CDATA[", "]]>")
-# A sheet's `visibility` and `opacity` mostly wait for an animation, so they do not count.
 TELLING = re.compile(
-    r";\s*+((?:display|float|font-(?:weight|style)|text-decoration(?:-line)?|white-space|list-style(?:-type)?"
+    r";\s*+((?:display|visibility|float|font-(?:weight|style)|text-decoration(?:-line)?|white-space|list-style(?:-type)?"
     r"|vertical-align(?=\s*:\s*su)|margin-(?:left|right)(?=\s*+:\s*+[\d.]++[per]))\s*:[^;]*)"
 )
+# A sheet's `visibility` mostly waits for an animation, so it counts only for what pops up.
+VISIBILITY, POPUP = re.compile(r";?visibility[^;]*"), re.compile(r"drop-?down|sub-?menu|popover|flyout", re.IGNORECASE)
 SHOWING = re.compile(r"display\s*+:\s*+(?!none)")
 # Only these are worth a search of the page, which a selector with more than a tag and a class needs.
 WEIGHTY = re.compile(r"display\s*:\s*none|line-through|white-space\s*:\s*pre|-(?:alpha|latin|roman)")
 # So are these, for the elements that would otherwise run into their neighbours.
 PARTING = re.compile(r"display\s*:\s*block|float\s*:\s*[lr]")
+# A rule such as ".card span" goes to the card, which hands it down. That saves a search.
+WITHIN = re.compile(rf"([.#][\w-]++)[\s>]++({'|'.join(PARTED)})\Z")
 # What a form says once it is sent is no folded content, so it is shown only where a rule really shows it.
 OUTCOME = re.compile("success|error|invalid|failure|thank")
 WIDTH_LIMIT = re.compile(r"\(\s*(min|max)-(?:device-)?width\s*:\s*(\d{1,5}(?:\.\d+)?)(px|r?em)\s*\)")
@@ -93,12 +96,19 @@ def _parsed(text: str) -> Sheet:
         shows = SHOWING.search(own)
         if is_conditional and not shows:
             continue
+        for_popups = own if "visibility" in own else ""
+        own = VISIBILITY.sub("", own) if for_popups else own
         weighs, parts = WEIGHTY.search(own), PARTING.search(own)
         for selector in map(str.strip, selectors.split(",")):
-            declarations = own
+            declarations, is_weighty = own, bool(weighs)
             if generated := content is not None and GENERATED.fullmatch(selector):
                 selector, declarations = generated[1], as_generated(generated[2], content or "")
-            is_weighty = generated or weighs
+                is_weighty = True
+            elif for_popups and POPUP.search(_subject(selector)[1] or ""):
+                declarations, is_weighty = for_popups, True
+            elif parts and not is_conditional and (within := WITHIN.search(selector[-MAX_SELECTOR:])):
+                rule = Rule((0, 0, False), f"parts-{within[2]}:all", None)
+                sheet.rules.setdefault(within[1].removeprefix("."), []).append(rule)
             if simple := SIMPLE.fullmatch(selector):
                 tag, name = simple.groups()
             elif (is_weighty or parts or shows) and len(selector) < MAX_SELECTOR:
@@ -111,7 +121,7 @@ def _parsed(text: str) -> Sheet:
                 if is_conditional or not OUTCOME.search(key):
                     sheet.shown.add(key + HOVER if HOVER in selector else key)
                 else:
-                    is_weighty = shows
+                    is_weighty = True
             if declarations and not is_conditional and (simple or is_weighty or (parts and name)):
                 specificity = selector.count("#"), selector.count("."), bool(tag)
                 is_plain = simple and "attr(" not in declarations

@@ -9,6 +9,8 @@ from mediacrawl_extractors.formats.html.dom.boxes import Grid, GridCell, LayoutB
 
 # A cell with more blocks than this is a column of the page's layout. A table that has a header may hold more.
 MAX_CELL_BLOCKS, MAX_HEADED_CELL_BLOCKS = 4, 40
+# Code with more lines than this cannot be read on the one line of a cell.
+MAX_CELL_LINES = 8
 # Without a header, a single row with a longer cell than this is layout too.
 MAX_LONE_CELL = 200
 # Column spans have up to two digits. A wider one only says "the rest of the row".
@@ -76,10 +78,20 @@ def _is_header(row: Row) -> bool:
     return row.group[0] == "thead" or (bool(filled) and all(filled))
 
 
+def _holds_listings(rows: list[list[list[LayoutBlock]]]) -> bool:
+    """Whether its code matters more than its columns: it is long, or has only a label or line numbers beside it."""
+    breaks = [max(it.text.count("\n") if it.kind == "code" else 0 for cell in row for it in cell) for row in rows]
+    if not any(breaks):
+        return False
+    full = [len(row) for row in rows if len(row) > 1]
+    is_narrow = len(full) < 2 or (max(full) == 2 and 2 * sum(map(bool, breaks)) > len(full))
+    return is_narrow or max(breaks) >= MAX_CELL_LINES
+
+
 def _holds_data(grid: Grid) -> bool:
     rows = [filled for row in grid.rows if (filled := [cell.blocks for cell in row if cell.blocks])]
     cells = [cell for row in rows for cell in row]
-    if not cells or any(block.kind == "code" and "\n" in block.text for cell in cells for block in cell):
+    if not cells or _holds_listings(rows):
         return False
     width = max(map(len, rows))
     if grid.caption or (grid.header_rows and width > 1):

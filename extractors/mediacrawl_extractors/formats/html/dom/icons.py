@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from mediacrawl_extractors.blocks import check_box
 from mediacrawl_extractors.formats.html.dom.pictures import Attributes
@@ -35,6 +35,8 @@ SWITCH_NAME = re.compile(
     r"search|theme|palette|hidden|burger|dropdown",
     re.IGNORECASE,
 )
+# A toggle that names nothing to open is a setting, or a task to tick.
+PLAIN_TOGGLE = re.compile(r"(?<!\S)toggle(?:[-_]*(?:switch|input|check(?:box)?|all|\d+))?(?!\S)", re.IGNORECASE)
 TYPED = (None, "text", "number", "date", "time", "datetime-local", "month", "week", "email", "tel", "url")
 REACH = 12
 
@@ -76,7 +78,18 @@ def box_of(attributes: Attributes) -> str | None:
     if (attributes.get("type") or "").lower() not in ("checkbox", "radio") or attributes.get("aria-hidden") == "true":
         return None
     names = " ".join(attributes.get(name) or "" for name in ("class", "id", "name"))
-    return None if SWITCH_NAME.search(names) else check_box("checked" in attributes)
+    return None if SWITCH_NAME.search(PLAIN_TOGGLE.sub("", names)) else check_box("checked" in attributes)
+
+
+def overruled_radios(page: LexborHTMLParser) -> set[int]:
+    """Their ids. Of a form's checked buttons with one name, only the last is shown as checked."""
+    chosen, radios = {}, page.css("input[type=radio i][checked][name]")
+    for radio in radios:
+        form = radio
+        while form.tag != "form" and form.parent:
+            form = form.parent
+        chosen[radio.attributes.get("form") or form.mem_id, radio.attributes.get("name")] = radio.mem_id
+    return {radio.mem_id for radio in radios} - set(chosen.values())
 
 
 def value_of(field: LexborNode, tag: str, attributes: Attributes) -> str:

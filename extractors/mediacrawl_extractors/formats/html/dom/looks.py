@@ -10,6 +10,8 @@ from mediacrawl_extractors.text.symbol_fonts import symbol_font
 
 # The bits of a face, which an element hands down to the text within it.
 STRONG, EMPHASIS, STRUCK, KEEPS_LINES = 1, 2, 4, 8
+# Further bits say that a sheet sets the phrases with this tag apart, as ".card span" may.
+PARTED = {tag: 16 << at for at, tag in enumerate(("span", "strong", "b", "em", "time", "small"))}
 # Ways to hide, from the one that a script is likeliest to undo.
 FADED, INVISIBLE, REMOVED = 1, 2, 3
 
@@ -81,6 +83,7 @@ def look_of(declarations: str) -> Look:
         + EMPHASIS * ("italic" in slant or "oblique" in slant)
         + STRUCK * ("line-through" in value("text-decoration"))
         + KEEPS_LINES * spacing.startswith(("pre", "break-spaces"))
+        + sum(bit for tag, bit in PARTED.items() if f"parts-{tag}" in values)
     )
     loses = (
         STRONG * bool(LIGHT.fullmatch(weight))

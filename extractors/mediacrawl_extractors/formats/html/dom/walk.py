@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from mediacrawl_extractors.blocks import check_box
 from mediacrawl_extractors.formats.html.dom.backdrops import Backdrops
 from mediacrawl_extractors.formats.html.dom.boxes import Box
 from mediacrawl_extractors.formats.html.dom.grids import cell_of
 from mediacrawl_extractors.formats.html.dom.handlers import Attributes, Handlers, plan_by_name, plan_of
-from mediacrawl_extractors.formats.html.dom.icons import box_of, value_of
+from mediacrawl_extractors.formats.html.dom.icons import box_of, overruled_radios, value_of
 from mediacrawl_extractors.formats.html.dom.inventory import SHAPES, are_dull, notable_in
 from mediacrawl_extractors.formats.html.dom.looks import (
     INVISIBLE,
     KEEPS_LINES,
+    PARTED,
     PLAIN,
     REMOVED,
     Look,
@@ -59,6 +61,7 @@ class Walker(Handlers):
         """`hiding` is the weakest way to hide that counts. Elements whose ids are in `shown` are read all the same."""
         super().__init__(folds_menus)
         self.markup, self.hiding, self.shown = markup, hiding, shown
+        self._overruled: set[int] | None = None
 
     def walk(self, body: LexborNode) -> None:
         """One loop with its own stack: pages nest deeper than Python recurses, and this is where their time goes."""
@@ -144,7 +147,7 @@ class Walker(Handlers):
                 if self.pieces:
                     if is_block:
                         self.end()
-                    elif look.is_apart or stack[-1][3].parts_children:
+                    elif look.is_apart or stack[-1][3].parts_children or (self.face and self._is_parted(name)):
                         self.part()
                 start, images, self.look = len(blocks), len(unboxed), look
                 if (running := handler and handler(self, node, name, attributes)) and not next(running, False):
@@ -173,9 +176,12 @@ class Walker(Handlers):
                     unboxed.pop().box = box
             elif self.pieces:
                 self.inline.append((self.length - length, name))
-                if look.is_apart or stack[-1][3].parts_children:
+                if look.is_apart or stack[-1][3].parts_children or (self.face and self._is_parted(name)):
                     self.part()
             has_ended = True
+
+    def _is_parted(self, name: Name) -> bool:
+        return bool(self.face & PARTED.get(name.tag, 0))
 
     def _hides(self, node: LexborNode, tag: str, attributes: Attributes, look: Look) -> bool:
         """Notes the element if it is hidden."""
@@ -203,6 +209,10 @@ class Walker(Handlers):
         if attributes.get("type") == "hidden" or "hidden" in attributes:
             return
         if tag == "input" and (box := box_of(attributes)):
+            if "checked" in attributes and attributes.get("name") and (attributes.get("type") or "").lower() == "radio":
+                if self._overruled is None:
+                    self._overruled = overruled_radios(node.parser)
+                box = check_box(node.mem_id not in self._overruled)
             # Pages hide the browser's box, and draw their own in the element after it.
             following = node.next and (node.next.next if node.next.tag == "-text" else node.next)
             if following or self.markup.sheets.look(node, tag, attributes).hiding < INVISIBLE:
