@@ -1,11 +1,13 @@
 """Shows a number as its Excel format code asks, with a point for decimals and commas for thousands."""
 
+import math
 import operator
 import re
 from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache, partial
+from itertools import takewhile
 
 from mediacrawl_extractors.formats.office.excel.times import TIME_TOKEN, is_time_token, literal, time_formatter
 
@@ -25,7 +27,7 @@ BUILT_IN = {
 }  # fmt: skip
 MAX_CODE_LENGTH, MAX_COPIES = 255, 4
 TOKEN = re.compile(rf'"[^"]*"|[\\_*].|\[[^\]]*\]|general|e[+-]|{TIME_TOKEN.pattern}|.', re.IGNORECASE)
-CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?\d+\.?\d*)\]")
+CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?) *\]")
 COLOUR = re.compile(r"\[[A-Za-z]{3,}\d*\]")
 COMPARISONS = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "<>": operator.ne,
@@ -50,7 +52,8 @@ def formatter(code: str, from_1904: bool = False) -> Formatter:
     """The function may raise ValueError or ArithmeticError for a value that the format cannot show."""
     if code.lower() in ("general", "@") or len(code) > MAX_CODE_LENGTH:
         return general
-    code = code.replace("G/通用格式", "General").replace("G/標準", "General")
+    # B1 and B2 choose a calendar.
+    code = re.sub("^[Bb][12]", "", code).replace("G/通用格式", "General").replace("G/標準", "General")
     sections = [tokens for tokens in _sections(code)[:3] if "@" not in tokens] or [["General"]]
     shows = [_section(tokens, from_1904) for tokens in sections]
     conditions = [next(filter(None, map(CONDITION.fullmatch, tokens)), None) for tokens in sections]
@@ -58,25 +61,30 @@ def formatter(code: str, from_1904: bool = False) -> Formatter:
     counts_back = (
         len(shows) == 1 and any(token[0] in "yYdD" for token in sections[0]) and PLACES.isdisjoint(sections[0])
     )
+    bare = ["".join(map(literal, tokens)).strip() for tokens in sections]
     # Text has no red to tell a negative number by, so it gets a minus sign.
-    bare = ["".join(map(literal, tokens)).strip() for tokens in sections[:2]]
-    is_told_by_colour = bare[:1] == bare[1:] and any(map(COLOUR.fullmatch, sections[1]))
+    is_told_by_colour = bare[:1] == bare[1:2] and any(map(COLOUR.fullmatch, sections[1]))
+
+    def section_for(value: float) -> int:
+        met = (not each or COMPARISONS[each[1]](value, float(each[2])) for each in conditions)
+        return next((at for at, holds in enumerate(met) if holds), -1)
 
     def show(value: float) -> str:
         if counts_back:
             return shows[0](value).strip()
         if any(conditions):
-            met = (not each or COMPARISONS[each[1]](value, float(each[2])) for each in conditions)
-            if (index := next((at for at, holds in enumerate(met) if holds), -1)) < 0:
+            if (index := section_for(value)) < 0:
                 return general(value)
-            signed = not "".join(map(literal, sections[index])).startswith(("-", "("))
+            # A section for negative numbers alone may mark them in a way of its own.
+            is_marked = index != section_for(math.ulp(0)) and _marks(bare[index]) - _marks(bare[section_for(-value)])
+            signed = not is_marked and not bare[index].startswith(("-", "("))
         else:
             index = 1 if value < 0 and len(shows) > 1 else 2 if value == 0 and len(shows) > 2 else 0
             signed = index == 0 or is_told_by_colour
         text = shows[index](abs(value)).strip()
         if not text:
             return Hidden(general(value)) if value else ""
-        return "-" + text if value < 0 and signed and text.strip("0.,%$€£ ") else text
+        return "-" + text if value < 0 and signed and text != shows[index](0).strip() else text
 
     return lru_cache(maxsize=1024)(show)
 
@@ -93,6 +101,11 @@ def text_section(code: str) -> list[str]:
             pieces[-1] += literal(token)
     pieces[0], pieces[-1] = pieces[0].lstrip(), pieces[-1].rstrip()
     return pieces if len(pieces) <= MAX_COPIES else ["", ""]
+
+
+def _marks(section: str) -> set[str]:
+    """What it shows beside the digits and the letter of a scale."""
+    return set(section.replace("General", "")) - PLACES - set(",. kKMB")
 
 
 def _sections(code: str) -> list[list[str]]:
@@ -116,7 +129,7 @@ def _section(tokens: list[str], from_1904: bool) -> Formatter:
     for sign in ("e+", "e-"):
         if sign in lowered:
             return partial(_scientific, tokens, lowered.index(sign))
-    if "/" in tokens and tokens[tokens.index("/") - 1] in PLACES:
+    if tokens.count("/") == 1 and tokens[tokens.index("/") - 1] in PLACES:
         return partial(_fraction, tokens)
     return _decimal(tokens)
 
@@ -124,10 +137,11 @@ def _section(tokens: list[str], from_1904: bool) -> Formatter:
 def _decimal(tokens: list[str]) -> Formatter:
     point = tokens.index(".") if "." in tokens else len(tokens)
     places = [at for at, token in enumerate(tokens) if token in PLACES]
-    grouped = "," in tokens[places[0] : min(point, places[-1])]
-    # Each comma straight after the digits divides by a thousand.
-    tail = "".join(tokens[places[-1] + 1 :])
-    shift = 2 * tokens.count("%") - 3 * (len(tail) - len(tail.lstrip(",")))
+    # Each comma straight after the last digit, or the last before the point, divides by a thousand.
+    ends = {places[-1], max((at for at in places if at < point), default=places[-1])}
+    commas = sum(len(list(takewhile(",".__eq__, tokens[at + 1 :]))) for at in ends)
+    grouped = "," in tokens[places[0] : min(point, *ends)]
+    shift = 2 * tokens.count("%") - 3 * commas
     whole, decimals = ([token for token in side if token != ","] for side in (tokens[:point], tokens[point + 1 :]))
     pattern = [token for token in decimals if token in PLACES]
     step = Decimal(1).scaleb(-len(pattern))
@@ -173,14 +187,15 @@ def _scientific(tokens: list[str], at: int, value: float) -> str:
 
 
 def _fraction(tokens: list[str], value: float) -> str:
-    shape = re.fullmatch(r"(.*?)([#0?,]+ +)?[#0?]+/([1-9]\d*|[#0?]+)(.*)", "".join(map(literal, tokens)))
+    shape = re.fullmatch(r"(.*?)(?:[#0?,]+( +|-))?[#0?]+/([1-9]\d*|[#0?]+)(.*)", "".join(map(literal, tokens)))
     if shape is None:
         return general(value)
     before, mixed, below, after = shape.groups()
+    value *= 100 ** tokens.count("%")
     if below[0] in PLACES:
         top, bottom = Fraction(value).limit_denominator(10 ** len(below) - 1).as_integer_ratio()
     else:
-        top, bottom = round(value * int(below)), int(below)
+        top, bottom = int(value * int(below) + 0.5), int(below)
     whole, top = divmod(top, bottom) if mixed else (0, top)
-    text = f"{whole or ''} {top}/{bottom}".strip() if top else str(whole)
+    text = (f"{whole}{mixed[0]}" if whole else "") + f"{top}/{bottom}" if top else str(whole)
     return f"{before}{text}{after}"
