@@ -12,15 +12,18 @@ SAMPLE_SIZE = 16_384
 MAX_TITLE_ROWS = 3
 
 
-def delimited_rows(text: str, delimiter: str) -> Iterator[list[str]]:
+def delimited_rows(text: str, delimiter: str, quote: str = '"') -> Iterator[list[str]]:
     """Unlike the csv module, this keeps quotes that do not enclose a whole cell, and the rows after an open one."""
     mark = re.escape(delimiter)
     # Databases put a backslash before a quote, where spreadsheets double it.
-    cells = re.compile(rf'(?: *+"((?:[^"]++|"")*+|(?:[^"\\\n]++|\\.)*+)" *|([^{mark}\n]*+))({mark}|\n|\Z)')
+    escaped = r'(?:[^"]++|"")*+|(?:[^"\\\n]++|\\.)*+'
+    # Careless programs do neither, around quoted words or after inches. In single quotes, apostrophes come too.
+    inner = rf'(?<=[ "(])"[^\s"{mark}][^"\n]*+"|(?<=\d)"(?! *(?:{mark}|\n|\Z))|(?<=\w)"(?=\w)'
+    pattern = rf'(?: *+"(?:({escaped})|((?:[^"\n]++|{inner}){{1,40}}+))" *|([^{mark}\n]*+))({mark}|\n|\Z)'
     row = []
-    for cell in cells.finditer(text):
-        quoted, bare, ending = cell.groups()
-        row.append(bare if quoted is None else _unquoted(quoted) if '"' in quoted else quoted)
+    for cell in re.finditer(pattern.replace('"', quote), text):
+        quoted, careless, bare, ending = cell.groups()
+        row.append((careless or bare) if quoted is None else _unquoted(quoted, quote) if quote in quoted else quoted)
         if ending != delimiter:
             yield row
             row = []
@@ -56,8 +59,8 @@ def is_table(text: str, delimiter: str) -> bool:
     return title_rows <= MAX_TITLE_ROWS and len(set(widths[title_rows:-1])) == 1
 
 
-def _unquoted(cell: str) -> str:
-    return cell.replace('\\"' if '"' in cell.replace('""', "") else '""', '"')
+def _unquoted(cell: str, quote: str) -> str:
+    return cell.replace("\\" + quote if quote in cell.replace(quote * 2, "") else quote * 2, quote)
 
 
 def _widths(sample: str, delimiter: str) -> list[int]:

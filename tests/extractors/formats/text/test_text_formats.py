@@ -62,10 +62,35 @@ def test_a_csv_is_partial_if_it_ends_within_a_row_and_not_in_a_total_or_a_note(r
         ("Name\nBerg, Ann\nBo\n", "Name\nBerg, Ann\nBo"),
         ("# By logger, v2\n# In m\ntime,level\n1,2\n", "# By logger, v2\n# In m\n\ntime\tlevel\n1\t2"),
         ("# of crew,port\nfew,Oslo\n", "# of crew\tport\nfew\tOslo"),
+        ("'a','b'\n'O''Hara, Jo','it's \"1\"'\n", "a\tb\nO'Hara, Jo\tit's \"1\""),
+        ("a,b\n'Berg, Ann',1\nBo,2\n", "a\tb\nBerg, Ann\t1\nBo\t2"),
+        ("a,b\n'x',1\n'90s,the boys'\n", "a\tb\n'x'\t1\n'90s\tthe boys'"),
+        (
+            'a,b\n"The "Ark", a boat","5" nail, zinc"\n"say "hi"",2\n',
+            'a\tb\nThe "Ark", a boat\t5" nail, zinc\nsay "hi"\t2',
+        ),
+        ("a~b\nBerg, Ann~1,5\n", "a\tb\nBerg, Ann\t1,5"),
+        ("~a~^~b~\n~Rope, red~^1\n", "a\tb\nRope, red\t1"),
+        ("Report\n\na^b^c\n1,5^2^3\n", "Report\n\na\tb\tc\n1,5\t2\t3"),
+        ("age\n1~5\n6~9\n", "age\n1~5\n6~9"),
+        ("a,1~5\nb,6~9\n", "a\t1~5\nb\t6~9"),
+        ("http://a.example/~b\nhttp://a.example/~c\n", "http://a.example/~b\nhttp://a.example/~c"),
     ],
 )
 def test_csv_as_programs_export_it(text, shown):
     assert record_of(text.encode(), "a.csv").text == shown
+
+
+@pytest.mark.parametrize(
+    "text", ['"a","b"\n"x",1,2\n"y",3,4\n', '"a" "b"\n"x" 1 2\n"y" 3 4', "a\tb\nx\t1\t2\ny\t3\t4\n"]
+)
+def test_r_gives_its_row_names_no_header(text):
+    assert "|  | a | b |\n| --- | --- | --- |\n| x | 1 | 2 |" in record_of(text.encode(), "a.csv").markdown()
+
+
+@pytest.mark.parametrize("text", ["a\tb\nx\t1\t\ny\t3\t\n", "a\tb\nx\t1\tlate\ny\t3\n", "a\tb\nx\ty\tz\nw\t1\t2\n"])
+def test_other_short_first_rows_stay_in_place(text):
+    assert "| a | b |" in record_of(text.encode(), "a.csv").markdown().replace("|  | a", "")
 
 
 def test_stray_quotes_alter_no_cell():
