@@ -136,17 +136,21 @@ class _Stream:
         main_size, losses = self.media.size, [loss] if loss else []
         sound: list[Piece] = []
         subtitles: list[Piece] = []
-        sound_fault = None
+        sound_fault = sound_language = subtitle_language = None
         for choice in above:
+            sound_language = sound_language or (choice.variant.sound or choice.variant).language
             if choice.variant.sound and not sound:
                 sound, sound_fault = await self._join_alternative(choice.variant.sound, choice, self.media, losses)
             if choice.variant.subtitles and not (subtitles or self.only_sound):
                 subtitles, fault = await self._join_alternative(choice.variant.subtitles, choice, self.texts, losses)
                 losses += [fault] if fault else []
+                subtitle_language = choice.variant.subtitles.language
         media, texts = (spool.source(self.name, "") for spool in (self.media, self.texts))
         (target := Path(self.options.scratch or "", "playable")).unlink(missing_ok=True)
         is_one_piece = self.media.size == main_size and len(main) == 1
-        plan = Assembly(media, main, sound, texts, subtitles, os.fsencode(target), is_one_piece)
+        plan = Assembly(
+            media, main, sound, texts, subtitles, os.fsencode(target), is_one_piece, sound_language, subtitle_language
+        )
         assembly = (await self.pool.extract(plan.as_source(), self.options))[0]
         if assembly.error and assembly.status != "partial":
             raise Unavailable(assembly.error.code, assembly.error.message)

@@ -32,6 +32,7 @@ async def read_stream(client: Client, pool: Pool, options: ReadOptions, manifest
         take_text(record, stream.assembly)
         record.transcript = Transcript("captions")
         record.language = stream.assembly.language
+    record.language = record.language or stream.assembly.language
     if record.video and (programme := stream.assembly.video):
         record.video.width, record.video.height = programme.width, programme.height
     if record.audio and stream.sound_tracks > (record.audio.sound_tracks or 1):

@@ -16,6 +16,7 @@ def packaged(folder, colours, width=64, **options):
     with av.open(str(folder / "film.mpd"), "w", "dash", options={"seg_duration": "2"} | options) as container:
         pictures = container.add_stream("libx264", rate=10, width=width, height=48, options={"g": "20"})
         tone = container.add_stream("aac", rate=16000, layout="mono")
+        tone.metadata["language"] = "deu"
         for tenth in range(20 * len(colours)):
             frame = av.VideoFrame.from_ndarray(np.full((48, width, 3), colours[tenth // 20], np.uint8), format="rgb24")
             samples = av.AudioFrame.from_ndarray(
@@ -34,7 +35,7 @@ def test_dash_is_read_as_hls_is(serve, tmp_path, options):
     records = site.crawl(keep_files=True, kinds="video", workers=1)
     assert set(records) == {"/dash/film.mpd"}
     assert_whole(record := records["/dash/film.mpd"])
-    assert (record.stream, record.filename, record.audio.codec) == ("dash", "film.mp4", "aac")
+    assert (record.stream, record.filename, record.audio.codec, record.language) == ("dash", "film.mp4", "aac", "de")
     [original] = [asset for asset in record.assets if asset.role == "original"]
     assert played(site.output / original.path) == (pytest.approx(2, abs=0.15), 60)
 

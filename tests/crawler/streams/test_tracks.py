@@ -27,9 +27,9 @@ def test_sound_alone_is_audio(read, segment):
 
 def test_separate_sound_and_subtitles(read):
     offered = master(
-        '#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",URI="dubbed"',
-        '#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",DEFAULT=YES,URI="sound"',
-        '#EXT-X-MEDIA:TYPE=SUBTITLES,GROUP-ID="s",URI="words"',
+        '#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",LANGUAGE="de",URI="dubbed"',
+        '#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",DEFAULT=YES,LANGUAGE="fr",URI="sound"',
+        '#EXT-X-MEDIA:TYPE=SUBTITLES,GROUP-ID="s",LANGUAGE="en-GB",URI="words"',
         variant("pictures", more=',AUDIO="a",SUBTITLES="s"'),
     )
     across = "WEBVTT\nX-TIMESTAMP-MAP=MPEGTS:0,LOCAL:00:00:00.000\n\n00:01.000 --> 00:03.000\nHigh tide"
@@ -38,7 +38,8 @@ def test_separate_sound_and_subtitles(read):
     assert_whole(record := read(offered, routes))
     assert (record.audio.sample_rate, record.text) == (16000, "High tide\n\nLow tide")
     assert [segment.time for segment in record.segments] == [1, 4]
-    assert record.audio.sound_tracks == 2
+    assert (record.audio.sound_tracks, record.language) == (2, "en")
+    assert read(offered, routes | {"/words": Answer(status=404)}).language == "fr"
 
     silent = read(offered, routes | {"/sound": Answer(status=404)})
     assert (silent.status, silent.text) == ("partial", record.text)

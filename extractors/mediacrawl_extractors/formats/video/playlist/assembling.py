@@ -45,6 +45,7 @@ def assemble(source: Source, draft: Draft) -> None:
             assert isinstance(stream, av.VideoStream)
             record.video = Video(width=round(stream.width * (stream.sample_aspect_ratio or 1)), height=stream.height)
     write_cues(read_cues(plan.texts, plan.subtitles, timeline, draft), draft)
+    record.language = plan.subtitle_language if draft.has_text else plan.sound_language
 
 
 def _in_main_codec(pictures: list[Clip], draft: Draft) -> list[Clip]:

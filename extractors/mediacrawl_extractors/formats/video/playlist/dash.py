@@ -106,7 +106,7 @@ def parse(text: str, url: str = "") -> Manifest:
     ]
     manifest.variants += [replace(sound, subtitles=subtitles)] if sound else []
     manifest.alternatives = [track.rendition for track in offered("audio") + offered("text")]
-    manifest.sound_tracks = len({track.rendition.attributes.get("lang") for track in offered("audio")})
+    manifest.sound_tracks = len({track.rendition.language for track in offered("audio")})
     locks = [_protection(track) for track in pictures or by_length[0].tracks]
     manifest.protection = locks[0] if all(locks) else None
     return manifest
@@ -170,7 +170,7 @@ def _tracks(period: _Level, outer: list[str]) -> Iterator[_Track]:
                     stated.get("height")
                 )
                 bandwidth = _integer(stated.get("bandwidth"))
-                rendition = Rendition("", stated, bandwidth, lines, kind == "audio")
+                rendition = Rendition("", stated, bandwidth, lines, kind == "audio", stated.get("lang"))
                 yield _Track(kind, (period, group, own), own.bases(bases), rendition, roles)
 
 
@@ -184,7 +184,7 @@ def _listing(periods: list[_Period], chosen: _Track) -> Manifest:
         own, wanted = track.rendition, chosen.rendition
         codec, wanted_codec = (each.attributes.get("codecs", "")[:3] for each in (own, wanted))
         is_aside, is_not_main = _rank(track)
-        is_foreign = own.attributes.get("lang") != wanted.attributes.get("lang")
+        is_foreign = own.language != wanted.language
         gaps = abs(own.lines - wanted.lines), abs(own.bandwidth - wanted.bandwidth)
         return (
             track is not chosen,

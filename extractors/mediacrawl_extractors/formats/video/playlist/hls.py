@@ -49,10 +49,14 @@ def _pair_alternatives(playlist: Manifest) -> None:
         found = first.get((kind, variant.attributes.get(kind)))
         return found if found and found.listing not in ("", variant.listing) else None
 
-    playlist.variants = [
-        replace(each, sound=None if each.has_only_sound else chosen(each, "AUDIO"), subtitles=chosen(each, "SUBTITLES"))
-        for each in playlist.variants
-    ]
+    def paired(variant: Rendition) -> Rendition:
+        sound = None if variant.has_only_sound else chosen(variant, "AUDIO")
+        # An alternative without an address describes the sound in the variant's own segments.
+        heard = first.get(("AUDIO", variant.attributes.get("AUDIO")))
+        language = heard.language if heard and (sound or not chosen(variant, "AUDIO")) else None
+        return replace(variant, language=language, sound=sound, subtitles=chosen(variant, "SUBTITLES"))
+
+    playlist.variants = list(map(paired, playlist.variants))
 
 
 def _rank(alternative: Rendition) -> tuple[bool, ...]:
@@ -118,7 +122,7 @@ class _Parser:
                 self.tally.add(0)
                 stated = _attributes(value)
                 uri = stated.pop("URI", "")
-                self.playlist.alternatives.append(Rendition(uri, stated))
+                self.playlist.alternatives.append(Rendition(uri, stated, language=stated.get("LANGUAGE")))
 
     def read_address(self, uri: str) -> None:
         self.tally.add(0)

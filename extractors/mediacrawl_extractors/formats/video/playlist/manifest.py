@@ -70,6 +70,8 @@ class Rendition:
     # The picture's shorter side, so 720 for 720p even when upright; 0 if it is not stated.
     lines: float = 0
     has_only_sound: bool = False
+    # That of its subtitles or its sound, as declared.
+    language: str | None = None
     # What a player would start with, where these are not in the rendition's own segments.
     sound: "Rendition | None" = None
     subtitles: "Rendition | None" = None

@@ -31,6 +31,9 @@ class Assembly(Struct):
     target: bytes
     # Whether `media` is one piece and nothing else, so that `target` is written only if that must be cut.
     is_one_piece: bool
+    # As the manifest declares them.
+    sound_language: str | None = None
+    subtitle_language: str | None = None
 
     def as_source(self) -> Source:
         reader = "mediacrawl_extractors.formats.video.playlist.assembling:assemble"
