@@ -73,6 +73,21 @@ def test_flashes_neither_feign_a_cut_nor_move_one():
     assert [each.start for each in watch(pictures)[0]] == [1]
 
 
+def test_a_whip_pan_is_no_boundary():
+    wide = np.hstack([still(seed) for seed in range(1, 5)])
+    lefts = np.cumsum([1] * 15 + [70, 110, 110, 70] + [1] * 15)
+    assert watch(wide[:, left : left + 320].copy() for left in lefts)[0] == []
+
+
+def test_a_dissolve_between_drawings_that_share_their_sky():
+    old, new = still(1).copy(), still(2).copy()
+    old[:95] = new[:95] = (120, 190, 240)
+    [found], _ = watch(
+        cv2.addWeighted(old, 1 - share, new, share, 0) for share in np.clip(np.arange(-20, 45) / 25, 0, 1)
+    )
+    assert (found.kind, (found.start, found.end)) == ("gradual", pytest.approx((0.8, 1.8), abs=0.2))
+
+
 def test_repeated_frames_do_not_make_movement_a_cut():
     random = np.random.default_rng(3)
     scene = filmed(drawn_scene(random), "pan", random)
