@@ -93,6 +93,7 @@ READERS = {
     "text": (2, ""),
     "subtitles": (2, ""),
     "subtitles.dialects": (1, ""),
+    "audio.lyrics": (1, ""),
     "subtitles.ttml": (2, ""),
     "feeds.feed": (2, ""),
     "archives.compressed": (1, ""),
@@ -209,6 +210,7 @@ BUILT_IN = (
         "text/x-microdvd": ".sub",
         "text/x-mpl2": ".mpl",
     }),
+    *_family("text", "audio.lyrics", MARKUP, {"text/x-lrc": ".lrc"}),
     *_family("text", "subtitles.ttml", MARKUP, {"application/ttml+xml": ".ttml .dfxp"}),
     *_family("feed", "feeds.feed", MARKUP, {"application/rss+xml": ".rss", "application/atom+xml": ".atom"}),
 

@@ -20,6 +20,7 @@ WIDE_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 
+LRC = "text/x-lrc"
 HTML, XHTML, XML = "text/html", "application/xhtml+xml", "application/xml"
 PROLOG = re.compile(r"(?:\s++|<\?[^>]*+>|<!--.*?-->|<!doctype\s(?!\s*html)[^>\[]*+(?:\[[^\]]*+\]\s*)?>)*+", re.I | re.S)
 # PHP prints its warnings before whatever the script was to send.
@@ -54,6 +55,8 @@ OPENINGS = (
     (re.compile(r"(?:;.*\s+)*+\[Script Info\]", re.I), "text/x-ssa"),
     (re.compile(r"\{\d+\}\{\d*\}[^\r\n]*+\s+\{\d+\}\{\d*\}"), "text/x-microdvd"),
     (re.compile(r"\[\d+\]\[\d*\][^\r\n]*+\s+\[\d+\]\[\d*\]"), "text/x-mpl2"),
+    # A chat or a log has such times too, but no fields like [ti:Title].
+    (re.compile(r"(?:\[[a-z]{2,6}:.*+\s+)++\[\d+:\d\d"), LRC),
     (re.compile(r"#EXTM3U\b"), "application/vnd.apple.mpegurl"),
     (re.compile(r"WARC/\d\.\d+\r?\nWARC-", re.I), "application/warc"),
 )
@@ -69,7 +72,7 @@ JSON_START = re.compile(r'(?:\[\s*)*+(?:\{\s*"[^"\n]*"\s*:|(?<=[\[\s])(?:"[^"\n]
 MARKDOWN_HEADING = re.compile(r"^#{1,6} \S", re.M)
 MARKDOWN_MARK = re.compile(r"\]\([^\s()]{1,300}\)|^```|\*\*\w[^*\n]{0,200}\*\*", re.M)
 # Formats that look like any other text, so that a label is believed.
-LABELLED = {"text/csv", "text/tab-separated-values", "text/markdown", "text/css", "text/javascript"}
+LABELLED = {"text/csv", "text/tab-separated-values", "text/markdown", "text/css", "text/javascript", LRC}
 SPREADSHEETS = ("application/vnd.ms-excel", "application/vnd.openxmlformats-officedocument.spreadsheetml")
 
 

@@ -216,3 +216,14 @@ def test_a_ttml_sequence_adds_up(steps):
     ends = accumulate(map(sum, steps))
     expected = [(end - length, end, "A") for end, (_, length) in zip(ends, steps, strict=True)]
     assert captions(ttml(f'<div timeContainer="seq">{body}</div>')) == expected
+
+
+def test_lrc_lyrics():
+    text = "[00:01.50][01:00:50]High <00:02.00>tide\r\n[00:03.5]Ebb\r\nEbbe\r\n[00:05]"
+    record = read("[ti:Tide]\r\n[ar:Ana]\r\n[offset:+500]\r\n" + text)
+    assert (record.status, record.mime, record.title, record.authors) == ("ok", "text/x-lrc", "Tide", ["Ana"])
+    assert captions(record) == [(1, 3, "High tide"), (3, 4.5, "Ebb\nEbbe"), (60, None, "High tide")]
+
+
+def test_a_chat_is_not_lyrics():
+    assert read("[10:30] Ana: hi\n[10:31] Bo: hi\n[10:32] Ana: bye\n").mime == "text/plain"
