@@ -308,6 +308,11 @@ RADIO, CODE = "<input type=radio name=size checked>", "<pre>if a:\n  b</pre>"
     [
         ("<style>.x span{display:block}</style><p class=x><u><span>58</span>PHOTOS</u>", "58 PHOTOS"),
         ("<style>p.x>b{float:left}</style><p class=x>on<b>11</b> pi<span>er</span><p>to<b>day", "on 11 pier\n\ntoday"),
+        ("<p>Reviews<span class=sr-only>same page</span>.", "Reviews same page."),
+        ("<style>.n{display:inline} @media all{.n{display:none}}</style><p class=n>a<p>b", "b"),
+        ("<p>Follow <span class=icon-span aria-hidden=true><svg></svg>port_news</span>now", "Follow port_news now"),
+        ("<p><u>vegan<svg></svg></u><u>quick</u>", "vegan quick"),
+        pytest.param(f"<p>Tides<div style=display:none>{'PGRpdiBj' * 200}</div>", "Tides", id="encoded data"),
         (f"<form>{RADIO}S {RADIO}M</form><form>{RADIO}L</form>", "☐ S ☒ M\n\n☒ L"),
         ("<input type=checkbox class=toggle checked>Milk <input type=checkbox name=toggle>Tea", "☒ Milk ☐ Tea"),
         (

@@ -92,6 +92,8 @@ def imports(text: str) -> list[str]:
 
 def _parsed(text: str) -> Sheet:
     sheet = Sheet({}, set())
+    # By their selectors, the names that a plain rule shows. The same selector may hide one later, and for good.
+    plainly_shown: dict[str, str] = {}
     for selectors, own, content, is_conditional in _blocks(text):
         shows = SHOWING.search(own)
         if is_conditional and not shows:
@@ -118,15 +120,20 @@ def _parsed(text: str) -> Sheet:
             if not (key := name.replace("\\", "").removeprefix(".") if name else tag and f"<{tag}"):
                 continue
             if shows and name and not generated:
-                if is_conditional or not OUTCOME.search(key):
-                    sheet.shown.add(key + HOVER if HOVER in selector else key)
-                else:
+                if not is_conditional and OUTCOME.search(key):
                     is_weighty = True
+                elif simple and not is_conditional:
+                    plainly_shown[selector] = key
+                else:
+                    sheet.shown.add(key + HOVER if HOVER in selector else key)
+            elif weighs and not generated and "display" in own:
+                plainly_shown.pop(selector, None)
             if declarations and not is_conditional and (simple or is_weighty or (parts and name)):
                 specificity = selector.count("#"), selector.count("."), bool(tag)
                 is_plain = simple and "attr(" not in declarations
                 rule = Rule(specificity, declarations, tag, None if is_plain else selector, not (simple or is_weighty))
                 sheet.rules.setdefault(key, []).append(rule)
+    sheet.shown.update(plainly_shown.values())
     return sheet
 
 

@@ -110,17 +110,18 @@ class Handlers(Formulas):
 
     def _ligature(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         """A font draws this word as an icon."""
-        is_drawn = ICON_NAME.fullmatch(word := node.text().strip())
+        is_drawn = ICON_NAME.fullmatch(word := node.text().strip()) and not node.css_first("svg")
         if is_drawn and not self._read_icon(node, {"name": word}) and self.rows and word.isascii():
             self.add(f" {word} ", len(word))
         if is_drawn:
             self._part_at_icon(node)
         yield not is_drawn
+        self._part_at_icon(node)
 
     def _part_at_icon(self, icon: LexborNode) -> None:
         """An icon parts two words, though not a word from its punctuation."""
         if self.pieces and self.pieces[-1][-1:].isalnum():
-            after = icon.next
+            after = icon.next or (icon.parent and icon.parent.next)
             while after and after.first_child:
                 after = after.first_child
             if after and (after.text_content or "x")[0].isalnum():

@@ -88,7 +88,9 @@ def _hidden_wrappers(walker: Walker) -> set[int]:
     return {
         node.mem_id
         for node, _, _ in walker.hidden
-        if len(node.text(strip=True)) > max(FULL_PAGE, walker.length)
+        if len(text := node.text(strip=True)) > max(FULL_PAGE, walker.length)
+        # Without a space, it is encoded data.
+        and (" " in text or not text.isascii())
         and not _is_dialog(node)
         and not (node.parent and _is_dialog(node.parent))
     }

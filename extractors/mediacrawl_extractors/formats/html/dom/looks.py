@@ -21,10 +21,11 @@ BROWSER_STYLES = {
     **dict.fromkeys(("i", "em"), "font-style:italic"),
     **dict.fromkeys(("s", "strike", "del"), "text-decoration:line-through"),
 }
-# The common frameworks' names for it. Their sheets are not fetched.
-STRUCK_CLASSES = frozenset({
-    "line-through", "text-line-through", "text-decoration-line-through", "strikethrough", "strike-through", "strike",
-})  # fmt: skip
+# The common frameworks' names, whose sheets may not be at hand. Words for screen readers stand apart from others.
+CLASS_STYLES = dict.fromkeys(
+    ("line-through", "text-line-through", "text-decoration-line-through", "strikethrough", "strike-through", "strike"),
+    "text-decoration:line-through",
+) | dict.fromkeys(("sr-only", "visually-hidden", "screen-reader-text"), "margin-left:1em;margin-right:1em")
 BOLD, LIGHT = re.compile(r"\b(?:bold(?:er)?|[6-9]00)(?:\s|$)"), re.compile(r"normal|lighter|[1-5]00")
 NOTHING, SPECK = re.compile(r"0(?:\.0*)?[a-z%]*"), re.compile(r"0(?:\.0*)?[a-z%]*|[01](?:\.\d+)?p[xt]")
 FAR_OFF = re.compile(r"-\d{4,}px|-\d{3,}em")
@@ -64,8 +65,7 @@ PLAIN = Look()
 
 def own_style(tag: str, classes: Iterable[str]) -> str:
     """The declarations that an element has without any sheet."""
-    style = BROWSER_STYLES.get(tag, "")
-    return style if STRUCK_CLASSES.isdisjoint(classes) else f"{style};text-decoration:line-through"
+    return ";".join([BROWSER_STYLES.get(tag, ""), *filter(None, map(CLASS_STYLES.get, classes))])
 
 
 @lru_cache(4096)

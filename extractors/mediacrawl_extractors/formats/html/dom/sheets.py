@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from mediacrawl_extractors.formats.html.dom.css import HOVER, Rule, sheet_of
-from mediacrawl_extractors.formats.html.dom.looks import STRUCK_CLASSES, Look, look_of, own_style, with_attributes
+from mediacrawl_extractors.formats.html.dom.looks import CLASS_STYLES, Look, look_of, own_style, with_attributes
 from mediacrawl_extractors.formats.html.dom.pictures import Attributes
 
 REMOVING = re.compile(r"display\s*:\s*none[^;]*")
@@ -29,7 +29,7 @@ class Sheets:
             self._rules |= {name: rules[-MAX_RULES_OF_A_NAME:] for name, rules in both.items()}
             self._shown |= sheet.shown
         self.has_rules = bool(self._rules)
-        self._is_telling = {*self._rules, *self._shown, *STRUCK_CLASSES}.__contains__
+        self._is_telling = {*self._rules, *self._shown, *CLASS_STYLES}.__contains__
         self._known: dict[tuple[str, ...], tuple[list[Rule], Look]] = {}
         self._matches: dict[str, set[int]] = {}
         # The ids of the elements that a rule was found to select by their place. Others look as their names say.
