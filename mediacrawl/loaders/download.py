@@ -143,9 +143,15 @@ class _Download:
                     return
                 if not (hops or is_signed(location)):
                     await self._keep_refusal(response, location)
+                    location += self._route_in(response.headers["Location"])
                     raise Halt(Redirected(location, permanent=response.status in (301, 308)))
             url, headers = await self._go_on(url, location, headers)
         raise Halt(Failed("redirect_loop", f"more than {urls.MAX_REDIRECTS} redirects"))
+
+    def _route_in(self, location: str) -> str:
+        """A short link may lead to one page of an app."""
+        route = urls.ROUTE.match(urls.route_of(location))
+        return self.client.secrets.conceal(route[0], "") if route and route[0].isascii() else ""
 
     async def _go_on(self, url: str, location: str, headers: CIMultiDict[str]) -> tuple[str, CIMultiDict[str]]:
         """The next hop, if robots.txt allows it."""

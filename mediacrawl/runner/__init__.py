@@ -240,7 +240,7 @@ class Runner:
         try:
             answer = await download(self.client, job.url, request, spool)
         except Halt as halt:
-            if isinstance(halt.outcome, Redirected):
+            if isinstance(halt.outcome, Redirected) and not urls.route_of(halt.outcome.location):
                 halt.outcome.location += urls.route_of(job.url)  # As a browser keeps it.
             raise
         response = Response(job.url, answer.http_status, answer.headers, answer.source)

@@ -9,7 +9,7 @@ CHARACTER = r"""[^\s<>()\[\]"`«»“”„—…\u200b\u3001-\u3003\u3008-\u301
 PIECE = rf"[a-z\d/]++|{CHARACTER}|\({CHARACTER}*+\)|\[[\w-]*+\](?=[=\[])|(?<=//)\[[\da-f:]++\]"
 # Their words may also follow a host or a file's name with nothing between.
 LAST_PIECE = r"(?:\.[a-z][a-z\d]{1,4}|:\d{2,5})(?=[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af])"
-URL = re.compile(rf"https?://(?:(?!{LAST_PIECE})(?:{PIECE}))++(?:{LAST_PIECE})?", re.IGNORECASE)
+URL = re.compile(rf"https?://(?:(?!{LAST_PIECE}|\*\*)(?:{PIECE}))++(?:{LAST_PIECE})?", re.IGNORECASE)
 CLOSING_MARKS = ".,;:!?*_~'’|\\،؛؟।"
 
 

@@ -29,6 +29,11 @@ def test_a_url_ends_where_a_reader_would_end_it(name, opening, before, url, afte
     assert record.text.endswith(before + url + after)
 
 
+def test_bold_ends_after_a_url_with_no_space():
+    record = extract(Source("a.md", data="**见https://a.test/x**了解".encode(), filename="a.md"))[0]
+    assert (record.text, [link.url for link in record.links]) == ("见https://a.test/x了解", ["https://a.test/x"])
+
+
 @given(st.lists(st.sampled_from(["http://", "https", "://", "a.b", "(", ")", "[", "]=", "。", "见", " ", "."])))
 def test_urls_are_separate_pieces_of_the_text(pieces):
     text = "".join(pieces)

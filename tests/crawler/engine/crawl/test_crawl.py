@@ -93,6 +93,11 @@ def test_pages_that_make_the_same_detour_for_a_cookie_are_all_fetched(serve):
     assert set(site.crawl()) == {"/", *pages}
 
 
+def test_a_redirect_keeps_the_route_that_it_names(serve):
+    site = serve({"/": page("Home", "/short"), "/short": moved("/app#/about"), "/app": page("App")})
+    assert site.crawl(render="never")["/app#/about"].fetch.redirects == [site.url + "/short"]
+
+
 def test_a_redirect_is_requested_as_the_server_spelled_it(serve):
     site = serve({"/": moved("/?utm_source=%7e"), "/?utm_source=%7e": page("Home")})
     assert site.crawl()["/"].title == "Home"
