@@ -37,15 +37,17 @@ def test_an_embedded_post_within_the_text_is_kept():
     assert "Highlights" in read(f"<nav>{MENU}</nav><div class=x>{prose(4)}{post}{prose(4, 'More')}</div>").text
 
 
-def test_a_list_is_not_kept_in_part(monkeypatch):
+@pytest.mark.parametrize(("holder", "tag"), [("ul", "li"), ("div", "p")])
+def test_a_list_is_not_kept_in_part(monkeypatch, holder, tag):
     items = ["40 ml of oil", "250 g of onions", "400 g of pumpkin", "220 ml of coconut milk", "A few nuts"]
 
     def chances(self, features):
         return np.array([0.95 if len(it.text) > 100 or it.text[0] == "2" else 0.05 for it in features.blocks])
 
     monkeypatch.setattr(Model, "chances", chances)
-    markup = f"<nav>{MENU}</nav><div class=x>{prose(6)}<div class=y><ul><li>{'<li>'.join(items)}</ul></div></div>"
-    assert read(markup).text.splitlines()[-5:] == items
+    listed = f"<{holder} class=y>{''.join(f'<{tag}>{item}</{tag}>' for item in items)}</{holder}>"
+    text = read(f"<nav>{MENU}</nav><div class=x>{prose(6)}<div class=z>{listed}</div>{prose(1, 'End')}</div>").text
+    assert [item for item in items if item in text] == items
 
 
 def test_comments_are_kept_beside_the_text():

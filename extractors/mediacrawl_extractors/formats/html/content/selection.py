@@ -47,6 +47,8 @@ TEASING = re.compile(
     r"(?:keep|continue) reading|ähnlich|weitere|mehr|auch|aussi|también|相关|推荐|関連",
     re.IGNORECASE,
 )
+# So many blocks may part two kept ones, and still be a gap in one text.
+MAX_GAP = 12
 # A word such as "Posted" or "by" has no more bytes than this.
 MAX_LABEL = 15
 STAMP = re.compile(r"(?:^|[·|•] |page was )(?:last (?:modified|edited)|zuletzt geändert|dernière modification)", re.I)
@@ -83,7 +85,7 @@ class Selection:
         is_rest = self._is_in_own_main() & ~is_kept & ~is_furniture & ~is_contents
         if not features.is_article and features.size[is_rest].sum() <= MAX_REMAINDER:
             is_kept |= is_rest
-        is_kept |= self._completes_list(is_kept) & ~is_furniture
+        is_kept |= (self._completes_list(is_kept) | self._fills_gap(is_kept)) & ~is_furniture
         is_kept &= ~is_contents
         is_kept |= self._is_card(is_kept) & ~is_furniture & ~is_contents
         is_kept |= self._is_announced(is_kept) & ~is_contents
@@ -211,6 +213,22 @@ class Selection:
         is_item = (features.kind == KINDS["item"]) & (features.linked < 0.5)
         kept, whole = (np.bincount(lists, features.size * each) for each in (is_item & is_kept, is_item))
         return np.asarray(is_item & (kept > whole / 4)[lists])
+
+    def _fills_gap(self, is_kept: Array) -> Array:
+        """Whether it lies in a short gap in the text, and is a quantity, a note or one of a row of kept lines."""
+        features, tree = self.features, self.tree
+        at = np.arange(tree.count)
+        before = np.maximum.accumulate(np.where(is_kept, at, -MAX_GAP - 1))
+        after = np.minimum.accumulate(np.where(is_kept, at, tree.count + MAX_GAP)[::-1])[::-1]
+        is_in_gap = ~is_kept & (after - before <= MAX_GAP) & (features.linked < 0.5) & self._is_first()
+        if not is_in_gap.any():
+            return np.asarray(is_in_gap)
+        rows = np.unique(features.shape + tree.parent, return_inverse=True)[1]
+        kept, whole = (np.bincount(rows, each) for each in (tree.totals(is_kept * features.size), features.node_size))
+        is_line = (features.alike >= MIN_CARDS) & (kept > whole / 4)[rows] & (tree.end - tree.start <= 3)
+        belongs = is_line[: tree.count] | is_line[tree.above[:2]].any(axis=0) | self.has("note", "warning")
+        belongs[is_in_gap] |= [features.blocks[each].text[0].isnumeric() for each in at[is_in_gap]]
+        return np.asarray(is_in_gap & belongs & (self.chances > 0))
 
     def _is_card(self, is_kept: Array) -> Array:
         """Whether it is in a grid of linked cards under a kept heading, which would have nothing under it."""
