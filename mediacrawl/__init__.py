@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Error", "Folder", "Hit", "Hooks", "Link", "Progress", "Record", "Request", "Response", "Run", "Session",
     "Settings", "SiteRule", "Summary", "UsageError", "analyze", "crawl", "export", "extract", "load_settings",
