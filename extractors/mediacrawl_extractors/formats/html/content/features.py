@@ -72,7 +72,8 @@ class Features:
         # For each block, the first that has its text.
         firsts: dict[str, int] = {}
         self.original = np.array([firsts.setdefault(block.text, at) for at, block in enumerate(blocks)])
-        copies = scaled(np.bincount(self.original)[self.original]), self.original < np.arange(tree.count)
+        self.is_first = self.original == np.arange(tree.count)
+        copies = scaled(np.bincount(self.original)[self.original]), ~self.is_first
         own = np.array([scaled(self.size), self.linked, self.kind / 16, ending, text[0], tags[: tree.count] / 16])
         nodes = self._node_features(ending, text[2] > 0, tags)
         self.branch = tree.outermost(self.node_size < 0.3 * self.node_size[-1])

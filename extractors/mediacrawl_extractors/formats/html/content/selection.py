@@ -5,6 +5,8 @@ from functools import cache
 
 import numpy as np
 
+from mediacrawl_extractors.formats.html.content import completion
+from mediacrawl_extractors.formats.html.content.completion import TEASING
 from mediacrawl_extractors.formats.html.content.features import KINDS, Features
 from mediacrawl_extractors.formats.html.content.tree import Array
 from mediacrawl_extractors.formats.html.dom.names import TRAITS
@@ -40,23 +42,10 @@ MAX_REPEATED = 25
 MIN_CONTENT = 200
 # What is left of <main> is kept if it has no more bytes than this: it costs little, and may be a price or a reading.
 MAX_REMAINDER = 300
-# So many linked boxes of one shape are a grid of cards. Under such a heading they are other pages' teasers.
-MIN_CARDS = 3
-TEASING = re.compile(
-    r"relat|recomm|recent|latest|popular|trending|similar|\b(?:more|also|like|other|read|next|previous)\b(?! steps)|"
-    r"(?:keep|continue) reading|ähnlich|weitere|mehr|auch|aussi|también|相关|推荐|関連",
-    re.IGNORECASE,
-)
-# So many blocks may part two kept ones, and still be a gap in one text.
-MAX_GAP = 12
 # A word such as "Posted" or "by" has no more bytes than this.
 MAX_LABEL = 15
 STAMP = re.compile(r"(?:^|[·|•] |page was )(?:last (?:modified|edited)|zuletzt geändert|dernière modification)", re.I)
 MAX_STAMP = 160
-# An item of a price list has at most so many blocks, and its name or price at most so many bytes.
-MAX_ITEM_BLOCKS, MAX_PRICE = 6, 40
-CURRENCY = r"(?:[$£€¥₹₽円元]|(?<![a-zA-Z])(?:CHF|EUR|USD|Rs|kr|zł|Kč)(?![a-zA-Z])\.?)"
-PRICE = re.compile(rf"{CURRENCY} ?\d|\d ?{CURRENCY}|^[1-9]\d*(?:[.,](?:\d\d?|[-–]))?$")
 # A restaurant's "menu" is no furniture.
 NEVER_IN_ITEM = tuple(trait for trait in FURNITURE if trait != "menu")
 
@@ -80,14 +69,16 @@ class Selection:
         is_kept = self._likeliest()
         is_kept |= self._is_in_own_text(is_kept) | (self._is_in_own_article() & ~is_furniture)
         is_kept |= self.has("tab") & is_kept[self._after("tab")]
-        is_kept |= self._is_quote(is_kept, is_furniture) | (self._heads_kept_text(is_kept) & ~is_furniture)
-        is_kept |= self._completes_item(is_kept)
+        is_heading = completion.heads_kept_text(features, is_kept) & ~is_furniture
+        is_kept |= self._is_quote(is_kept, is_furniture) | is_heading
+        is_kept |= completion.completes_price_list(features, is_kept) & ~self.has(*NEVER_IN_ITEM)
         is_rest = self._is_in_own_main() & ~is_kept & ~is_furniture & ~is_contents
         if not features.is_article and features.size[is_rest].sum() <= MAX_REMAINDER:
             is_kept |= is_rest
-        is_kept |= (self._completes_list(is_kept) | self._fills_gap(is_kept)) & ~is_furniture
+        is_in_gap = completion.fills_gap(features, is_kept, self.has("note", "warning")) & (self.chances > 0)
+        is_kept |= (completion.completes_list(features, is_kept) | is_in_gap) & ~is_furniture
         is_kept &= ~is_contents
-        is_kept |= self._is_card(is_kept) & ~is_furniture & ~is_contents
+        is_kept |= completion.is_in_card_grid(features, is_kept) & ~is_furniture & ~is_contents
         is_kept |= self._is_announced(is_kept) & ~is_contents
         if (lead := features.lead) is not None:
             is_kept[lead] |= not is_furniture[lead] and is_kept[lead:].any()
@@ -147,10 +138,6 @@ class Selection:
             is_out |= ~is_story & (self.chances < SURE)
         return is_out
 
-    def _is_first(self) -> Array:
-        """Whether no earlier block has the same text."""
-        return np.asarray(self.features.original == np.arange(self.tree.count))
-
     def _is_in(self, node: int) -> Array:
         is_inside = np.zeros(self.tree.count, bool)
         if node < self.tree.size:
@@ -195,7 +182,7 @@ class Selection:
         is_own = self.holds_most[nodes] & (nodes < self.tree.size)
         return np.asarray(
             is_own
-            & self._is_first()
+            & self.features.is_first
             & (self.features.prose > 0)
             & (self.features.linked < 0.5)
             & (self.chances > POSSIBLE)
@@ -205,78 +192,15 @@ class Selection:
         """Words other than links and teasers, in the <main> that holds most of the content."""
         features, nodes = self.features, self._nearest("main")
         is_own = self.holds_most[nodes] & (nodes < self.tree.size) & ~self.has("card")
-        return np.asarray(is_own & self._is_first() & (features.linked < 0.5))
-
-    def _completes_list(self, is_kept: Array) -> Array:
-        """Whether it is an item of a list that is kept in part. Without it, the rest would pass for the whole list."""
-        features, lists = self.features, self.tree.above[0]
-        is_item = (features.kind == KINDS["item"]) & (features.linked < 0.5)
-        kept, whole = (np.bincount(lists, features.size * each) for each in (is_item & is_kept, is_item))
-        return np.asarray(is_item & (kept > whole / 4)[lists])
-
-    def _fills_gap(self, is_kept: Array) -> Array:
-        """Whether it lies in a short gap in the text, and is a quantity, a note or one of a row of kept lines."""
-        features, tree = self.features, self.tree
-        at = np.arange(tree.count)
-        before = np.maximum.accumulate(np.where(is_kept, at, -MAX_GAP - 1))
-        after = np.minimum.accumulate(np.where(is_kept, at, tree.count + MAX_GAP)[::-1])[::-1]
-        is_in_gap = ~is_kept & (after - before <= MAX_GAP) & (features.linked < 0.5) & self._is_first()
-        if not is_in_gap.any():
-            return np.asarray(is_in_gap)
-        rows = np.unique(features.shape + tree.parent, return_inverse=True)[1]
-        kept, whole = (np.bincount(rows, each) for each in (tree.totals(is_kept * features.size), features.node_size))
-        is_line = (features.alike >= MIN_CARDS) & (kept > whole / 4)[rows] & (tree.end - tree.start <= 3)
-        belongs = is_line[: tree.count] | is_line[tree.above[:2]].any(axis=0) | self.has("note", "warning")
-        belongs[is_in_gap] |= [features.blocks[each].text[0].isnumeric() for each in at[is_in_gap]]
-        return np.asarray(is_in_gap & belongs & (self.chances > 0))
-
-    def _is_card(self, is_kept: Array) -> Array:
-        """Whether it is in a grid of linked cards under a kept heading, which would have nothing under it."""
-        features, tree = self.features, self.tree
-        is_card = np.zeros_like(is_kept)
-        is_linked = tree.totals(features.linked) > 0
-        cards = np.flatnonzero((features.alike >= MIN_CARDS) & is_linked & (tree.totals(is_kept) == 0))
-        grids, firsts, counts = np.unique(tree.parent[cards], return_index=True, return_counts=True)
-        ends = np.zeros(tree.size, int)
-        np.maximum.at(ends, tree.parent[cards], tree.end[cards])
-        for grid, first in zip(grids[counts >= MIN_CARDS], cards[firsts[counts >= MIN_CARDS]], strict=True):
-            start = tree.start[first]
-            heading = features.heading[max(start - 1, 0)]
-            is_under = features.is_heading[heading] and is_kept[heading:start].all() and 0 < start - heading <= 2
-            if is_under and heading != features.headline and not TEASING.search(features.blocks[heading].text):
-                is_card[start : ends[grid]] = True
-        return is_card
+        return np.asarray(is_own & self.features.is_first & (features.linked < 0.5))
 
     def _is_quote(self, is_kept: Array, is_furniture: Array) -> Array:
         """A quote within the text, such as an embedded post, belongs to it. So does the footer with its source."""
         is_quote = self.features.kind == KINDS["quote"]
         is_within = np.maximum.accumulate(is_kept) & np.maximum.accumulate(is_kept[::-1])[::-1]
-        is_own: Array = is_quote & (is_kept | (is_within & ~is_furniture & self._is_first()))
+        is_own: Array = is_quote & (is_kept | (is_within & ~is_furniture & self.features.is_first))
         is_own[1:] |= is_own[:-1] & (is_quote & (self._nearest("footer") < self.tree.count))[1:]
         return is_own
-
-    def _heads_kept_text(self, is_kept: Array) -> Array:
-        """Whether it is a heading right above kept prose in its own box, as over each post of a live report."""
-        features, tree = self.features, self.tree
-        is_over: Array = features.is_heading & ~is_kept & (features.linked < 0.5) & (features.anchored < 0.5)
-        is_over[:-1] &= (is_kept & (features.prose > 0))[1:] & (tree.above[0, 1:] == tree.above[:2, :-1]).any(axis=0)
-        is_over[: is_kept.argmax() if features.headline is None else features.headline + 1] = is_over[-1] = False
-        return is_over
-
-    def _completes_item(self, is_kept: Array) -> Array:
-        """Whether it is a name or a price beside kept words, in one of the like items of a price list."""
-        features, tree = self.features, self.tree
-        is_item = (features.alike >= MIN_CARDS) & (tree.end - tree.start <= MAX_ITEM_BLOCKS)
-        is_item &= tree.totals(is_kept * features.size) > features.node_size / 3
-        is_short = (features.size <= MAX_PRICE) & (features.linked < 0.5) & is_item[tree.above].any(axis=0)
-        is_price = np.zeros_like(is_kept)
-        if not (is_short & ~is_kept).any():
-            return is_price
-        is_price[is_short] = [bool(PRICE.search(features.blocks[at].text)) for at in np.flatnonzero(is_short)]
-        is_item &= tree.totals(is_price) > 0
-        is_item &= np.bincount(tree.parent, is_item, tree.size)[tree.parent] >= MIN_CARDS
-        is_own = is_short & (is_price | self._is_first()) & ~self.has(*NEVER_IN_ITEM)
-        return np.asarray(is_own & is_item[tree.above].any(axis=0))
 
     def _is_announced(self, is_kept: Array) -> Array:
         """Whether a kept heading or colon within the text leads to it, and would otherwise lead to nothing."""
@@ -293,7 +217,7 @@ class Selection:
                 is_announced[at + 1 : end] = is_bare and not TEASING.search(text.removeprefix("See also"))
             elif text.endswith((":", "：")) and not TEASING.search(text[:MAX_LABEL]):
                 is_announced[at + 1 : end] = np.minimum.accumulate(features.kind[at + 1 : end] == KINDS["item"])
-        return is_announced & ~self.has(*NEVER_ANNOUNCED) & self._is_first() if is_announced.any() else is_announced
+        return is_announced & ~self.has(*NEVER_ANNOUNCED) & features.is_first if is_announced.any() else is_announced
 
     def _drop_teasers(self, is_kept: Array) -> None:
         """After the text: a heading such as "Read more", with nothing under it or the linked titles of other pages."""
