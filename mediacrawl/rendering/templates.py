@@ -30,8 +30,9 @@ POSTING_PAGER = re.compile(
     r"""<(?:button|input(?=[^<>]{0,300}type=["']?(?:submit|image)))\s[^<>]{0,300}?name=["']?([\w$:.-]{0,200}?pag(?:e|in))""",
     re.IGNORECASE,
 )
+# It starts at the bracket, since a pattern that opens with a fixed character is searched many times faster.
 POSTBACK_PAGER = re.compile(
-    r"""(?:__doPostBack|jsfcljs)\([^<>)]{0,300}?(?:page(?:\$|%24)|pager|pagin|next_?page)""", re.I
+    r"""\((?:(?<=__doPostBack\()|(?<=jsfcljs\())[^<>)]{0,300}?(?:page(?:\$|%24)|pager|pagin|next_?page)""", re.I
 )
 FRAME = re.compile(r"""<(?:body|main|article|section)\s[^<>]{0,300}?class=["']?([^"'<>]{1,300})""", re.IGNORECASE)
 STRING = re.compile(r""""[^"]*"?|'[^']*'?""")
