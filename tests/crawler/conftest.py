@@ -101,8 +101,8 @@ def starting_few_processes(request, monkeypatch, warm_session):
     if request.node.get_closest_marker("on_node"):
         return
     monkeypatch.setattr("mediacrawl.nodes.local.is_worth_a_node", lambda settings, seeds: False)
-    # A test that changes the environment needs workers that start in it.
-    if {"unruly_format", "s3", "monkeypatch"}.isdisjoint(inspect.signature(request.function).parameters):
+    # A test that changes the environment needs workers that start in it, and some tests kill every browser.
+    if {"unruly_format", "s3", "monkeypatch", "browser"}.isdisjoint(inspect.signature(request.function).parameters):
         monkeypatch.setattr(Site, "crawler", warm_session)
 
 
