@@ -39,7 +39,7 @@ def fills_gap(features: Features, is_kept: Array, is_note: Array) -> Array:
     is_in_gap = ~is_kept & (after - before <= MAX_GAP) & (features.linked < 0.5) & features.is_first
     if not is_in_gap.any():
         return np.asarray(is_in_gap)
-    rows = np.unique(features.shape + tree.parent, return_inverse=True)[1]
+    rows = features.rows
     kept, whole = (np.bincount(rows, each) for each in (tree.totals(is_kept * features.size), features.node_size))
     is_line = (features.alike >= MIN_CARDS) & (kept > whole / 4)[rows] & (tree.end - tree.start <= 3)
     belongs = is_line[: tree.count] | is_line[tree.above[:2]].any(axis=0) | is_note

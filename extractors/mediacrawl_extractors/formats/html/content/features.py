@@ -116,9 +116,10 @@ class Features:
         values = np.array([self.size * self.linked, self.prose, self.is_heading, ending > 0.5, has_price])
         linked, prose, headings, sentences, prices = tree.totals(values)
         count, headline = tree.end - tree.start, -1 if self.headline is None else self.headline
-        _, sort, alike = np.unique(self.shape + tree.parent, return_inverse=True, return_counts=True)
+        # Nodes of one shape under one parent are a row, and share its number.
+        _, self.rows, alike = np.unique(self.shape + tree.parent, return_inverse=True, return_counts=True)
         # For each node, how many of its parent's children have its shape.
-        self.alike = alike[sort]
+        self.alike = alike[self.rows]
         return np.array([
             scaled(size), scaled(count), linked / size, prose / size, headings / count, sentences / count,
             prices / count, scaled(size / count), np.sqrt(size / size[-1]), np.sqrt(prose / (prose[-1] + 1)),
