@@ -185,6 +185,13 @@ class Records:
         )
         return bool(self._database.execute(query).fetchone())
 
+    def hosts_with_content_queued(self) -> set[str]:
+        query = """
+            SELECT DISTINCT entries.host FROM entries JOIN records ON entry = entries.id
+            WHERE state = 'queued' AND NOT dropped AND status != 'error'
+        """
+        return {host for (host,) in self._database.execute(query)}
+
     def with_content(self, sha256: str) -> Iterator[tuple[str, list[Record]]]:
         """Files with this content that were read for good: each one's `reading`, and its reader's findings."""
         query = """

@@ -107,6 +107,7 @@ class Crawl:
         yield from self.start_urls.admit(self.links)
         for url in self.start_urls.served_before():
             self.scheduler.hosts[urls.split(url).host].health.served(url, is_page=True)
+        self.answers.unproven = self.store.records.hosts_with_content_queued()
         self.scheduler.revisits_only = self.settings.limit is not None and self.store.records.any_queued()
         self.scheduler.wake_all()
         yield
@@ -156,6 +157,7 @@ class Crawl:
         pause = self.scheduler.pause()
         if pause is None and not self._under_way and (self.scheduler.any_later or self.scheduler.revisits_only):
             self.scheduler.any_later = self.scheduler.revisits_only = False
+            self.answers.unproven.clear()
             site_maps = [name for name, connector in CONNECTORS.items() if connector.is_site_map]
             self.frontier.queue_later(except_roles=() if self.settings.depth is None else site_maps)
             self.scheduler.wake_all()
@@ -211,7 +213,7 @@ class Crawl:
         entry = self._entry_of(claim)
         self.scheduler.adapt(entry, outcome)
         if entry.visited and isinstance(outcome, Extracted | Unchanged):
-            self.answers.note_check(entry)
+            self.answers.note_check(entry, outcome)
         match outcome:
             case Extracted() if not self.answers.withholds(entry, Answer(claim, outcome)):
                 return self._take(entry, claim, outcome)

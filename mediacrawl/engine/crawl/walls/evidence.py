@@ -43,9 +43,9 @@ class Group(Generic[Case]):
 
     def add(self, new: Suspect[Case]) -> None:
         self.waiting.append(new)
-        if not self.is_wall and all(_differed(new, other) for other in self._unlike):
+        if self.size < MANY and all(_differed(new, other) for other in self._unlike):
             self._unlike.append(new)
-            self.is_wall = self.size >= MANY
+            self.is_wall |= self.size >= MANY
 
 
 class Groups(Generic[Case]):
@@ -60,9 +60,8 @@ class Groups(Generic[Case]):
         group.add(suspect)
         return group
 
-    def undecided_like(self, now: WordSet) -> Group[Case] | None:
-        alike = (group for group in self.all[-MOST_GROUPS:] if are_alike(now.core, group.first.now.core))
-        return next((group for group in alike if not group.is_wall), None)
+    def like(self, now: WordSet) -> Group[Case] | None:
+        return next((group for group in self.all[-MOST_GROUPS:] if are_alike(now.core, group.first.now.core)), None)
 
 
 def _differed(one: Suspect[Case], other: Suspect[Case]) -> bool:

@@ -1,6 +1,8 @@
 """A wall is an outage, and a real change is not."""
 
 import itertools
+import threading
+import time
 
 import pytest
 
@@ -139,3 +141,25 @@ def test_a_wall_does_not_become_the_record_of_a_broken_link_that_answers_before_
     with pytest.raises(mediacrawl.Error, match="no seed"):
         site.crawl(refresh=True, per_host=1, workers=1)
     assert held(site.records()) == before
+
+
+@pytest.mark.parametrize("is_walled", [True, False])
+def test_an_address_without_content_that_answers_first_waits_for_one_with(serve, is_walled):
+    site = serve({"/": page("Home", "/broken", *PAGES)} | {path: page(f"Article {path}") for path in PAGES})
+    before, first_came = held(site.crawl()), threading.Event()
+    later = {"*": WALLS["plain"]} if is_walled else site.routes | {"/broken": page("Mended")}
+
+    def answer(request):
+        if request.path == "/broken":
+            first_came.set()
+        elif first_came.wait():
+            time.sleep(0.2)  # It gives a fault the time to show, and cannot fail the test.
+        return later.get(request.path) or later["*"]
+
+    site.routes = {"/robots.txt": NOT_FOUND, "/sitemap.xml": NOT_FOUND, "*": answer}
+    if is_walled:
+        with pytest.raises(mediacrawl.Error, match="no seed"):
+            site.crawl(refresh=True, per_host=8)
+        assert held(site.records()) == before
+    else:
+        assert site.crawl(refresh=True, per_host=8)["/broken"].title == "Mended"
