@@ -19,7 +19,7 @@ from mediacrawl.jobs import Failed, Halt, Skipped
 from mediacrawl.loaders.bodies import read_start
 from mediacrawl.loaders.cookie_file import read_cookies
 from mediacrawl.loaders.credentials import Credentials
-from mediacrawl.loaders.faults import network_fault, parse_retry_after, status_fault
+from mediacrawl.loaders.faults import TRANSIENT_STATUSES, network_fault, parse_retry_after, status_fault
 from mediacrawl.loaders.gate import Gate
 from mediacrawl.loaders.jar import Jar
 from mediacrawl.loaders.sessions import Sessions
@@ -107,7 +107,7 @@ class Client:
                     for line in () if browser else response.headers.getall("Set-Cookie", ()):
                         self.cookies.receive(full_url, line)
                     if pause := parse_retry_after(response.headers.get("Retry-After")):
-                        gate.pause(pause)
+                        gate.pause(pause, is_refusal=response.status in TRANSIENT_STATUSES)
                     with Watchdog(response, timeout):
                         yield response
 

@@ -4,7 +4,9 @@ import asyncio
 import math
 import time
 
-# The coordinator keeps longer pauses, during which no job needs to be held open.
+from mediacrawl.jobs import Failed, Halt
+
+# During a longer pause no job is held open: its request fails, and the coordinator tries again afterwards.
 LONGEST_PAUSE = 120
 
 
@@ -26,12 +28,16 @@ class Gate:
         self.slots, self.delay = max(slots, 1), delay
         self._room.set()
 
-    def pause(self, seconds: float) -> None:
-        self._paused_until = max(self._paused_until, time.monotonic() + min(seconds, LONGEST_PAUSE))
+    def pause(self, seconds: float, is_refusal: bool) -> None:
+        """Some servers ask for a pause with every answer, so a long one counts only if it comes with a refusal."""
+        seconds = seconds if is_refusal else min(seconds, LONGEST_PAUSE)
+        self._paused_until = max(self._paused_until, time.monotonic() + seconds)
 
     async def __aenter__(self) -> None:
         async with self._line:
             while True:
+                if (left := self._paused_until - time.monotonic()) > LONGEST_PAUSE:
+                    raise Halt(Failed("http", "its host has asked for a pause", transient=True, retry_after=left))
                 if self._in_flight >= self.slots:
                     self._room.clear()
                     await self._room.wait()

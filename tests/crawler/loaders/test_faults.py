@@ -16,7 +16,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mediacrawl import Settings
+from mediacrawl import Settings, urls
 from mediacrawl.cluster.remote import RemoteRunner
 from mediacrawl.hooks import Request
 from mediacrawl.jobs import Download, Extracted, Halt, Skipped
@@ -263,6 +263,19 @@ def test_retry_after_pauses_the_host_but_is_not_counted_as_its_wait(serve, monke
     wait, whole = with_client(twice, site.url)
     assert site.requests[1].time - site.requests[0].time >= 0.3
     assert 0 < wait < whole
+
+
+def test_a_request_that_waits_at_the_gate_is_not_sent_during_a_long_pause(serve):
+    site = serve({"/": Answer(status=429, headers={"Retry-After": "900"})})
+
+    async def together(client):
+        client.set_pace(urls.split(site.url).host, 0, 1)
+        loads = [download.download(client, site.url + "/", Request(site.url + "/", {}), Spool(None, 99)) for _ in "ab"]
+        return await asyncio.gather(*loads, return_exceptions=True)
+
+    failures = [halt.outcome for halt in with_client(together, site.url)]
+    assert all(failure.transient and 600 < failure.retry_after <= 900 for failure in failures)
+    assert len(site.asked("/")) == 1
 
 
 def test_a_gate_follows_a_change_of_slots():
