@@ -17,8 +17,9 @@ from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
 from mediacrawl_extractors.formats.html.dom import css
-from mediacrawl_extractors.formats.html.dom.handlers import BLOCKS, HANDLERS
 from mediacrawl_extractors.formats.html.dom.looks import BROWSER_STYLES, PLAIN, look_of
+from mediacrawl_extractors.formats.html.dom.plans import HANDLERS
+from mediacrawl_extractors.formats.html.dom.tags import BLOCKS
 from mediacrawl_extractors.formats.html.dom.visibility import UNSEEN
 from scripts.oracle.comparison import Piece
 from scripts.oracle.families import Family, Record

@@ -6,6 +6,7 @@ import numpy as np
 
 from mediacrawl_extractors.formats.html.content.features import KINDS, Features
 from mediacrawl_extractors.formats.html.content.tree import Array
+from mediacrawl_extractors.text.currencies import CURRENCIES
 
 # So many linked boxes of one shape are a grid of cards. Under such a heading they are other pages' teasers.
 MIN_CARDS = 3
@@ -18,7 +19,7 @@ TEASING = re.compile(
 MAX_GAP = 12
 # An item of a price list has at most so many blocks, and its name or price at most so many bytes.
 MAX_ITEM_BLOCKS, MAX_PRICE = 6, 40
-CURRENCY = r"(?:[$£€¥₹₽円元]|(?<![a-zA-Z])(?:CHF|EUR|USD|Rs|kr|zł|Kč)(?![a-zA-Z])\.?)"
+CURRENCY = rf"(?:[{''.join(CURRENCIES)}円元]|(?<![a-zA-Z])(?:CHF|EUR|USD|Rs|kr|zł|Kč)(?![a-zA-Z])\.?)"
 PRICE = re.compile(rf"{CURRENCY} ?\d|\d ?{CURRENCY}|^[1-9]\d*(?:[.,](?:\d\d?|[-–]))?$")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.html.dom.handlers import BLOCKS
+from mediacrawl_extractors.formats.html.dom.tags import BLOCKS
 from mediacrawl_extractors.text.normalize import clean_line
 
 # Scrapy's endings, after each selector of a list.

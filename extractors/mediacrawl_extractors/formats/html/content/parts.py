@@ -10,10 +10,10 @@ from mediacrawl_extractors.blocks import Cell, Element, Inline, Part, Picture, R
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Grid, GridCell, Image, Layout, LayoutBlock
 from mediacrawl_extractors.formats.html.dom.icons import ICON_SIZE
-from mediacrawl_extractors.formats.html.dom.lines import CURRENCIES
 from mediacrawl_extractors.formats.html.dom.looks import EMPHASIS, STRONG, STRUCK
 from mediacrawl_extractors.formats.html.dom.pictures import picture_of
 from mediacrawl_extractors.model.blocks import Region
+from mediacrawl_extractors.text.currencies import CURRENCIES
 
 NOWHERE = re.compile(r"\s*(?:$|#|data:|cid:|blob:|about:|javascript:)", re.IGNORECASE)
 
@@ -169,7 +169,7 @@ def _would_run_together(before: LayoutBlock, block: LayoutBlock) -> bool:
     if block.kind == "item":
         return last not in ".,;:!?。"
     opens_value = (first.isalnum() and not first.islower()) or first in CURRENCIES
-    return block.kind == "paragraph" and (last.isalnum() or last in ")%€") and opens_value
+    return block.kind == "paragraph" and (last.isalnum() or last in ")%" or last in CURRENCIES) and opens_value
 
 
 def _is_lines_of_code(block: LayoutBlock) -> bool:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from mediacrawl_extractors.formats.html.dom.looks import PARTED, as_generated
+from mediacrawl_extractors.text.currencies import CURRENCIES
 
 COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 WRAPPERS = ("<!--", "-->", "<![CDATA[", "]]>")
@@ -39,7 +40,7 @@ OUT_OF_FLOW = re.compile(r"(?:visibility|opacity|font-size)\s*:\s*(?:hidden|0(?!
 CANCELLING = re.compile(r"(?:content|display)\s*:\s*no(?:ne|rmal)")
 IMPORT = re.compile(r"""@import\s*+(?:url\(\s*+)?["']?([^"'()\s;]++)["']?\s*+\)?([^;{]{0,200});""")
 # Other generated signs are ornament. The first two are Font Awesome's.
-SIGNS = {"\uf00c": "✓", "\uf00d": "✗", **{sign: sign for sign in "✓✔✅☑☒☐✗✘✕✖❌$€£¥%"}}
+SIGNS = {"\uf00c": "✓", "\uf00d": "✗", **{sign: sign for sign in (*"✓✔✅☑☒☐✗✘✕✖❌%", *CURRENCIES)}}
 SIMPLE = re.compile(r"([a-z][a-z0-9]*+)?([.#](?:[\w-]++|\\.)++)?")
 BRACKETS, PSEUDO_ELEMENT = re.compile(r"\([^()]*+\)|\[[^\[\]]*+\]"), re.compile(r":(?::|before|after|first-l)")
 HOVER = ":hover"

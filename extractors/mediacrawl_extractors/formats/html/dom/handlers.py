@@ -1,8 +1,7 @@
 """What each sort of element does to the blocks that the walk lays out."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
@@ -10,7 +9,6 @@ from mediacrawl_extractors.blocks.scripts import lowered, raised
 from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Box, Image, LayoutBlock
 from mediacrawl_extractors.formats.html.dom.grids import UNPACKED_ROWS, Row, cell_of, packed, table_block
 from mediacrawl_extractors.formats.html.dom.icons import YES, box_of, is_icon, label_in, sign_of
-from mediacrawl_extractors.formats.html.dom.inventory import is_notable
 from mediacrawl_extractors.formats.html.dom.lines import QUOTES
 from mediacrawl_extractors.formats.html.dom.listings import BUTTON_WORDS, is_line_number, language_of
 from mediacrawl_extractors.formats.html.dom.lists import Numbering
@@ -18,17 +16,11 @@ from mediacrawl_extractors.formats.html.dom.looks import (
     KEEPS_LINES,
     PLAIN,
     Look,
-    look_of,
-    own_style,
 )
-from mediacrawl_extractors.formats.html.dom.names import BITS, REMEMBERED_NAMES, Name, name_of, traits
-from mediacrawl_extractors.formats.html.dom.typeset import DRAWINGS, Formulas
+from mediacrawl_extractors.formats.html.dom.names import BITS, Name, traits
+from mediacrawl_extractors.formats.html.dom.tags import BLOCKS, HEADINGS
+from mediacrawl_extractors.formats.html.dom.typeset import Formulas
 from mediacrawl_extractors.formats.html.dom.visibility import (
-    AIDS,
-    NUMBERING,
-    OUTCOMES,
-    TOOLTIP,
-    awaits_outcome,
     is_aid,
     is_heading_anchor,
     is_page_number,
@@ -37,38 +29,19 @@ from mediacrawl_extractors.formats.html.dom.visibility import (
 from mediacrawl_extractors.model.blocks import BlockKind
 from mediacrawl_extractors.text.symbol_fonts import as_shown
 
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-BLOCKS = HEADINGS | {
-    "body", "main", "article", "section", "div", "form", "center", "table", "td", "th", "noscript", "p", "pre", "xmp",
-    "blockquote", "address", "hr", "ul", "ol", "menu", "li", "dl", "dt", "dd", "tr", "caption", "figure", "figcaption",
-    "details", "summary", "fieldset", "legend", "header", "footer", "nav", "aside", "dialog", "hgroup", "dir",
-    "search", "listing", "plaintext",
-}  # fmt: skip
-# The ids of these are each used once, and say nothing.
-UNNAMED = HEADINGS | {"a", "p", "li", "span", "dt"}
 # A menu with more characters than the first is folded into one block, which shows at most the second.
 LARGE_MENU, FOLDED_TEXT = 200, 1000
 # Pictures that stand for a formula or a sign, which their alt text spells.
 FORMULA_PICTURE, SIGN_PICTURE = re.compile(r"\b(?:math|latex|tex|equation_image)\b"), re.compile("emoji|smiley")
 TEX_SERVICE = re.compile(r"latex(?:\.php)?\?|tex\.cgi\?|/equation\?|/math\?")
 TEX = re.compile(r"\s*\\[(\[](.*)\\[)\]]\s*", re.DOTALL)
-MAYBE_AIDS = AIDS | NUMBERING
 # Lists of these are numbered only in their markup.
 UNNUMBERED = traits("navigation", "menu", "trail", "comments", "gallery", "card", "post")
-# The signatures of Sphinx and Javadoc.
-SIGNATURES = frozenset({"sig", "member-signature", "type-signature"})
 ICON_NAME = re.compile(r"(?!\d+$)[a-z0-9_]+|[\ue000-\uf8ff]")
-PAGE_BREAKS = frozenset({"pagebreak", "doc-pagebreak", "pagenum"})
-HANDLED_CLASSES = (
-    MAYBE_AIDS | PAGE_BREAKS | SIGNATURES | DRAWINGS | OUTCOMES | {"footnote-reference", "math", "arithmatex"}
-)
-FIGURE_OR_NOTE = traits("figure", "note")
 # How many elements from its end are searched for a figure's caption.
 CAPTION_REACH = 40
 
 Attributes = dict[str, str | None]
-# It runs up to its `yield` before an element's content, and on after it. Unless it yields True, that is skipped.
-Handler = Callable[["Handlers", LexborNode, Name, Attributes], Iterator[bool]]
 
 
 class Handlers(Formulas):
@@ -301,11 +274,6 @@ class Handlers(Formulas):
         # Its content is no part of the tree, and has an inventory of its own.
         del self.layout.notable[noted:]
 
-    def _aid(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        if not is_aid(node, name.classes.split()):
-            handler = HANDLERS.get(name.tag)
-            yield from handler(self, node, name, attributes) if handler else [True]
-
     def _tex(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         """LaTeX that a script would typeset."""
         if found := node.child and node.child.tag == "-text" and TEX.fullmatch(node.text()):
@@ -398,80 +366,3 @@ class Handlers(Formulas):
         if self.rows:
             cell = cell_of(self.layout.blocks[start:], attributes, name.tag == "th" or "@columnheader" in name.words)
             self.rows[-1].cells.append(cell if cell.blocks or not node.child else cell._replace(label=label_in(node)))
-
-
-HANDLERS: dict[str, Handler] = {
-    **dict.fromkeys(HEADINGS, Handlers._heading),
-    **dict.fromkeys(("ul", "ol", "menu", "dir"), Handlers._list),
-    **dict.fromkeys(("pre", "xmp", "listing", "plaintext"), Handlers._preformatted),
-    **dict.fromkeys(("code", "kbd", "samp", "tt"), Handlers._code),
-    **dict.fromkeys(("sup", "sub"), Handlers._shifted),
-    **dict.fromkeys(("button", "label"), Handlers._control),
-    **dict.fromkeys(("td", "th"), Handlers._cell),
-    **dict.fromkeys(("img", "amp-img"), Handlers._image),
-    **dict.fromkeys(("math", "m:math", "mml:math"), Handlers._mathml),
-    **dict.fromkeys(("time", "relative-time", "abbr"), Handlers._time),
-    "nav": Handlers._menu, "a": Handlers._link, "li": Handlers._item, "blockquote": Handlers._quote,
-    "template": Handlers._template, "table": Handlers._table, "tr": Handlers._row, "caption": Handlers._table_caption,
-    "dialog": Handlers._dialog, "q": Handlers._quotation, "br": Handlers._break, "mjx-container": Handlers._drawing,
-}  # fmt: skip
-
-# A table may be built of other elements, which then say what they stand for.
-TABLE_ROLES: dict[str | None, Handler] = {
-    **dict.fromkeys(("table", "grid", "treegrid"), Handlers._table),
-    **dict.fromkeys(("cell", "gridcell", "columnheader", "rowheader"), Handlers._cell),
-    "row": Handlers._row,
-}
-
-
-# An element's name, whether it is a block, its handler, whether it belongs in the inventory, and its look without CSS.
-Plan = tuple[Name, bool, Handler | None, bool, Look]
-
-
-def plan_of(tag: str, attributes: Attributes) -> Plan:
-    get = attributes.get
-    role = get("role") or get("itemprop") or get("epub:type")
-    role = "concealed" if get("aria-hidden") == "true" and not role else role
-    role = "outcome" if "x-cloak" in attributes and awaits_outcome(attributes) else role
-    identifier = get("data-testid") or get("id") if tag not in UNNAMED else None
-    return plan_by_name(tag, get("class"), identifier, role)
-
-
-@lru_cache(REMEMBERED_NAMES)
-def plan_by_name(tag: str, classes: str | None = None, identifier: str | None = None, role: str | None = None) -> Plan:
-    name, labels = name_of(tag, classes, identifier, role), classes.split() if classes else []
-    is_block, handler = tag in BLOCKS or role in ("tab", "heading") or role in TABLE_ROLES, HANDLERS.get(tag)
-    if role or (classes and ("material-" in classes or "ooltip" in classes or not HANDLED_CLASSES.isdisjoint(labels))):
-        handler = _handler_by_name(tag, labels, role, is_block) or handler
-    if handler is None and is_block and name.traits & FIGURE_OR_NOTE:
-        handler = Handlers._figure if name.traits & BITS["figure"] else Handlers._note
-    return name, is_block, handler, is_notable(tag, classes), look_of(own_style(tag, labels))
-
-
-def _handler_by_name(tag: str, labels: list[str], role: str | None, is_block: bool) -> Handler | None:
-    if not MAYBE_AIDS.isdisjoint(labels):
-        return Handlers._aid
-    if tag == "a" and ("footnote-reference" in labels or role in ("doc-noteref", "noteref")):
-        return Handlers._note_mark
-    if role in PAGE_BREAKS or not PAGE_BREAKS.isdisjoint(labels):
-        return Handlers._page_break
-    if role in ("checkbox", "radio", "switch"):
-        return Handlers._box
-    if role == "outcome" or not OUTCOMES.isdisjoint(labels):
-        return Handlers._outcome
-    if tag in HANDLERS:
-        return None
-    if role == "tooltip" or any(map(TOOLTIP.search, labels)):
-        return Handlers._tooltip
-    if not DRAWINGS.isdisjoint(labels):
-        return Handlers._drawing
-    if role in TABLE_ROLES:
-        return TABLE_ROLES[role]
-    if role == "heading":
-        return Handlers._heading
-    if is_block and not SIGNATURES.isdisjoint(labels):
-        return Handlers._signature
-    fonts = ("icon", "symbols") if role == "concealed" else ("material-icons", "material-symbols")
-    if any(font in label for label in labels for font in fonts):
-        return Handlers._ligature
-    return Handlers._tex if "math" in labels or "arithmatex" in labels else None

@@ -7,12 +7,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from mediacrawl_extractors.formats.html.dom.backdrops import Backdrops
 from mediacrawl_extractors.formats.html.dom.boxes import Layout
 from mediacrawl_extractors.formats.html.dom.css import applies
-from mediacrawl_extractors.formats.html.dom.handlers import plan_of
 from mediacrawl_extractors.formats.html.dom.inventory import notable_in
 from mediacrawl_extractors.formats.html.dom.linked_sheets import FindSheet, LinkedSheets
 from mediacrawl_extractors.formats.html.dom.listings import LISTINGS, is_listing, tidy
 from mediacrawl_extractors.formats.html.dom.looks import FADED, INVISIBLE, REMOVED
 from mediacrawl_extractors.formats.html.dom.names import BITS
+from mediacrawl_extractors.formats.html.dom.plans import plan_of
 from mediacrawl_extractors.formats.html.dom.sheets import Sheets
 from mediacrawl_extractors.formats.html.dom.tabs import TAB_LISTS, label_panels
 from mediacrawl_extractors.formats.html.dom.visibility import hidden_words

@@ -5,12 +5,12 @@ import re
 from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Box, Layout, LayoutBlock, Style
 from mediacrawl_extractors.formats.html.dom.names import Name
 from mediacrawl_extractors.model.blocks import BlockKind
+from mediacrawl_extractors.text.currencies import CURRENCIES
 
 # Neighbouring elements, which styles set apart, are two words if they meet like "Oak|Sale", "Oak|$9" or "Oak|9".
 LABEL_END = re.compile(r"[^\W\d][a-z][a-z:]")
 WORD_ENDS = frozenset("!?:%)")
 QUOTES = "\"'“”„‘’«»「『"
-CURRENCIES = frozenset("$£€¥₹")
 
 
 class Lines:

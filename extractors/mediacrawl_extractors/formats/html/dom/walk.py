@@ -9,7 +9,7 @@ from mediacrawl_extractors.blocks import check_box
 from mediacrawl_extractors.formats.html.dom.backdrops import Backdrops
 from mediacrawl_extractors.formats.html.dom.boxes import Box
 from mediacrawl_extractors.formats.html.dom.grids import cell_of
-from mediacrawl_extractors.formats.html.dom.handlers import Attributes, Handlers, plan_by_name, plan_of
+from mediacrawl_extractors.formats.html.dom.handlers import Attributes, Handlers
 from mediacrawl_extractors.formats.html.dom.icons import box_of, overruled_radios, value_of
 from mediacrawl_extractors.formats.html.dom.inventory import SHAPES, are_dull, notable_in
 from mediacrawl_extractors.formats.html.dom.looks import (
@@ -21,6 +21,7 @@ from mediacrawl_extractors.formats.html.dom.looks import (
     Look,
 )
 from mediacrawl_extractors.formats.html.dom.names import Name, name_of
+from mediacrawl_extractors.formats.html.dom.plans import plan_by_name, plan_of
 from mediacrawl_extractors.formats.html.dom.sheets import Sheets
 from mediacrawl_extractors.formats.html.dom.tags import COMMON_TAGS
 from mediacrawl_extractors.formats.html.dom.typeset import in_drawing, in_script, is_drawn_formula

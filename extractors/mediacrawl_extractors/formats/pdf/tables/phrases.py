@@ -10,11 +10,11 @@ from msgspec import Struct
 from mediacrawl_extractors.formats.pdf.page.patterns import LEADER, LONE_MARKER, NUMERIC
 from mediacrawl_extractors.formats.pdf.page.runs import Row, Style, TextRun, box_of, merged_run, rows_by_baseline
 from mediacrawl_extractors.formats.pdf.tables.rules import Rule
+from mediacrawl_extractors.text.currencies import CURRENCIES
 
 # The gap that parts cells, in line heights: any two, and two numbers.
 CELL_GAP, NUMBER_GAP = 0.6, 0.42
 NUMBER_AND_WORD = re.compile(r"-?\d[\d.,]* [^\W\d]{3}")
-CURRENCIES = frozenset("$€£¥")
 
 
 class Phrase(Struct, gc=False):
