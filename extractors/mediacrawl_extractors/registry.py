@@ -85,6 +85,7 @@ READERS = {
     "office.xlsb": (2, "figures ocr ocr_languages"),
     "office.xlsx": (2, "figures ocr ocr_languages"),
     "mail.eml": (2, ""),
+    "mail.cards": (1, ""),
     "mail.emlx": (1, ""),
     "mail.mbox": (1, ""),
     "mail.pst": (1, ""),
@@ -189,6 +190,8 @@ BUILT_IN = (
     *_family("email", "mail.msg", IN_MEMORY, {"application/vnd.ms-outlook": ".msg"}),
     *_family("email", "mail.msg.tnef", IN_MEMORY, {TNEF: ""}),
 
+    # Their own endings are not listed: a crawl would take each empty month of a calendar for a new file.
+    *_family("text", "mail.cards", IN_MEMORY, {"text/calendar": ".txt", "text/vcard": ".txt"}),
     *_family("text", "text", IN_MEMORY, {
         "text/plain": ".txt .text .log",
         "text/csv": ".csv",

@@ -1,8 +1,10 @@
 """Makes a record's `text` and `blocks` from the parts that a reader adds."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 
 from mediacrawl_extractors.blocks import Cell, Element, Inline, Table
+from mediacrawl_extractors.blocks.cells import STACKED_NUMBER, with_numbers_parted
 from mediacrawl_extractors.blocks.marks import marked_text
 from mediacrawl_extractors.model.blocks import PARAGRAPH, Block, BlockKind, Mark
 from mediacrawl_extractors.text.normalize import clean_line, clean_text
@@ -106,6 +108,8 @@ class Writer:
         texts: list[str] = []
         for column, cell in _placed(row, covered):
             text, own_marks = self._inline(cell.content)
+            if "\n" in text:
+                text = _parted(text, own_marks)
             merge = [line_number, column, 1, min(max(cell.columns, 1), MAX_SPANNED_COLUMNS)]
             if cell.rows > 1:
                 covered.update(dict.fromkeys(range(column, column + merge[3]), (merge, number + cell.rows - 1)))
@@ -154,6 +158,14 @@ def _block(part: Element | Table, kind: BlockKind, start: int, end: int, marks: 
 def _on_one_line(text: str) -> str:
     """Tabs and line ends would pass for the end of a cell or a row."""
     return text.replace("\t", " ").replace("\n", " ")
+
+
+def _parted(text: str, marks: list[Mark]) -> str:
+    """Moves the marks past the semicolons that it adds."""
+    places = [number.end() for number in STACKED_NUMBER.finditer(text)] if marks else []
+    for mark in marks:
+        mark.start, mark.end = mark.start + bisect_right(places, mark.start), mark.end + bisect_left(places, mark.end)
+    return with_numbers_parted(text)
 
 
 def _moved(marks: list[Mark], offset: int) -> list[Mark]:

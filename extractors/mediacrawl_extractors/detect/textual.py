@@ -57,6 +57,8 @@ OPENINGS = (
     (re.compile(r"\[\d+\]\[\d*\][^\r\n]*+\s+\[\d+\]\[\d*\]"), "text/x-mpl2"),
     # A chat or a log has such times too, but no fields like [ti:Title].
     (re.compile(r"(?:\[[a-z]{2,6}:.*+\s+)++\[\d+:\d\d"), LRC),
+    (re.compile(r"BEGIN:VCALENDAR\s", re.I), "text/calendar"),
+    (re.compile(r"BEGIN:VCARD\s", re.I), "text/vcard"),
     (re.compile(r"#EXTM3U\b"), "application/vnd.apple.mpegurl"),
     (re.compile(r"WARC/\d\.\d+\r?\nWARC-", re.I), "application/warc"),
 )

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 # The rarer in ordinary cells, the earlier: that settles a tie, as between "1,5;2,5" and its commas.
 DELIMITERS = "\t;|,"
+# Programs that write these often quote nothing.
+SELDOM_QUOTED = "\t|"
 # Excel's way of stating the delimiter.
 SEPARATOR_LINE = re.compile(r'\s*"?sep=([^\w\n"])"?[,;\t ]*(?:\n|\Z)', re.IGNORECASE)
 SAMPLE_SIZE = 16_384
@@ -20,13 +22,19 @@ def delimited_rows(text: str, delimiter: str, quote: str = '"') -> Iterator[list
     # Careless programs do neither, around quoted words or after inches. In single quotes, apostrophes come too.
     inner = rf'(?<=[ "(])"[^\s"{mark}][^"\n]*+"|(?<=\d)"(?! *(?:{mark}|\n|\Z))|(?<=\w)"(?=\w)'
     pattern = rf'(?: *+"(?:({escaped})|((?:[^"\n]++|{inner}){{1,40}}+))" *|([^{mark}\n]*+))({mark}|\n|\Z)'
-    row = []
+    row: list[str] = []
+    start = width = 0
     for cell in re.finditer(pattern.replace('"', quote), text):
         quoted, careless, bare, ending = cell.groups()
         row.append((careless or bare) if quoted is None else _unquoted(quoted, quote) if quote in quoted else quoted)
         if ending != delimiter:
-            yield row
-            row = []
+            if delimiter in SELDOM_QUOTED and text.count(delimiter, start, cell.start(4)) >= len(row):
+                # A cell holds the delimiter. If the lines are whole rows without quoting, its quotes are only text.
+                lines = [line.split(delimiter) for line in text[start : cell.start(4)].split("\n")]
+                yield from lines if len(row) <= width and all(len(line) == width for line in lines) else [row]
+            else:
+                yield row
+            start, width, row = cell.end(), max(width, len(row)), []
 
 
 def likeliest_delimiter(text: str, usual: str = "") -> str | None:

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, cast
 
-from PIL import ExifTags, Image, ImageFile, IptcImagePlugin
+from PIL import ExifTags, Image, ImageFile, IptcImagePlugin, JpegImagePlugin
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
@@ -18,6 +18,7 @@ from mediacrawl_extractors.text.licences import best_licence
 from mediacrawl_extractors.text.opt_outs import opt_outs_in_xmp
 
 IPTC_APPLICATION_RECORD = 2
+IPTC_RESOURCE = re.compile(rb"8BIM\x04\x04\0\0(.{4})", re.DOTALL)
 IPTC_NAMES = {
     5: "ObjectName", 15: "Category", 20: "SupplementalCategories", 25: "Keywords", 40: "SpecialInstructions",
     55: "DateCreated", 60: "TimeCreated", 62: "DigitalCreationDate", 63: "DigitalCreationTime", 80: "By-line",
@@ -70,15 +71,18 @@ def exif_of(picture: ImageFile.ImageFile) -> Image.Exif:
     return Image.Image.getexif(picture)
 
 
+def _profile(picture: ImageFile.ImageFile, name: str) -> bytes:
+    """ImageMagick and ExifTool keep metadata in a PNG as text: a name, a length, and hexadecimal lines."""
+    return bytes.fromhex("".join(picture.info.get(f"Raw profile type {name}", "").split()[2:]))
+
+
 def _gather_exif(picture: ImageFile.ImageFile, raw: dict[str, Any]) -> None:
     exif.read_tags(exif_of(picture), raw)
 
 
 def _gather_xmp(picture: ImageFile.ImageFile, raw: dict[str, Any]) -> None:
     packet = picture.info.get("xmp") or picture.info.get("XML:com.adobe.xmp")
-    if profile := picture.info.get("Raw profile type xmp"):
-        # ImageMagick's spelling: a name, a length, and hexadecimal lines.
-        packet = packet or bytes.fromhex("".join(profile.split()[2:]))
+    packet = packet or _profile(picture, "xmp")
     # A TIFF's tag.
     packet = packet or (exif_of(picture).get(ExifTags.Base.XMLPacket) if picture.format is None else None)
     if isinstance(packet, tuple):
@@ -88,6 +92,12 @@ def _gather_xmp(picture: ImageFile.ImageFile, raw: dict[str, Any]) -> None:
 
 
 def _gather_iptc(picture: ImageFile.ImageFile, raw: dict[str, Any]) -> None:
+    if profile := _profile(picture, "iptc") or _profile(picture, "8bim"):
+        # Pillow looks for IPTC only in JPEG and TIFF.
+        picture = JpegImagePlugin.JpegImageFile.__new__(JpegImagePlugin.JpegImageFile)
+        wrapped = IPTC_RESOURCE.search(profile)
+        records = profile[wrapped.end() :][: int.from_bytes(wrapped[1])] if wrapped else profile
+        picture.info = {"photoshop": {0x0404: records if records.startswith(b"\x1c") else None}}
     for (group, number), value in (IptcImagePlugin.getiptcinfo(picture) or {}).items():
         if group == IPTC_APPLICATION_RECORD and number in IPTC_NAMES:
             texts = [exif.text_of(item) for item in (value if isinstance(value, list) else [value]) if item]

@@ -20,6 +20,11 @@ HEADERS_END = re.compile(rb"\n\r?\n")
 # Mail programs rewrite other headers, as when a message is marked as read.
 LASTING_HEADER = re.compile(rb"^(?:message-id|date|from|subject):.*(?:\n[ \t].*)*", re.IGNORECASE | re.MULTILINE)
 LABELS = re.compile(rb"^x-gmail-labels:(.*(?:\n[ \t].*)*)", re.IGNORECASE | re.MULTILINE)
+LENGTH = re.compile(rb"\ncontent-length: *(\d{1,12})")
+BOUNDARY = re.compile(rb'boundary="?([^\r\n";]+)')
+# A message's last byte, and what follows it.
+MESSAGE_END = re.compile(rb"(?s:.)[\r\n]*(?:(?<=\n)From |\Z)")
+NEARBY, LONGEST_PASTE = 16_000, 256_000
 ESCAPED = re.compile(rb"\n>(?=>*From )")
 
 
@@ -33,14 +38,35 @@ def slots(source: Source, after: list[int] | None) -> Iterator[Slot]:
     with source.open() as file, source.open() as scanned:
         start = after[1] if after else max(source.read(100).find(b"From "), 0)
         for end in message_starts(scanned, start + 1):
-            if end > start:
+            if end > start and (end == source.size or not _goes_on(file, start, end)):
                 yield _slot(file, start, end, folder_of_mbox(source.name))
-            start = end
+                start = end
 
 
 def member_at(source: Source, slot: Slot) -> Member:
     start, end = slot.place
     return Member(slot.name, partial(_open, source, slot), end - start, "message/rfc822", folder=slot.folder)
+
+
+def _goes_on(file: IO[bytes], start: int, end: int) -> bool:
+    """Whether the message's length or its parts reach past `end`. Then a mail was pasted into its body there."""
+    file.seek(start)
+    head = file.read(min(end - start, NEARBY))
+    body_start = blank.end() if (blank := HEADERS_END.search(head)) else 0
+    headers = head[:body_start].lower()
+    if (length := LENGTH.search(headers)) and (stated_end := start + body_start + int(length[1])) > end:
+        file.seek(stated_end - 1)
+        if MESSAGE_END.match(file.read(10)):
+            return True
+    if not (boundary := BOUNDARY.search(headers)):
+        return False
+    delimiter = b"\n--" + head[boundary.start(1) : boundary.end(1)]
+    file.seek(tail := max(end - NEARBY, start))
+    if delimiter + b"--" in file.read(end - tail):
+        return False
+    pasted, found, _ = file.read(LONGEST_PASTE).partition(delimiter)
+    # If the message was cut short, a later one may have the same boundary.
+    return bool(found) and not re.search(rb'=\s*"?' + re.escape(delimiter[3:]), pasted)
 
 
 def _slot(file: IO[bytes], start: int, end: int, folder: str | None) -> Slot:

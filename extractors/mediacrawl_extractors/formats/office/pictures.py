@@ -16,7 +16,10 @@ from mediacrawl_extractors.errors import Corrupt, TooLarge
 # Programs fill in alt text that nobody wrote: the picture's file name or address, or a guess at what it shows.
 AUTOMATIC_ALT_TEXT = re.compile(
     r"\.(?:jpe?g|png|gif|bmp|tiff?|[we]mf|svg)$|^(?:https?:|cid:|[a-z]:\\)"
-    r"|automatically generated|AI-generated content|^(?:picture|image|graphic) ?\d*$",
+    r"|automatically generated|AI-generated content|^(?:picture|image|graphic) ?\d*$"
+    # In every language, Office follows its guess with an empty line and a notice that a machine made it.
+    r"|^.*\n\n(?=.{0,80}(?:autom[aá]t|otomat|автомат|自[動动]|자동|confidence|искусств|(?-i:\b(?:AI|IA|KI|ИИ)(?![A-Za-z]))))"
+    r"(?=.{0,80}(?:g[eé]n[eé]r|gerad|descri|opis|oluştur|созда|生成|產生|생성)).{0,120}$",
     re.IGNORECASE,
 )
 # In points. Nobody could read a page that is shown smaller.

@@ -7,6 +7,7 @@ from itertools import filterfalse, groupby, pairwise
 from typing import NamedTuple
 
 from mediacrawl_extractors.blocks import Cell, Element, Inline, Part, Run, Table, plain
+from mediacrawl_extractors.blocks.cells import are_numbers, are_values
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.inline import is_all_code, runs_of, simplest, without_code
 from mediacrawl_extractors.formats.office.paragraphs import BULLET
@@ -61,21 +62,38 @@ def table_parts(rows: Sequence[Row]) -> list[Part]:
     return parts
 
 
-def as_line(parts: Iterable[Part]) -> Inline:
-    """For a place that holds no blocks, such as a cell. Semicolons end the rows of a table in it."""
-    parts, lines = list(parts), list[Inline]()
+def as_line(parts: Iterable[Part], holds_values: bool = False) -> Inline:
+    """For a place that holds no blocks, such as a cell. Semicolons end the rows of a table in it, and part values."""
+    parts, runs, before = list(parts), list[str | Run](), ""
+    for marker, content in _lines(parts):
+        if len(parts) == 1 and not marker and isinstance(parts[0], Element):
+            return content
+        text = f"{marker} {plain(content)}".strip()
+        if text:
+            are_apart = before and (are_numbers(before, text) or (holds_values and are_values(before, text)))
+            if are_apart and not marker:
+                while not (words := plain([last := runs.pop()]).rstrip()):
+                    pass
+                runs += words if isinstance(last, str) else last._replace(text=words), ";"
+            runs += " ", *runs_of(_parted((marker, content), " "))
+            before = text
+    return simplest(runs[1:])
+
+
+def _lines(parts: list[Part]) -> Iterator[tuple[str, Inline]]:
+    """Each with its marker."""
     for part in parts:
         if isinstance(part, Table):
-            rows = (_parted(contents(row), ", ") for row in part.rows)
-            lines += part.caption, _parted(rows, "; ")
+            yield "", part.caption
+            yield "", _parted((_parted(contents(row), ", ") for row in part.rows), "; ")
         else:
             content = [Run(plain(part.content), latex=part.latex)] if part.latex else part.content
             # Only a bullet shows where an item begins.
-            marker = part.marker or (
-                BULLET if part.kind == "item" and len(parts) > 1 and plain(content).strip() else ""
+            has_bullet = part.kind == "item" and len(parts) > 1 and plain(content).strip()
+            yield (
+                part.marker or (BULLET if has_bullet else ""),
+                without_code(content) if is_all_code(content) else content,
             )
-            lines += marker, without_code(content) if is_all_code(content) else content
-    return lines[1] if len(lines) == 2 and not lines[0] else _parted(lines, " ")
 
 
 def words_of(parts: Iterable[Part]) -> str:
@@ -108,10 +126,12 @@ def _table(rows: Sequence[Row]) -> list[Part]:
     grid: list[list[Cell]] = []
     # For each column, the row and the index of the last cell that began in it.
     above: dict[int, tuple[int, int]] = {}
+    # Some people mark every row as one to repeat.
+    marked = next((number for number, row in enumerate(rows) if not row.is_header), 0)
     for number, (row, spans) in enumerate(zip(rows, _columns(rows), strict=True)):
         grid.append([])
         for (place, parts), (column, columns) in zip(row.cells, spans, strict=True):
-            content = as_line(parts)
+            content = as_line(parts, holds_values=number >= (marked or 1))
             if any(map(is_icon, parts)) and not plain(content).strip():
                 content = UNKNOWN_SIGN
             if place.joins_above and column in above and not plain(content).strip():
@@ -121,13 +141,10 @@ def _table(rows: Sequence[Row]) -> list[Part]:
                 above[column] = number, len(grid[-1])
                 grid[-1].append(Cell(content, place.rows, columns, column))
     pictures = [part for row in rows for part in _held(row) if isinstance(part, Element) and part.picture]
-    return [Table(grid, header_rows=_header_rows(rows, grid)), *(replace(each, content="") for each in pictures)]
+    return [Table(grid, header_rows=marked or _header_rows(grid)), *(replace(each, content="") for each in pictures)]
 
 
-def _header_rows(rows: Sequence[Row], grid: list[list[Cell]]) -> int:
-    """Some people mark every row as one to repeat."""
-    if marked := next((number for number, row in enumerate(rows) if not row.is_header), 0):
-        return marked
+def _header_rows(grid: list[list[Cell]]) -> int:
     depth = max((cell.rows for cell in grid[0]), default=1)
     if len(grid) < 2 or not is_header([plain(cell.content) for cell in grid[0]]):
         return 0

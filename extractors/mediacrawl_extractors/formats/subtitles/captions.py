@@ -102,8 +102,9 @@ def _is_part_of(cue: Cue, before: Cue) -> bool:
 def _roll(cues: list[Cue]) -> bool:
     """Live and automatic captions roll: cue after cue repeats the last lines of the one before, and adds to them."""
     touching = [(a, b) for a, b in pairwise(cues) if a.end is not None and b.start <= a.end + ROLLING_GAP]
-    carried = sum(0 < _repeated_lines(a, b) < len(b.lines) for a, b in touching)
-    return 4 * carried > len(touching)
+    # A song's refrain may end one cue and start the next too, so the same words count once.
+    carried = {b.lines[0] for a, b in touching if 0 < _repeated_lines(a, b) < len(b.lines)}
+    return 4 * len(carried) > len(touching)
 
 
 def _unrolled(cues: list[Cue]) -> list[Cue]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from mediacrawl_extractors.blocks import Table
+from mediacrawl_extractors.blocks.cells import with_numbers_parted
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.office.excel.heads import HEADER_DEPTH, NUMBER, SAMPLE_ROWS, TopRow, tables_in
 from mediacrawl_extractors.formats.office.excel.rows import unpacked
@@ -170,4 +171,4 @@ def _shape(cell: str) -> str:
 
 
 def _one_line(cell: str) -> str:
-    return cell.strip() if cell.isprintable() else " ".join(cell.split())
+    return cell.strip() if cell.isprintable() else " ".join(with_numbers_parted(cell).split())

@@ -157,3 +157,10 @@ def test_scanned_pages_behind_a_coloured_cover_are_not_passed_over():
     scan, photographs = (encoded(cover, "TIFF", save_all=True, append_images=[each]) for each in (page, scene()))
     assert read(scan, ocr="never").status == "partial"
     assert read(photographs, ocr="never").status == "ok"
+
+
+@pytest.mark.parametrize("wrapper", [b"", b"8BIM\4\4\0\0\0\0\0\x09"])
+def test_iptc_in_a_png(wrapper):
+    profile, info = wrapper + b"\x1c\2\x78\0\4Lake", PngImagePlugin.PngInfo()
+    info.add_text("Raw profile type iptc", f"\niptc\n{len(profile)}\n{profile.hex()}\n")
+    assert read(encoded(scene(), "PNG", pnginfo=info)).description == "Lake"

@@ -133,3 +133,22 @@ def test_a_pst_that_cannot_be_opened_says_why(monkeypatch):
     assert records_of(PST)[0].error.code == "corrupt"
     monkeypatch.setitem(sys.modules, "pypff", None)
     assert "pip install libpff-python" in records_of(PST)[0].error.message
+
+
+PASTED = f"See this:\n\n{FROM}{message('Pasted')}\nOdd, no?"
+MULTIPART = 'Content-Type: multipart/mixed; boundary="Part"\n'
+
+
+@pytest.mark.parametrize(
+    ("headers", "body"),
+    [(f"Content-Length: {len(PASTED) + 1}\n", PASTED), (MULTIPART, f"--Part\n\n{PASTED}\n--Part--")],
+)
+def test_a_pasted_mail_stays_in_a_message_that_shows_where_it_ends(headers, body):
+    _, *messages = records_of("\n".join(FROM + message(subject, body, headers) for subject in "AB").encode())
+    assert [(each.title, each.status, each.text) for each in messages] == [("A", "ok", PASTED), ("B", "ok", PASTED)]
+
+
+@pytest.mark.parametrize("headers", ["Content-Length: 90\n", "Content-Length: 9000\n", MULTIPART])
+def test_a_message_that_was_cut_short_takes_in_no_other(headers):
+    text = "\n".join(FROM + message(subject, "--Part\n\nHigh water", headers) for subject in "ABC")
+    assert [each.title for each in records_of(text.encode())[1:]] == ["A", "B", "C"]

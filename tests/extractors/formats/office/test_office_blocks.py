@@ -15,6 +15,7 @@ from openpyxl.cell.text import InlineFont
 from mediacrawl_extractors.blocks import Element
 from mediacrawl_extractors.formats.office.arrangement import arranged
 from mediacrawl_extractors.formats.office.ole.writer import compound_file
+from mediacrawl_extractors.formats.office.pictures import figure
 from mediacrawl_extractors.formats.office.reading_order import Box, Placed, in_reading_order
 from mediacrawl_extractors.formats.office.tables import Chart
 from scripts.benchmarks.seeded_documents import outline_of
@@ -319,3 +320,45 @@ def test_numbered_cards_follow_their_numbers(place):
 def test_an_agenda_or_a_timeline_keeps_each_time_with_its_words(places):
     shapes = [Placed(Box(x, y, x + 90, y + 25), [Element("paragraph", text)]) for text, (x, y) in places.items()]
     assert [part.content for part in in_reading_order(shapes[::-1])] == list(places)
+
+
+@pytest.mark.parametrize(
+    ("lines", "head", "cell"),
+    [
+        (("12", "500"), "12; 500", "12; 500"),
+        (("5%", "-3"), "5%; -3", "5%; -3"),
+        (("Net", "Sales"), "Net Sales", "Net; Sales"),
+        (("Paid", "in full"), "Paid in full", "Paid in full"),
+    ],
+)
+def test_the_paragraphs_of_a_cell_are_parted_as_on_a_web_page(lines, head, cell):
+    both = "".join(map(paragraph, lines))
+    assert record_of(word_file(table(("a", both), ("b", both))), "a.docx").text == f"a\t{head}\nb\t{cell}"
+    markup = "<table><tr><th>a<th>b<tr><td>c<td><p>{}<p>{}</table>".format(*lines)
+    assert record_of(markup.encode(), "a.html").text.endswith(cell)
+
+
+def test_a_line_break_parts_numbers_in_every_format():
+    typed, wanted = "12\n500 in Q1\n2020", "12; 500 in Q1 2020"
+    workbook, document = openpyxl.Workbook(), docx.Document()
+    workbook.active.append(["a", typed])
+    cells = document.add_table(1, 2).rows[0].cells
+    cells[0].text, cells[1].text = "a", typed
+    markup = "<table><tr><th>a<th>b<tr><td>c<td>" + typed.replace("\n", "<br>") + "</table>"
+    files = {"xlsx": saved(workbook), "docx": saved(document), "csv": f'a,"{typed}"'.encode(), "html": markup.encode()}
+    assert {record_of(data, f"a.{kind}").text.rpartition("\t")[2] for kind, data in files.items()} == {wanted}
+    cells[1].paragraphs[0].add_run(" net").bold = True
+    assert f"{wanted} **net**" in record_of(saved(document), "a.docx").markdown()
+
+
+@pytest.mark.parametrize(
+    ("alt", "is_kept"),
+    [
+        ("Ein Bild, das Text enthält.\n\nAutomatisch generierte Beschreibung", False),
+        ("Une image contenant texte\n\nLe contenu généré par l’IA peut être incorrect.", False),
+        ("图表\n\n描述已自动生成", False),
+        ("A gearbox\n\nThe automatic one is on the left", True),
+    ],
+)
+def test_automatic_alt_text_is_known_in_other_languages(alt, is_kept):
+    assert bool(figure(alt).content) == is_kept

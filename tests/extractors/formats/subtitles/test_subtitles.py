@@ -227,3 +227,9 @@ def test_lrc_lyrics():
 
 def test_a_chat_is_not_lyrics():
     assert read("[10:30] Ana: hi\n[10:31] Bo: hi\n[10:32] Ana: bye\n").mime == "text/plain"
+
+
+def test_a_refrain_is_not_taken_for_rolling_captions():
+    verses = ["Row ashore\nHeave ho", "Heave ho\nThe river is wide", "Milk and honey\nHeave ho", "Heave ho\nHome", "Oh"]
+    song = "".join(f"00:0{at}.000 --> 00:0{at + 1}.000\n{lines}\n\n" for at, lines in enumerate(verses))
+    assert [text for *_, text in captions(read(f"WEBVTT\n\n{song}"))] == verses

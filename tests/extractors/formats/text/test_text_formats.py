@@ -213,3 +213,10 @@ def test_a_workbook_in_xml_reads_as_any_other():
     assert (record.status, record.text) == ("ok", "S\n\nR & D\t\t50.00%\t2024-02-29\n\nA1: Note")
     assert ([each.name for each in record.segments], record.links[0].text) == (["S"], "R & D")
     assert (record.kind, record.mime) == ("spreadsheet", "application/vnd.ms-spreadsheetml")
+
+
+@pytest.mark.parametrize("delimiter", "\t|")
+def test_quotes_that_are_only_text_join_no_rows(delimiter):
+    rows = [["Item", "Size", "Price"], ['"Dawn print', "A4", "14"], ["Cable", "6 ft", "4"], ['Ruler 12"', "", "2"]]
+    rows += [["Pen", '"', '"']]
+    assert record_of("\n".join(map(delimiter.join, rows)).encode(), "a.csv").text == "\n".join(map("\t".join, rows))

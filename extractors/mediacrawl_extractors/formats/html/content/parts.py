@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from mediacrawl_extractors.blocks import Cell, Element, Inline, Part, Picture, Run, Table
+from mediacrawl_extractors.blocks.cells import are_numbers, are_values
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Grid, GridCell, Image, Layout, LayoutBlock
 from mediacrawl_extractors.formats.html.dom.icons import ICON_SIZE
 from mediacrawl_extractors.formats.html.dom.looks import EMPHASIS, STRONG, STRUCK
 from mediacrawl_extractors.formats.html.dom.pictures import picture_of
 from mediacrawl_extractors.model.blocks import Region
-from mediacrawl_extractors.text.currencies import CURRENCIES
 
 NOWHERE = re.compile(r"\s*(?:$|#|data:|cid:|blob:|about:|javascript:)", re.IGNORECASE)
 
@@ -162,14 +162,12 @@ class Converter:
 
 
 def _would_run_together(before: LayoutBlock, block: LayoutBlock) -> bool:
-    """Whether two blocks of a cell are separate values that no punctuation parts. One in lower case is a sequel."""
-    last, first = before.text[-1], block.text[0]
+    """Whether two blocks of a cell are separate values that no punctuation parts."""
     if before.kind != block.kind or block.marker:
         return False
     if block.kind == "item":
-        return last not in ".,;:!?。"
-    opens_value = (first.isalnum() and not first.islower()) or first in CURRENCIES
-    return block.kind == "paragraph" and (last.isalnum() or last in ")%" or last in CURRENCIES) and opens_value
+        return before.text[-1] not in ".,;:!?。"
+    return block.kind == "paragraph" and (are_values(before.text, block.text) or are_numbers(before.text, block.text))
 
 
 def _is_lines_of_code(block: LayoutBlock) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from mediacrawl_extractors.blocks import Inline, plain
+from mediacrawl_extractors.blocks.cells import with_numbers_parted
 from mediacrawl_extractors.formats.office.excel.number_formats import Hidden, formatter, general, text_section
 from mediacrawl_extractors.formats.office.inline import EMPHASIS, PLAIN, STRONG, WHITE, Font, in_fonts
 
@@ -81,4 +82,4 @@ def with_number(text: str, number: float) -> str:
 
 
 def one_line(text: str) -> str:
-    return text if text.isprintable() else SEPARATORS.sub(" ", text)
+    return text if text.isprintable() else SEPARATORS.sub(" ", with_numbers_parted(text))
