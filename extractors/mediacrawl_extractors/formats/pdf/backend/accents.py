@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 
+from mediacrawl_extractors.formats.pdf.backend.characters import OMITTED, Characters
 from mediacrawl_extractors.formats.pdf.page.geometry import Box
 
 COMBINING = dict(
@@ -21,7 +22,23 @@ REACH = (1, -1, 2, -2, 3, -3, 4, -4)
 LINE_REACH = (*REACH, *range(-5, -120, -1))
 
 
-def accented(text: str, box: Callable[[int], Box]) -> Iterator[tuple[int, int, str]]:
+def join_accents(characters: Characters) -> None:
+    changes: dict[int, str] = {}
+    for accent, letter, both in _accented(characters.text, characters.box):
+        changes[accent], changes[letter] = OMITTED, both
+        if characters.text[accent - 1 : accent + 2 : 2] == "  ":
+            changes[accent - 1] = OMITTED
+        # PDFium takes the step to an accent and back for a space or a new line.
+        for step in (-1, 1):
+            at = accent + step
+            while 0 <= at < len(characters.text) and characters.text[at] in " \r\n":
+                at += step
+            if at == letter or (0 <= at < len(characters.text) and characters.touch(*sorted((at, letter)))):
+                changes.update(dict.fromkeys(range(accent + step, at, step), OMITTED))
+    characters.spell(changes)
+
+
+def _accented(text: str, box: Callable[[int], Box]) -> Iterator[tuple[int, int, str]]:
     """For each accent that stands over or under a letter: its index, the letter's index, and the two as one."""
     for found in ACCENT.finditer(text):
         left, bottom, right, top = box(at := found.start())

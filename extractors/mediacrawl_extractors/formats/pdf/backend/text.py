@@ -13,8 +13,9 @@ from mediacrawl_extractors.formats.pdf.backend.clusters import has_wrong_map
 from mediacrawl_extractors.formats.pdf.backend.ligatures import Ligatures
 from mediacrawl_extractors.formats.pdf.backend.skipped_text import skips_text
 from mediacrawl_extractors.formats.pdf.backend.symbols import name_symbols
-from mediacrawl_extractors.formats.pdf.backend.tex_signs import signs_of
+from mediacrawl_extractors.formats.pdf.backend.tex_signs import name_tex_signs, signs_of
 from mediacrawl_extractors.formats.pdf.backend.text_layer import TextLayer
+from mediacrawl_extractors.formats.pdf.backend.unnamed_glyphs import name_by_shape
 from mediacrawl_extractors.formats.pdf.page.directions import IDEOGRAPH
 from mediacrawl_extractors.formats.pdf.page.patterns import LOST_LETTER, TEX_EXTENSION
 from mediacrawl_extractors.formats.pdf.page.runs import UNKNOWN, TextRun
@@ -63,7 +64,7 @@ class TextReader:
         if tex_fonts := {font: name for font, name in names.items() if TEX_EXTENSION.search(name)}:
             glyph_names = partial(self._pdfminer.glyph_names, index)
             tables = {font: signs_of(glyph_names(name)) for font, name in tex_fonts.items()}
-            characters.name_tex_signs(tables, characters.maybe_in(tables, objects))
+            name_tex_signs(characters, tables, characters.maybe_in(tables, objects))
         signs = name_symbols(characters, objects, partial(self._misstated, index))
         unmapped = self._unmapped(layer, index, signs | layer.replaced, tex_fonts)
         guessed = _much_of_page(characters, sorted(chain(*unmapped.values())))
@@ -83,7 +84,7 @@ class TextReader:
             characters.omit(guessed)
         is_mismapped = _is_mismapped(characters.text)
         before = characters.text
-        characters.name_by_shape()
+        name_by_shape(characters)
         has_wrong_letters = self._ligatures.mend(characters, layer.page) or is_mismapped
         has_gaps = UNKNOWN in characters.text and not tex_fonts and bool(LOST_LETTER.search(characters.text))
         for font, own in unmapped.items() if not guessed else ():

@@ -9,6 +9,7 @@ import pypdfium2 as pdfium
 from mediacrawl_extractors.formats.pdf.backend.characters import Characters
 from mediacrawl_extractors.formats.pdf.backend.clusters import COMPLEX, take_actual_texts, take_complex_runs
 from mediacrawl_extractors.formats.pdf.backend.repeats import restore_doubled_letters, tell_apart
+from mediacrawl_extractors.formats.pdf.backend.run_building import runs_of
 from mediacrawl_extractors.formats.pdf.backend.text_objects import TextObjects
 from mediacrawl_extractors.formats.pdf.backend.visibility import Visibility
 from mediacrawl_extractors.formats.pdf.page.geometry import EVERYWHERE, Box, overlaps, union
@@ -50,7 +51,7 @@ class TextLayer:
         ready = (
             take_complex_runs(self.characters, self.objects, self._actual_texts, self.box) if self.is_complex else {}
         )
-        return self.characters.runs(self.box, ready)
+        return runs_of(self.characters, self.box, ready)
 
     def hidden_boxes(self) -> list[Box]:
         """Where there is hidden text and no other."""
@@ -66,7 +67,7 @@ class TextLayer:
         with objects.switched_off(shown), closing(self.page.get_textpage()) as textpage:
             characters = Characters(textpage, {}, False)
             ready = take_complex_runs(characters, objects, {}, EVERYWHERE) if COMPLEX.search(characters.text) else {}
-            runs = characters.runs(EVERYWHERE, ready)
+            runs = runs_of(characters, EVERYWHERE, ready)
         objects.switch(self.hidden_objects, False)
         return [run.text.replace(LINE_END_HYPHEN, "-") for run in runs]
 
