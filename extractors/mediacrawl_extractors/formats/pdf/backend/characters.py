@@ -58,6 +58,8 @@ class Characters:
         self.is_tagged = is_tagged or bool(artifacts)
         # The address, style, tag and direction of the object of the last glyph.
         self._last_object = 0, Style(), UNTAGGED, 0
+        # What follows a character that stands for several: an accent, the rest of a ligature, or a space.
+        self.marks: dict[int, str] = {}
         # One code point for each of PDFium's characters, so surrogates are not yet paired.
         self.text = self._read_text(textpage)
         if "\t" in self.text or not self.text.count("\r") == self.text.count("\n") == self.text.count("\r\n"):
@@ -70,8 +72,6 @@ class Characters:
         self.points = sweep(_origin, range(len(self.text)), "f8", 2, self.handle)
         xs, ys = self.points.T.tolist()
         self._origins: dict[int, tuple[list[float], list[float]]] = {0: (xs, ys)}
-        # What follows a character that stands for several: an accent, the rest of a ligature, or a space.
-        self.marks: dict[int, str] = {}
 
     def _unless_guessed(self, found: re.Match[str]) -> str:
         return UNKNOWN if _has_map_error(self.handle, found.start()) == 1 else found[0].replace("\t", " ")
