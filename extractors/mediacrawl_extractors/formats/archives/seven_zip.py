@@ -9,6 +9,7 @@ from py7zr.io import MemIO, NullIO, WriterFactory
 
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Encrypted, ExtractionError, StorageError, TooLarge, Unsupported
+from mediacrawl_extractors.formats.archives import is_finder_data
 from mediacrawl_extractors.io.spool import Spool
 from mediacrawl_extractors.registry import STREAMED
 from mediacrawl_extractors.source import Source
@@ -70,7 +71,10 @@ class Receiver(WriterFactory, NullIO):
     def close(self) -> None:
         """The member is whole, and its checksum right."""
         self.count += 1
-        self.draft.embed(Member(self._file.filename, self._opened, self._file.uncompressed))
+        if is_finder_data(self._file.filename):
+            self.draft.count_skipped(self._spool.size)
+        else:
+            self.draft.embed(Member(self._file.filename, self._opened, self._file.uncompressed))
 
     def _opened(self) -> IO[bytes]:
         if self._file.uncompressed > self._spool.limit:

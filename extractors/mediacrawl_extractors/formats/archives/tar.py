@@ -7,7 +7,9 @@ from typing import IO, Self
 
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt
+from mediacrawl_extractors.formats.archives import is_finder_data
 from mediacrawl_extractors.source import Source
+from mediacrawl_extractors.text.decoding import decode_text
 
 
 def read(source: Source, draft: Draft) -> None:
@@ -18,10 +20,13 @@ def read(source: Source, draft: Draft) -> None:
 def read_stream(content: IO[bytes], draft: Draft) -> None:
     """Moves only forwards, so `content` may be a decompressing stream."""
     try:
-        with tarfile.open(fileobj=content, mode="r:", tarinfo=StrictHeader, errors="backslashreplace") as archive:
+        with tarfile.open(fileobj=content, mode="r:", tarinfo=StrictHeader, encoding="utf-8") as archive:
             for info in archive:
-                if info.isfile():
-                    draft.embed(Member(info.name.removeprefix("./"), partial(_open, archive, info), info.size))
+                if info.isfile() and not is_finder_data(info.name):
+                    name = info.name.removeprefix("./")
+                    # An old archive has its names in its maker's code page.
+                    name = name if name.isprintable() else decode_text(name.encode(errors="surrogateescape"))
+                    draft.embed(Member(name, partial(_open, archive, info), info.size))
                 draft.count_skipped(max(archive.offset - content.tell(), tarfile.BLOCKSIZE))
     except tarfile.TarError as error:
         raise Corrupt(f"the archive is cut short or damaged: {error}") from error

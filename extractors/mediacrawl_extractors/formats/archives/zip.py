@@ -1,5 +1,6 @@
-"""ZIP archives: each member becomes a child."""
+"""ZIP archives: each file becomes a child. Folders and links hold no content."""
 
+import stat
 import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,14 +9,13 @@ from typing import IO
 
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Encrypted, Unsupported
+from mediacrawl_extractors.formats.archives import is_finder_data
 from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.text.decoding import decode_text
 
 ENCRYPTED_FLAG, UTF8_FLAG = 0x1, 0x800
 AES_METHOD = 99
-# macOS puts each file's Finder attributes here.
-FINDER_FOLDER = "__MACOSX/"
 
 
 def read(source: Source, draft: Draft) -> None:
@@ -33,7 +33,7 @@ def read(source: Source, draft: Draft) -> None:
             archive = pyzipper.AESZipFile(content)
             infos = [info for info in archive.infolist() if not info.filename.endswith("/")]
         for info, name in zip(infos, names, strict=True):
-            if not name.startswith(FINDER_FOLDER):
+            if not (is_finder_data(name) or name.endswith("\\") or stat.S_ISLNK(info.external_attr >> 16)):
                 draft.embed(Member(name, partial(_open, archive, info, draft.options.password), info.file_size))
 
 

@@ -27,7 +27,7 @@ NAMES = {
     "disc": "tpos discnumber disc disk wm/partofset",
     "disc_total": "disctotal totaldiscs",
     "date": "tdrc tyer date year ©day wm/year icrd daterecorded tdrl datereleased originationdate tdor originaldate",
-    "description": "comm comment comments ©cmt icmt anno description ldes desc tdes isbj",
+    "description": "ldes synopsis tdes desc description comm comment comments ©cmt icmt anno isbj",
     "keywords": "tkwd keywords keyw ikey",
     "language": "tlan language wm/language ilng",
     "license": "license wcop tcop copyright cprt ©cpy icop (c)",

@@ -17,9 +17,9 @@ CONFINEMENT = {"format_whitelist": "amr,flac,mov,matroska,avi,flv,mpegts,mpeg,og
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
 
-def open_container(content: BinaryIO) -> InputContainer:
+def open_container(content: BinaryIO, **options: str) -> InputContainer:
     try:
-        container: InputContainer = av.open(content, "r", container_options=dict(CONFINEMENT), **LENIENT_TAGS)
+        container: InputContainer = av.open(content, "r", container_options=options | CONFINEMENT, **LENIENT_TAGS)
     except (av.FFmpegError, OSError) as error:
         raise Corrupt("it cannot be opened as a video: its header or index is damaged or missing") from error
     return container

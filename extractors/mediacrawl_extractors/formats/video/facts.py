@@ -1,11 +1,14 @@
 """What a video's container states about it: tags, chapters and streams."""
 
 import re
+from contextlib import suppress
 
 from av.container import InputContainer
 from av.stream import Disposition, Stream
 
+from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.video.container import codec_name, count_if_several, language_of, sound_stream
+from mediacrawl_extractors.formats.xmp import read_xmp
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.model.media import Audio, Chapter
 from mediacrawl_extractors.text.dates import iso_date
@@ -27,13 +30,18 @@ def read_tags(container: InputContainer, record: Record) -> None:
 
     record.title = first("title", "displayname")
     record.authors = first("artist", "author", "director", "album_artist").split(";")
-    record.description = first("description", "synopsis", "summary", "comment", "subject")
+    record.description = max(first("description"), first("synopsis"), key=len) or first("summary", "comment", "subject")
     record.keywords = re.split("[,;]", first("keywords", "ikey"))
     record.created = next(filter(None, (iso_date(tags.get(name)) for name in DATE_TAGS)), None)
     record.license = first("license") or (first("copyright") if LICENCE.search(first("copyright")) else None)
     sound = sound_stream(container)
     record.language = (language_of(sound) if sound else None) or first("language") or None
     record.raw["tags"] = dict(container.metadata)
+    # Editing programs keep the title and the credits here.
+    if packet := record.raw["tags"].pop("xmp", None):
+        record.keywords, record.authors = list(filter(None, record.keywords)), list(filter(None, record.authors))
+        with suppress(Corrupt):
+            read_xmp(packet.encode(), record)
     record.raw["streams"] = [
         {"type": stream.type, "codec": codec_name(stream), "tags": dict(stream.metadata)}
         for stream in container.streams

@@ -39,7 +39,7 @@ DURATION_SLACK = 0.5
 
 def read_video(source: Source, draft: Draft) -> None:
     record = draft.record
-    with source.open() as content, open_container(content) as container:
+    with source.open() as content, open_container(content, export_xmp="1") as container:
         stream = picture_stream(container)
         if stream is None:
             _read_as_audio(source, container, draft)

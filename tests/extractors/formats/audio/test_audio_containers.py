@@ -224,3 +224,8 @@ def test_a_cue_sheet_gives_chapters():
     assert read(data).audio.chapters == [Chapter(None, 0, 1), Chapter(None, 1, 2)]
     sheet = 'TITLE "Été"\n TRACK 01 AUDIO\n  TITLE "Dawn"\n  INDEX 01 00:00:00\n TRACK 02 AUDIO\n  INDEX 01 00:01:15'
     assert read(retagged(data, {"CUESHEET": sheet})).audio.chapters == [Chapter("Dawn", 0, 1.2), Chapter(None, 1.2, 2)]
+
+
+@pytest.mark.parametrize(("muxer", "codec"), [("ipod", "aac"), ("mp3", "libmp3lame")])
+def test_a_description_comes_before_a_comment(muxer, codec):
+    assert read(recording(muxer, codec, {"comment": "Ripped", "description": "A talk"})).description == "A talk"

@@ -20,6 +20,7 @@ def workbook(text):
         ("Port;Cod\nOslo;1\n\nStaff\nName;Role;Age\nAnn;Cook;30", ["| Port | Cod |", "| Name | Role | Age |"]),
         ("Port;Cod\nOslo;1\n\nRome;n/a\nBari;2", ["| Port | Cod |"]),
         ("Port;Cod\nOslo;1\n\nSouth\nRome;2\nBari;3", ["| Port | Cod |"]),
+        (";Cod\nOslo;1\nBari;2", ["|  | Cod |"]),
         ("Name;Role\nAnn;Cook\n\nBo;Mate\nCy;Cook", ["| Name | Role |"]),
         (
             "Owner;Ann\n" * 8 + "Day;Text;To;Sum\n1;Rent;Bo;5\n2;Pay;Cy;9",

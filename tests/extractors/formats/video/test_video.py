@@ -325,3 +325,13 @@ def test_sound_that_cannot_be_decoded_is_reported(tmp_path):
     record = read(re.sub(rb"(?<=\x86.)A_[A-Z]", b"A_X", subtitled(tmp_path), flags=re.DOTALL))
     assert (record.status, record.audio.codec, record.video.codec) == ("partial", None, "h264")
     assert "its sound cannot be decoded" in record.error.message
+
+
+def test_xmp_fills_in_what_the_tags_lack(tmp_path):
+    packet = (
+        b'<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:dc="http://purl.org/dc/elements/1.1/">'
+        b'<r:Description dc:title="Other" dc:description="At dawn" dc:subject="boats"/></r:RDF>'
+    )
+    box = b"uuid" + bytes.fromhex("be7acfcb97a942e89c71999491e3afac") + packet
+    record = read(film(tmp_path, [RED] * 2) + (len(box) + 4).to_bytes(4) + box)
+    assert (record.title, record.description, record.keywords) == ("Harbour", "At dawn", ["boats"])

@@ -80,6 +80,8 @@ def _titles_and_header(rows: Sequence[TopRow]) -> tuple[int, int]:
     width = max((len(row.texts) for row in rows), default=0)
     # The first row that is about as full as those under it.
     first = next((index for index, row in enumerate(rows[:-1]) if 2 * len(row.texts) > width), None)
+    if first and _lacks_corner(rows[first - 1], rows[first]):
+        first -= 1
     if first is None or (first >= HEADER_DEPTH and not _ends_preamble(rows, first)):
         return 0, 0
     if not _names_columns(rows[first]):
@@ -90,6 +92,13 @@ def _titles_and_header(rows: Sequence[TopRow]) -> tuple[int, int]:
         titles -= 1
     has_tier_below = rows[first].spanning and _names_columns(rows[first + 1]) and first + 2 < len(rows)
     return titles, first - titles + 1 + bool(has_tier_below)
+
+
+def _lacks_corner(row: TopRow, below: TopRow) -> bool:
+    """Whether it names the numbers of a table with two columns, whose first has no name."""
+    last = max(below.texts)
+    is_over_last = len(below.texts) == 2 and row.texts.keys() == {last} and not row.spanning
+    return is_over_last and row.number + 1 == below.number and bool(NUMBER.fullmatch(below.texts[last]))
 
 
 def _ends_preamble(rows: Sequence[TopRow], first: int) -> bool:
