@@ -209,3 +209,21 @@ def test_the_lead_is_kept_and_teasers_are_not():
 def test_a_long_notice_is_not_the_article():
     record = read(f"<title>Pier</title><div role=dialog>{prose(6, 'Notice')}</div><div><h1>Pier</h1>{prose(1)}</div>")
     assert (record.text.count("Item"), record.text.count("Notice")) == (1, 0)
+
+
+def test_a_figure_within_the_text_keeps_its_label(monkeypatch):
+    monkeypatch.setattr(Model, "chances", lambda _, it: np.where(it.size > 100, 0.95, 0.05))
+    figures = "<div class=n><p>Berths<p>240</div><div class=m><p>Years<p>90+</div>"
+    assert "Berths\n\n240\n\nYears\n\n90+" in read(f"<div class=x>{prose(4)}{figures}{prose(2, 'End')}</div>").text
+
+
+def test_a_box_about_the_author_is_no_part_of_the_text():
+    box = f"<div class=author-box><h4>About the author</h4><p>Anne Roy lives in Leith. {SENTENCE}</div>"
+    text = read(f"<article><h1>Pier</h1>{prose(3)}{box}{prose(2, 'End')}</article>").text
+    assert "End 1" in text
+    assert "Anne Roy" not in text
+
+
+def test_a_landing_page_keeps_the_links_that_look_like_buttons():
+    hero = "<div class=hero><h1>Tidekit</h1><p>Predict the tide.<div><a class=button href=/start>Get started</a></div>"
+    assert read(f"<nav>{MENU}</nav><main>{hero}</main>").text == "Tidekit\n\nPredict the tide.\n\nGet started"

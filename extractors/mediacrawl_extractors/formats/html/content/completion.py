@@ -19,49 +19,54 @@ TEASING = re.compile(
 MAX_GAP = 12
 # An item of a price list has at most so many blocks, and its name or price at most so many bytes.
 MAX_ITEM_BLOCKS, MAX_PRICE = 6, 40
+# A quantity of at most so many bytes means nothing without the label that shares its box.
+QUANTITY, MAX_FIGURE = re.compile(r"\A[\d¼-¾⅐-⅞]"), 10
 CURRENCY = rf"(?:[{''.join(CURRENCIES)}円元]|(?<![a-zA-Z])(?:CHF|EUR|USD|Rs|kr|zł|Kč)(?![a-zA-Z])\.?)"
 PRICE = re.compile(rf"{CURRENCY} ?\d|\d ?{CURRENCY}|^[1-9]\d*(?:[.,](?:\d\d?|[-–]))?$")
 
 
-def completes_list(features: Features, is_kept: Array) -> Array:
-    """Whether a block is an item of a list that is kept in part. Without it, the rest would pass for the whole list."""
-    lists = features.tree.above[0]
-    is_item = (features.kind == KINDS["item"]) & (features.linked < 0.5)
-    kept, whole = (np.bincount(lists, features.size * each) for each in (is_item & is_kept, is_item))
-    return np.asarray(is_item & (kept > whole / 4)[lists])
+def completes_rows(features: Features, is_kept: Array, is_note: Array) -> tuple[Array, Array]:
+    """A row of like items that is kept in part would pass for the whole row.
+
+    Returns the rest of lists and of rows within the text, and the names and prices of price lists.
+    """
+    tree, size = features.tree, features.size
+    length = tree.end - tree.start
+    is_listed, is_plain = features.kind == KINDS["item"], features.linked < 0.5
+    # The items of a list are one row, whatever their classes.
+    rows = np.where(is_listed[tree.start] & (length <= MAX_ITEM_BLOCKS), tree.size + tree.parent, features.rows)
+    kept, whole = (np.bincount(rows, each) for each in (tree.totals(is_kept * size), tree.totals(is_plain * size)))
+    is_item = (kept > whole / 4)[rows] & (length <= MAX_ITEM_BLOCKS)
+    is_rest = is_listed & is_item[: tree.count]
+    is_item &= features.alike >= MIN_CARDS
+
+    def within(nodes: Array) -> Array:
+        return np.asarray(nodes[: tree.count] | nodes[tree.above].any(axis=0))
+
+    is_in_gap = _is_in_gap(is_kept) & is_plain & features.is_first
+    if is_in_gap.any():
+        is_figure = _matching(features, is_in_gap, QUANTITY)
+        is_labelled = (tree.totals(is_figure & (size <= MAX_FIGURE)) > 0) & (length == 2)
+        is_rest |= is_in_gap & (within(is_item & (length <= 3) | is_labelled) | is_note | is_figure)
+    is_short = (size <= MAX_PRICE) & is_plain & within(is_item)
+    if (is_short & ~is_kept).any():
+        is_price = _matching(features, is_short, PRICE)
+        is_item &= (tree.totals(is_price) > 0) & (length > 1)
+        is_short &= within(is_item & (np.bincount(rows, is_item)[rows] >= MIN_CARDS)) & (is_price | features.is_first)
+    return is_rest & is_plain, is_short
 
 
-def fills_gap(features: Features, is_kept: Array, is_note: Array) -> Array:
-    """Whether a block lies in a short gap in the text, and is a quantity, a note or one of a row of kept lines."""
-    tree = features.tree
-    at = np.arange(tree.count)
+def _is_in_gap(is_kept: Array) -> Array:
+    at = np.arange(len(is_kept))
     before = np.maximum.accumulate(np.where(is_kept, at, -MAX_GAP - 1))
-    after = np.minimum.accumulate(np.where(is_kept, at, tree.count + MAX_GAP)[::-1])[::-1]
-    is_in_gap = ~is_kept & (after - before <= MAX_GAP) & (features.linked < 0.5) & features.is_first
-    if not is_in_gap.any():
-        return np.asarray(is_in_gap)
-    rows = features.rows
-    kept, whole = (np.bincount(rows, each) for each in (tree.totals(is_kept * features.size), features.node_size))
-    is_line = (features.alike >= MIN_CARDS) & (kept > whole / 4)[rows] & (tree.end - tree.start <= 3)
-    belongs = is_line[: tree.count] | is_line[tree.above[:2]].any(axis=0) | is_note
-    belongs[is_in_gap] |= [features.blocks[each].text[0].isnumeric() for each in at[is_in_gap]]
-    return np.asarray(is_in_gap & belongs)
+    after = np.minimum.accumulate(np.where(is_kept, at, len(at) + MAX_GAP)[::-1])[::-1]
+    return np.asarray(~is_kept & (after - before <= MAX_GAP))
 
 
-def completes_price_list(features: Features, is_kept: Array) -> Array:
-    """Whether a block is a name or a price beside kept words, in one of the like items of a price list."""
-    tree = features.tree
-    is_item = (features.alike >= MIN_CARDS) & (tree.end - tree.start <= MAX_ITEM_BLOCKS)
-    is_item &= tree.totals(is_kept * features.size) > features.node_size / 3
-    is_short = (features.size <= MAX_PRICE) & (features.linked < 0.5) & is_item[tree.above].any(axis=0)
-    is_price = np.zeros_like(is_kept)
-    if not (is_short & ~is_kept).any():
-        return is_price
-    is_price[is_short] = [bool(PRICE.search(features.blocks[at].text)) for at in np.flatnonzero(is_short)]
-    is_item &= tree.totals(is_price) > 0
-    is_item &= np.bincount(tree.parent, is_item, tree.size)[tree.parent] >= MIN_CARDS
-    is_own = is_short & (is_price | features.is_first)
-    return np.asarray(is_own & is_item[tree.above].any(axis=0))
+def _matching(features: Features, among: Array, pattern: re.Pattern[str]) -> Array:
+    matches = np.zeros_like(among)
+    matches[among] = [bool(pattern.search(features.blocks[at].text)) for at in np.flatnonzero(among)]
+    return matches
 
 
 def is_in_card_grid(features: Features, is_kept: Array) -> Array:

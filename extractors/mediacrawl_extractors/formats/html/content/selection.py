@@ -48,6 +48,10 @@ STAMP = re.compile(r"(?:^|[·|•] |page was )(?:last (?:modified|edited)|zuletz
 MAX_STAMP = 160
 # A restaurant's "menu" is no furniture.
 NEVER_IN_ITEM = tuple(trait for trait in FURNITURE if trait != "menu")
+NEVER_A_BUTTON = tuple(trait for trait in FURNITURE + ASIDES if trait != "control")
+AUTHOR_BOX = re.compile(r"author[-_]*(?:box|bio|info|desc|card|profile|about)|about[-_]*(?:the[-_]*)?author", re.I)
+# It holds at most this share of the text.
+MAX_AUTHOR_BOX = 0.25
 
 
 class Selection:
@@ -71,12 +75,11 @@ class Selection:
         is_kept |= self.has("tab") & is_kept[self._after("tab")]
         is_heading = completion.heads_kept_text(features, is_kept) & ~is_furniture
         is_kept |= self._is_quote(is_kept, is_furniture) | is_heading
-        is_kept |= completion.completes_price_list(features, is_kept) & ~self.has(*NEVER_IN_ITEM)
         is_rest = self._is_in_own_main() & ~is_kept & ~is_furniture & ~is_contents
         if not features.is_article and features.size[is_rest].sum() <= MAX_REMAINDER:
             is_kept |= is_rest
-        is_in_gap = completion.fills_gap(features, is_kept, self.has("note", "warning")) & (self.chances > 0)
-        is_kept |= (completion.completes_list(features, is_kept) | is_in_gap) & ~is_furniture
+        is_in_row, is_priced = completion.completes_rows(features, is_kept, self.has("note", "warning"))
+        is_kept |= (is_in_row & (self.chances > 0) & ~is_furniture) | (is_priced & ~self.has(*NEVER_IN_ITEM))
         is_kept &= ~is_contents
         is_kept |= completion.is_in_card_grid(features, is_kept) & ~is_furniture & ~is_contents
         is_kept |= self._is_announced(is_kept) & ~is_contents
@@ -85,7 +88,10 @@ class Selection:
         if features.size[is_kept & ~features.is_heading].sum() < MIN_CONTENT:
             is_declared = self._nearest(*DECLARED) < self.tree.size
             is_around = self.has("header") & ~is_declared & (is_declared & is_kept).any()
-            is_kept |= ~is_furniture & ~is_contents & ~is_around
+            # On a landing page, the links that are styled as buttons are much of what it says.
+            is_offered = is_declared & (features.linked > 0.8) & ~self.has(*NEVER_A_BUTTON)
+            is_kept |= (~is_furniture | is_offered) & ~is_contents & ~is_around
+        self._drop_author_box(is_kept)
         self._drop_teasers(is_kept)
         self._drop_trailer(is_kept)
         return is_kept if is_kept.any() else ~is_kept
@@ -218,6 +224,19 @@ class Selection:
             elif text.endswith((":", "：")) and not TEASING.search(text[:MAX_LABEL]):
                 is_announced[at + 1 : end] = np.minimum.accumulate(features.kind[at + 1 : end] == KINDS["item"])
         return is_announced & ~self.has(*NEVER_ANNOUNCED) & features.is_first if is_announced.any() else is_announced
+
+    def _drop_author_box(self, is_kept: Array) -> None:
+        """What a text's page says of its writer, in a box that is named so."""
+        tree, sizes = self.tree, is_kept * self.features.size
+        if not (self.is_text and (is_kept & self.has("byline") & (self.features.prose > 0)).any()):
+            return
+        # Before the prose, such a box is the byline.
+        is_boxed, start = np.zeros_like(is_kept), (is_kept & (self.features.prose > 0)).argmax()
+        for node, name in zip(tree.box_nodes, tree.names, strict=True):
+            if "author" in name.words and tree.start[node] > start and AUTHOR_BOX.search(name.classes):
+                is_boxed |= self._is_in(node)
+        if sizes @ is_boxed <= MAX_AUTHOR_BOX * sizes.sum():
+            is_kept &= ~is_boxed
 
     def _drop_teasers(self, is_kept: Array) -> None:
         """After the text: a heading such as "Read more", with nothing under it or the linked titles of other pages."""
