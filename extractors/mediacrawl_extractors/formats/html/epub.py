@@ -174,8 +174,20 @@ def _read_metadata(package: Element, draft: Draft) -> None:
     main = {meta.get("refines") for meta in package.iterfind(".//{*}meta[@property='title-type'][.='main']")}
     record.title = next((each.text for each in package.iter("{*}title") if f"#{each.get('id')}" in main), record.title)
     record.opt_out = opt_outs_among(tdm_directives(found["tdm:reservation"]))
-    record.authors, record.keywords = found["creator"], found["subject"]
+    record.authors, record.keywords = _authors(package) or found["creator"], found["subject"]
     record.created, record.modified = iso_date(first.get("date")), iso_date(first.get("dcterms:modified"))
     # Shops and library programs write the blurb in HTML.
     blurb = first.get("description", "")
     record.description = text_of(html_parts(blurb)) if re.search(r"</|<(?:br|p)\b|&#?\w+;", blurb) else blurb
+
+
+def _authors(package: Element) -> list[str]:
+    """Translators and illustrators are creators too, with a role of their own."""
+    roles = defaultdict(list)
+    for meta in package.iterfind(".//{*}meta[@property='role']"):
+        roles[meta.get("refines")].append((meta.text or "").strip())
+    return [
+        each.text
+        for each in package.iterfind("{*}metadata//{*}creator")
+        if each.text and "aut" in (roles[f"#{each.get('id')}"] or [each.get(OPF + "role") or "aut"])
+    ]

@@ -72,3 +72,9 @@ def test_a_chapter_without_a_heading_is_named_as_the_contents_name_it(item, cont
 def test_the_main_title_need_not_come_first():
     main = '<dc:title id="t">Ebb</dc:title><meta refines="#t" property="title-type">main</meta></metadata>'
     assert read(PARTS | {"book/p.opf": PACKAGE.replace("</metadata>", main)}).title == "Ebb"
+
+
+def test_a_translator_or_an_illustrator_is_no_author():
+    others = """<dc:creator id="t">Tom</dc:creator><meta refines="#t" property="role">trl</meta>
+        <dc:creator xmlns:opf="http://www.idpf.org/2007/opf" opf:role="ill">Bo</dc:creator></metadata>"""
+    assert read(PARTS | {"book/p.opf": PACKAGE.replace("</metadata>", others)}).authors == ["Ann"]

@@ -331,3 +331,44 @@ RADIO, CODE = "<input type=radio name=size checked>", "<pre>if a:\n  b</pre>"
 )
 def test_values_stay_apart_and_controls_are_as_shown(markup, text):
     assert page(markup).text == text
+
+
+def counted(style):
+    return (
+        f"<style>ol{{list-style:none}} .a li:before{{content:{style}}}</style><ol class=a><li>a<ol><li>b</ol><li>c</ol>"
+    )
+
+
+@pytest.mark.parametrize(
+    ("markup", "items"),
+    [
+        ("<ul class=lst-kix_a-0><li>a</ul><ul class='c lst-kix_a-1'><li>b</ul>", [(1, None), (2, None)]),
+        ("<ul><li aria-level=1>a<ul><li aria-level=2>b</ul><li aria-level=2>c</ul>", [(1, None), (2, None), (2, None)]),
+        (
+            "<ol><li>a<li class=ql-indent-1>b<li>c<li data-list=bullet>d</ol>",
+            [(1, "1."), (2, "a."), (1, "2."), (1, None)],
+        ),
+        ("<ol><li style=list-style-type:upper-roman>a<li type=a>b</ol>", [(1, "I."), (1, "b.")]),
+        (counted('"(" counter(n, lower-alpha) ")"'), [(1, "a."), (2, "a."), (1, "b.")]),
+        (counted('counters(n, ".") " "'), [(1, "1."), (2, "1.1."), (1, "2.")]),
+    ],
+)
+def test_items_have_the_depth_and_number_that_are_shown(markup, items):
+    assert [(block.level, block.marker) for block in page(markup).blocks] == items
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<b aria-hidden=true>$4<sup>.95</sup>/month</b> <span class=sr-only>$4.95 a month</span>", "$4.95/month"),
+        ("<b aria-hidden=true>★★</b> <span class=sr-only>Two stars</span>", "★★ Two stars"),
+        ("<b aria-hidden=true>$495</b><span class=sr-only>$4.95</span>", "$495 $4.95"),
+        ("<span class=counter-number data-duration=20 data-to-value=240>0</span>+ berths", "240+ berths"),
+        ("<span class=counter data-id=7>0</span> berths", "0 berths"),
+        ("<p>A <span role=tooltip>keel</span> of <span><span role=tooltip>oak</span></span>", "A keel of oak"),
+        ("<span>Fare</span><span>₩900</span>", "Fare ₩900"),
+        ("<ol><li data-list=checked>Milk</ol>", "☒ Milk"),
+    ],
+)
+def test_a_value_is_given_once_as_a_reader_sees_it(markup, text):
+    assert page(markup).text == text

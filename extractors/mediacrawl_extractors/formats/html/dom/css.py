@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from mediacrawl_extractors.formats.html.dom.looks import PARTED, as_generated
+from mediacrawl_extractors.formats.html.dom.looks import OUTLINE, PARTED, as_generated
 from mediacrawl_extractors.text.currencies import CURRENCIES
 
 COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -19,7 +19,7 @@ TELLING = re.compile(
 VISIBILITY, POPUP = re.compile(r";?visibility[^;]*"), re.compile(r"drop-?down|sub-?menu|popover|flyout", re.IGNORECASE)
 SHOWING = re.compile(r"display\s*+:\s*+(?!none)")
 # Only these are worth a search of the page, which a selector with more than a tag and a class needs.
-WEIGHTY = re.compile(r"display\s*:\s*none|line-through|white-space\s*:\s*pre|-(?:alpha|latin|roman)")
+WEIGHTY = re.compile(r"display\s*:\s*none|line-through|white-space\s*:\s*pre|-(?:alpha|latin|roman)|:outline")
 # So are these, for the elements that would otherwise run into their neighbours.
 PARTING = re.compile(r"display\s*:\s*block|float\s*:\s*[lr]")
 # A rule such as ".card span" goes to the card, which hands it down. That saves a search.
@@ -30,6 +30,9 @@ WIDTH_LIMIT = re.compile(r"\(\s*(min|max)-(?:device-)?width\s*:\s*(\d{1,5}(?:\.\
 SCREEN_WIDTH, EM = 1280, 16
 GENERATED = re.compile(r"(.*?)::?(before|after)", re.DOTALL)
 CONTENT = re.compile(r""";\s*+content\s*+:\s*+(["'])((?:(?!\1)[^\\]|\\.){1,200}+)\1\s*+(?:[;!]|\Z)""")
+COUNTER = re.compile(
+    r"content\s*+:[^;]{0,20}?(?:(counters)\(|counter\([^();]++\)[^;]{0,9}?(counter)\(|counter\([\w-]++,\s*+([a-z-]++))"
+)
 # Other attributes that a sheet shows are tooltips, or repeat the text.
 CAPTION = re.compile(r";\s*+content\s*+:\s*+(attr\(data-[a-z-]*(?:caption|credit)\))")
 ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))")
@@ -177,6 +180,14 @@ def _blocks(text: str) -> Iterator[tuple[str, str, str | None, bool]]:
             del applying[max(len(applying) - 1, 1) :]
         elif applying[-1] is not False:
             content = _content(body) if "content" in body else None
+            if "counter" in body and (counter := COUNTER.search(body)):
+                # A number that is generated before an item is the item's marker.
+                items = (
+                    found[1]
+                    for each in head.rpartition(";")[2].split(",")
+                    if (found := GENERATED.fullmatch(each.strip()))
+                )
+                yield ",".join(items), f"list-style:{counter[3] or OUTLINE}", None, not applying[-1]
             generates = generates or bool(content)
             if generates and (":before" in head or ":after" in head) and CANCELLING.search(body):
                 content = ""

@@ -11,7 +11,7 @@ from mediacrawl_extractors.formats.html.dom.grids import UNPACKED_ROWS, Row, cel
 from mediacrawl_extractors.formats.html.dom.icons import YES, box_of, is_icon, label_in, sign_of
 from mediacrawl_extractors.formats.html.dom.lines import QUOTES
 from mediacrawl_extractors.formats.html.dom.listings import BUTTON_WORDS, is_line_number, language_of
-from mediacrawl_extractors.formats.html.dom.lists import Numbering
+from mediacrawl_extractors.formats.html.dom.lists import QUILL_BULLETS, Numbering, indent_of
 from mediacrawl_extractors.formats.html.dom.looks import (
     KEEPS_LINES,
     PLAIN,
@@ -21,10 +21,12 @@ from mediacrawl_extractors.formats.html.dom.names import BITS, Name, traits
 from mediacrawl_extractors.formats.html.dom.tags import BLOCKS, HEADINGS
 from mediacrawl_extractors.formats.html.dom.typeset import Formulas
 from mediacrawl_extractors.formats.html.dom.visibility import (
+    NUMBER,
     is_aid,
     is_heading_anchor,
     is_page_number,
     is_tooltip,
+    repeats_neighbour,
 )
 from mediacrawl_extractors.model.blocks import BlockKind
 from mediacrawl_extractors.text.symbol_fonts import as_shown
@@ -37,6 +39,10 @@ TEX_SERVICE = re.compile(r"latex(?:\.php)?\?|tex\.cgi\?|/equation\?|/math\?")
 TEX = re.compile(r"\s*\\[(\[](.*)\\[)\]]\s*", re.DOTALL)
 # Lists of these are numbered only in their markup.
 UNNUMBERED = traits("navigation", "menu", "trail", "comments", "gallery", "card", "post")
+TARGET = re.compile(
+    r"data-(?:[a-z]+-)?(?:to|end|stop|final|target|count(?:er)?|num(?:ber)?)(?:-?(?:value|to|number))?|data-val(?:ue)?"
+)
+CENTS = re.compile(r"[.,]\d\d\D*")
 ICON_NAME = re.compile(r"(?!\d+$)[a-z0-9_]+|[\ue000-\uf8ff]")
 # How many elements from its end are searched for a figure's caption.
 CAPTION_REACH = 40
@@ -121,6 +127,22 @@ class Handlers(Formulas):
             self.hidden.append((node, name.tag, attributes))
         yield not is_hidden
 
+    def _spoken(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        if repeats_neighbour(node):
+            self.hidden.append((node, name.tag, attributes))
+        else:
+            yield from self._spaced(node, name, attributes)
+
+    def _counter(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        """A script counts up from 0 to the figure that an attribute states."""
+        figures = [
+            value for key, value in attributes.items() if value and TARGET.fullmatch(key) and NUMBER.fullmatch(value)
+        ]
+        if figures and node.text().strip() == "0":
+            self.add(figures[0], len(figures[0]))
+        else:
+            yield from self._spaced(node, name, attributes)
+
     def _quotation(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         is_bare = (opening := node.text().strip()[:1]) and opening not in QUOTES
         if is_bare:
@@ -152,20 +174,24 @@ class Handlers(Formulas):
         return self._as("note")
 
     def _list(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
-        outer = self.numbering, self.kind
-        self.numbering = (
-            Numbering(node, self.look.list_style) if name.tag == "ol" and not name.traits & UNNUMBERED else None
-        )
+        outer = self.numbering, self.kind, self.list_depth, self.marker
+        is_numbered = name.tag == "ol" and not name.traits & UNNUMBERED
+        within = self.marker or "" if self.list_depth else ""
+        self.numbering = Numbering(node, self.look.list_style, within) if is_numbered else None
         self.kind = "note" if name.traits & BITS["note"] else self.kind
-        self.list_depth += 1
+        self.list_depth += 1 + indent_of(attributes, self.list_depth + 1)
         yield True
-        self.list_depth -= 1
-        self.numbering, self.kind = outer
+        self.numbering, self.kind, self.list_depth, self.marker = outer
 
     def _item(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        indent = indent_of(attributes, self.list_depth) if attributes and self.list_depth else 0
         self.opens_item = True
-        self.marker = self.numbering.marker(attributes.get("value")) if self.numbering else None
+        self.marker = self.numbering.marker(attributes, self.look.list_style, indent) if self.numbering else None
+        self.list_depth += indent
+        if "data-list" in attributes and (box := QUILL_BULLETS.get(attributes["data-list"])):
+            self.add_sign(box)
         yield True
+        self.list_depth -= indent
         self.opens_item, self.sign = False, ""
 
     def _preformatted(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
@@ -219,7 +245,8 @@ class Handlers(Formulas):
         yield True
         self.is_shifted = False
         if pieces is self.pieces and (text := "".join(pieces[start:])) and BREAK not in text:
-            self.rewrite(start, lowered(text) if "sub" in (name.tag, shift) else raised(text))
+            is_cents = start and pieces[start - 1][-1:].isdecimal() and CENTS.fullmatch(text)
+            self.rewrite(start, text if is_cents else lowered(text) if "sub" in (name.tag, shift) else raised(text))
 
     def _symbols(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         """In a font such as Symbol, "m" is "μ". Word sets the gap after a bullet in another font."""

@@ -14,6 +14,8 @@ STRONG, EMPHASIS, STRUCK, KEEPS_LINES = 1, 2, 4, 8
 PARTED = {tag: 16 << at for at, tag in enumerate(("span", "strong", "b", "em", "time", "small"))}
 # Ways to hide, from the one that a script is likeliest to undo.
 FADED, INVISIBLE, REMOVED = 1, 2, 3
+# The list style of numbers such as "2.1.", which a sheet makes with counters().
+OUTLINE = "outline"
 
 DECLARATION = re.compile(r"(?:^|;)\s*+([a-z-]++)\s*+:([^;!]*+)(!\s*+important)?")
 BROWSER_STYLES = {
@@ -22,10 +24,14 @@ BROWSER_STYLES = {
     **dict.fromkeys(("s", "strike", "del"), "text-decoration:line-through"),
 }
 # The common frameworks' names, whose sheets may not be at hand. Words for screen readers stand apart from others.
+SPOKEN = frozenset({
+    "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only", "element-invisible",
+    "govuk-visually-hidden", "usa-sr-only", "show-for-sr", "a-offscreen",
+})  # fmt: skip
 CLASS_STYLES = dict.fromkeys(
     ("line-through", "text-line-through", "text-decoration-line-through", "strikethrough", "strike-through", "strike"),
     "text-decoration:line-through",
-) | dict.fromkeys(("sr-only", "visually-hidden", "screen-reader-text"), "margin-left:1em;margin-right:1em")
+) | dict.fromkeys(SPOKEN, "margin-left:1em;margin-right:1em")
 BOLD, LIGHT = re.compile(r"\b(?:bold(?:er)?|[6-9]00)(?:\s|$)"), re.compile(r"normal|lighter|[1-5]00")
 NOTHING, SPECK = re.compile(r"0(?:\.0*)?[a-z%]*"), re.compile(r"0(?:\.0*)?[a-z%]*|[01](?:\.\d+)?p[xt]")
 FAR_OFF = re.compile(r"-\d{4,}px|-\d{3,}em")

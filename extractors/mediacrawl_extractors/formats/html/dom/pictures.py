@@ -88,17 +88,17 @@ def _lazy(offers: list[Attributes]) -> str | None:
 def _is_fallback_for_lazy(holder: LexborNode | None) -> bool:
     if holder is None or holder.tag != "noscript":
         return False
-    twins = (_neighbour(holder, "prev"), _neighbour(holder, "next"))
+    twins = (neighbour(holder, "prev"), neighbour(holder, "next"))
     alt = image.attributes.get("alt") if (image := holder.css_first("img")) else None
     images = [twin.attributes for twin in twins if twin and twin.tag == "img"]
     return any(_lazy([twin]) and twin.get("alt") == alt for twin in images)
 
 
 def _is_placeholder(image: LexborNode) -> bool:
-    following = _neighbour(image, "next")
+    following = neighbour(image, "next")
     if following and following.tag == "canvas":
         # A script blurs the small copy on it until the picture after it has loaded.
-        return bool((after := _neighbour(following, "next")) and after.tag == "img" and _lazy([after.attributes]))
+        return bool((after := neighbour(following, "next")) and after.tag == "img" and _lazy([after.attributes]))
     real = following.css_first("img") if following and following.tag == "noscript" else None
     if real is None or real.attributes.get("width") in SPECK:
         return False
@@ -107,7 +107,7 @@ def _is_placeholder(image: LexborNode) -> bool:
     return any(ours.get(name) and ours[name] == theirs.get(name) for name in ("alt", "width"))
 
 
-def _neighbour(node: LexborNode, side: str) -> LexborNode | None:
+def neighbour(node: LexborNode, side: str) -> LexborNode | None:
     other: LexborNode | None = getattr(node, side)
     if other and other.tag == "-text" and not other.text().strip():
         other = getattr(other, side)

@@ -1,5 +1,6 @@
 """Chooses an element's handler by its tag, role and classes, once for each combination of them."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
@@ -7,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from mediacrawl_extractors.formats.html.dom.handlers import Attributes, Handlers
 from mediacrawl_extractors.formats.html.dom.inventory import is_notable
-from mediacrawl_extractors.formats.html.dom.looks import Look, look_of, own_style
+from mediacrawl_extractors.formats.html.dom.looks import SPOKEN, Look, look_of, own_style
 from mediacrawl_extractors.formats.html.dom.names import BITS, REMEMBERED_NAMES, Name, name_of, traits
 from mediacrawl_extractors.formats.html.dom.tags import BLOCKS, HEADINGS
 from mediacrawl_extractors.formats.html.dom.typeset import DRAWINGS
@@ -16,12 +17,14 @@ from mediacrawl_extractors.formats.html.dom.visibility import AIDS, NUMBERING, O
 # The ids of these are each used once, and say nothing.
 UNNAMED = HEADINGS | {"a", "p", "li", "span", "dt"}
 MAYBE_AIDS = AIDS | NUMBERING
+COUNTER = re.compile(r"counter|(?<![a-z])count(?:up|to)?(?![a-z])")
 # The signatures of Sphinx and Javadoc.
 SIGNATURES = frozenset({"sig", "member-signature", "type-signature"})
 PAGE_BREAKS = frozenset({"pagebreak", "doc-pagebreak", "pagenum"})
 HANDLED_CLASSES = (
-    MAYBE_AIDS | PAGE_BREAKS | SIGNATURES | DRAWINGS | OUTCOMES | {"footnote-reference", "math", "arithmatex"}
+    MAYBE_AIDS | PAGE_BREAKS | SIGNATURES | DRAWINGS | OUTCOMES | SPOKEN | {"footnote-reference", "math", "arithmatex"}
 )
+HANDLED_PARTS = re.compile("material-|ooltip|count")
 FIGURE_OR_NOTE = traits("figure", "note")
 
 # It runs up to its `yield` before an element's content, and on after it. Unless it yields True, that is skipped.
@@ -68,7 +71,7 @@ def plan_of(tag: str, attributes: Attributes) -> Plan:
 def plan_by_name(tag: str, classes: str | None = None, identifier: str | None = None, role: str | None = None) -> Plan:
     name, labels = name_of(tag, classes, identifier, role), classes.split() if classes else []
     is_block, handler = tag in BLOCKS or role in ("tab", "heading") or role in TABLE_ROLES, HANDLERS.get(tag)
-    if role or (classes and ("material-" in classes or "ooltip" in classes or not HANDLED_CLASSES.isdisjoint(labels))):
+    if role or (classes and (HANDLED_PARTS.search(classes) or not HANDLED_CLASSES.isdisjoint(labels))):
         handler = _handler_by_name(tag, labels, role, is_block) or handler
     if handler is None and is_block and name.traits & FIGURE_OR_NOTE:
         handler = Handlers._figure if name.traits & BITS["figure"] else Handlers._note
@@ -98,6 +101,10 @@ def _handler_by_name(tag: str, labels: list[str], role: str | None, is_block: bo
         return Handlers._heading
     if is_block and not SIGNATURES.isdisjoint(labels):
         return Handlers._signature
+    if not SPOKEN.isdisjoint(labels):
+        return Handlers._spoken
+    if any(map(COUNTER.search, labels)):
+        return Handlers._counter
     fonts = ("icon", "symbols") if role == "concealed" else ("material-icons", "material-symbols")
     if any(font in label for label in labels for font in fonts):
         return Handlers._ligature

@@ -4,6 +4,8 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from mediacrawl_extractors.formats.html.dom.pictures import neighbour
+
 UNSEEN = frozenset({
     "script", "style", "title", "svg", "canvas", "iframe", "object", "audio", "video", "input", "meta", "link",
     "source", "select", "datalist", "textarea", "noframes", "noembed", "rt", "rp", "-comment",
@@ -29,6 +31,7 @@ NUMBERING = frozenset({
 OUTCOMES = frozenset({"w-form-done", "w-form-fail"})
 OUTCOME_STATE = re.compile(r"success|error|invalid|fail|thank|submit|sent\b|posted|subscribed|copied|loading", re.I)
 TOOLTIP = re.compile(r"tooltip[-_]*(?:text|content|body|inner|box|bubble|popup)$", re.IGNORECASE)
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 LINE_NUMBERS = re.compile(r"[\d\s.:]*")
 PAGE_NUMBER = re.compile(r"\W*(?:(?:page|pg|p|s)\.?\s*)?(?:\d{1,5}|[ivxlc]{1,8})?\W*", re.IGNORECASE)
 ANCHOR_SIGNS = "¶#§🔗⚓︎\u200b\uf0c1 \n\t\xa0"
@@ -53,12 +56,28 @@ def awaits_outcome(attributes: dict[str, str | None]) -> bool:
 
 
 def is_tooltip(node: LexborNode, attributes: dict[str, str | None]) -> bool:
-    """Some sites give a tooltip's name or role to the word that opens it, which then states the tip."""
+    """A tip stands beside the word that opens it. Some sites give a tooltip's name or role to that word itself."""
     states_tip = any(name == "title" or name.endswith(("-title", "tooltip", "tip", "content")) for name in attributes)
     if states_tip or "aria-describedby" in attributes or not (holder := node.parent):
         return False
-    is_wrapped = holder.tag not in ("p", "li", "td") and (node.prev is not None or node.next is not None)
-    return is_wrapped or attributes.get("role") == "tooltip"
+    before, after = neighbour(node, "prev"), neighbour(node, "next")
+    if holder.tag not in ("p", "li", "td") and (before or after):
+        return True
+    is_meant = "id" in attributes or attributes.get("aria-hidden") == "true" or bool(before and before.is_element_node)
+    return is_meant and attributes.get("role") == "tooltip"
+
+
+def repeats_neighbour(spoken: LexborNode) -> bool:
+    """Whether words for screen readers only spell out what stands beside them, concealed from such readers."""
+    for shown in filter(None, (neighbour(spoken, "prev"), neighbour(spoken, "next"))):
+        if shown.is_element_node and shown.attributes.get("aria-hidden") == "true":
+            seen, said = shown.text().casefold(), spoken.text().casefold()
+            letters, spelled = (list(filter(str.isalnum, text)) for text in (seen, said))
+            if 2 * len(letters) > len(spelled) and NUMBER.findall(seen) == NUMBER.findall(said):
+                rest = iter(spelled)
+                if all(letter in rest for letter in letters):
+                    return True
+    return False
 
 
 def is_partly_visible(node: LexborNode) -> bool:
