@@ -28,7 +28,9 @@ def _term(element: Element, depth: int) -> Term:
     def part(name: str) -> Term:
         return Term() if _setting(element, name + "Hide", "0", "1") not in OFF else terms.row(parts(name))
 
-    match tag:
+    # A tracked deletion may take a whole fraction or root.
+    is_removed = element.find(f"{{*}}{tag}Pr/{{*}}ctrlPr/{{*}}del") is not None
+    match "" if is_removed else tag:
         case "f":
             divide = terms.stack if _setting(element, "type", "bar") == "noBar" else terms.fraction
             return divide(part("num"), part("den"))
@@ -67,7 +69,7 @@ def _term(element: Element, depth: int) -> Term:
 
 
 def _run(run: Element) -> Term:
-    text = "".join(piece.text or "" for piece in run.iter("{*}t"))
+    text = "".join(piece.text or "" for piece in run.iter("{*}t") if local_name(piece.getparent()) not in REMOVED)
     if run.find("{*}rPr/{*}nor") is not None:
         return terms.words(text)
     # In an array of equations, an ampersand marks where they align.

@@ -10,6 +10,9 @@ ENCODED_WORD = r"=\?[^?\s]+\?[bq]\?[^?]*\?="
 QUOTED = r'"(?:\\.|[^"\\]){0,500}+"'
 # One recipient and the sign after it. `email.utils.getaddresses` gives up a whole list for a semicolon or one slip.
 RECIPIENT = re.compile(rf"((?:{QUOTED}|<[^<>]*>|\([^()]*\)|{ENCODED_WORD}|[^,;:])++)([,;:]?)", re.IGNORECASE)
+# One that only a space parts from the next.
+BARE_ADDRESS = re.compile(r"(?<![^ ,;])([\w.+-]++@[\w.-]++)(?= [\w.+-]++@[\w.-]++(?:$|[,;]| [^<]))")
+SPELT_OUT = re.compile(r"\A(\S+) at ([\w-]+\.[\w.-]+) *\Z")
 MESSAGE_ID = re.compile("<[^<>]+>")
 
 
@@ -58,7 +61,7 @@ def people_in(value: str, decode: Callable[[str], str]) -> Iterator[tuple[str, s
     """Each one's name and address. Either may be empty."""
     # "Doe, Jane <jane@example.org>" without its quotes is still one person.
     surname = ""
-    for written, separator in RECIPIENT.findall(" ".join(value.split())):
+    for written, separator in RECIPIENT.findall(BARE_ADDRESS.sub(r"\1,", " ".join(value.split()))):
         name, address = map(decode, _name_and_address(written.strip()))
         name = name.strip("\"' ")
         if surname and name and address:
@@ -78,4 +81,6 @@ def _name_and_address(written: str) -> tuple[str, str]:
         return re.sub(r"\\(.)", r"\1", name.strip()), address.partition(">")[0].strip()
     # In the old style the name is a comment: ann@example.org (Ann).
     address, _, comment = written.partition("(")
+    # The archives of mailing lists spell the sign out.
+    address = SPELT_OUT.sub(r"\1@\2", address) if comment else address
     return (comment.removesuffix(")"), address.strip()) if "@" in address else (written, "")

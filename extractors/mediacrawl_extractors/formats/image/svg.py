@@ -10,6 +10,8 @@ import resvg_py
 from lxml import etree
 from PIL import Image
 
+from mediacrawl_extractors.blocks.cells import with_numbers_parted
+from mediacrawl_extractors.blocks.scripts import lowered, raised
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.image import pixels
 from mediacrawl_extractors.formats.xmp import LANGUAGE, RDF, read_xmp
@@ -29,6 +31,8 @@ MAX_LENGTH = 1e9
 TEXT_HOLDERS = ("text", "flowRoot", "foreignObject", "textArea")
 NOT_SHOWN = ("title", "desc", "metadata", "style", "script")
 BLOCKS = ("flowPara", "tbreak", "p", "div", "br", "li", "tr", "td", "h1", "h2", "h3", "h4", "h5", "h6")
+SHIFTS = {"sup": 1, "super": 1, "sub": -1}
+LONGEST_SCRIPT = 8
 # The renderer leaves out text whose font is not installed, so its fallbacks must be ones that systems have.
 SERIF, SANS_SERIF, MONOSPACE = (
     ("DejaVu Serif", "DejaVu Sans", "DejaVu Sans Mono")
@@ -45,7 +49,7 @@ def read(source: Source, draft: Draft) -> None:
     if size := _size(root):
         facts.width, facts.height = (max(1, round(length)) for length in size)
     _read_metadata(root, draft.record)
-    draft.write("\n".join(_lines(root)))
+    draft.write("\n".join(_lines(root, draft)))
     for element in root.iter("{*}a", "{*}image"):
         target = element.get("href") or element.get(XLINK_HREF, "")
         draft.link(target, _text(element), "link" if local_name(element) == "a" else "image")
@@ -113,33 +117,57 @@ def _content(element: Element | None) -> str | None:
     return None if element is None else " ".join("".join(element.itertext()).split()) or None
 
 
-def _lines(element: Element) -> Iterator[str]:
+def _lines(element: Element, draft: Draft) -> Iterator[str]:
     for child in element:
-        if local_name(child) in TEXT_HOLDERS:
-            if text := _text(child):
-                yield text
-                # The rest of a switch says the same in another language, or for simpler viewers.
-                if local_name(element) == "switch" and not child.get("systemLanguage"):
-                    return
-        elif local_name(child) not in NOT_SHOWN:
-            yield from _lines(child)
+        name = local_name(child)
+        if name in NOT_SHOWN or not (len(child) or name in TEXT_HOLDERS or "requiredFeatures" in child.attrib):
+            continue
+        lines = [*filter(None, [_text(child)])] if name in TEXT_HOLDERS else list(_lines(child, draft))
+        if _setting(child, "display") == "none":
+            draft.hide(" ".join(lines))
+            continue
+        yield from lines
+        # The rest of a switch says the same in another language, or is for simpler viewers.
+        is_chosen = lines if name in TEXT_HOLDERS else "#Extensibility" in child.get("requiredFeatures", "")
+        if is_chosen and local_name(element) == "switch" and not child.get("systemLanguage"):
+            return
 
 
 def _text(element: Element) -> str:
-    return " ".join("".join(_pieces(element)).split())
+    return " ".join(with_numbers_parted("".join(_pieces(element))).split())
 
 
 def _pieces(element: Element) -> Iterator[str]:
-    yield element.text or ""
-    baseline = element.get("y")
+    """Line feeds stand only where the drawing starts a line."""
+    yield (element.text or "").replace("\n", " ")
+    baseline, drop = element.get("y"), 0.0
     for child in element:
+        name = local_name(child)
         starts_line = child.get("y", baseline) != baseline or (child.get("x") and child.get("dy"))
-        baseline = child.get("y", baseline)
-        gap = " " if local_name(child) in (*BLOCKS, *TEXT_HOLDERS) else ""
-        if local_name(child) not in NOT_SHOWN:
-            yield " " if starts_line else gap
-            yield from _pieces(child)
-        yield gap + (child.tail or "")
+        baseline, drop = child.get("y", baseline), 0 if starts_line else drop + _number(child.get("dy", ""))
+        gap = "\n" if name in (*BLOCKS, *TEXT_HOLDERS) else ""
+        if name not in NOT_SHOWN:
+            yield "\n" if starts_line else gap
+            text = "".join(_pieces(child))
+            shift = _shift(child, drop if len(text) <= LONGEST_SCRIPT else 0)
+            yield raised(text) if shift > 0 else lowered(text) if shift else text
+        yield gap + (child.tail or "").replace("\n", " ")
+
+
+def _shift(element: Element, drop: float) -> float:
+    """Above 0 for a superscript, below for a subscript. `drop` is how far `dy` has moved it off its line."""
+    stated = _setting(element, "baseline-shift")
+    moved = -drop if drop and _setting(element, "font-size") else 0
+    return SHIFTS.get(local_name(element)) or SHIFTS.get(stated) or _number(stated) or moved
+
+
+def _setting(element: Element, name: str) -> str:
+    found = re.search(rf"(?<![\w-]){name}\s*:([^;]*)", element.get("style", ""))
+    return str(found[1] if found else element.get(name, "")).strip()
+
+
+def _number(length: str) -> float:
+    return float(found[0]) if (found := re.match(NUMBER, length)) else 0
 
 
 def _render(root: Element, size: tuple[float, float] | None) -> Image.Image:

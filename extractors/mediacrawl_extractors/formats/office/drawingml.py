@@ -114,7 +114,11 @@ class Drawing:
         cells = []
         for column, cell in enumerate(row.iterchildren(A + "tc")):
             place = Place(column, column + 1, 1, is_on(cell.get("vMerge")), is_on(cell.get("hMerge")))
-            cells.append((place, list(self.parts(cell))))
+            parts = list(self.parts(cell))
+            if place.joins_above or place.joins_left:
+                self._package.draft.hide(words_of(parts))
+                parts = []
+            cells.append((place, parts))
         return Row(cells)
 
     def _paragraphs(self, body: Element, styles: Sequence[Element]) -> Iterator[Part]:

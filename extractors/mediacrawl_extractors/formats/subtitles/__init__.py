@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.subtitles.captions import Cue, plain_lines, write_cues
+from mediacrawl_extractors.formats.subtitles.captions import Cue, is_animated, plain_lines, write_cues
 from mediacrawl_extractors.formats.text.whole_file import BAD_ENCODING, read_text
 from mediacrawl_extractors.source import Source
 
@@ -77,7 +77,8 @@ def _cues(lines: list[str], named: bool, draft: Draft) -> list[Cue]:
         start, end = (_seconds(clock, digits) if clock else None for clock in timings[first])
         if start is None:
             start = (cues[-1].end or cues[-1].start) if cues else 0
-        cues.append(Cue(start, end, plain_lines("\n".join(body))))
+        marked_up = "\n".join(body)
+        cues.append(Cue(start, end, plain_lines(marked_up), is_animated(marked_up)))
     return cues
 
 

@@ -28,6 +28,8 @@ DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
 ROLLING_GAP = 0.02
 # Seconds. No one can read a shorter cue: it only keeps the screen steady.
 FLASH = 0.05
+# Seconds. The longest that a word takes to say.
+WORD = 1
 # No screen holds more lines of captions than this.
 MAX_ROLLING_LINES = 15
 
@@ -37,7 +39,7 @@ class Cue:
     start: float
     end: float | None
     lines: list[str]
-    # Its format cuts cues in parts, so it may be the rest of one with the same lines.
+    # Its format or its effects cut cues in parts, so it may be the rest of one with the same lines.
     may_continue: bool = False
 
 
@@ -46,6 +48,12 @@ def plain_lines(marked_up: str) -> list[str]:
     text = TAG.sub("", RUBY_TEXT.sub("", _with_speakers(LINE_BREAK.sub("\n", text)))).replace("\\h", " ")
     text = DIRECTION_MARKS.sub("", ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
     return [" ".join(words) for line in text.splitlines() if (words := line.split())]
+
+
+def is_animated(marked_up: str) -> bool:
+    """Whether it may be one of many copies that move a sign, or that light up one word after another."""
+    lines = marked_up.split("\n") if "<" in marked_up or "{" in marked_up else []
+    return any("\\pos(" in line or sum(bool(piece.strip()) for piece in TAG.split(line)) > 1 for line in lines)
 
 
 def ass_lines(dialogue: str, draft: Draft | None = None) -> list[str]:
@@ -72,10 +80,22 @@ def spoken_by(name: str, words: str) -> str:
 
 
 def write_cues(cues: Iterable[Cue], draft: Draft, name: str | None = None, may_roll_anywhere: bool = False) -> None:
-    in_order = sorted((cue for cue in cues if cue.lines), key=lambda cue: cue.start)
+    in_order = _grown(sorted((cue for cue in cues if cue.lines), key=lambda cue: cue.start))
     for cue in _whole(_unrolled(in_order) if may_roll_anywhere or _roll(in_order) else in_order):
         end = None if cue.end is None or cue.end < cue.start else round(cue.end, 3)
         draft.write("\n".join(cue.lines), "caption", name=name, time=round(cue.start, 3), end_time=end)
+
+
+def _grown(cues: list[Cue]) -> list[Cue]:
+    """Live captions may come word by word, each cue a little longer than the last. Such a run becomes one."""
+    said = cues[:1]
+    for before, cue in pairwise(cues):
+        is_longer = cue.lines[-1].startswith(before.lines[-1] + " ") and cue.lines[:-1] == before.lines[:-1]
+        if is_longer and before.end and abs(cue.start - before.end) <= ROLLING_GAP and cue.start - before.start < WORD:
+            said[-1] = replace(cue, start=said[-1].start)
+        else:
+            said.append(cue)
+    return said
 
 
 def _whole(cues: list[Cue]) -> list[Cue]:
@@ -86,6 +106,7 @@ def _whole(cues: list[Cue]) -> list[Cue]:
         before = latest.get(lines := tuple(cue.lines))
         if before and _is_part_of(cue, before):
             before.end = max(before.end or 0, cue.end or 0) or None
+            before.may_continue = cue.may_continue
         else:
             said.append(replace(cue))
             latest[lines] = said[-1]
@@ -95,7 +116,7 @@ def _whole(cues: list[Cue]) -> list[Cue]:
 def _is_part_of(cue: Cue, before: Cue) -> bool:
     if before.end is None or cue.end is None:
         return cue.start == before.start
-    is_sequel = cue.may_continue or cue.end - cue.start <= FLASH
+    is_sequel = cue.may_continue or before.may_continue or cue.end - cue.start <= FLASH
     return cue.start == before.start or (is_sequel and cue.start <= before.end + ROLLING_GAP) or cue.end <= before.end
 
 

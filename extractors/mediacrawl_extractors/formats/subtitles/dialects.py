@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.subtitles.captions import Cue, ass_lines, plain_lines, write_cues
+from mediacrawl_extractors.formats.subtitles.captions import Cue, ass_lines, is_animated, plain_lines, write_cues
 from mediacrawl_extractors.formats.subtitles.ttml_timing import clock_seconds
 from mediacrawl_extractors.formats.text.whole_file import BAD_ENCODING, read_text
 from mediacrawl_extractors.source import Source
@@ -31,7 +31,7 @@ def read(source: Source, draft: Draft) -> None:
 
 
 def _ass(text: str, draft: Draft) -> Iterator[Cue]:
-    names = ASS_FIELDS.split(",")
+    names, events = ASS_FIELDS.split(","), []
     for line in text.split("\n"):
         label, _, value = line.partition(":")
         match label.strip().lower():
@@ -39,14 +39,20 @@ def _ass(text: str, draft: Draft) -> Iterator[Cue]:
                 draft.record.title = value
             case "format" if value.rstrip().lower().endswith("text"):
                 names = value.lower().replace(" ", "").split(",")
-            case "comment":
-                draft.hide(" ".join(ass_lines(value.split(",", len(names) - 1)[-1], draft)))
-            case "dialogue":
-                fields = dict(zip(names, value.split(",", len(names) - 1), strict=False))
-                start, end = (clock_seconds(fields.get(name, "").strip()) for name in ("start", "end"))
-                if start is None or "text" not in fields:
-                    draft.missing("corrupt", "a line of dialogue lacks its start or its text")
-                yield Cue(start or 0, end, ass_lines(fields.get("text", ""), draft))
+            case "comment" | "dialogue" as kind:
+                events.append((kind, dict(zip(names, value.split(",", len(names) - 1), strict=False))))
+    # Aegisub's karaoke effects turn a line into a comment, and show it as many pieces with the effect "fx".
+    sung = {fields.get("style") for kind, fields in events if (kind, fields.get("effect")) == ("comment", "karaoke")}
+    in_pieces = sung & {fields.get("style") for _, fields in events if fields.get("effect") == "fx"}
+    for kind, fields in events:
+        effect, words = fields.get("effect") if fields.get("style") in in_pieces else "", fields.get("text", "")
+        if kind == "comment" and effect != "karaoke":
+            draft.hide(" ".join(ass_lines(words, draft)))
+        elif effect != "fx":
+            start, end = (clock_seconds(fields.get(name, "").strip()) for name in ("start", "end"))
+            if start is None or "text" not in fields:
+                draft.missing("corrupt", "a line of dialogue lacks its start or its text")
+            yield Cue(start or 0, end, ass_lines(words, draft), is_animated(words))
 
 
 def _sami(text: str, draft: Draft) -> Iterator[Cue]:

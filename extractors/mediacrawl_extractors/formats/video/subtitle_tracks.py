@@ -8,7 +8,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from mediacrawl_extractors.draft import Draft
-from mediacrawl_extractors.formats.subtitles.captions import Cue, ass_lines, plain_lines, write_cues
+from mediacrawl_extractors.formats.subtitles.captions import Cue, ass_lines, is_animated, plain_lines, write_cues
 from mediacrawl_extractors.formats.video.closed_captions import ClosedCaptions
 from mediacrawl_extractors.formats.video.container import codec_name, language_of, origin_of
 from mediacrawl_extractors.model.media import Transcript
@@ -16,7 +16,7 @@ from mediacrawl_extractors.model.media import Transcript
 TEXT_CODECS = ("mov_text", "subrip", "srt", "ass", "ssa", "webvtt", "text")
 CLOSED_CAPTIONS = "eia_608"
 PICTURE_CODECS = ("dvd_subtitle", "dvb_subtitle", "hdmv_pgs_subtitle", "xsub")
-ASS_FIELDS_BEFORE_TEXT = 8
+ASS_CODECS, ASS_FIELDS_BEFORE_TEXT = ("ass", "ssa"), 8
 
 
 @dataclass
@@ -48,7 +48,9 @@ class SubtitleTracks:
             self.closed_captions.take(max(start, 0), bytes(packet))
         elif track.codec in TEXT_CODECS:
             end = start + float(packet.duration * packet.time_base) if packet.duration else None
-            track.cues.append(Cue(max(start, 0), end, _lines(bytes(packet), track.codec)))
+            text = _text(bytes(packet), track.codec)
+            lines = ass_lines(text) if track.codec in ASS_CODECS else plain_lines(text)
+            track.cues.append(Cue(max(start, 0), end, lines, is_animated(text)))
 
     def write(self, draft: Draft, duration: float | None) -> None:
         for track in sorted(self._tracks.values(), key=lambda track: not track.is_default):
@@ -68,17 +70,16 @@ class SubtitleTracks:
     def _write_closed_captions(self, draft: Draft, duration: float) -> None:
         channels = self.closed_captions.finish(duration)
         for name, shown in channels.items():
-            cues = (Cue(start, end, _lines(line, "ass")) for start, end, line in shown)
+            cues = (Cue(start, end, ass_lines(_text(line, "ass"))) for start, end, line in shown)
             write_cues(cues, draft, name if len(channels) > 1 else None, may_roll_anywhere=True)
         if self.closed_captions.has_digital_words and not draft.has_text:
             draft.missing("unsupported", "its closed captions are only in CEA-708, which is not read")
 
 
-def _lines(payload: bytes, codec: str | None) -> list[str]:
+def _text(payload: bytes, codec: str | None) -> str:
+    """With its markup."""
     if codec == "mov_text":
         # The text's length comes first, and its styles follow it.
         payload = payload[2 : 2 + int.from_bytes(payload[:2])]
     text = payload.decode("utf-16" if payload.startswith((b"\xfe\xff", b"\xff\xfe")) else "utf-8", "replace")
-    if codec in ("ass", "ssa"):
-        return ass_lines(text.split(",", ASS_FIELDS_BEFORE_TEXT)[-1])
-    return plain_lines(text)
+    return text.split(",", ASS_FIELDS_BEFORE_TEXT)[-1] if codec in ASS_CODECS else text

@@ -45,3 +45,22 @@ def test_it_is_drawn_without_what_it_refers_to(tmp_path):
     with Image.open(tmp_path / record.assets[0].path) as thumbnail:
         assert thumbnail.size == (512, 256)
         assert thumbnail.getpixel((256, 128)) == pytest.approx((0, 0, 255), abs=3)
+
+
+@pytest.mark.parametrize(
+    ("body", "text", "hidden"),
+    [
+        (
+            "<foreignObject><p>CO<sub>2</sub> 10<sup>3</sup></p><p>12<br/>500</p></foreignObject>",
+            "CO₂ 10³ 12; 500",
+            None,
+        ),
+        ('<text>10<tspan style="baseline-shift:super">6</tspan></text>', "10⁶", None),
+        ('<text>10<tspan dy="-5" font-size="8">4</tspan><tspan dy="5" font-size="12">Pa</tspan></text>', "10⁴Pa", None),
+        ('<g style="display:none"><text>Draft</text></g><text>Final</text>', "Final", "Draft"),
+        ('<switch><g requiredFeatures="#Extensibility"/><a><text>Cannot display</text></a></switch>', None, None),
+    ],
+)
+def test_text_is_read_as_it_is_drawn(body, text, hidden):
+    record = read(body)
+    assert (record.text, record.hidden) == (text, hidden)

@@ -121,6 +121,7 @@ def test_a_saved_page():
         ("a@a.test (Ann, at home)", ["Ann, at home <a@a.test>"]),
         ("\"'a@a.test'\" <a@a.test>", ["a@a.test"]),
         ('"Ann <a@a.test>, b@a.test', ["Ann <a@a.test>", "b@a.test"]),
+        ("a@a.test b@a.test c@a.test", ["a@a.test", "b@a.test", "c@a.test"]),
         ("a@a.test\nTO: b@a.test, a@a.test", ["a@a.test", "b@a.test"]),
     ],
 )
@@ -148,6 +149,7 @@ def test_recipients_are_read_as_the_standard_library_writes_them(names):
         ("Doe, Jane <j@a.test>", ["Doe, Jane"], "Doe, Jane <j@a.test>"),
         ("Shop: News <s@a.test>", ["Shop: News"], "Shop: News <s@a.test>"),
         ("a@a.test (Ann), b@a.test", ["Ann", "b@a.test"], "Ann <a@a.test>"),
+        ("ann at a.test (Ann Berg)", ["Ann Berg"], "Ann Berg <ann@a.test>"),
         ("<Saved by Blink>", [], None),
     ],
 )

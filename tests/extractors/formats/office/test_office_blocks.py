@@ -19,7 +19,16 @@ from mediacrawl_extractors.formats.office.pictures import figure
 from mediacrawl_extractors.formats.office.reading_order import Box, Placed, in_reading_order
 from mediacrawl_extractors.formats.office.tables import Chart
 from scripts.benchmarks.seeded_documents import outline_of
-from tests.extractors.formats.office.ooxml_files import paragraph, record_of, relationships, run, saved, word_file, xml
+from tests.extractors.formats.office.ooxml_files import (
+    BASE,
+    paragraph,
+    record_of,
+    relationships,
+    run,
+    saved,
+    word_file,
+    xml,
+)
 from tests.extractors.formats.office.test_pptx import deck, page, part, shape, words
 from tests.extractors.formats.office.test_xlsx import sheet_record
 from tests.extractors.formats.office.word_files import records_of
@@ -362,3 +371,10 @@ def test_a_line_break_parts_numbers_in_every_format():
 )
 def test_automatic_alt_text_is_known_in_other_languages(alt, is_kept):
     assert bool(figure(alt).content) == is_kept
+
+
+def test_tracked_deletions_leave_an_equation():
+    gone = "<m:r><w:del><m:t>9</m:t></w:del></m:r>"
+    root = f"<m:rad><m:radPr><m:ctrlPr><w:del/></m:ctrlPr></m:radPr><m:e>{gone}</m:e></m:rad>"
+    math = f'<m:oMath xmlns:m="{BASE}/officeDocument/2006/math"><m:r><m:t>x=3</m:t></m:r>{gone}{root}</m:oMath>'
+    assert record_of(word_file(f"<w:p>{math}</w:p>"), "a.docx").text == "x=3"

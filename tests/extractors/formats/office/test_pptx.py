@@ -113,3 +113,12 @@ def test_a_link_over_several_runs_has_all_their_words():
     slide = page(f"<p:sp><p:txBody><a:p>{runs}</a:p></p:txBody></p:sp>")
     record = deck([slide], [("hyperlink", "https://a.example/")])
     assert [link.text for link in record.links] == ["the tide"]
+
+
+def test_text_under_a_merged_cell_is_hidden():
+    def row(first, second, covered=""):
+        return f"<a:tr><a:tc>{words(first)}</a:tc><a:tc {covered}>{words(second)}</a:tc></a:tr>"
+
+    rows = row("Port", "Cod") + row("Closed", "12", 'hMerge="1"')
+    record = deck([page(f"<p:graphicFrame><a:tbl>{rows}</a:tbl></p:graphicFrame>")])
+    assert (record.text, record.hidden) == ("Port\tCod\nClosed", "12")

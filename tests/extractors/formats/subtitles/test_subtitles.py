@@ -233,3 +233,20 @@ def test_a_refrain_is_not_taken_for_rolling_captions():
     verses = ["Row ashore\nHeave ho", "Heave ho\nThe river is wide", "Milk and honey\nHeave ho", "Heave ho\nHome", "Oh"]
     song = "".join(f"00:0{at}.000 --> 00:0{at + 1}.000\n{lines}\n\n" for at, lines in enumerate(verses))
     assert [text for *_, text in captions(read(f"WEBVTT\n\n{song}"))] == verses
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [["<u>we</u> sail now", "we sail now", "we <u>sail</u> now", "we sail now"], ["we", "we sail", "we sail now"]],
+)
+def test_a_line_that_lights_up_or_grows_word_by_word_comes_once(lines):
+    cues = "".join(f"00:00.{2 * at}00 --> 00:00.{2 * at + 2}00\n{line}\n\n" for at, line in enumerate(lines))
+    assert captions(read(f"WEBVTT\n\n{cues}")) == [(0, len(lines) / 5, "we sail now")]
+
+
+def test_karaoke_and_moving_signs_come_once_and_whole():
+    events = [("Comment", 1, 3, "Song", "karaoke", r"{\k9}sai{\k9}lor")]
+    events += [("Dialogue", at, 3, "Song", "fx", piece) for at, piece in enumerate(("sai", "lor"))]
+    events += [("Dialogue", at, at + 1, "Sign", "", rf"{{\pos({at},9)}}Bakery") for at in (5, 6)]
+    script = "".join("{}: 0,0:00:0{}.00,0:00:0{}.00,{},,0,0,0,{},{}\n".format(*event) for event in events)
+    assert captions(read(f"[Script Info]\n[Events]\n{script}", "a.ass")) == [(1, 3, "sailor"), (5, 7, "Bakery")]
