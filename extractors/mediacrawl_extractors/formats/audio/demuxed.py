@@ -10,12 +10,12 @@ from av.stream import Disposition
 
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.audio.named import keep
 from mediacrawl_extractors.formats.audio.tags import FRONT_COVER, Tags
 from mediacrawl_extractors.formats.video.container import (
     check_sound,
     count_if_several,
     open_container,
+    plain_tags,
     sound_stream,
     stated_duration,
 )
@@ -42,9 +42,11 @@ def read_demuxed(content: BinaryIO, draft: Draft) -> Tags:
         tags = Tags(chapters=_chapters(container))
         # The video reader may have been here first.
         draft.record.raw.pop("tags", None)
-        for name, value in (stream.metadata | container.metadata).items():
-            if value != "und":
-                keep(tags, draft.record, "tags", name, [value])
+        stated = {name: value for name, value in (stream.metadata | container.metadata).items() if value != "und"}
+        if stated:
+            draft.record.raw["tags"] = {name: [value] for name, value in stated.items()}
+        for name, value in (plain_tags(stream.metadata) | plain_tags(container.metadata)).items():
+            tags.add(name.rpartition(":")[2], [value] if value != "und" else [])
         audio = draft.record.audio = draft.record.audio or Audio()
         audio.codec = audio.codec or stream.codec_context.codec.canonical_name
         audio.sample_rate = audio.sample_rate or stream.sample_rate or None

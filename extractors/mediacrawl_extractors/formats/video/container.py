@@ -1,5 +1,6 @@
 """Opens a video file, and nothing that it points to."""
 
+import re
 from typing import Any, BinaryIO
 
 import av
@@ -13,6 +14,7 @@ from mediacrawl_extractors.model.media import Audio
 
 # FFmpeg follows the paths and URLs in playlists, so it gets only self-contained formats, and no protocol at all.
 CONFINEMENT = {"format_whitelist": "amr,flac,mov,matroska,avi,flv,mpegts,mpeg,ogg,asf", "protocol_whitelist": "none"}
+TAG_LANGUAGE = re.compile(r"(?<=[A-Z])-[a-z]{3}$")
 # PyAV 18, the last for Python 3.11, refuses tags that are not UTF-8 unless told. PyAV 19 has no such option.
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 
@@ -23,6 +25,14 @@ def open_container(content: BinaryIO, **options: str) -> InputContainer:
     except (av.FFmpegError, OSError) as error:
         raise Corrupt("it cannot be opened as a video: its header or index is damaged or missing") from error
     return container
+
+
+def plain_tags(tags: dict[str, str]) -> dict[str, str]:
+    """By their names in lower case. FFmpeg adds a Matroska tag's language to its name, as in TITLE-eng."""
+    found: dict[str, str] = {}
+    for name in sorted(tags, key=lambda name: bool(TAG_LANGUAGE.search(name))):
+        found.setdefault(TAG_LANGUAGE.sub("", name).lower(), tags[name])
+    return found
 
 
 def picture_stream(container: InputContainer) -> VideoStream | None:
@@ -76,7 +86,8 @@ def codec_name(stream: Stream) -> str | None:
 
 
 def language_of(stream: Stream) -> str | None:
-    return None if stream.language in ("", "und") else stream.language
+    language = plain_tags(stream.metadata).get("language")
+    return None if language in ("", "und") else language
 
 
 def clock_may_jump(container: InputContainer) -> bool:

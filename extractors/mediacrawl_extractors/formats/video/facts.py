@@ -7,7 +7,13 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 
 from mediacrawl_extractors.errors import Corrupt
-from mediacrawl_extractors.formats.video.container import codec_name, count_if_several, language_of, sound_stream
+from mediacrawl_extractors.formats.video.container import (
+    codec_name,
+    count_if_several,
+    language_of,
+    plain_tags,
+    sound_stream,
+)
 from mediacrawl_extractors.formats.xmp import read_xmp
 from mediacrawl_extractors.model import Record
 from mediacrawl_extractors.model.media import Audio, Chapter
@@ -23,7 +29,7 @@ LICENCE = re.compile(r"creative ?commons|\bCC[ -]?(?:BY|0)\b|public domain|licen
 def read_tags(container: InputContainer, record: Record) -> None:
     # Ogg keeps the file's tags on its streams.
     holders = [*container.streams, container] if container.format.name == "ogg" else [container]
-    tags = {VENDOR_PREFIX.sub("", name.lower()): value for each in holders for name, value in each.metadata.items()}
+    tags = {VENDOR_PREFIX.sub("", name): value for each in holders for name, value in plain_tags(each.metadata).items()}
 
     def first(*names: str) -> str:
         return next((tags[name] for name in names if tags.get(name, "").strip()), "")
@@ -65,7 +71,7 @@ def read_sound(container: InputContainer) -> Audio | None:
     audio = Audio(duration=_duration(stream), codec=codec_name(stream))
     audio.sound_tracks = count_if_several(container)
     if audio.codec:
-        stated_rate = stream.metadata.get("BPS") or stream.metadata.get("BPS-eng", "")
+        stated_rate = plain_tags(stream.metadata).get("bps", "")
         audio.bitrate = stream.bit_rate or (int(stated_rate) if re.fullmatch(r"\d{1,12}", stated_rate) else None)
         audio.sample_rate = stream.sample_rate or None
         audio.channels = stream.channels or None
@@ -87,7 +93,7 @@ def _duration(stream: Stream) -> float | None:
     if stream.duration and stream.time_base:
         return round(float(stream.duration * stream.time_base), 3)
     # Matroska has it only as a tag.
-    stated = stream.metadata.get("DURATION") or stream.metadata.get("DURATION-eng", "")
+    stated = plain_tags(stream.metadata).get("duration", "")
     if found := re.fullmatch(r"(\d{1,4}):(\d\d):(\d\d(?:\.\d+)?)", stated):
         return round(int(found[1]) * 3600 + int(found[2]) * 60 + float(found[3]), 3) or None
     return None

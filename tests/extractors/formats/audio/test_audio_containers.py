@@ -229,3 +229,8 @@ def test_a_cue_sheet_gives_chapters():
 @pytest.mark.parametrize(("muxer", "codec"), [("ipod", "aac"), ("mp3", "libmp3lame")])
 def test_a_description_comes_before_a_comment(muxer, codec):
     assert read(recording(muxer, codec, {"comment": "Ripped", "description": "A talk"})).description == "A talk"
+
+
+def test_matroska_tags_may_have_a_language():
+    record = read(recording("webm", "libopus", {"TITLE-eng": "Bell", "ARTIST-ger": "Bo Ek"}))
+    assert (record.title, record.authors) == ("Bell", ["Bo Ek"])

@@ -251,3 +251,18 @@ def test_an_opaque_signature_is_opened(is_streamed):
     head = HEAD + b"Content-Type: application/pkcs7-mime\n" + BASE64
     assert [(record.status, record.text) for record in read(head + base64.encodebytes(whole))] == [("ok", "Rich")]
     assert read(head + base64.encodebytes(whole[:60]))[0].error.code == "corrupt"
+
+
+@pytest.mark.parametrize(
+    ("part", "texts"),
+    [
+        ('text/plain; name="body.txt"\nContent-Disposition: inline\n\nHi', ["Hi"]),
+        ('text/html\nContent-Disposition: inline; filename="message.html"\n\n<p>Hi</p>', ["Hi"]),
+        ('text/plain; name="notes.txt"\nContent-Disposition: attachment\n\nHi', [None, "Hi"]),
+        ('text/plain; name="notes.txt"\n\nNotes\n--b\n\nHi', ["Hi", "Notes"]),
+        ("text/enriched\n\n<color><param>red</param>Hi</color> <<3", ["Hi <3"]),
+    ],
+)
+def test_a_body_may_have_a_name_or_be_enriched(part, texts):
+    body = f"Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: {part}\n--b--\n"
+    assert [record.text for record in read(HEAD + body.encode())] == texts

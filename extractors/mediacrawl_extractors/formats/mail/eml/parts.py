@@ -1,6 +1,7 @@
 """Sorts the parts of a MIME message into its body and its attachments."""
 
 import io
+import re
 from collections.abc import Iterator
 from email import errors
 from email.message import Message
@@ -16,6 +17,9 @@ from mediacrawl_extractors.registry import suffix_of
 from mediacrawl_extractors.text.decoding import decode_labelled
 
 BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/rfc822-headers")
+BODY_NAME = re.compile(r"[^.]*|.*\.(?:txt|html?)", re.IGNORECASE)
+# In text/enriched, "<<" stands for the sign itself.
+ENRICHED_MARKUP = re.compile(r"<(<)|<param>[^<]*</param>|</?[\w-]{1,60}>", re.IGNORECASE)
 REPORT_TYPES = ("message/delivery-status", "message/disposition-notification", "message/feedback-report")
 # Signatures, and the Finder's attributes of a file.
 SKIPPED_TYPES = (
@@ -28,6 +32,13 @@ SIGNED_DATA_OID = bytes.fromhex("2a864886f70d010702")
 
 def read_parts(message: Message, draft: Draft) -> None:
     reader = _Reader(draft)
+    named = [part for part in _opening(message) if part.get_content_type() in BODY_TYPES and not _is_body(part)]
+    if named and not any(map(_is_body, message.walk())):
+        # Some mailers give the body a name, as if it were a file.
+        for part in named:
+            if part.get_content_disposition() != "attachment" and BODY_NAME.fullmatch(part.get_filename("")):
+                part.del_param("name")
+                del part["content-disposition"]
     try:
         reader.visit(message)
     finally:
@@ -132,9 +143,19 @@ class _Reader:
                 self.draft.record.title = self.draft.record.title or title
         elif str(part.get_param("format")).lower() == "flowed":
             write_plain(unflow(text, str(part.get_param("delsp")).lower() == "yes"), self.draft)
+        elif part.get_content_subtype() == "enriched":
+            write_plain(ENRICHED_MARKUP.sub(r"\1", text), self.draft)
         else:
             write_plain(text, self.draft)
         self.bodies_with_text += bool(text.strip())
+
+
+def _opening(part: Message) -> list[Message]:
+    """The part that a mail program shows first, in each of its alternatives."""
+    if part.get_content_maintype() != "multipart" or not part.is_multipart():
+        return [part]
+    children = children_of(part)[: None if part.get_content_subtype() == "alternative" else 1]
+    return [each for child in children for each in _opening(child)]
 
 
 def _richness(alternative: Message) -> int:
