@@ -13,6 +13,7 @@ from mediacrawl_extractors.formats.html.dom.inventory import Inventory
 from mediacrawl_extractors.formats.html.dom.layout import lay_out
 from mediacrawl_extractors.formats.html.dom.linked_sheets import saved_with
 from mediacrawl_extractors.formats.html.dom.parsing import encoding_and_markup, parse
+from mediacrawl_extractors.formats.html.dom.slots import fill_slots
 from mediacrawl_extractors.formats.html.entities import read_entities
 from mediacrawl_extractors.formats.html.links import read_links
 from mediacrawl_extractors.formats.html.links.microdata import read_items
@@ -32,6 +33,8 @@ def read(source: Source, draft: Draft) -> None:
     page, record = parse(markup, is_xhtml), draft.record
     if "srcdoc" in markup:
         inline_frames(page)
+    if "shadowrootmode" in markup:
+        fill_slots(page, len(markup))
     layout = lay_out(
         page, is_web_page=True, find_sheet=saved_with(source.path) if source.path and not source.url else None
     )

@@ -129,7 +129,7 @@ def test_an_index_with_an_introduction_keeps_its_list():
 def test_rows_are_lines_whatever_their_cells_hold(filename):
     rows = '<tr><td><p>Oak<p>boat<td>1<br>2<tr><td><td><a href="x">Pine</a>' * 2
     record = read(f"<table><thead><tr><th>Name<th>Count<tbody>{rows}</table>", filename=filename)
-    assert record.text == "Name\tCount" + "\nOak boat\t1 2\n\tPine" * 2
+    assert record.text == "Name\tCount" + "\nOak boat\t1; 2\n\tPine" * 2
 
 
 def test_a_table_that_lays_out_the_page_is_not_a_row():

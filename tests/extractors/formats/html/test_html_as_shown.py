@@ -372,3 +372,34 @@ def test_items_have_the_depth_and_number_that_are_shown(markup, items):
 )
 def test_a_value_is_given_once_as_a_reader_sees_it(markup, text):
     assert page(markup).text == text
+
+
+def point(number, content):
+    return f"<table><tr><td><p>{number}<td>{content}</table>"
+
+
+def host(shadow, children):
+    return f"<x-card><template shadowrootmode=open>{shadow}</template>{children}</x-card>"
+
+
+@pytest.mark.parametrize(
+    ("markup", "markdown"),
+    [
+        (
+            point("(a)", f"<p>ships:</p>{point('•', 'tugs')}") + point("(b)", "boats"),
+            "- (a) ships:\n  - tugs\n- (b) boats",
+        ),
+        ("<table><tr><td>1.<td>Anne<td>9</table>", "| 1. | Anne | 9 |\n| --- | --- | --- |"),
+        (
+            "<table><tr><td><td><td colspan=2>2025<td><tr><td>Tax<td><td>€<td>(6<td>)"
+            "<tr><td>Net<td><td colspan=2>9<td></table>",
+            "|  | 2025 |\n| --- | --- |\n| Tax | €(6) |\n| Net | 9 |",
+        ),
+        ("<table><tr><th>Sign<th>Rate<tr><td>€<td>1.1</table>", "| Sign | Rate |\n| --- | --- |\n| € | 1.1 |"),
+        ("<p>In 1931<span class=sidenote>Or later.</span> it fell", "In 1931 \\[Or later.\\] it fell"),
+        (host("<p><slot name=a>No</slot> <slot></slot> <slot name=b>go</slot>", "may<u slot=a>You</u>"), "You may go"),
+        (host(host("<slot></slot> two", "<slot></slot>"), host("one <slot></slot>", "or")), "one or two"),
+    ],
+)
+def test_what_is_laid_out_by_tables_margins_or_slots_reads_as_it_is_shown(markup, markdown):
+    assert page(markup).markdown() == markdown

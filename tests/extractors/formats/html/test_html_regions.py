@@ -227,3 +227,10 @@ def test_a_box_about_the_author_is_no_part_of_the_text():
 def test_a_landing_page_keeps_the_links_that_look_like_buttons():
     hero = "<div class=hero><h1>Tidekit</h1><p>Predict the tide.<div><a class=button href=/start>Get started</a></div>"
     assert read(f"<nav>{MENU}</nav><main>{hero}</main>").text == "Tidekit\n\nPredict the tide.\n\nGet started"
+
+
+@pytest.mark.parametrize(("line", "is_kept"), [("Length: 460 m", True), ("<a href=/x>Length: 460 m</a>", False)])
+def test_a_box_of_facts_within_the_text_is_kept(monkeypatch, line, is_kept):
+    monkeypatch.setattr(Model, "chances", lambda _, it: np.where(it.size > 100, 0.95, 0.05))
+    box = f"<aside><h3>The pier</h3><ul><li>{line}<li>Opened: 1931</ul></aside>"
+    assert ("Opened: 1931" in read(f"<article>{prose(4)}{box}{prose(2, 'End')}</article>").text) == is_kept

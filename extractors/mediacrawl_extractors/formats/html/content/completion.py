@@ -43,11 +43,11 @@ def completes_rows(features: Features, is_kept: Array, is_note: Array) -> tuple[
     def within(nodes: Array) -> Array:
         return np.asarray(nodes[: tree.count] | nodes[tree.above].any(axis=0))
 
-    is_in_gap = _is_in_gap(is_kept) & is_plain & features.is_first
-    if is_in_gap.any():
-        is_figure = _matching(features, is_in_gap, QUANTITY)
+    is_between = is_in_gap(is_kept) & is_plain & features.is_first
+    if is_between.any():
+        is_figure = _matching(features, is_between, QUANTITY)
         is_labelled = (tree.totals(is_figure & (size <= MAX_FIGURE)) > 0) & (length == 2)
-        is_rest |= is_in_gap & (within(is_item & (length <= 3) | is_labelled) | is_note | is_figure)
+        is_rest |= is_between & (within(is_item & (length <= 3) | is_labelled) | is_note | is_figure)
     is_short = (size <= MAX_PRICE) & is_plain & within(is_item)
     if (is_short & ~is_kept).any():
         is_price = _matching(features, is_short, PRICE)
@@ -56,7 +56,7 @@ def completes_rows(features: Features, is_kept: Array, is_note: Array) -> tuple[
     return is_rest & is_plain, is_short
 
 
-def _is_in_gap(is_kept: Array) -> Array:
+def is_in_gap(is_kept: Array) -> Array:
     at = np.arange(len(is_kept))
     before = np.maximum.accumulate(np.where(is_kept, at, -MAX_GAP - 1))
     after = np.minimum.accumulate(np.where(is_kept, at, len(at) + MAX_GAP)[::-1])[::-1]

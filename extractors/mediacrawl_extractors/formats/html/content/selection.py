@@ -80,6 +80,7 @@ class Selection:
             is_kept |= is_rest
         is_in_row, is_priced = completion.completes_rows(features, is_kept, self.has("note", "warning"))
         is_kept |= (is_in_row & (self.chances > 0) & ~is_furniture) | (is_priced & ~self.has(*NEVER_IN_ITEM))
+        is_kept |= self._is_in_fact_box(is_kept)
         is_kept &= ~is_contents
         is_kept |= completion.is_in_card_grid(features, is_kept) & ~is_furniture & ~is_contents
         is_kept |= self._is_announced(is_kept) & ~is_contents
@@ -207,6 +208,16 @@ class Selection:
         is_own: Array = is_quote & (is_kept | (is_within & ~is_furniture & self.features.is_first))
         is_own[1:] |= is_own[:-1] & (is_quote & (self._nearest("footer") < self.tree.count))[1:]
         return is_own
+
+    def _is_in_fact_box(self, is_kept: Array) -> Array:
+        """An aside within the text that has a heading and words of its own, and no link."""
+        features, tree = self.features, self.tree
+        is_aside: Array = self.has(*ASIDES) & ~is_kept
+        if not (self.is_text and (is_aside := is_aside & completion.is_in_gap(is_kept)).any()):
+            return np.zeros_like(is_kept)
+        is_box = features.is_heading[tree.start] & (tree.end - tree.start > 1)
+        is_box &= tree.totals(features.linked + self.has(*FURNITURE) + ~features.is_first) == 0
+        return np.asarray(is_aside & np.append(is_box, False)[self._nearest(*ASIDES)])
 
     def _is_announced(self, is_kept: Array) -> Array:
         """Whether a kept heading or colon within the text leads to it, and would otherwise lead to nothing."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
+from mediacrawl_extractors.formats.html.dom.amounts import AFFIXES, join_affixes
 from mediacrawl_extractors.formats.html.dom.boxes import Grid, GridCell, LayoutBlock
 
 # A cell with more blocks than this is a column of the page's layout. A table that has a header may hold more.
@@ -18,6 +19,7 @@ COLUMN_SPAN, ROW_SPAN = re.compile(r"\s*([1-9][0-9]?)\s*"), re.compile(r"\s*([0-
 ALL_ROWS = 100_000
 # So many rows show what kind of table it is. Those after them are packed.
 UNPACKED_ROWS = 200
+MARKER = re.compile(r"(?P<bullet>[•●○◦▪■·—–])|\(?(?:\d{1,3}|[a-zA-Z]{1,2}|[ivx]{1,5})\)|(?:\d{1,3}|[a-z]|[ivx]{1,5})\.")
 
 
 class Row(NamedTuple):
@@ -51,6 +53,24 @@ def _is_plain(cell: GridCell) -> bool:
     return all(it.kind == "paragraph" and not (it.styles or it.faces or it.marker) for it in cell.blocks)
 
 
+def as_list(rows: list[Row], depth: int) -> list[LayoutBlock]:
+    """The items of a table that only hangs a bullet or a number before each text, as laws and mails do."""
+    items = []
+    for row in rows:
+        if cells := [cell for cell in row.cells if cell.blocks]:
+            label, *rest = cells[0].blocks
+            marker = len(cells) == 2 and not rest and MARKER.fullmatch(label.text)
+            if not marker or any(cell.is_header or cell.label for cell in row.cells):
+                return []
+            items.append((None if marker["bullet"] else label.text, cells[1].blocks))
+    for number, blocks in items:
+        for block in blocks:
+            block.level = block.level if block.kind == "heading" else (block.level or depth) + 1
+        blocks[0].kind = "item" if blocks[0].kind == "paragraph" else blocks[0].kind
+        blocks[0].marker = " ".join(filter(None, (number, blocks[0].marker))) or None
+    return [block for _, blocks in items for block in blocks]
+
+
 def table_block(rows: list[Row], caption: list[LayoutBlock]) -> LayoutBlock | None:
     """None for a table that only lays its cells out."""
     grid = Grid(caption=caption)
@@ -66,6 +86,8 @@ def table_block(rows: list[Row], caption: list[LayoutBlock]) -> LayoutBlock | No
     if not _holds_data(grid):
         return None
     blocks = [*caption, *(block for row in grid.rows for cell in row for block in cell.blocks)]
+    if not AFFIXES.isdisjoint([block.text for block in blocks]):
+        join_affixes(grid.rows)
     size = sum(len(block.text) for block in blocks)
     linked = sum(block.linked * len(block.text) for block in blocks) / size
     anchored = sum(block.anchored * len(block.text) for block in blocks) / size

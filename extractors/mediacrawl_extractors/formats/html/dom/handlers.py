@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from mediacrawl_extractors.blocks.scripts import lowered, raised
 from mediacrawl_extractors.formats.html.dom.boxes import BREAK, Box, Image, LayoutBlock
-from mediacrawl_extractors.formats.html.dom.grids import UNPACKED_ROWS, Row, cell_of, packed, table_block
+from mediacrawl_extractors.formats.html.dom.grids import UNPACKED_ROWS, Row, as_list, cell_of, packed, table_block
 from mediacrawl_extractors.formats.html.dom.icons import YES, box_of, is_icon, label_in, sign_of
 from mediacrawl_extractors.formats.html.dom.lines import QUOTES
 from mediacrawl_extractors.formats.html.dom.listings import BUTTON_WORDS, is_line_number, language_of
@@ -150,6 +150,19 @@ class Handlers(Formulas):
         yield True
         if is_bare:
             self.add("”", 1)
+
+    def _side_note(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        """A note that a sheet moves out of its sentence. Brackets keep it from reading as part of that."""
+        words = node.text().split()
+        if is_within := self.pieces and len(words) > 1 and words[0][0] not in "[(" and not node.css_first("p, div"):
+            self.add(" [", 1)
+        pieces, start = self.pieces, len(self.pieces)
+        yield True
+        if is_within:
+            if pieces[start:]:
+                pieces[start] = pieces[start].lstrip()
+                pieces[-1] = pieces[-1].rstrip()
+            self.add("]", 1)
 
     def _signature(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         outer, self.is_signature = self.is_signature, name.tag == "dt" or "sig" not in name.classes.split()
@@ -352,17 +365,25 @@ class Handlers(Formulas):
         yield True
         self.table_depth -= 1
         held = len(self.caption) + sum(len(cell.blocks) for row in self.rows for cell in row.cells)
-        is_data = attributes.get("role") not in ("presentation", "none") and held == len(layout.blocks) - start
-        if is_data and (table := table_block(self.rows, self.caption)):
+        is_whole = held == len(layout.blocks) - start
+        blocks = as_list(self.rows, self.list_depth) if is_whole and not (self.caption or marker) else []
+        if (
+            not blocks
+            and is_whole
+            and attributes.get("role") not in ("presentation", "none")
+            and (table := table_block(self.rows, self.caption))
+        ):
             table.level, table.marker = self.list_depth or None, marker
             if marker:
                 layout.blocks[start].marker = None
-            layout.blocks[start:] = [table]
+            blocks = [table]
+        if blocks:
+            layout.blocks[start:] = blocks
             del layout.boxes[boxes:]
             labels = {cell.label for row in self.rows for cell in row.cells}
             for image in layout.images[images:]:
                 image.is_told |= image.node.attributes.get("alt") in labels
-                image.at, image.box = start + 1, Box(start, start + 1, name)
+                image.at, image.box = len(layout.blocks), Box(start, len(layout.blocks), name)
         self.rows, self.caption = outer
 
     def _table_caption(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:

@@ -20,9 +20,17 @@ MAYBE_AIDS = AIDS | NUMBERING
 COUNTER = re.compile(r"counter|(?<![a-z])count(?:up|to)?(?![a-z])")
 # The signatures of Sphinx and Javadoc.
 SIGNATURES = frozenset({"sig", "member-signature", "type-signature"})
+SIDE_NOTES = frozenset({"sidenote", "side-note", "marginnote", "margin-note", "footnote", "inline-footnote"})
 PAGE_BREAKS = frozenset({"pagebreak", "doc-pagebreak", "pagenum"})
 HANDLED_CLASSES = (
-    MAYBE_AIDS | PAGE_BREAKS | SIGNATURES | DRAWINGS | OUTCOMES | SPOKEN | {"footnote-reference", "math", "arithmatex"}
+    MAYBE_AIDS
+    | PAGE_BREAKS
+    | SIGNATURES
+    | DRAWINGS
+    | OUTCOMES
+    | SPOKEN
+    | SIDE_NOTES
+    | {"footnote-reference", "math", "arithmatex"}
 )
 HANDLED_PARTS = re.compile("material-|ooltip|count")
 FIGURE_OR_NOTE = traits("figure", "note")
@@ -41,6 +49,7 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("img", "amp-img"), Handlers._image),
     **dict.fromkeys(("math", "m:math", "mml:math"), Handlers._mathml),
     **dict.fromkeys(("time", "relative-time", "abbr"), Handlers._time),
+    "d-footnote": Handlers._side_note,
     "nav": Handlers._menu, "a": Handlers._link, "li": Handlers._item, "blockquote": Handlers._quote,
     "template": Handlers._template, "table": Handlers._table, "tr": Handlers._row, "caption": Handlers._table_caption,
     "dialog": Handlers._dialog, "q": Handlers._quotation, "br": Handlers._break, "mjx-container": Handlers._drawing,
@@ -101,6 +110,8 @@ def _handler_by_name(tag: str, labels: list[str], role: str | None, is_block: bo
         return Handlers._heading
     if is_block and not SIGNATURES.isdisjoint(labels):
         return Handlers._signature
+    if tag == "span" and not SIDE_NOTES.isdisjoint(labels):
+        return Handlers._side_note
     if not SPOKEN.isdisjoint(labels):
         return Handlers._spoken
     if any(map(COUNTER.search, labels)):
