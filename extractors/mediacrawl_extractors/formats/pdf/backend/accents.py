@@ -9,8 +9,8 @@ from mediacrawl_extractors.formats.pdf.page.geometry import Box
 
 COMBINING = dict(
     zip(
-        "`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛ˊˋ",
-        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328\u0301\u0300",
+        "`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛ˊˋ\u20d7",
+        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328\u0301\u0300\u20d7",
         strict=True,
     )
 )

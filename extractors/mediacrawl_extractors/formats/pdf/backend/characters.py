@@ -13,9 +13,7 @@ import pypdfium2.raw as pdfium_c
 from mediacrawl_extractors.formats.pdf.backend.fonts import Fonts, object_address
 from mediacrawl_extractors.formats.pdf.backend.text_objects import TextObjects
 from mediacrawl_extractors.formats.pdf.backend.unchecked import sweep, unchecked
-from mediacrawl_extractors.formats.pdf.page.directions import (
-    is_mark,
-)
+from mediacrawl_extractors.formats.pdf.page.directions import is_mark
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps, quarter_turns, rotated
 from mediacrawl_extractors.formats.pdf.page.runs import (
     DESCENT,
@@ -44,7 +42,7 @@ loose_box = unchecked(pdfium_c.FPDFText_GetLooseCharBox)
 _tight_box = unchecked(pdfium_c.FPDFText_GetCharBox)
 angle_of = unchecked(pdfium_c.FPDFText_GetCharAngle)
 _has_map_error = unchecked(pdfium_c.FPDFText_HasUnicodeMapError)
-_unicode = unchecked(pdfium_c.FPDFText_GetUnicode)
+unicode_of = unchecked(pdfium_c.FPDFText_GetUnicode)
 is_generated = unchecked(pdfium_c.FPDFText_IsGenerated)
 _unpack_rectangle = struct.Struct("4f").unpack
 
@@ -84,8 +82,8 @@ class Characters:
         text: str = textpage.get_text_range(errors="surrogatepass")
         if len(text) == count:
             # A glyph that its font maps to U+0000 comes as that mark too.
-            return HYPHEN_MARK.sub(lambda it: it[0] if _unicode(self.handle, it.start()) else UNKNOWN, text)
-        codes = map(_unicode, repeat(self.handle), range(count))
+            return HYPHEN_MARK.sub(lambda it: it[0] if unicode_of(self.handle, it.start()) else UNKNOWN, text)
+        codes = map(unicode_of, repeat(self.handle), range(count))
         return "".join(
             LINE_END_HYPHEN
             if code == 2 and pdfium_c.FPDFText_IsHyphen(textpage, index)

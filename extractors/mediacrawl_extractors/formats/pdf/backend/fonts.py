@@ -18,7 +18,7 @@ BOLD = re.compile(
 )
 ITALIC = re.compile(r"(?i:ital|obli|slant)|It$|(?:CM|SF|EC)(?:BX)?(?:TI|SL)|[-.]B?I$")
 MONOSPACED = re.compile(
-    r"(?i:courier|mono(?!type)|consol|menlo|monaco|typewriter|nimbusmon|code(?:pro|\b))|(?:CM|SF|EC)TT"
+    r"(?i:courier|mono(?!type)|consol|menlo|monaco|typewriter|nimbusmon|code(?:pro|\b))|(?:CM|SF|EC)(?:I|SL)?TT|(?:SF|EC)[IS]T\d"
 )
 SUBSET_PREFIX = re.compile(r"^[A-Z]{6}\+")
 # A generated name says nothing of the face, so for these the stated weight is used.

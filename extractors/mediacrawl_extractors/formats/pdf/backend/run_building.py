@@ -21,18 +21,18 @@ from mediacrawl_extractors.formats.pdf.backend.characters import (
     angle_of,
     loose_box,
 )
+from mediacrawl_extractors.formats.pdf.backend.spaced_letters import join_spaced_letters
 from mediacrawl_extractors.formats.pdf.backend.word_gaps import mend_spaces
-from mediacrawl_extractors.formats.pdf.page.directions import (
-    IDEOGRAPH,
-    runs_of_glyphs,
-)
+from mediacrawl_extractors.formats.pdf.page.directions import IDEOGRAPH, runs_of_glyphs
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps, quarter_turns, rotated
 from mediacrawl_extractors.formats.pdf.page.runs import (
     DESCENT,
+    LARGE_INITIAL,
     UNTAGGED,
     WIDE_GAP,
     Style,
     TextRun,
+    box_of,
     merged_run,
 )
 from mediacrawl_extractors.formats.pdf.page.tags import ARTIFACT
@@ -44,6 +44,9 @@ SLANT = 0.1
 SHIFT = 0.09
 # In points: slanting type of this size may be a watermark.
 WATERMARK = 30
+# No line of text has letters that are narrower than this on average, in the size of the type.
+NARROWEST_TYPE = 0.28
+INITIAL = re.compile("([“‘«]?[A-ZÀ-ÞА-Я]) ?(?=[^\\s\0])")
 # The letters that stand for bullets in Courier and Wingdings.
 LETTER_BULLETS = "o§Øü"
 
@@ -51,12 +54,12 @@ LETTER_BULLETS = "o§Øü"
 def runs_of(characters: Characters, page_box: Box, ready: dict[int, list[TextRun]]) -> list[TextRun]:
     """What lies within the page's edges, in the order of drawing. `ready` are more runs, by where they belong."""
     join_accents(characters)
-    mend_spaces(characters)
-    return _RunBuilder(characters).runs(page_box, ready)
+    return _RunBuilder(characters, mend_spaces(characters), join_spaced_letters(characters)).runs(page_box, ready)
 
 
 class _RunBuilder:
-    def __init__(self, characters: Characters) -> None:
+    def __init__(self, characters: Characters, overprints: list[int], listing: set[int]) -> None:
+        self._overprints, self._listing = overprints, listing
         self._characters, self._handle, self._is_tagged = characters, characters.handle, characters.is_tagged
         self._text, self._marks, self._fonts = characters.text, characters.marks, characters.fonts
         self._box, self._origins = characters.box, characters.turned_origins
@@ -76,10 +79,13 @@ class _RunBuilder:
                 runs += runs_of_glyphs(self._glyphs(start, end, turns, page_box, is_vertical=True))
             elif angle and abs(math.sin(2 * angle)) > SLANT and self._slopes(start, end, turns):
                 if glyphs := self._glyphs(start, end, turns, page_box):
-                    runs.append(run := merged_run(self._text[start:end], [glyphs[len(glyphs) // 2]]))
+                    runs.append(run := merged_run(self._text[start:end], [self._anchor(glyphs)]))
                     run.tag = ARTIFACT if run.tag == UNTAGGED and run.style.size >= WATERMARK else run.tag
             else:
+                count = len(runs)
                 self._add_line(runs, start, end, turns, rotated(page_box, turns) if turns else page_box)
+                for run in runs[count:] if start in self._listing else ():
+                    run.style = replace(run.style, is_monospaced=True)
         return runs + [run for start in reversed(waiting) for run in ready[start]]
 
     def _lines(self) -> Iterator[tuple[int, int, float]]:
@@ -97,6 +103,12 @@ class _RunBuilder:
                         start, angle = turn, own
                     last = word.end()
             yield start, end, angle
+
+    def _anchor(self, glyphs: list[TextRun]) -> TextRun:
+        """The glyph whose place a slanting line takes: a watermark's middle, or the foot of a column's heading."""
+        if glyphs[0].style.size >= WATERMARK:
+            return glyphs[len(glyphs) // 2]
+        return min(glyphs[0], glyphs[-1], key=lambda glyph: rotated(box_of(glyph), -glyph.turns % 4)[1])
 
     def _is_vertical(self, start: int, end: int, turns: int) -> bool:
         if not IDEOGRAPH.search(self._text, start, end):
@@ -149,11 +161,22 @@ class _RunBuilder:
     ) -> None:
         xs, ys = self._origins(turns)
         # PDFium puts no space where the text jumps back along its line, as to a line number that is drawn last.
-        if right < xs[start] and (jump := _jump_back(xs, start, end, style.size * 2)):
+        jumps = [at for at in self._overprints if start < at < end] if self._overprints else ()
+        for jump in jumps or (_jumps_back(xs, start, end, style.size * 2) if right < xs[start] else ()):
             self._add_run(runs, start, jump, self._box(jump - 1, turns)[2], turns, edges, style, tag)
             start, style = jump, self._fonts.style(jump)
         if end - start > 3:
-            style = self._main_style(start, end, style)
+            is_dense = right - xs[start] < (end - start) * style.size * NARROWEST_TYPE
+            first, style = style, self._main_style(start, end, style, is_dense)
+            if (
+                is_dense
+                and first.size > style.size * LARGE_INITIAL
+                and (found := INITIAL.match(self._text, start, end))
+            ):
+                self._add_run(
+                    runs, start, found.end(1), self._box(found.end(1) - 1, turns)[2], turns, edges, first, tag
+                )
+                start = found.end()
         left, bottom = xs[start], ys[start] - style.size * DESCENT
         if right < left:
             left, right = right, left
@@ -176,12 +199,12 @@ class _RunBuilder:
         if run.text.strip():
             runs.append(run)
 
-    def _main_style(self, start: int, end: int, first: Style) -> Style:
-        """A run may open with a bullet or a few bold words, so its middle and its end are sampled too."""
+    def _main_style(self, start: int, end: int, first: Style, is_dense: bool) -> Style:
+        """A run may open with a bullet, bold words or a large initial, so its middle and its end are sampled too."""
         fonts = self._fonts
         middle, late = (start + end) // 2, end - 2
         middle, late = middle - (self._text[middle] == " "), late + (self._text[late] == " ")
-        if fonts.font(start) == fonts.font(late) and not first.is_bold and not first.is_monospaced:
+        if fonts.font(start) == fonts.font(late) and not (first.is_bold or first.is_monospaced or is_dense):
             return first
         style, last = fonts.style(middle), fonts.style(late)
         if style.font == first.font and style.size < first.size < style.size * 1.5:
@@ -196,5 +219,5 @@ class _RunBuilder:
         return [glyph for glyph in glyphs if glyph]
 
 
-def _jump_back(xs: list[float], start: int, end: int, least: float) -> int | None:
-    return next((at for at in range(start + 1, end) if xs[at] < xs[at - 1] - least), None)
+def _jumps_back(xs: list[float], start: int, end: int, least: float) -> list[int]:
+    return [at for at in range(start + 1, end) if xs[at] < xs[at - 1] - least][:1]

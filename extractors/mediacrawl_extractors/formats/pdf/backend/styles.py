@@ -11,6 +11,7 @@ import pypdfium2.raw as pdfium_c
 from mediacrawl_extractors.formats.pdf.backend.fonts import face_of
 from mediacrawl_extractors.formats.pdf.backend.text_objects import TextObjects
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, rotated
+from mediacrawl_extractors.formats.pdf.page.patterns import MATH_FONT
 from mediacrawl_extractors.formats.pdf.page.runs import EMPHASIS, STRONG, STRUCK, TextRun
 
 # Where a rule strikes a run, and how thick it may be, in the run's height. The baseline is at 0.2.
@@ -43,6 +44,9 @@ def rows_of(runs: list[TextRun]) -> list[Rows]:
 def mark_faces(rows: list[Rows], runs: list[TextRun], objects: TextObjects, hidden: set[int]) -> None:
     faces = {font: face_of(font, name) for font, name in objects.font_names.items()}
     bits = {font: STRONG * is_bold | EMPHASIS * is_italic for font, (is_bold, is_italic) in faces.items()}
+    for font in [font for font, own in bits.items() if own & EMPHASIS and MATH_FONT.search(objects.font_names[font])]:
+        # Mathematics is italic by custom, even its minus signs and decimal points.
+        bits[font] -= EMPHASIS
     styles = list(map(bits.__getitem__, objects.fonts))
     if pdfium_c.FPDF_TEXTRENDERMODE_FILL_STROKE in objects.modes:
         outlined = map(pdfium_c.FPDF_TEXTRENDERMODE_FILL_STROKE.__eq__, objects.modes)

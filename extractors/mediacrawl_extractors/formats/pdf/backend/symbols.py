@@ -35,10 +35,14 @@ MISNAMED = {
         set(map(chr, range(128))) - set(" \r\n"), OMITTED
     ),
     re.compile("AdvP4C4E74|TeX_CM_Maths_Symbols"): dict(zip("ðÞ¼þ½", "()=+[", strict=True)),
+    re.compile(r"MSBM\d+"): dict(zip("CHNPQRZ", "ℂℍℕℙℚℝℤ", strict=True)),
     re.compile(r"LASYB?\d+"): dict(zip("✁✂✄☎✭✮✵✶✷✸❀❁❂", "⊲⊴⊳⊵‹›℧⋈□◇⤳⊏⊐", strict=True)),
 }
-# TeX makes "≠" of a slash and "=", and "↦" of a stroke and an arrow.
-OVERPRINTED = re.compile("⧸ ?([=<>\u2200-\u22ff])|⊢→")
+# TeX builds these signs of two glyphs, and "≠" and its kin of a slash and a relation.
+BUILT = {"⊢→": "↦", "=⇒": "⟹", "⇐=": "⟸", "⇐⇒": "⟺", "−→": "⟶", "←−": "⟵", "←→": "⟷", "/∈": "∉", "∼=": "≅"}
+OVERPRINTED = re.compile(
+    "⧸ ?([=<>\u2200-\u22ff])|" + "|".join(f"{re.escape(a)}(?:\r\n)?{b}" for a, b in map(tuple, BUILT))
+)
 
 
 def name_symbols(characters: Characters, objects: TextObjects, misstated: Callable[[str], dict[str, str]]) -> set[int]:
@@ -48,6 +52,7 @@ def name_symbols(characters: Characters, objects: TextObjects, misstated: Callab
         return set()
     text, suspects = characters.text, set().union(*tables.values())
     if suspects.isdisjoint(text):
+        _join_built_signs(characters)
         return set()
     signs = {
         index: sign
@@ -60,11 +65,15 @@ def name_symbols(characters: Characters, objects: TextObjects, misstated: Callab
         if TEX_SYMBOLS.fullmatch(FAMILY.sub("", name := objects.font_names[characters.fonts.font(index)])):
             signs[index] = misstated(name).get(text[index], signs[index])
     characters.spell(signs)
-    for found in OVERPRINTED.finditer(characters.text) if signs else ():
-        whole = unicodedata.normalize("NFC", found[1] + "\u0338") if found[1] else "↦"
+    _join_built_signs(characters)
+    return set(signs)
+
+
+def _join_built_signs(characters: Characters) -> None:
+    for found in OVERPRINTED.finditer(characters.text):
+        whole = unicodedata.normalize("NFC", found[1] + "\u0338") if found[1] else BUILT[found[0][0] + found[0][-1]]
         characters.spell({found.end() - 1: whole})
         characters.omit(list(range(found.start(), found.end() - 1)))
-    return set(signs)
 
 
 @lru_cache(maxsize=1024)

@@ -85,7 +85,7 @@ def _tag(element: Any, role: str, outer: Tag) -> Tag:
     if role == "L":
         return replace(outer, role="", depth=outer.depth + 1)
     if role == "Table":
-        return Tag(table=TaggedTable())
+        return Tag(table=TaggedTable(holder=(outer.table, outer.cell) if outer.table and outer.cell else None))
     if role == "TR" and outer.table and not outer.cell:
         outer.table.rows.append([])
     elif role in ("TD", "TH") and outer.table and outer.table.rows and not outer.cell:

@@ -3,7 +3,7 @@
 import re
 from string import ascii_letters
 
-from mediacrawl_extractors.formats.pdf.backend.characters import OMITTED, Characters
+from mediacrawl_extractors.formats.pdf.backend.characters import OMITTED, Characters, unicode_of
 from mediacrawl_extractors.formats.pdf.page.geometry import union
 from mediacrawl_extractors.formats.pdf.page.runs import UNKNOWN
 
@@ -42,7 +42,9 @@ def name_tex_signs(characters: Characters, signs: dict[int, dict[int, str]], ind
     last, whole = -1, (0.0, 0.0, 0.0, 0.0)
     for index in indexes:
         if (letter := characters.text[index]) not in " \r\n" and (own := signs.get(characters.fonts.font(index))):
-            if letter > "\uf000" or letter in ascii_letters or characters.guessed([index]):
+            if letter == UNKNOWN and not unicode_of(characters.handle, index):
+                changes[index] = own.get(0, letter)
+            elif letter > "\uf000" or letter in ascii_letters or characters.guessed([index]):
                 changes[index] = own.get(ord(letter), letter)
             ink = characters.ink(index)
             if last >= 0 and abs(xs[index] - xs[last]) < 0.1 and whole[1] - 1 < ink[3] < whole[3]:

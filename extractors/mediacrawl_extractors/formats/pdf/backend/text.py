@@ -28,8 +28,6 @@ GARBLED_SHARE, SAMPLED_CHARACTERS = 0.1, 32
 # After this many pages in a row on which pdfminer did no better, it is asked only about plain garbage.
 MAX_FRUITLESS_READINGS = 2
 NONSENSE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
-# Its number in TeX's bitmap fonts, which have no names.
-TEX_BULLET = "\x88"
 FILLER = re.compile(r"[\s\ufffe._=*-]+")
 LATIN_LETTER = re.compile("[a-zA-Z]")
 HANGUL = re.compile("[\uac00-\ud7a3]")
@@ -84,7 +82,7 @@ class TextReader:
             characters.omit(guessed)
         is_mismapped = _is_mismapped(characters.text)
         before = characters.text
-        name_by_shape(characters)
+        name_by_shape(characters, "" in names.values())
         has_wrong_letters = self._ligatures.mend(characters, layer.page) or is_mismapped
         has_gaps = UNKNOWN in characters.text and not tex_fonts and bool(LOST_LETTER.search(characters.text))
         for font, own in unmapped.items() if not guessed else ():
@@ -127,9 +125,7 @@ class TextReader:
     def _mark_if_wrong(self, characters: Characters, guessed: list[int], index: int, font: str) -> bool:
         """Judges the guesses for one font."""
         text = characters.text
-        bullets = {at for at in guessed if text[at] == TEX_BULLET and not font}
-        characters.spell(dict.fromkeys(bullets, "•"))
-        guessed = [at for at in guessed if at not in bullets and not text[at].isspace()]
+        guessed = [at for at in guessed if not text[at].isspace()]
         if not (letters := "".join(text[at] for at in guessed)) or _is_everyday_cjk(letters):
             return False
         if font and (self._pdfminer.is_composite(index, font) or not _reads_as_text(letters)):

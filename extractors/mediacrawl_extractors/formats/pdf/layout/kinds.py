@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from mediacrawl_extractors.formats.pdf import models
 from mediacrawl_extractors.formats.pdf.layout.features import PageFeatures
@@ -48,6 +49,8 @@ def mark_kinds(pages: list[PageLayout], body: Style) -> None:
                     paragraph.kind = "figure" if FIGURE_CAPTION.match(paragraph.text) else "caption"
                 elif paragraph.role == "Caption":
                     paragraph.kind = "caption"
+                elif paragraph.style.size < body.size - 0.5 and _is_under_note_rule(paragraph, page):
+                    _mark(paragraph, "note")
                 elif possible := list(_possible_kinds(paragraph, page, body)):
                     subject = page, paragraph, features.of(paragraph)
                     for kind in possible:
@@ -58,6 +61,36 @@ def mark_kinds(pages: list[PageLayout], body: Style) -> None:
             for (_, paragraph, _), chance in zip(subjects, chances, strict=True):
                 if chance > (_needed_for_heading(paragraph, body, is_tagged) if kind == "heading" else needed):
                     _mark(paragraph, kind)
+    for page in pages:
+        _extend_kinds(page.paragraphs, body)
+
+
+def _is_under_note_rule(paragraph: Paragraph, page: PageLayout) -> bool:
+    """Whether a short rule parts it from the text, and it starts with a note's mark or goes on from the page before."""
+    (left, _, right, top), size, first = paragraph.box, paragraph.style.size, paragraph.text[0]
+    return (first in RAISED_DIGITS or (first.islower() and paragraph.lines > 1)) and any(
+        0 < rule[1] - top < size * 1.5 and abs(rule[0] - left) < 2 and rule[2] - left < (right - left) * 0.6
+        for rule in page.rules
+    )
+
+
+def _extend_kinds(paragraphs: list[Paragraph], body: Style) -> None:
+    """What adjoins a listing or a note, in its type, is more of it."""
+    if not any(paragraph.kind in ("code", "note") for paragraph in paragraphs):
+        return
+    for known, other in (*pairwise(paragraphs), *pairwise(reversed(paragraphs))):
+        if known.kind not in ("code", "note") or other.kind != "paragraph":
+            continue
+        size, is_below = known.style.size, other.box[3] < known.box[3]
+        gap = max(known.box[1] - other.box[3], other.box[1] - known.box[3]) / size
+        if abs(other.style.size - size) > 0.2 or not -0.5 < gap < 2 or other.box[0] > known.box[2]:
+            continue
+        if known.kind == "code":
+            goes_on = bool(other.listing) and (not body.is_monospaced or other.box[0] > known.box[0] + size)
+        else:
+            goes_on = size < body.size - 0.5 and gap < 1 and (is_below or other.text[0].islower())
+        if goes_on:
+            _mark(other, known.kind)
 
 
 def _needed_for_heading(paragraph: Paragraph, body: Style, is_tagged: bool) -> float:
@@ -98,8 +131,8 @@ def _possible_kinds(paragraph: Paragraph, page: PageLayout, body: Style) -> Iter
 
 
 def _mark(paragraph: Paragraph, kind: BlockKind) -> None:
-    paragraph.kind = kind
-    if kind == "code" and paragraph.listing:
+    paragraph.kind = "code" if kind == "formula" and paragraph.listing else kind
+    if paragraph.kind == "code" and paragraph.listing:
         paragraph.content = LinkedText(paragraph.listing)
     elif kind == "note" and (mark := NOTE_MARK.match(paragraph.text)):
         paragraph.marker = (mark[1] or mark[2]).translate(PLAIN_DIGITS)

@@ -125,7 +125,8 @@ def line_of(row: Row) -> Line:
     for before, run in zip([None, *row], row, strict=False):
         words = printable(run.text)
         if before and abs(before.gap_to(run)) >= max(run.top - run.bottom, before.top - before.bottom) * WORD_GAP:
-            is_stacked = before.gap_to(run) < 0 and max(before.height, run.height) < main.height * SCRIPT_SIZE
+            is_small = max(before.height, run.height) < main.height * SCRIPT_SIZE
+            is_stacked = before.gap_to(run) < 0 and (is_small or before.text == "/")
             text += "" if is_stacked else " "
         elif text[-2:-1] in ("^", "_") and before and before.height < run.height and words[:1].isalnum():
             # So that it shows where a single raised or lowered letter ends.
@@ -168,7 +169,7 @@ def _shifted(words: str, run: TextRun, base: TextRun, row: Row) -> str:
     apart = base.height * (WORD_GAP if is_word else 0.5)
     if -LOWERED_BY < rise < RAISED_BY or all(it is run or run.gap_to(it) >= apart for it in row[:200]):
         return words
-    if words == "o" and rise > 0 and TAKES_DEGREE.search(base.text):
+    if rise > 0 and (words in ("◦", "∘") or (words == "o" and TAKES_DEGREE.search(base.text))):
         return "°"
     # Long text is not a subscript or superscript, but a small label that is centred on its line.
     return words if len(words) > 24 else raised(words) if rise > 0 else lowered(words)

@@ -18,7 +18,7 @@ def column_width(rows: list[Row]) -> float:
     """The usual step from one character to the next, which some listings make wider than their font's."""
     run = max((run for row in rows for run in row), key=lambda run: len(run.text))
     steps = [b - a for (a, b), pair in zip(pairwise(run.starts), pairwise(run.text), strict=False) if " " not in pair]
-    return max(median(steps or [run.width / len(run.text)]), run.height / 4)
+    return max(median(steps or [0]), run.width / len(run.text), run.height / 4)
 
 
 def listing_of(rows: list[Row], left: float, width: float) -> str:

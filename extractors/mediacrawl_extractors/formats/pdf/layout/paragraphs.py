@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from mediacrawl_extractors.formats.pdf.layout.formulas import latex_of, may_be_formula
+from mediacrawl_extractors.formats.pdf.layout.formulas import has_math, latex_of, may_be_formula
 from mediacrawl_extractors.formats.pdf.layout.lines import HYPHENS, UNSPACED, Line, LineJoiner, LinkedText
 from mediacrawl_extractors.formats.pdf.layout.listings import column_width, listing_of
 from mediacrawl_extractors.formats.pdf.layout.regions import Paragraph
@@ -17,7 +17,7 @@ from mediacrawl_extractors.formats.pdf.page.patterns import (
     ends_sentence,
     is_caption,
 )
-from mediacrawl_extractors.formats.pdf.page.runs import Style, TextRun, extent
+from mediacrawl_extractors.formats.pdf.page.runs import Row, Style, TextRun, extent
 from mediacrawl_extractors.formats.pdf.page.tags import HEADINGS, Tag
 
 # The distance between a paragraph's baselines, in line heights: the default limit, and the limit on any page.
@@ -144,7 +144,7 @@ class _ParagraphGrouper:
         paragraph.ends_full = self._is_full(end - 1, "word", TextRun("", 0, 0, first.height * 2, 0))
         paragraph.has_symbol = lines[0].row[0].opens_with_symbol
         paragraph.has_wide_gap = _has_wide_gap(lines[0])
-        if style.is_monospaced and all(run.style.is_monospaced for run in runs):
+        if style.is_monospaced and all(run.style.is_monospaced for run in runs) and not _has_scripts(rows, style):
             paragraph.column_width = column_width(rows)
             paragraph.listing = listing_of(rows, box[0], paragraph.column_width)
         if may_be_formula(content.text):
@@ -152,6 +152,11 @@ class _ParagraphGrouper:
         if DOTS.search(content.text):
             paragraph.content, paragraph.has_leader = _without_leaders(content), True
         return paragraph
+
+
+def _has_scripts(rows: list[Row], style: Style) -> bool:
+    """A listing has no way to show them."""
+    return has_math(run for run in chain(*rows) if run.height < style.size * 0.8)
 
 
 def _has_wide_gap(line: Line) -> bool:

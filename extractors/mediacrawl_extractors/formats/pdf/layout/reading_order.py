@@ -75,7 +75,7 @@ def _goes_on(row: Row, run: TextRun) -> bool:
     # A subscript and a superscript start at one place, and are level only with what they belong to.
     base = max(reversed(row[-4:]), key=attrgetter("height"))
     if (
-        row[-1].height < base.height
+        row[-1].height < base.height < run.height * 2.1
         and base.right - 2 < run.left < extent(row[-4:]).right + base.height
         and run.is_level_with(base)
     ):
@@ -109,7 +109,7 @@ def _stacks(rows: list[Row]) -> list[list[Row]]:
 def _prose_columns(rows: list[Row], from_right: bool) -> Iterator[list[Row]]:
     """Parts columns of prose that were drawn straight across the page, line by line."""
     full = [number for number, row in enumerate(rows) if len(row) > 1]
-    lengths = [len(run.text) for number in full for run in rows[number]] if len(full) >= PROSE_LINES else []
+    lengths = [len(run.text) for number in full for run in rows[number]] if len(full) > 1 else []
     # Half the lines of prose are long, so most tables can be told from it without finding their columns.
     if not lengths or sum(length >= PROSE_LENGTH for length in lengths) < len(lengths) / 4:
         yield rows
@@ -117,7 +117,8 @@ def _prose_columns(rows: list[Row], from_right: bool) -> Iterator[list[Row]]:
     # A heading may lie across the columns, above or below them.
     for start, end in dict.fromkeys([(0, len(rows)), (full[0], full[-1] + 1)]):
         columns = _columns([_text_box(number, [[run]]) for number in range(start, end) for run in rows[number]])
-        if len(columns) > 1 and all(_is_prose([box.rows[0][0] for box in column]) for column in columns):
+        texts = [[box.rows[0][0] for box in sorted(column, key=attrgetter("drawn"))] for column in columns]
+        if len(columns) > 1 and all(_is_prose(runs) or _is_one_sentence(runs) for runs in texts):
             yield from filter(None, [rows[:start]])
             for column in reversed(columns) if from_right else columns:
                 lines = groupby(sorted(column, key=attrgetter("drawn")), key=attrgetter("drawn"))
@@ -131,6 +132,18 @@ def _is_prose(runs: list[TextRun]) -> bool:
     """Whether most lines are long and fill the column, as wrapped text does and cells do not."""
     fills = median(run.width for run in runs) > 0.8 * extent(runs).width
     return len(runs) >= PROSE_LINES and fills and median(len(run.text) for run in runs) >= PROSE_LENGTH
+
+
+def _is_one_sentence(runs: list[TextRun]) -> bool:
+    """A short column shows itself by long lines, each of which the next one carries on."""
+    return (
+        len(runs) > 1
+        and all(
+            len(run.text) >= PROSE_LENGTH and below.top < run.top - 1 and below.text[:1].islower()
+            for run, below in pairwise(runs)
+        )
+        and not runs[0].style.is_monospaced
+    )
 
 
 def _text_box(drawn: int, rows: list[Row]) -> TextBox:

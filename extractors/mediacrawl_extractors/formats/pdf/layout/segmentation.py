@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from mediacrawl_extractors.blocks import Cell, Inline
 from mediacrawl_extractors.formats.pdf.layout.charts import find_charts
+from mediacrawl_extractors.formats.pdf.layout.fences import without_fence
 from mediacrawl_extractors.formats.pdf.layout.formulas import has_math, is_scrambled, with_stacks
 from mediacrawl_extractors.formats.pdf.layout.initials import with_initials_joined
 from mediacrawl_extractors.formats.pdf.layout.line_numbers import without_line_numbers
@@ -18,7 +19,7 @@ from mediacrawl_extractors.formats.pdf.layout.paragraphs import paragraphs_of
 from mediacrawl_extractors.formats.pdf.layout.reading_order import reading_order
 from mediacrawl_extractors.formats.pdf.layout.regions import Figure, PageLayout, Paragraph, Region, TableRegion
 from mediacrawl_extractors.formats.pdf.page import Drawing, OcrText, Page, PageImage
-from mediacrawl_extractors.formats.pdf.page.directions import is_right_to_left, join_stacked
+from mediacrawl_extractors.formats.pdf.page.directions import is_right_to_left, join_stacked, without_furigana
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps, rotated
 from mediacrawl_extractors.formats.pdf.page.runs import (
     Row,
@@ -83,9 +84,10 @@ def _text_regions(runs: list[TextRun], drawing: Drawing, tags: dict[int, Tag]) -
         # A table's headings may be set sideways.
         sideways = [(run, _as_horizontal(run, turns)) for other in groups[number + 1 :] for run in other]
         turned = drawing.turned(turns)
-        group, margin = without_line_numbers(with_initials_joined(group))
+        group, margin = without_line_numbers(with_initials_joined(without_furigana(group)))
         regions += margin
-        group, grids = find_tables(with_stacks(group, turned.rules), turned, tags, [flat for _, flat in sideways])
+        group, caption = without_fence(with_stacks(group, turned.rules))
+        group, grids = find_tables(group, turned, tags, [flat for _, flat in sideways], caption)
         if sideways and grids:
             used = {id(run) for grid in grids.values() for cell in grid.cells for run in cell.runs}
             taken = {id(run) for run, flat in sideways if id(flat) in used}

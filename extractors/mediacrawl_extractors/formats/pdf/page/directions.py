@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import attrgetter
 
 from mediacrawl_extractors.formats.pdf.page.geometry import rotated
 from mediacrawl_extractors.formats.pdf.page.runs import BY_LEFT, WIDE_GAP, WORD_GAP, TextRun, box_of, merged_run
@@ -18,6 +19,9 @@ LEFT_TO_RIGHT_SPAN = re.compile(f"(?:{NUMBER})?L(?:[^R]*[LD])?|{NUMBER}")
 RIGHT_TO_LEFT_SPAN = re.compile("R(?:[^L]*R)?")
 DIRECTIONS = {"L": "L", "R": "R", "AL": "R", "EN": "D", "AN": "D", "CS": "S", "ES": "S", "ET": "T"}
 STACKED = 0.1
+KANA, KANJI = re.compile("[\u3041-\u30ff][\u3041-\u30ff \u3000]*"), re.compile("[\u3400-\u9fff]")
+FURIGANA_SIZE = 0.62
+BY_TOP = attrgetter("top")
 BRACKETS = ("()", "[]", "{}")
 
 
@@ -163,3 +167,22 @@ def join_stacked(runs: list[TextRun]) -> Iterator[TextRun]:
 def _is_stacked(above: TextRun, run: TextRun) -> bool:
     is_next = 0 < above.top - run.top < run.height * 1.5
     return len(above.text) == 1 and above.turns == run.turns and is_next and above.gap_to(run) < 0
+
+
+def without_furigana(runs: list[TextRun]) -> list[TextRun]:
+    """Small kana along a line's ideographs give only their pronunciation, and are left out as on a web page."""
+    kana = [run for run in runs if run.text >= "\u3041" and KANA.fullmatch(run.text)]
+    if not kana:
+        return runs
+    lines = sorted([run for run in runs if KANJI.search(run.text)], key=BY_TOP)
+
+    def is_furigana(run: TextRun) -> bool:
+        near = lines[
+            bisect(lines, run.bottom - run.height, key=BY_TOP) : bisect(
+                lines, run.bottom + run.height * 0.7, key=BY_TOP
+            )
+        ]
+        return any(run.height < line.height * FURIGANA_SIZE and run.gap_to(line) < 0 for line in near[:50])
+
+    found = set(map(id, filter(is_furigana, kana)))
+    return [run for run in runs if id(run) not in found]

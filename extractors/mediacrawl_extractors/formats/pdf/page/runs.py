@@ -20,6 +20,8 @@ UNKNOWN = "\x1a"
 WORD_GAP, WIDE_GAP = 0.15, 0.9
 # A run is as high as its type is large, and this share of it lies below the baseline.
 DESCENT = 0.2
+# A drop cap is so many times as high as its lines, or more.
+LARGE_INITIAL = 1.8
 UNTAGGED = -1
 # The bits of a styled span.
 STRONG, EMPHASIS, STRUCK = 1, 2, 4
@@ -147,13 +149,17 @@ def extent(row: Row) -> TextRun:
 def rows_by_baseline(runs: Iterable[TextRun]) -> list[Row]:
     """Rows from the top down, each from the left, whatever the order of drawing."""
     rows: list[Row] = []
-    floor = middle = math.inf
+    floor = middle = size = math.inf
     for run in sorted(runs, key=lambda run: -run.top - run.bottom):
-        if (run.top + run.bottom) / 2 > floor or run.top > middle + (run.top - run.bottom) / 10:
+        height = run.top - run.bottom
+        if run.bottom + height / 2 > floor or run.top > middle + height / 10:
             rows[-1].append(run)
+            # A superscript comes before its line, which reaches lower.
+            if not (size * 1.2 < height < size * 1.8 and -1 < rows[-1][-2].left - run.right < 1 + height * 8):
+                continue
         else:
             rows.append([run])
-            floor, middle = run.bottom + (run.top - run.bottom) / 10, (run.top + run.bottom) / 2
+        floor, middle, size = run.bottom + height / 10, run.bottom + height / 2, height
     for row in rows:
         row.sort(key=BY_LEFT)
     return rows

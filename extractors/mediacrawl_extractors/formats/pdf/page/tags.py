@@ -15,6 +15,8 @@ class TaggedCell(Struct, eq=False):
 
 class TaggedTable(Struct, eq=False):
     rows: list[list[TaggedCell]] = []
+    # The table and the cell that it lies in.
+    holder: "tuple[TaggedTable, TaggedCell] | None" = None
 
 
 class Tag(Struct, eq=False):

@@ -11,6 +11,7 @@ from mediacrawl_extractors.formats.pdf.tables.candidates import DRAWN_APART, tab
 from mediacrawl_extractors.formats.pdf.tables.cells import cell_chances
 from mediacrawl_extractors.formats.pdf.tables.checks import has_rows_and_columns, is_table
 from mediacrawl_extractors.formats.pdf.tables.grid import Grid, grid_of
+from mediacrawl_extractors.formats.pdf.tables.nesting import with_inner_tables_folded
 from mediacrawl_extractors.formats.pdf.tables.phrases import PhraseLine, phrase_lines
 from mediacrawl_extractors.formats.pdf.tables.rules import NEAR, Rule, frames_of, rules_of, within, without_underlines
 from mediacrawl_extractors.formats.pdf.tables.tagged import tagged_grids
@@ -22,21 +23,22 @@ REACH, TALLEST_ROW = 25, 200
 
 
 def find_tables(
-    runs: list[TextRun], drawing: Drawing, tags: dict[int, Tag], sideways: list[TextRun]
+    runs: list[TextRun], drawing: Drawing, tags: dict[int, Tag], sideways: list[TextRun], prose: list[TextRun]
 ) -> tuple[list[TextRun], dict[int, Grid]]:
     """Replaces each table's runs by one empty placeholder run. Also returns the tables, by their placeholders' ids.
 
-    Of the `sideways` runs, only those that tags or rules put in a table are used.
+    Of the `sideways` runs, only those that tags or rules put in a table are used. Only tags put `prose` in one.
     """
     if not 3 <= len(runs) <= MAX_RUNS:
         return runs, {}
     # By the id of each run that a table has taken.
     taken: dict[int, Grid] = {}
     for grid in tagged_grids(runs + sideways, tags) if tags else ():
-        own = {id(run) for cell in grid.cells for run in cell.runs}
+        own = {id(run) for cell in grid.cells for run in cell.runs}.union(map(id, grid.nested))
         if has_rows_and_columns(grid) and not own <= set(map(id, sideways)):
             taken |= dict.fromkeys(own, grid)
-    _find_untagged([run for run in runs if id(run) not in taken], drawing, sideways, taken)
+    spared = {*taken, *map(id, prose)}
+    _find_untagged([run for run in runs if id(run) not in spared], drawing, sideways, taken)
     kept, grids, placed = [], {}, set()
     for run in runs:
         if (table := taken.get(id(run))) is None:
@@ -61,12 +63,16 @@ def _find_untagged(runs: list[TextRun], drawing: Drawing, sideways: list[TextRun
         inside = [run for run in runs if contains_middle(box, run) and id(run) not in taken]
         if inside and (across or down):
             inside += [run for run in sideways if contains_middle(box, run) and id(run) not in taken]
-        lines = phrase_lines(inside, down)
+        folded, across, down = with_inner_tables_folded(inside, across, down)
+        lines = phrase_lines(folded, down)
         if not down and len(kept := _without_outer_prose(lines)) < len(lines):
             inside = [run for run in inside if run.top > kept[-1][0].bottom and run.bottom < kept[0][0].top]
             lines = phrase_lines(inside, down)
         grid = grid_of(lines, across, down) if lines else None
         if not grid or len(grid.cells) < grid.rows * grid.columns * least_filled or not is_table(grid, drawing):
+            return False
+        # One row is no table if its borders go on past it, as the line down a court paper's caption does.
+        if grid.is_one_row and any(rule.start < box[1] - REACH or rule.end > box[3] + REACH for rule in down):
             return False
         taken.update(dict.fromkeys(map(id, inside), grid))
         return True

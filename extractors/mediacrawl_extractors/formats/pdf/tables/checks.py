@@ -10,8 +10,8 @@ from mediacrawl_extractors.formats.pdf.page.geometry import overlaps
 from mediacrawl_extractors.formats.pdf.page.patterns import LONE_MARKER, RELATION, is_caption
 from mediacrawl_extractors.formats.pdf.tables.grid import Grid, GridCell
 
-# A cell with more characters than this is a column of the page.
-LONGEST_CELL = 1500
+# A cell with more characters than this is a column of the page, unless a label stands beside it.
+LONGEST_CELL, LONGEST_LABEL = 1500, 80
 NUMBER = re.compile(r"-?[0-9]{1,12}(?:\.[0-9]+)?")
 # The chance that a table needs. Columns of prose have no rules across them, and
 # would be read across if taken for one.
@@ -22,7 +22,15 @@ SAMPLE = 60
 
 def has_rows_and_columns(grid: Grid) -> bool:
     rows = len({cell.row for cell in grid.cells})
-    return 1 < rows < len(grid.cells) and max(map(_length, grid.cells)) < LONGEST_CELL
+    return 1 < rows < len(grid.cells) and (_has_row_labels(grid) or max(map(_length, grid.cells)) < LONGEST_CELL)
+
+
+def _has_row_labels(grid: Grid) -> bool:
+    """Whether it is ruled both ways, and each row has a short label."""
+    labels = [_length(cell) for cell in grid.cells if not cell.column]
+    return (
+        bool(grid.borders) and grid.rules >= grid.rows - 1 and len(labels) == grid.rows and max(labels) < LONGEST_LABEL
+    )
 
 
 def is_table(grid: Grid, drawing: Drawing) -> bool:

@@ -42,6 +42,8 @@ class Grid(Struct):
     rules: int = 0
     # The x between each column and the next, unless tags gave the cells.
     separators: list[float] = []
+    # The runs of the tagged tables within its cells, which hold each such table as one run.
+    nested: list[TextRun] = []
 
     @property
     def is_one_row(self) -> bool:
@@ -128,6 +130,9 @@ def _cells(number: int, row: TableRow, ruling: "_Ruling") -> list[GridCell]:
         if stop - start > last + 1 - first and not is_rest:
             y, free = (phrases[-1].top + phrases[-1].bottom) / 2, range(start, stop)
             own = ruling.between_borders(y, range(first, last + 1), free, row.is_header)
+            if len(groups) > 2 and not ruling.has_border_at(y):
+                # Headings may stand above the borders.
+                own = range(first, last + 1)
             is_heading = own != free and (row.is_header or not number or len(groups) == 1 <= own.start)
             first, last = ruling.span(phrases, own, free, number, len(groups)) if is_heading else (own[0], own[-1])
         runs = [run for phrase in phrases for run in phrase.runs] if len(phrases) > 1 else phrases[0].runs[:]
@@ -164,6 +169,9 @@ class _Ruling:
         for _, start, end in self._rules[bisect(self._rules, (floor,)) : bisect(self._rules, (ceiling,))]:
             columns.difference_update(range(bisect(self._middles, start), bisect(self._middles, end)))
         return columns
+
+    def has_border_at(self, y: float) -> bool:
+        return any(start <= y <= end for border in self._borders for _, start, end in border)
 
     def between_borders(self, y: float, own: range, free: range, is_header: bool) -> range:
         """Widens a cell from its `own` columns over those beside it that are `free`, up to the next border."""

@@ -137,6 +137,9 @@ def _continues(phrase: Phrase, run: TextRun, borders: list[float]) -> bool:
     gap = (run.left - phrase.right) / max(run.top - run.bottom, phrase.top - phrase.bottom) / spacing(run)
     if gap > 1 and len(phrase.text) > 1:
         return False
+    # A cell may overflow into the next.
+    if gap < -0.3 and len(phrase.text) > 8 and run.bottom == phrase.bottom and len(run.text) > 1:
+        return False
     # The last glyph's box may reach over a border.
     at = bisect(borders, run.left + 1)
     if at and borders[at - 1] >= min([phrase.right - 1, *phrase.runs[-1].starts[-1:]]):

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from mediacrawl_extractors.formats.pdf.page.geometry import union
 from mediacrawl_extractors.formats.pdf.page.runs import TextRun, box_of
 from mediacrawl_extractors.formats.pdf.page.tags import Tag, TaggedCell, TaggedTable
 from mediacrawl_extractors.formats.pdf.tables.grid import MAX_COLUMNS, Grid, GridCell
+from mediacrawl_extractors.formats.pdf.tables.nesting import as_run, is_small
 
 
 def tagged_grids(runs: list[TextRun], tags: dict[int, Tag]) -> Iterator[Grid]:
@@ -15,8 +16,16 @@ def tagged_grids(runs: list[TextRun], tags: dict[int, Tag]) -> Iterator[Grid]:
     for run in runs:
         if (tag := tags.get(run.tag)) and tag.table and tag.cell:
             tables[tag.table][tag.cell].append(run)
-    for table, contents in tables.items():
+    nested: defaultdict[TaggedTable, list[TextRun]] = defaultdict(list)
+    for table, contents in sorted(tables.items(), key=lambda pair: not pair[0].holder):
         if (grid := _grid(table, contents)) and _is_aligned(grid):
+            grid.nested = nested[table]
+            # If the outer table turns out to be one, it takes these runs over.
+            if table.holder and table.holder[0] in tables and is_small(grid):
+                outer, cell = table.holder
+                if not outer.holder and len(outer.rows) > 1 and len(outer.rows[0]) > 1:
+                    tables[outer][cell].append(as_run(grid))
+                    nested[outer] += chain(*contents.values())
             yield grid
 
 

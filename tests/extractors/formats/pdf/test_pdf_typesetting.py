@@ -1,0 +1,150 @@
+"""What typesetters do with letters, columns and cells, each as a small page."""
+
+import pytest
+
+from mediacrawl_extractors.formats.pdf.layout import segment
+from mediacrawl_extractors.formats.pdf.page import Page
+from mediacrawl_extractors.formats.pdf.page.runs import Style, TextRun
+from mediacrawl_extractors.formats.pdf.page.tags import Tag, TaggedCell, TaggedTable
+from tests.extractors.formats.pdf.test_pdf_as_shown import line, marks, shown
+from tests.extractors.formats.pdf.test_pdf_everyday import BILL, PROSE, as_table, blocks, put, rows, rule
+from tests.extractors.formats.pdf.test_pdf_text import HELVETICA
+
+FONTS = "".join(
+    f"/{key}{HELVETICA.replace('Helvetica', name)}" for key, name in (("C", "Courier"), ("M", "MathItalic"))
+)
+BODY = "".join(put(PROSE, 60, 780 - 12 * at) for at in range(5))
+
+
+def grid(xs, ys):
+    return "".join([*(rule(x, ys[0], x, ys[-1]) for x in xs), *(rule(xs[0], y, xs[-1], y) for y in ys)])
+
+
+def run(text, left, bottom, size=10, **more):
+    return TextRun(text, left, bottom, left + len(text) * size, bottom + size, style=Style(size), **more)
+
+
+@pytest.mark.parametrize(
+    ("sign", "x", "rest", "start"),
+    [
+        ("A", 90, "long time ago", "A long time ago"),
+        ("A", 90, "long the shore", "Along the shore"),
+        ("A", 90, "great storm", "A great storm"),
+        ("A", 90, "Roman road", "A Roman road"),
+        ("A", 90, "lthough", "Although"),
+        ("I", 74, "remember", "I remember"),
+        ("I", 74, "magine", "Imagine"),
+        ('"W', 117, "hen", '"When'),
+        ("2", 90, "Call when", "2 Call when"),
+    ],
+)
+def test_a_large_sign_opens_the_first_line_beside_it(sign, x, rest, start):
+    lines = put(f"{rest} {PROSE}", x, 700) + put(PROSE, x, 688) + put(PROSE, x, 676) + put(PROSE, 60, 664)
+    assert blocks(put(sign, 60, 676, size=42) + lines) == [("paragraph", " ".join([start, *[PROSE] * 4]))]
+
+
+def test_a_drop_cap_that_is_drawn_with_its_last_line_opens_its_first():
+    last = line(f"/F 42 Tf (T) Tj /F 10 Tf ({PROSE}) Tj", 60, 676)
+    content = put(f"hen {PROSE}", 86, 700) + put(PROSE, 86, 688) + last + put(PROSE, 60, 664)
+    assert blocks(content) == [("paragraph", " ".join(["Then", *[PROSE] * 4]))]
+
+
+def test_two_short_columns_that_are_drawn_across_are_read_down():
+    cells = [("The trustees looked at the yearly", "and then passed the budget for the"), ("accounts", "coming year.")]
+    text = " ".join(shown(rows(cells, (60, 330), step=12)).text.split())
+    assert text == "The trustees looked at the yearly accounts and then passed the budget for the coming year."
+
+
+def test_the_sides_of_a_court_caption_are_read_one_after_the_other():
+    left, right = (
+        ["ANNA MILLER,", "Plaintiff,", "v.", "", "HARBOUR LTD,", "Defendant."],
+        ["No. 24-871", "", "MOTION TO", "DISMISS", "", ""],
+    )
+    content = rows([(a, r"\)", b) for a, b in zip(left, right, strict=True)], (60, 290, 300), step=13)
+    assert shown(content).text.split() == " ".join(left + right).split()
+
+
+def test_a_listing_goes_on_after_an_empty_line():
+    code = [
+        "def outer(items):",
+        "    total = 0",
+        "    for item in items:",
+        "        total += item",
+        "",
+        "    return total",
+    ]
+    content = BODY + "".join(put(text, 60, 690 - 13 * at, "C") for at, text in enumerate(code))
+    assert blocks(content, fonts=FONTS)[1:] == [("code", "\n".join(code))]
+
+
+def test_spaced_letters_are_one_word():
+    spaced = " -1000 ".join(" -200 ".join(f"({letter})" for letter in word) for word in ("total", "fill"))
+    assert shown(line(f"[{spaced}] TJ")).text.split() == ["total", "fill"]
+
+
+def test_mathematics_is_not_emphasis():
+    record = shown(line("(It fell by 6) Tj /M 10 Tf (.) Tj /F 10 Tf (2) Tj"), fonts=FONTS)
+    assert (record.text, marks(record)) == ("It fell by 6.2", [])
+
+
+def test_small_type_under_a_short_rule_is_a_note_even_if_it_goes_on_from_the_page_before():
+    notes = rule(60, 320, 140, 320) + put(PROSE, 60, 310, size=8) + put(f"{PROSE}.", 60, 300, size=8)
+    assert [kind for kind, _ in blocks(BODY + notes)] == ["paragraph", "note"]
+
+
+def test_furigana_are_left_out():
+    runs = [run("図書館で学びました。", 60, 700, 12), run("としょかん", 62, 712, 6), run("まな", 108, 712, 6)]
+    assert [region.text for region in segment(Page(1, (0, 0, 600, 800), runs=runs)).regions] == ["図書館で学びました。"]
+
+
+def test_a_cell_keeps_a_subscript_and_a_superscript_in_their_places():
+    water = line("(H) Tj /F 7 Tf -1.5 Ts (2) Tj /F 10 Tf 0 Ts (O) Tj /F 7 Tf 3.6 Ts (3) Tj", 200, 610)
+    content = rows([*BILL, ("05/05/2024", "", "9.50")], (60, 200, 400)) + water
+    assert blocks(content) == [as_table([*BILL, ("05/05/2024", "H₂O³", "9.50")])]
+
+
+def test_a_cell_that_overprints_the_next_stays_apart_from_it():
+    cells = [
+        ("Name", "Unit", "Price"),
+        *[("Bolt", "box", "2.10")] * 3,
+        ("Galvanised countersunk screws", "bag", "8.90"),
+    ]
+    assert blocks(rows(cells, (60, 185, 300))) == [as_table(cells)]
+
+
+def test_slanting_headings_stand_over_the_columns_at_their_feet():
+    cells = [
+        ("", "Windows", "Linux", "Android"),
+        *((name, "yes", "no", "no") for name in ("Editor", "Viewer", "Server")),
+    ]
+    heads = "".join(f"BT /F 10 Tf .71 .71 -.71 .71 {155 + 40 * at} 685 Tm ({cells[0][at]}) Tj ET " for at in (1, 2, 3))
+    content = (
+        heads + grid((60, 180, 220, 260, 300), (620, 640, 660, 680)) + rows(cells[1:], (65, 195, 235, 275), 666, 20)
+    )
+    assert shown(content).markdown().splitlines()[0] == "|  | Windows | Linux | Android |"
+
+
+def test_a_ruled_table_within_a_cell_is_one_line():
+    outer = grid((60, 160, 400), (600, 620, 692, 712)) + rows([("Issuer", "Harbour Bank")], (65, 166), 698)
+    inner = grid((166, 240, 320), (626, 646, 666, 686)) + rows(
+        [("Name", "Level"), ("Alpha", "101"), ("Beta", "88")], (170, 245), 672, 20
+    )
+    content = outer + put("Shares", 65, 678) + inner + rows([("Law", "English")], (65, 166), 606)
+    cells = [("Issuer", "Harbour Bank"), ("Shares", "Name, Level; Alpha, 101; Beta, 88"), ("Law", "English")]
+    assert blocks(content) == [as_table(cells)]
+
+
+def test_a_tagged_table_within_a_cell_is_one_line():
+    outer = TaggedTable([[TaggedCell(1, 1, False) for _ in "ab"] for _ in "ab"])
+    inner = TaggedTable([[TaggedCell(1, 1, False) for _ in "ab"] for _ in "ab"], (outer, outer.rows[1][1]))
+    tags = [Tag(table=table, cell=cell) for table in (outer, inner) for row in table.rows for cell in row]
+    places = {0: (60, 700), 1: (200, 700), 2: (60, 680), 4: (200, 680), 5: (250, 680), 6: (200, 660), 7: (250, 660)}
+    runs = [run(f"c{tag}", *place, tag=tag) for tag, place in places.items()]
+    [table] = segment(Page(1, (0, 0, 600, 800), runs=runs, tags=dict(enumerate(tags)))).regions
+    assert [[cell.content for cell in row] for row in table.rows] == [["c0", "c1"], ["c2", "c4, c5; c6, c7"]]
+
+
+def test_a_labelled_row_may_hold_much_prose():
+    prose = "".join(put(PROSE, 165, 700 - 12 * at) for at in range(30))
+    labels = put("Surrender", 65, 700) + rows([("Questions", PROSE), ("Costs", PROSE)], (65, 165), 328, 20)
+    assert [kind for kind, _ in blocks(grid((60, 160, 460), (302, 322, 342, 714)) + prose + labels)] == ["table"]
