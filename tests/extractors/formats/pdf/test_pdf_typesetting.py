@@ -148,3 +148,32 @@ def test_a_labelled_row_may_hold_much_prose():
     prose = "".join(put(PROSE, 165, 700 - 12 * at) for at in range(30))
     labels = put("Surrender", 65, 700) + rows([("Questions", PROSE), ("Costs", PROSE)], (65, 165), 328, 20)
     assert [kind for kind, _ in blocks(grid((60, 160, 460), (302, 322, 342, 714)) + prose + labels)] == ["table"]
+
+
+def test_a_note_in_the_margin_does_not_interrupt_its_sentence():
+    note = (
+        put("Times of the", 340, 700, size=8) + put("winter service", 340, 691, size=8) + put("only", 340, 682, size=8)
+    )
+    content = put(PROSE, 60, 712) + put(PROSE, 60, 700) + note + put(PROSE, 60, 688) + put(PROSE, 60, 676)
+    assert shown(content).text.split() == " ".join([*[PROSE] * 4, "Times of the winter service only"]).split()
+
+
+def test_a_reference_of_one_full_line_stays_apart_from_the_next():
+    entries = [(f"Griffiths, H. {PROSE}", "again."), (f"Hermann, Y. {PROSE}.",), (f"Johnson, P. {PROSE}", "too.")]
+    lines = [(text, 60 + 12 * at) for entry in entries for at, text in enumerate(entry)]
+    content = "".join(put(text, x, 700 - 12 * at) for at, (text, x) in enumerate(lines))
+    assert blocks(content) == [("paragraph", " ".join(entry)) for entry in entries]
+
+
+def test_a_label_in_another_face_is_a_row_of_its_own():
+    cells = [("Rules", "61.2", "40.1"), ("Forest", "70.3", "66.0"), ("Small", "80.1", "77.7")]
+    content = rows([("Model", "Found", "Right")], (60, 150, 220)) + put("Baselines", 60, 684, "I")
+    content += rows(cells, (60, 150, 220), 672, 12) + "".join(rule(55, y, 260, y) for y in (712, 695, 643))
+    assert blocks(content) == [as_table([("Model", "Found", "Right"), ("Baselines",), *cells])]
+
+
+def test_a_table_ends_at_its_last_rule_though_another_follows_closely():
+    upper = rows(BILL, (60, 200, 400), step=12) + "".join(rule(55, y, 450, y) for y in (711, 697, 648))
+    scores = [("Name", "Goals", "Games"), *((name, "12", "30") for name in ("Anna", "Tom", "Sara"))]
+    lower = rows(scores, (150, 250, 320), 626, 12) + "".join(rule(145, y, 360, y) for y in (637, 623, 586))
+    assert blocks(upper + lower) == [as_table(BILL), as_table(scores)]

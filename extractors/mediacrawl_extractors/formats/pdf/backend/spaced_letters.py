@@ -11,6 +11,8 @@ from mediacrawl_extractors.formats.pdf.page.patterns import MATH_FONT
 
 LONE_LETTERS = re.compile(r" [^\W\d_] [^\W\d_](?: [^\W\d_])(?!\S)")
 BETWEEN_IDEOGRAPHS = re.compile(f" (?<={IDEOGRAPH.pattern} )(?={IDEOGRAPH.pattern})")
+# A statement sets the bracket of a negative number in a column of its own.
+BEFORE_BRACKET = re.compile(r" \)(?<=\d \))")
 # In the size of the type: the widest gap between spaced letters, and a listing's space.
 LETTER_GAP, LISTING_SPACE = 0.24, 0.55
 # The share of a line's words that are single characters, and the fewest lines of a listing.
@@ -21,6 +23,7 @@ def join_spaced_letters(characters: Characters) -> set[int]:
     """Gives the indexes at which the lines of such listings start."""
     text, listing = characters.text, set[int]()
     spaces = [] if text.isascii() else [found.start() for found in BETWEEN_IDEOGRAPHS.finditer(text)]
+    spaces += [found.start() for found in BEFORE_BRACKET.finditer(text)]
     narrow = [at for at, gap in _gaps(characters, spaces).items() if gap < LETTER_GAP * 1.1]
     lines = list(LINE.finditer(text)) if LONE_LETTERS.search(text) else []
     spaced = {at for at, line in enumerate(lines) if _is_spaced(characters, line)}

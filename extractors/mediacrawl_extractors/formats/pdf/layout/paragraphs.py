@@ -130,7 +130,14 @@ class _ParagraphGrouper:
                 return shift > 0 or has_ended or not is_full or abs(self._runs[start].left - run.left) < 1
             # The first line of a paragraph may be indented, or may hang.
             return not is_full and not self._runs_on(index)
-        return not is_full and has_ended and not text[0].islower()
+        return has_ended and not text[0].islower() and (not is_full or (index - start == 1 and self._hangs(index)))
+
+    def _hangs(self, index: int) -> bool:
+        """Whether an entry with a hanging indent starts here, or has just ended, as in a list of references."""
+        run, near = self._runs[index], [index - 2] if index > 1 and self._pitches[index - 1] else []
+        if index + 1 < len(self._runs) and self._pitches[index + 1] and not ends_sentence(self._texts[index]):
+            near.append(index + 1)
+        return any(0.6 < (self._runs[at].left - run.left) / run.height < 4 for at in near)
 
     def _paragraph(self, start: int, end: int, breaks: list[int]) -> Paragraph:
         lines, tag = self._lines[start:end], self._tags[start]

@@ -7,7 +7,7 @@ from mediacrawl_extractors.formats.pdf.page.geometry import Box, area
 from mediacrawl_extractors.formats.pdf.page.patterns import LONE_MARKER
 from mediacrawl_extractors.formats.pdf.page.runs import Row, TextRun, contains_middle, rows_by_baseline
 from mediacrawl_extractors.formats.pdf.page.tags import Tag
-from mediacrawl_extractors.formats.pdf.tables.candidates import DRAWN_APART, table_boxes
+from mediacrawl_extractors.formats.pdf.tables.candidates import DRAWN_APART, parted_at_rules, table_boxes
 from mediacrawl_extractors.formats.pdf.tables.cells import cell_chances
 from mediacrawl_extractors.formats.pdf.tables.checks import has_rows_and_columns, is_table
 from mediacrawl_extractors.formats.pdf.tables.grid import Grid, grid_of
@@ -85,6 +85,7 @@ def _find_untagged(runs: list[TextRun], drawing: Drawing, sideways: list[TextRun
         rows = [rest for row in rows if (rest := [run for run in row if id(run) not in taken])] if taken else rows
         drawn = [places[id(run)] for row in rows for run in row]
         boxes = table_boxes(rows, drawn, cell_chances(rows, drawn, drawing, horizontal, vertical), frames)
+        boxes = [part for box in boxes for part in parted_at_rules(box, horizontal, rows)]
     for box in sorted(boxes, key=area, reverse=True)[:MAX_TRIES] + frames:
         take(box)
 

@@ -1,9 +1,12 @@
 """Gathers the runs that seem to be cells into the boxes of tables."""
 
+from itertools import chain, pairwise
+
 from msgspec import Struct
 
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, area, clipped, overlaps, union
 from mediacrawl_extractors.formats.pdf.page.runs import Row, TextRun, box_of, contains_middle, extent
+from mediacrawl_extractors.formats.pdf.tables.rules import NEAR, Rule
 
 # A run with the first chance starts or extends a table. A line of runs with less than the second ends one.
 LIKELY, UNLIKELY = 0.5, 0.18
@@ -14,6 +17,8 @@ ROW_GAP = 3.2
 DRAWN_APART = 30
 # A line can go on with only so many of the latest candidates.
 RECENT = 8
+# In points: how far a table's outer rules may lie from its text.
+REACH = 16
 
 
 class Candidate(Struct):
@@ -61,7 +66,13 @@ def table_boxes(rows: list[Row], drawn: list[int], chances: list[float], frames:
             if table.is_open and bottom > row[0].top - 1 and not (table.frame and table.frame[1] < row[0].bottom):
                 below = [(at, run) for at, run in enumerate(row, start) if run.left < right and left < run.right]
                 table.is_open = not below or any(chances[at] > UNLIKELY or table.has_column_for(it) for at, it in below)
-    return [_with_frames(table.box, frames) for table in found]
+    boxes: list[Box] = []
+    for box in (_with_frames(table.box, frames) for table in found):
+        # Each of a table's shaded rows may be a frame of its own.
+        if boxes and max(abs(box[0] - boxes[-1][0]), abs(box[2] - boxes[-1][2]), abs(box[3] - boxes[-1][1])) < NEAR:
+            box = union([box, boxes.pop()])
+        boxes.append(box)
+    return boxes
 
 
 def _frame(run: TextRun, frames: list[Box]) -> Box | None:
@@ -96,3 +107,25 @@ def _with_frames(box: Box, frames: list[Box]) -> Box:
     return union(
         [box, *(frame for frame in frames if overlaps(box, frame) and area(clipped(box, frame)) > area(frame) / 3)]
     )
+
+
+def parted_at_rules(box: Box, horizontal: list[Rule], rows: list[Row]) -> list[Box]:
+    """One table ends and another starts where their outer rules, which differ in length, have no text between them."""
+    left, bottom, right, top = box
+    rules = [it for it in horizontal if bottom - REACH < it.at < top + REACH and it.start < right and left < it.end]
+    ends = [(round(rule.start), round(rule.end)) for rule in rules]
+    last = {own: at for at, own in enumerate(ends)}
+    reach = 0
+    for at, (below, above) in enumerate(pairwise(rules)):
+        reach = max(reach, last[ends[at]])
+        if (
+            reach > at
+            or ends[at] not in ends[:at]
+            or last[ends[at + 1]] == at + 1
+            or not bottom < below.at < above.at < top
+        ):
+            continue
+        between = left, below.at, right, above.at
+        if above.at - below.at > REACH / 2 and not any(contains_middle(between, run) for run in chain(*rows)):
+            return [(left, bottom, right, below.at), (left, above.at, right, top)]
+    return [box]

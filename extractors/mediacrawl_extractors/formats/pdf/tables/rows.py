@@ -41,6 +41,7 @@ def rows_of(lines: list[PhraseLine], horizontal: list[Rule], has_borders: bool) 
     bands = [bisect(levels, _middle(line) - ON_RULE * (at in labels)) for at, line in enumerate(lines)]
     doubtful = [at for at in range(1, len(lines)) if bands[at] == bands[at - 1]]
     doubtful = [at for at in doubtful if not _would_fuse(lines[at - 1 : at], lines[at])]
+    doubtful = [at for at in doubtful if len(lines[at - 1]) > 1 or not _heads_group(lines[at - 1][0], lines[at])]
     features = map(_RowSplitter(lines, bands, has_borders, len(levels)).features, doubtful) if doubtful else ()
     chances = models.chances("row", [(lines, at) for at in doubtful], features)
     wrapped = {at for at, chance in zip(doubtful, chances, strict=True) if chance < NEEDED}
@@ -63,6 +64,13 @@ def _lies_on_rule(lines: list[PhraseLine], at: int, levels: list[float]) -> bool
         bisect(levels, y - ON_RULE) < bisect(levels, y + ON_RULE)
         and [it.first for it in near].count(lines[at][0].first) == 1
     )
+
+
+def _heads_group(label: Phrase, line: PhraseLine) -> bool:
+    """A label alone on its line, in another face than the label below it, stands for a group of rows."""
+    own, other = label.style, line[0].style
+    is_set_off = own.is_bold > other.is_bold or own.is_italic > other.is_italic
+    return is_set_off and label.first == line[0].first == 0 and line[-1].is_numeric and not _runs_on(line[0])
 
 
 def _goes_on(before: PhraseLine, line: PhraseLine) -> bool:
