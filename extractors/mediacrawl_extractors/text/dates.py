@@ -28,6 +28,24 @@ MONTHS = (
     "november novembre noviembre novembro ноября",
     "december dezember décembre diciembre dezembro dicembre декабря",
 )
+# These count only in full, as they stand in a date: Polish, Czech, Ukrainian, Turkish, Finnish, Romanian, Greek,
+# Indonesian, Arabic and Thai, and those of Swedish and Danish that differ from the above.
+FULL_MONTHS = (
+    "stycznia ledna січня ocak tammikuuta ianuarie ιανουαρίου يناير มกราคม",
+    "lutego února лютого şubat helmikuuta februarie φεβρουαρίου فبراير กุมภาพันธ์",
+    "marca března березня mart maaliskuuta martie μαρτίου maret مارس มีนาคม marts",
+    "kwietnia dubna квітня nisan huhtikuuta aprilie απριλίου أبريل เมษายน",
+    "maja května травня mayıs toukokuuta μαΐου مايو พฤษภาคม",
+    "czerwca června червня haziran kesäkuuta iunie ιουνίου يونيو มิถุนายน",
+    "lipca července липня temmuz heinäkuuta iulie ιουλίου يوليو กรกฎาคม",
+    "sierpnia srpna серпня ağustos elokuuta αυγούστου agustus أغسطس สิงหาคม augusti",
+    "września září вересня eylül syyskuuta septembrie σεπτεμβρίου سبتمبر กันยายน",
+    "października října жовтня ekim lokakuuta octombrie οκτωβρίου أكتوبر ตุลาคม",
+    "listopada listopadu листопада kasım marraskuuta noiembrie νοεμβρίου نوفمبر พฤศจิกายน",
+    "grudnia prosince грудня aralık joulukuuta decembrie δεκεμβρίου desember ديسمبر ธันวาคม",
+)
+# Thai dates mostly count their years from 543 BC.
+BUDDHIST_ERA, THAI = 543, "\u0e01-\u0e4e"
 # Each name, and each start of one that has three letters or more.
 MONTH_NUMBERS = {
     name[:length]: number
@@ -35,7 +53,7 @@ MONTH_NUMBERS = {
     for name in names.split()
     for length in range(3, len(name) + 1)
     if name[:length] != "jui"
-}
+} | {name: number for number, names in enumerate(FULL_MONTHS, 1) for name in names.split()}
 # The names that RFC 2822 defines. Others mean different things in different countries, and give no offset.
 ZONES = {
     "z": "+00:00", "ut": "+00:00", "utc": "+00:00", "gmt": "+00:00",
@@ -44,7 +62,7 @@ ZONES = {
 }  # fmt: skip
 
 YEAR, MONTH, DAY = r"(?P<year>\d{4})", r"(?P<month>\d\d?)", r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
-MONTH_NAME = r"(?P<month>[a-zà-ÿа-я]{3,10})\.?"
+MONTH_NAME = rf"(?P<month>[a-zà-žΐ-ӿء-ي{THAI}]{{3,12}})\.?"
 ZONE = (
     r" ?(?:(?:gmt|utc?)? ?(?P<sign>[+-])(?P<zone_hour>\d\d?)[:']?(?P<zone_minute>\d\d)?'?"
     r"|(?P<zone>[a-z]{1,5})(?:00'?(?:00'?)?)?)"
@@ -76,10 +94,10 @@ WEEKDAY_OR_COMMENT = (
 IN_TEXT = re.compile(
     r"(?<![\d/.-])(?:\d{4}(?P<gap>[-/.])\d\d?(?P=gap)\d\d?|\d\d?(?P<dot>[-/.])\d\d?(?P=dot)\d{4}"
     r"|\d{4} ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일]"
-    r"|\d\d?(?:st|nd|rd|th|er)?(?:\.? | of | de |-)[^\W\d]{3,10}\.?(?:,| de)?[- ]\d{4}"
+    rf"|\d\d?(?:st|nd|rd|th|er)?(?:\.? | of | de |-)(?:[^\W\d]{{3,12}}|[{THAI}]{{6,10}})\.?(?:,| de)?[- ]\d{{4}}"
     r"|\b[a-zA-Z]{3,9}\.? \d\d?(?:st|nd|rd|th)?,? \d{4})(?!\d)"
 )
-RECENT_YEAR = re.compile(r"19\d\d|20\d\d")
+RECENT_YEAR = re.compile(rf"19\d\d|20\d\d|25(?<=[{THAI}] 25)\d\d")
 
 Parts = dict[str, str]
 
@@ -116,6 +134,8 @@ def _format(parts: Parts) -> str | None:
     year = int(parts["year"])
     if len(parts["year"]) == 2:
         year += 2000 if year < 50 else 1900
+    elif year > 2400 and re.match(f"[{THAI}]", parts.get("month", "")):
+        year -= BUDDHIST_ERA
     month, day = _month_and_day(parts)
     if not EARLIEST_YEAR <= year <= LATEST_YEAR or (year, month, day) in PLACEHOLDER_DAYS or (day and not month):
         return None

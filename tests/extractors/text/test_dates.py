@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mediacrawl_extractors.text.dates import iso_date
+from mediacrawl_extractors.text.dates import find_dates, iso_date
 
 SPELLINGS = {
     "2004": ["2004", "D:2004", "2004年", "2004-00-00", " 2004\0"],
@@ -44,3 +44,8 @@ def test_a_moment_survives_each_standard_spelling(moment, quarter_hours):
 def test_a_result_reads_as_itself(text):
     result = iso_date(text)
     assert iso_date(result) == result
+
+
+@pytest.mark.parametrize("date", ["5 marca 2021", "5. března 2021", "5 Mart 2021", "5 Μαρτίου 2021", "5 มีนาคม 2564"])
+def test_a_date_is_found_in_a_line_of_many_languages(date):
+    assert list(find_dates(f"| {date} |")) == [(2, "2021-03-05")]

@@ -44,8 +44,8 @@ LICENCES = ("dc.license", "license", "dc.rights")
 LANGUAGES = ("content-language", "dc.language", "citation_language", "language", "og:locale")
 # Microdata gives these of a page's pictures and comments too.
 OWN_PROPERTIES = ("license", "author", "description", "datePublished", "dateCreated", "dateModified", "uploadDate")
-# A day, or a month with a name after it: without one it is an archive's page.
-DATED_PATH = re.compile(r"/((?:19|20)\d\d)[/-]([01]\d)(?:[/-]([0-3]\d)[/_-]|/)(?!page/)[^/?#]*[^\W\d]")
+# A day, or a month with a name or an id after it: without one it is an archive's page.
+DATED_PATH = re.compile(r"/((?:19|20)\d\d)[/-]([01]\d)(?:[/-]([0-3]\d)[/_-]|/)(?!page/)[^/?#]*(?:[^\W\d]|\d{3})")
 MAX_MARKED = 12
 
 
