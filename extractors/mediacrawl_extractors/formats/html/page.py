@@ -8,6 +8,7 @@ from mediacrawl_extractors.formats.html.content.parts import Converter
 from mediacrawl_extractors.formats.html.content.regions import label_regions
 from mediacrawl_extractors.formats.html.content.shell import is_shell
 from mediacrawl_extractors.formats.html.dom.boxes import Layout
+from mediacrawl_extractors.formats.html.dom.cloaks import uncloak
 from mediacrawl_extractors.formats.html.dom.frames import inline_frames
 from mediacrawl_extractors.formats.html.dom.inventory import Inventory
 from mediacrawl_extractors.formats.html.dom.layout import lay_out
@@ -33,6 +34,8 @@ def read(source: Source, draft: Draft) -> None:
     page, record = parse(markup, is_xhtml), draft.record
     if "srcdoc" in markup:
         inline_frames(page)
+    if "data-cfemail" in markup:
+        uncloak(page)
     if "shadowrootmode" in markup:
         fill_slots(page, len(markup))
     layout = lay_out(

@@ -403,3 +403,29 @@ def host(shadow, children):
 )
 def test_what_is_laid_out_by_tables_margins_or_slots_reads_as_it_is_shown(markup, markdown):
     assert page(markup).markdown() == markdown
+
+
+def cloaked(words):
+    return (
+        f"<a href=/cdn-cgi/l/email-protection data-cfemail=07{bytes(b ^ 7 for b in words.encode()).hex()}>[hidden]</a>"
+    )
+
+
+POPUP = "<style>.p{%s} .p:not(.on){display:none} .p.on{display:block}</style>A keel<span class=p> of oak</span> broke"
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        (f"Get {cloaked('kit@2.1')}, <code>{cloaked('git@a.test')}</code>", "Get kit@2.1, git@a.test"),
+        (f"Ask {cloaked('anne@a.test')} or <b data-cfemail=x>Bo</b>", "Ask [hidden] or Bo"),
+        ("<p><img src=t.png alt=T>HE pier", "THE pier"),
+        ("<div><img class=drop-cap src=w.png alt=W></div> <p>WHEN it fell", "WHEN it fell"),
+        ("<div class=dropcap>“N</div><p>obody knew", "“Nobody knew"),
+        ("<p><img src=q.png alt=Q>Who knew?", "Who knew?"),
+        (POPUP % "position:absolute", "A keel broke"),
+        (POPUP % "color:red", "A keel of oak broke"),
+    ],
+)
+def test_words_that_a_script_a_picture_or_a_sheet_would_complete(markup, text):
+    assert page(markup).text == text

@@ -94,6 +94,13 @@ def imports(text: str) -> list[str]:
     return [address for address, media in found if applies(f"@media {media}")]
 
 
+def floating_names(text: str) -> set[str]:
+    """The classes and ids that a rule lifts out of the flow of the text."""
+    rules = (piece.rpartition("{") for piece in COMMENT.sub("", text).split("}"))
+    heads = (head.rpartition("{")[2] for head, _, body in rules if "absolute" in body or "fixed" in body)
+    return {(_subject(each[-MAX_SELECTOR:])[1] or "").removeprefix(".") for head in heads for each in head.split(",")}
+
+
 def _parsed(text: str) -> Sheet:
     sheet = Sheet({}, set())
     # By their selectors, the names that a plain rule shows. The same selector may hide one later, and for good.

@@ -18,6 +18,7 @@ from mediacrawl_extractors.formats.html.dom.looks import (
     Look,
 )
 from mediacrawl_extractors.formats.html.dom.names import BITS, Name, traits
+from mediacrawl_extractors.formats.html.dom.pictures import neighbour
 from mediacrawl_extractors.formats.html.dom.tags import BLOCKS, HEADINGS
 from mediacrawl_extractors.formats.html.dom.typeset import Formulas
 from mediacrawl_extractors.formats.html.dom.visibility import (
@@ -42,6 +43,7 @@ UNNUMBERED = traits("navigation", "menu", "trail", "comments", "gallery", "card"
 TARGET = re.compile(
     r"data-(?:[a-z]+-)?(?:to|end|stop|final|target|count(?:er)?|num(?:ber)?)(?:-?(?:value|to|number))?|data-val(?:ue)?"
 )
+INITIAL = re.compile(r"drop[-_]?cap|lettrine", re.IGNORECASE)
 CENTS = re.compile(r"[.,]\d\d\D*")
 ICON_NAME = re.compile(r"(?!\d+$)[a-z0-9_]+|[\ue000-\uf8ff]")
 # How many elements from its end are searched for a figure's caption.
@@ -333,12 +335,30 @@ class Handlers(Formulas):
                 self._formula(alt, alt, False)
         elif alt and SIGN_PICTURE.search(name.classes):
             self.add(alt, len(alt))
-        else:
+        elif not (0 < len(alt) < 3 and self._read_initial(node, name, alt)):
             image = Image(node, len(self.layout.blocks) + bool(self.pieces))
             image.is_told = bool(self.rows or self.opens_item) and self._read_icon(node, attributes)
             self.layout.images.append(image)
             self.unboxed.append(image)
         yield False
+
+    def _initial(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        is_alone = node.child and not node.child.next and node.child.text_content
+        yield not (is_alone and self._read_initial(node, name, is_alone.strip()))
+
+    def _read_initial(self, node: LexborNode, name: Name, letter: str) -> bool:
+        """A drop cap that is a picture or a block of its own waits for the rest of its word."""
+        if not letter[-1:].isupper() or len(letter.lstrip(QUOTES)) > 1 or self.pieces or self.sign:
+            return False
+        is_named = INITIAL.search(name.classes + self.stack[-1][1].classes)
+        after = (neighbour(node, "next") or (node.parent and neighbour(node.parent, "next"))) if is_named else node.next
+        words = after.text() if after else ""
+        is_continued = words[:1].islower() or (words[:2].isalpha() and words[:2].isupper())
+        if not (words.lstrip()[:1].isalpha() if is_named else is_continued):
+            return False
+        # Some books have the letter in the text too, where a sheet hides it.
+        self.sign = "" if words.lstrip().startswith(letter[-1]) else letter
+        return True
 
     def _figure(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         """Joins a caption to its picture."""

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from mediacrawl_extractors.formats.html.dom.handlers import Attributes, Handlers
+from mediacrawl_extractors.formats.html.dom.handlers import INITIAL, Attributes, Handlers
 from mediacrawl_extractors.formats.html.dom.inventory import is_notable
 from mediacrawl_extractors.formats.html.dom.looks import SPOKEN, Look, look_of, own_style
 from mediacrawl_extractors.formats.html.dom.names import BITS, REMEMBERED_NAMES, Name, name_of, traits
@@ -32,7 +32,7 @@ HANDLED_CLASSES = (
     | SIDE_NOTES
     | {"footnote-reference", "math", "arithmatex"}
 )
-HANDLED_PARTS = re.compile("material-|ooltip|count")
+HANDLED_PARTS = re.compile("material-|ooltip|count|drop.?[cC]ap|lettrine")
 FIGURE_OR_NOTE = traits("figure", "note")
 
 # It runs up to its `yield` before an element's content, and on after it. Unless it yields True, that is skipped.
@@ -112,6 +112,8 @@ def _handler_by_name(tag: str, labels: list[str], role: str | None, is_block: bo
         return Handlers._signature
     if tag == "span" and not SIDE_NOTES.isdisjoint(labels):
         return Handlers._side_note
+    if tag == "div" and any(map(INITIAL.search, labels)):
+        return Handlers._initial
     if not SPOKEN.isdisjoint(labels):
         return Handlers._spoken
     if any(map(COUNTER.search, labels)):

@@ -1,14 +1,14 @@
 """Applies a document's style sheets to its elements."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from operator import attrgetter
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from mediacrawl_extractors.formats.html.dom.css import HOVER, Rule, sheet_of
+from mediacrawl_extractors.formats.html.dom.css import HOVER, Rule, floating_names, sheet_of
 from mediacrawl_extractors.formats.html.dom.looks import CLASS_STYLES, Look, look_of, own_style, with_attributes
 from mediacrawl_extractors.formats.html.dom.pictures import Attributes
 
@@ -19,8 +19,8 @@ MAX_SEARCHES, MAX_RULES_OF_A_NAME = 100, 50
 
 
 class Sheets:
-    def __init__(self, page: LexborHTMLParser, texts: Iterable[str]) -> None:
-        self._page = page
+    def __init__(self, page: LexborHTMLParser, texts: list[str]) -> None:
+        self._page, self._texts = page, texts
         self._rules: dict[str, list[Rule]] = {}
         self._shown: set[str] = set()
         for sheet in map(sheet_of, texts):
@@ -60,7 +60,7 @@ class Sheets:
         rules.sort(key=attrgetter("specificity"))
         # Under the pointer a list is a menu that unfolds, but a phrase is a tooltip.
         hovered = () if tag in PHRASES else (name + HOVER for name in names)
-        if not self._shown.isdisjoint((*names, *hovered)):
+        if not self._shown.isdisjoint((*names, *hovered)) and not self._pops_up(tag, names, rules):
             # What another rule can show is only folded away.
             rules = [
                 replace(it, declarations=REMOVING.sub("", it.declarations)) if "none" in it.declarations else it
@@ -69,6 +69,15 @@ class Sheets:
         rules = [it for it in rules if it.declarations and (not it.selector or self._found(it.selector))]
         rules.insert(0, Rule((0, 0, False), own_style(tag, names), None))
         return rules, look_of(";".join([it.declarations for it in rules if not it.selector]))
+
+    def _pops_up(self, tag: str, names: tuple[str, ...], rules: list[Rule]) -> bool:
+        """Whether it is a hidden phrase that would float over its sentence once it is shown."""
+        is_hidden = tag in PHRASES and any(REMOVING.search(it.declarations) for it in rules)
+        return is_hidden and not self._floating.isdisjoint(names)
+
+    @cached_property
+    def _floating(self) -> set[str]:
+        return {name for text in self._texts for name in floating_names(text)}
 
     def _found(self, selector: str) -> set[int] | None:
         if selector not in self._matches and len(self._matches) < MAX_SEARCHES:
