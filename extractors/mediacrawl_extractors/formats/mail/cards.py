@@ -31,12 +31,15 @@ DATES = ("DTSTART", "DTEND", "DUE", "COMPLETED", "EXDATE", "RDATE", "RRULE", "RE
 UNSHOWN = re.compile(
     r"VERSION|PRODID|CALSCALE|UID|DTSTAMP|CREATED|LAST-MODIFIED|REV|SEQUENCE|TRANSP|CLASS|X-(?:MICROSOFT|MS|MOZ|APPLE)-.*"
 )
+MOST_FIELDS = 1000
 UNSHOWN_COMPONENTS = ("VTIMEZONE", "VALARM")
 
 
 def read(source: Source, draft: Draft) -> None:
     lines: list[str] = []
     components: list[str] = []
+    # The first line of the present entry.
+    start = 0
     for line in _unfolded(source, draft).split("\n"):
         if not (found := PROPERTY.match(line)):
             lines += [line] if line.strip() else []
@@ -45,6 +48,7 @@ def read(source: Source, draft: Draft) -> None:
         if name in ("BEGIN", "END"):
             if name == "BEGIN":
                 components.append(value.upper())
+                start = start if value.upper() in UNSHOWN_COMPONENTS else len(lines)
             elif components:
                 components.pop()
             if value.upper() not in UNSHOWN_COMPONENTS:
@@ -53,7 +57,7 @@ def read(source: Source, draft: Draft) -> None:
             continue
         elif name == "X-ALT-DESC":
             # The description in HTML, which most programs give in plain text too.
-            if not any(each.startswith("Description: ") for each in lines[-50:]):
+            if not any(each.startswith("Description: ") for each in lines[start : start + MOST_FIELDS]):
                 lines.append(text_of(read_fragment(parse(_unescaped(value)), draft, None)[0]))
         elif shown := _shown(name, found[2], value, draft):
             lines.append(shown)

@@ -72,12 +72,18 @@ def as_line(parts: Iterable[Part], holds_values: bool = False) -> Inline:
         if text:
             are_apart = before and (are_numbers(before, text) or (holds_values and are_values(before, text)))
             if are_apart and not marker:
-                while not (words := plain([last := runs.pop()]).rstrip()):
-                    pass
-                runs += words if isinstance(last, str) else last._replace(text=words), ";"
+                _add_semicolon(runs)
             runs += " ", *runs_of(_parted((marker, content), " "))
             before = text
     return simplest(runs[1:])
+
+
+def _add_semicolon(runs: list[str | Run]) -> None:
+    """Straight after the last word, though spaces may follow that."""
+    while not plain(runs[-1:]).strip():
+        runs.pop()
+    last = runs.pop()
+    runs += last.rstrip() if isinstance(last, str) else last._replace(text=last.text.rstrip()), ";"
 
 
 def _lines(parts: list[Part]) -> Iterator[tuple[str, Inline]]:

@@ -46,3 +46,9 @@ def test_contacts_from_a_telephone():
     shown = "Name: Jörg\nTelephone: 12 (cell)\nAddress: Quay 4, Oslo"
     [record] = records_of(card + b"END:VCARD\n" + card)
     assert (record.text, record.error.code) == (f"{shown}\n\n{shown}", "corrupt")
+
+
+def test_a_description_in_html_alone_is_read():
+    events = (f"BEGIN:VEVENT\n{field}\nEND:VEVENT\n" for field in ("DESCRIPTION:Sail", "X-ALT-DESC:<p>Row</p>"))
+    [record] = records_of(f"BEGIN:VCALENDAR\n{''.join(events)}END:VCALENDAR".encode())
+    assert record.text == "Description: Sail\n\nRow"

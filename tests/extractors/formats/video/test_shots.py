@@ -79,6 +79,15 @@ def test_a_whip_pan_is_no_boundary():
     assert watch(wide[:, left : left + 320].copy() for left in lefts)[0] == []
 
 
+@pytest.mark.parametrize("is_upright", [False, True])
+def test_a_smeared_whip_pan_is_no_boundary(is_upright):
+    wide, speeds = np.hstack([still(seed) for seed in range(1, 5)]), [1] * 15 + [90, 190, 90] + [1] * 15
+    views = (
+        cv2.blur(wide, (speed, 1))[:, left : left + 320] for left, speed in zip(np.cumsum(speeds), speeds, strict=True)
+    )
+    assert watch(np.ascontiguousarray(np.rot90(view, is_upright)) for view in views)[0] == []
+
+
 def test_a_dissolve_between_drawings_that_share_their_sky():
     old, new = still(1).copy(), still(2).copy()
     old[:95] = new[:95] = (120, 190, 240)

@@ -10,6 +10,7 @@ from mediacrawl_extractors.formats.video.shots.cuts import find_cuts
 from mediacrawl_extractors.formats.video.shots.fades import find_fades, pauses
 from mediacrawl_extractors.formats.video.shots.samples import Boundary, Sample, Skipped, follows_gap
 from mediacrawl_extractors.formats.video.shots.slides import find_rewrites, watch_slides
+from mediacrawl_extractors.formats.video.shots.whips import is_smeared
 from mediacrawl_extractors.model.media import Transition
 
 THRESHOLD = 0.5
@@ -99,12 +100,12 @@ def candidates(samples: list[Sample], blends: KnownBlends) -> list[Boundary]:
     # Neither a step of a fade is a cut, nor is something large that appears on a slide all at once.
     no_cuts = fades + [span for span, it in rewrites if it.is_addition and it.end - it.start < SHORTEST_SHOT]
     cuts = [cut for cut in find_cuts(samples) if not any(span.first <= cut.first <= span.last for span in no_cuts)]
-    found = fades + cuts
+    found = fades + [cut for cut in cuts if not is_smeared(samples, cut)]
     breaks = sorted(each for each in found if each.coefficient >= THRESHOLD)
     for before, after in pairwise([Boundary(0, 0, 0), *breaks, Boundary(len(samples), len(samples), 0)]):
         if shot := samples[before.last : after.first]:
             if (key := (shot[0].time, shot[-1].time, len(shot))) not in blends:
-                blends[key] = list(find_blends(shot))
+                blends[key] = [blend for blend in find_blends(shot) if not is_smeared(shot, blend)]
             found += [Boundary(first + before.last, last + before.last, value) for first, last, value in blends[key]]
     return found + [span for span, _ in rewrites if span.coefficient]
 
