@@ -97,6 +97,7 @@ READERS = {
     "audio.lyrics": (1, ""),
     "subtitles.ttml": (2, ""),
     "feeds.feed": (2, ""),
+    "feeds.json_feed": (1, ""),
     "archives.compressed": (1, ""),
     "archives.tar": (1, ""),
     "archives.zip": (2, ""),
@@ -216,6 +217,7 @@ BUILT_IN = (
     *_family("text", "audio.lyrics", MARKUP, {"text/x-lrc": ".lrc"}),
     *_family("text", "subtitles.ttml", MARKUP, {"application/ttml+xml": ".ttml .dfxp"}),
     *_family("feed", "feeds.feed", MARKUP, {"application/rss+xml": ".rss", "application/atom+xml": ".atom"}),
+    *_family("feed", "feeds.json_feed", MARKUP, {"application/feed+json": ""}),
 
     *_family("archive", "archives.zip", STREAMED, {"application/zip": ".zip"}),
     *_family("archive", "archives.tar", STREAMED, {"application/x-tar": ".tar"}),

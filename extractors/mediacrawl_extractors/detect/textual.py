@@ -71,6 +71,7 @@ MAIL_FIELD = re.compile(
 # A typed memo has these too.
 MEMO_FIELDS = {"from", "to", "subject", "date"}
 JSON_START = re.compile(r'(?:\[\s*)*+(?:\{\s*"[^"\n]*"\s*:|(?<=[\[\s])(?:"[^"\n]*"|-?[\d.]+)\s*,)')
+JSON_FEED = re.compile(r'"version"\s*:\s*"https?:[\\/]+jsonfeed\.org')
 MARKDOWN_HEADING = re.compile(r"^#{1,6} \S", re.M)
 MARKDOWN_MARK = re.compile(r"\]\([^\s()]{1,300}\)|^```|\*\*\w[^*\n]{0,200}\*\*", re.M)
 # Formats that look like any other text, so that a label is believed.
@@ -108,7 +109,8 @@ def text_type(text: str, hint: str | None) -> str:
     if hint in ("text/vtt", "application/x-subrip") and CUE_TIMES.search(text):
         return hint
     if _is_json(text):
-        return "application/json"
+        is_feed = JSON_FEED.search(text) or hint == "application/feed+json"
+        return "application/feed+json" if is_feed and text.startswith("{") else "application/json"
     if _is_mail(text, hint):
         return "message/rfc822"
     # An exported table may come after a bare title.

@@ -43,12 +43,18 @@ ADDRESS_AND_NAME = re.compile(r"[^\s@]++@\S++\s++\((.+)\)")
 def read(source: Source, draft: Draft) -> None:
     text = decode_text(source.read(), source.declared_type)
     root = parse_loosely(text, draft)
+    if not read_tree(root, draft):
+        xml_text.write(text, draft)
+    elif "\ufffd" in text:
+        draft.missing("encoding", "some of its characters were lost in its encoding")
+
+
+def read_tree(root: Element, draft: Draft) -> bool:
+    """False if it is no feed: other vocabularies call their root "feed" too."""
     channel = Fields(next(root.iter("{*}channel"), root))
     items = [Fields(item) for item in root.iter("{*}item", "{*}entry") if not _is_nested(item)]
     if not items and not channel.text("title"):
-        # Other vocabularies call their root "feed" too.
-        xml_text.write(text, draft)
-        return
+        return False
     _describe(channel, root, draft)
     record, shared = draft.record, channel_facts(channel)
     record.authors, record.license = record.authors or shared.authors, record.license or shared.license
@@ -58,8 +64,7 @@ def read(source: Source, draft: Draft) -> None:
     for item in items:
         _read_item(item, shared, address, draft)
         draft.allow()
-    if "\ufffd" in text:
-        draft.missing("encoding", "some of its characters were lost in its encoding")
+    return True
 
 
 def _is_nested(item: Element) -> bool:

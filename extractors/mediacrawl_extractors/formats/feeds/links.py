@@ -22,13 +22,17 @@ def link_channel(channel: Fields, draft: Draft) -> None:
     for link in channel.related("next", "prev-archive"):
         draft.link(link.get("href", ""), role="feed")
     for image in channel.all("itunes:image", "image", "logo"):
-        draft.link(_target(image) or (Fields(image).text("url") if len(image) else text_of(image)), title, "image")
+        draft.link(_picture(image), title, "image")
 
 
 def link_item(item: Fields, title: str, date: str | None, channel: Facts, draft: Draft) -> None:
     transcripts = sorted(item.all("podcast:transcript") + item.within("media:subtitle"), key=_transcript_rank)
     tracks = [link for transcript in transcripts if (link := draft.link(_target(transcript), title, "track"))]
     best = tracks[0].url if tracks and _transcript_rank(transcripts[0]) < len(TRANSCRIPTS) else None
+    # An id that is said to be no permalink often leads to the item's page all the same.
+    for address in () if pages_of(item) else map(text_of, item.all("guid", "id")):
+        if address.startswith(("http://", "https://")) and (link := draft.link(address, title)):
+            link.guessed, link.date = True, date
     room = MOST_SAID
     for target, role, file in _targets(item):
         if link := draft.link(target, title, role):
@@ -58,7 +62,11 @@ def _targets(item: Fields) -> Iterator[tuple[str, LinkRole, Element | None]]:
             files.append(max(renditions, key=_quality))
     yield from ((_target(file), _role(file), file) for file in files)
     thumbnails = sorted(item.within("media:thumbnail"), key=_quality)
-    yield from ((_target(image), "image", None) for image in item.all("itunes:image") + thumbnails[-1:])
+    yield from ((_picture(image), "image", None) for image in item.all("itunes:image", "image") + thumbnails[-1:])
+
+
+def _picture(image: Element) -> str:
+    return _target(image) or (Fields(image).text("url") if len(image) else text_of(image))
 
 
 def _target(element: Element) -> str:

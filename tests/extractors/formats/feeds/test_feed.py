@@ -115,3 +115,20 @@ def test_html_that_was_pasted_in_unescaped_is_read_whole():
     record = read(rss('<item><description>One<br>two <img src="a.jpg?w=1&h=2"> three</description></item>'))
     assert (record.status, record.text.split()) == ("ok", ["One", "two", "three"])
     assert roles(record) == {"a.jpg?w=1&h=2": "image"}
+
+
+def test_a_json_feed_is_read_as_any_other():
+    record = read(r"""{"version": "https:\/\/jsonfeed.org\/version\/1.1", "title": "Talks", "next_url": "?page=2",
+        "authors": [{"name": "Ann Roy"}], "items": [{"id": 1, "url": "one", "title": "Tides", "image": "1.jpg",
+        "content_html": "<p>Ebb &amp; flow</p>", "content_text": "Ebb and flow", "date_published": "2024-03-05",
+        "attachments": [{"url": "1", "mime_type": "audio/mpeg"}]}, {"content_text": "Use <br> here"}, null]}""")
+    assert (record.status, record.kind, record.title, record.authors) == ("ok", "feed", "Talks", ["Ann Roy"])
+    assert record.text == "Tides\n\nEbb & flow\n\nUse <br> here"
+    assert roles(record) == {"feed?page=2": "feed", "one": "link", "1": "audio", "1.jpg": "image"}
+    facts = next(link.facts for link in record.links if link.role == "audio")
+    assert (facts.title, facts.created, facts.authors) == ("Tides", "2024-03-05", ["Ann Roy"])
+
+
+def test_an_item_without_a_link_may_be_at_its_id():
+    record = read(rss(f'<item><guid isPermaLink="false">{SITE}?p=8</guid><image><url>a.jpg</url></image></item>'))
+    assert [(link.url, link.guessed) for link in record.links] == [(SITE + "?p=8", True), (SITE + "a.jpg", False)]

@@ -32,7 +32,7 @@ from mediacrawl_extractors.formats.html.links.words import shown_text
 from mediacrawl_extractors.model.links import LinkRole
 from mediacrawl_extractors.urls.addresses import MEDIA_ROLES, ending_of, is_player, role_by_name
 
-FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
+FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json")
 PAGE_TYPES = ("text/html", "application/xhtml+xml")
 RELATIONS: dict[str, LinkRole] = {
     "canonical": "canonical", "next": "link", "prev": "link", "previous": "link", "sitemap": "sitemap",
@@ -188,7 +188,7 @@ class Elements:
             elif relation in CATALOGUE_RELATIONS:
                 target = media_list_behind(relation, attributes.get("href") or "")
                 self.candidates.append(Candidate(target, "catalogue", guessed=True))
-            elif relation in ("alternate", "feed") and (attributes.get("type") or "").lower().startswith(FEED_TYPES):
+            elif relation in ("alternate", "feed") and _names_feed(attributes):
                 self.candidates.append(Candidate(attributes.get("href"), "feed", label_of(attributes)))
             elif relation == "alternate" and attributes.get("hreflang"):
                 self.candidates.append(Candidate(attributes.get("href"), "link"))
@@ -196,6 +196,15 @@ class Elements:
     def _sheet(self, node: LexborNode, _: Attributes) -> None:
         targets = backgrounds(node.text())
         self.candidates += (Candidate(target, "image", decoration=is_named_as_decoration(target)) for target in targets)
+
+
+def _names_feed(attributes: Attributes) -> bool:
+    """The first version of JSON Feed had no type of its own."""
+    declared = (attributes.get("type") or "").lower()
+    is_json_feed = (
+        declared == "application/json" and "feed" in f"{attributes.get('href')} {label_of(attributes)}".lower()
+    )
+    return is_json_feed or declared.startswith(FEED_TYPES)
 
 
 def _declared_role(attributes: Attributes) -> LinkRole:
