@@ -23,14 +23,11 @@ TRACKING = re.compile(
     r"|mkt_tok|srsltid)(=|$)|_=\d+$",
     re.IGNORECASE,
 )
-# Names that may also mean a story, a shop or a sitting are dropped only with a value that looks like a secret.
-# Exactly 24 hexadecimal digits are a MongoDB key.
-SESSION_ID = (
-    r"(?:(?:jsessionid|phpsessid|aspsessionid[a-z]*|asp\.net_sessionid|cfid|cftoken|oscsid|zenid)=[^&;/]*"
-    r"|(?:sid|sessid|session_?id)=(?![a-f\d]{24}\b)(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{24,})"
-)
+SESSION_ID = r"(?:jsessionid|phpsessid|aspsessionid[a-z]*|asp\.net_sessionid|cfid|cftoken|oscsid|zenid)=[^&;/]*"
+# In a query these may also name a story, a shop or a sitting, so a crawl drops them only on evidence.
+POSSIBLE_SESSION_ID = r"(?:s|sid|sessid|session_?id)=(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{24,}"
 SESSION_IN_QUERY = re.compile(SESSION_ID + "$", re.IGNORECASE)
-SESSION_IN_PATH = re.compile(rf";{SESSION_ID}(?=[;/]|$)", re.IGNORECASE)
+SESSION_IN_PATH = re.compile(rf";(?:{SESSION_ID}|{POSSIBLE_SESSION_ID})(?=[;/]|$)", re.IGNORECASE)
 # A fragment that a script reads as the address of a page: "#/a", "#!/a" or "#!a". It ends at an anchor of its own.
 ROUTE = re.compile(r"#(?:!?/|!(?!/))[^#]+")
 # Most links have a path that is as it should be, and need no parsing but their origin's.

@@ -17,6 +17,7 @@ from mediacrawl.engine.crawl.scope import is_inventory
 from mediacrawl.engine.crawl.seeds import Seeds, has_login
 from mediacrawl.engine.crawl.topic import examples
 from mediacrawl.engine.crawl.traps import Traps
+from mediacrawl.engine.crawl.traps.session_ids import SessionIds
 from mediacrawl.engine.crawl.walls.answers import Answer, Answers
 from mediacrawl.engine.crawl.walls.redirects import Redirects
 from mediacrawl.engine.lost_assets import queue_for_lost_assets
@@ -85,6 +86,7 @@ class Crawl:
         self.links = Links(store, self.scope, self.scheduler, self.results)
         self.listings = Listings(store, self.links)
         self.answers, self.redirects = Answers(store, self.results), Redirects(store, self.results)
+        self.session_ids = SessionIds()
         self._under_way: Counter[str] = Counter()
         self._detours: set[str] = set()
         self._host_troubles = store.outages.of_hosts()
@@ -204,6 +206,8 @@ class Crawl:
         if isinstance(claim.job, Probe):
             self.scheduler.politeness.settle_probe(self.scheduler.hosts[claim.entry.host], outcome)
             return []
+        if isinstance(outcome, Extracted):
+            self.session_ids.strip_links(outcome.records[0])
         if first := self.scheduler.second_looks.pop(claim, None):
             self.scheduler.adapt(claim.entry, outcome)
             if isinstance(outcome, Extracted):
@@ -326,7 +330,7 @@ class Crawl:
         return self.results.fail(entry, failure)
 
     def _redirect(self, entry: Entry, redirect: Redirected) -> list[Record]:
-        url = urls.canonical(redirect.location) or redirect.location
+        url = self.session_ids.strip(urls.canonical(redirect.location) or redirect.location, entry.url)
         if is_inventory(entry.role) and not entry.found.referrer and not CONNECTORS[entry.role].may_be_at(url):
             return self._fail(entry, Failed("http", "it is not there"))
         if url != entry.url:
