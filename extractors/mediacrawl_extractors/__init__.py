@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.fingerprints.style import STYLE_BINS
     from mediacrawl_extractors.formats.html.content.fields import is_css, split_selector
     from mediacrawl_extractors.formats.html.content.shell import ENOUGH_TEXT, MEDIA_SELECTOR, SCRIPT_TYPE
+    from mediacrawl_extractors.formats.html.dom.css import imports
     from mediacrawl_extractors.formats.html.dom.parsing import encoding_and_markup
+    from mediacrawl_extractors.formats.html.links.backgrounds import pictures_in_sheet
     from mediacrawl_extractors.formats.html.links.scripts import links_in_data
     from mediacrawl_extractors.formats.image import orientation_of
     from mediacrawl_extractors.formats.image.pixels import as_displayed
@@ -105,6 +107,7 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.urls.addresses import role_by_name
     from mediacrawl_extractors.urls.iiif import service_of, shows_whole_picture
     from mediacrawl_extractors.urls.naming import saved_name
+    from mediacrawl_extractors.urls.resolving import resolve
     from mediacrawl_extractors.urls.wrappers import file_in_bare_viewer
 else:
 

@@ -19,9 +19,11 @@ from mediacrawl.rendering.judging import content_grew, filled_places, is_shell, 
 from mediacrawl.rendering.predictions import MarginButtons
 from mediacrawl.rendering.probes import Probes
 from mediacrawl.rendering.purposes import is_same_site
+from mediacrawl.rendering.sheets import Sheets
 from mediacrawl.rendering.templates import Template, Trait, read_template
-from mediacrawl.rendering.transfers import Transfers
+from mediacrawl.rendering.transfers import Request, Transfers
 from mediacrawl.settings.site_rules import NO_RULE, SiteRule
+from mediacrawl.urls.actions import names_an_action
 from mediacrawl.urls.robots import forbids
 from mediacrawl_extractors import Asset, Problem, ReadOptions, Record, Source, save_asset, take_text
 
@@ -44,6 +46,7 @@ class Renderer:
         self._warm = warm
         self.client, self.pool, self.options, self.settings = client, pool, options, client.settings
         self.transfers = Transfers(client, options.scratch)
+        self.sheets = Sheets(self.transfers)
         self.probes_of = lru_cache(MOST_HOSTS)(lambda host: Probes())
         self.margins_of = lru_cache(MOST_HOSTS)(lambda host: MarginButtons())
 
@@ -64,6 +67,12 @@ class Renderer:
 
         `earlier_length` is the length of its text if an earlier run rendered it, or 0 if it is yet to be rendered.
         """
+        completed = await self._choose(source, static, rule, earlier_length)
+        if completed.records[0] is static:
+            await self.sheets.link_pictures(source.read(), static)
+        return completed
+
+    async def _choose(self, source: Source, static: Record, rule: SiteRule, earlier_length: int | None) -> Extracted:
         is_forced = (rule.render or self.settings.render) == "always"
         if is_forced or (is_shell(static) and not static.text):
             return Extracted([await self._render_required(source, static, rule, earlier_length or 0)])
@@ -97,7 +106,7 @@ class Renderer:
         if not page.is_ready:
             lack = Problem("timeout", f"{rule.wait_for!r} did not appear in {self.settings.timeout:g} s")
         if record.text != static.text or new_links(static, record, page):
-            _follow_router(source, page)
+            await self._follow_router(source, page)
         elif not lack:
             _leave_route(source)
         return self._adopt(page, record, static, lack)
@@ -118,7 +127,7 @@ class Renderer:
         has_gained = probes.first_seen(link.url for link in links) or has_grown
         lack = what_it_lacks(page, record, static, was_built=has_gained or is_expected)
         if has_gained:
-            _follow_router(source, page)
+            await self._follow_router(source, page)
             names = probes.note_gain(template, await asyncio.to_thread(filled_places, template, page))
             return Extracted([self._adopt(page, record, static, lack)], to_render=names)
         if not lack:
@@ -149,6 +158,20 @@ class Renderer:
             listed.track, listed.thumbnail = listed.track or link.track, listed.thumbnail or link.thumbnail
         return page, record
 
+    async def _follow_router(self, source: Source, page: "Rendered") -> None:
+        """An application that moves to another address as it starts has redirected there, if it is served there too."""
+        address = urls.canonical(page.source.url or "") or source.name
+        if urls.without_route(address) == urls.without_route(source.name):
+            asked, shown = (urls.route_of(url).partition("?")[0].strip("#!/") for url in (source.name, address))
+            # One that only adds to the route that was asked for notes its state there, such as a map's position.
+            if shown and not (asked and shown.startswith(asked)):
+                raise Halt(Redirected(address))
+        # One that only shortens its path may be hiding what it was asked for.
+        elif not urls.split(source.name).path.startswith(urls.split(address).path) and not names_an_action(address):
+            reply = await self.transfers.begin(Request(urls.without_route(address), "Document")).reply
+            if reply.status == 200 and reply.body == source.read():
+                raise Halt(Redirected(address))
+
     def _adopt(self, page: "Rendered", record: Record, static: Record, lack: Problem | None) -> Record:
         # These describe what the server sent.
         record.mime, record.size, record.sha256 = static.mime, static.size, static.sha256
@@ -174,16 +197,6 @@ def _leave_route(source: Source) -> None:
     """A route that changes nothing is an anchor, and leads to the page itself."""
     if urls.route_of(source.name):
         raise Halt(Redirected(urls.without_route(source.name), permanent=True))
-
-
-def _follow_router(source: Source, page: "Rendered") -> None:
-    """An application that moves to another route as it starts has redirected there."""
-    address = urls.canonical(page.source.url or "") or source.name
-    asked, shown = (urls.route_of(url).partition("?")[0].strip("#!/") for url in (source.name, address))
-    # One that only adds to the route that was asked for notes its state there, such as a map's position.
-    has_moved = not shown.startswith(asked) if asked else bool(shown)
-    if shown and has_moved and urls.without_route(address) == urls.without_route(source.name):
-        raise Halt(Redirected(address))
 
 
 def _as_merely_short(static: Record) -> Record:

@@ -27,7 +27,9 @@ from mediacrawl_extractors import Link, Problem, Source
 
 log = logging.getLogger(__name__)
 
-SCRIPTS = "tree watch products copies gather controls notices parts dialogs postback pressing players scroll explore"
+SCRIPTS = (
+    "tree watch products copies gather grids controls notices parts dialogs postback pressing players scroll explore"
+)
 PARTS = [files("mediacrawl.rendering") / "page" / f"{name}.js" for name in SCRIPTS.split()]
 # It runs before the page's own scripts.
 OUR_SCRIPT = "(() => {\n" + "\n".join(part.read_text(encoding="utf-8") for part in PARTS) + "})()"

@@ -79,9 +79,9 @@ def read_template(content: bytes, url: str) -> Template | None:
     if not template.traits:
         return None
     for tag, attributes in list(dict.fromkeys(PLACE.findall(markup)))[:MOST_ELEMENTS]:
-        _add_place(tag.lower(), _attributes(attributes), code, template)
+        _add_place(tag.lower(), attributes_in(attributes), code, template)
     for tag, attributes in list(dict.fromkeys(BUTTON.findall(markup)))[:MOST_ELEMENTS]:
-        given = _attributes(attributes)
+        given = attributes_in(attributes)
         template.traits.add(
             Trait("button", _without_numbers(_selector(tag, given) + given.get("href", "")[:CALL_LENGTH]))
         )
@@ -103,7 +103,7 @@ def _take_scripts(page: str, template: Template) -> tuple[str, str]:
     position, markup, inline = 0, [], []
     while (tag := SCRIPT.search(page, position)) and (end := SCRIPT_END.search(page, tag.end())):
         markup.append(page[position : tag.start()])
-        position, attributes, code = end.end(), _attributes(tag[1]), page[tag.end() : end.start()].strip()
+        position, attributes, code = end.end(), attributes_in(tag[1]), page[tag.end() : end.start()].strip()
         if not SCRIPT_TYPE.fullmatch(attributes.get("type", "").partition(";")[0].strip().lower()):
             continue
         if "src" in attributes:
@@ -133,7 +133,7 @@ def _selector(tag: str, attributes: dict[str, str]) -> str:
     return tag + "".join(form.format(name) for form, names in forms for name in names if PLAIN_NAME.fullmatch(name))
 
 
-def _attributes(text: str) -> dict[str, str]:
+def attributes_in(text: str) -> dict[str, str]:
     return {name.lower(): "".join(values) for name, *values in ATTRIBUTE.findall(text)}
 
 

@@ -85,7 +85,7 @@ const notePart = (step) => {
   // It has another name once it has unfolded.
   (partsByElement.get(chosen.element) ?? chosen.part).isDone = true;
   // A tab may have lists of its own.
-  if (step.is_new && ["tab", "button"].includes(chosen.kind)) {
+  if (step.is_new && ["tab", "option", "button"].includes(chosen.kind)) {
     failures.clear();
     idlePresses = listPresses = 0;
     pageNumber = 1;
@@ -191,7 +191,7 @@ const press = () => {
     popups: popups.length,
     language: own(document, "documentElement").lang,
     form: pagedForm(chosen),
-    mayLeadOn: kind === "item" || kind === "button",
+    mayLeadOn: ["item", "option", "button"].includes(kind),
     near: kind === "item" ? own(element, "parentElement") : ["tab", "fold"].includes(kind) ? document : null,
   };
   expectTimersAgain();

@@ -246,6 +246,7 @@ const markup = () => {
   addFormulas();
   const root = assemble(gathered);
   placeDialogs(root);
+  tabulateGrids(root);
   // A link's query is sent in the encoding of its page.
   if (own(document, "characterSet") !== "UTF-8")
     for (const element of root.querySelectorAll('[href*="?"], [src*="?"]')) {

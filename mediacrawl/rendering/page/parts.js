@@ -1,7 +1,8 @@
 // Finds the parts of a page that open when they are pressed: by their roles, their listeners and their cursor.
 //
-// A part is a "tab", a "fold", an "item" (a card, a row or a thumbnail) or some other "button". Its `name` comes from its
-// content, so it stays the same when the page builds it anew. Like parts share a `group`.
+// A part is a "tab", a "fold", a menu's "option", an "item" (a card, a row or a thumbnail) or some other "button". Its
+// `name` comes from its content, so it stays the same when the page builds it anew.
+// Like parts share a `group`.
 const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
 const HOVER_EVENTS = ["pointerover", "pointerenter", "mouseover", "mouseenter"];
 const PRESSABLE = "button, summary, a, [role=button], [role=link], [role=tab], [aria-expanded], [onclick]";
@@ -21,7 +22,9 @@ const GOES_BACK = anyOf(
   "back close less prev(ious)? first last cancel zurück schließen retour fermer volver cerrar indietro chiudi назад закрыть",
   "返回|关闭|戻る|閉じる|^[<‹«←×✕✖x]$",
 );
-const YEAR = /\b(19|20)\d\d\b/;
+// A menu with such a name sorts, converts or orders what is shown already.
+const SETTING =
+  /sort|order|limit|per.?page|length|size|qty|quantit|currenc|lang|locale|theme|units?\b|variant|colou?r|speed|zoom/i;
 const CURRENT = /(^|[\s_-])(active|selected|current)(\s|$)/i;
 // More like buttons than this are a list, and no row of tabs.
 const MOST_TABS = 12;
@@ -58,11 +61,20 @@ const opensOnHover = (element) =>
   (hovering.has(element) || frameworkProps(element).onMouseEnter) &&
   !(listening.has(element) || frameworkProps(element).onClick);
 
-// The options of a menu that chooses a year or a month. Other menus sort, narrow or convert what is shown already.
-const periodsIn = (menu) => {
-  const options = [...(menu.options ?? [])].filter((option) => YEAR.test(option.text) && !/[/?]\D/.test(option.value));
-  const isAlone = !menu.form || !call(menu.form, "querySelector", `${QUESTIONS}, input[type=email]`);
-  return isAlone && options.length >= menu.length - 1 && isPressable(menu) && !closest(menu, MARGINS) ? options : [];
+// The options of a menu that may choose what is shown. Those that are addresses are links already.
+const choicesIn = (menu) => {
+  const { form, name, id, labels } = menu,
+    names = [name, id, attribute(menu, "aria-label"), ...[...labels].map(textIn), menu.options[0]?.text];
+  const isField =
+    form &&
+    (call(form, "querySelector", `${QUESTIONS}, input[type=email], input[type=number]`) ||
+      [...call(form, "querySelectorAll", BUTTONS)].some((button) => ACTS.test(labelOf(button))));
+  if (isField || menu.multiple || SETTING.test(names.join(" ")) || !isPressable(menu)) return [];
+  const options = [...menu.options].filter(({ value }) => value && !/^(https?:|\.*)\/|^\?/.test(value));
+  // Small numbers alone say how many rows to show.
+  return options.every(({ text }) => /^(\d{1,3}|all)$/i.test(text)) || options.some(({ text }) => ACTS.test(text))
+    ? []
+    : options;
 };
 
 const answersPress = (element) => {
@@ -88,7 +100,8 @@ const panelOf = (element) => {
 };
 
 const kindOfPart = (element, label, like) => {
-  if (matches(element, "[role=tab], option")) return "tab";
+  if (tagOf(element) === "option") return "option";
+  if (matches(element, "[role=tab]")) return "tab";
   if (matches(element, "summary, [aria-expanded]:not([aria-haspopup=dialog])")) return "fold";
   if (matches(element, "button, input") && element.form && element.type === "submit") return null;
   const isButton =
@@ -103,8 +116,12 @@ const kindOfPart = (element, label, like) => {
   if (matches(element, "[aria-haspopup=dialog]") || (like.length > 1 && (MORE.test(label) || OPENS.test(label))))
     return "item";
   const isInRow = like.length > 1 && like.length <= MOST_TABS;
-  return isInRow && like.some((each) => CURRENT.test(attribute(each, "class"))) ? "tab" : "button";
+  const isCurrent = (each) => [each, parentOf(each)].some((one) => CURRENT.test(attribute(one, "class")));
+  if (isInRow && like.some(isCurrent)) return "tab";
+  return like.length >= LIST && tagOf(element) === "a" && isBelow(like[1], like[0]) ? "item" : "button";
 };
+const isBelow = (element, other) =>
+  call(element, "getBoundingClientRect").top >= call(other, "getBoundingClientRect").bottom - 1;
 
 // The row or card that holds this element but not the like element beside it.
 const holderOf = (element, twin) => {
@@ -144,8 +161,7 @@ const noteGroup = (group, like) => {
       if (!parts.has(name)) {
         const kind = kindOfPart(element, label, like),
           isMargin = Boolean(closest(element, MARGINS)) && !closest(closest(element, MARGINS), "main, article"),
-          isTab = kind === "tab" && tagOf(element) !== "option",
-          isAlone = isTab || (kind === "button" && twins.length === 1 && like.length <= MOST_TABS);
+          isAlone = kind === "tab" || (kind === "button" && twins.length === 1 && like.length <= MOST_TABS);
         // Each of a row's buttons does another thing.
         const shared = isAlone ? name : `${kind} ${group} ${twins.length > 1 ? label : ""}`;
         const clues = kind === "item" || !isAlone ? cluesIn(holder) : {};
@@ -162,7 +178,7 @@ const noteGroup = (group, like) => {
       }
       const part = Object.assign(parts.get(name), { element, surveyedAt });
       partsByElement.set(element, part);
-      if (!["tab", "fold"].includes(part.kind)) return;
+      if (!["tab", "fold", "option"].includes(part.kind)) return;
       const panel = !part.isMargin && panelOf(element);
       if (panel) unfolded.add(panel);
       if (panel || matches(element, "[aria-selected=true], [aria-expanded=true], [open] > summary, :checked"))
@@ -178,7 +194,7 @@ const survey = () => {
   const isPassedOver = (node) =>
     !(node instanceof Element) || isRealLink(node) || dialogs.has(node) || notices.has(node) || matches(node, NO_PARTS);
   const found = [...walk(isPassedOver)].filter((element) => answersPress(element) && isPressable(element));
-  found.push(...[...call(document, "querySelectorAll", "select")].flatMap(periodsIn));
+  found.push(...[...call(document, "querySelectorAll", "select")].flatMap(choicesIn));
   for (const [group, like] of groupBy(found, groupOf)) noteGroup(group, like);
 };
 

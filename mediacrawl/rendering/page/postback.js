@@ -30,16 +30,18 @@ const formEncoded = (text) => {
   return link.search.slice(1);
 };
 
+const queryOf = (fields) =>
+  [...fields]
+    .filter(([, value]) => typeof value === "string")
+    .map((pair) => pair.map(formEncoded).join("=").replaceAll("%20", "+"))
+    .join("&");
+
 // Puts the answer in the page's place. The window stays, and with it all that has been gathered.
 const postBack = async (form, submitter) => {
-  const fields = new FormData(form, submitter),
-    texts = [...fields].filter(([, value]) => typeof value === "string");
+  const fields = new FormData(form, submitter);
   const request = /multipart/i.test(attribute(form, "enctype"))
     ? { body: fields }
-    : {
-        body: texts.map((pair) => pair.map(formEncoded).join("=")).join("&"),
-        headers: { "Content-Type": "application/x-www-form-urlencoded" },
-      };
+    : { body: queryOf(fields), headers: { "Content-Type": "application/x-www-form-urlencoded" } };
   const answer = await watchedFetch(actionOf(form), { method: "POST", ...request });
   if (!answer.ok || withoutDefaults(new URL(answer.url)) !== withoutDefaults(location)) throw new Error("not the list");
   const encoding = /charset="?([\w-]+)/i.exec(answer.headers.get("Content-Type"))?.[1] ?? own(document, "characterSet");

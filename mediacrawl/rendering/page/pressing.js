@@ -20,6 +20,9 @@ const click = (element) => {
 
 const onForm = (form, submitter) => {
   const attempt = pressing;
+  // A menu that sends its form by GET is a list of links.
+  if (attempt && chosen.kind === "option" && form === closest(chosen.element, "form") && own(form, "method") === "get")
+    return void (attempt.address ??= Object.assign(actionOf(form), { search: queryOf(new FormData(form)) }).href);
   if (attempt?.form !== form) return void (attempt && (attempt.triedForm = true));
   attempt.form = null;
   postBack(form, submitter).catch(() => (attempt.triedForm = true));

@@ -131,3 +131,28 @@ def test_after_a_press_only_reading_goes_through(asked, if_named, if_guessed):
 def test_a_rule_that_cannot_click_is_refused(rule):
     with pytest.raises(UsageError, match="click"):
         SiteRule(**rule)
+
+
+def test_menus_rows_grids_and_a_replaced_address(serve, browser):
+    menu = "app.innerHTML = rows(0, 3) + '<select id=menu><option>Tree<option value=a>Ash<option value=b>Box';"
+    router = "history.replaceState(null, '', '/home'); app.innerHTML = rows(0, 3)"
+    apps = {
+        "/jump": menu + "menu.onchange = () => location = '/tree/' + menu.value",
+        "/fill": menu + "menu.onchange = () => app.firstChild.outerHTML = row(menu.selectedIndex + 2)",
+        "/paged": """const show = first => app.innerHTML = `<ul>${[0, 1, 2].map(n => `<li><a href=""
+            data-id=${first + n}>Seed ${first + n}</a>`).join('')}</ul><button ${first ? 'hidden' : ''}>Next</button>`;
+            show(0);
+            app.onclick = ({target}) => target.dataset.id ? location = '/seed/' + target.dataset.id : show(3)""",
+        "/grid": """const part = (x, words) => `<div role=rowgroup>${[3, 1, 2].map(y => `<div role=row
+            aria-rowindex=${y}><div role=${y > 1 ? 'gridcell' : 'columnheader'}
+            aria-colindex=${x}>${words[y - 1]}</div></div>`).join('')}</div>`;
+            app.innerHTML = `<div role=grid>${part(2, ['Jars', 7, 9])}${part(1, ['Crop', 'Peas', 'Beans'])}</div>`""",
+        "/start": router,
+        "/home": router,
+        "/unserved": router.replace("/home", "/nowhere"),
+    }
+    targets = ["/tree/a", "/tree/b", *(f"/seed/{n}" for n in range(6))]
+    _, records = crawl_apps(serve, apps, {path: page(path) for path in targets})
+    assert {path for path, record in records.items() if record.status == "ok"} == {"/", *apps, *targets} - {"/start"}
+    assert sorted(packets(records["/fill"])) == list(range(5))
+    assert records["/grid"].text == "Crop\tJars\nPeas\t7\nBeans\t9"

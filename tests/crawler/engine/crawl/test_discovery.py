@@ -142,3 +142,40 @@ def test_the_language_is_switched_only_after_the_other_pages(serve):
     site.routes["/lang/de"] = moved("/", Set_Cookie="lang=de; Path=/")
     site.crawl()
     assert site.asked("/lang/de") and site.asked("/b")[0].headers["Cookie"] is None
+
+
+def test_a_sid_is_dropped_only_where_it_is_a_session_id(serve):
+    ids = (f"{0xABC + n:032x}" for n in range(1000))
+    stories = [f"/story?sid={next(ids)}" for _ in range(3)]
+    news = serve(
+        {"/": page("News", *stories)} | {path: page(path, path + "&page=2", path + "&page=3") for path in stories}
+    )
+    assert set(stories) | {stories[0] + "&page=2"} <= set(news.crawl(depth=2))
+
+    def forum(request):
+        sid = next(ids)
+        if request.path == "/":
+            return moved(f"/?sid={sid}")
+        links = [f"/topic?sid={sid}&t=1", f"/topic?t=2&sid={sid}#last"] if request.path[1] == "?" else [f"/?sid={sid}"]
+        return page(request.path, *links)
+
+    news.routes = {"*": forum, "/robots.txt": text("")}
+    news.output = news.output.with_name("forum")
+    assert set(news.crawl(depth=2)) == {"/", "/topic?t=1", "/topic?t=2"}
+
+
+def test_pictures_that_a_linked_sheet_puts_on_a_page_are_fetched(serve):
+    head = '<link href="/css/site.css?v=1&amp;w=2" rel="stylesheet">'
+    site = serve(
+        {
+            "/": page("Home", "/quay", head=head, body="<div class=hero></div><i class=mark></i>"),
+            "/quay": page("Quay", head=head, body="<div id=quay></div>"),
+            "/css/site.css?v=1&w=2": text("""@import "more.css"; .mark { background: url(tick.png) }
+                .unused, .other .hero { background: url(unused.jpg) } a:::b { background: url(odd.jpg) }
+                @media (min-width: 600px) { main .hero::before { background: url(../hero.jpg) } }"""),
+            "/css/more.css": text("#quay { background: url(quay.png) center / cover }"),
+        }
+        | dict.fromkeys(("/hero.jpg", "/css/quay.png", "/css/tick.png", "/css/unused.jpg"), sample(".jpg"))
+    )
+    assert set(site.crawl()) == {"/", "/quay", "/hero.jpg", "/css/quay.png"}
+    assert len(site.asked("/css/more.css")) == 1

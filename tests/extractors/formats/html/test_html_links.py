@@ -108,6 +108,11 @@ def test_the_best_text_is_kept():
         ("<p onclick=\"location = 'next.php'\">", {"next.php": "link"}),
         ('<select><option value="">Year<option value="/2019/">2019<option value="1.5">x</select>', {"2019/": "link"}),
         ("<select onchange=\"location='/y/' + this.value + '.html'\"><option value=7></select>", {"y/7.html": "link"}),
+        (
+            '<form action="/a.php?old"><input type=hidden name=in value=fr><p><select name=id><option value="">All'
+            "<option value=7>Fog<option>Low tide</select><button>Go</button></form>",
+            {"a.php?in=fr&id=7": "link", "a.php?in=fr&id=Low+tide": "link"},
+        ),
         ('<iframe src="viewer.html?file=%2Fa.pdf"></iframe>', {"a.pdf": "download"}),
         ('<template><img src="t.png"><img src="{{url}}.png"></template>', {"t.png": "image"}),
         ("<script>s = ['/a-90x60.jpg', '/a-900x600.jpg', '/a-300x200.jpg']</script>", {"a-900x600.jpg": "image"}),
@@ -128,6 +133,10 @@ def test_what_only_a_script_would_follow_is_a_guess(markup, expected):
         "<script>$.ajax({url: '/vote?id=3'}); new Image().src = '//ads.example/p.gif?a=1&b=2'</script>",
         "<script>var ads = {url: 'https://ads.example/frame.html', wait: '/img/spinner.gif'}</script>",
         '<a href="#" data-href="/posts/3/like">Like</a>',
+        "<form action=/a method=post><select name=id><option>7</select></form>",
+        "<form action=/a><select name=id><option>7</select><input name=q></form>",
+        "<form action=/a><select name=id><option>7</select><input type=submit value=Save></form>",
+        "<form action=/a><select name=orderby><option>price</select></form>",
         '<select name="size"><option value="S/M">S/M<option value="2.5">2.5</select>',
     ],
 )

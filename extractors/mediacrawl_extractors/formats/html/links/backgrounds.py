@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from mediacrawl_extractors.formats.html.dom.css import unescaped
+from mediacrawl_extractors.formats.html.dom.css import COMMENT, unescaped
+from mediacrawl_extractors.formats.html.links.decoration import PHOTOGRAPHS, is_named_as_decoration
+from mediacrawl_extractors.urls.addresses import ending_of
 
 # The bracket of `url(` or `image-set(`. A pattern that starts with a fixed character is found much faster.
 PICTURE = re.compile(r"\((?<=[rRe][lLt]\()")
@@ -11,6 +13,7 @@ PROPERTY = re.compile(r"background(?:-image)?\s*+:", re.IGNORECASE)
 VALUE = re.compile(r"(?:[^;{}(]++|\([^()]*+\)|\()*+")
 URL = re.compile(r"""url\(\s*+(?:"([^"]*+)"|'([^']*+)'|((?:[^()\s\\]++|\\[0-9a-f]{1,6}\s?|\\.)*+))""", re.IGNORECASE)
 SET_OPTION = re.compile(r"""(?:url\(\s*+)?["']?(?<![^\s"'(,])([^\s"'(),]++)["']?\s*+\)?\s*+([\d.]++)x""")
+FILLING, GENERATED = re.compile(r"[\s:/]cover\b"), re.compile(r"::?(?:before|after)\b")
 
 
 def backgrounds(css: str) -> Iterator[str]:
@@ -37,3 +40,13 @@ def _values(css: str) -> Iterator[str]:
                 yield value[0]
         else:
             done = max(done, css.find(")", done))
+
+
+def pictures_in_sheet(css: str) -> Iterator[tuple[str, str]]:
+    """Each selector with a background that may be content: a photograph, or a picture that fills its element."""
+    for piece in COMMENT.sub("", css).split("}"):
+        head, _, body = piece.rpartition("{")
+        for target in backgrounds(body):
+            is_picture = ending_of(target) in PHOTOGRAPHS or FILLING.search(body)
+            if is_picture and not target.startswith("data:") and not is_named_as_decoration(target):
+                yield GENERATED.sub("", head.rpartition("{")[2].rpartition(";")[2]).strip(), target

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator
-from urllib.parse import unquote
+from urllib.parse import unquote, urlencode
 
 from selectolax.lexbor import LexborNode
 
@@ -39,6 +39,15 @@ ACTING = re.compile(r"confirm|submit|fetch|ajax|XMLHttp|\.post|delete|remove|tra
 MENU = re.compile(
     r"""(?:location|open)[\w.]*\s*[=(]\s*(?:["']([^"']*)["']\s*\+\s*)?[^"'+;]*value\)?(?:\s*\+\s*["']([^"']*)["'])?"""
 )
+# A menu with such a name sorts, converts or orders what is shown already.
+SETTING = re.compile(
+    r"sort|order|limit|per.?page|size|qty|quantit|currenc|lang|locale|theme|style|units?\b|variant|colou?r",
+    re.IGNORECASE,
+)
+ACTING_FORM = re.compile(
+    r"\b(?:add|buy|cart|order|save|send|set|update|delete|remove|vote|rate)\b|csrf|token|nonce", re.I
+)
+FORM_DEPTH = 8
 
 
 def in_scripts(scripts: list[Tagged], base: str | None) -> list[Candidate]:
@@ -110,9 +119,12 @@ def in_handler(code: str, text: str | None = None) -> list[Candidate]:
 
 
 def in_menu(menu: LexborNode, attributes: Attributes) -> Iterator[Candidate]:
-    """Its options count if they look like addresses, or if its handler goes to them."""
+    """Its options count if they look like addresses, or if its handler or its form goes to them."""
     handler = MENU.search((attributes.get("onchange") or "")[:LONGEST_HANDLER])
     before, after = (handler[1] or "", handler[2] or "") if handler else ("", "")
+    if not handler and (options := _in_form(menu, attributes.get("name"))):
+        yield from options
+        return
     for option in menu.css(
         "option[value]" if handler else 'option[value*="/"], option[value*="."], option[value^="?"]'
     ):
@@ -121,6 +133,41 @@ def in_menu(menu: LexborNode, attributes: Attributes) -> Iterator[Candidate]:
         is_address = PAGE_NAME.match(target) or role or (handler and not value.lstrip("-").isdecimal())
         if value and is_address and may_be_content(target):
             yield Candidate(target, role or "link", option.text(), guessed=True)
+
+
+def _in_form(menu: LexborNode, name: str | None) -> list[Candidate]:
+    """A form that asks for nothing but this menu's choice, and is sent by GET, is a list of links."""
+    form = menu.parent if name and not SETTING.search(name) else None
+    for _ in range(FORM_DEPTH):
+        form = form if form is None or form.tag == "form" else form.parent
+    if form is None or form.tag != "form" or (form.attributes.get("method") or "get").lower() != "get":
+        return []
+    action, fields = form.attributes.get("action"), []
+    words = [action or "", *(button.text() for button in form.css("button"))]
+    for field in form.css("input, select, textarea"):
+        kind, key, value = (field.attributes.get(each) or "" for each in ("type", "name", "value"))
+        words += [key, value]
+        if field.mem_id == menu.mem_id or (kind.lower() == "hidden" and key):
+            fields.append((key, value if kind else None))
+        elif kind.lower() not in ("hidden", "submit", "image", "button"):
+            return []
+    is_sent = action is not None or "method" in form.attributes or "submit" in (menu.attributes.get("onchange") or "")
+    if not is_sent or ACTING_FORM.search(" ".join(words)):
+        return []
+    start = re.split("[?#]", action or "")[0] + "?"
+    choices = [(option.attributes.get("value", option.text().strip()), option.text()) for option in menu.css("option")]
+    if any(PAGE_NAME.match(choice or "") for choice, _ in choices):
+        return []  # A script goes to these addresses themselves.
+    return [
+        Candidate(
+            start + urlencode([(key, choice if value is None else value) for key, value in fields]),
+            "link",
+            text,
+            guessed=True,
+        )
+        for choice, text in choices
+        if choice and choice not in ("0", "-1")
+    ]
 
 
 def _join_track(candidates: list[Candidate]) -> None:
