@@ -1,8 +1,9 @@
 """What typesetters do with letters, columns and cells, each as a small page."""
 
 import pytest
+from msgspec.structs import replace
 
-from mediacrawl_extractors.formats.pdf.layout import segment
+from mediacrawl_extractors.formats.pdf.layout import label, segment
 from mediacrawl_extractors.formats.pdf.page import Page
 from mediacrawl_extractors.formats.pdf.page.runs import Style, TextRun
 from mediacrawl_extractors.formats.pdf.page.tags import Tag, TaggedCell, TaggedTable
@@ -177,3 +178,38 @@ def test_a_table_ends_at_its_last_rule_though_another_follows_closely():
     scores = [("Name", "Goals", "Games"), *((name, "12", "30") for name in ("Anna", "Tom", "Sara"))]
     lower = rows(scores, (150, 250, 320), 626, 12) + "".join(rule(145, y, 360, y) for y in (637, 623, 586))
     assert blocks(upper + lower) == [as_table(BILL), as_table(scores)]
+
+
+def test_widely_spaced_capitals_are_words():
+    spaced = " -900 ".join(" -300 ".join(f"({letter})" for letter in word) for word in ("ANNA", "MILLER"))
+    assert shown(line(f"[{spaced}] TJ")).text.split() == ["ANNA", "MILLER"]
+
+
+def test_clause_numbers_that_are_drawn_last_open_their_clauses():
+    content = "".join(put(PROSE.capitalize(), 100, 700 - 12 * at) for at in range(3))
+    content += "".join(put(f"2.{at + 1}", 60, 700 - 12 * at) for at in range(3))
+    assert blocks(content) == [("paragraph", f"2.{at + 1} {PROSE.capitalize()}") for at in range(3)]
+
+
+def test_a_numbered_title_and_a_total_are_not_running_though_each_page_has_them():
+    def page(number):
+        runs = [replace(run(f"Receipt {100 + number}", 60, 760), style=Style(11, is_bold=True))]
+        runs += [run(PROSE[:45], 60, 700 - 12 * at) for at in range(4)]
+        runs += run("Total paid: 120.00", 300, 110), run(f"Page {number}", 60, 30)
+        return segment(Page(number, (0, 0, 600, 800), runs=runs))
+
+    label(pages := [page(number) for number in (1, 2, 3)], [])
+    assert [it.text for it in pages[1].regions if it.kind == "running"] == ["Page 2"]
+
+
+def test_a_line_well_above_a_table_is_not_its_header():
+    cells = [
+        ("Check", "Date", "Vendor", "Invoice", "Amount"),
+        *((f"510{at}", "01/04/19", "ACME", f"A-8{at}", "12.50") for at in range(6)),
+    ]
+    head = rows([("CITY OF NORTHPORT", "REGISTER")], (60, 260), 625)
+    assert blocks(head + rows(cells, (60, 120, 200, 280, 360), 600, 12))[-1] == as_table(cells)
+
+
+def test_a_heading_such_as_contents_is_no_title():
+    assert shown(put("Contents", 60, 740, "B", 18) + rows([(PROSE,)] * 5, (60,), step=12)).title is None

@@ -203,7 +203,7 @@ class _RunBuilder:
         """A run may open with a bullet, bold words or a large initial, so its middle and its end are sampled too."""
         fonts = self._fonts
         middle, late = (start + end) // 2, end - 2
-        middle, late = middle - (self._text[middle] == " "), late + (self._text[late] == " ")
+        middle, late = middle - (self._text[middle] in " \0"), late + (self._text[late] in " \0")
         if fonts.font(start) == fonts.font(late) and not (first.is_bold or first.is_monospaced or is_dense):
             return first
         style, last = fonts.style(middle), fonts.style(late)

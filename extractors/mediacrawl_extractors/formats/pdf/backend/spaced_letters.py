@@ -4,12 +4,13 @@ Headings are spaced so, and justified Chinese and Japanese. LaTeX spaces a listi
 """
 
 import re
+from statistics import median
 
 from mediacrawl_extractors.formats.pdf.backend.characters import LINE, Characters, is_generated
 from mediacrawl_extractors.formats.pdf.page.directions import IDEOGRAPH
 from mediacrawl_extractors.formats.pdf.page.patterns import MATH_FONT
 
-LONE_LETTERS = re.compile(r" [^\W\d_] [^\W\d_](?: [^\W\d_])(?!\S)")
+LONE_LETTERS = re.compile(r" [^\W\d_] [^\W\d_]{1,2} [^\W\d_]{1,2}(?!\S)")
 BETWEEN_IDEOGRAPHS = re.compile(f" (?<={IDEOGRAPH.pattern} )(?={IDEOGRAPH.pattern})")
 # A statement sets the bracket of a negative number in a column of its own.
 BEFORE_BRACKET = re.compile(r" \)(?<=\d \))")
@@ -27,6 +28,11 @@ def join_spaced_letters(characters: Characters) -> set[int]:
     narrow = [at for at, gap in _gaps(characters, spaces).items() if gap < LETTER_GAP * 1.1]
     lines = list(LINE.finditer(text)) if LONE_LETTERS.search(text) else []
     spaced = {at for at, line in enumerate(lines) if _is_spaced(characters, line)}
+    for at in [at for at in spaced if lines[at][0].isupper()]:
+        spaced.remove(at)
+        gaps = _gaps(characters, _spaces(lines[at]))
+        widest = min(median(gaps.values()) * 1.45, LISTING_SPACE)
+        narrow += [index for index, gap in gaps.items() if gap < widest]
     seen: set[int] = set()
     for first in sorted(spaced):
         block, waiting = [], [first]
@@ -34,7 +40,7 @@ def join_spaced_letters(characters: Characters) -> set[int]:
             if (at := waiting.pop()) in seen or not 0 <= at < len(lines):
                 continue
             seen.add(at)
-            gaps = _gaps(characters, [index for index in range(*lines[at].span()) if text[index] == " "])
+            gaps = _gaps(characters, _spaces(lines[at]))
             # The lines around it may have no lone letters, but they have its wide spaces and no ordinary ones.
             is_like = bool(gaps) and not any(LETTER_GAP * 1.2 < gap < LISTING_SPACE for gap in gaps.values())
             if at in spaced or (is_like and (max(gaps.values()) > LISTING_SPACE or max(gaps.values()) < 0.18)):
@@ -54,7 +60,13 @@ def _is_spaced(characters: Characters, line: re.Match[str]) -> bool:
     words, font = line[0].split(), characters.fonts.style(found.start() + 1).font
     if sum(len(word) == 1 for word in words) < len(words) * LONE_SHARE or MATH_FONT.search(font):
         return False
-    return any(gap < LETTER_GAP for gap in _gaps(characters, [found.start() + 2]).values())
+    # Capitals are spaced more widely, but so are the letters of an index.
+    widest = LISTING_SPACE if line[0].isupper() and len(words) > 4 and "A B C" not in line[0] else LETTER_GAP
+    return any(gap < widest for gap in _gaps(characters, [found.start() + 2]).values())
+
+
+def _spaces(line: re.Match[str]) -> list[int]:
+    return [at for at, letter in enumerate(line[0], line.start()) if letter == " "]
 
 
 def _gaps(characters: Characters, spaces: list[int]) -> dict[int, float]:

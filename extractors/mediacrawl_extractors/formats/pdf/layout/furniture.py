@@ -4,15 +4,18 @@ import re
 from collections import defaultdict
 
 from mediacrawl_extractors.formats.pdf.layout.regions import Figure, PageLayout, Paragraph
-from mediacrawl_extractors.formats.pdf.page.patterns import ends_sentence, is_caption
+from mediacrawl_extractors.formats.pdf.page.patterns import PAGE_NUMBER, ends_sentence, is_caption
 from mediacrawl_extractors.formats.pdf.page.tags import HEADINGS
 
 # The share of the page's height, at its head and at its foot, in which running text may stand.
 MARGIN = 0.2
+# Past the usual margin, text that is so far from the head or the foot beyond it is no part of that.
+USUAL_MARGIN, APART = 0.09, 0.05
 # How far apart two repeats may be. Heads often alternate, and a chapter's first page or a plate may have none.
 NEARBY_PAGES = 4
 DIGITS = re.compile(r"\d+")
 REFERENCE, IMPRINT = re.compile(r"\d{5}"), re.compile(r"(?i)©|://|www\.|doi\b|arxiv|is[sb]n")
+COUNTED = re.compile(r"[A-Z]\w+ (?:[Nn][or]\.? ?|#)?\d{1,6}[.:]?")
 NUMBERED_LINE = re.compile(r"\d{1,4}\s+\D+|\D+\s\d{1,4}")
 
 
@@ -21,6 +24,8 @@ def mark_repeats(pages: list[PageLayout], body_size: float) -> None:
     places: defaultdict[tuple[str, bool], list[tuple[int, float, Paragraph]]] = defaultdict(list)
     for page in pages:
         for paragraph, is_apart in _at_the_edges(page):
+            if paragraph.style.size > body_size and is_counted_heading(paragraph):
+                continue
             share, text = page.vertical_position(paragraph)[0], paragraph.text
             if is_apart and share < 0.5 and text == str(page.number):
                 paragraph.kind = "running"
@@ -40,6 +45,15 @@ def mark_repeats(pages: list[PageLayout], body_size: float) -> None:
                     paragraph.kind = other.kind = "running"
 
 
+def is_counted_heading(paragraph: Paragraph) -> bool:
+    """Such as "Question 3" or "Invoice no. 104", whose number may rise with the page's."""
+    return (
+        paragraph.style.is_bold
+        and bool(COUNTED.fullmatch(paragraph.text))
+        and not PAGE_NUMBER.fullmatch(paragraph.text)
+    )
+
+
 def _is_repeat(first: Paragraph, second: Paragraph, pages_apart: int, body_size: float) -> bool:
     """Whether they differ only in the page number. Large type is excluded, since slides repeat their titles."""
     if first.style.size > body_size * 1.3 or abs(first.style.size - second.style.size) > first.style.size / 5:
@@ -56,9 +70,14 @@ def _at_the_edges(page: PageLayout) -> list[tuple[Paragraph, bool]]:
     found = []
     for edge in (spans, [(1 - top, 1 - bottom) for bottom, top in spans]):
         outermost = min((far for _, far in edge), default=0)
+        reached = MARGIN
         for (near, far), region in sorted(zip(edge, regions, strict=True), key=lambda pair: pair[0]):
             if far > MARGIN or not isinstance(region, Paragraph) or region.lines > 4:
                 break
+            # A bill's total may stand well above its foot, in the same place on every page.
+            if near > max(USUAL_MARGIN, reached + APART):
+                break
+            reached = far
             if region.role not in HEADINGS and not is_caption(region.text):
                 found.append((region, near < outermost))
     return found

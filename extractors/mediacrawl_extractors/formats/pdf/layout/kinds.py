@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from mediacrawl_extractors.formats.pdf import models
 from mediacrawl_extractors.formats.pdf.layout.features import PageFeatures
-from mediacrawl_extractors.formats.pdf.layout.furniture import MARGIN
+from mediacrawl_extractors.formats.pdf.layout.furniture import MARGIN, is_counted_heading
 from mediacrawl_extractors.formats.pdf.layout.lines import LinkedText
 from mediacrawl_extractors.formats.pdf.layout.regions import PageLayout, Paragraph
 from mediacrawl_extractors.formats.pdf.page.patterns import (
@@ -97,11 +97,13 @@ def _needed_for_heading(paragraph: Paragraph, body: Style, is_tagged: bool) -> f
     if is_tagged and paragraph.role:
         return AGAINST_TAG
     is_subsection = paragraph.style.is_bold and SUBSECTION.match(paragraph.text)
-    return WHEN_PROMINENT if is_subsection or _is_prominent(paragraph.style, body) else NEEDED["heading"]
+    return WHEN_PROMINENT if is_subsection or _is_prominent(paragraph, body) else NEEDED["heading"]
 
 
-def _is_prominent(style: Style, body: Style) -> bool:
-    return style.is_bold and style.size >= body.size * PROMINENT
+def _is_prominent(paragraph: Paragraph, body: Style) -> bool:
+    style = paragraph.style
+    is_counted = style.size > body.size and is_counted_heading(paragraph)
+    return is_counted or (style.is_bold and style.size >= body.size * PROMINENT)
 
 
 def _possible_kinds(paragraph: Paragraph, page: PageLayout, body: Style) -> Iterator[models.Kind]:
@@ -112,7 +114,7 @@ def _possible_kinds(paragraph: Paragraph, page: PageLayout, body: Style) -> Iter
     if (
         is_short
         and not paragraph.role
-        and not _is_prominent(style, body)
+        and not _is_prominent(paragraph, body)
         and (high < MARGIN * 0.7 or low > 1 - MARGIN * 0.7)
     ):
         yield "running"

@@ -11,6 +11,7 @@ from mediacrawl_extractors.formats.pdf.layout.regions import Paragraph
 from mediacrawl_extractors.formats.pdf.page.directions import is_right_to_left
 from mediacrawl_extractors.formats.pdf.page.patterns import (
     BULLET,
+    CLAUSE_NUMBER,
     ITEM_NUMBER,
     LEADER,
     SECTION_NUMBER,
@@ -120,6 +121,12 @@ class _ParagraphGrouper:
                 return True
         if runs_on:
             return False
+        if (
+            len(row := self._lines[index].row) > 1
+            and CLAUSE_NUMBER.fullmatch(row[0].text)
+            and row[0].gap_to(row[1]) > run.height * 0.8
+        ):
+            return True
         if run.style.is_bold and SECTION_NUMBER.match(text) and SECTION_NUMBER.match(self._texts[start]):
             return True
         if ((has_ended or not is_full) and is_caption(text)) or LEADER.search(before[-24:]):

@@ -13,7 +13,7 @@ from statistics import median
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mediacrawl_extractors.formats.pdf.layout.margin_notes import with_margin_notes_last
+from mediacrawl_extractors.formats.pdf.layout.margins import with_margin_notes_last, with_markers_in_place
 from mediacrawl_extractors.formats.pdf.page.directions import is_right_to_left
 from mediacrawl_extractors.formats.pdf.page.patterns import RELATION
 from mediacrawl_extractors.formats.pdf.page.runs import Row, TextRun, box_of, extent
@@ -53,9 +53,8 @@ class Section(Struct, gc=False):
 def reading_order(runs: list[TextRun]) -> list[Row]:
     """Orders runs that all have the same direction. One without text stands for a table, and has a row to itself."""
     from_right = is_right_to_left("".join([run.text for run in runs]))
-    stacks = [
-        column for stack in _stacks(_rows(with_margin_notes_last(runs))) for column in _prose_columns(stack, from_right)
-    ]
+    runs = with_markers_in_place(with_margin_notes_last(runs))
+    stacks = [column for stack in _stacks(_rows(runs)) for column in _prose_columns(stack, from_right)]
     boxes = [_text_box(drawn, rows) for drawn, rows in enumerate(stacks)]
     return [row for box in _cut(boxes, from_right, MAX_DEPTH) for row in box.rows]
 

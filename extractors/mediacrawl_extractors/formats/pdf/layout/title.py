@@ -12,6 +12,9 @@ JUNK = re.compile(
     r"|microsoft (?:office )?\w+ - .*|(?:[a-z]:\\|/|\w+://)\S.*|\S*_\S*\d\S*"
     r"|.*\.(?:docx?|rtf|odt|wpd|txt|xlsx?|pptx?|pdf|e?ps|dvi|tex|indd|qx[dp]|p65|pmd|fm|cdr|ai|pub|vp|tiff?|jpe?g|exe|tmp|html?)"
 )
+SECTION_NAME = re.compile(
+    r"(?i)(?:table of )?contents|abstract|introduction|references|inhalt(?:sverzeichnis)?|sommaire"
+)
 # So many characters may stand before a title, such as a journal's name. A cover has no more in all.
 SHORT = 300
 
@@ -30,6 +33,8 @@ def title_of(stated: str | None, pages: list[PageLayout]) -> str | None:
     later = (
         first[end:] if is_cover else first[end:] + [paragraph for page in pages[1:] for paragraph in page.paragraphs]
     )
+    if SECTION_NAME.fullmatch(title.text):
+        return None
     # The first of several headings in one style names a section.
     is_section = SECTION_NUMBER.match(title.text) or any(_is_heading(it) and it.style == title.style for it in later)
     if is_section or sum(len(paragraph.text) for paragraph in first[:start]) > SHORT:

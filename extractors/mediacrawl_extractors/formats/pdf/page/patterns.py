@@ -10,6 +10,7 @@ BULLET = re.compile(f"[{BULLETS}] ?(?=\\S)|[-–—*§Øü−] (?=\\S)|o (?=[^\\
 ORDINAL = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})"
 ITEM_NUMBER = re.compile(rf"(\({ORDINAL}\)|{ORDINAL}[.)]|\[\d{{1,3}}\]) (?=\S)|([（(]\d{{1,2}}）|\d{{1,2}}、) ?(?=\S)")
 LONE_MARKER = re.compile(rf"[{BULLETS}*o§Øü]|\({ORDINAL}\)|{ORDINAL}[.)]|\[\d{{1,3}}\]")
+CLAUSE_NUMBER = re.compile(r"\d{0,2}(?:\.\d{1,2}){1,4}\.?")
 SECTION_NUMBER = re.compile(
     r"(\d{1,2}(?:\.\d{1,2}){0,5}|[A-Z](?:\.\d{1,2}){1,4})\.? +(?=[^\W\d])|[IVX]{1,5}\. |[A-Z]\. "
 )

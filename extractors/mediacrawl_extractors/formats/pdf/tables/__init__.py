@@ -65,7 +65,7 @@ def _find_untagged(runs: list[TextRun], drawing: Drawing, sideways: list[TextRun
             inside += [run for run in sideways if contains_middle(box, run) and id(run) not in taken]
         folded, across, down = with_inner_tables_folded(inside, across, down)
         lines = phrase_lines(folded, down)
-        if not down and len(kept := _without_outer_prose(lines)) < len(lines):
+        if not down and len(kept := _without_outer_prose(_from_header(lines, across))) < len(lines):
             inside = [run for run in inside if run.top > kept[-1][0].bottom and run.bottom < kept[0][0].top]
             lines = phrase_lines(inside, down)
         grid = grid_of(lines, across, down) if lines else None
@@ -88,6 +88,18 @@ def _find_untagged(runs: list[TextRun], drawing: Drawing, sideways: list[TextRun
         boxes = [part for box in boxes for part in parted_at_rules(box, horizontal, rows)]
     for box in sorted(boxes, key=area, reverse=True)[:MAX_TRIES] + frames:
         take(box)
+
+
+def _from_header(lines: list[PhraseLine], across: list[Rule]) -> list[PhraseLine]:
+    """An address or a title stands well above a table's row of headings, and has far fewer parts."""
+    most = max(map(len, lines), default=0)
+    at = next((at for at, line in enumerate(lines[:-2]) if len(line) * 2 > most + 1), 0)
+    if not at or any(phrase.is_numeric for phrase in lines[at]):
+        return lines
+    above, header, below = (line[0] for line in lines[at - 1 : at + 2])
+    gap, size = above.bottom - header.bottom, header.top - header.bottom
+    is_apart = gap > max(size * 2.3, (header.bottom - below.bottom) * 1.3)
+    return lines[at:] if is_apart and not any(rule.at > header.top + size for rule in across) else lines
 
 
 def _without_outer_prose(lines: list[PhraseLine]) -> list[PhraseLine]:

@@ -1,13 +1,37 @@
-"""Notes in the margin that are drawn between two lines of a sentence, as TeX draws them."""
+"""What stands beside the text but is drawn out of turn: a note in mid-sentence, or a list's numbers all at once."""
 
+import re
+from collections import defaultdict
 from itertools import pairwise
 
-from mediacrawl_extractors.formats.pdf.page.patterns import LONG_WORD, ends_sentence
-from mediacrawl_extractors.formats.pdf.page.runs import TextRun
+from mediacrawl_extractors.formats.pdf.page.patterns import CLAUSE_NUMBER, LONE_MARKER, LONG_WORD, ends_sentence
+from mediacrawl_extractors.formats.pdf.page.runs import BY_LEFT, TextRun
 
 # In characters, a line of the text is longer than this and a line of a note is not.
 LONGEST_NOTE = 34
 MOST_LINES = 20
+MARKER = re.compile(f"{LONE_MARKER.pattern}|{CLAUSE_NUMBER.pattern}")
+# In line heights: the most room between a marker and its line.
+INDENT = 4
+
+
+def with_markers_in_place(runs: list[TextRun]) -> list[TextRun]:
+    """Puts each number or bullet before the line that starts beside it."""
+    short = [at for at, run in enumerate(runs) if len(run.text) < 9 and MARKER.fullmatch(run.text)]
+    stray = [runs[at] for at in short if at + 1 == len(runs) or not runs[at].is_level_with(runs[at + 1])]
+    if len(stray) < 2:
+        return runs
+    lines: defaultdict[int, list[TextRun]] = defaultdict(list)
+    for run in runs:
+        lines[round(run.baseline)].append(run)
+    markers = {}
+    for marker in stray:
+        near = [run for run in lines[round(marker.baseline)][:50] if marker.gap_to(run) < marker.height * INDENT]
+        beside = [run for run in near if run is not marker]
+        if beside and (first := min(beside, key=BY_LEFT)).left > marker.right and LONG_WORD.search(first.text):
+            markers[id(first)] = marker
+    moved = set(map(id, markers.values()))
+    return [it for run in runs if id(run) not in moved for it in (markers.get(id(run)), run) if it]
 
 
 def with_margin_notes_last(runs: list[TextRun]) -> list[TextRun]:
