@@ -104,6 +104,8 @@ class Exploration:
                 return
             if not (control and control.part):
                 idle_steps = 0 if scrolled["is_new"] or step.is_new else idle_steps + 1
+        if settling.has_time:
+            await settling.ask("finishAnimations")
         if not settling.has_time and (idle_steps < RECENT_STEPS or settling.was_cut_short):
             message = f"it was still growing after {settling.timeout:g} s; a longer --timeout reads more"
             self._unreached = Problem("too_large", message)

@@ -36,6 +36,9 @@ def content_grew(static: Record, record: Record, page: "Rendered", template: Tem
     size = sum(len(word) * count for word, count in words.items())
     if size >= SURE_GROWTH or size >= max(GROWTH, GROWTH_SHARE * len(static.text or "")) or (size and is_shell(static)):
         return True
+    # A counter stands at zero until its script has run.
+    if any(word.isdigit() for word in words) and new_words(record, static)["0"]:
+        return True
     if words and any(found and found <= words for found in _words_in_places(template, page)):
         return True
     data = b" ".join(body for url, bodies in page.data.items() if is_same_site(url, static.source) for body in bodies)

@@ -15,7 +15,8 @@ const NEXT = anyOf(
 );
 const ACTS = anyOf(
   `add buy order cart basket checkout pay delete remove clear reset save send submit subscribe (log|sign).?(in|out|up|off)
-   like vote follow share reply report accept agree print copy kaufen warenkorb löschen senden abmelden acheter panier
+   like vote follow share reply report accept agree print copy try.it.out authorize
+   kaufen warenkorb löschen senden abmelden acheter panier
    supprimer envoyer comprar carrito eliminar borrar enviar excluir elimina купить корзину удалить выйти`,
   "购买|购物车|删除|退出|購入|カート|削除|삭제|구매",
 );
@@ -122,7 +123,7 @@ const kindOf = (element, label) => {
   if (turn || /^\d+$/.test(label)) return turn;
   return label &&
     call(element, "matches", BUTTONS) &&
-    !closest(element, "nav, header, footer, form, pre") &&
+    !closest(element, "nav, header, footer, form, pre, th") &&
     followsList(element)
     ? "guess"
     : null;

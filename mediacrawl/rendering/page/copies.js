@@ -14,10 +14,21 @@ const tagInTable = (element) => {
   return isInRow && tagOf(element).includes("-") && "td";
 };
 
+const isInline = (element) => getComputedStyle(element).display.startsWith("inline");
+// To animate a text, scripts put each of its lines, words or letters into an element of its own.
+const isSplitText = (element) =>
+  tagOf(element) === "div" &&
+  closest(element, "p, h1, h2, h3, h4, h5, h6") &&
+  isVisible(element) &&
+  (isInline(element) || /line/i.test(attribute(element, "class")));
+
 const copyOf = (node) => {
   if (node instanceof HTMLSlotElement) return inert.createDocumentFragment();
-  const tag = node instanceof Element && (writtenBody(node)?.hasChildNodes() ? "div" : tagInTable(node));
+  const tag =
+    node instanceof Element &&
+    (writtenBody(node)?.hasChildNodes() ? "div" : isSplitText(node) ? "span" : tagInTable(node));
   const copy = tag ? inert.createElement(tag) : inert.importNode(node, false);
+  if (tag === "span" && !isInline(node)) copy.append(" ");
   if (node instanceof HTMLInputElement) {
     copy.defaultChecked = node.checked;
     if (["text", "number"].includes(node.type) && node.value) copy.defaultValue = node.value;
@@ -25,9 +36,11 @@ const copyOf = (node) => {
   return copy;
 };
 
-// A shadow root's or a frame's sheet would apply to the whole copy.
+// A sheet of a shadow root or a frame is left out too, since it would apply to the whole copy.
 const isLeftOut = (node) =>
-  tagOf(node) === "noscript" || (tagOf(node) === "style" && call(node, "getRootNode") !== document);
+  tagOf(node) === "noscript" ||
+  (node instanceof Element && matches(node, CLONES)) ||
+  (tagOf(node) === "style" && call(node, "getRootNode") !== document);
 
 // For an element that has words and does not hide itself. If a press has shown it, it is a panel.
 const noteDisplay = (element) => {

@@ -48,6 +48,9 @@ const reviewPress = (attempt, wasDenied) => {
     part = chosen.part ?? partsByElement.get(element),
     opened = takeDialog(attempt.overlays);
   const step = { tried_form: attempt.triedForm, address: attempt.address ?? popups.splice(attempt.popups)[0] };
+  // A fold that has opened where it stands only notes that in the fragment.
+  const hasUnfolded = kind === "fold" && element.isConnected && attribute(element, "aria-expanded") === "true";
+  if (hasUnfolded && step.address?.startsWith(location.href.split("#")[0] + "#")) step.address = undefined;
   if (opened) {
     Object.assign(step, keepDialog(opened.content, part));
     detour = { dialog: opened.dialog };
@@ -226,6 +229,7 @@ Object.defineProperty(window, "__mediacrawl", {
     choose,
     press,
     endDetour,
+    finishAnimations,
     isBack,
     unpressed,
     setAside,

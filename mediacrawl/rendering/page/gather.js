@@ -9,7 +9,8 @@ const LIST = 3;
 // Characters: less than a line, and more than an item of a list.
 const SHORT = 40,
   LONG = 1000;
-const PARKED = -9000;
+const OFFSET = /(?:translate(?:Y\(|(?:3d)?\([^,]+,)|^(?!.*(?:left|translate))(?:.*[;\s])?top:)\s*(-?[\d.]+)px/,
+  PARKED = -9000;
 const seen = new Set(),
   pressedLabels = new Set();
 // Panels that a tab or a fold would show, and the dialogs that presses have opened, which are read apart from the page.
@@ -19,7 +20,23 @@ let gathered = null,
   changes = 0,
   gatheredAt = -1;
 
-const observer = new MutationObserver(() => changes++);
+// Elements whose words change many times between two steps, as those of a counter do. Only their last state is kept.
+const animated = new WeakSet(),
+  rewrites = new Map();
+const FRAMES = 8;
+let animatedAt = -Infinity;
+
+const observer = new MutationObserver((records) => {
+  changes++;
+  const targets = records
+    .filter(({ type }) => type !== "attributes")
+    .map(({ target }) => (isText(target) ? target.parentNode : target));
+  for (const element of new Set(targets)) {
+    if (!element || own(element, "firstElementChild")) continue;
+    if (countIn(rewrites, element).get(element) >= FRAMES) animated.add(element);
+    animatedAt = now();
+  }
+});
 const observe = (root) =>
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
 
@@ -89,12 +106,13 @@ const snapshot = (node) => {
     full = piece.kids.filter((kid) => kid.key);
   piece.shape = shapeOf(node);
   piece.leaf = hash(address);
-  piece.offset = Number(/translate(?:Y\(|(?:3d)?\([^,]+,)\s*(-?[\d.]+)px/.exec(attribute(node, "style"))?.[1]);
+  piece.offset = Number(OFFSET.exec(attribute(node, "style"))?.[1]);
   piece.isNumber = Boolean(href) && /^\s*\d+\s*$/.test(own(node, "textContent"));
   piece.size = full.reduce((sum, kid) => sum + kid.size, 0);
   if (piece.size) noteDisplay(node);
   piece.key = hash(address + full.map((kid) => kid.key));
   piece.words = hash(href + full.map((kid) => kid.words).filter(Boolean));
+  piece.isAnimated = animated.has(node) || piece.kids.some((kid) => kid.isAnimated);
   piece.holdsList = full.some((kid) => kid.holdsList) || (full.length >= LIST && isList(full));
   return piece;
 };
@@ -139,10 +157,31 @@ const pairUp = (olds, freshes, wasPressed) => {
     olds.filter((old) => old.key && !taken.has(old)),
     freshes.filter((fresh) => fresh.key && !pairs.has(fresh)),
   ];
+  const [allOld, allFresh] = left(),
+    [oldByKey, freshByKey] = [allOld, allFresh].map((some) => groupBy(some, (piece) => piece.key));
+  const isRepeated = ({ key }) => oldByKey.get(key)?.length > 1 || freshByKey.get(key)?.length > 1;
+  for (const fresh of allFresh) if (!isRepeated(fresh)) pair(fresh, oldByKey.get(fresh.key)?.[0]);
+  // A line that a list has several times is known by its neighbour.
+  const indexes = new Map(allOld.map((old, n) => [old, n]));
+  for (const step of [1, -1]) {
+    let at;
+    for (const fresh of step > 0 ? allFresh : [...allFresh].reverse()) {
+      const old = allOld[at + step];
+      if (!pairs.has(fresh) && old?.key === fresh.key && !taken.has(old)) pair(fresh, old);
+      at = indexes.get(pairs.get(fresh));
+    }
+  }
+  // Once the list has moved on, the other such lines are new.
+  const nodes = new Set(allOld.map((old) => old.node)),
+    hasMoved = allFresh.some((fresh) => !oldByKey.has(fresh.key)) && allOld.some((old) => !freshByKey.has(old.key));
   for (const by of ["key", "words"]) {
     const [someOld, someFresh] = left(),
       waiting = groupBy(someOld.reverse(), (old) => old[by]);
-    for (const fresh of someFresh) if (fresh[by]) pair(fresh, waiting.get(fresh[by])?.pop());
+    for (const fresh of someFresh) {
+      const alike = (fresh[by] && waiting.get(fresh[by])) || [],
+        isAnother = hasMoved && fresh.tag && isRepeated(fresh) && !nodes.has(fresh.node);
+      if (!isAnother) pair(fresh, alike.pop());
+    }
   }
   // Of the rest, those are alike that have the same shape and follow the same unchanged sibling.
   const places = new Map(),
@@ -173,8 +212,9 @@ const pairUp = (olds, freshes, wasPressed) => {
       withoutDigits(textOf(old)) === withoutDigits(textOf(fresh));
     if (isText(old.copy) ? fresh.copy.data.includes(withoutDots(old.copy.data)) : grewInto(old, fresh))
       pair(fresh, old);
-    else if (fresh.tag === "body" || (isFrame && isContainer(old))) pair(fresh, old);
-    else if (isCounter()) taken.add(old);
+    else if (fresh.tag === "body" || (same && fresh.isAnimated && !wasPressed) || (isFrame && isContainer(old)))
+      pair(fresh, old);
+    else if (isCounter() || (same && fresh.tag && attribute(fresh.node, "role") === "status")) taken.add(old);
   }
   return [pairs, taken];
 };
@@ -184,7 +224,7 @@ const isWorthKeeping = (old) =>
   (old.key && (old.size >= SHORT || hasAddress(old) || !(wasControl(old) || /^\P{L}{0,3}$/u.test(textOf(old).trim()))));
 
 const merge = (old, fresh, wasPressed) => {
-  if (old.key === fresh.key && !old.holdsGone) return fresh;
+  if ((old.key === fresh.key && !old.holdsGone) || (animated.has(fresh.node) && !wasPressed)) return fresh;
   const [pairs, taken] = pairUp(old.kids, fresh.kids, wasPressed),
     kids = [],
     goneAfter = new Map();
@@ -218,6 +258,7 @@ const gather = (wasPressed, onlyNews = false, near = null) => {
   if (gatheredAt === changes) return false;
   observe(document);
   gatheredAt = changes;
+  rewrites.clear();
   const fresh = look(),
     news = newsIn(fresh);
   const isNew = isMuch(news) || news.some((piece) => near && call(near, "contains", piece.node));
@@ -225,6 +266,15 @@ const gather = (wasPressed, onlyNews = false, near = null) => {
   for (const piece of news) seen.add(piece.leaf);
   gathered = gathered ? merge(gathered, fresh, wasPressed) : fresh;
   return isNew;
+};
+
+// Milliseconds without a change after which an animation has ended, and the longest that it is waited for.
+const STILL = 250,
+  LONGEST_ANIMATION = 4000;
+const finishAnimations = async () => {
+  const began = now();
+  while (now() - animatedAt < STILL && now() - began < LONGEST_ANIMATION) await pause(STILL / 5);
+  if ([...rewrites.keys()].some((element) => animated.has(element))) gather(false);
 };
 
 function* piecesOf(piece) {
@@ -247,6 +297,7 @@ const markup = () => {
   const root = assemble(gathered);
   placeDialogs(root);
   tabulateGrids(root);
+  tidySwagger(root);
   // A link's query is sent in the encoding of its page.
   if (own(document, "characterSet") !== "UTF-8")
     for (const element of root.querySelectorAll('[href*="?"], [src*="?"]')) {

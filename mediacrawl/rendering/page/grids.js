@@ -9,14 +9,15 @@ const inOrder = (byIndex) => [...byIndex].sort(([a], [b]) => a - b).map(([, valu
 const cellsOf = (grid) => {
   const pages = [];
   for (const row of grid.querySelectorAll("[role=row][aria-rowindex]")) {
-    const y = indexOf(row, "aria-rowindex");
-    for (const cell of row.querySelectorAll(CELLS)) {
-      const x = indexOf(cell, "aria-colindex");
-      if (!x) return [];
-      const isFree = (page) => !page.get(y)?.has(x) || textIn(page.get(y).get(x)) === textIn(cell);
-      const page = pages.find(isFree) ?? pages[pages.push(new Map()) - 1];
-      (page.get(y) ?? page.set(y, new Map()).get(y)).set(x, cell);
-    }
+    const y = indexOf(row, "aria-rowindex"),
+      cells = [...row.querySelectorAll(CELLS)].map((cell) => [indexOf(cell, "aria-colindex"), cell]);
+    // A row that was used again holds the cells of several.
+    const isRepeat = ([x, cell], n) =>
+      cells.slice(0, n).some(([at, other]) => at === x && textIn(other) !== textIn(cell));
+    if (cells.some(([x]) => !x) || cells.some(isRepeat)) return [];
+    const fits = (page) => cells.every(([x, cell]) => textIn(page.get(y)?.get(x) ?? cell) === textIn(cell));
+    const page = pages.find(fits) ?? pages[pages.push(new Map()) - 1];
+    page.set(y, new Map([...(page.get(y) ?? []), ...cells]));
   }
   return pages;
 };

@@ -3,7 +3,10 @@
 const VIEWER_CONTROLS = `.video-js > :not(video, audio, iframe, .vjs-poster), .plyr__controls, .plyr__control, .jw-controls,
   .mejs-controls, .mejs__controls, .mejs-offscreen, .mejs__offscreen, .shaka-controls-container,
   .openseadragon-container div[title], .leaflet-control-container, #outerContainer :is(.toolbar, #secondaryToolbar),
-  .reveal > :is(.controls, .progress, .slide-number, .aria-status, .pause-overlay), .pswp__top-bar`;
+  .reveal > :is(.controls, .progress, .slide-number, .aria-status, .pause-overlay), .pswp__top-bar,
+  .slick-dots, .splide__pagination, .CodeMirror-measure, .CodeMirror-gutter-wrapper, .cm-gutters, .ace_gutter`;
+// The copies by which a carousel goes round.
+const CLONES = ".slick-cloned, .swiper-slide-duplicate, .owl-item.cloned, .splide__slide--clone, .tns-slide-cloned";
 // Players and maps, which answer a press anywhere on them.
 const STAGES =
   ".video-js, .plyr, .jwplayer, .mejs__container, .openseadragon-container, .leaflet-container, .pdfViewer";
@@ -27,4 +30,15 @@ const addFormulas = () => {
   const copies = new Map([...piecesOf(gathered)].map(({ node, copy }) => [node, copy]));
   for (const { typesetRoot: drawing, root } of startup.document?.math ?? [])
     if (copies.has(drawing) && !drawing.querySelector("math")) copies.get(drawing).append(parsed(startup.toMML(root)));
+};
+
+// Swagger UI writes its anchors as routes, and each operation's heading as a button.
+const tidySwagger = (root) => {
+  for (const link of root.querySelectorAll('.swagger-ui a[href^="#/"]')) link.removeAttribute("href");
+  for (const button of root.querySelectorAll(".swagger-ui .opblock-summary-control")) {
+    const words = [...walk(undefined, button)].filter(isText).map((text) => text.data);
+    button.parentElement.replaceWith(Object.assign(inert.createElement("h4"), { textContent: words.join(" ") }));
+  }
+  const top = root.querySelector(".swagger-ui .information-container");
+  if (top) root.querySelector(".swagger-ui main")?.prepend(top);
 };

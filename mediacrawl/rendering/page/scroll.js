@@ -18,13 +18,14 @@ const lengths = new Map();
 const DOWN = { side: "top", at: "scrollTop", screen: "clientHeight", length: "scrollHeight", overflow: "overflowY" },
   ACROSS = { side: "left", at: "scrollLeft", screen: "clientWidth", length: "scrollWidth", overflow: "overflowX" };
 
+const scrolls = (node, { screen, length, overflow }) =>
+  own(node, length) > own(node, screen) + 1 && /auto|scroll/.test(getComputedStyle(node)[overflow]);
+
 // Each with its direction. An application often scrolls panes of its own and not the document.
 const panes = () => {
   const tall = [
     ...walk((node) => dialogs.has(node) || ["pre", "textarea", "select", "svg"].includes(tagOf(node))),
   ].filter((node) => node instanceof HTMLElement && own(node, "clientHeight") >= LEAST_PANE_HEIGHT);
-  const scrolls = (node, { screen, length, overflow }) =>
-    own(node, length) > own(node, screen) + 1 && /auto|scroll/.test(getComputedStyle(node)[overflow]);
   const upright = [...tall.filter((node) => scrolls(node, DOWN)), own(document, "scrollingElement")].filter(Boolean),
     shelves = tall.filter((node) => scrolls(node, ACROSS) && !upright.includes(node));
   return [...upright.map((pane) => [pane, DOWN]), ...shelves.map((pane) => [pane, ACROSS])];
@@ -60,6 +61,21 @@ const advance = (pane, { side, at, screen, length }) => {
   return own(pane, at) !== before;
 };
 
+// A wide grid draws only the columns in view, so each screen of its rows is scrolled across and back.
+const sweptRows = new Set();
+const sweepGrids = async () => {
+  for (const grid of call(document, "querySelectorAll", "[aria-colcount]")) {
+    const columns = new Set([...grid.querySelectorAll("[aria-colindex]")].map((cell) => cell.ariaColIndex));
+    if (columns.size >= grid.ariaColCount || sweptRows.has(hash(textIn(grid)))) continue;
+    sweptRows.add(hash(textIn(grid)));
+    const pane = [grid, ...grid.querySelectorAll("div")].find((node) => scrolls(node, ACROSS));
+    if (!pane) continue;
+    for (let began = now(); advance(pane, ACROSS); began = now()) await drawScreen(began).then(() => review());
+    pane.scrollLeft = 0;
+    await drawScreen(now());
+  }
+};
+
 // Goes down a screen at a time, until the page asks for data. Says whether it moved, and whether that showed something new.
 const scroll = async () => {
   const began = now(),
@@ -67,6 +83,7 @@ const scroll = async () => {
     result = { moved: false, is_new: false };
   for (const [pane, direction] of panes()) {
     while (idleScreens < IDLE_SCREENS + LAST_SCREENS) {
+      await sweepGrids();
       const stepBegan = now();
       expectTimersAgain();
       if (!advance(pane, direction)) break;

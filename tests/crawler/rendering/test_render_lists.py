@@ -133,7 +133,7 @@ def test_a_rule_that_cannot_click_is_refused(rule):
         SiteRule(**rule)
 
 
-def test_menus_rows_grids_and_a_replaced_address(serve, browser):
+def test_menus_rows_grids_and_effects(serve, browser):
     menu = "app.innerHTML = rows(0, 3) + '<select id=menu><option>Tree<option value=a>Ash<option value=b>Box';"
     router = "history.replaceState(null, '', '/home'); app.innerHTML = rows(0, 3)"
     apps = {
@@ -147,6 +147,15 @@ def test_menus_rows_grids_and_a_replaced_address(serve, browser):
             aria-rowindex=${y}><div role=${y > 1 ? 'gridcell' : 'columnheader'}
             aria-colindex=${x}>${words[y - 1]}</div></div>`).join('')}</div>`;
             app.innerHTML = `<div role=grid>${part(2, ['Jars', 7, 9])}${part(1, ['Crop', 'Peas', 'Beans'])}</div>`""",
+        "/effects": """app.innerHTML = `<h1 id=split></h1><p><b id=count>0</b> packets were sown.</p>
+            <div class=slick-cloned>${row(2)}</div>${rows(0, 3)}`;
+            split.innerHTML = [...'Seed'].map(letter => `<div style="display: inline-block">${letter}</div>`).join('');
+            app.style.height = '1200px';
+            addEventListener('scroll', async () => { for (let n = 1; n <= 40; n++) await (count.textContent = n) })""",
+        "/log": """app.innerHTML = `<div id=pane style="height:300px;overflow:auto"><div id=list></div></div>`;
+            (pane.onscroll = () => { const top = Math.min(Math.floor(pane.scrollTop / 200), 5);
+                list.style.padding = `${200 * top}px 0 ${200 * (5 - top)}px`;
+                list.innerHTML = [0, 1, 2].map(n => row(top + n + 1) + row(0)).join('') })()""",
         "/start": router,
         "/home": router,
         "/unserved": router.replace("/home", "/nowhere"),
@@ -155,4 +164,6 @@ def test_menus_rows_grids_and_a_replaced_address(serve, browser):
     _, records = crawl_apps(serve, apps, {path: page(path) for path in targets})
     assert {path for path, record in records.items() if record.status == "ok"} == {"/", *apps, *targets} - {"/start"}
     assert sorted(packets(records["/fill"])) == list(range(5))
+    assert records["/effects"].text.startswith("Seed\n\n40 packets were sown.\n\nPacket 0")
+    assert packets(records["/log"]) == [number for n in range(1, 9) for number in (n, 0)]
     assert records["/grid"].text == "Crop\tJars\nPeas\t7\nBeans\t9"
