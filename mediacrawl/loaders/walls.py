@@ -8,10 +8,17 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from mediacrawl import urls
 from mediacrawl.jobs import Failed
 from mediacrawl.urls.actions import ENTER
-from mediacrawl_extractors import Record, Source, encoding_and_markup
+from mediacrawl_extractors import Problem, Record, Source, encoding_and_markup
 
 LOGIN_ADVICE = "it asks for a login. Give --login USER, or your browser's cookies with --cookies"
 CHALLENGE_ADVICE = "it asks for proof of a human visitor, which mediacrawl does not evade. Ask the site to let it in"
+AGE_ADVICE = "it asks for the visitor's age. Answer in your browser, and give its cookies with --cookies"
+AGE_QUESTION = re.compile(
+    r"\b(?:are you|you (?:must|have to) be|you are|confirm)\b[^.?]{0,30}\b(?:legal (?:drinking )?age"
+    r"|(?:over|at least) (?:18|19|21)\b|(?:18|19|21) (?:years )?(?:of age )?or (?:older|over))|verify your age"
+    r"|(?:sind sie|bist du|avez-vous|eres|tienes)\b[^.?]{0,30}(?:1[68] (?:jahre|ans|años)|volljährig|mayor de edad)",
+    re.IGNORECASE,
+)
 # The statuses that a wall may come with, apart from 200.
 WALL_STATUSES = (401, 403, 405, 429, 503)
 SIGN_IN = re.compile(
@@ -65,6 +72,12 @@ def wall_at(page: Source, record: Record, with_logins: bool = True) -> Failed | 
     if length < FEW_WORDS and any(map(is_entrance, onward)):
         return Failed("login", LOGIN_ADVICE, status)
     return wall_in(page, status, with_logins) if length < 2 * MOST_WORDS else None
+
+
+def note_age_gate(record: Record) -> None:
+    """It keeps its record, since one of its links may lead in."""
+    if not record.error and len(text := record.text or "") < 2 * FEW_WORDS and AGE_QUESTION.search(text):
+        record.status, record.error = "partial", Problem("login", AGE_ADVICE)
 
 
 def wall_in(page: Source, status: int | None, with_logins: bool = True) -> Failed | None:

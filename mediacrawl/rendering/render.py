@@ -16,6 +16,7 @@ from mediacrawl.rendering.encoding import document_for
 from mediacrawl.rendering.errors import RenderError
 from mediacrawl.rendering.exploring import Exploration, start_players
 from mediacrawl.rendering.fetched import links_in
+from mediacrawl.rendering.media import type_by_name
 from mediacrawl.rendering.predictions import MarginButtons
 from mediacrawl.rendering.relay import Relay
 from mediacrawl.rendering.settling import GRACE_SECONDS, Settling, State
@@ -121,7 +122,9 @@ async def _visit(
     address = seen["address"] if urls.canonical(seen["address"]) else static.name
     # Of an element's pictures the extractor chooses the largest, which need not be the browser's choice.
     shown = {*seen["images"], static.name}
-    links = exploration.links + [Link(url, None, role) for url, role in relay.noted.items() if url not in shown]
+    ornaments = {url for url in relay.styling if type_by_name(url) not in ("image/jpeg", "image/webp", "image/avif")}
+    noted = (Link(url, None, role, decoration=url in ornaments) for url, role in relay.noted.items())
+    links = exploration.links + [link for link in noted if link.url not in shown]
     links += [Link(url, None, "link") for url in seen["popups"] if urls.canonical(url) and not names_an_action(url)]
     links += await asyncio.to_thread(list, links_in(data, address, seen["html"])) if data else []
     content = client.secrets.conceal(seen["html"], urls.split(address).host).encode(errors="replace")

@@ -260,7 +260,11 @@ class Runner:
             return Extracted([await read_stream(self.client, self.pool, self.options, source, record)])
         if record.kind != "html" or record.status == "error":
             return Extracted([record])
-        return await self._complete_page(source, record, rule, rendered_length)
+        from mediacrawl.loaders.walls import note_age_gate
+
+        completed = await self._complete_page(source, record, rule, rendered_length)
+        note_age_gate(completed.records[0])
+        return completed
 
     async def _complete_page(
         self, source: Source, record: Record, rule: SiteRule, rendered_length: int | None

@@ -15,6 +15,7 @@ from mediacrawl_extractors.formats.html.dom.layout import lay_out
 from mediacrawl_extractors.formats.html.dom.linked_sheets import saved_with
 from mediacrawl_extractors.formats.html.dom.parsing import encoding_and_markup, parse
 from mediacrawl_extractors.formats.html.dom.slots import fill_slots
+from mediacrawl_extractors.formats.html.dom.streamed import place_streamed
 from mediacrawl_extractors.formats.html.entities import read_entities
 from mediacrawl_extractors.formats.html.links import read_links
 from mediacrawl_extractors.formats.html.links.microdata import read_items
@@ -36,6 +37,8 @@ def read(source: Source, draft: Draft) -> None:
         inline_frames(page)
     if "data-cfemail" in markup:
         uncloak(page)
+    if '<template id="B:' in markup:
+        place_streamed(page)
     if "shadowrootmode" in markup:
         fill_slots(page, len(markup))
     layout = lay_out(

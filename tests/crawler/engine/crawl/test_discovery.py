@@ -179,3 +179,9 @@ def test_pictures_that_a_linked_sheet_puts_on_a_page_are_fetched(serve):
     )
     assert set(site.crawl()) == {"/", "/quay", "/hero.jpg", "/css/quay.png"}
     assert len(site.asked("/css/more.css")) == 1
+
+
+def test_an_age_gate_is_partial_and_its_links_are_followed(serve):
+    gate = Answer(b"<h1>Brewery</h1><p>Are you 21 or older?</p><a href=/beers>Yes</a>")
+    records = serve({"/": gate, "/beers": page("Beers", body="<p>You must be over 18 to order.</p>")}).crawl()
+    assert (records["/"].status, records["/"].error.code, records["/beers"].status) == ("partial", "login", "ok")

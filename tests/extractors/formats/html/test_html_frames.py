@@ -40,3 +40,11 @@ def test_another_sites_large_frame_is_embedded_content(frame, role):
 )
 def test_a_folded_answer_is_content(markup):
     assert page(markup).text.split() == ["Why?", "Because."]
+
+
+def test_streamed_parts_take_the_place_of_their_fallbacks():
+    markup = b"""<!doctype html><main><p>First.</p><!--$?--><template id="B:0"></template><p>Loading</p>
+        <!--$--><p>Wait</p>
+        <!--/$--><!--/$--><p>Last.</p></main><div hidden id="S:0"><p>Second.</p><template id="P:1"></template></div>
+        <div hidden id="S:1"><p>Third.</p></div>"""
+    assert extract(Source("page.html", data=markup))[0].text == "First.\n\nSecond.\n\nThird.\n\nLast."
