@@ -1,5 +1,6 @@
 """A record's blocks as a person reads them: whole across page breaks, and without running heads."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
@@ -13,6 +14,8 @@ from mediacrawl_extractors.model.views import Content
 # What may stand between a block and its continuation.
 FLOATING = ("figure", "note", "caption", "table")
 MOST_FLOATING = 40
+# Two Chinese or Japanese characters.
+UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 
 
 class Passage(Struct):
@@ -101,6 +104,8 @@ def _joined(group: list[Passage]) -> Passage:
             passage, skipped = _without_repeated_header(passage, first)
             block.merges += [[row + rows - skipped, *rest] for row, *rest in passage.block.merges if row >= skipped]
             rows += passage.text.count("\n") + 1
+        elif gap == " " and UNSPACED.fullmatch(texts[-1][-1:] + passage.text[:1]):
+            gap = ""
         elif gap == " " and texts[-1][-2:-1].isalpha() and texts[-1][-1] == "-":
             gap = ""
             if passage.text[:1].islower() and all(it.kind in STYLES for it in marks[-4:] if it.end == length):

@@ -4,9 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from mediacrawl_extractors.formats.pdf.layout import label, segment
-from mediacrawl_extractors.formats.pdf.page import Page
+from mediacrawl_extractors.formats.pdf.page import Drawing, Page
 from mediacrawl_extractors.formats.pdf.page.runs import Style, TextRun
 from mediacrawl_extractors.formats.pdf.page.tags import Tag, TaggedCell, TaggedTable
+from mediacrawl_extractors.model.blocks import Block
 from tests.extractors.formats.pdf.test_pdf_as_shown import line, marks, shown
 from tests.extractors.formats.pdf.test_pdf_everyday import BILL, PROSE, as_table, blocks, put, rows, rule
 from tests.extractors.formats.pdf.test_pdf_text import HELVETICA
@@ -81,6 +82,17 @@ def test_a_listing_goes_on_after_an_empty_line():
 def test_spaced_letters_are_one_word():
     spaced = " -1000 ".join(" -200 ".join(f"({letter})" for letter in word) for word in ("total", "fill"))
     assert shown(line(f"[{spaced}] TJ")).text.split() == ["total", "fill"]
+
+
+def test_a_listing_whose_letters_are_spaced_into_columns_is_code():
+    code = [(60, "total = 0"), (60, "for line in lines:"), (84, "total += line"), (60, "print total")]
+
+    def spaced(text):
+        return " -750 ".join(" -190 ".join(f"({letter})" for letter in word) for word in text.split())
+
+    content = BODY + "".join(line(f"[{spaced(text)}] TJ", x, 690 - 12 * at) for at, (x, text) in enumerate(code))
+    kind, text = blocks(content)[1]
+    assert (kind, [row.split() for row in text.splitlines()]) == ("code", [row.split() for _, row in code])
 
 
 def test_mathematics_is_not_emphasis():
@@ -213,3 +225,45 @@ def test_a_line_well_above_a_table_is_not_its_header():
 
 def test_a_heading_such_as_contents_is_no_title():
     assert shown(put("Contents", 60, 740, "B", 18) + rows([(PROSE,)] * 5, (60,), step=12)).title is None
+
+
+def test_a_column_that_starts_lower_is_still_read_first():
+    left, right = "a " + PROSE[:40], "b " + PROSE[:40]
+    content = (
+        rows([(right,)] * 5, (310,), step=12)
+        + rows([(right,)] * 4, (310,), 628, 12)
+        + rows([(left,)] * 4, (60,), 628, 12)
+    )
+    assert [text[0] for _, text in blocks(content)] == ["a", "b", "b"]
+
+
+@pytest.mark.parametrize(
+    ("tick", "cross"),
+    [
+        ("0 5 m 3.5 0 l 10 10 l S", "0 0 m 10 10 l S 0 10 m 10 0 l S"),
+        ("3 1.5 m .7 4 l 0 3.3 l 3 0 l 10 7 l 9.3 7.7 l f", "0 0 m 10 10 l 0 10 m 10 0 l S"),
+    ],
+)
+def test_drawn_ticks_and_crosses_fill_their_cells(tick, cross):
+    cells = [("Plan", "Price", "Backup"), ("Basic", "5", "✗"), ("Team", "12", "✓"), ("Firm", "40", "✓")]
+    content = rows(cells[:1], (65, 165, 265)) + rows([row[:2] for row in cells[1:]], (65, 165), 682)
+    content += "".join(f"q 1 0 0 1 270 {y} cm {sign} Q " for y, sign in ((681, cross), (663, tick), (645, tick)))
+    assert blocks(content + grid((60, 160, 260, 360), (641, 659, 677, 695, 713))) == [as_table(cells)]
+
+
+def test_a_formula_keeps_its_overline_its_accents_and_its_words():
+    text = "P(A∪B) = β̂ for ū"
+    formula = replace(run(text, 200, 600), style=Style(10, "CMMI10"), starts=range(200, 200 + 10 * len(text), 10))
+    [paragraph] = segment(Page(1, (0, 0, 600, 800), runs=[formula], drawing=Drawing([(220, 610, 250, 610.4)]))).regions
+    assert paragraph.latex == r"P(\overline{A\cup B})=\hat{\beta}\text{ for }\overline{u}"
+
+
+def test_japanese_goes_on_in_the_next_column_without_a_space():
+    words = "港町の歴史は古く新しい防波堤が完成してから漁業が発展"
+    record = shown("")
+    record.text = f"{words}\n\n{words}"
+    record.blocks = [
+        Block("paragraph", 0, len(words)),
+        Block("paragraph", len(words) + 2, len(record.text), continues=True),
+    ]
+    assert record.markdown().strip() == words * 2

@@ -18,6 +18,7 @@ from mediacrawl_extractors.draft import Member
 from mediacrawl_extractors.errors import Corrupt
 from mediacrawl_extractors.formats.pdf.backend import LazyCatalog
 from mediacrawl_extractors.formats.pdf.backend.appearances import appearance_words
+from mediacrawl_extractors.formats.pdf.backend.links import count_links
 from mediacrawl_extractors.formats.pdf.backend.strings import stream_content, wide_string
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, area, around, overlaps
 from mediacrawl_extractors.formats.pdf.page.overlays import Overlay
@@ -71,6 +72,8 @@ class Annotations:
             self._form = None
 
     def read(self, page: pdfium.PdfPage, index: int) -> PageAnnotations:
+        if count_links(page) == pdfium_c.FPDFPage_GetAnnotCount(page):
+            return PageAnnotations()
         found, page_box = PageAnnotations(), page.get_bbox()
         drawn: dict[int, Box] = {}
         for number, annotation in _annotations(page):

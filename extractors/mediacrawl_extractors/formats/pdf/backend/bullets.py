@@ -1,5 +1,7 @@
 """Bullets that are shapes and no characters, as a browser prints them."""
 
+from collections import Counter
+
 from msgspec.structs import replace
 
 from mediacrawl_extractors.formats.pdf.backend.graphics import Graphics
@@ -17,7 +19,8 @@ MAX_DOTS = 150
 def add_drawn_bullets(rows: list[Rows], runs: list[TextRun], graphics: Graphics) -> None:
     if not 0 < len(graphics.dots) <= MAX_DOTS or not (upright := [row for row in rows if not row.turns]):
         return
-    found = [(run, dot) for dot in graphics.dots if (run := _item_after(dot, upright[0]))]
+    lefts = Counter(round(dot[0]) for dot in graphics.dots)
+    found = [(run, dot) for dot in graphics.dots if (run := _item_after(dot, upright[0], lefts[round(dot[0])] > 1))]
     bullets = {id(run): dot for run, dot in found if _stands_alone(dot, graphics.drawing.curves)}
     # Most of a plot's markers have no label.
     if len(bullets) * 2 < len(graphics.dots):
@@ -33,11 +36,11 @@ def add_drawn_bullets(rows: list[Rows], runs: list[TextRun], graphics: Graphics)
     )
 
 
-def _item_after(dot: Box, rows: Rows) -> TextRun | None:
-    """The run that it marks. A dot between two words is no bullet."""
+def _item_after(dot: Box, rows: Rows, is_in_column: bool) -> TextRun | None:
+    """The run that it marks. A dot between two words is no bullet, unless it is one of a column, as in a cell."""
     left, bottom, right, top = dot
     size, y = right - left, (bottom + top) / 2
-    near = rows.across(left - size * 3, right + size * GAPS[1] / SIZES[0], y)
+    near = rows.across(left if is_in_column else left - size * 3, right + size * GAPS[1] / SIZES[0], y)
     if not (run := min(near, key=lambda run: run.left, default=None)) or not run.starts or BULLET.match(run.text):
         return None
     measures = ((size, SIZES), (y - run.bottom, RISES), (run.left - right, GAPS))

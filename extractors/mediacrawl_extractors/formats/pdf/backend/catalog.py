@@ -29,13 +29,20 @@ class Entries(NamedTuple):
 
 class Catalog:
     def __init__(self, document: pdfium.PdfDocument, content: bytes | BinaryIO) -> None:
-        stream = io.BytesIO(content) if isinstance(content, bytes) else content
+        self._document, self._content = document, content
+
+    @cached_property
+    def entries(self) -> Entries:
+        stream = io.BytesIO(self._content) if isinstance(self._content, bytes) else self._content
         found = _look_up(stream)
         # A copy that PDFium saves is decrypted and has a repaired cross-reference table.
-        if not found and stream.seek(0, io.SEEK_END) <= MAX_COPIED_SIZE and _save(document, copy := io.BytesIO()):
+        if not found and stream.seek(0, io.SEEK_END) <= MAX_COPIED_SIZE and _save(self._document, copy := io.BytesIO()):
             found = _look_up(copy)
-        self.info, self.packet, self._parsed = found or Entries()
-        self._root = self._parsed.catalog if self._parsed else {}
+        return found or Entries()
+
+    @property
+    def _root(self) -> dict[str, Any]:
+        return self.entries.parsed.catalog if self.entries.parsed else {}
 
     @cached_property
     def roles(self) -> dict[str, str]:
@@ -48,6 +55,9 @@ class Catalog:
     @cached_property
     def layers_off(self) -> set[int]:
         """The object numbers of the layers that are switched off when a viewer opens the file."""
+        # Searching is quicker than parsing. Only an object stream can hide the name.
+        if isinstance(self._content, bytes) and b"/ObjStm" not in self._content and b"/OCProp" not in self._content:
+            return set()
         with suppress(Exception):
             layers = dict_value(self._root["OCProperties"])
             default = dict_value(layers.get("D"))
@@ -76,8 +86,8 @@ class Catalog:
         from pdfminer.pdfpage import PDFPage
 
         with suppress(Exception):
-            if self.layers_off and self._parsed:
-                return [page.annots for page in PDFPage.create_pages(self._parsed)]
+            if self.layers_off and self.entries.parsed:
+                return [page.annots for page in PDFPage.create_pages(self.entries.parsed)]
         return []
 
 

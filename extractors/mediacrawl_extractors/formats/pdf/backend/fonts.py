@@ -54,6 +54,11 @@ def font_name(address: int) -> str:
     return _name_buffer.value.decode(errors="replace")
 
 
+def share_a_font(one: int | None, other: int | None) -> bool:
+    """Takes the addresses of two text objects."""
+    return bool(_font_address(ctypes.c_void_p(one)) == _font_address(ctypes.c_void_p(other)))
+
+
 def face_of(address: int, name: str) -> tuple[bool, bool]:
     """Whether a font is bold, and whether it is italic."""
     font, named = ctypes.c_void_p(address), style_of(name, 0)

@@ -2,7 +2,7 @@
 
 import ctypes
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise, repeat
 from typing import Any, NamedTuple
 
@@ -47,6 +47,8 @@ class SmallShape(NamedTuple):
     # Whether it is a square or a circle, and whether it is a tick or the strokes of a cross.
     is_frame: bool
     is_tick: bool
+    # The corners of each part, if some of its lines slant and none is curved.
+    outlines: Sequence[list[tuple[float, float]]]
 
 
 class Holder(NamedTuple):
@@ -218,7 +220,15 @@ def _small_shape(
     slants = [is_slanted for points in outlines or () for is_slanted in _slants(points)]
     is_square = abs(box[2] - box[0] - box[3] + box[1]) < (box[2] - box[0]) / 8
     is_tick = is_stroked and not fill and 0 < len(slants) <= 2 and all(slants)
-    return SmallShape(box, fill, is_stroked, outlines is None, is_square and not any(slants), is_tick)
+    return SmallShape(
+        box,
+        fill,
+        is_stroked,
+        outlines is None,
+        is_square and not any(slants),
+        is_tick,
+        outlines if outlines and any(slants) else (),
+    )
 
 
 def object_at(page: pdfium.PdfPage, path: tuple[int, ...]) -> Any:

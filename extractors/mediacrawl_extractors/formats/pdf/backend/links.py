@@ -2,24 +2,38 @@
 
 import ctypes
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
+from itertools import product
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
 from mediacrawl_extractors.formats.pdf.backend.strings import narrow_string
+from mediacrawl_extractors.formats.pdf.backend.unchecked import unchecked
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, around, rotated
 from mediacrawl_extractors.formats.pdf.page.runs import TextRun
 
 FILE_ACTIONS = (pdfium_c.PDFACTION_REMOTEGOTO, pdfium_c.PDFACTION_LAUNCH)
-# Finding a link's text scans the whole page, so on a page with more links the rest go without.
+# On a page with more links, the rest go without their text.
 MAX_PLACED_LINKS = 500
+# In points: the height of a strip, and the farthest that a page reaches.
+STRIP, FARTHEST = 32, 15_000
+
+_next_link = unchecked(pdfium_c.FPDFLink_Enumerate)
 
 
 class LinkArea(NamedTuple):
     target: str
     box: Box
+
+
+def count_links(page: pdfium.PdfPage) -> int:
+    """Far quicker than opening each annotation to learn its type."""
+    step = partial(_next_link, page.raw, ctypes.byref(ctypes.c_int(0)), ctypes.byref(pdfium_c.FPDF_LINK()))
+    return sum(iter(step, 0))
 
 
 def read_links(page: pdfium.PdfPage) -> list[LinkArea]:
@@ -33,16 +47,23 @@ def read_links(page: pdfium.PdfPage) -> list[LinkArea]:
 
 def with_links(runs: list[TextRun], areas: list[LinkArea]) -> list[TextRun]:
     """Cuts the runs at the edges of links, and gives those within a link its address."""
-    for target, box in areas[:MAX_PLACED_LINKS]:
-        turned = [rotated(box, turns) for turns in range(4)]
-        for index in reversed([
-            index
-            for index, run in enumerate(runs)
-            if turned[run.turns][1] < (run.top + run.bottom) / 2 < turned[run.turns][3] and not run.url
-        ]):  # fmt: skip
-            left, _, right, _ = turned[runs[index].turns]
-            runs[index : index + 1] = _linked(runs[index], left, right, target)
-    return runs
+    if not areas:
+        return runs
+    # The areas that reach into each strip of the page, for each direction of writing.
+    strips: defaultdict[tuple[int, float], list[LinkArea]] = defaultdict(list)
+    for turns, (target, box) in product({run.turns for run in runs}, areas[:MAX_PLACED_LINKS]):
+        area = LinkArea(target, rotated(box, turns))
+        low, high = (min(max(y, -FARTHEST), FARTHEST) // STRIP for y in area.box[1::2])
+        for strip in range(int(low), int(high) + 1) if low <= high else ():
+            strips[turns, strip].append(area)
+    linked = []
+    for run in runs:
+        parts, middle = [run], (run.top + run.bottom) / 2
+        for target, (left, bottom, right, top) in strips.get((run.turns, middle // STRIP), ()):
+            if bottom < middle < top:
+                parts = [it for part in parts for it in ([part] if part.url else _linked(part, left, right, target))]
+        linked += parts
+    return linked
 
 
 def _linked(run: TextRun, left: float, right: float, target: str) -> list[TextRun]:

@@ -27,7 +27,9 @@ def read_metadata(document: pdfium.PdfDocument, catalog: LazyCatalog, draft: Dra
 
     info = {
         key: value
-        for key, stored in (dict.fromkeys(INFO_KEYS) | {str(key): it for key, it in reversed(catalog().info)}).items()
+        for key, stored in (
+            dict.fromkeys(INFO_KEYS) | {str(key): it for key, it in reversed(catalog().entries.info)}
+        ).items()
         if (
             value := (
                 _as_utf8(stored) or wide_string(pdfium_c.FPDF_GetMetaText, document, key.encode() + b"\0")
@@ -44,7 +46,7 @@ def read_metadata(document: pdfium.PdfDocument, catalog: LazyCatalog, draft: Dra
     record.created = iso_date(info.get("CreationDate"))
     record.modified = iso_date(info.get("ModDate"))
     try:
-        read_xmp(catalog().packet, record)
+        read_xmp(catalog().entries.packet, record)
     except Corrupt as error:
         draft.missing(error.code, str(error))
 

@@ -25,6 +25,7 @@ from mediacrawl_extractors.formats.pdf.backend.tags import read_structure
 from mediacrawl_extractors.formats.pdf.backend.text import PageText, TextReader
 from mediacrawl_extractors.formats.pdf.backend.text_layer import TextLayer
 from mediacrawl_extractors.formats.pdf.backend.text_objects import TextObjects
+from mediacrawl_extractors.formats.pdf.backend.ticks import drawn_ticks
 from mediacrawl_extractors.formats.pdf.backend.visibility import Visibility
 from mediacrawl_extractors.formats.pdf.page import PageImage
 from mediacrawl_extractors.formats.pdf.page.geometry import Box, overlaps
@@ -61,6 +62,7 @@ class OpenPage:
     def overlays(self, runs: list[TextRun]) -> list[Overlay]:
         """What shapes, pictures and annotations say in their places."""
         drawn = drawn_words(self.graphics, self._objects, self._actual_texts) + drawn_check_boxes(self.graphics, runs)
+        drawn += [it for it in drawn_ticks(self.graphics, runs) if not any(overlaps(it.box, own.box) for own in drawn)]
         given = self.annotations.overlays
         return given + [overlay for overlay in drawn if not any(overlaps(overlay.box, it.box) for it in given)]
 

@@ -21,6 +21,7 @@ from mediacrawl_extractors.formats.pdf.backend.characters import (
     angle_of,
     loose_box,
 )
+from mediacrawl_extractors.formats.pdf.backend.fonts import object_address, share_a_font
 from mediacrawl_extractors.formats.pdf.backend.spaced_letters import join_spaced_letters
 from mediacrawl_extractors.formats.pdf.backend.word_gaps import mend_spaces
 from mediacrawl_extractors.formats.pdf.page.directions import IDEOGRAPH, runs_of_glyphs
@@ -127,7 +128,7 @@ class _RunBuilder:
         if ys[start:end].count(ys[start]) < end - start:
             step, text = style.size * SHIFT, self._text
             shown = [index for index in range(start, end) if text[index] not in " \0"]
-            for before, index in pairwise(shown):
+            for before, index in [(a, b) for a, b in pairwise(shown) if ys[a] != ys[b]]:
                 if abs(ys[index] - ys[before]) > step:
                     self._add_level(runs, start, before + 1, turns, edges, style)
                     start, style = index, self._fonts.style(index)
@@ -204,7 +205,8 @@ class _RunBuilder:
         fonts = self._fonts
         middle, late = (start + end) // 2, end - 2
         middle, late = middle - (self._text[middle] in " \0"), late + (self._text[late] in " \0")
-        if fonts.font(start) == fonts.font(late) and not (first.is_bold or first.is_monospaced or is_dense):
+        one, other = object_address(self._handle, start), object_address(self._handle, late)
+        if one == other or (not (first.is_bold or first.is_monospaced or is_dense) and share_a_font(one, other)):
             return first
         style, last = fonts.style(middle), fonts.style(late)
         if style.font == first.font and style.size < first.size < style.size * 1.5:

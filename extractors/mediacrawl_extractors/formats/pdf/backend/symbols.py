@@ -41,7 +41,7 @@ MISNAMED = {
 # TeX builds these signs of two glyphs, and "≠" and its kin of a slash and a relation.
 BUILT = {"⊢→": "↦", "=⇒": "⟹", "⇐=": "⟸", "⇐⇒": "⟺", "−→": "⟶", "←−": "⟵", "←→": "⟷", "/∈": "∉", "∼=": "≅"}
 OVERPRINTED = re.compile(
-    "⧸ ?([=<>\u2200-\u22ff])|" + "|".join(f"{re.escape(a)}(?:\r\n)?{b}" for a, b in map(tuple, BUILT))
+    "[⧸\u0338] ?([=<>\u2200-\u22ff])|" + "|".join(f"{re.escape(a)}(?:\r\n)?{b}" for a, b in map(tuple, BUILT))
 )
 
 

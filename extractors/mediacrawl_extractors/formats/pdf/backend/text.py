@@ -28,6 +28,8 @@ GARBLED_SHARE, SAMPLED_CHARACTERS = 0.1, 32
 # After this many pages in a row on which pdfminer did no better, it is asked only about plain garbage.
 MAX_FRUITLESS_READINGS = 2
 NONSENSE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+# Fonts of mathematical signs from the typesetting system 3B2. They name few signs, and those wrongly: "z" for "+".
+PUBLISHERS_SIGNS = re.compile("AdvP4C4E[45]")
 FILLER = re.compile(r"[\s\ufffe._=*-]+")
 LATIN_LETTER = re.compile("[a-zA-Z]")
 HANGUL = re.compile("[\uac00-\ud7a3]")
@@ -85,6 +87,7 @@ class TextReader:
         name_by_shape(characters, "" in names.values())
         has_wrong_letters = self._ligatures.mend(characters, layer.page) or is_mismapped
         has_gaps = UNKNOWN in characters.text and not tex_fonts and bool(LOST_LETTER.search(characters.text))
+        has_gaps |= characters.text.count(UNKNOWN) > 2 and any(map(PUBLISHERS_SIGNS.search, names.values()))
         for font, own in unmapped.items() if not guessed else ():
             has_gaps |= self._mark_if_wrong(
                 characters, [at for at in own if characters.text[at] == before[at]], index, font
@@ -200,9 +203,9 @@ def _has_faults(text: str) -> bool:
 
 def _is_fragmented(text: str) -> bool:
     """Whether words seem split, as in "so me te xt"."""
-    words = text[:2000].split()
-    if len(words) * 5 < min(len(text), 2000):
+    if (text.count(" ", 0, 2000) + text.count("\n", 0, 2000) + 1) * 5 < min(len(text), 2000):
         return False
+    words = text[:2000].split()
     fragments = [word for word in words if len(word) < 3 and word.isascii() and word.isalpha() and word.islower()]
     return len(fragments) > max(len(words) * 0.6, 5)
 

@@ -1,6 +1,7 @@
 """Formulas, from where their glyphs stand: fractions, roots, matrices, the limits of sums, and scripts."""
 
 import re
+import unicodedata
 from bisect import bisect
 from collections.abc import Iterable
 from functools import lru_cache
@@ -14,7 +15,7 @@ from mediacrawl_extractors.formats.pdf.page.geometry import Box
 from mediacrawl_extractors.formats.pdf.page.patterns import LONG_WORD, MATH_FONT, RELATION, TEX_EXTENSION
 from mediacrawl_extractors.formats.pdf.page.runs import BY_LEFT, DESCENT, Row, TextRun, box_of, extent
 from mediacrawl_extractors.formulas import terms
-from mediacrawl_extractors.formulas.symbols import FUNCTIONS
+from mediacrawl_extractors.formulas.symbols import ACCENTS, FUNCTIONS
 from mediacrawl_extractors.formulas.terms import Term
 
 # In points.
@@ -26,7 +27,8 @@ AXIS, ENTRY_GAP = 0.25, 0.7
 OPENING, CLOSING = "([{", ")]}"
 OPERATORS, LIMITED = frozenset("∑∏⋃⋂"), frozenset(("lim", "max", "min", "sup", "inf"))
 SINGLE_TERM = re.compile(r"[\w.′]+")
-TOKEN = re.compile(r"[A-Za-z]{2,}|\S")
+TOKEN = re.compile("[A-Za-z]{2,}|\\S[\u0300-\u030c\u20d7]?")
+SHORT_WORDS = frozenset(("if", "iff", "for", "all", "any", "and", "or", "not", "the"))
 UNNAMED = re.compile("[\0-\x1f\ue000-\uf8ff\ufffd]")
 EQUATION_NUMBER = re.compile(r"\(([A-Z]?[\d.]+[a-z]?)\)")
 
@@ -165,23 +167,40 @@ class _Stacker:
 
     def add_bar(self, left: float, right: float, y: float) -> None:
         near = self._near(left, right, y)
-        for run in near:
-            if run.text[-1] == "√" and abs(run.right - left) < 2 and -0.5 < (y - run.bottom) / run.height < 2.5:
-                self._add_root(run, near, right, y)
-                return
+        signs = [run for run in near if run.text[-1] == "√" and abs(run.right - left) < 2]
+        if signs := [run for run in signs if -0.5 < (y - run.bottom) / run.height < 2.5]:
+            self._add_root(min(signs, key=lambda run: abs(y - run.baseline)), near, right, y)
+            return
         if not (line := _line_beside(near, left, right, y)) and not self._is_math:
             return
         inside = [run for run in near if left - 1 <= run.left and run.right <= right + 1 and not run.url]
         size = max((run.height for run in inside), default=0)
         above = [run for run in inside if -0.05 < (run.bottom - y) / run.height < 0.9 + (run.height < size * 0.9)]
         below = [run for run in inside if -0.15 < (y - run.top) / run.height < 0.9 + (run.height < size * 0.9)]
-        if above and below and _fills(above, below, left, right) and (line or has_math(near)):
+        if self._is_math and not above and not line:
+            self._add_overline(near, left, right, y)
+        elif above and below and _fills(above, below, left, right) and (line or has_math(near)):
             bottom = y - size * (DESCENT + AXIS)
             line = line or replace(max(above, key=lambda run: run.height), bottom=bottom, top=bottom + size)
             text, term = f"{_operand(above)}/{_operand(below)}", terms.fraction(_term(above), _term(below))
             # The margins keep it from joining a digit or a letter beside it.
             margin = min(line.height / 5, (right - left) / 3)
             self._replace(above + below, _stacked(text, term, left + margin, right - margin, line))
+
+    def _add_overline(self, near: list[TextRun], left: float, right: float, y: float) -> None:
+        """A mean, a complement or a segment. The bar starts where a character does."""
+        under = [
+            run
+            for run in near
+            if 0.45 < (y - run.baseline) / run.height < 0.95 and run.left < right - 1 < run.right + 2
+        ]
+        if len(under) == 1 and has_math(near) and any(abs(x - left) < 0.6 for x in under[0].starts):
+            start, end = (run := under[0]).letters_between(left, right)
+            if run.text[start:end].strip() and not LONG_WORD.search(run.text, start, end):
+                parts, at = run.cut([start, end]), bool(run.text[:start].strip())
+                term = terms.limits(_term([parts[at]]), Term(), Term("¯"))
+                parts[at] = _stacked(term.text, term, parts[at].left, parts[at].right, run)
+                self._replace([run], *parts)
 
     def _add_root(self, sign: TextRun, near: list[TextRun], right: float, y: float) -> None:
         under = [run for run in near if sign.right - 1 < run.left < right - 1 and 0 < y - run.bottom < sign.height * 2]
@@ -273,4 +292,7 @@ def _tokens(run: TextRun) -> list[Term]:
 
 @lru_cache(maxsize=2048)
 def _token(text: str) -> Term:
-    return terms.words(f" {text} ") if len(text) > 3 and text not in FUNCTIONS else terms.symbols(text)
+    if len(letters := unicodedata.normalize("NFD", text)) == 2 and letters[1] in ACCENTS:
+        return terms.limits(terms.symbols(letters[0]), Term(), Term(letters[1]))
+    is_word = text in SHORT_WORDS or (len(text) > 3 and text not in FUNCTIONS)
+    return terms.words(f" {text} ") if is_word else terms.symbols(text)

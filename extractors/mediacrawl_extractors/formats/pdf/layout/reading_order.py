@@ -212,7 +212,7 @@ def _sections(bands: list[list[TextBox]]) -> list[list[TextBox]]:
     for band in bands:
         drawn = [box.drawn for box in band]
         section = Section(list(band), band, min(drawn), max(drawn))
-        while sections and section.first < (above := sections[-1]).last:
+        while sections and (section.first < (above := sections[-1]).last or _tops_a_column(above, section)):
             if above.first >= section.last and not _is_close(above, band):
                 break
             outline = _outline(above.outline + section.outline)
@@ -228,6 +228,17 @@ def _is_close(above: Section, band: list[TextBox]) -> bool:
     """Whether the band starts within a line of the section: true of an uneven column, but not of a running head."""
     run = band[0].rows[0][0]
     return bool(run.text) and above.boxes[-1].bottom - band[0].top < run.height
+
+
+def _tops_a_column(above: Section, section: Section) -> bool:
+    """Whether its prose goes on in a later column of the section, beside which a picture keeps the first one lower."""
+    if len(above.boxes) > 1 or len(section.outline) < 2 or len((box := above.boxes[0]).rows) < PROSE_LINES:
+        return False
+    left, size = min(it.left for it in section.outline), box.rows[0][0].height
+    is_over = any(
+        left < it.left and abs(it.left - box.left) < 1 and box.bottom - it.top < size * 2 for it in section.outline
+    )
+    return is_over and _is_prose([row[0] for row in box.rows])
 
 
 def _outline(boxes: list[TextBox]) -> list[TextBox]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from mediacrawl_extractors.formats.pdf import models
 from mediacrawl_extractors.formats.pdf.page import Drawing
+from mediacrawl_extractors.formats.pdf.page.directions import IDEOGRAPH
 from mediacrawl_extractors.formats.pdf.page.geometry import overlaps
 from mediacrawl_extractors.formats.pdf.page.patterns import LONE_MARKER, RELATION, is_caption
 from mediacrawl_extractors.formats.pdf.tables.grid import Grid, GridCell
@@ -38,6 +39,9 @@ def is_table(grid: Grid, drawing: Drawing) -> bool:
         # It stays one only if it goes on from the page before, or on the next.
         return len(grid.cells) > 1 and not is_caption(grid.cells[0].runs[0].text)
     if not has_rows_and_columns(grid):
+        return False
+    # Vertical Japanese is often set in tiers, whose lines stand level like cells.
+    if (first := grid.cells[0].runs[0]).turns == 1 and not grid.borders + grid.rules and IDEOGRAPH.match(first.text):
         return False
     # A listing is often set out in columns, and loses nothing by staying one.
     is_listing = not grid.borders + grid.rules and all(cell.runs[0].style.is_monospaced for cell in grid.cells)

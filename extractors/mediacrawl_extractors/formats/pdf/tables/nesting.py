@@ -13,6 +13,7 @@ from mediacrawl_extractors.formats.pdf.tables.rules import NEAR, Rule, within
 MOST_LETTERS = 300
 # In points: the most room between a cell's border and a table within it.
 PADDING = 20
+MAX_SIDES = 10
 
 
 def is_small(grid: Grid) -> bool:
@@ -33,8 +34,8 @@ def with_inner_tables_folded(
 ) -> tuple[list[TextRun], list[Rule], list[Rule]]:
     """An inner table's left side stands just inside a longer border, and its rules start there."""
     places = sorted({rule.at for rule in down})
-    for outer, x in [(a, b) for a, b in pairwise(places) if b - a < PADDING]:
-        for side in [rule for rule in down if rule.at == x]:
+    for outer, x in [(a, b) for a, b in pairwise(places) if b - a < PADDING][:MAX_SIDES]:
+        for side in [rule for rule in down if rule.at == x][:MAX_SIDES]:
             low, high = side.start - NEAR, side.end + NEAR
             met = [rule for rule in across if low < rule.at < high and rule.start < x + NEAR < rule.end]
             own = [rule for rule in met if rule.start > x - NEAR]
