@@ -10,7 +10,7 @@ from mediacrawl_extractors.formats.pdf.page.tags import Tag, TaggedCell, TaggedT
 from mediacrawl_extractors.model.blocks import Block
 from tests.extractors.formats.pdf.test_pdf_as_shown import line, marks, shown
 from tests.extractors.formats.pdf.test_pdf_everyday import BILL, PROSE, as_table, blocks, put, rows, rule
-from tests.extractors.formats.pdf.test_pdf_text import HELVETICA
+from tests.extractors.formats.pdf.test_pdf_text import HELVETICA, stream
 
 FONTS = "".join(
     f"/{key}{HELVETICA.replace('Helvetica', name)}" for key, name in (("C", "Courier"), ("M", "MathItalic"))
@@ -93,6 +93,25 @@ def test_a_listing_whose_letters_are_spaced_into_columns_is_code():
     content = BODY + "".join(line(f"[{spaced(text)}] TJ", x, 690 - 12 * at) for at, (x, text) in enumerate(code))
     kind, text = blocks(content)[1]
     assert (kind, [row.split() for row in text.splitlines()]) == ("code", [row.split() for _, row in code])
+
+
+def test_unnamed_signs_in_a_publishers_font_are_reported():
+    signs = "/Encoding<</Differences[1/C0/C1/C2]>>/FirstChar 1/LastChar 3/Widths[500 500 500]"
+    font = f"/A<</Type/Font/Subtype/Type1/BaseFont/AdvP4C4E46{signs}/ToUnicode 5 0 R>>"
+    table = stream(
+        "1 begincodespacerange <00> <ff> endcodespacerange 3 beginbfchar <01> <0000> <02> <0000> <03> <0000> endbfchar"
+    )
+    record = shown(BODY + put(r"\001\002\003", 60, 700, "A"), table, fonts=font)
+    assert (record.status, record.error.code) == ("partial", "garbled")
+
+
+def test_a_binomial_within_a_line_keeps_its_brackets():
+    def sign(text, x, y, size, font):
+        return TextRun(text, x, y - size / 5, x + 4.5, y + size * 0.8, style=Style(size, font))
+
+    runs = [run("There are", 60, 698), sign("(", 154, 702.5, 10, "CMEX10"), sign("n", 159, 704.4, 7, "CMMI7")]
+    runs += sign("k", 159, 696.5, 7, "CMMI7"), sign(")", 164, 702.5, 10, "CMEX10"), run("ways.", 172, 698)
+    assert [it.text for it in segment(Page(1, (0, 0, 600, 800), runs=runs)).regions] == ["There are (n; k) ways."]
 
 
 def test_mathematics_is_not_emphasis():

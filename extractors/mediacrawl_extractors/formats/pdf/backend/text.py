@@ -77,7 +77,7 @@ class TextReader:
             second = " ".join(run.text for run in runs)
             if _is_better(second, characters.text, guessed, has_skipped):
                 self._fruitless_readings = 0
-                return PageText(runs, False, layer.hidden)
+                return PageText(runs, False, layer.hidden, _has_lost_signs(second, names))
             self._fruitless_readings += 1
             has_skipped = has_skipped and (not runs or UNKNOWN in second)
         if is_garbage:
@@ -87,7 +87,7 @@ class TextReader:
         name_by_shape(characters, "" in names.values())
         has_wrong_letters = self._ligatures.mend(characters, layer.page) or is_mismapped
         has_gaps = UNKNOWN in characters.text and not tex_fonts and bool(LOST_LETTER.search(characters.text))
-        has_gaps |= characters.text.count(UNKNOWN) > 2 and any(map(PUBLISHERS_SIGNS.search, names.values()))
+        has_gaps |= _has_lost_signs(characters.text, names)
         for font, own in unmapped.items() if not guessed else ():
             has_gaps |= self._mark_if_wrong(
                 characters, [at for at in own if characters.text[at] == before[at]], index, font
@@ -141,6 +141,10 @@ class TextReader:
         from mediacrawl_extractors.formats.pdf.backend.pdfminer_text import PdfminerReader
 
         return PdfminerReader(self._source, self._password)
+
+
+def _has_lost_signs(text: str, font_names: dict[int, str]) -> bool:
+    return text.count(UNKNOWN) > 2 and any(map(PUBLISHERS_SIGNS.search, font_names.values()))
 
 
 def _much_of_page(characters: Characters, guessed: list[int]) -> list[int]:
