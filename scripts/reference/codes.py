@@ -23,7 +23,7 @@ MEANINGS = {
     "http": "The server answered with an error; see `fetch.status`",
     "illegible": "OCR could not make out all that is written",
     "live": "A stream is live, and so has no end",
-    "login": "A login form or a bot challenge stands before it",
+    "login": "A login form, a bot challenge or a paywall stands before it",
     "memory": "Reading it took more than `--max-memory`, or than there is",
     "missing_program": "It needs a browser, Tesseract, a language pack or a library that is not installed",
     "needs_ocr": "A page, or a part of one, is a picture of text, and OCR was off",

@@ -150,7 +150,8 @@ class Seeds:
             if (wall := frontier.get(trouble.source)) is None or wall.source in links.idle_sources:
                 continue
             sources = [entry for url in frontier.redirecting_to(wall.url) if (entry := frontier.get(url))]
-            if sources and wall.url not in self.urls and (id := records.own_id(wall)):
+            # A teaser before a paywall is content, and stays.
+            if sources and trouble.status == "error" and wall.url not in self.urls and (id := records.own_id(wall)):
                 records.erase(id)
                 frontier.save(wall, "failed")
                 frontier.forget(wall)

@@ -1,5 +1,7 @@
 """Reads a web page."""
 
+from selectolax.lexbor import LexborHTMLParser
+
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.html.content.clues import read_clues
 from mediacrawl_extractors.formats.html.content.fields import read_fields
@@ -7,8 +9,7 @@ from mediacrawl_extractors.formats.html.content.fragments import text_of
 from mediacrawl_extractors.formats.html.content.parts import Converter
 from mediacrawl_extractors.formats.html.content.regions import label_regions
 from mediacrawl_extractors.formats.html.content.shell import is_shell
-from mediacrawl_extractors.formats.html.dom.boxes import Layout
-from mediacrawl_extractors.formats.html.dom.cloaks import uncloak
+from mediacrawl_extractors.formats.html.dom.boxes import Layout, LayoutBlock
 from mediacrawl_extractors.formats.html.dom.frames import inline_frames
 from mediacrawl_extractors.formats.html.dom.inventory import Inventory
 from mediacrawl_extractors.formats.html.dom.layout import lay_out
@@ -25,6 +26,8 @@ from mediacrawl_extractors.source import Source
 
 # HTML under such a name is a report that some program exported. All of it is content.
 EXPORT_SUFFIXES = (".xls", ".xlsx", ".doc")
+# A paid article with fewer characters of prose is taken for its teaser.
+MAX_TEASER = 1500
 
 
 def read(source: Source, draft: Draft) -> None:
@@ -32,18 +35,15 @@ def read(source: Source, draft: Draft) -> None:
     content_type = "text/html; charset=utf-8" if source.rendered else source.declared_type
     is_xhtml = "xhtml" in (content_type or source.suffix)
     draft.query_encoding, markup = encoding_and_markup(source.read(), content_type, source.url)
-    page, record = parse(markup, is_xhtml), draft.record
-    if "srcdoc" in markup:
+    page, record = _parsed(markup, is_xhtml), draft.record
+    find_sheet = saved_with(source.path) if source.path and not source.url else None
+    layout = lay_out(page, is_web_page=True, find_sheet=find_sheet)
+    if any("srcdoc" in attributes or "shadowrootmode" in attributes for _, _, attributes in layout.notable):
+        # Few pages hold another document. Laying them out twice costs less than searching every page first.
+        page = _parsed(markup, is_xhtml)
         inline_frames(page)
-    if "data-cfemail" in markup:
-        uncloak(page)
-    if '<template id="B:' in markup:
-        place_streamed(page)
-    if "shadowrootmode" in markup:
         fill_slots(page, len(markup))
-    layout = lay_out(
-        page, is_web_page=True, find_sheet=saved_with(source.path) if source.path and not source.url else None
-    )
+        layout = lay_out(page, is_web_page=True, find_sheet=find_sheet)
     inventory = Inventory(layout.notable)
     read_fields(page, source.selectors, draft)
     declared = read_metadata(page, inventory, layout.blocks, record, source.url)
@@ -65,3 +65,16 @@ def read(source: Source, draft: Draft) -> None:
         record.comments = text_of(converter.parts(Layout([layout.blocks[at] for at in labelling.comments]))) or None
     if not source.rendered and is_shell(page, inventory):
         draft.missing("needs_rendering", "its content is built by script, and it was not rendered")
+    elif declared.is_paid and _is_teaser(layout.blocks[slice(*labelling.prose)]):
+        draft.missing("login", "it is an article for subscribers, and seems to be only the start of it")
+
+
+def _parsed(markup: str, is_xhtml: bool) -> LexborHTMLParser:
+    page = parse(markup, is_xhtml)
+    if '<template id="B:' in markup:
+        place_streamed(page)
+    return page
+
+
+def _is_teaser(prose: list[LayoutBlock]) -> bool:
+    return sum(len(block.text) for block in prose) < MAX_TEASER or prose[-1].text.endswith(("…", "..."))

@@ -406,9 +406,7 @@ def test_what_is_laid_out_by_tables_margins_or_slots_reads_as_it_is_shown(markup
 
 
 def cloaked(words):
-    return (
-        f"<a href=/cdn-cgi/l/email-protection data-cfemail=07{bytes(b ^ 7 for b in words.encode()).hex()}>[hidden]</a>"
-    )
+    return f"<a class=__cf_email__ href=/x data-cfemail=07{bytes(b ^ 7 for b in words.encode()).hex()}>[hidden]</a>"
 
 
 POPUP = "<style>.p{%s} .p:not(.on){display:none} .p.on{display:block}</style>A keel<span class=p> of oak</span> broke"
@@ -418,7 +416,8 @@ POPUP = "<style>.p{%s} .p:not(.on){display:none} .p.on{display:block}</style>A k
     ("markup", "text"),
     [
         (f"Get {cloaked('kit@2.1')}, <code>{cloaked('git@a.test')}</code>", "Get kit@2.1, git@a.test"),
-        (f"Ask {cloaked('anne@a.test')} or <b data-cfemail=x>Bo</b>", "Ask [hidden] or Bo"),
+        (f"Ask {cloaked('anne@a.test')} or <b class=__cf_email__ data-cfemail=x>Bo</b>", "Ask [hidden] or Bo"),
+        (f"<pre>ssh {cloaked('git@a.test')}</pre>", "ssh git@a.test"),
         ("<p><img src=t.png alt=T>HE pier", "THE pier"),
         ("<div><img class=drop-cap src=w.png alt=W></div> <p>WHEN it fell", "WHEN it fell"),
         ("<div class=dropcap>“N</div><p>obody knew", "“Nobody knew"),
@@ -429,3 +428,19 @@ POPUP = "<style>.p{%s} .p:not(.on){display:none} .p.on{display:block}</style>A k
 )
 def test_words_that_a_script_a_picture_or_a_sheet_would_complete(markup, text):
     assert page(markup).text == text
+
+
+@pytest.mark.parametrize("sheet", ["", "<style>u{display:none}</style>"])
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("On <span class='hidden sm:inline'>Monday</span><span class=sm:hidden>Mon</span>", "On Monday"),
+        ("<span class=d-md-none>a</span><span class='d-md-none d-lg-block'>b</span>", "b"),
+        ("<p class='flex gap-2'><span>12</span><span>500</span>", "12 500"),
+        ("<p class=flex><span>$</span><span>12</span>", "$12"),
+        ("<span class=block>Roy</span>master<span class=ms-2>of</span>", "Roy master of"),
+        ("<p class=whitespace-pre-line>a\nb", "a\nb"),
+    ],
+)
+def test_the_classes_of_common_frameworks_need_no_sheet(sheet, markup, text):
+    assert page(sheet + markup).text == text

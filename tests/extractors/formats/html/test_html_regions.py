@@ -234,3 +234,18 @@ def test_a_box_of_facts_within_the_text_is_kept(monkeypatch, line, is_kept):
     monkeypatch.setattr(Model, "chances", lambda _, it: np.where(it.size > 100, 0.95, 0.05))
     box = f"<aside><h3>The pier</h3><ul><li>{line}<li>Opened: 1931</ul></aside>"
     assert ("Opened: 1931" in read(f"<article>{prose(4)}{box}{prose(2, 'End')}</article>").text) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("is_free", "text", "status"),
+    [
+        ("false", prose(2), "partial"),
+        ('"False"', f"{prose(9)}<p>{SENTENCE} It then…", "partial"),
+        ("false", prose(9), "ok"),
+        ("true", prose(2), "ok"),
+    ],
+    ids=["short", "broken off", "whole", "free"],
+)
+def test_the_teaser_of_a_paid_article_is_partial(is_free, text, status):
+    stated = f'<script type="application/ld+json">{{"@type": "NewsArticle", "isAccessibleForFree": {is_free}}}</script>'
+    assert read(f"{stated}<article><h1>Pier</h1>{text}</article>").status == status

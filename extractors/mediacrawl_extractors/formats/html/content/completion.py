@@ -75,6 +75,8 @@ def is_in_card_grid(features: Features, is_kept: Array) -> Array:
     is_card = np.zeros_like(is_kept)
     is_linked = tree.totals(features.linked) > 0
     cards = np.flatnonzero((features.alike >= MIN_CARDS) & is_linked & (tree.totals(is_kept) == 0))
+    if len(cards) < MIN_CARDS:
+        return is_card
     grids, firsts, counts = np.unique(tree.parent[cards], return_index=True, return_counts=True)
     ends = np.zeros(tree.size, int)
     np.maximum.at(ends, tree.parent[cards], tree.end[cards])

@@ -57,6 +57,7 @@ MAX_AUTHOR_BOX = 0.25
 class Selection:
     def __init__(self, features: Features, chances: Array) -> None:
         self.features, self.tree, self.chances = features, features.tree, chances
+        self._nearests: dict[tuple[str, ...], Array] = {(trait,): features.nearest[row] for trait, row in ROWS.items()}
         # In these two, the last entry stands for no node at all.
         self.holds_most = self._holders()
         headline = -1 if features.headline is None else features.headline
@@ -72,12 +73,13 @@ class Selection:
         is_furniture = self.has(*FURNITURE) | (self.has(*ASIDES) & ~self.has("note", "warning"))
         is_kept = self._likeliest()
         is_kept |= self._is_in_own_text(is_kept) | (self._is_in_own_article() & ~is_furniture)
-        is_kept |= self.has("tab") & is_kept[self._after("tab")]
+        if (is_tab := self.has("tab")).any():
+            is_kept |= is_tab & is_kept[self._after("tab")]
         is_heading = completion.heads_kept_text(features, is_kept) & ~is_furniture
         is_kept |= self._is_quote(is_kept, is_furniture) | is_heading
-        is_rest = self._is_in_own_main() & ~is_kept & ~is_furniture & ~is_contents
-        if not features.is_article and features.size[is_rest].sum() <= MAX_REMAINDER:
-            is_kept |= is_rest
+        if not features.is_article:
+            is_rest = self._is_in_own_main() & ~is_kept & ~is_furniture & ~is_contents
+            is_kept |= is_rest & (features.size[is_rest].sum() <= MAX_REMAINDER)
         is_in_row, is_priced = completion.completes_rows(features, is_kept, self.has("note", "warning"))
         is_kept |= (is_in_row & (self.chances > 0) & ~is_furniture) | (is_priced & ~self.has(*NEVER_IN_ITEM))
         is_kept |= self._is_in_fact_box(is_kept)
@@ -110,9 +112,9 @@ class Selection:
         return np.append(held > MOST * held[-1], True)
 
     def _nearest(self, *traits: str) -> Array:
-        nearest = self.features.nearest
-        nodes: Array = nearest.take(_rows(traits), axis=0).min(axis=0) if traits[1:] else nearest[ROWS[traits[0]]]
-        return nodes
+        if traits not in self._nearests:
+            self._nearests[traits] = self.features.nearest.take(_rows(traits), axis=0).min(axis=0)
+        return self._nearests[traits]
 
     def _after(self, trait: str) -> Array:
         """For each block, the first from it on that lacks the trait."""

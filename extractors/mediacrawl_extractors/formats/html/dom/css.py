@@ -40,6 +40,8 @@ ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))")
 WORDS = re.compile(r"(?![a-z0-9_-]+\Z).*[^\W\d_]{2}", re.DOTALL)
 # Such words are out of sight, or a badge that floats over the text.
 OUT_OF_FLOW = re.compile(r"(?:visibility|opacity|font-size)\s*:\s*(?:hidden|0(?![.\d]))|:\s*(?:absolute|fixed)")
+# What follows a name in such a rule, if the name is that of the elements which it selects.
+FLOATING = re.compile(r"(?:\.[\w-]++)*+\s*+(?:,[^{}]*+)?\{[^{}]*?position\s*+:\s*+(?:absolute|fixed)")
 CANCELLING = re.compile(r"(?:content|display)\s*:\s*no(?:ne|rmal)")
 IMPORT = re.compile(r"""@import\s*+(?:url\(\s*+)?["']?([^"'()\s;]++)["']?\s*+\)?([^;{]{0,200});""")
 # Other generated signs are ornament. The first two are Font Awesome's.
@@ -94,11 +96,9 @@ def imports(text: str) -> list[str]:
     return [address for address, media in found if applies(f"@media {media}")]
 
 
-def floating_names(text: str) -> set[str]:
-    """The classes and ids that a rule lifts out of the flow of the text."""
-    rules = (piece.rpartition("{") for piece in COMMENT.sub("", text).split("}"))
-    heads = (head.rpartition("{")[2] for head, _, body in rules if "absolute" in body or "fixed" in body)
-    return {(_subject(each[-MAX_SELECTOR:])[1] or "").removeprefix(".") for head in heads for each in head.split(",")}
+def floats(name: str, text: str) -> bool:
+    """Whether a rule of the sheet lifts the elements with this class or id out of the flow of the text."""
+    return any(FLOATING.match(rest) for rest in text.split(name if name[0] == "#" else f".{name}")[1:])
 
 
 def _parsed(text: str) -> Sheet:

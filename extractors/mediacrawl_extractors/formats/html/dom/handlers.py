@@ -28,6 +28,7 @@ from mediacrawl_extractors.formats.html.dom.visibility import (
     is_page_number,
     is_tooltip,
     repeats_neighbour,
+    uncloaked,
 )
 from mediacrawl_extractors.model.blocks import BlockKind
 from mediacrawl_extractors.text.symbol_fonts import as_shown
@@ -135,6 +136,11 @@ class Handlers(Formulas):
         else:
             yield from self._spaced(node, name, attributes)
 
+    def _cloaked(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
+        if words := uncloaked(attributes, self.is_code or self.kind == "code"):
+            self.add(words, len(words))
+        yield not words
+
     def _counter(self, node: LexborNode, name: Name, attributes: Attributes) -> Iterator[bool]:
         """A script counts up from 0 to the figure that an attribute states."""
         figures = [
@@ -220,6 +226,9 @@ class Handlers(Formulas):
         if is_control or name.tag == "template" or (name.classes and is_aid(node, name.classes.split())):
             return
         if attributes and (not self.pieces or self.pieces[-1][-1:] == "\n") and is_line_number(node, name.classes):
+            return
+        if "data-cfemail" in attributes:
+            yield from self._cloaked(node, name, attributes)
             return
         is_line = name.tag in BLOCKS and name.tag not in ("td", "th")
         if is_line and self.pieces and not self.pieces[-1].endswith("\n"):

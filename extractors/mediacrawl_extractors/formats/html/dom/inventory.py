@@ -53,7 +53,7 @@ def notable_in(root: LexborNode) -> list[Tagged]:
     for node in root.traverse():
         if (tag := COMMON_TAGS.get(node.tag_id) or node.tag or "") not in SHAPES:
             attributes = node.attributes
-            if is_notable(tag, attributes.get("class")) or not are_dull(attributes):
+            if tag not in PLAIN_TAGS or not are_dull(attributes) or _names_caption(attributes.get("class")):
                 found.append((node, tag, attributes))
     return found
 
@@ -78,7 +78,7 @@ class Inventory:
             if tag in bins:
                 bins[tag].append(element)
             elif tag != "a" and tag != "img":
-                if _names_caption(attributes.get("class")):
+                if "class" in attributes and _names_caption(attributes["class"]):
                     self.captions.append(element)
                 elif "src" in attributes and "-" in tag:
                     self.carriers.append((element, ["src"]))

@@ -7,7 +7,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 # Listings of Doxygen, SyntaxHighlighter, CodeMirror and Monaco, which have no <pre> around them.
-LISTINGS = "pre, div.fragment, div.syntaxhighlighter td.code, div.cm-content, div.CodeMirror-code, div.view-lines"
+LISTINGS = "pre, div:is(.fragment, .cm-content, .CodeMirror-code, .view-lines), div.syntaxhighlighter td.code"
 LINE_NAME = re.compile(r"(?:^|[\s_-])(?:line|row)(?:\s|$)|[a-z]Line(?![a-z])|display:\s*(?:block|flex)")
 NUMBER_NAME = re.compile(r"line-?_?n(?:um|o|r)|gutter|select-none|user-select:\s*none|\b(?:ln|lnt|number-line)\b", re.I)
 LANGUAGES = frozenset({

@@ -61,7 +61,8 @@ def indent_of(attributes: Attributes, depth: int) -> int:
     """How many levels deeper a list or an item is shown than the `depth` at which its markup stands."""
     if (level := attributes.get("aria-level") or attributes.get("data-aria-level")) in LEVELS:
         return max(int(level or 0) - depth, 0)
-    found = INDENT.search(attributes.get("class") or "")
+    classes = attributes.get("class") or ""
+    found = ("kix" in classes or "ql-" in classes or "depth" in classes) and INDENT.search(classes)
     return max(int(found[1]) + 1 - depth, 0) if found else 0
 
 

@@ -1,11 +1,12 @@
 """What an element's tag and its CSS declarations change in the words that a reader sees."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 from msgspec import Struct
 
+from mediacrawl_extractors.formats.html.dom.utilities import style_of
 from mediacrawl_extractors.text.symbol_fonts import symbol_font
 
 # The bits of a face, which an element hands down to the text within it.
@@ -23,15 +24,6 @@ BROWSER_STYLES = {
     **dict.fromkeys(("i", "em"), "font-style:italic"),
     **dict.fromkeys(("s", "strike", "del"), "text-decoration:line-through"),
 }
-# The common frameworks' names, whose sheets may not be at hand. Words for screen readers stand apart from others.
-SPOKEN = frozenset({
-    "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only", "element-invisible",
-    "govuk-visually-hidden", "usa-sr-only", "show-for-sr", "a-offscreen",
-})  # fmt: skip
-CLASS_STYLES = dict.fromkeys(
-    ("line-through", "text-line-through", "text-decoration-line-through", "strikethrough", "strike-through", "strike"),
-    "text-decoration:line-through",
-) | dict.fromkeys(SPOKEN, "margin-left:1em;margin-right:1em")
 BOLD, LIGHT = re.compile(r"\b(?:bold(?:er)?|[6-9]00)(?:\s|$)"), re.compile(r"normal|lighter|[1-5]00")
 NOTHING, SPECK = re.compile(r"0(?:\.0*)?[a-z%]*"), re.compile(r"0(?:\.0*)?[a-z%]*|[01](?:\.\d+)?p[xt]")
 FAR_OFF = re.compile(r"-\d{4,}px|-\d{3,}em")
@@ -69,9 +61,9 @@ class Look(Struct, frozen=True, gc=False):
 PLAIN = Look()
 
 
-def own_style(tag: str, classes: Iterable[str]) -> str:
+def own_style(tag: str, classes: Collection[str]) -> str:
     """The declarations that an element has without any sheet."""
-    return ";".join([BROWSER_STYLES.get(tag, ""), *filter(None, map(CLASS_STYLES.get, classes))])
+    return ";".join([BROWSER_STYLES.get(tag, ""), *style_of(tag, classes)])
 
 
 @lru_cache(4096)

@@ -48,7 +48,7 @@ def parse(markup: str, is_xhtml: bool = False) -> LexborHTMLParser:
             markup = CDATA.sub(lambda found: found[0] if found[2] is None else html.escape(found[2]), markup)
         markup = SELF_CLOSED.sub(r"<\1\2></\1>", markup)
     markup = LEFT_OPEN.sub(r"<\1\2></\1>", markup)
-    if markup.count("<") > MANY_TAGS:
+    if len(markup) > 3 * MANY_TAGS and markup.count("<") > MANY_TAGS:
         markup = _flattened(markup)
     # With events, each <option> costs as much as all before it.
     return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)

@@ -8,10 +8,11 @@ from selectolax.lexbor import LexborNode
 
 from mediacrawl_extractors.formats.html.dom.handlers import INITIAL, Attributes, Handlers
 from mediacrawl_extractors.formats.html.dom.inventory import is_notable
-from mediacrawl_extractors.formats.html.dom.looks import SPOKEN, Look, look_of, own_style
+from mediacrawl_extractors.formats.html.dom.looks import Look, look_of, own_style
 from mediacrawl_extractors.formats.html.dom.names import BITS, REMEMBERED_NAMES, Name, name_of, traits
 from mediacrawl_extractors.formats.html.dom.tags import BLOCKS, HEADINGS
 from mediacrawl_extractors.formats.html.dom.typeset import DRAWINGS
+from mediacrawl_extractors.formats.html.dom.utilities import SPOKEN
 from mediacrawl_extractors.formats.html.dom.visibility import AIDS, NUMBERING, OUTCOMES, TOOLTIP, awaits_outcome, is_aid
 
 # The ids of these are each used once, and say nothing.
@@ -30,9 +31,8 @@ HANDLED_CLASSES = (
     | OUTCOMES
     | SPOKEN
     | SIDE_NOTES
-    | {"footnote-reference", "math", "arithmatex"}
+    | {"footnote-reference", "math", "arithmatex", "__cf_email__"}
 )
-HANDLED_PARTS = re.compile("material-|ooltip|count|drop.?[cC]ap|lettrine")
 FIGURE_OR_NOTE = traits("figure", "note")
 
 # It runs up to its `yield` before an element's content, and on after it. Unless it yields True, that is skipped.
@@ -80,11 +80,18 @@ def plan_of(tag: str, attributes: Attributes) -> Plan:
 def plan_by_name(tag: str, classes: str | None = None, identifier: str | None = None, role: str | None = None) -> Plan:
     name, labels = name_of(tag, classes, identifier, role), classes.split() if classes else []
     is_block, handler = tag in BLOCKS or role in ("tab", "heading") or role in TABLE_ROLES, HANDLERS.get(tag)
-    if role or (classes and (HANDLED_PARTS.search(classes) or not HANDLED_CLASSES.isdisjoint(labels))):
+    if role or (classes and (_may_be_handled(classes) or not HANDLED_CLASSES.isdisjoint(labels))):
         handler = _handler_by_name(tag, labels, role, is_block) or handler
     if handler is None and is_block and name.traits & FIGURE_OR_NOTE:
         handler = Handlers._figure if name.traits & BITS["figure"] else Handlers._note
     return name, is_block, handler, is_notable(tag, classes), look_of(own_style(tag, labels))
+
+
+def _may_be_handled(classes: str) -> bool:
+    """A quick look for the parts of names. A pattern would take several times as long."""
+    return (
+        "material-" in classes or "ooltip" in classes or "count" in classes or "cap" in classes or "ettrine" in classes
+    )
 
 
 def _handler_by_name(tag: str, labels: list[str], role: str | None, is_block: bool) -> Handler | None:
@@ -98,6 +105,8 @@ def _handler_by_name(tag: str, labels: list[str], role: str | None, is_block: bo
         return Handlers._box
     if role == "outcome" or not OUTCOMES.isdisjoint(labels):
         return Handlers._outcome
+    if "__cf_email__" in labels:
+        return Handlers._cloaked
     if tag in HANDLERS:
         return None
     if role == "tooltip" or any(map(TOOLTIP.search, labels)):

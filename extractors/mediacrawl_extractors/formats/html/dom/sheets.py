@@ -2,15 +2,15 @@
 
 import re
 from contextlib import suppress
-from functools import cached_property
 from operator import attrgetter
 
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from mediacrawl_extractors.formats.html.dom.css import HOVER, Rule, floating_names, sheet_of
-from mediacrawl_extractors.formats.html.dom.looks import CLASS_STYLES, Look, look_of, own_style, with_attributes
+from mediacrawl_extractors.formats.html.dom.css import HOVER, Rule, floats, sheet_of
+from mediacrawl_extractors.formats.html.dom.looks import Look, look_of, own_style, with_attributes
 from mediacrawl_extractors.formats.html.dom.pictures import Attributes
+from mediacrawl_extractors.formats.html.dom.utilities import UTILITIES
 
 REMOVING = re.compile(r"display\s*:\s*none[^;]*")
 PHRASES = frozenset({"span", "strong", "b", "em", "time"})
@@ -20,7 +20,7 @@ MAX_SEARCHES, MAX_RULES_OF_A_NAME = 100, 50
 
 class Sheets:
     def __init__(self, page: LexborHTMLParser, texts: list[str]) -> None:
-        self._page, self._texts = page, texts
+        self._page, self._texts, self._popup_searches = page, texts, 0
         self._rules: dict[str, list[Rule]] = {}
         self._shown: set[str] = set()
         for sheet in map(sheet_of, texts):
@@ -29,7 +29,7 @@ class Sheets:
             self._rules |= {name: rules[-MAX_RULES_OF_A_NAME:] for name, rules in both.items()}
             self._shown |= sheet.shown
         self.has_rules = bool(self._rules)
-        self._is_telling = {*self._rules, *self._shown, *CLASS_STYLES}.__contains__
+        self._is_telling = {*self._rules, *self._shown, *UTILITIES}.__contains__
         self._known: dict[tuple[str, ...], tuple[list[Rule], Look]] = {}
         self._matches: dict[str, set[int]] = {}
         # The ids of the elements that a rule was found to select by their place. Others look as their names say.
@@ -72,12 +72,10 @@ class Sheets:
 
     def _pops_up(self, tag: str, names: tuple[str, ...], rules: list[Rule]) -> bool:
         """Whether it is a hidden phrase that would float over its sentence once it is shown."""
-        is_hidden = tag in PHRASES and any(REMOVING.search(it.declarations) for it in rules)
-        return is_hidden and not self._floating.isdisjoint(names)
-
-    @cached_property
-    def _floating(self) -> set[str]:
-        return {name for text in self._texts for name in floating_names(text)}
+        if tag not in PHRASES or not any(REMOVING.search(it.declarations) for it in rules):
+            return False
+        self._popup_searches += len(names)
+        return self._popup_searches < MAX_SEARCHES and any(floats(name, text) for name in names for text in self._texts)
 
     def _found(self, selector: str) -> set[int] | None:
         if selector not in self._matches and len(self._matches) < MAX_SEARCHES:

@@ -32,6 +32,7 @@ OUTCOMES = frozenset({"w-form-done", "w-form-fail"})
 OUTCOME_STATE = re.compile(r"success|error|invalid|fail|thank|submit|sent\b|posted|subscribed|copied|loading", re.I)
 TOOLTIP = re.compile(r"tooltip[-_]*(?:text|content|body|inner|box|bubble|popup)$", re.IGNORECASE)
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+MAIL_DOMAIN = re.compile(r"\.[a-zA-Z]{2,}\Z")
 LINE_NUMBERS = re.compile(r"[\d\s.:]*")
 PAGE_NUMBER = re.compile(r"\W*(?:(?:page|pg|p|s)\.?\s*)?(?:\d{1,5}|[ivxlc]{1,8})?\W*", re.IGNORECASE)
 ANCHOR_SIGNS = "¶#§🔗⚓︎\u200b\uf0c1 \n\t\xa0"
@@ -80,6 +81,16 @@ def repeats_neighbour(spoken: LexborNode) -> bool:
     return False
 
 
+def uncloaked(attributes: dict[str, str | None], is_code: bool) -> str | None:
+    """Cloudflare hides whatever has an "@", also "react@18.2". A person's address stays hidden, as the site wants."""
+    try:
+        key, *rest = bytes.fromhex(attributes.get("data-cfemail") or "")
+        words = bytes(byte ^ key for byte in rest).decode()
+    except ValueError:
+        return None
+    return words if words.isprintable() and (is_code or not MAIL_DOMAIN.search(words[-30:])) else None
+
+
 def is_partly_visible(node: LexborNode) -> bool:
     """Whether an element within undoes its `visibility: hidden`."""
     return any(child.css_first(UNVEILED) for child in node.iter())
@@ -118,7 +129,7 @@ def is_aid(node: LexborNode, classes: list[str]) -> bool:
 def is_heading_anchor(link: LexborNode) -> bool:
     """Whether a link to a place on the page shows only a sign such as ¶."""
     text = link.text()
-    return bool(text.strip()) and not text.strip(ANCHOR_SIGNS)
+    return not text.strip(ANCHOR_SIGNS) and bool(text.strip())
 
 
 def _is_by_code(node: LexborNode) -> bool:

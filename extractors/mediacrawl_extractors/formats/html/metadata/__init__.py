@@ -56,6 +56,7 @@ class Declared(NamedTuple):
     json_ld: list[Any]
     # The types of page that its JSON-LD and OpenGraph tags name.
     types: list[str]
+    is_paid: bool
 
 
 def read_metadata(
@@ -86,7 +87,7 @@ def read_metadata(
         meta(*CREATED),
         graph.says("uploadDate"),
         graph.says("dateCreated"),
-        _marked_dates(_published(page)),
+        _marked_dates(_published(inventory)),
     )
     record.modified = _date(
         graph.says("dateModified"),
@@ -103,7 +104,7 @@ def read_metadata(
     record.opt_out = opt_outs_among(record.robots)
     raw = {"title": window, "meta": plain_tags, "json_ld": documents}
     record.raw = {name: value for name, value in raw.items() if value}
-    return Declared(sites, documents, [graph.types(), *meta("og:type")])
+    return Declared(sites, documents, [graph.types(), *meta("og:type")], graph.is_paid_article())
 
 
 def date_in_address(inventory: Inventory, url: str | None) -> str | None:
@@ -125,9 +126,12 @@ def _is_drawn(title: LexborNode) -> bool:
     return holder is not None
 
 
-def _published(page: LexborHTMLParser) -> Iterator[LexborNode]:
-    """The page is searched only if they are asked for."""
-    yield from page.css('[itemprop~="datePublished"], time[pubdate], .dt-published')
+def _published(inventory: Inventory) -> Iterator[LexborNode]:
+    """The elements are searched only if they are asked for."""
+    yield from (node for node, _, _ in inventory.with_property("datePublished"))
+    for node, tag, attributes in inventory.elements:
+        if tag in ("time", "abbr") and ("pubdate" in attributes or "dt-published" in (attributes.get("class") or "")):
+            yield node
 
 
 def _marked_dates(nodes: Iterable[LexborNode]) -> Iterator[str]:

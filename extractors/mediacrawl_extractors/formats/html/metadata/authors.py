@@ -10,7 +10,7 @@ from mediacrawl_extractors.formats.html.dom.boxes import BREAK, LayoutBlock
 from mediacrawl_extractors.formats.html.metadata.ownership import is_elsewhere
 from mediacrawl_extractors.text.dates import without_dates
 
-MARKED = '[itemprop~="author"], a[rel~="author"], .byline, .author, #byline, #author'
+MARKED = '[itemprop~="author"], a[rel~="author"], #byline, #author'
 NAMED = '[class*="author" i], [class*="byline" i], [class*="username" i]'
 LABEL = (
     r"(?:(?:(?:written|posted|published|submitted|started|authored|story|words|analysis|opinion|article)\s+)?by"
@@ -71,7 +71,7 @@ def credited(lines: list[LayoutBlock]) -> list[str]:
 
 def marked(page: LexborHTMLParser, is_dated: bool) -> list[str]:
     """The names in elements that are marked as an author's. On an undated page, a mere class is too little."""
-    for node in page.css(f"{MARKED}, {NAMED}" if is_dated else MARKED)[:MAX_TRIES]:
+    for node in page.css(f"{MARKED}, {NAMED if is_dated else '.byline, .author'}")[:MAX_TRIES]:
         if node.tag not in ("html", "body", "link") and (names := _names_of(node)) and not is_elsewhere(node):
             is_listed = node.parent and ("rel" in node.attributes or "itemprop" in node.attributes)
             others = node.parent.css('[itemprop~="author"], a[rel~="author"]') if node.parent and is_listed else []

@@ -71,6 +71,10 @@ class Graph:
             name for subject in own for name in self._names(subject.get("license"), ("name", "@value", "url", "@id"))
         ]
 
+    def is_paid_article(self) -> bool:
+        articles = (subject for subject in self._subjects if "Article" in types(subject))
+        return any(article.get("isAccessibleForFree") in (False, "false", "False") for article in articles)
+
     def types(self) -> str:
         return " ".join(map(types, self._things))
 
