@@ -68,7 +68,7 @@ class Renderer:
         `earlier_length` is the length of its text if an earlier run rendered it, or 0 if it is yet to be rendered.
         """
         completed = await self._choose(source, static, rule, earlier_length)
-        if completed.records[0] is static:
+        if completed.records[0] is static and "image" in (self.settings.kinds or ["image"]):
             await self.sheets.link_pictures(source.read(), static)
         return completed
 

@@ -22,7 +22,7 @@ UNKNOWN_KINDS = ("guess", "button")
 
 
 class Part(msgspec.Struct):
-    """A tab, a fold, an item or a button, as page/parts.js finds it."""
+    """A tab, a fold, an option, an item or a button, as page/parts.js finds it."""
 
     name: str
     group: str
@@ -168,6 +168,8 @@ class Exploration:
         if control.kind in UNKNOWN_KINDS:
             # A refused request that plainly acts hides no content. One that may only have been a read might.
             is_denied = bool(part) and any(_may_read(request) for request in self._denied())
+        elif control.kind == "option":
+            is_denied = step.tried_form or not all(names_an_action(request.url) for request in self._denied())
         else:
             is_denied = is_refused or step.tried_form or bool(self._denied())
         if is_denied and not step.is_new and (is_refused or not address):

@@ -297,6 +297,7 @@ const markup = () => {
   const root = assemble(gathered);
   placeDialogs(root);
   tabulateGrids(root);
+  listDiagrams(root);
   tidySwagger(root);
   // A link's query is sent in the encoding of its page.
   if (own(document, "characterSet") !== "UTF-8")

@@ -22,9 +22,14 @@ const GOES_BACK = anyOf(
   "back close less prev(ious)? first last cancel zurück schließen retour fermer volver cerrar indietro chiudi назад закрыть",
   "返回|关闭|戻る|閉じる|^[<‹«←×✕✖x]$",
 );
-// A menu with such a name sorts, converts or orders what is shown already.
-const SETTING =
-  /sort|order|limit|per.?page|length|size|qty|quantit|currenc|lang|locale|theme|units?\b|variant|colou?r|speed|zoom/i;
+// A menu with such a name changes how things are shown, or changes the things themselves.
+const SETTING = new RegExp(
+  "sort|order|limit|per.?page|length|size|qty|quantit|currenc|lang|locale|theme|units?\\b|variant|colou?r|speed|zoom" +
+    "|status|role|priorit|assign|rating|action",
+  "i",
+);
+const MENUS = ".dropdown-menu, [role=menu], [role=listbox]",
+  YEAR = /^\D{0,12}(19|20)\d\d\b/;
 const CURRENT = /(^|[\s_-])(active|selected|current)(\s|$)/i;
 // More like buttons than this are a list, and no row of tabs.
 const MOST_TABS = 12;
@@ -61,20 +66,36 @@ const opensOnHover = (element) =>
   (hovering.has(element) || frameworkProps(element).onMouseEnter) &&
   !(listening.has(element) || frameworkProps(element).onClick);
 
+// A script hides the menu, and draws its own beside it.
+const isReplaced = ({ disabled, nextElementSibling: next }) =>
+  !disabled && next && /select|chosen/.test(attribute(next, "class")) && isVisible(next);
+
 // The options of a menu that may choose what is shown. Those that are addresses are links already.
-const choicesIn = (menu) => {
+const choicesIn = (menu, _, menus) => {
   const { form, name, id, labels } = menu,
     names = [name, id, attribute(menu, "aria-label"), ...[...labels].map(textIn), menu.options[0]?.text];
   const isField =
     form &&
     (call(form, "querySelector", `${QUESTIONS}, input[type=email], input[type=number]`) ||
       [...call(form, "querySelectorAll", BUTTONS)].some((button) => ACTS.test(labelOf(button))));
-  if (isField || menu.multiple || SETTING.test(names.join(" ")) || !isPressable(menu)) return [];
+  if (isField || menu.multiple || SETTING.test(names.join(" ")) || !(isPressable(menu) || isReplaced(menu))) return [];
+  // A menu that each row has belongs to the row, and may edit it.
+  if (menus.filter((other) => textIn(other) === textIn(menu)).length > 1) return [];
   const options = [...menu.options].filter(({ value }) => value && !/^(https?:|\.*)\/|^\?/.test(value));
   // Small numbers alone say how many rows to show.
   return options.every(({ text }) => /^(\d{1,3}|all)$/i.test(text)) || options.some(({ text }) => ACTS.test(text))
     ? []
     : options;
+};
+
+// The same for a closed menu of a page's own making. It offers years, or its button shows one of its entries.
+const entriesIn = (menu) => {
+  const entries = [...call(menu, "querySelectorAll", "a, button, [role=option]")].filter((each) => !isRealLink(each)),
+    labels = entries.map(labelOf),
+    button = own(menu, "previousElementSibling");
+  if (!button || isVisible(menu) || !isVisible(button) || closest(menu, MARGINS)) return [];
+  if (SETTING.test(shapeOf(button) + labelOf(button)) || labels.some((label) => ACTS.test(label))) return [];
+  return labels.some((label) => label === labelOf(button) || YEAR.test(label)) ? entries : [];
 };
 
 const answersPress = (element) => {
@@ -100,7 +121,7 @@ const panelOf = (element) => {
 };
 
 const kindOfPart = (element, label, like) => {
-  if (tagOf(element) === "option") return "option";
+  if (tagOf(element) === "option" || (closest(element, MENUS) && !isVisible(element))) return "option";
   if (matches(element, "[role=tab]")) return "tab";
   if (matches(element, "summary, [aria-expanded]:not([aria-haspopup=dialog])")) return "fold";
   if (matches(element, "button, input") && element.form && element.type === "submit") return null;
@@ -176,6 +197,9 @@ const noteGroup = (group, like) => {
           isDone: !kind,
         });
       }
+      // The last of several like folds has another name, once the others have opened.
+      const former = partsByElement.get(element);
+      if (former?.kind === "fold" && former.name !== name && twins.length === 1) former.isDone = true;
       const part = Object.assign(parts.get(name), { element, surveyedAt });
       partsByElement.set(element, part);
       if (!["tab", "fold", "option"].includes(part.kind)) return;
@@ -195,6 +219,7 @@ const survey = () => {
     !(node instanceof Element) || isRealLink(node) || dialogs.has(node) || notices.has(node) || matches(node, NO_PARTS);
   const found = [...walk(isPassedOver)].filter((element) => answersPress(element) && isPressable(element));
   found.push(...[...call(document, "querySelectorAll", "select")].flatMap(choicesIn));
+  found.push(...[...call(document, "querySelectorAll", MENUS)].flatMap(entriesIn));
   for (const [group, like] of groupBy(found, groupOf)) noteGroup(group, like);
 };
 

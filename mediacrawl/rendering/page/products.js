@@ -32,6 +32,16 @@ const addFormulas = () => {
     if (copies.has(drawing) && !drawing.querySelector("math")) copies.get(drawing).append(parsed(startup.toMML(root)));
 };
 
+// The reader passes over drawings, so a diagram such as Mermaid's becomes the list of its labels.
+const listDiagrams = (root) => {
+  for (const diagram of root.querySelectorAll("svg[role~=graphics-document]")) {
+    const labels = [...diagram.querySelectorAll("text, foreignObject")].map(textIn).filter(Boolean),
+      list = inert.createElement("ul");
+    for (const textContent of labels) list.append(Object.assign(inert.createElement("li"), { textContent }));
+    diagram.replaceWith(list);
+  }
+};
+
 // Swagger UI writes its anchors as routes, and each operation's heading as a button.
 const tidySwagger = (root) => {
   for (const link of root.querySelectorAll('.swagger-ui a[href^="#/"]')) link.removeAttribute("href");

@@ -156,6 +156,9 @@ def test_menus_rows_grids_and_effects(serve, browser):
             (pane.onscroll = () => { const top = Math.min(Math.floor(pane.scrollTop / 200), 5);
                 list.style.padding = `${200 * top}px 0 ${200 * (5 - top)}px`;
                 list.innerHTML = [0, 1, 2].map(n => row(top + n + 1) + row(0)).join('') })()""",
+        "/closed": """app.innerHTML = `<button aria-haspopup=true>Year</button><p class=dropdown-menu hidden>
+            <a href=# onclick="list.innerHTML = row(1)">2023</a></p><div id=list>${row(0)}</div>
+            <svg role=graphics-document><text>Packet 2 holds</text></svg>`""",
         "/start": router,
         "/home": router,
         "/unserved": router.replace("/home", "/nowhere"),
@@ -166,4 +169,5 @@ def test_menus_rows_grids_and_effects(serve, browser):
     assert sorted(packets(records["/fill"])) == list(range(5))
     assert records["/effects"].text.startswith("Seed\n\n40 packets were sown.\n\nPacket 0")
     assert packets(records["/log"]) == [number for n in range(1, 9) for number in (n, 0)]
+    assert packets(records["/closed"]) == [0, 1, 2]
     assert records["/grid"].text == "Crop\tJars\nPeas\t7\nBeans\t9"

@@ -8,9 +8,10 @@ from mediacrawl_extractors.detect.catalogues import is_wordpress_list, may_be_ii
 from mediacrawl_extractors.detect.textual import root_name
 from mediacrawl_extractors.draft import Draft
 from mediacrawl_extractors.formats.catalogues import bucket, iiif, mediawiki, oai_pmh, wordpress
+from mediacrawl_extractors.formats.feeds.links import link_outlines
 from mediacrawl_extractors.formats.feeds.loose_xml import parse_loosely
 
-XML_READERS = {"oai-pmh": oai_pmh.read, "listbucketresult": bucket.read}
+XML_READERS = {"oai-pmh": oai_pmh.read, "listbucketresult": bucket.read, "opml": link_outlines}
 MEDIAWIKI = re.compile(r'\s*\{\s*"(?:batchcomplete|continue|query|warnings|limits)"')
 
 

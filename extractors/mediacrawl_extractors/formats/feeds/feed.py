@@ -2,6 +2,8 @@
 
 import html
 import re
+from base64 import b64decode
+from contextlib import suppress
 
 from lxml import etree
 
@@ -122,6 +124,9 @@ def _plain(element: Element | None, draft: Draft, markup: re.Pattern[str] = TAG_
 def _parts(element: Element, draft: Draft, markup: re.Pattern[str] = TAG) -> list[Part]:
     """Its content, whether that came as text, as escaped HTML or as XHTML. The links in it are listed."""
     text = text_of(element)
+    if element.get("mode") == "base64":
+        with suppress(ValueError):
+            text = b64decode(text).decode()
     if len(element):
         for inner in element.iter("{*}*"):
             inner.tag = str(inner.tag).rpartition("}")[2].rpartition(":")[2]

@@ -91,3 +91,11 @@ def _quality(rendition: Element) -> tuple[int, ...]:
 def _transcript_rank(transcript: Element) -> int:
     form = (transcript.get("type") or _target(transcript)).lower()
     return next((rank for rank, name in enumerate(TRANSCRIPTS) if name in form), len(TRANSCRIPTS))
+
+
+def link_outlines(opml: Element, draft: Draft) -> None:
+    """An OPML file lists feeds, and their sites."""
+    for outline in opml.iter("{*}outline"):
+        title = outline.get("text") or outline.get("title")
+        draft.link(outline.get("xmlUrl", ""), title, "feed")
+        draft.link(outline.get("htmlUrl") or outline.get("url", ""), title)

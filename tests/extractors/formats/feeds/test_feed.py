@@ -132,3 +132,12 @@ def test_a_json_feed_is_read_as_any_other():
 def test_an_item_without_a_link_may_be_at_its_id():
     record = read(rss(f'<item><guid isPermaLink="false">{SITE}?p=8</guid><image><url>a.jpg</url></image></item>'))
     assert [(link.url, link.guessed) for link in record.links] == [(SITE + "?p=8", True), (SITE + "a.jpg", False)]
+
+
+def test_old_atom_may_hold_base64():
+    assert read('<feed><entry><title mode="base64">QWNpZHM=</title></entry></feed>').text == "Acids"
+
+
+def test_opml_links_to_its_feeds():
+    record = read('<opml><body><outline text="Tides" xmlUrl="t.xml" htmlUrl="t/"/></body></opml>')
+    assert roles(record) == {"t.xml": "feed", "t/": "link"}

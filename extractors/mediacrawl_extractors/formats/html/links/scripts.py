@@ -39,9 +39,10 @@ ACTING = re.compile(r"confirm|submit|fetch|ajax|XMLHttp|\.post|delete|remove|tra
 MENU = re.compile(
     r"""(?:location|open)[\w.]*\s*[=(]\s*(?:["']([^"']*)["']\s*\+\s*)?[^"'+;]*value\)?(?:\s*\+\s*["']([^"']*)["'])?"""
 )
-# A menu with such a name sorts, converts or orders what is shown already.
+# A menu with such a name changes how things are shown, or changes the things themselves.
 SETTING = re.compile(
-    r"sort|order|limit|per.?page|size|qty|quantit|currenc|lang|locale|theme|style|units?\b|variant|colou?r",
+    r"sort|order|limit|per.?page|size|qty|quantit|currenc|lang|locale|theme|style|units?\b|variant|colou?r"
+    r"|status|role|priorit|assign|rating|action",
     re.IGNORECASE,
 )
 ACTING_FORM = re.compile(
