@@ -249,3 +249,9 @@ def test_a_box_of_facts_within_the_text_is_kept(monkeypatch, line, is_kept):
 def test_the_teaser_of_a_paid_article_is_partial(is_free, text, status):
     stated = f'<script type="application/ld+json">{{"@type": "NewsArticle", "isAccessibleForFree": {is_free}}}</script>'
     assert read(f"{stated}<article><h1>Pier</h1>{text}</article>").status == status
+
+
+def test_a_label_that_only_screen_readers_get_is_no_content(monkeypatch):
+    monkeypatch.setattr(Model, "chances", lambda _, it: np.full(len(it.size), 0.95))
+    text = read(f"<main>{prose(2)}<div><button><span class=sr-only>Compare</span></button></div><p>£4</main>").text
+    assert text.endswith("winter.\n\n£4")

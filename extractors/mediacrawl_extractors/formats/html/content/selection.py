@@ -94,6 +94,7 @@ class Selection:
             # On a landing page, the links that are styled as buttons are much of what it says.
             is_offered = is_declared & (features.linked > 0.8) & ~self.has(*NEVER_A_BUTTON)
             is_kept |= (~is_furniture | is_offered) & ~is_contents & ~is_around
+        is_kept &= ~self._is_unseen_label()
         self._drop_author_box(is_kept)
         self._drop_teasers(is_kept)
         self._drop_trailer(is_kept)
@@ -237,6 +238,12 @@ class Selection:
             elif text.endswith((":", "：")) and not TEASING.search(text[:MAX_LABEL]):
                 is_announced[at + 1 : end] = np.minimum.accumulate(features.kind[at + 1 : end] == KINDS["item"])
         return is_announced & ~self.has(*NEVER_ANNOUNCED) & features.is_first if is_announced.any() else is_announced
+
+    def _is_unseen_label(self) -> Array:
+        """A control's label for screen readers, such as "Add to compare"."""
+        own = np.arange(self.tree.count)
+        is_label = (self._nearest("unseen") == own) & (self._nearest("control") == own)
+        return np.asarray(is_label & ~self.features.is_heading & (self.features.size < MIN_CONTENT))
 
     def _drop_author_box(self, is_kept: Array) -> None:
         """What a text's page says of its writer, in a box that is named so."""
