@@ -140,11 +140,16 @@ class _ParagraphGrouper:
         return has_ended and not text[0].islower() and (not is_full or (index - start == 1 and self._hangs(index)))
 
     def _hangs(self, index: int) -> bool:
-        """Whether an entry with a hanging indent starts here, or has just ended, as in a list of references."""
-        run, near = self._runs[index], [index - 2] if index > 1 and self._pitches[index - 1] else []
-        if index + 1 < len(self._runs) and self._pitches[index + 1] and not ends_sentence(self._texts[index]):
-            near.append(index + 1)
-        return any(0.6 < (self._runs[at].left - run.left) / run.height < 4 for at in near)
+        """Whether entries nearby start where this line does and have a hanging indent, as references do."""
+        runs, texts, (start, end) = self._runs, self._texts, self._stacks[index]
+        return any(
+            abs(runs[at - 1].left - runs[index].left) < 1
+            and 0.6 < (runs[at].left - runs[at - 1].left) / runs[at].height < 4
+            and self._pitches[at] < self._pitches[index] + 0.1
+            and self._is_full(at - 1, texts[at], runs[at])
+            and not (ends_sentence(texts[at - 1]) or BULLET.match(texts[at - 1]) or ITEM_NUMBER.match(texts[at - 1]))
+            for at in range(max(index - NEIGHBOURS, start + 1), min(index + NEIGHBOURS, end))
+        )
 
     def _paragraph(self, start: int, end: int, breaks: list[int]) -> Paragraph:
         lines, tag = self._lines[start:end], self._tags[start]

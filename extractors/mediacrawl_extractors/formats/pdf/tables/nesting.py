@@ -47,7 +47,8 @@ def with_inner_tables_folded(
             box = x, side.start, max(rule.end for rule in own), side.end
             inner, (rules, borders) = [run for run in runs if contains_middle(box, run)], within(own, down, box)
             grid = grid_of(lines, rules, borders) if (lines := phrase_lines(inner, borders)) and borders else None
-            if grid and is_small(grid):
+            # A chart in a frame has mostly empty cells.
+            if grid and is_small(grid) and len(grid.cells) > grid.rows * grid.columns * 0.6:
                 runs = [run for run in runs if not contains_middle(box, run)] + [as_run(grid)]
                 across = [rule for rule in across if rule not in own]
                 down = [it for it in down if not (x <= it.at < box[2] + NEAR and it.start > low and it.end < high)]
