@@ -38,13 +38,15 @@ def read(source: Source, draft: Draft) -> None:
     page, record = _parsed(markup, is_xhtml), draft.record
     find_sheet = saved_with(source.path) if source.path and not source.url else None
     layout = lay_out(page, is_web_page=True, find_sheet=find_sheet)
-    if any("srcdoc" in attributes or "shadowrootmode" in attributes for _, _, attributes in layout.notable):
+    inventory = Inventory(layout.notable)
+    holders = inventory.by_tag["iframe"] + inventory.by_tag["template"]
+    if any("srcdoc" in attributes or "shadowrootmode" in attributes for _, _, attributes in holders):
         # Few pages hold another document. Laying them out twice costs less than searching every page first.
         page = _parsed(markup, is_xhtml)
         inline_frames(page)
         fill_slots(page, len(markup))
         layout = lay_out(page, is_web_page=True, find_sheet=find_sheet)
-    inventory = Inventory(layout.notable)
+        inventory = Inventory(layout.notable)
     read_fields(page, source.selectors, draft)
     declared = read_metadata(page, inventory, layout.blocks, record, source.url)
     labelling = label_regions(layout, read_clues(inventory, record, declared.types))

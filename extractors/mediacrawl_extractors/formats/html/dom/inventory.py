@@ -28,7 +28,7 @@ PASSED_OVER = re.compile(
 )
 # Captions that do not say so: those of MediaWiki's galleries, AsciiDoc, DocBook and newspapers.
 CAPTION_CLASSES = frozenset({"gallerytext", "title", "legend", "legende", "cutline", "bildunterschrift"})
-SORTED_TAGS = ("meta", "script", "select", "template", "base", "title")
+SORTED_TAGS = ("meta", "script", "select", "template", "base", "title", "iframe", "time", "abbr")
 MOST_NAMES = 20_000
 SHAPES = frozenset({"br", "svg", "path", "-comment"})
 # Only their attributes can make these notable.

@@ -127,10 +127,9 @@ def _is_drawn(title: LexborNode) -> bool:
 
 
 def _published(inventory: Inventory) -> Iterator[LexborNode]:
-    """The elements are searched only if they are asked for."""
     yield from (node for node, _, _ in inventory.with_property("datePublished"))
-    for node, tag, attributes in inventory.elements:
-        if tag in ("time", "abbr") and ("pubdate" in attributes or "dt-published" in (attributes.get("class") or "")):
+    for node, _, attributes in inventory.by_tag["time"] + inventory.by_tag["abbr"]:
+        if "pubdate" in attributes or "dt-published" in (attributes.get("class") or ""):
             yield node
 
 
