@@ -6,6 +6,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from mediacrawl_extractors.draft import Draft, Member
 from mediacrawl_extractors.errors import Corrupt, Encrypted, ExtractionError, MissingProgram, Unsupported
+from mediacrawl_extractors.formats.archives import is_finder_data
 from mediacrawl_extractors.io.sizes import MB
 from mediacrawl_extractors.source import Source
 from mediacrawl_extractors.text.decoding import decode_text
@@ -31,9 +32,10 @@ def read(source: Source, draft: Draft) -> None:
             for entry in archive:
                 if entry.isreg and not entry.islnk:
                     name = entry.pathname if isinstance(entry.pathname, str) else decode_text(entry.pathname or b"")
-                    child = draft.embed(Member(name, partial(_open, entry), entry.size))
+                    member = Member(name, partial(_open, entry), entry.size)
+                    child = None if is_finder_data(name) else draft.embed(member)
                     # In a solid archive, a member that is refused must be expanded all the same.
-                    draft.count_skipped(0 if child.sha256 else entry.size or 0)
+                    draft.count_skipped(0 if child and child.sha256 else entry.size or 0)
     except libarchive.ArchiveError as error:
         raise _refusal(error) from error
     except ValueError as error:

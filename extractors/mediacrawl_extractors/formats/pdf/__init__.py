@@ -54,6 +54,7 @@ def read(source: Source, draft: Draft) -> None:
         reader.report_problems(
             blank_pages=[layout.number for layout in layouts if not layout.has_text],
             scrambled_pages=[layout.number for layout in layouts if layout.has_scrambled_formula],
+            pages_with_icons=[layout.number for layout in layouts if layout.has_icon_cells],
         )
         with closing(file.attachments()) as members:
             for member in members:

@@ -20,6 +20,7 @@ from mediacrawl_extractors.source import Source
 MAX_LISTED_PAGES = 10
 DAMAGED = Problem("corrupt", "damaged and unreadable")
 SCRAMBLED = Problem("formula", "the parts of a formula could not be put in order")
+ICONS = Problem("unsupported", "some cells hold only an icon whose meaning cannot be told")
 
 
 class PageReader:
@@ -49,9 +50,10 @@ class PageReader:
                         self._draft.missing(error.code, str(error))
                 yield page
 
-    def report_problems(self, blank_pages: list[int], scrambled_pages: list[int]) -> None:
-        if scrambled_pages:
-            self._problems[SCRAMBLED.code, SCRAMBLED.message] = scrambled_pages
+    def report_problems(self, blank_pages: list[int], scrambled_pages: list[int], pages_with_icons: list[int]) -> None:
+        for problem, numbers in ((SCRAMBLED, scrambled_pages), (ICONS, pages_with_icons)):
+            if numbers:
+                self._problems[problem.code, problem.message] = numbers
         if len(self._problems.get((DAMAGED.code, DAMAGED.message), ())) == self._file.page_count:
             raise Corrupt("no page of the PDF can be read")
         if blank_pages and self._file.has_broken_stream():

@@ -116,3 +116,7 @@ def test_a_missing_library_is_named(monkeypatch):
     monkeypatch.setattr(sys, "meta_path", [Broken(), *sys.meta_path])
     [record] = records_of(rarred(MEMBERS))
     assert record.error.code == "missing_program" and "libarchive13" in record.error.message
+
+
+def test_the_attributes_that_macos_adds_are_no_members(pack):
+    assert texts(records_of(pack({"._a.txt": b"\0\5\x16\7", "a.txt": b"Text"}))) == {"a.txt": "Text"}

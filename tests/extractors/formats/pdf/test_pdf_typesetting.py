@@ -270,6 +270,17 @@ def test_drawn_ticks_and_crosses_fill_their_cells(tick, cross):
     assert blocks(content + grid((60, 160, 260, 360), (641, 659, 677, 695, 713))) == [as_table(cells)]
 
 
+@pytest.mark.parametrize(("left", "is_alone"), [(270, True), (178, False)])
+def test_cells_that_hold_only_a_round_icon_are_reported(left, is_alone):
+    cells = [("Plan", "Price", "Backup"), ("Basic", "5"), ("Team", "12"), ("Firm", "40")]
+    content = rows(cells[:1], (65, 165, 265)) + rows(cells[1:], (65, 165), 682)
+    content += "".join(f"q 1 0 0 1 {left} {y} cm 5 0 m 11 0 11 10 5 10 c 0 10 0 0 5 0 c f Q " for y in (681, 663))
+    record = shown(content + grid((60, 160, 260, 360), (641, 659, 677, 695, 713)))
+    assert (record.status, record.error and record.error.code) == (
+        ("partial", "unsupported") if is_alone else ("ok", None)
+    )
+
+
 def test_a_formula_keeps_its_overline_its_accents_and_its_words():
     text = "P(A∪B) = β̂ for ū"
     formula = replace(run(text, 200, 600), style=Style(10, "CMMI10"), starts=range(200, 200 + 10 * len(text), 10))

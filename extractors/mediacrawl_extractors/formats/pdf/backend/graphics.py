@@ -135,6 +135,7 @@ class Graphics:
         left, bottom, right, top = picture.box
         if 0 < right - left + top - bottom < 1e6:
             self.pictures.append(picture)
+            self.drawing.pictures.append(picture.box)
             # Some programs draw their rules as pictures.
             if min(right - left, top - bottom) <= THICKEST_RULE / 2:
                 self.drawing.rules.append(picture.box)

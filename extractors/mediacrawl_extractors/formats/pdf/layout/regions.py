@@ -92,6 +92,7 @@ class PageLayout(Struct):
     # The first few lines across it.
     rules: list[Box] = []
     has_scrambled_formula: bool = False
+    has_icon_cells: bool = False
 
     @property
     def has_text(self) -> bool:

@@ -12,6 +12,7 @@ from mediacrawl_extractors.blocks import Cell, Inline
 from mediacrawl_extractors.formats.pdf.layout.charts import find_charts
 from mediacrawl_extractors.formats.pdf.layout.fences import without_fence
 from mediacrawl_extractors.formats.pdf.layout.formulas import has_math, is_scrambled, with_stacks
+from mediacrawl_extractors.formats.pdf.layout.icons import has_icon_cells
 from mediacrawl_extractors.formats.pdf.layout.initials import with_initials_joined
 from mediacrawl_extractors.formats.pdf.layout.line_numbers import without_line_numbers
 from mediacrawl_extractors.formats.pdf.layout.lines import LineJoiner, line_of
@@ -47,6 +48,7 @@ def segment(page: Page) -> PageLayout:
     layout.rules = [rule for rule in page.drawing.rules if rule[2] - rule[0] > SHORTEST_RULE][:MAX_RULES]
     layout.has_scrambled_formula = any(paragraph.is_scrambled for paragraph in layout.paragraphs)
     if not page.is_scan:
+        layout.has_icon_cells = any(has_icon_cells(it, page) for it in regions if isinstance(it, TableRegion))
         _add_figures(layout, page)
     return layout
 

@@ -14,12 +14,17 @@ class Drawing(Struct):
     fills: dict[tuple[int, ...], list[Box]] = {}
     # Curves and slanting lines, which tables lack and charts have.
     curves: list[Box] = []
+    # Of all sizes.
+    pictures: list[Box] = []
 
     def turned(self, turns: int) -> "Drawing":
         if not turns:
             return self
         fills = {colour: [rotated(box, turns) for box in boxes] for colour, boxes in self.fills.items()}
-        return Drawing([rotated(box, turns) for box in self.rules], fills, [rotated(box, turns) for box in self.curves])
+        rules, curves, pictures = (
+            [rotated(box, turns) for box in it] for it in (self.rules, self.curves, self.pictures)
+        )
+        return Drawing(rules, fills, curves, pictures)
 
 
 class OcrText(Struct):
