@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from mediacrawl_extractors.fingerprints.style import STYLE_BINS
     from mediacrawl_extractors.formats.html.content.fields import is_css, split_selector
     from mediacrawl_extractors.formats.html.content.shell import ENOUGH_TEXT, MEDIA_SELECTOR, SCRIPT_TYPE
-    from mediacrawl_extractors.formats.html.dom.css import imports
+    from mediacrawl_extractors.formats.html.dom.css import decoration_rules, imports
     from mediacrawl_extractors.formats.html.dom.parsing import encoding_and_markup
     from mediacrawl_extractors.formats.html.links.backgrounds import pictures_in_sheet
     from mediacrawl_extractors.formats.html.links.scripts import links_in_data

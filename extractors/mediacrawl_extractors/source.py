@@ -65,6 +65,8 @@ class Source(Struct, frozen=True):
     url: str | None = None
     # Whether this is a page as a browser left it after running its scripts, in UTF-8.
     rendered: bool = False
+    # Rules from the sheets that a page links to.
+    style: str = ""
     # Named CSS selectors whose finds go into a page's `fields`.
     selectors: dict[str, str] = {}
     # Of the content as it was received, if that was hashed on the way.

@@ -25,7 +25,7 @@ from mediacrawl.rendering.transfers import Request, Transfers
 from mediacrawl.settings.site_rules import NO_RULE, SiteRule
 from mediacrawl.urls.actions import names_an_action
 from mediacrawl.urls.robots import forbids
-from mediacrawl_extractors import Asset, Problem, ReadOptions, Record, Source, save_asset, take_text
+from mediacrawl_extractors import Asset, Link, Problem, ReadOptions, Record, Source, save_asset, take_text
 
 if TYPE_CHECKING:
     from mediacrawl.rendering.browser import Browser
@@ -68,9 +68,16 @@ class Renderer:
         `earlier_length` is the length of its text if an earlier run rendered it, or 0 if it is yet to be rendered.
         """
         completed = await self._choose(source, static, rule, earlier_length)
-        if completed.records[0] is static and "image" in (self.settings.kinds or ["image"]):
-            await self.sheets.link_pictures(source.read(), static)
+        if completed.records[0] is static and not {"html", "image"}.isdisjoint(self.settings.kinds or ["html"]):
+            await self._apply_sheets(source, static)
         return completed
+
+    async def _apply_sheets(self, source: Source, static: Record) -> None:
+        pictures, style = await self.sheets.effects_on(source.read(), static)
+        if style and (again := (await self.pool.extract(replace(source, style=style), self.options))[0]).text:
+            for field in ("text", "comments", "segments", "blocks", "links"):
+                setattr(static, field, getattr(again, field))
+        static.links += (Link(url, None, "image", guessed=True) for url in pictures)
 
     async def _choose(self, source: Source, static: Record, rule: SiteRule, earlier_length: int | None) -> Extracted:
         is_forced = (rule.render or self.settings.render) == "always"

@@ -4,7 +4,8 @@ const WORD_HOLDERS = /^(span|a|b|i|em|strong|small|label|time|cite)$|-/;
 const LONGEST_MESSAGE = 300;
 
 // The `display` of each element when it was first seen shown, and "none" until then.
-const displays = new WeakMap();
+const displays = new WeakMap(),
+  struck = new WeakSet();
 
 const isCell = (node) => Boolean(node) && ["td", "th"].includes(tagOf(node));
 // A script can put any element into a table, but parsing the copy's markup would move it out again.
@@ -46,7 +47,8 @@ const isLeftOut = (node) =>
 const noteDisplay = (element) => {
   const before = displays.get(element);
   if (before && before !== "none") return;
-  const { display, float } = getComputedStyle(element);
+  const { display, float, textDecorationLine } = getComputedStyle(element);
+  if (textDecorationLine.includes("line-through")) struck.add(element);
   // A drop cap floats, and is part of its word.
   displays.set(element, display === "block" && float !== "none" ? "inline" : display);
   if (before && isGuarded && display !== "none") unfolded.add(element);
@@ -64,6 +66,7 @@ const applyDisplays = () => {
     for (const piece of like) {
       const display = displays.get(piece.node),
         style = own(piece.copy, "style");
+      if (struck.has(piece.node)) style.textDecoration = "line-through";
       if (isOpen) style.display = "revert";
       else if (display === "none" && !isSeries && ownSize(piece) < LONGEST_MESSAGE) style.display = "none";
       if (WORD_HOLDERS.test(piece.tag) && /^(block|flex|grid)$/.test(display) && !closest(piece.node, "pre"))

@@ -101,12 +101,20 @@ def test_the_record_says_what_the_browser_shows(serve, browser):
         box.checked = true; frame.contentDocument.write('<p>Written {words(7, 20)}')"""
     markup = f"""<link rel=stylesheet href=/site.css><style>.a {{ display: none }}</style>
         <nav><b id=menu>Shop</b></nav><main><p>{STORY}<p>Let <mjx-container id=drawn><svg></svg></mjx-container> be
-        <p><span class=line>one</span>two<p class=error>It failed.<p><input type=checkbox id=box> Rope</p>
+        <p><span class=line>one</span>two <i class=was>ten</i><p class=error>It failed.
+        <p><input type=checkbox id=box> Rope</p>
         <iframe id=frame></iframe><div id=app></div>{questions}</main><script>{code}</script>
         <div style="position:fixed;bottom:0"><p>We use cookies.</p><button>Accept</button></div>"""
-    sheet = text(".line { display: block } .error { display: none }", "text/css")
+    sheet = text(".line { display: block } .error { display: none } .was { text-decoration: line-through }", "text/css")
     record = serve({"/": Answer(markup.encode()), "/site.css": sheet}).crawl()["/"]
-    shown = ["Let x be", "one two", "☒ Rope", "Written", "a\tb\nc\td", *(f"Since {words(n, 9)}" for n in range(5))]
+    shown = [
+        "Let x be",
+        "one two ~~ten~~",
+        "☒ Rope",
+        "Written",
+        "a\tb\nc\td",
+        *(f"Since {words(n, 9)}" for n in range(5)),
+    ]
     assert [each for each in shown if each not in record.text] == []
     assert [link.text for link in record.links] == ["Boats"]
     assert ("It failed" in record.hidden, "cookies" in record.hidden) == (True, True)

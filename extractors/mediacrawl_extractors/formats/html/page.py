@@ -37,7 +37,7 @@ def read(source: Source, draft: Draft) -> None:
     draft.query_encoding, markup = encoding_and_markup(source.read(), content_type, source.url)
     page, record = _parsed(markup, is_xhtml), draft.record
     find_sheet = saved_with(source.path) if source.path and not source.url else None
-    layout = lay_out(page, is_web_page=True, find_sheet=find_sheet)
+    layout = lay_out(page, is_web_page=True, find_sheet=find_sheet, style=source.style)
     inventory = Inventory(layout.notable)
     holders = inventory.by_tag["iframe"] + inventory.by_tag["template"]
     if any("srcdoc" in attributes or "shadowrootmode" in attributes for _, _, attributes in holders):
@@ -45,7 +45,7 @@ def read(source: Source, draft: Draft) -> None:
         page = _parsed(markup, is_xhtml)
         inline_frames(page)
         fill_slots(page, len(markup))
-        layout = lay_out(page, is_web_page=True, find_sheet=find_sheet)
+        layout = lay_out(page, is_web_page=True, find_sheet=find_sheet, style=source.style)
         inventory = Inventory(layout.notable)
     read_fields(page, source.selectors, draft)
     declared = read_metadata(page, inventory, layout.blocks, record, source.url)

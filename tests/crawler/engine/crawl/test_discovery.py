@@ -181,6 +181,17 @@ def test_pictures_that_a_linked_sheet_puts_on_a_page_are_fetched(serve):
     assert len(site.asked("/css/more.css")) == 1
 
 
+def test_words_that_a_linked_sheet_strikes_are_struck_and_those_that_it_hides_stay(serve):
+    prices = '<p>The <a href="/">fare</a> is <span class=fare>9</span> <span class="fare now">7</span> euros.</p>'
+    body = f"<div class=sale>{prices}<p class=answer>Dogs travel free of charge on all of our boats.</p></div>"
+    css = """.sale .fare { color: red; text-decoration: line-through } .sale .fare.now { text-decoration: none }
+        .answer { display: none } @media print { .answer { text-decoration: line-through } }"""
+    home = page("Home", head='<link rel="stylesheet" href="/site.css">', body=body)
+    record = serve({"/": home, "/site.css": text(css)}).crawl()["/"]
+    assert record.text.endswith("The fare is ~~9~~ 7 euros.\n\nDogs travel free of charge on all of our boats.")
+    assert f"The [fare]({record.source}) is ~~9~~ 7 euros." in record.markdown()
+
+
 def test_an_age_gate_is_partial_and_its_links_are_followed(serve):
     gate = Answer(b"<h1>Brewery</h1><p>Are you 21 or older?</p><a href=/beers>Yes</a>")
     records = serve({"/": gate, "/beers": page("Beers", body="<p>You must be over 18 to order.</p>")}).crawl()

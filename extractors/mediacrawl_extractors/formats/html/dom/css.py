@@ -17,6 +17,7 @@ TELLING = re.compile(
 )
 # A sheet's `visibility` mostly waits for an animation, so it counts only for what pops up.
 VISIBILITY, POPUP = re.compile(r";?visibility[^;]*"), re.compile(r"drop-?down|sub-?menu|popover|flyout", re.IGNORECASE)
+DECORATION = re.compile(r"text-decoration[^;]*")
 SHOWING = re.compile(r"display\s*+:\s*+(?!none)")
 # Only these are worth a search of the page, which a selector with more than a tag and a class needs.
 WEIGHTY = re.compile(r"display\s*:\s*none|line-through|white-space\s*:\s*pre|-(?:alpha|latin|roman)|:outline")
@@ -101,10 +102,19 @@ def floats(name: str, text: str) -> bool:
     return any(FLOATING.match(rest) for rest in text.split(name if name[0] == "#" else f".{name}")[1:])
 
 
+def decoration_rules(text: str) -> Iterator[tuple[str, str]]:
+    """Each selector that sets a line through words or under them, or takes it away, with that declaration."""
+    for selectors, own, _, is_conditional in _blocks(text):
+        if not is_conditional and (found := DECORATION.search(own)):
+            yield from ((selector.strip(), found[0]) for selector in selectors.split(","))
+
+
 def _parsed(text: str) -> Sheet:
     sheet = Sheet({}, set())
     # By their selectors, the names that a plain rule shows. The same selector may hide one later, and for good.
     plainly_shown: dict[str, str] = {}
+    # The names that a rule strikes through. A later one may take that back.
+    struck: set[str | None] = set()
     for selectors, own, content, is_conditional in _blocks(text):
         shows = SHOWING.search(own)
         if is_conditional and not shows:
@@ -114,6 +124,10 @@ def _parsed(text: str) -> Sheet:
         weighs, parts = WEIGHTY.search(own), PARTING.search(own)
         for selector in map(str.strip, selectors.split(",")):
             declarations, is_weighty = own, bool(weighs)
+            if weighs and "line-through" in own:
+                struck.add(_subject(selector)[1] or "")
+            elif struck and "text-decoration" in own:
+                is_weighty |= _subject(selector)[1] in struck
             if generated := content is not None and GENERATED.fullmatch(selector):
                 selector, declarations = generated[1], as_generated(generated[2], content or "")
                 is_weighty = True

@@ -26,12 +26,16 @@ MAX_TAB_LISTS = 300
 
 
 def lay_out(
-    page: LexborHTMLParser, is_web_page: bool = False, find_sheet: FindSheet | None = None, is_on_white: bool = False
+    page: LexborHTMLParser,
+    is_web_page: bool = False,
+    find_sheet: FindSheet | None = None,
+    is_on_white: bool = False,
+    style: str = "",
 ) -> Layout:
-    """A web page has menus to fold, and scripts that may show more."""
+    """A web page has menus to fold, and scripts that may show more. `style` comes before its own sheets."""
     if (body := page.body) is None:
         return Layout(notable=notable_in(page.root) if page.root else [])
-    markup = _prepared(page, is_web_page, find_sheet, is_on_white or is_web_page)
+    markup = _prepared(page, is_web_page, find_sheet, is_on_white or is_web_page, style)
     hiding = INVISIBLE if is_web_page else FADED
     walker = Walker(markup, hiding, is_web_page)
     walker.walk(body)
@@ -56,10 +60,12 @@ def _unfold(menu: LexborNode, markup: Markup) -> Layout:
     return _finished(walker)
 
 
-def _prepared(page: LexborHTMLParser, is_web_page: bool, find_sheet: FindSheet | None, is_on_white: bool) -> Markup:
+def _prepared(
+    page: LexborHTMLParser, is_web_page: bool, find_sheet: FindSheet | None, is_on_white: bool, style: str
+) -> Markup:
     """One search finds the sheets, the listings and the tabs."""
     listings, extras, tab_lists = set(), [], {}
-    sheets, linked = list[str](), LinkedSheets(find_sheet)
+    sheets, linked = [style] if style else [], LinkedSheets(find_sheet)
     for node in page.css(f"style, {LISTINGS}, {TAB_LISTS}" + (", link[rel=stylesheet i]" if find_sheet else "")):
         attributes = node.attributes
         if node.tag in ("style", "link"):
