@@ -58,8 +58,8 @@ def main() -> None:
             store.frontier.resume()
             crawl = Crawl([f"http://host{number}.test/" for number in range(hosts)], store, Settings(delay=0))
             list(crawl.prepare())
-            # Hosts take turns, so this reads each one's robots.txt and front page.
-            work(crawl, store, 2 * hosts)
+            # Hosts take turns, so this reads each one's robots.txt, tdmrep.json and front page.
+            work(crawl, store, 3 * hosts)
             queued = store.frontier.queued
             claim, whole = work(crawl, store, CLAIMS)
         print(
