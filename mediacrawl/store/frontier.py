@@ -123,6 +123,10 @@ class Frontier:
     def get(self, url: str) -> Entry | None:
         return Entry.of(row) if (row := self.rows.get(url)) else self._one("WHERE url = ?", url)
 
+    def latest(self, entry: Entry) -> Entry:
+        """As it is stored now. It may have been found again, nearer a seed, while its job ran."""
+        return self.get(entry.url) or entry
+
     def has_queued(self, host: str) -> bool:
         query = "SELECT 1 FROM entries WHERE state = 'queued' AND host = ? LIMIT 1"
         return self._database.execute(query, (host,)).fetchone() is not None

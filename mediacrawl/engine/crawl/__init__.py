@@ -188,11 +188,11 @@ class Crawl:
 
     def settle_held(self) -> list[Record]:
         answers = self.answers.release(lambda host: host not in self._under_way and not self.frontier.has_queued(host))
-        return [record for claim, outcome in answers for record in self._take(self._entry_of(claim), claim, outcome)]
-
-    def _entry_of(self, claim: Claim) -> Entry:
-        """It may have been found again, nearer a seed, while its job ran."""
-        return self.frontier.get(claim.entry.url) or claim.entry
+        return [
+            record
+            for claim, outcome in answers
+            for record in self._take(self.frontier.latest(claim.entry), claim, outcome)
+        ]
 
     def _settle(self, claim: Claim, outcome: Outcome) -> list[Record]:
         if isinstance(claim.job, ReadTdmRules):
@@ -214,7 +214,7 @@ class Crawl:
                 self.traps.compare(first, outcome.records[0])
                 self._queue_to_render(self.store.unrendered.take(claim.entry.host, outcome.to_render))
             return []
-        entry = self._entry_of(claim)
+        entry = self.frontier.latest(claim.entry)
         self.scheduler.adapt(entry, outcome)
         if entry.visited and isinstance(outcome, Extracted | Unchanged):
             self.answers.note_check(entry, outcome)

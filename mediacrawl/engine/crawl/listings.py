@@ -77,7 +77,7 @@ class Listings:
         self.frontier.save(entry, "done")
         listing = self.follow(entry, connector, records)
         self._note_items(entry, listing)
-        entry = self.frontier.get(entry.url) or entry
+        entry = self.frontier.latest(entry)
         error = records[-1].error
         if fault := listing.fault or (error.message if error and not listing.has_more else None):
             entry.cursor = listing.cursor.encoded() if listing.cursor and entry.cursor else None

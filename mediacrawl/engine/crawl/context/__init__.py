@@ -98,7 +98,7 @@ class Contexts:
 
     def renew(self, entry: Entry) -> list[Record]:
         """Updates the layers of a fetched entry. Returns its record if its captions have changed."""
-        entry = self.frontier.get(entry.url) or entry
+        entry = self.frontier.latest(entry)
         leads_on = any(mention.thumbnail or mention.is_curated for mention in mentions_of(entry))
         if leads_on and (page := self.store.records.extracted(entry)):
             self._pass_to_original(entry, page)

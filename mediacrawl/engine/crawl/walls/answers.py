@@ -99,11 +99,10 @@ class Answers:
         for host in list(self._early):
             if host not in self.unproven or len(self._early[host]) > share or is_idle(host):
                 self.unproven.discard(host)
-                released += [early for early in self._early.pop(host) if not self.withholds(self._entry(early), early)]
+                for early in self._early.pop(host):
+                    if not self.withholds(self._store.frontier.latest(early.claim.entry), early):
+                        released.append(early)
         return released
-
-    def _entry(self, answer: Answer) -> Entry:
-        return self._store.frontier.get(answer.claim.entry.url) or answer.claim.entry
 
     def _treat_as_wall(self, host: str, group: Group[Answer]) -> None:
         cause = _cause(group.first.case.outcome.records[0])
@@ -113,7 +112,7 @@ class Answers:
         if group.size > 1 and group.first.now.core not in walls:
             walls.append(group.first.now.core)
         for suspect in group.waiting:
-            self._results.wait_out(self._entry(suspect.case), cause, suspect.now.core)
+            self._results.wait_out(self._store.frontier.latest(suspect.case.claim.entry), cause, suspect.now.core)
         group.waiting.clear()
 
 

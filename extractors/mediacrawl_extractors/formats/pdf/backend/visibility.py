@@ -74,7 +74,7 @@ class Visibility:
             suspects.update(objects.in_layers())
         if not suspects and not unpainted:
             return
-        if sum(area(picture.box) for picture in self._graphics.pictures) < area(self._page_box) * SCAN_SHARE:
+        if sum(map(area, self._graphics.drawing.pictures)) < area(self._page_box) * SCAN_SHARE:
             under_pictures = set()
         if self._is_text_of_scan(unpainted | under_pictures):
             suspects -= unpainted | under_pictures
@@ -154,7 +154,7 @@ class Visibility:
         """Whether most of the text lies unseen with pictures or outlines, as OCR programs leave it."""
         if not unseen:
             return False
-        pictures = [picture.box for picture in self._graphics.pictures] + self._graphics.drawing.curves
+        pictures = self._graphics.drawing.pictures + self._graphics.drawing.curves
         boxes = self._objects.boxes[list(unseen)]
         sizes = (self._objects.boxes[:, 2:] - self._objects.boxes[:, :2]).max(axis=1)
         is_most = sizes[list(unseen)].sum() * 2 >= sizes.sum()
